@@ -1,0 +1,67 @@
+// Runs coqc on a copy of a file in a scratch folder, so that nothing half written ever reaches the project.
+
+import { mkdir, readFile, writeFile } from 'node:fs/promises';
+import { basename, join } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import { flagArguments } from '../messages/environment.js';
+import { Fault } from '../messages/fault.js';
+import { type Diagnostic, isError } from '../messages/result.js';
+import { lastLines } from '../process/child.js';
+import { statOf } from '../project/evidence.js';
+import { withArguments } from '../project/toolchain.js';
+import { readDiagnostics } from './compiler-output.js';
+import type { Unit } from './graph.js';
+import type { Jobs } from './jobs.js';
+
+/** In this order, because the `.vo` is what says that the rest is there. */
+const PRODUCTS = ['glob', 'vos', 'vok', 'vo'];
+
+export interface Compiled {
+  accepted: boolean;
+  diagnostics: Diagnostic[];
+  /** Holds the copy and its products. */
+  folder: string;
+  /** The flags under which the copy, and not the original, answers to the file's logical name. */
+  mapping: string[];
+}
+
+export class Compiler {
+  constructor(
+    readonly jobs: Jobs,
+    private readonly sentenceTimeoutMs: number,
+  ) {}
+
+  /** `use` sees the products before they are removed. With `inProject`, coqc runs in the root, as `make` runs it. */
+  compile<T>(unit: Unit, content: Buffer, inProject: boolean, signal: AbortSignal, use: (compiled: Compiled) => Promise<T>): Promise<T> {
+    return this.jobs.onCore(unit.root.folder, () =>
+      this.jobs.custodian.withFolder(async (scratch) => {
+        const folder = join(scratch, 'copy');
+        const copy = join(folder, basename(unit.file));
+        await mkdir(folder);
+        await writeFile(copy, content);
+        const mapping = ['-Q', folder, unit.module.slice(0, -1).join('.')];
+        const { accepted, output } = await this.run(unit, [...mapping, copy], inProject ? unit.root.folder : scratch, signal);
+        const diagnostics = readDiagnostics(output.replaceAll(copy, unit.file), unit.file);
+        if (!accepted && !diagnostics.some(isError)) diagnostics.push({ file: unit.file, line: 1, column: 1, severity: 'error', message: lastLines(output) });
+        return use({ accepted, diagnostics, folder, mapping });
+      }),
+    );
+  }
+
+  /** coqc with the unit's flags. */
+  async run({ toolchain, flags, file }: Unit, words: string[], cwd: string, signal: AbortSignal): Promise<{ accepted: boolean; output: string }> {
+    const timeout = ['-set', `Default Timeout=${Math.ceil(this.sentenceTimeoutMs / 1000)}`];
+    const command = withArguments(toolchain.compiler, '-q', ...flagArguments(flags), ...timeout, ...words);
+    const { code, stderr } = await this.jobs.run(command, cwd, `Compiling ${file}`, signal);
+    if (code !== 0 && stderr.includes('No space left on device')) throw new Fault('disk_full', `The disk is full: ${file} could not be compiled.`);
+    return { accepted: code === 0, output: stderr };
+  }
+}
+
+/** Puts the products where `make` would. */
+export async function install({ file }: Unit, { folder }: Compiled): Promise<void> {
+  for (const extension of PRODUCTS) {
+    const product = join(folder, basename(file).replace(/v$/, extension));
+    if (statOf(product)) await writeFileAtomic(file.replace(/v$/, extension), await readFile(product), { fsync: false });
+  }
+}

@@ -1,0 +1,110 @@
+// Asks dune for a theory's flags and to build its files. Nothing else ever builds in a dune workspace.
+
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { join, relative, resolve } from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { LRUCache } from 'lru-cache';
+import type { Command, Flags } from '../messages/environment.js';
+import { Fault } from '../messages/fault.js';
+import { type Diagnostic, isError } from '../messages/result.js';
+import { lastLines } from '../process/child.js';
+import { inBuildFolder, inSourceFolder, type Theory } from '../project/dune-theory.js';
+import { Evidence, texts } from '../project/evidence.js';
+import { readFlags } from '../project/flags.js';
+import { field, parseSexps } from '../project/sexp.js';
+import { type Toolchain, withArguments } from '../project/toolchain.js';
+import { readDiagnostics } from './compiler-output.js';
+import { CORES, type Jobs } from './jobs.js';
+
+const LOCKED = /has locked the build directory|Another Dune instance|Unexpected contents of build directory global lock/i;
+const RULES_TIMEOUT_MS = 120_000;
+/** One core stays free for other roots. */
+const DUNE_JOBS = Math.max(1, CORES - 1);
+
+export interface DuneRun {
+  succeeded: boolean;
+  errors: Diagnostic[];
+}
+
+interface Batch {
+  id: number;
+  targets: Set<string>;
+}
+
+export class Dune {
+  readonly #flags = new LRUCache<string, { flags: Promise<Flags>; evidence: Evidence }>({ max: 1024 });
+  /** By workspace: the batch that still takes targets, and the end of the last run. */
+  readonly #open = new Map<string, Batch>();
+  readonly #idle = new Map<string, Promise<unknown>>();
+  #batches = 0;
+
+  constructor(private readonly jobs: Jobs) {}
+
+  async flags(theory: Theory, file: string, toolchain: Toolchain, evidence: Evidence): Promise<Flags> {
+    const key = `${toolchain.origin} ${toolchain.version} ${theory.flagsPerFile ? file : theory.folder}`;
+    let known = this.#flags.get(key);
+    if (!known?.evidence.holds()) {
+      const own = new Evidence();
+      for (const path of theory.files) texts.get(path, own);
+      this.#flags.set(key, (known = { evidence: own, flags: this.#askFlags(theory, file, toolchain, own) }));
+      known.flags.catch(() => this.#flags.delete(key));
+    }
+    evidence.include(known.evidence);
+    return known.flags;
+  }
+
+  /** Targets that are asked for together, or while dune is running, are built in one run unless `alone`. */
+  build(workspace: string, toolchain: Toolchain, output: string, alone: boolean, signal: AbortSignal): Promise<DuneRun> {
+    const key = `${toolchain.origin} ${workspace}`;
+    const batch = (alone ? undefined : this.#open.get(key)) ?? { id: this.#batches++, targets: new Set() };
+    if (!alone) this.#open.set(key, batch);
+    batch.targets.add(relative(workspace, output));
+    return this.jobs.share(`dune ${batch.id}`, signal, (shared) => {
+      const run = Promise.all([this.#idle.get(workspace), nextTurn()]).then(() => {
+        if (this.#open.get(key) === batch) this.#open.delete(key);
+        return this.jobs.onCores(DUNE_JOBS, () => this.#run(workspace, toolchain, [...batch.targets], shared));
+      });
+      this.#idle.set(workspace, Promise.allSettled([run]));
+      return run;
+    });
+  }
+
+  async #run(workspace: string, toolchain: Toolchain, targets: string[], signal: AbortSignal): Promise<DuneRun> {
+    const folder = join(workspace, '_build');
+    if (!existsSync(folder)) {
+      mkdirSync(folder);
+      writeFileSync(join(folder, '.gitignore'), '*\n');
+    }
+    // dune's shared cache would bring back a file built against a library that dune does not track.
+    const command = withArguments(duneOf(toolchain), 'build', '--root', '.', '--cache=disabled', '-j', String(DUNE_JOBS), ...targets);
+    const { code, stderr } = await this.jobs.run(command, workspace, `Building in ${workspace}`, signal);
+    if (code !== 0 && LOCKED.test(stderr)) {
+      throw new Fault('build_locked', `Another dune, such as \`dune build --watch\`, holds ${folder}. Stop it, or call again when it has finished.`);
+    }
+    const project = join(workspace, 'dune-project');
+    const errors = readDiagnostics(stderr, project, (printed) => inSourceFolder(resolve(workspace, printed))).filter(isError);
+    if (code !== 0 && errors.length === 0) errors.push({ file: project, line: 1, column: 1, severity: 'error', message: lastLines(stderr) });
+    return { succeeded: code === 0, errors };
+  }
+
+  /** In a build folder of our own, which needs no lock and leaves nothing behind. */
+  async #askFlags({ workspace }: Theory, file: string, toolchain: Toolchain, evidence: Evidence): Promise<Flags> {
+    const target = relative(workspace, file);
+    const { code, stdout, stderr } = await this.jobs.custodian.withFolder((folder) => {
+      const command = withArguments(duneOf(toolchain), 'rules', '--root', '.', '--build-dir', join(folder, '_build'), `./${target}o`);
+      return this.jobs.run(command, workspace, `Asking dune about ${file}`, AbortSignal.timeout(RULES_TIMEOUT_MS));
+    });
+    const [rule] = code === 0 ? parseSexps(stdout, 'the output of dune rules') : [];
+    const run = field(field(field(Array.isArray(rule) ? rule : [], 'action'), 'chdir'), 'run');
+    if (!run) throw new Fault('bad_project_file', `dune cannot say how ${file} is compiled:\n${lastLines(stderr, 15)}`);
+    const words = run.filter((word) => typeof word === 'string').slice(run[1] === 'compile' ? 2 : 1, -1);
+    const flags = readFlags(words, inBuildFolder(workspace));
+    for (const { folder } of flags.loadPath) texts.get(join(inSourceFolder(folder), 'dune'), evidence);
+    return flags;
+  }
+}
+
+function duneOf({ dune, origin }: Toolchain): Command {
+  if (dune) return dune;
+  throw new Fault('no_toolchain', `This is a dune project, and the toolchain ${origin} has no dune. Install it with \`opam install dune\` or \`apt install ocaml-dune\`.`);
+}

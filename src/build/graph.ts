@@ -1,0 +1,193 @@
+// The import graph across roots, as the disk has it at one moment.
+
+import { dirname, join, relative, resolve } from 'node:path';
+import { setImmediate as breathe } from 'node:timers/promises';
+import type { Flags, Mapping } from '../messages/environment.js';
+import { Fault } from '../messages/fault.js';
+import type { Diagnostic } from '../messages/result.js';
+import { isWithin } from '../process/paths.js';
+import { inBuildFolder, type Theory } from '../project/dune-theory.js';
+import { type Evidence, Reading, statOf } from '../project/evidence.js';
+import { logicalName, mappingOf } from '../project/flags.js';
+import { type Root, type RootConfig, rootOf } from '../project/root.js';
+import type { Toolchain, Toolchains } from '../project/toolchain.js';
+import { fullName, type Import, importsOf } from '../syntax/imports.js';
+import { fromBuffer, Source } from '../syntax/source.js';
+import type { Dune } from './dune.js';
+import { installedLoadPath, LoadPaths, type Provided } from './load-path.js';
+
+/** A source file, with how it is compiled. */
+export interface Unit {
+  file: string;
+  root: Root;
+  toolchain: Toolchain;
+  flags: Flags;
+  module: string[];
+  output: string;
+  /** Present if dune builds it. */
+  theory?: Theory;
+}
+
+export interface Links {
+  units: { unit: Unit; line: number }[];
+  /** Compiled libraries that are not ours to build. */
+  prebuilt: string[];
+  /** The digests of the files that it `Load`s. */
+  loaded: string[];
+  /** Imports that must not be served, although Rocq might. */
+  problems: Diagnostic[];
+  /** Imports that nothing provides, which are left for Rocq to refuse. */
+  missing: Import[];
+}
+
+export interface GraphServices {
+  config: RootConfig;
+  toolchains: Toolchains;
+  dune: Dune;
+}
+
+export const sources = new Reading((content, _path, digest) => ({ digest, imports: importsOf(new Source(fromBuffer(content))) }));
+
+const NO_FLAGS: Flags = { loadPath: [], includes: [], options: [] };
+const FILES_BETWEEN_BREATHS = 64;
+
+export class Graph {
+  readonly loadPaths = new LoadPaths();
+  readonly #roots = new Map<string, Root>();
+  readonly #toolchains = new Map<string, Promise<Toolchain>>();
+  readonly #units = new Map<string, Promise<Unit>>();
+  readonly #links = new Map<Unit, Promise<Links>>();
+
+  constructor(
+    private readonly services: GraphServices,
+    readonly evidence: Evidence,
+  ) {}
+
+  root(file: string): Root {
+    return remember(this.#roots, dirname(file), () => rootOf(file, this.services.config, this.evidence));
+  }
+
+  /** `imports` stand in for those on the disk. A file in no project is compiled as its `importer` sees it. */
+  unit(file: string, imports?: readonly Import[], importer?: Unit): Promise<Unit> {
+    return remember(this.#units, file, () => this.#describe(file, imports, importer));
+  }
+
+  links(unit: Unit): Promise<Links> {
+    return remember(this.#links, unit, () => this.resolve(unit, this.source(unit.file).imports));
+  }
+
+  source(file: string): { digest: string; imports: Import[] } {
+    const source = sources.get(file, this.evidence);
+    if (!source) throw new Fault('interrupted', `${file} vanished during the call. Call again.`);
+    return source;
+  }
+
+  /** The units and all that they need, dependencies first, and the cycles among them. */
+  async closure(units: readonly Unit[]): Promise<{ order: Unit[]; cycles: Unit[][] }> {
+    const done = new Set<Unit>();
+    const path = new Set<Unit>();
+    const cycles: Unit[][] = [];
+    const visit = async (unit: Unit): Promise<void> => {
+      if (path.has(unit)) return void cycles.push([...path].slice([...path].indexOf(unit)));
+      if (done.has(unit)) return;
+      if (done.size % FILES_BETWEEN_BREATHS === FILES_BETWEEN_BREATHS - 1) await breathe();
+      path.add(unit);
+      for (const link of (await this.links(unit)).units) await visit(link.unit);
+      path.delete(unit);
+      done.add(unit);
+    };
+    for (const unit of units) await visit(unit);
+    return { order: [...done], cycles };
+  }
+
+  async resolve(importer: Unit, imports: readonly Import[], links: Links = { units: [], prebuilt: [], loaded: [], problems: [], missing: [] }): Promise<Links> {
+    for (const wanted of imports) {
+      if (wanted.kind === 'Load') {
+        await this.#load(importer, wanted, links);
+        continue;
+      }
+      const candidates = this.#candidates(importer, wanted);
+      if (candidates.length === 0 && !wanted.optional) links.missing.push(wanted);
+      for (const provided of candidates) await this.#link(importer, wanted, provided, links);
+    }
+    return links;
+  }
+
+  #candidates({ flags, toolchain, output }: Unit, wanted: Import): Provided[] {
+    const { library } = toolchain;
+    const own = this.loadPaths.resolve(wanted, flags.loadPath.filter(({ folder }) => !isWithin(library, folder)), this.evidence);
+    const exact = own.some(({ module }) => module.join('.') === fullName(wanted));
+    const others = exact ? own : own.filter((provided) => provided.output !== output);
+    if (others.length > 0) return others;
+    const installed = this.loadPaths.resolve(wanted, installedLoadPath(toolchain));
+    // Only a library that is missing makes it worth watching all that is installed.
+    if (installed.length === 0) this.loadPaths.resolve(wanted, installedLoadPath(toolchain), this.evidence);
+    return installed.map((provided) => ({ ...provided, source: undefined, installed: true }));
+  }
+
+  async #link(importer: Unit, wanted: Import, provided: Provided, links: Links): Promise<void> {
+    const { source, output, module, installed } = provided;
+    const complain = (message: string): void => {
+      if (!wanted.optional) links.problems.push({ file: importer.file, line: wanted.line, column: 1, severity: 'error', message });
+    };
+    if (!source) {
+      const orphan = !installed && this.#isOwn(output);
+      if (orphan) complain(`${output} has no source any more, and an old .vo is never used. Restore ${output.slice(0, -1)} or remove the import.`);
+      else links.prebuilt.push(output);
+      return;
+    }
+    const unit = await this.unit(source, undefined, importer);
+    const [ours, theirs] = [importer.toolchain.version, unit.toolchain.version];
+    if (unit.module.join('.') !== module.join('.')) {
+      complain(`This project calls ${source} ${module.join('.')}, but its own project compiles it as ${unit.module.join('.')}. Give the folder the same name in both.`);
+    } else if (unit.output !== output && unit.theory) {
+      const folder = relative(importer.root.folder, inBuildFolder(unit.theory.workspace, unit.theory.folder));
+      complain(`${source} is built by dune, into _build. Map that folder instead: -Q ${folder} ${unit.theory.name}`);
+    } else if (ours !== theirs) {
+      complain(`${source} is compiled by version ${theirs} of Rocq, and this file by ${ours}, which cannot read that .vo. Give both roots one toolchain with --config.`);
+    } else if (!links.units.some((link) => link.unit === unit)) {
+      links.units.push({ unit, line: wanted.line });
+    }
+  }
+
+  /** A project that only points at a folder of compiled files, as at a vendored library, does not own them. */
+  #isOwn(output: string): boolean {
+    const mapping = mappingOf(this.root(output).projectFile?.flags.loadPath ?? [], output);
+    return mapping !== undefined && (this.loadPaths.all(mapping).some(({ source }) => source) || statOf(output.replace(/vo$/, 'glob')) !== undefined);
+  }
+
+  async #load(importer: Unit, { name, line }: Import, links: Links): Promise<void> {
+    const file = name.endsWith('.v') ? name : `${name}.v`;
+    const inLoadPath = importer.flags.loadPath.flatMap((mapping) => this.loadPaths.all(mapping)).find(({ source }) => source?.endsWith(`/${file}`));
+    const loaded = sources.get(resolve(importer.root.folder, file), this.evidence) ?? (inLoadPath?.source ? this.source(inLoadPath.source) : undefined);
+    if (!loaded || links.loaded.includes(loaded.digest)) return;
+    links.loaded.push(loaded.digest);
+    await this.resolve(importer, loaded.imports.map((each) => ({ ...each, line })), links);
+  }
+
+  async #describe(file: string, imports: readonly Import[] | undefined, importer: Unit | undefined): Promise<Unit> {
+    const root = this.root(file);
+    const toolchain = await remember(this.#toolchains, root.folder, () => this.services.toolchains.of(root, this.evidence));
+    // Without dune, a `_CoqProject` beside the dune files is the next best description.
+    const theory = toolchain.dune || !root.projectFile ? root.theory : undefined;
+    const output = `${theory ? inBuildFolder(theory.workspace, file) : file}o`;
+    let flags = theory ? await this.services.dune.flags(theory, file, toolchain, this.evidence) : (root.projectFile?.flags ?? NO_FLAGS);
+    if (!mappingOf(flags.loadPath, output)) {
+      if (importer) return { ...importer, file, output, theory, module: logicalName(importer.flags.loadPath, output) };
+      flags = this.#withCurrentFolder(flags, root, imports ?? this.source(file).imports);
+    }
+    return { file, root, toolchain, flags, module: logicalName(flags.loadPath, output), output, theory };
+  }
+
+  /** coqc also finds libraries in the folder that it runs in. Our provers run elsewhere, and need to be told. */
+  #withCurrentFolder(flags: Flags, { folder }: Root, imports: readonly Import[]): Flags {
+    const here: Mapping = { flag: '-Q', folder, name: '' };
+    const used = imports.some(({ kind, from, name }) => kind === 'Require' && !from && sources.get(join(folder, `${name}.v`), this.evidence));
+    return used && !mappingOf(flags.loadPath, folder) ? { ...flags, loadPath: [here, ...flags.loadPath] } : flags;
+  }
+}
+
+export function remember<K, V>(memory: Map<K, V>, key: K, make: () => V): V {
+  if (!memory.has(key)) memory.set(key, make());
+  return memory.get(key) as V;
+}

@@ -1,0 +1,80 @@
+// The one queue for every compiler that the server runs.
+
+import { availableParallelism } from 'node:os';
+import PQueue from 'p-queue';
+import type { Command } from '../messages/environment.js';
+import { Fault } from '../messages/fault.js';
+import { type Completed, runToEnd } from '../process/child.js';
+import type { Custodian } from '../process/custodian.js';
+
+export const CORES = availableParallelism();
+
+export class Jobs {
+  readonly #queue = new PQueue({ concurrency: CORES });
+  readonly #waiting = new Map<string, number>();
+  readonly #shared = new Map<string, { result: Promise<unknown>; controller: AbortController; waiters: number }>();
+
+  constructor(readonly custodian: Custodian) {}
+
+  /** Roots take turns: a root's job goes behind the jobs of every root that has fewer waiting. */
+  async onCore<T>(root: string, work: () => Promise<T>): Promise<T> {
+    const rank = this.#waiting.get(root) ?? 0;
+    this.#waiting.set(root, rank + 1);
+    try {
+      return await this.#queue.add(work, { priority: -rank });
+    } finally {
+      this.#waiting.set(root, (this.#waiting.get(root) ?? 1) - 1);
+    }
+  }
+
+  /** For a program that runs `count` jobs of its own. */
+  onCores<T>(count: number, work: () => Promise<T>): Promise<T> {
+    return new Promise<T>((resolve) => {
+      let held = 0;
+      let release: (done: Promise<unknown>) => void;
+      const released = new Promise((settle) => (release = settle));
+      const hold = (): Promise<unknown> => {
+        if (++held === count) {
+          const result = work();
+          resolve(result);
+          release(Promise.allSettled([result]));
+        }
+        return released;
+      };
+      for (let core = 0; core < count; core++) void this.#queue.add(hold, { priority: 1 });
+    });
+  }
+
+  /** Does the work once however many calls wait for it, and stops it when none does any more. */
+  share<T>(key: string, signal: AbortSignal, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+    signal.throwIfAborted();
+    const controller = new AbortController();
+    const job = this.#shared.get(key) ?? { result: work(controller.signal), controller, waiters: 0 };
+    this.#shared.set(key, job);
+    job.waiters++;
+    return new Promise<T>((resolve, reject) => {
+      const leave = (): void => {
+        signal.removeEventListener('abort', abandon);
+        if (--job.waiters > 0) return;
+        if (this.#shared.get(key) === job) this.#shared.delete(key);
+        job.controller.abort();
+      };
+      const abandon = (): void => {
+        reject(signal.reason as Error);
+        leave();
+      };
+      signal.addEventListener('abort', abandon);
+      void (job.result as Promise<T>).then(resolve, reject).then(() => signal.aborted || leave());
+    });
+  }
+
+  /** A program that is killed has given no verdict, so that is a fault and not a result. */
+  async run(command: Command, cwd: string, what: string, signal: AbortSignal): Promise<Completed> {
+    const run = await runToEnd(command, cwd, this.custodian, signal);
+    if (run.code !== null) return run;
+    if (run.pid !== undefined && this.custodian.wasExcessive(run.pid)) {
+      throw new Fault('memory_exceeded', `${what} needed more than the whole --memory-budget, and was stopped.`);
+    }
+    throw new Fault(run.cause.includes('SIGKILL') ? 'interrupted' : 'prover_crashed', `${what}: ${command.argv[0]} ${run.cause}.`);
+  }
+}

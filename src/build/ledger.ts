@@ -1,0 +1,62 @@
+// What the server knows of each compiled file that it has built or examined.
+
+import { LRUCache } from 'lru-cache';
+import type { Diagnostic } from '../messages/result.js';
+import { statOf } from '../project/evidence.js';
+import { remember, type Unit } from './graph.js';
+
+export interface Blocked {
+  /** The file whose own fault it is. */
+  culprit: string;
+  diagnostics: Diagnostic[];
+}
+
+/** What a compiled file was built from, or why those inputs do not build. */
+interface Entry {
+  signature: string;
+  stamp?: string;
+  failure?: Blocked;
+  /** The source files that it imports. */
+  needs: string[];
+}
+
+export class Ledger {
+  /** By source file. */
+  readonly #entries = new LRUCache<string, Entry>({ max: 50_000 });
+  /** The files whose dependents have been reported stale since they were last built. */
+  readonly #reported = new Set<string>();
+  readonly #options = new Map<string, { options: string; since: number }>();
+
+  get(file: string): Entry | undefined {
+    return this.#entries.get(file);
+  }
+
+  set(file: string, entry: Entry): void {
+    this.#entries.set(file, entry);
+    this.#reported.delete(file);
+  }
+
+  /** Records the imports of a file that was checked, though not built. */
+  noteImports(file: string, needs: string[]): void {
+    this.#entries.set(file, { signature: '', ...this.get(file), needs });
+  }
+
+  /** The known files that an edit to `file` has just made stale. Further edits make none, until it is built again. */
+  newlyStale(file: string): string[] {
+    if (this.#reported.has(file) || !this.get(file)?.stamp) return [];
+    this.#reported.add(file);
+    const importers = new Map<string, string[]>();
+    for (const [importer, { needs }] of this.#entries) for (const needed of needs) remember(importers, needed, () => []).push(importer);
+    const found = new Set(importers.get(file));
+    for (const each of found) for (const importer of importers.get(each) ?? []) found.add(importer);
+    return [...found];
+  }
+
+  /** When the root's compiler options were last seen to change. A `.vo` does not record the ones it was built with. */
+  optionsChangedAt({ root, flags }: Unit): number {
+    const options = JSON.stringify(flags.options);
+    const known = remember(this.#options, root.folder, () => ({ options, since: 0 }));
+    if (known.options !== options) Object.assign(known, { options, since: statOf(root.projectFile?.path ?? root.folder)?.ctimeMs ?? 0 });
+    return known.since;
+  }
+}

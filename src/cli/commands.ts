@@ -1,0 +1,58 @@
+// The commands for people. Each is a tool or two, printed for a terminal.
+
+import { SingleBar } from 'cli-progress';
+import { Fault } from '../messages/fault.js';
+import type { Diagnostic } from '../messages/result.js';
+import { render } from '../tools/render.js';
+import { draw } from './drawing.js';
+import { callTool, person, print, projectOf, shortPath, type Subcommand } from './terminal.js';
+
+export { doctor } from './doctor.js';
+
+/** The form that editors jump to. */
+function jumpable({ file, line, column, severity, message, hint }: Diagnostic): string {
+  return `${shortPath(file)}:${line}:${column}: ${severity}: ${message}${hint ? `\nhint: ${hint}` : ''}`.replaceAll('\n', '\n  ');
+}
+
+export const check: Subcommand = async (toolbox, args, options) => {
+  const bar = new SingleBar({ format: '{bar} {value}/{total} {message}', clearOnComplete: true });
+  const caller = person(({ done = 0, total = 0, message }) => {
+    if (!bar.isActive) bar.start(total, done, { message });
+    bar.setTotal(total);
+    bar.update(done, { message: message.replace(/\/.*/, shortPath) });
+  });
+  const result = await callTool(toolbox, 'check_project', projectOf(args), caller);
+  bar.stop();
+  return print(result, options, () => [...(result.diagnostics ?? []).map(jumpable), result.summary]);
+};
+
+export const admits: Subcommand = async (toolbox, args, options) => {
+  const result = await callTool(toolbox, 'list_admits', projectOf(args));
+  const { proofs = [], axioms = [] } = result;
+  const code = print(result, options, () => [
+    ...proofs.map(({ file = '', line, name }) => `${shortPath(file)}:${line}: unfinished: ${name}`),
+    ...axioms.map(({ file, line, name }) => `${shortPath(file)}:${line}: axiom: ${name}`),
+    result.summary,
+  ]);
+  return code || Number(proofs.length > 0);
+};
+
+export const graph: Subcommand = async (toolbox, args, options) => {
+  const result = await callTool(toolbox, 'project_graph', projectOf(args));
+  const { proofs = [] } = result.error ? {} : await callTool(toolbox, 'list_admits', projectOf(args));
+  for (const diagnostic of options.json ? [] : (result.diagnostics ?? [])) process.stderr.write(`${jumpable(diagnostic)}\n`);
+  const code = print({ ...result, proofs }, options, () => draw(result, proofs, options.format ?? 'mermaid'));
+  return code || Number(Boolean(result.cycles?.length));
+};
+
+export const call: Subcommand = async (toolbox, [tool = '', json = '{}'], options) => {
+  let args: unknown;
+  try {
+    args = JSON.parse(json);
+  } catch (error) {
+    throw new Fault('invalid_argument', `The arguments are not JSON: ${(error as Error).message}`);
+  }
+  if (typeof args !== 'object' || args === null || Array.isArray(args)) throw new Fault('invalid_argument', 'The arguments must be a JSON object.');
+  const result = await callTool(toolbox, tool, args as Record<string, unknown>);
+  return print(result, options, () => [render(result)]);
+};

@@ -1,0 +1,67 @@
+#!/usr/bin/env node
+// The program: the MCP server, and the commands for people.
+
+import { randomBytes } from 'node:crypto';
+import { setMaxListeners } from 'node:events';
+import { Command, CommanderError, Option } from 'commander';
+import { Fault } from '../messages/fault.js';
+import { VERSION } from '../server/connection.js';
+import { serveStdio } from '../server/stdio.js';
+import { Toolbox } from '../tools/toolbox.js';
+import type * as commands from './commands.js';
+import { addOptions, type Options, settingsFrom } from './settings.js';
+
+const CANNOT_RUN = 2;
+const SIGNALS = { SIGINT: 130, SIGTERM: 143, SIGHUP: 129 };
+
+// Many jobs listen to the signal of one call.
+setMaxListeners(0);
+
+/** However `work` ends, every child is stopped before the process exits. */
+async function withToolbox(serving: boolean, work: (toolbox: Toolbox) => Promise<number>): Promise<never> {
+  const toolbox = new Toolbox(settingsFrom(program.opts<Options>()));
+  const signalled = new Promise<number>((resolve) => {
+    for (const [signal, code] of Object.entries(SIGNALS)) process.on(signal, () => resolve(serving ? 0 : code));
+  });
+  const code = await Promise.race([work(toolbox), signalled]).finally(() => toolbox.close());
+  // Not awaited past an error: a closed pipe has nothing to flush.
+  if (!serving) await new Promise((resolve) => process.stdout.on('error', resolve).write('', resolve));
+  process.exit(code);
+}
+
+async function serve(toolbox: Toolbox): Promise<number> {
+  const { http, auth } = program.opts<Options>();
+  if (http === undefined) return serveStdio(toolbox).then(() => 0);
+  const given = process.env.ROCQ_QUARRY_TOKEN;
+  const token = auth ? given || randomBytes(24).toString('base64url') : undefined;
+  const url = await (await import('../server/http.js')).serveHttp(toolbox, http, token);
+  process.stderr.write(`rocq-quarry listens on ${url}\n${token && !given ? `Authorization: Bearer ${token}\n` : ''}`);
+  return new Promise(() => undefined);
+}
+
+function command(name: keyof typeof commands, usage: string, description: string): Command {
+  const added = program.command(`${name} ${usage}`).description(description).option('--json', 'print the whole result as JSON');
+  return added.action(() => withToolbox(false, async (toolbox) => (await import('./commands.js'))[name](toolbox, added.args, added.opts())));
+}
+
+const program = addOptions(new Command('rocq-quarry'))
+  .description('An MCP server for Rocq (Coq) proofs in many projects at once. With no command, it serves over stdio.')
+  .version(VERSION)
+  .configureHelp({ showGlobalOptions: true })
+  .exitOverride()
+  .action(() => withToolbox(true, serve));
+
+command('doctor', '[dir]', "show each root's toolchain, prover and load path, and run a test proof");
+command('check', '[dir]', 'build what is stale and print the errors');
+command('admits', '[dir]', 'list the unfinished proofs and the axioms');
+command('graph', '[dir]', 'draw the import graph, coloured by unfinished proofs').addOption(
+  new Option('--format <format>', 'the drawing language').choices(['mermaid', 'dot']).default('mermaid'),
+);
+command('call', '<tool> [json]', 'call one tool with arguments in JSON');
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (!(error instanceof CommanderError)) process.stderr.write(`rocq-quarry: ${Fault.from(error).message}\n`);
+  process.exit(error instanceof CommanderError && error.exitCode === 0 ? 0 : CANNOT_RUN);
+}

@@ -1,0 +1,112 @@
+// Reads the flags and the configuration file into settings.
+
+import { readFileSync, statSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { z } from 'zod';
+import { Fault } from '../messages/fault.js';
+import type { Settings } from '../messages/settings.js';
+import { realPath } from '../process/paths.js';
+
+const BACKENDS = ['auto', 'rocq-lsp', 'coqidetop'] as const;
+/** Node's timers go no further than about 24 days. */
+const MOST_SECONDS = 2_000_000;
+
+export interface Options {
+  workspaceRoot?: string;
+  coqLspPath?: string;
+  coqLspArgs?: string;
+  backend: Settings['backend'];
+  config?: string;
+  allow?: string[];
+  readOnly?: boolean;
+  build: boolean;
+  tools: string;
+  replyWithin: number;
+  sentenceTimeout: number;
+  memoryBudget?: number;
+  idleTimeout: number;
+  logFile?: string;
+  logLevel: string;
+  http?: number;
+  auth: boolean;
+}
+
+function positive(text: string): number {
+  if (!(Number(text) > 0 && Number(text) <= MOST_SECONDS)) throw new InvalidArgumentError(`It must be a number above 0 and at most ${MOST_SECONDS}.`);
+  return Number(text);
+}
+
+function port(text: string): number {
+  if (!/^\d+$/.test(text) || Number(text) > 65_535) throw new InvalidArgumentError('It must be a port number; 0 takes any free one.');
+  return Number(text);
+}
+
+export function addOptions(program: Command): Command {
+  return program
+    .option('--workspace-root <dir>', 'base of relative paths (default: the current folder)')
+    .addOption(new Option('--backend <name>', 'the prover').choices(BACKENDS).default('auto'))
+    .option('--coq-lsp-path <program>', 'the rocq-lsp program')
+    .option('--coq-lsp-args <words>', 'extra arguments for it')
+    .option('--config <file>', 'JSON that gives roots their own toolchains')
+    .option('--allow <dir>', 'serve only files under this folder (repeatable)', (folder, earlier: string[] = []) => [...earlier, folder])
+    .option('--read-only', 'offer no tool that edits')
+    .option('--no-build', 'never compile dependencies')
+    .option('--tools <names>', 'all, core, or names with commas between them', 'all')
+    .option('--reply-within <seconds>', 'when a call turns pending', positive, 45)
+    .option('--sentence-timeout <seconds>', 'limit for a sentence that is already in a file', positive, 120)
+    .option('--memory-budget <mb>', 'for all provers and compilers (default: half of the memory available)', positive)
+    .option('--idle-timeout <seconds>', 'when an unused root is stopped', positive, 900)
+    .option('--log-file <file>', 'where JSON log lines go (default: stderr)')
+    .addOption(new Option('--log-level <level>', 'info logs every call').choices(['trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent']).default('warn'))
+    .option('--http <port>', 'serve Streamable HTTP on loopback, with the bearer token in ROCQ_QUARRY_TOKEN', port)
+    .option('--no-auth', 'with --http, ask for no token');
+}
+
+export function settingsFrom(options: Options): Settings {
+  const { coqLspPath } = options;
+  return {
+    workspaceRoot: folder('--workspace-root', options.workspaceRoot ?? '.'),
+    backend: options.backend,
+    coqLspPath: coqLspPath?.includes('/') ? resolve(coqLspPath) : coqLspPath,
+    coqLspArgs: options.coqLspArgs?.split(/\s+/).filter(Boolean) ?? [],
+    roots: options.config ? readConfig(resolve(options.config)) : {},
+    allow: options.allow?.map((each) => folder('--allow', each)) ?? [],
+    readOnly: options.readOnly ?? false,
+    build: options.build,
+    tools: options.tools,
+    replyWithinMs: options.replyWithin * 1000,
+    sentenceTimeoutMs: options.sentenceTimeout * 1000,
+    memoryBudgetMb: options.memoryBudget,
+    idleTimeoutMs: options.idleTimeout * 1000,
+    logFile: options.logFile,
+    logLevel: options.logLevel,
+  };
+}
+
+function folder(flag: string, path: string): string {
+  if (!statSync(path, { throwIfNoEntry: false })?.isDirectory()) throw new Fault('invalid_argument', `${flag}: ${resolve(path)} is not a folder.`);
+  return realPath(resolve(path));
+}
+
+/** Relative folders in the file are taken from the file's own. */
+function readConfig(path: string): Settings['roots'] {
+  const root = z.strictObject({
+    bin: z.string().optional(),
+    exec: z.array(z.string()).min(1).optional(),
+    backend: z.enum(BACKENDS).optional(),
+    absorb: z.boolean().optional(),
+  });
+  let json: unknown;
+  try {
+    json = JSON.parse(new TextDecoder().decode(readFileSync(path)));
+  } catch (error) {
+    throw new Fault('invalid_argument', `--config ${path}: ${(error as Error).message}`);
+  }
+  const parsed = z.strictObject({ roots: z.record(z.string(), root) }).safeParse(json);
+  if (!parsed.success) throw new Fault('invalid_argument', `--config ${path}:\n${z.prettifyError(parsed.error)}`);
+  const inFolder = (name: string): string => resolve(dirname(path), name);
+  return Object.fromEntries(
+    Object.entries(parsed.data.roots).map(([key, settings]) => [realPath(inFolder(key)), { ...settings, bin: settings.bin && inFolder(settings.bin) }]),
+  );
+}

@@ -1,0 +1,72 @@
+// Each client's edits to each file, so that they can be taken back without losing anyone else's.
+
+import { LRUCache } from 'lru-cache';
+import { diff3Merge } from 'node-diff3';
+import { Fault } from '../messages/fault.js';
+import type { Operations } from '../messages/request.js';
+import { counted } from '../messages/result.js';
+import { sharedEnds } from '../syntax/changes.js';
+import type { Bytes } from '../syntax/source.js';
+
+const MOST_EDITS = 100;
+const MOST_BYTES_PER_FILE = 48 * 1024 * 1024;
+const MOST_BYTES = 128 * 1024 * 1024;
+
+/** Undefined stands for no file. */
+export interface Edit {
+  before: Bytes | undefined;
+  after: Bytes | undefined;
+  /** For an insertion: what was asked, in which proof, and the text without it. */
+  insertion?: { request: Operations['insert']; proof: string; base: Bytes };
+}
+
+export class Journal {
+  readonly #histories = new LRUCache<string, Edit[]>({ max: 4096, maxSize: MOST_BYTES, sizeCalculation: weigh });
+
+  history(client: string, path: string): readonly Edit[] {
+    return this.#histories.get(`${client} ${path}`) ?? [];
+  }
+
+  record(client: string, path: string, edit: Edit): void {
+    const edits = [...this.history(client, path), edit].slice(-MOST_EDITS);
+    while (edits.length > 1 && weigh(edits) > MOST_BYTES_PER_FILE) edits.shift();
+    this.#histories.set(`${client} ${path}`, edits);
+  }
+
+  /** The file's content without the last `count` edits. */
+  without(client: string, path: string, count: number, current: Bytes | undefined): Bytes | undefined {
+    const edits = this.history(client, path);
+    if (count > edits.length) {
+      throw new Fault('nothing_to_undo', `This client has ${counted(edits.length, 'edit')} to undo in ${path}, not ${count}. Nothing was changed.`);
+    }
+    return edits.slice(-count).reduceRight((bytes, edit) => revert(edit, bytes), current);
+  }
+
+  forget(client: string, path: string, count: number): void {
+    this.#histories.set(`${client} ${path}`, this.history(client, path).slice(0, -count));
+  }
+}
+
+function weigh(edits: readonly Edit[]): number {
+  return edits.reduce((sum, { before, after }) => sum + (before?.length ?? 0) + (after?.length ?? 0), 1);
+}
+
+/** Takes an edit out of a text that others may have changed since. */
+export function revert({ before, after }: Edit, current: Bytes | undefined): Bytes | undefined {
+  if (current === after) return before;
+  const merged = before !== undefined && after !== undefined && current !== undefined ? merge(current, after, before) : undefined;
+  if (merged !== undefined) return merged;
+  throw new Fault('undo_conflict', 'The lines of that edit have been changed since, so it cannot be taken back. Nothing was changed; use edit_file.');
+}
+
+function merge(current: Bytes, base: Bytes, target: Bytes): Bytes | undefined {
+  // The merge is quadratic in the number of equal lines, so it only gets the lines that are not common to all three.
+  const [ours, theirs] = [sharedEnds(base, target), sharedEnds(base, current)];
+  const head = base.lastIndexOf('\n', Math.min(ours.prefix, theirs.prefix) - 1) + 1;
+  const lastShared = base.indexOf('\n', base.length - Math.min(ours.suffix, theirs.suffix));
+  const [start, tail] = [Math.min(head, ours.prefix, theirs.prefix), lastShared < 0 ? 0 : base.length - lastShared - 1];
+  const lines = (text: string): string[] => text.slice(start, text.length - tail).split(/(\n)/);
+  const regions = diff3Merge(lines(current), lines(base), lines(target));
+  if (regions.some((region) => region.conflict)) return undefined;
+  return (base.slice(0, start) + regions.flatMap((region) => region.ok ?? []).join('') + base.slice(base.length - tail)) as Bytes;
+}

@@ -1,0 +1,38 @@
+// The only code that changes a user's source file.
+
+import { accessSync, constants, existsSync, mkdirSync, rmSync, statSync } from 'node:fs';
+import { dirname } from 'node:path';
+import PQueue from 'p-queue';
+import writeFileAtomic from 'write-file-atomic';
+import { Fault } from '../messages/fault.js';
+import { type Bytes, toBuffer } from '../syntax/source.js';
+import { readIfPresent, refuseOversize } from './access.js';
+
+/** Lets one edit at a time work on a file. */
+export class Locks {
+  readonly #queues = new Map<string, PQueue>();
+
+  async holding<T>(path: string, work: () => Promise<T>): Promise<T> {
+    const queue = this.#queues.get(path) ?? new PQueue({ concurrency: 1 }).on('idle', () => this.#queues.delete(path));
+    this.#queues.set(path, queue);
+    return queue.add(work);
+  }
+}
+
+/** Renaming over a file would succeed whatever its mode, so the mode is honoured here. */
+export function requireWritable(path: string): void {
+  if (!existsSync(path)) return;
+  if ((statSync(path).mode & 0o222) === 0) throw new Fault('permission_denied', `${path} is read-only. Make it writable (chmod u+w) to edit it.`);
+  accessSync(path, constants.W_OK);
+}
+
+/** Replaces the file if it still holds `expected`. Undefined stands for no file. */
+export function commit(path: string, expected: Bytes | undefined, bytes: Bytes | undefined): void {
+  requireWritable(path);
+  refuseOversize(path, bytes?.length ?? 0);
+  if (expected === undefined) mkdirSync(dirname(path), { recursive: true });
+  if (readIfPresent(path) !== expected) throw new Fault('file_changed', `Another program keeps changing ${path}. Nothing was written; call again.`);
+  // All of it is synchronous and unflushed, to leave another writer the least room between comparing and renaming.
+  if (bytes === undefined) rmSync(path);
+  else writeFileAtomic.sync(path, toBuffer(bytes), { fsync: false });
+}

@@ -1,0 +1,53 @@
+// Everything outside a file's text that decides what Rocq makes of it.
+
+export type Backend = 'rocq-lsp' | 'coqidetop';
+
+export interface Command {
+  argv: string[];
+  env: Record<string, string>;
+}
+
+export interface Mapping {
+  flag: '-Q' | '-R';
+  folder: string;
+  /** The logical name, such as `Lib.Data`; it may be empty. */
+  name: string;
+}
+
+export interface Flags {
+  loadPath: Mapping[];
+  includes: string[];
+  /** Every other flag, each with its values. */
+  options: string[][];
+}
+
+export interface Library {
+  stamp: string;
+  changedAt: number;
+}
+
+export interface Environment {
+  backend: Backend;
+  command: Command;
+  version: string;
+  flags: Flags;
+  /** The file's logical name, part by part. */
+  module: string[];
+  /** The compiled libraries that the file loads, by path. */
+  libraries: Record<string, Library>;
+  /** Changes whenever any of the above does. */
+  id: string;
+}
+
+export function loadPathArguments(flags: Flags): string[] {
+  return flags.loadPath.flatMap(({ flag, folder, name }) => [flag, folder, name]);
+}
+
+export function flagArguments(flags: Flags): string[] {
+  return [...flags.includes.flatMap((folder) => ['-I', folder]), ...loadPathArguments(flags), ...flags.options.flat()];
+}
+
+/** The first part of the standard library's logical names. */
+export function standardLibrary(version: string): string {
+  return version.startsWith('8.') ? 'Coq' : 'Stdlib';
+}

@@ -1,0 +1,85 @@
+// What the main thread asks of a worker, and what comes back.
+
+import type { Bytes, Position } from '../syntax/source.js';
+import type { Environment, Library } from './environment.js';
+import type { FaultData } from './fault.js';
+import type { Progress, Result } from './result.js';
+
+/** How a caller points into a file. */
+export interface Place {
+  name?: string;
+  line?: number;
+  position?: Position;
+  hash?: string;
+}
+
+export interface Insertion {
+  tactic: string;
+  hash?: string;
+  line?: number;
+}
+
+export interface Lemma {
+  name: string;
+  statement: string;
+  binders?: string;
+  proof?: string;
+  before?: string;
+  after?: string;
+}
+
+export interface Operations {
+  focus: { place: Place };
+  goals: { place: Place; after?: boolean };
+  admits: object;
+  try: { place: Place; tactics: string[] };
+  insert: { place: Place; steps: Insertion[]; body?: boolean; seal?: boolean; closeWith?: string[] };
+  close: { name?: string; hashes?: string[]; tactics?: string[] };
+  /** Removes the last `lines` of a script, or all of it. */
+  cut: { place: Place; lines?: number };
+  addLemma: Lemma;
+  /** With `previous`, the text before an edit, only the proof that the edit stayed inside. */
+  check: { lines?: { first: number; last: number }; previous?: Bytes };
+  query: { place: Place; commands: ('Check' | 'About' | 'Print' | 'Locate')[]; argument: string; imports: string[] };
+  search: { place: Place; pattern: string; imports: string[]; from: string[]; projectModules: string[] };
+  explore: { position: Position; history: string[]; tactic?: string };
+}
+
+export type Operation<K extends keyof Operations = keyof Operations> = { [P in K]: { kind: P } & Operations[P] }[K];
+
+export interface Request {
+  id: number;
+  file: string;
+  bytes: Bytes;
+  operation: Operation;
+  /** Left out when it is the one that this worker was last sent for the file. */
+  environment?: Environment;
+  /** Libraries that the operation loads beyond the file's own. */
+  extraLibraries: Record<string, Library>;
+  /** The terminators that proofs had before they were reopened, by name. */
+  terminators: Record<string, string>;
+  callerTimeoutMs?: number;
+  fileTimeoutMs: number;
+}
+
+export interface Outcome {
+  result: Result;
+  /** The proposed content of the file. */
+  bytes?: Bytes;
+  reopened?: { name: string; terminator: string };
+  /** Why only the compiler can give the verdict on this file. */
+  doubt?: string;
+}
+
+export type Task =
+  | { kind: 'serve'; request: Request }
+  | { kind: 'cancel'; id: number }
+  | { kind: 'evict'; pid: number; excessive: boolean }
+  | { kind: 'stop' };
+
+export type Reply = { outcome: Outcome } | { fault: FaultData } | { needsEnvironment: true };
+
+export type WorkerEvent =
+  | { kind: 'spawned' | 'exited'; pid: number }
+  | { kind: 'crashed'; cause: string }
+  | { kind: 'heartbeat'; running: { id: number; progress: Progress }[] };

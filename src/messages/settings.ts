@@ -1,0 +1,29 @@
+// What the command line and the configuration file decide.
+
+import type { Backend } from './environment.js';
+
+export interface RootSettings {
+  bin?: string;
+  exec?: string[];
+  backend?: Backend | 'auto';
+  absorb?: boolean;
+}
+
+export interface Settings {
+  workspaceRoot: string;
+  backend: Backend | 'auto';
+  coqLspPath?: string;
+  coqLspArgs: string[];
+  /** By absolute folder or glob. */
+  roots: Record<string, RootSettings>;
+  allow: string[];
+  readOnly: boolean;
+  build: boolean;
+  tools: string;
+  replyWithinMs: number;
+  sentenceTimeoutMs: number;
+  memoryBudgetMb?: number;
+  idleTimeoutMs: number;
+  logFile?: string;
+  logLevel: string;
+}

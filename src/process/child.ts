@@ -1,0 +1,107 @@
+// A child process in a process group of its own, so that stopping it also stops whatever it started.
+
+import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
+import type { Readable, Writable } from 'node:stream';
+import type { Command } from '../messages/environment.js';
+
+/** Told of every child, so that someone can clean up when its owner dies first. */
+export interface Registry {
+  spawned(pid: number): void;
+  exited(pid: number): void;
+}
+
+export interface Exit {
+  code: number | null;
+  /** How it ended, in words. */
+  cause: string;
+}
+
+const STDERR_KEPT = 256 * 1024;
+
+export class Child {
+  readonly exit: Promise<Exit>;
+  readonly #process: ChildProcessWithoutNullStreams;
+  #stderr = '';
+  #running = true;
+
+  constructor({ argv: [program = '', ...args], env }: Command, cwd: string, registry: Registry) {
+    const child = spawn(program, args, { cwd, env: { ...process.env, ...env }, detached: true });
+    this.#process = child;
+    if (child.pid !== undefined) registry.spawned(child.pid);
+    child.stderr.setEncoding('utf8').on('data', (text: string) => (this.#stderr = (this.#stderr + text).slice(-STDERR_KEPT)));
+    // A broken pipe means that the child has gone, which `exit` reports with its cause.
+    child.stdin.on('error', () => this.kill());
+    // A survivor in the group would hold the pipes open.
+    child.on('exit', () => this.kill());
+    this.exit = new Promise<Exit>((resolve) => {
+      child.on('error', (error) => resolve({ code: null, cause: `could not be started (${error.message})` }));
+      child.on('close', (code, signal) => {
+        resolve({ code, cause: signal ? `was killed by ${signal}` : `exited with code ${code}` });
+      });
+    }).finally(() => {
+      this.#running = false;
+      if (child.pid !== undefined) registry.exited(child.pid);
+    });
+  }
+
+  get pid(): number | undefined {
+    return this.#process.pid;
+  }
+
+  get running(): boolean {
+    return this.#running;
+  }
+
+  get stdin(): Writable {
+    return this.#process.stdin;
+  }
+
+  get stdout(): Readable {
+    return this.#process.stdout;
+  }
+
+  get stderr(): string {
+    return this.#stderr;
+  }
+
+  signal(signal: NodeJS.Signals): void {
+    if (this.#running && this.pid !== undefined) signalGroup(this.pid, signal);
+  }
+
+  kill(): void {
+    this.signal('SIGKILL');
+  }
+}
+
+export function signalGroup(pid: number, signal: NodeJS.Signals): void {
+  try {
+    process.kill(-pid, signal);
+  } catch (error) {
+    // The group has already gone; macOS says EPERM while only zombies are left in it.
+    if (!/^(?:ESRCH|EPERM)$/.test((error as NodeJS.ErrnoException).code ?? '')) throw error;
+  }
+}
+
+export function lastLines(text: string, count = 8): string {
+  return text.trim().split('\n').slice(-count).join('\n');
+}
+
+export interface Completed extends Exit {
+  pid?: number;
+  stdout: string;
+  stderr: string;
+}
+
+export async function runToEnd(command: Command, cwd: string, registry: Registry, signal?: AbortSignal): Promise<Completed> {
+  signal?.throwIfAborted();
+  const child = new Child(command, cwd, registry);
+  const kill = (): void => child.kill();
+  signal?.addEventListener('abort', kill);
+  let stdout = '';
+  child.stdout.setEncoding('utf8').on('data', (text: string) => (stdout += text));
+  child.stdin.end();
+  const exit = await child.exit;
+  signal?.removeEventListener('abort', kill);
+  signal?.throwIfAborted();
+  return { ...exit, pid: child.pid, stdout, stderr: child.stderr };
+}

@@ -1,0 +1,55 @@
+// Reads a compiler's command line, and names a file by the load path.
+
+import { basename, dirname, relative, resolve, sep } from 'node:path';
+import type { Flags, Mapping } from '../messages/environment.js';
+import { isWithin, realPath } from '../process/paths.js';
+
+const arities = (count: number, flags: string): [string, number][] => flags.split(/\s+/).map((flag) => [flag, count]);
+
+const ARITY = new Map([
+  ...arities(2, '-Q -R -rfrom -rifrom -refrom -require-from -require-import-from -require-export-from -compat-from'),
+  ...arities(
+    1,
+    `-I -include -nI -w -W -d -set -unset -compat -coqlib -exclude-dir -l -lv -load-vernac-source -load-vernac-source-verbose
+     -require -load-vernac-object -ri -re -require-import -require-export -mangle-names -native-compiler -native-output-dir
+     -bytecode-compiler -color -diffs -dump-glob -time-file -profile -profile-ltac-cutoff -output-directory -top -topfile -o`,
+  ),
+]);
+
+/** Flags about what the compiler writes or prints, which never change what it accepts. */
+const INCIDENTAL =
+  /^-(?:q|quiet|silent|verbose|time|time-file|profile.*|color|diffs|emacs|bt|vos|vok|noglob|no-glob|dump-glob|o|top|topfile|nI|native-output-dir|native-compiler|async-proofs.*)$/;
+
+export class FlagError extends Error {}
+
+/** Relative folders are taken from `base`. */
+export function readFlags(words: readonly string[], base: string): Flags {
+  const flags: Flags = { loadPath: [], includes: [], options: [] };
+  for (let at = 0, flag; (flag = words[at]) !== undefined; ) {
+    const arity = ARITY.get(flag) ?? (flag.startsWith('-async-proofs') ? 1 : 0);
+    const values = words.slice(at + 1, (at += 1 + arity));
+    if (values.length < arity) throw new FlagError(`${flag} needs ${arity === 1 ? 'a value' : 'two values'}`);
+    const [first = '', name = ''] = values;
+    if (flag === '-Q' || flag === '-R') flags.loadPath.push({ flag, folder: realPath(resolve(base, first)), name });
+    else if (flag === '-I' || flag === '-include') flags.includes.push(resolve(base, first));
+    else if (/^-(?:l|lv|load-vernac-source.*|coqlib)$/.test(flag)) flags.options.push([flag, resolve(base, first)]);
+    else if (!INCIDENTAL.test(flag)) flags.options.push([flag, ...values]);
+  }
+  return flags;
+}
+
+export function nameParts(name: string): string[] {
+  return name.split('.').filter(Boolean);
+}
+
+/** Of mappings that overlap, the last counts. */
+export function mappingOf(loadPath: readonly Mapping[], path: string): Mapping | undefined {
+  return loadPath.findLast(({ folder }) => isWithin(folder, path));
+}
+
+/** `path` is that of the compiled file. */
+export function logicalName(loadPath: readonly Mapping[], path: string): string[] {
+  const mapping = mappingOf(loadPath, path);
+  const folders = mapping ? [...nameParts(mapping.name), ...relative(mapping.folder, dirname(path)).split(sep).filter(Boolean)] : [];
+  return [...folders, basename(path, '.vo')];
+}

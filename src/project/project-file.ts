@@ -1,0 +1,110 @@
+// Reads `_CoqProject` and `_RocqProject` as `coq_makefile` does.
+
+import { dirname, resolve } from 'node:path';
+import type { Flags } from '../messages/environment.js';
+import { Fault } from '../messages/fault.js';
+import { isName } from '../syntax/sentence.js';
+import { type Evidence, texts } from './evidence.js';
+import { FlagError, mappingOf, nameParts, readFlags } from './flags.js';
+
+export interface ProjectFile {
+  path: string;
+  flags: Flags;
+  /** The source files and folders that it names. */
+  listed: string[];
+}
+
+interface Word {
+  text: string;
+  line: number;
+}
+
+const TOKEN = /\s+|#[^\n]*|"[^"]*"?|[^\s#]+/g;
+const ARITY: Record<string, number> = {
+  '-Q': 2,
+  '-R': 2,
+  '-I': 1,
+  '-arg': 1,
+  '-f': 1,
+  '-o': 1,
+  '-docroot': 1,
+  '-install': 1,
+  '-native-compiler': 1,
+  '-generate-meta-for-package': 1,
+};
+const DEEPEST_INCLUDE = 8;
+
+export function badProjectFile(path: string, line: number, problem: string): Fault {
+  return new Fault('bad_project_file', `${path}, line ${line}: ${problem}. Mend the file and call again.`);
+}
+
+function wordsOf(text: string, path: string): Word[] {
+  const words: Word[] = [];
+  let line = 1;
+  for (const [token] of text.matchAll(TOKEN)) {
+    if (token.startsWith('"')) {
+      if (token.length < 2 || !token.endsWith('"')) throw badProjectFile(path, line, 'a quote is never closed');
+      words.push({ text: token.slice(1, -1), line });
+    } else if (!/^[\s#]/.test(token)) {
+      words.push({ text: token, line });
+    }
+    line += token.split('\n').length - 1;
+  }
+  return words;
+}
+
+interface Entries {
+  paths: string[];
+  extra: string[];
+  listed: string[];
+  lastArgumentLine: number;
+}
+
+function readEntries(text: string, path: string, entries: Entries, evidence: Evidence | undefined, depth: number): void {
+  const words = wordsOf(text, path);
+  const inFolder = (name: string): string => resolve(dirname(path), name);
+  for (let at = 0, word; (word = words[at++]); ) {
+    const { text: flag, line } = word;
+    if (words[at]?.text === '=') at += 2;
+    else if (!flag.startsWith('-')) entries.listed.push(inFolder(flag));
+    else {
+      const arity = ARITY[flag];
+      if (!arity) throw badProjectFile(path, line, `unknown option ${flag} (a compiler flag is written "-arg ${flag}")`);
+      const values = words.slice(at, (at += arity)).map((each) => each.text);
+      const [first = '', name = ''] = values;
+      if (values.length < arity) throw badProjectFile(path, line, `${flag} needs ${arity === 2 ? 'a folder and a logical name' : 'a value'}`);
+      if (arity === 2 && (!nameParts(name).every(isName) || name.endsWith('.v') || name.endsWith('.'))) {
+        throw badProjectFile(path, line, `${flag} needs a folder and a logical name, and "${name}" is no such name`);
+      }
+      if (flag === '-Q' || flag === '-R' || flag === '-I') entries.paths.push(flag, inFolder(first), ...values.slice(1));
+      if (flag === '-arg') {
+        for (const part of first.match(/(?:[^\s']|'[^']*')+/g) ?? []) entries.extra.push(part.replaceAll("'", ''));
+        entries.lastArgumentLine = line;
+      }
+      if (flag === '-f') {
+        const included = depth < DEEPEST_INCLUDE ? texts.get(inFolder(first), evidence) : undefined;
+        if (included === undefined) throw badProjectFile(path, line, `cannot include ${first}`);
+        readEntries(included, inFolder(first), entries, evidence, depth + 1);
+      }
+    }
+  }
+}
+
+export function parseProjectFile(text: string, path: string, evidence?: Evidence): ProjectFile {
+  const folder = dirname(path);
+  const entries: Entries = { paths: [], extra: [], listed: [], lastArgumentLine: 1 };
+  readEntries(text, path, entries, evidence, 0);
+  let flags: Flags;
+  try {
+    flags = readFlags([...entries.paths, ...entries.extra], folder);
+  } catch (error) {
+    throw error instanceof FlagError ? badProjectFile(path, entries.lastArgumentLine, error.message) : error;
+  }
+  // `make` passes every -Q before every -R, and calls a top folder that has sources but no name `Top`.
+  flags.loadPath.sort((a, b) => a.flag.localeCompare(b.flag));
+  const unnamed = !mappingOf(flags.loadPath, folder) && !flags.includes.includes(folder);
+  if (unnamed && entries.listed.some((file) => file.endsWith('.v') && dirname(file) === folder)) {
+    flags.loadPath.unshift({ flag: '-R', folder, name: 'Top' });
+  }
+  return { path, flags, listed: entries.listed };
+}

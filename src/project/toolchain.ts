@@ -1,0 +1,137 @@
+// Finds the Rocq installation that serves a root. The compiler and the prover always come from the same one.
+
+import { delimiter, dirname, join } from 'node:path';
+import which from 'which';
+import type { Backend, Command } from '../messages/environment.js';
+import { Fault } from '../messages/fault.js';
+import { lastLines, type Registry, runToEnd } from '../process/child.js';
+import { type Evidence, stampOf, statOf } from './evidence.js';
+import { ancestors, realPath } from '../process/paths.js';
+import type { Root } from './root.js';
+
+export interface Toolchain {
+  /** Where it was found, for people. */
+  origin: string;
+  version: string;
+  /** The folder of the installed libraries. */
+  library: string;
+  compiler: Command;
+  checker?: Command;
+  dune?: Command;
+  provers: Partial<Record<Backend, Command>>;
+}
+
+export interface ProverOptions {
+  backend: Backend | 'auto';
+  coqLspPath?: string;
+  coqLspArgs: string[];
+}
+
+/** Either a folder of programs, or a prefix that finds them by name. */
+type Origin = { bin: string; onPath?: boolean } | { exec: string[] };
+
+const PROBE_TIMEOUT_MS = 30_000;
+const INSTALL = 'Install Rocq and its language server with `opam install coq-lsp`, or Coq alone with `apt install coq`';
+
+export class Toolchains {
+  readonly #found = new Map<string, Promise<Toolchain>>();
+
+  constructor(
+    private readonly options: ProverOptions,
+    private readonly registry: Registry,
+  ) {}
+
+  of(root: Root, evidence: Evidence): Promise<Toolchain> {
+    const origin = this.#originOf(root, evidence);
+    // Installing or upgrading a program changes its folder.
+    const stats = 'bin' in origin ? evidence.stat(origin.bin) : undefined;
+    const key = JSON.stringify([origin, stats && stampOf(stats)]);
+    let toolchain = this.#found.get(key);
+    if (!toolchain) {
+      this.#found.set(key, (toolchain = this.#inspect(origin)));
+      toolchain.catch(() => this.#found.delete(key));
+    }
+    return toolchain;
+  }
+
+  proverOf({ settings }: Root, { provers, origin }: Toolchain): { backend: Backend; command: Command } {
+    const wanted = settings.backend ?? this.options.backend;
+    const backend = wanted === 'auto' ? (provers['rocq-lsp'] ? 'rocq-lsp' : 'coqidetop') : wanted;
+    const command = provers[backend];
+    if (command) return { backend, command };
+    const missing = wanted === 'auto' ? 'neither rocq-lsp (coq-lsp) nor coqidetop' : `no ${wanted}`;
+    throw new Fault('no_toolchain', `The toolchain ${origin} has ${missing}. Install rocq-lsp with \`opam install coq-lsp\`, or coqidetop with \`opam install coqide-server\` or \`apt install coq\`.`);
+  }
+
+  #originOf({ folder, settings: { bin, exec } }: Root, evidence: Evidence): Origin {
+    if (exec) return { exec };
+    if (bin) return { bin };
+    const { coqLspPath } = this.options;
+    const switches = [...ancestors(folder)].map((each) => join(each, '_opam', 'bin')).filter((each) => evidence.stat(each));
+    const chosen = [...switches, ...(coqLspPath?.includes('/') ? [dirname(coqLspPath)] : [])].find(hasCompiler);
+    if (chosen) return { bin: chosen };
+    const onPath = pathFolders().find(hasCompiler);
+    if (onPath) return { bin: onPath, onPath: true };
+    const opam = which.sync('opam', { nothrow: true });
+    if (opam) return { exec: [opam, 'exec', '--'] };
+    throw new Fault('no_toolchain', `No Rocq was found for ${folder}: no coqc or rocq in --config, in a local _opam switch or on PATH, and no opam. ${INSTALL}.`);
+  }
+
+  async #inspect(origin: Origin): Promise<Toolchain> {
+    const name = 'bin' in origin ? origin.bin : `\`${origin.exec.join(' ')}\``;
+    const first = async (...candidates: string[][]): Promise<Command | undefined> => {
+      for (const words of candidates) {
+        const command = await this.#command(origin, words);
+        if (command) return command;
+      }
+      return undefined;
+    };
+    const [compiler, checker, dune, lsp, coqidetop] = await Promise.all([
+      first(['coqc'], ['rocq', 'compile']),
+      first(['coqchk'], ['rocqchk']),
+      first(['dune']),
+      first(['coq-lsp']),
+      first(['coqidetop.opt'], ['coqidetop']),
+    ]);
+    if (!compiler) throw new Fault('no_toolchain', `The toolchain ${name} has no coqc or rocq. ${INSTALL}.`);
+    const [version, library] = await Promise.all([this.#output(compiler, '--print-version'), this.#output(compiler, '-where')]);
+
+    const { coqLspPath, coqLspArgs } = this.options;
+    const chosenLsp = coqLspPath ? { argv: [coqLspPath], env: compiler.env } : lsp;
+    if (coqLspPath && !which.sync(coqLspPath, { nothrow: true })) {
+      throw new Fault('no_toolchain', `--coq-lsp-path names ${coqLspPath}, which is no program. Install it with \`opam install coq-lsp\`.`);
+    }
+    const provers = { 'rocq-lsp': chosenLsp && withArguments(chosenLsp, ...coqLspArgs), coqidetop };
+    return { origin: name, version: version.split(' ')[0] ?? '', library: realPath(library), compiler, checker, dune, provers };
+  }
+
+  async #command(origin: Origin, [program = '', ...words]: string[]): Promise<Command | undefined> {
+    if ('exec' in origin) {
+      const probe = { argv: [...origin.exec, program, '--version'], env: {} };
+      const { code } = await runToEnd(probe, '/', this.registry, AbortSignal.timeout(PROBE_TIMEOUT_MS));
+      return code === 0 ? { argv: [...origin.exec, program, ...words], env: {} } : undefined;
+    }
+    // Nix gives each program a folder of its own. One that stands beside another compiler belongs to that compiler.
+    const others = program === 'dune' ? pathFolders() : origin.onPath ? pathFolders().filter((folder) => !hasCompiler(folder)) : [];
+    const path = which.sync(program, { path: [origin.bin, ...others].join(delimiter), nothrow: true });
+    return path ? { argv: [path, ...words], env: { PATH: [origin.bin, ...pathFolders()].join(delimiter) } } : undefined;
+  }
+
+  async #output(command: Command, flag: string): Promise<string> {
+    const run = await runToEnd(withArguments(command, flag), '/', this.registry, AbortSignal.timeout(PROBE_TIMEOUT_MS));
+    if (run.code !== 0) throw new Fault('no_toolchain', `\`${command.argv.join(' ')} ${flag}\` ${run.cause}: ${lastLines(run.stderr)}`);
+    return run.stdout.trim();
+  }
+}
+
+export function withArguments(command: Command, ...words: string[]): Command {
+  return { ...command, argv: [...command.argv, ...words] };
+}
+
+function pathFolders(): string[] {
+  return (process.env.PATH ?? '').split(delimiter).filter((folder) => folder.startsWith('/'));
+}
+
+function hasCompiler(folder: string): boolean {
+  return ['coqc', 'rocq'].some((name) => statOf(join(folder, name))?.isFile());
+}

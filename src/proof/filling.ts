@@ -1,0 +1,137 @@
+// Fills the holes of one proof, one after another, keeping only fillings with which the rest still runs.
+
+import { Fault } from '../messages/fault.js';
+import { opening } from '../syntax/document.js';
+import { BRACE, caseEnd, type Focus, innerMargin, markOf } from '../syntax/focus.js';
+import { indentationAt, insertAfter, removal, startsLine } from '../syntax/layout.js';
+import type { Sentence } from '../syntax/sentence.js';
+import type { Splice } from '../syntax/source.js';
+import type { Analysis } from './analysis.js';
+import { type BlockOptions, type Refusal, runBlock } from './block.js';
+import type { Runner } from './runner.js';
+import { leadingTo, type Piece, type Point, render, slotMargin } from './sealing.js';
+import { type Hole, NO_GOAL, type Site, type Step } from './sites.js';
+
+export class Filling {
+  readonly #layouts = new Map<Step, Piece[]>();
+  readonly #blocks = new Map<Piece, string>();
+  readonly #filled = new Set<Step>();
+
+  constructor(
+    private readonly runner: Runner,
+    private readonly analysis: Analysis,
+    /** Every hole that is going to be tried. */
+    private readonly wanted: readonly Hole[],
+  ) {}
+
+  /** Where the hole's goal is the only one in focus, given the fillings so far. */
+  async pointAt(hole: Hole): Promise<Point> {
+    return (await this.#enter(hole)).point;
+  }
+
+  /** Returns why not, if the script does not fit there. */
+  async fill(hole: Hole, script: string, options: BlockOptions): Promise<Refusal | undefined> {
+    const { step } = hole;
+    // Text that has no goal to work on can only be taken out.
+    if (hole.goal === NO_GOAL) return void this.#filled.add(step);
+    const { piece, point, refusal } = await this.#enter(hole);
+    if (!piece) return refusal;
+    const block = await this.#block(point, script, options);
+    if (typeof block !== 'string') return block;
+
+    const wasFilled = this.#filled.has(step);
+    this.#blocks.set(piece, block);
+    this.#filled.add(step);
+    const { state, failure } = await this.runner.run(this.analysis.start ?? point.state, this.#script(this.analysis.steps));
+    if (!failure) return undefined;
+    this.#blocks.delete(piece);
+    if (!wasFilled) this.#filled.delete(step);
+    const message = `The tactic ran, but after it "${failure.sentence.code}" fails: ${failure.message}`;
+    return { stop: { ...failure, message }, before: { ...point, state } };
+  }
+
+  splices(): Splice[] {
+    let previous = opening(this.analysis.proof).at(-1) ?? this.analysis.proof.statement;
+    return this.analysis.steps.flatMap((step) => {
+      const before = previous;
+      previous = step.sentences.at(-1) ?? previous;
+      return step.site && this.#filled.has(step) ? this.#splice(step, step.site, before) : [];
+    });
+  }
+
+  async #enter(hole: Hole): Promise<{ point: Point; piece?: Piece; refusal?: Refusal }> {
+    const { step, site } = hole;
+    if (hole.goal === NO_GOAL) return { point: step.before };
+    const wanted = this.wanted.flatMap((each) => (each.step === step ? [each.goal] : []));
+    const pieces = this.#layouts.get(step) ?? (await site.layOut?.(site.goals.filter((goal) => wanted.includes(goal)))) ?? [];
+    this.#layouts.set(step, pieces);
+    const piece = pieces.find(({ slot }) => slot?.goal.id === hole.goal.id);
+    if (!piece?.slot) throw unaddressable(hole);
+
+    const { steps, start = step.before.state } = this.analysis;
+    const lead = this.runner.split(`${site.lead ?? ''} ${leadingTo(piece, pieces, this.#blocks)}`);
+    const { state, failure } = await this.runner.run(start, [...this.#script(steps.slice(0, steps.indexOf(step))), ...lead]);
+    const point = { state, focus: piece.slot.focus, margin: slotMargin(piece) };
+    return failure ? { point, refusal: { stop: failure, before: point } } : { point, piece };
+  }
+
+  /** A script whose bullets would be taken for those around it gets braces of its own. */
+  async #block(point: Point, script: string, options: BlockOptions): Promise<string | Refusal> {
+    const text = withoutLoneBullet(this.runner.split(script)) ?? script;
+    const sentences = this.runner.split(text);
+    const braced: Focus = [...point.focus, { mark: BRACE, margin: point.margin }];
+    if (caseEnd(sentences, 0, braced) < sentences.length) {
+      throw new Fault('invalid_argument', 'The tactic closes a brace that it did not open. A filling works on its own goal alone.');
+    }
+    if (caseEnd(sentences, 0, point.focus) === sentences.length) return runBlock(this.runner, point, text, options);
+    const { state } = await this.runner.run(point.state, BRACE);
+    const block = await runBlock(this.runner, { state, focus: braced, margin: innerMargin({ mark: BRACE, margin: point.margin }) }, text, options);
+    return typeof block === 'string' ? `{ ${block} }` : block;
+  }
+
+  /** What runs for these steps: fillings where there are any, and admits for broken cases. */
+  #script(steps: readonly Step[]): Sentence[] {
+    return steps.flatMap((step) => {
+      const pieces = this.#filled.has(step) ? (this.#layouts.get(step) ?? []) : step.standIn;
+      return pieces ? this.runner.split(`${step.site?.lead ?? ''} ${render(pieces, this.#blocks)}`) : step.sentences;
+    });
+  }
+
+  #splice(step: Step, { span, lead, inline }: Site, previous: Sentence): Splice {
+    const { source } = previous;
+    const pieces = this.#layouts.get(step) ?? step.standIn ?? [];
+    const text = render(pieces, this.#blocks);
+    const { margin = '', mark = '' } = pieces[0] ?? {};
+    if (!span) {
+      const next = step.site?.broken?.sentence;
+      const following = next && next !== this.analysis.proof.terminator ? margin.slice(0, -2) : indentationAt(source, this.analysis.proof.statement.start);
+      return continuation(previous, margin, lead ? `${lead}\n${margin}${text}` : text, following);
+    }
+    if (!text) return removal(source, span);
+    if (lead) return { start: span.start, end: span.end, text: `.${inline ? ' ' : `\n${margin}`}${text}` };
+    // A bullet starts a line, and nothing may be glued to the mark before it.
+    if (/^[-+*]/.test(mark) && !startsLine(source, span.start)) {
+      const start = source.bytes[span.start - 1] === ' ' ? span.start - 1 : span.start;
+      return { start, end: span.end, text: `\n${margin}${text}` };
+    }
+    return { start: span.start, end: span.end, text: previous.end === span.start ? ` ${text}` : text };
+  }
+}
+
+/** Adds text after a sentence: on its line if that is a bullet or a brace still waiting for a tactic, else below. */
+export function continuation(previous: Sentence, margin: string, text: string, followingMargin: string): Splice {
+  const waiting = previous.structure !== undefined && previous.structure !== 'close' && !/^[-+*]/.test(text);
+  return insertAfter(previous.source, previous.end, waiting ? ` ${text}` : `\n${margin}${text}`, followingMargin);
+}
+
+/** Callers often copy the bullet that the admit already stands under. */
+function withoutLoneBullet([first, ...rest]: Sentence[]): string | undefined {
+  if (first?.structure !== 'bullet' || first.head.controls.length > 0) return undefined;
+  if (rest.some((sentence) => sentence.structure === 'bullet' && markOf(sentence) === markOf(first))) return undefined;
+  const { source } = first;
+  return source.text(0, first.start) + ' '.repeat(first.code.length) + source.text(first.end, Infinity);
+}
+
+export function unaddressable({ hash, site }: Hole): Fault {
+  return new Fault('no_target', `The admit ${hash} at line ${site.line} is part of a larger tactic. Rewrite that sentence with edit_file.`);
+}

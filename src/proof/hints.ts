@@ -1,0 +1,87 @@
+// What to do about the most common errors, worked out by asking the prover.
+
+import { unknownName } from '../syntax/errors.js';
+import { freeBullet } from '../syntax/focus.js';
+import { nearest } from '../syntax/names.js';
+import { lastPart, NAME, QUALIFIED_NAME } from '../syntax/sentence.js';
+import type { Setback } from './analysis.js';
+import { CLOSER_TIMEOUT_MS } from './closers.js';
+import type { Runner } from './runner.js';
+import { refocus } from './sealing.js';
+import type { State } from './state.js';
+
+const LONGEST_TYPE = 200;
+
+export async function hintFor(runner: Runner, setback: Setback): Promise<string | undefined> {
+  const { message, timedOut } = setback.stop;
+  const unknown = unknownName(message);
+  const taken = /(\S+) (?:is already used|already exists)/.exec(message)?.[1];
+  if (timedOut) return 'Try a cheaper tactic, or raise `timeout_ms` (`--sentence-timeout` for sentences already in the file).';
+  if (unknown) return nearNames(runner, setback.before.state, unknown);
+  if (taken) return freeName(runner, setback.before.state, taken);
+  if (/Wrong bullet|No such goal|cannot be unfocused|single focused goal/.test(message)) return dueBullet(runner, setback);
+  if (/Found no subterm|does not match any subterm/.test(message)) return otherRewrite(runner, setback);
+  return undefined;
+}
+
+async function hypotheses(runner: Runner, state: State): Promise<string[]> {
+  const [goal] = await runner.focused(state);
+  return goal?.hyps.flatMap((hyp) => hyp.slice(0, hyp.indexOf(' :')).split(', ')) ?? [];
+}
+
+async function typed(runner: Runner, state: State, name: string): Promise<string> {
+  const printed = (await runner.printed(state, `Check @${name}.`)).replace(/\s+/g, ' ');
+  const type = printed.slice(printed.indexOf(' : ')).slice(0, LONGEST_TYPE);
+  return `\`${name}${printed ? type : ''}\``;
+}
+
+async function nearNames(runner: Runner, state: State, unknown: string): Promise<string | undefined> {
+  const short = lastPart(unknown);
+  const local = await hypotheses(runner, state);
+  // One slip leaves one end of a name intact, even when it swaps the two letters in the middle.
+  const half = Math.max(1, Math.floor((short.length - 1) / 2));
+  const search = `Search [ "${short.slice(0, half)}" | "${short.slice(-half)}" ].`;
+  let global: string[] = [];
+  if (short.length > 2) {
+    const terse = await runner.run(state, 'Set Search Output Name Only.');
+    global = (await runner.printed(terse.state, search)).split('\n').filter((name) => /^\S+$/.test(name));
+  }
+  const near = nearest(unknown, [...local, ...global], 3, Math.max(1.5, short.length / 3));
+  const described: string[] = [];
+  for (const name of near) described.push(await typed(runner, state, name));
+  return near.length > 0 ? `Nearest in scope: ${described.join(', ')}.` : undefined;
+}
+
+async function freeName(runner: Runner, state: State, taken: string): Promise<string> {
+  const used = await hypotheses(runner, state);
+  if (!used.includes(taken)) return `The name is taken by ${await typed(runner, state, taken)}. Choose another.`;
+  let suffix = 0;
+  while (used.includes(`${taken}${suffix}`)) suffix++;
+  return `The name is taken by ${await typed(runner, state, taken)}; \`${taken}${suffix}\` is free.`;
+}
+
+async function dueBullet(runner: Runner, { stop, before }: Setback): Promise<string> {
+  const { length } = await runner.focused(before.state);
+  if (length > 0 && /single focused goal/.test(stop.message)) return `Focus one goal first: the bullet due is \`${freeBullet(before.focus)}\`.`;
+  if (length > 0) return `The current case is not finished. To split it further, the free bullet is \`${freeBullet(before.focus)}\`.`;
+  const { closers, bullet } = await refocus(runner, before);
+  const due = [...closers.map(({ mark }) => mark), ...(bullet ? [bullet.mark] : [])];
+  return due.length > 0 ? `This case is finished. Due next: \`${due.join(' ')}\`.` : 'No goal is left here, so this text is surplus. Filling its admit with any tactic removes it.';
+}
+
+async function otherRewrite(runner: Runner, { stop, before: { state } }: Setback): Promise<string | undefined> {
+  const [, arrow, rest, rule] = new RegExp(`^rewrite ?(<-|->|-)? ?(\\(?@?(${QUALIFIED_NAME}).*)$`, 'u').exec(stop.sentence.code) ?? [];
+  if (!rest || !rule) return undefined;
+  const ssreflect = stop.message.includes('does not match any subterm');
+  const backwards = arrow === '<-' || arrow === '-';
+  const [same, reversed] = ssreflect ? [backwards ? '-' : '', backwards ? '' : '-'] : [backwards ? '<- ' : '', backwards ? '' : '<- '];
+  const elsewhere = new RegExp(` in ${NAME}`, 'u').test(rest) ? [] : [`rewrite ${same}${rest.slice(0, -1)} in *.`];
+  const variants = [`simpl. rewrite ${same}${rest}`, `intros. rewrite ${same}${rest}`, `setoid_rewrite ${backwards ? '<- ' : ''}${rest}`, `rewrite ${reversed}${rest}`, ...elsewhere];
+  const statement = `The rule is ${await typed(runner, state, rule)}.`;
+  const goal = JSON.stringify(await runner.focused(state));
+  for (const variant of variants) {
+    const run = await runner.attempt(state, variant, CLOSER_TIMEOUT_MS);
+    if (!run.failure && JSON.stringify(await runner.focused(run.state)) !== goal) return `\`${variant}\` runs here. ${statement}`;
+  }
+  return `${statement} Its side must occur in the goal exactly: unfold or simplify first.`;
+}

@@ -1,0 +1,134 @@
+// Puts the caller's tactics into a proof.
+
+import { Fault } from '../../messages/fault.js';
+import type { Insertion, Operation, Outcome } from '../../messages/request.js';
+import { counted, type Diagnostic } from '../../messages/result.js';
+import { opening, type Proof } from '../../syntax/document.js';
+import { indentationAt, insertAfter, removal, terminate } from '../../syntax/layout.js';
+import { readScript, type Script } from '../../syntax/script.js';
+import type { Splice } from '../../syntax/source.js';
+import { openGoals } from '../analysis.js';
+import { append } from '../appending.js';
+import type { BlockOptions, Refusal } from '../block.js';
+import { conclude, type Ending } from '../closing.js';
+import { Filling, unaddressable } from '../filling.js';
+import { startOverIfHarmed } from '../reach.js';
+import { describeProof, Diagnoser, publicGoal } from '../report.js';
+import type { Hole } from '../sites.js';
+import { counterpart, examine, holesFor, listHoles, locate, type Subject } from '../target.js';
+import type { Context, Handler } from './context.js';
+
+type Entry = Insertion & { script: Script };
+
+interface Failed extends Refusal {
+  line: number;
+}
+
+export const insert: Handler<'insert'> = async (context, operation) => {
+  const { runner, request } = context;
+  const entries = operation.steps.map((step) => ({ ...step, script: readScript(step.tactic, runner.session.joins) }));
+  const header = entries.find(({ script }) => script.header)?.script.header;
+  const terminator = entries.find(({ script }) => script.terminator)?.script.terminator;
+  const { document, proof } = await locate(runner, context.document, operation.place);
+
+  const emptied = operation.body ? document.edit(emptying(proof)) : document;
+  const prepared = header ? emptied.edit(heading(counterpart(emptied, proof), header)) : emptied;
+  const subject = await examine(runner, prepared, counterpart(prepared, proof));
+  if (!subject.start) return { result: { ...(await describeProof(runner, subject)), written: false } };
+
+  const { splices, failed, filled } = await place(context, subject, entries, operation);
+  for (const { stop } of failed) startOverIfHarmed(runner, subject.reached, stop);
+  const diagnoser = new Diagnoser(runner);
+  const diagnostics: Diagnostic[] = [];
+  for (const failure of failed) diagnostics.push(await diagnoser.describe(failure, subject.name, failure.line));
+
+  const [first] = failed;
+  if (first && splices.length === 0) {
+    const goals = (await runner.focused(first.before.state)).map(publicGoal);
+    const unchanged = await describeProof(runner, prepared === document ? subject : await examine(runner, document, proof));
+    const summary = `Rocq rejected the tactic, and nothing was written. ${unchanged.summary}`;
+    return { result: { ...unchanged, status: 'rejected', summary, written: false, goals, diagnostics, prefix: first.prefix } };
+  }
+
+  const outcome = await finished(context, await conclude(runner, proof, prepared.edit(splices), terminator, request.terminators));
+  const { result } = outcome;
+  if (filled > 0) result.summary = `Filled ${counted(filled, 'site')}${failed.length > 0 ? `; ${failed.length} failed and stayed as they were` : ''}. ${result.summary}`;
+  result.diagnostics = [...diagnostics, ...(result.diagnostics ?? [])];
+  return outcome;
+};
+
+/** The outcome of any edit to a script. Cases that were broken before do not make it a rejection. */
+export async function finished({ runner, document }: Context, { subject, refusal, reopened, notices }: Ending): Promise<Outcome> {
+  const result = await describeProof(runner, subject);
+  if (refusal) {
+    result.summary = `${subject.name} has no goal left, but Rocq refuses \`${refusal.stop.sentence.code}\`, so it ends in \`Admitted.\``;
+    result.diagnostics = [await new Diagnoser(runner).describe(refusal, subject.name, subject.proof.terminator?.line)];
+  }
+  result.status = refusal || !subject.start ? 'rejected' : 'ok';
+  result.notices = [...(result.notices ?? []), ...notices];
+  runner.session.expect(subject.document);
+  const { bytes } = subject.document.source;
+  return { result, bytes: bytes === document.source.bytes ? undefined : bytes, reopened };
+}
+
+/** Takes the script out of a proof, which is left admitted. */
+export function emptying(proof: Proof, kept = 0): Splice[] {
+  const [first, last] = [proof.body[kept], proof.body.at(-1)];
+  const script = first && last ? [removal(proof.statement.source, { start: first.start, end: last.end })] : [];
+  return proof.terminator?.keyword === 'Proof' ? [...script, terminate(proof, 'Admitted.')] : script;
+}
+
+/** A bare `Proof.` is the caller's habit, not a wish to drop the `using` or `with` of the header that is there. */
+function heading(proof: Proof, header: string): Splice[] {
+  const { source, start, end } = proof.statement;
+  if (proof.header) return /^Proof\s*\.$/.test(header) ? [] : [{ start: proof.header.start, end: proof.header.end, text: header }];
+  const margin = indentationAt(source, start);
+  return [insertAfter(source, end, `\n${margin}${header}`, margin)];
+}
+
+async function place(
+  { runner }: Context,
+  subject: Subject,
+  entries: readonly Entry[],
+  { body, seal, closeWith = [] }: Operation<'insert'>,
+): Promise<{ splices: Splice[]; failed: Failed[]; filled: number }> {
+  const closers = closeWith.map((tactic) => readScript(tactic, runner.session.joins).text.trim());
+  const options = (byDefault: boolean): BlockOptions => ({ seal: seal ?? (byDefault || closers.length > 0), closeWith: closers });
+  const jobs = body ? [] : entries.flatMap((entry) => targets(subject, entry).map((hole) => ({ hole, text: entry.script.text })));
+
+  if (jobs.length === 0) {
+    const text = entries[0]?.script.text ?? '';
+    const outcome = text ? await append(runner, subject, text, options(false), body) : undefined;
+    const line = (subject.proof.terminator ?? subject.proof.body.at(-1) ?? opening(subject.proof)[0])?.line ?? 1;
+    if (outcome && 'stop' in outcome) return { splices: [], failed: [{ ...outcome, line }], filled: 0 };
+    return { splices: outcome ? [outcome] : [], failed: [], filled: 0 };
+  }
+
+  const filling = new Filling(runner, subject, jobs.map(({ hole }) => hole));
+  const filled = new Set<Hole>();
+  const failed: Failed[] = [];
+  for (const { hole, text } of jobs.sort((a, b) => a.hole.index - b.hole.index)) {
+    if (filled.has(hole)) continue;
+    const refusal = await filling.fill(hole, text, options(true));
+    if (refusal) failed.push({ ...refusal, line: hole.site.line });
+    else filled.add(hole);
+  }
+  return { splices: filling.splices(), failed, filled: filled.size };
+}
+
+/** The holes that an entry is meant for; none means the end of the script. */
+function targets(subject: Subject, { hash, line, script }: Entry): Hole[] {
+  const { holes, name } = subject;
+  let chosen = hash === undefined ? holes.filter(({ site }) => site.line === line && site.span) : holesFor(subject, hash, line);
+  if (hash === undefined && !script.text) return [];
+  if (chosen.length === 0) {
+    if (openGoals(subject.goals).length > 0 || /^\s*(?:\}|Unshelve)/.test(script.text)) return [];
+    if (subject.closed) throw new Fault('no_target', `${name} is already closed. To prove it anew, pass \`body: true\` or call reset_proof.`);
+    if (holes.length > 1) throw new Fault('no_target', `No goal is open where ${name} stops. Give \`admit_hash\`. ${listHoles(holes)}`);
+    chosen = holes;
+  }
+  const addressable = chosen.filter(({ site }) => site.layOut);
+  if (chosen[0] && addressable.length === 0) throw unaddressable(chosen[0]);
+  return addressable;
+}
+

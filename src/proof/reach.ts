@@ -1,0 +1,147 @@
+// Gets to a place in a file quickly, by admitting the earlier proofs that cannot affect it.
+
+import { isLive } from '../prover/prover.js';
+import { declaresUsing, type Document, isOpaque, type Item, opening, type Proof, sectionsWithVariables } from '../syntax/document.js';
+import { THEOREMS } from '../syntax/keywords.js';
+import { splitText } from '../syntax/lexer.js';
+import type { Sentence } from '../syntax/sentence.js';
+import type { Runner, Stop } from './runner.js';
+import { StartOver } from './session.js';
+import { State } from './state.js';
+
+export interface Reached {
+  state: State;
+  skipped: boolean;
+  /** Commands and statements on the way that failed, and so declared nothing. */
+  failures: Stop[];
+}
+
+const ADMITTED = splitText('Admitted.');
+const ABORT = splitText('Abort.');
+
+/** An admitted lemma depends on every section variable, and has universes of its own. */
+const HARMED_BY_SKIPPING = /depends on the variable|used but not declared|Universe instance|[Uu]niverse.* unbound/;
+
+/**
+ * The state before the item with that index; the item count means the end of the file.
+ * `needed` marks proofs whose terms the caller is going to look at.
+ */
+export async function reach(runner: Runner, document: Document, index: number, needed?: (proof: Proof) => boolean): Promise<Reached> {
+  const target = needed ? undefined : document.items[index];
+  const known = target && runner.session.reached.get(target);
+  if (known && isLive(known.state.handle)) return known;
+
+  const items = document.items.slice(0, index);
+  const skippable = await skippableProofs(runner, document, index);
+  for (const proof of needed ? document.proofs.filter(needed) : []) skippable.delete(proof);
+  const whole = liveRoute(runner, items, skippable);
+  const reached: Reached = { state: runner.root, skipped: false, failures: [] };
+  for (const item of items) {
+    const skip = item.kind === 'proof' && skippable.has(item) && !whole.has(item);
+    const run = skip ? undefined : await runner.run(reached.state, item.sentences);
+    if (run?.failure) startOverIfHarmed(runner, reached, run.failure);
+    if (run?.failure?.sentence === item.statement) reached.failures.push(run.failure);
+    else if (run && !run.failure && (item.kind === 'command' || item.terminator)) reached.state = run.state;
+    else if (item.kind === 'proof') {
+      const admitted = await admit(runner, reached.state, item);
+      if (admitted.failure) startOverIfHarmed(runner, reached, admitted.failure);
+      if (admitted.failure) reached.failures.push(admitted.failure);
+      reached.state = admitted.state;
+      reached.skipped ||= skip;
+    }
+  }
+  if (target && reached.failures.length === 0) runner.session.reached.set(target, reached);
+  return reached;
+}
+
+/** Takes a proof's statement on trust. */
+export async function admit(runner: Runner, from: State, proof: Proof): Promise<{ state: State; failure?: Stop }> {
+  const run = await runner.run(from, admission(proof));
+  if (!run.failure) return run;
+  const [stated] = run.states;
+  if (!stated) return { state: from, failure: run.failure };
+  // The `Proof` sentence is at fault, or the statement opened no proof after all.
+  const bare = await runner.run(stated, ADMITTED);
+  if (!bare.failure) return bare;
+  return { state: (await runner.run(stated, ABORT)).state };
+}
+
+export function startOverIfHarmed(runner: Runner, reached: Reached, { message }: Stop): void {
+  if (!reached.skipped || !HARMED_BY_SKIPPING.test(message)) return;
+  runner.session.skippingHarms = true;
+  runner.session.reached = new WeakMap();
+  throw new StartOver();
+}
+
+function admission(proof: Proof): Sentence[] {
+  return [...opening(proof), ...(proof.terminator?.keyword === 'Abort' ? ABORT : ADMITTED)];
+}
+
+async function skippableProofs(runner: Runner, document: Document, index: number): Promise<Set<Item>> {
+  const skippable = new Set<Item>();
+  if (runner.session.skippingHarms) return skippable;
+  const offset = document.items[index]?.statement.start ?? Infinity;
+  let defaultUsing: boolean | undefined;
+  for (const item of document.items.slice(0, index)) {
+    if (item.kind !== 'proof' || item.body.length === 0 || !isOpaque(item)) continue;
+    const { keyword, head } = item.statement;
+    if (!THEOREMS.has(keyword) && !/^(?:Example|Instance|Definition)$/.test(keyword)) continue;
+    if (/[Pp]rogram/.test(head.attributes)) continue;
+    // Once its section has ended, the variables that a lemma uses are part of its type.
+    const typeAtStake = !declaresUsing(item) && sectionsWithVariables(item).some(({ closer }) => closer && closer.start < offset);
+    if (!typeAtStake || (item.header && (defaultUsing ??= await hasDefaultUsing(runner, document)))) skippable.add(item);
+  }
+  return skippable;
+}
+
+/** Whether the file's opening commands, or what they import, set a default `Proof using` for all of it. */
+async function hasDefaultUsing(runner: Runner, { items, source }: Document): Promise<boolean> {
+  if (/Unset\s+Default\s+Proof\s+Using/.test(source.bytes)) return false;
+  let state = runner.root;
+  for (const item of items) {
+    if (item.kind === 'proof' || /^(?:Section|Module)$/.test(item.statement.keyword)) break;
+    ({ state } = await runner.run(state, item.sentences));
+  }
+  return /is "[^"]/.test(await runner.printed(state, 'Test Default Proof Using.'));
+}
+
+interface Route {
+  state: State;
+  /** The skippable proofs that this route ran whole, last first. */
+  whole?: { item: Item; earlier: Route['whole'] };
+}
+
+/** Of the ways through `items` that have been taken before, the one that stays live furthest; the fullest wins a tie. */
+function liveRoute(runner: Runner, items: readonly Item[], skippable: ReadonlySet<Item>): Set<Item> {
+  let best: Route = { state: runner.root };
+  let routes = [best];
+  for (const item of items) {
+    routes = routes.flatMap((route) => {
+      const full = follow(runner, route.state, item.sentences);
+      const ranWhole = { ...route, whole: skippable.has(item) ? { item, earlier: route.whole } : route.whole };
+      if (full === 0) return [route];
+      const onward: Route[] = full instanceof State && (item.kind === 'command' || item.terminator) ? [{ ...ranWhole, state: full }] : [];
+      if (item.kind === 'proof' && (full !== undefined || skippable.has(item)) && (onward.length === 0 || skippable.has(item))) {
+        const admitted = follow(runner, route.state, admission(item));
+        if (admitted instanceof State) onward.push({ ...(typeof full === 'number' ? ranWhole : route), state: admitted });
+      }
+      return onward;
+    });
+    if (routes.length === 0) break;
+    best = routes.find(({ state }) => isLive(state.handle)) ?? best;
+  }
+  const whole = new Set<Item>();
+  for (let link = best.whole; link; link = link.earlier) whole.add(link.item);
+  return whole;
+}
+
+/** What the tree knows of running the sentences: the state after them, or the index of the one that fails. */
+function follow(runner: Runner, from: State, sentences: readonly Sentence[]): State | number | undefined {
+  let state = from;
+  for (const [index, sentence] of sentences.entries()) {
+    const next = runner.known(state, sentence);
+    if (!(next instanceof State)) return next && index;
+    state = next;
+  }
+  return state;
+}

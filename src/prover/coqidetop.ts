@@ -1,0 +1,145 @@
+// Drives coqidetop, which serves one file and keeps one line of history.
+
+import { type Environment, flagArguments } from '../messages/environment.js';
+import { type Answer, expected, type Host, ProverProcess, tidy, timed } from './process.js';
+import type { Failure, Goals, Handle, Limits, LossReason, Message, OpenGoal, Prover, Run, Step } from './prover.js';
+import { oneLine } from './prover.js';
+import { bool, type Element, elementReader, find, pair, render, stateId, string, tag } from './xml.js';
+
+// The default format elides deep terms; Ppcmds does not.
+const ARGUMENTS = ['-main-channel', 'stdfds', '-async-proofs', 'off', '-q', '--xml_format=Ppcmds'];
+
+export class Coqidetop implements Prover {
+  readonly #process: ProverProcess;
+  readonly #history: Handle[] = [];
+  /** Whether a sentence that failed or was interrupted may still follow the history. */
+  #untidy = false;
+  #messages: Message[] = [];
+  #onValue?: (value: Element) => void;
+
+  constructor({ command, flags, module }: Environment, host: Host) {
+    const argv = [...command.argv, ...ARGUMENTS, ...flagArguments(flags), '-top', module.join('.')];
+    this.#process = new ProverProcess({ ...command, argv }, host, () => this.#process.child.signal('SIGINT'));
+    const feed = elementReader((element) => this.#receive(element));
+    this.#process.child.stdout.setEncoding('utf8').on('data', (chunk: string) => {
+      try {
+        feed(chunk);
+      } catch {
+        void this.stop('crash');
+      }
+    });
+  }
+
+  get pid(): number | undefined {
+    return this.#process.child.pid;
+  }
+
+  get alive(): boolean {
+    return this.#process.alive;
+  }
+
+  async initial(_module: readonly string[], limits: Limits): Promise<Handle> {
+    if (this.#history[0]) return this.#history[0];
+    const answer = await this.#process.ask(() => this.#call('Init', tag('option', '', 'none')), limits);
+    return this.#push(expected(answer, 'start'));
+  }
+
+  async run(from: Handle, sentences: readonly string[], limits: Limits): Promise<Run> {
+    const steps: Step[] = [];
+    let tip = from;
+    for (const [index, sentence] of sentences.entries()) {
+      limits.running?.(index);
+      const answer = await this.#process.ask(() => this.#execute(tip, timed(sentence, limits.timeoutMs)), limits);
+      if (!('value' in answer)) return { steps, failure: answer };
+      tip = this.#push(answer.value);
+      steps.push({ handle: tip, messages: answer.messages });
+    }
+    return { steps };
+  }
+
+  async query(at: Handle, sentence: string, limits: Limits): Promise<Message[] | Failure> {
+    const argument = pair(tag('route_id', '', 0), pair(string(timed(sentence, limits.timeoutMs)), stateId(at.id)));
+    const answer = await this.#process.ask(() => this.#call('Query', argument), limits);
+    return 'value' in answer ? answer.messages : answer;
+  }
+
+  async goals(at: Handle, focusedOnly: boolean, limits: Limits): Promise<Goals | undefined> {
+    const wanted = tag('goal_flags', string('full') + bool(true) + bool(!focusedOnly).repeat(3));
+    const answer = await this.#process.ask(async () => (await this.#goBack(at)) ?? this.#call('Subgoals', wanted), limits);
+    const lists = find(expected(answer, 'show the goals'), 'goals')?.children;
+    if (!lists) return undefined;
+    const [focused, background, shelved, givenUp] = lists;
+    return {
+      focused: readGoals(focused),
+      background: (background?.children ?? []).map(({ children: [before, after] }) => [
+        ...readGoals(before).reverse(),
+        ...readGoals(after),
+      ]),
+      shelved: readGoals(shelved),
+      givenUp: readGoals(givenUp),
+    };
+  }
+
+  stop(reason: LossReason = 'stopped'): Promise<void> {
+    return this.#process.stop(reason);
+  }
+
+  /** `Add` mostly only parses; `Status` makes the sentence run. */
+  async #execute(from: Handle, sentence: string): Promise<Answer<Element>> {
+    const refusal = await this.#goBack(from);
+    if (refusal) return refusal;
+    this.#untidy = true;
+    const [zero, one] = [tag('int', 0), tag('int', 1)];
+    const edit = pair(pair(string(sentence), zero), pair(stateId(from.id), bool(false)));
+    const added = await this.#call('Add', pair(pair(edit, zero), pair(one, zero)));
+    if ('error' in added) return added;
+    const status = await this.#call('Status', bool(false));
+    return 'error' in status ? status : { value: added.value, messages: [...added.messages, ...status.messages] };
+  }
+
+  /** Makes `state` the tip, which forgets every later one. Returns only a failure. */
+  async #goBack(state: Handle): Promise<Answer<never> | undefined> {
+    if (this.#history.at(-1) === state && !this.#untidy) return undefined;
+    this.#untidy = true;
+    for (const later of this.#history.splice(this.#history.lastIndexOf(state) + 1)) later.kept = false;
+    const answer = await this.#call('Edit_at', stateId(state.id));
+    if ('error' in answer) return answer;
+    this.#untidy = false;
+    return undefined;
+  }
+
+  #push(value: Element): Handle {
+    const handle = { prover: this, id: Number(find(value, 'state_id')?.attributes.val), kept: true };
+    this.#history.push(handle);
+    this.#untidy = false;
+    return handle;
+  }
+
+  async #call(name: string, argument: string): Promise<Answer<Element>> {
+    const messages: Message[] = (this.#messages = []);
+    const value = await new Promise<Element>((resolve) => {
+      this.#onValue = resolve;
+      this.#process.child.stdin.write(tag('call', argument, name));
+    });
+    if (value.attributes.val === 'good') return { value, messages };
+    const error = render(find(value, 'ppdoc'));
+    return { error, interrupted: error.trim() === 'User interrupt.' };
+  }
+
+  #receive(element: Element): void {
+    if (element.name === 'value') return this.#onValue?.(element);
+    const message = find(element, 'message');
+    const level = find(message, 'message_level')?.attributes.val;
+    if (level === 'warning' || level === 'notice' || level === 'info') {
+      this.#messages.push({ level: level === 'warning' ? level : 'output', text: tidy(render(find(message, 'ppdoc'))) });
+    }
+  }
+}
+
+function readGoals(list: Element | undefined): OpenGoal[] {
+  return (list?.children ?? []).map(({ children: [id, hyps, conclusion] }) => ({
+    id: Number(id?.text),
+    hyps: (hyps?.children ?? []).map((hyp) => oneLine(render(hyp))),
+    conclusion: oneLine(render(conclusion)),
+  }));
+}

@@ -1,0 +1,90 @@
+// What the rest of the product knows of a prover: states, sentences and goals.
+
+import type { Goal } from '../messages/result.js';
+
+/** A state inside one prover process. */
+export interface Handle {
+  readonly prover: Prover;
+  readonly id: number;
+  /** False once the prover has had to forget the state. */
+  kept: boolean;
+}
+
+export interface Message {
+  level: 'warning' | 'output';
+  text: string;
+}
+
+export interface Failure {
+  message: string;
+  /** The sentence was stopped by a clock, so it might succeed another time. */
+  timedOut: boolean;
+}
+
+export interface Step {
+  messages: Message[];
+  /** Always there for the last step of a run. */
+  handle?: Handle;
+}
+
+export interface Run {
+  /** One for each sentence that succeeded. */
+  steps: Step[];
+  failure?: Failure;
+}
+
+export interface OpenGoal extends Goal {
+  /** The same in every state that holds this goal. */
+  id: number;
+}
+
+export interface Goals {
+  focused: OpenGoal[];
+  /** By level of focus, innermost first. */
+  background: OpenGoal[][];
+  shelved: OpenGoal[];
+  givenUp: OpenGoal[];
+}
+
+export interface Limits {
+  /** For each sentence. */
+  timeoutMs: number;
+  signal: AbortSignal;
+  /** Told the index of the sentence that starts to run. */
+  running?: (index: number) => void;
+}
+
+/** One request at a time. Every method throws `ProverLost` if the process ends under it. */
+export interface Prover {
+  readonly pid: number | undefined;
+  readonly alive: boolean;
+  /** The state in which a file of that logical name begins. */
+  initial(module: readonly string[], limits: Limits): Promise<Handle>;
+  /** Runs sentences until one fails. */
+  run(from: Handle, sentences: readonly string[], limits: Limits): Promise<Run>;
+  /** Runs one sentence for its messages alone, and keeps every state. */
+  query(at: Handle, sentence: string, limits: Limits): Promise<Message[] | Failure>;
+  /** Undefined outside a proof. With `focusedOnly` the other lists may be left empty. */
+  goals(at: Handle, focusedOnly: boolean, limits: Limits): Promise<Goals | undefined>;
+  stop(reason?: LossReason): Promise<void>;
+}
+
+export type LossReason = 'crash' | 'timeout' | 'memory' | 'stopped';
+
+export class ProverLost extends Error {
+  constructor(
+    readonly reason: LossReason,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+export function isLive(handle: Handle | undefined): handle is Handle {
+  return handle !== undefined && handle.kept && handle.prover.alive;
+}
+
+/** A term on one line, so that it reads the same from either prover. */
+export function oneLine(text: string): string {
+  return text.replace(/[ \t]*\n\s*/g, ' ').trim();
+}

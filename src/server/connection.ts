@@ -1,0 +1,87 @@
+// One MCP connection: lists the tools and answers calls to them.
+
+import { randomUUID } from 'node:crypto';
+import { createRequire } from 'node:module';
+import { fileURLToPath } from 'node:url';
+import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
+import {
+  type CallToolRequest,
+  CallToolRequestSchema,
+  type CallToolResult,
+  ListToolsRequestSchema,
+  type ServerNotification,
+} from '@modelcontextprotocol/sdk/types.js';
+import { failure, type Progress, type Result } from '../messages/result.js';
+import { listing } from '../tools/catalogue.js';
+import { reply } from '../tools/reply.js';
+import type { Toolbox } from '../tools/toolbox.js';
+import { addGuidance, INSTRUCTIONS } from './guide.js';
+import { Calls } from './pending.js';
+
+export const { version: VERSION } = createRequire(import.meta.url)('../../../package.json') as { version: string };
+
+const ROOTS_TIMEOUT_MS = 2000;
+const PROGRESS_EVERY_MS = 200;
+
+interface Extra {
+  signal: AbortSignal;
+  sendNotification: (notification: ServerNotification) => Promise<void>;
+}
+
+export class Connection {
+  readonly mcp = new McpServer({ name: 'rocq-quarry', version: VERSION }, { instructions: INSTRUCTIONS, capabilities: { tools: {} } });
+  readonly #calls: Calls;
+  readonly #inFlight = new Set<Promise<unknown>>();
+
+  constructor(private readonly toolbox: Toolbox) {
+    const { server } = this.mcp;
+    this.#calls = new Calls(toolbox, { id: randomUUID(), roots: () => this.#roots() });
+    addGuidance(this.mcp);
+    // The SDK's own tool registry would refuse the arguments that we forgive, and accept those that we refuse.
+    server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: toolbox.tools.map(listing) }));
+    server.setRequestHandler(CallToolRequestSchema, ({ params }, extra) => {
+      const answer = this.#answer(params, extra).finally(() => this.#inFlight.delete(answer));
+      this.#inFlight.add(answer);
+      return answer;
+    });
+    server.onclose = (): void => this.#calls.abandon();
+  }
+
+  /** Resolves once no call is waiting for its answer. */
+  async drained(): Promise<void> {
+    while (this.#inFlight.size > 0) await Promise.allSettled(this.#inFlight);
+  }
+
+  async #answer({ name, arguments: raw = {}, _meta }: CallToolRequest['params'], extra: Extra): Promise<CallToolResult> {
+    let whole: Result;
+    let offset: number | undefined;
+    try {
+      const request = this.toolbox.request(name, raw);
+      if ('offset' in request.tool.input) offset = (request.args.offset as number | undefined) ?? 0;
+      whole = await this.#calls.answer(request, extra.signal, progressReporter(_meta?.progressToken, extra));
+    } catch (error) {
+      whole = failure(error);
+    }
+    const { result, text } = reply(whole, offset);
+    return { content: [{ type: 'text', text }], structuredContent: { ...result }, isError: result.status === 'error' };
+  }
+
+  /** A client that has no roots, or does not say, leaves only the workspace root. */
+  async #roots(): Promise<string[]> {
+    const { server } = this.mcp;
+    if (!server.getClientCapabilities()?.roots) return [];
+    const [answer] = await Promise.allSettled([server.listRoots(undefined, { timeout: ROOTS_TIMEOUT_MS })]);
+    return answer.status === 'fulfilled' ? answer.value.roots.map(({ uri }) => fileURLToPath(uri)) : [];
+  }
+}
+
+function progressReporter(progressToken: string | number | undefined, { sendNotification }: Extra): (progress: Progress) => void {
+  let [count, sentAt] = [0, -Infinity];
+  return ({ message, line, done, total }) => {
+    if (progressToken === undefined || performance.now() - sentAt < PROGRESS_EVERY_MS) return;
+    sentAt = performance.now();
+    const detail = line ? ` at line ${line}` : total ? ` (${done} of ${total})` : '';
+    // One call goes through phases of unknown length, and MCP's number must only rise, so it counts reports.
+    void Promise.allSettled([sendNotification({ method: 'notifications/progress', params: { progressToken, progress: ++count, message: message + detail } })]);
+  };
+}

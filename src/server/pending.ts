@@ -1,0 +1,101 @@
+// One client's calls against the clock: a call that is not done in time answers `pending`, and a repeat joins it.
+
+import { Fault } from '../messages/fault.js';
+import { failure, type Progress, type Result } from '../messages/result.js';
+import { edits } from '../tools/tool.js';
+import { type Client, type Request, type Running, type Toolbox } from '../tools/toolbox.js';
+
+const KEPT_MS = 30 * 60_000;
+const MOST_PENDING = 512;
+
+interface Work extends Running {
+  controller: AbortController;
+  progress: Progress;
+  listeners: Set<(progress: Progress) => void>;
+  expiry?: NodeJS.Timeout;
+}
+
+export class Calls {
+  /** Work that has answered `pending`, by request. Equal calls made side by side each have their own. */
+  #pending: { key: string; work: Work }[] = [];
+  readonly #all = new Set<Work>();
+
+  constructor(
+    private readonly toolbox: Toolbox,
+    private readonly client: Client,
+  ) {}
+
+  async answer(request: Request, signal: AbortSignal, onProgress: (progress: Progress) => void): Promise<Result> {
+    const deadline = performance.now() + this.toolbox.settings.replyWithinMs;
+    const key = JSON.stringify([request.tool.name, request.args]);
+    const joined = this.#take(key);
+    if (joined) {
+      const result = await this.#await(key, request, joined, deadline, signal, onProgress);
+      // An edit is reported whatever has happened since; any other result only if it still holds.
+      if (result.status === 'pending' || joined.written() || joined.current()) return result;
+    }
+    return this.#await(key, request, this.#start(request), deadline, signal, onProgress);
+  }
+
+  abandon(): void {
+    for (const work of this.#all) work.controller.abort(new Fault('cancelled', 'The client has gone.'));
+    for (const { work } of this.#pending.splice(0)) clearTimeout(work.expiry);
+  }
+
+  #start(request: Request): Work {
+    const controller = new AbortController();
+    const progress = (update: Progress): void => {
+      work.progress = update;
+      for (const listener of work.listeners) listener(update);
+    };
+    const running = this.toolbox.start(request, { client: this.client, signal: controller.signal, progress });
+    const work: Work = { ...running, controller, progress: { message: 'Waiting for its turn' }, listeners: new Set() };
+    this.#all.add(work);
+    void work.result.then(() => this.#all.delete(work));
+    return work;
+  }
+
+  #await(key: string, { tool }: Request, work: Work, deadline: number, signal: AbortSignal, onProgress: (progress: Progress) => void): Promise<Result> {
+    return new Promise((resolve) => {
+      const settle = (result: Result): void => {
+        clearTimeout(timer);
+        signal.removeEventListener('abort', cancel);
+        work.listeners.delete(onProgress);
+        resolve(result);
+      };
+      const cancel = (): void => {
+        const fault = new Fault('cancelled', 'The call was cancelled.');
+        work.controller.abort(fault);
+        settle(failure(fault));
+      };
+      const timer = setTimeout(() => {
+        this.#keep(key, work);
+        const { progress } = work;
+        const summary = `${progress.message}${progress.line ? ` at line ${progress.line}` : ''}. Repeat this same call to wait for its result; nothing is done twice.`;
+        settle({ status: 'pending', summary, progress, line: progress.line, written: edits(tool) ? work.written() : undefined });
+      }, deadline - performance.now());
+      signal.addEventListener('abort', cancel);
+      work.listeners.add(onProgress);
+      void work.result.then(settle);
+      if (signal.aborted) cancel();
+    });
+  }
+
+  #keep(key: string, work: Work): void {
+    const drop = (dropped: Work): void => {
+      dropped.controller.abort(new Fault('cancelled', 'Nobody came back for the result.'));
+      this.#pending = this.#pending.filter((entry) => entry.work !== dropped);
+    };
+    work.expiry = setTimeout(() => drop(work), KEPT_MS).unref();
+    this.#pending.push({ key, work });
+    const [oldest] = this.#pending;
+    if (oldest && this.#pending.length > MOST_PENDING) drop(oldest.work);
+  }
+
+  #take(key: string): Work | undefined {
+    const index = this.#pending.findIndex((entry) => entry.key === key);
+    const work = index < 0 ? undefined : this.#pending.splice(index, 1)[0]?.work;
+    clearTimeout(work?.expiry);
+    return work;
+  }
+}

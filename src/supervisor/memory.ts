@@ -1,0 +1,120 @@
+// Keeps all provers and compilers together within one memory budget.
+
+import { setTimeout as sleep } from 'node:timers/promises';
+import PQueue from 'p-queue';
+import pidusage from 'pidusage';
+import type { Custodian } from '../process/custodian.js';
+import { family } from '../process/inspect.js';
+import type { Station } from './station.js';
+
+const MB = 1024 * 1024;
+const SAMPLE_MS = 250;
+/** What a prover is assumed to need until it has been measured at rest. */
+const NEW_PROVER = 250 * MB;
+/** A root between two calls of one agent is not yet idle, unless another has waited long for room. */
+const IDLE_AFTER_MS = 150;
+const PATIENCE_MS = 3000;
+
+export class MemoryGovernor {
+  readonly #budget: number;
+  #sizes = new Map<number, number>();
+  /** The size of each prover when it was first seen idle. */
+  readonly #restingSizes = new Map<number, number>();
+  readonly #entrance = new PQueue({ concurrency: 1 });
+  readonly #timer = setTimeout(() => this.#tick(), SAMPLE_MS).unref();
+
+  constructor(
+    budgetMb: number,
+    private readonly stations: () => Station[],
+    private readonly custodian: Custodian,
+    private readonly warn: (message: string) => void,
+  ) {
+    this.#budget = budgetMb * MB;
+  }
+
+  async megabytes(pids: readonly number[]): Promise<number> {
+    return Math.round(sum(await Promise.all(pids.map(measure))) / MB);
+  }
+
+  /** Waits until there is room for the station's first prover, and then calls `start` at once. */
+  async admit<T>(station: Station, signal: AbortSignal, start: () => Promise<T>): Promise<T> {
+    if (station.pids.length > 0 || station.serving > 0) return start();
+    const { started } = await this.#entrance.add(async () => {
+      for (const since = performance.now(); this.#expected() + NEW_PROVER > this.#budget; ) {
+        const [idlest] = this.#idle();
+        const now = performance.now();
+        if (idlest && (now - idlest.lastUsed > IDLE_AFTER_MS || now - since > PATIENCE_MS)) await idlest.stop();
+        else if (idlest ?? this.stations().some(({ serving }) => serving > 0)) await sleep(20, undefined, { signal });
+        else break;
+      }
+      return { started: start() };
+    });
+    return started;
+  }
+
+  /** Idle provers do not grow, so after one last look they are left alone. */
+  #tick(): void {
+    const active = this.stations().some(({ serving, lastUsed }) => serving > 0 || performance.now() - lastUsed < 2 * SAMPLE_MS);
+    const compiling = this.custodian.pids.size > sum(this.stations().map(({ pids }) => pids.length));
+    (active || compiling ? this.#enforce() : Promise.resolve())
+      .catch((error) => this.warn(`Cannot measure memory: ${String(error)}`))
+      .finally(() => this.#timer.refresh());
+  }
+
+  async #enforce(): Promise<void> {
+    const pids = [...this.custodian.pids];
+    this.#sizes = new Map(await Promise.all(pids.map(async (pid) => [pid, await measure(pid)] as const)));
+    for (const pid of this.#restingSizes.keys()) if (!this.#sizes.has(pid)) this.#restingSizes.delete(pid);
+    const size = (pid: number): number => this.#sizes.get(pid) ?? 0;
+    let excess = sum(pids.map(size)) - this.#budget;
+
+    for (const station of this.#idle()) {
+      // Provers never free their states, so one that has grown is replaced.
+      const grown = station.pids.filter((pid) => {
+        const resting = this.#restingSizes.get(pid) ?? size(pid);
+        if (resting > 0) this.#restingSizes.set(pid, resting);
+        return size(pid) - resting > Math.max(resting, Math.min(this.#budget / 4, 1024 * MB));
+      });
+      const leaving = excess > 0 ? station.pids : grown;
+      if (excess > 0) void station.stop();
+      else for (const pid of grown) void station.evict(pid, false);
+      excess -= sum(leaving.map(size));
+      for (const pid of leaving) this.#sizes.delete(pid);
+    }
+
+    // Smallest first, so that the work which has come furthest can finish. The calls that lose theirs are sent again.
+    const excessive = pids.filter((pid) => size(pid) > this.#budget);
+    for (const pid of new Set([...excessive, ...pids.toSorted((a, b) => size(a) - size(b))])) {
+      if (excess <= 0) break;
+      if (size(pid) === 0) continue;
+      excess -= size(pid);
+      this.warn(`Stopping process ${pid} at ${Math.round(size(pid) / MB)} MB: over the memory budget.`);
+      const owner = this.stations().find((station) => station.pids.includes(pid));
+      if (owner) void owner.evict(pid, excessive.includes(pid));
+      else this.custodian.evict(pid, excessive.includes(pid));
+    }
+  }
+
+  /** Least recently used first. */
+  #idle(): Station[] {
+    return this.stations()
+      .filter(({ serving, pids }) => serving === 0 && pids.length > 0)
+      .sort((a, b) => a.lastUsed - b.lastUsed);
+  }
+
+  #expected(): number {
+    const starting = this.stations().filter(({ serving, pids }) => serving > 0 && pids.length === 0).length;
+    const expected = (pid: number): number => Math.max(this.#sizes.get(pid) ?? 0, this.#restingSizes.has(pid) ? 0 : NEW_PROVER);
+    return starting * NEW_PROVER + sum([...this.custodian.pids].map(expected));
+  }
+}
+
+function sum(values: readonly number[]): number {
+  return values.reduce((total, value) => total + value, 0);
+}
+
+/** Resident bytes, descendants included. A process that has just gone counts for nothing. */
+async function measure(pid: number): Promise<number> {
+  const samples = await Promise.allSettled(family(pid).map((each) => pidusage(each, { maxage: SAMPLE_MS })));
+  return sum(samples.map((sample) => (sample.status === 'fulfilled' ? sample.value.memory : 0)));
+}

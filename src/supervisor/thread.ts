@@ -1,0 +1,157 @@
+// One life of a root's worker thread, from its start to the end of its last prover.
+
+import { mkdtempSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Piscina } from 'piscina';
+import type { Environment } from '../messages/environment.js';
+import { Fault } from '../messages/fault.js';
+import type { Outcome, Reply, Request, Task, WorkerEvent } from '../messages/request.js';
+import type { Progress } from '../messages/result.js';
+import { signalGroup } from '../process/child.js';
+import type { Custodian } from '../process/custodian.js';
+
+/** A thread with work in hand that is silent for this many checks in a row has hung. */
+const MOST_SILENT_CHECKS = 15;
+const CHECK_MS = 1000;
+const STOP_PATIENCE_MS = 1000;
+
+/** The thread ended before it answered, so the request can be sent again. */
+export class ThreadLost extends Error {
+  constructor(
+    readonly crashed: boolean,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+export interface Errand {
+  request: Omit<Request, 'id' | 'environment'>;
+  environment: Environment;
+  signal: AbortSignal;
+  progress: (progress: Progress) => void;
+}
+
+export class Thread {
+  readonly pids = new Set<number>();
+  readonly #pool: Piscina<Task, Reply>;
+  readonly #scratch: string;
+  readonly #errands = new Map<number, { errand: Errand; fail: (error: ThreadLost) => void }>();
+  /** The environment that the thread was last sent for each file. */
+  readonly #sent = new Map<string, string>();
+  readonly #watchdog: NodeJS.Timeout;
+  #silentChecks = 0;
+  #nextId = 0;
+  #ended?: Promise<void>;
+
+  constructor(
+    private readonly custodian: Custodian,
+    private readonly onCrash: (cause: string) => void,
+  ) {
+    this.#scratch = mkdtempSync(join(custodian.scratch, 'root-'));
+    this.#pool = new Piscina({
+      filename: new URL('../../workers/root.js', import.meta.url).href,
+      workerData: { scratch: this.#scratch },
+      minThreads: 1,
+      maxThreads: 1,
+      // Cancelling is a second task, and an idle thread must still see its children exit.
+      concurrentTasksPerWorker: 1024,
+      atomics: 'disabled',
+      recordTiming: false,
+      resourceLimits: { maxYoungGenerationSizeMb: 4 },
+    });
+    this.#pool.on('message', (event: WorkerEvent) => this.#receive(event));
+    this.#pool.on('error', (error: Error) => this.#crash(`The worker thread failed: ${error.message}`));
+    // piscina would put a blank thread in the place of a dead one.
+    for (const thread of this.#pool.threads) thread.once('exit', () => this.#crash('The worker thread exited.'));
+    this.#watchdog = setInterval(() => {
+      this.#silentChecks = this.#errands.size > 0 ? this.#silentChecks + 1 : 0;
+      if (this.#silentChecks > MOST_SILENT_CHECKS) this.#crash('The worker thread hung.');
+    }, CHECK_MS).unref();
+  }
+
+  get ended(): boolean {
+    return this.#ended !== undefined;
+  }
+
+  async serve(errand: Errand): Promise<Outcome> {
+    const { request, environment, signal } = errand;
+    signal.throwIfAborted();
+    const id = this.#nextId++;
+    const cancel = (): void => void this.#tell({ kind: 'cancel', id });
+    signal.addEventListener('abort', cancel);
+    try {
+      const known = this.#sent.get(request.file) === environment.id;
+      this.#sent.set(request.file, environment.id);
+      const reply = await new Promise<Reply>((resolve, fail) => {
+        this.#errands.set(id, { errand, fail });
+        const task: Task = { kind: 'serve', request: { ...request, id, environment: known ? undefined : environment } };
+        this.#pool.run(task).then(resolve, (error: Error) => this.#crash(`The worker thread failed: ${error.message}`));
+      });
+      this.#silentChecks = 0;
+      signal.throwIfAborted();
+      if ('outcome' in reply) return reply.outcome;
+      if ('fault' in reply) throw new Fault(reply.fault.code, reply.fault.message);
+      this.#sent.delete(request.file);
+    } finally {
+      this.#errands.delete(id);
+      signal.removeEventListener('abort', cancel);
+    }
+    return this.serve(errand);
+  }
+
+  /** `excessive` says that the process is over the memory budget all by itself. */
+  evict(pid: number, excessive: boolean): Promise<void> {
+    return this.#tell({ kind: 'evict', pid, excessive });
+  }
+
+  /** Asks, waits, kills. */
+  stop(): Promise<void> {
+    return this.#end(new ThreadLost(false, 'The worker was stopped.'));
+  }
+
+  #crash(cause: string): void {
+    if (this.ended) return;
+    void this.#end(new ThreadLost(true, cause));
+    this.onCrash(cause);
+  }
+
+  #end(loss: ThreadLost): Promise<void> {
+    if (this.#ended) return this.#ended;
+    const asked = loss.crashed ? Promise.resolve() : this.#tell({ kind: 'stop' });
+    clearInterval(this.#watchdog);
+    for (const { fail } of this.#errands.values()) fail(loss);
+    return (this.#ended = Promise.race([asked, sleep(STOP_PATIENCE_MS, undefined, { ref: false })]).then(async () => {
+      await this.#pool.destroy();
+      for (const pid of this.pids) {
+        signalGroup(pid, 'SIGKILL');
+        this.custodian.exited(pid);
+      }
+      this.pids.clear();
+      await rm(this.#scratch, { recursive: true, force: true, maxRetries: 3 });
+    }));
+  }
+
+  async #tell(task: Task): Promise<void> {
+    // A failure here is the thread's death, which has its own report.
+    if (!this.ended) await Promise.allSettled([this.#pool.run(task)]);
+  }
+
+  #receive(event: WorkerEvent): void {
+    this.#silentChecks = 0;
+    switch (event.kind) {
+      case 'spawned':
+        this.pids.add(event.pid);
+        return this.custodian.spawned(event.pid);
+      case 'exited':
+        this.pids.delete(event.pid);
+        return this.custodian.exited(event.pid);
+      case 'crashed':
+        return this.onCrash(event.cause);
+      case 'heartbeat':
+        for (const { id, progress } of event.running) this.#errands.get(id)?.errand.progress(progress);
+    }
+  }
+}

@@ -1,0 +1,61 @@
+// Edits to a file as text: finding what to replace, and telling how far an edit reaches.
+
+import { closest } from 'fastest-levenshtein';
+import { Fault } from '../messages/fault.js';
+import { Document, endOf, isOpaque, type Proof } from './document.js';
+import type { Bytes, Source, Splice } from './source.js';
+import { encode } from './source.js';
+
+const MOST_MATCHES_SHOWN = 10;
+const CHUNK = 1024;
+
+/** How many bytes two texts share at their start, and then at their end. */
+export function sharedEnds(a: string, b: string): { prefix: number; suffix: number } {
+  const shortest = Math.min(a.length, b.length);
+  let [prefix, suffix] = [0, 0];
+  for (const step of [CHUNK, 1]) {
+    while (prefix + step <= shortest && a.slice(prefix, prefix + step) === b.slice(prefix, prefix + step)) prefix += step;
+  }
+  for (const step of [CHUNK, 1]) {
+    const tail = (text: string): string => text.slice(text.length - suffix - step, text.length - suffix);
+    while (prefix + suffix + step <= shortest && tail(a) === tail(b)) suffix += step;
+  }
+  return { prefix, suffix };
+}
+
+/** The proof whose script holds all that differs from `previous`, if it is opaque both before and after. */
+export function soleEditedProof(previous: Bytes, document: Document): Proof | undefined {
+  const { bytes } = document.source;
+  const { prefix, suffix } = sharedEnds(previous, bytes);
+  const proof = document.proofAt(prefix);
+  if (!proof || previous === bytes || !isOpaque(proof) || document.items[proof.index] !== proof) return undefined;
+  if (prefix < (proof.header ?? proof.statement).end || bytes.length - suffix > endOf(proof)) return undefined;
+  const old = new Document(previous.slice(proof.statement.start, endOf(proof) + previous.length - bytes.length) as Bytes);
+  const [before] = old.proofs;
+  return before && old.items.length === 1 && isOpaque(before) && before.header?.code === proof.header?.code ? proof : undefined;
+}
+
+/** `find` must occur exactly once. Line ends in it match either kind. */
+export function replacement(source: Source, find: string, text: string): Splice {
+  if (find === '') throw new Fault('invalid_argument', '`find` is empty.');
+  const { bytes } = source;
+  const needle = [source.adopt(find), encode(find)].find((each) => bytes.includes(each));
+  if (!needle) throw new Fault('no_match', `\`find\` does not occur in ${source.file}. ${nearestText(source, find)}`);
+  const starts: number[] = [];
+  for (let at = bytes.indexOf(needle); at >= 0; at = bytes.indexOf(needle, at + 1)) starts.push(at);
+  const [start = 0] = starts;
+  if (starts.length === 1) return { start, end: start + needle.length, text };
+  const lines = starts.slice(0, MOST_MATCHES_SHOWN).map((at) => `\n${source.lineOf(at)}: ${source.lineText(source.lineOf(at)).slice(0, 200)}`);
+  throw new Fault('ambiguous_match', `\`find\` occurs ${starts.length} times. Add text around it until it is unique:${lines.join('')}`);
+}
+
+function nearestText(source: Source, find: string): string {
+  const wanted = find.split('\n').map((line) => line.trim());
+  const anchor = wanted.reduce((longest, line) => (line.length > longest.length ? line : longest));
+  const lines = Array.from({ length: source.lineCount }, (_, index) => source.lineText(index + 1));
+  const trimmed = lines.map((line) => line.trim().slice(0, 200));
+  const exact = trimmed.findIndex((line) => line.includes(anchor));
+  const at = exact >= 0 ? exact : trimmed.indexOf(closest(anchor.slice(0, 200), trimmed));
+  const first = Math.max(0, at - wanted.indexOf(anchor));
+  return `The nearest text is at line ${first + 1}:\n${lines.slice(first, first + wanted.length).join('\n').slice(0, 2000)}`;
+}

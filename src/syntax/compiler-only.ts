@@ -1,0 +1,32 @@
+// What a file may hold on which only the compiler's verdict counts, because a prover treats it differently.
+
+import { isUtf8 } from 'node:buffer';
+import { basename } from 'node:path';
+import type { Document } from './document.js';
+import { NAVIGATION } from './keywords.js';
+import { commentLikeTokens } from './lexer.js';
+import { isName, type Sentence } from './sentence.js';
+import { toBuffer } from './source.js';
+
+const DIFFERENT = /^(?:Cd|Load|Drop|Quit)$/;
+
+export function reasonForCompiler({ source, sentences, items }: Document): string | undefined {
+  if (!isName(basename(source.file, '.v'))) return 'a file name that is no identifier';
+  const odd =
+    sentences.find(differs) ??
+    items.find((item, index) => {
+      // A proof that begins or ends where we did not expect one may be a nested one.
+      if (item.kind === 'command') return item.statement.isTerminator;
+      return item.terminator ? item.body.some(({ isTerminator }) => isTerminator) : items[index + 1]?.kind === 'proof';
+    })?.statement;
+  return odd && `"${odd.code.slice(0, 60)}" at line ${odd.line}`;
+}
+
+function differs(sentence: Sentence): boolean {
+  const { head, source, enclosures } = sentence;
+  if (NAVIGATION.has(head.keyword) || DIFFERENT.test(head.keyword)) return true;
+  if (head.keyword === 'Abort' && head.rest.startsWith('All')) return true;
+  if (head.keyword === 'Add' && /^(?:Rec )?LoadPath|^ML/.test(head.rest)) return true;
+  if (commentLikeTokens(sentence).length > 0) return true;
+  return enclosures.some(({ start, end, comment }) => !comment && !isUtf8(toBuffer(source.bytes.slice(start, end))));
+}

@@ -1,0 +1,116 @@
+// What a command declares, and whether it opens a proof or a block.
+
+import { AXIOMS, DEFINITIONS, THEOREMS, TYPES, VARIABLES } from './keywords.js';
+import { identifiers, isName, NAME, type Sentence, withoutStrings } from './sentence.js';
+
+const TOKEN = new RegExp(`${NAME}|:=|::?>?|\\S`, 'gu');
+const NAMED = /^(?:Ltac|Ltac2|Notation|Abbreviation|Scheme|Function|Equations|Coercion|Canonical|Primitive)$/;
+
+interface Token {
+  text: string;
+  /** How many brackets and `match`es enclose it. */
+  depth: number;
+}
+
+function tokens(code: string): Token[] {
+  let depth = 0;
+  return (withoutStrings(code).match(TOKEN) ?? []).map((text) => {
+    if (/^(?:[([{]|match)$/.test(text)) return { text, depth: depth++ };
+    if (/^(?:[)\]}]|end)$/.test(text)) depth--;
+    return { text, depth };
+  });
+}
+
+function outermost(code: string): string[] {
+  return tokens(code).flatMap(({ text, depth }) => (depth === 0 ? [text] : []));
+}
+
+/** Whether a `:=` gives the command a body, and does not belong to one of `binders` in its type. */
+function hasBody(code: string, binders: RegExp): boolean {
+  if (!code.includes(':=')) return false;
+  let [owed, previous] = [0, ''];
+  for (const token of outermost(code)) {
+    if (token === ':=' && owed-- === 0) return true;
+    if (binders.test(token) && previous !== 'let') owed++;
+    previous = token;
+  }
+  return false;
+}
+
+export function isProgram({ head }: Sentence): boolean {
+  return /\b[Pp]rogram\b/.test(head.attributes);
+}
+
+export function isObligation({ keyword, head }: Sentence): boolean {
+  return keyword === 'Obligation' ? /^\d/.test(head.rest) : keyword === 'Next' || keyword === 'Final';
+}
+
+export function opensProof(sentence: Sentence, following?: Sentence): boolean {
+  const { keyword, head } = sentence;
+  if (THEOREMS.has(keyword) || isObligation(sentence)) return true;
+  if (DEFINITIONS.has(keyword)) {
+    if (following?.isHeader || /\brefine\b/.test(head.attributes)) return true;
+    return !hasBody(head.rest, /^(?:let|fix|cofix)$/) && !(keyword === 'Instance' && isProgram(sentence));
+  }
+  if (keyword === 'Add') return /^(?:Parametric )?Morphism /.test(head.rest);
+  if (keyword === 'Derive') return / (?:SuchThat|in) .* [Aa]s /.test(head.rest);
+  if (keyword === 'Function') return /\{ ?(?:measure|wf) /.test(head.rest);
+  return /^(?:Equations|HB|Elpi|Canonical|Coercion)$/.test(keyword) && following?.isHeader === true;
+}
+
+export function opensBlock({ keyword, head }: Sentence): { kind: 'Section' | 'Module'; name: string } | undefined {
+  if (keyword !== 'Section' && keyword !== 'Module') return undefined;
+  if (hasBody(head.rest, /^with$/)) return undefined;
+  return { kind: keyword, name: blockName(head.rest) };
+}
+
+function blockName(rest: string): string {
+  return identifiers(rest.replace(/^(?:Type |(?:Import|Export)\b ?-?(?:\([^)]*\))?)/, ''))[0] ?? '';
+}
+
+/** The names that a command brings into scope, its main one first. */
+export function declaredNames(sentence: Sentence): string[] {
+  const { keyword, head } = sentence;
+  if (keyword === 'Goal') return [];
+  if (keyword === 'Section' || keyword === 'Module') return [blockName(head.rest)];
+  if (keyword === 'Add' || keyword === 'Derive') return / [Aa]s ([^ .]+) ?\.$/.exec(head.rest)?.slice(1) ?? [];
+  if (AXIOMS.has(keyword) || VARIABLES.has(keyword)) return assumedNames(head.rest);
+  if (keyword === 'Declare' && head.rest.startsWith('Instance ')) return identifiers(head.rest).slice(1, 2);
+  if (!THEOREMS.has(keyword) && !DEFINITIONS.has(keyword) && !TYPES.has(keyword) && !NAMED.test(keyword)) return [];
+
+  const rest = head.rest.replace(/^(?:Fixpoint|CoFixpoint|Structure) /, '');
+  const first = new RegExp(`^${NAME}`, 'u').exec(rest)?.[0];
+  if (!first) return [];
+  if (TYPES.has(keyword)) return [first, ...memberNames(rest)];
+  const mutual = (THEOREMS.has(keyword) || keyword.endsWith('Fixpoint')) && rest.includes(' with ');
+  const words = mutual ? outermost(rest) : [];
+  return [first, ...words.filter((word, index) => words[index - 1] === 'with' && isName(word))];
+}
+
+/** `a b : T`, or `(a b : T) {c : U}`. */
+function assumedNames(rest: string): string[] {
+  const grouped = /^[({[`]/.test(rest);
+  const names: string[] = [];
+  let naming = !grouped;
+  let run: string[] = [];
+  for (const { text, depth } of tokens(rest.replace(/^Inline\b(?:\(\d+\))?/, ''))) {
+    if (grouped && depth === 0) [naming, run] = [true, []];
+    else if (naming && isName(text)) run.push(text);
+    else if (naming && text.startsWith(':')) [naming] = [false, names.push(...run)];
+  }
+  return names;
+}
+
+/** Constructors, fields and mutual types. */
+function memberNames(rest: string): string[] {
+  const all = tokens(rest);
+  const body = all.findIndex(({ text, depth }) => text === ':=' && depth === 0);
+  const record = all[body + 1]?.text === '{' || (all[body + 2]?.text === '{' && all.at(-2)?.text === '}');
+  return all.flatMap(({ text }, index) => {
+    const previous = all[index - 1];
+    if (!previous || body < 0 || index <= body || !isName(text)) return [];
+    const member = previous.depth === 0 && /^(?::=|\||with)$/.test(previous.text);
+    const field = record && previous.text === (previous.depth === 0 ? '{' : ';') && previous.depth <= 1;
+    return member || field ? [text] : [];
+  });
+}

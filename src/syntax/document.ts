@@ -1,0 +1,152 @@
+// A file as a sequence of commands and proofs, each in its sections and modules.
+
+import { declaredNames, isObligation, isProgram, opensBlock, opensProof } from './declarations.js';
+import { QUERIES, VARIABLES } from './keywords.js';
+import { type Joins, split } from './lexer.js';
+import type { Sentence } from './sentence.js';
+import { type Bytes, Source, type Splice } from './source.js';
+
+export interface Block {
+  kind: 'Section' | 'Module';
+  name: string;
+  opener: Sentence;
+  closer?: Sentence;
+  hasVariables: boolean;
+}
+
+interface Placed {
+  /** Its place among the document's items; a nested proof has that of the proof around it. */
+  index: number;
+  statement: Sentence;
+  /** The statement and all that belongs to it. */
+  sentences: Sentence[];
+  blocks: readonly Block[];
+}
+
+export interface Command extends Placed {
+  kind: 'command';
+}
+
+export interface Proof extends Placed {
+  kind: 'proof';
+  header?: Sentence;
+  body: Sentence[];
+  terminator?: Sentence;
+  /** For an obligation, the definition that owes it. */
+  program?: string;
+}
+
+export type Item = Command | Proof;
+
+export class Document {
+  readonly source: Source;
+  readonly sentences: Sentence[];
+  readonly items: Item[] = [];
+  /** Nested ones included. */
+  readonly proofs: Proof[] = [];
+  readonly #nesting: boolean;
+
+  constructor(
+    bytes: Bytes,
+    file = '',
+    readonly joins?: Joins,
+  ) {
+    this.source = new Source(bytes, file);
+    this.sentences = split(this.source, joins);
+    this.#nesting = bytes.includes('Nested') && this.sentences.some(({ code }) => /Set Nested Proofs Allowed/.test(code));
+    this.#readItems();
+  }
+
+  edit(splices: readonly Splice[]): Document {
+    return splices.length === 0 ? this : new Document(this.source.splice(splices), this.source.file, this.joins);
+  }
+
+  /** The proof whose text holds the offset; of nested ones, the innermost. */
+  proofAt(offset: number): Proof | undefined {
+    return this.proofs.findLast((proof) => {
+      const end = proof.terminator?.end ?? (this.items[proof.index + 1]?.statement.start ?? Infinity) - 1;
+      return proof.statement.start <= offset && offset <= end;
+    });
+  }
+
+  #readItems(): void {
+    let blocks: readonly Block[] = [];
+    let program: string | undefined;
+    for (let at = 0, statement; (statement = this.sentences[at]); ) {
+      const placed = { index: this.items.length, statement, sentences: [statement], blocks };
+      if (isProgram(statement)) program = declaredNames(statement)[0];
+      const item: Item = this.#opens(at) ? this.#readProof(at, placed) : { kind: 'command', ...placed };
+      if (item.kind === 'proof' && isObligation(statement)) {
+        item.program = /\bof ([^ .]+)/.exec(statement.code)?.[1] ?? program;
+      }
+      this.items.push(item);
+      blocks = blocksAfter(statement, blocks);
+      at += item.sentences.length;
+    }
+  }
+
+  #opens(at: number): boolean {
+    const sentence = this.sentences[at];
+    return sentence !== undefined && sentence.keyword !== '' && opensProof(sentence, this.sentences[at + 1]);
+  }
+
+  #readProof(first: number, placed: Placed, nested = false): Proof {
+    const proof: Proof = { kind: 'proof', ...placed, body: [] };
+    this.proofs.push(proof);
+    let at = first + 1;
+    if (this.sentences[at]?.isHeader) proof.header = this.sentences[at++];
+    const bodyStart = at;
+    for (let sentence; (sentence = this.sentences[at]); at++) {
+      if (sentence.isTerminator) proof.terminator = sentence;
+      if (sentence.isTerminator || /^(?:Section|Module|End)$/.test(sentence.keyword)) break;
+      if (!this.#opens(at)) continue;
+      if (!this.#nesting || nested) break;
+      at += this.#readProof(at, { ...placed, statement: sentence }, true).sentences.length - 1;
+    }
+    // The commands after an unfinished script belong to the file, not to the proof.
+    while (!proof.terminator && at > bodyStart && this.sentences[at - 1]?.keyword) at--;
+    proof.body = this.sentences.slice(bodyStart, at);
+    proof.sentences = this.sentences.slice(first, proof.terminator ? at + 1 : at);
+    return proof;
+  }
+}
+
+/** The sections and modules that are open once a top-level sentence has run. */
+export function blocksAfter(sentence: Sentence, blocks: readonly Block[]): readonly Block[] {
+  const innermost = blocks.at(-1);
+  if (innermost && sentence.keyword === 'End' && sentence.head.rest.replace(/ ?\.$/, '') === innermost.name) {
+    innermost.closer = sentence;
+    return blocks.slice(0, -1);
+  }
+  if (innermost && (VARIABLES.has(sentence.keyword) || sentence.keyword === 'Let')) innermost.hasVariables = true;
+  const opened = opensBlock(sentence);
+  return opened ? [...blocks, { ...opened, opener: sentence, hasVariables: false }] : blocks;
+}
+
+export function endOf(item: Item): number {
+  return (item.sentences.at(-1) ?? item.statement).end;
+}
+
+/** The statement and the `Proof` sentence: what stays when the script goes. */
+export function opening(proof: Proof): Sentence[] {
+  return proof.header ? [proof.statement, proof.header] : [proof.statement];
+}
+
+export function isFinished({ terminator }: Proof): boolean {
+  return terminator !== undefined && terminator.keyword !== 'Admitted' && terminator.keyword !== 'Abort';
+}
+
+/** Whether nothing in the script can be seen from outside it: the term is opaque, and no command has an effect. */
+export function isOpaque({ terminator, body }: Proof): boolean {
+  const opaque = terminator?.keyword === 'Qed' || terminator?.keyword === 'Admitted';
+  return opaque && body.every(({ keyword }) => keyword === '' || QUERIES.has(keyword));
+}
+
+/** The enclosing sections whose variables a proof may come to depend on. */
+export function sectionsWithVariables({ blocks }: Item): Block[] {
+  return blocks.filter((block) => block.kind === 'Section' && block.hasVariables);
+}
+
+export function declaresUsing({ header, statement }: Proof): boolean {
+  return /\busing\b/.test(`${header?.code ?? ''} ${statement.head.attributes}`);
+}

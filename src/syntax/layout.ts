@@ -1,0 +1,99 @@
+// Where inserted text goes, and how it is indented to fit.
+
+import { endOf, type Item, type Proof } from './document.js';
+import { commentEnd } from './lexer.js';
+import type { Source, Span, Splice } from './source.js';
+
+const LEAD = /^(?:[ \t]|[-+*{])*/;
+
+/** The indentation of a line that continues the script at `offset`. */
+export function marginAt(source: Source, offset: number): string {
+  const before = source.before(offset);
+  const lead = LEAD.exec(before)?.[0] ?? '';
+  const afterCommand = /^[ \t]*[A-Z#]/.test(before);
+  return lead.replace(/[^\t]/g, ' ') + (afterCommand ? source.indent : '');
+}
+
+export function indentationAt(source: Source, offset: number): string {
+  return /^[ \t]*/.exec(source.before(offset))?.[0] ?? '';
+}
+
+export function startsLine(source: Source, offset: number): boolean {
+  return source.before(offset).trim() === '';
+}
+
+/** Moves a block to `margin`, keeping its shape. The first line is left for the caller to place. */
+export function reindent(block: string, margin: string): string {
+  const lines = logicalLines(block.replace(/^(?:[ \t]*\r?\n)+/, '').trimEnd());
+  const width = (line: string): number => line.length - line.trimStart().length;
+  const [first = '', ...rest] = lines;
+  const narrowest = rest.reduce((least, line) => (line.trim() ? Math.min(least, width(line)) : least), Infinity);
+  // A first line without indentation was often cut from an indented script; a bullet there sets the margin itself.
+  const common = width(first) > 0 || /^[-+*{]/.test(first) ? Math.min(width(first), narrowest) : narrowest;
+  return [first.trimStart(), ...rest.map((line) => (line.trim() ? margin + line.slice(common) : ''))].join('\n');
+}
+
+/** A line break inside a string is part of the string. */
+function logicalLines(block: string): string[] {
+  const lines: string[] = [];
+  let inString = false;
+  for (const line of block.split(/\r?\n/)) {
+    lines.push(inString ? `${lines.pop() ?? ''}\n${line}` : line);
+    if (line.split('"').length % 2 === 0) inString = !inString;
+  }
+  return lines;
+}
+
+/** The offset after any comments that follow `offset` on its line. */
+export function afterRemarks({ bytes }: Source, offset: number): number {
+  const remark = /[ \t]*\(\*/y;
+  for (let at = offset; ; ) {
+    remark.lastIndex = at;
+    const end = remark.test(bytes) ? commentEnd(bytes, remark.lastIndex - 2) : -1;
+    if (end < 0) return at;
+    at = end;
+  }
+}
+
+/** Adds `text` after the sentence that ends at `offset`. Whatever followed on that line moves down, to `margin`. */
+export function insertAfter(source: Source, offset: number, text: string, margin: string): Splice {
+  const start = afterRemarks(source, offset);
+  const following = source.bytes.slice(start, source.lineEnd(source.lineOf(start)));
+  const blanks = /^[ \t]*/.exec(following)?.[0].length ?? 0;
+  if (blanks === following.length) return { start: start + blanks, end: start + blanks, text };
+  return { start, end: start + blanks, text: `${text}\n${margin}` };
+}
+
+/** Removes a span, and with it its lines if it has them to itself. */
+export function removal(source: Source, { start, end }: Span): Splice {
+  const lastLine = source.lineOf(end);
+  const endsLine = source.text(end, source.lineEnd(lastLine)).trim() === '';
+  if (startsLine(source, start) && endsLine) {
+    return { start: source.lineStart(source.lineOf(start)), end: source.lineStart(lastLine + 1), text: '' };
+  }
+  const blank = (at: number): boolean => source.bytes[at] === ' ' || source.bytes[at] === '\t';
+  if (endsLine) while (blank(start - 1)) start--;
+  else while (blank(end)) end++;
+  return { start, end, text: '' };
+}
+
+/** Where an item begins, counting the comment that stands directly above it. */
+export function startWithComment(source: Source, item: Item, previous: Item | undefined): number {
+  const { start } = item.statement;
+  let attached: number | undefined;
+  let at = previous ? afterRemarks(source, endOf(previous)) : source.start;
+  for (let open; (open = source.bytes.indexOf('(*', at)) >= 0 && open < start; ) {
+    if (attached === undefined || source.lineOf(open) - source.lineOf(at) > 1) attached = open;
+    at = commentEnd(source.bytes, open);
+  }
+  return attached !== undefined && source.lineOf(start) - source.lineOf(at) <= 1 ? attached : start;
+}
+
+/** Makes a proof end in `terminator`. */
+export function terminate(proof: Proof, terminator: string): Splice {
+  const { source, start } = proof.statement;
+  const margin = indentationAt(source, start);
+  const old = proof.terminator;
+  if (!old) return insertAfter(source, endOf(proof), `\n${margin}${terminator}`, margin);
+  return { start: old.start, end: old.end, text: old.keyword === 'Proof' ? `Proof.\n${margin}${terminator}` : terminator };
+}

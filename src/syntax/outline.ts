@@ -1,0 +1,49 @@
+// What a file declares and what it leaves unproved, read from its text alone.
+
+import type { Declaration, Location } from '../messages/result.js';
+import { mentionsAdmit } from './admit-forms.js';
+import { Document, endOf, isFinished } from './document.js';
+import { AXIOMS, VARIABLES } from './keywords.js';
+import { qualifiedNames, titleOf } from './names.js';
+import type { Bytes } from './source.js';
+
+const LONGEST_STATEMENT = 500;
+
+export function declarationsOf({ items, source }: Document): Declaration[] {
+  return items.flatMap((item) => {
+    const { statement } = item;
+    const [main, ...others] = qualifiedNames(item);
+    // Constructors and fields are part of their type's entry.
+    const names = item.kind === 'proof' ? [titleOf(item), ...others] : AXIOMS.has(statement.keyword) || VARIABLES.has(statement.keyword) ? qualifiedNames(item) : [main];
+    const text = statement.code.length > LONGEST_STATEMENT ? `${statement.code.slice(0, LONGEST_STATEMENT)} …` : statement.code;
+    const entry = { kind: statement.keyword, line: statement.line, end_line: source.lineOf(endOf(item) - 1), statement: text };
+    return names.flatMap((name) => (name ? [{ name, ...entry }] : []));
+  });
+}
+
+export interface Unproved {
+  proofs: Required<Pick<Location, 'file' | 'name' | 'line'>>[];
+  axioms: Required<Pick<Location, 'file' | 'name' | 'line'>>[];
+}
+
+export function unprovedIn(bytes: Bytes, file: string): Unproved {
+  const document = new Document(bytes, file);
+  const unproved: Unproved = { proofs: [], axioms: [] };
+  const mayAdmit = /admit|give_up/.test(bytes);
+  for (const proof of document.proofs) {
+    if (proof.terminator?.keyword === 'Abort' || (isFinished(proof) && !(mayAdmit && proof.body.some(mentionsAdmit)))) continue;
+    unproved.proofs.push({ file, name: titleOf(proof), line: proof.statement.line });
+  }
+  for (const item of document.items) {
+    const { statement, blocks } = item;
+    const { keyword, head } = statement;
+    if (keyword === 'Admit') unproved.proofs.push({ file, name: statement.code.slice(0, -1), line: statement.line });
+    const assumes = AXIOMS.has(keyword) || (keyword === 'Declare' && head.rest.startsWith('Instance ')) || (VARIABLES.has(keyword) && blocks.at(-1)?.kind !== 'Section');
+    // In a module type they only describe what a module must provide.
+    if (assumes && !blocks.some(({ opener }) => opener.head.rest.startsWith('Type '))) {
+      unproved.axioms.push(...qualifiedNames(item).map((name) => ({ file, name, line: statement.line })));
+    }
+  }
+  unproved.proofs.sort((a, b) => a.line - b.line);
+  return unproved;
+}

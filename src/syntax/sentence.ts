@@ -1,0 +1,140 @@
+// One sentence of Rocq, and what its first words say about it.
+
+import { COMMANDS, TERMINATORS } from './keywords.js';
+import { decode, type Source, type Span } from './source.js';
+
+export type Structure = 'bullet' | 'open' | 'close';
+
+/** A stretch of a sentence in which white space and periods mean nothing. */
+export interface Enclosure extends Span {
+  comment: boolean;
+}
+
+export interface Head {
+  /** The command's first word; empty for a tactic. */
+  keyword: string;
+  /** The code after the keyword. */
+  rest: string;
+  /** `Time`, `Fail`, `Redirect` and their like. */
+  controls: string[];
+  /** Both `#[local]` and `Local`. */
+  attributes: string;
+}
+
+const TACTIC: Head = { keyword: '', rest: '', controls: [], attributes: '' };
+const CONTROL = /(Time|Fail|Succeed|Instructions|Timeout|Redirect|Profile|AllocLimit)(?![\w'])/y;
+const CONTROL_ARGUMENT = { Timeout: / ?\w+/y, AllocLimit: / ?\w+ ?[kM]w/y, other: / ?(?:"[^"]*")+/y };
+const ATTRIBUTE =
+  /# ?\[(?:[^\]"]|"[^"]*")*\]|(?:Local|Global|Polymorphic|Monomorphic|Program|Cumulative|NonCumulative|Private|Export(?= (?:Set|Unset)\b))(?![\w'])/y;
+const WORD = /[A-Z][\w']*/y;
+
+export class Sentence implements Span {
+  #code?: string;
+  #head?: Head;
+
+  constructor(
+    readonly source: Source,
+    readonly start: number,
+    readonly end: number,
+    readonly enclosures: readonly Enclosure[],
+    readonly structure?: Structure,
+    /** What the text ended without. */
+    readonly lacks?: 'period' | 'quote' | 'comment end',
+  ) {}
+
+  get text(): string {
+    return this.source.text(this.start, this.end);
+  }
+
+  get line(): number {
+    return this.source.lineOf(this.start);
+  }
+
+  /** The sentence without comments or layout: what the prover is sent, and what names a state. */
+  get code(): string {
+    if (this.#code === undefined) {
+      const { bytes } = this.source;
+      let [code, plain, from] = ['', '', this.start];
+      for (const { start, end, comment } of this.enclosures) {
+        plain += bytes.slice(from, start);
+        if (comment) plain += ' ';
+        else [code, plain] = [code + squeeze(plain) + bytes.slice(start, end), ''];
+        from = end;
+      }
+      this.#code = decode(code + squeeze(plain + bytes.slice(from, this.end)));
+    }
+    return this.#code;
+  }
+
+  get head(): Head {
+    const first = this.source.bytes.charAt(this.start);
+    return (this.#head ??= (first >= 'A' && first <= 'Z') || first === '#' ? readHead(this.code) : TACTIC);
+  }
+
+  /** `Fail` and `Succeed` undo whatever their command does. */
+  get undone(): boolean {
+    return this.head.controls.includes('Fail') || this.head.controls.includes('Succeed');
+  }
+
+  /** The keyword of a command that takes effect; otherwise empty. */
+  get keyword(): string {
+    return this.undone ? '' : this.head.keyword;
+  }
+
+  /** `Proof.`, `Proof using ...` or `Proof with ...`. */
+  get isHeader(): boolean {
+    return this.keyword === 'Proof' && /^(?:\.$|(?:using|with)(?![\w']))/.test(this.head.rest);
+  }
+
+  /** Ends a proof, as `Qed.` and `Proof term.` do. */
+  get isTerminator(): boolean {
+    if (this.keyword === 'Proof') return !this.isHeader && !this.head.rest.startsWith('Mode "');
+    return TERMINATORS.has(this.keyword);
+  }
+}
+
+function squeeze(text: string): string {
+  return text.replace(/[ \t\r\n]+/g, ' ');
+}
+
+function readHead(code: string): Head {
+  let at = 0;
+  const take = (pattern: RegExp): string | undefined => {
+    pattern.lastIndex = code[at] === ' ' ? at + 1 : at;
+    const found = pattern.exec(code)?.[0];
+    if (found !== undefined) at = pattern.lastIndex;
+    return found;
+  };
+  const controls: string[] = [];
+  for (let control; (control = take(CONTROL)); ) {
+    controls.push(control);
+    take(CONTROL_ARGUMENT[control === 'Timeout' || control === 'AllocLimit' ? control : 'other']);
+  }
+  let attributes = '';
+  for (let attribute; (attribute = take(ATTRIBUTE)); ) attributes += `${attribute} `;
+  const word = take(WORD) ?? '';
+  const keyword = COMMANDS.has(word) || attributes ? word : '';
+  return { keyword, rest: code.slice(at).trimStart(), controls, attributes };
+}
+
+const IDENTIFIER = /[\p{L}_][\p{L}\p{N}\p{M}_']*/gu;
+
+/** The source of a regular expression for one identifier; it needs the `u` flag. */
+export const NAME = IDENTIFIER.source;
+export const QUALIFIED_NAME = `${NAME}(?:\\.${NAME})*`;
+
+export function isName(text: string): boolean {
+  return new RegExp(`^${NAME}$`, 'u').test(text);
+}
+
+export function withoutStrings(code: string): string {
+  return code.replace(/"[^"]*"/g, '""');
+}
+
+export function identifiers(code: string): string[] {
+  return withoutStrings(code).match(IDENTIFIER) ?? [];
+}
+
+export function lastPart(name: string): string {
+  return name.slice(name.lastIndexOf('.') + 1);
+}

@@ -1,0 +1,42 @@
+// All the tools, which of them a server offers, and how MCP describes each.
+
+import type { Tool as Listing } from '@modelcontextprotocol/sdk/types.js';
+import { Fault } from '../messages/fault.js';
+import type { Settings } from '../messages/settings.js';
+import { inputSchema } from './arguments.js';
+import { checkingTools } from './checking.js';
+import { editingTools } from './editing.js';
+import { outputSchema } from './fields.js';
+import { provingTools } from './proving.js';
+import { queryingTools } from './querying.js';
+import { repositoryTools } from './repository.js';
+import { edits, type Tool } from './tool.js';
+
+export const TOOL_GROUPS: Record<string, Tool[]> = {
+  Proving: provingTools,
+  Editing: editingTools,
+  Checking: checkingTools,
+  Querying: queryingTools,
+  Repositories: repositoryTools,
+};
+
+export const TOOLS: readonly Tool[] = Object.values(TOOL_GROUPS).flat();
+
+export function offeredTools({ tools, readOnly }: Pick<Settings, 'tools' | 'readOnly'>): Tool[] {
+  const names = tools.split(/[\s,]+/).filter(Boolean);
+  const unknown = names.find((name) => name !== 'all' && name !== 'core' && !TOOLS.some((tool) => tool.name === name));
+  if (unknown) throw new Fault('invalid_argument', `--tools: there is no tool ${unknown}. Choose all, core, or from ${TOOLS.map(({ name }) => name).join(', ')}.`);
+  const chosen = (tool: Tool): boolean => names.includes('all') || names.includes(tool.name) || (tool.core === true && names.includes('core'));
+  return TOOLS.filter((tool) => chosen(tool) && !(readOnly && edits(tool)));
+}
+
+export function listing(tool: Tool): Listing {
+  const { name, description, effect } = tool;
+  return {
+    name,
+    description,
+    inputSchema: inputSchema(tool),
+    outputSchema: outputSchema(tool),
+    annotations: { readOnlyHint: effect === 'reads', destructiveHint: effect === 'removes', idempotentHint: !edits(tool), openWorldHint: false },
+  };
+}

@@ -1,0 +1,56 @@
+// The tools that check and verify, and those that show goals.
+
+import { z } from 'zod';
+import { Fault } from '../messages/fault.js';
+import { file, offset, placeOf, position, proof, text, tool } from './tool.js';
+
+const linePosition = position.partial({ character: true });
+
+export const checkingTools = [
+  tool({
+    name: 'check_file',
+    description: "Gives coqc's verdict on the file, or on unsaved source in its place: every error with its goal, and each proof's status. Rebuilds stale dependencies first.",
+    effect: 'reads',
+    core: true,
+    input: { file, source: z.string().optional(), offset },
+    output: ['proofs', 'checked'],
+    run: ({ file, source }, call, { checkFile }) => checkFile(call, file, source),
+  }),
+  tool({
+    name: 'check_range',
+    description: 'Checks the lines of an LSP range (from 0, both ends included), running no further.',
+    effect: 'reads',
+    input: { file, range: z.object({ start: linePosition, end: linePosition }), offset },
+    output: ['checked'],
+    run({ file, range: { start, end } }, call, { inspect }) {
+      if (end.line < start.line) throw new Fault('invalid_argument', 'The range ends before it starts.');
+      return inspect(call, file, { kind: 'check', lines: { first: start.line + 1, last: end.line + 1 } });
+    },
+  }),
+  tool({
+    name: 'verify_proof',
+    description: 'The last word, from a fresh coqc and coqchk: the proof (default: all) has the statement, and rests on no admitted lemma, disabled check or axiom outside allow_axioms.',
+    effect: 'reads',
+    core: true,
+    input: { file, name: text.optional(), statement: text.optional(), allow_axioms: z.array(text).optional(), offset },
+    output: ['verified', 'assumptions', 'proofs'],
+    run: ({ file, name, statement, allow_axioms = [] }, call, { verify }) => verify(call, file, name, statement, allow_axioms),
+  }),
+  tool({
+    name: 'open_goals',
+    description: 'Only the goals: where a script stops, before a line, or before (Prev) or after (After) the sentence at a position.',
+    effect: 'reads',
+    input: { file, ...proof, mode: z.enum(['Prev', 'After']).optional(), offset },
+    ignores: ['compact', 'pp_format'],
+    output: ['goals'],
+    run: (args, call, { inspect }) => inspect(call, args.file, { kind: 'goals', place: placeOf(args), after: args.mode === 'After' }),
+  }),
+  tool({
+    name: 'proof_state',
+    description: "The enclosing proof's name and statement, and the goals at an LSP position (from 0).",
+    effect: 'reads',
+    input: { file, position, offset },
+    output: ['name', 'statement', 'goals'],
+    run: (args, call, { inspect }) => inspect(call, args.file, { kind: 'goals', place: placeOf(args) }),
+  }),
+];

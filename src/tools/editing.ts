@@ -1,0 +1,76 @@
+// The tools that edit text, add and remove lemmas, and take edits back.
+
+import { z } from 'zod';
+import { Fault } from '../messages/fault.js';
+import { isName } from '../syntax/sentence.js';
+import { count, file, list, placeOf, position, proof, text, timeout_ms, tool } from './tool.js';
+
+export const editingTools = [
+  tool({
+    name: 'edit_file',
+    description: 'Edits or creates a .v file, then checks it. Give find and replace (find must match once), or edits (LSP ranges, from 0), or the whole content.',
+    effect: 'removes',
+    core: true,
+    input: {
+      file,
+      find: text.optional(),
+      replace: z.string().optional(),
+      edits: z.array(z.object({ range: z.object({ start: position, end: position }), newText: z.string() })).min(1).optional(),
+      content: z.string().optional(),
+    },
+    output: ['written', 'checked', 'admits', 'proofs'],
+    run({ file, find, replace, edits, content }, call, { editText }) {
+      const forms = [find !== undefined && replace !== undefined && { find, replace }, edits && { edits }, content !== undefined && { content }];
+      const [edit, second] = forms.filter((form) => typeof form === 'object');
+      if (!edit || second || (find === undefined) !== (replace === undefined)) {
+        throw new Fault('invalid_argument', 'Give exactly one of: `find` with `replace`, `edits`, or `content`.');
+      }
+      return editText(call, file, edit);
+    },
+  }),
+  tool({
+    name: 'add_lemma',
+    description: 'Adds `Lemma name binders : statement.` before or after a named declaration, else at the end. It is type-checked first, and stays admitted unless proof closes it.',
+    effect: 'adds',
+    core: true,
+    input: { file, name: text.refine(isName, 'must be one identifier'), statement: text, binders: z.string().optional(), proof: text.optional(), before: text.optional(), after: text.optional(), timeout_ms },
+    output: ['written', 'admits', 'closed', 'line'],
+    run({ file, name, statement, binders, proof, before, after }, call, { editProof }) {
+      if (before !== undefined && after !== undefined) throw new Fault('invalid_argument', 'Give `before` or `after`, not both.');
+      return editProof(call, file, { kind: 'addLemma', name, statement, binders, proof, before, after });
+    },
+  }),
+  tool({
+    name: 'delete_lemma',
+    description: 'Removes one or several lemmas with their proofs, and reports what that breaks.',
+    effect: 'removes',
+    input: { file, name: z.union([text, z.array(text).min(1)]) },
+    output: ['written', 'proofs'],
+    run: ({ file, name }, call, { deleteLemmas }) => deleteLemmas(call, file, list(name)),
+  }),
+  tool({
+    name: 'delete_step',
+    description: "Removes the last count lines of a proof's script, reopening it if it was closed.",
+    effect: 'removes',
+    input: { file, ...proof, count: count.default(1) },
+    output: ['written', 'goals', 'admits'],
+    run: (args, call, { editProof }) => editProof(call, args.file, { kind: 'cut', place: placeOf(args), lines: args.count }),
+  }),
+  tool({
+    name: 'reset_proof',
+    description: "Empties a proof's script, leaving it admitted.",
+    effect: 'removes',
+    input: { file, ...proof },
+    output: ['written', 'admits'],
+    run: (args, call, { editProof }) => editProof(call, args.file, { kind: 'cut', place: placeOf(args) }),
+  }),
+  tool({
+    name: 'undo_step',
+    description: "Takes back your last n edits to the file, of any kind, keeping other people's changes.",
+    effect: 'removes',
+    core: true,
+    input: { file, n: count.default(1) },
+    output: ['written', 'checked', 'admits'],
+    run: ({ file, n }, call, { undo }) => undo(call, file, n),
+  }),
+];

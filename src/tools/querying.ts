@@ -1,0 +1,83 @@
+// The tools that ask about terms and lemmas, and those that explore from numbered states.
+
+import { z } from 'zod';
+import { file, list, offset, placeOf, position, scope, text, timeout_ms, tool } from './tool.js';
+
+const WHERE = 'Runs at the end of the file, or at name, admit_hash or line, with the hypotheses there.';
+const state_id = z.int();
+
+export const queryingTools = [
+  tool({
+    name: 'search_lemmas',
+    description: `Finds lemmas by a name fragment or a pattern such as "_ + 0 = _", the project's first. from adds libraries that are not imported. ${WHERE}`,
+    effect: 'reads',
+    core: true,
+    input: { file, pattern: text, from: z.union([text, z.array(text)]).optional(), ...scope, timeout_ms, offset },
+    output: ['results'],
+    run: (args, call, { search }) => search(call, args.file, placeOf(args), args.pattern, list(args.from ?? [])),
+  }),
+  tool({
+    name: 'inspect_term',
+    description: `The type of a term (Check). ${WHERE}`,
+    effect: 'reads',
+    input: { file, term: text, ...scope, timeout_ms },
+    output: ['output'],
+    run: (args, call, { query }) => query(call, args.file, placeOf(args), ['Check'], args.term),
+  }),
+  tool({
+    name: 'inspect_about',
+    description: 'The type, arguments and origin of a name (About); with print, its body too. Runs where search_lemmas does.',
+    effect: 'reads',
+    core: true,
+    input: { file, term: text, print: z.boolean().optional(), ...scope, timeout_ms },
+    output: ['output'],
+    run: (args, call, { query }) => query(call, args.file, placeOf(args), args.print ? ['About', 'Print'] : ['About'], args.term),
+  }),
+  tool({
+    name: 'locate_term',
+    description: `The full name of an identifier, or the meaning of a notation (Locate). ${WHERE}`,
+    effect: 'reads',
+    input: { file, thing: text, ...scope, timeout_ms },
+    output: ['output'],
+    run({ thing, ...args }, call, { query }) {
+      // A notation needs quotes, which callers leave out.
+      const argument = /^[^"\p{L}]+$/u.test(thing) && !/\.\s/.test(thing) ? `"${thing.trim()}"` : thing;
+      return query(call, args.file, placeOf(args), ['Locate'], argument);
+    },
+  }),
+  tool({
+    name: 'require_lib',
+    description: "Imports a library for this file's later queries, without editing the file. Proofs never see it.",
+    effect: 'reads',
+    input: { file, lib: text },
+    output: [],
+    run: ({ file, lib }, call, { requireLibrary }) => requireLibrary(call, file, lib),
+  }),
+  tool({
+    name: 'snap_state',
+    description: 'A number for the state at an LSP position, in the text as it is now. It outlives edits and restarts.',
+    effect: 'reads',
+    input: { file, position },
+    ignores: ['memo', 'hash'],
+    output: ['state_id', 'goals'],
+    run: ({ file, position }, call, { snapState }) => snapState(call, file, position),
+  }),
+  tool({
+    name: 'exec_tactic',
+    description: 'Runs tactics or commands from a numbered state and gives a new number. Writes nothing.',
+    effect: 'reads',
+    input: { state_id, tactic: text, timeout_ms },
+    ignores: ['memo', 'hash'],
+    output: ['state_id', 'proof_finished', 'goals', 'output'],
+    run: ({ state_id, tactic }, call, { execTactic }) => execTactic(call, state_id, tactic),
+  }),
+  tool({
+    name: 'state_goals',
+    description: 'The goals of a numbered state.',
+    effect: 'reads',
+    input: { state_id, offset },
+    ignores: ['compact'],
+    output: ['goals'],
+    run: ({ state_id }, call, { stateGoals }) => stateGoals(call, state_id),
+  }),
+];

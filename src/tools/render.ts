@@ -1,0 +1,115 @@
+// A result as text for a model to read. It says all that the structured form does.
+
+import type { Admit, Attempt, Diagnostic, Goal, ProofEntry, Result, RootEntry, Solved } from '../messages/result.js';
+
+type Line = string | false | undefined;
+
+function join(lines: readonly Line[], separator = '\n'): string {
+  return lines.filter(Boolean).join(separator);
+}
+
+function indent(text: string): string {
+  return text.replace(/^/gm, '  ');
+}
+
+function goal({ hyps, conclusion }: Goal): string {
+  return indent([...hyps, `|- ${conclusion}`].join('\n'));
+}
+
+function goals(all: readonly Goal[]): string {
+  return all.map((each, index) => (all.length > 1 ? `Goal ${index + 1}:\n${goal(each)}` : goal(each))).join('\n');
+}
+
+function admit(each: Admit & { file?: string; proof?: string }): string {
+  const place = `${each.file ? `${each.proof} in ${each.file}, ` : ''}line ${each.line}`;
+  return join([
+    `${each.hash} #${each.index} (${place}${each.addressable ? '' : ', not addressable'})`,
+    each.broken && indent(`broken: ${each.broken}`),
+    goal(each),
+  ]);
+}
+
+function diagnostic(each: Diagnostic, shown: ReadonlySet<string>): string {
+  return join([
+    `${each.file}:${each.line}:${each.column}: ${each.severity}${each.proof ? ` in ${each.proof}` : ''}: ${each.message}`,
+    each.sentence && indent(`at: ${each.sentence}`),
+    each.goal && !shown.has(goal(each.goal)) && goal(each.goal),
+    each.hint && indent(`hint: ${each.hint}`),
+  ]);
+}
+
+function attempt(each: Attempt, explained: boolean): string {
+  const outcome = { closes: 'closes the goal', changes: 'changes the goal', no_progress: 'does nothing', fails: 'fails' }[each.outcome];
+  return join([
+    `\`${each.tactic}\`${each.line ? ` at line ${each.line}` : ''} ${outcome}${each.same_as ? `, as \`${each.same_as}\` does` : ''}`,
+    !explained && each.error && indent(each.error),
+    !explained && each.hint && indent(`hint: ${each.hint}`),
+    each.output && indent(each.output),
+    each.outcome === 'changes' && each.goals && goals(each.goals),
+  ]);
+}
+
+function proof(each: ProofEntry): string {
+  const verdict = each.verified === undefined ? each.status : each.verified ? 'verified' : `not verified: ${each.reason}`;
+  const head = join([`${each.file ? `${each.file}:` : 'line '}${each.line}: ${each.name}`, each.type && `: ${each.type}`, verdict && `(${verdict})`], ' ');
+  return join([head, ...(each.admits ?? []).map((item) => indent(admit(item)))]);
+}
+
+function solved(each: Solved): string {
+  return `${each.file}:${each.line}: ${each.hash} in ${each.proof}: ${each.tactic}${each.require ? ` (needs ${each.require})` : ''}`;
+}
+
+function root({ root: folder, ...facts }: RootEntry): string {
+  const entries = Object.entries(facts).filter(([, value]) => value !== undefined);
+  return join([folder, ...entries.map(([key, value]) => indent(`${key}: ${Array.isArray(value) ? value.join(', ') || 'none' : String(value)}`))]);
+}
+
+function section<T>(title: string, items: readonly T[] | undefined, show: (item: T) => string = String): Line {
+  return items && items.length > 0 && `${title}:\n${items.map(show).join('\n')}`;
+}
+
+function heading({ status, error, written, summary, checked }: Result): string {
+  const facts = join([error && `${error.code}, ${error.category}${error.retryable ? ', retryable' : ''}`, written !== undefined && (written ? 'written' : 'not written'), checked === 'proof' && 'checked: this proof only'], '; ');
+  return `${status}${facts ? ` (${facts})` : ''}: ${summary}`;
+}
+
+export function render(result: Result): string {
+  const { focus, omitted, next_offset, admits = [], attempts } = result;
+  const listed = new Set(admits.map(goal));
+  const shown = new Set([...listed, ...(attempts ? [] : (result.goals ?? []).map(goal))]);
+  const current = attempts ? [] : (result.goals ?? []);
+  return join([
+    heading(result),
+    result.state_id !== undefined && `state_id: ${result.state_id}${result.proof_finished ? ' (proof finished)' : ''}`,
+    ...(result.notices ?? []).map((notice) => `notice: ${notice}`),
+    result.statement && `${result.line ? `line ${result.line}: ` : ''}${result.statement}`,
+    result.script,
+    result.module && `module ${result.module}${result.imports?.length ? `, importing ${result.imports.join(', ')}` : ''}`,
+    ...(result.diagnostics ?? []).map((each) => diagnostic(each, shown)),
+    result.prefix && `This much ran:\n${indent(result.prefix)}`,
+    ...(attempts ?? []).map((each) => attempt(each, attempts?.length === 1 && Boolean(result.diagnostics?.length))),
+    current.length > 0 && (current.every((each) => listed.has(goal(each))) && result.status === 'ok' ? `In focus: ${current.length} of the admits.` : `Goals:\n${goals(current)}`),
+    focus && !result.closed && `Focus depth ${focus.depth}; ${focus.siblings} siblings, ${focus.shelved} shelved, ${focus.given_up} given up.`,
+    section('Solved', result.solved, solved),
+    section('One import away', result.suggestions, solved),
+    section('Admits', admits, admit),
+    result.uses_admitted && `It uses admitted lemmas: ${result.uses_admitted.join(', ')}.`,
+    result.output,
+    section('Results', result.results, (hit) => `${hit.name} : ${hit.type}${hit.require ? `  [${hit.require}]` : ''}`),
+    section('Proofs', result.proofs, proof),
+    section('Assumptions', result.assumptions, (each) => `${each.name} (${each.kind}, ${each.allowed ? 'allowed' : 'not allowed'})`),
+    section('Axioms', result.axioms, (each) => `${each.file}:${each.line}: ${each.name}`),
+    section('Declarations', result.declarations, (each) => `${each.line}-${each.end_line} ${each.name}: ${each.statement}`),
+    section('Locations', result.locations, (each) => `${each.file}:${each.line}: ${each.text}${each.approximate ? ' (by spelling)' : ''}`),
+    section('Roots', result.roots, root),
+    section('Needs', result.needs),
+    section('Needed by', result.needed_by),
+    section('Cycles', result.cycles, (cycle) => cycle.join(' -> ')),
+    section('Edges', result.edges, ({ from, to }) => `${from} -> ${to}`),
+    section('Build order', result.order),
+    section('Stale', result.stale),
+    section('Built', result.built),
+    omitted &&
+      `Left out: ${Object.entries(omitted).map(([name, count]) => `${count} more ${name}`).join(', ')}. ${next_offset === undefined ? 'focus_proof and check_file page through them' : `Call again with offset: ${next_offset}`}.`,
+  ]);
+}

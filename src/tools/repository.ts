@@ -1,0 +1,72 @@
+// The tools that span files and roots.
+
+import { z } from 'zod';
+import { file, offset, placeOf, project, scope, text, tool } from './tool.js';
+
+export const repositoryTools = [
+  tool({
+    name: 'outline',
+    description: "A file's module name, imports and declarations, filtered by kind (Lemma, Definition, ...) or a name fragment. Starts no prover.",
+    effect: 'reads',
+    input: { file, kind: text.optional(), match: text.optional(), offset },
+    output: ['module', 'imports', 'declarations'],
+    run: ({ file, kind, match }, call, { outline }) => outline(call, file, kind, match),
+  }),
+  tool({
+    name: 'find_definition',
+    description: 'Where a name, as Rocq resolves it in the file, is defined, across roots and installed libraries.',
+    effect: 'reads',
+    input: { file, symbol: text, ...scope },
+    output: ['locations'],
+    run: (args, call, { findDefinition }) => findDefinition(call, args.file, args.symbol, placeOf(args)),
+  }),
+  tool({
+    name: 'find_references',
+    description: 'Where a name, as Rocq resolves it in the file, is used, across roots.',
+    effect: 'reads',
+    input: { file, symbol: text, ...scope, offset },
+    output: ['locations'],
+    run: (args, call, { findReferences }) => findReferences(call, args.file, args.symbol, placeOf(args)),
+  }),
+  tool({
+    name: 'project_graph',
+    description: 'Roots, import edges, build order, cycles and stale files; with file, what it needs and what needs it.',
+    effect: 'reads',
+    input: { project, file: file.optional(), offset },
+    output: ['roots', 'edges', 'order', 'cycles', 'stale', 'needs', 'needed_by'],
+    run: ({ project, file }, call, { projectGraph }) => projectGraph(call, project, file),
+  }),
+  tool({
+    name: 'check_project',
+    description: 'Builds what is stale in every root under a folder, in parallel, going on past failures.',
+    effect: 'reads',
+    core: true,
+    input: { project, offset },
+    output: ['built'],
+    run: ({ project }, call, { checkProject }) => checkProject(call, project),
+  }),
+  tool({
+    name: 'list_admits',
+    description: 'Every unfinished proof under a folder, and the axioms. Starts no prover, unless goals asks for hashes.',
+    effect: 'reads',
+    input: { project, goals: z.boolean().optional(), offset },
+    output: ['proofs', 'axioms'],
+    run: ({ project, goals = false }, call, { listAdmits }) => listAdmits(call, project, goals),
+  }),
+  tool({
+    name: 'server_status',
+    description: "Each root's state, toolchain, prover, load path, memory, queue and restarts. Starts nothing.",
+    effect: 'reads',
+    input: { offset },
+    output: ['roots'],
+    run: (_args, call, { serverStatus }) => serverStatus(call),
+  }),
+  tool({
+    name: 'restart_project',
+    description: "Restarts, or just stops, a root's worker, and clears its crash count.",
+    effect: 'restarts',
+    input: { project, stop: z.boolean().optional() },
+    output: [],
+    run: ({ project, stop = false }, call, { restartProject }) => restartProject(call, project, stop),
+  }),
+];

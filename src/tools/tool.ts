@@ -1,0 +1,53 @@
+// The record that defines a tool, and the arguments that many share.
+
+import { z } from 'zod';
+import type { Place } from '../messages/request.js';
+import type { Result } from '../messages/result.js';
+import type * as workspace from '../workspace/index.js';
+
+export type Workspace = typeof workspace;
+
+export interface Tool<Shape extends z.ZodRawShape = z.ZodRawShape> {
+  name: string;
+  description: string;
+  /** `reads` changes nothing of the user's; `adds` and `removes` edit files; `restarts` acts on the server. */
+  effect: 'reads' | 'adds' | 'removes' | 'restarts';
+  /** Part of `--tools core`. */
+  core?: boolean;
+  input: Shape;
+  /** Arguments that rocq-piler takes, which are accepted, unadvertised and without effect. */
+  ignores?: string[];
+  /** Its main result fields. */
+  output: (keyof Result)[];
+  run(args: z.infer<z.ZodObject<Shape>>, call: workspace.Call, workspace: Workspace): Promise<Result>;
+}
+
+export function tool<Shape extends z.ZodRawShape>(definition: Tool<Shape>): Tool {
+  return definition;
+}
+
+export function edits({ effect }: Tool): boolean {
+  return effect === 'adds' || effect === 'removes';
+}
+
+export const text = z.string().min(1);
+export const count = z.int().min(1);
+export const file = text;
+export const project = text.optional().describe('Folder; default: the workspace root');
+export const position = z.object({ line: z.int().min(0), character: z.int().min(0) });
+export const offset = z.int().min(0).optional();
+export const timeout_ms = count.max(3_600_000).optional();
+
+/** The ways to say which proof. */
+export const proof = { name: text.optional(), line: count.optional(), position: position.optional() };
+
+/** The ways to say where a query runs. */
+export const scope = { name: text.optional(), admit_hash: text.optional(), line: count.optional() };
+
+export function placeOf({ name, line, position, admit_hash }: Omit<Place, 'hash'> & { admit_hash?: string }): Place {
+  return { name, line, position, hash: admit_hash };
+}
+
+export function list(value: string | string[]): string[] {
+  return typeof value === 'string' ? [value] : value;
+}

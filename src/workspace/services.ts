@@ -1,0 +1,65 @@
+// Wires the parts of one server together, and takes them down again.
+
+import { freemem } from 'node:os';
+import { type Logger, pino, destination } from 'pino';
+import { Compiler } from '../build/compiler.js';
+import { Dune } from '../build/dune.js';
+import { Jobs } from '../build/jobs.js';
+import { Ledger } from '../build/ledger.js';
+import { Preparation } from '../build/preparation.js';
+import { Access } from '../files/access.js';
+import { Journal } from '../files/journal.js';
+import { Locks } from '../files/transaction.js';
+import type { Settings } from '../messages/settings.js';
+import { Custodian } from '../process/custodian.js';
+import type { RootConfig } from '../project/root.js';
+import { Toolchains } from '../project/toolchain.js';
+import { Supervisor } from '../supervisor/supervisor.js';
+import { Memory } from './memory.js';
+
+export class Services {
+  readonly log: Logger;
+  readonly access: Access;
+  readonly config: RootConfig;
+  readonly locks = new Locks();
+  readonly journal = new Journal();
+  readonly memory = new Memory();
+  readonly custodian = new Custodian();
+  readonly ledger = new Ledger();
+  readonly toolchains: Toolchains;
+  readonly compiler: Compiler;
+  readonly dune: Dune;
+  readonly preparation: Preparation;
+  readonly supervisor: Supervisor;
+
+  constructor(readonly settings: Settings) {
+    const { custodian } = this;
+    const stream = destination({ dest: settings.logFile ?? process.stderr.fd, sync: true, mkdir: true });
+    this.log = pino({ level: settings.logLevel, base: undefined, formatters: { level: (level) => ({ level }) } }, stream);
+    // A log that cannot be written must not take the server down with it.
+    stream.on('error', () => (this.log.level = 'silent'));
+    this.access = new Access(settings.workspaceRoot, settings.allow);
+    this.config = settings.roots;
+    this.toolchains = new Toolchains(settings, custodian);
+    const jobs = new Jobs(custodian);
+    this.compiler = new Compiler(jobs, settings.sentenceTimeoutMs);
+    this.dune = new Dune(jobs);
+    this.preparation = new Preparation(this);
+    const surroundings = {
+      custodian,
+      idleTimeoutMs: settings.idleTimeoutMs,
+      warn: (message: string): void => this.log.warn(message),
+      announce: (notice: string): void => {
+        this.log.info(notice);
+        this.memory.announce(notice);
+      },
+    };
+    const available = Math.min(freemem(), process.constrainedMemory() || Infinity);
+    this.supervisor = new Supervisor(surroundings, settings.memoryBudgetMb ?? available / 2 / 1024 / 1024);
+  }
+
+  async close(): Promise<void> {
+    await this.supervisor.close();
+    await this.custodian.close();
+  }
+}

@@ -1,0 +1,72 @@
+// The entry point of a root's worker thread: takes tasks, keeps each file's in order, and reports events.
+
+import { parentPort, workerData } from 'node:worker_threads';
+import { Fault } from '../src/messages/fault.js';
+import type { Reply, Request, Task, WorkerEvent } from '../src/messages/request.js';
+import { Driver } from '../src/proof/driver.js';
+import { perform } from '../src/proof/operations/index.js';
+import { Session } from '../src/proof/session.js';
+import { ProverPool } from '../src/prover/pool.js';
+
+const MOST_SESSIONS = 32;
+const HEARTBEAT_MS = 250;
+
+const { scratch } = workerData as { scratch: string };
+const post = (event: WorkerEvent): void => parentPort?.postMessage(event);
+
+const pool = new ProverPool({
+  scratch,
+  registry: { spawned: (pid) => post({ kind: 'spawned', pid }), exited: (pid) => post({ kind: 'exited', pid }) },
+});
+/** Least recently used first. */
+const sessions = new Map<string, Session>();
+const jobs = new Map<number, { controller: AbortController; driver: Driver }>();
+let heartbeat: NodeJS.Timeout | undefined;
+
+export default async function handle(task: Task): Promise<Reply | void> {
+  switch (task.kind) {
+    case 'serve':
+      return serve(task.request);
+    case 'cancel':
+      return jobs.get(task.id)?.controller.abort();
+    case 'evict':
+      return pool.evict(task.pid, task.excessive ? 'memory' : 'stopped');
+    case 'stop':
+      for (const { controller } of jobs.values()) controller.abort();
+      return pool.close();
+  }
+}
+
+/** The supervisor sends one request at a time for a file. */
+async function serve(request: Request): Promise<Reply> {
+  const { id, file, environment, extraLibraries, fileTimeoutMs } = request;
+  const session = sessions.get(file) ?? (environment && new Session(file, environment));
+  if (!session) return { needsEnvironment: true };
+  sessions.delete(file);
+  sessions.set(file, session);
+  for (const oldest of [...sessions.keys()].slice(0, -MOST_SESSIONS)) sessions.delete(oldest);
+  session.enter(environment ?? session.environment, extraLibraries);
+
+  const controller = new AbortController();
+  const crashed = (cause: string): void => post({ kind: 'crashed', cause });
+  const driver = new Driver(session, pool, { extraLibraries, fileTimeoutMs, signal: controller.signal, crashed });
+  jobs.set(id, { controller, driver });
+  heartbeat ??= setInterval(beat, HEARTBEAT_MS);
+  try {
+    return { outcome: await perform(session, driver, request) };
+  } catch (error) {
+    return { fault: Fault.from(error).data };
+  } finally {
+    jobs.delete(id);
+  }
+}
+
+function beat(): void {
+  const running = [...jobs].map(([id, { driver }]) => {
+    const sentence = driver.running;
+    const message = sentence ? `Running "${sentence.code.slice(0, 80)}"` : 'Waiting for a prover';
+    return { id, progress: { message, line: sentence?.source.file ? sentence.line : undefined } };
+  });
+  post({ kind: 'heartbeat', running });
+  if (jobs.size === 0) heartbeat = void clearInterval(heartbeat);
+}
