@@ -8,8 +8,21 @@ export const SERVER = fileURLToPath(new URL('../../dist/src/cli/main.js', import
 
 /** `prover` is one of `provers()`; without it the server chooses. `argv` replaces the command that starts the server. */
 export async function startServer(root, { prover, flags = [], env = {}, argv } = {}) {
-  const [command, ...args] = argv ?? [process.execPath, SERVER, '--workspace-root', root, ...(prover ? ['--backend', prover.backend] : []), ...flags];
-  const transport = new StdioClientTransport({ command, args, cwd: root, env: { PATH: prover?.path ?? process.env.PATH, ...env }, stderr: 'pipe' });
+  const [command, ...args] = argv ?? [
+    process.execPath,
+    SERVER,
+    '--workspace-root',
+    root,
+    ...(prover ? ['--backend', prover.backend] : []),
+    ...flags,
+  ];
+  const transport = new StdioClientTransport({
+    command,
+    args,
+    cwd: root,
+    env: { PATH: prover?.path ?? process.env.PATH, ...env },
+    stderr: 'pipe',
+  });
   let stderr = '';
   transport.stderr.on('data', (chunk) => (stderr = (stderr + chunk).slice(-100_000)));
   const client = new Client({ name: 'rocq-quarry-scripts', version: '1' });

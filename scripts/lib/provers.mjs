@@ -13,7 +13,12 @@ export function toolchains() {
   const onPath = process.env.PATH.split(delimiter).filter(hasCompiler).slice(0, 1);
   return [...new Set([...onPath, ...extra.filter(hasCompiler)])].map((bin) => {
     const ask = (flag) => execFileSync(join(bin, 'coqc'), [flag], { encoding: 'utf8' }).trim();
-    return { bin, version: ask('--print-version').split(' ')[0], library: ask('-where'), path: bin + delimiter + process.env.PATH };
+    return {
+      bin,
+      version: ask('--print-version').split(' ')[0],
+      library: ask('-where'),
+      path: bin + delimiter + process.env.PATH,
+    };
   });
 }
 
@@ -37,7 +42,12 @@ export function provers(filter = '') {
 /** Runs one of a toolchain's programs, such as `coqc`, or `make` with that toolchain first on PATH. */
 export function run(toolchain, program, args, cwd) {
   const env = { ...process.env, PATH: toolchain.path };
-  const { status, stdout, stderr, error } = spawnSync(program, args, { cwd, env, encoding: 'utf8', maxBuffer: 1 << 28 });
+  const { status, stdout, stderr, error } = spawnSync(program, args, {
+    cwd,
+    env,
+    encoding: 'utf8',
+    maxBuffer: 1 << 28,
+  });
   if (error) throw error;
   return { ok: status === 0, stdout, stderr };
 }

@@ -28,11 +28,14 @@ export function isOfVersion(output: string, { library }: Toolchain): boolean {
 /** Stricter than `make`, which older content under an older timestamp gets past. `notBefore` is its newest input. */
 export function isAdoptable(unit: Unit, digest: string, compiled: Stats, notBefore: number): boolean {
   const source = statOf(unit.file);
-  if (!source || compiled.mtimeMs < Math.max(notBefore, source.mtimeMs) || !isOfVersion(unit.output, unit.toolchain)) return false;
+  if (!source || compiled.mtimeMs < Math.max(notBefore, source.mtimeMs) || !isOfVersion(unit.output, unit.toolchain))
+    return false;
   const globPath = unit.output.replace(/vo$/, 'glob');
   const glob = statOf(globPath);
-  const [, recorded, module] = /^DIGEST (\w{32})\nF(.*)/.exec(glob ? Buffer.from(head(globPath, 1024), 'latin1').toString() : '') ?? [];
-  if (glob && recorded) return recorded === digest && module === unit.module.join('.') && glob.mtimeMs < compiled.mtimeMs + SAME_RUN_MS;
+  const [, recorded, module] =
+    /^DIGEST (\w{32})\nF(.*)/.exec(glob ? Buffer.from(head(globPath, 1024), 'latin1').toString() : '') ?? [];
+  if (glob && recorded)
+    return recorded === digest && module === unit.module.join('.') && glob.mtimeMs < compiled.mtimeMs + SAME_RUN_MS;
   // No program can set a file's change time back.
   return source.ctimeMs <= compiled.mtimeMs;
 }

@@ -93,8 +93,18 @@ export class Build {
       }
       const { flags, module, toolchain } = unit;
       const stamps = [...foreign.values()].map(stampOf);
-      const settings = [unit.theory ? flags : [flags.options, flags.includes], module, toolchain.origin, toolchain.version];
-      return { signature: digestOf(JSON.stringify([this.graph.source(unit.file).digest, settings, stamps, siblings, links.loaded])), foreign };
+      const settings = [
+        unit.theory ? flags : [flags.options, flags.includes],
+        module,
+        toolchain.origin,
+        toolchain.version,
+      ];
+      return {
+        signature: digestOf(
+          JSON.stringify([this.graph.source(unit.file).digest, settings, stamps, siblings, links.loaded]),
+        ),
+        foreign,
+      };
     });
   }
 
@@ -118,11 +128,13 @@ export class Build {
     };
     const newestInput = Math.max(optionsChangedAt, ...[...inputs.foreign.values()].map(({ mtimeMs }) => mtimeMs));
     const trusted = !unit.theory || this.order.dryRun;
-    if (present && !ours && trusted && (await this.#adoptable(unit, present, newestInput))) return unit.theory ? { compiled: present } : record({ compiled: present });
+    if (present && !ours && trusted && (await this.#adoptable(unit, present, newestInput)))
+      return unit.theory ? { compiled: present } : record({ compiled: present });
     if (this.order.dryRun) return { stale: true };
     if (known?.failure && known.signature === signature) return known.failure;
 
-    if (present && !isOfVersion(unit.output, unit.toolchain)) this.notices.push(`${unit.output} was compiled by another version of Rocq than ${unit.toolchain.version}.`);
+    if (present && !isOfVersion(unit.output, unit.toolchain))
+      this.notices.push(`${unit.output} was compiled by another version of Rocq than ${unit.toolchain.version}.`);
     this.order.progress({ message: `Building ${unit.file}`, done: this.#done, total: this.#verdicts.size });
     if (!unit.theory) return this.#compile(unit, inputs, record);
     // dune does not see a library reached through `flags` change, but does see a product go missing.
@@ -135,24 +147,39 @@ export class Build {
       const verdict = await this.#verdict(needed);
       if (!('compiled' in verdict) || verdict.compiled.mtimeMs > present.mtimeMs) return false;
     }
-    return (await this.graph.links(unit)).loaded.length === 0 && isAdoptable(unit, this.graph.source(unit.file).digest, present, newestInput);
+    return (
+      (await this.graph.links(unit)).loaded.length === 0 &&
+      isAdoptable(unit, this.graph.source(unit.file).digest, present, newestInput)
+    );
   }
 
-  async #compile(unit: Unit, { signature, foreign }: Inputs, record: (verdict: { compiled: Stats } | Blocked) => Verdict): Promise<Verdict> {
+  async #compile(
+    unit: Unit,
+    { signature, foreign }: Inputs,
+    record: (verdict: { compiled: Stats } | Blocked) => Verdict,
+  ): Promise<Verdict> {
     const { compiler } = this.services;
     const { digest } = this.graph.source(unit.file);
-    const unchanged = (): boolean => sources.get(unit.file)?.digest === digest && [...foreign].every(([path, stats]) => stampOf(statOf(path) ?? stats) === stampOf(stats));
-    const { verdict, warnings } = await compiler.jobs.share(`${unit.output} ${signature}`, this.order.signal, async (signal) => {
-      const content = readFileSync(unit.file);
-      if (digestOf(content) !== digest) throw changedMeanwhile(unit);
-      return compiler.compile(unit, content, true, signal, async (compiled) => {
-        if (!unchanged()) throw changedMeanwhile(unit);
-        if (compiled.accepted) await install(unit, compiled);
-        const stats = compiled.accepted ? statOf(unit.output) : undefined;
-        const verdict = record(stats ? { compiled: stats } : { culprit: unit.file, diagnostics: compiled.diagnostics.filter(isError) });
-        return { verdict, warnings: compiled.diagnostics.filter((diagnostic) => !isError(diagnostic)) };
-      });
-    });
+    const unchanged = (): boolean =>
+      sources.get(unit.file)?.digest === digest &&
+      [...foreign].every(([path, stats]) => stampOf(statOf(path) ?? stats) === stampOf(stats));
+    const { verdict, warnings } = await compiler.jobs.share(
+      `${unit.output} ${signature}`,
+      this.order.signal,
+      async (signal) => {
+        const content = readFileSync(unit.file);
+        if (digestOf(content) !== digest) throw changedMeanwhile(unit);
+        return compiler.compile(unit, content, true, signal, async (compiled) => {
+          if (!unchanged()) throw changedMeanwhile(unit);
+          if (compiled.accepted) await install(unit, compiled);
+          const stats = compiled.accepted ? statOf(unit.output) : undefined;
+          const verdict = record(
+            stats ? { compiled: stats } : { culprit: unit.file, diagnostics: compiled.diagnostics.filter(isError) },
+          );
+          return { verdict, warnings: compiled.diagnostics.filter((diagnostic) => !isError(diagnostic)) };
+        });
+      },
+    );
     this.warnings.push(...warnings);
     if ('compiled' in verdict) this.built.push(unit.file);
     this.order.progress({ message: `Built ${unit.file}`, done: this.#done + 1, total: this.#verdicts.size });
@@ -163,7 +190,13 @@ export class Build {
   async #askDune(unit: Unit, workspace: string, before: Stats | undefined): Promise<{ compiled: Stats } | Blocked> {
     for (let attempt = 1; ; attempt++) {
       const last = attempt === DUNE_ATTEMPTS;
-      const { succeeded, errors } = await this.services.dune.build(workspace, unit.toolchain, unit.output, last, this.order.signal);
+      const { succeeded, errors } = await this.services.dune.build(
+        workspace,
+        unit.toolchain,
+        unit.output,
+        last,
+        this.order.signal,
+      );
       const compiled = statOf(unit.output);
       if (succeeded && compiled) {
         if (!before || stampOf(before) !== stampOf(compiled)) this.built.push(unit.file);
@@ -171,7 +204,8 @@ export class Build {
       }
       const involved = new Set((await this.graph.closure([unit])).order.map(({ file }) => file));
       const own = errors.filter(({ file }) => involved.has(file) || !file.endsWith('.v'));
-      if (own.length > 0 || last) return { culprit: (own[0] ?? errors[0])?.file ?? unit.file, diagnostics: own.length > 0 ? own : errors };
+      if (own.length > 0 || last)
+        return { culprit: (own[0] ?? errors[0])?.file ?? unit.file, diagnostics: own.length > 0 ? own : errors };
     }
   }
 }

@@ -31,7 +31,8 @@ const TACTICS: Record<string, string> = {
   extensionality: 'FunctionalExtensionality',
   setoid_rewrite: 'Setoid',
 };
-const DECLARES = 'Lemma|Theorem|Corollary|Fact|Remark|Proposition|Definition|Fixpoint|Inductive|Record|Class|Axiom|Notation|Ltac|Module';
+const DECLARES =
+  'Lemma|Theorem|Corollary|Fact|Remark|Proposition|Definition|Fixpoint|Inductive|Record|Class|Axiom|Notation|Ltac|Module';
 const MOST_PROVIDERS = 3;
 
 /** Installed libraries seldom change, and reading them all takes a moment. */
@@ -50,14 +51,19 @@ export async function providersOf(graph: Graph, unit: Unit, name: string): Promi
   const key = `${unit.toolchain.library} ${name}`;
   const installed = installedProviders.get(key) ?? declaring(all(installedLoadPath(unit.toolchain)), name);
   installedProviders.set(key, installed);
-  const project = all(unit.flags.loadPath.filter(({ folder }) => !folder.startsWith(unit.toolchain.library))).filter(({ source }) => source !== unit.file);
+  const project = all(unit.flags.loadPath.filter(({ folder }) => !folder.startsWith(unit.toolchain.library))).filter(
+    ({ source }) => source !== unit.file,
+  );
   return [...(await declaring(project, name)), ...(await installed)].slice(0, MOST_PROVIDERS);
 }
 
 async function declaring(libraries: readonly Provided[], name: string): Promise<string[]> {
   const short = encode(lastPart(name));
   if (short.length < 3) return [];
-  const declaration = new RegExp(`^[ \\t]*(?:#\\[.*?\\] *|Program |Global )?(?:(?:${DECLARES})\\s+|\\| *)${short}(?![\\w'\\x80-\\xff])(?! *(?:=>|,))`, 'm');
+  const declaration = new RegExp(
+    `^[ \\t]*(?:#\\[.*?\\] *|Program |Global )?(?:(?:${DECLARES})\\s+|\\| *)${short}(?![\\w'\\x80-\\xff])(?! *(?:=>|,))`,
+    'm',
+  );
   const found: string[] = [];
   // Of two names for one file, the later is the current one.
   for (const [source, module] of new Map(libraries.map((each) => [each.source, each.module.join('.')]))) {
@@ -68,20 +74,31 @@ async function declaring(libraries: readonly Provided[], name: string): Promise<
 }
 
 /** What to add to the importer's project, if a file in another root is the library that it lacks. */
-export function lineToAdd(graph: Graph, importer: Unit, wanted: Import, folders: readonly string[]): string | undefined {
-  const candidates = folders.flatMap((folder) => sourceFiles(folder)).filter((file) => file.endsWith(`/${lastPart(wanted.name)}.v`) && file !== importer.file);
+export function lineToAdd(
+  graph: Graph,
+  importer: Unit,
+  wanted: Import,
+  folders: readonly string[],
+): string | undefined {
+  const candidates = folders
+    .flatMap((folder) => sourceFiles(folder))
+    .filter((file) => file.endsWith(`/${lastPart(wanted.name)}.v`) && file !== importer.file);
   for (const file of candidates) {
     const root = graph.root(file);
     const module = moduleOf(file, root).join('.');
     if (!abbreviates(wanted.name, module) || !module.startsWith(wanted.from ?? '')) continue;
     const { theory } = root;
-    const mapping = theory ? { folder: inBuildFolder(theory.workspace, theory.folder), name: theory.name } : mappingOf(root.projectFile?.flags.loadPath ?? [], file);
+    const mapping = theory
+      ? { folder: inBuildFolder(theory.workspace, theory.folder), name: theory.name }
+      : mappingOf(root.projectFile?.flags.loadPath ?? [], file);
     if (!mapping) continue;
-    if (importer.flags.loadPath.some(({ folder }) => folder === mapping.folder)) return `${file} is on the load path as ${module}; require it by that full name.`;
+    if (importer.flags.loadPath.some(({ folder }) => folder === mapping.folder))
+      return `${file} is on the load path as ${module}; require it by that full name.`;
     const ours = importer.theory;
     const folder = relative(ours ? inBuildFolder(ours.workspace) : importer.root.folder, mapping.folder);
     const flag = `-Q ${/\s/.test(folder) ? `"${folder}"` : folder} ${mapping.name}`;
-    if (!ours) return `${root.folder} provides ${module}. Add this line to ${importer.root.projectFile?.path ?? `${importer.root.folder}/_CoqProject`}: ${flag}`;
+    if (!ours)
+      return `${root.folder} provides ${module}. Add this line to ${importer.root.projectFile?.path ?? `${importer.root.folder}/_CoqProject`}: ${flag}`;
     const stanza = theory?.workspace === ours.workspace ? `(theories ${mapping.name})` : `(flags :standard ${flag})`;
     return `${root.folder} provides ${module}. Add this to the theory in ${ours.folder}/dune: ${stanza}`;
   }

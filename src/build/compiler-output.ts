@@ -6,7 +6,11 @@ const PLACE = /^File "(.*)", line (\d+), characters (-?\d+)-/;
 const SEVERITY = /^(Error|Warning):\s*/;
 
 /** `locate` turns a path as printed into the user's file. A message without a place is put in `file`. */
-export function readDiagnostics(output: string, file: string, locate: (printed: string) => string = () => file): Diagnostic[] {
+export function readDiagnostics(
+  output: string,
+  file: string,
+  locate: (printed: string) => string = () => file,
+): Diagnostic[] {
   const diagnostics: Diagnostic[] = [];
   let place = { file, line: 1, column: 1 };
   let current: Diagnostic | undefined;
@@ -17,7 +21,11 @@ export function readDiagnostics(output: string, file: string, locate: (printed: 
       place = { file: locate(path), line: Number(number), column: Math.max(0, Number(character)) + 1 };
       current = undefined;
     } else if (severity) {
-      current = { ...place, severity: severity[1] === 'Error' ? 'error' : 'warning', message: line.slice(severity[0].length) };
+      current = {
+        ...place,
+        severity: severity[1] === 'Error' ? 'error' : 'warning',
+        message: line.slice(severity[0].length),
+      };
       diagnostics.push(current);
       place = { file, line: 1, column: 1 };
     } else if (/^\s+coqc |^\(cd _build|^File "/.test(line)) {

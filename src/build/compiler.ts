@@ -32,7 +32,13 @@ export class Compiler {
   ) {}
 
   /** `use` sees the products before they are removed. With `inProject`, coqc runs in the root, as `make` runs it. */
-  compile<T>(unit: Unit, content: Buffer, inProject: boolean, signal: AbortSignal, use: (compiled: Compiled) => Promise<T>): Promise<T> {
+  compile<T>(
+    unit: Unit,
+    content: Buffer,
+    inProject: boolean,
+    signal: AbortSignal,
+    use: (compiled: Compiled) => Promise<T>,
+  ): Promise<T> {
     return this.jobs.onCore(unit.root.folder, () =>
       this.jobs.custodian.withFolder(async (scratch) => {
         const folder = join(scratch, 'copy');
@@ -40,20 +46,32 @@ export class Compiler {
         await mkdir(folder);
         await writeFile(copy, content);
         const mapping = ['-Q', folder, unit.module.slice(0, -1).join('.')];
-        const { accepted, output } = await this.run(unit, [...mapping, copy], inProject ? unit.root.folder : scratch, signal);
+        const { accepted, output } = await this.run(
+          unit,
+          [...mapping, copy],
+          inProject ? unit.root.folder : scratch,
+          signal,
+        );
         const diagnostics = readDiagnostics(output.replaceAll(copy, unit.file), unit.file);
-        if (!accepted && !diagnostics.some(isError)) diagnostics.push({ file: unit.file, line: 1, column: 1, severity: 'error', message: lastLines(output) });
+        if (!accepted && !diagnostics.some(isError))
+          diagnostics.push({ file: unit.file, line: 1, column: 1, severity: 'error', message: lastLines(output) });
         return use({ accepted, diagnostics, folder, mapping });
       }),
     );
   }
 
   /** coqc with the unit's flags. */
-  async run({ toolchain, flags, file }: Unit, words: string[], cwd: string, signal: AbortSignal): Promise<{ accepted: boolean; output: string }> {
+  async run(
+    { toolchain, flags, file }: Unit,
+    words: string[],
+    cwd: string,
+    signal: AbortSignal,
+  ): Promise<{ accepted: boolean; output: string }> {
     const timeout = ['-set', `Default Timeout=${Math.ceil(this.sentenceTimeoutMs / 1000)}`];
     const command = withArguments(toolchain.compiler, '-q', ...flagArguments(flags), ...timeout, ...words);
     const { code, stderr } = await this.jobs.run(command, cwd, `Compiling ${file}`, signal);
-    if (code !== 0 && stderr.includes('No space left on device')) throw new Fault('disk_full', `The disk is full: ${file} could not be compiled.`);
+    if (code !== 0 && stderr.includes('No space left on device'))
+      throw new Fault('disk_full', `The disk is full: ${file} could not be compiled.`);
     return { accepted: code === 0, output: stderr };
   }
 }
@@ -62,6 +80,7 @@ export class Compiler {
 export async function install({ file }: Unit, { folder }: Compiled): Promise<void> {
   for (const extension of PRODUCTS) {
     const product = join(folder, basename(file).replace(/v$/, extension));
-    if (statOf(product)) await writeFileAtomic(file.replace(/v$/, extension), await readFile(product), { fsync: false });
+    if (statOf(product))
+      await writeFileAtomic(file.replace(/v$/, extension), await readFile(product), { fsync: false });
   }
 }

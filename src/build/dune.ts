@@ -16,7 +16,8 @@ import { type Toolchain, withArguments } from '../project/toolchain.js';
 import { readDiagnostics } from './compiler-output.js';
 import { CORES, type Jobs } from './jobs.js';
 
-const LOCKED = /has locked the build directory|Another Dune instance|Unexpected contents of build directory global lock/i;
+const LOCKED =
+  /has locked the build directory|Another Dune instance|Unexpected contents of build directory global lock/i;
 const RULES_TIMEOUT_MS = 120_000;
 /** One core stays free for other roots. */
 const DUNE_JOBS = Math.max(1, CORES - 1);
@@ -54,7 +55,13 @@ export class Dune {
   }
 
   /** Targets that are asked for together, or while dune is running, are built in one run unless `alone`. */
-  build(workspace: string, toolchain: Toolchain, output: string, alone: boolean, signal: AbortSignal): Promise<DuneRun> {
+  build(
+    workspace: string,
+    toolchain: Toolchain,
+    output: string,
+    alone: boolean,
+    signal: AbortSignal,
+  ): Promise<DuneRun> {
     const key = `${toolchain.origin} ${workspace}`;
     const batch = (alone ? undefined : this.#open.get(key)) ?? { id: this.#batches++, targets: new Set() };
     if (!alone) this.#open.set(key, batch);
@@ -76,14 +83,29 @@ export class Dune {
       writeFileSync(join(folder, '.gitignore'), '*\n');
     }
     // dune's shared cache would bring back a file built against a library that dune does not track.
-    const command = withArguments(duneOf(toolchain), 'build', '--root', '.', '--cache=disabled', '-j', String(DUNE_JOBS), ...targets);
+    const command = withArguments(
+      duneOf(toolchain),
+      'build',
+      '--root',
+      '.',
+      '--cache=disabled',
+      '-j',
+      String(DUNE_JOBS),
+      ...targets,
+    );
     const { code, stderr } = await this.jobs.run(command, workspace, `Building in ${workspace}`, signal);
     if (code !== 0 && LOCKED.test(stderr)) {
-      throw new Fault('build_locked', `Another dune, such as \`dune build --watch\`, holds ${folder}. Stop it, or call again when it has finished.`);
+      throw new Fault(
+        'build_locked',
+        `Another dune, such as \`dune build --watch\`, holds ${folder}. Stop it, or call again when it has finished.`,
+      );
     }
     const project = join(workspace, 'dune-project');
-    const errors = readDiagnostics(stderr, project, (printed) => inSourceFolder(resolve(workspace, printed))).filter(isError);
-    if (code !== 0 && errors.length === 0) errors.push({ file: project, line: 1, column: 1, severity: 'error', message: lastLines(stderr) });
+    const errors = readDiagnostics(stderr, project, (printed) => inSourceFolder(resolve(workspace, printed))).filter(
+      isError,
+    );
+    if (code !== 0 && errors.length === 0)
+      errors.push({ file: project, line: 1, column: 1, severity: 'error', message: lastLines(stderr) });
     return { succeeded: code === 0, errors };
   }
 
@@ -91,7 +113,15 @@ export class Dune {
   async #askFlags({ workspace }: Theory, file: string, toolchain: Toolchain, evidence: Evidence): Promise<Flags> {
     const target = relative(workspace, file);
     const { code, stdout, stderr } = await this.jobs.custodian.withFolder((folder) => {
-      const command = withArguments(duneOf(toolchain), 'rules', '--root', '.', '--build-dir', join(folder, '_build'), `./${target}o`);
+      const command = withArguments(
+        duneOf(toolchain),
+        'rules',
+        '--root',
+        '.',
+        '--build-dir',
+        join(folder, '_build'),
+        `./${target}o`,
+      );
       return this.jobs.run(command, workspace, `Asking dune about ${file}`, AbortSignal.timeout(RULES_TIMEOUT_MS));
     });
     const [rule] = code === 0 ? parseSexps(stdout, 'the output of dune rules') : [];
@@ -106,5 +136,8 @@ export class Dune {
 
 function duneOf({ dune, origin }: Toolchain): Command {
   if (dune) return dune;
-  throw new Fault('no_toolchain', `This is a dune project, and the toolchain ${origin} has no dune. Install it with \`opam install dune\` or \`apt install ocaml-dune\`.`);
+  throw new Fault(
+    'no_toolchain',
+    `This is a dune project, and the toolchain ${origin} has no dune. Install it with \`opam install dune\` or \`apt install ocaml-dune\`.`,
+  );
 }

@@ -46,7 +46,10 @@ export interface GraphServices {
   dune: Dune;
 }
 
-export const sources = new Reading((content, _path, digest) => ({ digest, imports: importsOf(new Source(fromBuffer(content))) }));
+export const sources = new Reading((content, _path, digest) => ({
+  digest,
+  imports: importsOf(new Source(fromBuffer(content))),
+}));
 
 const NO_FLAGS: Flags = { loadPath: [], includes: [], options: [] };
 const FILES_BETWEEN_BREATHS = 64;
@@ -100,7 +103,11 @@ export class Graph {
     return { order: [...done], cycles };
   }
 
-  async resolve(importer: Unit, imports: readonly Import[], links: Links = { units: [], prebuilt: [], loaded: [], problems: [], missing: [] }): Promise<Links> {
+  async resolve(
+    importer: Unit,
+    imports: readonly Import[],
+    links: Links = { units: [], prebuilt: [], loaded: [], problems: [], missing: [] },
+  ): Promise<Links> {
     for (const wanted of imports) {
       if (wanted.kind === 'Load') {
         await this.#load(importer, wanted, links);
@@ -115,7 +122,11 @@ export class Graph {
 
   #candidates({ flags, toolchain, output }: Unit, wanted: Import): Provided[] {
     const { library } = toolchain;
-    const own = this.loadPaths.resolve(wanted, flags.loadPath.filter(({ folder }) => !isWithin(library, folder)), this.evidence);
+    const own = this.loadPaths.resolve(
+      wanted,
+      flags.loadPath.filter(({ folder }) => !isWithin(library, folder)),
+      this.evidence,
+    );
     const exact = own.some(({ module }) => module.join('.') === fullName(wanted));
     const others = exact ? own : own.filter((provided) => provided.output !== output);
     if (others.length > 0) return others;
@@ -128,23 +139,31 @@ export class Graph {
   async #link(importer: Unit, wanted: Import, provided: Provided, links: Links): Promise<void> {
     const { source, output, module, installed } = provided;
     const complain = (message: string): void => {
-      if (!wanted.optional) links.problems.push({ file: importer.file, line: wanted.line, column: 1, severity: 'error', message });
+      if (!wanted.optional)
+        links.problems.push({ file: importer.file, line: wanted.line, column: 1, severity: 'error', message });
     };
     if (!source) {
       const orphan = !installed && this.#isOwn(output);
-      if (orphan) complain(`${output} has no source any more, and an old .vo is never used. Restore ${output.slice(0, -1)} or remove the import.`);
+      if (orphan)
+        complain(
+          `${output} has no source any more, and an old .vo is never used. Restore ${output.slice(0, -1)} or remove the import.`,
+        );
       else links.prebuilt.push(output);
       return;
     }
     const unit = await this.unit(source, undefined, importer);
     const [ours, theirs] = [importer.toolchain.version, unit.toolchain.version];
     if (unit.module.join('.') !== module.join('.')) {
-      complain(`This project calls ${source} ${module.join('.')}, but its own project compiles it as ${unit.module.join('.')}. Give the folder the same name in both.`);
+      complain(
+        `This project calls ${source} ${module.join('.')}, but its own project compiles it as ${unit.module.join('.')}. Give the folder the same name in both.`,
+      );
     } else if (unit.output !== output && unit.theory) {
       const folder = relative(importer.root.folder, inBuildFolder(unit.theory.workspace, unit.theory.folder));
       complain(`${source} is built by dune, into _build. Map that folder instead: -Q ${folder} ${unit.theory.name}`);
     } else if (ours !== theirs) {
-      complain(`${source} is compiled by version ${theirs} of Rocq, and this file by ${ours}, which cannot read that .vo. Give both roots one toolchain with --config.`);
+      complain(
+        `${source} is compiled by version ${theirs} of Rocq, and this file by ${ours}, which cannot read that .vo. Give both roots one toolchain with --config.`,
+      );
     } else if (!links.units.some((link) => link.unit === unit)) {
       links.units.push({ unit, line: wanted.line });
     }
@@ -153,25 +172,40 @@ export class Graph {
   /** A project that only points at a folder of compiled files, as at a vendored library, does not own them. */
   #isOwn(output: string): boolean {
     const mapping = mappingOf(this.root(output).projectFile?.flags.loadPath ?? [], output);
-    return mapping !== undefined && (this.loadPaths.all(mapping).some(({ source }) => source) || statOf(output.replace(/vo$/, 'glob')) !== undefined);
+    return (
+      mapping !== undefined &&
+      (this.loadPaths.all(mapping).some(({ source }) => source) || statOf(output.replace(/vo$/, 'glob')) !== undefined)
+    );
   }
 
   async #load(importer: Unit, { name, line }: Import, links: Links): Promise<void> {
     const file = name.endsWith('.v') ? name : `${name}.v`;
-    const inLoadPath = importer.flags.loadPath.flatMap((mapping) => this.loadPaths.all(mapping)).find(({ source }) => source?.endsWith(`/${file}`));
-    const loaded = sources.get(resolve(importer.root.folder, file), this.evidence) ?? (inLoadPath?.source ? this.source(inLoadPath.source) : undefined);
+    const inLoadPath = importer.flags.loadPath
+      .flatMap((mapping) => this.loadPaths.all(mapping))
+      .find(({ source }) => source?.endsWith(`/${file}`));
+    const loaded =
+      sources.get(resolve(importer.root.folder, file), this.evidence) ??
+      (inLoadPath?.source ? this.source(inLoadPath.source) : undefined);
     if (!loaded || links.loaded.includes(loaded.digest)) return;
     links.loaded.push(loaded.digest);
-    await this.resolve(importer, loaded.imports.map((each) => ({ ...each, line })), links);
+    await this.resolve(
+      importer,
+      loaded.imports.map((each) => ({ ...each, line })),
+      links,
+    );
   }
 
   async #describe(file: string, imports: readonly Import[] | undefined, importer: Unit | undefined): Promise<Unit> {
     const root = this.root(file);
-    const toolchain = await remember(this.#toolchains, root.folder, () => this.services.toolchains.of(root, this.evidence));
+    const toolchain = await remember(this.#toolchains, root.folder, () =>
+      this.services.toolchains.of(root, this.evidence),
+    );
     // Without dune, a `_CoqProject` beside the dune files is the next best description.
     const theory = toolchain.dune || !root.projectFile ? root.theory : undefined;
     const output = `${theory ? inBuildFolder(theory.workspace, file) : file}o`;
-    let flags = theory ? await this.services.dune.flags(theory, file, toolchain, this.evidence) : (root.projectFile?.flags ?? NO_FLAGS);
+    let flags = theory
+      ? await this.services.dune.flags(theory, file, toolchain, this.evidence)
+      : (root.projectFile?.flags ?? NO_FLAGS);
     if (!mappingOf(flags.loadPath, output)) {
       if (importer) return { ...importer, file, output, theory, module: logicalName(importer.flags.loadPath, output) };
       flags = this.#withCurrentFolder(flags, root, imports ?? this.source(file).imports);
@@ -182,7 +216,9 @@ export class Graph {
   /** coqc also finds libraries in the folder that it runs in. Our provers run elsewhere, and need to be told. */
   #withCurrentFolder(flags: Flags, { folder }: Root, imports: readonly Import[]): Flags {
     const here: Mapping = { flag: '-Q', folder, name: '' };
-    const used = imports.some(({ kind, from, name }) => kind === 'Require' && !from && sources.get(join(folder, `${name}.v`), this.evidence));
+    const used = imports.some(
+      ({ kind, from, name }) => kind === 'Require' && !from && sources.get(join(folder, `${name}.v`), this.evidence),
+    );
     return used && !mappingOf(flags.loadPath, folder) ? { ...flags, loadPath: [here, ...flags.loadPath] } : flags;
   }
 }

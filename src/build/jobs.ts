@@ -75,6 +75,9 @@ export class Jobs {
     if (run.pid !== undefined && this.custodian.wasExcessive(run.pid)) {
       throw new Fault('memory_exceeded', `${what} needed more than the whole --memory-budget, and was stopped.`);
     }
-    throw new Fault(run.cause.includes('SIGKILL') ? 'interrupted' : 'prover_crashed', `${what}: ${command.argv[0]} ${run.cause}.`);
+    throw new Fault(
+      run.cause.includes('SIGKILL') ? 'interrupted' : 'prover_crashed',
+      `${what}: ${command.argv[0]} ${run.cause}.`,
+    );
   }
 }

@@ -46,7 +46,8 @@ export class Ledger {
     if (this.#reported.has(file) || !this.get(file)?.stamp) return [];
     this.#reported.add(file);
     const importers = new Map<string, string[]>();
-    for (const [importer, { needs }] of this.#entries) for (const needed of needs) remember(importers, needed, () => []).push(importer);
+    for (const [importer, { needs }] of this.#entries)
+      for (const needed of needs) remember(importers, needed, () => []).push(importer);
     const found = new Set(importers.get(file));
     for (const each of found) for (const importer of importers.get(each) ?? []) found.add(importer);
     return [...found];
@@ -56,7 +57,8 @@ export class Ledger {
   optionsChangedAt({ root, flags }: Unit): number {
     const options = JSON.stringify(flags.options);
     const known = remember(this.#options, root.folder, () => ({ options, since: 0 }));
-    if (known.options !== options) Object.assign(known, { options, since: statOf(root.projectFile?.path ?? root.folder)?.ctimeMs ?? 0 });
+    if (known.options !== options)
+      Object.assign(known, { options, since: statOf(root.projectFile?.path ?? root.folder)?.ctimeMs ?? 0 });
     return known.since;
   }
 }

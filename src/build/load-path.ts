@@ -34,7 +34,8 @@ export class LoadPaths {
   /** Every library that may be meant: one, unless the name is ambiguous. */
   resolve(wanted: Pick<Import, 'from' | 'name'>, loadPath: readonly Mapping[], evidence?: Evidence): Provided[] {
     const [from, name] = [nameParts(wanted.from ?? ''), nameParts(wanted.name)];
-    const startsWith = (module: string[], parts: string[]): boolean => parts.every((part, index) => module[index] === part);
+    const startsWith = (module: string[], parts: string[]): boolean =>
+      parts.every((part, index) => module[index] === part);
     let partial: Provided[] = [];
     for (const mapping of loadPath.toReversed()) {
       const prefix = nameParts(mapping.name);
@@ -42,7 +43,10 @@ export class LoadPaths {
       const rooted = strict ? name : from;
       if (!startsWith(prefix, rooted.slice(0, prefix.length))) continue;
       const matches = this.#provided(mapping, name.at(-1) ?? '', evidence).filter(
-        ({ module }) => module.length >= from.length + name.length && startsWith(module, from) && startsWith(module.slice(-name.length), name),
+        ({ module }) =>
+          module.length >= from.length + name.length &&
+          startsWith(module, from) &&
+          startsWith(module.slice(-name.length), name),
       );
       const exact = matches.find(({ module }) => module.length === from.length + name.length);
       if (exact) return [exact];
@@ -86,7 +90,11 @@ export class LoadPaths {
 /** The load path that every file has. Rocq 9 also finds its standard library by short names, and under `Coq`. */
 export function installedLoadPath({ library, version }: Toolchain): Mapping[] {
   const extra = (process.env.ROCQPATH ?? process.env.COQPATH ?? '').split(delimiter).filter(Boolean);
-  const contributed = [join(library, 'user-contrib'), ...extra].map((folder): Mapping => ({ flag: '-Q', folder, name: '' }));
+  const contributed = [join(library, 'user-contrib'), ...extra].map((folder): Mapping => ({
+    flag: '-Q',
+    folder,
+    name: '',
+  }));
   const [theories, stdlib] = [join(library, 'theories'), join(library, 'user-contrib', 'Stdlib')];
   const mapping = (folder: string, name: string): Mapping => ({ flag: '-R', folder, name });
   if (version.startsWith('8.')) return [mapping(theories, 'Coq'), ...contributed];

@@ -44,12 +44,17 @@ export class Preparation {
   async prepare(wish: Wish, order: BuildOrder, notify: (notice: string) => void): Promise<Prepared | Blocked> {
     const prepared = await this.#prepare(wish, order, notify);
     if ('culprit' in prepared) return prepared;
-    if (!prepared.evidence.holds()) throw new Fault('interrupted', `The dependencies of ${wish.file} keep changing. Call again.`);
+    if (!prepared.evidence.holds())
+      throw new Fault('interrupted', `The dependencies of ${wish.file} keep changing. Call again.`);
     this.#known.set(keyOf(wish), prepared);
     return prepared;
   }
 
-  async #prepare({ file, imports, extra }: Wish, order: BuildOrder, notify: (notice: string) => void): Promise<Prepared | Blocked> {
+  async #prepare(
+    { file, imports, extra }: Wish,
+    order: BuildOrder,
+    notify: (notice: string) => void,
+  ): Promise<Prepared | Blocked> {
     const evidence = new Evidence();
     const graph = new Graph(this.services, evidence);
     const unit = await graph.unit(file, [...imports, ...extra]);
@@ -63,14 +68,23 @@ export class Preparation {
     const verdicts = await build.run([...unitsOf(own), ...unitsOf(added)]);
     build.notices.forEach(notify);
     if (build.built.length > 0) notify(`Rebuilt ${listed(build.built)}.`);
-    this.services.ledger.noteImports(file, unitsOf(own).map((needed) => needed.file));
+    this.services.ledger.noteImports(
+      file,
+      unitsOf(own).map((needed) => needed.file),
+    );
     const stale = [...verdicts].flatMap(([needed, verdict]) => ('stale' in verdict ? [needed.file] : []));
     for (const verdict of verdicts.values()) if ('culprit' in verdict) return verdict;
-    if (stale.length > 0) throw new Fault('stale_dependency', `With --no-build nothing is compiled, and ${file} needs what is stale: ${listed(stale)}. Build the project and call again.`);
+    if (stale.length > 0)
+      throw new Fault(
+        'stale_dependency',
+        `With --no-build nothing is compiled, and ${file} needs what is stale: ${listed(stale)}. Build the project and call again.`,
+      );
 
     const librariesOf = async (links: Links): Promise<{ needs: Unit[]; libraries: Record<string, Library> }> => {
       const { order: needs } = await graph.closure(unitsOf(links));
-      const indirect = await Promise.all(needs.map(async (needed) => [needed.output, ...(await graph.links(needed)).prebuilt]));
+      const indirect = await Promise.all(
+        needs.map(async (needed) => [needed.output, ...(await graph.links(needed)).prebuilt]),
+      );
       const libraries: Record<string, Library> = {};
       for (const path of new Set([...links.prebuilt, ...indirect.flat()])) {
         const stats = evidence.stat(path);
@@ -88,7 +102,8 @@ export class Preparation {
 }
 
 function keyOf({ file, imports, extra }: Wish): string {
-  const names = (some: readonly Import[]): string => some.map(({ kind, from, name }) => `${kind} ${from} ${name}`).join();
+  const names = (some: readonly Import[]): string =>
+    some.map(({ kind, from, name }) => `${kind} ${from} ${name}`).join();
   return `${file} ${names(imports)};${names(extra)}`;
 }
 

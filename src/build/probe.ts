@@ -19,7 +19,10 @@ export class Probe {
   ) {}
 
   /** Runs the `setUp` sentences and then the questions. Each answer goes to a file of its own, so none can pose as another. */
-  async ask(setUp: readonly string[], questions: readonly string[]): Promise<{ answers: string[]; error?: Diagnostic }> {
+  async ask(
+    setUp: readonly string[],
+    questions: readonly string[],
+  ): Promise<{ answers: string[]; error?: Diagnostic }> {
     const folder = join(this.compiled.folder, '..');
     const name = `rocq_quarry_probe_${this.#runs++}`;
     const script = [
@@ -30,11 +33,22 @@ export class Probe {
     ];
     const file = join(folder, `${name}.v`);
     await writeFile(file, script.join('\n'));
-    const { accepted, output } = await this.compiler.run(this.unit, [...this.compiled.mapping, file], folder, this.signal);
+    const { accepted, output } = await this.compiler.run(
+      this.unit,
+      [...this.compiled.mapping, file],
+      folder,
+      this.signal,
+    );
     const paths = questions.map((_, index) => join(folder, `${name}_${index}.out`));
     const answers: string[] = [];
     for (const path of paths) answers.push(statOf(path) ? await readFile(path, 'utf8') : '');
-    const error = readDiagnostics(output, this.unit.file).find(isError) ?? { file, line: 1, column: 1, severity: 'error', message: output };
+    const error = readDiagnostics(output, this.unit.file).find(isError) ?? {
+      file,
+      line: 1,
+      column: 1,
+      severity: 'error',
+      message: output,
+    };
     return { answers, error: accepted ? undefined : error };
   }
 }
@@ -49,7 +63,9 @@ export interface Located {
 export function readLocated(answer: string): Located[] {
   const entries = answer.replace(/\s+\(/g, ' (').split('\n');
   return entries.flatMap((entry) => {
-    const [, kind, path] = /^(Constant|Inductive|Constructor|Notation|Abbreviation|Ltac|Module(?: Type)?|Variable) ([^\s"]+)/.exec(entry) ?? [];
+    const [, kind, path] =
+      /^(Constant|Inductive|Constructor|Notation|Abbreviation|Ltac|Module(?: Type)?|Variable) ([^\s"]+)/.exec(entry) ??
+      [];
     return kind && path ? [{ kind, path, visible: !entry.includes('(shorter name') }] : [];
   });
 }

@@ -24,63 +24,152 @@ export interface Claim {
 }
 
 const WITNESS = 'rocq_quarry_claim';
-const KEYWORDS = /^(?:_|as|at|cofix|else|end|exists2?|fix|for|forall|fun|if|in|let|match|mod|return|then|using|where|with|by|is|of|IF|S?Prop|Set|Type|λ)$/;
+const KEYWORDS =
+  /^(?:_|as|at|cofix|else|end|exists2?|fix|for|forall|fun|if|in|let|match|mod|return|then|using|where|with|by|is|of|IF|S?Prop|Set|Type|λ)$/;
 
-export function verify(compiler: Compiler, prepared: Prepared, document: Document, claim: Claim, signal: AbortSignal): Promise<Result> {
-  return compiler.compile(prepared.unit, toBuffer(document.source.bytes), document.source.bytes.includes('Load'), signal, async (compiled) => {
-    const refuse = (summary: string): Result => ({ status: 'rejected', summary: `Not verified: ${summary}`, verified: false, assumptions: [] });
-    if (!compiled.accepted) return { ...refuse('the file does not compile.'), diagnostics: compiled.diagnostics.filter(isError) };
-    const objection = await recheck(compiler, prepared, compiled, signal);
-    if (objection) return refuse(`coqchk refuses the compiled file or one that it imports: ${objection}`);
+export function verify(
+  compiler: Compiler,
+  prepared: Prepared,
+  document: Document,
+  claim: Claim,
+  signal: AbortSignal,
+): Promise<Result> {
+  return compiler.compile(
+    prepared.unit,
+    toBuffer(document.source.bytes),
+    document.source.bytes.includes('Load'),
+    signal,
+    async (compiled) => {
+      const refuse = (summary: string): Result => ({
+        status: 'rejected',
+        summary: `Not verified: ${summary}`,
+        verified: false,
+        assumptions: [],
+      });
+      if (!compiled.accepted)
+        return { ...refuse('the file does not compile.'), diagnostics: compiled.diagnostics.filter(isError) };
+      const objection = await recheck(compiler, prepared, compiled, signal);
+      if (objection) return refuse(`coqchk refuses the compiled file or one that it imports: ${objection}`);
 
-    const { proofs, assumptions } = await examine(new Probe(compiler, prepared.unit, compiled, signal), prepared, document, claim);
-    const failed = proofs.filter(({ verified }) => !verified);
-    const [first] = failed;
-    if (first) return { ...refuse(`${first.name} ${first.reason}${failed.length > 1 ? ` (and ${failed.length - 1} more)` : ''}`), proofs, assumptions };
-    const resting = assumptions.length > 0 ? `resting on ${counted(assumptions.length, 'allowed assumption')}` : 'with no assumption';
-    return { status: 'ok', summary: `Verified by coqc and coqchk: ${counted(proofs.length, 'proof')}, ${resting}.`, verified: true, proofs, assumptions };
-  });
+      const { proofs, assumptions } = await examine(
+        new Probe(compiler, prepared.unit, compiled, signal),
+        prepared,
+        document,
+        claim,
+      );
+      const failed = proofs.filter(({ verified }) => !verified);
+      const [first] = failed;
+      if (first)
+        return {
+          ...refuse(`${first.name} ${first.reason}${failed.length > 1 ? ` (and ${failed.length - 1} more)` : ''}`),
+          proofs,
+          assumptions,
+        };
+      const resting =
+        assumptions.length > 0
+          ? `resting on ${counted(assumptions.length, 'allowed assumption')}`
+          : 'with no assumption';
+      return {
+        status: 'ok',
+        summary: `Verified by coqc and coqchk: ${counted(proofs.length, 'proof')}, ${resting}.`,
+        verified: true,
+        proofs,
+        assumptions,
+      };
+    },
+  );
 }
 
 /** `Print Assumptions` misses some ways of turning a kernel check off; the checker does not. */
-async function recheck(compiler: Compiler, { unit, needs }: Prepared, compiled: Compiled, signal: AbortSignal): Promise<string | undefined> {
+async function recheck(
+  compiler: Compiler,
+  { unit, needs }: Prepared,
+  compiled: Compiled,
+  signal: AbortSignal,
+): Promise<string | undefined> {
   const { checker, origin } = unit.toolchain;
   if (!checker) throw new Fault('no_toolchain', `The toolchain ${origin} has no coqchk, which verify_proof needs.`);
   const theory = unit.flags.options.flat().filter((flag) => /^-(?:impredicative-set|indices-matter)$/.test(flag));
   const modules = [...needs.map(({ module }) => module.join('.')), `${compiled.folder}/${unit.module.at(-1)}.vo`];
-  const words = ['-silent', '-o', ...theory, ...loadPathArguments(unit.flags), ...compiled.mapping, ...modules.flatMap((module) => ['-norec', module])];
-  const { code, stderr, stdout } = await compiler.jobs.run(withArguments(checker, ...words), compiled.folder, `Checking ${unit.file}`, signal);
+  const words = [
+    '-silent',
+    '-o',
+    ...theory,
+    ...loadPathArguments(unit.flags),
+    ...compiled.mapping,
+    ...modules.flatMap((module) => ['-norec', module]),
+  ];
+  const { code, stderr, stdout } = await compiler.jobs.run(
+    withArguments(checker, ...words),
+    compiled.folder,
+    `Checking ${unit.file}`,
+    signal,
+  );
   return code === 0 ? undefined : lastLines(stdout + stderr, 4);
 }
 
-async function examine(probe: Probe, { unit, needs }: Prepared, document: Document, claim: Claim): Promise<{ proofs: ProofEntry[]; assumptions: Assumption[] }> {
+async function examine(
+  probe: Probe,
+  { unit, needs }: Prepared,
+  document: Document,
+  claim: Claim,
+): Promise<{ proofs: ProofEntry[]; assumptions: Assumption[] }> {
   const module = unit.module.join('.');
   const ownModules = [module, ...needs.map((needed) => needed.module.join('.'))];
   const { statement } = claim;
   const vocabulary = statement === undefined ? [] : trustedVocabulary(document, ownModules);
-  const words = [...new Set(withoutStrings(statement ?? '').match(new RegExp(QUALIFIED_NAME, 'gu')))].filter((word) => !KEYWORDS.test(word));
+  const words = [...new Set(withoutStrings(statement ?? '').match(new RegExp(QUALIFIED_NAME, 'gu')))].filter(
+    (word) => !KEYWORDS.test(word),
+  );
   const named = claim.subjects.filter(({ name }) => !name.startsWith('('));
   const paths = named.map(({ name }) => `${module}.${name}`);
-  const located = await probe.ask(vocabulary, [...paths, ...words].map((name) => `Locate ${name}.`));
-  const reachable = named.filter((_, index) => readLocated(located.answers[index] ?? '').some(({ kind }) => kind === 'Constant'));
+  const located = await probe.ask(
+    vocabulary,
+    [...paths, ...words].map((name) => `Locate ${name}.`),
+  );
+  const reachable = named.filter((_, index) =>
+    readLocated(located.answers[index] ?? '').some(({ kind }) => kind === 'Constant'),
+  );
 
   // `Check` would let coercions and unresolved instances through; a definition does not.
-  const meanings = new Map(words.flatMap((word, index) => ownMeaning(word, located.answers[paths.length + index] ?? '', ownModules)));
-  const abbreviations = [...meanings].flatMap(([word, path]) => (word.includes('.') ? [] : [`Local Notation ${word} := ${path} (only parsing).`]));
-  const spelt = statement?.replace(new RegExp(`"[^"]*"|${QUALIFIED_NAME}`, 'gu'), (word) => (word.includes('.') && meanings.get(word)) || word);
-  const setUp = spelt && reachable[0] ? [...vocabulary, ...abbreviations, `Definition ${WITNESS} : (${spelt}) := @${module}.${reachable[0].name}.`] : [];
+  const meanings = new Map(
+    words.flatMap((word, index) => ownMeaning(word, located.answers[paths.length + index] ?? '', ownModules)),
+  );
+  const abbreviations = [...meanings].flatMap(([word, path]) =>
+    word.includes('.') ? [] : [`Local Notation ${word} := ${path} (only parsing).`],
+  );
+  const spelt = statement?.replace(
+    new RegExp(`"[^"]*"|${QUALIFIED_NAME}`, 'gu'),
+    (word) => (word.includes('.') && meanings.get(word)) || word,
+  );
+  const setUp =
+    spelt && reachable[0]
+      ? [...vocabulary, ...abbreviations, `Definition ${WITNESS} : (${spelt}) := @${module}.${reachable[0].name}.`]
+      : [];
   const targets = reachable.map(({ name }) => (statement ? WITNESS : `${module}.${name}`));
-  const asked = await probe.ask(setUp, [...targets.map((target) => `Print Assumptions ${target}.`), ...reachable.map(({ name }) => `Check @${module}.${name}.`)]);
+  const asked = await probe.ask(setUp, [
+    ...targets.map((target) => `Print Assumptions ${target}.`),
+    ...reachable.map(({ name }) => `Check @${module}.${name}.`),
+  ]);
   const entries = targets.map((_, index) => (asked.error ? [] : readAssumptions(asked.answers[index] ?? '')));
   const judged = await judge(probe, setUp, entries.flat(), ownModules, claim.allowAxioms);
 
   const proofs = claim.subjects.map((subject): ProofEntry => {
     const index = reachable.indexOf(subject);
-    const type = asked.answers[targets.length + index]?.replace(/\s+/g, ' ').replace(/^\S+ : /, '').trim();
-    const refused = entries[index]?.flatMap((entry) => judged.get(entry.name) ?? []).filter(({ allowed }) => !allowed) ?? [];
-    let reason = refused.length > 0 ? `rests on ${refused.map(({ kind, name }) => `${name} (${kind})`).join(', ')}.` : undefined;
-    if (asked.error) reason = `${statement ? 'does not have that statement, read without the notations and redefinitions of the project' : 'cannot be examined'}: ${asked.error.message}`;
-    if (index < 0) reason = located.error ? `cannot be examined: ${located.error.message}` : 'cannot be named from outside the file: it is anonymous, local to a section, or inside a functor or a sealed module.';
+    const type = asked.answers[targets.length + index]
+      ?.replace(/\s+/g, ' ')
+      .replace(/^\S+ : /, '')
+      .trim();
+    const refused =
+      entries[index]?.flatMap((entry) => judged.get(entry.name) ?? []).filter(({ allowed }) => !allowed) ?? [];
+    let reason =
+      refused.length > 0 ? `rests on ${refused.map(({ kind, name }) => `${name} (${kind})`).join(', ')}.` : undefined;
+    if (asked.error)
+      reason = `${statement ? 'does not have that statement, read without the notations and redefinitions of the project' : 'cannot be examined'}: ${asked.error.message}`;
+    if (index < 0)
+      reason = located.error
+        ? `cannot be examined: ${located.error.message}`
+        : 'cannot be named from outside the file: it is anonymous, local to a section, or inside a functor or a sealed module.';
     return { ...subject, verified: !reason, type: (index >= 0 && type) || undefined, reason };
   });
   return { proofs, assumptions: [...judged.values()] };
@@ -92,9 +181,16 @@ function trustedVocabulary({ items }: Document, ownModules: readonly string[]): 
   const isOwn = (name: string): boolean => ownModules.some((module) => abbreviates(name, module));
   const trusted = ({ statement, blocks }: Item): boolean => {
     if (blocks.length > 0 || statement.head.controls.length > 0) return false;
-    if (isRequire(statement)) return importsIn(statement).every(({ name, from }) => !ownModules.some((module) => abbreviates(name, module) && module.startsWith(from ?? '')));
-    if (statement.keyword === 'Open') return /^Scope (?:nat|Z|N|R|Q|list|string|bool|positive|stdpp|ring)_scope ?\.$/.test(statement.head.rest);
-    return statement.keyword === 'Import' && identifiers(statement.head.rest).every((name) => /Notations$/.test(name) && !declared.has(name) && !isOwn(name));
+    if (isRequire(statement))
+      return importsIn(statement).every(
+        ({ name, from }) => !ownModules.some((module) => abbreviates(name, module) && module.startsWith(from ?? '')),
+      );
+    if (statement.keyword === 'Open')
+      return /^Scope (?:nat|Z|N|R|Q|list|string|bool|positive|stdpp|ring)_scope ?\.$/.test(statement.head.rest);
+    return (
+      statement.keyword === 'Import' &&
+      identifiers(statement.head.rest).every((name) => /Notations$/.test(name) && !declared.has(name) && !isOwn(name))
+    );
   };
   return items.filter(trusted).map(({ statement }) => statement.code);
 }
@@ -103,23 +199,39 @@ function trustedVocabulary({ items }: Document, ownModules: readonly string[]): 
 function ownMeaning(word: string, answer: string, ownModules: readonly string[]): [string, string][] {
   const found = readLocated(answer).filter(({ kind }) => !/^(?:Module|Ltac)/.test(kind));
   if (found.some(({ visible }) => visible)) return [];
-  const [nearest] = ownModules.flatMap((module) => found.filter(({ path }) => path.startsWith(`${module}.`)).sort((a, b) => a.path.length - b.path.length));
-  const path = nearest?.path ?? (found.length === 1 && /^(?:Inductive|Constant|Constructor)$/.test(found[0]?.kind ?? '') && word.length > 2 ? found[0]?.path : undefined);
+  const [nearest] = ownModules.flatMap((module) =>
+    found.filter(({ path }) => path.startsWith(`${module}.`)).sort((a, b) => a.path.length - b.path.length),
+  );
+  const path =
+    nearest?.path ??
+    (found.length === 1 && /^(?:Inductive|Constant|Constructor)$/.test(found[0]?.kind ?? '') && word.length > 2
+      ? found[0]?.path
+      : undefined);
   return path ? [[word, path]] : [];
 }
 
 /** By the name that `Print Assumptions` printed. */
-async function judge(probe: Probe, setUp: string[], entries: Entry[], ownModules: readonly string[], allowed: readonly string[]): Promise<Map<string, Assumption>> {
+async function judge(
+  probe: Probe,
+  setUp: string[],
+  entries: Entry[],
+  ownModules: readonly string[],
+  allowed: readonly string[],
+): Promise<Map<string, Assumption>> {
   const axioms = [...new Set(entries.flatMap(({ kind, name }) => (kind === 'axiom' ? [name] : [])))];
   const questions = [...axioms.map((name) => `Locate ${name}.`), 'Search is:Conjecture.'];
   const unlisting = 'Remove Search Blacklist "_subterm" "_subproof" "Private_".';
-  const { answers, error } = axioms.length > 0 ? await probe.ask([...setUp, unlisting], questions) : { answers: [], error: undefined };
+  const { answers, error } =
+    axioms.length > 0 ? await probe.ask([...setUp, unlisting], questions) : { answers: [], error: undefined };
   const admitted = new Set(answers.at(-1)?.match(/^[^\s:]+(?=:)/gm));
   return new Map(
     entries.map(({ kind, name }): [string, Assumption] => {
       if (kind !== 'axiom') return [name, { name, kind, allowed: kind === 'theory' }];
       const path = readLocated(answers[axioms.indexOf(name)] ?? '').find(({ visible }) => visible)?.path;
-      return [name, path && !error ? judgeAxiom(path, admitted.has(name), ownModules, allowed) : { name, kind, allowed: false }];
+      return [
+        name,
+        path && !error ? judgeAxiom(path, admitted.has(name), ownModules, allowed) : { name, kind, allowed: false },
+      ];
     }),
   );
 }

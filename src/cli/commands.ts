@@ -11,7 +11,10 @@ export { doctor } from './doctor.js';
 
 /** The form that editors jump to. */
 function jumpable({ file, line, column, severity, message, hint }: Diagnostic): string {
-  return `${shortPath(file)}:${line}:${column}: ${severity}: ${message}${hint ? `\nhint: ${hint}` : ''}`.replaceAll('\n', '\n  ');
+  return `${shortPath(file)}:${line}:${column}: ${severity}: ${message}${hint ? `\nhint: ${hint}` : ''}`.replaceAll(
+    '\n',
+    '\n  ',
+  );
 }
 
 export const check: Subcommand = async (toolbox, args, options) => {
@@ -40,7 +43,8 @@ export const admits: Subcommand = async (toolbox, args, options) => {
 export const graph: Subcommand = async (toolbox, args, options) => {
   const result = await callTool(toolbox, 'project_graph', projectOf(args));
   const { proofs = [] } = result.error ? {} : await callTool(toolbox, 'list_admits', projectOf(args));
-  for (const diagnostic of options.json ? [] : (result.diagnostics ?? [])) process.stderr.write(`${jumpable(diagnostic)}\n`);
+  for (const diagnostic of options.json ? [] : (result.diagnostics ?? []))
+    process.stderr.write(`${jumpable(diagnostic)}\n`);
   const code = print({ ...result, proofs }, options, () => draw(result, proofs, options.format ?? 'mermaid'));
   return code || Number(Boolean(result.cycles?.length));
 };
@@ -52,7 +56,8 @@ export const call: Subcommand = async (toolbox, [tool = '', json = '{}'], option
   } catch (error) {
     throw new Fault('invalid_argument', `The arguments are not JSON: ${(error as Error).message}`);
   }
-  if (typeof args !== 'object' || args === null || Array.isArray(args)) throw new Fault('invalid_argument', 'The arguments must be a JSON object.');
+  if (typeof args !== 'object' || args === null || Array.isArray(args))
+    throw new Fault('invalid_argument', 'The arguments must be a JSON object.');
   const result = await callTool(toolbox, tool, args as Record<string, unknown>);
   return print(result, options, () => [render(result)]);
 };

@@ -47,7 +47,10 @@ export const doctor: Subcommand = async (toolbox, args, options) => {
   }
   const problems = roots.flatMap((root) => root.problems).length;
   const summary = `${counted(roots.length, 'root')}, ${counted(problems, 'problem')}.`;
-  return print({ status: problems > 0 ? 'rejected' : 'ok', summary, roots }, options, () => [...roots.flatMap(describe), summary]);
+  return print({ status: problems > 0 ? 'rejected' : 'ok', summary, roots }, options, () => [
+    ...roots.flatMap(describe),
+    summary,
+  ]);
 };
 
 async function examine(call: Call, graph: Graph, root: string, files: readonly string[]): Promise<Finding> {
@@ -63,15 +66,23 @@ async function examine(call: Call, graph: Graph, root: string, files: readonly s
     finding.backend = call.services.toolchains.proverOf(unit.root, toolchain).backend;
     const { result } = await ask(call, { file, bytes: encode(TEST_PROOF) }, { kind: 'check' });
     finding.test_proof = result.proofs?.[0]?.status === 'proved';
-    if (!finding.test_proof) finding.problems.push(`The test proof fails: ${result.diagnostics?.[0]?.message} Check the project's flags.`);
+    if (!finding.test_proof)
+      finding.problems.push(`The test proof fails: ${result.diagnostics?.[0]?.message} Check the project's flags.`);
 
     for (const { folder } of own.filter((mapping) => !statOf(inSourceFolder(mapping.folder)))) {
-      finding.problems.push(`The load path names ${folder}, which does not exist. Create it, or correct the project file.`);
+      finding.problems.push(
+        `The load path names ${folder}, which does not exist. Create it, or correct the project file.`,
+      );
     }
     for (const each of files) finding.problems.push(...(await importProblems(call, graph, each)));
-    if (!toolchain.checker) finding.problems.push('The toolchain has no coqchk, so verify_proof cannot run. Install Rocq in full.');
-    if (!toolchain.provers['rocq-lsp']) finding.advice.push('rocq-lsp is not installed, so coqidetop serves this root. To get it: opam install coq-lsp');
-    if (!unit.root.marked && files.length > 0) finding.advice.push('There is no project file. To name the library, add a _CoqProject with the line: -Q . MyLibrary');
+    if (!toolchain.checker)
+      finding.problems.push('The toolchain has no coqchk, so verify_proof cannot run. Install Rocq in full.');
+    if (!toolchain.provers['rocq-lsp'])
+      finding.advice.push('rocq-lsp is not installed, so coqidetop serves this root. To get it: opam install coq-lsp');
+    if (!unit.root.marked && files.length > 0)
+      finding.advice.push(
+        'There is no project file. To name the library, add a _CoqProject with the line: -Q . MyLibrary',
+      );
   } catch (error) {
     finding.problems.push(Fault.from(error).message);
   }
@@ -83,11 +94,24 @@ async function importProblems(call: Call, graph: Graph, file: string): Promise<s
   const { problems, missing } = await graph.links(unit);
   return [
     ...problems.map(({ line, message }) => `${shortPath(file)}:${line}: ${message}`),
-    ...missing.map((wanted) => `${shortPath(file)}:${wanted.line}: ${fullName(wanted)} is not found. ${missingLibrary(call, graph, unit, [wanted])}`),
+    ...missing.map(
+      (wanted) =>
+        `${shortPath(file)}:${wanted.line}: ${fullName(wanted)} is not found. ${missingLibrary(call, graph, unit, [wanted])}`,
+    ),
   ];
 }
 
-function describe({ root, files, version, toolchain, backend, load_path = [], test_proof, problems, advice }: Finding): string[] {
+function describe({
+  root,
+  files,
+  version,
+  toolchain,
+  backend,
+  load_path = [],
+  test_proof,
+  problems,
+  advice,
+}: Finding): string[] {
   return [
     `${shortPath(root)} (${counted(files, 'file')})`,
     `  toolchain   ${version ? `Rocq ${version} from ${toolchain}` : 'unknown'}`,

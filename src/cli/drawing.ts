@@ -8,7 +8,11 @@ import { shortPath } from './terminal.js';
 /** Red has unfinished proofs, amber imports a file that has, and green is neither. */
 const COLOURS = { unfinished: '#f4a6a6', relying: '#fbdf9d', finished: '#b7e1b0' };
 
-export function draw({ order = [], edges = [], roots = [] }: Result, proofs: readonly ProofEntry[], format: 'mermaid' | 'dot'): string[] {
+export function draw(
+  { order = [], edges = [], roots = [] }: Result,
+  proofs: readonly ProofEntry[],
+  format: 'mermaid' | 'dot',
+): string[] {
   const ids = new Map(order.map((file, index) => [file, `n${index}`]));
   const open = new Map<string | undefined, number>();
   for (const { file } of proofs) open.set(file, (open.get(file) ?? 0) + 1);
@@ -25,11 +29,20 @@ export function draw({ order = [], edges = [], roots = [] }: Result, proofs: rea
     return `    ${ids.get(file)}${dot ? ` [label=${label}, fillcolor="${COLOURS[kind]}"];` : `[${label}]:::${kind}`}`;
   };
   const clusters = roots.flatMap(({ root }, index) => [
-    dot ? `  subgraph cluster_${index} {\n    label=${quote(shortPath(root))};` : `  subgraph r${index}[${quote(shortPath(root))}]`,
-    ...order.filter((file) => nearestFirst.find((each) => isWithin(each, file)) === root).map((file) => node(root, file)),
+    dot
+      ? `  subgraph cluster_${index} {\n    label=${quote(shortPath(root))};`
+      : `  subgraph r${index}[${quote(shortPath(root))}]`,
+    ...order
+      .filter((file) => nearestFirst.find((each) => isWithin(each, file)) === root)
+      .map((file) => node(root, file)),
     dot ? '  }' : '  end',
   ]);
   const arrows = edges.map(({ from, to }) => `  ${ids.get(from)} ${dot ? '->' : '-->'} ${ids.get(to)}`);
   if (dot) return ['digraph imports {', '  node [shape=box, style=filled];', ...clusters, ...arrows, '}'];
-  return ['flowchart TD', ...clusters, ...arrows, ...Object.entries(COLOURS).map(([kind, colour]) => `  classDef ${kind} fill:${colour},color:#000`)];
+  return [
+    'flowchart TD',
+    ...clusters,
+    ...arrows,
+    ...Object.entries(COLOURS).map(([kind, colour]) => `  classDef ${kind} fill:${colour},color:#000`),
+  ];
 }

@@ -40,8 +40,13 @@ async function serve(toolbox: Toolbox): Promise<number> {
 }
 
 function command(name: keyof typeof commands, usage: string, description: string): Command {
-  const added = program.command(`${name} ${usage}`).description(description).option('--json', 'print the whole result as JSON');
-  return added.action(() => withToolbox(false, async (toolbox) => (await import('./commands.js'))[name](toolbox, added.args, added.opts())));
+  const added = program
+    .command(`${name} ${usage}`)
+    .description(description)
+    .option('--json', 'print the whole result as JSON');
+  return added.action(() =>
+    withToolbox(false, async (toolbox) => (await import('./commands.js'))[name](toolbox, added.args, added.opts())),
+  );
 }
 
 const program = addOptions(new Command('rocq-quarry'))

@@ -33,12 +33,14 @@ export interface Options {
 }
 
 function positive(text: string): number {
-  if (!(Number(text) > 0 && Number(text) <= MOST_SECONDS)) throw new InvalidArgumentError(`It must be a number above 0 and at most ${MOST_SECONDS}.`);
+  if (!(Number(text) > 0 && Number(text) <= MOST_SECONDS))
+    throw new InvalidArgumentError(`It must be a number above 0 and at most ${MOST_SECONDS}.`);
   return Number(text);
 }
 
 function port(text: string): number {
-  if (!/^\d+$/.test(text) || Number(text) > 65_535) throw new InvalidArgumentError('It must be a port number; 0 takes any free one.');
+  if (!/^\d+$/.test(text) || Number(text) > 65_535)
+    throw new InvalidArgumentError('It must be a port number; 0 takes any free one.');
   return Number(text);
 }
 
@@ -49,7 +51,10 @@ export function addOptions(program: Command): Command {
     .option('--coq-lsp-path <program>', 'the rocq-lsp program')
     .option('--coq-lsp-args <words>', 'extra arguments for it')
     .option('--config <file>', 'JSON that gives roots their own toolchains')
-    .option('--allow <dir>', 'serve only files under this folder (repeatable)', (folder, earlier: string[] = []) => [...earlier, folder])
+    .option('--allow <dir>', 'serve only files under this folder (repeatable)', (folder, earlier: string[] = []) => [
+      ...earlier,
+      folder,
+    ])
     .option('--read-only', 'offer no tool that edits')
     .option('--no-build', 'never compile dependencies')
     .option('--tools <names>', 'all, core, or names with commas between them', 'all')
@@ -58,7 +63,11 @@ export function addOptions(program: Command): Command {
     .option('--memory-budget <mb>', 'for all provers and compilers (default: half of the memory available)', positive)
     .option('--idle-timeout <seconds>', 'when an unused root is stopped', positive, 900)
     .option('--log-file <file>', 'where JSON log lines go (default: stderr)')
-    .addOption(new Option('--log-level <level>', 'info logs every call').choices(['trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent']).default('warn'))
+    .addOption(
+      new Option('--log-level <level>', 'info logs every call')
+        .choices(['trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent'])
+        .default('warn'),
+    )
     .option('--http <port>', 'serve Streamable HTTP on loopback, with the bearer token in ROCQ_QUARRY_TOKEN', port)
     .option('--no-auth', 'with --http, ask for no token');
 }
@@ -85,7 +94,8 @@ export function settingsFrom(options: Options): Settings {
 }
 
 function folder(flag: string, path: string): string {
-  if (!statSync(path, { throwIfNoEntry: false })?.isDirectory()) throw new Fault('invalid_argument', `${flag}: ${resolve(path)} is not a folder.`);
+  if (!statSync(path, { throwIfNoEntry: false })?.isDirectory())
+    throw new Fault('invalid_argument', `${flag}: ${resolve(path)} is not a folder.`);
   return realPath(resolve(path));
 }
 
@@ -107,6 +117,9 @@ function readConfig(path: string): Settings['roots'] {
   if (!parsed.success) throw new Fault('invalid_argument', `--config ${path}:\n${z.prettifyError(parsed.error)}`);
   const inFolder = (name: string): string => resolve(dirname(path), name);
   return Object.fromEntries(
-    Object.entries(parsed.data.roots).map(([key, settings]) => [realPath(inFolder(key)), { ...settings, bin: settings.bin && inFolder(settings.bin) }]),
+    Object.entries(parsed.data.roots).map(([key, settings]) => [
+      realPath(inFolder(key)),
+      { ...settings, bin: settings.bin && inFolder(settings.bin) },
+    ]),
   );
 }

@@ -16,10 +16,19 @@ export type Subcommand = (toolbox: Toolbox, args: string[], options: CommandOpti
 const EXIT_CODES = { ok: 0, rejected: 1, pending: 2, error: 2 };
 
 export function person(progress: (progress: Progress) => void = () => undefined): Caller {
-  return { client: { id: 'terminal', roots: () => Promise.resolve([]) }, signal: new AbortController().signal, progress };
+  return {
+    client: { id: 'terminal', roots: () => Promise.resolve([]) },
+    signal: new AbortController().signal,
+    progress,
+  };
 }
 
-export function callTool(toolbox: Toolbox, name: string, args: Record<string, unknown>, caller = person()): Promise<Result> {
+export function callTool(
+  toolbox: Toolbox,
+  name: string,
+  args: Record<string, unknown>,
+  caller = person(),
+): Promise<Result> {
   return toolbox.start(toolbox.request(name, args), caller).result;
 }
 

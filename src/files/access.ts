@@ -23,7 +23,8 @@ export class Access {
   /** The file need not exist. */
   async file(spelling: string, clientRoots: () => Promise<string[]>): Promise<string> {
     const path = await this.#resolve(spelling, clientRoots);
-    if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) throw new Fault('not_a_source_file', `${path} is a folder, not a .v file.`);
+    if (statSync(path, { throwIfNoEntry: false })?.isDirectory())
+      throw new Fault('not_a_source_file', `${path} is a folder, not a .v file.`);
     if (!path.endsWith('.v')) throw new Fault('not_a_source_file', `${path} is not a .v file.`);
     return path;
   }
@@ -32,7 +33,8 @@ export class Access {
     const path = await this.#resolve(spelling, clientRoots);
     const stats = statSync(path, { throwIfNoEntry: false });
     if (!stats) throw new Fault('file_not_found', `The folder ${path} does not exist.`);
-    if (!stats.isDirectory()) throw new Fault('invalid_argument', `\`project\` must be a folder, and ${path} is not one.`);
+    if (!stats.isDirectory())
+      throw new Fault('invalid_argument', `\`project\` must be a folder, and ${path} is not one.`);
     return path;
   }
 
@@ -43,7 +45,8 @@ export class Access {
       path = (await clientRoots()).map((root) => resolve(root, written)).find((each) => existsSync(each)) ?? path;
     }
     const real = realPath(path);
-    if (!this.allows(real)) throw new Fault('not_allowed', `${real} is outside the folders given with --allow: ${this.allowed.join(', ')}.`);
+    if (!this.allows(real))
+      throw new Fault('not_allowed', `${real} is outside the folders given with --allow: ${this.allowed.join(', ')}.`);
     return real;
   }
 }
@@ -64,13 +67,15 @@ export function readIfPresent(path: string): Bytes | undefined {
   if (!stats.isFile()) throw new Fault('not_a_source_file', `${path} is not a regular file.`);
   refuseOversize(path, stats.size);
   const bytes = fromBuffer(readFileSync(path));
-  if (/^(?:\xff\xfe|\xfe\xff)/.test(bytes)) throw new Fault('not_a_source_file', `${path} is saved as UTF-16, which Rocq cannot read. Save it as UTF-8.`);
+  if (/^(?:\xff\xfe|\xfe\xff)/.test(bytes))
+    throw new Fault('not_a_source_file', `${path} is saved as UTF-16, which Rocq cannot read. Save it as UTF-8.`);
   return bytes;
 }
 
 export function read(path: string): Bytes {
   const bytes = readIfPresent(path);
-  if (bytes === undefined) throw new Fault('file_not_found', `${path} does not exist. edit_file with \`content\` creates a file.`);
+  if (bytes === undefined)
+    throw new Fault('file_not_found', `${path} does not exist. edit_file with \`content\` creates a file.`);
   return bytes;
 }
 

@@ -37,7 +37,10 @@ export class Journal {
   without(client: string, path: string, count: number, current: Bytes | undefined): Bytes | undefined {
     const edits = this.history(client, path);
     if (count > edits.length) {
-      throw new Fault('nothing_to_undo', `This client has ${counted(edits.length, 'edit')} to undo in ${path}, not ${count}. Nothing was changed.`);
+      throw new Fault(
+        'nothing_to_undo',
+        `This client has ${counted(edits.length, 'edit')} to undo in ${path}, not ${count}. Nothing was changed.`,
+      );
     }
     return edits.slice(-count).reduceRight((bytes, edit) => revert(edit, bytes), current);
   }
@@ -54,9 +57,13 @@ function weigh(edits: readonly Edit[]): number {
 /** Takes an edit out of a text that others may have changed since. */
 export function revert({ before, after }: Edit, current: Bytes | undefined): Bytes | undefined {
   if (current === after) return before;
-  const merged = before !== undefined && after !== undefined && current !== undefined ? merge(current, after, before) : undefined;
+  const merged =
+    before !== undefined && after !== undefined && current !== undefined ? merge(current, after, before) : undefined;
   if (merged !== undefined) return merged;
-  throw new Fault('undo_conflict', 'The lines of that edit have been changed since, so it cannot be taken back. Nothing was changed; use edit_file.');
+  throw new Fault(
+    'undo_conflict',
+    'The lines of that edit have been changed since, so it cannot be taken back. Nothing was changed; use edit_file.',
+  );
 }
 
 function merge(current: Bytes, base: Bytes, target: Bytes): Bytes | undefined {
@@ -68,5 +75,7 @@ function merge(current: Bytes, base: Bytes, target: Bytes): Bytes | undefined {
   const lines = (text: string): string[] => text.slice(start, text.length - tail).split(/(\n)/);
   const regions = diff3Merge(lines(current), lines(base), lines(target));
   if (regions.some((region) => region.conflict)) return undefined;
-  return (base.slice(0, start) + regions.flatMap((region) => region.ok ?? []).join('') + base.slice(base.length - tail)) as Bytes;
+  return (base.slice(0, start) +
+    regions.flatMap((region) => region.ok ?? []).join('') +
+    base.slice(base.length - tail)) as Bytes;
 }

@@ -22,7 +22,8 @@ export class Locks {
 /** Renaming over a file would succeed whatever its mode, so the mode is honoured here. */
 export function requireWritable(path: string): void {
   if (!existsSync(path)) return;
-  if ((statSync(path).mode & 0o222) === 0) throw new Fault('permission_denied', `${path} is read-only. Make it writable (chmod u+w) to edit it.`);
+  if ((statSync(path).mode & 0o222) === 0)
+    throw new Fault('permission_denied', `${path} is read-only. Make it writable (chmod u+w) to edit it.`);
   accessSync(path, constants.W_OK);
 }
 
@@ -31,7 +32,8 @@ export function commit(path: string, expected: Bytes | undefined, bytes: Bytes |
   requireWritable(path);
   refuseOversize(path, bytes?.length ?? 0);
   if (expected === undefined) mkdirSync(dirname(path), { recursive: true });
-  if (readIfPresent(path) !== expected) throw new Fault('file_changed', `Another program keeps changing ${path}. Nothing was written; call again.`);
+  if (readIfPresent(path) !== expected)
+    throw new Fault('file_changed', `Another program keeps changing ${path}. Nothing was written; call again.`);
   // All of it is synchronous and unflushed, to leave another writer the least room between comparing and renaming.
   if (bytes === undefined) rmSync(path);
   else writeFileAtomic.sync(path, toBuffer(bytes), { fsync: false });

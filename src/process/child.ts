@@ -28,7 +28,9 @@ export class Child {
     const child = spawn(program, args, { cwd, env: { ...process.env, ...env }, detached: true });
     this.#process = child;
     if (child.pid !== undefined) registry.spawned(child.pid);
-    child.stderr.setEncoding('utf8').on('data', (text: string) => (this.#stderr = (this.#stderr + text).slice(-STDERR_KEPT)));
+    child.stderr
+      .setEncoding('utf8')
+      .on('data', (text: string) => (this.#stderr = (this.#stderr + text).slice(-STDERR_KEPT)));
     // A broken pipe means that the child has gone, which `exit` reports with its cause.
     child.stdin.on('error', () => this.kill());
     // A survivor in the group would hold the pipes open.
@@ -92,7 +94,12 @@ export interface Completed extends Exit {
   stderr: string;
 }
 
-export async function runToEnd(command: Command, cwd: string, registry: Registry, signal?: AbortSignal): Promise<Completed> {
+export async function runToEnd(
+  command: Command,
+  cwd: string,
+  registry: Registry,
+  signal?: AbortSignal,
+): Promise<Completed> {
   signal?.throwIfAborted();
   const child = new Child(command, cwd, registry);
   const kill = (): void => child.kill();

@@ -65,7 +65,10 @@ export class Custodian implements Registry {
     if (!this.#reaper) {
       const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'rocq-quarry-')));
       const program = fileURLToPath(new URL('reaper.js', import.meta.url));
-      const reaper = spawn(process.execPath, [program, scratch], { stdio: ['pipe', 'ignore', 'ignore'], detached: true });
+      const reaper = spawn(process.execPath, [program, scratch], {
+        stdio: ['pipe', 'ignore', 'ignore'],
+        detached: true,
+      });
       // Without its reaper the server still cleans up after any orderly end.
       reaper.stdin.on('error', () => reaper.stdin.destroy());
       this.#reaper = { process: reaper, scratch, exit: once(reaper, 'exit') };

@@ -9,7 +9,8 @@ export function isWithin(folder: string, path: string): boolean {
 
 /** The folder and those above it, nearest first. */
 export function* ancestors(folder: string): Generator<string> {
-  for (let current = folder, previous = ''; current !== previous; [previous, current] = [current, dirname(current)]) yield current;
+  for (let current = folder, previous = ''; current !== previous; [previous, current] = [current, dirname(current)])
+    yield current;
 }
 
 /** Resolves symbolic links in as much of an absolute path as exists. */

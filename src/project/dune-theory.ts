@@ -20,7 +20,8 @@ const CONTEXT = '/_build/default';
 
 export function theoryOf(file: string, evidence: Evidence): Theory | undefined {
   const folders = [...ancestors(dirname(file))];
-  const outermost = (name: string): string | undefined => folders.findLast((folder) => texts.get(join(folder, name), evidence) !== undefined);
+  const outermost = (name: string): string | undefined =>
+    folders.findLast((folder) => texts.get(join(folder, name), evidence) !== undefined);
   const project = outermost('dune-project');
   const workspace = project && (outermost('dune-workspace') ?? project);
   if (!workspace) return undefined;
@@ -33,8 +34,13 @@ export function theoryOf(file: string, evidence: Evidence): Theory | undefined {
     const [name] = field(theory, 'name') ?? [];
     if (typeof name !== 'string') continue;
     const reaches = folder === dirname(file) || field(stanzas, 'include_subdirs')?.[0] === 'qualified';
-    const files = [...inside.flatMap((each) => [join(each, 'dune'), join(each, 'dune-project')]), join(workspace, 'dune-workspace')];
-    return reaches ? { name, folder, workspace, flagsPerFile: field(theory, 'modules_flags') !== undefined, files } : undefined;
+    const files = [
+      ...inside.flatMap((each) => [join(each, 'dune'), join(each, 'dune-project')]),
+      join(workspace, 'dune-workspace'),
+    ];
+    return reaches
+      ? { name, folder, workspace, flagsPerFile: field(theory, 'modules_flags') !== undefined, files }
+      : undefined;
   }
   return undefined;
 }

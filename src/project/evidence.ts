@@ -70,7 +70,8 @@ export class Reading<T> {
 
   constructor(
     private readonly derive: (content: Buffer, path: string, digest: string) => T,
-    private readonly load: (path: string, stats: Stats) => Buffer | undefined = (path, stats) => (stats.isFile() ? readFileSync(path) : undefined),
+    private readonly load: (path: string, stats: Stats) => Buffer | undefined = (path, stats) =>
+      stats.isFile() ? readFileSync(path) : undefined,
   ) {}
 
   /** Undefined if there is no such file. */
@@ -89,7 +90,12 @@ export class Reading<T> {
     const content = this.load(path, stats);
     if (!content) return undefined;
     const digest = digestOf(content);
-    const entry = { stats, settled, digest, value: known?.digest === digest ? known.value : this.derive(content, path, digest) };
+    const entry = {
+      stats,
+      settled,
+      digest,
+      value: known?.digest === digest ? known.value : this.derive(content, path, digest),
+    };
     this.#entries.set(path, entry);
     return entry;
   }

@@ -25,7 +25,7 @@ export class FlagError extends Error {}
 /** Relative folders are taken from `base`. */
 export function readFlags(words: readonly string[], base: string): Flags {
   const flags: Flags = { loadPath: [], includes: [], options: [] };
-  for (let at = 0, flag; (flag = words[at]) !== undefined; ) {
+  for (let at = 0, flag; (flag = words[at]) !== undefined;) {
     const arity = ARITY.get(flag) ?? (flag.startsWith('-async-proofs') ? 1 : 0);
     const values = words.slice(at + 1, (at += 1 + arity));
     if (values.length < arity) throw new FlagError(`${flag} needs ${arity === 1 ? 'a value' : 'two values'}`);
@@ -50,6 +50,8 @@ export function mappingOf(loadPath: readonly Mapping[], path: string): Mapping |
 /** `path` is that of the compiled file. */
 export function logicalName(loadPath: readonly Mapping[], path: string): string[] {
   const mapping = mappingOf(loadPath, path);
-  const folders = mapping ? [...nameParts(mapping.name), ...relative(mapping.folder, dirname(path)).split(sep).filter(Boolean)] : [];
+  const folders = mapping
+    ? [...nameParts(mapping.name), ...relative(mapping.folder, dirname(path)).split(sep).filter(Boolean)]
+    : [];
   return [...folders, basename(path, '.vo')];
 }

@@ -60,23 +60,32 @@ interface Entries {
   lastArgumentLine: number;
 }
 
-function readEntries(text: string, path: string, entries: Entries, evidence: Evidence | undefined, depth: number): void {
+function readEntries(
+  text: string,
+  path: string,
+  entries: Entries,
+  evidence: Evidence | undefined,
+  depth: number,
+): void {
   const words = wordsOf(text, path);
   const inFolder = (name: string): string => resolve(dirname(path), name);
-  for (let at = 0, word; (word = words[at++]); ) {
+  for (let at = 0, word; (word = words[at++]);) {
     const { text: flag, line } = word;
     if (words[at]?.text === '=') at += 2;
     else if (!flag.startsWith('-')) entries.listed.push(inFolder(flag));
     else {
       const arity = ARITY[flag];
-      if (!arity) throw badProjectFile(path, line, `unknown option ${flag} (a compiler flag is written "-arg ${flag}")`);
+      if (!arity)
+        throw badProjectFile(path, line, `unknown option ${flag} (a compiler flag is written "-arg ${flag}")`);
       const values = words.slice(at, (at += arity)).map((each) => each.text);
       const [first = '', name = ''] = values;
-      if (values.length < arity) throw badProjectFile(path, line, `${flag} needs ${arity === 2 ? 'a folder and a logical name' : 'a value'}`);
+      if (values.length < arity)
+        throw badProjectFile(path, line, `${flag} needs ${arity === 2 ? 'a folder and a logical name' : 'a value'}`);
       if (arity === 2 && (!nameParts(name).every(isName) || name.endsWith('.v') || name.endsWith('.'))) {
         throw badProjectFile(path, line, `${flag} needs a folder and a logical name, and "${name}" is no such name`);
       }
-      if (flag === '-Q' || flag === '-R' || flag === '-I') entries.paths.push(flag, inFolder(first), ...values.slice(1));
+      if (flag === '-Q' || flag === '-R' || flag === '-I')
+        entries.paths.push(flag, inFolder(first), ...values.slice(1));
       if (flag === '-arg') {
         for (const part of first.match(/(?:[^\s']|'[^']*')+/g) ?? []) entries.extra.push(part.replaceAll("'", ''));
         entries.lastArgumentLine = line;

@@ -27,9 +27,14 @@ export interface Root {
 }
 
 /** Parses no project file, so a broken one does not stop it. */
-export function rootFolderOf(file: string, config: RootConfig, evidence: Evidence): Pick<Root, 'folder' | 'marked' | 'watched'> {
+export function rootFolderOf(
+  file: string,
+  config: RootConfig,
+  evidence: Evidence,
+): Pick<Root, 'folder' | 'marked' | 'watched'> {
   const watched: string[] = [];
-  const isMarked = (folder: string): boolean => MARKERS.filter((name) => texts.get(join(folder, name), evidence) !== undefined).length > 0;
+  const isMarked = (folder: string): boolean =>
+    MARKERS.filter((name) => texts.get(join(folder, name), evidence) !== undefined).length > 0;
   const folders = [...ancestors(dirname(file))];
   const absorbing = folders.findLast((folder) => settingsOf(folder, config).absorb && isMarked(folder));
   const marked = absorbing ?? folders.find(isMarked);
@@ -68,5 +73,9 @@ function settingsOf(folder: string, config: RootConfig): RootSettings {
 /** A file's logical name, as far as the project's own files tell it. */
 export function moduleOf(file: string, { theory, projectFile }: Root): string[] {
   if (!theory) return logicalName(projectFile?.flags.loadPath ?? [], `${file}o`);
-  return [...nameParts(theory.name), ...relative(theory.folder, dirname(file)).split(sep).filter(Boolean), basename(file, '.v')];
+  return [
+    ...nameParts(theory.name),
+    ...relative(theory.folder, dirname(file)).split(sep).filter(Boolean),
+    basename(file, '.v'),
+  ];
 }

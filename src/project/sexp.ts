@@ -13,7 +13,7 @@ export function parseSexps(text: string, path: string): Sexp[] {
   };
   const open: { list: Sexp[]; offset: number }[] = [];
   let list: Sexp[] = [];
-  for (let at = 0; at < text.length; ) {
+  for (let at = 0; at < text.length;) {
     const start = (TOKEN.lastIndex = at);
     const token = TOKEN.exec(text)?.[0] ?? text.charAt(at);
     at += token.length;

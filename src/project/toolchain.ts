@@ -60,21 +60,29 @@ export class Toolchains {
     const command = provers[backend];
     if (command) return { backend, command };
     const missing = wanted === 'auto' ? 'neither rocq-lsp (coq-lsp) nor coqidetop' : `no ${wanted}`;
-    throw new Fault('no_toolchain', `The toolchain ${origin} has ${missing}. Install rocq-lsp with \`opam install coq-lsp\`, or coqidetop with \`opam install coqide-server\` or \`apt install coq\`.`);
+    throw new Fault(
+      'no_toolchain',
+      `The toolchain ${origin} has ${missing}. Install rocq-lsp with \`opam install coq-lsp\`, or coqidetop with \`opam install coqide-server\` or \`apt install coq\`.`,
+    );
   }
 
   #originOf({ folder, settings: { bin, exec } }: Root, evidence: Evidence): Origin {
     if (exec) return { exec };
     if (bin) return { bin };
     const { coqLspPath } = this.options;
-    const switches = [...ancestors(folder)].map((each) => join(each, '_opam', 'bin')).filter((each) => evidence.stat(each));
+    const switches = [...ancestors(folder)]
+      .map((each) => join(each, '_opam', 'bin'))
+      .filter((each) => evidence.stat(each));
     const chosen = [...switches, ...(coqLspPath?.includes('/') ? [dirname(coqLspPath)] : [])].find(hasCompiler);
     if (chosen) return { bin: chosen };
     const onPath = pathFolders().find(hasCompiler);
     if (onPath) return { bin: onPath, onPath: true };
     const opam = which.sync('opam', { nothrow: true });
     if (opam) return { exec: [opam, 'exec', '--'] };
-    throw new Fault('no_toolchain', `No Rocq was found for ${folder}: no coqc or rocq in --config, in a local _opam switch or on PATH, and no opam. ${INSTALL}.`);
+    throw new Fault(
+      'no_toolchain',
+      `No Rocq was found for ${folder}: no coqc or rocq in --config, in a local _opam switch or on PATH, and no opam. ${INSTALL}.`,
+    );
   }
 
   async #inspect(origin: Origin): Promise<Toolchain> {
@@ -94,15 +102,29 @@ export class Toolchains {
       first(['coqidetop.opt'], ['coqidetop']),
     ]);
     if (!compiler) throw new Fault('no_toolchain', `The toolchain ${name} has no coqc or rocq. ${INSTALL}.`);
-    const [version, library] = await Promise.all([this.#output(compiler, '--print-version'), this.#output(compiler, '-where')]);
+    const [version, library] = await Promise.all([
+      this.#output(compiler, '--print-version'),
+      this.#output(compiler, '-where'),
+    ]);
 
     const { coqLspPath, coqLspArgs } = this.options;
     const chosenLsp = coqLspPath ? { argv: [coqLspPath], env: compiler.env } : lsp;
     if (coqLspPath && !which.sync(coqLspPath, { nothrow: true })) {
-      throw new Fault('no_toolchain', `--coq-lsp-path names ${coqLspPath}, which is no program. Install it with \`opam install coq-lsp\`.`);
+      throw new Fault(
+        'no_toolchain',
+        `--coq-lsp-path names ${coqLspPath}, which is no program. Install it with \`opam install coq-lsp\`.`,
+      );
     }
     const provers = { 'rocq-lsp': chosenLsp && withArguments(chosenLsp, ...coqLspArgs), coqidetop };
-    return { origin: name, version: version.split(' ')[0] ?? '', library: realPath(library), compiler, checker, dune, provers };
+    return {
+      origin: name,
+      version: version.split(' ')[0] ?? '',
+      library: realPath(library),
+      compiler,
+      checker,
+      dune,
+      provers,
+    };
   }
 
   async #command(origin: Origin, [program = '', ...words]: string[]): Promise<Command | undefined> {
@@ -112,14 +134,16 @@ export class Toolchains {
       return code === 0 ? { argv: [...origin.exec, program, ...words], env: {} } : undefined;
     }
     // Nix gives each program a folder of its own. One that stands beside another compiler belongs to that compiler.
-    const others = program === 'dune' ? pathFolders() : origin.onPath ? pathFolders().filter((folder) => !hasCompiler(folder)) : [];
+    const others =
+      program === 'dune' ? pathFolders() : origin.onPath ? pathFolders().filter((folder) => !hasCompiler(folder)) : [];
     const path = which.sync(program, { path: [origin.bin, ...others].join(delimiter), nothrow: true });
     return path ? { argv: [path, ...words], env: { PATH: [origin.bin, ...pathFolders()].join(delimiter) } } : undefined;
   }
 
   async #output(command: Command, flag: string): Promise<string> {
     const run = await runToEnd(withArguments(command, flag), '/', this.registry, AbortSignal.timeout(PROBE_TIMEOUT_MS));
-    if (run.code !== 0) throw new Fault('no_toolchain', `\`${command.argv.join(' ')} ${flag}\` ${run.cause}: ${lastLines(run.stderr)}`);
+    if (run.code !== 0)
+      throw new Fault('no_toolchain', `\`${command.argv.join(' ')} ${flag}\` ${run.cause}: ${lastLines(run.stderr)}`);
     return run.stdout.trim();
   }
 }

@@ -37,7 +37,8 @@ export async function analyse(runner: Runner, from: State, proof: Proof): Promis
   const quick = await walk(runner, from, proof, mentionsAdmit);
   const found = quick.steps.slice(0, -1).reduce((sum, { site }) => sum + (site?.goals.length ?? 0), 0);
   // A tactic can give up a goal without saying so.
-  const analysis = quick.goals.givenUp.length > found ? await walk(runner, from, proof, ({ structure }) => !structure) : quick;
+  const analysis =
+    quick.goals.givenUp.length > found ? await walk(runner, from, proof, ({ structure }) => !structure) : quick;
   await terminate(runner, analysis);
   analysis.holes = analysis.closed ? [] : holesOf(analysis.steps);
   return analysis;
@@ -48,7 +49,13 @@ export function upTo(proof: Proof, offset: number): Proof {
   if (endOf(proof) <= offset) return proof;
   const within = ({ end }: Sentence): boolean => end <= offset;
   const header = proof.header && within(proof.header) ? proof.header : undefined;
-  return { ...proof, header, body: proof.body.filter(within), sentences: proof.sentences.filter(within), terminator: undefined };
+  return {
+    ...proof,
+    header,
+    body: proof.body.filter(within),
+    sentences: proof.sentences.filter(within),
+    terminator: undefined,
+  };
 }
 
 /** Where the script stops: at its first error, or else at its end. */
@@ -60,10 +67,17 @@ export function openGoals({ focused, background }: Goals): OpenGoal[] {
   return [...focused, ...background.flat()];
 }
 
-async function walk(runner: Runner, from: State, proof: Proof, suspect: (sentence: Sentence) => boolean): Promise<Analysis> {
+async function walk(
+  runner: Runner,
+  from: State,
+  proof: Proof,
+  suspect: (sentence: Sentence) => boolean,
+): Promise<Analysis> {
   const { statement, body } = proof;
   const { source } = statement;
-  const outerMargin = body[0] ? marginAt(source, body[0].start) : indentationAt(source, statement.start) + source.indent;
+  const outerMargin = body[0]
+    ? marginAt(source, body[0].start)
+    : indentationAt(source, statement.start) + source.indent;
   let point: Point = { state: from, focus: [], margin: outerMargin };
   const analysis: Analysis = { proof, steps: [], end: point, goals: NO_GOALS, holes: [], setbacks: [], ran: [] };
   const advance = (sentence: Sentence, state: State): void => {
@@ -80,11 +94,14 @@ async function walk(runner: Runner, from: State, proof: Proof, suspect: (sentenc
   }
   analysis.start = point.state;
 
-  for (let index = 0, first; (first = body[index]); ) {
+  for (let index = 0, first; (first = body[index]);) {
     let next = index;
-    for (let sentence; (sentence = body[next]) && !suspect(sentence); ) next++;
+    for (let sentence; (sentence = body[next]) && !suspect(sentence);) next++;
     const sentences = body.slice(index, Math.max(next, index + 1));
-    const { run, site } = next === index ? await observe(runner, point, first) : { run: await runner.run(point.state, sentences), site: undefined };
+    const { run, site } =
+      next === index
+        ? await observe(runner, point, first)
+        : { run: await runner.run(point.state, sentences), site: undefined };
     for (const [offset, sentence] of sentences.entries()) {
       const state = run.states[offset];
       if (!state) break;
@@ -112,7 +129,9 @@ function finalSite(runner: Runner, { proof, end, goals, steps }: Analysis): Site
   const open = openGoals(goals);
   if (open.length > 0) {
     const layOut = async (wanted: readonly OpenGoal[]): Promise<Piece[]> =>
-      wanted.every((goal) => goals.focused.includes(goal)) ? slotsFor(runner, end, wanted) : (await seal(runner, end, 0)).pieces;
+      wanted.every((goal) => goals.focused.includes(goal))
+        ? slotsFor(runner, end, wanted)
+        : (await seal(runner, end, 0)).pieces;
     return { goals: open, line, layOut };
   }
   if (goals.shelved.length === 0 || steps.some(({ site }) => site)) return undefined;
@@ -131,7 +150,10 @@ async function terminate(runner: Runner, analysis: Analysis): Promise<void> {
   const open = steps.at(-1)?.site;
   if (!terminator || !analysis.start || !isFinished(proof) || (setbacks.length > 0 && !open)) return;
   const { state, failure } = isLateTerm(proof)
-    ? { state: end.state, failure: { sentence: terminator, timedOut: false, message: 'A proof term must follow its statement directly.' } }
+    ? {
+        state: end.state,
+        failure: { sentence: terminator, timedOut: false, message: 'A proof term must follow its statement directly.' },
+      }
     : await runner.run(end.state, [terminator]);
   if (failure) {
     setbacks.push({ stop: failure, before: end });

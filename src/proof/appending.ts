@@ -30,14 +30,24 @@ export async function entrances(runner: Runner, point: Point, script: string): P
 }
 
 /** With `verbatim`, no bullet is added. */
-export async function append(runner: Runner, analysis: Analysis, script: string, options: BlockOptions, verbatim = false): Promise<Splice | Refusal> {
+export async function append(
+  runner: Runner,
+  analysis: Analysis,
+  script: string,
+  options: BlockOptions,
+  verbatim = false,
+): Promise<Splice | Refusal> {
   const enter = async (way: Refocused): Promise<Splice | Refusal> => {
     const block = await runBlock(runner, way, script, options);
     if (typeof block !== 'string') return block;
-    const last = way.bullet ? { margin: way.bullet.margin, mark: `${way.bullet.mark} ${block}` } : { margin: way.margin, mark: block };
+    const last = way.bullet
+      ? { margin: way.bullet.margin, mark: `${way.bullet.mark} ${block}` }
+      : { margin: way.margin, mark: block };
     return appendLines(analysis, [...way.closers, last]);
   };
-  const [preferred, fallback] = verbatim ? [{ ...analysis.end, closers: [] }] : await entrances(runner, analysis.end, script);
+  const [preferred, fallback] = verbatim
+    ? [{ ...analysis.end, closers: [] }]
+    : await entrances(runner, analysis.end, script);
   const outcome = await enter(preferred);
   return fallback && 'stop' in outcome && !outcome.stop.timedOut ? enter(fallback) : outcome;
 }

@@ -18,14 +18,23 @@ export interface Refusal extends Setback {
 }
 
 /** The script as it should be written; its first line goes at `at.margin`. */
-export async function runBlock(runner: Runner, at: Point, script: string, options: BlockOptions): Promise<string | Refusal> {
+export async function runBlock(
+  runner: Runner,
+  at: Point,
+  script: string,
+  options: BlockOptions,
+): Promise<string | Refusal> {
   let block = reindent(script, at.margin);
   const sentences = runner.split(at.margin + block);
   const run = await runner.attempt(at.state, sentences);
   const ran = sentences.slice(0, run.states.length);
   const focus = ran.reduce(focusAfter, at.focus);
   const level = focus.at(-1);
-  const end: Point = { state: run.state, focus, margin: level && level !== at.focus.at(-1) ? innerMargin(level) : at.margin };
+  const end: Point = {
+    state: run.state,
+    focus,
+    margin: level && level !== at.focus.at(-1) ? innerMargin(level) : at.margin,
+  };
   if (run.failure) {
     const last = ran.at(-1);
     return { stop: run.failure, before: end, prefix: last?.source.text(0, last.end).trim() };

@@ -19,13 +19,23 @@ export async function closes(runner: Runner, state: State, tactic: string, timeo
   return others(before) === others(after) && after.shelved.length <= before.shelved.length;
 }
 
-export async function firstCloser(runner: Runner, state: State, tactics: readonly string[], timeoutMs: number): Promise<string | undefined> {
+export async function firstCloser(
+  runner: Runner,
+  state: State,
+  tactics: readonly string[],
+  timeoutMs: number,
+): Promise<string | undefined> {
   for (const tactic of tactics) if (await closes(runner, state, tactic, timeoutMs)) return tactic;
   return undefined;
 }
 
 /** A closer for each of the pieces that has one. */
-export async function closeSlots(runner: Runner, from: State, pieces: readonly Piece[], tactics: readonly string[]): Promise<Map<Piece, string>> {
+export async function closeSlots(
+  runner: Runner,
+  from: State,
+  pieces: readonly Piece[],
+  tactics: readonly string[],
+): Promise<Map<Piece, string>> {
   const blocks = new Map<Piece, string>();
   for (const piece of tactics.length > 0 ? pieces : []) {
     if (!piece.slot) continue;

@@ -35,20 +35,23 @@ export async function conclude(
   let subject = await reread(edited);
   const broken = subject.setbacks.some(({ stop }) => stop.sentence !== subject.proof.terminator);
   const had = isFinished(original) && original.terminator?.keyword !== 'Proof' ? original.terminator?.code : undefined;
-  if (!wanted && original.terminator?.keyword === 'Abort') return { subject, notices: ['The proof ends in `Abort.`, which is kept. End the tactic with `Qed.` to close it.'] };
+  if (!wanted && original.terminator?.keyword === 'Abort')
+    return { subject, notices: ['The proof ends in `Abort.`, which is kept. End the tactic with `Qed.` to close it.'] };
 
   let terminator = had && broken && subject.holes.every(({ site }) => site.broken) ? had : ADMITTED;
   let refusal: Setback | undefined;
   if (!broken && subject.holes.length === 0 && wanted !== ADMITTED) {
     const { closers } = await refocus(runner, subject.end);
     if (closers.length > 0) subject = await reread(subject.document.edit([appendLines(subject, closers)]));
-    const candidate = wanted ?? had ?? terminators[original.statement.code] ?? (await naturalTerminator(runner, subject));
+    const candidate =
+      wanted ?? had ?? terminators[original.statement.code] ?? (await naturalTerminator(runner, subject));
     const { failure } = await runner.run(subject.end.state, candidate);
     if (failure) startOverIfHarmed(runner, subject.reached, failure);
     if (failure) refusal = { stop: failure, before: subject.end };
     else terminator = candidate;
   }
-  if (subject.proof.terminator?.code !== terminator) subject = await reread(subject.document.edit([terminate(subject.proof, terminator)]));
+  if (subject.proof.terminator?.code !== terminator)
+    subject = await reread(subject.document.edit([terminate(subject.proof, terminator)]));
 
   const reopened = had && terminator === ADMITTED ? { name: original.statement.code, terminator: had } : undefined;
   const flipped = isFinished(original) !== isFinished(subject.proof);
@@ -69,14 +72,22 @@ async function naturalTerminator(runner: Runner, { start, proof }: Subject): Pro
 async function typeChange(runner: Runner, original: Proof, { proof, reached, name }: Subject): Promise<string[]> {
   const [outermost] = sectionsWithVariables(proof);
   if (!outermost || declaresUsing(proof) || proof.program || name.startsWith('(')) return [];
-  const ends = proof.blocks.slice(proof.blocks.indexOf(outermost)).reverse().map((block) => `End ${block.name}.`);
+  const ends = proof.blocks
+    .slice(proof.blocks.indexOf(outermost))
+    .reverse()
+    .map((block) => `End ${block.name}.`);
   const typeAfter = async (version: Proof): Promise<string> => {
     const { closed, start } = await analyse(runner, reached.state, version);
-    const ended: State | undefined = closed ?? (start && !isFinished(version) ? (await runner.run(start, ADMITTED)).state : undefined);
+    const ended: State | undefined =
+      closed ?? (start && !isFinished(version) ? (await runner.run(start, ADMITTED)).state : undefined);
     const run = ended && (await runner.run(ended, ends.join(' ')));
-    return run && !run.failure ? (await runner.printed(run.state, `Check @${lastPart(name)}.`)).replace(/\s+/g, ' ') : '';
+    return run && !run.failure
+      ? (await runner.printed(run.state, `Check @${lastPart(name)}.`)).replace(/\s+/g, ' ')
+      : '';
   };
   const [before, after] = [await typeAfter(original), await typeAfter(proof)];
   if (!before || !after || before === after) return [];
-  return [`After \`End ${outermost.name}\` the type changes from \`${before}\` to \`${after}\`. Its uses there may break; \`Proof using\` pins the type.`];
+  return [
+    `After \`End ${outermost.name}\` the type changes from \`${before}\` to \`${after}\`. Its uses there may break; \`Proof using\` pins the type.`,
+  ];
 }

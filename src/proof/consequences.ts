@@ -7,7 +7,8 @@ import { isRequire } from '../syntax/imports.js';
 import { identifiers } from '../syntax/sentence.js';
 import type { Stop } from './runner.js';
 
-const UNREADABLE = /Syntax [Ee]rror|Unknown interpretation|Scope \S+ is not declared|Cannot find module|is not a module/;
+const UNREADABLE =
+  /Syntax [Ee]rror|Unknown interpretation|Scope \S+ is not declared|Cannot find module|is not a module/;
 
 export class Consequences {
   /** Names that were never declared. */
@@ -44,10 +45,17 @@ export class Consequences {
   explains({ kind, statement }: Item, { sentence, message }: Stop): boolean {
     const unknown = unknownName(message);
     if (unknown) return this.#missingLibrary || unknown.split('.').some((part) => this.#missing.has(part));
-    if (kind === 'command' && this.#afterFailure && (!statement.keyword || statement.isHeader || statement.isTerminator)) return true;
-    if (/^(?:End|Import|Export|Include)$/.test(statement.keyword)) return this.#missingLibrary || identifiers(statement.code).some((name) => this.#missing.has(name));
+    if (
+      kind === 'command' &&
+      this.#afterFailure &&
+      (!statement.keyword || statement.isHeader || statement.isTerminator)
+    )
+      return true;
+    if (/^(?:End|Import|Export|Include)$/.test(statement.keyword))
+      return this.#missingLibrary || identifiers(statement.code).some((name) => this.#missing.has(name));
     if (/^(?:Next|Obligation|Final)$/.test(sentence.keyword)) return this.#missingProgram;
-    if (UNREADABLE.test(message)) return this.#missingLibrary || this.#missingSymbols.some((symbol) => sentence.code.includes(symbol));
+    if (UNREADABLE.test(message))
+      return this.#missingLibrary || this.#missingSymbols.some((symbol) => sentence.code.includes(symbol));
     return identifiers(message).some((name) => this.#hollow.has(name));
   }
 }

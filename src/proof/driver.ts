@@ -63,12 +63,14 @@ export class Driver {
     const { running } = this;
     const where = running?.source.file ? ` at line ${running.line}` : '';
     const culprit = running ? `"${running.code.slice(0, 200)}"${where}` : 'starting';
-    if (loss.reason === 'stopped') throw new Fault('interrupted', 'The prover was stopped during the call. Call again.');
+    if (loss.reason === 'stopped')
+      throw new Fault('interrupted', 'The prover was stopped during the call. Call again.');
     if (loss.reason === 'memory') {
       throw new Fault('memory_exceeded', `${culprit} needed more than the whole --memory-budget, and was stopped.`);
     }
     this.job.crashed(loss.message);
-    if (this.wary) throw new Fault('prover_crashed', `The prover died twice, the second time on ${culprit}. ${loss.message}`);
+    if (this.wary)
+      throw new Fault('prover_crashed', `The prover died twice, the second time on ${culprit}. ${loss.message}`);
     this.wary = true;
   }
 
@@ -98,7 +100,11 @@ export class Driver {
     if (this.#prover?.alive) return this.#prover;
     this.release();
     const { session } = this;
-    session.prover = await this.pool.lease({ ...this.job, environment: session.environment, preferred: session.prover });
+    session.prover = await this.pool.lease({
+      ...this.job,
+      environment: session.environment,
+      preferred: session.prover,
+    });
     return (this.#prover = session.prover);
   }
 }

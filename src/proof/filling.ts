@@ -42,7 +42,10 @@ export class Filling {
     const wasFilled = this.#filled.has(step);
     this.#blocks.set(piece, block);
     this.#filled.add(step);
-    const { state, failure } = await this.runner.run(this.analysis.start ?? point.state, this.#script(this.analysis.steps));
+    const { state, failure } = await this.runner.run(
+      this.analysis.start ?? point.state,
+      this.#script(this.analysis.steps),
+    );
     if (!failure) return undefined;
     this.#blocks.delete(piece);
     if (!wasFilled) this.#filled.delete(step);
@@ -63,14 +66,18 @@ export class Filling {
     const { step, site } = hole;
     if (hole.goal === NO_GOAL) return { point: step.before };
     const wanted = this.wanted.flatMap((each) => (each.step === step ? [each.goal] : []));
-    const pieces = this.#layouts.get(step) ?? (await site.layOut?.(site.goals.filter((goal) => wanted.includes(goal)))) ?? [];
+    const pieces =
+      this.#layouts.get(step) ?? (await site.layOut?.(site.goals.filter((goal) => wanted.includes(goal)))) ?? [];
     this.#layouts.set(step, pieces);
     const piece = pieces.find(({ slot }) => slot?.goal.id === hole.goal.id);
     if (!piece?.slot) throw unaddressable(hole);
 
     const { steps, start = step.before.state } = this.analysis;
     const lead = this.runner.split(`${site.lead ?? ''} ${leadingTo(piece, pieces, this.#blocks)}`);
-    const { state, failure } = await this.runner.run(start, [...this.#script(steps.slice(0, steps.indexOf(step))), ...lead]);
+    const { state, failure } = await this.runner.run(start, [
+      ...this.#script(steps.slice(0, steps.indexOf(step))),
+      ...lead,
+    ]);
     const point = { state, focus: piece.slot.focus, margin: slotMargin(piece) };
     return failure ? { point, refusal: { stop: failure, before: point } } : { point, piece };
   }
@@ -81,11 +88,19 @@ export class Filling {
     const sentences = this.runner.split(text);
     const braced: Focus = [...point.focus, { mark: BRACE, margin: point.margin }];
     if (caseEnd(sentences, 0, braced) < sentences.length) {
-      throw new Fault('invalid_argument', 'The tactic closes a brace that it did not open. A filling works on its own goal alone.');
+      throw new Fault(
+        'invalid_argument',
+        'The tactic closes a brace that it did not open. A filling works on its own goal alone.',
+      );
     }
     if (caseEnd(sentences, 0, point.focus) === sentences.length) return runBlock(this.runner, point, text, options);
     const { state } = await this.runner.run(point.state, BRACE);
-    const block = await runBlock(this.runner, { state, focus: braced, margin: innerMargin({ mark: BRACE, margin: point.margin }) }, text, options);
+    const block = await runBlock(
+      this.runner,
+      { state, focus: braced, margin: innerMargin({ mark: BRACE, margin: point.margin }) },
+      text,
+      options,
+    );
     return typeof block === 'string' ? `{ ${block} }` : block;
   }
 
@@ -104,7 +119,10 @@ export class Filling {
     const { margin = '', mark = '' } = pieces[0] ?? {};
     if (!span) {
       const next = step.site?.broken?.sentence;
-      const following = next && next !== this.analysis.proof.terminator ? margin.slice(0, -2) : indentationAt(source, this.analysis.proof.statement.start);
+      const following =
+        next && next !== this.analysis.proof.terminator
+          ? margin.slice(0, -2)
+          : indentationAt(source, this.analysis.proof.statement.start);
       return continuation(previous, margin, lead ? `${lead}\n${margin}${text}` : text, following);
     }
     if (!text) return removal(source, span);
@@ -133,5 +151,8 @@ function withoutLoneBullet([first, ...rest]: Sentence[]): string | undefined {
 }
 
 export function unaddressable({ hash, site }: Hole): Fault {
-  return new Fault('no_target', `The admit ${hash} at line ${site.line} is part of a larger tactic. Rewrite that sentence with edit_file.`);
+  return new Fault(
+    'no_target',
+    `The admit ${hash} at line ${site.line} is part of a larger tactic. Rewrite that sentence with edit_file.`,
+  );
 }

@@ -16,10 +16,12 @@ export async function hintFor(runner: Runner, setback: Setback): Promise<string 
   const { message, timedOut } = setback.stop;
   const unknown = unknownName(message);
   const taken = /(\S+) (?:is already used|already exists)/.exec(message)?.[1];
-  if (timedOut) return 'Try a cheaper tactic, or raise `timeout_ms` (`--sentence-timeout` for sentences already in the file).';
+  if (timedOut)
+    return 'Try a cheaper tactic, or raise `timeout_ms` (`--sentence-timeout` for sentences already in the file).';
   if (unknown) return nearNames(runner, setback.before.state, unknown);
   if (taken) return freeName(runner, setback.before.state, taken);
-  if (/Wrong bullet|No such goal|cannot be unfocused|single focused goal/.test(message)) return dueBullet(runner, setback);
+  if (/Wrong bullet|No such goal|cannot be unfocused|single focused goal/.test(message))
+    return dueBullet(runner, setback);
   if (/Found no subterm|does not match any subterm/.test(message)) return otherRewrite(runner, setback);
   return undefined;
 }
@@ -62,26 +64,40 @@ async function freeName(runner: Runner, state: State, taken: string): Promise<st
 
 async function dueBullet(runner: Runner, { stop, before }: Setback): Promise<string> {
   const { length } = await runner.focused(before.state);
-  if (length > 0 && /single focused goal/.test(stop.message)) return `Focus one goal first: the bullet due is \`${freeBullet(before.focus)}\`.`;
-  if (length > 0) return `The current case is not finished. To split it further, the free bullet is \`${freeBullet(before.focus)}\`.`;
+  if (length > 0 && /single focused goal/.test(stop.message))
+    return `Focus one goal first: the bullet due is \`${freeBullet(before.focus)}\`.`;
+  if (length > 0)
+    return `The current case is not finished. To split it further, the free bullet is \`${freeBullet(before.focus)}\`.`;
   const { closers, bullet } = await refocus(runner, before);
   const due = [...closers.map(({ mark }) => mark), ...(bullet ? [bullet.mark] : [])];
-  return due.length > 0 ? `This case is finished. Due next: \`${due.join(' ')}\`.` : 'No goal is left here, so this text is surplus. Filling its admit with any tactic removes it.';
+  return due.length > 0
+    ? `This case is finished. Due next: \`${due.join(' ')}\`.`
+    : 'No goal is left here, so this text is surplus. Filling its admit with any tactic removes it.';
 }
 
 async function otherRewrite(runner: Runner, { stop, before: { state } }: Setback): Promise<string | undefined> {
-  const [, arrow, rest, rule] = new RegExp(`^rewrite ?(<-|->|-)? ?(\\(?@?(${QUALIFIED_NAME}).*)$`, 'u').exec(stop.sentence.code) ?? [];
+  const [, arrow, rest, rule] =
+    new RegExp(`^rewrite ?(<-|->|-)? ?(\\(?@?(${QUALIFIED_NAME}).*)$`, 'u').exec(stop.sentence.code) ?? [];
   if (!rest || !rule) return undefined;
   const ssreflect = stop.message.includes('does not match any subterm');
   const backwards = arrow === '<-' || arrow === '-';
-  const [same, reversed] = ssreflect ? [backwards ? '-' : '', backwards ? '' : '-'] : [backwards ? '<- ' : '', backwards ? '' : '<- '];
+  const [same, reversed] = ssreflect
+    ? [backwards ? '-' : '', backwards ? '' : '-']
+    : [backwards ? '<- ' : '', backwards ? '' : '<- '];
   const elsewhere = new RegExp(` in ${NAME}`, 'u').test(rest) ? [] : [`rewrite ${same}${rest.slice(0, -1)} in *.`];
-  const variants = [`simpl. rewrite ${same}${rest}`, `intros. rewrite ${same}${rest}`, `setoid_rewrite ${backwards ? '<- ' : ''}${rest}`, `rewrite ${reversed}${rest}`, ...elsewhere];
+  const variants = [
+    `simpl. rewrite ${same}${rest}`,
+    `intros. rewrite ${same}${rest}`,
+    `setoid_rewrite ${backwards ? '<- ' : ''}${rest}`,
+    `rewrite ${reversed}${rest}`,
+    ...elsewhere,
+  ];
   const statement = `The rule is ${await typed(runner, state, rule)}.`;
   const goal = JSON.stringify(await runner.focused(state));
   for (const variant of variants) {
     const run = await runner.attempt(state, variant, CLOSER_TIMEOUT_MS);
-    if (!run.failure && JSON.stringify(await runner.focused(run.state)) !== goal) return `\`${variant}\` runs here. ${statement}`;
+    if (!run.failure && JSON.stringify(await runner.focused(run.state)) !== goal)
+      return `\`${variant}\` runs here. ${statement}`;
   }
   return `${statement} Its side must occur in the goal exactly: unfold or simplify first.`;
 }

@@ -22,7 +22,9 @@ export function navigate(from: State, sentence: Sentence): State | Failure {
     let steps = Number(argument || 1);
     target = ancestor(from, () => steps-- === 0);
   }
-  const message = keyword.startsWith('Back') ? 'Navigation commands forbidden in files.' : `Cannot go back with "${sentence.code}"`;
+  const message = keyword.startsWith('Back')
+    ? 'Navigation commands forbidden in files.'
+    : `Cannot go back with "${sentence.code}"`;
   return target ?? { message, timedOut: false };
 }
 

@@ -18,17 +18,27 @@ export async function obligationName(runner: Runner, before: State, proof: Proof
 /** The obligations that are unsolved in a state. */
 export async function unsolvedObligations(runner: Runner, state: State): Promise<string[]> {
   const listing = await runner.printed(state, 'Obligations.');
-  return [...listing.matchAll(/Obligation\s+(\d+)\s+of\s+([^\s:]+):/g)].map(([, number, name]) => `${name}_obligation_${number}`);
+  return [...listing.matchAll(/Obligation\s+(\d+)\s+of\s+([^\s:]+):/g)].map(
+    ([, number, name]) => `${name}_obligation_${number}`,
+  );
 }
 
-export async function findObligation(runner: Runner, document: Document, name: string): Promise<{ document: Document; proof: Proof } | undefined> {
+export async function findObligation(
+  runner: Runner,
+  document: Document,
+  name: string,
+): Promise<{ document: Document; proof: Proof } | undefined> {
   const [, owner, number] = /^(.+)_obligation_(\d+)$/.exec(name) ?? [];
   if (!owner) return undefined;
-  const definition = document.items.findLast((item) => isProgram(item.statement) && qualifiedNames(item).some((each) => abbreviates(owner, each)));
+  const definition = document.items.findLast(
+    (item) => isProgram(item.statement) && qualifiedNames(item).some((each) => abbreviates(owner, each)),
+  );
   if (!definition) return undefined;
 
   let last = definition;
-  for (const proof of document.proofs.filter(({ program, index }) => program !== undefined && index > definition.index)) {
+  for (const proof of document.proofs.filter(
+    ({ program, index }) => program !== undefined && index > definition.index,
+  )) {
     if (proof.blocks.at(-1) !== definition.blocks.at(-1)) continue;
     const found = await obligationName(runner, (await reach(runner, document, proof.index)).state, proof);
     if (found === lastPart(name)) return { document, proof };
@@ -37,7 +47,10 @@ export async function findObligation(runner: Runner, document: Document, name: s
 
   const unsolved = await unsolvedObligations(runner, (await reach(runner, document, last.index + 1)).state);
   if (!unsolved.includes(lastPart(name))) {
-    throw new Fault('unknown_name', `${name} is not an open obligation. Unstarted there: ${unsolved.join(', ') || 'none'}.`);
+    throw new Fault(
+      'unknown_name',
+      `${name} is not an open obligation. Unstarted there: ${unsolved.join(', ') || 'none'}.`,
+    );
   }
   const margin = indentationAt(document.source, definition.statement.start);
   const stub = `\n${margin}Obligation ${number} of ${lastPart(owner)}.\n${margin}Admitted.`;

@@ -28,6 +28,10 @@ export const PORTFOLIO: readonly string[] = [
 
 /** Closers from the standard library, and the goals on which it is worth loading it to try them. */
 export const IMPORTED_CLOSERS: readonly { library: string; tactics: string[]; suits: RegExp }[] = [
-  { library: 'Lia', tactics: ['lia.', 'intros; simpl in *; lia.', 'nia.'], suits: /\b(?:nat|Z|N|positive)\b|\d| [<>]=? / },
+  {
+    library: 'Lia',
+    tactics: ['lia.', 'intros; simpl in *; lia.', 'nia.'],
+    suits: /\b(?:nat|Z|N|positive)\b|\d| [<>]=? /,
+  },
   { library: 'Lra', tactics: ['lra.', 'intros; lra.', 'intros; nra.'], suits: /[:%] ?[RQ]\b/ },
 ];

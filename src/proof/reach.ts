@@ -1,7 +1,15 @@
 // Gets to a place in a file quickly, by admitting the earlier proofs that cannot affect it.
 
 import { isLive } from '../prover/prover.js';
-import { declaresUsing, type Document, isOpaque, type Item, opening, type Proof, sectionsWithVariables } from '../syntax/document.js';
+import {
+  declaresUsing,
+  type Document,
+  isOpaque,
+  type Item,
+  opening,
+  type Proof,
+  sectionsWithVariables,
+} from '../syntax/document.js';
 import { THEOREMS } from '../syntax/keywords.js';
 import { splitText } from '../syntax/lexer.js';
 import type { Sentence } from '../syntax/sentence.js';
@@ -26,7 +34,12 @@ const HARMED_BY_SKIPPING = /depends on the variable|used but not declared|Univer
  * The state before the item with that index; the item count means the end of the file.
  * `needed` marks proofs whose terms the caller is going to look at.
  */
-export async function reach(runner: Runner, document: Document, index: number, needed?: (proof: Proof) => boolean): Promise<Reached> {
+export async function reach(
+  runner: Runner,
+  document: Document,
+  index: number,
+  needed?: (proof: Proof) => boolean,
+): Promise<Reached> {
   const target = needed ? undefined : document.items[index];
   const known = target && runner.session.reached.get(target);
   if (known && isLive(known.state.handle)) return known;
@@ -88,8 +101,10 @@ async function skippableProofs(runner: Runner, document: Document, index: number
     if (!THEOREMS.has(keyword) && !/^(?:Example|Instance|Definition)$/.test(keyword)) continue;
     if (/[Pp]rogram/.test(head.attributes)) continue;
     // Once its section has ended, the variables that a lemma uses are part of its type.
-    const typeAtStake = !declaresUsing(item) && sectionsWithVariables(item).some(({ closer }) => closer && closer.start < offset);
-    if (!typeAtStake || (item.header && (defaultUsing ??= await hasDefaultUsing(runner, document)))) skippable.add(item);
+    const typeAtStake =
+      !declaresUsing(item) && sectionsWithVariables(item).some(({ closer }) => closer && closer.start < offset);
+    if (!typeAtStake || (item.header && (defaultUsing ??= await hasDefaultUsing(runner, document))))
+      skippable.add(item);
   }
   return skippable;
 }
@@ -120,10 +135,16 @@ function liveRoute(runner: Runner, items: readonly Item[], skippable: ReadonlySe
       const full = follow(runner, route.state, item.sentences);
       const ranWhole = { ...route, whole: skippable.has(item) ? { item, earlier: route.whole } : route.whole };
       if (full === 0) return [route];
-      const onward: Route[] = full instanceof State && (item.kind === 'command' || item.terminator) ? [{ ...ranWhole, state: full }] : [];
-      if (item.kind === 'proof' && (full !== undefined || skippable.has(item)) && (onward.length === 0 || skippable.has(item))) {
+      const onward: Route[] =
+        full instanceof State && (item.kind === 'command' || item.terminator) ? [{ ...ranWhole, state: full }] : [];
+      if (
+        item.kind === 'proof' &&
+        (full !== undefined || skippable.has(item)) &&
+        (onward.length === 0 || skippable.has(item))
+      ) {
         const admitted = follow(runner, route.state, admission(item));
-        if (admitted instanceof State) onward.push({ ...(typeof full === 'number' ? ranWhole : route), state: admitted });
+        if (admitted instanceof State)
+          onward.push({ ...(typeof full === 'number' ? ranWhole : route), state: admitted });
       }
       return onward;
     });

@@ -9,14 +9,25 @@ import { NO_GOAL, type Step } from './sites.js';
 import type { State } from './state.js';
 
 /** `index` is that of the failing sentence. The step holds the sentences that are passed over, if any. */
-export async function recover(runner: Runner, before: Point, body: readonly Sentence[], index: number, stop: Stop): Promise<{ step: Step; state: State }> {
+export async function recover(
+  runner: Runner,
+  before: Point,
+  body: readonly Sentence[],
+  index: number,
+  stop: Stop,
+): Promise<{ step: Step; state: State }> {
   const { sentence } = stop;
   const broken = (pieces: Piece[], sentences: Sentence[]): Step => {
     const goals = pieces.flatMap(({ slot }) => slot?.goal ?? []);
     const last = sentences.at(-1);
     const span = last && { start: sentence.start, end: last.end };
     const layOut = (): Promise<Piece[]> => Promise.resolve(pieces);
-    return { sentences, before, standIn: pieces, site: { goals: goals.length > 0 ? goals : [NO_GOAL], line: sentence.line, span, layOut, broken: stop } };
+    return {
+      sentences,
+      before,
+      standIn: pieces,
+      site: { goals: goals.length > 0 ? goals : [NO_GOAL], line: sentence.line, span, layOut, broken: stop },
+    };
   };
 
   // A bullet or a brace that comes too early: the case before it is unfinished.
@@ -35,7 +46,8 @@ export async function recover(runner: Runner, before: Point, body: readonly Sent
     // Where nothing but convention separates the cases, one that visibly ends takes only the first goal with it.
     const selfContained = /^(?:by|exact|done)\b/.test(sentence.code) && end > index + 1;
     if (selfContained) end = index + 1;
-    if (selfContained || (body[end]?.structure === 'bullet' && !(await bulletsFocus(runner, before.state)))) lost = goals.slice(0, 1);
+    if (selfContained || (body[end]?.structure === 'bullet' && !(await bulletsFocus(runner, before.state))))
+      lost = goals.slice(0, 1);
   }
   const pieces = await slotsFor(runner, { ...before, margin: marginAt(sentence.source, sentence.start) }, lost);
   const run = await runner.run(before.state, render(pieces));

@@ -22,7 +22,14 @@ export function publicGoal({ hyps, conclusion }: OpenGoal): Goal {
 }
 
 export function admitOf({ hash, index, site, goal }: Hole): Admit {
-  return { hash, index, line: site.line, ...publicGoal(goal), addressable: site.layOut !== undefined, broken: site.broken?.message };
+  return {
+    hash,
+    index,
+    line: site.line,
+    ...publicGoal(goal),
+    addressable: site.layOut !== undefined,
+    broken: site.broken?.message,
+  };
 }
 
 export function checkedBy({ skipped }: Reached): 'proof' | 'prefix' {
@@ -30,13 +37,21 @@ export function checkedBy({ skipped }: Reached): 'proof' | 'prefix' {
 }
 
 export function errorAt({ sentence, message }: Pick<Stop, 'sentence' | 'message'>, proof?: string): Diagnostic {
-  return { ...sentence.source.locate(sentence.start), severity: 'error', message, proof, sentence: sentence.text.slice(0, LONGEST_SENTENCE) };
+  return {
+    ...sentence.source.locate(sentence.start),
+    severity: 'error',
+    message,
+    proof,
+    sentence: sentence.text.slice(0, LONGEST_SENTENCE),
+  };
 }
 
 export function warningsOf(ran: readonly [Sentence, State][], proof?: string): Diagnostic[] {
   return ran.flatMap(([sentence, { messages }]) =>
     messages.flatMap(({ level, text }): Diagnostic[] =>
-      level === 'warning' ? [{ ...sentence.source.locate(sentence.start), severity: 'warning', message: text, proof }] : [],
+      level === 'warning'
+        ? [{ ...sentence.source.locate(sentence.start), severity: 'warning', message: text, proof }]
+        : [],
     ),
   );
 }
@@ -50,8 +65,14 @@ export class Diagnoser {
   /** `line` places an error in the caller's own text, which has no place in the file. */
   async describe({ stop, before }: Setback, proof?: string, line?: number): Promise<Diagnostic> {
     const [goal] = await this.runner.focused(before.state);
-    const diagnostic = { ...errorAt(stop, proof), goal: goal && publicGoal(goal), hint: await this.hint({ stop, before }) };
-    return stop.sentence.source.file ? diagnostic : { ...diagnostic, file: this.runner.session.file, line: line ?? 1, column: 1 };
+    const diagnostic = {
+      ...errorAt(stop, proof),
+      goal: goal && publicGoal(goal),
+      hint: await this.hint({ stop, before }),
+    };
+    return stop.sentence.source.file
+      ? diagnostic
+      : { ...diagnostic, file: this.runner.session.file, line: line ?? 1, column: 1 };
   }
 
   async all(setbacks: readonly Setback[], proof?: string): Promise<Diagnostic[]> {
@@ -70,7 +91,9 @@ export function noticesOf({ failures }: Reached): string[] {
   const [first] = failures;
   if (!first) return [];
   const where = `line ${first.sentence.line}: ${first.message.slice(0, LONGEST_SENTENCE)}`;
-  return [`This is the last good state: ${counted(failures.length, 'earlier command')} failed and had no effect, the first at ${where}`];
+  return [
+    `This is the last good state: ${counted(failures.length, 'earlier command')} failed and had no effect, the first at ${where}`,
+  ];
 }
 
 export async function describeProof(runner: Runner, subject: Subject): Promise<Result> {
@@ -101,7 +124,9 @@ function standing({ name, closed, holes, proof, start }: Subject): string {
 }
 
 function admittedLemmasUsed({ document, proof }: Subject): string[] {
-  const admitted = document.proofs.filter((each) => each.index < proof.index && !isFinished(each) && each.terminator?.keyword !== 'Abort');
+  const admitted = document.proofs.filter(
+    (each) => each.index < proof.index && !isFinished(each) && each.terminator?.keyword !== 'Abort',
+  );
   if (admitted.length === 0) return [];
   const used = new Set(proof.sentences.slice(1).flatMap(({ code }) => identifiers(code)));
   return admitted.flatMap(qualifiedNames).filter((name) => used.has(lastPart(name)));

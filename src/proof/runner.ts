@@ -52,7 +52,7 @@ export class Runner {
     const sentences = typeof script === 'string' ? this.split(script) : script;
     const states: State[] = [];
     let state = from;
-    for (let sentence; (sentence = sentences[states.length]); ) {
+    for (let sentence; (sentence = sentences[states.length]);) {
       const next = this.known(state, sentence);
       if (!next) await this.#extend(state, sentences.slice(states.length), timeoutMs);
       else if (next instanceof State) states.push((state = next));
@@ -133,14 +133,19 @@ export class Runner {
     const blocked = sentences.findIndex((sentence) => sentence.lacks !== undefined || isNavigation(sentence));
     const runnable = blocked < 0 ? sentences : sentences.slice(0, blocked);
     // A batch that fails is run again, which the caller's own sentences too often would be.
-    const batch = (): string[] => runnable.slice(0, timeoutMs !== undefined || driver.wary ? 1 : undefined).map(({ code }) => code);
+    const batch = (): string[] =>
+      runnable.slice(0, timeoutMs !== undefined || driver.wary ? 1 : undefined).map(({ code }) => code);
     const running = (index: number): void => void (driver.running = runnable[index]);
     const killed = (): ProverRun => {
       if (batch().length === 1) return { steps: [], failure: timeout(limits.timeoutMs) };
       driver.wary = true;
       return { steps: [] };
     };
-    const { steps, failure } = await driver.at(from, (handle) => handle.prover.run(handle, batch(), { ...limits, running }), killed);
+    const { steps, failure } = await driver.at(
+      from,
+      (handle) => handle.prover.run(handle, batch(), { ...limits, running }),
+      killed,
+    );
 
     let state = from;
     for (const [index, { code }] of runnable.entries()) {
@@ -158,9 +163,13 @@ export class Runner {
   }
 
   async #fetchGoals(state: State, focusedOnly: boolean): Promise<Goals | undefined> {
-    const goals = await this.driver.at(state, (handle) => handle.prover.goals(handle, focusedOnly, this.driver.limits()));
+    const goals = await this.driver.at(state, (handle) =>
+      handle.prover.goals(handle, focusedOnly, this.driver.limits()),
+    );
     const all = goals ? [...goals.focused, ...goals.background.flat(), ...goals.shelved, ...goals.givenUp] : [];
-    const size = all.flatMap(({ hyps, conclusion }) => [...hyps, conclusion]).reduce((sum, text) => sum + text.length + 32, 0);
+    const size = all
+      .flatMap(({ hyps, conclusion }) => [...hyps, conclusion])
+      .reduce((sum, text) => sum + text.length + 32, 0);
     this.session.tree.grow(state, size);
     return goals;
   }

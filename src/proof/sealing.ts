@@ -45,7 +45,12 @@ export async function bulletsFocus(runner: Runner, state: State): Promise<boolea
 }
 
 /** A slot for each of the `wanted` goals in focus. */
-export async function slotsFor(runner: Runner, { state, focus, margin }: Point, wanted: readonly OpenGoal[], braces = false): Promise<Piece[]> {
+export async function slotsFor(
+  runner: Runner,
+  { state, focus, margin }: Point,
+  wanted: readonly OpenGoal[],
+  braces = false,
+): Promise<Piece[]> {
   const focused = await runner.focused(state);
   const slot = (goal: OpenGoal, mark: string, level?: string): Piece => ({
     margin,
@@ -73,10 +78,11 @@ export interface Refocused extends Point {
 export async function refocus(runner: Runner, from: Point, floor = 0): Promise<Refocused> {
   const closers: Piece[] = [];
   let { state, focus, margin } = from;
-  for (let level; focus.length > floor && (level = focus.at(-1)); ) {
+  for (let level; focus.length > floor && (level = focus.at(-1));) {
     const run = await runner.run(state, level.mark === BRACE ? '}' : level.mark);
     const found = !run.failure && (await runner.focused(run.state)).length > 0;
-    if (found && level.mark !== BRACE) return { state: run.state, focus, margin: innerMargin(level), closers, bullet: level };
+    if (found && level.mark !== BRACE)
+      return { state: run.state, focus, margin: innerMargin(level), closers, bullet: level };
     if (level.mark === BRACE) {
       if (run.failure) break;
       state = run.state;
@@ -91,7 +97,7 @@ export async function refocus(runner: Runner, from: Point, floor = 0): Promise<R
 /** Seals every goal that is open inside the first `floor` levels, and closes the braces on the way. */
 export async function seal(runner: Runner, from: Point, floor: number): Promise<{ pieces: Piece[]; state: State }> {
   const pieces: Piece[] = [];
-  for (let point = from; ; ) {
+  for (let point = from; ;) {
     const goals = await runner.focused(point.state);
     let added: Piece[];
     let script: string;

@@ -50,7 +50,8 @@ export class StateTree {
     this.#limit = LEAST_PRUNED_WEIGHT + floor * STATE_WEIGHT * 4;
     if (this.#weight <= this.#limit) return false;
     const states = [this.root];
-    for (const state of states) for (const child of state.children.values()) if (child instanceof State) states.push(child);
+    for (const state of states)
+      for (const child of state.children.values()) if (child instanceof State) states.push(child);
     for (const { parent, visit } of states.toReversed()) if (parent) parent.visit = Math.max(parent.visit, visit);
 
     this.#weight = 0;

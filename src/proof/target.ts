@@ -25,7 +25,12 @@ export interface Spot extends Point {
   subject?: Subject;
 }
 
-export async function examine(runner: Runner, document: Document, proof: Proof, needed?: (proof: Proof) => boolean): Promise<Subject> {
+export async function examine(
+  runner: Runner,
+  document: Document,
+  proof: Proof,
+  needed?: (proof: Proof) => boolean,
+): Promise<Subject> {
   const reached = await reach(runner, document, proof.index, needed);
   const outer = document.items[proof.index]?.sentences.filter(({ end }) => end <= proof.statement.start) ?? [];
   const { state } = await runner.run(reached.state, outer);
@@ -43,22 +48,35 @@ export function counterpart(document: Document, { statement }: Proof): Proof {
 }
 
 /** An obligation that has not been started comes in a document to which its empty proof has been added. */
-export async function locate(runner: Runner, document: Document, place: Place): Promise<{ document: Document; proof: Proof }> {
+export async function locate(
+  runner: Runner,
+  document: Document,
+  place: Place,
+): Promise<{ document: Document; proof: Proof }> {
   const { name, line, position, hash } = place;
   if (name !== undefined) {
     const obligation = proofsNamed(document, name).length === 0 && (await findObligation(runner, document, name));
     return obligation || { document, proof: findProof(document, name, line) };
   }
   if (position || line) {
-    const proof = position ? document.proofAt(document.source.offsetOf(position)) : document.proofs.findLast((each) => coversLine(each, line ?? 0));
+    const proof = position
+      ? document.proofAt(document.source.offsetOf(position))
+      : document.proofs.findLast((each) => coversLine(each, line ?? 0));
     if (proof) return { document, proof };
-    throw new Fault('no_target', `There is no proof at line ${line ?? (position?.line ?? 0) + 1}. outline lists the file's proofs.`);
+    throw new Fault(
+      'no_target',
+      `There is no proof at line ${line ?? (position?.line ?? 0) + 1}. outline lists the file's proofs.`,
+    );
   }
   if (hash === undefined) throw new Fault('invalid_argument', 'Say which proof, with `name`, `line` or `position`.');
   for (const proof of unfinishedProofs(document)) {
-    if ((await examine(runner, document, proof)).holes.some((hole) => hash.startsWith(hole.hash))) return { document, proof };
+    if ((await examine(runner, document, proof)).holes.some((hole) => hash.startsWith(hole.hash)))
+      return { document, proof };
   }
-  throw new Fault('unknown_admit', `No unfinished proof of this file has the admit ${hash}. Add \`name\` to see a proof's admits.`);
+  throw new Fault(
+    'unknown_admit',
+    `No unfinished proof of this file has the admit ${hash}. Add \`name\` to see a proof's admits.`,
+  );
 }
 
 export async function subjectAt(runner: Runner, document: Document, place: Place): Promise<Subject> {
@@ -67,20 +85,30 @@ export async function subjectAt(runner: Runner, document: Document, place: Place
 }
 
 export function unfinishedProofs(document: Document): Proof[] {
-  return document.proofs.filter((proof) => proof.terminator?.keyword !== 'Abort' && (!isFinished(proof) || proof.body.some(mentionsAdmit)));
+  return document.proofs.filter(
+    (proof) => proof.terminator?.keyword !== 'Abort' && (!isFinished(proof) || proof.body.some(mentionsAdmit)),
+  );
 }
 
 export function holesFor({ holes, name }: Subject, address: string, line?: number): Hole[] {
   const [hash, index] = address.trim().toLowerCase().split('#');
   const found = holes.filter(
-    (hole) => hole.hash === hash && (index === undefined || hole.index === Number(index)) && (line === undefined || hole.site.line === line),
+    (hole) =>
+      hole.hash === hash &&
+      (index === undefined || hole.index === Number(index)) &&
+      (line === undefined || hole.site.line === line),
   );
   if (found.length > 0) return found;
-  throw new Fault('unknown_admit', `${name} has no admit ${address}${line ? ` at line ${line}` : ''}. ${listHoles(holes)}`);
+  throw new Fault(
+    'unknown_admit',
+    `${name} has no admit ${address}${line ? ` at line ${line}` : ''}. ${listHoles(holes)}`,
+  );
 }
 
 export function listHoles(holes: readonly Hole[]): string {
-  const lines = holes.map(({ hash, index, site, goal }) => `\n${hash}#${index} (line ${site.line}): ${goal.conclusion.slice(0, 160)}`);
+  const lines = holes.map(
+    ({ hash, index, site, goal }) => `\n${hash}#${index} (line ${site.line}): ${goal.conclusion.slice(0, 160)}`,
+  );
   return holes.length > 0 ? `Its admits are:${lines.join('')}` : 'It has no admits.';
 }
 
@@ -102,7 +130,11 @@ export async function spotAt(
 
   const offset = boundary ?? Infinity;
   const proof = document.proofs.findLast(
-    (each) => each.statement.end <= offset && (each.terminator ? offset < endOf(each) : document.proofAt(Math.min(offset, document.source.bytes.length)) === each),
+    (each) =>
+      each.statement.end <= offset &&
+      (each.terminator
+        ? offset < endOf(each)
+        : document.proofAt(Math.min(offset, document.source.bytes.length)) === each),
   );
   if (place.name !== undefined && (await locate(runner, document, place)).proof !== proof) {
     throw new Fault('no_target', `That place is not inside the script of ${place.name}.`);

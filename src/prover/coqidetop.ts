@@ -65,7 +65,10 @@ export class Coqidetop implements Prover {
 
   async goals(at: Handle, focusedOnly: boolean, limits: Limits): Promise<Goals | undefined> {
     const wanted = tag('goal_flags', string('full') + bool(true) + bool(!focusedOnly).repeat(3));
-    const answer = await this.#process.ask(async () => (await this.#goBack(at)) ?? this.#call('Subgoals', wanted), limits);
+    const answer = await this.#process.ask(
+      async () => (await this.#goBack(at)) ?? this.#call('Subgoals', wanted),
+      limits,
+    );
     const lists = find(expected(answer, 'show the goals'), 'goals')?.children;
     if (!lists) return undefined;
     const [focused, background, shelved, givenUp] = lists;
@@ -131,7 +134,10 @@ export class Coqidetop implements Prover {
     const message = find(element, 'message');
     const level = find(message, 'message_level')?.attributes.val;
     if (level === 'warning' || level === 'notice' || level === 'info') {
-      this.#messages.push({ level: level === 'warning' ? level : 'output', text: tidy(render(find(message, 'ppdoc'))) });
+      this.#messages.push({
+        level: level === 'warning' ? level : 'output',
+        text: tidy(render(find(message, 'ppdoc'))),
+      });
     }
   }
 }

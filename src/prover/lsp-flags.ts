@@ -9,7 +9,8 @@ function asSentence([flag, first = '', second = '']: string[]): string | undefin
   const [name, value] = first.split(/=(.*)/);
   switch (flag) {
     case '-set':
-      if (value === undefined || /^(?:true|false)$/.test(value)) return `${value === 'false' ? 'Unset' : 'Set'} ${name}.`;
+      if (value === undefined || /^(?:true|false)$/.test(value))
+        return `${value === 'false' ? 'Unset' : 'Set'} ${name}.`;
       return `Set ${name} ${/^\d+$/.test(value) ? value : `"${value.replaceAll('"', '""')}"`}.`;
     case '-unset':
       return `Unset ${first}.`;
@@ -53,5 +54,7 @@ export function preamble(flags: Flags): string[] {
 
 /** The options that rocq-lsp cannot be made to follow. */
 export function ignoredOptions(flags: Flags): string[] {
-  return flags.options.flatMap((option) => (UNDERSTOOD.test(option[0] ?? '') || asSentence(option) ? [] : [option.join(' ')]));
+  return flags.options.flatMap((option) =>
+    UNDERSTOOD.test(option[0] ?? '') || asSentence(option) ? [] : [option.join(' ')],
+  );
 }

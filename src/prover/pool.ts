@@ -45,7 +45,8 @@ export class ProverPool {
     for (;;) {
       signal.throwIfAborted();
       const patience = patientUntil - performance.now();
-      const member = this.#choose(need, kind, patience > 0) ?? this.#start(kind, patience > 0, () => create(environment, this.host));
+      const member =
+        this.#choose(need, kind, patience > 0) ?? this.#start(kind, patience > 0, () => create(environment, this.host));
       if (member) return this.#hand(member, need);
       await this.#nextRelease(signal, patience);
     }
@@ -90,7 +91,14 @@ export class ProverPool {
       if (!oldest) return undefined;
       void oldest.prover.stop();
     }
-    const member = { prover: create(), kind, startedAt: Date.now(), loaded: new Map(), served: new WeakSet(), busy: false };
+    const member = {
+      prover: create(),
+      kind,
+      startedAt: Date.now(),
+      loaded: new Map(),
+      served: new WeakSet(),
+      busy: false,
+    };
     this.#members.push(member);
     return member;
   }

@@ -70,7 +70,10 @@ export class ProverProcess {
     }
   }
 
-  #clocked<T>(send: () => Promise<Answer<T>>, { timeoutMs, signal }: Limits): Promise<{ answer: Answer<T>; overran: boolean }> {
+  #clocked<T>(
+    send: () => Promise<Answer<T>>,
+    { timeoutMs, signal }: Limits,
+  ): Promise<{ answer: Answer<T>; overran: boolean }> {
     if (this.#loss) return Promise.reject(this.#loss);
     const timers: NodeJS.Timeout[] = [];
     let overran = false;

@@ -110,7 +110,10 @@ export class RocqLsp implements Prover {
   }
 
   async goals(at: Handle, _focusedOnly: boolean, limits: Limits): Promise<Goals | undefined> {
-    const answer = await this.#process.ask(() => this.#request<GoalsReply | null>('petanque/goals', { st: at.id }), limits);
+    const answer = await this.#process.ask(
+      () => this.#request<GoalsReply | null>('petanque/goals', { st: at.id }),
+      limits,
+    );
     const reply = expected(answer, 'show the goals');
     if (!reply) return undefined;
     return {
@@ -136,7 +139,12 @@ export class RocqLsp implements Prover {
       await this.#notify('workspace/didChangeWorkspaceFolders', { event: { added, removed: [] } });
     } else {
       const initializationOptions = { verbosity: 1 };
-      await this.#request('initialize', { processId: null, capabilities: {}, workspaceFolders: added, initializationOptions });
+      await this.#request('initialize', {
+        processId: null,
+        capabilities: {},
+        workspaceFolders: added,
+        initializationOptions,
+      });
       this.#initialized = true;
     }
     const uri = pathToFileURL(join(folder, `${module.at(-1)}.v`)).href;
@@ -144,9 +152,16 @@ export class RocqLsp implements Prover {
     return this.#request('petanque/get_root_state', { uri, opts: OPTIONS });
   }
 
-  async #run(from: Handle, sentences: readonly string[], limits: Limits): Promise<{ value: Handle; messages: Message[] } | Failure> {
+  async #run(
+    from: Handle,
+    sentences: readonly string[],
+    limits: Limits,
+  ): Promise<{ value: Handle; messages: Message[] } | Failure> {
     const tac = sentences.map((sentence) => timed(sentence, limits.timeoutMs)).join('\n');
-    const answer = await this.#process.ask(() => this.#request<RunReply>('petanque/run', { st: from.id, tac, opts: OPTIONS }), limits);
+    const answer = await this.#process.ask(
+      () => this.#request<RunReply>('petanque/run', { st: from.id, tac, opts: OPTIONS }),
+      limits,
+    );
     if (!('value' in answer)) return answer;
     const messages = answer.value.feedback.flatMap(([code, text]) => {
       const level = LEVELS[code];

@@ -29,7 +29,10 @@ interface Extra {
 }
 
 export class Connection {
-  readonly mcp = new McpServer({ name: 'rocq-quarry', version: VERSION }, { instructions: INSTRUCTIONS, capabilities: { tools: {} } });
+  readonly mcp = new McpServer(
+    { name: 'rocq-quarry', version: VERSION },
+    { instructions: INSTRUCTIONS, capabilities: { tools: {} } },
+  );
   readonly #calls: Calls;
   readonly #inFlight = new Set<Promise<unknown>>();
 
@@ -52,7 +55,10 @@ export class Connection {
     while (this.#inFlight.size > 0) await Promise.allSettled(this.#inFlight);
   }
 
-  async #answer({ name, arguments: raw = {}, _meta }: CallToolRequest['params'], extra: Extra): Promise<CallToolResult> {
+  async #answer(
+    { name, arguments: raw = {}, _meta }: CallToolRequest['params'],
+    extra: Extra,
+  ): Promise<CallToolResult> {
     let whole: Result;
     let offset: number | undefined;
     try {
@@ -75,13 +81,21 @@ export class Connection {
   }
 }
 
-function progressReporter(progressToken: string | number | undefined, { sendNotification }: Extra): (progress: Progress) => void {
+function progressReporter(
+  progressToken: string | number | undefined,
+  { sendNotification }: Extra,
+): (progress: Progress) => void {
   let [count, sentAt] = [0, -Infinity];
   return ({ message, line, done, total }) => {
     if (progressToken === undefined || performance.now() - sentAt < PROGRESS_EVERY_MS) return;
     sentAt = performance.now();
     const detail = line ? ` at line ${line}` : total ? ` (${done} of ${total})` : '';
     // One call goes through phases of unknown length, and MCP's number must only rise, so it counts reports.
-    void Promise.allSettled([sendNotification({ method: 'notifications/progress', params: { progressToken, progress: ++count, message: message + detail } })]);
+    void Promise.allSettled([
+      sendNotification({
+        method: 'notifications/progress',
+        params: { progressToken, progress: ++count, message: message + detail },
+      }),
+    ]);
   };
 }

@@ -44,14 +44,33 @@ function request(text: string): GetPromptResult {
 }
 
 export function addGuidance(server: McpServer): void {
-  const about = { title: 'Proving with rocq-quarry', description: 'The workflow: proving, repairing and verifying.', mimeType: 'text/markdown' };
-  server.registerResource('guide', 'rocq-quarry://guide', about, ({ href }) => ({ contents: [{ uri: href, mimeType: about.mimeType, text: GUIDE }] }));
+  const about = {
+    title: 'Proving with rocq-quarry',
+    description: 'The workflow: proving, repairing and verifying.',
+    mimeType: 'text/markdown',
+  };
+  server.registerResource('guide', 'rocq-quarry://guide', about, ({ href }) => ({
+    contents: [{ uri: href, mimeType: about.mimeType, text: GUIDE }],
+  }));
 
-  const argsSchema = { file: z.string().describe('The .v file'), name: z.string().optional().describe('One proof in it; default: all') };
-  server.registerPrompt('prove', { description: 'Prove an admitted theorem, or all of those in a file.', argsSchema }, ({ file, name }) =>
-    request(`Prove ${name ?? 'every admitted theorem'} in ${file}. Change no statement and add no axiom. Finish with verify_proof.`),
+  const argsSchema = {
+    file: z.string().describe('The .v file'),
+    name: z.string().optional().describe('One proof in it; default: all'),
+  };
+  server.registerPrompt(
+    'prove',
+    { description: 'Prove an admitted theorem, or all of those in a file.', argsSchema },
+    ({ file, name }) =>
+      request(
+        `Prove ${name ?? 'every admitted theorem'} in ${file}. Change no statement and add no axiom. Finish with verify_proof.`,
+      ),
   );
-  server.registerPrompt('repair', { description: 'Repair the proofs that a change has broken.', argsSchema }, ({ file, name }) =>
-    request(`Repair ${name ?? 'every failing proof'} in ${file}. Keep the statements and the cases that still work. Finish with check_file.`),
+  server.registerPrompt(
+    'repair',
+    { description: 'Repair the proofs that a change has broken.', argsSchema },
+    ({ file, name }) =>
+      request(
+        `Repair ${name ?? 'every failing proof'} in ${file}. Keep the statements and the cases that still work. Finish with check_file.`,
+      ),
   );
 }

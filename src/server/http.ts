@@ -26,7 +26,9 @@ export async function serveHttp(toolbox: Toolbox, port: number, token: string | 
     const id = request.headers['mcp-session-id'];
     if (typeof id === 'string') {
       const transport = sessions.get(id);
-      return transport ? transport.handleRequest(request, response) : send(response, 404, 'That session has ended. Initialize a new one.');
+      return transport
+        ? transport.handleRequest(request, response)
+        : send(response, 404, 'That session has ended. Initialize a new one.');
     }
     const transport: StreamableHTTPServerTransport = new StreamableHTTPServerTransport({
       sessionIdGenerator: randomUUID,
@@ -38,7 +40,9 @@ export async function serveHttp(toolbox: Toolbox, port: number, token: string | 
   };
 
   const server = createServer((request, response) => {
-    handle(request, response).catch((error) => (response.headersSent ? response.destroy() : send(response, 500, String(error))));
+    handle(request, response).catch((error) =>
+      response.headersSent ? response.destroy() : send(response, 500, String(error)),
+    );
   });
   await once(server.listen(port, LOOPBACK), 'listening');
   return `http://${LOOPBACK}:${(server.address() as AddressInfo).port}/mcp`;
@@ -47,14 +51,19 @@ export async function serveHttp(toolbox: Toolbox, port: number, token: string | 
 /** A web page can make a browser call loopback, so both names that a browser sends must be local. */
 function refuse({ headers, url }: IncomingMessage, token: string | undefined): [number, string] | undefined {
   if (!LOCAL_HOST.test(headers.host ?? '')) return [403, 'The Host header must name loopback.'];
-  if (headers.origin !== undefined && !LOCAL_HOST.test(headers.origin.replace(/^https?:\/\//, ''))) return [403, 'The Origin header must name loopback.'];
+  if (headers.origin !== undefined && !LOCAL_HOST.test(headers.origin.replace(/^https?:\/\//, '')))
+    return [403, 'The Origin header must name loopback.'];
   const digest = (text: string): Buffer => createHash('sha256').update(text).digest();
   const offered = /^Bearer (.*)$/i.exec(headers.authorization ?? '')?.[1] ?? '';
-  if (token !== undefined && !timingSafeEqual(digest(offered), digest(token))) return [401, 'Send the header "Authorization: Bearer <token>".'];
+  if (token !== undefined && !timingSafeEqual(digest(offered), digest(token)))
+    return [401, 'Send the header "Authorization: Bearer <token>".'];
   return url?.split('?')[0] === '/mcp' ? undefined : [404, 'The MCP endpoint is /mcp.'];
 }
 
 function send(response: ServerResponse, status: number, message: string): void {
-  response.writeHead(status, { 'content-type': 'application/json', ...(status === 401 && { 'www-authenticate': 'Bearer' }) });
+  response.writeHead(status, {
+    'content-type': 'application/json',
+    ...(status === 401 && { 'www-authenticate': 'Bearer' }),
+  });
   response.end(JSON.stringify({ jsonrpc: '2.0', id: null, error: { code: -32000, message } }));
 }

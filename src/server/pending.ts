@@ -55,7 +55,14 @@ export class Calls {
     return work;
   }
 
-  #await(key: string, { tool }: Request, work: Work, deadline: number, signal: AbortSignal, onProgress: (progress: Progress) => void): Promise<Result> {
+  #await(
+    key: string,
+    { tool }: Request,
+    work: Work,
+    deadline: number,
+    signal: AbortSignal,
+    onProgress: (progress: Progress) => void,
+  ): Promise<Result> {
     return new Promise((resolve) => {
       const settle = (result: Result): void => {
         clearTimeout(timer);
@@ -72,7 +79,13 @@ export class Calls {
         this.#keep(key, work);
         const { progress } = work;
         const summary = `${progress.message}${progress.line ? ` at line ${progress.line}` : ''}. Repeat this same call to wait for its result; nothing is done twice.`;
-        settle({ status: 'pending', summary, progress, line: progress.line, written: edits(tool) ? work.written() : undefined });
+        settle({
+          status: 'pending',
+          summary,
+          progress,
+          line: progress.line,
+          written: edits(tool) ? work.written() : undefined,
+        });
       }, deadline - performance.now());
       signal.addEventListener('abort', cancel);
       work.listeners.add(onProgress);

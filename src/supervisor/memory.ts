@@ -40,7 +40,7 @@ export class MemoryGovernor {
   async admit<T>(station: Station, signal: AbortSignal, start: () => Promise<T>): Promise<T> {
     if (station.pids.length > 0 || station.serving > 0) return start();
     const { started } = await this.#entrance.add(async () => {
-      for (const since = performance.now(); this.#expected() + NEW_PROVER > this.#budget; ) {
+      for (const since = performance.now(); this.#expected() + NEW_PROVER > this.#budget;) {
         const [idlest] = this.#idle();
         const now = performance.now();
         if (idlest && (now - idlest.lastUsed > IDLE_AFTER_MS || now - since > PATIENCE_MS)) await idlest.stop();
@@ -54,7 +54,9 @@ export class MemoryGovernor {
 
   /** Idle provers do not grow, so after one last look they are left alone. */
   #tick(): void {
-    const active = this.stations().some(({ serving, lastUsed }) => serving > 0 || performance.now() - lastUsed < 2 * SAMPLE_MS);
+    const active = this.stations().some(
+      ({ serving, lastUsed }) => serving > 0 || performance.now() - lastUsed < 2 * SAMPLE_MS,
+    );
     const compiling = this.custodian.pids.size > sum(this.stations().map(({ pids }) => pids.length));
     (active || compiling ? this.#enforce() : Promise.resolve())
       .catch((error) => this.warn(`Cannot measure memory: ${String(error)}`))
@@ -104,7 +106,8 @@ export class MemoryGovernor {
 
   #expected(): number {
     const starting = this.stations().filter(({ serving, pids }) => serving > 0 && pids.length === 0).length;
-    const expected = (pid: number): number => Math.max(this.#sizes.get(pid) ?? 0, this.#restingSizes.has(pid) ? 0 : NEW_PROVER);
+    const expected = (pid: number): number =>
+      Math.max(this.#sizes.get(pid) ?? 0, this.#restingSizes.has(pid) ? 0 : NEW_PROVER);
     return starting * NEW_PROVER + sum([...this.custodian.pids].map(expected));
   }
 }

@@ -61,7 +61,10 @@ export class Station {
       if (now === before) continue;
       this.#watched.set(path, now);
       this.#budget.clear();
-      if (this.#thread) void this.restart(`${path} ${now === undefined ? 'was deleted' : before === undefined ? 'appeared' : 'changed'}`);
+      if (this.#thread)
+        void this.restart(
+          `${path} ${now === undefined ? 'was deleted' : before === undefined ? 'appeared' : 'changed'}`,
+        );
     }
   }
 
@@ -76,8 +79,13 @@ export class Station {
           return await this.#liveThread().serve(errand);
         } catch (error) {
           if (!(error instanceof ThreadLost)) throw error;
-          if (!error.crashed) throw new Fault('interrupted', `The worker for ${this.folder} was restarted during the call. Call again.`);
-          if (attempt > 0) throw new Fault('prover_crashed', `The worker for ${this.folder} died twice on this call. ${error.message}`);
+          if (!error.crashed)
+            throw new Fault('interrupted', `The worker for ${this.folder} was restarted during the call. Call again.`);
+          if (attempt > 0)
+            throw new Fault(
+              'prover_crashed',
+              `The worker for ${this.folder} died twice on this call. ${error.message}`,
+            );
         }
       }
     } finally {
@@ -135,7 +143,10 @@ export class Station {
     const decision = this.#budget.decide();
     if (decision.go) return decision.waitMs > 0 ? sleep(decision.waitMs, undefined, { signal }) : undefined;
     const remedy = `Change its project file, call restart_project, or wait ${Math.ceil(decision.retryInMs / 1000)} s.`;
-    throw new Fault('crash_budget', `The prover for ${this.folder} keeps crashing. ${remedy} The last crash: ${decision.cause}`);
+    throw new Fault(
+      'crash_budget',
+      `The prover for ${this.folder} keeps crashing. ${remedy} The last crash: ${decision.cause}`,
+    );
   }
 
   #liveThread(): Thread {

@@ -22,7 +22,12 @@ export class Supervisor {
     private readonly surroundings: Surroundings,
     memoryBudgetMb: number,
   ) {
-    this.#memory = new MemoryGovernor(memoryBudgetMb, () => [...this.#stations.values()], surroundings.custodian, surroundings.warn);
+    this.#memory = new MemoryGovernor(
+      memoryBudgetMb,
+      () => [...this.#stations.values()],
+      surroundings.custodian,
+      surroundings.warn,
+    );
   }
 
   get folders(): string[] {
@@ -38,7 +43,10 @@ export class Supervisor {
   enter(root: Root): () => void {
     const station = this.#stationOf(root);
     if (station.calls >= MOST_WAITING_CALLS) {
-      throw new Fault('queue_full', `${root.folder} has reached the limit of ${MOST_WAITING_CALLS} waiting calls. Call again when some have been answered.`);
+      throw new Fault(
+        'queue_full',
+        `${root.folder} has reached the limit of ${MOST_WAITING_CALLS} waiting calls. Call again when some have been answered.`,
+      );
     }
     station.calls++;
     return () => void station.calls--;
@@ -57,10 +65,15 @@ export class Supervisor {
   /** Acts on the roots at or below a folder, or else on the one that it is in. Returns those. */
   async restart(folder: string, onlyStop: boolean): Promise<string[]> {
     const all = [...this.#stations.values()];
-    const below = this.#stations.has(folder) ? all.filter((station) => station.folder === folder) : all.filter((station) => isWithin(folder, station.folder));
-    const stations = below.length > 0 ? below : [...ancestors(folder)].flatMap((each) => this.#stations.get(each) ?? []).slice(0, 1);
+    const below = this.#stations.has(folder)
+      ? all.filter((station) => station.folder === folder)
+      : all.filter((station) => isWithin(folder, station.folder));
+    const stations =
+      below.length > 0 ? below : [...ancestors(folder)].flatMap((each) => this.#stations.get(each) ?? []).slice(0, 1);
     for (const station of stations) station.forgive();
-    await Promise.all(stations.map((station) => (onlyStop ? station.stop() : station.restart('restart_project was called'))));
+    await Promise.all(
+      stations.map((station) => (onlyStop ? station.stop() : station.restart('restart_project was called'))),
+    );
     return stations.map((station) => station.folder);
   }
 

@@ -26,7 +26,8 @@ export class Turns {
     const ahead = this.#queues.get(claim.file) ?? [];
     const obsolete = ahead.filter((turn) => !turn.edits && (claim.edits || turn.revision !== claim.revision));
     const displace = (): void => {
-      for (const { controller } of obsolete) controller.abort(new Fault('interrupted', 'The file keeps changing under this call. Call again.'));
+      for (const { controller } of obsolete)
+        controller.abort(new Fault('interrupted', 'The file keeps changing under this call. Call again.'));
     };
     const timer = obsolete.length > 0 ? setTimeout(displace, GRACE_MS) : undefined;
     const controller = new AbortController();

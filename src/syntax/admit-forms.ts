@@ -19,7 +19,9 @@ const ASSERTION = /^(?:have|assert|suff|suffices|enough|eassert|wlog)\b/;
 
 export function mentionsAdmit(sentence: Sentence): boolean {
   const { code } = sentence;
-  return (code.includes('admit') || code.includes('give_up')) && !sentence.head.keyword && ADMIT.test(withoutStrings(code));
+  return (
+    (code.includes('admit') || code.includes('give_up')) && !sentence.head.keyword && ADMIT.test(withoutStrings(code))
+  );
 }
 
 export function admitForm(sentence: Sentence): AdmitForm | undefined {

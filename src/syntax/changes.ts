@@ -14,7 +14,8 @@ export function sharedEnds(a: string, b: string): { prefix: number; suffix: numb
   const shortest = Math.min(a.length, b.length);
   let [prefix, suffix] = [0, 0];
   for (const step of [CHUNK, 1]) {
-    while (prefix + step <= shortest && a.slice(prefix, prefix + step) === b.slice(prefix, prefix + step)) prefix += step;
+    while (prefix + step <= shortest && a.slice(prefix, prefix + step) === b.slice(prefix, prefix + step))
+      prefix += step;
   }
   for (const step of [CHUNK, 1]) {
     const tail = (text: string): string => text.slice(text.length - suffix - step, text.length - suffix);
@@ -30,9 +31,13 @@ export function soleEditedProof(previous: Bytes, document: Document): Proof | un
   const proof = document.proofAt(prefix);
   if (!proof || previous === bytes || !isOpaque(proof) || document.items[proof.index] !== proof) return undefined;
   if (prefix < (proof.header ?? proof.statement).end || bytes.length - suffix > endOf(proof)) return undefined;
-  const old = new Document(previous.slice(proof.statement.start, endOf(proof) + previous.length - bytes.length) as Bytes);
+  const old = new Document(
+    previous.slice(proof.statement.start, endOf(proof) + previous.length - bytes.length) as Bytes,
+  );
   const [before] = old.proofs;
-  return before && old.items.length === 1 && isOpaque(before) && before.header?.code === proof.header?.code ? proof : undefined;
+  return before && old.items.length === 1 && isOpaque(before) && before.header?.code === proof.header?.code
+    ? proof
+    : undefined;
 }
 
 /** `find` must occur exactly once. Line ends in it match either kind. */
@@ -45,8 +50,13 @@ export function replacement(source: Source, find: string, text: string): Splice 
   for (let at = bytes.indexOf(needle); at >= 0; at = bytes.indexOf(needle, at + 1)) starts.push(at);
   const [start = 0] = starts;
   if (starts.length === 1) return { start, end: start + needle.length, text };
-  const lines = starts.slice(0, MOST_MATCHES_SHOWN).map((at) => `\n${source.lineOf(at)}: ${source.lineText(source.lineOf(at)).slice(0, 200)}`);
-  throw new Fault('ambiguous_match', `\`find\` occurs ${starts.length} times. Add text around it until it is unique:${lines.join('')}`);
+  const lines = starts
+    .slice(0, MOST_MATCHES_SHOWN)
+    .map((at) => `\n${source.lineOf(at)}: ${source.lineText(source.lineOf(at)).slice(0, 200)}`);
+  throw new Fault(
+    'ambiguous_match',
+    `\`find\` occurs ${starts.length} times. Add text around it until it is unique:${lines.join('')}`,
+  );
 }
 
 function nearestText(source: Source, find: string): string {
@@ -57,5 +67,8 @@ function nearestText(source: Source, find: string): string {
   const exact = trimmed.findIndex((line) => line.includes(anchor));
   const at = exact >= 0 ? exact : trimmed.indexOf(closest(anchor.slice(0, 200), trimmed));
   const first = Math.max(0, at - wanted.indexOf(anchor));
-  return `The nearest text is at line ${first + 1}:\n${lines.slice(first, first + wanted.length).join('\n').slice(0, 2000)}`;
+  return `The nearest text is at line ${first + 1}:\n${lines
+    .slice(first, first + wanted.length)
+    .join('\n')
+    .slice(0, 2000)}`;
 }

@@ -53,7 +53,8 @@ export class Document {
   ) {
     this.source = new Source(bytes, file);
     this.sentences = split(this.source, joins);
-    this.#nesting = bytes.includes('Nested') && this.sentences.some(({ code }) => /Set Nested Proofs Allowed/.test(code));
+    this.#nesting =
+      bytes.includes('Nested') && this.sentences.some(({ code }) => /Set Nested Proofs Allowed/.test(code));
     this.#readItems();
   }
 
@@ -72,7 +73,7 @@ export class Document {
   #readItems(): void {
     let blocks: readonly Block[] = [];
     let program: string | undefined;
-    for (let at = 0, statement; (statement = this.sentences[at]); ) {
+    for (let at = 0, statement; (statement = this.sentences[at]);) {
       const placed = { index: this.items.length, statement, sentences: [statement], blocks };
       if (isProgram(statement)) program = declaredNames(statement)[0];
       const item: Item = this.#opens(at) ? this.#readProof(at, placed) : { kind: 'command', ...placed };

@@ -26,7 +26,8 @@ export function bulletsInReach(focus: Focus): string[] {
 /** How many levels stay open when a bullet or a closing brace ends those inside it; undefined if it ends none. */
 export function levelsKept(focus: Focus, sentence: Sentence): number | undefined {
   const mark = markOf(sentence);
-  const ends = sentence.structure === 'close' || (sentence.structure === 'bullet' && bulletsInReach(focus).includes(mark));
+  const ends =
+    sentence.structure === 'close' || (sentence.structure === 'bullet' && bulletsInReach(focus).includes(mark));
   const kept = ends && !sentence.undone ? focus.findLastIndex((level) => level.mark === mark) : -1;
   return kept < 0 ? undefined : kept;
 }
@@ -44,7 +45,9 @@ export function innerMargin({ mark, margin }: Level): string {
 
 export function freeBullet(focus: Focus): string {
   for (let length = 1; ; length++) {
-    const free = ['-', '+', '*'].map((char) => char.repeat(length)).find((bullet) => !focus.some(({ mark }) => mark === bullet));
+    const free = ['-', '+', '*']
+      .map((char) => char.repeat(length))
+      .find((bullet) => !focus.some(({ mark }) => mark === bullet));
     if (free) return free;
   }
 }

@@ -41,5 +41,7 @@ export function fullName({ from, name }: Import): string {
 
 export function requireSentence(library: string): string {
   const dot = library.indexOf('.');
-  return dot < 0 ? `Require Import ${library}.` : `From ${library.slice(0, dot)} Require Import ${library.slice(dot + 1)}.`;
+  return dot < 0
+    ? `Require Import ${library}.`
+    : `From ${library.slice(0, dot)} Require Import ${library.slice(dot + 1)}.`;
 }

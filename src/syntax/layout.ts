@@ -47,7 +47,7 @@ function logicalLines(block: string): string[] {
 /** The offset after any comments that follow `offset` on its line. */
 export function afterRemarks({ bytes }: Source, offset: number): number {
   const remark = /[ \t]*\(\*/y;
-  for (let at = offset; ; ) {
+  for (let at = offset; ;) {
     remark.lastIndex = at;
     const end = remark.test(bytes) ? commentEnd(bytes, remark.lastIndex - 2) : -1;
     if (end < 0) return at;
@@ -82,7 +82,7 @@ export function startWithComment(source: Source, item: Item, previous: Item | un
   const { start } = item.statement;
   let attached: number | undefined;
   let at = previous ? afterRemarks(source, endOf(previous)) : source.start;
-  for (let open; (open = source.bytes.indexOf('(*', at)) >= 0 && open < start; ) {
+  for (let open; (open = source.bytes.indexOf('(*', at)) >= 0 && open < start;) {
     if (attached === undefined || source.lineOf(open) - source.lineOf(at) > 1) attached = open;
     at = commentEnd(source.bytes, open);
   }
@@ -95,5 +95,9 @@ export function terminate(proof: Proof, terminator: string): Splice {
   const margin = indentationAt(source, start);
   const old = proof.terminator;
   if (!old) return insertAfter(source, endOf(proof), `\n${margin}${terminator}`, margin);
-  return { start: old.start, end: old.end, text: old.keyword === 'Proof' ? `Proof.\n${margin}${terminator}` : terminator };
+  return {
+    start: old.start,
+    end: old.end,
+    text: old.keyword === 'Proof' ? `Proof.\n${margin}${terminator}` : terminator,
+  };
 }

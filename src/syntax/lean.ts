@@ -7,11 +7,17 @@ export interface Habit {
 }
 
 const HABITS: [RegExp, Habit][] = [
-  [/^(?:simp|simp_all|dsimp|simpa)$/, { instead: '`simpl`, `cbn` or `simpl in *; auto`, and `rewrite` with each lemma' }],
+  [
+    /^(?:simp|simp_all|dsimp|simpa)$/,
+    { instead: '`simpl`, `cbn` or `simpl in *; auto`, and `rewrite` with each lemma' },
+  ],
   [/^rfl$/, { instead: '`reflexivity`' }],
   [/^(?:omega|norm_num|decide|positivity)$/, { instead: '`lia`, or `reflexivity` for a computation', library: 'Lia' }],
   [/^(?:linarith|nlinarith)$/, { instead: '`lia` or `nia`; `lra` or `nra` on the reals', library: 'Lia' }],
-  [/^(?:rw|rwa|erw)$/, { instead: '`rewrite H1, H2` without brackets; `rewrite <- H` goes backwards and `in H` replaces `at H`' }],
+  [
+    /^(?:rw|rwa|erw)$/,
+    { instead: '`rewrite H1, H2` without brackets; `rewrite <- H` goes backwards and `in H` replaces `at H`' },
+  ],
   [/^(?:cases|rcases|obtain|rintro)$/, { instead: '`destruct H as [x [y Hxy]]`' }],
   [/^use$/, { instead: '`exists t`' }],
   [/^sorry$/, { instead: '`admit`' }],

@@ -39,7 +39,7 @@ export function commentLikeTokens(sentence: Sentence): string[] {
 /** The offset after the comment that opens at `start`, or -1 if it never closes. */
 export function commentEnd(bytes: string, start: number): number {
   let depth = 0;
-  for (let found = next(IN_COMMENT, bytes, start); found; ) {
+  for (let found = next(IN_COMMENT, bytes, start); found;) {
     let at = found.index + found[0].length;
     if (found[0] === '"') at = bytes.indexOf('"', at) + 1;
     else depth += found[0] === '(*' ? 1 : -1;
@@ -77,7 +77,7 @@ class Lexer {
 
   sentences(until: number): Sentence[] {
     const sentences: Sentence[] = [];
-    for (let at = this.#skipGap(this.source.start); at < this.#bytes.length && at <= until; ) {
+    for (let at = this.#skipGap(this.source.start); at < this.#bytes.length && at <= until;) {
       const sentence = this.#structural(at) ?? this.#ordinary(at);
       sentences.push(sentence);
       for (const token of commentLikeTokens(sentence)) this.#tokens.add(token);
@@ -88,7 +88,7 @@ class Lexer {
 
   /** Passes white space and closed comments. */
   #skipGap(from: number, comments?: Enclosure[]): number {
-    for (let at = from; ; ) {
+    for (let at = from; ;) {
       BLANK.lastIndex = at;
       BLANK.test(this.#bytes);
       at = BLANK.lastIndex;
@@ -124,7 +124,7 @@ class Lexer {
     const bytes = this.#bytes;
     const enclosures: Enclosure[] = [];
     let at = start;
-    for (let found; (found = next(IN_SENTENCE, bytes, at)); ) {
+    for (let found; (found = next(IN_SENTENCE, bytes, at));) {
       const { 0: token, index } = found;
       at = index + token.length;
       if (token.startsWith('.')) {
@@ -137,9 +137,20 @@ class Lexer {
         }
       } else if (token !== '(*' || !this.#insideToken(index)) {
         const comment = token === '(*';
-        const end = comment ? commentEnd(bytes, index) : token === '"' ? bytes.indexOf('"', at) + 1 : quotationEnd(bytes, index);
+        const end = comment
+          ? commentEnd(bytes, index)
+          : token === '"'
+            ? bytes.indexOf('"', at) + 1
+            : quotationEnd(bytes, index);
         if (end <= 0) {
-          return new Sentence(this.source, start, bytes.length, enclosures, undefined, comment ? 'comment end' : 'quote');
+          return new Sentence(
+            this.source,
+            start,
+            bytes.length,
+            enclosures,
+            undefined,
+            comment ? 'comment end' : 'quote',
+          );
         }
         enclosures.push({ start: index, end, comment });
         at = end;

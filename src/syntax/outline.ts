@@ -14,9 +14,20 @@ export function declarationsOf({ items, source }: Document): Declaration[] {
     const { statement } = item;
     const [main, ...others] = qualifiedNames(item);
     // Constructors and fields are part of their type's entry.
-    const names = item.kind === 'proof' ? [titleOf(item), ...others] : AXIOMS.has(statement.keyword) || VARIABLES.has(statement.keyword) ? qualifiedNames(item) : [main];
-    const text = statement.code.length > LONGEST_STATEMENT ? `${statement.code.slice(0, LONGEST_STATEMENT)} …` : statement.code;
-    const entry = { kind: statement.keyword, line: statement.line, end_line: source.lineOf(endOf(item) - 1), statement: text };
+    const names =
+      item.kind === 'proof'
+        ? [titleOf(item), ...others]
+        : AXIOMS.has(statement.keyword) || VARIABLES.has(statement.keyword)
+          ? qualifiedNames(item)
+          : [main];
+    const text =
+      statement.code.length > LONGEST_STATEMENT ? `${statement.code.slice(0, LONGEST_STATEMENT)} …` : statement.code;
+    const entry = {
+      kind: statement.keyword,
+      line: statement.line,
+      end_line: source.lineOf(endOf(item) - 1),
+      statement: text,
+    };
     return names.flatMap((name) => (name ? [{ name, ...entry }] : []));
   });
 }
@@ -31,14 +42,18 @@ export function unprovedIn(bytes: Bytes, file: string): Unproved {
   const unproved: Unproved = { proofs: [], axioms: [] };
   const mayAdmit = /admit|give_up/.test(bytes);
   for (const proof of document.proofs) {
-    if (proof.terminator?.keyword === 'Abort' || (isFinished(proof) && !(mayAdmit && proof.body.some(mentionsAdmit)))) continue;
+    if (proof.terminator?.keyword === 'Abort' || (isFinished(proof) && !(mayAdmit && proof.body.some(mentionsAdmit))))
+      continue;
     unproved.proofs.push({ file, name: titleOf(proof), line: proof.statement.line });
   }
   for (const item of document.items) {
     const { statement, blocks } = item;
     const { keyword, head } = statement;
     if (keyword === 'Admit') unproved.proofs.push({ file, name: statement.code.slice(0, -1), line: statement.line });
-    const assumes = AXIOMS.has(keyword) || (keyword === 'Declare' && head.rest.startsWith('Instance ')) || (VARIABLES.has(keyword) && blocks.at(-1)?.kind !== 'Section');
+    const assumes =
+      AXIOMS.has(keyword) ||
+      (keyword === 'Declare' && head.rest.startsWith('Instance ')) ||
+      (VARIABLES.has(keyword) && blocks.at(-1)?.kind !== 'Section');
     // In a module type they only describe what a module must provide.
     if (assumes && !blocks.some(({ opener }) => opener.head.rest.startsWith('Type '))) {
       unproved.axioms.push(...qualifiedNames(item).map((name) => ({ file, name, line: statement.line })));

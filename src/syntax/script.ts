@@ -17,7 +17,8 @@ export function completed(text: string, joins?: Joins): Sentence[] {
   const sentences = splitText(text, joins);
   const last = sentences.at(-1);
   if (!last?.lacks) return sentences;
-  if (last.lacks !== 'period') throw new Fault('invalid_argument', `The text lacks a closing ${last.lacks === 'quote' ? 'quote' : '"*)"'}.`);
+  if (last.lacks !== 'period')
+    throw new Fault('invalid_argument', `The text lacks a closing ${last.lacks === 'quote' ? 'quote' : '"*)"'}.`);
   const { source, end } = last;
   const rest = source.text(end, Infinity);
   const closing = /\s*\}$/.exec(last.text);
@@ -26,7 +27,10 @@ export function completed(text: string, joins?: Joins): Sentence[] {
   const code = source.text(0, end);
   const at = code.length - (unopened ? closing[0].length : 0);
   const after = code.slice(at) + rest;
-  return splitText(`${code.slice(0, at)}${code.endsWith('.') ? ' .' : '.'}${/^\S/.test(after) ? ' ' : ''}${after}`, joins);
+  return splitText(
+    `${code.slice(0, at)}${code.endsWith('.') ? ' .' : '.'}${/^\S/.test(after) ? ' ' : ''}${after}`,
+    joins,
+  );
 }
 
 export function readScript(text: string, joins?: Joins): Script {
@@ -39,7 +43,11 @@ export function readScript(text: string, joins?: Joins): Script {
     if (sentence !== header && sentence.head.keyword && !QUERIES.has(sentence.head.keyword)) throw misplaced(sentence);
   }
   const inner = sentences.length > 0 ? source?.text(header?.end ?? 0, terminator?.start ?? Infinity) : '';
-  return { header: header?.text, text: (header ? inner?.replace(/^[ \t]+/, '') : inner) ?? '', terminator: terminator?.code };
+  return {
+    header: header?.text,
+    text: (header ? inner?.replace(/^[ \t]+/, '') : inner) ?? '',
+    terminator: terminator?.code,
+  };
 }
 
 /** Any sentences whose effects stay inside the prover. */
@@ -59,7 +67,10 @@ function refuseExternal({ code, head: { keyword, rest, controls } }: Sentence): 
     (keyword === 'Declare' && rest.startsWith('ML ')) ||
     (keyword === 'Set' && /Dump|Profil(?:e|ing) File|NativeCompute Profiling|Output Directory|Ltac2? Debug/.test(rest));
   if (external) {
-    throw new Fault('command_refused', `"${code}" reaches outside the prover. If the file needs it, put it there with edit_file.`);
+    throw new Fault(
+      'command_refused',
+      `"${code}" reaches outside the prover. If the file needs it, put it there with edit_file.`,
+    );
   }
 }
 
@@ -67,9 +78,11 @@ function misplaced({ code, head: { keyword } }: Sentence): Fault {
   let remedy = 'Put it in the file with edit_file, or try it with exec_tactic.';
   if (THEOREMS.has(keyword)) remedy = 'Add a lemma with add_lemma.';
   if (DEFINITIONS.has(keyword)) remedy = 'Add a definition with edit_file.';
-  if (keyword === 'Require' || keyword === 'From') remedy = 'Add the import with edit_file, or use require_lib for queries.';
+  if (keyword === 'Require' || keyword === 'From')
+    remedy = 'Add the import with edit_file, or use require_lib for queries.';
   if (keyword === 'Abort' || NAVIGATION.has(keyword)) remedy = 'Go back with undo_step, delete_step or reset_proof.';
-  if (/^(?:Proof|Qed|Defined|Admitted)$/.test(keyword)) remedy = 'Only a leading `Proof` and a plain final terminator are understood.';
+  if (/^(?:Proof|Qed|Defined|Admitted)$/.test(keyword))
+    remedy = 'Only a leading `Proof` and a plain final terminator are understood.';
   return new Fault('command_refused', `"${code}" is a command, not a tactic. ${remedy}`);
 }
 

@@ -106,12 +106,12 @@ function readHead(code: string): Head {
     return found;
   };
   const controls: string[] = [];
-  for (let control; (control = take(CONTROL)); ) {
+  for (let control; (control = take(CONTROL));) {
     controls.push(control);
     take(CONTROL_ARGUMENT[control === 'Timeout' || control === 'AllocLimit' ? control : 'other']);
   }
   let attributes = '';
-  for (let attribute; (attribute = take(ATTRIBUTE)); ) attributes += `${attribute} `;
+  for (let attribute; (attribute = take(ATTRIBUTE));) attributes += `${attribute} `;
   const word = take(WORD) ?? '';
   const keyword = COMMANDS.has(word) || attributes ? word : '';
   return { keyword, rest: code.slice(at).trimStart(), controls, attributes };

@@ -114,7 +114,7 @@ export class Source {
     }
     const end = this.lineEnd(line + 1);
     let offset = this.lineStart(line + 1);
-    for (let units = 0; units < character && offset < end; ) {
+    for (let units = 0; units < character && offset < end;) {
       CHARACTER.lastIndex = offset;
       const width = CHARACTER.exec(this.bytes)?.[0].length ?? 1;
       offset += width;

@@ -26,7 +26,9 @@ function compile(tool: Tool): { parser: z.ZodObject; schema: Schema & { type: 'o
   let entry = compiled.get(tool);
   if (!entry) {
     const parser = z.strictObject(tool.input);
-    const json = JSON.stringify(z.toJSONSchema(parser, { io: 'input' }), (key, value: unknown) => (UNADVERTISED.test(key) ? undefined : value));
+    const json = JSON.stringify(z.toJSONSchema(parser, { io: 'input' }), (key, value: unknown) =>
+      UNADVERTISED.test(key) ? undefined : value,
+    );
     compiled.set(tool, (entry = { parser, schema: JSON.parse(json) as Schema & { type: 'object' } }));
   }
   return entry;
@@ -44,7 +46,8 @@ export function readArguments(tool: Tool, raw: Record<string, unknown>): Record<
     const alias = Object.hasOwn(ALIASES, given) ? ALIASES[given] : undefined;
     const name = alias && !(alias in raw) ? alias : given;
     if (value === null || value === undefined || tool.ignores?.includes(name)) continue;
-    if (!valid.includes(name)) throw new Fault('invalid_argument', `${tool.name} has no argument "${given}". It takes: ${valid.join(', ')}.`);
+    if (!valid.includes(name))
+      throw new Fault('invalid_argument', `${tool.name} has no argument "${given}". It takes: ${valid.join(', ')}.`);
     if (Buffer.byteLength(typeof value === 'string' ? value : JSON.stringify(value)) > LARGEST_ARGUMENT) {
       throw new Fault('limit_exceeded', `\`${name}\` is over the argument size limit of 1 MB.`);
     }
@@ -52,7 +55,10 @@ export function readArguments(tool: Tool, raw: Record<string, unknown>): Record<
   }
   const parsed = parser.safeParse(args);
   if (parsed.success) return parsed.data;
-  const problems = parsed.error.issues.map(({ path, message }) => `\`${path.join('.')}\`: ${message.replace(/^Invalid input: expected .*, received undefined$/, 'is required')}`);
+  const problems = parsed.error.issues.map(
+    ({ path, message }) =>
+      `\`${path.join('.')}\`: ${message.replace(/^Invalid input: expected .*, received undefined$/, 'is required')}`,
+  );
   throw new Fault('invalid_argument', `${problems.join('; ')}. ${tool.name} takes: ${valid.join(', ')}.`);
 }
 
@@ -63,14 +69,19 @@ function coerce(value: unknown, schema: Schema): unknown {
   if (typeof value === 'string') {
     if (option('integer') && /^\s*-?\d+\s*$/.test(value)) return Number(value);
     if (option('boolean') && /^(?:true|false)$/i.test(value)) return value.toLowerCase() === 'true';
-    const parsed = (option('array') && /^\s*\[/.test(value)) || (option('object') && /^\s*\{/.test(value)) ? fromJson(value) : undefined;
+    const parsed =
+      (option('array') && /^\s*\[/.test(value)) || (option('object') && /^\s*\{/.test(value))
+        ? fromJson(value)
+        : undefined;
     if (parsed !== undefined) return coerce(parsed, schema);
     return option('array') && !option('string') ? [value] : value;
   }
   if (Array.isArray(value)) return value.map((item) => coerce(item, option('array')?.items ?? {}));
   if (typeof value !== 'object' || value === null) return value;
   const entries = Object.entries(value).filter(([, item]) => item !== null);
-  return Object.fromEntries(entries.map(([key, item]) => [key, coerce(item, option('object')?.properties?.[key] ?? {})]));
+  return Object.fromEntries(
+    entries.map(([key, item]) => [key, coerce(item, option('object')?.properties?.[key] ?? {})]),
+  );
 }
 
 /** `[x]: auto.` is a tactic, not a malformed array. */

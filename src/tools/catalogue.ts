@@ -25,8 +25,13 @@ export const TOOLS: readonly Tool[] = Object.values(TOOL_GROUPS).flat();
 export function offeredTools({ tools, readOnly }: Pick<Settings, 'tools' | 'readOnly'>): Tool[] {
   const names = tools.split(/[\s,]+/).filter(Boolean);
   const unknown = names.find((name) => name !== 'all' && name !== 'core' && !TOOLS.some((tool) => tool.name === name));
-  if (unknown) throw new Fault('invalid_argument', `--tools: there is no tool ${unknown}. Choose all, core, or from ${TOOLS.map(({ name }) => name).join(', ')}.`);
-  const chosen = (tool: Tool): boolean => names.includes('all') || names.includes(tool.name) || (tool.core === true && names.includes('core'));
+  if (unknown)
+    throw new Fault(
+      'invalid_argument',
+      `--tools: there is no tool ${unknown}. Choose all, core, or from ${TOOLS.map(({ name }) => name).join(', ')}.`,
+    );
+  const chosen = (tool: Tool): boolean =>
+    names.includes('all') || names.includes(tool.name) || (tool.core === true && names.includes('core'));
   return TOOLS.filter((tool) => chosen(tool) && !(readOnly && edits(tool)));
 }
 
@@ -37,6 +42,11 @@ export function listing(tool: Tool): Listing {
     description,
     inputSchema: inputSchema(tool),
     outputSchema: outputSchema(tool),
-    annotations: { readOnlyHint: effect === 'reads', destructiveHint: effect === 'removes', idempotentHint: !edits(tool), openWorldHint: false },
+    annotations: {
+      readOnlyHint: effect === 'reads',
+      destructiveHint: effect === 'removes',
+      idempotentHint: !edits(tool),
+      openWorldHint: false,
+    },
   };
 }

@@ -9,7 +9,8 @@ const linePosition = position.partial({ character: true });
 export const checkingTools = [
   tool({
     name: 'check_file',
-    description: "Gives coqc's verdict on the file, or on unsaved source in its place: every error with its goal, and each proof's status. Rebuilds stale dependencies first.",
+    description:
+      "Gives coqc's verdict on the file, or on unsaved source in its place: every error with its goal, and each proof's status. Rebuilds stale dependencies first.",
     effect: 'reads',
     core: true,
     input: { file, source: z.string().optional(), offset },
@@ -29,21 +30,25 @@ export const checkingTools = [
   }),
   tool({
     name: 'verify_proof',
-    description: 'The last word, from a fresh coqc and coqchk: the proof (default: all) has the statement, and rests on no admitted lemma, disabled check or axiom outside allow_axioms.',
+    description:
+      'The last word, from a fresh coqc and coqchk: the proof (default: all) has the statement, and rests on no admitted lemma, disabled check or axiom outside allow_axioms.',
     effect: 'reads',
     core: true,
     input: { file, name: text.optional(), statement: text.optional(), allow_axioms: z.array(text).optional(), offset },
     output: ['verified', 'assumptions', 'proofs'],
-    run: ({ file, name, statement, allow_axioms = [] }, call, { verify }) => verify(call, file, name, statement, allow_axioms),
+    run: ({ file, name, statement, allow_axioms = [] }, call, { verify }) =>
+      verify(call, file, name, statement, allow_axioms),
   }),
   tool({
     name: 'open_goals',
-    description: 'Only the goals: where a script stops, before a line, or before (Prev) or after (After) the sentence at a position.',
+    description:
+      'Only the goals: where a script stops, before a line, or before (Prev) or after (After) the sentence at a position.',
     effect: 'reads',
     input: { file, ...proof, mode: z.enum(['Prev', 'After']).optional(), offset },
     ignores: ['compact', 'pp_format'],
     output: ['goals'],
-    run: (args, call, { inspect }) => inspect(call, args.file, { kind: 'goals', place: placeOf(args), after: args.mode === 'After' }),
+    run: (args, call, { inspect }) =>
+      inspect(call, args.file, { kind: 'goals', place: placeOf(args), after: args.mode === 'After' }),
   }),
   tool({
     name: 'proof_state',

@@ -8,19 +8,27 @@ import { count, file, list, placeOf, position, proof, text, timeout_ms, tool } f
 export const editingTools = [
   tool({
     name: 'edit_file',
-    description: 'Edits or creates a .v file, then checks it. Give find and replace (find must match once), or edits (LSP ranges, from 0), or the whole content.',
+    description:
+      'Edits or creates a .v file, then checks it. Give find and replace (find must match once), or edits (LSP ranges, from 0), or the whole content.',
     effect: 'removes',
     core: true,
     input: {
       file,
       find: text.optional(),
       replace: z.string().optional(),
-      edits: z.array(z.object({ range: z.object({ start: position, end: position }), newText: z.string() })).min(1).optional(),
+      edits: z
+        .array(z.object({ range: z.object({ start: position, end: position }), newText: z.string() }))
+        .min(1)
+        .optional(),
       content: z.string().optional(),
     },
     output: ['written', 'checked', 'admits', 'proofs'],
     run({ file, find, replace, edits, content }, call, { editText }) {
-      const forms = [find !== undefined && replace !== undefined && { find, replace }, edits && { edits }, content !== undefined && { content }];
+      const forms = [
+        find !== undefined && replace !== undefined && { find, replace },
+        edits && { edits },
+        content !== undefined && { content },
+      ];
       const [edit, second] = forms.filter((form) => typeof form === 'object');
       if (!edit || second || (find === undefined) !== (replace === undefined)) {
         throw new Fault('invalid_argument', 'Give exactly one of: `find` with `replace`, `edits`, or `content`.');
@@ -30,13 +38,24 @@ export const editingTools = [
   }),
   tool({
     name: 'add_lemma',
-    description: 'Adds `Lemma name binders : statement.` before or after a named declaration, else at the end. It is type-checked first, and stays admitted unless proof closes it.',
+    description:
+      'Adds `Lemma name binders : statement.` before or after a named declaration, else at the end. It is type-checked first, and stays admitted unless proof closes it.',
     effect: 'adds',
     core: true,
-    input: { file, name: text.refine(isName, 'must be one identifier'), statement: text, binders: z.string().optional(), proof: text.optional(), before: text.optional(), after: text.optional(), timeout_ms },
+    input: {
+      file,
+      name: text.refine(isName, 'must be one identifier'),
+      statement: text,
+      binders: z.string().optional(),
+      proof: text.optional(),
+      before: text.optional(),
+      after: text.optional(),
+      timeout_ms,
+    },
     output: ['written', 'admits', 'closed', 'line'],
     run({ file, name, statement, binders, proof, before, after }, call, { editProof }) {
-      if (before !== undefined && after !== undefined) throw new Fault('invalid_argument', 'Give `before` or `after`, not both.');
+      if (before !== undefined && after !== undefined)
+        throw new Fault('invalid_argument', 'Give `before` or `after`, not both.');
       return editProof(call, file, { kind: 'addLemma', name, statement, binders, proof, before, after });
     },
   }),
@@ -54,7 +73,8 @@ export const editingTools = [
     effect: 'removes',
     input: { file, ...proof, count: count.default(1) },
     output: ['written', 'goals', 'admits'],
-    run: (args, call, { editProof }) => editProof(call, args.file, { kind: 'cut', place: placeOf(args), lines: args.count }),
+    run: (args, call, { editProof }) =>
+      editProof(call, args.file, { kind: 'cut', place: placeOf(args), lines: args.count }),
   }),
   tool({
     name: 'reset_proof',

@@ -10,7 +10,8 @@ const tactics = z.array(text).min(1).max(MOST_CANDIDATES);
 export const provingTools = [
   tool({
     name: 'focus_proof',
-    description: 'Start here. Shows a proof: its statement, script and every unproved or broken case (an admit) with its hash, hypotheses and goal. Say which proof by name, line or position.',
+    description:
+      'Start here. Shows a proof: its statement, script and every unproved or broken case (an admit) with its hash, hypotheses and goal. Say which proof by name, line or position.',
     effect: 'reads',
     core: true,
     input: { file, ...proof, offset },
@@ -28,7 +29,11 @@ export const provingTools = [
       ...proof,
       tactic: z.string().optional(),
       admit_hash: text.optional(),
-      steps: z.array(z.strictObject({ admit_hash: text, tactic: z.string(), line: count.optional() })).min(1).optional().describe('Fill several admits in one edit'),
+      steps: z
+        .array(z.strictObject({ admit_hash: text, tactic: z.string(), line: count.optional() }))
+        .min(1)
+        .optional()
+        .describe('Fill several admits in one edit'),
       close_with: tactics.optional().describe('Tried on each new goal'),
       replace: z.boolean().optional().describe('Swap your last insertion'),
       body: z.boolean().optional().describe('Swap the whole script'),
@@ -38,37 +43,68 @@ export const provingTools = [
     ignores: ['follow_with_goals'],
     output: ['written', 'admits', 'goals', 'closed', 'prefix', 'uses_admitted', 'checked'],
     run({ tactic, admit_hash: hash, steps, line, body, seal, ...args }, call, { editProof, replaceInsertion }) {
-      if ((tactic === undefined) === (steps === undefined)) throw new Fault('invalid_argument', 'Give either `tactic` or `steps`.');
-      if (body && (steps ?? hash)) throw new Fault('invalid_argument', '`body` replaces the whole script, so it takes neither `admit_hash` nor `steps`.');
+      if ((tactic === undefined) === (steps === undefined))
+        throw new Fault('invalid_argument', 'Give either `tactic` or `steps`.');
+      if (body && (steps ?? hash))
+        throw new Fault(
+          'invalid_argument',
+          '`body` replaces the whole script, so it takes neither `admit_hash` nor `steps`.',
+        );
       if (tactic?.trim() === '' && !hash && !args.replace) throw new Fault('invalid_argument', '`tactic` is empty.');
-      const insertions = steps?.map((step) => ({ tactic: step.tactic, hash: step.admit_hash, line: step.line })) ?? [{ tactic: tactic ?? '', hash, line }];
-      const request = { place: placeOf({ ...args, line, admit_hash: insertions[0]?.hash }), steps: insertions, body, seal, closeWith: args.close_with };
-      return args.replace ? replaceInsertion(call, args.file, request) : editProof(call, args.file, { kind: 'insert', ...request });
+      const insertions = steps?.map((step) => ({ tactic: step.tactic, hash: step.admit_hash, line: step.line })) ?? [
+        { tactic: tactic ?? '', hash, line },
+      ];
+      const request = {
+        place: placeOf({ ...args, line, admit_hash: insertions[0]?.hash }),
+        steps: insertions,
+        body,
+        seal,
+        closeWith: args.close_with,
+      };
+      return args.replace
+        ? replaceInsertion(call, args.file, request)
+        : editProof(call, args.file, { kind: 'insert', ...request });
     },
   }),
   tool({
     name: 'try_step',
-    description: 'Runs a tactic, or up to 64 candidates, at an admit, at a line or where the script stops, and writes nothing. Says which close the goal, change it, do nothing or fail.',
+    description:
+      'Runs a tactic, or up to 64 candidates, at an admit, at a line or where the script stops, and writes nothing. Says which close the goal, change it, do nothing or fail.',
     effect: 'reads',
     core: true,
     input: { file, ...proof, tactic: z.union([text, tactics]), admit_hash: text.optional(), timeout_ms, offset },
     ignores: ['compact'],
     output: ['goals', 'attempts', 'checked'],
-    run: (args, call, { inspect }) => inspect(call, args.file, { kind: 'try', place: placeOf(args), tactics: list(args.tactic) }),
+    run: (args, call, { inspect }) =>
+      inspect(call, args.file, { kind: 'try', place: placeOf(args), tactics: list(args.tactic) }),
   }),
   tool({
     name: 'close_admits',
-    description: 'Tries automation (auto, lia, congruence, ... or your tactics) on each admit of a proof, a file or a project, and writes the first tactic that closes it.',
+    description:
+      'Tries automation (auto, lia, congruence, ... or your tactics) on each admit of a proof, a file or a project, and writes the first tactic that closes it.',
     effect: 'adds',
     core: true,
-    input: { file: file.optional(), project, name: text.optional(), hashes: z.array(text).optional(), tactics: tactics.optional(), dry_run: z.boolean().optional(), timeout_ms },
+    input: {
+      file: file.optional(),
+      project,
+      name: text.optional(),
+      hashes: z.array(text).optional(),
+      tactics: tactics.optional(),
+      dry_run: z.boolean().optional(),
+      timeout_ms,
+    },
     output: ['written', 'solved', 'suggestions', 'admits', 'closed'],
     async run({ name, hashes, tactics, dry_run = false, ...args }, call, { editProof, closeProjectAdmits }) {
-      if ((args.file === undefined) === (args.project === undefined)) throw new Fault('invalid_argument', 'Give either `file` or `project`.');
+      if ((args.file === undefined) === (args.project === undefined))
+        throw new Fault('invalid_argument', 'Give either `file` or `project`.');
       if (name !== undefined && args.file === undefined) throw new Fault('invalid_argument', '`name` needs `file`.');
       const request = { name, hashes, tactics };
-      const result = await (args.file ? editProof(call, args.file, { kind: 'close', ...request }, dry_run) : closeProjectAdmits(call, args.project, request, dry_run));
-      return dry_run ? { ...result, summary: `Dry run, so nothing was written. ${result.summary}`, closed: undefined } : result;
+      const result = await (args.file
+        ? editProof(call, args.file, { kind: 'close', ...request }, dry_run)
+        : closeProjectAdmits(call, args.project, request, dry_run));
+      return dry_run
+        ? { ...result, summary: `Dry run, so nothing was written. ${result.summary}`, closed: undefined }
+        : result;
     },
   }),
 ];

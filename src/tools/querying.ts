@@ -26,12 +26,14 @@ export const queryingTools = [
   }),
   tool({
     name: 'inspect_about',
-    description: 'The type, arguments and origin of a name (About); with print, its body too. Runs where search_lemmas does.',
+    description:
+      'The type, arguments and origin of a name (About); with print, its body too. Runs where search_lemmas does.',
     effect: 'reads',
     core: true,
     input: { file, term: text, print: z.boolean().optional(), ...scope, timeout_ms },
     output: ['output'],
-    run: (args, call, { query }) => query(call, args.file, placeOf(args), args.print ? ['About', 'Print'] : ['About'], args.term),
+    run: (args, call, { query }) =>
+      query(call, args.file, placeOf(args), args.print ? ['About', 'Print'] : ['About'], args.term),
   }),
   tool({
     name: 'locate_term',

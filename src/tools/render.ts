@@ -39,7 +39,12 @@ function diagnostic(each: Diagnostic, shown: ReadonlySet<string>): string {
 }
 
 function attempt(each: Attempt, explained: boolean): string {
-  const outcome = { closes: 'closes the goal', changes: 'changes the goal', no_progress: 'does nothing', fails: 'fails' }[each.outcome];
+  const outcome = {
+    closes: 'closes the goal',
+    changes: 'changes the goal',
+    no_progress: 'does nothing',
+    fails: 'fails',
+  }[each.outcome];
   return join([
     `\`${each.tactic}\`${each.line ? ` at line ${each.line}` : ''} ${outcome}${each.same_as ? `, as \`${each.same_as}\` does` : ''}`,
     !explained && each.error && indent(each.error),
@@ -50,8 +55,16 @@ function attempt(each: Attempt, explained: boolean): string {
 }
 
 function proof(each: ProofEntry): string {
-  const verdict = each.verified === undefined ? each.status : each.verified ? 'verified' : `not verified: ${each.reason}`;
-  const head = join([`${each.file ? `${each.file}:` : 'line '}${each.line}: ${each.name}`, each.type && `: ${each.type}`, verdict && `(${verdict})`], ' ');
+  const verdict =
+    each.verified === undefined ? each.status : each.verified ? 'verified' : `not verified: ${each.reason}`;
+  const head = join(
+    [
+      `${each.file ? `${each.file}:` : 'line '}${each.line}: ${each.name}`,
+      each.type && `: ${each.type}`,
+      verdict && `(${verdict})`,
+    ],
+    ' ',
+  );
   return join([head, ...(each.admits ?? []).map((item) => indent(admit(item)))]);
 }
 
@@ -61,7 +74,12 @@ function solved(each: Solved): string {
 
 function root({ root: folder, ...facts }: RootEntry): string {
   const entries = Object.entries(facts).filter(([, value]) => value !== undefined);
-  return join([folder, ...entries.map(([key, value]) => indent(`${key}: ${Array.isArray(value) ? value.join(', ') || 'none' : String(value)}`))]);
+  return join([
+    folder,
+    ...entries.map(([key, value]) =>
+      indent(`${key}: ${Array.isArray(value) ? value.join(', ') || 'none' : String(value)}`),
+    ),
+  ]);
 }
 
 function section<T>(title: string, items: readonly T[] | undefined, show: (item: T) => string = String): Line {
@@ -69,7 +87,14 @@ function section<T>(title: string, items: readonly T[] | undefined, show: (item:
 }
 
 function heading({ status, error, written, summary, checked }: Result): string {
-  const facts = join([error && `${error.code}, ${error.category}${error.retryable ? ', retryable' : ''}`, written !== undefined && (written ? 'written' : 'not written'), checked === 'proof' && 'checked: this proof only'], '; ');
+  const facts = join(
+    [
+      error && `${error.code}, ${error.category}${error.retryable ? ', retryable' : ''}`,
+      written !== undefined && (written ? 'written' : 'not written'),
+      checked === 'proof' && 'checked: this proof only',
+    ],
+    '; ',
+  );
   return `${status}${facts ? ` (${facts})` : ''}: ${summary}`;
 }
 
@@ -84,12 +109,18 @@ export function render(result: Result): string {
     ...(result.notices ?? []).map((notice) => `notice: ${notice}`),
     result.statement && `${result.line ? `line ${result.line}: ` : ''}${result.statement}`,
     result.script,
-    result.module && `module ${result.module}${result.imports?.length ? `, importing ${result.imports.join(', ')}` : ''}`,
+    result.module &&
+      `module ${result.module}${result.imports?.length ? `, importing ${result.imports.join(', ')}` : ''}`,
     ...(result.diagnostics ?? []).map((each) => diagnostic(each, shown)),
     result.prefix && `This much ran:\n${indent(result.prefix)}`,
     ...(attempts ?? []).map((each) => attempt(each, attempts?.length === 1 && Boolean(result.diagnostics?.length))),
-    current.length > 0 && (current.every((each) => listed.has(goal(each))) && result.status === 'ok' ? `In focus: ${current.length} of the admits.` : `Goals:\n${goals(current)}`),
-    focus && !result.closed && `Focus depth ${focus.depth}; ${focus.siblings} siblings, ${focus.shelved} shelved, ${focus.given_up} given up.`,
+    current.length > 0 &&
+      (current.every((each) => listed.has(goal(each))) && result.status === 'ok'
+        ? `In focus: ${current.length} of the admits.`
+        : `Goals:\n${goals(current)}`),
+    focus &&
+      !result.closed &&
+      `Focus depth ${focus.depth}; ${focus.siblings} siblings, ${focus.shelved} shelved, ${focus.given_up} given up.`,
     section('Solved', result.solved, solved),
     section('One import away', result.suggestions, solved),
     section('Admits', admits, admit),
@@ -97,10 +128,22 @@ export function render(result: Result): string {
     result.output,
     section('Results', result.results, (hit) => `${hit.name} : ${hit.type}${hit.require ? `  [${hit.require}]` : ''}`),
     section('Proofs', result.proofs, proof),
-    section('Assumptions', result.assumptions, (each) => `${each.name} (${each.kind}, ${each.allowed ? 'allowed' : 'not allowed'})`),
+    section(
+      'Assumptions',
+      result.assumptions,
+      (each) => `${each.name} (${each.kind}, ${each.allowed ? 'allowed' : 'not allowed'})`,
+    ),
     section('Axioms', result.axioms, (each) => `${each.file}:${each.line}: ${each.name}`),
-    section('Declarations', result.declarations, (each) => `${each.line}-${each.end_line} ${each.name}: ${each.statement}`),
-    section('Locations', result.locations, (each) => `${each.file}:${each.line}: ${each.text}${each.approximate ? ' (by spelling)' : ''}`),
+    section(
+      'Declarations',
+      result.declarations,
+      (each) => `${each.line}-${each.end_line} ${each.name}: ${each.statement}`,
+    ),
+    section(
+      'Locations',
+      result.locations,
+      (each) => `${each.file}:${each.line}: ${each.text}${each.approximate ? ' (by spelling)' : ''}`,
+    ),
     section('Roots', result.roots, root),
     section('Needs', result.needs),
     section('Needed by', result.needed_by),
@@ -110,6 +153,10 @@ export function render(result: Result): string {
     section('Stale', result.stale),
     section('Built', result.built),
     omitted &&
-      `Left out: ${Object.entries(omitted).map(([name, count]) => `${count} more ${name}`).join(', ')}. ${next_offset === undefined ? 'focus_proof and check_file page through them' : `Call again with offset: ${next_offset}`}.`,
+      `Left out: ${Object.entries(omitted)
+        .map(([name, count]) => `${count} more ${name}`)
+        .join(
+          ', ',
+        )}. ${next_offset === undefined ? 'focus_proof and check_file page through them' : `Call again with offset: ${next_offset}`}.`,
   ]);
 }

@@ -6,7 +6,8 @@ import { file, offset, placeOf, project, scope, text, tool } from './tool.js';
 export const repositoryTools = [
   tool({
     name: 'outline',
-    description: "A file's module name, imports and declarations, filtered by kind (Lemma, Definition, ...) or a name fragment. Starts no prover.",
+    description:
+      "A file's module name, imports and declarations, filtered by kind (Lemma, Definition, ...) or a name fragment. Starts no prover.",
     effect: 'reads',
     input: { file, kind: text.optional(), match: text.optional(), offset },
     output: ['module', 'imports', 'declarations'],
@@ -30,7 +31,8 @@ export const repositoryTools = [
   }),
   tool({
     name: 'project_graph',
-    description: 'Roots, import edges, build order, cycles and stale files; with file, what it needs and what needs it.',
+    description:
+      'Roots, import edges, build order, cycles and stale files; with file, what it needs and what needs it.',
     effect: 'reads',
     input: { project, file: file.optional(), offset },
     output: ['roots', 'edges', 'order', 'cycles', 'stale', 'needs', 'needed_by'],
@@ -47,7 +49,8 @@ export const repositoryTools = [
   }),
   tool({
     name: 'list_admits',
-    description: 'Every unfinished proof under a folder, and the axioms. Starts no prover, unless goals asks for hashes.',
+    description:
+      'Every unfinished proof under a folder, and the axioms. Starts no prover, unless goals asks for hashes.',
     effect: 'reads',
     input: { project, goals: z.boolean().optional(), offset },
     output: ['proofs', 'axioms'],

@@ -36,9 +36,17 @@ export class Toolbox {
     const tool = this.tools.find((each) => each.name === name);
     if (tool) return { tool, args: readArguments(tool, raw) };
     const withheld = TOOLS.find((each) => each.name === name);
-    if (withheld && edits(withheld) && this.settings.readOnly) throw new Fault('read_only', `${name} edits files, and the server runs with --read-only.`);
+    if (withheld && edits(withheld) && this.settings.readOnly)
+      throw new Fault('read_only', `${name} edits files, and the server runs with --read-only.`);
     if (withheld) throw new Fault('invalid_argument', `${name} is not among the tools chosen with --tools.`);
-    throw new Fault('invalid_argument', `There is no tool ${name}. The nearest are: ${nearest(name, this.tools.map((each) => each.name), 3).join(', ')}.`);
+    throw new Fault(
+      'invalid_argument',
+      `There is no tool ${name}. The nearest are: ${nearest(
+        name,
+        this.tools.map((each) => each.name),
+        3,
+      ).join(', ')}.`,
+    );
   }
 
   start({ tool, args }: Request, caller: Caller): Running {
@@ -53,7 +61,10 @@ export class Toolbox {
 
   /** Loaded on first use, so that the server lists its tools before it has started anything. */
   core(): Promise<{ workspace: Workspace; services: Services }> {
-    return (this.#core ??= import('../workspace/index.js').then((workspace) => ({ workspace, services: new workspace.Services(this.settings) })));
+    return (this.#core ??= import('../workspace/index.js').then((workspace) => ({
+      workspace,
+      services: new workspace.Services(this.settings),
+    })));
   }
 
   async close(): Promise<void> {

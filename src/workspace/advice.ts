@@ -20,7 +20,13 @@ export async function advise(call: Call, result: Result, file?: string): Promise
   const attempts = result.attempts?.filter(({ error }) => error).slice(0, MOST_ADVISED) ?? [];
   if (errors.length + attempts.length === 0) return result;
   const graph = call.graph();
-  const add = async (target: { hint?: string }, where: string, message: string, sentence: string, line?: number): Promise<void> => {
+  const add = async (
+    target: { hint?: string },
+    where: string,
+    message: string,
+    sentence: string,
+    line?: number,
+  ): Promise<void> => {
     const advice = await adviceFor(call, graph, where, message, sentence, line);
     if (advice) target.hint = [advice, target.hint].filter(Boolean).join(' ');
   };
@@ -29,10 +35,20 @@ export async function advise(call: Call, result: Result, file?: string): Promise
   return result;
 }
 
-async function adviceFor(call: Call, graph: Graph, file: string, message: string, sentence: string, line?: number): Promise<string | undefined> {
-  if (/bad version number|bad magic number|compiled with OCaml/.test(message)) return 'That library was compiled by another version of Rocq. Rebuild it, or choose its toolchain with --config.';
+async function adviceFor(
+  call: Call,
+  graph: Graph,
+  file: string,
+  message: string,
+  sentence: string,
+  line?: number,
+): Promise<string | undefined> {
+  if (/bad version number|bad magic number|compiled with OCaml/.test(message))
+    return 'That library was compiled by another version of Rocq. Rebuild it, or choose its toolchain with --config.';
   const unknown = unknownName(message);
-  const habit = leanHabit(unknown ?? (/Syntax [Ee]rror/.test(message) ? (/^[-+*{\s]*(\w+)/.exec(sentence)?.[1] ?? '') : ''));
+  const habit = leanHabit(
+    unknown ?? (/Syntax [Ee]rror/.test(message) ? (/^[-+*{\s]*(\w+)/.exec(sentence)?.[1] ?? '') : ''),
+  );
   if (!habit && !unknown && !MISSING_LIBRARY.test(message)) return undefined;
   const unit = await graph.unit(file, []);
 
@@ -43,16 +59,27 @@ async function adviceFor(call: Call, graph: Graph, file: string, message: string
   }
   if (unknown) {
     const providers = await providersOf(graph, unit, unknown);
-    return providers.length > 0 ? `${unknown} is declared in ${providers.map((library) => `\`${requireSentence(library)}\``).join(' or ')}` : undefined;
+    return providers.length > 0
+      ? `${unknown} is declared in ${providers.map((library) => `\`${requireSentence(library)}\``).join(' or ')}`
+      : undefined;
   }
-  return missingLibrary(call, graph, unit, sentence ? splitText(sentence).flatMap(importsIn) : graph.source(file).imports.filter((each) => each.line === line));
+  return missingLibrary(
+    call,
+    graph,
+    unit,
+    sentence ? splitText(sentence).flatMap(importsIn) : graph.source(file).imports.filter((each) => each.line === line),
+  );
 }
 
 export function missingLibrary(call: Call, graph: Graph, unit: Unit, imports: readonly Import[]): string {
   const { workspaceRoot } = call.services.access;
-  const folder = isWithin(workspaceRoot, unit.file) && dirname(workspaceRoot) !== workspaceRoot ? workspaceRoot : unit.root.folder;
+  const folder =
+    isWithin(workspaceRoot, unit.file) && dirname(workspaceRoot) !== workspaceRoot ? workspaceRoot : unit.root.folder;
   const folders = [folder, ...call.services.supervisor.folders.filter((each) => !isWithin(folder, each))];
   const missing = imports.filter((wanted) => graph.loadPaths.resolve(wanted, unit.flags.loadPath).length === 0);
   const line = missing.map((wanted) => lineToAdd(graph, unit, wanted, folders)).find(Boolean);
-  return line ?? `No folder on the load path of ${unit.root.folder}, and no installed library, has it. Check the name, or install the library for Rocq ${unit.toolchain.version}.`;
+  return (
+    line ??
+    `No folder on the load path of ${unit.root.folder}, and no installed library, has it. Check the name, or install the library for Rocq ${unit.toolchain.version}.`
+  );
 }

@@ -24,7 +24,11 @@ export interface Question {
 }
 
 /** Runs `use` once the file's dependencies are fresh. If one does not build, that is the outcome. */
-export async function whenPrepared(call: Call, { file, bytes, extra = [] }: Question, use: (prepared: Prepared) => Promise<Outcome>): Promise<Outcome> {
+export async function whenPrepared(
+  call: Call,
+  { file, bytes, extra = [] }: Question,
+  use: (prepared: Prepared) => Promise<Outcome>,
+): Promise<Outcome> {
   const { supervisor, preparation } = call.services;
   supervisor.review(dirname(file));
   const wish = { file, imports: importsOf(new Source(bytes)), extra };
@@ -47,11 +51,24 @@ export async function whenPrepared(call: Call, { file, bytes, extra = [] }: Ques
   }
 }
 
-export function askWorker(call: Call, question: Question, operation: Operation, { unit, environment, extraLibraries }: Prepared): Promise<Outcome> {
+export function askWorker(
+  call: Call,
+  question: Question,
+  operation: Operation,
+  { unit, environment, extraLibraries }: Prepared,
+): Promise<Outcome> {
   const { supervisor, memory, settings } = call.services;
   const { file, bytes, revision = bytes, edits = false } = question;
   const terminators = (edits && memory.terminators.get(file)) || {};
-  const request = { file, bytes, operation, extraLibraries, terminators, callerTimeoutMs: call.timeoutMs, fileTimeoutMs: settings.sentenceTimeoutMs };
+  const request = {
+    file,
+    bytes,
+    operation,
+    extraLibraries,
+    terminators,
+    callerTimeoutMs: call.timeoutMs,
+    fileTimeoutMs: settings.sentenceTimeoutMs,
+  };
   return supervisor.serve(unit.root, { file, revision, edits }, { ...call.caller, request, environment });
 }
 
@@ -67,5 +84,10 @@ export async function inspect(call: Call, spelling: string, operation: Operation
 
 export function blocked(file: string, { culprit, diagnostics }: Blocked): Result {
   if (culprit === file) return { status: 'rejected', summary: 'An import of this file cannot be served.', diagnostics };
-  return { status: 'rejected', summary: `Nothing was checked: the dependency ${culprit} does not build.`, blocked_by: culprit, diagnostics };
+  return {
+    status: 'rejected',
+    summary: `Nothing was checked: the dependency ${culprit} does not build.`,
+    blocked_by: culprit,
+    diagnostics,
+  };
 }

@@ -71,7 +71,8 @@ export class Call {
       try {
         return await work();
       } catch (error) {
-        if (attempt === MOST_INTERRUPTIONS || !(isFault(error, 'interrupted') || isFault(error, 'file_changed'))) throw error;
+        if (attempt === MOST_INTERRUPTIONS || !(isFault(error, 'interrupted') || isFault(error, 'file_changed')))
+          throw error;
         this.evidence = new Evidence();
       }
     }
@@ -82,7 +83,13 @@ export class Call {
     const started = performance.now();
     const result = await work().catch(failure);
     const { log, memory } = this.services;
-    const entry = { tool, root: this.root, duration_ms: Math.round(performance.now() - started), status: result.status, code: result.error?.code };
+    const entry = {
+      tool,
+      root: this.root,
+      duration_ms: Math.round(performance.now() - started),
+      status: result.status,
+      code: result.error?.code,
+    };
     if (result.error?.code === 'internal') log.error(entry, result.summary);
     else log.info(entry, 'call');
     const notices = [...new Set([...this.#notices, ...memory.news(this.caller.client), ...(result.notices ?? [])])];

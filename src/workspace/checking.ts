@@ -17,7 +17,14 @@ import type { Call } from './call.js';
 
 export async function checkFile(call: Call, spelling: string, source?: string): Promise<Result> {
   const file = await call.file(spelling);
-  return call.persist(() => check(call, source === undefined ? { file, bytes: call.read(file) } : { file, bytes: encode(source), revision: readIfPresent(file) ?? encode('') }));
+  return call.persist(() =>
+    check(
+      call,
+      source === undefined
+        ? { file, bytes: call.read(file) }
+        : { file, bytes: encode(source), revision: readIfPresent(file) ?? encode('') },
+    ),
+  );
 }
 
 /** With `previous`, an edit that stayed inside one opaque proof has only that proof checked. */
@@ -27,7 +34,13 @@ export async function check(call: Call, question: Question, previous?: Bytes): P
     const { result, doubt } = await askWorker(call, question, { kind: 'check', previous }, prepared);
     if (!doubt) return { result };
     call.caller.progress({ message: `Asking coqc, because of ${doubt}` });
-    const compiled = await call.services.compiler.compile(prepared.unit, toBuffer(bytes), bytes.includes('Load'), call.caller.signal, (done) => Promise.resolve(done));
+    const compiled = await call.services.compiler.compile(
+      prepared.unit,
+      toBuffer(bytes),
+      bytes.includes('Load'),
+      call.caller.signal,
+      (done) => Promise.resolve(done),
+    );
     return { result: overrule(result, compiled, new Document(bytes, file), doubt) };
   });
   return outcome.result;
@@ -38,20 +51,39 @@ function overrule(result: Result, compiled: Compiled, document: Document, doubt:
   const first = compiled.diagnostics.find(isError);
   const stop = first?.line ?? Infinity;
   const onward = result.diagnostics?.filter((diagnostic) => isError(diagnostic) && diagnostic.line >= stop) ?? [];
-  const diagnostics = [...(first && !onward.some(({ line }) => line === stop) ? [first] : []), ...onward, ...compiled.diagnostics.filter((each) => !isError(each))];
+  const diagnostics = [
+    ...(first && !onward.some(({ line }) => line === stop) ? [first] : []),
+    ...onward,
+    ...compiled.diagnostics.filter((each) => !isError(each)),
+  ];
   const proofs = result.proofs?.flatMap((entry): ProofEntry[] => {
     const proof = document.proofs.find(({ statement }) => statement.line === entry.line);
     if (!proof || entry.line > stop || (first && !proof.terminator)) return [entry];
     if (coversLine(proof, stop)) return [{ ...entry, status: 'failed' }];
     if (entry.status !== 'failed') return [entry];
-    return proof.terminator?.keyword === 'Abort' ? [] : [{ ...entry, status: isFinished(proof) ? 'proved' : 'admitted' }];
+    return proof.terminator?.keyword === 'Abort'
+      ? []
+      : [{ ...entry, status: isFinished(proof) ? 'proved' : 'admitted' }];
   });
   const errors = first ? counted(diagnostics.filter(isError).length, 'error') : 'No error';
-  return { ...result, status: compiled.accepted ? 'ok' : 'rejected', summary: `${errors}. The verdict is coqc's, because of ${doubt}.`, diagnostics, proofs };
+  return {
+    ...result,
+    status: compiled.accepted ? 'ok' : 'rejected',
+    summary: `${errors}. The verdict is coqc's, because of ${doubt}.`,
+    diagnostics,
+    proofs,
+  };
 }
 
-export async function verify(call: Call, spelling: string, name: string | undefined, statement: string | undefined, allowAxioms: string[]): Promise<Result> {
-  if (statement !== undefined && name === undefined) throw new Fault('invalid_argument', '`statement` needs `name`, to say which proof must have it.');
+export async function verify(
+  call: Call,
+  spelling: string,
+  name: string | undefined,
+  statement: string | undefined,
+  allowAxioms: string[],
+): Promise<Result> {
+  if (statement !== undefined && name === undefined)
+    throw new Fault('invalid_argument', '`statement` needs `name`, to say which proof must have it.');
   const term = statement === undefined ? undefined : wholeTerm(statement);
   const file = await call.file(spelling);
   return call.persist(async () => {
@@ -71,14 +103,24 @@ function subjectsOf(document: Document, name: string | undefined): { name: strin
     const [, owner = name, suffix = ''] = /^(.+)(_obligation_\d+)$/.exec(name) ?? [];
     const item = findItem(document, owner);
     const names = qualifiedNames(item);
-    return [{ name: (names.find((each) => `.${owner}`.endsWith(`.${each}`) || each.endsWith(`.${owner}`)) ?? names[0] ?? '') + suffix, line: item.statement.line }];
+    return [
+      {
+        name:
+          (names.find((each) => `.${owner}`.endsWith(`.${each}`) || each.endsWith(`.${owner}`)) ?? names[0] ?? '') +
+          suffix,
+        line: item.statement.line,
+      },
+    ];
   }
   // A Program definition answers for its obligations.
   return document.items.flatMap((item) => {
     const isProof = item.kind === 'proof' && !item.program && item.terminator?.keyword !== 'Abort';
     if (!isProof && !isProgram(item.statement)) return [];
     const names = qualifiedNames(item);
-    return (names.length > 0 ? names : [item.kind === 'proof' ? titleOf(item) : '(Program)']).map((each) => ({ name: each, line: item.statement.line }));
+    return (names.length > 0 ? names : [item.kind === 'proof' ? titleOf(item) : '(Program)']).map((each) => ({
+      name: each,
+      line: item.statement.line,
+    }));
   });
 }
 
@@ -88,6 +130,7 @@ function wholeTerm(text: string): string {
   let depth = 0;
   const code = sentence?.code.slice(1, -2) ?? '';
   const balanced = [...withoutStrings(code)].every((char) => (depth += char === '(' ? 1 : char === ')' ? -1 : 0) >= 0);
-  if (!sentence || second || sentence.lacks || !balanced || !code.trim()) throw new Fault('invalid_argument', '`statement` must be exactly one term.');
+  if (!sentence || second || sentence.lacks || !balanced || !code.trim())
+    throw new Fault('invalid_argument', '`statement` must be exactly one term.');
   return code;
 }

@@ -18,7 +18,10 @@ import { ask } from './ask.js';
 import type { Call } from './call.js';
 import { check } from './checking.js';
 
-export type TextEdit = { find: string; replace: string } | { edits: { range: { start: Position; end: Position }; newText: string }[] } | { content: string };
+export type TextEdit =
+  | { find: string; replace: string }
+  | { edits: { range: { start: Position; end: Position }; newText: string }[] }
+  | { content: string };
 
 const MOST_TERMINATORS = 200;
 
@@ -36,14 +39,29 @@ export async function replaceInsertion(call: Call, spelling: string, request: Op
   return exclusively(call, file, false, () => {
     const { name } = request.place;
     const history = call.services.journal.history(call.caller.client.id, file);
-    const last = history.findLast(({ insertion }) => insertion && (name === undefined || abbreviates(name, insertion.proof)));
-    if (!last?.insertion) throw new Fault('nothing_to_undo', 'This client has made no insertion into that proof, so there is none to replace.');
+    const last = history.findLast(
+      ({ insertion }) => insertion && (name === undefined || abbreviates(name, insertion.proof)),
+    );
+    if (!last?.insertion)
+      throw new Fault(
+        'nothing_to_undo',
+        'This client has made no insertion into that proof, so there is none to replace.',
+      );
     const current = call.read(file);
     const base = revert({ before: last.insertion.base, after: last.after }, current) ?? current;
     // The new text goes where the old one went, unless the caller says otherwise.
     const [earlier] = last.insertion.request.steps;
-    const steps = request.steps.map((step) => (step.hash === undefined && step.line === undefined ? { ...earlier, tactic: step.tactic } : step));
-    return propose(call, file, current, base, { kind: 'insert', ...request, body: request.body ?? last.insertion.request.body, steps }, false);
+    const steps = request.steps.map((step) =>
+      step.hash === undefined && step.line === undefined ? { ...earlier, tactic: step.tactic } : step,
+    );
+    return propose(
+      call,
+      file,
+      current,
+      base,
+      { kind: 'insert', ...request, body: request.body ?? last.insertion.request.body, steps },
+      false,
+    );
   });
 }
 
@@ -53,7 +71,13 @@ export async function editText(call: Call, spelling: string, edit: TextEdit): Pr
     if ('content' in edit) return before ? new Source(before).withContent(edit.content) : encode(edit.content);
     const source = new Source(before ?? call.read(file), file);
     if ('find' in edit) return source.splice([replacement(source, edit.find, edit.replace)]);
-    return source.splice(edit.edits.map(({ range, newText }) => ({ start: source.offsetOf(range.start), end: source.offsetOf(range.end), text: newText })));
+    return source.splice(
+      edit.edits.map(({ range, newText }) => ({
+        start: source.offsetOf(range.start),
+        end: source.offsetOf(range.end),
+        text: newText,
+      })),
+    );
   });
 }
 
@@ -62,7 +86,11 @@ export async function deleteLemmas(call: Call, spelling: string, names: readonly
   return rewrite(call, file, (before) => {
     const document = new Document(before ?? call.read(file), file);
     const items = [...new Set(names.map((name) => findItem(document, name)))];
-    return document.source.splice(items.map((item) => withGap(document.source, removal(document.source, { start: item.statement.start, end: endOf(item) }))));
+    return document.source.splice(
+      items.map((item) =>
+        withGap(document.source, removal(document.source, { start: item.statement.start, end: endOf(item) })),
+      ),
+    );
   });
 }
 
@@ -70,7 +98,12 @@ export async function undo(call: Call, spelling: string, count: number): Promise
   const file = await call.file(spelling);
   const { journal } = call.services;
   const client = call.caller.client.id;
-  const result = await rewrite(call, file, (current) => journal.without(client, file, count, current), () => journal.forget(client, file, count));
+  const result = await rewrite(
+    call,
+    file,
+    (current) => journal.without(client, file, count, current),
+    () => journal.forget(client, file, count),
+  );
   return { ...result, summary: `Took back ${counted(count, 'edit')}. ${result.summary}` };
 }
 
@@ -80,7 +113,14 @@ function exclusively<T>(call: Call, file: string, dryRun: boolean, work: () => T
 }
 
 /** The worker works on `base`; the disk must still hold `before` when its proposal is written. */
-async function propose(call: Call, file: string, before: Bytes, base: Bytes, operation: Operation, dryRun: boolean): Promise<Result> {
+async function propose(
+  call: Call,
+  file: string,
+  before: Bytes,
+  base: Bytes,
+  operation: Operation,
+  dryRun: boolean,
+): Promise<Result> {
   const { result, bytes, reopened } = await ask(call, { file, bytes: base, revision: before, edits: true }, operation);
   if (dryRun || bytes === undefined || bytes === before) return result;
   const insertion = operation.kind === 'insert' ? { request: operation, proof: result.name ?? '', base } : undefined;
@@ -95,7 +135,12 @@ async function propose(call: Call, file: string, before: Bytes, base: Bytes, ope
 }
 
 /** `record` replaces the usual entry in the journal. */
-async function rewrite(call: Call, file: string, change: (before: Bytes | undefined) => Bytes | undefined, record?: () => void): Promise<Result> {
+async function rewrite(
+  call: Call,
+  file: string,
+  change: (before: Bytes | undefined) => Bytes | undefined,
+  record?: () => void,
+): Promise<Result> {
   const edit = await exclusively(call, file, false, () => {
     const before = readIfPresent(file);
     const done = { before, after: change(before) };
@@ -115,18 +160,32 @@ function write(call: Call, file: string, { before, after }: Edit): void {
   commit(file, before, after);
   call.written = true;
   const stale = call.services.ledger.newlyStale(file);
-  if (stale.length > 0) call.notify(`This edit makes ${listed(stale)} stale. Calls there rebuild what they need; check_project checks them all.`);
+  if (stale.length > 0)
+    call.notify(
+      `This edit makes ${listed(stale)} stale. Calls there rebuild what they need; check_project checks them all.`,
+    );
 }
 
 /** Also takes the blank line that would otherwise be doubled. */
 function withGap(source: Source, splice: Splice): Splice {
   const [above, below] = [source.lineOf(splice.start) - 1, source.lineOf(splice.end)];
-  const doubled = source.lineStart(below) === splice.end && source.lineText(below) === '' && (above === 0 || source.lineText(above) === '');
+  const doubled =
+    source.lineStart(below) === splice.end &&
+    source.lineText(below) === '' &&
+    (above === 0 || source.lineText(above) === '');
   return doubled ? { ...splice, end: source.lineStart(below + 1) } : splice;
 }
 
 function noteIfUnlisted(call: Call, file: string): void {
   const { projectFile, theory } = call.graph().root(file);
-  if (theory || !projectFile || projectFile.listed.length === 0 || projectFile.listed.some((entry) => isWithin(entry, file))) return;
-  call.notify(`${projectFile.path} lists its files, and not this one. Add the line ${relative(dirname(projectFile.path), file)} so that make builds it.`);
+  if (
+    theory ||
+    !projectFile ||
+    projectFile.listed.length === 0 ||
+    projectFile.listed.some((entry) => isWithin(entry, file))
+  )
+    return;
+  call.notify(
+    `${projectFile.path} lists its files, and not this one. Add the line ${relative(dirname(projectFile.path), file)} so that make builds it.`,
+  );
 }

@@ -15,7 +15,13 @@ import type { Snapshot } from './memory.js';
 
 const MOST_IMPORTS = 50;
 
-export async function query(call: Call, spelling: string, place: Place, commands: Operations['query']['commands'], argument: string): Promise<Result> {
+export async function query(
+  call: Call,
+  spelling: string,
+  place: Place,
+  commands: Operations['query']['commands'],
+  argument: string,
+): Promise<Result> {
   const file = await call.file(spelling);
   const imports = importedFor(call, file);
   return askWith(call, file, imports, { kind: 'query', place, commands, argument, imports });
@@ -28,10 +34,20 @@ export async function requireLibrary(call: Call, spelling: string, lib: string):
   const result = await askWith(call, file, imports, { kind: 'query', place: {}, commands: [], argument: '', imports });
   if (result.status !== 'ok') return result;
   call.services.memory.imports.set(`${call.caller.client.id} ${file}`, imports);
-  return { ...result, output: undefined, summary: `This file's queries now see ${added.join(', ')}. Its proofs do not: for them, add the import with edit_file.` };
+  return {
+    ...result,
+    output: undefined,
+    summary: `This file's queries now see ${added.join(', ')}. Its proofs do not: for them, add the import with edit_file.`,
+  };
 }
 
-export async function search(call: Call, spelling: string, place: Place, pattern: string, libraries: readonly string[]): Promise<Result> {
+export async function search(
+  call: Call,
+  spelling: string,
+  place: Place,
+  pattern: string,
+  libraries: readonly string[],
+): Promise<Result> {
   const file = await call.file(spelling);
   const [imports, from] = [importedFor(call, file), libraries.flatMap(libraryNames)];
   return call.persist(async () => {
@@ -60,7 +76,9 @@ export async function stateGoals(call: Call, id: number): Promise<Result> {
 }
 
 function explore(call: Call, { file, bytes, position, history }: Snapshot, tactic?: string): Promise<Result> {
-  const extra = [...history, tactic ?? ''].flatMap((text) => (text.includes('Require') ? completed(text).flatMap(importsIn) : []));
+  const extra = [...history, tactic ?? ''].flatMap((text) =>
+    text.includes('Require') ? completed(text).flatMap(importsIn) : [],
+  );
   return call.persist(async () => {
     const question = { file, bytes, revision: readIfPresent(file), extra };
     return (await ask(call, question, { kind: 'explore', position, history, tactic })).result;
@@ -78,11 +96,16 @@ function recall(call: Call, id: number): Snapshot {
   const { snapshots, lastSnapshot } = call.services.memory;
   const snapshot = snapshots.get(id);
   if (snapshot) return snapshot;
-  throw new Fault('unknown_state', `State ${id} ${id >= 1 && id <= lastSnapshot ? 'has expired' : 'was never given out'}. Call snap_state for a new one.`);
+  throw new Fault(
+    'unknown_state',
+    `State ${id} ${id >= 1 && id <= lastSnapshot ? 'has expired' : 'was never given out'}. Call snap_state for a new one.`,
+  );
 }
 
 function askWith(call: Call, file: string, imports: readonly string[], operation: Operation): Promise<Result> {
-  return call.persist(async () => (await ask(call, { file, bytes: call.read(file), extra: imports.map(asImport) }, operation)).result);
+  return call.persist(
+    async () => (await ask(call, { file, bytes: call.read(file), extra: imports.map(asImport) }, operation)).result,
+  );
 }
 
 function importedFor(call: Call, file: string): string[] {
@@ -97,7 +120,12 @@ function asImport(name: string): Import {
 function libraryNames(text: string): string[] {
   const sentence = `${/^\s*(?:From|Require)\s/.test(text) ? '' : 'Require '}${fragment(text)}.`;
   const wellFormed = new RegExp(`^(?:${QUALIFIED_NAME}\\s+)*${QUALIFIED_NAME}$`, 'u').test(fragment(text));
-  const names = wellFormed ? splitText(sentence).flatMap(importsIn).map(({ from, name }) => (from ? `${from}.${name}` : name)) : [];
-  if (names.length === 0) throw new Fault('invalid_argument', `"${text}" is not the name of a library, such as Lia or stdpp.list.`);
+  const names = wellFormed
+    ? splitText(sentence)
+        .flatMap(importsIn)
+        .map(({ from, name }) => (from ? `${from}.${name}` : name))
+    : [];
+  if (names.length === 0)
+    throw new Fault('invalid_argument', `"${text}" is not the name of a library, such as Lia or stdpp.list.`);
   return names;
 }

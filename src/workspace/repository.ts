@@ -5,7 +5,16 @@ import { Build } from '../build/build.js';
 import type { Graph, Unit } from '../build/graph.js';
 import { Fault } from '../messages/fault.js';
 import type { Operations } from '../messages/request.js';
-import { counted, type Diagnostic, isError, type Location, type ProofEntry, type Result, type RootEntry, verdict } from '../messages/result.js';
+import {
+  counted,
+  type Diagnostic,
+  isError,
+  type Location,
+  type ProofEntry,
+  type Result,
+  type RootEntry,
+  verdict,
+} from '../messages/result.js';
 import { realPath } from '../process/paths.js';
 import { Reading } from '../project/evidence.js';
 import { moduleOf } from '../project/root.js';
@@ -30,7 +39,11 @@ export function filesUnder(call: Call, folder: string): string[] {
 }
 
 /** The files that a project's own build would compile. A root that cannot be read becomes a diagnostic. */
-export async function unitsUnder(call: Call, graph: Graph, folder: string): Promise<{ units: Unit[]; diagnostics: Diagnostic[] }> {
+export async function unitsUnder(
+  call: Call,
+  graph: Graph,
+  folder: string,
+): Promise<{ units: Unit[]; diagnostics: Diagnostic[] }> {
   const units: Unit[] = [];
   const troubles = new Map<string, Diagnostic>();
   for (const file of filesUnder(call, folder)) {
@@ -40,7 +53,8 @@ export async function unitsUnder(call: Call, graph: Graph, folder: string): Prom
       units.push(unit);
     } catch (error) {
       if (!(error instanceof Fault) || error.data.retryable) throw error;
-      if (!troubles.has(error.message)) troubles.set(error.message, { file, line: 1, column: 1, severity: 'error', message: error.message });
+      if (!troubles.has(error.message))
+        troubles.set(error.message, { file, line: 1, column: 1, severity: 'error', message: error.message });
     }
   }
   return { units, diagnostics: [...troubles.values()] };
@@ -50,10 +64,18 @@ export async function outline(call: Call, spelling: string, kind?: string, match
   const file = await call.file(spelling);
   const document = new Document(call.read(file), file);
   const declarations = declarationsOf(document).filter(
-    (each) => (!kind || each.kind.toLowerCase() === kind.toLowerCase()) && (!match || each.name.toLowerCase().includes(match.toLowerCase())),
+    (each) =>
+      (!kind || each.kind.toLowerCase() === kind.toLowerCase()) &&
+      (!match || each.name.toLowerCase().includes(match.toLowerCase())),
   );
   const imports = document.sentences.flatMap(importsIn).map(fullName);
-  return { status: 'ok', summary: `${counted(declarations.length, 'declaration')}.`, module: moduleOf(file, call.graph().root(file)).join('.'), imports, declarations };
+  return {
+    status: 'ok',
+    summary: `${counted(declarations.length, 'declaration')}.`,
+    module: moduleOf(file, call.graph().root(file)).join('.'),
+    imports,
+    declarations,
+  };
 }
 
 export async function listAdmits(call: Call, project: string | undefined, withGoals: boolean): Promise<Result> {
@@ -63,7 +85,8 @@ export async function listAdmits(call: Call, project: string | undefined, withGo
   for (const file of files) {
     const found = unproved.get(file, call.evidence) ?? { proofs: [], axioms: [] };
     const examined = withGoals && found.proofs.length > 0 ? await inspect(call, file, { kind: 'admits' }) : undefined;
-    for (const proof of found.proofs) proofs.push({ ...proof, ...examined?.proofs?.find(({ line }) => line === proof.line) });
+    for (const proof of found.proofs)
+      proofs.push({ ...proof, ...examined?.proofs?.find(({ line }) => line === proof.line) });
     axioms.push(...found.axioms);
     diagnostics.push(...(examined?.diagnostics ?? []));
     if (performance.now() - breathed > BUSY_MS) breathed = await breathe().then(() => performance.now());
@@ -79,14 +102,23 @@ export async function checkProject(call: Call, project: string | undefined): Pro
     const graph = call.graph();
     const found = await unitsUnder(call, graph, folder);
     // A project file that lists its sources means those alone, as it does to `make`.
-    const units = found.units.filter(({ root: { projectFile }, theory, file }) => theory ?? (!projectFile?.listed.length || projectFile.listed.some((entry) => file === entry || file.startsWith(`${entry}/`))));
+    const units = found.units.filter(
+      ({ root: { projectFile }, theory, file }) =>
+        theory ??
+        (!projectFile?.listed.length ||
+          projectFile.listed.some((entry) => file === entry || file.startsWith(`${entry}/`))),
+    );
     const build = new Build(call.services, graph, call.buildOrder);
     const verdicts = await build.run(units).finally(() => {
       for (const file of build.built) built.add(file);
     });
     if (!call.evidence.holds()) throw new Fault('interrupted', `The files under ${folder} keep changing. Call again.`);
     const stale = [...verdicts].flatMap(([{ file }, each]) => ('stale' in each ? [file] : []));
-    if (stale.length > 0) throw new Fault('stale_dependency', `With --no-build nothing is compiled, and ${counted(stale.length, 'file')} would need it, such as ${stale[0]}.`);
+    if (stale.length > 0)
+      throw new Fault(
+        'stale_dependency',
+        `With --no-build nothing is compiled, and ${counted(stale.length, 'file')} would need it, such as ${stale[0]}.`,
+      );
 
     const failures = [...verdicts.values()].flatMap((each) => ('culprit' in each ? [each] : []));
     const causes = new Map(failures.map(({ culprit, diagnostics }) => [culprit, diagnostics]));
@@ -94,14 +126,28 @@ export async function checkProject(call: Call, project: string | undefined): Pro
     const parts = [
       `${counted(verdicts.size, 'file')}: ${built.size} built`,
       counted(diagnostics.filter(isError).length, 'error'),
-      ...(failures.length > causes.size ? [`${failures.length - causes.size} not checked because an import fails`] : []),
-      ...(units.length < found.units.length ? [`${found.units.length - units.length} left out because their project file does not list them`] : []),
+      ...(failures.length > causes.size
+        ? [`${failures.length - causes.size} not checked because an import fails`]
+        : []),
+      ...(units.length < found.units.length
+        ? [`${found.units.length - units.length} left out because their project file does not list them`]
+        : []),
     ];
-    return advise(call, { status: verdict(diagnostics), summary: `${parts.join(', ')}.`, diagnostics, built: [...built], notices: build.notices });
+    return advise(call, {
+      status: verdict(diagnostics),
+      summary: `${parts.join(', ')}.`,
+      diagnostics,
+      built: [...built],
+      notices: build.notices,
+    });
   });
 }
 
-export async function projectGraph(call: Call, project: string | undefined, spelling: string | undefined): Promise<Result> {
+export async function projectGraph(
+  call: Call,
+  project: string | undefined,
+  spelling: string | undefined,
+): Promise<Result> {
   const folder = await call.folder(project);
   const file = spelling === undefined ? undefined : await call.file(spelling);
   if (file) call.read(file);
@@ -124,14 +170,32 @@ export async function projectGraph(call: Call, project: string | undefined, spel
     }
     const paths = (some: readonly Unit[]): string[] => some.map((unit) => unit.file);
     const stale = paths(order.filter((unit) => !('compiled' in (verdicts.get(unit) ?? {}))));
-    const around = focus && { needs: paths((await graph.closure([focus])).order.slice(0, -1)), needed_by: [...importers].slice(1) };
+    const around = focus && {
+      needs: paths((await graph.closure([focus])).order.slice(0, -1)),
+      needed_by: [...importers].slice(1),
+    };
     const summary = `${counted(order.length, 'file')} in ${counted(roots.size, 'root')}; ${stale.length} stale, ${counted(cycles.length, 'cycle')}. Each edge goes from a file to one that it imports.`;
-    return { status: verdict(diagnostics), summary, diagnostics, ...around, roots: [...roots.values()], edges, order: paths(order), cycles: cycles.map(paths), stale };
+    return {
+      status: verdict(diagnostics),
+      summary,
+      diagnostics,
+      ...around,
+      roots: [...roots.values()],
+      edges,
+      order: paths(order),
+      cycles: cycles.map(paths),
+      stale,
+    };
   });
 }
 
 /** Dependents come before their dependencies, so that no edit makes a library stale that is still to be loaded. */
-export async function closeProjectAdmits(call: Call, project: string | undefined, request: Operations['close'], dryRun: boolean): Promise<Result> {
+export async function closeProjectAdmits(
+  call: Call,
+  project: string | undefined,
+  request: Operations['close'],
+  dryRun: boolean,
+): Promise<Result> {
   const graph = call.graph();
   const { units, diagnostics } = await unitsUnder(call, graph, await call.folder(project));
   const wanted = new Set(units.filter(({ file }) => unproved.get(file)?.proofs.length));
@@ -146,10 +210,19 @@ export async function closeProjectAdmits(call: Call, project: string | undefined
       diagnostics.push({ file, line: 1, column: 1, severity: 'error', message: error.message });
     }
   }
-  const all = <K extends 'solved' | 'suggestions' | 'admits' | 'diagnostics' | 'notices'>(key: K): NonNullable<Result[K]> =>
-    results.flatMap((result): unknown[] => result[key] ?? []) as NonNullable<Result[K]>;
+  const all = <K extends 'solved' | 'suggestions' | 'admits' | 'diagnostics' | 'notices'>(
+    key: K,
+  ): NonNullable<Result[K]> => results.flatMap((result): unknown[] => result[key] ?? []) as NonNullable<Result[K]>;
   diagnostics.push(...all('diagnostics'));
   const [solved, admits] = [all('solved'), all('admits')];
   const summary = `Closed ${counted(solved.length, 'admit')} in ${counted(order.length, 'file')}; ${admits.length} left.`;
-  return { status: verdict(diagnostics), summary, solved, admits, suggestions: all('suggestions'), diagnostics, notices: all('notices') };
+  return {
+    status: verdict(diagnostics),
+    summary,
+    solved,
+    admits,
+    suggestions: all('suggestions'),
+    diagnostics,
+    notices: all('notices'),
+  };
 }

@@ -35,7 +35,10 @@ export class Services {
   constructor(readonly settings: Settings) {
     const { custodian } = this;
     const stream = destination({ dest: settings.logFile ?? process.stderr.fd, sync: true, mkdir: true });
-    this.log = pino({ level: settings.logLevel, base: undefined, formatters: { level: (level) => ({ level }) } }, stream);
+    this.log = pino(
+      { level: settings.logLevel, base: undefined, formatters: { level: (level) => ({ level }) } },
+      stream,
+    );
     // A log that cannot be written must not take the server down with it.
     stream.on('error', () => (this.log.level = 'silent'));
     this.access = new Access(settings.workspaceRoot, settings.allow);

@@ -29,7 +29,12 @@ interface Symbol {
 
 export function findDefinition(call: Call, spelling: string, symbol: string, place: Place): Promise<Result> {
   return withSymbol(call, spelling, symbol, place, (found) => {
-    if (!found.source) return { status: 'ok', summary: `${found.path} is in the library ${found.library}, whose source is not installed.`, locations: [] };
+    if (!found.source)
+      return {
+        status: 'ok',
+        summary: `${found.path} is in the library ${found.library}, whose source is not installed.`,
+        locations: [],
+      };
     const document = new Document(read(found.source), found.source);
     const line = definingLine(document, found.inner);
     return { status: 'ok', summary: `${symbol} is ${found.path}.`, locations: [locationOf(document.source, line)] };
@@ -40,27 +45,50 @@ export function findReferences(call: Call, spelling: string, symbol: string, pla
   return withSymbol(call, spelling, symbol, place, async (found, graph, asking) => {
     const { workspaceRoot } = call.services.access;
     const known = (await graph.closure([asking])).order.map(({ root }) => root.folder);
-    const folders = [...(isWithin(workspaceRoot, asking.file) ? [workspaceRoot] : []), ...known, ...call.services.supervisor.folders];
+    const folders = [
+      ...(isWithin(workspaceRoot, asking.file) ? [workspaceRoot] : []),
+      ...known,
+      ...call.services.supervisor.folders,
+    ];
     const spelt = encode(lastPart(found.path));
     const units: Unit[] = [];
     for (const file of new Set(folders.flatMap((folder) => filesUnder(call, folder)))) {
-      if (readFileSync(file).includes(spelt, 0, 'latin1') && (await mayUse(graph, file, found))) units.push(await graph.unit(file));
+      if (readFileSync(file).includes(spelt, 0, 'latin1') && (await mayUse(graph, file, found)))
+        units.push(await graph.unit(file));
     }
     const verdicts = await new Build(call.services, graph, call.buildOrder).run(units);
     const locations = units.flatMap((unit) => referencesIn(unit, found, 'compiled' in (verdicts.get(unit) ?? {})));
     const guessed = locations.filter(({ approximate }) => approximate).length;
     const caveat = guessed > 0 ? ` ${guessed} are matched by spelling alone, in files that are not compiled.` : '';
-    return { status: 'ok', summary: `${counted(locations.length, 'line')} with a use of ${found.path}.${caveat}`, locations };
+    return {
+      status: 'ok',
+      summary: `${counted(locations.length, 'line')} with a use of ${found.path}.${caveat}`,
+      locations,
+    };
   });
 }
 
-async function withSymbol(call: Call, spelling: string, symbol: string, place: Place, use: (found: Symbol, graph: Graph, unit: Unit) => Result | Promise<Result>): Promise<Result> {
-  if (!new RegExp(`^${QUALIFIED_NAME}$`, 'u').test(symbol)) throw new Fault('invalid_argument', `\`symbol\` must be a name, and "${symbol}" is not one. locate_term finds notations.`);
+async function withSymbol(
+  call: Call,
+  spelling: string,
+  symbol: string,
+  place: Place,
+  use: (found: Symbol, graph: Graph, unit: Unit) => Result | Promise<Result>,
+): Promise<Result> {
+  if (!new RegExp(`^${QUALIFIED_NAME}$`, 'u').test(symbol))
+    throw new Fault(
+      'invalid_argument',
+      `\`symbol\` must be a name, and "${symbol}" is not one. locate_term finds notations.`,
+    );
   const located = await query(call, spelling, place, ['Locate'], symbol);
   if (located.status !== 'ok') return located;
   const entries = readLocated(located.output ?? '');
   const path = (entries.find(({ visible }) => visible) ?? entries[0])?.path;
-  if (!path) throw new Fault('unknown_name', `Rocq knows nothing called ${symbol} there. search_lemmas finds names by a fragment.`);
+  if (!path)
+    throw new Fault(
+      'unknown_name',
+      `Rocq knows nothing called ${symbol} there. search_lemmas finds names by a fragment.`,
+    );
   const file = await call.file(spelling);
   return call.persist(async () => {
     const graph = call.graph();
@@ -70,7 +98,10 @@ async function withSymbol(call: Call, spelling: string, symbol: string, place: P
     const own = unit.module.join('.');
     for (let length = parts.length; length > 0; length--) {
       const library = parts.slice(0, length).join('.');
-      const provided = library === own ? { source: file } : graph.loadPaths.resolve({ name: library }, loadPath).find(({ module }) => module.length === length);
+      const provided =
+        library === own
+          ? { source: file }
+          : graph.loadPaths.resolve({ name: library }, loadPath).find(({ module }) => module.length === length);
       if (provided) return use({ path, library, inner: parts.slice(length), source: provided.source }, graph, unit);
     }
     // A hypothesis or a section variable has no path.
@@ -84,7 +115,16 @@ function definingLine({ items, source }: Document, inner: readonly string[]): nu
     const name = inner[length - 1] ?? '';
     const stem = name.replace(/_(?:ind|rect|rec|sind|obligation_\d+)$|^Build_/, '');
     const matches = (wanted: string): typeof items =>
-      items.filter((item) => qualifiedNames(item).some((each) => lastPart(each) === wanted && each.split('.').slice(0, -1).every((module) => inner.includes(module))));
+      items.filter((item) =>
+        qualifiedNames(item).some(
+          (each) =>
+            lastPart(each) === wanted &&
+            each
+              .split('.')
+              .slice(0, -1)
+              .every((module) => inner.includes(module)),
+        ),
+      );
     const [spelt, candidates] = matches(name).length > 0 ? [name, matches(name)] : [stem, matches(stem)];
     const depth = (item: (typeof items)[number]): number => item.blocks.filter(({ kind }) => kind === 'Module').length;
     const item = candidates.toSorted((a, b) => depth(a) - depth(b)).at(-1);
@@ -100,7 +140,11 @@ function definingLine({ items, source }: Document, inner: readonly string[]): nu
 async function mayUse(graph: Graph, file: string, { source }: Symbol): Promise<boolean> {
   try {
     const unit = await graph.unit(file);
-    return !source || isWithin(unit.toolchain.library, source) || (await graph.closure([unit])).order.some((each) => each.file === source);
+    return (
+      !source ||
+      isWithin(unit.toolchain.library, source) ||
+      (await graph.closure([unit])).order.some((each) => each.file === source)
+    );
   } catch (error) {
     // One root's trouble stays in that root.
     if (error instanceof Fault && !error.data.retryable) return false;
@@ -113,14 +157,20 @@ function referencesIn({ file, output }: Unit, { library, inner }: Symbol, compil
   const name = inner.at(-1) ?? lastPart(library);
   const glob = output.replace(/vo$/, 'glob');
   if (!compiled || !statOf(glob)) {
-    const uses = new Document(source.bytes, file).sentences.filter(({ code, head }) => identifiers(code).includes(name) && identifiers(head.rest)[0] !== (head.keyword && name));
-    const lines = uses.flatMap(({ line, text }) => text.split('\n').flatMap((part, index) => (identifiers(part).includes(name) ? [line + index] : [])));
+    const uses = new Document(source.bytes, file).sentences.filter(
+      ({ code, head }) => identifiers(code).includes(name) && identifiers(head.rest)[0] !== (head.keyword && name),
+    );
+    const lines = uses.flatMap(({ line, text }) =>
+      text.split('\n').flatMap((part, index) => (identifiers(part).includes(name) ? [line + index] : [])),
+    );
     return [...new Set(lines)].map((line) => ({ ...locationOf(source, line), approximate: true }));
   }
-  const lines = [...readFileSync(glob, 'utf8').matchAll(/^R(\d+):\d+ (\S+) (\S+) (\S+) /gm)].flatMap(([, offset, from, modules = '', used]) => {
-    const path = [modules, used].filter((part) => part !== '<>').join('.');
-    return from === library && path === inner.join('.') ? [source.lineOf(source.start + Number(offset))] : [];
-  });
+  const lines = [...readFileSync(glob, 'utf8').matchAll(/^R(\d+):\d+ (\S+) (\S+) (\S+) /gm)].flatMap(
+    ([, offset, from, modules = '', used]) => {
+      const path = [modules, used].filter((part) => part !== '<>').join('.');
+      return from === library && path === inner.join('.') ? [source.lineOf(source.start + Number(offset))] : [];
+    },
+  );
   return [...new Set(lines)].sort((a, b) => a - b).map((line) => locationOf(source, line));
 }
 

@@ -11,7 +11,16 @@ describe('counting down by hash', () => {
     const last = await doc.fill('t', 'True', 'exact I.');
     expect(last).toMatchObject({ status: 'ok', written: true, closed: true, admits: [] });
     expect(doc.text()).toBe(
-      lines('Lemma t : (True /\\ True) /\\ True.', 'Proof.', '  split.', '  - split.', '    + exact I.', '    + exact I.', '  - exact I.', 'Qed.'),
+      lines(
+        'Lemma t : (True /\\ True) /\\ True.',
+        'Proof.',
+        '  split.',
+        '  - split.',
+        '    + exact I.',
+        '    + exact I.',
+        '  - exact I.',
+        'Qed.',
+      ),
     );
     doc.expectCompiles();
   });
@@ -30,7 +39,10 @@ describe('counting down by hash', () => {
     const doc = await document(text);
     const result = await doc.fill('t', undefined, 'intros n. split. exact I.');
     expect(result).toMatchObject({ status: 'rejected', written: false, prefix: 'intros n. split.' });
-    expect(result.diagnostics[0]).toMatchObject({ sentence: 'exact I.', goal: { hyps: ['n : nat'], conclusion: 'n = n' } });
+    expect(result.diagnostics[0]).toMatchObject({
+      sentence: 'exact I.',
+      goal: { hyps: ['n : nat'], conclusion: 'n = n' },
+    });
     expect(doc.text()).toBe(text);
   });
 
@@ -43,17 +55,25 @@ describe('counting down by hash', () => {
   });
 
   test('an index or a line picks one site, and an unknown hash lists them all', async () => {
-    const doc = await document(admitted('True /\\ True /\\ True', '  repeat apply conj.', '  - admit.', '  - admit.', '  - admit.'));
+    const doc = await document(
+      admitted('True /\\ True /\\ True', '  repeat apply conj.', '  - admit.', '  - admit.', '  - admit.'),
+    );
     const hash = await doc.hashOf('t');
     await doc.call('insert_tactic', { name: 't', admit_hash: `${hash}#2`, tactic: 'trivial' });
     await doc.call('insert_tactic', { name: 't', admit_hash: hash, line: 6, tactic: 'easy' });
     expect(doc.text()).toContain('- admit.\n  - trivial.\n  - easy.');
     const { error } = await doc.call('insert_tactic', { name: 't', admit_hash: '00000000', tactic: 'auto' });
-    expect(error).toMatchObject({ code: 'unknown_admit', category: 'validation', message: expect.stringContaining(`${hash}#1 (line 4)`) });
+    expect(error).toMatchObject({
+      code: 'unknown_admit',
+      category: 'validation',
+      message: expect.stringContaining(`${hash}#1 (line 4)`),
+    });
   });
 
   test('a filling that breaks a later case through a shared variable is refused', async () => {
-    const doc = await document(admitted('exists n, n <= 5 /\\ n = 3', '  eexists. split.', '  - admit.', '  - reflexivity.'));
+    const doc = await document(
+      admitted('exists n, n <= 5 /\\ n = 3', '  eexists. split.', '  - admit.', '  - reflexivity.'),
+    );
     const before = doc.text();
     const result = await doc.fill('t', undefined, 'apply le_n.');
     expect(result.status).toBe('rejected');
@@ -69,7 +89,12 @@ describe('site forms', () => {
     ['a selector', '0 = 0 /\\ True', ['  split. 2: admit. reflexivity.'], 'split. 2: { exact I. } reflexivity.'],
     ['all', 'True /\\ True', ['  split.', '  all: admit.'], '  split.\n  - exact I.\n  - exact I.\n'],
     ['a chain', 'True /\\ True', ['  split; admit.'], '  split.\n  - exact I.\n  - exact I.\n'],
-    ['a chain among others', '(True /\\ True) /\\ 0 = 0', ['  split. split; admit. reflexivity.'], 'split.\n  { exact I. }\n  { exact I. } reflexivity.'],
+    [
+      'a chain among others',
+      '(True /\\ True) /\\ 0 = 0',
+      ['  split. split; admit. reflexivity.'],
+      'split.\n  { exact I. }\n  { exact I. } reflexivity.',
+    ],
     ['an assertion', '0 = 0', ['  assert (H : True) by admit.', '  reflexivity.'], 'assert (H : True). { exact I. }\n'],
     ['open goals', 'True /\\ True', ['  split.'], '  split.\n  - exact I.\n  - exact I.\n'],
     ['a waiting bullet', '0 = 0 /\\ True', ['  split.', '  - reflexivity.'], '  - reflexivity.\n  - exact I.\n'],
@@ -83,7 +108,8 @@ describe('site forms', () => {
 
   test('ssreflect forms, with braces where bullets do not focus', async () => {
     const doc = await document(
-      lines('From Coq Require Import ssreflect.', 'Set Bullet Behavior "None".') + admitted('0 = 0', '  have H : True /\\ True by admit.', '  by admit.'),
+      lines('From Coq Require Import ssreflect.', 'Set Bullet Behavior "None".') +
+        admitted('0 = 0', '  have H : True /\\ True by admit.', '  by admit.'),
     );
     await doc.fill('t', 'True /\\ True', 'split.');
     expect(doc.text()).toContain('have H : True /\\ True. { split.\n    { admit. }\n    { admit. } }');
@@ -93,7 +119,9 @@ describe('site forms', () => {
   });
 
   test.each(['!', 'all'])('what is written is valid under the goal selector %s', async (selector) => {
-    const doc = await document(lines(`Set Default Goal Selector "${selector}".`) + admitted('(True /\\ 0 = 0) /\\ True'));
+    const doc = await document(
+      lines(`Set Default Goal Selector "${selector}".`) + admitted('(True /\\ 0 = 0) /\\ True'),
+    );
     await doc.fill('t', undefined, 'split.');
     await doc.fill('t', 'True /\\ 0 = 0', 'split.');
     doc.expectCompiles();
@@ -103,7 +131,10 @@ describe('site forms', () => {
   });
 
   test('an admit inside a larger tactic, or hidden in one, is listed but not addressable', async () => {
-    const doc = await document(lines('Ltac later := admit.') + admitted('(0 = 0 /\\ 1 = 1) /\\ 2 = 2', '  split.', '  - split; [admit | reflexivity].', '  - later.'));
+    const doc = await document(
+      lines('Ltac later := admit.') +
+        admitted('(0 = 0 /\\ 1 = 1) /\\ 2 = 2', '  split.', '  - split; [admit | reflexivity].', '  - later.'),
+    );
     const { admits } = await doc.call('focus_proof', { name: 't' });
     expect(admits).toMatchObject([
       { conclusion: '0 = 0', line: 5, addressable: false },
@@ -144,12 +175,24 @@ describe('appending', () => {
   });
 
   test("the caller's header and terminator win, and a non-proposition is Defined", async () => {
-    const doc = await document(lines('Lemma a : True. Proof. Admitted.', 'Lemma b : nat.', 'Admitted.', 'Definition c : True.'));
+    const doc = await document(
+      lines('Lemma a : True. Proof. Admitted.', 'Lemma b : nat.', 'Admitted.', 'Definition c : True.'),
+    );
     await doc.call('insert_tactic', { name: 'a', tactic: 'Proof with auto. idtac... Defined.' });
     await doc.call('insert_tactic', { name: 'b', tactic: 'exact 0' });
     await doc.call('insert_tactic', { name: 'c', tactic: 'exact I' });
     expect(doc.text()).toBe(
-      lines('Lemma a : True. Proof with auto.', '  idtac...', 'Defined.', 'Lemma b : nat.', '  exact 0.', 'Defined.', 'Definition c : True.', '  exact I.', 'Qed.'),
+      lines(
+        'Lemma a : True. Proof with auto.',
+        '  idtac...',
+        'Defined.',
+        'Lemma b : nat.',
+        '  exact 0.',
+        'Defined.',
+        'Definition c : True.',
+        '  exact I.',
+        'Qed.',
+      ),
     );
     doc.expectCompiles();
   });
@@ -163,9 +206,20 @@ describe('appending', () => {
 
   test('the reply names admitted lemmas, and a type that changes after its section', async () => {
     const doc = await document(
-      lines('Section S.', 'Variables n m : nat.', 'Lemma base : True. Admitted.', 'Lemma t : n = n.', 'Admitted.', 'Lemma u : True.', 'Admitted.', 'End S.'),
+      lines(
+        'Section S.',
+        'Variables n m : nat.',
+        'Lemma base : True. Admitted.',
+        'Lemma t : n = n.',
+        'Admitted.',
+        'Lemma u : True.',
+        'Admitted.',
+        'End S.',
+      ),
     );
-    expect((await doc.fill('t', undefined, 'reflexivity')).notices.join()).toMatch(/type changes from .*forall n : nat, n = n/);
+    expect((await doc.fill('t', undefined, 'reflexivity')).notices.join()).toMatch(
+      /type changes from .*forall n : nat, n = n/,
+    );
     expect((await doc.fill('u', undefined, 'exact base')).uses_admitted).toEqual(['base']);
   });
 });
@@ -174,7 +228,10 @@ describe('try_step', () => {
   test('sorts candidates by what they do, and writes nothing', async () => {
     const text = admitted('forall n : nat, n = n');
     const doc = await document(text);
-    const result = await doc.call('try_step', { name: 't', tactic: ['intros n', 'intro n', 'reflexivity', 'idtac', 'exact I', 'admit'] });
+    const result = await doc.call('try_step', {
+      name: 't',
+      tactic: ['intros n', 'intro n', 'reflexivity', 'idtac', 'exact I', 'admit'],
+    });
     expect(result.attempts).toMatchObject([
       { outcome: 'changes', goals: [{ hyps: ['n : nat'], conclusion: 'n = n' }] },
       { outcome: 'changes', same_as: 'intros n' },
@@ -190,7 +247,9 @@ describe('try_step', () => {
   test('runs at a hash or before a line, and is rejected only if every candidate fails', async () => {
     const doc = await document(admitted('0 = 0 /\\ True', '  split.', '  - admit.', '  - admit.'));
     const admit_hash = await doc.hashOf('t', 'True');
-    expect((await doc.call('try_step', { name: 't', admit_hash, tactic: 'exact I' })).attempts[0].outcome).toBe('closes');
+    expect((await doc.call('try_step', { name: 't', admit_hash, tactic: 'exact I' })).attempts[0].outcome).toBe(
+      'closes',
+    );
     expect((await doc.call('try_step', { line: 5, tactic: 'exact I' })).attempts[0].outcome).toBe('closes');
     expect((await doc.call('try_step', { line: 4, tactic: 'exact I' })).status).toBe('rejected');
   });

@@ -2,7 +2,11 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { document, lines } from '../support/project';
 
-const cases = (kind) => readdirSync(new URL(`../cases/${kind}`, import.meta.url)).map((name) => [name, readFileSync(new URL(`../cases/${kind}/${name}`, import.meta.url))]);
+const cases = (kind) =>
+  readdirSync(new URL(`../cases/${kind}`, import.meta.url)).map((name) => [
+    name,
+    readFileSync(new URL(`../cases/${kind}/${name}`, import.meta.url)),
+  ]);
 const errors = ({ diagnostics }) => diagnostics.filter(({ severity }) => severity === 'error');
 
 describe("check_file gives coqc's verdict", () => {
@@ -34,7 +38,10 @@ describe("check_file gives coqc's verdict", () => {
     ['admit under Qed', 'Goal True. admit. Qed.'],
     ['a missing library', 'Require Import Nowhere.'],
     ['control characters in a string', 'Require Import String. Check "a\x01<&>\r\n"%string.'],
-    ['a warning turned into an error', 'Set Warnings "+deprecated". #[deprecated(since="1")] Notation o := O. Check o.'],
+    [
+      'a warning turned into an error',
+      'Set Warnings "+deprecated". #[deprecated(since="1")] Notation o := O. Check o.',
+    ],
   ])('on %s', async (_what, content) => {
     const doc = await document(content);
     const result = await doc.call('check_file');
@@ -77,8 +84,13 @@ describe('what check_file reports', () => {
   });
 
   test('a warning at its own sentence', async () => {
-    const doc = await document(lines('#[deprecated(since="1")] Notation old := I.', 'Goal True.', '  idtac.', '  exact old.', 'Qed.'));
-    expect(await doc.call('check_file')).toMatchObject({ status: 'ok', diagnostics: expect.arrayContaining([expect.objectContaining({ severity: 'warning', line: 4 })]) });
+    const doc = await document(
+      lines('#[deprecated(since="1")] Notation old := I.', 'Goal True.', '  idtac.', '  exact old.', 'Qed.'),
+    );
+    expect(await doc.call('check_file')).toMatchObject({
+      status: 'ok',
+      diagnostics: expect.arrayContaining([expect.objectContaining({ severity: 'warning', line: 4 })]),
+    });
   });
 
   test('unsaved source in place of the file, which stays as it is', async () => {
@@ -89,7 +101,9 @@ describe('what check_file reports', () => {
   });
 
   test('check_range runs no further than its lines', async () => {
-    const doc = await document(lines('Goal 0 = 0 /\\ False.', '  split. reflexivity.', '  exact I.', 'Qed.', 'Check nope.'));
+    const doc = await document(
+      lines('Goal 0 = 0 /\\ False.', '  split. reflexivity.', '  exact I.', 'Qed.', 'Check nope.'),
+    );
     const range = (start, end) => doc.call('check_range', { range: { start: { line: start }, end: { line: end } } });
     expect((await range(0, 1)).status).toBe('ok');
     expect(errors(await range(1, 2))).toMatchObject([{ line: 3 }]);
@@ -121,7 +135,12 @@ describe('skipping earlier proofs', () => {
 
   test('keeps the type that a lemma has after its section', async () => {
     const doc = await document(
-      lines('Section S. Variables n m : nat.', 'Lemma a : n = n. Proof. reflexivity. Qed.', 'End S.', 'Lemma b : 1 = 1. Proof. exact (a 1). Qed.'),
+      lines(
+        'Section S. Variables n m : nat.',
+        'Lemma a : n = n. Proof. reflexivity. Qed.',
+        'End S.',
+        'Lemma b : 1 = 1. Proof. exact (a 1). Qed.',
+      ),
     );
     expect((await doc.call('focus_proof', { name: 'b' })).closed).toBe(true);
   });

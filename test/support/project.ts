@@ -65,7 +65,8 @@ export async function document(content, name = 'Doc.v') {
     call,
     hashOf,
     /** Fills the admits of `proof` that have that conclusion, or that read like its first. */
-    fill: async (proof, conclusion, tactic, more = {}) => call('insert_tactic', { name: proof, admit_hash: await hashOf(proof, conclusion), tactic, ...more }),
+    fill: async (proof, conclusion, tactic, more = {}) =>
+      call('insert_tactic', { name: proof, admit_hash: await hashOf(proof, conclusion), tactic, ...more }),
     text: () => folder.read(name),
     bytes: () => folder.bytes(name),
     write: (text) => folder.write(name, text),

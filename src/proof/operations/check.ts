@@ -38,7 +38,11 @@ export const check: Handler<'check'> = async (context, { lines, previous }) => {
 async function checkProof({ runner, document }: Context, proof: Proof): Promise<Result> {
   const subject = await examine(runner, document, proof);
   const result = await describeProof(runner, subject);
-  return { ...result, checked: 'proof', diagnostics: [...(result.diagnostics ?? []), ...warningsOf(subject.ran, subject.name)] };
+  return {
+    ...result,
+    checked: 'proof',
+    diagnostics: [...(result.diagnostics ?? []), ...warningsOf(subject.ran, subject.name)],
+  };
 }
 
 async function checkLines({ runner, document }: Context, first: number, last: number): Promise<Result> {
@@ -87,7 +91,16 @@ class Checker {
     const failed = run.failure !== undefined || isLateTerm(item) || unfinished;
     if (unfinished) {
       const message = `The proof of ${name} is not finished: it needs \`Qed.\`, \`Defined.\` or \`Admitted.\``;
-      await this.#report(item, [{ stop: { sentence: item.sentences.at(-1) ?? item.statement, message, timedOut: false }, before: { state: run.state, focus: [], margin: '' } }], name);
+      await this.#report(
+        item,
+        [
+          {
+            stop: { sentence: item.sentences.at(-1) ?? item.statement, message, timedOut: false },
+            before: { state: run.state, focus: [], margin: '' },
+          },
+        ],
+        name,
+      );
     } else if (failed) {
       const { setbacks } = await analyse(runner, state, item);
       // The analysis runs no `Admitted.`, which can fail too.
@@ -98,7 +111,9 @@ class Checker {
     }
     this.state = failed ? (await admit(runner, state, item)).state : run.state;
 
-    const nested = item.body.some(({ isTerminator }) => isTerminator) ? allProofs.filter((proof) => proof.index === item.index && proof !== item) : [];
+    const nested = item.body.some(({ isTerminator }) => isTerminator)
+      ? allProofs.filter((proof) => proof.index === item.index && proof !== item)
+      : [];
     for (const proof of [item, ...nested]) {
       if (proof.terminator?.keyword === 'Abort' && !failed) continue;
       const status = failed ? 'failed' : isFinished(proof) ? 'proved' : 'admitted';
@@ -111,20 +126,29 @@ class Checker {
     const { runner, state } = this;
     const last = items.at(-1)?.sentences.at(-1);
     if (!last || last.lacks) return;
-    const complain = (message: string, sentence = last): void => void this.#diagnostics.push(errorAt({ sentence, message }));
+    const complain = (message: string, sentence = last): void =>
+      void this.#diagnostics.push(errorAt({ sentence, message }));
     if (await runner.goals(state)) return complain('A proof is still open at the end of the file.');
 
     const obligations = await unsolvedObligations(runner, state);
-    if (obligations.length > 0) complain(`Unsolved obligations at the end of the file: ${obligations.join(', ')}. Each can be proved by that name.`);
+    if (obligations.length > 0)
+      complain(
+        `Unsolved obligations at the end of the file: ${obligations.join(', ')}. Each can be proved by that name.`,
+      );
     const probe = await runner.run(state, 'End rocq_quarry_probe.');
     if (/nothing to end/.test(probe.failure?.message ?? '')) return;
     const open = /has name (\S+?)\.?$/.exec(probe.failure?.message ?? '')?.[1];
-    const opener = items.findLast(({ statement }) => /^(?:Section|Module)$/.test(statement.keyword) && statement.code.split(/[ .(:<]/).includes(open ?? ''));
+    const opener = items.findLast(
+      ({ statement }) =>
+        /^(?:Section|Module)$/.test(statement.keyword) && statement.code.split(/[ .(:<]/).includes(open ?? ''),
+    );
     complain(`The section or module ${open ?? ''} needs to be closed with \`End ${open ?? ''}.\``, opener?.statement);
   }
 
   result(): Result {
-    const diagnostics = this.#diagnostics.toSorted((a, b) => Number(isError(b)) - Number(isError(a)) || a.line - b.line);
+    const diagnostics = this.#diagnostics.toSorted(
+      (a, b) => Number(isError(b)) - Number(isError(a)) || a.line - b.line,
+    );
     const errors = diagnostics.filter(isError).length;
     const admitted = this.proofs.filter(({ status }) => status === 'admitted').length;
     const summary = [

@@ -21,14 +21,22 @@ export const close: Handler<'close'> = async ({ runner, document: original, requ
   const timeoutMs = request.callerTimeoutMs ?? (tactics ? runner.callerTimeoutMs : CLOSER_TIMEOUT_MS);
   const named = name === undefined ? undefined : await locate(runner, original, { name });
   let document = named?.document ?? original;
-  const result = { solved: [], suggestions: [], admits: [], diagnostics: [], notices: [] } satisfies Partial<Result> as Required<
+  const result = {
+    solved: [],
+    suggestions: [],
+    admits: [],
+    diagnostics: [],
+    notices: [],
+  } satisfies Partial<Result> as Required<
     Pick<Result, 'solved' | 'suggestions' | 'admits' | 'diagnostics' | 'notices'>
   >;
   const unmatched = new Set(hashes);
   let closed = true;
 
   // In file order, so that the states before each proof are still good; proofs keep their rank through the edits.
-  for (const rank of (named ? [named.proof] : unfinishedProofs(document)).map((proof) => document.proofs.indexOf(proof))) {
+  for (const rank of (named ? [named.proof] : unfinishedProofs(document)).map((proof) =>
+    document.proofs.indexOf(proof),
+  )) {
     const proof = document.proofs[rank];
     if (!proof) continue;
     let subject = await examine(runner, document, proof);
@@ -52,7 +60,10 @@ export const close: Handler<'close'> = async ({ runner, document: original, requ
       ({ subject } = ending);
       ({ document } = subject);
       result.notices.push(...ending.notices);
-      if (ending.refusal) result.diagnostics.push(await new Diagnoser(runner).describe(ending.refusal, subject.name, subject.proof.terminator?.line));
+      if (ending.refusal)
+        result.diagnostics.push(
+          await new Diagnoser(runner).describe(ending.refusal, subject.name, subject.proof.terminator?.line),
+        );
     }
     if (!subject.start) result.diagnostics.push(...(await new Diagnoser(runner).all(subject.setbacks, subject.name)));
     closed &&= subject.closed !== undefined;
@@ -60,7 +71,10 @@ export const close: Handler<'close'> = async ({ runner, document: original, requ
   }
 
   if (unmatched.size > 0 && name !== undefined) {
-    throw new Fault('unknown_admit', `${name} has no admit ${[...unmatched].join(', ')}. Its admits: ${result.admits.map(({ hash }) => hash).join(', ') || 'none'}.`);
+    throw new Fault(
+      'unknown_admit',
+      `${name} has no admit ${[...unmatched].join(', ')}. Its admits: ${result.admits.map(({ hash }) => hash).join(', ') || 'none'}.`,
+    );
   }
   runner.session.expect(document);
   const summary = `Closed ${counted(result.solved.length, 'admit')}; ${result.admits.length} left.`;
@@ -70,9 +84,20 @@ export const close: Handler<'close'> = async ({ runner, document: original, requ
   };
 };
 
-async function fillWithFirst(runner: Runner, filling: Filling, hole: Hole, state: State, tactics: readonly string[], timeoutMs: number): Promise<string | undefined> {
+async function fillWithFirst(
+  runner: Runner,
+  filling: Filling,
+  hole: Hole,
+  state: State,
+  tactics: readonly string[],
+  timeoutMs: number,
+): Promise<string | undefined> {
   for (const tactic of tactics) {
-    if ((await closes(runner, state, tactic, timeoutMs)) && !(await filling.fill(hole, tactic, { seal: false, closeWith: [] }))) return tactic;
+    if (
+      (await closes(runner, state, tactic, timeoutMs)) &&
+      !(await filling.fill(hole, tactic, { seal: false, closeWith: [] }))
+    )
+      return tactic;
   }
   return undefined;
 }

@@ -10,10 +10,14 @@ import { emptying, finished } from './insert.js';
 export const cut: Handler<'cut'> = async (context, { place, lines }) => {
   const { runner, request } = context;
   const { document, proof } = await locate(runner, context.document, place);
-  if (lines !== undefined && proof.body.length === 0) throw new Fault('no_target', 'That proof has no tactic to delete.');
+  if (lines !== undefined && proof.body.length === 0)
+    throw new Fault('no_target', 'That proof has no tactic to delete.');
   const kept = lines === undefined ? 0 : (lineStarts(proof.body).at(-lines) ?? 0);
   const terminator = proof.terminator?.keyword === 'Abort' ? undefined : 'Admitted.';
-  return finished(context, await conclude(runner, proof, document.edit(emptying(proof, kept)), terminator, request.terminators));
+  return finished(
+    context,
+    await conclude(runner, proof, document.edit(emptying(proof, kept)), terminator, request.terminators),
+  );
 };
 
 /** The indices of the sentences that do not share a line with the one before. */

@@ -17,7 +17,20 @@ import { tryTactics } from './try.js';
 
 const DEFAULT_TIMEOUT_MS = 10_000;
 
-const HANDLERS: { [K in keyof Operations]: Handler<K> } = { addLemma, admits, check, close, cut, explore, focus, goals, insert, query, search, try: tryTactics };
+const HANDLERS: { [K in keyof Operations]: Handler<K> } = {
+  addLemma,
+  admits,
+  check,
+  close,
+  cut,
+  explore,
+  focus,
+  goals,
+  insert,
+  query,
+  search,
+  try: tryTactics,
+};
 
 function dispatch<K extends keyof Operations>(context: Context, operation: Operation<K>): Promise<Outcome> {
   return HANDLERS[operation.kind](context, operation);

@@ -45,20 +45,32 @@ export const insert: Handler<'insert'> = async (context, operation) => {
   const [first] = failed;
   if (first && splices.length === 0) {
     const goals = (await runner.focused(first.before.state)).map(publicGoal);
-    const unchanged = await describeProof(runner, prepared === document ? subject : await examine(runner, document, proof));
+    const unchanged = await describeProof(
+      runner,
+      prepared === document ? subject : await examine(runner, document, proof),
+    );
     const summary = `Rocq rejected the tactic, and nothing was written. ${unchanged.summary}`;
-    return { result: { ...unchanged, status: 'rejected', summary, written: false, goals, diagnostics, prefix: first.prefix } };
+    return {
+      result: { ...unchanged, status: 'rejected', summary, written: false, goals, diagnostics, prefix: first.prefix },
+    };
   }
 
-  const outcome = await finished(context, await conclude(runner, proof, prepared.edit(splices), terminator, request.terminators));
+  const outcome = await finished(
+    context,
+    await conclude(runner, proof, prepared.edit(splices), terminator, request.terminators),
+  );
   const { result } = outcome;
-  if (filled > 0) result.summary = `Filled ${counted(filled, 'site')}${failed.length > 0 ? `; ${failed.length} failed and stayed as they were` : ''}. ${result.summary}`;
+  if (filled > 0)
+    result.summary = `Filled ${counted(filled, 'site')}${failed.length > 0 ? `; ${failed.length} failed and stayed as they were` : ''}. ${result.summary}`;
   result.diagnostics = [...diagnostics, ...(result.diagnostics ?? [])];
   return outcome;
 };
 
 /** The outcome of any edit to a script. Cases that were broken before do not make it a rejection. */
-export async function finished({ runner, document }: Context, { subject, refusal, reopened, notices }: Ending): Promise<Outcome> {
+export async function finished(
+  { runner, document }: Context,
+  { subject, refusal, reopened, notices }: Ending,
+): Promise<Outcome> {
   const result = await describeProof(runner, subject);
   if (refusal) {
     result.summary = `${subject.name} has no goal left, but Rocq refuses \`${refusal.stop.sentence.code}\`, so it ends in \`Admitted.\``;
@@ -81,7 +93,8 @@ export function emptying(proof: Proof, kept = 0): Splice[] {
 /** A bare `Proof.` is the caller's habit, not a wish to drop the `using` or `with` of the header that is there. */
 function heading(proof: Proof, header: string): Splice[] {
   const { source, start, end } = proof.statement;
-  if (proof.header) return /^Proof\s*\.$/.test(header) ? [] : [{ start: proof.header.start, end: proof.header.end, text: header }];
+  if (proof.header)
+    return /^Proof\s*\.$/.test(header) ? [] : [{ start: proof.header.start, end: proof.header.end, text: header }];
   const margin = indentationAt(source, start);
   return [insertAfter(source, end, `\n${margin}${header}`, margin)];
 }
@@ -93,8 +106,13 @@ async function place(
   { body, seal, closeWith = [] }: Operation<'insert'>,
 ): Promise<{ splices: Splice[]; failed: Failed[]; filled: number }> {
   const closers = closeWith.map((tactic) => readScript(tactic, runner.session.joins).text.trim());
-  const options = (byDefault: boolean): BlockOptions => ({ seal: seal ?? (byDefault || closers.length > 0), closeWith: closers });
-  const jobs = body ? [] : entries.flatMap((entry) => targets(subject, entry).map((hole) => ({ hole, text: entry.script.text })));
+  const options = (byDefault: boolean): BlockOptions => ({
+    seal: seal ?? (byDefault || closers.length > 0),
+    closeWith: closers,
+  });
+  const jobs = body
+    ? []
+    : entries.flatMap((entry) => targets(subject, entry).map((hole) => ({ hole, text: entry.script.text })));
 
   if (jobs.length === 0) {
     const text = entries[0]?.script.text ?? '';
@@ -104,7 +122,11 @@ async function place(
     return { splices: outcome ? [outcome] : [], failed: [], filled: 0 };
   }
 
-  const filling = new Filling(runner, subject, jobs.map(({ hole }) => hole));
+  const filling = new Filling(
+    runner,
+    subject,
+    jobs.map(({ hole }) => hole),
+  );
   const filled = new Set<Hole>();
   const failed: Failed[] = [];
   for (const { hole, text } of jobs.sort((a, b) => a.hole.index - b.hole.index)) {
@@ -119,16 +141,21 @@ async function place(
 /** The holes that an entry is meant for; none means the end of the script. */
 function targets(subject: Subject, { hash, line, script }: Entry): Hole[] {
   const { holes, name } = subject;
-  let chosen = hash === undefined ? holes.filter(({ site }) => site.line === line && site.span) : holesFor(subject, hash, line);
+  let chosen =
+    hash === undefined ? holes.filter(({ site }) => site.line === line && site.span) : holesFor(subject, hash, line);
   if (hash === undefined && !script.text) return [];
   if (chosen.length === 0) {
     if (openGoals(subject.goals).length > 0 || /^\s*(?:\}|Unshelve)/.test(script.text)) return [];
-    if (subject.closed) throw new Fault('no_target', `${name} is already closed. To prove it anew, pass \`body: true\` or call reset_proof.`);
-    if (holes.length > 1) throw new Fault('no_target', `No goal is open where ${name} stops. Give \`admit_hash\`. ${listHoles(holes)}`);
+    if (subject.closed)
+      throw new Fault(
+        'no_target',
+        `${name} is already closed. To prove it anew, pass \`body: true\` or call reset_proof.`,
+      );
+    if (holes.length > 1)
+      throw new Fault('no_target', `No goal is open where ${name} stops. Give \`admit_hash\`. ${listHoles(holes)}`);
     chosen = holes;
   }
   const addressable = chosen.filter(({ site }) => site.layOut);
   if (chosen[0] && addressable.length === 0) throw unaddressable(chosen[0]);
   return addressable;
 }
-

@@ -43,22 +43,39 @@ export const explore: Handler<'explore'> = async ({ runner, document }, { positi
   const spot = await spotAt(runner, document, { position }, { needed: printsTerms ? () => true : undefined });
   const sentences = scripts.pop() ?? [];
   const past = await runner.run(spot.state, scripts.flat());
-  if (past.failure) throw new Fault('unknown_state', `That state no longer exists: "${past.failure.sentence.code}" now fails. Call snap_state again.`);
+  if (past.failure)
+    throw new Fault(
+      'unknown_state',
+      `That state no longer exists: "${past.failure.sentence.code}" now fails. Call snap_state again.`,
+    );
   const run = await runner.attempt(past.state, sentences);
   if (run.failure) return rejection(runner, spot, run.state, run.failure);
 
   const goals = await runner.goals(run.state);
   const ran = [...scripts.flat(), ...sentences];
   let finished = !goals && /^(?:Qed|Defined|Save)$/.test(ran.at(-1)?.keyword ?? '');
-  let summary = goals ? `${counted(goals.focused.length, 'goal')} in focus, ${goals.background.flat().length} waiting.` : 'No proof is open.';
+  let summary = goals
+    ? `${counted(goals.focused.length, 'goal')} in focus, ${goals.background.flat().length} waiting.`
+    : 'No proof is open.';
   if (goals && [...openGoals(goals), ...goals.shelved, ...goals.givenUp].length === 0) {
     const { state } = await refocus(runner, { ...spot, state: run.state, focus: ran.reduce(focusAfter, spot.focus) });
     const { failure } = await runner.run(state, 'Qed.');
     finished = !failure;
-    summary = failure ? `No goal is left, but Rocq refuses \`Qed.\`: ${failure.message}` : 'No goal is left, and Rocq accepts `Qed.`';
+    summary = failure
+      ? `No goal is left, but Rocq refuses \`Qed.\`: ${failure.message}`
+      : 'No goal is left, and Rocq accepts `Qed.`';
   }
   const output = run.states.flatMap(({ messages }) => outputOf(messages)).join('\n') || undefined;
-  return { result: { ...answeredAt(spot), summary, name: spot.subject?.name, goals: goals?.focused.map(publicGoal) ?? [], proof_finished: finished, output } };
+  return {
+    result: {
+      ...answeredAt(spot),
+      summary,
+      name: spot.subject?.name,
+      goals: goals?.focused.map(publicGoal) ?? [],
+      proof_finished: finished,
+      output,
+    },
+  };
 };
 
 /** The sentence that the caller's text is part of. It must not have ended that sentence and begun another. */
@@ -68,21 +85,39 @@ export async function oneSentence(runner: Runner, state: State, text: string, ar
   // Only Rocq can tell whether the period belongs to a notation; if it does, the operation starts over.
   if (first && second) await runner.attempt(state, [first]);
   if (!first || first.lacks || second) {
-    throw new Fault('invalid_argument', `\`${argument}\` must be part of exactly one sentence: no period that ends one, and no open comment or string.`);
+    throw new Fault(
+      'invalid_argument',
+      `\`${argument}\` must be part of exactly one sentence: no period that ends one, and no open comment or string.`,
+    );
   }
   return first;
 }
 
-export function withImports(runner: Runner, state: State, libraries: readonly string[]): Promise<{ state: State; failure?: Stop }> {
+export function withImports(
+  runner: Runner,
+  state: State,
+  libraries: readonly string[],
+): Promise<{ state: State; failure?: Stop }> {
   return runner.run(state, libraries.map((library) => `Require Import ${library}.`).join(' '));
 }
 
 export function answeredAt({ subject, reached }: Spot): Result {
-  return { status: 'ok', summary: subject ? `In ${subject.name}.` : 'Outside any proof.', checked: checkedBy(reached), notices: noticesOf(reached) };
+  return {
+    status: 'ok',
+    summary: subject ? `In ${subject.name}.` : 'Outside any proof.',
+    checked: checkedBy(reached),
+    notices: noticesOf(reached),
+  };
 }
 
 export async function rejection(runner: Runner, spot: Spot, state: State, stop: Stop): Promise<Outcome> {
   const line = spot.subject?.proof.sentences.at(-1)?.line;
-  const diagnostic = await new Diagnoser(runner).describe({ stop, before: { ...spot, state } }, spot.subject?.name, line);
-  return { result: { ...answeredAt(spot), status: 'rejected', summary: 'Rocq rejected that.', diagnostics: [diagnostic] } };
+  const diagnostic = await new Diagnoser(runner).describe(
+    { stop, before: { ...spot, state } },
+    spot.subject?.name,
+    line,
+  );
+  return {
+    result: { ...answeredAt(spot), status: 'rejected', summary: 'Rocq rejected that.', diagnostics: [diagnostic] },
+  };
 }

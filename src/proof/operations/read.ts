@@ -15,7 +15,15 @@ export const focus: Handler<'focus'> = async ({ runner, document }, { place }) =
   const { statement } = subject.proof;
   const script = statement.source.text(statement.end, endOf(subject.proof)).replace(/^\s*\n|^ +/, '');
   const result = await describeProof(runner, subject);
-  return { result: { ...result, line: statement.line, statement: statement.text, script, focus: await focusAt(runner, stoppingPoint(subject)) } };
+  return {
+    result: {
+      ...result,
+      line: statement.line,
+      statement: statement.text,
+      script,
+      focus: await focusAt(runner, stoppingPoint(subject)),
+    },
+  };
 };
 
 export const goals: Handler<'goals'> = async ({ runner, document }, { place, after }) => {
@@ -26,7 +34,9 @@ export const goals: Handler<'goals'> = async ({ runner, document }, { place, aft
   const waiting = open?.background.flat().length ?? 0;
   const stuck = subject?.setbacks.filter(({ before }) => before.state === spot.state) ?? [];
   const diagnostics = await new Diagnoser(runner).all(stuck, subject?.name);
-  const summary = open ? `${counted(open.focused.length, 'goal')} in focus, ${waiting} waiting, ${open.givenUp.length} given up.` : 'No proof is open here.';
+  const summary = open
+    ? `${counted(open.focused.length, 'goal')} in focus, ${waiting} waiting, ${open.givenUp.length} given up.`
+    : 'No proof is open here.';
   return {
     result: {
       status: diagnostics.length > 0 ? 'rejected' : 'ok',
@@ -52,5 +62,10 @@ export const admits: Handler<'admits'> = async ({ runner, document }) => {
 
 async function focusAt(runner: Runner, { state, focus }: Point): Promise<Result['focus']> {
   const { background, shelved, givenUp } = (await runner.goals(state)) ?? NO_GOALS;
-  return { depth: focus.length, siblings: background[0]?.length ?? 0, shelved: shelved.length, given_up: givenUp.length };
+  return {
+    depth: focus.length,
+    siblings: background[0]?.length ?? 0,
+    shelved: shelved.length,
+    given_up: givenUp.length,
+  };
 }

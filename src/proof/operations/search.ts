@@ -14,7 +14,10 @@ import { answeredAt, oneSentence, rejection, withImports } from './query.js';
 const WORDS = /^[\p{L}\p{N}_'. ]+$/u;
 const SCOPED = / (?:inside|outside|in) [\p{L}\p{N}_'. ]+$/u;
 
-export const search: Handler<'search'> = async ({ runner, document }, { place, pattern, imports, from, projectModules }) => {
+export const search: Handler<'search'> = async (
+  { runner, document },
+  { place, pattern, imports, from, projectModules },
+) => {
   const spot = await spotAt(runner, document, place);
   const base = await withImports(runner, spot.state, imports);
   if (base.failure) return rejection(runner, spot, base.state, base.failure);
@@ -33,7 +36,8 @@ export const search: Handler<'search'> = async ({ runner, document }, { place, p
     if (extended.failure) return rejection(runner, spot, base.state, extended.failure);
     const there = await find(runner, extended.state, text);
     if (!there.failure) failure = undefined;
-    for (const hit of there.hits) if (!hits.has(hit.name)) hits.set(hit.name, { ...hit, require: requireSentence(library) });
+    for (const hit of there.hits)
+      if (!hits.has(hit.name)) hits.set(hit.name, { ...hit, require: requireSentence(library) });
   }
   if (failure) return rejection(runner, spot, base.state, failure);
 
@@ -42,14 +46,22 @@ export const search: Handler<'search'> = async ({ runner, document }, { place, p
   const named = ({ name }: SearchHit): number => (lastPart(name) === lastPart(text) ? 0 : name.includes(text) ? 1 : 2);
   // Of two lemmas that match, the one that says less beyond the pattern is the likelier.
   const results = [...hits.values()].sort(
-    (a, b) => origin(a) - origin(b) || named(a) - named(b) || a.type.length - b.type.length || a.name.localeCompare(b.name),
+    (a, b) =>
+      origin(a) - origin(b) || named(a) - named(b) || a.type.length - b.type.length || a.name.localeCompare(b.name),
   );
   return { result: { ...answeredAt(spot), summary: `${counted(results.length, 'result')}.`, results } };
 };
 
 /** Tries the readings of a pattern, group by group, until one finds something. */
-async function find(runner: Runner, state: State, text: string): Promise<{ hits: SearchHit[]; readings: string[]; failure?: Stop }> {
-  const quoted = text.split(/ +/).map((word) => `"${word}"`).join(' ');
+async function find(
+  runner: Runner,
+  state: State,
+  text: string,
+): Promise<{ hits: SearchHit[]; readings: string[]; failure?: Stop }> {
+  const quoted = text
+    .split(/ +/)
+    .map((word) => `"${word}"`)
+    .join(' ');
   let groups = [[`(${text})`], [text]];
   if (WORDS.test(text)) groups = text.includes(' ') ? [[`(${text})`], [text], [quoted]] : [[quoted, text]];
   if (text.includes('"') || SCOPED.test(text)) groups = [[text], [`(${text})`]];

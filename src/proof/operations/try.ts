@@ -43,11 +43,17 @@ export const tryTactics: Handler<'try'> = async ({ runner, document }, { place, 
       const key = JSON.stringify(attempt.goals);
       const same = attempt.outcome === 'changes' ? firstWith.get(key) : undefined;
       if (!same) firstWith.set(key, tactic);
-      attempts.push({ ...label, ...attempt, goals: same || attempt.outcome === 'no_progress' ? undefined : attempt.goals, same_as: same });
+      attempts.push({
+        ...label,
+        ...attempt,
+        goals: same || attempt.outcome === 'no_progress' ? undefined : attempt.goals,
+        same_as: same,
+      });
     }
   }
 
-  const count = (outcome: Attempt['outcome']): number => attempts.filter((attempt) => attempt.outcome === outcome).length;
+  const count = (outcome: Attempt['outcome']): number =>
+    attempts.filter((attempt) => attempt.outcome === outcome).length;
   return {
     result: {
       status: goals ? 'ok' : 'rejected',
@@ -68,7 +74,11 @@ interface TrialSite {
 }
 
 /** The same places that `insert_tactic` would choose. */
-async function sitesAt(runner: Runner, document: Document, place: Place): Promise<{ subject: Subject; sites: TrialSite[] }> {
+async function sitesAt(
+  runner: Runner,
+  document: Document,
+  place: Place,
+): Promise<{ subject: Subject; sites: TrialSite[] }> {
   if (place.hash === undefined && (place.line ?? place.position)) {
     const spot = await spotAt(runner, document, place);
     const line = place.line ?? (place.position?.line ?? 0) + 1;
@@ -80,13 +90,21 @@ async function sitesAt(runner: Runner, document: Document, place: Place): Promis
     const line = (setbacks[0]?.stop.sentence ?? proof.terminator ?? proof.statement).line;
     return { subject, sites: [{ enter: () => Promise.resolve(stoppingPoint(subject)), line }] };
   }
-  if (place.hash === undefined && holes.length > 1) throw new Fault('no_target', `No goal is open where ${subject.name} stops. Give \`admit_hash\`. ${listHoles(holes)}`);
+  if (place.hash === undefined && holes.length > 1)
+    throw new Fault(
+      'no_target',
+      `No goal is open where ${subject.name} stops. Give \`admit_hash\`. ${listHoles(holes)}`,
+    );
   const chosen = place.hash === undefined ? holes : holesFor(subject, place.hash, place.line);
   const filling = new Filling(runner, subject, chosen);
   return { subject, sites: chosen.map((hole) => ({ enter: () => filling.pointAt(hole), line: hole.site.line })) };
 }
 
-async function tryOne(runner: Runner, point: Point, script: string): Promise<(Omit<Attempt, 'tactic'> & { goals: Goal[] }) | Setback> {
+async function tryOne(
+  runner: Runner,
+  point: Point,
+  script: string,
+): Promise<(Omit<Attempt, 'tactic'> & { goals: Goal[] }) | Setback> {
   const [preferred, plain] = await entrances(runner, point, script);
   const sentences = runner.split(script);
   let start = plain ?? preferred;
