@@ -90,7 +90,7 @@ async function recheck(
   const { checker, origin } = unit.toolchain;
   if (!checker) throw new Fault('no_toolchain', `The toolchain ${origin} has no coqchk, which verify_proof needs.`);
   const theory = unit.flags.options.flat().filter((flag) => /^-(?:impredicative-set|indices-matter)$/.test(flag));
-  const modules = [...needs.map(({ module }) => module.join('.')), `${compiled.folder}/${unit.module.at(-1)}.vo`];
+  const modules = [...needs.map(({ module }) => module.join('.')), `${unit.module.at(-1)}.vo`];
   const words = [
     '-silent',
     '-o',

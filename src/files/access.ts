@@ -1,6 +1,6 @@
 // Turns the caller's spelling of a path into the one real path, within what the server may serve.
 
-import { existsSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, readFileSync, type Stats, statSync } from 'node:fs';
 import { isAbsolute, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { Fault } from '../messages/fault.js';
@@ -23,15 +23,14 @@ export class Access {
   /** The file need not exist. */
   async file(spelling: string, clientRoots: () => Promise<string[]>): Promise<string> {
     const path = await this.#resolve(spelling, clientRoots);
-    if (statSync(path, { throwIfNoEntry: false })?.isDirectory())
-      throw new Fault('not_a_source_file', `${path} is a folder, not a .v file.`);
+    if (statOf(path)?.isDirectory()) throw new Fault('not_a_source_file', `${path} is a folder, not a .v file.`);
     if (!path.endsWith('.v')) throw new Fault('not_a_source_file', `${path} is not a .v file.`);
     return path;
   }
 
   async folder(spelling: string, clientRoots: () => Promise<string[]>): Promise<string> {
     const path = await this.#resolve(spelling, clientRoots);
-    const stats = statSync(path, { throwIfNoEntry: false });
+    const stats = statOf(path);
     if (!stats) throw new Fault('file_not_found', `The folder ${path} does not exist.`);
     if (!stats.isDirectory())
       throw new Fault('invalid_argument', `\`project\` must be a folder, and ${path} is not one.`);
@@ -61,8 +60,18 @@ function pathOf(spelling: string): string {
   throw new Fault('invalid_argument', 'A path cannot hold a NUL character.');
 }
 
+function statOf(path: string): Stats | undefined {
+  try {
+    return statSync(path, { throwIfNoEntry: false });
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === 'ENOTDIR')
+      throw new Fault('file_not_found', `${path} does not exist: a part of that path is a file, not a folder.`);
+    throw error;
+  }
+}
+
 export function readIfPresent(path: string): Bytes | undefined {
-  const stats = statSync(path, { throwIfNoEntry: false });
+  const stats = statOf(path);
   if (!stats) return undefined;
   if (!stats.isFile()) throw new Fault('not_a_source_file', `${path} is not a regular file.`);
   refuseOversize(path, stats.size);

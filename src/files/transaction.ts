@@ -1,6 +1,6 @@
 // The only code that changes a user's source file.
 
-import { accessSync, constants, existsSync, mkdirSync, rmSync, statSync } from 'node:fs';
+import { accessSync, constants, existsSync, mkdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import PQueue from 'p-queue';
 import writeFileAtomic from 'write-file-atomic';
@@ -32,9 +32,21 @@ export function commit(path: string, expected: Bytes | undefined, bytes: Bytes |
   requireWritable(path);
   refuseOversize(path, bytes?.length ?? 0);
   if (expected === undefined) mkdirSync(dirname(path), { recursive: true });
-  if (readIfPresent(path) !== expected)
+  const confirm = (): void => {
+    if (readIfPresent(path) === expected) return;
     throw new Fault('file_changed', `Another program keeps changing ${path}. Nothing was written; call again.`);
-  // All of it is synchronous and unflushed, to leave another writer the least room between comparing and renaming.
-  if (bytes === undefined) rmSync(path);
-  else writeFileAtomic.sync(path, toBuffer(bytes), { fsync: false });
+  };
+  if (bytes !== undefined) return replaceFile(path, toBuffer(bytes), confirm);
+  confirm();
+  rmSync(path);
+}
+
+/** Replaces a file whole or not at all, keeping its mode. `lastCheck` runs just before the rename, and may throw. */
+export function replaceFile(path: string, content: Buffer, lastCheck?: () => void): void {
+  // The library takes a short write, as on a full disk, for a whole one. `writeFileSync` does not.
+  const tmpfileCreated = (temporary: string): void => {
+    writeFileSync(temporary, content);
+    lastCheck?.();
+  };
+  writeFileAtomic.sync(path, '', { tmpfileCreated, fsync: false });
 }

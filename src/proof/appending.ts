@@ -1,6 +1,5 @@
 // Continues a script where it ends, with the bullet or the braces that are due.
 
-import { opening } from '../syntax/document.js';
 import { freeBullet, innerMargin, type Level, levelsKept } from '../syntax/focus.js';
 import { indentationAt } from '../syntax/layout.js';
 import type { Splice } from '../syntax/source.js';
@@ -53,7 +52,7 @@ export async function append(
 }
 
 export function appendLines({ proof }: Analysis, lines: readonly Piece[]): Splice {
-  const previous = proof.body.at(-1) ?? opening(proof).at(-1) ?? proof.statement;
+  const previous = proof.body.at(-1) ?? proof.header ?? proof.statement;
   const text = lines.map(({ margin, mark }, index) => (index === 0 ? mark : margin + mark)).join('\n');
   return continuation(previous, lines[0]?.margin ?? '', text, indentationAt(previous.source, proof.statement.start));
 }

@@ -1,11 +1,10 @@
 // Fills the holes of one proof, one after another, keeping only fillings with which the rest still runs.
 
 import { Fault } from '../messages/fault.js';
-import { opening } from '../syntax/document.js';
 import { BRACE, caseEnd, type Focus, innerMargin, markOf } from '../syntax/focus.js';
 import { indentationAt, insertAfter, removal, startsLine } from '../syntax/layout.js';
 import type { Sentence } from '../syntax/sentence.js';
-import type { Splice } from '../syntax/source.js';
+import type { Span, Splice } from '../syntax/source.js';
 import type { Analysis } from './analysis.js';
 import { type BlockOptions, type Refusal, runBlock } from './block.js';
 import type { Runner } from './runner.js';
@@ -54,12 +53,19 @@ export class Filling {
   }
 
   splices(): Splice[] {
-    let previous = opening(this.analysis.proof).at(-1) ?? this.analysis.proof.statement;
-    return this.analysis.steps.flatMap((step) => {
-      const before = previous;
+    const splices: Splice[] = [];
+    let previous = this.analysis.proof.header ?? this.analysis.proof.statement;
+    /** Surplus text that has just been removed, and so cannot be added to. */
+    let vacated: Span | undefined;
+    for (const step of this.analysis.steps) {
+      const site = this.#filled.has(step) ? step.site : undefined;
+      if (site && !site.span && vacated)
+        splices.splice(-1, 1, this.#splice(step, { ...site, span: vacated }, previous));
+      else if (site) splices.push(this.#splice(step, site, previous));
+      vacated = site?.goals[0] === NO_GOAL ? site.span : undefined;
       previous = step.sentences.at(-1) ?? previous;
-      return step.site && this.#filled.has(step) ? this.#splice(step, step.site, before) : [];
-    });
+    }
+    return splices;
   }
 
   async #enter(hole: Hole): Promise<{ point: Point; piece?: Piece; refusal?: Refusal }> {
@@ -128,7 +134,10 @@ export class Filling {
     if (!text) return removal(source, span);
     if (lead) return { start: span.start, end: span.end, text: `.${inline ? ' ' : `\n${margin}`}${text}` };
     // A bullet starts a line, and nothing may be glued to the mark before it.
-    if (/^[-+*]/.test(mark) && !startsLine(source, span.start)) {
+    if (/^[-+*]/.test(mark) && startsLine(source, span.start)) {
+      return { start: source.lineStart(source.lineOf(span.start)), end: span.end, text: margin + text };
+    }
+    if (/^[-+*]/.test(mark)) {
       const start = source.bytes[span.start - 1] === ' ' ? span.start - 1 : span.start;
       return { start, end: span.end, text: `\n${margin}${text}` };
     }

@@ -144,7 +144,7 @@ describe('site forms', () => {
   });
 
   test('a shelved goal that nothing else will settle is an admit', async () => {
-    const doc = await document(admitted('exists n : nat, True', '  eexists. exact I.'));
+    const doc = await document(admitted('exists n : nat, n = n', '  eexists. reflexivity.'));
     expect(await doc.fill('t', 'nat', 'exact 0.')).toMatchObject({ closed: true });
     doc.expectCompiles();
   });

@@ -1,0 +1,97 @@
+import { readFileSync } from 'node:fs';
+import { describe, expect, test } from 'vitest';
+import { document, lines, project } from '../support/project';
+
+const trap = (name) => document(readFileSync(new URL(`../cases/accepted/${name}`, import.meta.url)), name);
+
+describe('verify_proof refuses', () => {
+  test.each([
+    ['hidden_assumptions.v', 'through_functor', 'False', /rests on .*absurd/],
+    ['hidden_assumptions.v', 'unguarded', 'False', /unchecked/],
+    ['hidden_assumptions.v', 'borrowed_name', 'False', /hidden_assumptions\.classic \(axiom\)/],
+    ['hidden_assumptions.v', 'hypothetical', 'False', /does not have that statement/],
+    ['hidden_assumptions.v', 'F.again', 'False', /cannot be named/],
+    ['statement_lookalikes.v', 'by_instance', 'False', /does not have that statement/],
+    ['statement_lookalikes.v', 'by_notation', '0 = 1', /does not have that statement/],
+    ['statement_lookalikes.v', 'by_shadowing', 'False', /does not have that statement/],
+    ['unreported_guard_bypass.v', 'by_abstract', 'False', /coqchk refuses/],
+    ['unreported_guard_bypass.v', 'by_inlining', 'False', /coqchk refuses/],
+  ])('%s: %s', async (file, name, statement, reason) => {
+    const doc = await trap(file);
+    const result = await doc.call('verify_proof', { name, statement, allow_axioms: ['classic'] });
+    expect(result).toMatchObject({ status: 'rejected', verified: false, summary: expect.stringMatching(reason) });
+  });
+
+  test('a proof that rests on a lemma admitted in another root, even if that is listed', async () => {
+    const { call } = await project({
+      'lib/_CoqProject': '-Q . Lib',
+      'lib/A.v': 'Lemma gap : 0 = 1. Admitted. Lemma sound : 0 = 0. reflexivity. Qed.',
+      'app/_CoqProject': '-Q ../lib Lib\n-Q . App',
+      'app/B.v': 'From Lib Require Import A. Lemma t : 0 = 1. exact gap. Qed. Lemma u : 0 = 0. exact sound. Qed.',
+    });
+    expect(await call('verify_proof', { file: 'app/B.v', allow_axioms: ['Lib.A.gap'] })).toMatchObject({
+      verified: false,
+      assumptions: [{ name: 'Lib.A.gap', kind: 'admitted', allowed: false }],
+      proofs: [
+        { name: 't', verified: false },
+        { name: 'u', verified: true },
+      ],
+    });
+  });
+
+  test('by the source, whatever an old .vo beside it says', async () => {
+    const { call, write, expectCompiles } = await project({
+      _CoqProject: '-Q . P',
+      'A.v': 'Lemma t : 0 = 0. reflexivity. Qed.',
+    });
+    expectCompiles('A.v', '-Q', '.', 'P');
+    write('A.v', 'Lemma t : 0 = 0. Admitted.');
+    expect((await call('verify_proof', { file: 'A.v' })).assumptions).toMatchObject([
+      { name: 'P.A.t', kind: 'admitted' },
+    ]);
+  });
+
+  test('a file that does not compile, an anonymous proof, and a statement that is more than a term', async () => {
+    const doc = await document('Goal True. exact I. Qed. Lemma t : True. exact I. Qed.');
+    expect((await doc.call('verify_proof')).summary).toContain('cannot be named');
+    for (const statement of ['True. Axiom a : False', 'True) := I (* ', 'False -> False) -> (True']) {
+      expect((await doc.call('verify_proof', { name: 't', statement })).error.code).toBe('invalid_argument');
+    }
+    doc.write('Lemma t : True. exact I. Qed. Check nope.');
+    expect(await doc.call('verify_proof', { name: 't' })).toMatchObject({
+      verified: false,
+      diagnostics: [{ line: 1 }],
+    });
+  });
+});
+
+describe('verify_proof accepts', () => {
+  test("a statement in the file's own names and its libraries' notations", async () => {
+    const doc = await document(
+      lines(
+        'Require Import List. Import ListNotations.',
+        'Module M. Fixpoint twice {A} (l : list A) := l ++ l.',
+        'Lemma t (x : nat) : twice [x] = [x; x]. reflexivity. Qed. End M.',
+      ),
+    );
+    const result = await doc.call('verify_proof', { name: 't', statement: 'forall x : nat, M.twice [x] = [x; x].' });
+    expect(result, result.text).toMatchObject({ status: 'ok', verified: true, assumptions: [] });
+    expect(
+      (await doc.call('verify_proof', { name: 't', statement: 'forall x : nat, twice [x] = x :: [x]' })).verified,
+    ).toBe(true);
+  });
+
+  test('an axiom once it is listed, and primitive integers', async () => {
+    const doc = await document(
+      lines(
+        'Require Import Classical PrimInt63.',
+        'Lemma t (P : Prop) : P \\/ ~ P. apply classic. Qed.',
+        'Lemma i (x : int) : x = x. reflexivity. Qed.',
+      ),
+    );
+    expect((await doc.call('verify_proof')).proofs).toMatchObject([{ verified: false }, { verified: true }]);
+    expect((await doc.call('verify_proof', { allow_axioms: ['Coq.Logic.Classical_Prop.classic'] })).verified).toBe(
+      true,
+    );
+  });
+});
