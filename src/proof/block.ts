@@ -10,6 +10,8 @@ import { type Point, render, seal } from './sealing.js';
 export interface BlockOptions {
   seal: boolean;
   closeWith: readonly string[];
+  /** Told of each goal that one of those closes. */
+  onClosed?: (tactic: string) => void;
 }
 
 export interface Refusal extends Setback {
@@ -37,12 +39,13 @@ export async function runBlock(
   };
   if (run.failure) {
     const last = ran.at(-1);
-    return { stop: run.failure, before: end, prefix: last?.source.text(0, last.end).trim() };
+    return { stop: run.failure, before: end, prefix: last && reindent(last.source.text(0, last.end), '') };
   }
   if (!options.seal) return block;
 
   const { pieces } = await seal(runner, end, Math.min(at.focus.length, focus.length));
   const blocks = await closeSlots(runner, end.state, pieces, options.closeWith);
+  for (const closer of blocks.values()) options.onClosed?.(closer);
   if (pieces[0]) block += `${block ? `\n${pieces[0].margin}` : ''}${render(pieces, blocks)}`;
   return block;
 }

@@ -1,7 +1,7 @@
 // Fills the holes of one proof, one after another, keeping only fillings with which the rest still runs.
 
 import { Fault } from '../messages/fault.js';
-import { BRACE, caseEnd, type Focus, innerMargin, markOf } from '../syntax/focus.js';
+import { fitted } from '../syntax/bullets.js';
 import { indentationAt, insertAfter, removal, startsLine } from '../syntax/layout.js';
 import type { Sentence } from '../syntax/sentence.js';
 import type { Span, Splice } from '../syntax/source.js';
@@ -35,7 +35,7 @@ export class Filling {
     if (hole.goal === NO_GOAL) return void this.#filled.add(step);
     const { piece, point, refusal } = await this.#enter(hole);
     if (!piece) return refusal;
-    const block = await this.#block(point, script, options);
+    const block = await runBlock(this.runner, point, fitted(this.runner.split(script), point.focus), options);
     if (typeof block !== 'string') return block;
 
     const wasFilled = this.#filled.has(step);
@@ -88,28 +88,6 @@ export class Filling {
     return failure ? { point, refusal: { stop: failure, before: point } } : { point, piece };
   }
 
-  /** A script whose bullets would be taken for those around it gets braces of its own. */
-  async #block(point: Point, script: string, options: BlockOptions): Promise<string | Refusal> {
-    const text = withoutLoneBullet(this.runner.split(script)) ?? script;
-    const sentences = this.runner.split(text);
-    const braced: Focus = [...point.focus, { mark: BRACE, margin: point.margin }];
-    if (caseEnd(sentences, 0, braced) < sentences.length) {
-      throw new Fault(
-        'invalid_argument',
-        'The tactic closes a brace that it did not open. A filling works on its own goal alone.',
-      );
-    }
-    if (caseEnd(sentences, 0, point.focus) === sentences.length) return runBlock(this.runner, point, text, options);
-    const { state } = await this.runner.run(point.state, BRACE);
-    const block = await runBlock(
-      this.runner,
-      { state, focus: braced, margin: innerMargin({ mark: BRACE, margin: point.margin }) },
-      text,
-      options,
-    );
-    return typeof block === 'string' ? `{ ${block} }` : block;
-  }
-
   /** What runs for these steps: fillings where there are any, and admits for broken cases. */
   #script(steps: readonly Step[]): Sentence[] {
     return steps.flatMap((step) => {
@@ -149,14 +127,6 @@ export class Filling {
 export function continuation(previous: Sentence, margin: string, text: string, followingMargin: string): Splice {
   const waiting = previous.structure !== undefined && previous.structure !== 'close' && !/^[-+*]/.test(text);
   return insertAfter(previous.source, previous.end, waiting ? ` ${text}` : `\n${margin}${text}`, followingMargin);
-}
-
-/** Callers often copy the bullet that the admit already stands under. */
-function withoutLoneBullet([first, ...rest]: Sentence[]): string | undefined {
-  if (first?.structure !== 'bullet' || first.head.controls.length > 0) return undefined;
-  if (rest.some((sentence) => sentence.structure === 'bullet' && markOf(sentence) === markOf(first))) return undefined;
-  const { source } = first;
-  return source.text(0, first.start) + ' '.repeat(first.code.length) + source.text(first.end, Infinity);
 }
 
 export function unaddressable({ hash, site }: Hole): Fault {

@@ -85,12 +85,17 @@ export async function deleteLemmas(call: Call, spelling: string, names: readonly
   const file = await call.file(spelling);
   return rewrite(call, file, (before) => {
     const document = new Document(before ?? call.read(file), file);
-    const items = [...new Set(names.map((name) => findItem(document, name)))];
-    return document.source.splice(
-      items.map((item) =>
-        withGap(document.source, removal(document.source, { start: item.statement.start, end: endOf(item) })),
-      ),
+    const named = [...new Set(names.map((name) => findItem(document, name)))];
+    const items = named.filter(
+      (item) => !named.some((outer) => outer !== item && outer.sentences.includes(item.statement)),
     );
+    // Last first, so that each removal leaves the offsets of the rest as they are.
+    return items
+      .sort((a, b) => b.statement.start - a.statement.start)
+      .reduce((bytes, item) => {
+        const source = new Source(bytes);
+        return source.splice([withGap(source, removal(source, { start: item.statement.start, end: endOf(item) }))]);
+      }, document.source.bytes);
   });
 }
 
@@ -151,7 +156,8 @@ async function rewrite(
   });
   if (edit.after === undefined) return { status: 'ok', summary: `${file} is removed.` };
   if (edit.before === undefined) noteIfUnlisted(call, file);
-  return call.persist(() => check(call, { file, bytes: call.read(file) }, edit.before));
+  const result = await call.persist(() => check(call, { file, bytes: call.read(file) }, edit.before));
+  return { ...result, proofs: result.proofs?.filter(({ status }) => status !== 'proved') };
 }
 
 function write(call: Call, file: string, { before, after }: Edit): void {
@@ -166,14 +172,18 @@ function write(call: Call, file: string, { before, after }: Edit): void {
     );
 }
 
-/** Also takes the blank line that would otherwise be doubled. */
+/** Also takes the blank line that would otherwise be doubled, or end the file. */
 function withGap(source: Source, splice: Splice): Splice {
   const [above, below] = [source.lineOf(splice.start) - 1, source.lineOf(splice.end)];
   const doubled =
     source.lineStart(below) === splice.end &&
     source.lineText(below) === '' &&
     (above === 0 || source.lineText(above) === '');
-  return doubled ? { ...splice, end: source.lineStart(below + 1) } : splice;
+  if (!doubled) return splice;
+  const last = splice.end === source.bytes.length;
+  return last
+    ? { ...splice, start: source.lineStart(Math.max(above, 1)) }
+    : { ...splice, end: source.lineStart(below + 1) };
 }
 
 function noteIfUnlisted(call: Call, file: string): void {

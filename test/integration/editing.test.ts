@@ -123,7 +123,7 @@ describe('lemmas', () => {
     expect(doc.text().startsWith('(** About b. *)')).toBe(true);
     await doc.call('undo_step');
     expect((await doc.call('delete_lemma', { name: ['a', 'b'] })).status).toBe('ok');
-    expect(doc.text()).not.toContain('Lemma');
+    expect(doc.text()).toBe('(** About b. *)\n');
   });
 });
 
@@ -161,6 +161,20 @@ describe('going back', () => {
     expect(doc.text()).toContain('Proof.\n  left; idtac.\n  admit.\nAdmitted.');
     await doc.call('insert_tactic', { name: 't', tactic: 'Proof.\n  auto.\nQed.', body: true });
     expect(doc.text()).toBe(lines('Lemma t : True \\/ 0 = 0.', 'Proof.', '  auto.', 'Qed.'));
+  });
+
+  test('a new header is refused if the script needs the old one', async () => {
+    const text = lines(
+      'Lemma t : True /\\ 0 = 0 /\\ False.',
+      'Proof with auto.',
+      '  split... split... Fail 2: idtac.',
+      'Admitted.',
+    );
+    const doc = await document(text);
+    expect(await doc.call('insert_tactic', { name: 't', tactic: 'Proof using. idtac' })).toMatchObject({
+      status: 'rejected',
+      written: false,
+    });
   });
 
   test("undo keeps another program's change, and refuses where they collide", async () => {

@@ -149,11 +149,11 @@ describe('site forms', () => {
     doc.expectCompiles();
   });
 
-  test('a block whose bullets clash with those around it gets braces, and its open cases are sealed', async () => {
+  test('a block whose bullets clash with those around it gets free ones, and its open cases are sealed', async () => {
     const doc = await document(admitted('(0 = 0 /\\ 1 = 1) /\\ True', '  split.', '  - admit.', '  - exact I.'));
     const result = await doc.fill('t', undefined, 'split.\n- reflexivity.');
     expect(conclusions(result.admits)).toEqual(['1 = 1']);
-    expect(doc.text()).toContain('  - { split.\n      - reflexivity.\n      - admit. }\n  - exact I.');
+    expect(doc.text()).toContain('  - split.\n    + reflexivity.\n    + admit.\n  - exact I.');
     doc.expectCompiles();
   });
 

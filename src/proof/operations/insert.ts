@@ -2,8 +2,8 @@
 
 import { Fault } from '../../messages/fault.js';
 import type { Insertion, Operation, Outcome } from '../../messages/request.js';
-import { counted, type Diagnostic } from '../../messages/result.js';
-import { opening, type Proof } from '../../syntax/document.js';
+import { counted, type Diagnostic, type Result } from '../../messages/result.js';
+import { type Document, type Proof } from '../../syntax/document.js';
 import { indentationAt, insertAfter, removal, terminate } from '../../syntax/layout.js';
 import { readScript, type Script } from '../../syntax/script.js';
 import type { Splice } from '../../syntax/source.js';
@@ -36,7 +36,13 @@ export const insert: Handler<'insert'> = async (context, operation) => {
   const subject = await examine(runner, prepared, counterpart(prepared, proof));
   if (!subject.start) return { result: { ...(await describeProof(runner, subject)), written: false } };
 
-  const { splices, failed, filled } = await place(context, subject, entries, operation);
+  const upset = prepared !== emptied && (await headerObjection(context, subject, emptied));
+  if (upset) return { result: upset };
+
+  const closed: string[] = [];
+  const { splices, failed, filled } = await place(context, subject, entries, operation, (closer) =>
+    closed.push(closer),
+  );
   for (const { stop } of failed) startOverIfHarmed(runner, subject.reached, stop);
   const diagnoser = new Diagnoser(runner);
   const diagnostics: Diagnostic[] = [];
@@ -62,9 +68,21 @@ export const insert: Handler<'insert'> = async (context, operation) => {
   const { result } = outcome;
   if (filled > 0)
     result.summary = `Filled ${counted(filled, 'site')}${failed.length > 0 ? `; ${failed.length} failed and stayed as they were` : ''}. ${result.summary}`;
+  if (closed.length > 0)
+    result.summary += ` close_with closed ${counted(closed.length, 'goal')}, by: ${[...new Set(closed)].join(' ')}`;
   result.diagnostics = [...diagnostics, ...(result.diagnostics ?? [])];
   return outcome;
 };
+
+/** A new header must not break the script that is already there, as losing a `with` would. */
+async function headerObjection({ runner }: Context, subject: Subject, before: Document): Promise<Result | undefined> {
+  if (subject.setbacks.length === 0) return undefined;
+  const earlier = await examine(runner, before, counterpart(before, subject.proof));
+  if (subject.setbacks.length <= earlier.setbacks.length) return undefined;
+  const { diagnostics } = await describeProof(runner, subject);
+  const summary = 'Under that `Proof` sentence the script no longer runs, and nothing was written.';
+  return { ...(await describeProof(runner, earlier)), status: 'rejected', summary, diagnostics };
+}
 
 /** The outcome of any edit to a script. Cases that were broken before do not make it a rejection. */
 export async function finished(
@@ -104,11 +122,13 @@ async function place(
   subject: Subject,
   entries: readonly Entry[],
   { body, seal, closeWith = [] }: Operation<'insert'>,
+  onClosed: BlockOptions['onClosed'],
 ): Promise<{ splices: Splice[]; failed: Failed[]; filled: number }> {
   const closers = closeWith.map((tactic) => readScript(tactic, runner.session.joins).text.trim());
   const options = (byDefault: boolean): BlockOptions => ({
     seal: seal ?? (byDefault || closers.length > 0),
     closeWith: closers,
+    onClosed,
   });
   const jobs = body
     ? []
@@ -117,7 +137,7 @@ async function place(
   if (jobs.length === 0) {
     const text = entries[0]?.script.text ?? '';
     const outcome = text ? await append(runner, subject, text, options(false), body) : undefined;
-    const line = (subject.proof.terminator ?? subject.proof.body.at(-1) ?? opening(subject.proof)[0])?.line ?? 1;
+    const line = (subject.proof.terminator ?? subject.proof.body.at(-1) ?? subject.proof.statement).line;
     if (outcome && 'stop' in outcome) return { splices: [], failed: [{ ...outcome, line }], filled: 0 };
     return { splices: outcome ? [outcome] : [], failed: [], filled: 0 };
   }

@@ -104,7 +104,7 @@ export function withImports(
 export function answeredAt({ subject, reached }: Spot): Result {
   return {
     status: 'ok',
-    summary: subject ? `In ${subject.name}.` : 'Outside any proof.',
+    summary: subject ? `In ${subject.name}.` : 'At the top level.',
     checked: checkedBy(reached),
     notices: noticesOf(reached),
   };

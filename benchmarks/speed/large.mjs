@@ -1,0 +1,130 @@
+// Large real files and libraries, against the compiler and its tools.
+import { readFileSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
+import { dirname, join } from 'node:path';
+import { Document } from '../../dist/src/syntax/document.js';
+import { titleOf } from '../../dist/src/syntax/names.js';
+import { fromBuffer } from '../../dist/src/syntax/source.js';
+import { libraryFiles } from '../lib/corpus.mjs';
+import { median, medianOf, row, succeeding, time, timeProgram, withServer, withTree } from './measure.mjs';
+
+function installed(prover, name) {
+  const file = libraryFiles(prover).find((each) => each.name === name);
+  if (!file) throw new Error(`${name} is not installed for Rocq ${prover.version}.`);
+  return file.path;
+}
+
+/** The seconds that `coqc -time` gave to the sentences between two offsets, in milliseconds. */
+function spent(timings, from, to) {
+  const entries = [...timings.matchAll(/^Chars (\d+) - \d+ .* ([\d.]+) secs/gm)];
+  return entries.reduce((sum, [, start, seconds]) => sum + (start >= from && start < to ? seconds * 1000 : 0), 0);
+}
+
+/** On a new server each time, once it has listed its tools. */
+const cold = (root, prover, tool, args) =>
+  withServer(root, { prover }, ({ call }) => time(() => succeeding(call(tool, args))));
+
+export function ranalysis(prover, rounds) {
+  const content = readFileSync(installed(prover, 'stdlib/Reals/Ranalysis5.v'));
+  const { proofs } = new Document(fromBuffer(content));
+  const [first, last] = [proofs[0], proofs.at(-1)];
+  const file = 'Copy.v';
+  return withTree({ [file]: content }, async (root) => {
+    const [compiling, reaching, checking] = [[], [], []];
+    let timings;
+    for (let round = 0; round < rounds; round++) {
+      const { ms, stdout } = timeProgram(prover, 'coqc', ['-time', file], root);
+      compiling.push(ms);
+      timings = stdout;
+      reaching.push(await cold(root, prover, 'open_goals', { file, line: last.body[0].line }));
+      checking.push(await cold(root, prover, 'check_file', { file }));
+    }
+    const coqc = median(compiling);
+    return withServer(root, { prover }, async ({ call }) => {
+      await succeeding(call('check_file', { file }));
+      const unchanged = await medianOf(9, () => time(() => succeeding(call('check_file', { file }))));
+      const start = { line: first.body[0].line - 1, character: 0 };
+      const edit = (round) => ({ file, edits: [{ range: { start, end: start }, newText: `do ${round} idtac.\n` }] });
+      const editing = await medianOf(9, (round) => time(() => succeeding(call('edit_file', edit(round)))));
+      const own = spent(timings, first.statement.start, first.terminator.end);
+      return [
+        row('First goal of the last lemma of `Ranalysis5.v`, cold', median(reaching), '`coqc`', coqc, 0.4),
+        row('`check_file` on `Ranalysis5.v`, cold', median(checking), '`coqc`', coqc, 1.2),
+        row('The same, unchanged', unchanged, '`coqc`', coqc, 0.01),
+        row('`edit_file` in its first proof', editing, "the proof's own time + 50 ms", own + 50, 1),
+      ];
+    });
+  });
+}
+
+export function finMaps(prover) {
+  const content = readFileSync(installed(prover, 'stdpp/fin_maps.v'));
+  const last = new Document(fromBuffer(content)).proofs.findLast(
+    ({ blocks }) => blocks.length === 1 && blocks[0].name === 'theorems',
+  );
+  const upToThere = Buffer.concat([content.subarray(0, last.statement.start), Buffer.from('\nEnd theorems.\n')]);
+  return withTree({ 'Copy.v': content, 'Prefix.v': upToThere }, async (root) => {
+    const coqc = timeProgram(prover, 'coqc', ['Prefix.v'], root).ms;
+    const position = { line: last.statement.source.lineOf(last.statement.end) - 1, character: 10_000 };
+    const reaching = await cold(root, prover, 'open_goals', { file: 'Copy.v', name: titleOf(last), position });
+    return [
+      row(
+        'First goal of the last lemma of `Section theorems` in `fin_maps.v`, cold',
+        reaching,
+        '`coqc` up to there',
+        coqc,
+        0.3,
+      ),
+    ];
+  });
+}
+
+export async function project(prover) {
+  const folder = dirname(installed(prover, 'stdpp/base.v'));
+  const files = {};
+  const add = (name) => {
+    if (`${name}.v` in files) return;
+    const text = readFileSync(join(folder, `${name}.v`), 'utf8');
+    files[`${name}.v`] = text.replaceAll('From stdpp ', 'From Copy ').replace(/\bstdpp\.(?=[a-z])/g, 'Copy.');
+    for (const [, names] of text.matchAll(/From stdpp Require (?:Import |Export )?([\w\s]+)\./g))
+      names.split(/\s+/).forEach(add);
+  };
+  ['fin_sets', 'vector', 'lexico'].forEach(add);
+  const count = Object.keys(files).length;
+  files._CoqProject = `-Q . Copy\n-arg -w -arg -all\n${Object.keys(files).join('\n')}\n`;
+
+  const make = await withTree(files, async (root) => {
+    timeProgram(prover, 'coq_makefile', ['-f', '_CoqProject', '-o', 'Makefile'], root);
+    const build = () => timeProgram(prover, 'make', [`-j${availableParallelism()}`], root).ms;
+    return { cold: build(), unchanged: await medianOf(5, build) };
+  });
+  return withTree(files, (root) =>
+    withServer(root, { prover }, async ({ call }) => {
+      const check = () => time(() => succeeding(call('check_project')));
+      return [
+        row(`\`check_project\` on ${count} files of stdpp, cold`, await check(), '`make -j`', make.cold, 1.1),
+        row('The same, unchanged', await medianOf(5, check), "`make`'s no-op", make.unchanged, 1),
+      ];
+    }),
+  );
+}
+
+export async function admits(prover, rounds) {
+  const folder = dirname(dirname(installed(prover, 'stdlib/Lists/List.v')));
+  const paths = libraryFiles(prover).flatMap(({ library, path }) => (library === 'stdlib' ? [path] : []));
+  const coqwc = await medianOf(rounds, () => timeProgram(prover, 'coqwc', paths, folder).ms);
+  const repeats = [];
+  const first = await medianOf(rounds, () =>
+    withServer(folder, { prover }, async ({ call }) => {
+      await call('server_status');
+      const list = () => time(() => succeeding(call('list_admits')));
+      const ms = await list();
+      repeats.push(await medianOf(5, list));
+      return ms;
+    }),
+  );
+  return [
+    row('`list_admits` over the standard library', first, '`coqwc`', coqwc, 2),
+    row('The same, repeated', median(repeats), '`coqwc`', coqwc, 0.2),
+  ];
+}

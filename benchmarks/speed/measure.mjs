@@ -1,0 +1,78 @@
+// Clocks, and the temporary projects that they time.
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { startServer } from '../../scripts/lib/client.mjs';
+import { run } from '../../scripts/lib/provers.mjs';
+
+export const SAMPLES = 200;
+
+export async function time(work) {
+  const start = performance.now();
+  await work();
+  return performance.now() - start;
+}
+
+export function median(values) {
+  return values.toSorted((a, b) => a - b)[values.length >> 1];
+}
+
+/** The median of what `sample` returns, after a quarter as many rounds to warm up. */
+export async function medianOf(count, sample) {
+  const values = [];
+  for (let round = 0; round < count + (count >> 2); round++) values.push(await sample(round));
+  return median(values.slice(-count));
+}
+
+/** The median times of several pieces of work, taken in alternating blocks so that drift hits them alike. */
+export async function medianTimes(count, ...works) {
+  const block = Math.min(count, 50);
+  const values = works.map(() => []);
+  for (let round = 0; round < count * 2; round += block) {
+    for (const [index, work] of works.entries()) {
+      for (let step = 0; step < block; step++) values[index].push(await time(() => work(round + step)));
+    }
+  }
+  return values.map((each) => median(each.slice(-count)));
+}
+
+/** A figure is worth nothing if the call did not do its work. */
+export async function succeeding(answer) {
+  const result = await answer;
+  if (result.status !== 'ok') throw new Error(`A timed call failed: ${result.text}`);
+  return result;
+}
+
+export function timeProgram(prover, program, args, cwd) {
+  const start = performance.now();
+  const { ok, stdout, stderr } = run(prover, program, args, cwd);
+  if (!ok) throw new Error(`${program} ${args.join(' ')} failed: ${stderr}`);
+  return { ms: performance.now() - start, stdout };
+}
+
+export async function withTree(files, use) {
+  const root = realpathSync(mkdtempSync(join(tmpdir(), 'quarry-bench-')));
+  for (const [name, content] of Object.entries(files)) {
+    mkdirSync(dirname(join(root, name)), { recursive: true });
+    writeFileSync(join(root, name), content);
+  }
+  try {
+    return await use(root);
+  } finally {
+    rmSync(root, { recursive: true, force: true });
+  }
+}
+
+export async function withServer(root, options, use) {
+  const server = await startServer(root, options);
+  try {
+    return await use(server);
+  } finally {
+    await server.close();
+  }
+}
+
+/** `target` bounds `ours / baseline`. */
+export function row(work, ours, against, baseline, target, unit = 'ms') {
+  return { work, ours, against, baseline, target, unit };
+}

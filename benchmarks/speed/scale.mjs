@@ -1,0 +1,84 @@
+// Start-up, and whether cost grows faster than the work: each measurement at one size and at ten times that.
+import { fileURLToPath } from 'node:url';
+import { startServer } from '../../scripts/lib/client.mjs';
+import { median, medianOf, row, succeeding, time, withServer, withTree } from './measure.mjs';
+import { freshTactic } from './warm.mjs';
+
+export function startUp(prover) {
+  const empty = [process.execPath, fileURLToPath(new URL('empty-server.mjs', import.meta.url))];
+  return withTree({}, async (root) => {
+    const [ours, theirs] = [[], []];
+    for (let round = 0; round < 11; round++) {
+      for (const [times, argv] of [
+        [ours, undefined],
+        [theirs, empty],
+      ]) {
+        const start = performance.now();
+        const server = await startServer(root, { prover, argv });
+        times.push(performance.now() - start);
+        await server.close();
+      }
+    }
+    return [row('Start to `tools/list`', median(ours), 'an empty SDK server', median(theirs), 1.2)];
+  });
+}
+
+const LAST = 'Lemma t : forall n m : nat, n + m = m + n.\nProof.\nAdmitted.\n';
+
+function longFile(prover, lines) {
+  const lemma = (index) => `Lemma l${index} : forall n : nat, n = n.\nProof.\n  intros n. reflexivity.\nQed.\n\n`;
+  const file = 'Long.v';
+  const text = Array.from({ length: lines / 5 }, (_, index) => lemma(index)).join('') + LAST;
+  return withTree({ [file]: text }, (root) =>
+    withServer(root, { prover }, async ({ call }) => {
+      const timed = (tool, args) => time(() => succeeding(call(tool, { file, ...args })));
+      return {
+        'First goal of the last lemma, cold': await timed('focus_proof', { name: 't' }),
+        'Warm `try_step`': await medianOf(40, () => timed('try_step', { name: 't', tactic: freshTactic() })),
+        'Warm `insert_tactic`': await medianOf(12, () =>
+          timed('insert_tactic', { name: 't', tactic: freshTactic(), body: true }),
+        ),
+        '`check_file`, first': await timed('check_file'),
+        '`check_file`, unchanged': await medianOf(5, () => timed('check_file')),
+      };
+    }),
+  );
+}
+
+function wideRepository(prover, roots) {
+  const files = { 'r0/Last.v': LAST };
+  for (let root = 0; root < roots; root++) {
+    files[`r${root}/_CoqProject`] = `-Q . R${root}\n${root > 0 ? '-Q ../r0 R0\n' : ''}`;
+    for (let index = 0; index < 100; index++) {
+      const needed = index > 0 ? `Require R${root}.M${index >> 1}.\n` : root > 0 ? 'Require R0.M0.\n' : '';
+      files[`r${root}/M${index}.v`] = needed + LAST;
+    }
+  }
+  return withTree(files, (root) =>
+    withServer(root, { prover }, async ({ call }) => {
+      const timed = (tool, args) => time(() => succeeding(call(tool, args)));
+      return {
+        'Warm `try_step`': await medianOf(40, () =>
+          timed('try_step', { file: 'r0/Last.v', name: 't', tactic: freshTactic() }),
+        ),
+        '`list_admits`, first': await timed('list_admits'),
+        '`list_admits`, repeated': await medianOf(5, () => timed('list_admits')),
+        '`project_graph`': await medianOf(4, () => timed('project_graph')),
+      };
+    }),
+  );
+}
+
+export async function scale(prover) {
+  const compare = (small, large, size, against) =>
+    Object.keys(small).map((work) => row(`${work}, ${size}`, large[work], against, small[work], 10));
+  return [
+    ...compare(await longFile(prover, 2000), await longFile(prover, 20_000), '20,000 lines', '2,000 lines'),
+    ...compare(
+      await wideRepository(prover, 5),
+      await wideRepository(prover, 50),
+      '5,000 files in 50 roots',
+      '500 files in 5 roots',
+    ),
+  ];
+}
