@@ -5,6 +5,7 @@ import { isOpaque, type Item } from '../syntax/document.js';
 import { unknownName } from '../syntax/errors.js';
 import { isRequire } from '../syntax/imports.js';
 import { identifiers } from '../syntax/sentence.js';
+import { blockInTheWay } from './blocks.js';
 import type { Stop } from './runner.js';
 
 const UNREADABLE =
@@ -15,6 +16,8 @@ export class Consequences {
   readonly #missing = new Set<string>();
   /** Names whose bodies were replaced by admits. */
   readonly #hollow = new Set<string>();
+  /** Sections and modules whose own `End` failed. */
+  readonly #unended = new Set<string>();
   readonly #missingSymbols: string[] = [];
   #missingLibrary = false;
   #missingProgram = false;
@@ -33,6 +36,8 @@ export class Consequences {
       return;
     }
     if (!message.includes('already exists')) for (const name of declaredNames(statement)) this.#missing.add(name);
+    const block = item.blocks.at(-1);
+    if (block?.closer === statement) this.#unended.add(block.name);
     this.#missingLibrary ||= isRequire(statement);
     this.#missingProgram ||= isProgram(statement);
     if (/^(?:Notation|Infix|Reserved|Tactic)$/.test(statement.keyword)) {
@@ -42,7 +47,12 @@ export class Consequences {
     }
   }
 
+  leftOpen(block: string): boolean {
+    return this.#unended.has(block);
+  }
+
   explains({ kind, statement }: Item, { sentence, message }: Stop): boolean {
+    if (this.leftOpen(blockInTheWay(message) ?? '')) return true;
     const unknown = unknownName(message);
     if (unknown) return this.#missingLibrary || unknown.split('.').some((part) => this.#missing.has(part));
     if (

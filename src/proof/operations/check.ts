@@ -8,6 +8,7 @@ import { endOf, isFinished, type Item, type Proof } from '../../syntax/document.
 import { titleOf } from '../../syntax/names.js';
 import type { Sentence } from '../../syntax/sentence.js';
 import { analyse, isLateTerm, type Setback, upTo } from '../analysis.js';
+import { blockInTheWay, forceEnd } from '../blocks.js';
 import { Consequences } from '../consequences.js';
 import { obligationName, unsolvedObligations } from '../obligations.js';
 import { admit, reach } from '../reach.js';
@@ -83,7 +84,7 @@ class Checker {
     if (item.kind === 'command') {
       if (run.failure) await this.#report(item, [{ stop: run.failure, before: { state, focus: [], margin: '' } }]);
       else this.#consequences.succeeded();
-      this.state = run.state;
+      this.state = run.failure && item.statement.keyword === 'End' ? await forceEnd(runner, state, item) : run.state;
       return;
     }
 
@@ -137,12 +138,13 @@ class Checker {
       );
     const probe = await runner.run(state, 'End rocq_quarry_probe.');
     if (/nothing to end/.test(probe.failure?.message ?? '')) return;
-    const open = /has name (\S+?)\.?$/.exec(probe.failure?.message ?? '')?.[1];
+    const open = blockInTheWay(probe.failure?.message ?? '') ?? '';
+    if (this.#consequences.leftOpen(open)) return void this.#suppressed++;
     const opener = items.findLast(
       ({ statement }) =>
-        /^(?:Section|Module)$/.test(statement.keyword) && statement.code.split(/[ .(:<]/).includes(open ?? ''),
+        /^(?:Section|Module)$/.test(statement.keyword) && statement.code.split(/[ .(:<]/).includes(open),
     );
-    complain(`The section or module ${open ?? ''} needs to be closed with \`End ${open ?? ''}.\``, opener?.statement);
+    complain(`The section or module ${open} needs to be closed with \`End ${open}.\``, opener?.statement);
   }
 
   result(): Result {
