@@ -1,5 +1,5 @@
 // Many callers over many roots, under a memory budget and a rain of faults.
-import { mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -38,6 +38,7 @@ export async function endurance(prover, sizes, say) {
   clearInterval(reports);
   gauge.stop();
   await server.close();
+  writeFileSync(join(folder, 'server.stderr'), server.stderr());
 
   const left = () => [
     ...[...gauge.seen.values()].filter(isRunning).map(({ name, pid }) => `${name} ${pid}`),

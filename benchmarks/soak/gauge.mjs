@@ -20,19 +20,20 @@ export class Gauge {
       const children = descendants(pid);
       for (const child of children) this.seen.set(child.pid, child);
       // The one Node child is the server's reaper.
-      const provers = children.filter(({ name }) => name !== 'node');
+      const provers = children.filter(({ name, state }) => name !== 'node' && state !== 'Z');
       this.#samples.push({
         at: performance.now(),
         progress: progress(),
         node: residentMb(pid),
+        count: provers.length,
         provers: provers.reduce((total, child) => total + residentMb(child.pid), 0),
       });
     }, SAMPLE_MS);
   }
 
   get latest() {
-    const { node = 0, provers = 0 } = this.#samples.at(-1) ?? {};
-    return `Node ${node.toFixed()} MB, provers ${provers.toFixed()} MB`;
+    const { node = 0, provers = 0, count = 0 } = this.#samples.at(-1) ?? {};
+    return `Node ${node.toFixed()} MB, ${count} provers ${provers.toFixed()} MB`;
   }
 
   stop() {

@@ -15,8 +15,13 @@ export function isSuspended(pid: number): boolean {
   return /\) [Tt] [^)]*$/.test(proc(pid, 'stat'));
 }
 
-/** The process and its descendants. */
-export function family(pid: number): number[] {
+/** Descendants included. */
+export function residentBytes(pid: number): number {
+  const kilobytes = (each: number): number => Number(/^VmRSS:\s*(\d+)/m.exec(proc(each, 'status'))?.[1] ?? 0);
+  return family(pid).reduce((total, each) => total + kilobytes(each) * 1024, 0);
+}
+
+function family(pid: number): number[] {
   const children = proc(pid, `task/${pid}/children`).match(/\d+/g) ?? [];
   return [pid, ...children.flatMap((child) => family(Number(child)))];
 }

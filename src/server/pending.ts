@@ -28,13 +28,19 @@ export class Calls {
   async answer(request: Request, signal: AbortSignal, onProgress: (progress: Progress) => void): Promise<Result> {
     const deadline = performance.now() + this.toolbox.settings.replyWithinMs;
     const key = JSON.stringify([request.tool.name, request.args]);
+    const wait = (work: Work): Promise<Result> => this.#await(key, request, work, deadline, signal, onProgress);
     const joined = this.#take(key);
-    if (joined) {
-      const result = await this.#await(key, request, joined, deadline, signal, onProgress);
-      // An edit is reported whatever has happened since; any other result only if it still holds.
-      if (result.status === 'pending' || joined.written() || joined.current()) return result;
+    if (!joined) return wait(this.#start(request));
+    // An edit is reported whatever has happened since; any other result only if it still holds.
+    const holds = (): boolean => joined.written() || joined.current();
+    if (holds()) {
+      const result = await wait(joined);
+      if (result.status === 'pending' || holds()) return result;
     }
-    return this.#await(key, request, this.#start(request), deadline, signal, onProgress);
+    // An obsolete edit must not write beside its successor. An obsolete read first hands over the builds that they share.
+    const retire = (): void => joined.controller.abort(new Fault('cancelled', 'The call was started again.'));
+    if (edits(request.tool)) retire();
+    return wait(this.#start(request)).finally(retire);
   }
 
   abandon(): void {

@@ -4,15 +4,16 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import PQueue from 'p-queue';
 import pidusage from 'pidusage';
 import type { Custodian } from '../process/custodian.js';
-import { family } from '../process/inspect.js';
+import { residentBytes } from '../process/inspect.js';
 import type { Station } from './station.js';
 
 const MB = 1024 * 1024;
 const SAMPLE_MS = 250;
-/** What a prover is assumed to need until it has been measured at rest. */
+/** What a prover is assumed to need until it has been measured at rest, or has had time to load its libraries. */
 const NEW_PROVER = 250 * MB;
+const LOADING_MS = 3000;
 /** A root between two calls of one agent is not yet idle, unless another has waited long for room. */
-const IDLE_AFTER_MS = 150;
+const IDLE_AFTER_MS = 500;
 const PATIENCE_MS = 3000;
 
 export class MemoryGovernor {
@@ -20,6 +21,7 @@ export class MemoryGovernor {
   #sizes = new Map<number, number>();
   /** The size of each prover when it was first seen idle. */
   readonly #restingSizes = new Map<number, number>();
+  readonly #firstSeen = new Map<number, number>();
   readonly #entrance = new PQueue({ concurrency: 1 });
   readonly #timer = setTimeout(() => this.#tick(), SAMPLE_MS).unref();
 
@@ -38,18 +40,27 @@ export class MemoryGovernor {
 
   /** Waits until there is room for the station's first prover, and then calls `start` at once. */
   async admit<T>(station: Station, signal: AbortSignal, start: () => Promise<T>): Promise<T> {
-    if (station.pids.length > 0 || station.serving > 0) return start();
+    const isInside = (): boolean => station.pids.length > 0 || station.serving > 0;
+    if (isInside()) return start();
     const { started } = await this.#entrance.add(async () => {
-      for (const since = performance.now(); this.#expected() + NEW_PROVER > this.#budget;) {
+      for (const since = performance.now(); !isInside() && this.#expected() + NEW_PROVER > this.#budget;) {
+        signal.throwIfAborted();
         const [idlest] = this.#idle();
-        const now = performance.now();
-        if (idlest && (now - idlest.lastUsed > IDLE_AFTER_MS || now - since > PATIENCE_MS)) await idlest.stop();
+        if (idlest && this.#mustYield(idlest, since)) await idlest.stop();
         else if (idlest ?? this.stations().some(({ serving }) => serving > 0)) await sleep(20, undefined, { signal });
         else break;
       }
       return { started: start() };
     });
     return started;
+  }
+
+  /** Room that is only set aside for provers that are loading is soon free, so no root in use is stopped for it. */
+  #mustYield({ lastUsed }: Station, waitingSince: number): boolean {
+    const now = performance.now();
+    const full = sum([...this.custodian.pids].map((pid) => this.#sizes.get(pid) ?? 0)) + NEW_PROVER > this.#budget;
+    if (!full) return now - lastUsed > LOADING_MS;
+    return now - lastUsed > IDLE_AFTER_MS || now - waitingSince > PATIENCE_MS;
   }
 
   /** Idle provers do not grow, so after one last look they are left alone. */
@@ -66,7 +77,9 @@ export class MemoryGovernor {
   async #enforce(): Promise<void> {
     const pids = [...this.custodian.pids];
     this.#sizes = new Map(await Promise.all(pids.map(async (pid) => [pid, await measure(pid)] as const)));
-    for (const pid of this.#restingSizes.keys()) if (!this.#sizes.has(pid)) this.#restingSizes.delete(pid);
+    for (const pid of pids) if (!this.#firstSeen.has(pid)) this.#firstSeen.set(pid, performance.now());
+    for (const record of [this.#restingSizes, this.#firstSeen])
+      for (const pid of record.keys()) if (!this.#sizes.has(pid)) record.delete(pid);
     const size = (pid: number): number => this.#sizes.get(pid) ?? 0;
     let excess = sum(pids.map(size)) - this.#budget;
 
@@ -106,8 +119,9 @@ export class MemoryGovernor {
 
   #expected(): number {
     const starting = this.stations().filter(({ serving, pids }) => serving > 0 && pids.length === 0).length;
-    const expected = (pid: number): number =>
-      Math.max(this.#sizes.get(pid) ?? 0, this.#restingSizes.has(pid) ? 0 : NEW_PROVER);
+    const isLoaded = (pid: number): boolean =>
+      this.#restingSizes.has(pid) || performance.now() - (this.#firstSeen.get(pid) ?? Infinity) > LOADING_MS;
+    const expected = (pid: number): number => Math.max(this.#sizes.get(pid) ?? 0, isLoaded(pid) ? 0 : NEW_PROVER);
     return starting * NEW_PROVER + sum([...this.custodian.pids].map(expected));
   }
 }
@@ -116,8 +130,10 @@ function sum(values: readonly number[]): number {
   return values.reduce((total, value) => total + value, 0);
 }
 
-/** Resident bytes, descendants included. A process that has just gone counts for nothing. */
+/** Resident bytes. A process that has just gone counts for nothing. */
 async function measure(pid: number): Promise<number> {
-  const samples = await Promise.allSettled(family(pid).map((each) => pidusage(each, { maxage: SAMPLE_MS })));
-  return sum(samples.map((sample) => (sample.status === 'fulfilled' ? sample.value.memory : 0)));
+  // On Linux pidusage caches file descriptors and can close one twice, by which time it is someone else's pipe.
+  if (process.platform === 'linux') return residentBytes(pid);
+  const [sample] = await Promise.allSettled([pidusage(pid)]);
+  return sample.status === 'fulfilled' ? sample.value.memory : 0;
 }

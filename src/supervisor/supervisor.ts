@@ -11,6 +11,7 @@ import type { Errand } from './thread.js';
 import { type Claim, Turns } from './turns.js';
 
 const MOST_WAITING_CALLS = 256;
+const MOST_STATIONS = 1024;
 
 export class Supervisor {
   readonly #stations = new Map<string, Station>();
@@ -92,9 +93,23 @@ export class Supervisor {
   }
 
   #stationOf({ folder, watched }: Root): Station {
-    const station = this.#stations.get(folder) ?? new Station(folder, this.surroundings);
-    this.#stations.set(folder, station);
+    const station = this.#stations.get(folder) ?? this.#open(folder);
     station.watch(watched);
+    return station;
+  }
+
+  #open(folder: string): Station {
+    if (this.#stations.size >= MOST_STATIONS) {
+      const [idlest] = [...this.#stations.values()]
+        .filter(({ calls }) => calls === 0)
+        .sort((a, b) => a.lastUsed - b.lastUsed);
+      if (idlest) {
+        this.#stations.delete(idlest.folder);
+        void idlest.stop();
+      }
+    }
+    const station = new Station(folder, this.surroundings);
+    this.#stations.set(folder, station);
     return station;
   }
 }

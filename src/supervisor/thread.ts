@@ -4,6 +4,7 @@ import { mkdtempSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { LRUCache } from 'lru-cache';
 import { Piscina } from 'piscina';
 import type { Environment } from '../messages/environment.js';
 import { Fault } from '../messages/fault.js';
@@ -16,6 +17,7 @@ import type { Custodian } from '../process/custodian.js';
 const MOST_SILENT_CHECKS = 15;
 const CHECK_MS = 1000;
 const STOP_PATIENCE_MS = 1000;
+const MOST_FILES = 64;
 
 /** The thread ended before it answered, so the request can be sent again. */
 export class ThreadLost extends Error {
@@ -40,7 +42,7 @@ export class Thread {
   readonly #scratch: string;
   readonly #errands = new Map<number, { errand: Errand; fail: (error: ThreadLost) => void }>();
   /** The environment that the thread was last sent for each file. */
-  readonly #sent = new Map<string, string>();
+  readonly #sent = new LRUCache<string, string>({ max: MOST_FILES });
   readonly #watchdog: NodeJS.Timeout;
   #silentChecks = 0;
   #nextId = 0;

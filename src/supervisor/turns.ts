@@ -1,5 +1,6 @@
 // Gives a file's requests to its worker one at a time, and stops reads that an edit has made obsolete.
 
+import { once } from 'node:events';
 import { Fault } from '../messages/fault.js';
 
 /** A read that is nearly done is cheaper to finish than to repeat. */
@@ -34,12 +35,14 @@ export class Turns {
     const cancel = (): void => controller.abort(signal.reason);
     signal.addEventListener('abort', cancel);
 
-    const done = (ahead.at(-1)?.over ?? Promise.resolve()).then(() => {
+    const free = Promise.all(ahead.slice(-1).map(({ over }) => over));
+    // A call that is cancelled while it waits leaves at once, but those behind it still wait for those ahead.
+    const done = Promise.race([free, once(controller.signal, 'abort')]).then(() => {
       clearTimeout(timer);
       controller.signal.throwIfAborted();
       return work(controller.signal);
     });
-    const turn = { ...claim, controller, over: Promise.allSettled([done]) };
+    const turn = { ...claim, controller, over: Promise.allSettled([free, done]).then(() => undefined) };
     this.#queues.set(claim.file, [...ahead, turn]);
     try {
       return await done;
