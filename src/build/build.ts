@@ -1,13 +1,14 @@
 // Brings compiled files up to date with today's sources, across roots.
 
 import { readFileSync, rmSync, type Stats } from 'node:fs';
-import { Fault } from '../messages/fault.js';
+import { Fault, isFault } from '../messages/fault.js';
 import { type Diagnostic, isError, type Progress } from '../messages/result.js';
 import { digestOf, stampOf, statOf } from '../project/evidence.js';
 import { isAdoptable, isOfVersion } from './adoption.js';
+import { errorAt } from './compiler-output.js';
 import { type Compiler, install } from './compiler.js';
-import type { Dune } from './dune.js';
-import { type Graph, remember, sources, type Unit } from './graph.js';
+import type { Dune, DuneRun } from './dune.js';
+import { type Graph, hasNoSource, type Links, remember, sources, type Unit } from './graph.js';
 import type { Blocked, Ledger } from './ledger.js';
 
 export type Verdict = { compiled: Stats } | Blocked | { stale: true };
@@ -40,6 +41,7 @@ export class Build {
   readonly notices: string[] = [];
   readonly #inputs = new Map<Unit, Promise<Inputs | Blocked | { stale: true }>>();
   readonly #verdicts = new Map<Unit, Promise<Verdict>>();
+  readonly #generated = new Map<string, Promise<DuneRun>>();
   #done = 0;
 
   constructor(
@@ -59,6 +61,26 @@ export class Build {
     // Every job settles before a fault is passed on, so that none goes unobserved.
     await Promise.allSettled(verdicts);
     return new Map(await Promise.all(verdicts));
+  }
+
+  /** Whether the outcome rests on dune rules, whose inputs no evidence covers. */
+  get usedRules(): boolean {
+    return this.#generated.size > 0;
+  }
+
+  /** Has dune refresh the generated libraries among the links. Undefined means that all is well. */
+  async generate({ file, toolchain }: Unit, { generated }: Links): Promise<Blocked | { stale: true } | undefined> {
+    for (const { output, workspace, line } of generated) {
+      if (this.order.dryRun) return { stale: true };
+      const { succeeded, errors } = await remember(this.#generated, output, () =>
+        this.services.dune.build(workspace, toolchain, output, true, this.order.signal),
+      );
+      if (succeeded) continue;
+      if (!errors.some(({ message }) => /Don't know how to build|No rule found/.test(message)))
+        return { culprit: errors[0]?.file ?? file, diagnostics: errors };
+      return { culprit: file, diagnostics: [errorAt(file, line, hasNoSource(output))] };
+    }
+    return undefined;
   }
 
   #verdict(unit: Unit): Promise<Verdict> {
@@ -87,6 +109,8 @@ export class Build {
         else if ('compiled' in state) foreign.set(needed.output, state.compiled);
         else return state;
       }
+      const obstacle = await this.generate(unit, links);
+      if (obstacle) return obstacle;
       for (const path of links.prebuilt) {
         const stats = this.graph.evidence.stat(path);
         if (stats) foreign.set(path, stats);
@@ -139,7 +163,15 @@ export class Build {
     if (!unit.theory) return this.#compile(unit, inputs, record);
     // dune does not see a library reached through `flags` change, but does see a product go missing.
     if (present && present.mtimeMs < newestInput) rmSync(unit.output, { force: true });
-    return record(await this.#askDune(unit, unit.theory.workspace, present));
+    try {
+      return record(await this.#askDune(unit, unit.theory.workspace, present));
+    } catch (error) {
+      // The dune that holds the lock may be watching, and have done the work.
+      const theirs = isFault(error, 'build_locked') && statOf(unit.output);
+      const configuredAt = unit.theory.files.map((path) => statOf(path)?.ctimeMs ?? 0);
+      if (!theirs || !(await this.#adoptable(unit, theirs, Math.max(newestInput, ...configuredAt)))) throw error;
+      return record({ compiled: theirs });
+    }
   }
 
   async #adoptable(unit: Unit, present: Stats, newestInput: number): Promise<boolean> {
@@ -219,5 +251,5 @@ async function describeCycle(graph: Graph, cycle: readonly Unit[]): Promise<Bloc
   if (!first) throw new Error('A cycle has a member.');
   const line = (await graph.links(first)).units.find(({ unit }) => unit === second)?.line ?? 1;
   const message = `Import cycle: ${[...cycle, first].map(({ module }) => module.join('.')).join(' -> ')}. Remove one of these imports.`;
-  return { culprit: first.file, diagnostics: [{ file: first.file, line, column: 1, severity: 'error', message }] };
+  return { culprit: first.file, diagnostics: [errorAt(first.file, line, message)] };
 }

@@ -5,6 +5,10 @@ import type { Diagnostic } from '../messages/result.js';
 const PLACE = /^File "(.*)", line (\d+), characters (-?\d+)-/;
 const SEVERITY = /^(Error|Warning):\s*/;
 
+export function errorAt(file: string, line: number, message: string): Diagnostic {
+  return { file, line, column: 1, severity: 'error', message };
+}
+
 /** `locate` turns a path as printed into the user's file. A message without a place is put in `file`. */
 export function readDiagnostics(
   output: string,

@@ -9,7 +9,7 @@ import { type Diagnostic, isError } from '../messages/result.js';
 import { lastLines } from '../process/child.js';
 import { statOf } from '../project/evidence.js';
 import { withArguments } from '../project/toolchain.js';
-import { readDiagnostics } from './compiler-output.js';
+import { errorAt, readDiagnostics } from './compiler-output.js';
 import type { Unit } from './graph.js';
 import type { Jobs } from './jobs.js';
 
@@ -53,8 +53,7 @@ export class Compiler {
           signal,
         );
         const diagnostics = readDiagnostics(output.replaceAll(copy, unit.file), unit.file);
-        if (!accepted && !diagnostics.some(isError))
-          diagnostics.push({ file: unit.file, line: 1, column: 1, severity: 'error', message: lastLines(output) });
+        if (!accepted && !diagnostics.some(isError)) diagnostics.push(errorAt(unit.file, 1, lastLines(output)));
         return use({ accepted, diagnostics, folder, mapping });
       }),
     );

@@ -8,12 +8,13 @@ import type { Command, Flags } from '../messages/environment.js';
 import { Fault } from '../messages/fault.js';
 import { type Diagnostic, isError } from '../messages/result.js';
 import { lastLines } from '../process/child.js';
-import { inBuildFolder, inSourceFolder, type Theory } from '../project/dune-theory.js';
+import { hasModule, inBuildFolder, inSourceFolder, type Theory, theoryOf } from '../project/dune-theory.js';
 import { Evidence, texts } from '../project/evidence.js';
 import { readFlags } from '../project/flags.js';
 import { field, parseSexps } from '../project/sexp.js';
 import { type Toolchain, withArguments } from '../project/toolchain.js';
-import { readDiagnostics } from './compiler-output.js';
+import { sourceFiles } from '../project/walk.js';
+import { errorAt, readDiagnostics } from './compiler-output.js';
 import { CORES, type Jobs } from './jobs.js';
 
 const LOCKED =
@@ -104,14 +105,17 @@ export class Dune {
     const errors = readDiagnostics(stderr, project, (printed) => inSourceFolder(resolve(workspace, printed))).filter(
       isError,
     );
-    if (code !== 0 && errors.length === 0)
-      errors.push({ file: project, line: 1, column: 1, severity: 'error', message: lastLines(stderr) });
+    if (code !== 0 && errors.length === 0) errors.push(errorAt(project, 1, lastLines(stderr)));
     return { succeeded: code === 0, errors };
   }
 
   /** In a build folder of our own, which needs no lock and leaves nothing behind. */
-  async #askFlags({ workspace }: Theory, file: string, toolchain: Toolchain, evidence: Evidence): Promise<Flags> {
-    const target = relative(workspace, file);
+  async #askFlags(theory: Theory, file: string, toolchain: Toolchain, evidence: Evidence): Promise<Flags> {
+    const { workspace } = theory;
+    // dune has no rule for a file that is unsaved or left out, so another of the theory stands in for it.
+    const isKnown = (each: string): boolean =>
+      existsSync(each) && hasModule(theory, each) && theoryOf(each, new Evidence())?.folder === theory.folder;
+    const target = relative(workspace, isKnown(file) ? file : (sourceFiles(theory.folder).find(isKnown) ?? file));
     const { code, stdout, stderr } = await this.jobs.custodian.withFolder((folder) => {
       const command = withArguments(
         duneOf(toolchain),

@@ -6,13 +6,14 @@ import type { Flags, Mapping } from '../messages/environment.js';
 import { Fault } from '../messages/fault.js';
 import type { Diagnostic } from '../messages/result.js';
 import { isWithin } from '../process/paths.js';
-import { inBuildFolder, type Theory } from '../project/dune-theory.js';
+import { inBuildFolder, inSourceFolder, isCompiledInPlace, type Theory, workspaceOf } from '../project/dune-theory.js';
 import { type Evidence, Reading, statOf } from '../project/evidence.js';
-import { logicalName, mappingOf } from '../project/flags.js';
+import { logicalName, mappingOf, preloadedBy } from '../project/flags.js';
 import { type Root, type RootConfig, rootOf } from '../project/root.js';
 import type { Toolchain, Toolchains } from '../project/toolchain.js';
 import { fullName, type Import, importsOf } from '../syntax/imports.js';
 import { fromBuffer, Source } from '../syntax/source.js';
+import { errorAt } from './compiler-output.js';
 import type { Dune } from './dune.js';
 import { installedLoadPath, LoadPaths, type Provided } from './load-path.js';
 
@@ -32,6 +33,8 @@ export interface Links {
   units: { unit: Unit; line: number }[];
   /** Compiled libraries that are not ours to build. */
   prebuilt: string[];
+  /** Those of them in a `_build`, which only dune can tell generated from left over. */
+  generated: { output: string; workspace: string; line: number }[];
   /** The digests of the files that it `Load`s. */
   loaded: string[];
   /** Imports that must not be served, although Rocq might. */
@@ -56,6 +59,8 @@ const FILES_BETWEEN_BREATHS = 64;
 
 export class Graph {
   readonly loadPaths = new LoadPaths();
+  readonly #products = new LoadPaths((folder) => folder);
+  readonly #inPlace = new Map<string, boolean>();
   readonly #roots = new Map<string, Root>();
   readonly #toolchains = new Map<string, Promise<Toolchain>>();
   readonly #units = new Map<string, Promise<Unit>>();
@@ -103,11 +108,13 @@ export class Graph {
     return { order: [...done], cycles };
   }
 
-  async resolve(
-    importer: Unit,
-    imports: readonly Import[],
-    links: Links = { units: [], prebuilt: [], loaded: [], problems: [], missing: [] },
-  ): Promise<Links> {
+  async resolve(importer: Unit, imports: readonly Import[]): Promise<Links> {
+    const links: Links = { units: [], prebuilt: [], generated: [], loaded: [], problems: [], missing: [] };
+    await this.#follow(importer, [...preloadedBy(importer.flags), ...imports], links);
+    return links;
+  }
+
+  async #follow(importer: Unit, imports: readonly Import[], links: Links): Promise<void> {
     for (const wanted of imports) {
       if (wanted.kind === 'Load') {
         await this.#load(importer, wanted, links);
@@ -117,7 +124,6 @@ export class Graph {
       if (candidates.length === 0 && !wanted.optional) links.missing.push(wanted);
       for (const provided of candidates) await this.#link(importer, wanted, provided, links);
     }
-    return links;
   }
 
   #candidates({ flags, toolchain, output }: Unit, wanted: Import): Provided[] {
@@ -130,6 +136,10 @@ export class Graph {
     const exact = own.some(({ module }) => module.join('.') === fullName(wanted));
     const others = exact ? own : own.filter((provided) => provided.output !== output);
     if (others.length > 0) return others;
+    // Rocq would also find what a `_build` keeps of a source that is not there.
+    const inBuild = flags.loadPath.filter(({ folder }) => workspaceOf(folder));
+    const kept = this.#products.resolve(wanted, inBuild).filter((provided) => provided.output !== output);
+    if (kept.length > 0) return kept.map((provided) => ({ ...provided, source: undefined }));
     const installed = this.loadPaths.resolve(wanted, installedLoadPath(toolchain));
     // Only a library that is missing makes it worth watching all that is installed.
     if (installed.length === 0) this.loadPaths.resolve(wanted, installedLoadPath(toolchain), this.evidence);
@@ -139,16 +149,13 @@ export class Graph {
   async #link(importer: Unit, wanted: Import, provided: Provided, links: Links): Promise<void> {
     const { source, output, module, installed } = provided;
     const complain = (message: string): void => {
-      if (!wanted.optional)
-        links.problems.push({ file: importer.file, line: wanted.line, column: 1, severity: 'error', message });
+      if (!wanted.optional) links.problems.push(errorAt(importer.file, wanted.line, message));
     };
     if (!source) {
-      const orphan = !installed && this.#isOwn(output);
-      if (orphan)
-        complain(
-          `${output} has no source any more, and an old .vo is never used. Restore ${output.slice(0, -1)} or remove the import.`,
-        );
-      else links.prebuilt.push(output);
+      const workspace = installed ? undefined : workspaceOf(output);
+      if (workspace) links.generated.push({ output, workspace, line: wanted.line });
+      else if (!installed && this.#isOwn(output)) return complain(hasNoSource(output));
+      links.prebuilt.push(output);
       return;
     }
     const unit = await this.unit(source, undefined, importer);
@@ -188,7 +195,7 @@ export class Graph {
       (inLoadPath?.source ? this.source(inLoadPath.source) : undefined);
     if (!loaded || links.loaded.includes(loaded.digest)) return;
     links.loaded.push(loaded.digest);
-    await this.resolve(
+    await this.#follow(
       importer,
       loaded.imports.map((each) => ({ ...each, line })),
       links,
@@ -200,8 +207,7 @@ export class Graph {
     const toolchain = await remember(this.#toolchains, root.folder, () =>
       this.services.toolchains.of(root, this.evidence),
     );
-    // Without dune, a `_CoqProject` beside the dune files is the next best description.
-    const theory = toolchain.dune || !root.projectFile ? root.theory : undefined;
+    const theory = this.#prefersMake(root, toolchain, file) ? undefined : root.theory;
     const output = `${theory ? inBuildFolder(theory.workspace, file) : file}o`;
     let flags = theory
       ? await this.services.dune.flags(theory, file, toolchain, this.evidence)
@@ -213,6 +219,16 @@ export class Graph {
     return { file, root, toolchain, flags, module: logicalName(flags.loadPath, output), output, theory };
   }
 
+  /** A `_CoqProject` beside the dune files counts where there is no dune, or where `make` is what people run. */
+  #prefersMake({ folder, projectFile, theory }: Root, { dune }: Toolchain, file: string): boolean {
+    if (!projectFile || !theory) return false;
+    if (!dune) return true;
+    return (
+      mappingOf(projectFile.flags.loadPath, file) !== undefined &&
+      remember(this.#inPlace, folder, () => isCompiledInPlace(folder, this.evidence))
+    );
+  }
+
   /** coqc also finds libraries in the folder that it runs in. Our provers run elsewhere, and need to be told. */
   #withCurrentFolder(flags: Flags, { folder }: Root, imports: readonly Import[]): Flags {
     const here: Mapping = { flag: '-Q', folder, name: '' };
@@ -221,6 +237,11 @@ export class Graph {
     );
     return used && !mappingOf(flags.loadPath, folder) ? { ...flags, loadPath: [here, ...flags.loadPath] } : flags;
   }
+}
+
+export function hasNoSource(output: string): string {
+  const source = inSourceFolder(output).slice(0, -1);
+  return `${output} has no source any more, and an old .vo is never used. Restore ${source} or remove the import.`;
 }
 
 export function remember<K, V>(memory: Map<K, V>, key: K, make: () => V): V {

@@ -3,7 +3,7 @@
 import { delimiter, join } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import type { Mapping } from '../messages/environment.js';
-import { inSourceFolder } from '../project/dune-theory.js';
+import { inSourceFolder, sourcesInRules } from '../project/dune-theory.js';
 import { Evidence } from '../project/evidence.js';
 import { nameParts } from '../project/flags.js';
 import type { Toolchain } from '../project/toolchain.js';
@@ -30,6 +30,9 @@ const indices = new LRUCache<string, Index>({ max: 1024 });
 /** A view of load paths that looks at each folder once. */
 export class LoadPaths {
   readonly #seen = new Map<string, Index>();
+
+  /** `sourcesOf` gives the folder to list for one that is mapped. */
+  constructor(private readonly sourcesOf = inSourceFolder) {}
 
   /** Every library that may be meant: one, unless the name is ambiguous. */
   resolve(wanted: Pick<Import, 'from' | 'name'>, loadPath: readonly Mapping[], evidence?: Evidence): Provided[] {
@@ -65,26 +68,36 @@ export class LoadPaths {
     return (index.byStem.get(stem) ?? []).map(({ folders, name }) => ({
       module: [...nameParts(mapping.name), ...folders, stem],
       output: join(mapping.folder, ...folders, `${stem}.vo`),
-      source: name.endsWith('.v') ? join(inSourceFolder(mapping.folder), ...folders, name) : undefined,
+      source: name.endsWith('.v') ? join(this.sourcesOf(mapping.folder), ...folders, name) : undefined,
     }));
   }
 
   #index(mapping: Mapping): Index {
-    const folder = inSourceFolder(mapping.folder);
-    let index = this.#seen.get(folder);
+    let index = this.#seen.get(mapping.folder);
     if (index) return index;
-    index = indices.get(folder);
-    if (!index?.evidence.holds()) {
-      index = { evidence: new Evidence(), byStem: new Map() };
-      for (const found of walk(folder, isName, index.evidence)) {
-        const stem = found.name.replace(/\.vo?$/, '');
-        index.byStem.set(stem, [...(index.byStem.get(stem) ?? []), found]);
-      }
-      indices.set(folder, index);
-    }
-    this.#seen.set(folder, index);
+    const folder = this.sourcesOf(mapping.folder);
+    const key = `${mapping.folder} ${folder}`;
+    index = indices.get(key);
+    if (!index?.evidence.holds()) indices.set(key, (index = indexOf(folder, folder !== mapping.folder)));
+    this.#seen.set(mapping.folder, index);
     return index;
   }
+}
+
+/** With `byDune`, a file that a rule generates counts as a compiled file without a source. */
+function indexOf(folder: string, byDune: boolean): Index {
+  const index: Index = { evidence: new Evidence(), byStem: new Map() };
+  const add = (found: Found): void => {
+    const stem = found.name.replace(/\.vo?$/, '');
+    const namesakes = index.byStem.get(stem) ?? [];
+    if (!namesakes.some(({ folders }) => folders.join() === found.folders.join()))
+      index.byStem.set(stem, [...namesakes, found]);
+  };
+  const all = [...walk(folder, isName, index.evidence)];
+  all.forEach(add);
+  for (const folders of byDune ? new Set([[], ...all.map((found) => found.folders)]) : [])
+    for (const name of sourcesInRules(join(folder, ...folders), index.evidence)) add({ folders, name: `${name}o` });
+  return index;
 }
 
 /** The load path that every file has. Rocq 9 also finds its standard library by short names, and under `Coq`. */

@@ -19,6 +19,8 @@ export interface Prepared {
   needs: Unit[];
   /** While this holds, so does all of the above. */
   evidence: Evidence;
+  /** False if it also rests on dune's rules, so that the next call must ask dune again. */
+  lasting: boolean;
 }
 
 export interface Wish {
@@ -46,7 +48,7 @@ export class Preparation {
     if ('culprit' in prepared) return prepared;
     if (!prepared.evidence.holds())
       throw new Fault('interrupted', `The dependencies of ${wish.file} keep changing. Call again.`);
-    this.#known.set(keyOf(wish), prepared);
+    if (prepared.lasting) this.#known.set(keyOf(wish), prepared);
     return prepared;
   }
 
@@ -74,6 +76,11 @@ export class Preparation {
     );
     const stale = [...verdicts].flatMap(([needed, verdict]) => ('stale' in verdict ? [needed.file] : []));
     for (const verdict of verdicts.values()) if ('culprit' in verdict) return verdict;
+    for (const links of [own, added]) {
+      const obstacle = await build.generate(unit, links);
+      if (obstacle && 'culprit' in obstacle) return obstacle;
+      if (obstacle) stale.push(...links.generated.map(({ output }) => output));
+    }
     if (stale.length > 0)
       throw new Fault(
         'stale_dependency',
@@ -97,7 +104,8 @@ export class Preparation {
     const module = unit.module.map((part) => (isName(part) ? part : `_${part.replace(/\W/g, '_')}`));
     const world = { backend, command, version: unit.toolchain.version, flags: unit.flags, module, libraries };
     const environment = { ...world, id: digestOf(JSON.stringify([world, own.loaded])) };
-    return { unit, environment, extraLibraries: (await librariesOf(added)).libraries, needs, evidence };
+    const { libraries: extraLibraries } = await librariesOf(added);
+    return { unit, environment, extraLibraries, needs, evidence, lasting: !build.usedRules };
   }
 }
 

@@ -1,9 +1,10 @@
 // Finds the dune theory that a file belongs to, and where dune puts what it builds.
 
-import { dirname, join, relative } from 'node:path';
-import { type Evidence, texts } from './evidence.js';
+import { dirname, join, relative, sep } from 'node:path';
+import { Evidence, statOf, texts } from './evidence.js';
 import { ancestors, isWithin } from '../process/paths.js';
-import { field, parseSexps } from './sexp.js';
+import { field, parseSexps, type Sexp } from './sexp.js';
+import { sourceFiles } from './walk.js';
 
 export interface Theory {
   name: string;
@@ -12,6 +13,8 @@ export interface Theory {
   workspace: string;
   /** Whether some of its files have flags of their own. */
   flagsPerFile: boolean;
+  /** Its `modules` field, in dune's language of ordered sets. */
+  modules?: Sexp[];
   /** The files that decide its flags. */
   files: string[];
 }
@@ -38,11 +41,42 @@ export function theoryOf(file: string, evidence: Evidence): Theory | undefined {
       ...inside.flatMap((each) => [join(each, 'dune'), join(each, 'dune-project')]),
       join(workspace, 'dune-workspace'),
     ];
-    return reaches
-      ? { name, folder, workspace, flagsPerFile: field(theory, 'modules_flags') !== undefined, files }
-      : undefined;
+    const flagsPerFile = field(theory, 'modules_flags') !== undefined;
+    return reaches ? { name, folder, workspace, flagsPerFile, modules: field(theory, 'modules'), files } : undefined;
   }
   return undefined;
+}
+
+/** Whether the theory's `modules` field takes in a file of its folder. */
+export function hasModule({ folder, modules = [':standard'] }: Theory, file: string): boolean {
+  const name = relative(folder, file).slice(0, -'.v'.length).replaceAll(sep, '.');
+  const holds = (set: Sexp): boolean => {
+    if (typeof set === 'string') return set === ':standard' || set === name;
+    const minus = set.indexOf('\\');
+    return minus < 0 ? set.some(holds) : holds(set.slice(0, minus)) && !holds(set.slice(minus + 1));
+  };
+  return holds(modules);
+}
+
+/** The names of the `.v` files that the rules of a folder's dune file mention, as targets or otherwise. */
+export function sourcesInRules(folder: string, evidence: Evidence): string[] {
+  const path = join(folder, 'dune');
+  const atoms = (sexp: Sexp): string[] => (typeof sexp === 'string' ? [sexp] : sexp.flatMap(atoms));
+  const rules = parseSexps(texts.get(path, evidence) ?? '', path).filter(([head]) => head === 'rule');
+  return [...new Set(atoms(rules))].filter((atom) => /^[^/%]+\.v$/.test(atom));
+}
+
+/** Whether a theory below `folder` has a `.vo` beside its source. dune refuses to build such a tree. */
+export function isCompiledInPlace(folder: string, evidence: Evidence): boolean {
+  const look = (): boolean => sourceFiles(folder).some((file) => statOf(`${file}o`) && theoryOf(file, new Evidence()));
+  const found = look();
+  evidence.note(`in place ${folder}`, () => look() === found);
+  return found;
+}
+
+/** The workspace whose `_build` holds the path. */
+export function workspaceOf(path: string): string | undefined {
+  return inSourceFolder(path) === path ? undefined : path.slice(0, path.indexOf(CONTEXT));
 }
 
 export function inBuildFolder(workspace: string, path = workspace): string {

@@ -3,6 +3,7 @@
 import { basename, dirname, relative, resolve, sep } from 'node:path';
 import type { Flags, Mapping } from '../messages/environment.js';
 import { isWithin, realPath } from '../process/paths.js';
+import type { Import } from '../syntax/imports.js';
 
 const arities = (count: number, flags: string): [string, number][] => flags.split(/\s+/).map((flag) => [flag, count]);
 
@@ -20,6 +21,9 @@ const ARITY = new Map([
 const INCIDENTAL =
   /^-(?:q|quiet|silent|verbose|time|time-file|profile.*|color|diffs|emacs|bt|vos|vok|noglob|no-glob|dump-glob|o|top|topfile|nI|native-output-dir|native-compiler|async-proofs.*)$/;
 
+const LOADS = /^-(?:l|lv|load-vernac-source.*)$/;
+const REQUIRES = /^-(?:r[ie]|r[ie]?from|require.*|load-vernac-object)$/;
+
 export class FlagError extends Error {}
 
 /** Relative folders are taken from `base`. */
@@ -32,10 +36,19 @@ export function readFlags(words: readonly string[], base: string): Flags {
     const [first = '', name = ''] = values;
     if (flag === '-Q' || flag === '-R') flags.loadPath.push({ flag, folder: realPath(resolve(base, first)), name });
     else if (flag === '-I' || flag === '-include') flags.includes.push(resolve(base, first));
-    else if (/^-(?:l|lv|load-vernac-source.*|coqlib)$/.test(flag)) flags.options.push([flag, resolve(base, first)]);
+    else if (LOADS.test(flag) || flag === '-coqlib') flags.options.push([flag, resolve(base, first)]);
     else if (!INCIDENTAL.test(flag)) flags.options.push([flag, ...values]);
   }
   return flags;
+}
+
+/** What the flags have Rocq load before the first sentence. */
+export function preloadedBy({ options }: Flags): Import[] {
+  return options.flatMap(([flag = '', ...values]): Import[] => {
+    const common = { name: values.at(-1) ?? '', line: 1, optional: false };
+    if (LOADS.test(flag)) return [{ kind: 'Load', ...common }];
+    return REQUIRES.test(flag) ? [{ kind: 'Require', from: values.at(-2), ...common }] : [];
+  });
 }
 
 export function nameParts(name: string): string[] {

@@ -39,6 +39,7 @@ export function badProjectFile(path: string, line: number, problem: string): Fau
 }
 
 function wordsOf(text: string, path: string): Word[] {
+  if (text.includes('\0')) throw badProjectFile(path, 1, 'it is not UTF-8 text (UTF-16, perhaps)');
   const words: Word[] = [];
   let line = 1;
   for (const [token] of text.matchAll(TOKEN)) {

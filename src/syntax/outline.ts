@@ -10,6 +10,7 @@ import type { Bytes } from './source.js';
 const LONGEST_STATEMENT = 500;
 
 export function declarationsOf({ items, source }: Document): Declaration[] {
+  const closers = new Map(items.flatMap(({ blocks }) => blocks.map(({ opener, closer }) => [opener, closer] as const)));
   return items.flatMap((item) => {
     const { statement } = item;
     const [main, ...others] = qualifiedNames(item);
@@ -22,10 +23,11 @@ export function declarationsOf({ items, source }: Document): Declaration[] {
           : [main];
     const text =
       statement.code.length > LONGEST_STATEMENT ? `${statement.code.slice(0, LONGEST_STATEMENT)} …` : statement.code;
+    const closer = closers.get(statement);
     const entry = {
       kind: statement.keyword,
       line: statement.line,
-      end_line: source.lineOf(endOf(item) - 1),
+      end_line: source.lineOf((closer?.end ?? endOf(item)) - 1),
       statement: text,
     };
     return names.flatMap((name) => (name ? [{ name, ...entry }] : []));

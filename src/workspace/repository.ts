@@ -2,7 +2,8 @@
 
 import { setImmediate as breathe } from 'node:timers/promises';
 import { Build } from '../build/build.js';
-import type { Graph, Unit } from '../build/graph.js';
+import { errorAt } from '../build/compiler-output.js';
+import { type Graph, remember, type Unit } from '../build/graph.js';
 import { Fault } from '../messages/fault.js';
 import type { Operations } from '../messages/request.js';
 import {
@@ -15,7 +16,8 @@ import {
   type RootEntry,
   verdict,
 } from '../messages/result.js';
-import { realPath } from '../process/paths.js';
+import { isWithin, realPath } from '../process/paths.js';
+import { hasModule } from '../project/dune-theory.js';
 import { Reading } from '../project/evidence.js';
 import { moduleOf } from '../project/root.js';
 import { sourceFiles } from '../project/walk.js';
@@ -38,7 +40,14 @@ export function filesUnder(call: Call, folder: string): string[] {
   return settings.allow.length > 0 ? files.filter((file) => access.allows(realPath(file))) : files;
 }
 
-/** The files that a project's own build would compile. A root that cannot be read becomes a diagnostic. */
+/** A project file that lists its sources means those alone, as it does to `make`, and dune builds only theories. */
+export function isBuiltByProject({ root: { projectFile, marked }, theory, file }: Unit): boolean {
+  if (theory) return hasModule(theory, file);
+  if (!projectFile) return !marked;
+  return projectFile.listed.length === 0 || projectFile.listed.some((entry) => isWithin(entry, file));
+}
+
+/** A root that cannot be read becomes a diagnostic. */
 export async function unitsUnder(
   call: Call,
   graph: Graph,
@@ -53,11 +62,32 @@ export async function unitsUnder(
       units.push(unit);
     } catch (error) {
       if (!(error instanceof Fault) || error.data.retryable) throw error;
-      if (!troubles.has(error.message))
-        troubles.set(error.message, { file, line: 1, column: 1, severity: 'error', message: error.message });
+      if (!troubles.has(error.message)) troubles.set(error.message, errorAt(file, 1, error.message));
     }
   }
   return { units, diagnostics: [...troubles.values()] };
+}
+
+/** One file's fault becomes a diagnostic, so that the other files are still served. */
+async function forFile(call: Call, file: string, work: () => Promise<Result>): Promise<Result> {
+  try {
+    return await work();
+  } catch (error) {
+    if (!(error instanceof Fault) || call.caller.signal.aborted) throw error;
+    return { status: 'rejected', summary: error.message, diagnostics: [errorAt(file, 1, error.message)] };
+  }
+}
+
+/** The sources below `folder` that a project file lists although they are not there, which stops `make`. */
+function goneUnder(call: Call, folder: string, units: readonly Unit[]): Diagnostic[] {
+  const lists = new Map<string, string[]>();
+  for (const { root, theory } of units)
+    if (root.projectFile && !theory) lists.set(root.projectFile.path, root.projectFile.listed);
+  return [...lists].flatMap(([path, listed]) =>
+    listed
+      .filter((file) => file.endsWith('.v') && isWithin(folder, file) && !call.evidence.stat(file))
+      .map((file) => errorAt(path, 1, `It lists ${file}, which does not exist. Restore the file or remove the entry.`)),
+  );
 }
 
 export async function outline(call: Call, spelling: string, kind?: string, match?: string): Promise<Result> {
@@ -84,7 +114,10 @@ export async function listAdmits(call: Call, project: string | undefined, withGo
   let breathed = performance.now();
   for (const file of files) {
     const found = unproved.get(file, call.evidence) ?? { proofs: [], axioms: [] };
-    const examined = withGoals && found.proofs.length > 0 ? await inspect(call, file, { kind: 'admits' }) : undefined;
+    const examined =
+      withGoals && found.proofs.length > 0
+        ? await forFile(call, file, () => inspect(call, file, { kind: 'admits' }))
+        : undefined;
     for (const proof of found.proofs)
       proofs.push({ ...proof, ...examined?.proofs?.find(({ line }) => line === proof.line) });
     axioms.push(...found.axioms);
@@ -101,13 +134,8 @@ export async function checkProject(call: Call, project: string | undefined): Pro
   return call.persist(async () => {
     const graph = call.graph();
     const found = await unitsUnder(call, graph, folder);
-    // A project file that lists its sources means those alone, as it does to `make`.
-    const units = found.units.filter(
-      ({ root: { projectFile }, theory, file }) =>
-        theory ??
-        (!projectFile?.listed.length ||
-          projectFile.listed.some((entry) => file === entry || file.startsWith(`${entry}/`))),
-    );
+    const units = found.units.filter(isBuiltByProject);
+    found.diagnostics.push(...goneUnder(call, folder, found.units));
     const build = new Build(call.services, graph, call.buildOrder);
     const verdicts = await build.run(units).finally(() => {
       for (const file of build.built) built.add(file);
@@ -130,7 +158,7 @@ export async function checkProject(call: Call, project: string | undefined): Pro
         ? [`${failures.length - causes.size} not checked because an import fails`]
         : []),
       ...(units.length < found.units.length
-        ? [`${found.units.length - units.length} left out because their project file does not list them`]
+        ? [`${found.units.length - units.length} left out because their project does not build them`]
         : []),
     ];
     return advise(call, {
@@ -160,14 +188,16 @@ export async function projectGraph(
     const verdicts = await new Build(call.services, graph, { ...call.buildOrder, dryRun: true }).run(all);
     const edges: { from: string; to: string }[] = [];
     const roots = new Map<string, RootEntry>();
-    const importers = new Set(file ? [file] : []);
+    const importersOf = new Map<string, string[]>();
     for (const unit of order) {
       const needed = (await graph.links(unit)).units.map((link) => link.unit.file);
       edges.push(...needed.map((to) => ({ from: unit.file, to })));
-      if (needed.some((each) => importers.has(each))) importers.add(unit.file);
+      for (const each of needed) remember(importersOf, each, () => []).push(unit.file);
       const root = unit.root.folder;
       roots.set(root, { root, version: unit.toolchain.version, files: (roots.get(root)?.files ?? 0) + 1 });
     }
+    const importers = new Set(file ? [file] : []);
+    for (const each of importers) for (const importer of importersOf.get(each) ?? []) importers.add(importer);
     const paths = (some: readonly Unit[]): string[] => some.map((unit) => unit.file);
     const stale = paths(order.filter((unit) => !('compiled' in (verdicts.get(unit) ?? {}))));
     const around = focus && {
@@ -203,12 +233,7 @@ export async function closeProjectAdmits(
   const results: Result[] = [];
   for (const [done, { file }] of order.entries()) {
     call.caller.progress({ message: `Closing admits in ${file}`, done, total: order.length });
-    try {
-      results.push(await editProof(call, file, { kind: 'close', ...request }, dryRun));
-    } catch (error) {
-      if (!(error instanceof Fault) || call.caller.signal.aborted) throw error;
-      diagnostics.push({ file, line: 1, column: 1, severity: 'error', message: error.message });
-    }
+    results.push(await forFile(call, file, () => editProof(call, file, { kind: 'close', ...request }, dryRun)));
   }
   const all = <K extends 'solved' | 'suggestions' | 'admits' | 'diagnostics' | 'notices'>(
     key: K,

@@ -11,13 +11,14 @@ import type { Place } from '../messages/request.js';
 import { counted, type Location, type Result } from '../messages/result.js';
 import { isWithin } from '../process/paths.js';
 import { statOf } from '../project/evidence.js';
+import { declaredNames } from '../syntax/declarations.js';
 import { Document } from '../syntax/document.js';
 import { qualifiedNames } from '../syntax/names.js';
 import { identifiers, lastPart, QUALIFIED_NAME } from '../syntax/sentence.js';
 import { encode, Source } from '../syntax/source.js';
 import type { Call } from './call.js';
 import { query } from './queries.js';
-import { filesUnder } from './repository.js';
+import { filesUnder, isBuiltByProject } from './repository.js';
 
 interface Symbol {
   /** The full path, and its two halves: the library, and the name inside it. */
@@ -56,7 +57,7 @@ export function findReferences(call: Call, spelling: string, symbol: string, pla
       if (readFileSync(file).includes(spelt, 0, 'latin1') && (await mayUse(graph, file, found)))
         units.push(await graph.unit(file));
     }
-    const verdicts = await new Build(call.services, graph, call.buildOrder).run(units);
+    const verdicts = await new Build(call.services, graph, call.buildOrder).run(units.filter(isBuiltByProject));
     const locations = units.flatMap((unit) => referencesIn(unit, found, 'compiled' in (verdicts.get(unit) ?? {})));
     const guessed = locations.filter(({ approximate }) => approximate).length;
     const caveat = guessed > 0 ? ` ${guessed} are matched by spelling alone, in files that are not compiled.` : '';
@@ -158,7 +159,7 @@ function referencesIn({ file, output }: Unit, { library, inner }: Symbol, compil
   const glob = output.replace(/vo$/, 'glob');
   if (!compiled || !statOf(glob)) {
     const uses = new Document(source.bytes, file).sentences.filter(
-      ({ code, head }) => identifiers(code).includes(name) && identifiers(head.rest)[0] !== (head.keyword && name),
+      (sentence) => identifiers(sentence.code).includes(name) && !declaredNames(sentence).includes(name),
     );
     const lines = uses.flatMap(({ line, text }) =>
       text.split('\n').flatMap((part, index) => (identifiers(part).includes(name) ? [line + index] : [])),

@@ -1,0 +1,98 @@
+// Proves a lemma on top of a copy of stdpp from nothing built, then changes stdpp and compares what is rebuilt with `make -n`.
+// Usage: node benchmarks/stdpp.mjs [part of a prover's name]
+import assert from 'node:assert/strict';
+import {
+  appendFileSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { startServer } from '../scripts/lib/client.mjs';
+import { provers, run } from '../scripts/lib/provers.mjs';
+
+/** The application needs all but the last, which also depends on the changed file and must be left alone. */
+const MODULES = ['options', 'base', 'proof_irrel', 'decidable', 'tactics', 'option', 'orders'];
+const IMPORTED = 'option';
+const CHANGED = 'decidable';
+const APPLICATION = `From Copy Require Import ${IMPORTED}.
+Lemma map_some (x : option nat) : is_Some x -> is_Some (S <$> x).
+Proof.
+Admitted.
+`;
+
+const sourcesOf = (prover) => join(prover.library, 'user-contrib', 'stdpp');
+
+/** Under another logical name, so that the installed stdpp cannot stand in for the copy. */
+function layOut(prover, root) {
+  const files = {
+    'copy/_CoqProject': ['-Q . Copy', ...MODULES.map((name) => `${name}.v`)].join('\n'),
+    'app/_CoqProject': '-Q ../copy Copy\n-Q . App\nMain.v\n',
+    'app/Main.v': APPLICATION,
+  };
+  for (const name of MODULES) {
+    const text = readFileSync(join(sourcesOf(prover), `${name}.v`), 'utf8');
+    files[`copy/${name}.v`] = text.replaceAll('From stdpp ', 'From Copy ');
+  }
+  for (const [name, text] of Object.entries(files)) {
+    mkdirSync(dirname(join(root, name)), { recursive: true });
+    writeFileSync(join(root, name), text);
+  }
+}
+
+async function measure(prover, root, server) {
+  const copy = join(root, 'copy');
+  const outside = (program, args, cwd) => {
+    const { ok, stdout, stderr } = run(prover, program, args, cwd);
+    assert.ok(ok, `${program}: ${stderr}`);
+    return stdout;
+  };
+  const makeWouldBuild = () => {
+    const plan = outside('make', ['-n', `${IMPORTED}.vo`], copy);
+    return MODULES.filter((name) => new RegExp(`(?:COQC|ROCQ compile) ${name}\\.v\\b`).test(plan));
+  };
+  const builtAt = (name) => statSync(join(copy, `${name}.vo`), { throwIfNoEntry: false })?.mtimeMs;
+  const step = async (title, tool, args) => {
+    const [expected, before, started] = [makeWouldBuild(), MODULES.map(builtAt), performance.now()];
+    const result = await server.call(tool, { file: 'app/Main.v', ...args });
+    const seconds = (performance.now() - started) / 1000;
+    const rebuilt = MODULES.filter((name, index) => builtAt(name) !== before[index]);
+    console.log(
+      `  ${title}: ${seconds.toFixed(2)} s\n    built:   ${rebuilt.join(' ')}\n    make -n: ${expected.join(' ')}`,
+    );
+    assert.equal(result.status, 'ok', result.text);
+    assert.deepEqual(rebuilt, expected);
+    assert.deepEqual(makeWouldBuild(), [], 'make has something to redo');
+    return result;
+  };
+
+  outside('coq_makefile', ['-f', '_CoqProject', '-o', 'Makefile'], copy);
+  const tactic = 'intros [n ->]. by eexists.';
+  assert.ok((await step('prove from nothing built', 'insert_tactic', { name: 'map_some', tactic })).closed);
+  await step('check, nothing changed', 'check_file');
+  appendFileSync(join(copy, `${CHANGED}.v`), '\nDefinition added_later := 1.\n');
+  appendFileSync(join(root, 'app/Main.v'), 'Check added_later.\n');
+  await step(`check after a change to ${CHANGED}.v`, 'check_file');
+  outside('coqc', ['-Q', '../copy', 'Copy', 'Main.v'], join(root, 'app'));
+}
+
+const chosen = provers(process.argv[2]).filter((prover) => existsSync(join(sourcesOf(prover), 'base.v')));
+assert.ok(chosen.length > 0, 'No such prover has the sources of stdpp. Debian has them in libcoq-stdpp.');
+for (const prover of chosen) {
+  console.log(prover.name);
+  const root = realpathSync(mkdtempSync(join(tmpdir(), 'quarry-stdpp-')));
+  layOut(prover, root);
+  const server = await startServer(root, { prover });
+  try {
+    await measure(prover, root, server);
+  } finally {
+    await server.close();
+    rmSync(root, { recursive: true, force: true });
+  }
+}
