@@ -42,9 +42,13 @@ export const admits: Subcommand = async (toolbox, args, options) => {
 
 export const graph: Subcommand = async (toolbox, args, options) => {
   const result = await callTool(toolbox, 'project_graph', projectOf(args));
-  const { proofs = [] } = result.error ? {} : await callTool(toolbox, 'list_admits', projectOf(args));
-  for (const diagnostic of options.json ? [] : (result.diagnostics ?? []))
-    process.stderr.write(`${jumpable(diagnostic)}\n`);
+  const { proofs = [], ...listed } = result.error ? result : await callTool(toolbox, 'list_admits', projectOf(args));
+  if (listed.error) return print(listed, options, () => []);
+  const troubles = [
+    ...(result.diagnostics ?? []).map(jumpable),
+    ...(result.cycles ?? []).map((cycle) => `import cycle: ${cycle.map(shortPath).join(' -> ')}`),
+  ];
+  if (!options.json) for (const trouble of troubles) process.stderr.write(`${trouble}\n`);
   const code = print({ ...result, proofs }, options, () => draw(result, proofs, options.format ?? 'mermaid'));
   return code || Number(Boolean(result.cycles?.length));
 };

@@ -5,17 +5,21 @@ import { randomBytes } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
 import { Command, CommanderError, Option } from 'commander';
 import { Fault } from '../messages/fault.js';
+import { failure } from '../messages/result.js';
 import { VERSION } from '../server/connection.js';
 import { serveStdio } from '../server/stdio.js';
 import { Toolbox } from '../tools/toolbox.js';
 import type * as commands from './commands.js';
 import { addOptions, type Options, settingsFrom } from './settings.js';
+import { print } from './terminal.js';
 
 const CANNOT_RUN = 2;
 const SIGNALS = { SIGINT: 130, SIGTERM: 143, SIGHUP: 129 };
 
 // Many jobs listen to the signal of one call.
 setMaxListeners(0);
+// A reader that leaves early, as `head` does, is no reason to skip the clean-up.
+for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
 
 /** However `work` ends, every child is stopped before the process exits. */
 async function withToolbox(serving: boolean, work: (toolbox: Toolbox) => Promise<number>): Promise<never> {
@@ -24,8 +28,7 @@ async function withToolbox(serving: boolean, work: (toolbox: Toolbox) => Promise
     for (const [signal, code] of Object.entries(SIGNALS)) process.on(signal, () => resolve(serving ? 0 : code));
   });
   const code = await Promise.race([work(toolbox), signalled]).finally(() => toolbox.close());
-  // Not awaited past an error: a closed pipe has nothing to flush.
-  if (!serving) await new Promise((resolve) => process.stdout.on('error', resolve).write('', resolve));
+  if (!serving) await new Promise((resolve) => process.stdout.write('', resolve));
   process.exit(code);
 }
 
@@ -43,10 +46,15 @@ function command(name: keyof typeof commands, usage: string, description: string
   const added = program
     .command(`${name} ${usage}`)
     .description(description)
+    .allowExcessArguments(false)
     .option('--json', 'print the whole result as JSON');
-  return added.action(() =>
-    withToolbox(false, async (toolbox) => (await import('./commands.js'))[name](toolbox, added.args, added.opts())),
-  );
+  const run = async (toolbox: Toolbox): Promise<number> => {
+    const subcommand = (await import('./commands.js'))[name];
+    return subcommand(toolbox, added.args, added.opts()).catch((error) =>
+      print(failure(error), added.opts(), () => []),
+    );
+  };
+  return added.action(() => withToolbox(false, run));
 }
 
 const program = addOptions(new Command('rocq-quarry'))
@@ -54,7 +62,14 @@ const program = addOptions(new Command('rocq-quarry'))
   .version(VERSION)
   .configureHelp({ showGlobalOptions: true })
   .exitOverride()
-  .action(() => withToolbox(true, serve));
+  .helpCommand(true)
+  .allowExcessArguments()
+  .action(() => {
+    const [word] = program.args;
+    if (word === undefined) return withToolbox(true, serve);
+    const known = program.commands.map((each) => each.name()).join(', ');
+    throw new Fault('invalid_argument', `There is no command ${word}. The commands are: ${known}.`);
+  });
 
 command('doctor', '[dir]', "show each root's toolchain, prover and load path, and run a test proof");
 command('check', '[dir]', 'build what is stale and print the errors');

@@ -15,7 +15,7 @@ import { failure, type Progress, type Result } from '../messages/result.js';
 import { listing } from '../tools/catalogue.js';
 import { reply } from '../tools/reply.js';
 import type { Toolbox } from '../tools/toolbox.js';
-import { addGuidance, INSTRUCTIONS } from './guide.js';
+import { addGuidance, instructions } from './guide.js';
 import { Calls } from './pending.js';
 
 export const { version: VERSION } = createRequire(import.meta.url)('../../../package.json') as { version: string };
@@ -29,14 +29,15 @@ interface Extra {
 }
 
 export class Connection {
-  readonly mcp = new McpServer(
-    { name: 'rocq-quarry', version: VERSION },
-    { instructions: INSTRUCTIONS, capabilities: { tools: {} } },
-  );
+  readonly mcp: McpServer;
   readonly #calls: Calls;
   readonly #inFlight = new Set<Promise<unknown>>();
 
   constructor(private readonly toolbox: Toolbox) {
+    this.mcp = new McpServer(
+      { name: 'rocq-quarry', version: VERSION },
+      { instructions: instructions(toolbox.tools), capabilities: { tools: {} } },
+    );
     const { server } = this.mcp;
     this.#calls = new Calls(toolbox, { id: randomUUID(), roots: () => this.#roots() });
     addGuidance(this.mcp);
@@ -77,7 +78,16 @@ export class Connection {
     const { server } = this.mcp;
     if (!server.getClientCapabilities()?.roots) return [];
     const [answer] = await Promise.allSettled([server.listRoots(undefined, { timeout: ROOTS_TIMEOUT_MS })]);
-    return answer.status === 'fulfilled' ? answer.value.roots.map(({ uri }) => fileURLToPath(uri)) : [];
+    return answer.status === 'fulfilled' ? answer.value.roots.flatMap(({ uri }) => localFolder(uri) ?? []) : [];
+  }
+}
+
+/** A root on another host holds no file that this server can open. */
+function localFolder(uri: string): string | undefined {
+  try {
+    return fileURLToPath(uri);
+  } catch {
+    return undefined;
   }
 }
 

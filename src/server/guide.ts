@@ -3,8 +3,10 @@
 import type { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import type { GetPromptResult } from '@modelcontextprotocol/sdk/types.js';
 import { z } from 'zod';
+import { TOOLS } from '../tools/catalogue.js';
+import type { Tool } from '../tools/tool.js';
 
-export const INSTRUCTIONS = `Writes and checks Rocq (Coq) proofs in any project; dependencies are rebuilt for you, so you need no shell.
+const INSTRUCTIONS = `Writes and checks Rocq (Coq) proofs in any project; dependencies are rebuilt for you, so you need no shell.
 Call focus_proof to get a proof's admits, each with a hash. Fill them with insert_tactic (admit_hash, or steps for several); \
 leftover goals become new admits, and Qed is written when Rocq accepts it. try_step tests many candidates at once and \
 close_admits runs automation. Every edit reports its check. If a reply is "pending", repeat the call. \
@@ -38,6 +40,13 @@ Equal hashes mean goals that read alike. The tactic is tried at each; \`"<hash>#
 ## Statuses
 \`ok\`: done. \`rejected\`: Rocq said no; \`written\` says whether the file changed. \`pending\`: repeat the same call. \`error\`: the call itself is at fault, and the message says how to mend it.
 `;
+
+/** A model is not sent to a tool that the flags withhold. */
+export function instructions(offered: readonly Tool[]): string {
+  const withheld = TOOLS.filter((tool) => !offered.includes(tool) && INSTRUCTIONS.includes(tool.name));
+  const names = withheld.map(({ name }) => name).join(', ');
+  return names ? `${INSTRUCTIONS}\nThis server was started without: ${names}.` : INSTRUCTIONS;
+}
 
 function request(text: string): GetPromptResult {
   return { messages: [{ role: 'user', content: { type: 'text', text: `${text}\n\n${GUIDE}` } }] };

@@ -16,7 +16,7 @@ export interface Schema {
 }
 
 const LARGEST_ARGUMENT = 1024 * 1024;
-const ALIASES: Record<string, string> = { path: 'file', filePath: 'file', file_path: 'file' };
+const FILE_ALIASES = ['path', 'filePath', 'file_path'];
 /** Bounds are enforced with clear errors, and are not worth a model's attention. */
 const UNADVERTISED = /^(?:\$schema|minLength|minimum|maximum|minItems|additionalProperties)$/;
 
@@ -41,47 +41,48 @@ export function inputSchema(tool: Tool): { type: 'object'; properties?: Record<s
 export function readArguments(tool: Tool, raw: Record<string, unknown>): Record<string, unknown> {
   const { parser, schema } = compile(tool);
   const valid = Object.keys(tool.input);
+  const refuse = (problem: string): Fault =>
+    new Fault('invalid_argument', `${problem}. ${tool.name} takes: ${valid.join(', ')}.`);
   const args: Record<string, unknown> = {};
   for (const [given, value] of Object.entries(raw)) {
-    const alias = Object.hasOwn(ALIASES, given) ? ALIASES[given] : undefined;
-    const name = alias && !(alias in raw) ? alias : given;
+    const name = FILE_ALIASES.includes(given) ? 'file' : given;
     if (value === null || value === undefined || tool.ignores?.includes(name)) continue;
-    if (!valid.includes(name))
-      throw new Fault('invalid_argument', `${tool.name} has no argument "${given}". It takes: ${valid.join(', ')}.`);
+    if (!valid.includes(name)) throw refuse(`There is no argument "${given}"`);
+    if (name in args && args[name] !== value) throw refuse('Two arguments name different files');
     if (Buffer.byteLength(typeof value === 'string' ? value : JSON.stringify(value)) > LARGEST_ARGUMENT) {
       throw new Fault('limit_exceeded', `\`${name}\` is over the argument size limit of 1 MB.`);
     }
-    args[name] = coerce(value, schema.properties?.[name] ?? {});
+    args[name] = coerce(value, schema.properties?.[name]);
   }
-  const parsed = parser.safeParse(args);
+  const parsed = parser.safeParse(args, { error: ({ input }) => (input === undefined ? 'is required' : undefined) });
   if (parsed.success) return parsed.data;
-  const problems = parsed.error.issues.map(
-    ({ path, message }) =>
-      `\`${path.join('.')}\`: ${message.replace(/^Invalid input: expected .*, received undefined$/, 'is required')}`,
-  );
-  throw new Fault('invalid_argument', `${problems.join('; ')}. ${tool.name} takes: ${valid.join(', ')}.`);
+  throw refuse(parsed.error.issues.map((issue) => `\`${issue.path.join('.')}\`: ${reasonFor(issue)}`).join('; '));
 }
 
-function coerce(value: unknown, schema: Schema): unknown {
-  const options = schema.anyOf ?? [schema];
-  const option = (type: string): Schema | undefined => options.find((each) => each.type === type);
-  if (typeof value === 'number' && option('string')) return String(value);
+/** Of the forms that an argument may take, the one that the caller meant is the one that has the right type. */
+function reasonFor(issue: z.core.$ZodIssue): string {
+  const inForms = issue.code === 'invalid_union' ? issue.errors.flat() : [];
+  const meant = inForms.find(({ code, path }) => code !== 'invalid_type' || path.length > 0) ?? inForms[0];
+  return (meant ?? issue).message;
+}
+
+/** Goes no deeper than the schema does; what it cannot mend, it leaves for the parser to refuse. */
+function coerce(value: unknown, schema: Schema | undefined): unknown {
+  if (!schema || value === null) return value;
+  const option = (type: string): Schema | undefined => (schema.anyOf ?? [schema]).find((each) => each.type === type);
+  const [array, object] = [option('array'), option('object')];
+  if (Array.isArray(value)) return value.map((item) => coerce(item, array?.items));
   if (typeof value === 'string') {
     if (option('integer') && /^\s*-?\d+\s*$/.test(value)) return Number(value);
     if (option('boolean') && /^(?:true|false)$/i.test(value)) return value.toLowerCase() === 'true';
-    const parsed =
-      (option('array') && /^\s*\[/.test(value)) || (option('object') && /^\s*\{/.test(value))
-        ? fromJson(value)
-        : undefined;
+    const parsed = (array && /^\s*\[/.test(value)) || (object && /^\s*\{/.test(value)) ? fromJson(value) : undefined;
     if (parsed !== undefined) return coerce(parsed, schema);
-    return option('array') && !option('string') ? [value] : value;
   }
-  if (Array.isArray(value)) return value.map((item) => coerce(item, option('array')?.items ?? {}));
-  if (typeof value !== 'object' || value === null) return value;
+  if (option('string')) return typeof value === 'number' ? String(value) : value;
+  if (array) return [coerce(value, array.items)];
+  if (typeof value !== 'object') return value;
   const entries = Object.entries(value).filter(([, item]) => item !== null);
-  return Object.fromEntries(
-    entries.map(([key, item]) => [key, coerce(item, option('object')?.properties?.[key] ?? {})]),
-  );
+  return Object.fromEntries(entries.map(([key, item]) => [key, coerce(item, object?.properties?.[key])]));
 }
 
 /** `[x]: auto.` is a tactic, not a malformed array. */

@@ -25,11 +25,11 @@ export const TOOLS: readonly Tool[] = Object.values(TOOL_GROUPS).flat();
 export function offeredTools({ tools, readOnly }: Pick<Settings, 'tools' | 'readOnly'>): Tool[] {
   const names = tools.split(/[\s,]+/).filter(Boolean);
   const unknown = names.find((name) => name !== 'all' && name !== 'core' && !TOOLS.some((tool) => tool.name === name));
-  if (unknown)
-    throw new Fault(
-      'invalid_argument',
-      `--tools: there is no tool ${unknown}. Choose all, core, or from ${TOOLS.map(({ name }) => name).join(', ')}.`,
-    );
+  if (unknown || names.length === 0) {
+    const problem = unknown ? `there is no tool ${unknown}` : 'the list is empty';
+    const known = TOOLS.map(({ name }) => name).join(', ');
+    throw new Fault('invalid_argument', `--tools: ${problem}. Choose all, core, or from ${known}.`);
+  }
   const chosen = (tool: Tool): boolean =>
     names.includes('all') || names.includes(tool.name) || (tool.core === true && names.includes('core'));
   return TOOLS.filter((tool) => chosen(tool) && !(readOnly && edits(tool)));

@@ -98,8 +98,17 @@ function heading({ status, error, written, summary, checked }: Result): string {
   return `${status}${facts ? ` (${facts})` : ''}: ${summary}`;
 }
 
+function leftOut({ omitted, next_offset }: Result): Line {
+  const counts = Object.entries(omitted ?? {}).map(([name, count]) => `${count} more ${name}`);
+  const remedy =
+    next_offset === undefined
+      ? 'focus_proof and check_file page through them'
+      : `Call again with offset: ${next_offset}`;
+  return omitted && `Left out: ${counts.join(', ')}. ${remedy}.`;
+}
+
 export function render(result: Result): string {
-  const { focus, omitted, next_offset, admits = [], attempts } = result;
+  const { focus, admits = [], attempts } = result;
   const listed = new Set(admits.map(goal));
   const shown = new Set([...listed, ...(attempts ? [] : (result.goals ?? []).map(goal))]);
   const current = attempts ? [] : (result.goals ?? []);
@@ -152,11 +161,6 @@ export function render(result: Result): string {
     section('Build order', result.order),
     section('Stale', result.stale),
     section('Built', result.built),
-    omitted &&
-      `Left out: ${Object.entries(omitted)
-        .map(([name, count]) => `${count} more ${name}`)
-        .join(
-          ', ',
-        )}. ${next_offset === undefined ? 'focus_proof and check_file page through them' : `Call again with offset: ${next_offset}`}.`,
+    leftOut(result),
   ]);
 }

@@ -5,6 +5,8 @@ import { render } from './render.js';
 
 export const LONGEST_REPLY = 16_000;
 const SEARCH_PAGE = 30;
+const MOST_NOTICES = 10;
+const SHORTEST_CUT = 16;
 
 export interface Reply {
   result: Result;
@@ -13,28 +15,31 @@ export interface Reply {
 
 /** `offset` is undefined for a tool that takes none. One offset moves through all of a result's lists together. */
 export function reply(whole: Result, offset: number | undefined): Reply {
-  const page = (result: Result, size: number): Reply => {
-    const paged = paginate(result, offset, size);
-    return { result: paged, text: render(paged) };
-  };
-  const fits = ({ result, text }: Reply): boolean =>
-    text.length <= LONGEST_REPLY && JSON.stringify(result).length <= LONGEST_REPLY;
   // No entry of a list is shorter than a few characters.
   const most = whole.results ? SEARCH_PAGE : LONGEST_REPLY / 8;
-  const full = page(whole, most);
+  const full = rendered(paginate(whole, offset, most));
   if (fits(full)) return full;
 
-  for (let longest = LONGEST_REPLY - 2000; ; longest = Math.floor(longest / 2)) {
-    const result = clip(withoutRepeats(whole), longest);
-    if (!fits(page(result, 1)) && longest > 16) continue;
-    let [low, high] = [1, most];
-    while (low < high) {
-      const middle = (low + high + 1) >> 1;
-      if (fits(page(result, middle))) low = middle;
-      else high = middle - 1;
-    }
-    return page(result, low);
+  // Texts are cut only as far as the page's first entries need; the page then takes as many entries as fit.
+  const lean = withoutRepeats(whole);
+  let longest = Infinity;
+  const page = (size: number): Reply => rendered(clip(paginate(lean, offset, size), longest));
+  while (!fits(page(1)) && longest > SHORTEST_CUT) longest = Math.floor(Math.min(longest, LONGEST_REPLY) * 0.8);
+  let [low, high] = [1, most];
+  while (low < high) {
+    const middle = (low + high + 1) >> 1;
+    if (fits(page(middle))) low = middle;
+    else high = middle - 1;
   }
+  return page(low);
+}
+
+function rendered(result: Result): Reply {
+  return { result, text: render(result) };
+}
+
+function fits({ result, text }: Reply): boolean {
+  return text.length <= LONGEST_REPLY && JSON.stringify(result).length <= LONGEST_REPLY;
 }
 
 function paginate(result: Result, offset: number | undefined, size: number): Result {
@@ -57,24 +62,46 @@ function paginate(result: Result, offset: number | undefined, size: number): Res
 function withoutRepeats(result: Result): Result {
   const broken = new Set(result.admits?.map((admit) => admit.broken));
   const diagnostics = result.diagnostics?.map((each) =>
-    broken.has(each.message) ? { ...each, goal: undefined, message: clip(each.message, 60) } : each,
+    broken.has(each.message) ? { ...each, goal: undefined, message: clipText(each.message, 60) } : each,
   );
-  return { ...result, diagnostics, script: clip(result.script, 1500), notices: result.notices?.slice(0, 10) };
+  return {
+    ...result,
+    diagnostics,
+    script: result.script && clipText(result.script, 1500),
+    notices: result.notices && lastOf(result.notices, MOST_NOTICES),
+  };
 }
 
-function clip<T>(value: T, longest: number, depth = 0): T {
-  if (typeof value === 'string') {
-    return (
-      value.length > longest ? `${value.slice(0, longest)} … (${value.length - longest} characters left out)` : value
-    ) as T;
-  }
-  if (Array.isArray(value)) {
-    // The result's own lists are paged. Those inside them, such as hypotheses, keep their last entries.
-    const kept = depth > 1 ? value.slice(-Math.ceil(longest / 64)) : value;
-    const note =
-      kept.length < value.length && typeof value[0] === 'string' ? [`… (${value.length - kept.length} left out)`] : [];
-    return [...note, ...kept.map((item: unknown) => clip(item, longest, depth + 1))] as T;
-  }
-  if (typeof value !== 'object' || value === null) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, clip(item, longest, depth + 1)])) as T;
+/** Cuts every text, and every list inside an entry. `omitted` counts the entries that cannot hold a note. */
+function clip(result: Result, longest: number): Result {
+  const omitted = { ...result.omitted };
+  const most = Math.ceil(longest / 64);
+  const cut = (value: unknown, name: string, depth: number): unknown => {
+    if (typeof value === 'string') return clipText(value, longest);
+    if (typeof value !== 'object' || value === null) return value;
+    if (!Array.isArray(value))
+      return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, cut(item, key, depth + 1)]));
+    let kept: unknown[] = value;
+    if (depth > 1 && value.length > most) {
+      // The latest hypotheses matter most, but the first goals do.
+      if (typeof value[0] === 'string') kept = lastOf(value as string[], most);
+      else {
+        kept = value.slice(0, most);
+        omitted[`${name} inside entries`] = (omitted[`${name} inside entries`] ?? 0) + value.length - most;
+      }
+    }
+    return kept.map((item) => cut(item, name, depth + 1));
+  };
+  return { ...(cut(result, '', 0) as Result), ...(Object.keys(omitted).length > 0 && { omitted }) };
+}
+
+function lastOf(texts: string[], most: number): string[] {
+  return texts.length > most ? [`… (${texts.length - most} left out)`, ...texts.slice(-most)] : texts;
+}
+
+function clipText(text: string, longest: number): string {
+  if (text.length <= longest) return text;
+  // Half of a surrogate pair is not text, and some clients refuse the whole reply for it.
+  const kept = text.slice(0, longest).replace(/[\ud800-\udbff]$/, '');
+  return `${kept} … (${text.length - kept.length} characters left out)`;
 }

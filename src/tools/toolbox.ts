@@ -39,14 +39,10 @@ export class Toolbox {
     if (withheld && edits(withheld) && this.settings.readOnly)
       throw new Fault('read_only', `${name} edits files, and the server runs with --read-only.`);
     if (withheld) throw new Fault('invalid_argument', `${name} is not among the tools chosen with --tools.`);
-    throw new Fault(
-      'invalid_argument',
-      `There is no tool ${name}. The nearest are: ${nearest(
-        name,
-        this.tools.map((each) => each.name),
-        3,
-      ).join(', ')}.`,
-    );
+    const offered = this.tools.map((each) => each.name);
+    const near = nearest(name, offered, 3);
+    const advice = near.length > 0 ? `The nearest are: ${near.join(', ')}` : `The tools are: ${offered.join(', ')}`;
+    throw new Fault('invalid_argument', `There is no tool ${name}. ${advice}.`);
   }
 
   start({ tool, args }: Request, caller: Caller): Running {
