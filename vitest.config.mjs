@@ -1,11 +1,11 @@
 import { defineConfig } from 'vitest/config';
 import { provers } from './scripts/lib/provers.mjs';
 
-// The integration suite runs once for each prover that is installed. Choose with `--project`.
-const integration = provers().map((prover) => ({
+const installed = provers();
+const project = (name, folder, prover) => ({
   extends: true,
-  test: { name: prover.name, include: ['test/integration/**/*.test.ts'], provide: { prover } },
-}));
+  test: { name, include: [`test/${folder}/**/*.test.ts`], provide: { prover } },
+});
 
 export default defineConfig({
   test: {
@@ -13,6 +13,12 @@ export default defineConfig({
     testTimeout: 240_000,
     hookTimeout: 120_000,
     maxWorkers: '100%',
-    projects: [{ extends: true, test: { name: 'unit', include: ['test/unit/**/*.test.ts'] } }, ...integration],
+    // Choose with `--project`. The first two need no Rocq, the edge needs one prover, and the rest runs on each.
+    projects: [
+      project('unit', 'unit'),
+      project('contract', 'contract'),
+      project('edge', 'edge', installed[0]),
+      ...installed.map((prover) => project(prover.name, 'integration', prover)),
+    ],
   },
 });

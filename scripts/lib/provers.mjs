@@ -4,7 +4,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
 
-const PROGRAMS = { 'rocq-lsp': ['coq-lsp'], coqidetop: ['coqidetop.opt', 'coqidetop'] };
+export const PROGRAMS = { 'rocq-lsp': ['coq-lsp'], coqidetop: ['coqidetop.opt', 'coqidetop'] };
 
 export function toolchains() {
   const cache = join(process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'rocq-toolchains');
