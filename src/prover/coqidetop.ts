@@ -3,7 +3,7 @@
 import { type Environment, flagArguments } from '../messages/environment.js';
 import { type Answer, expected, type Host, ProverProcess, tidy, timed } from './process.js';
 import type { Failure, Goals, Handle, Limits, LossReason, Message, OpenGoal, Prover, Run, Step } from './prover.js';
-import { oneLine } from './prover.js';
+import { backtrackingOptions, oneLine } from './prover.js';
 import { bool, type Element, elementReader, find, pair, render, stateId, string, tag } from './xml.js';
 
 // The default format elides deep terms; Ppcmds does not.
@@ -18,7 +18,14 @@ export class Coqidetop implements Prover {
   #onValue?: (value: Element) => void;
 
   constructor({ command, flags, module }: Environment, host: Host) {
-    const argv = [...command.argv, ...ARGUMENTS, ...flagArguments(flags), '-top', module.join('.')];
+    const argv = [
+      ...command.argv,
+      ...ARGUMENTS,
+      ...flagArguments(flags),
+      ...backtrackingOptions(flags).flat(),
+      '-top',
+      module.join('.'),
+    ];
     this.#process = new ProverProcess({ ...command, argv }, host, () => this.#process.child.signal('SIGINT'));
     const feed = elementReader((element) => this.#receive(element));
     this.#process.child.stdout.setEncoding('utf8').on('data', (chunk: string) => {

@@ -1,6 +1,7 @@
 // Hands coqc's flags to rocq-lsp, which reads only some of them, and only from a project file.
 
 import type { Flags } from '../messages/environment.js';
+import { backtrackingOptions } from './prover.js';
 
 const UNDERSTOOD = /^-(?:impredicative-set|indices-matter|type-in-type|allow-rewrite-rules|noinit|boot|w)$/;
 
@@ -38,7 +39,7 @@ function asSentence([flag, first = '', second = '']: string[]): string | undefin
 
 /** A project file under which a document in its own folder gets the logical name `prefix` plus its own. */
 export function projectFile(flags: Flags, prefix: string): string {
-  const understood = flags.options.filter(([flag = '']) => UNDERSTOOD.test(flag));
+  const understood = [...flags.options.filter(([flag = '']) => UNDERSTOOD.test(flag)), ...backtrackingOptions(flags)];
   return [
     ...flags.includes.map((folder) => `-I "${folder}"`),
     ...flags.loadPath.map(({ flag, folder, name }) => `${flag} "${folder}" "${name}"`),

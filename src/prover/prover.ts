@@ -1,5 +1,6 @@
 // What the rest of the product knows of a prover: states, sentences and goals.
 
+import type { Flags } from '../messages/environment.js';
 import type { Goal } from '../messages/result.js';
 
 /** A state inside one prover process. */
@@ -87,4 +88,11 @@ export function isLive(handle: Handle | undefined): handle is Handle {
 /** A term on one line, so that it reads the same from either prover. */
 export function oneLine(text: string): string {
   return text.replace(/[ \t]*\n\s*/g, ' ').trim();
+}
+
+/** Going back past the loading of a plugin raises a warning, which as an error would break the prover for good. */
+export function backtrackingOptions({ options }: Flags): string[][] {
+  return options.some(([flag, value]) => flag === '-w' && value?.includes('all'))
+    ? [['-w', '-summary-out-of-scope']]
+    : [];
 }

@@ -1,0 +1,34 @@
+import { expect, test } from 'vitest';
+import { lines, project } from '../support/project';
+
+test.each([
+  [['-set', 'Implicit Arguments'], 'Definition id (A : Type) (a : A) := a. Check id 0.'],
+  [['-ri', 'List'], 'Check rev_involutive.'],
+  [['-noinit'], 'Check nat.'],
+  [['-type-in-type'], 'Definition T := Type. Check (T : T).'],
+  [['-mangle-names', '_m'], 'Goal forall n : nat, n = n. intros. exact (eq_refl n). Qed.'],
+  [['-w', '+deprecated'], '#[deprecated(since="1")] Notation o := O. Check o.'],
+])('the flags %j change the verdict as they change that of coqc', async (flags, text) => {
+  const words = flags.map((flag) => `-arg "'${flag}'"`).join(' ');
+  const { call, coqc } = await project({ _CoqProject: `-Q . P ${words}`, 'A.v': text });
+  const accepted = coqc('A.v', ...flags).ok;
+  expect(accepted).toBe(!coqc('A.v').ok);
+  expect((await call('check_file', { file: 'A.v' })).status).toBe(accepted ? 'ok' : 'rejected');
+});
+
+test('with every warning an error, going back past a plugin leaves the prover sound', async () => {
+  const text = lines('Definition a := 1.', 'From Coq Require Import Lia.', 'Lemma t n : n < S n.', 'Proof. lia. Qed.');
+  const flags = ['-w', '+all,-deprecated-from-Coq,-deprecated-missing-stdlib'];
+  const { call, write, coqc } = await project({ _CoqProject: `-Q . P -arg "${flags.join(' ')}"`, 'A.v': text });
+  for (const value of [1, 2, 3]) {
+    write('A.v', text.replace(':= 1', `:= ${value}`));
+    const result = await call('check_file', { file: 'A.v' });
+    expect(result.status, result.text).toBe(coqc('A.v', ...flags).ok ? 'ok' : 'rejected');
+  }
+});
+
+test('a goal nested far deeper than Rocq prints by default is whole', async () => {
+  const term = (leaf) => `${'f ('.repeat(120)}f ${leaf}${')'.repeat(120)}`;
+  const { call } = await project({ 'A.v': `Lemma t (f : nat -> nat) : ${term(7)} = 0. Admitted.` });
+  expect((await call('focus_proof', { file: 'A.v', name: 't' })).admits[0].conclusion).toBe(`${term(7)} = 0`);
+});

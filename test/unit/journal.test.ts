@@ -1,0 +1,36 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { Journal, revert } from '../../src/files/journal';
+
+test("an undo takes back its own line and keeps another program's, wherever the two are", () => {
+  const property = fc.property(
+    fc.uniqueArray(fc.nat(11), { minLength: 2, maxLength: 2 }),
+    fc.constantFrom('\n', '\r\n'),
+    ([ours, theirs], eol) => {
+      const text = (...changed) =>
+        Array.from({ length: 12 }, (_, line) => `line ${line}${changed.includes(line) ? ' changed' : ''}`).join(eol);
+      expect(revert({ before: text(), after: text(ours) }, text(ours, theirs))).toBe(text(theirs));
+    },
+  );
+  fc.assert(property, { seed: 1, numRuns: 300 });
+});
+
+test('an undo among equal lines finds its own', () => {
+  const proofs = (...scripts) => scripts.map((script, index) => `Lemma l${index}.\n${script}\nQed.\n`).join('');
+  const edit = { before: proofs('auto.', 'admit.', 'auto.'), after: proofs('auto.', 'auto.', 'auto.') };
+  expect(revert(edit, `(* new *)\n${proofs('auto.', 'auto.', 'lia.')}`)).toBe(
+    `(* new *)\n${proofs('auto.', 'admit.', 'lia.')}`,
+  );
+});
+
+test('a file that was created and then changed by someone else is not removed', () => {
+  expect(() => revert({ before: undefined, after: 'a' }, 'ab')).toThrow(/changed since/);
+});
+
+test('each client has its own history, which is bounded', () => {
+  const journal = new Journal();
+  for (let step = 0; step < 150; step++) journal.record('one', 'A.v', { before: `${step}`, after: `${step + 1}` });
+  expect(journal.without('one', 'A.v', 100, '150')).toBe('50');
+  expect(() => journal.without('one', 'A.v', 101, '150')).toThrow(/100 edits/);
+  expect(() => journal.without('two', 'A.v', 1, '150')).toThrow(/0 edits/);
+});
