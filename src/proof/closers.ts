@@ -1,9 +1,9 @@
 // Finds a tactic that closes a goal outright, and leaves every other goal as it was.
 
-import type { Goals } from '../prover/prover.js';
-import { openGoals } from './analysis.js';
+import type { Goals, OpenGoal } from '../prover/prover.js';
 import { NO_GOALS, type Runner } from './runner.js';
 import { leadingTo, type Piece } from './sealing.js';
+import { without } from './sites.js';
 import type { State } from './state.js';
 
 /** A closer that takes longer than this is seldom going to succeed. */
@@ -11,12 +11,11 @@ export const CLOSER_TIMEOUT_MS = 1000;
 
 /** The goal in focus at `state` must be the only one. */
 export async function closes(runner: Runner, state: State, tactic: string, timeoutMs: number): Promise<boolean> {
-  const before = (await runner.goals(state)) ?? NO_GOALS;
   const run = await runner.attempt(state, tactic, timeoutMs);
   if (run.failure || (await runner.focused(run.state)).length > 0) return false;
-  const after = (await runner.goals(run.state)) ?? NO_GOALS;
-  // Fixing an existential variable shows in the goals that share it.
-  return others(before) === others(after) && after.shelved.length <= before.shelved.length;
+  if (await breaksGuard(runner, state, run.state)) return false;
+  const after = await explicitGoals(runner, run.state);
+  return keepsOthers(await explicitGoals(runner, state), after);
 }
 
 export async function firstCloser(
@@ -46,7 +45,32 @@ export async function closeSlots(
   return blocks;
 }
 
-function others(goals: Goals): string {
-  const rest = [...openGoals({ ...goals, focused: [] }), ...goals.givenUp];
-  return JSON.stringify(rest.map(({ hyps, conclusion }) => [hyps, conclusion]));
+/** With nothing hidden: an existential variable is often an implicit argument. */
+async function explicitGoals(runner: Runner, state: State): Promise<Goals> {
+  return (await runner.goals((await runner.run(state, 'Set Printing All.')).state)) ?? NO_GOALS;
+}
+
+/** Under `fix`, automation gladly proves a goal from itself, which only `Qed` would refuse. */
+async function breaksGuard(runner: Runner, before: State, after: State): Promise<boolean> {
+  if (Array.isArray(await runner.query(after, 'Guarded.'))) return false;
+  const earlier = await runner.query(before, 'Guarded.');
+  // Until its arguments are introduced, every `fix` fails the check.
+  return Array.isArray(earlier) || earlier.message.includes('Not enough abstractions');
+}
+
+/** Fixing an existential variable shows in the goals that share it. One that none shares just leaves the shelf. */
+function keepsOthers(before: Goals, after: Goals): boolean {
+  const [settled, added] = [without(before.shelved, after.shelved), without(after.shelved, before.shelved)];
+  const others = ({ background, givenUp, shelved }: Goals, ignored: readonly OpenGoal[]): string =>
+    fingerprint([...background.flat(), ...givenUp, ...without(shelved, ignored)]);
+  return added.length <= settled.length && others(before, settled) === others(after, added);
+}
+
+/** Rocq names existential variables anew each time that it prints them. */
+function fingerprint(goals: readonly OpenGoal[]): string {
+  const seen: string[] = [];
+  return JSON.stringify(goals.map(({ hyps, conclusion }) => [hyps, conclusion])).replace(
+    /\?[\p{L}\p{N}_']+/gu,
+    (name) => `?${seen.includes(name) ? seen.indexOf(name) : seen.push(name) - 1}`,
+  );
 }

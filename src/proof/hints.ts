@@ -3,32 +3,34 @@
 import { unknownName } from '../syntax/errors.js';
 import { freeBullet } from '../syntax/focus.js';
 import { nearest } from '../syntax/names.js';
-import { lastPart, NAME, QUALIFIED_NAME } from '../syntax/sentence.js';
+import { lastPart, QUALIFIED_NAME } from '../syntax/sentence.js';
 import type { Setback } from './analysis.js';
 import { CLOSER_TIMEOUT_MS } from './closers.js';
+import { readBinder } from './portfolio.js';
 import type { Runner } from './runner.js';
 import { refocus } from './sealing.js';
 import type { State } from './state.js';
 
 const LONGEST_TYPE = 200;
+const REWRITE = new RegExp(`^(.*?)\\brewrite\\b ?(<-|->|-)? ?(!?\\(?@?(${QUALIFIED_NAME}).*)$`, 'u');
 
 export async function hintFor(runner: Runner, setback: Setback): Promise<string | undefined> {
   const { message, timedOut } = setback.stop;
   const unknown = unknownName(message);
-  const taken = /(\S+) (?:is already used|already exists)/.exec(message)?.[1];
+  const taken = /(\S+) (?:is already (?:used|declared)|already exists|is used twice)/.exec(message)?.[1];
   if (timedOut)
     return 'Try a cheaper tactic, or raise `timeout_ms` (`--sentence-timeout` for sentences already in the file).';
   if (unknown) return nearNames(runner, setback.before.state, unknown);
-  if (taken) return freeName(runner, setback.before.state, taken);
+  if (taken) return freeName(runner, setback, taken);
   if (/Wrong bullet|No such goal|cannot be unfocused|single focused goal/.test(message))
     return dueBullet(runner, setback);
   if (/Found no subterm|does not match any subterm/.test(message)) return otherRewrite(runner, setback);
   return undefined;
 }
 
-async function hypotheses(runner: Runner, state: State): Promise<string[]> {
+export async function hypotheses(runner: Runner, state: State): Promise<string[]> {
   const [goal] = await runner.focused(state);
-  return goal?.hyps.flatMap((hyp) => hyp.slice(0, hyp.indexOf(' :')).split(', ')) ?? [];
+  return goal?.hyps.flatMap(readBinder).map(({ name }) => name) ?? [];
 }
 
 async function typed(runner: Runner, state: State, name: string): Promise<string> {
@@ -54,12 +56,17 @@ async function nearNames(runner: Runner, state: State, unknown: string): Promise
   return near.length > 0 ? `Nearest in scope: ${described.join(', ')}.` : undefined;
 }
 
-async function freeName(runner: Runner, state: State, taken: string): Promise<string> {
+async function freeName(runner: Runner, { stop, before: { state } }: Setback, taken: string): Promise<string> {
   const used = await hypotheses(runner, state);
-  if (!used.includes(taken)) return `The name is taken by ${await typed(runner, state, taken)}. Choose another.`;
+  if (!used.includes(taken)) {
+    return stop.sentence.keyword
+      ? `The name is taken by ${await typed(runner, state, taken)}. Choose another.`
+      : `This tactic introduces \`${taken}\` twice, perhaps once by itself. Choose another name.`;
+  }
+  const stem = taken.replace(/\d+$/, '');
   let suffix = 0;
-  while (used.includes(`${taken}${suffix}`)) suffix++;
-  return `The name is taken by ${await typed(runner, state, taken)}; \`${taken}${suffix}\` is free.`;
+  while (used.includes(`${stem}${suffix}`)) suffix++;
+  return `The name is taken by ${await typed(runner, state, taken)}; \`${stem}${suffix}\` is free.`;
 }
 
 async function dueBullet(runner: Runner, { stop, before }: Setback): Promise<string> {
@@ -76,23 +83,23 @@ async function dueBullet(runner: Runner, { stop, before }: Setback): Promise<str
 }
 
 async function otherRewrite(runner: Runner, { stop, before: { state } }: Setback): Promise<string | undefined> {
-  const [, arrow, rest, rule] =
-    new RegExp(`^rewrite ?(<-|->|-)? ?(\\(?@?(${QUALIFIED_NAME}).*)$`, 'u').exec(stop.sentence.code) ?? [];
+  const [, lead = '', arrow, rest, rule] = REWRITE.exec(stop.sentence.code) ?? [];
   if (!rest || !rule) return undefined;
   const ssreflect = stop.message.includes('does not match any subterm');
   const backwards = arrow === '<-' || arrow === '-';
   const [same, reversed] = ssreflect
     ? [backwards ? '-' : '', backwards ? '' : '-']
     : [backwards ? '<- ' : '', backwards ? '' : '<- '];
-  const elsewhere = new RegExp(` in ${NAME}`, 'u').test(rest) ? [] : [`rewrite ${same}${rest.slice(0, -1)} in *.`];
+  const elsewhere = / in |[;,]/.test(rest) ? [] : [`${lead}rewrite ${same}${rest.slice(0, -1)} in *.`];
   const variants = [
-    `simpl. rewrite ${same}${rest}`,
-    `intros. rewrite ${same}${rest}`,
-    `setoid_rewrite ${backwards ? '<- ' : ''}${rest}`,
-    `rewrite ${reversed}${rest}`,
+    `simpl. ${lead}rewrite ${same}${rest}`,
+    `intros. ${lead}rewrite ${same}${rest}`,
+    `${lead}setoid_rewrite ${backwards ? '<- ' : ''}${rest}`,
+    `${lead}rewrite ${reversed}${rest}`,
     ...elsewhere,
   ];
-  const statement = `The rule is ${await typed(runner, state, rule)}.`;
+  // With several rules, the one that failed need not be the first.
+  const statement = `The ${/,|rewrite/.test(rest) ? 'first ' : ''}rule is ${await typed(runner, state, rule)}.`;
   const goal = JSON.stringify(await runner.focused(state));
   for (const variant of variants) {
     const run = await runner.attempt(state, variant, CLOSER_TIMEOUT_MS);

@@ -46,9 +46,7 @@ async function adviceFor(
   if (/bad version number|bad magic number|compiled with OCaml/.test(message))
     return 'That library was compiled by another version of Rocq. Rebuild it, or choose its toolchain with --config.';
   const unknown = unknownName(message);
-  const habit = leanHabit(
-    unknown ?? (/Syntax [Ee]rror/.test(message) ? (/^[-+*{\s]*(\w+)/.exec(sentence)?.[1] ?? '') : ''),
-  );
+  const habit = leanHabit(message, sentence);
   if (!habit && !unknown && !MISSING_LIBRARY.test(message)) return undefined;
   const unit = await graph.unit(file, []);
 
@@ -58,10 +56,10 @@ async function adviceFor(
     return `In Rocq, write ${habit.instead}${library ? ` (it needs \`${requireSentence(library)}\`)` : ''}.`;
   }
   if (unknown) {
-    const providers = await providersOf(graph, unit, unknown);
-    return providers.length > 0
-      ? `${unknown} is declared in ${providers.map((library) => `\`${requireSentence(library)}\``).join(' or ')}`
-      : undefined;
+    const providers = (await providersOf(graph, unit, unknown)).map(
+      ({ library, name }) => `\`${requireSentence(library)}\`${name === unknown ? '' : ` (as \`${name}\`)`}`,
+    );
+    return providers.length > 0 ? `${unknown} comes with ${providers.join(' or ')}` : undefined;
   }
   return missingLibrary(
     call,

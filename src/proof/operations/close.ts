@@ -1,35 +1,34 @@
 // Tries a portfolio of tactics on every admit of a proof or of a file.
 
 import { standardLibrary } from '../../messages/environment.js';
-import { Fault } from '../../messages/fault.js';
 import { counted, type Result, type Solved } from '../../messages/result.js';
+import { unknownName } from '../../syntax/errors.js';
 import { requireSentence } from '../../syntax/imports.js';
+import { THEOREMS } from '../../syntax/keywords.js';
 import { readScript } from '../../syntax/script.js';
 import { CLOSER_TIMEOUT_MS, closes, firstCloser } from '../closers.js';
 import { conclude } from '../closing.js';
 import { Filling } from '../filling.js';
-import { IMPORTED_CLOSERS, PORTFOLIO } from '../portfolio.js';
+import { IMPORTED_CLOSERS, portfolioFor } from '../portfolio.js';
 import { admitOf, Diagnoser } from '../report.js';
 import type { Runner } from '../runner.js';
 import { type Hole, NO_GOAL } from '../sites.js';
 import type { State } from '../state.js';
-import { counterpart, examine, locate, type Subject, unfinishedProofs } from '../target.js';
+import { counterpart, examine, holesFor, locate, type Subject, unfinishedProofs } from '../target.js';
 import type { Handler } from './context.js';
 
-export const close: Handler<'close'> = async ({ runner, document: original, request }, { name, hashes, tactics }) => {
-  const portfolio = tactics?.map((tactic) => readScript(tactic, runner.session.joins).text.trim()) ?? PORTFOLIO;
-  const timeoutMs = request.callerTimeoutMs ?? (tactics ? runner.callerTimeoutMs : CLOSER_TIMEOUT_MS);
+type Lists = Required<Pick<Result, 'solved' | 'suggestions' | 'admits' | 'diagnostics' | 'notices'>>;
+
+/** Types that say what their values must satisfy, although they are not propositions. */
+const SPECIFICATION = /\{|Decision|reflect/;
+
+export const close: Handler<'close'> = async ({ runner, document: original, request }, { name, tactics, ...rest }) => {
+  const given = tactics?.map((tactic) => readScript(tactic, runner.session.joins).text.trim());
+  const hashes = rest.hashes?.map((address) => address.trim().toLowerCase());
+  const timeoutMs = request.callerTimeoutMs ?? (given ? runner.callerTimeoutMs : CLOSER_TIMEOUT_MS);
   const named = name === undefined ? undefined : await locate(runner, original, { name });
   let document = named?.document ?? original;
-  const result = {
-    solved: [],
-    suggestions: [],
-    admits: [],
-    diagnostics: [],
-    notices: [],
-  } satisfies Partial<Result> as Required<
-    Pick<Result, 'solved' | 'suggestions' | 'admits' | 'diagnostics' | 'notices'>
-  >;
+  const result: Lists = { solved: [], suggestions: [], admits: [], diagnostics: [], notices: [] };
   const unmatched = new Set(hashes);
   let closed = true;
 
@@ -45,12 +44,15 @@ export const close: Handler<'close'> = async ({ runner, document: original, requ
       for (const address of addresses) unmatched.delete(address);
       return hole.site.layOut && hole.goal !== NO_GOAL && (!hashes || addresses.length > 0);
     });
+    for (const address of named ? unmatched : []) holesFor(subject, address);
     const filling = new Filling(runner, subject, wanted);
     for (const hole of wanted) {
       const { state } = await filling.pointAt(hole);
+      if (!given && (await asksForValue(runner, state, subject, hole))) continue;
+      const portfolio = given ?? portfolioFor(hole.goal, document, proof);
       const tactic = await fillWithFirst(runner, filling, hole, state, portfolio, timeoutMs);
       if (tactic) result.solved.push(entry(subject, hole, tactic));
-      else if (!tactics) result.suggestions.push(...(await suggest(runner, state, subject, hole)));
+      else if (!given) result.suggestions.push(...(await suggest(runner, state, subject, hole, timeoutMs)));
     }
 
     const splices = filling.splices();
@@ -70,19 +72,21 @@ export const close: Handler<'close'> = async ({ runner, document: original, requ
     result.admits.push(...subject.holes.map((hole) => ({ ...admitOf(hole), file: request.file, proof: subject.name })));
   }
 
-  if (unmatched.size > 0 && name !== undefined) {
-    throw new Fault(
-      'unknown_admit',
-      `${name} has no admit ${[...unmatched].join(', ')}. Its admits: ${result.admits.map(({ hash }) => hash).join(', ') || 'none'}.`,
-    );
-  }
   runner.session.expect(document);
-  const summary = `Closed ${counted(result.solved.length, 'admit')}; ${result.admits.length} left.`;
+  // Not an error without a name: over a project, the hash may be another file's.
+  const unknown = unmatched.size > 0 ? ` No admit has the hash ${[...unmatched].join(', ')}.` : '';
+  const summary = `Closed ${counted(result.solved.length, 'admit')}; ${result.admits.length} left.${unknown}`;
   return {
     result: { status: result.diagnostics.length > 0 ? 'rejected' : 'ok', summary, ...result, closed: named && closed },
     bytes: result.solved.length > 0 ? document.source.bytes : undefined,
   };
 };
+
+/** `auto` would define any `nat -> nat` as the identity. Which value a definition has is for its author to say. */
+async function asksForValue(runner: Runner, state: State, { proof }: Subject, { goal }: Hole): Promise<boolean> {
+  if (THEOREMS.has(proof.statement.keyword) || SPECIFICATION.test(goal.conclusion)) return false;
+  return (await runner.run(state, 'match goal with |- ?G => pose (G : Prop) end.')).failure !== undefined;
+}
 
 async function fillWithFirst(
   runner: Runner,
@@ -103,12 +107,21 @@ async function fillWithFirst(
 }
 
 /** A closer that one more import would allow. */
-async function suggest(runner: Runner, state: State, subject: Subject, hole: Hole): Promise<Solved[]> {
+async function suggest(
+  runner: Runner,
+  state: State,
+  subject: Subject,
+  hole: Hole,
+  timeoutMs: number,
+): Promise<Solved[]> {
   for (const { library, tactics, suits } of IMPORTED_CLOSERS) {
     if (!suits.test([...hole.goal.hyps, hole.goal.conclusion].join('\n'))) continue;
+    const { failure } = await runner.attempt(state, tactics[0], timeoutMs);
+    const isImported = !failure || !unknownName(failure.message);
+    if (isImported) continue;
     const require = requireSentence(`${standardLibrary(runner.session.environment.version)}.${library}`);
     const loaded = await runner.run(state, require);
-    const tactic = !loaded.failure && (await firstCloser(runner, loaded.state, tactics, CLOSER_TIMEOUT_MS));
+    const tactic = !loaded.failure && (await firstCloser(runner, loaded.state, tactics, timeoutMs));
     if (tactic) return [{ ...entry(subject, hole, tactic), require }];
   }
   return [];

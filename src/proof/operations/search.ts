@@ -1,10 +1,13 @@
 // Searches for lemmas by name or by shape, and ranks what it finds.
 
+import { basename } from 'node:path';
 import { counted, type SearchHit } from '../../messages/result.js';
+import type { Document } from '../../syntax/document.js';
 import { requireSentence } from '../../syntax/imports.js';
 import { qualifiedNames } from '../../syntax/names.js';
 import { fragment } from '../../syntax/script.js';
 import { lastPart } from '../../syntax/sentence.js';
+import { hypotheses } from '../hints.js';
 import type { Runner, Stop } from '../runner.js';
 import type { State } from '../state.js';
 import { spotAt } from '../target.js';
@@ -21,28 +24,28 @@ export const search: Handler<'search'> = async (
   const spot = await spotAt(runner, document, place);
   const base = await withImports(runner, spot.state, imports);
   if (base.failure) return rejection(runner, spot, base.state, base.failure);
-  const text = fragment(pattern);
+  const text = fragment(pattern).replace(/^Search\s+/, '');
 
-  const here = await find(runner, base.state, text);
-  const hits = new Map(here.hits.map((hit) => [hit.name, hit]));
+  const hits = new Map<string, SearchHit>();
   const inProject = new Set<string>();
-  for (const reading of projectModules.length > 0 && !SCOPED.test(text) ? here.readings : []) {
-    const answer = await runner.query(base.state, `Search ${reading} inside ${projectModules.join(' ')}.`);
-    for (const { name } of Array.isArray(answer) ? answer.flatMap(readHit) : []) inProject.add(name);
+  const inLibraries = new Set<string>();
+  const failures: Stop[] = [];
+  for (const library of [undefined, ...from]) {
+    const { state, failure } = await withImports(runner, base.state, library ? [library] : []);
+    if (failure) return rejection(runner, spot, base.state, failure);
+    const found = await find(runner, state, text);
+    if (found.failure) failures.push(found.failure);
+    for (const hit of found.hits)
+      if (!hits.has(hit.name)) hits.set(hit.name, library ? { ...hit, require: requireSentence(library) } : hit);
+    for (const name of await namesInside(runner, state, found.readings, projectModules)) inProject.add(name);
+    for (const name of await namesInside(runner, state, found.readings, library ? [library] : []))
+      inLibraries.add(name);
   }
-  let { failure } = here;
-  for (const library of from) {
-    const extended = await withImports(runner, base.state, [library]);
-    if (extended.failure) return rejection(runner, spot, base.state, extended.failure);
-    const there = await find(runner, extended.state, text);
-    if (!there.failure) failure = undefined;
-    for (const hit of there.hits)
-      if (!hits.has(hit.name)) hits.set(hit.name, { ...hit, require: requireSentence(library) });
-  }
-  if (failure) return rejection(runner, spot, base.state, failure);
+  // A pattern may make sense only with one of the libraries.
+  if (failures[0] && failures.length > from.length) return rejection(runner, spot, base.state, failures[0]);
 
-  const own = new Set(document.items.flatMap(qualifiedNames).map(lastPart));
-  const origin = ({ name }: SearchHit): number => (own.has(lastPart(name)) ? 0 : inProject.has(name) ? 1 : 2);
+  const origins = [new Set(await hypotheses(runner, base.state)), spellings(document), inProject, inLibraries, hits];
+  const origin = ({ name }: SearchHit): number => origins.findIndex((names) => names.has(name));
   const named = ({ name }: SearchHit): number => (lastPart(name) === lastPart(text) ? 0 : name.includes(text) ? 1 : 2);
   // Of two lemmas that match, the one that says less beyond the pattern is the likelier.
   const results = [...hits.values()].sort(
@@ -51,6 +54,29 @@ export const search: Handler<'search'> = async (
   );
   return { result: { ...answeredAt(spot), summary: `${counted(results.length, 'result')}.`, results } };
 };
+
+/** Every way in which Rocq may print the names that the file declares. */
+function spellings({ items, source }: Document): Set<string> {
+  const paths = items.flatMap(qualifiedNames).map((name) => [basename(source.file, '.v'), ...name.split('.')]);
+  return new Set(paths.flatMap((parts) => parts.map((_, index) => parts.slice(index).join('.'))));
+}
+
+/** The results that come from those modules. */
+async function namesInside(
+  runner: Runner,
+  state: State,
+  readings: readonly string[],
+  modules: readonly string[],
+): Promise<string[]> {
+  if (modules.length === 0) return [];
+  const inside = modules.join(' ');
+  const names: string[] = [];
+  for (const reading of readings.filter((each) => !SCOPED.test(each))) {
+    const answer = await runner.query(state, `Search ${reading} inside ${inside}.`);
+    if (Array.isArray(answer)) names.push(...answer.flatMap(readHit).map(({ name }) => name));
+  }
+  return names;
+}
 
 /** Tries the readings of a pattern, group by group, until one finds something. */
 async function find(
