@@ -27,6 +27,8 @@ function differs(sentence: Sentence): boolean {
   if (NAVIGATION.has(head.keyword) || DIFFERENT.test(head.keyword)) return true;
   if (head.keyword === 'Abort' && head.rest.startsWith('All')) return true;
   if (head.keyword === 'Add' && /^(?:Rec )?LoadPath|^ML/.test(head.rest)) return true;
+  // rocq-lsp does not look for a plugin's file where the compiler does.
+  if (head.keyword === 'Declare' && head.rest.startsWith('ML ')) return true;
   if (commentLikeTokens(sentence).length > 0) return true;
   return enclosures.some(({ start, end, comment }) => !comment && !isUtf8(toBuffer(source.bytes.slice(start, end))));
 }

@@ -38,6 +38,9 @@ export interface Proof extends Placed {
 
 export type Item = Command | Proof;
 
+/** Each item holds the list of its blocks, so memory grows with the square of the depth. */
+const DEEPEST_BLOCK = 1000;
+
 export class Document {
   readonly source: Source;
   readonly sentences: Sentence[];
@@ -97,15 +100,17 @@ export class Document {
     let at = first + 1;
     if (this.sentences[at]?.isHeader) proof.header = this.sentences[at++];
     const bodyStart = at;
+    let nestedEnd = at;
     for (let sentence; (sentence = this.sentences[at]); at++) {
       if (sentence.isTerminator) proof.terminator = sentence;
       if (sentence.isTerminator || /^(?:Section|Module|End)$/.test(sentence.keyword)) break;
       if (!this.#opens(at)) continue;
       if (!this.#nesting || nested) break;
       at += this.#readProof(at, { ...placed, statement: sentence }, true).sentences.length - 1;
+      nestedEnd = at + 1;
     }
     // The commands after an unfinished script belong to the file, not to the proof.
-    while (!proof.terminator && at > bodyStart && this.sentences[at - 1]?.keyword) at--;
+    while (!proof.terminator && at > nestedEnd && this.sentences[at - 1]?.keyword) at--;
     proof.body = this.sentences.slice(bodyStart, at);
     proof.sentences = this.sentences.slice(first, proof.terminator ? at + 1 : at);
     return proof;
@@ -120,7 +125,7 @@ export function blocksAfter(sentence: Sentence, blocks: readonly Block[]): reado
     return blocks.slice(0, -1);
   }
   if (innermost && (VARIABLES.has(sentence.keyword) || sentence.keyword === 'Let')) innermost.hasVariables = true;
-  const opened = opensBlock(sentence);
+  const opened = blocks.length < DEEPEST_BLOCK && opensBlock(sentence);
   return opened ? [...blocks, { ...opened, opener: sentence, hasVariables: false }] : blocks;
 }
 

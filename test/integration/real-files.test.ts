@@ -30,6 +30,12 @@ describe('on files of the installed libraries', () => {
   });
 });
 
+test("a file that loads a plugin by its file's name gets coqc's verdict", async () => {
+  const doc = await document('Declare ML Module "nsatz_plugin:coq-core.plugins.nsatz".');
+  const result = await doc.call('check_file');
+  expect(result.status, result.text).toBe(doc.coqc().ok ? 'ok' : 'rejected');
+});
+
 describe('one faulty End is one error', () => {
   const inner = ['Section Inner.', 'Variable n : nat.', 'Definition twice := n + n.'];
   const use = 'Lemma four : twice 2 = 4. Proof. reflexivity. Qed.';
