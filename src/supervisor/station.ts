@@ -153,6 +153,13 @@ export class Station {
     if (this.#thread?.ended) void this.stop();
     if (this.#thread) return this.#thread;
     const { custodian, idleTimeoutMs, warn } = this.surroundings;
+    // First, because it can fail, as on a full disk, and must then leave no timer or watcher behind.
+    this.#thread = new Thread(custodian, (cause) => {
+      this.#restarts++;
+      this.#lastRestart = cause;
+      this.#budget.record(cause);
+      warn(`Crash in ${this.folder}: ${cause}`);
+    });
     this.#idleTimer = setTimeout(() => void (this.serving === 0 && this.stop()), idleTimeoutMs).unref();
     this.#watcher = watch([...this.#watched.keys()], { ignoreInitial: true, depth: 0 })
       .on('all', () => {
@@ -160,12 +167,7 @@ export class Station {
         this.#settleTimer = setTimeout(() => this.#reviewQuietly(), SETTLE_MS);
       })
       .on('error', (error) => warn(`Cannot watch ${this.folder}: ${String(error)}`));
-    return (this.#thread = new Thread(custodian, (cause) => {
-      this.#restarts++;
-      this.#lastRestart = cause;
-      this.#budget.record(cause);
-      warn(`Crash in ${this.folder}: ${cause}`);
-    }));
+    return this.#thread;
   }
 
   #reviewQuietly(): void {

@@ -125,7 +125,7 @@ describe('crashes', () => {
   test('a root past its crash budget fails at once, alone, until it is restarted or its project file changes', async () => {
     // Runs the real toolchain, except that the prover cannot start while the file `broken` exists.
     const setup = tree({ broken: '' });
-    const guard = `case "$1" in *coq-lsp|*coqidetop*) test -e '${setup.path('broken')}' && echo 'no such plugin' >&2 && exit 3;; esac`;
+    const guard = `case "$*" in *--version) ;; coq-lsp*|coqidetop*) test -e '${setup.path('broken')}' && echo 'no such plugin' >&2 && exit 3;; esac`;
     setup.write('launch', lines('#!/bin/sh', guard, 'exec "$@"'));
     chmodSync(setup.path('launch'), 0o755);
     setup.write('config.json', JSON.stringify({ roots: { '/**/a': { exec: [setup.path('launch')] } } }));
