@@ -1,9 +1,13 @@
 // The last word on a proof, from a fresh coqc and coqchk outside the user's tree.
 
+import { mkdir, symlink } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
 import { loadPathArguments } from '../messages/environment.js';
 import { Fault } from '../messages/fault.js';
 import { type Assumption, counted, isError, type ProofEntry, type Result } from '../messages/result.js';
 import { lastLines } from '../process/child.js';
+import { isWithin } from '../process/paths.js';
+import { mappingOf } from '../project/flags.js';
 import { withArguments } from '../project/toolchain.js';
 import type { Document, Item } from '../syntax/document.js';
 import { importsIn, isRequire } from '../syntax/imports.js';
@@ -12,6 +16,7 @@ import { identifiers, QUALIFIED_NAME, withoutStrings } from '../syntax/sentence.
 import { toBuffer } from '../syntax/source.js';
 import { type Entry, judgeAxiom, readAssumptions } from './assumptions.js';
 import type { Compiled, Compiler } from './compiler.js';
+import type { Unit } from './graph.js';
 import type { Prepared } from './preparation.js';
 import { Probe, readLocated } from './probe.js';
 
@@ -34,50 +39,48 @@ export function verify(
   claim: Claim,
   signal: AbortSignal,
 ): Promise<Result> {
-  return compiler.compile(
-    prepared.unit,
-    toBuffer(document.source.bytes),
-    document.source.bytes.includes('Load'),
-    signal,
-    async (compiled) => {
-      const refuse = (summary: string): Result => ({
-        status: 'rejected',
-        summary: `Not verified: ${summary}`,
-        verified: false,
-        assumptions: [],
-      });
-      if (!compiled.accepted)
-        return { ...refuse('the file does not compile.'), diagnostics: compiled.diagnostics.filter(isError) };
-      const objection = await recheck(compiler, prepared, compiled, signal);
-      if (objection) return refuse(`coqchk refuses the compiled file or one that it imports: ${objection}`);
+  const { bytes } = document.source;
+  return compiler.compile(prepared.unit, toBuffer(bytes), bytes.includes('Load'), signal, async (compiled) => {
+    if (!compiled.accepted)
+      return { ...refusal('the file does not compile.'), diagnostics: compiled.diagnostics.filter(isError) };
+    const apart = { ...prepared, unit: await withoutOriginal(prepared, compiled) };
+    const objection = await recheck(compiler, apart, compiled, signal);
+    if (objection) return refusal(`coqchk refuses the compiled file or one that it imports: ${objection}`);
 
-      const { proofs, assumptions } = await examine(
-        new Probe(compiler, prepared.unit, compiled, signal),
-        prepared,
-        document,
-        claim,
-      );
-      const failed = proofs.filter(({ verified }) => !verified);
-      const [first] = failed;
-      if (first)
-        return {
-          ...refuse(`${first.name} ${first.reason}${failed.length > 1 ? ` (and ${failed.length - 1} more)` : ''}`),
-          proofs,
-          assumptions,
-        };
-      const resting =
-        assumptions.length > 0
-          ? `resting on ${counted(assumptions.length, 'allowed assumption')}`
-          : 'with no assumption';
+    const findings = await examine(new Probe(compiler, apart.unit, compiled, signal), apart, document, claim);
+    const { proofs, assumptions } = findings;
+    const [first, ...others] = proofs.filter(({ verified }) => !verified);
+    if (first)
       return {
-        status: 'ok',
-        summary: `Verified by coqc and coqchk: ${counted(proofs.length, 'proof')}, ${resting}.`,
-        verified: true,
-        proofs,
-        assumptions,
+        ...refusal(`${first.name} ${first.reason}${others.length > 0 ? ` (and ${others.length} more)` : ''}`),
+        ...findings,
       };
-    },
-  );
+    const resting =
+      assumptions.length > 0 ? `resting on ${counted(assumptions.length, 'allowed assumption')}` : 'with no assumption';
+    const summary = `Verified by coqc and coqchk: ${counted(proofs.length, 'proof')}, ${resting}.`;
+    return { status: 'ok', summary, verified: true, ...findings };
+  });
+}
+
+function refusal(reason: string): Result {
+  return { status: 'rejected', summary: `Not verified: ${reason}`, verified: false, assumptions: [] };
+}
+
+/**
+ * The unit under a load path on which only the copy answers to its name, and not an old `.vo` in the project. The
+ * folders that could hold one give way to links to the libraries that the file needs from them.
+ */
+async function withoutOriginal({ unit, needs }: Prepared, compiled: Compiled): Promise<Unit> {
+  const dropped = unit.flags.loadPath.filter(({ folder }) => isWithin(folder, unit.output));
+  const folder = join(compiled.folder, '..', 'needed');
+  await mkdir(folder);
+  for (const { output, module } of needs.filter((needed) => mappingOf(dropped, needed.output))) {
+    const link = `${join(folder, ...module)}.vo`;
+    await mkdir(dirname(link), { recursive: true });
+    await symlink(output, link);
+  }
+  const kept = unit.flags.loadPath.filter((mapping) => !dropped.includes(mapping));
+  return { ...unit, flags: { ...unit.flags, loadPath: [...kept, { flag: '-Q', folder, name: '' }] } };
 }
 
 /** `Print Assumptions` misses some ways of turning a kernel check off; the checker does not. */

@@ -4,7 +4,7 @@ import { accessSync, constants, existsSync, mkdirSync, rmSync, statSync, writeFi
 import { dirname } from 'node:path';
 import PQueue from 'p-queue';
 import writeFileAtomic from 'write-file-atomic';
-import { Fault } from '../messages/fault.js';
+import { Fault, MOST_WAITING_CALLS, tooManyCalls } from '../messages/fault.js';
 import { type Bytes, toBuffer } from '../syntax/source.js';
 import { readIfPresent, refuseOversize } from './access.js';
 
@@ -15,6 +15,7 @@ export class Locks {
   async holding<T>(path: string, work: () => Promise<T>): Promise<T> {
     const queue = this.#queues.get(path) ?? new PQueue({ concurrency: 1 }).on('idle', () => this.#queues.delete(path));
     this.#queues.set(path, queue);
+    if (queue.size + queue.pending >= MOST_WAITING_CALLS) throw tooManyCalls(path);
     return queue.add(work);
   }
 }

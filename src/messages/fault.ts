@@ -78,3 +78,12 @@ export class Fault extends Error {
 export function isFault(error: unknown, code: FaultCode): error is Fault {
   return error instanceof Fault && error.code === code;
 }
+
+export const MOST_WAITING_CALLS = 256;
+
+export function tooManyCalls(path: string): Fault {
+  return new Fault(
+    'queue_full',
+    `${path} has reached the limit of ${MOST_WAITING_CALLS} waiting calls. Call again when some have been answered.`,
+  );
+}

@@ -157,7 +157,7 @@ export class RocqLsp implements Prover {
     sentences: readonly string[],
     limits: Limits,
   ): Promise<{ value: Handle; messages: Message[] } | Failure> {
-    const tac = sentences.map((sentence) => timed(sentence, limits.timeoutMs)).join('\n');
+    const tac = sentences.map((sentence) => timed(withPackageNames(sentence), limits.timeoutMs)).join('\n');
     const answer = await this.#process.ask(
       () => this.#request<RunReply>('petanque/run', { st: from.id, tac, opts: OPTIONS }),
       limits,
@@ -211,4 +211,9 @@ function readGoal({ info, hyps, ty }: GoalReply): OpenGoal {
     hyps: hyps.map((hyp) => oneLine(`${hyp.names.join(', ')}${hyp.def ? ` := ${hyp.def}` : ''} : ${hyp.ty}`)),
     conclusion: oneLine(ty),
   };
+}
+
+/** rocq-lsp finds a plugin by its package, and not by the file that older sources name before it. */
+function withPackageNames(sentence: string): string {
+  return sentence.startsWith('Declare ML Module ') ? sentence.replace(/"\w+:(?=[\w-]+\.)/g, '"') : sentence;
 }

@@ -1,6 +1,6 @@
 // Routes each request to its root's worker.
 
-import { Fault } from '../messages/fault.js';
+import { Fault, MOST_WAITING_CALLS, tooManyCalls } from '../messages/fault.js';
 import type { Outcome } from '../messages/request.js';
 import type { RootEntry } from '../messages/result.js';
 import { ancestors, isWithin } from '../process/paths.js';
@@ -10,7 +10,6 @@ import { Station, type Surroundings } from './station.js';
 import type { Errand } from './thread.js';
 import { type Claim, Turns } from './turns.js';
 
-const MOST_WAITING_CALLS = 256;
 const MOST_STATIONS = 1024;
 
 export class Supervisor {
@@ -43,12 +42,7 @@ export class Supervisor {
   /** Counts a call as waiting on a root until the function returned is called. */
   enter(root: Root): () => void {
     const station = this.#stationOf(root);
-    if (station.calls >= MOST_WAITING_CALLS) {
-      throw new Fault(
-        'queue_full',
-        `${root.folder} has reached the limit of ${MOST_WAITING_CALLS} waiting calls. Call again when some have been answered.`,
-      );
-    }
+    if (station.calls >= MOST_WAITING_CALLS) throw tooManyCalls(root.folder);
     station.calls++;
     return () => void station.calls--;
   }

@@ -24,7 +24,7 @@ export function reasonForCompiler({ source, sentences, items }: Document): strin
 
 function differs(sentence: Sentence): boolean {
   const { head, source, enclosures } = sentence;
-  if (NAVIGATION.has(head.keyword) || DIFFERENT.test(head.keyword)) return true;
+  if (sentence.hidesSentence || NAVIGATION.has(head.keyword) || DIFFERENT.test(head.keyword)) return true;
   if (head.keyword === 'Abort' && head.rest.startsWith('All')) return true;
   if (head.keyword === 'Add' && /^(?:Rec )?LoadPath|^ML/.test(head.rest)) return true;
   // rocq-lsp does not look for a plugin's file where the compiler does.

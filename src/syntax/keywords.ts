@@ -20,18 +20,15 @@ export const QUERIES = words(`
   About Check Compute Eval Guarded Inspect Locate Print Search SearchHead SearchPattern SearchRewrite Show Test
   Validate`);
 
-/** Commands that act on the open proof alone, as tactics do. */
-export const PROOF_COMMANDS = words('Focus Unfocus Unfocused Unshelve Optimize');
-
 /** Commands that go back to an earlier state. */
 export const NAVIGATION = words('Undo Restart Reset Back BackTo');
 
 /** Commands that reach outside the prover: to the disk, or to the process itself. */
-export const EXTERNAL = words('Cd Drop Quit Load Extraction Separate Elpi QuickChick');
+export const EXTERNAL = words('Cd Write Restore Drop Quit Load Extraction Separate Elpi QuickChick');
 
 const OTHERS = words(`
   Abbreviation Add Admit Arguments Attributes Bind Canonical Close Coercion Collection Combined Comments Constraint
-  Create Debug Declare Delimit Derive Disable Enable End Equations Existing Export Extract Final From Function
+  Create Debug Declare Delimit Derive Disable Enable End Equations Existing Export Extract Final Format From Function
   Functional Generalizable Generate HB Hint Identity Implicit Import Include Infix Ltac Ltac2 Module Next Notation
   Number Obligation Obligations Opaque Open Prenex Preterm Primitive Proof Pwd Recursive Register Remove Require
   Reserved Rewrite Scheme Section Set Solve Sort Sorts Strategy String Symbol Symbols Tactic Transparent Type

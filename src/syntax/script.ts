@@ -57,7 +57,9 @@ export function readCommands(text: string, joins?: Joins): Sentence[] {
   return sentences;
 }
 
-function refuseExternal({ code, head: { keyword, rest, controls } }: Sentence): void {
+function refuseExternal({ code, hidesSentence, head: { keyword, rest, controls } }: Sentence): void {
+  if (hidesSentence)
+    throw new Fault('command_refused', `Write the brace or bullet in "${code}" plainly, as in \`2: {\`.`);
   const namesFile = rest.includes('"');
   const external =
     (EXTERNAL.has(keyword) && !(keyword === 'Extraction' && /^\S+ ?\.$/.test(rest) && !namesFile)) ||

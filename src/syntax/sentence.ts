@@ -23,7 +23,8 @@ export interface Head {
 
 const TACTIC: Head = { keyword: '', rest: '', controls: [], attributes: '' };
 const CONTROL = /(Time|Fail|Succeed|Instructions|Timeout|Redirect|Profile|AllocLimit)(?![\w'])/y;
-const CONTROL_ARGUMENT = { Timeout: / ?\w+/y, AllocLimit: / ?\w+ ?[kM]w/y, other: / ?(?:"[^"]*")+/y };
+/** A number, a size or a file name. Rocq needs no space between it and the command. */
+const CONTROL_ARGUMENT = /(?:0[xX][\da-fA-F_]+|\d[\d_]*)(?: ?[kM]w\b)?|(?:"[^"]*")+/y;
 const ATTRIBUTE =
   /# ?\[(?:[^\]"]|"[^"]*")*\]|(?:Local|Global|Polymorphic|Monomorphic|Program|Cumulative|NonCumulative|Private|Export(?= (?:Set|Unset)\b))(?![\w'])/y;
 const WORD = /[A-Z][\w']*/y;
@@ -81,6 +82,13 @@ export class Sentence implements Span {
     return this.undone ? '' : this.head.keyword;
   }
 
+  /** Begins with a brace or a bullet in a dress that the lexer does not know, so Rocq would read more than one. */
+  get hidesSentence(): boolean {
+    const { controls, keyword, rest } = this.head;
+    if (this.structure || keyword) return false;
+    return /^(?:[-+*{}]|(?:\d\w*|\[[^\]]*\]) ?: ?\{)/.test(controls.length > 0 ? rest : this.code);
+  }
+
   /** `Proof.`, `Proof using ...` or `Proof with ...`. */
   get isHeader(): boolean {
     return this.keyword === 'Proof' && /^(?:\.$|(?:using|with)(?![\w']))/.test(this.head.rest);
@@ -108,13 +116,13 @@ function readHead(code: string): Head {
   const controls: string[] = [];
   for (let control; (control = take(CONTROL));) {
     controls.push(control);
-    take(CONTROL_ARGUMENT[control === 'Timeout' || control === 'AllocLimit' ? control : 'other']);
+    if (!/^(?:Time|Fail|Succeed|Instructions)$/.test(control)) take(CONTROL_ARGUMENT);
   }
   let attributes = '';
   for (let attribute; (attribute = take(ATTRIBUTE));) attributes += `${attribute} `;
   const word = take(WORD) ?? '';
   const keyword = COMMANDS.has(word) || attributes ? word : '';
-  return { keyword, rest: code.slice(at).trimStart(), controls, attributes };
+  return { keyword, rest: code.slice(keyword ? at : at - word.length).trimStart(), controls, attributes };
 }
 
 const IDENTIFIER = /[\p{L}_][\p{L}\p{N}\p{M}_']*/gu;

@@ -29,13 +29,13 @@ export class Call {
   /** What the result rests on, for a caller who collects it later. */
   evidence = new Evidence();
   timeoutMs?: number;
-  readonly #notices: string[];
+  readonly #notices: string[] = [];
 
   constructor(
     readonly services: Services,
     readonly caller: Caller,
   ) {
-    this.#notices = services.memory.news(caller.client);
+    services.memory.meet(caller.client);
   }
 
   get buildOrder(): BuildOrder {
@@ -92,7 +92,9 @@ export class Call {
     };
     if (result.error?.code === 'internal') log.error(entry, result.summary);
     else log.info(entry, 'call');
-    const notices = [...new Set([...this.#notices, ...memory.news(this.caller.client), ...(result.notices ?? [])])];
+    // Nobody reads the result of a cancelled call, so the news waits for the next.
+    const news = this.caller.signal.aborted ? [] : memory.news(this.caller.client);
+    const notices = [...new Set([...news, ...this.#notices, ...(result.notices ?? [])])];
     return { ...result, written: edits ? this.written : undefined, notices: notices.length > 0 ? notices : undefined };
   }
 }

@@ -33,7 +33,12 @@ export class Memory {
     this.#announced++;
   }
 
-  /** What has been announced since the client last asked. A new client has missed nothing. */
+  /** A new client has missed nothing. */
+  meet(client: object): void {
+    if (!this.#told.has(client)) this.#told.set(client, this.#announced);
+  }
+
+  /** What has been announced since the client last asked. */
   news(client: object): string[] {
     const missed = this.#announced - (this.#told.get(client) ?? this.#announced);
     this.#told.set(client, this.#announced);

@@ -40,12 +40,14 @@ describe('verify_proof refuses', () => {
   });
 
   test('by the source, whatever an old .vo beside it says', async () => {
-    const { call, write, expectCompiles } = await project({
-      _CoqProject: '-Q . P',
-      'A.v': 'Lemma t : 0 = 0. reflexivity. Qed.',
+    const { call, write } = await project({
+      _CoqProject: '-R . P',
+      'sub/B.v': 'Definition zero := 0.',
+      'A.v': 'Require Import B. Lemma t : zero = 0. reflexivity. Qed.',
     });
-    expectCompiles('A.v', '-Q', '.', 'P');
-    write('A.v', 'Lemma t : 0 = 0. Admitted.');
+    expect((await call('check_project')).built).toHaveLength(2);
+    expect((await call('verify_proof', { file: 'A.v', name: 't', statement: 'zero = 0' })).verified).toBe(true);
+    write('A.v', 'Require Import B. Lemma t : zero = 0. Admitted.');
     expect((await call('verify_proof', { file: 'A.v' })).assumptions).toMatchObject([
       { name: 'P.A.t', kind: 'admitted' },
     ]);
