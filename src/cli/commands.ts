@@ -20,9 +20,10 @@ function jumpable({ file, line, column, severity, message, hint }: Diagnostic): 
 export const check: Subcommand = async (toolbox, args, options) => {
   const bar = new SingleBar({ format: '{bar} {value}/{total} {message}', clearOnComplete: true });
   const caller = person(({ done = 0, total = 0, message }) => {
-    if (!bar.isActive) bar.start(total, done, { message });
+    const payload = { message: message.replace(/\/.*/, shortPath) };
+    if (!bar.isActive) bar.start(total, done, payload);
     bar.setTotal(total);
-    bar.update(done, { message: message.replace(/\/.*/, shortPath) });
+    bar.update(done, payload);
   });
   const result = await callTool(toolbox, 'check_project', projectOf(args), caller);
   bar.stop();
