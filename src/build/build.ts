@@ -27,6 +27,9 @@ export interface BuildOrder {
 }
 
 const DUNE_ATTEMPTS = 3;
+/** Failures whose cause is outside the signature, such as a plugin that is not built, and so may pass another time. */
+const CIRCUMSTANTIAL =
+  /Timeout!|Out of memory|Dynlink|[Ff]indlib|Can't find file|inconsistent assumptions|System error/;
 
 export interface BuildServices {
   ledger: Ledger;
@@ -144,8 +147,8 @@ export class Build {
     const needs = (await this.graph.links(unit)).units.map((link) => link.unit.file);
     const record = (verdict: { compiled: Stats } | Blocked): Verdict => {
       if ('compiled' in verdict) ledger.set(unit.file, { signature, needs, stamp: stampOf(verdict.compiled) });
-      // A timeout may pass another time, and dune's failures need not be this file's.
-      else if (!unit.theory && !verdict.diagnostics.some(({ message }) => /Timeout!|Out of memory/.test(message))) {
+      // dune's failures need not be this file's.
+      else if (!unit.theory && !verdict.diagnostics.some(({ message }) => CIRCUMSTANTIAL.test(message))) {
         ledger.set(unit.file, { signature, needs, stamp: present && stampOf(present), failure: verdict });
       }
       return verdict;
@@ -161,8 +164,9 @@ export class Build {
       this.notices.push(`${unit.output} was compiled by another version of Rocq than ${unit.toolchain.version}.`);
     this.order.progress({ message: `Building ${unit.file}`, done: this.#done, total: this.#verdicts.size });
     if (!unit.theory) return this.#compile(unit, inputs, record);
-    // dune does not see a library reached through `flags` change, but does see a product go missing.
-    if (present && present.mtimeMs < newestInput) rmSync(unit.output, { force: true });
+    // dune does not see a library reached through `flags` change, so the product has to go.
+    if (present && present.mtimeMs < newestInput && !this.services.dune.isHeldByOthers(unit.theory.workspace))
+      rmSync(unit.output, { force: true });
     try {
       return record(await this.#askDune(unit, unit.theory.workspace, present));
     } catch (error) {

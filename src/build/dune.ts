@@ -1,6 +1,6 @@
 // Asks dune for a theory's flags and to build its files. Nothing else ever builds in a dune workspace.
 
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
@@ -18,7 +18,7 @@ import { errorAt, readDiagnostics } from './compiler-output.js';
 import { CORES, type Jobs } from './jobs.js';
 
 const LOCKED =
-  /has locked the build directory|Another Dune instance|Unexpected contents of build directory global lock/i;
+  /has locked the build directory|Another Dune instance|forwarded to a running Dune|Unexpected contents of build directory global lock/i;
 const RULES_TIMEOUT_MS = 120_000;
 /** One core stays free for other roots. */
 const DUNE_JOBS = Math.max(1, CORES - 1);
@@ -38,6 +38,7 @@ export class Dune {
   /** By workspace: the batch that still takes targets, and the end of the last run. */
   readonly #open = new Map<string, Batch>();
   readonly #idle = new Map<string, Promise<unknown>>();
+  readonly #running = new Set<string>();
   #batches = 0;
 
   constructor(private readonly jobs: Jobs) {}
@@ -77,7 +78,18 @@ export class Dune {
     });
   }
 
-  async #run(workspace: string, toolchain: Toolchain, targets: string[], signal: AbortSignal): Promise<DuneRun> {
+  isHeldByOthers(workspace: string): boolean {
+    return !this.#running.has(workspace) && isWatched(workspace);
+  }
+
+  async #run(
+    workspace: string,
+    toolchain: Toolchain,
+    targets: string[],
+    signal: AbortSignal,
+    again = false,
+  ): Promise<DuneRun> {
+    if (isWatched(workspace)) throw locked(workspace);
     const folder = join(workspace, '_build');
     if (!existsSync(folder)) {
       mkdirSync(folder);
@@ -94,12 +106,16 @@ export class Dune {
       String(DUNE_JOBS),
       ...targets,
     );
-    const { code, stderr } = await this.jobs.run(command, workspace, `Building in ${workspace}`, signal);
-    if (code !== 0 && LOCKED.test(stderr)) {
-      throw new Fault(
-        'build_locked',
-        `Another dune, such as \`dune build --watch\`, holds ${folder}. Stop it, or call again when it has finished.`,
-      );
+    this.#running.add(workspace);
+    const { code, stderr } = await this.jobs
+      .run(command, workspace, `Building in ${workspace}`, signal)
+      .finally(() => this.#running.delete(workspace));
+    if (LOCKED.test(stderr)) throw locked(workspace);
+    // dune 3.24 believes its records even when a product is gone. Without them it builds again.
+    const records = join(folder, '.db');
+    if (code === 0 && !again && existsSync(records) && targets.some((target) => !existsSync(join(workspace, target)))) {
+      rmSync(records);
+      return this.#run(workspace, toolchain, targets, signal, true);
     }
     const project = join(workspace, 'dune-project');
     const errors = readDiagnostics(stderr, project, (printed) => inSourceFolder(resolve(workspace, printed))).filter(
@@ -136,6 +152,27 @@ export class Dune {
     for (const { folder } of flags.loadPath) texts.get(join(inSourceFolder(folder), 'dune'), evidence);
     return flags;
   }
+}
+
+/** Newer dunes would hand our request to the watcher, which may not have seen the last edit, or never answer. */
+function isWatched(workspace: string): boolean {
+  const pid = Number(texts.get(join(workspace, '_build', '.lock')));
+  return pid > 0 && existsSync(join(workspace, '_build', '.rpc', 'dune')) && isRunning(pid);
+}
+
+function isRunning(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === 'EPERM';
+  }
+}
+
+function locked(workspace: string): Fault {
+  return new Fault(
+    'build_locked',
+    `Another dune, such as \`dune build --watch\`, holds ${join(workspace, '_build')}. Stop it, or call again when it has finished.`,
+  );
 }
 
 function duneOf({ dune, origin }: Toolchain): Command {

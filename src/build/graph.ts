@@ -178,11 +178,10 @@ export class Graph {
 
   /** A project that only points at a folder of compiled files, as at a vendored library, does not own them. */
   #isOwn(output: string): boolean {
+    // A `.glob` shows that it was compiled here.
+    if (statOf(output.replace(/vo$/, 'glob'))) return true;
     const mapping = mappingOf(this.root(output).projectFile?.flags.loadPath ?? [], output);
-    return (
-      mapping !== undefined &&
-      (this.loadPaths.all(mapping).some(({ source }) => source) || statOf(output.replace(/vo$/, 'glob')) !== undefined)
-    );
+    return mapping !== undefined && this.loadPaths.all(mapping).some(({ source }) => source);
   }
 
   async #load(importer: Unit, { name, line }: Import, links: Links): Promise<void> {
@@ -232,9 +231,9 @@ export class Graph {
   /** coqc also finds libraries in the folder that it runs in. Our provers run elsewhere, and need to be told. */
   #withCurrentFolder(flags: Flags, { folder }: Root, imports: readonly Import[]): Flags {
     const here: Mapping = { flag: '-Q', folder, name: '' };
-    const used = imports.some(
-      ({ kind, from, name }) => kind === 'Require' && !from && sources.get(join(folder, `${name}.v`), this.evidence),
-    );
+    const isHere = (name: string): boolean =>
+      Boolean(sources.get(join(folder, `${name}.v`), this.evidence) ?? this.evidence.stat(join(folder, `${name}.vo`)));
+    const used = imports.some(({ kind, from, name }) => kind === 'Require' && !from && isHere(name));
     return used && !mappingOf(flags.loadPath, folder) ? { ...flags, loadPath: [here, ...flags.loadPath] } : flags;
   }
 }

@@ -11,20 +11,21 @@ export const CORES = availableParallelism();
 
 export class Jobs {
   readonly #queue = new PQueue({ concurrency: CORES });
-  readonly #waiting = new Map<string, number>();
+  readonly #nextRound = new Map<string, number>();
   readonly #shared = new Map<string, { result: Promise<unknown>; controller: AbortController; waiters: number }>();
+  #round = 0;
 
   constructor(readonly custodian: Custodian) {}
 
-  /** Roots take turns: a root's job goes behind the jobs of every root that has fewer waiting. */
-  async onCore<T>(root: string, work: () => Promise<T>): Promise<T> {
-    const rank = this.#waiting.get(root) ?? 0;
-    this.#waiting.set(root, rank + 1);
-    try {
-      return await this.#queue.add(work, { priority: -rank });
-    } finally {
-      this.#waiting.set(root, (this.#waiting.get(root) ?? 1) - 1);
-    }
+  /** Roots take turns: each has one job in a round, and a newcomer joins the round that is running. */
+  onCore<T>(root: string, work: () => Promise<T>): Promise<T> {
+    const round = Math.max(this.#round, this.#nextRound.get(root) ?? 0);
+    this.#nextRound.set(root, round + 1);
+    const start = (): Promise<T> => {
+      this.#round = Math.max(this.#round, round);
+      return work();
+    };
+    return this.#queue.add(start, { priority: -round });
   }
 
   /** For a program that runs `count` jobs of its own. */

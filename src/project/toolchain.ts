@@ -87,8 +87,10 @@ export class Toolchains {
 
   async #inspect(origin: Origin): Promise<Toolchain> {
     const name = 'bin' in origin ? origin.bin : `\`${origin.exec.join(' ')}\``;
+    const behind = 'exec' in origin ? await this.#pathBehind(origin.exec) : [];
     const first = async (...candidates: string[][]): Promise<Command | undefined> => {
       for (const words of candidates) {
+        if (isOfAnotherToolchain(words[0] ?? '', behind)) continue;
         const command = await this.#command(origin, words);
         if (command) return command;
       }
@@ -127,6 +129,13 @@ export class Toolchains {
     };
   }
 
+  /** The PATH that a prefix sets up. It usually ends in the system's, which may have another Rocq. */
+  async #pathBehind(exec: string[]): Promise<string[]> {
+    const command = { argv: [...exec, '/usr/bin/env'], env: {} };
+    const { stdout } = await runToEnd(command, '/', this.registry, AbortSignal.timeout(PROBE_TIMEOUT_MS));
+    return pathFolders(/^PATH=(.*)$/m.exec(stdout)?.[1] ?? '');
+  }
+
   async #command(origin: Origin, [program = '', ...words]: string[]): Promise<Command | undefined> {
     if ('exec' in origin) {
       const probe = { argv: [...origin.exec, program, '--version'], env: {} };
@@ -152,8 +161,14 @@ export function withArguments(command: Command, ...words: string[]): Command {
   return { ...command, argv: [...command.argv, ...words] };
 }
 
-function pathFolders(): string[] {
-  return (process.env.PATH ?? '').split(delimiter).filter((folder) => folder.startsWith('/'));
+/** Whether the program that these folders offer stands beside another compiler than their first. Any dune will do. */
+function isOfAnotherToolchain(program: string, folders: string[]): boolean {
+  const home = folders.find((folder) => statOf(join(folder, program)));
+  return program !== 'dune' && home !== undefined && hasCompiler(home) && home !== folders.find(hasCompiler);
+}
+
+function pathFolders(path = process.env.PATH ?? ''): string[] {
+  return path.split(delimiter).filter((folder) => folder.startsWith('/'));
 }
 
 function hasCompiler(folder: string): boolean {

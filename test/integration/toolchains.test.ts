@@ -1,4 +1,4 @@
-import { chmodSync, mkdirSync, symlinkSync } from 'node:fs';
+import { chmodSync, mkdirSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { provers, run, toolchains } from '../../scripts/lib/provers.mjs';
@@ -207,5 +207,7 @@ describe('project files', () => {
     repo.expectCompiles('A.v');
     repo.write('B.v', lines('Definition b := 2.'));
     await expectRefuted(repo, 'A.v');
+    rmSync(repo.path('B.v'));
+    expect((await repo.call('check_project')).diagnostics[0].message).toContain('B.vo has no source');
   });
 });

@@ -1,0 +1,28 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { expect, test } from 'vitest';
+import { CORES, Jobs } from '../../src/build/jobs';
+
+test('at most one job runs per core, and a root that comes late shares the cores evenly', async () => {
+  const jobs = new Jobs(undefined);
+  const started = [];
+  const running = [];
+  const submit = (root) => {
+    for (let count = 0; count < 10 * CORES; count++)
+      void jobs.onCore(root, () => new Promise((finish) => (started.push(root), running.push(finish))));
+  };
+  const finish = async (count) => {
+    for (let done = 0; done < count; done++) {
+      await nextTurn();
+      expect(running).toHaveLength(CORES);
+      running.shift()();
+    }
+    await nextTurn();
+  };
+  submit('early');
+  await finish(5 * CORES);
+  started.length = 0;
+  submit('late');
+  await finish(4 * CORES);
+  const late = started.filter((root) => root === 'late').length;
+  expect(Math.abs(late - 2 * CORES)).toBeLessThanOrEqual(1);
+});
