@@ -38,7 +38,7 @@ export function statOf(path: string): Stats | undefined {
   try {
     return statSync(path, QUIET);
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === 'ENOTDIR') return undefined;
+    if (/^(?:ENOTDIR|ENAMETOOLONG|ELOOP)$/.test((error as NodeJS.ErrnoException).code ?? '')) return undefined;
     throw error;
   }
 }

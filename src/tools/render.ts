@@ -91,7 +91,7 @@ function heading({ status, error, written, summary, checked }: Result): string {
     [
       error && `${error.code}, ${error.category}${error.retryable ? ', retryable' : ''}`,
       written !== undefined && (written ? 'written' : 'not written'),
-      checked === 'proof' && 'checked: this proof only',
+      checked === 'proof' && 'other proofs not checked',
     ],
     '; ',
   );
@@ -107,11 +107,22 @@ function leftOut({ omitted, next_offset }: Result): Line {
   return omitted && `Left out: ${counts.join(', ')}. ${remedy}.`;
 }
 
+/** Goals that the admits or the attempts show are not shown again. */
+function goalsInFocus({ goals: current = [], admits = [], attempts }: Result): Line {
+  if (attempts || current.length === 0) return undefined;
+  const among = current.map((each) => admits.find((other) => goal(other) === goal(each)));
+  if (!among.every((each) => each !== undefined)) return `Goals:\n${goals(current)}`;
+  return `In focus: ${among.map(({ hash }) => hash).join(', ')}`;
+}
+
+function focusCounts({ focus, closed }: Result): Line {
+  if (!focus || closed || !Object.values(focus).some(Boolean)) return undefined;
+  return `Focus depth ${focus.depth}; ${focus.siblings} siblings, ${focus.shelved} shelved, ${focus.given_up} given up.`;
+}
+
 export function render(result: Result): string {
-  const { focus, admits = [], attempts } = result;
-  const listed = new Set(admits.map(goal));
-  const shown = new Set([...listed, ...(attempts ? [] : (result.goals ?? []).map(goal))]);
-  const current = attempts ? [] : (result.goals ?? []);
+  const { admits = [], attempts } = result;
+  const shown = new Set([...admits, ...((!attempts && result.goals) || [])].map(goal));
   return join([
     heading(result),
     result.state_id !== undefined && `state_id: ${result.state_id}${result.proof_finished ? ' (proof finished)' : ''}`,
@@ -123,13 +134,8 @@ export function render(result: Result): string {
     ...(result.diagnostics ?? []).map((each) => diagnostic(each, shown)),
     result.prefix && `This much ran:\n${indent(result.prefix)}`,
     ...(attempts ?? []).map((each) => attempt(each, attempts?.length === 1 && Boolean(result.diagnostics?.length))),
-    current.length > 0 &&
-      (current.every((each) => listed.has(goal(each))) && result.status === 'ok'
-        ? `In focus: ${current.length} of the admits.`
-        : `Goals:\n${goals(current)}`),
-    focus &&
-      !result.closed &&
-      `Focus depth ${focus.depth}; ${focus.siblings} siblings, ${focus.shelved} shelved, ${focus.given_up} given up.`,
+    goalsInFocus(result),
+    focusCounts(result),
     section('Solved', result.solved, solved),
     section('One import away', result.suggestions, solved),
     section('Admits', admits, admit),
