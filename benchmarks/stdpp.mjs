@@ -1,4 +1,4 @@
-// Proves a lemma on top of a copy of stdpp from nothing built, then changes stdpp and compares what is rebuilt with `make -n`.
+// Proves a lemma on top of a copy of stdpp from nothing built, then changes stdpp and compares what is rebuilt with `make`.
 // Usage: node benchmarks/stdpp.mjs [part of a prover's name]
 import assert from 'node:assert/strict';
 import {
@@ -53,9 +53,13 @@ async function measure(prover, root, server) {
     assert.ok(ok, `${program}: ${stderr}`);
     return stdout;
   };
+  // A real run in a twin folder: with the Makefile of Coq 8.20, `make -n` names a changed file and none of its dependents.
   const makeWouldBuild = () => {
-    const plan = outside('make', ['-n', `${IMPORTED}.vo`], copy);
-    return MODULES.filter((name) => new RegExp(`(?:COQC|ROCQ compile) ${name}\\.v\\b`).test(plan));
+    const twin = join(root, 'twin');
+    outside('cp', ['-pR', copy, twin], root);
+    const log = outside('make', [`${IMPORTED}.vo`], twin);
+    rmSync(twin, { recursive: true });
+    return MODULES.filter((name) => new RegExp(`(?:COQC|ROCQ compile) ${name}\\.v\\b`).test(log));
   };
   const builtAt = (name) => statSync(join(copy, `${name}.vo`), { throwIfNoEntry: false })?.mtimeMs;
   const step = async (title, tool, args) => {
@@ -64,7 +68,7 @@ async function measure(prover, root, server) {
     const seconds = (performance.now() - started) / 1000;
     const rebuilt = MODULES.filter((name, index) => builtAt(name) !== before[index]);
     console.log(
-      `  ${title}: ${seconds.toFixed(2)} s\n    built:   ${rebuilt.join(' ')}\n    make -n: ${expected.join(' ')}`,
+      `  ${title}: ${seconds.toFixed(2)} s\n    built: ${rebuilt.join(' ')}\n    make:  ${expected.join(' ')}`,
     );
     assert.equal(result.status, 'ok', result.text);
     assert.deepEqual(rebuilt, expected);
