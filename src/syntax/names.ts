@@ -80,11 +80,12 @@ function isSwap(a: string, b: string): boolean {
   return a.slice(0, at) + a.charAt(at + 1) + a.charAt(at) + a.slice(at + 2) === b;
 }
 
+/** Many modules share a last part, and among those the qualifier decides. */
 export function nearest(wanted: string, candidates: Iterable<string>, count: number, mostSlips = Infinity): string[] {
   return [...new Set(candidates)]
     .map((name) => ({ name, slips: slips(wanted, name) }))
     .filter((entry) => entry.slips <= mostSlips)
-    .sort((a, b) => a.slips - b.slips)
+    .sort((a, b) => a.slips - b.slips || distance(wanted, a.name) - distance(wanted, b.name))
     .slice(0, count)
     .map((entry) => entry.name);
 }

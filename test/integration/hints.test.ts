@@ -34,6 +34,14 @@ describe('an unknown name', () => {
     expect(await hintOn(doc, 'exact fact')).toContain('`M.fact : True`');
   });
 
+  test('gets the right module first when the slip is in the qualifier', async () => {
+    const modules = ['Aaa', 'Bbb', 'Right', 'Yyy', 'Zzz'].map(
+      (name) => `Module ${name}. Definition fact := I. End ${name}.`,
+    );
+    const doc = await document(lines(...modules) + admitted('True'));
+    expect(await hintOn(doc, 'exact Rihgt.fact')).toContain('in scope: `Right.fact : True`');
+  });
+
   test('is explained by try_step and check_file too', async () => {
     const doc = await document(admitted('0 = 0 + 0'));
     const { attempts } = await doc.call('try_step', { name: 't', tactic: ['apply plus_n_0', 'rfl'] });
