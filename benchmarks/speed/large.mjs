@@ -20,9 +20,12 @@ function spent(timings, from, to) {
   return entries.reduce((sum, [, start, seconds]) => sum + (start >= from && start < to ? seconds * 1000 : 0), 0);
 }
 
-/** On a new server each time, once it has listed its tools. */
+/** On a new server that has answered one `server_status`: no toolchain is known, and no thread or prover runs. */
 const cold = (root, prover, tool, args) =>
-  withServer(root, { prover }, ({ call }) => time(() => succeeding(call(tool, args))));
+  withServer(root, { prover }, async ({ call }) => {
+    await call('server_status');
+    return time(() => succeeding(call(tool, args)));
+  });
 
 export function ranalysis(prover, rounds) {
   const content = readFileSync(installed(prover, 'stdlib/Reals/Ranalysis5.v'));

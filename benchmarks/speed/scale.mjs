@@ -1,23 +1,30 @@
 // Start-up, and whether cost grows faster than the work: each measurement at one size and at ten times that.
 import { fileURLToPath } from 'node:url';
-import { startServer } from '../../scripts/lib/client.mjs';
+import { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
+import { ListToolsResultSchema } from '@modelcontextprotocol/sdk/types.js';
+import { SERVER } from '../../scripts/lib/client.mjs';
 import { median, medianOf, row, succeeding, time, withServer, withTree } from './measure.mjs';
 import { freshTactic } from './warm.mjs';
 
-export function startUp(prover) {
-  const empty = [process.execPath, fileURLToPath(new URL('empty-server.mjs', import.meta.url))];
+/** Until the answer is there. The client's `listTools` would go on to compile a validator for each output schema. */
+async function untilListed(program, cwd) {
+  const client = new Client({ name: 'bench', version: '1' });
+  const ms = await time(async () => {
+    await client.connect(new StdioClientTransport({ command: process.execPath, args: [program], cwd }));
+    await client.request({ method: 'tools/list' }, ListToolsResultSchema);
+  });
+  await client.close();
+  return ms;
+}
+
+export function startUp() {
+  const empty = fileURLToPath(new URL('empty-server.mjs', import.meta.url));
   return withTree({}, async (root) => {
     const [ours, theirs] = [[], []];
     for (let round = 0; round < 11; round++) {
-      for (const [times, argv] of [
-        [ours, undefined],
-        [theirs, empty],
-      ]) {
-        const start = performance.now();
-        const server = await startServer(root, { prover, argv });
-        times.push(performance.now() - start);
-        await server.close();
-      }
+      ours.push(await untilListed(SERVER, root));
+      theirs.push(await untilListed(empty, root));
     }
     return [row('Start to `tools/list`', median(ours), 'an empty SDK server', median(theirs), 1.2)];
   });

@@ -68,6 +68,11 @@ export class Station {
     }
   }
 
+  /** Lets the thread start while the call's dependencies are being prepared. */
+  warmUp(): void {
+    if (!this.#thread && this.#budget.decide().go) this.#liveThread();
+  }
+
   /** A request that the thread's death left unanswered is sent again, once. */
   async serve(errand: Errand): Promise<Outcome> {
     this.#environment = errand.environment;

@@ -47,6 +47,10 @@ export class Supervisor {
     return () => void station.calls--;
   }
 
+  warmUp(root: Root): void {
+    if (!this.#closed) this.#stationOf(root).warmUp();
+  }
+
   serve(root: Root, claim: Claim, errand: Errand): Promise<Outcome> {
     const station = this.#stationOf(root);
     return this.#turns.take(claim, errand.signal, (signal) =>

@@ -6,6 +6,9 @@ import { identifiers, isName, NAME, type Sentence, withoutStrings } from './sent
 const TOKEN = new RegExp(`${NAME}|:=|::?>?|\\S`, 'gu');
 const NAMED = /^(?:Ltac|Ltac2|Notation|Abbreviation|Scheme|Function|Equations|Coercion|Canonical|Primitive)$/;
 
+const OPENERS = new Set(['(', '[', '{', 'match']);
+const CLOSERS = new Set([')', ']', '}', 'end']);
+
 interface Token {
   text: string;
   /** How many brackets and `match`es enclose it. */
@@ -15,19 +18,23 @@ interface Token {
 function tokens(code: string): Token[] {
   let depth = 0;
   return (withoutStrings(code).match(TOKEN) ?? []).map((text) => {
-    if (/^(?:[([{]|match)$/.test(text)) return { text, depth: depth++ };
-    if (/^(?:[)\]}]|end)$/.test(text)) depth--;
+    if (OPENERS.has(text)) return { text, depth: depth++ };
+    if (CLOSERS.has(text)) depth--;
     return { text, depth };
   });
 }
 
 function outermost(code: string): string[] {
-  return tokens(code).flatMap(({ text, depth }) => (depth === 0 ? [text] : []));
+  return tokens(code)
+    .filter(({ depth }) => depth === 0)
+    .map(({ text }) => text);
 }
 
 /** Whether a `:=` gives the command a body, and does not belong to one of `binders` in its type. */
 function hasBody(code: string, binders: RegExp): boolean {
-  if (!code.includes(':=')) return false;
+  const first = code.indexOf(':=');
+  if (first < 0) return false;
+  if (!/[([{"]|\b(?:let|fix|cofix|match|with)\b/.test(code.slice(0, first))) return true;
   let [owed, previous] = [0, ''];
   for (const token of outermost(code)) {
     if (token === ':=' && owed-- === 0) return true;
@@ -38,7 +45,7 @@ function hasBody(code: string, binders: RegExp): boolean {
 }
 
 export function isProgram({ head }: Sentence): boolean {
-  return /\b[Pp]rogram\b/.test(head.attributes);
+  return head.attributes !== '' && /\b[Pp]rogram\b/.test(head.attributes);
 }
 
 export function isObligation({ keyword, head }: Sentence): boolean {

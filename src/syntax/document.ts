@@ -102,6 +102,7 @@ export class Document {
     const bodyStart = at;
     let nestedEnd = at;
     for (let sentence; (sentence = this.sentences[at]); at++) {
+      if (!sentence.keyword) continue;
       if (sentence.isTerminator) proof.terminator = sentence;
       if (sentence.isTerminator || /^(?:Section|Module|End)$/.test(sentence.keyword)) break;
       if (!this.#opens(at)) continue;

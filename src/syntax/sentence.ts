@@ -29,6 +29,22 @@ const ATTRIBUTE =
   /# ?\[(?:[^\]"]|"[^"]*")*\]|(?:Local|Global|Polymorphic|Monomorphic|Program|Cumulative|NonCumulative|Private|Export(?= (?:Set|Unset)\b))(?![\w'])/y;
 const WORD = /[A-Z][\w']*/y;
 
+const FIRST_WORD = /[A-Z][\w']*|#/y;
+
+class PlainHead implements Head {
+  readonly controls = TACTIC.controls;
+  readonly attributes = '';
+
+  constructor(
+    readonly keyword: string,
+    private readonly sentence: Sentence,
+  ) {}
+
+  get rest(): string {
+    return this.sentence.code.slice(this.keyword.length).trimStart();
+  }
+}
+
 export class Sentence implements Span {
   #code?: string;
   #head?: Head;
@@ -68,13 +84,13 @@ export class Sentence implements Span {
   }
 
   get head(): Head {
-    const first = this.source.bytes.charAt(this.start);
-    return (this.#head ??= (first >= 'A' && first <= 'Z') || first === '#' ? readHead(this.code) : TACTIC);
+    return (this.#head ??= this.#readHead());
   }
 
   /** `Fail` and `Succeed` undo whatever their command does. */
   get undone(): boolean {
-    return this.head.controls.includes('Fail') || this.head.controls.includes('Succeed');
+    const { controls } = this.head;
+    return controls.length > 0 && (controls.includes('Fail') || controls.includes('Succeed'));
   }
 
   /** The keyword of a command that takes effect; otherwise empty. */
@@ -91,7 +107,8 @@ export class Sentence implements Span {
 
   /** `Proof.`, `Proof using ...` or `Proof with ...`. */
   get isHeader(): boolean {
-    return this.keyword === 'Proof' && /^(?:\.$|(?:using|with)(?![\w']))/.test(this.head.rest);
+    if (this.keyword !== 'Proof') return false;
+    return this.end - this.start === 'Proof.'.length || /^(?:\.$|(?:using|with)(?![\w']))/.test(this.head.rest);
   }
 
   /** Ends a proof, as `Qed.` and `Proof term.` do. */
@@ -99,10 +116,19 @@ export class Sentence implements Span {
     if (this.keyword === 'Proof') return !this.isHeader && !this.head.rest.startsWith('Mode "');
     return TERMINATORS.has(this.keyword);
   }
+
+  /** Most sentences show what they are in their first word, which spares working out their code. */
+  #readHead(): Head {
+    const { bytes } = this.source;
+    FIRST_WORD.lastIndex = this.start;
+    const word = FIRST_WORD.exec(bytes)?.[0];
+    if (word === undefined) return TACTIC;
+    return COMMANDS.has(word) && word !== 'Export' ? new PlainHead(word, this) : readHead(this.code);
+  }
 }
 
 function squeeze(text: string): string {
-  return text.replace(/[ \t\r\n]+/g, ' ');
+  return text.replace(/[ \t\r\n]{2,}|[\t\r\n]/g, ' ');
 }
 
 function readHead(code: string): Head {

@@ -37,6 +37,7 @@ export async function whenPrepared(
   call.root = root.folder;
   const leave = supervisor.enter(root);
   try {
+    if (!known) supervisor.warmUp(root);
     const prepared = known ?? (await preparation.prepare(wish, call.buildOrder, (notice) => call.notify(notice)));
     if ('culprit' in prepared) return { result: await advise(call, blocked(file, prepared)) };
     call.evidence.include(prepared.evidence);
