@@ -2,7 +2,7 @@
 
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
+import { replaceFile } from '../files/transaction.js';
 import { flagArguments } from '../messages/environment.js';
 import { Fault } from '../messages/fault.js';
 import { type Diagnostic, isError } from '../messages/result.js';
@@ -79,7 +79,6 @@ export class Compiler {
 export async function install({ file }: Unit, { folder }: Compiled): Promise<void> {
   for (const extension of PRODUCTS) {
     const product = join(folder, basename(file).replace(/v$/, extension));
-    if (statOf(product))
-      await writeFileAtomic(file.replace(/v$/, extension), await readFile(product), { fsync: false });
+    if (statOf(product)) replaceFile(file.replace(/v$/, extension), await readFile(product));
   }
 }

@@ -7,7 +7,7 @@ import { Fault } from '../messages/fault.js';
 import { isWithin, realPath } from '../process/paths.js';
 import { type Bytes, fromBuffer } from '../syntax/source.js';
 
-export const LARGEST_FILE = 20 * 1024 * 1024;
+const LARGEST_FILE = 20 * 1024 * 1024;
 
 export class Access {
   constructor(

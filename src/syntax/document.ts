@@ -119,7 +119,7 @@ export class Document {
 }
 
 /** The sections and modules that are open once a top-level sentence has run. */
-export function blocksAfter(sentence: Sentence, blocks: readonly Block[]): readonly Block[] {
+function blocksAfter(sentence: Sentence, blocks: readonly Block[]): readonly Block[] {
   const innermost = blocks.at(-1);
   if (innermost && sentence.keyword === 'End' && sentence.head.rest.replace(/ ?\.$/, '') === innermost.name) {
     innermost.closer = sentence;

@@ -66,7 +66,7 @@ export function coversLine({ statement, sentences }: Item, line: number): boolea
 }
 
 /** The number of slips between two names. Two swapped letters are one slip, and a missing qualifier half of one. */
-export function slips(wanted: string, candidate: string): number {
+function slips(wanted: string, candidate: string): number {
   const between = (a: string, b: string): number => {
     const edits = distance(a, b);
     return edits === 2 && isSwap(a, b) ? 1 : edits;

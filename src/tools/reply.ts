@@ -3,7 +3,7 @@
 import type { Result } from '../messages/result.js';
 import { render } from './render.js';
 
-export const LONGEST_REPLY = 16_000;
+const LONGEST_REPLY = 16_000;
 const SEARCH_PAGE = 30;
 const MOST_NOTICES = 10;
 const SHORTEST_CUT = 16;

@@ -48,7 +48,7 @@ export function isBuiltByProject({ root: { projectFile, marked }, theory, file }
 }
 
 /** A root that cannot be read becomes a diagnostic. */
-export async function unitsUnder(
+async function unitsUnder(
   call: Call,
   graph: Graph,
   folder: string,
