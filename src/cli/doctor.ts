@@ -12,7 +12,7 @@ import { encode } from '../syntax/source.js';
 import { missingLibrary } from '../workspace/advice.js';
 import { ask } from '../workspace/ask.js';
 import type { Call } from '../workspace/call.js';
-import { filesUnder } from '../workspace/repository.js';
+import { filesUnder } from '../workspace/survey.js';
 import { person, print, projectOf, shortPath, type Subcommand } from './terminal.js';
 
 /** It needs no library, so it also suits a project that loads no prelude. */

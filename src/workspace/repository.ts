@@ -1,82 +1,18 @@
-// The tools that look at every root below a folder.
+// The structure of a file or of every root below a folder, and building it.
 
-import { setImmediate as breathe } from 'node:timers/promises';
 import { Build } from '../build/build.js';
 import { errorAt } from '../build/compiler-output.js';
-import { type Graph, remember, type Unit } from '../build/graph.js';
+import { remember, type Unit } from '../build/graph.js';
 import { Fault } from '../messages/fault.js';
-import type { Operations } from '../messages/request.js';
-import {
-  counted,
-  type Diagnostic,
-  isError,
-  type Location,
-  type ProofEntry,
-  type Result,
-  type RootEntry,
-  verdict,
-} from '../messages/result.js';
-import { isWithin, realPath } from '../process/paths.js';
-import { hasModule } from '../project/dune-theory.js';
-import { Reading } from '../project/evidence.js';
+import { counted, type Diagnostic, isError, type Result, type RootEntry, verdict } from '../messages/result.js';
+import { isWithin } from '../process/paths.js';
 import { moduleOf } from '../project/root.js';
-import { sourceFiles } from '../project/walk.js';
 import { Document } from '../syntax/document.js';
 import { fullName, importsIn } from '../syntax/imports.js';
-import { declarationsOf, unprovedIn } from '../syntax/outline.js';
-import { fromBuffer } from '../syntax/source.js';
+import { declarationsOf } from '../syntax/outline.js';
 import { advise } from './advice.js';
-import { inspect } from './ask.js';
 import type { Call } from './call.js';
-import { editProof } from './editing.js';
-
-const BUSY_MS = 20;
-
-export const unproved = new Reading((content, path) => unprovedIn(fromBuffer(content), path));
-
-export function filesUnder(call: Call, folder: string): string[] {
-  const { access, settings } = call.services;
-  const files = sourceFiles(folder, call.evidence);
-  return settings.allow.length > 0 ? files.filter((file) => access.allows(realPath(file))) : files;
-}
-
-/** A project file that lists its sources means those alone, as it does to `make`, and dune builds only theories. */
-export function isBuiltByProject({ root: { projectFile, marked }, theory, file }: Unit): boolean {
-  if (theory) return hasModule(theory, file);
-  if (!projectFile) return !marked;
-  return projectFile.listed.length === 0 || projectFile.listed.some((entry) => isWithin(entry, file));
-}
-
-/** A root that cannot be read becomes a diagnostic. */
-async function unitsUnder(
-  call: Call,
-  graph: Graph,
-  folder: string,
-): Promise<{ units: Unit[]; diagnostics: Diagnostic[] }> {
-  const units: Unit[] = [];
-  const troubles = new Map<string, Diagnostic>();
-  for (const file of filesUnder(call, folder)) {
-    try {
-      const unit = await graph.unit(file);
-      await graph.links(unit);
-      units.push(unit);
-    } catch (error) {
-      if (!(error instanceof Fault) || error.data.retryable) throw error;
-      if (!troubles.has(error.message)) troubles.set(error.message, errorAt(file, 1, error.message));
-    }
-  }
-  return { units, diagnostics: [...troubles.values()] };
-}
-
-/** One file's fault becomes a diagnostic, so that the other files are still served. */
-async function forFile(call: Call, file: string, work: () => Promise<Result>): Promise<Result> {
-  try {
-    return await work();
-  } catch (error) {
-    if (!(error instanceof Fault) || call.caller.signal.aborted) throw error;
-    return { status: 'rejected', summary: error.message, diagnostics: [errorAt(file, 1, error.message)] };
-  }
-}
+import { isBuiltByProject, unitsUnder } from './survey.js';
 
 /** The sources below `folder` that a project file lists although they are not there, which stops `make`. */
 function goneUnder(call: Call, folder: string, units: readonly Unit[]): Diagnostic[] {
@@ -106,26 +42,6 @@ export async function outline(call: Call, spelling: string, kind?: string, match
     imports,
     declarations,
   };
-}
-
-export async function listAdmits(call: Call, project: string | undefined, withGoals: boolean): Promise<Result> {
-  const files = filesUnder(call, await call.folder(project));
-  const [proofs, axioms, diagnostics]: [ProofEntry[], Location[], Diagnostic[]] = [[], [], []];
-  let breathed = performance.now();
-  for (const file of files) {
-    const found = unproved.get(file, call.evidence) ?? { proofs: [], axioms: [] };
-    const examined =
-      withGoals && found.proofs.length > 0
-        ? await forFile(call, file, () => inspect(call, file, { kind: 'admits' }))
-        : undefined;
-    for (const proof of found.proofs)
-      proofs.push({ ...proof, ...examined?.proofs?.find(({ line }) => line === proof.line) });
-    axioms.push(...found.axioms);
-    diagnostics.push(...(examined?.diagnostics ?? []));
-    if (performance.now() - breathed > BUSY_MS) breathed = await breathe().then(() => performance.now());
-  }
-  const summary = `${counted(proofs.length, 'unfinished proof')} and ${counted(axioms.length, 'axiom')} in ${counted(files.length, 'file')}.`;
-  return { status: verdict(diagnostics), summary, proofs, axioms, diagnostics };
 }
 
 export async function checkProject(call: Call, project: string | undefined): Promise<Result> {
@@ -217,37 +133,4 @@ export async function projectGraph(
       stale,
     };
   });
-}
-
-/** Dependents come before their dependencies, so that no edit makes a library stale that is still to be loaded. */
-export async function closeProjectAdmits(
-  call: Call,
-  project: string | undefined,
-  request: Operations['close'],
-  dryRun: boolean,
-): Promise<Result> {
-  const graph = call.graph();
-  const { units, diagnostics } = await unitsUnder(call, graph, await call.folder(project));
-  const wanted = new Set(units.filter(({ file }) => unproved.get(file)?.proofs.length));
-  const order = (await graph.closure([...wanted])).order.filter((unit) => wanted.has(unit)).reverse();
-  const results: Result[] = [];
-  for (const [done, { file }] of order.entries()) {
-    call.caller.progress({ message: `Closing admits in ${file}`, done, total: order.length });
-    results.push(await forFile(call, file, () => editProof(call, file, { kind: 'close', ...request }, dryRun)));
-  }
-  const all = <K extends 'solved' | 'suggestions' | 'admits' | 'diagnostics' | 'notices'>(
-    key: K,
-  ): NonNullable<Result[K]> => results.flatMap((result): unknown[] => result[key] ?? []) as NonNullable<Result[K]>;
-  diagnostics.push(...all('diagnostics'));
-  const [solved, admits] = [all('solved'), all('admits')];
-  const summary = `Closed ${counted(solved.length, 'admit')} in ${counted(order.length, 'file')}; ${admits.length} left.`;
-  return {
-    status: verdict(diagnostics),
-    summary,
-    solved,
-    admits,
-    suggestions: all('suggestions'),
-    diagnostics,
-    notices: all('notices'),
-  };
 }

@@ -18,7 +18,7 @@ import { identifiers, lastPart, QUALIFIED_NAME } from '../syntax/sentence.js';
 import { encode, Source } from '../syntax/source.js';
 import type { Call } from './call.js';
 import { query } from './queries.js';
-import { filesUnder, isBuiltByProject } from './repository.js';
+import { filesUnder, isBuiltByProject } from './survey.js';
 
 interface Symbol {
   /** The full path, and its two halves: the library, and the name inside it. */

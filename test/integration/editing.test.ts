@@ -164,12 +164,7 @@ describe('going back', () => {
   });
 
   test('a new header is refused if the script needs the old one', async () => {
-    const text = lines(
-      'Lemma t : True /\\ 0 = 0 /\\ False.',
-      'Proof with auto.',
-      '  split... split... Fail 2: idtac.',
-      'Admitted.',
-    );
+    const text = lines('Lemma t : 0 = 0 /\\ False.', 'Proof with auto.', '  split... Fail reflexivity.', 'Admitted.');
     const doc = await document(text);
     expect(await doc.call('insert_tactic', { name: 't', tactic: 'Proof using. idtac' })).toMatchObject({
       status: 'rejected',
