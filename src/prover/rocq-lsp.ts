@@ -30,7 +30,7 @@ interface GoalsReply {
 
 /** rocq-lsp polls its queue. A short delay makes it prompt, and suspending it when idle makes that free. */
 const IDLE_DELAY = '--idle-delay=0.0001';
-const SUSPEND_AFTER_MS = 20;
+const SUSPEND_AFTER_MS = 2;
 
 /** Sentences go in batches to save round trips. One that fails, prints or is slow is run again, singly. */
 const BATCH_SIZE = 12;
