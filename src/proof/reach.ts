@@ -2,6 +2,7 @@
 
 import { isLive } from '../prover/prover.js';
 import {
+  type Block,
   declaresUsing,
   type Document,
   isOpaque,
@@ -14,6 +15,7 @@ import { THEOREMS } from '../syntax/keywords.js';
 import { splitText } from '../syntax/lexer.js';
 import type { Sentence } from '../syntax/sentence.js';
 import type { Runner, Stop } from './runner.js';
+import { SectionVariables } from './section-variables.js';
 import { StartOver } from './session.js';
 import { State } from './state.js';
 
@@ -49,8 +51,12 @@ export async function reach(
   for (const proof of needed ? document.proofs.filter(needed) : []) skippable.delete(proof);
   const whole = liveRoute(runner, items, skippable);
   const reached: Reached = { state: runner.root, skipped: false, failures: [] };
+  const variables = new SectionVariables(runner);
   for (const item of items) {
-    const skip = item.kind === 'proof' && skippable.has(item) && !whole.has(item);
+    let skip = skippable.has(item) && !whole.has(item);
+    const ended = skippable.get(item);
+    if (item.kind === 'command' || item.statement.keyword === 'Let') variables.pass(item.statement, reached.state);
+    else if (skip && ended) skip = await variables.allNeeded(item, ended, reached.state);
     const run = skip ? undefined : await runner.run(reached.state, item.sentences);
     if (run?.failure) startOverIfHarmed(runner, reached, run.failure);
     if (run?.failure?.sentence === item.statement) reached.failures.push(run.failure);
@@ -90,8 +96,11 @@ function admission(proof: Proof): Sentence[] {
   return [...opening(proof), ...(proof.terminator?.keyword === 'Abort' ? ABORT : ADMITTED)];
 }
 
-async function skippableProofs(runner: Runner, document: Document, index: number): Promise<Set<Item>> {
-  const skippable = new Set<Item>();
+/** Each proof that may be skipped, with the outermost ended section, if any, whose variables it must need for that. */
+type Skippable = Map<Item, Block | undefined>;
+
+async function skippableProofs(runner: Runner, document: Document, index: number): Promise<Skippable> {
+  const skippable: Skippable = new Map();
   if (runner.session.skippingHarms) return skippable;
   const offset = document.items[index]?.statement.start ?? Infinity;
   let defaultUsing: boolean | undefined;
@@ -101,10 +110,10 @@ async function skippableProofs(runner: Runner, document: Document, index: number
     if (!THEOREMS.has(keyword) && !/^(?:Example|Instance|Definition)$/.test(keyword)) continue;
     if (/[Pp]rogram/.test(head.attributes)) continue;
     // Once its section has ended, the variables that a lemma uses are part of its type.
-    const typeAtStake =
-      !declaresUsing(item) && sectionsWithVariables(item).some(({ closer }) => closer && closer.start < offset);
-    if (!typeAtStake || (item.header && (defaultUsing ??= await hasDefaultUsing(runner, document))))
-      skippable.add(item);
+    const ended = sectionsWithVariables(item).find(({ closer }) => closer && closer.start < offset);
+    const pinned =
+      !ended || declaresUsing(item) || (item.header && (defaultUsing ??= await hasDefaultUsing(runner, document)));
+    skippable.set(item, pinned ? undefined : ended);
   }
   return skippable;
 }
@@ -127,7 +136,7 @@ interface Route {
 }
 
 /** Of the ways through `items` that have been taken before, the one that stays live furthest; the fullest wins a tie. */
-function liveRoute(runner: Runner, items: readonly Item[], skippable: ReadonlySet<Item>): Set<Item> {
+function liveRoute(runner: Runner, items: readonly Item[], skippable: Skippable): Set<Item> {
   let best: Route = { state: runner.root };
   let routes = [best];
   for (const item of items) {

@@ -133,6 +133,18 @@ describe('skipping earlier proofs', () => {
     expect(await doc.call('focus_proof', { name: 'second' })).toMatchObject({ closed: false, checked: 'prefix' });
   });
 
+  test("covers an ended section's lemma whose statement needs all of its variables", async () => {
+    const doc = await document(
+      lines(
+        'Section S. Variables (A : Type) (x : A).',
+        'Lemma a : x = x. Proof. never_run. Qed.',
+        'End S.',
+        'Lemma b : 1 = 1. Proof. exact (a nat 1). Qed.',
+      ),
+    );
+    expect(await doc.call('focus_proof', { name: 'b' })).toMatchObject({ closed: true, checked: 'proof' });
+  });
+
   test('keeps the type that a lemma has after its section', async () => {
     const doc = await document(
       lines(
