@@ -26,6 +26,7 @@ export interface Reached {
   failures: Stop[];
 }
 
+const MOST_DESTINATIONS = 16;
 const ADMITTED = splitText('Admitted.');
 const ABORT = splitText('Abort.');
 
@@ -43,8 +44,10 @@ export async function reach(
   needed?: (proof: Proof) => boolean,
 ): Promise<Reached> {
   const target = needed ? undefined : document.items[index];
-  const known = target && runner.session.reached.get(target);
-  if (known && isLive(known.state.handle)) return known;
+  const destinations = runner.session.reached;
+  const prefix = document.source.bytes.slice(0, target?.statement.start);
+  const known = target && destinations.get(prefix.length);
+  if (known?.prefix === prefix && isLive(known.reached.state.handle)) return known.reached;
 
   const items = document.items.slice(0, index);
   const skippable = await skippableProofs(runner, document, index);
@@ -69,7 +72,8 @@ export async function reach(
       reached.skipped ||= skip;
     }
   }
-  if (target && reached.failures.length === 0) runner.session.reached.set(target, reached);
+  if (destinations.size >= MOST_DESTINATIONS) destinations.clear();
+  if (target && reached.failures.length === 0) destinations.set(prefix.length, { prefix, reached });
   return reached;
 }
 
@@ -88,7 +92,7 @@ export async function admit(runner: Runner, from: State, proof: Proof): Promise<
 export function startOverIfHarmed(runner: Runner, reached: Reached, { message }: Stop): void {
   if (!reached.skipped || !HARMED_BY_SKIPPING.test(message)) return;
   runner.session.skippingHarms = true;
-  runner.session.reached = new WeakMap();
+  runner.session.reached.clear();
   throw new StartOver();
 }
 

@@ -2,7 +2,7 @@
 
 import type { Environment, Library } from '../messages/environment.js';
 import type { Prover } from '../prover/prover.js';
-import { Document, type Item } from '../syntax/document.js';
+import { Document } from '../syntax/document.js';
 import type { Bytes } from '../syntax/source.js';
 import type { Reached } from './reach.js';
 import { StateTree } from './state.js';
@@ -11,7 +11,8 @@ export class Session {
   tree = new StateTree();
   /** The prover that last ran this file. */
   prover?: Prover;
-  reached = new WeakMap<Item, Reached>();
+  /** Recent destinations by offset, each with the text before it, which is all that the way there depends on. */
+  readonly reached = new Map<number, { prefix: string; reached: Reached }>();
   /** Set once skipping earlier proofs has been seen to change what follows them. */
   skippingHarms = false;
   visits = 0;
@@ -49,12 +50,12 @@ export class Session {
   }
 
   leave(): void {
-    if (this.tree.prune(this.#document?.sentences.length ?? 0)) this.reached = new WeakMap();
+    if (this.tree.prune(this.#document?.sentences.length ?? 0)) this.reached.clear();
   }
 
   forget(): void {
     this.tree = new StateTree();
-    this.reached = new WeakMap();
+    this.reached.clear();
     this.#joins = new Set();
     this.#document = undefined;
   }

@@ -4,6 +4,7 @@ import { AXIOMS, DEFINITIONS, THEOREMS, TYPES, VARIABLES } from './keywords.js';
 import { identifiers, isName, NAME, type Sentence, withoutStrings } from './sentence.js';
 
 const TOKEN = new RegExp(`${NAME}|:=|::?>?|\\S`, 'gu');
+const LEADING_NAME = new RegExp(`^${NAME}`, 'u');
 const NAMED = /^(?:Ltac|Ltac2|Notation|Abbreviation|Scheme|Function|Equations|Coercion|Canonical|Primitive)$/;
 
 const OPENERS = new Set(['(', '[', '{', 'match']);
@@ -86,7 +87,7 @@ export function declaredNames(sentence: Sentence): string[] {
   if (!THEOREMS.has(keyword) && !DEFINITIONS.has(keyword) && !TYPES.has(keyword) && !NAMED.test(keyword)) return [];
 
   const rest = head.rest.replace(/^(?:Fixpoint|CoFixpoint|Structure) /, '');
-  const first = new RegExp(`^${NAME}`, 'u').exec(rest)?.[0];
+  const first = LEADING_NAME.exec(rest)?.[0];
   if (!first) return [];
   if (TYPES.has(keyword)) return [first, ...memberNames(rest)];
   const mutual = (THEOREMS.has(keyword) || keyword.endsWith('Fixpoint')) && rest.includes(' with ');

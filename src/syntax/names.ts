@@ -6,8 +6,16 @@ import { declaredNames } from './declarations.js';
 import type { Document, Item, Proof } from './document.js';
 import { lastPart } from './sentence.js';
 
+const NAMES = new WeakMap<Item, string[]>();
+
 /** Every name that an item declares, qualified by the modules around it. */
 export function qualifiedNames(item: Item): string[] {
+  let names = NAMES.get(item);
+  if (!names) NAMES.set(item, (names = readNames(item)));
+  return names;
+}
+
+function readNames(item: Item): string[] {
   const saved = item.kind === 'proof' && /^(?:Save|Defined) ([^ .]+)/.exec(item.terminator?.code ?? '')?.[1];
   const modules = item.blocks.filter((block) => block.kind === 'Module').map((block) => block.name);
   return (saved ? [saved] : declaredNames(item.statement)).map((name) => [...modules, name].join('.'));

@@ -157,8 +157,10 @@ const IDENTIFIER = /[\p{L}_][\p{L}\p{N}\p{M}_']*/gu;
 export const NAME = IDENTIFIER.source;
 export const QUALIFIED_NAME = `${NAME}(?:\\.${NAME})*`;
 
+const WHOLE_NAME = new RegExp(`^${NAME}$`, 'u');
+
 export function isName(text: string): boolean {
-  return new RegExp(`^${NAME}$`, 'u').test(text);
+  return WHOLE_NAME.test(text);
 }
 
 export function withoutStrings(code: string): string {

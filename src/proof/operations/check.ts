@@ -28,7 +28,7 @@ export const check: Handler<'check'> = async (context, { lines, previous }) => {
   for (const item of document.items) await checker.take(item, document.proofs);
   await checker.finish(document.items);
   // From now on the whole file is a better way to any proof than one that skips.
-  runner.session.reached = new WeakMap();
+  runner.session.reached.clear();
 
   const { backend, flags } = runner.session.environment;
   const [ignored] = backend === 'rocq-lsp' ? ignoredOptions(flags) : [];
