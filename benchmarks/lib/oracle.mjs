@@ -43,6 +43,6 @@ export function splitDifferences(content, { ok, ranges }, joins) {
       .map(({ start, end }) => ({ seer, line: source.lineOf(start), text: source.text(start, end) }));
   };
   // coqc does not time every command that goes back.
-  const timed = ours.filter(({ keyword }) => !NAVIGATION.has(keyword));
+  const timed = ours.filter(({ keyword, code }) => !NAVIGATION.has(keyword) && code !== 'Abort All.');
   return [...only('coqc', theirs, ours), ...only('splitter', timed, theirs)];
 }

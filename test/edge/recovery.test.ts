@@ -1,0 +1,35 @@
+import { existsSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { expect, test } from 'vitest';
+import { SERVER } from '../../scripts/lib/client.mjs';
+import { lines, project } from '../support/project';
+import { eventually, OPEN, statusOf } from '../support/supervision';
+
+const step = (server, tactic) => server.call('try_step', { file: 'F.v', name: 't', tactic, timeout_ms: 120_000 });
+
+test('a worker thread that hangs is replaced, and the call is answered', async () => {
+  const hanger = new URL('../support/thread-hanger.mjs', import.meta.url).href;
+  const server = await project({ 'F.v': OPEN }, { argv: [process.execPath, '--import', hanger, SERVER] });
+  await step(server, 'idtac');
+  server.write('hang', '');
+  await eventually(() => expect(existsSync(server.path('hang'))).toBe(false));
+  expect((await step(server, 'split')).goals).toHaveLength(2);
+  expect(await statusOf(server)).toMatchObject({ restarts: 1, last_restart: expect.stringContaining('hung') });
+});
+
+test('a prover that has grown is replaced between calls, while still within the budget', async () => {
+  const grow = 'Fixpoint grow n (l : list unit) := match n with 0 => cons tt l | S m => grow m (grow m l) end.';
+  const server = await project({ 'F.v': lines(grow) + OPEN }, { flags: ['--memory-budget', '2000'] });
+  const restingPids = async () => {
+    await sleep(1500);
+    return (await statusOf(server)).pids;
+  };
+  await step(server, 'idtac');
+  const [first] = await restingPids();
+  for (let size = 23; size <= 25 && (await restingPids()).includes(first); size++) {
+    const tactic = `let b := eval vm_compute in (if grow ${size} nil then true else false) in idtac`;
+    expect((await step(server, tactic)).status).toBe('ok');
+  }
+  await eventually(async () => expect(await statusOf(server)).toMatchObject({ state: 'idle', pids: [], restarts: 0 }));
+  expect((await step(server, 'split')).goals).toHaveLength(2);
+});
