@@ -1,7 +1,7 @@
 // Compares check_file and the splitter with coqc on real files, each as it is and with one seeded fault.
 import { readFileSync, writeFileSync } from 'node:fs';
-import { split } from '../dist/src/syntax/lexer.js';
-import { fromBuffer, Source, toBuffer } from '../dist/src/syntax/source.js';
+import { split } from '../dist/modules/src/syntax/lexer.js';
+import { fromBuffer, Source, toBuffer } from '../dist/modules/src/syntax/source.js';
 import { runComparison, withCopy } from './lib/comparison.mjs';
 import { sample, seeded } from './lib/corpus.mjs';
 import { compile, splitDifferences } from './lib/oracle.mjs';

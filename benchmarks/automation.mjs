@@ -2,11 +2,11 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { parseArgs } from 'node:util';
-import { Document } from '../dist/src/syntax/document.js';
-import { caseEnd, focusAfter } from '../dist/src/syntax/focus.js';
-import { THEOREMS } from '../dist/src/syntax/keywords.js';
-import { qualifiedNames } from '../dist/src/syntax/names.js';
-import { fromBuffer, toBuffer } from '../dist/src/syntax/source.js';
+import { Document } from '../dist/modules/src/syntax/document.js';
+import { caseEnd, focusAfter } from '../dist/modules/src/syntax/focus.js';
+import { THEOREMS } from '../dist/modules/src/syntax/keywords.js';
+import { qualifiedNames } from '../dist/modules/src/syntax/names.js';
+import { fromBuffer, toBuffer } from '../dist/modules/src/syntax/source.js';
 import { startServer } from '../scripts/lib/client.mjs';
 import { provers, run } from '../scripts/lib/provers.mjs';
 import { copyToRoot, libraryFiles, sample, seeded } from './lib/corpus.mjs';

@@ -1,8 +1,8 @@
 // Times our parsers on each shape of input at one size and at ten times that size. Linear time gives a ratio near 10.
 // Usage: node benchmarks/parsers.mjs [PART OF A SHAPE'S NAME]
-import { parseProjectFile } from '../dist/src/project/project-file.js';
-import { parseSexps } from '../dist/src/project/sexp.js';
-import { Document } from '../dist/src/syntax/document.js';
+import { parseProjectFile } from '../dist/modules/src/project/project-file.js';
+import { parseSexps } from '../dist/modules/src/project/sexp.js';
+import { Document } from '../dist/modules/src/syntax/document.js';
 
 const USUAL = 10_000;
 const ROUNDS = 5;

@@ -1,9 +1,9 @@
 // Empties real proofs, puts their scripts back through focus_proof and insert_tactic, and asks coqc about the result.
 import { readFileSync } from 'node:fs';
-import { Document, isFinished } from '../dist/src/syntax/document.js';
-import { QUERIES } from '../dist/src/syntax/keywords.js';
-import { proofsNamed, titleOf } from '../dist/src/syntax/names.js';
-import { fromBuffer, toBuffer } from '../dist/src/syntax/source.js';
+import { Document, isFinished } from '../dist/modules/src/syntax/document.js';
+import { QUERIES } from '../dist/modules/src/syntax/keywords.js';
+import { proofsNamed, titleOf } from '../dist/modules/src/syntax/names.js';
+import { fromBuffer, toBuffer } from '../dist/modules/src/syntax/source.js';
 import { positionOf, proofsPerFile, runComparison, withCopy } from './lib/comparison.mjs';
 import { sample, seeded } from './lib/corpus.mjs';
 import { compile } from './lib/oracle.mjs';

@@ -1,9 +1,9 @@
 // Compares the goals of real proofs, reached by skipping earlier proofs, with their goals once the whole file has run.
 import { readFileSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
-import { Document } from '../dist/src/syntax/document.js';
-import { titleOf } from '../dist/src/syntax/names.js';
-import { fromBuffer } from '../dist/src/syntax/source.js';
+import { Document } from '../dist/modules/src/syntax/document.js';
+import { titleOf } from '../dist/modules/src/syntax/names.js';
+import { fromBuffer } from '../dist/modules/src/syntax/source.js';
 import { positionOf, proofsPerFile, runComparison, withCopy } from './lib/comparison.mjs';
 import { sample, seeded } from './lib/corpus.mjs';
 

@@ -1,11 +1,11 @@
 // Misspells real lemma names, and counts how often the hint on the error offers the right one.
 import { readFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
-import { Document } from '../dist/src/syntax/document.js';
-import { THEOREMS } from '../dist/src/syntax/keywords.js';
-import { qualifiedNames } from '../dist/src/syntax/names.js';
-import { isName } from '../dist/src/syntax/sentence.js';
-import { fromBuffer } from '../dist/src/syntax/source.js';
+import { Document } from '../dist/modules/src/syntax/document.js';
+import { THEOREMS } from '../dist/modules/src/syntax/keywords.js';
+import { qualifiedNames } from '../dist/modules/src/syntax/names.js';
+import { isName } from '../dist/modules/src/syntax/sentence.js';
+import { fromBuffer } from '../dist/modules/src/syntax/source.js';
 import { startServer } from '../scripts/lib/client.mjs';
 import { provers } from '../scripts/lib/provers.mjs';
 import { copyToRoot, libraryFiles, sample, seeded } from './lib/corpus.mjs';

@@ -4,9 +4,9 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import { format, resolveConfig } from 'prettier';
-import { inputSchema } from '../dist/src/tools/arguments.js';
-import { TOOL_GROUPS } from '../dist/src/tools/catalogue.js';
-import { COMMON_FIELDS, FIELDS } from '../dist/src/tools/fields.js';
+import { inputSchema } from '../dist/modules/src/tools/arguments.js';
+import { TOOL_GROUPS } from '../dist/modules/src/tools/catalogue.js';
+import { COMMON_FIELDS, FIELDS } from '../dist/modules/src/tools/fields.js';
 
 const PAGE = fileURLToPath(new URL('../docs/tools.md', import.meta.url));
 const RULES = readFileSync(new URL('tool-reference.md', import.meta.url), 'utf8');

@@ -1,7 +1,7 @@
 // What one run of `coqc -time` says about a text: its verdict, and where its sentences are.
-import { NAVIGATION } from '../../dist/src/syntax/keywords.js';
-import { split } from '../../dist/src/syntax/lexer.js';
-import { fromBuffer, Source } from '../../dist/src/syntax/source.js';
+import { NAVIGATION } from '../../dist/modules/src/syntax/keywords.js';
+import { split } from '../../dist/modules/src/syntax/lexer.js';
+import { fromBuffer, Source } from '../../dist/modules/src/syntax/source.js';
 import { run } from '../../scripts/lib/provers.mjs';
 import { copyToRoot } from './corpus.mjs';
 

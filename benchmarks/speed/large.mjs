@@ -2,9 +2,9 @@
 import { readFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { dirname, join } from 'node:path';
-import { Document } from '../../dist/src/syntax/document.js';
-import { titleOf } from '../../dist/src/syntax/names.js';
-import { fromBuffer } from '../../dist/src/syntax/source.js';
+import { Document } from '../../dist/modules/src/syntax/document.js';
+import { titleOf } from '../../dist/modules/src/syntax/names.js';
+import { fromBuffer } from '../../dist/modules/src/syntax/source.js';
 import { libraryFiles } from '../lib/corpus.mjs';
 import { median, medianOf, row, succeeding, time, timeProgram, withServer, withTree } from './measure.mjs';
 

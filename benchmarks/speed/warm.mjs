@@ -2,8 +2,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Coqidetop } from '../../dist/src/prover/coqidetop.js';
-import { RocqLsp } from '../../dist/src/prover/rocq-lsp.js';
+import { Coqidetop } from '../../dist/modules/src/prover/coqidetop.js';
+import { RocqLsp } from '../../dist/modules/src/prover/rocq-lsp.js';
 import {
   medianOf,
   medianTimes,

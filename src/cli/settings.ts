@@ -3,7 +3,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { z } from 'zod';
+import * as z from 'zod';
 import { Fault } from '../messages/fault.js';
 import type { Settings } from '../messages/settings.js';
 import { realPath } from '../process/paths.js';

@@ -64,7 +64,7 @@ export class Custodian implements Registry {
   #started(): { process: ChildProcessByStdio<Writable, null, null>; scratch: string } {
     if (!this.#reaper) {
       const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'rocq-quarry-')));
-      const program = fileURLToPath(new URL('reaper.js', import.meta.url));
+      const program = fileURLToPath(new URL('../process/reaper.js', import.meta.url));
       const reaper = spawn(process.execPath, [program, scratch], {
         stdio: ['pipe', 'ignore', 'ignore'],
         detached: true,

@@ -1,7 +1,6 @@
 // One MCP connection: lists the tools and answers calls to them.
 
 import { randomUUID } from 'node:crypto';
-import { createRequire } from 'node:module';
 import { fileURLToPath } from 'node:url';
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import {
@@ -11,6 +10,7 @@ import {
   ListToolsRequestSchema,
   type ServerNotification,
 } from '@modelcontextprotocol/sdk/types.js';
+import manifest from '../../package.json' with { type: 'json' };
 import { failure, type Progress, type Result } from '../messages/result.js';
 import { listing } from '../tools/catalogue.js';
 import { reply } from '../tools/reply.js';
@@ -18,7 +18,7 @@ import type { Toolbox } from '../tools/toolbox.js';
 import { addGuidance, instructions } from './guide.js';
 import { Calls } from './pending.js';
 
-export const { version: VERSION } = createRequire(import.meta.url)('../../../package.json') as { version: string };
+export const VERSION = manifest.version;
 
 const ROOTS_TIMEOUT_MS = 2000;
 const PROGRESS_EVERY_MS = 200;

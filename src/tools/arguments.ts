@@ -1,6 +1,6 @@
 // The one step that reads arguments as agents really send them, and refuses the rest by name.
 
-import { z } from 'zod';
+import * as z from 'zod';
 import { Fault } from '../messages/fault.js';
 import type { Tool } from './tool.js';
 

@@ -1,6 +1,6 @@
 // The tools that check and verify, and those that show goals.
 
-import { z } from 'zod';
+import * as z from 'zod';
 import { Fault } from '../messages/fault.js';
 import { file, offset, placeOf, position, proof, text, tool } from './tool.js';
 

@@ -1,6 +1,6 @@
 // The tools that edit text, add and remove lemmas, and take edits back.
 
-import { z } from 'zod';
+import * as z from 'zod';
 import { Fault } from '../messages/fault.js';
 import { isName } from '../syntax/sentence.js';
 import { count, file, list, placeOf, position, proof, text, timeout_ms, tool } from './tool.js';

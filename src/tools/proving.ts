@@ -1,6 +1,6 @@
 // The tools of the main loop: see a proof's admits, try tactics, fill them in.
 
-import { z } from 'zod';
+import * as z from 'zod';
 import { Fault } from '../messages/fault.js';
 import { count, file, list, offset, placeOf, project, proof, text, timeout_ms, tool } from './tool.js';
 

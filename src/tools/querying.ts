@@ -1,6 +1,6 @@
 // The tools that ask about terms and lemmas, and those that explore from numbered states.
 
-import { z } from 'zod';
+import * as z from 'zod';
 import { file, list, offset, placeOf, position, scope, text, timeout_ms, tool } from './tool.js';
 
 const WHERE = 'Runs at the end of the file, or at name, admit_hash or line, with the hypotheses there.';

@@ -1,6 +1,6 @@
 // The tools that span files and roots.
 
-import { z } from 'zod';
+import * as z from 'zod';
 import { file, offset, placeOf, project, scope, text, tool } from './tool.js';
 
 export const repositoryTools = [

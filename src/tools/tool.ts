@@ -1,6 +1,6 @@
 // The record that defines a tool, and the arguments that many share.
 
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Place } from '../messages/request.js';
 import type { Result } from '../messages/result.js';
 import type * as workspace from '../workspace/index.js';
