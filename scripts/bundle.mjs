@@ -17,8 +17,8 @@ await build({
   format: 'esm',
   platform: 'node',
   target: 'node20',
-  // It starts its threads from a file of its own.
-  external: ['piscina'],
+  // These need to know where their own files are.
+  external: ['piscina', 'pino', 'write-file-atomic'],
   // For the libraries that are CommonJS.
   banner: { js: "const require = process.getBuiltinModule('module').createRequire(import.meta.url);" },
 });

@@ -34,11 +34,9 @@ export function ranalysis(prover, rounds) {
   const file = 'Copy.v';
   return withTree({ [file]: content }, async (root) => {
     const [compiling, reaching, checking] = [[], [], []];
-    let timings;
+    const timings = timeProgram(prover, 'coqc', ['-time', file], root).stdout;
     for (let round = 0; round < rounds; round++) {
-      const { ms, stdout } = timeProgram(prover, 'coqc', ['-time', file], root);
-      compiling.push(ms);
-      timings = stdout;
+      compiling.push(timeProgram(prover, 'coqc', [file], root).ms);
       reaching.push(await cold(root, prover, 'open_goals', { file, line: last.body[0].line }));
       checking.push(await cold(root, prover, 'check_file', { file }));
     }

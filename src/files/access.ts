@@ -23,14 +23,14 @@ export class Access {
   /** The file need not exist. */
   async file(spelling: string, clientRoots: () => Promise<string[]>): Promise<string> {
     const path = await this.#resolve(spelling, clientRoots);
-    if (statOf(path)?.isDirectory()) throw new Fault('not_a_source_file', `${path} is a folder, not a .v file.`);
+    if (statOrRefuse(path)?.isDirectory()) throw new Fault('not_a_source_file', `${path} is a folder, not a .v file.`);
     if (!path.endsWith('.v')) throw new Fault('not_a_source_file', `${path} is not a .v file.`);
     return path;
   }
 
   async folder(spelling: string, clientRoots: () => Promise<string[]>): Promise<string> {
     const path = await this.#resolve(spelling, clientRoots);
-    const stats = statOf(path);
+    const stats = statOrRefuse(path);
     if (!stats) throw new Fault('file_not_found', `The folder ${path} does not exist.`);
     if (!stats.isDirectory())
       throw new Fault('invalid_argument', `\`project\` must be a folder, and ${path} is not one.`);
@@ -60,7 +60,7 @@ function pathOf(spelling: string): string {
   throw new Fault('invalid_argument', 'A path cannot hold a NUL character.');
 }
 
-function statOf(path: string): Stats | undefined {
+function statOrRefuse(path: string): Stats | undefined {
   try {
     return statSync(path, { throwIfNoEntry: false });
   } catch (error) {
@@ -71,7 +71,7 @@ function statOf(path: string): Stats | undefined {
 }
 
 export function readIfPresent(path: string): Bytes | undefined {
-  const stats = statOf(path);
+  const stats = statOrRefuse(path);
   if (!stats) return undefined;
   if (!stats.isFile()) throw new Fault('not_a_source_file', `${path} is not a regular file.`);
   refuseOversize(path, stats.size);

@@ -4,7 +4,7 @@ import { delimiter, dirname, join } from 'node:path';
 import which from 'which';
 import type { Backend, Command } from '../messages/environment.js';
 import { Fault } from '../messages/fault.js';
-import { lastLines, type Registry, runToEnd } from '../process/child.js';
+import { type Completed, lastLines, type Registry, runToEnd } from '../process/child.js';
 import { type Evidence, stampOf, statOf } from './evidence.js';
 import { ancestors, realPath } from '../process/paths.js';
 import type { Root } from './root.js';
@@ -104,10 +104,7 @@ export class Toolchains {
       first(['coqidetop.opt'], ['coqidetop']),
     ]);
     if (!compiler) throw new Fault('no_toolchain', `The toolchain ${name} has no coqc or rocq. ${INSTALL}.`);
-    const [version, library] = await Promise.all([
-      this.#output(compiler, '--print-version'),
-      this.#output(compiler, '-where'),
-    ]);
+    const [library = '', version = ''] = (await this.#output(compiler, '-where', '--print-version')).split('\n');
 
     const { coqLspPath, coqLspArgs } = this.options;
     const chosenLsp = coqLspPath ? { argv: [coqLspPath], env: compiler.env } : lsp;
@@ -131,15 +128,13 @@ export class Toolchains {
 
   /** The PATH that a prefix sets up. It usually ends in the system's, which may have another Rocq. */
   async #pathBehind(exec: string[]): Promise<string[]> {
-    const command = { argv: [...exec, '/usr/bin/env'], env: {} };
-    const { stdout } = await runToEnd(command, '/', this.registry, AbortSignal.timeout(PROBE_TIMEOUT_MS));
+    const { stdout } = await this.#probe({ argv: [...exec, '/usr/bin/env'], env: {} });
     return pathFolders(/^PATH=(.*)$/m.exec(stdout)?.[1] ?? '');
   }
 
   async #command(origin: Origin, [program = '', ...words]: string[]): Promise<Command | undefined> {
     if ('exec' in origin) {
-      const probe = { argv: [...origin.exec, program, '--version'], env: {} };
-      const { code } = await runToEnd(probe, '/', this.registry, AbortSignal.timeout(PROBE_TIMEOUT_MS));
+      const { code } = await this.#probe({ argv: [...origin.exec, program, '--version'], env: {} });
       return code === 0 ? { argv: [...origin.exec, program, ...words], env: {} } : undefined;
     }
     // Nix gives each program a folder of its own. One that stands beside another compiler belongs to that compiler.
@@ -149,11 +144,16 @@ export class Toolchains {
     return path ? { argv: [path, ...words], env: { PATH: [origin.bin, ...pathFolders()].join(delimiter) } } : undefined;
   }
 
-  async #output(command: Command, flag: string): Promise<string> {
-    const run = await runToEnd(withArguments(command, flag), '/', this.registry, AbortSignal.timeout(PROBE_TIMEOUT_MS));
+  async #output(command: Command, ...flags: string[]): Promise<string> {
+    const probe = withArguments(command, ...flags);
+    const run = await this.#probe(probe);
     if (run.code !== 0)
-      throw new Fault('no_toolchain', `\`${command.argv.join(' ')} ${flag}\` ${run.cause}: ${lastLines(run.stderr)}`);
+      throw new Fault('no_toolchain', `\`${probe.argv.join(' ')}\` ${run.cause}: ${lastLines(run.stderr)}`);
     return run.stdout.trim();
+  }
+
+  #probe(command: Command): Promise<Completed> {
+    return runToEnd(command, '/', this.registry, AbortSignal.timeout(PROBE_TIMEOUT_MS));
   }
 }
 

@@ -72,8 +72,10 @@ export async function reach(
       reached.skipped ||= skip;
     }
   }
-  if (destinations.size >= MOST_DESTINATIONS) destinations.clear();
-  if (target && reached.failures.length === 0) destinations.set(prefix.length, { prefix, reached });
+  if (target && reached.failures.length === 0) {
+    if (destinations.size >= MOST_DESTINATIONS) destinations.clear();
+    destinations.set(prefix.length, { prefix, reached });
+  }
   return reached;
 }
 

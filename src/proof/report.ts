@@ -36,7 +36,7 @@ export function checkedBy({ skipped }: Reached): 'proof' | 'prefix' {
   return skipped ? 'proof' : 'prefix';
 }
 
-export function errorAt({ sentence, message }: Pick<Stop, 'sentence' | 'message'>, proof?: string): Diagnostic {
+export function errorIn({ sentence, message }: Pick<Stop, 'sentence' | 'message'>, proof?: string): Diagnostic {
   return {
     ...sentence.source.locate(sentence.start),
     severity: 'error',
@@ -66,7 +66,7 @@ export class Diagnoser {
   async describe({ stop, before }: Setback, proof?: string, line?: number): Promise<Diagnostic> {
     const [goal] = await this.runner.focused(before.state);
     const diagnostic = {
-      ...errorAt(stop, proof),
+      ...errorIn(stop, proof),
       goal: goal && publicGoal(goal),
       hint: await this.hint({ stop, before }),
     };

@@ -1,6 +1,7 @@
 // Tells whether admitting a proof would change its lemma's type once its sections have ended.
 
 import type { Block, Proof } from '../syntax/document.js';
+import type { Sentence } from '../syntax/sentence.js';
 import type { Runner } from './runner.js';
 import type { State } from './state.js';
 
@@ -9,14 +10,15 @@ const CLEARABLE_HYPOTHESES = '1: try match goal with H : _ |- _ => clear H; idta
 
 /** An admitted lemma takes every section variable. That changes nothing if its statement already needs them all. */
 export class SectionVariables {
-  /** The state before each section, and before the first proof since the variables last changed. */
-  readonly #before = new Map<Block['opener'], State>();
+  /** The state before each section, by its opener. */
+  readonly #before = new Map<Sentence, State>();
+  /** The state before the first proof since the variables may last have changed. */
   #sinceLastCommand?: State;
 
   constructor(private readonly runner: Runner) {}
 
   /** To be told of every command on the way, with the state before it. */
-  pass(command: Block['opener'], state: State): void {
+  pass(command: Sentence, state: State): void {
     if (command.keyword === 'Section') this.#before.set(command, state);
     this.#sinceLastCommand = undefined;
   }
@@ -32,7 +34,7 @@ export class SectionVariables {
     return !unneeded.some((name) => all.includes(name) && !outer.includes(name));
   }
 
-  async #hypotheses(from: State, opener: Proof['sentences'] | string, probe: string): Promise<string[] | undefined> {
+  async #hypotheses(from: State, opener: Sentence[] | string, probe: string): Promise<string[] | undefined> {
     const { state, failure } = await this.runner.run(from, opener);
     const answer = failure ?? (await this.runner.query(state, probe));
     return Array.isArray(answer) ? answer : undefined;

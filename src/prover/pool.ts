@@ -1,13 +1,21 @@
 // The provers of one root: which one an operation gets, and when one is replaced.
 
 import { EventEmitter, once } from 'node:events';
-import type { Environment, Library } from '../messages/environment.js';
+import type { Backend, Environment, Library } from '../messages/environment.js';
 import type { Host } from './process.js';
 import type { LossReason, Prover } from './prover.js';
 
 const MOST_PROVERS = 4;
 /** How long an operation waits behind another file before a spare prover is started for it. */
 const PATIENCE_MS = 700;
+
+type Adapter = new (environment: Environment, host: Host) => Prover;
+
+/** Loaded on demand: a root uses one adapter, and each brings a library of its own. */
+const ADAPTERS: Record<Backend, () => Promise<Adapter>> = {
+  'rocq-lsp': async () => (await import('./rocq-lsp.js')).RocqLsp,
+  coqidetop: async () => (await import('./coqidetop.js')).Coqidetop,
+};
 
 interface Member {
   prover: Prover;
@@ -33,20 +41,22 @@ export class ProverPool {
   /** Least recently used first. */
   #members: Member[] = [];
   readonly #events = new EventEmitter().setMaxListeners(0);
+  readonly #adapters: Partial<Record<Backend, Promise<Adapter>>> = {};
   #closed = false;
 
   constructor(private readonly host: Host) {}
 
   async lease(need: Need): Promise<Prover> {
     const { environment, signal } = need;
-    const create = await adapterFor(environment);
+    const Adapter = await (this.#adapters[environment.backend] ??= ADAPTERS[environment.backend]());
     const kind = kindOf(environment);
     const patientUntil = performance.now() + PATIENCE_MS;
     for (;;) {
       signal.throwIfAborted();
       const patience = patientUntil - performance.now();
       const member =
-        this.#choose(need, kind, patience > 0) ?? this.#start(kind, patience > 0, () => create(environment, this.host));
+        this.#choose(need, kind, patience > 0) ??
+        this.#start(kind, patience > 0, () => new Adapter(environment, this.host));
       if (member) return this.#hand(member, need);
       await this.#nextRelease(signal, patience);
     }
@@ -115,18 +125,6 @@ export class ProverPool {
     await once(this.#events, 'release', { signal }).finally(() => clearTimeout(timer));
   }
 }
-
-/** Loaded on demand: a root uses one adapter, and each brings a library of its own. */
-async function adapterFor({ backend }: Environment): Promise<(environment: Environment, host: Host) => Prover> {
-  const Adapter = await (backend === 'rocq-lsp'
-    ? (rocqLsp ??= import('./rocq-lsp.js').then((module) => module.RocqLsp))
-    : (coqidetop ??= import('./coqidetop.js').then((module) => module.Coqidetop)));
-  return (environment, host) => new Adapter(environment, host);
-}
-
-type Adapter = Promise<new (environment: Environment, host: Host) => Prover>;
-let rocqLsp: Adapter | undefined;
-let coqidetop: Adapter | undefined;
 
 function kindOf({ backend, command, flags, module }: Environment): string {
   return JSON.stringify([command, flags, backend === 'coqidetop' ? module : []]);

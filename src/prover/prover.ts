@@ -92,7 +92,7 @@ export function oneLine(text: string): string {
 
 /** Going back past the loading of a plugin raises a warning, which as an error would break the prover for good. */
 export function backtrackingOptions({ options }: Flags): string[][] {
-  return options.some(([flag, value]) => flag === '-w' && value?.includes('all'))
+  return options.some(([flag, value]) => flag === '-w' && value?.includes('+'))
     ? [['-w', '-summary-out-of-scope']]
     : [];
 }

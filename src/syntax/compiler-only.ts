@@ -3,6 +3,7 @@
 import { isUtf8 } from 'node:buffer';
 import { basename } from 'node:path';
 import type { Document } from './document.js';
+import { isRequire } from './imports.js';
 import { NAVIGATION } from './keywords.js';
 import { commentLikeTokens } from './lexer.js';
 import { isName, type Sentence } from './sentence.js';
@@ -19,7 +20,19 @@ export function reasonForCompiler({ source, sentences, items }: Document): strin
       if (item.kind === 'command') return item.statement.isTerminator;
       return item.terminator ? item.body.some(({ isTerminator }) => isTerminator) : items[index + 1]?.kind === 'proof';
     })?.statement;
-  return odd && `"${odd.code.slice(0, 60)}" at line ${odd.line}`;
+  return odd && quoted(odd);
+}
+
+/** A `Require` whose effect is taken back, as at the end of a section. If it loads a plugin, Rocq warns. */
+export function scopedRequire({ items }: Document): string | undefined {
+  const scoped = items
+    .flatMap((item) => (item.kind === 'proof' || item.blocks.length > 0 || item.statement.undone ? item.sentences : []))
+    .find(isRequire);
+  return scoped && quoted(scoped);
+}
+
+function quoted({ code, line }: Sentence): string {
+  return `"${code.slice(0, 60)}" at line ${line}`;
 }
 
 function differs(sentence: Sentence): boolean {

@@ -68,7 +68,10 @@ export async function closeProjectAdmits(
   ): NonNullable<Result[K]> => results.flatMap((result): unknown[] => result[key] ?? []) as NonNullable<Result[K]>;
   diagnostics.push(...all('diagnostics'));
   const [solved, admits] = [all('solved'), all('admits')];
-  const summary = `Closed ${counted(solved.length, 'admit')} in ${counted(order.length, 'file')}; ${admits.length} left.`;
+  const seen = [...solved, ...admits].map(({ hash }) => hash);
+  const unmatched = request.hashes?.filter((address) => !seen.some((hash) => address.toLowerCase().includes(hash)));
+  const unknown = unmatched?.length ? ` No admit has the hash ${unmatched.join(', ')}.` : '';
+  const summary = `Closed ${counted(solved.length, 'admit')} in ${counted(order.length, 'file')}; ${admits.length} left.${unknown}`;
   return {
     status: verdict(diagnostics),
     summary,

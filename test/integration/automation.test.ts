@@ -199,8 +199,9 @@ describe('close_admits', () => {
   test('a hash over a project is looked for in every file', async () => {
     const { call } = await project({ _CoqProject: '-Q . P\n', 'A.v': lemma('a', 'True'), 'B.v': lemma('b', '0 = 0') });
     const { admits } = await call('focus_proof', { file: 'B.v', name: 'b' });
-    const result = await call('close_admits', { project: '.', hashes: [admits[0].hash], ...patiently });
+    const result = await call('close_admits', { project: '.', hashes: [admits[0].hash, '00000000'], ...patiently });
     expect(result).toMatchObject({ status: 'ok', solved: [{ proof: 'b' }], diagnostics: [] });
+    expect(result.summary).toContain('No admit has the hash 00000000.');
   });
 });
 

@@ -16,9 +16,18 @@ test.each([
   expect((await call('check_file', { file: 'A.v' })).status).toBe(accepted ? 'ok' : 'rejected');
 });
 
-test('with every warning an error, going back past a plugin leaves the prover sound', async () => {
+const asErrors = (warnings) => ['-w', `+${warnings},-deprecated-from-Coq,-deprecated-missing-stdlib`];
+
+test('with warnings as errors, a plugin loaded inside a module gets the verdict of coqc', async () => {
+  const flags = ['-w', `${asErrors('all')[1]},-require-in-module`];
+  const text = 'Module M. From Coq Require Import Lia. End M.';
+  const { call, coqc } = await project({ _CoqProject: `-Q . P -arg "${flags.join(' ')}"`, 'A.v': text });
+  expect((await call('check_file', { file: 'A.v' })).status).toBe(coqc('A.v', ...flags).ok ? 'ok' : 'rejected');
+});
+
+test.each(['all', 'default'])('with -w +%s, going back past a plugin leaves the prover sound', async (warnings) => {
   const text = lines('Definition a := 1.', 'From Coq Require Import Lia.', 'Lemma t n : n < S n.', 'Proof. lia. Qed.');
-  const flags = ['-w', '+all,-deprecated-from-Coq,-deprecated-missing-stdlib'];
+  const flags = asErrors(warnings);
   const { call, write, coqc } = await project({ _CoqProject: `-Q . P -arg "${flags.join(' ')}"`, 'A.v': text });
   for (const value of [1, 2, 3]) {
     write('A.v', text.replace(':= 1', `:= ${value}`));

@@ -1,10 +1,12 @@
 // Checks a file, a range of lines, or one proof.
 
+import type { Environment } from '../../messages/environment.js';
 import { counted, type Diagnostic, isError, type ProofEntry, type Result, verdict } from '../../messages/result.js';
 import { ignoredOptions } from '../../prover/lsp-flags.js';
+import { backtrackingOptions } from '../../prover/prover.js';
 import { soleEditedProof } from '../../syntax/changes.js';
-import { reasonForCompiler } from '../../syntax/compiler-only.js';
-import { endOf, isFinished, type Item, type Proof } from '../../syntax/document.js';
+import { reasonForCompiler, scopedRequire } from '../../syntax/compiler-only.js';
+import { type Document, endOf, isFinished, type Item, type Proof } from '../../syntax/document.js';
 import { titleOf } from '../../syntax/names.js';
 import type { Sentence } from '../../syntax/sentence.js';
 import { analyse, isLateTerm, type Setback, upTo } from '../analysis.js';
@@ -12,7 +14,7 @@ import { blockInTheWay, forceEnd } from '../blocks.js';
 import { Consequences } from '../consequences.js';
 import { obligationName, unsolvedObligations } from '../obligations.js';
 import { admit, reach } from '../reach.js';
-import { checkedBy, describeProof, Diagnoser, errorAt, noticesOf, warningsOf } from '../report.js';
+import { checkedBy, describeProof, Diagnoser, errorIn, noticesOf, warningsOf } from '../report.js';
 import type { Run, Runner } from '../runner.js';
 import type { State } from '../state.js';
 import { examine } from '../target.js';
@@ -30,11 +32,17 @@ export const check: Handler<'check'> = async (context, { lines, previous }) => {
   // From now on the whole file is a better way to any proof than one that skips.
   runner.session.reached.clear();
 
-  const { backend, flags } = runner.session.environment;
-  const [ignored] = backend === 'rocq-lsp' ? ignoredOptions(flags) : [];
-  const doubt = ignored ? `the flag ${ignored}` : reasonForCompiler(document);
+  const doubt = doubtAbout(document, runner.session.environment);
   return { result: { ...checker.result(), proofs: checker.proofs, checked: 'file' }, doubt };
 };
+
+/** Why the prover's verdict on this file may not be the compiler's. */
+function doubtAbout(document: Document, { backend, flags }: Environment): string | undefined {
+  const [ignored] = backend === 'rocq-lsp' ? ignoredOptions(flags) : [];
+  if (ignored) return `the flag ${ignored}`;
+  const warningSilenced = backtrackingOptions(flags).length > 0;
+  return reasonForCompiler(document) ?? (warningSilenced ? scopedRequire(document) : undefined);
+}
 
 async function checkProof({ runner, document }: Context, proof: Proof): Promise<Result> {
   const subject = await examine(runner, document, proof);
@@ -128,7 +136,7 @@ class Checker {
     const last = items.at(-1)?.sentences.at(-1);
     if (!last || last.lacks) return;
     const complain = (message: string, sentence = last): void =>
-      void this.#diagnostics.push(errorAt({ sentence, message }));
+      void this.#diagnostics.push(errorIn({ sentence, message }));
     if (await runner.goals(state)) return complain('A proof is still open at the end of the file.');
 
     const obligations = await unsolvedObligations(runner, state);
