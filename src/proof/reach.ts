@@ -3,6 +3,7 @@
 import { isLive } from '../prover/prover.js';
 import {
   type Block,
+  completeItems,
   declaresUsing,
   type Document,
   isOpaque,
@@ -52,14 +53,15 @@ export async function reach(
   const items = document.items.slice(0, index);
   const skippable = await skippableProofs(runner, document, index);
   for (const proof of needed ? document.proofs.filter(needed) : []) skippable.delete(proof);
-  const whole = liveRoute(runner, items, skippable);
+  for (const proof of provedOnLiveRoute(runner, items, skippable)) skippable.delete(proof);
   const reached: Reached = { state: runner.root, skipped: false, failures: [] };
   const variables = new SectionVariables(runner);
   for (const item of items) {
-    let skip = skippable.has(item) && !whole.has(item);
+    let skip = skippable.has(item);
     const ended = skippable.get(item);
     if (item.kind === 'command' || item.statement.keyword === 'Let') variables.pass(item.statement, reached.state);
     else if (skip && ended) skip = await variables.allNeeded(item, ended, reached.state);
+    await runner.lookAhead(reached.state, expectedScripts(items, item, skip, skippable));
     const run = skip ? undefined : await runner.run(reached.state, item.sentences);
     if (run?.failure) startOverIfHarmed(runner, reached, run.failure);
     if (run?.failure?.sentence === item.statement) reached.failures.push(run.failure);
@@ -105,6 +107,25 @@ function admission(proof: Proof): Sentence[] {
 /** Each proof that may be skipped, with the outermost ended section, if any, whose variables it must need for that. */
 type Skippable = Map<Item, Block | undefined>;
 
+/** What the way on from `first` will run if nothing fails, as far as that is known without asking Rocq. */
+function* expectedScripts(
+  items: readonly Item[],
+  first: Item,
+  skipFirst: boolean,
+  skippable: Skippable,
+): Generator<Sentence[]> {
+  for (const item of completeItems(items, first.index)) {
+    // `SectionVariables` asks at these places, and a state in the middle of a batch would have to be run again.
+    if (item !== first && item.statement.keyword === 'Section') return;
+    if (item !== first && skippable.get(item)) {
+      if (items[item.index - 1]?.kind === 'proof') yield [item.statement];
+      return;
+    }
+    const skip = item === first ? skipFirst : skippable.has(item);
+    yield skip && item.kind === 'proof' ? admission(item) : item.sentences;
+  }
+}
+
 async function skippableProofs(runner: Runner, document: Document, index: number): Promise<Skippable> {
   const skippable: Skippable = new Map();
   if (runner.session.skippingHarms) return skippable;
@@ -141,13 +162,16 @@ interface Route {
   whole?: { item: Item; earlier: Route['whole'] };
 }
 
-/** Of the ways through `items` that have been taken before, the one that stays live furthest; the fullest wins a tie. */
-function liveRoute(runner: Runner, items: readonly Item[], skippable: Skippable): Set<Item> {
+/**
+ * Of the ways through `items` that have been taken before, finds the one that stays live furthest, the fullest in a tie.
+ * Returns the skippable proofs that it ran whole.
+ */
+function provedOnLiveRoute(runner: Runner, items: readonly Item[], skippable: Skippable): Set<Item> {
   let best: Route = { state: runner.root };
   let routes = [best];
   for (const item of items) {
     routes = routes.flatMap((route) => {
-      const full = follow(runner, route.state, item.sentences);
+      const full = runner.follow(route.state, item.sentences);
       const ranWhole = { ...route, whole: skippable.has(item) ? { item, earlier: route.whole } : route.whole };
       if (full === 0) return [route];
       const onward: Route[] =
@@ -157,7 +181,7 @@ function liveRoute(runner: Runner, items: readonly Item[], skippable: Skippable)
         (full !== undefined || skippable.has(item)) &&
         (onward.length === 0 || skippable.has(item))
       ) {
-        const admitted = follow(runner, route.state, admission(item));
+        const admitted = runner.follow(route.state, admission(item));
         if (admitted instanceof State)
           onward.push({ ...(typeof full === 'number' ? ranWhole : route), state: admitted });
       }
@@ -169,15 +193,4 @@ function liveRoute(runner: Runner, items: readonly Item[], skippable: Skippable)
   const whole = new Set<Item>();
   for (let link = best.whole; link; link = link.earlier) whole.add(link.item);
   return whole;
-}
-
-/** What the tree knows of running the sentences: the state after them, or the index of the one that fails. */
-function follow(runner: Runner, from: State, sentences: readonly Sentence[]): State | number | undefined {
-  let state = from;
-  for (const [index, sentence] of sentences.entries()) {
-    const next = runner.known(state, sentence);
-    if (!(next instanceof State)) return next && index;
-    state = next;
-  }
-  return state;
 }

@@ -24,6 +24,7 @@ export interface Run {
 
 export const NO_GOALS: Goals = { focused: [], background: [], shelved: [], givenUp: [] };
 
+const SENTENCES_AHEAD = 96;
 const CUT_SHORT = /expected after '[^' ]*\.'|^Syntax error: .* expected after "[^" ]*\."/;
 const MAY_PASS_NEXT_TIME = /Anomaly|Out of memory|Stack overflow/;
 const LACKS = {
@@ -53,7 +54,7 @@ export class Runner {
     const states: State[] = [];
     let state = from;
     for (let sentence; (sentence = sentences[states.length]);) {
-      const next = this.known(state, sentence);
+      const next = this.#known(state, sentence);
       if (!next) await this.#extend(state, sentences.slice(states.length), timeoutMs);
       else if (next instanceof State) states.push((state = next));
       else return { state, states, failure: this.#stop(sentence, next) };
@@ -66,16 +67,30 @@ export class Runner {
     return this.run(from, script, timeoutMs);
   }
 
+  /** Unless the tree knows the first of these scripts, runs it together with a few more, to save round trips. */
+  async lookAhead(from: State, scripts: Iterable<readonly Sentence[]>): Promise<void> {
+    let ahead: readonly Sentence[] = [];
+    for (const script of scripts) {
+      if (ahead.length === 0 && this.follow(from, script) !== undefined) return;
+      ahead = ahead.concat(script);
+      if (ahead.length >= SENTENCES_AHEAD) break;
+    }
+    await this.run(from, ahead);
+  }
+
   split(text: string): Sentence[] {
     return splitText(text, this.session.joins);
   }
 
-  /** Where a sentence leads, if that can be said without a prover. */
-  known(from: State, sentence: Sentence): State | Failure | undefined {
-    if (sentence.lacks) return { message: LACKS[sentence.lacks], timedOut: false };
-    const next = isNavigation(sentence) ? navigate(from, sentence) : from.children.get(sentence.code);
-    if (next instanceof State) next.visit = this.session.visits;
-    return next;
+  /** What the tree knows of running the sentences: the state after them, or the index of the one that fails. */
+  follow(from: State, sentences: readonly Sentence[]): State | number | undefined {
+    let state = from;
+    for (const [index, sentence] of sentences.entries()) {
+      const next = this.#known(state, sentence);
+      if (!(next instanceof State)) return next && index;
+      state = next;
+    }
+    return state;
   }
 
   /** Undefined outside a proof. */
@@ -120,6 +135,14 @@ export class Runner {
   close(): void {
     for (const [state, code] of this.#passing) state.children.delete(code);
     this.driver.release();
+  }
+
+  /** Where a sentence leads, if that can be said without a prover. */
+  #known(from: State, sentence: Sentence): State | Failure | undefined {
+    if (sentence.lacks) return { message: LACKS[sentence.lacks], timedOut: false };
+    const next = isNavigation(sentence) ? navigate(from, sentence) : from.children.get(sentence.code);
+    if (next instanceof State) next.visit = this.session.visits;
+    return next;
   }
 
   #stop(sentence: Sentence, failure: Failure): Stop {

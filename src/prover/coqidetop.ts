@@ -14,8 +14,8 @@ export class Coqidetop implements Prover {
   readonly #history: Handle[] = [];
   /** Whether a sentence that failed or was interrupted may still follow the history. */
   #untidy = false;
-  #messages: Message[] = [];
-  #onValue?: (value: Element) => void;
+  /** The calls that have been sent and not answered, oldest first. */
+  readonly #calls: { messages: Message[]; settle: (value: Element) => void }[] = [];
 
   constructor({ command, flags, module }: Environment, host: Host) {
     const argv = [
@@ -101,9 +101,11 @@ export class Coqidetop implements Prover {
     this.#untidy = true;
     const [zero, one] = [tag('int', 0), tag('int', 1)];
     const edit = pair(pair(string(sentence), zero), pair(stateId(from.id), bool(false)));
-    const added = await this.#call('Add', pair(pair(edit, zero), pair(one, zero)));
+    const [added, status] = await Promise.all([
+      this.#call('Add', pair(pair(edit, zero), pair(one, zero))),
+      this.#call('Status', bool(false)),
+    ]);
     if ('error' in added) return added;
-    const status = await this.#call('Status', bool(false));
     return 'error' in status ? status : { value: added.value, messages: [...added.messages, ...status.messages] };
   }
 
@@ -126,9 +128,9 @@ export class Coqidetop implements Prover {
   }
 
   async #call(name: string, argument: string): Promise<Answer<Element>> {
-    const messages: Message[] = (this.#messages = []);
-    const value = await new Promise<Element>((resolve) => {
-      this.#onValue = resolve;
+    const messages: Message[] = [];
+    const value = await new Promise<Element>((settle) => {
+      this.#calls.push({ messages, settle });
       this.#process.child.stdin.write(tag('call', argument, name));
     });
     if (value.attributes.val === 'good') return { value, messages };
@@ -137,11 +139,11 @@ export class Coqidetop implements Prover {
   }
 
   #receive(element: Element): void {
-    if (element.name === 'value') return this.#onValue?.(element);
+    if (element.name === 'value') return this.#calls.shift()?.settle(element);
     const message = find(element, 'message');
     const level = find(message, 'message_level')?.attributes.val;
     if (level === 'warning' || level === 'notice' || level === 'info') {
-      this.#messages.push({
+      this.#calls[0]?.messages.push({
         level: level === 'warning' ? level : 'output',
         text: tidy(render(find(message, 'ppdoc'))),
       });

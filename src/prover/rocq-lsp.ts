@@ -36,8 +36,10 @@ const SUSPEND_AFTER_MS = 2;
 const COLLECTOR = { OCAMLRUNPARAM: process.env.OCAMLRUNPARAM ?? 's=4M,o=200' };
 
 /** Sentences go in batches to save round trips. One that fails, prints or is slow is run again, singly. */
-const BATCH_SIZE = 12;
+const BATCH_SIZE = 24;
 const BATCH_TIMEOUT_MS = 2000;
+/** What every declaration prints, and nobody needs to hear. */
+const ACKNOWLEDGEMENT = /^\S+ is (?:declared|defined|redefined|recursively defined\b.*)$/;
 
 const INTERRUPTED = -32001;
 const REFUSALS = [INTERRUPTED, -32002, -32003, -32004, -32005];
@@ -93,16 +95,17 @@ export class RocqLsp implements Prover {
       const index = steps.length;
       const batch = sentences.slice(index, index + (index < singlyUntil ? 1 : BATCH_SIZE));
       // Loading may be slow, and must not be cut off.
-      if (batch.some((sentence) => /\b(?:Require|Load|ML)\b/.test(sentence))) batch.length = 1;
+      const loading = batch.findIndex((sentence) => /\b(?:Require|Load|ML)\b/.test(sentence));
+      if (loading >= 0) batch.length = Math.max(loading, 1);
       limits.running?.(index);
       const answer = await this.#run(tip, batch, batch.length > 1 ? batchLimits : limits);
-      if (batch.length > 1 && !('value' in answer && answer.messages.length === 0)) {
-        singlyUntil = index + batch.length;
-      } else if ('value' in answer) {
-        tip = answer.value;
-        steps.push(...batch.slice(1).map(() => ({ messages: [] })), { handle: tip, messages: answer.messages });
+      if (batch.length === 1) {
+        if (!('value' in answer)) return { steps, failure: answer };
+        steps.push({ handle: (tip = answer.value), messages: answer.messages });
+      } else if ('value' in answer && answer.messages.every(({ text }) => ACKNOWLEDGEMENT.test(text))) {
+        steps.push(...batch.slice(1).map(() => ({ messages: [] })), { handle: (tip = answer.value), messages: [] });
       } else {
-        return { steps, failure: answer };
+        singlyUntil = index + batch.length;
       }
     }
     return { steps };

@@ -134,6 +134,11 @@ export function endOf(item: Item): number {
   return (item.sentences.at(-1) ?? item.statement).end;
 }
 
+/** The items from an index on, up to the first proof that has no terminator. */
+export function* completeItems(items: readonly Item[], from: number): Generator<Item> {
+  for (let at = from, item; (item = items[at]) && (item.kind === 'command' || item.terminator); at++) yield item;
+}
+
 /** The statement and the `Proof` sentence: what stays when the script goes. */
 export function opening(proof: Proof): Sentence[] {
   return proof.header ? [proof.statement, proof.header] : [proof.statement];

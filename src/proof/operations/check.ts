@@ -6,7 +6,7 @@ import { ignoredOptions } from '../../prover/lsp-flags.js';
 import { backtrackingOptions } from '../../prover/prover.js';
 import { soleEditedProof } from '../../syntax/changes.js';
 import { reasonForCompiler, scopedRequire } from '../../syntax/compiler-only.js';
-import { type Document, endOf, isFinished, type Item, type Proof } from '../../syntax/document.js';
+import { completeItems, type Document, endOf, isFinished, type Item, type Proof } from '../../syntax/document.js';
 import { titleOf } from '../../syntax/names.js';
 import type { Sentence } from '../../syntax/sentence.js';
 import { analyse, isLateTerm, type Setback, upTo } from '../analysis.js';
@@ -27,7 +27,10 @@ export const check: Handler<'check'> = async (context, { lines, previous }) => {
   if (edited) return { result: await checkProof(context, edited) };
 
   const checker = new Checker(runner, runner.root);
-  for (const item of document.items) await checker.take(item, document.proofs);
+  for (const item of document.items) {
+    await runner.lookAhead(checker.state, scriptsFrom(document, item));
+    await checker.take(item, document.proofs);
+  }
   await checker.finish(document.items);
   // From now on the whole file is a better way to any proof than one that skips.
   runner.session.reached.clear();
@@ -35,6 +38,10 @@ export const check: Handler<'check'> = async (context, { lines, previous }) => {
   const doubt = doubtAbout(document, runner.session.environment);
   return { result: { ...checker.result(), proofs: checker.proofs, checked: 'file' }, doubt };
 };
+
+function* scriptsFrom({ items }: Document, first: Item): Generator<Sentence[]> {
+  for (const { sentences } of completeItems(items, first.index)) yield sentences;
+}
 
 /** Why the prover's verdict on this file may not be the compiler's. */
 function doubtAbout(document: Document, { backend, flags }: Environment): string | undefined {
@@ -77,7 +84,7 @@ class Checker {
 
   constructor(
     private readonly runner: Runner,
-    private state: State,
+    public state: State,
   ) {
     this.#diagnoser = new Diagnoser(runner);
   }
