@@ -6,7 +6,7 @@ import { Document } from '../../dist/modules/src/syntax/document.js';
 import { titleOf } from '../../dist/modules/src/syntax/names.js';
 import { fromBuffer } from '../../dist/modules/src/syntax/source.js';
 import { libraryFiles } from '../lib/corpus.mjs';
-import { median, medianOf, row, succeeding, time, timeProgram, withServer, withTree } from './measure.mjs';
+import { medianOf, mediansOf, row, succeeding, time, timeProgram, withServer, withTree } from './measure.mjs';
 
 function installed(prover, name) {
   const file = libraryFiles(prover).find((each) => each.name === name);
@@ -33,14 +33,12 @@ export function ranalysis(prover, rounds) {
   const [first, last] = [proofs[0], proofs.at(-1)];
   const file = 'Copy.v';
   return withTree({ [file]: content }, async (root) => {
-    const [compiling, reaching, checking] = [[], [], []];
     const timings = timeProgram(prover, 'coqc', ['-time', file], root).stdout;
-    for (let round = 0; round < rounds; round++) {
-      compiling.push(timeProgram(prover, 'coqc', [file], root).ms);
-      reaching.push(await cold(root, prover, 'open_goals', { file, line: last.body[0].line }));
-      checking.push(await cold(root, prover, 'check_file', { file }));
-    }
-    const coqc = median(compiling);
+    const { coqc, reaching, checking } = await mediansOf(rounds, async () => ({
+      coqc: timeProgram(prover, 'coqc', [file], root).ms,
+      reaching: await cold(root, prover, 'open_goals', { file, line: last.body[0].line }),
+      checking: await cold(root, prover, 'check_file', { file }),
+    }));
     return withServer(root, { prover }, async ({ call }) => {
       await succeeding(call('check_file', { file }));
       const unchanged = await medianOf(9, () => time(() => succeeding(call('check_file', { file }))));
@@ -49,8 +47,8 @@ export function ranalysis(prover, rounds) {
       const editing = await medianOf(9, (round) => time(() => succeeding(call('edit_file', edit(round)))));
       const own = spent(timings, first.statement.start, first.terminator.end);
       return [
-        row('First goal of the last lemma of `Ranalysis5.v`, cold', median(reaching), '`coqc`', coqc, 0.4),
-        row('`check_file` on `Ranalysis5.v`, cold', median(checking), '`coqc`', coqc, 1.2),
+        row('First goal of the last lemma of `Ranalysis5.v`, cold', reaching, '`coqc`', coqc, 0.4),
+        row('`check_file` on `Ranalysis5.v`, cold', checking, '`coqc`', coqc, 1.2),
         row('The same, unchanged', unchanged, '`coqc`', coqc, 0.01),
         row('`edit_file` in its first proof', editing, "the proof's own time + 50 ms", own + 50, 1),
       ];
@@ -58,16 +56,18 @@ export function ranalysis(prover, rounds) {
   });
 }
 
-export function finMaps(prover) {
+export function finMaps(prover, rounds) {
   const content = readFileSync(installed(prover, 'stdpp/fin_maps.v'));
   const last = new Document(fromBuffer(content)).proofs.findLast(
     ({ blocks }) => blocks.length === 1 && blocks[0].name === 'theorems',
   );
   const upToThere = Buffer.concat([content.subarray(0, last.statement.start), Buffer.from('\nEnd theorems.\n')]);
   return withTree({ 'Copy.v': content, 'Prefix.v': upToThere }, async (root) => {
-    const coqc = timeProgram(prover, 'coqc', ['Prefix.v'], root).ms;
     const position = { line: last.statement.source.lineOf(last.statement.end) - 1, character: 10_000 };
-    const reaching = await cold(root, prover, 'open_goals', { file: 'Copy.v', name: titleOf(last), position });
+    const { coqc, reaching } = await mediansOf(rounds, async () => ({
+      coqc: timeProgram(prover, 'coqc', ['Prefix.v'], root).ms,
+      reaching: await cold(root, prover, 'open_goals', { file: 'Copy.v', name: titleOf(last), position }),
+    }));
     return [
       row(
         'First goal of the last lemma of `Section theorems` in `fin_maps.v`, cold',
@@ -113,19 +113,19 @@ export async function project(prover) {
 export async function admits(prover, rounds) {
   const folder = dirname(dirname(installed(prover, 'stdlib/Lists/List.v')));
   const paths = libraryFiles(prover).flatMap(({ library, path }) => (library === 'stdlib' ? [path] : []));
-  const coqwc = await medianOf(rounds, () => timeProgram(prover, 'coqwc', paths, folder).ms);
-  const repeats = [];
-  const first = await medianOf(rounds, () =>
+  const { coqwc, first, repeated } = await mediansOf(rounds, () =>
     withServer(folder, { prover }, async ({ call }) => {
       await call('server_status');
       const list = () => time(() => succeeding(call('list_admits')));
-      const ms = await list();
-      repeats.push(await medianOf(5, list));
-      return ms;
+      return {
+        coqwc: timeProgram(prover, 'coqwc', paths, folder).ms,
+        first: await list(),
+        repeated: await medianOf(5, list),
+      };
     }),
   );
   return [
     row('`list_admits` over the standard library', first, '`coqwc`', coqwc, 2),
-    row('The same, repeated', median(repeats), '`coqwc`', coqwc, 0.2),
+    row('The same, repeated', repeated, '`coqwc`', coqwc, 0.2),
   ];
 }

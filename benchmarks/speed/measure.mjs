@@ -6,6 +6,7 @@ import { startServer } from '../../scripts/lib/client.mjs';
 import { run } from '../../scripts/lib/provers.mjs';
 
 export const SAMPLES = 200;
+export const BLOCK = 50;
 
 export async function time(work) {
   const start = performance.now();
@@ -26,7 +27,7 @@ export async function medianOf(count, sample) {
 
 /** The median times of several pieces of work, taken in alternating blocks so that drift hits them alike. */
 export async function medianTimes(count, ...works) {
-  const block = Math.min(count, 50);
+  const block = Math.min(count, BLOCK);
   const values = works.map(() => []);
   for (let round = 0; round < count * 2; round += block) {
     for (const [index, work] of works.entries()) {
@@ -34,6 +35,13 @@ export async function medianTimes(count, ...works) {
     }
   }
   return values.map((each) => median(each.slice(-count)));
+}
+
+/** The median of each figure that `measure` returns, over several rounds. */
+export async function mediansOf(rounds, measure) {
+  const all = [];
+  for (let round = 0; round < rounds; round++) all.push(await measure());
+  return Object.fromEntries(Object.keys(all[0]).map((key) => [key, median(all.map((figures) => figures[key]))]));
 }
 
 /** A figure is worth nothing if the call did not do its work. */

@@ -4,7 +4,7 @@ import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { ListToolsResultSchema } from '@modelcontextprotocol/sdk/types.js';
 import { SERVER } from '../../scripts/lib/client.mjs';
-import { median, medianOf, row, succeeding, time, withServer, withTree } from './measure.mjs';
+import { median, medianOf, mediansOf, row, succeeding, time, withServer, withTree } from './measure.mjs';
 import { freshTactic } from './warm.mjs';
 
 /** Until the answer is there. The client's `listTools` would go on to compile a validator for each output schema. */
@@ -76,16 +76,16 @@ function wideRepository(prover, roots) {
   );
 }
 
-export async function scale(prover) {
-  const compare = (small, large, size, against) =>
-    Object.keys(small).map((work) => row(`${work}, ${size}`, large[work], against, small[work], 10));
+export async function scale(prover, rounds) {
+  const compare = async (measure, size, large, small) => {
+    const [usual, tenfold] = [
+      await mediansOf(rounds, () => measure(prover, size)),
+      await mediansOf(rounds, () => measure(prover, size * 10)),
+    ];
+    return Object.keys(usual).map((work) => row(`${work}, ${large}`, tenfold[work], small, usual[work], 10));
+  };
   return [
-    ...compare(await longFile(prover, 2000), await longFile(prover, 20_000), '20,000 lines', '2,000 lines'),
-    ...compare(
-      await wideRepository(prover, 5),
-      await wideRepository(prover, 50),
-      '5,000 files in 50 roots',
-      '500 files in 5 roots',
-    ),
+    ...(await compare(longFile, 2000, '20,000 lines', '2,000 lines')),
+    ...(await compare(wideRepository, 5, '5,000 files in 50 roots', '500 files in 5 roots')),
   ];
 }

@@ -5,6 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Coqidetop } from '../../dist/modules/src/prover/coqidetop.js';
 import { RocqLsp } from '../../dist/modules/src/prover/rocq-lsp.js';
 import {
+  BLOCK,
   medianOf,
   medianTimes,
   row,
@@ -88,7 +89,8 @@ export function warmCalls(prover) {
         medianTimes(
           SAMPLES,
           step,
-          () => tryIn(0),
+          // Each block stays in one root, and every root gets one, so that all threads are equally warm.
+          (round) => tryIn(Math.floor(round / BLOCK) % ROOTS),
           (round) => tryIn(round % ROOTS),
         ),
       );

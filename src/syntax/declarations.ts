@@ -35,7 +35,9 @@ function outermost(code: string): string[] {
 function hasBody(code: string, binders: RegExp): boolean {
   const first = code.indexOf(':=');
   if (first < 0) return false;
-  if (!/[([{"]|\b(?:let|fix|cofix|match|with)\b/.test(code.slice(0, first))) return true;
+  const before = code.slice(0, first);
+  const balanced = before.match(/[([{]/g)?.length === before.match(/[)\]}]/g)?.length;
+  if (balanced && !/"|\b(?:let|fix|cofix|match|with)\b/.test(before)) return true;
   let [owed, previous] = [0, ''];
   for (const token of outermost(code)) {
     if (token === ':=' && owed-- === 0) return true;

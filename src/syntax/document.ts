@@ -77,9 +77,10 @@ export class Document {
     let blocks: readonly Block[] = [];
     let program: string | undefined;
     for (let at = 0, statement; (statement = this.sentences[at]);) {
-      const placed = { index: this.items.length, statement, sentences: [statement], blocks };
       if (isProgram(statement)) program = declaredNames(statement)[0];
-      const item: Item = this.#opens(at) ? this.#readProof(at, placed) : { kind: 'command', ...placed };
+      const item: Item = this.#opens(at)
+        ? this.#readProof(at, statement, blocks)
+        : { kind: 'command', index: this.items.length, statement, sentences: [statement], blocks };
       if (item.kind === 'proof' && isObligation(statement)) {
         item.program = /\bof ([^ .]+)/.exec(statement.code)?.[1] ?? program;
       }
@@ -94,8 +95,8 @@ export class Document {
     return sentence !== undefined && sentence.keyword !== '' && opensProof(sentence, this.sentences[at + 1]);
   }
 
-  #readProof(first: number, placed: Placed, nested = false): Proof {
-    const proof: Proof = { kind: 'proof', ...placed, body: [] };
+  #readProof(first: number, statement: Sentence, blocks: readonly Block[], nested = false): Proof {
+    const proof: Proof = { kind: 'proof', index: this.items.length, statement, sentences: [], blocks, body: [] };
     this.proofs.push(proof);
     let at = first + 1;
     if (this.sentences[at]?.isHeader) proof.header = this.sentences[at++];
@@ -107,7 +108,7 @@ export class Document {
       if (sentence.isTerminator || /^(?:Section|Module|End)$/.test(sentence.keyword)) break;
       if (!this.#opens(at)) continue;
       if (!this.#nesting || nested) break;
-      at += this.#readProof(at, { ...placed, statement: sentence }, true).sentences.length - 1;
+      at += this.#readProof(at, sentence, blocks, true).sentences.length - 1;
       nestedEnd = at + 1;
     }
     // The commands after an unfinished script belong to the file, not to the proof.

@@ -15,7 +15,7 @@ const IN_SENTENCE = /\(\*|"|\.+|lp:\{\{/g;
 const IN_COMMENT = /\(\*|\*\)|"/g;
 const IN_QUOTATION = /\{\{|\}\}/g;
 const MARK = /-+|\++|\*+|[{}]/y;
-const MAY_LEAD_TO_MARK = /[\d[!]|all\b|Fail\b|Succeed\b|Time/y;
+const MAY_BE_STRUCTURAL = /[-+*{}\d[!]|all\b|Fail\b|Succeed\b|Time/y;
 const LEADING_TOKEN = /[\w'\x80-\xff]+|[[\]:!]/y;
 const CONTROLS = /^(?:(?:Fail|Succeed|Time|Timeout \d+) )*/;
 const SELECTOR = /^(?:\d+|\[ \S+ \]|all|!) : $/;
@@ -38,30 +38,35 @@ export function commentLikeTokens(sentence: Sentence): string[] {
 
 /** The offset after the comment that opens at `start`, or -1 if it never closes. */
 export function commentEnd(bytes: string, start: number): number {
-  let depth = 0;
-  for (let found = next(IN_COMMENT, bytes, start); found;) {
-    let at = found.index + found[0].length;
-    if (found[0] === '"') at = bytes.indexOf('"', at) + 1;
-    else depth += found[0] === '(*' ? 1 : -1;
-    if (at === 0) break;
+  for (let at = start, depth = 0; (at = after(IN_COMMENT, bytes, at)) >= 0;) {
+    const last = bytes[at - 1];
+    if (last !== '"') depth += last === '*' ? 1 : -1;
+    else if ((at = stringEnd(bytes, at - 1)) < 0) break;
     if (depth === 0) return at;
-    found = next(IN_COMMENT, bytes, at);
   }
   return -1;
+}
+
+function stringEnd(bytes: string, start: number): number {
+  return bytes.indexOf('"', start + 1) + 1 || -1;
 }
 
 function quotationEnd(bytes: string, start: number): number {
-  let depth = 0;
-  for (let found = next(IN_QUOTATION, bytes, start); found; found = next(IN_QUOTATION, bytes, found.index + 2)) {
-    depth += found[0] === '{{' ? 1 : -1;
-    if (depth === 0) return found.index + 2;
+  for (let at = start, depth = 0; (at = after(IN_QUOTATION, bytes, at)) >= 0;) {
+    depth += bytes[at - 1] === '{' ? 1 : -1;
+    if (depth === 0) return at;
   }
   return -1;
 }
 
-function next(pattern: RegExp, bytes: string, from: number): RegExpExecArray | null {
+/** The offset after the next match, or -1. Unlike `exec` it allocates nothing, which counts over a whole library. */
+function after(pattern: RegExp, bytes: string, from: number): number {
   pattern.lastIndex = from;
-  return pattern.exec(bytes);
+  return pattern.test(bytes) ? pattern.lastIndex : -1;
+}
+
+function isBlank(character: string | undefined): boolean {
+  return character === ' ' || character === '\n' || character === '\t' || character === '\r';
 }
 
 class Lexer {
@@ -80,7 +85,7 @@ class Lexer {
     for (let at = this.#skipGap(this.source.start); at < this.#bytes.length && at <= until;) {
       const sentence = this.#structural(at) ?? this.#ordinary(at);
       sentences.push(sentence);
-      for (const token of commentLikeTokens(sentence)) this.#tokens.add(token);
+      if (sentence.enclosures.length > 0) for (const token of commentLikeTokens(sentence)) this.#tokens.add(token);
       at = this.#skipGap(sentence.end);
     }
     return sentences;
@@ -89,10 +94,8 @@ class Lexer {
   /** Passes white space and closed comments. */
   #skipGap(from: number, comments?: Enclosure[]): number {
     for (let at = from; ;) {
-      BLANK.lastIndex = at;
-      BLANK.test(this.#bytes);
-      at = BLANK.lastIndex;
-      const end = this.#bytes.startsWith('(*', at) ? commentEnd(this.#bytes, at) : -1;
+      at = after(BLANK, this.#bytes, at);
+      const end = this.#bytes[at] === '(' && this.#bytes[at + 1] === '*' ? commentEnd(this.#bytes, at) : -1;
       if (end < 0) return at;
       comments?.push({ start: at, end, comment: true });
       at = end;
@@ -101,21 +104,22 @@ class Lexer {
 
   /** A bullet or a brace, which needs no period, with any selector or `Fail` before it. */
   #structural(start: number): Sentence | undefined {
+    const bytes = this.#bytes;
+    if (after(MAY_BE_STRUCTURAL, bytes, start) < 0) return undefined;
     const comments: Enclosure[] = [];
-    let [at, lead] = [start, ''];
-    for (let count = 0; count < MOST_LEADING_TOKENS; count++) {
-      const mark = next(MARK, this.#bytes, at)?.[0];
-      if (mark) {
+    for (let count = 0, at = start, lead = ''; count < MOST_LEADING_TOKENS; count++) {
+      const markEnd = after(MARK, bytes, at);
+      if (markEnd >= 0) {
+        const mark = bytes[at];
         const structure: Structure = mark === '{' ? 'open' : mark === '}' ? 'close' : 'bullet';
-        const selector = lead.replace(CONTROLS, '');
+        const selector = lead && lead.replace(CONTROLS, '');
         if (selector !== '' && !(structure === 'open' && SELECTOR.test(selector))) return undefined;
-        return new Sentence(this.source, start, at + mark.length, comments, structure);
+        return new Sentence(this.source, start, markEnd, comments, structure);
       }
-      if (count === 0 && !next(MAY_LEAD_TO_MARK, this.#bytes, at)) return undefined;
-      const token = next(LEADING_TOKEN, this.#bytes, at)?.[0];
-      if (!token) return undefined;
-      lead += `${token} `;
-      at = this.#skipGap(at + token.length, comments);
+      const tokenEnd = after(LEADING_TOKEN, bytes, at);
+      if (tokenEnd < 0) return undefined;
+      lead += `${bytes.slice(at, tokenEnd)} `;
+      at = this.#skipGap(tokenEnd, comments);
     }
     return undefined;
   }
@@ -123,38 +127,25 @@ class Lexer {
   #ordinary(start: number): Sentence {
     const bytes = this.#bytes;
     const enclosures: Enclosure[] = [];
-    let at = start;
-    for (let found; (found = next(IN_SENTENCE, bytes, at));) {
-      const { 0: token, index } = found;
-      at = index + token.length;
-      if (token.startsWith('.')) {
-        if (token === '..') continue;
+    for (let at = start; (at = after(IN_SENTENCE, bytes, at)) >= 0;) {
+      const last = bytes[at - 1];
+      if (last === '.') {
+        if (bytes[at - 2] === '.' && bytes[at - 3] !== '.') continue;
         // `.(` is one token, so no comment opens right after a period.
         if (bytes[at] === '(') at++;
-        else if (at === bytes.length || ' \t\r\n'.includes(bytes.charAt(at))) {
+        else if (at === bytes.length || isBlank(bytes[at])) {
           const sentence = new Sentence(this.source, start, at, enclosures);
           if (this.joins.size === 0 || !this.joins.has(sentence.code)) return sentence;
         }
-      } else if (token !== '(*' || !this.#insideToken(index)) {
-        const comment = token === '(*';
-        const end = comment
-          ? commentEnd(bytes, index)
-          : token === '"'
-            ? bytes.indexOf('"', at) + 1
-            : quotationEnd(bytes, index);
-        if (end <= 0) {
-          return new Sentence(
-            this.source,
-            start,
-            bytes.length,
-            enclosures,
-            undefined,
-            comment ? 'comment end' : 'quote',
-          );
-        }
-        enclosures.push({ start: index, end, comment });
-        at = end;
+        continue;
       }
+      const comment = last === '*';
+      const opening = at - (comment ? '(*' : last === '"' ? '"' : 'lp:{{').length;
+      if (comment && this.#insideToken(opening)) continue;
+      at = (comment ? commentEnd : last === '"' ? stringEnd : quotationEnd)(bytes, opening);
+      if (at < 0)
+        return new Sentence(this.source, start, bytes.length, enclosures, undefined, comment ? 'comment end' : 'quote');
+      enclosures.push({ start: opening, end: at, comment });
     }
     return this.#withoutPeriod(start, enclosures);
   }
@@ -162,7 +153,7 @@ class Lexer {
   #withoutPeriod(start: number, enclosures: Enclosure[]): Sentence {
     let end = this.#bytes.length;
     for (;;) {
-      while (' \t\r\n'.includes(this.#bytes.charAt(end - 1)) && end > start) end--;
+      while (isBlank(this.#bytes[end - 1]) && end > start) end--;
       const last = enclosures.at(-1);
       if (!last?.comment || last.end !== end) break;
       end = last.start;

@@ -48,6 +48,7 @@ class PlainHead implements Head {
 export class Sentence implements Span {
   #code?: string;
   #head?: Head;
+  #keyword?: string;
 
   constructor(
     readonly source: Source,
@@ -95,7 +96,7 @@ export class Sentence implements Span {
 
   /** The keyword of a command that takes effect; otherwise empty. */
   get keyword(): string {
-    return this.undone ? '' : this.head.keyword;
+    return (this.#keyword ??= this.undone ? '' : this.head.keyword);
   }
 
   /** Begins with a brace or a bullet in a dress that the lexer does not know, so Rocq would read more than one. */
@@ -121,8 +122,8 @@ export class Sentence implements Span {
   #readHead(): Head {
     const { bytes } = this.source;
     FIRST_WORD.lastIndex = this.start;
-    const word = FIRST_WORD.exec(bytes)?.[0];
-    if (word === undefined) return TACTIC;
+    if (!FIRST_WORD.test(bytes)) return TACTIC;
+    const word = bytes.slice(this.start, FIRST_WORD.lastIndex);
     return COMMANDS.has(word) && word !== 'Export' ? new PlainHead(word, this) : readHead(this.code);
   }
 }
