@@ -174,6 +174,12 @@ export function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }
 
+/** The summary of `close_admits`. An unknown hash is no error, since over a project it may be another file's. */
+export function closedSummary(closed: string, left: number, unknownHashes: readonly string[]): string {
+  const unknown = unknownHashes.length > 0 ? ` No admit has the hash ${unknownHashes.join(', ')}.` : '';
+  return `Closed ${closed}; ${left} left.${unknown}`;
+}
+
 export function failure(error: unknown): Result {
   const { data } = Fault.from(error);
   return { status: 'error', summary: data.message, error: data };

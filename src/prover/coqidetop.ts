@@ -9,11 +9,19 @@ import { bool, type Element, elementReader, find, pair, render, stateId, string,
 // The default format elides deep terms; Ppcmds does not.
 const ARGUMENTS = ['-main-channel', 'stdfds', '-async-proofs', 'off', '-q', '--xml_format=Ppcmds'];
 
+/** The answers to come for one sentence: `Add` mostly only parses and numbers it, and `Status` makes it run. */
+interface Submission {
+  added: Promise<Answer<Element>>;
+  ran: Promise<Answer<Element>>;
+}
+
 export class Coqidetop implements Prover {
   readonly #process: ProverProcess;
   readonly #history: Handle[] = [];
   /** Whether a sentence that failed or was interrupted may still follow the history. */
   #untidy = false;
+  /** The sentence of a run that has been sent before its turn. Rocq does not run it if the one before fails. */
+  #ahead?: Submission;
   /** The calls that have been sent and not answered, oldest first. */
   readonly #calls: { messages: Message[]; settle: (value: Element) => void }[] = [];
 
@@ -56,7 +64,7 @@ export class Coqidetop implements Prover {
     let tip = from;
     for (const [index, sentence] of sentences.entries()) {
       limits.running?.(index);
-      const answer = await this.#process.ask(() => this.#execute(tip, timed(sentence, limits.timeoutMs)), limits);
+      const answer = await this.#process.ask(() => this.#execute(tip, sentence, sentences[index + 1], limits), limits);
       if (!('value' in answer)) return { steps, failure: answer };
       tip = this.#push(answer.value);
       steps.push({ handle: tip, messages: answer.messages });
@@ -94,19 +102,33 @@ export class Coqidetop implements Prover {
     return this.#process.stop(reason);
   }
 
-  /** `Add` mostly only parses; `Status` makes the sentence run. */
-  async #execute(from: Handle, sentence: string): Promise<Answer<Element>> {
+  /** Sends `next` while `sentence` runs, so that the prover does not wait for us between the two. */
+  async #execute(from: Handle, sentence: string, next: string | undefined, limits: Limits): Promise<Answer<Element>> {
     const refusal = await this.#goBack(from);
     if (refusal) return refusal;
+    const submission = this.#ahead ?? this.#submit(from.id, sentence, limits);
     this.#untidy = true;
+    const added = await submission.added;
+    this.#ahead = next && 'value' in added ? this.#submit(stateIn(added.value), next, limits) : undefined;
+    const ran = await submission.ran;
+    if ('value' in added && 'value' in ran && !limits.signal.aborted) {
+      return { value: added.value, messages: [...added.messages, ...ran.messages] };
+    }
+    // The run ends here, and nothing that it sent may outlive its clock.
+    await this.#ahead?.ran;
+    this.#ahead = undefined;
+    return [added, ran].find((answer) => 'error' in answer) ?? { error: 'Cancelled.', interrupted: true };
+  }
+
+  #submit(parent: number, sentence: string, { timeoutMs }: Limits): Submission {
     const [zero, one] = [tag('int', 0), tag('int', 1)];
-    const edit = pair(pair(string(sentence), zero), pair(stateId(from.id), bool(false)));
-    const [added, status] = await Promise.all([
-      this.#call('Add', pair(pair(edit, zero), pair(one, zero))),
-      this.#call('Status', bool(false)),
-    ]);
-    if ('error' in added) return added;
-    return 'error' in status ? status : { value: added.value, messages: [...added.messages, ...status.messages] };
+    const edit = pair(pair(string(timed(sentence, timeoutMs)), zero), pair(stateId(parent), bool(false)));
+    const { stdin } = this.#process.child;
+    stdin.cork();
+    const added = this.#call('Add', pair(pair(edit, zero), pair(one, zero)));
+    const ran = this.#call('Status', bool(false));
+    stdin.uncork();
+    return { added, ran };
   }
 
   /** Makes `state` the tip, which forgets every later one. Returns only a failure. */
@@ -121,7 +143,7 @@ export class Coqidetop implements Prover {
   }
 
   #push(value: Element): Handle {
-    const handle = { prover: this, id: Number(find(value, 'state_id')?.attributes.val), kept: true };
+    const handle = { prover: this, id: stateIn(value), kept: true };
     this.#history.push(handle);
     this.#untidy = false;
     return handle;
@@ -149,6 +171,10 @@ export class Coqidetop implements Prover {
       });
     }
   }
+}
+
+function stateIn(value: Element): number {
+  return Number(find(value, 'state_id')?.attributes.val);
 }
 
 function readGoals(list: Element | undefined): OpenGoal[] {

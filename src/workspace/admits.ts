@@ -4,7 +4,15 @@ import { setImmediate as breathe } from 'node:timers/promises';
 import { errorAt } from '../build/compiler-output.js';
 import { Fault } from '../messages/fault.js';
 import type { Operations } from '../messages/request.js';
-import { counted, type Diagnostic, type Location, type ProofEntry, type Result, verdict } from '../messages/result.js';
+import {
+  closedSummary,
+  counted,
+  type Diagnostic,
+  type Location,
+  type ProofEntry,
+  type Result,
+  verdict,
+} from '../messages/result.js';
 import { Reading } from '../project/evidence.js';
 import { unprovedIn } from '../syntax/outline.js';
 import { fromBuffer } from '../syntax/source.js';
@@ -70,11 +78,10 @@ export async function closeProjectAdmits(
   const [solved, admits] = [all('solved'), all('admits')];
   const seen = [...solved, ...admits].map(({ hash }) => hash);
   const unmatched = request.hashes?.filter((address) => !seen.some((hash) => address.toLowerCase().includes(hash)));
-  const unknown = unmatched?.length ? ` No admit has the hash ${unmatched.join(', ')}.` : '';
-  const summary = `Closed ${counted(solved.length, 'admit')} in ${counted(order.length, 'file')}; ${admits.length} left.${unknown}`;
+  const closed = `${counted(solved.length, 'admit')} in ${counted(order.length, 'file')}`;
   return {
     status: verdict(diagnostics),
-    summary,
+    summary: closedSummary(closed, admits.length, unmatched ?? []),
     solved,
     admits,
     suggestions: all('suggestions'),

@@ -96,8 +96,10 @@ export function proverContract(backend, argvFor) {
 
     scenario('long-run', 'a long run has one step for each sentence', async ({ prover, root }) => {
       const sentences = Array.from({ length: 30 }, (_, n) => `Definition d${n} := ${n ? `S d${n - 1}` : 0}.`);
-      const { steps } = await prover.run(root, sentences, limits());
+      const started = [];
+      const { steps } = await prover.run(root, sentences, limits({ running: (index) => started.push(index) }));
       expect(steps).toHaveLength(30);
+      expect(started, 'no sentence is run twice').toEqual([...new Set(started)]);
       const [{ text }] = await prover.query(steps[29].handle, 'Compute d29.', limits());
       expect(text).toMatch(/= 29\b/);
     });
@@ -189,12 +191,26 @@ export function proverContract(backend, argvFor) {
     });
 
     scenario(
+      'late-timeout',
+      'a sentence that times out within a run costs none before it, and none after it has run',
+      async ({ prover, root, after, goals }) => {
+        const sentences = ['Goal True /\\ True.', 'split.', ENDLESS, 'exact I.', 'exact I.'];
+        const { steps, failure } = await prover.run(root, sentences, limits({ timeoutMs: 1000 }));
+        expect([steps.length, failure.timedOut]).toEqual([2, true]);
+        expect(conclusions((await goals(steps[1].handle)).focused)).toEqual(['True', 'True']);
+        await after(steps[1].handle, 'exact I.', 'exact I.', 'Qed.');
+      },
+    );
+
+    scenario(
       'cancel',
       'a cancelled run throws the reason, and the prover lives on',
       async ({ prover, root, after }) => {
         const state = await after(root, 'Goal True.');
         const signal = AbortSignal.timeout(1000);
-        expect(await prover.run(state, [ENDLESS], limits({ signal })).catch((error) => error)).toBe(signal.reason);
+        expect(await prover.run(state, [ENDLESS, ENDLESS], limits({ signal })).catch((error) => error)).toBe(
+          signal.reason,
+        );
         await after(state, 'exact I.', 'Qed.');
       },
     );

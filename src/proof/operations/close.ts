@@ -1,7 +1,7 @@
 // Tries a portfolio of tactics on every admit of a proof or of a file.
 
 import { standardLibrary } from '../../messages/environment.js';
-import { counted, type Result, type Solved } from '../../messages/result.js';
+import { closedSummary, counted, type Result, type Solved } from '../../messages/result.js';
 import { unknownName } from '../../syntax/errors.js';
 import { requireSentence } from '../../syntax/imports.js';
 import { THEOREMS } from '../../syntax/keywords.js';
@@ -73,9 +73,7 @@ export const close: Handler<'close'> = async ({ runner, document: original, requ
   }
 
   runner.session.expect(document);
-  // Not an error without a name: over a project, the hash may be another file's.
-  const unknown = unmatched.size > 0 ? ` No admit has the hash ${[...unmatched].join(', ')}.` : '';
-  const summary = `Closed ${counted(result.solved.length, 'admit')}; ${result.admits.length} left.${unknown}`;
+  const summary = closedSummary(counted(result.solved.length, 'admit'), result.admits.length, [...unmatched]);
   return {
     result: { status: result.diagnostics.length > 0 ? 'rejected' : 'ok', summary, ...result, closed: named && closed },
     bytes: result.solved.length > 0 ? document.source.bytes : undefined,
