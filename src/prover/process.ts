@@ -20,6 +20,9 @@ const INTERRUPT_AFTER_MS = 300;
 const KILL_AFTER_MS = 1500;
 const SUSPENSION_CHECK_MS = 1000;
 
+/** Left alone, rocq-lsp collects garbage far too often, and coqidetop takes 256 MB for its minor heap. */
+const COLLECTOR = { OCAMLRUNPARAM: process.env.OCAMLRUNPARAM ?? 's=4M,o=200' };
+
 export class ProverProcess {
   /** The working folder, where tactics such as `lia` leave their caches. */
   readonly folder: string;
@@ -35,7 +38,7 @@ export class ProverProcess {
     private readonly interrupt: () => void,
   ) {
     this.folder = mkdtempSync(join(host.scratch, 'prover-'));
-    this.child = new Child(command, this.folder, host.registry);
+    this.child = new Child({ ...command, env: { ...COLLECTOR, ...command.env } }, this.folder, host.registry);
     this.#gone = this.child.exit.then(async ({ cause }) => {
       const stderr = lastLines(this.child.stderr);
       const message = `${basename(command.argv[0] ?? '')} ${cause}${stderr ? `:\n${stderr}` : ''}`;

@@ -32,9 +32,6 @@ interface GoalsReply {
 const IDLE_DELAY = '--idle-delay=0.0001';
 const SUSPEND_AFTER_MS = 2;
 
-/** The compiler tunes OCaml's garbage collector for Rocq's large heap, and rocq-lsp leaves it as it is. */
-const COLLECTOR = { OCAMLRUNPARAM: process.env.OCAMLRUNPARAM ?? 's=4M,o=200' };
-
 /** Sentences go in batches to save round trips. One that fails, prints or is slow is run again, singly. */
 const BATCH_SIZE = 24;
 const BATCH_TIMEOUT_MS = 2000;
@@ -59,9 +56,8 @@ export class RocqLsp implements Prover {
   constructor({ command, flags }: Environment, host: Host) {
     const tuned = command.argv.some((word) => /^(?:-D|--idle-delay)/.test(word));
     const argv = tuned ? command.argv : [...command.argv, IDLE_DELAY];
-    const env = { ...COLLECTOR, ...command.env };
     // Any message interrupts the running request.
-    this.#process = new ProverProcess({ argv, env }, host, () => void this.#notify('initialized', {}));
+    this.#process = new ProverProcess({ ...command, argv }, host, () => void this.#notify('initialized', {}));
     this.#flags = flags;
     const { child } = this.#process;
     this.#connection = createMessageConnection(child.stdout, child.stdin);
