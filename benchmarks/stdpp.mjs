@@ -1,21 +1,11 @@
 // Proves a lemma on top of a copy of stdpp from nothing built, then changes stdpp and compares what is rebuilt with `make`.
 // Usage: node benchmarks/stdpp.mjs [part of a prover's name]
 import assert from 'node:assert/strict';
-import {
-  appendFileSync,
-  existsSync,
-  mkdirSync,
-  mkdtempSync,
-  readFileSync,
-  realpathSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
-import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
-import { startServer } from '../scripts/lib/client.mjs';
+import { appendFileSync, existsSync, rmSync, statSync } from 'node:fs';
+import { join } from 'node:path';
 import { provers, run } from '../scripts/lib/provers.mjs';
+import { copyOfStdpp } from './lib/corpus.mjs';
+import { withServer, withTree } from './lib/scratch.mjs';
 
 /** The application needs all but the last, which also depends on the changed file and must be left alone. */
 const MODULES = ['options', 'base', 'proof_irrel', 'decidable', 'tactics', 'option', 'orders'];
@@ -27,23 +17,14 @@ Proof.
 Admitted.
 `;
 
-const sourcesOf = (prover) => join(prover.library, 'user-contrib', 'stdpp');
-
-/** Under another logical name, so that the installed stdpp cannot stand in for the copy. */
-function layOut(prover, root) {
-  const files = {
-    'copy/_CoqProject': ['-Q . Copy', ...MODULES.map((name) => `${name}.v`)].join('\n'),
+function repository(prover) {
+  const sources = Object.entries(copyOfStdpp(prover, MODULES));
+  return {
+    ...Object.fromEntries(sources.map(([name, text]) => [`copy/${name}`, text])),
+    'copy/_CoqProject': ['-Q . Copy', ...sources.map(([name]) => name)].join('\n'),
     'app/_CoqProject': '-Q ../copy Copy\n-Q . App\nMain.v\n',
     'app/Main.v': APPLICATION,
   };
-  for (const name of MODULES) {
-    const text = readFileSync(join(sourcesOf(prover), `${name}.v`), 'utf8');
-    files[`copy/${name}.v`] = text.replaceAll('From stdpp ', 'From Copy ');
-  }
-  for (const [name, text] of Object.entries(files)) {
-    mkdirSync(dirname(join(root, name)), { recursive: true });
-    writeFileSync(join(root, name), text);
-  }
 }
 
 async function measure(prover, root, server) {
@@ -86,17 +67,11 @@ async function measure(prover, root, server) {
   outside('coqc', ['-Q', '../copy', 'Copy', 'Main.v'], join(root, 'app'));
 }
 
-const chosen = provers(process.argv[2]).filter((prover) => existsSync(join(sourcesOf(prover), 'base.v')));
+const chosen = provers(process.argv[2]).filter((prover) =>
+  existsSync(join(prover.library, 'user-contrib/stdpp/base.v')),
+);
 assert.ok(chosen.length > 0, 'No such prover has the sources of stdpp. Debian has them in libcoq-stdpp.');
 for (const prover of chosen) {
   console.log(prover.name);
-  const root = realpathSync(mkdtempSync(join(tmpdir(), 'quarry-stdpp-')));
-  layOut(prover, root);
-  const server = await startServer(root, { prover });
-  try {
-    await measure(prover, root, server);
-  } finally {
-    await server.close();
-    rmSync(root, { recursive: true, force: true });
-  }
+  await withTree(repository(prover), (root) => withServer(root, { prover }, (server) => measure(prover, root, server)));
 }

@@ -11,7 +11,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { basename, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 
 /** Where each library may be, under `coqc -where`. Rocq 9 moved the standard library. */
 const FOLDERS = {
@@ -32,6 +32,28 @@ export function libraryFiles(toolchain) {
         return { library, name: `${library}/${name}`, path, size: statSync(path).size };
       });
   });
+}
+
+/** The path of the source with a name like `stdlib/Lists/List.v`. */
+export function installed(toolchain, name) {
+  const file = libraryFiles(toolchain).find((each) => each.name === name);
+  if (!file) throw new Error(`${name} is not installed for Rocq ${toolchain.version}.`);
+  return file.path;
+}
+
+/** Modules of stdpp and all that they need, by file name. As library `Copy`, the installed one cannot stand in for them. */
+export function copyOfStdpp(toolchain, modules) {
+  const folder = dirname(installed(toolchain, 'stdpp/base.v'));
+  const files = {};
+  const add = (name) => {
+    if (`${name}.v` in files) return;
+    const text = readFileSync(join(folder, `${name}.v`), 'utf8');
+    files[`${name}.v`] = text.replaceAll('From stdpp ', 'From Copy ').replace(/\bstdpp\.(?=[a-z])/g, 'Copy.');
+    for (const [, names] of text.matchAll(/From stdpp Require (?:Import |Export )?([\w\s]+)\./g))
+      names.split(/\s+/).forEach(add);
+  };
+  modules.forEach(add);
+  return files;
 }
 
 /** A generator of numbers in [0, 1) that depends only on its seeds, which are numbers or strings. */

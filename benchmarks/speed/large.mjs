@@ -1,18 +1,13 @@
 // Large real files and libraries, against the compiler and its tools.
 import { readFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
-import { dirname, join } from 'node:path';
+import { dirname } from 'node:path';
 import { Document } from '../../dist/modules/src/syntax/document.js';
 import { titleOf } from '../../dist/modules/src/syntax/names.js';
 import { fromBuffer } from '../../dist/modules/src/syntax/source.js';
-import { libraryFiles } from '../lib/corpus.mjs';
-import { medianOf, mediansOf, row, succeeding, time, timeProgram, withServer, withTree } from './measure.mjs';
-
-function installed(prover, name) {
-  const file = libraryFiles(prover).find((each) => each.name === name);
-  if (!file) throw new Error(`${name} is not installed for Rocq ${prover.version}.`);
-  return file.path;
-}
+import { copyOfStdpp, installed, libraryFiles } from '../lib/corpus.mjs';
+import { withServer, withTree } from '../lib/scratch.mjs';
+import { medianOf, mediansOf, row, succeeding, time, timeProgram } from './measure.mjs';
 
 /** The seconds that `coqc -time` gave to the sentences between two offsets, in milliseconds. */
 function spent(timings, from, to) {
@@ -81,16 +76,7 @@ export function finMaps(prover, rounds) {
 }
 
 export async function project(prover) {
-  const folder = dirname(installed(prover, 'stdpp/base.v'));
-  const files = {};
-  const add = (name) => {
-    if (`${name}.v` in files) return;
-    const text = readFileSync(join(folder, `${name}.v`), 'utf8');
-    files[`${name}.v`] = text.replaceAll('From stdpp ', 'From Copy ').replace(/\bstdpp\.(?=[a-z])/g, 'Copy.');
-    for (const [, names] of text.matchAll(/From stdpp Require (?:Import |Export )?([\w\s]+)\./g))
-      names.split(/\s+/).forEach(add);
-  };
-  ['fin_sets', 'vector', 'lexico'].forEach(add);
+  const files = copyOfStdpp(prover, ['fin_sets', 'vector', 'lexico']);
   const count = Object.keys(files).length;
   files._CoqProject = `-Q . Copy\n-arg -w -arg -all\n${Object.keys(files).join('\n')}\n`;
 

@@ -1,8 +1,4 @@
-// Clocks, and the temporary projects that they time.
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
-import { startServer } from '../../scripts/lib/client.mjs';
+// Clocks, and the medians of what they show.
 import { run } from '../../scripts/lib/provers.mjs';
 
 export const SAMPLES = 200;
@@ -56,28 +52,6 @@ export function timeProgram(prover, program, args, cwd) {
   const { ok, stdout, stderr } = run(prover, program, args, cwd);
   if (!ok) throw new Error(`${program} ${args.join(' ')} failed: ${stderr}`);
   return { ms: performance.now() - start, stdout };
-}
-
-export async function withTree(files, use) {
-  const root = realpathSync(mkdtempSync(join(tmpdir(), 'quarry-bench-')));
-  for (const [name, content] of Object.entries(files)) {
-    mkdirSync(dirname(join(root, name)), { recursive: true });
-    writeFileSync(join(root, name), content);
-  }
-  try {
-    return await use(root);
-  } finally {
-    rmSync(root, { recursive: true, force: true });
-  }
-}
-
-export async function withServer(root, options, use) {
-  const server = await startServer(root, options);
-  try {
-    return await use(server);
-  } finally {
-    await server.close();
-  }
 }
 
 /** `target` bounds `ours / baseline`. */

@@ -4,7 +4,8 @@ import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { ListToolsResultSchema } from '@modelcontextprotocol/sdk/types.js';
 import { SERVER } from '../../scripts/lib/client.mjs';
-import { median, medianOf, mediansOf, row, succeeding, time, withServer, withTree } from './measure.mjs';
+import { withServer, withTree } from '../lib/scratch.mjs';
+import { median, medianOf, mediansOf, row, succeeding, time } from './measure.mjs';
 import { freshTactic } from './warm.mjs';
 
 /** Until the answer is there. The client's `listTools` would go on to compile a validator for each output schema. */

@@ -4,18 +4,8 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Coqidetop } from '../../dist/modules/src/prover/coqidetop.js';
 import { RocqLsp } from '../../dist/modules/src/prover/rocq-lsp.js';
-import {
-  BLOCK,
-  medianOf,
-  medianTimes,
-  row,
-  SAMPLES,
-  succeeding,
-  time,
-  timeProgram,
-  withServer,
-  withTree,
-} from './measure.mjs';
+import { withServer, withTree } from '../lib/scratch.mjs';
+import { BLOCK, medianOf, medianTimes, row, SAMPLES, succeeding, time, timeProgram } from './measure.mjs';
 
 const ROOTS = 8;
 const OPENING = ['Require Import Lia.', 'Lemma t : forall n m : nat, n + m = m + n.', 'Proof.'];
