@@ -129,8 +129,10 @@ describe('skipping earlier proofs', () => {
   test('is said in the result, and never done by check_file', async () => {
     const doc = await document(readFileSync(new URL('../cases/rejected/skip_hides_universe_error.v', import.meta.url)));
     expect((await doc.call('focus_proof', { name: 'second' })).checked).toBe('proof');
+    const { goals } = await doc.call('open_goals', { line: 7 });
     expect((await doc.call('check_file')).status).toBe('rejected');
     expect(await doc.call('focus_proof', { name: 'second' })).toMatchObject({ closed: false, checked: 'prefix' });
+    expect(await doc.call('open_goals', { line: 7 })).toMatchObject({ checked: 'prefix', goals });
   });
 
   test("covers an ended section's lemma whose statement needs all of its variables", async () => {
