@@ -1,6 +1,5 @@
 // Gets to a place in a file quickly, by admitting the earlier proofs that cannot affect it.
 
-import { isLive } from '../prover/prover.js';
 import {
   type Block,
   completeItems,
@@ -48,12 +47,12 @@ export async function reach(
   const destinations = runner.session.reached;
   const prefix = document.source.bytes.slice(0, target?.statement.start);
   const known = target && destinations.get(prefix.length);
-  if (known?.prefix === prefix && isLive(known.reached.state.handle)) return known.reached;
+  if (known?.prefix === prefix && known.reached.state.warm) return known.reached;
 
   const items = document.items.slice(0, index);
   const skippable = await skippableProofs(runner, document, index);
   for (const proof of needed ? document.proofs.filter(needed) : []) skippable.delete(proof);
-  for (const proof of provedOnLiveRoute(runner, items, skippable)) skippable.delete(proof);
+  for (const proof of provedOnWarmRoute(runner, items, skippable)) skippable.delete(proof);
   const reached: Reached = { state: runner.root, skipped: false, failures: [] };
   const variables = new SectionVariables(runner);
   for (const item of items) {
@@ -163,10 +162,10 @@ interface Route {
 }
 
 /**
- * Of the ways through `items` that have been taken before, finds the one that stays live furthest, the fullest in a tie.
+ * Of the ways through `items` that have been taken before, finds the one that stays warm furthest, the fullest in a tie.
  * Returns the skippable proofs that it ran whole.
  */
-function provedOnLiveRoute(runner: Runner, items: readonly Item[], skippable: Skippable): Set<Item> {
+function provedOnWarmRoute(runner: Runner, items: readonly Item[], skippable: Skippable): Set<Item> {
   let best: Route = { state: runner.root };
   let routes = [best];
   for (const item of items) {
@@ -188,7 +187,7 @@ function provedOnLiveRoute(runner: Runner, items: readonly Item[], skippable: Sk
       return onward;
     });
     if (routes.length === 0) break;
-    best = routes.find(({ state }) => isLive(state.handle)) ?? best;
+    best = routes.find(({ state }) => state.warm) ?? best;
   }
   const whole = new Set<Item>();
   for (let link = best.whole; link; link = link.earlier) whole.add(link.item);

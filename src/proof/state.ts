@@ -1,6 +1,6 @@
 // The state tree. A state is named by its parent and the sentence that led to it; a prover's handle is only a cache.
 
-import type { Failure, Goals, Handle, Message, OpenGoal } from '../prover/prover.js';
+import { type Failure, type Goals, type Handle, isLive, type Message, type OpenGoal } from '../prover/prover.js';
 
 /** Roughly the bytes that a state takes before its text. */
 const STATE_WEIGHT = 400;
@@ -22,6 +22,11 @@ export class State {
     readonly code = '',
     readonly messages: readonly Message[] = [],
   ) {}
+
+  /** Whether a prover holds it, or holds the start of the batch that passed through it. */
+  get warm(): boolean {
+    return this.handle || !this.parent ? isLive(this.handle) : this.parent.warm;
+  }
 }
 
 export class StateTree {

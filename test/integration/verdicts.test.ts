@@ -135,6 +135,15 @@ describe('skipping earlier proofs', () => {
     expect(await doc.call('open_goals', { line: 7 })).toMatchObject({ checked: 'prefix', goals });
   });
 
+  test('stops once check_file has run them all, wherever the proof lies', async () => {
+    const names = Array.from({ length: 12 }, (_, index) => `l${index}`);
+    const doc = await document(lines(...names.map((name) => `Lemma ${name} : True. Proof. idtac. exact I. Qed.`)));
+    expect((await doc.call('focus_proof', { name: names.at(-1) })).checked).toBe('proof');
+    await doc.call('check_file');
+    for (const name of names.toReversed())
+      expect((await doc.call('focus_proof', { name })).checked, name).toBe('prefix');
+  });
+
   test("covers an ended section's lemma whose statement needs all of its variables", async () => {
     const doc = await document(
       lines(
