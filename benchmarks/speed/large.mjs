@@ -75,25 +75,26 @@ export function finMaps(prover, rounds) {
   });
 }
 
-export async function project(prover) {
+export async function project(prover, rounds) {
   const files = copyOfStdpp(prover, ['fin_sets', 'vector', 'lexico']);
   const count = Object.keys(files).length;
   files._CoqProject = `-Q . Copy\n-arg -w -arg -all\n${Object.keys(files).join('\n')}\n`;
 
-  const make = await withTree(files, async (root) => {
-    timeProgram(prover, 'coq_makefile', ['-f', '_CoqProject', '-o', 'Makefile'], root);
-    const build = () => timeProgram(prover, 'make', [`-j${availableParallelism()}`], root).ms;
-    return { cold: build(), unchanged: await medianOf(5, build) };
+  const timesOf = async (build) => [await build(), await medianOf(5, build)];
+  const { make, noOp, first, unchanged } = await mediansOf(rounds, async () => {
+    const [make, noOp] = await withTree(files, (root) => {
+      timeProgram(prover, 'coq_makefile', ['-f', '_CoqProject', '-o', 'Makefile'], root);
+      return timesOf(() => timeProgram(prover, 'make', [`-j${availableParallelism()}`], root).ms);
+    });
+    const [first, unchanged] = await withTree(files, (root) =>
+      withServer(root, { prover }, ({ call }) => timesOf(() => time(() => succeeding(call('check_project'))))),
+    );
+    return { make, noOp, first, unchanged };
   });
-  return withTree(files, (root) =>
-    withServer(root, { prover }, async ({ call }) => {
-      const check = () => time(() => succeeding(call('check_project')));
-      return [
-        row(`\`check_project\` on ${count} files of stdpp, cold`, await check(), '`make -j`', make.cold, 1.1),
-        row('The same, unchanged', await medianOf(5, check), "`make`'s no-op", make.unchanged, 1),
-      ];
-    }),
-  );
+  return [
+    row(`\`check_project\` on ${count} files of stdpp, cold`, first, '`make -j`', make, 1.1),
+    row('The same, unchanged', unchanged, "`make`'s no-op", noOp, 1),
+  ];
 }
 
 export async function admits(prover, rounds) {

@@ -77,7 +77,7 @@ export function warmCalls(prover) {
       for (let round = 0; round < ROOTS * SAMPLES; round++) await tryIn(round % ROOTS);
       const [bare, one, alternating] = await withBareProver(prover, root, (step) =>
         medianTimes(
-          SAMPLES,
+          2 * ROOTS * BLOCK,
           step,
           // Each block stays in one root, and every root gets one, so that all threads are equally warm.
           (round) => tryIn(Math.floor(round / BLOCK) % ROOTS),
