@@ -33,7 +33,7 @@ const shapes = series.flatMap(({ prover, rows }, index) => [
   }),
 ]);
 
-console.log(`<svg xmlns="http://www.w3.org/2000/svg" width="${LEFT + WIDTH + 30}" height="${height}" font-family="sans-serif" font-size="11">
+console.log(`<svg xmlns="http://www.w3.org/2000/svg" width="${LEFT + WIDTH + 50}" height="${height}" font-family="sans-serif" font-size="11">
 <rect width="100%" height="100%" fill="#fff"/>
 ${text(10, 18, 'Each measurement as a share of its target. Shorter is better.', 'font-size="13" font-weight="bold"')}
 ${shapes.join('\n')}
