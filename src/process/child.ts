@@ -3,6 +3,7 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import type { Readable, Writable } from 'node:stream';
 import type { Command } from '../messages/environment.js';
+import { Fault } from '../messages/fault.js';
 
 /** Told of every child, so that someone can clean up when its owner dies first. */
 export interface Registry {
@@ -111,4 +112,12 @@ export async function runToEnd(
   signal?.removeEventListener('abort', kill);
   signal?.throwIfAborted();
   return { ...exit, pid: child.pid, stdout, stderr: child.stderr };
+}
+
+/** For a toolchain's program that is only asked a question: its signal stops it after `ms`, with a fault that names it. */
+export function answeredWithin<T>(ms: number, { argv }: Command, run: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  const controller = new AbortController();
+  const silence = new Fault('no_toolchain', `\`${argv.join(' ')}\` gave no answer within ${ms / 1000} s.`);
+  const timer = setTimeout(() => controller.abort(silence), ms).unref();
+  return run(controller.signal).finally(() => clearTimeout(timer));
 }

@@ -46,6 +46,10 @@ export class Turns {
     this.#queues.set(claim.file, [...ahead, turn]);
     try {
       return await done;
+    } catch (error) {
+      // Node's own waits end in an AbortError, which would hide the reason.
+      controller.signal.throwIfAborted();
+      throw error;
     } finally {
       signal.removeEventListener('abort', cancel);
       const rest = this.#queues.get(claim.file)?.filter((each) => each !== turn) ?? [];

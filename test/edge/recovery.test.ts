@@ -1,8 +1,8 @@
-import { existsSync } from 'node:fs';
+import { chmodSync, existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { SERVER } from '../../scripts/lib/client.mjs';
-import { lines, project } from '../support/project';
+import { lines, project, tree } from '../support/project';
 import { eventually, OPEN, statusOf } from '../support/supervision';
 
 const step = (server, tactic) => server.call('try_step', { file: 'F.v', name: 't', tactic, timeout_ms: 120_000 });
@@ -32,4 +32,14 @@ test('a prover that has grown is replaced between calls, while still within the 
   }
   await eventually(async () => expect(await statusOf(server)).toMatchObject({ state: 'idle', pids: [], restarts: 0 }));
   expect((await step(server, 'split')).goals).toHaveLength(2);
+});
+
+test('a toolchain that never answers is named as the cause', async () => {
+  const tools = tree({ coqc: '#!/bin/sh\nexec /bin/sleep 600\n' });
+  chmodSync(tools.path('coqc'), 0o755);
+  const server = await project({ 'A.v': 'Check 0.\n' }, { env: { PATH: tools.root } });
+  expect((await server.call('check_file', { file: 'A.v' })).error).toMatchObject({
+    code: 'no_toolchain',
+    message: expect.stringMatching(/coqc -where .* no answer within 30 s/),
+  });
 });
