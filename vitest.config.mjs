@@ -10,6 +10,7 @@ const project = (name, folder, prover) => ({
 export default defineConfig({
   test: {
     globalSetup: 'test/support/announce.ts',
+    reporters: ['default', './test/support/skip-reasons.mjs'],
     testTimeout: 240_000,
     hookTimeout: 120_000,
     maxWorkers: '100%',

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, rmSync } from 'node:fs';
-import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 import {
   claim,
   commit,
@@ -36,7 +36,9 @@ const THEORIES = {
 };
 const DEPRECATED = lines('#[deprecated(since="1", note="no")] Notation one := 1.', 'Definition c := one.');
 
-describe.skipIf(lacks('dune'))('dune (skipped where it is not installed)', () => {
+describe('dune', () => {
+  beforeEach(({ skip }) => skip(lacks('dune'), 'dune is not installed'));
+
   test('builds the theories that a file needs, and again after each change', async () => {
     const repo = await project(THEORIES);
     expect(rebuilt(repo, await expectCheck(repo, A, 'ok'))).toEqual(['lib/B.v', 'lib/C.v']);
