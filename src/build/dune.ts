@@ -7,7 +7,7 @@ import { LRUCache } from 'lru-cache';
 import type { Command, Flags } from '../messages/environment.js';
 import { Fault } from '../messages/fault.js';
 import { type Diagnostic, isError } from '../messages/result.js';
-import { answeredWithin, lastLines } from '../process/child.js';
+import { deadlineFor, lastLines } from '../process/child.js';
 import { hasModule, inBuildFolder, inSourceFolder, type Theory, theoryOf } from '../project/dune-theory.js';
 import { Evidence, texts } from '../project/evidence.js';
 import { readFlags } from '../project/flags.js';
@@ -142,9 +142,7 @@ export class Dune {
         join(folder, '_build'),
         `./${target}o`,
       );
-      return answeredWithin(RULES_TIMEOUT_MS, command, (signal) =>
-        this.jobs.run(command, workspace, `Asking dune about ${file}`, signal),
-      );
+      return this.jobs.run(command, workspace, `Asking dune about ${file}`, deadlineFor(command, RULES_TIMEOUT_MS));
     });
     const [rule] = code === 0 ? parseSexps(stdout, 'the output of dune rules') : [];
     const run = field(field(field(Array.isArray(rule) ? rule : [], 'action'), 'chdir'), 'run');

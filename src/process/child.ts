@@ -114,10 +114,10 @@ export async function runToEnd(
   return { ...exit, pid: child.pid, stdout, stderr: child.stderr };
 }
 
-/** For a toolchain's program that is only asked a question: its signal stops it after `ms`, with a fault that names it. */
-export function answeredWithin<T>(ms: number, { argv }: Command, run: (signal: AbortSignal) => Promise<T>): Promise<T> {
+/** A signal for a toolchain's program that is only asked a question. It aborts after `ms`, with a fault that names it. */
+export function deadlineFor({ argv }: Command, ms: number): AbortSignal {
   const controller = new AbortController();
-  const silence = new Fault('no_toolchain', `\`${argv.join(' ')}\` gave no answer within ${ms / 1000} s.`);
-  const timer = setTimeout(() => controller.abort(silence), ms).unref();
-  return run(controller.signal).finally(() => clearTimeout(timer));
+  const message = `\`${argv.join(' ')}\` gave no answer within ${ms / 1000} s.`;
+  setTimeout(() => controller.abort(new Fault('no_toolchain', message)), ms).unref();
+  return controller.signal;
 }

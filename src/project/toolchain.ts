@@ -4,7 +4,7 @@ import { delimiter, dirname, join } from 'node:path';
 import which from 'which';
 import type { Backend, Command } from '../messages/environment.js';
 import { Fault } from '../messages/fault.js';
-import { answeredWithin, type Completed, lastLines, type Registry, runToEnd } from '../process/child.js';
+import { type Completed, deadlineFor, lastLines, type Registry, runToEnd } from '../process/child.js';
 import { type Evidence, stampOf, statOf } from './evidence.js';
 import { ancestors, realPath } from '../process/paths.js';
 import type { Root } from './root.js';
@@ -153,7 +153,7 @@ export class Toolchains {
   }
 
   #probe(command: Command): Promise<Completed> {
-    return answeredWithin(PROBE_TIMEOUT_MS, command, (signal) => runToEnd(command, '/', this.registry, signal));
+    return runToEnd(command, '/', this.registry, deadlineFor(command, PROBE_TIMEOUT_MS));
   }
 }
 
