@@ -1,12 +1,12 @@
 // Counts the calls and reply bytes of the recorded proofs. This is a replay, not a model's run.
 // Usage: node benchmarks/replay.mjs [--prover NAME] [--write], where --write refreshes benchmarks/complete.
-import { copyFileSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { copyFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { REPOSITORY, startServer } from '../scripts/lib/client.mjs';
 import { provers } from '../scripts/lib/provers.mjs';
 import { confirm, readScript, replay } from '../scripts/lib/replay.mjs';
+import { withTree } from './lib/scratch.mjs';
 
 const RECORDINGS = [
   { path: 'examples/dep_vec.json' },
@@ -39,7 +39,6 @@ printRow(columns);
 printRow(columns.map(() => '---'));
 for (const prover of chosen) {
   for (const recording of RECORDINGS) {
-    const folder = realpathSync(mkdtempSync(join(tmpdir(), 'quarry-replay-')));
-    printRow(await measure(prover, recording, folder).finally(() => rmSync(folder, { recursive: true })));
+    printRow(await withTree({}, (folder) => measure(prover, recording, folder)));
   }
 }

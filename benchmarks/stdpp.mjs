@@ -1,10 +1,10 @@
 // Proves a lemma on top of a copy of stdpp from nothing built, then changes stdpp and compares what is rebuilt with `make`.
 // Usage: node benchmarks/stdpp.mjs [part of a prover's name]
 import assert from 'node:assert/strict';
-import { appendFileSync, existsSync, rmSync, statSync } from 'node:fs';
+import { appendFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { provers, run } from '../scripts/lib/provers.mjs';
-import { copyOfStdpp } from './lib/corpus.mjs';
+import { copyOfStdpp, libraryFiles } from './lib/corpus.mjs';
 import { withServer, withTree } from './lib/scratch.mjs';
 
 /** The application needs all but the last, which also depends on the changed file and must be left alone. */
@@ -68,7 +68,7 @@ async function measure(prover, root, server) {
 }
 
 const chosen = provers(process.argv[2]).filter((prover) =>
-  existsSync(join(prover.library, 'user-contrib/stdpp/base.v')),
+  libraryFiles(prover).some(({ library }) => library === 'stdpp'),
 );
 assert.ok(chosen.length > 0, 'No such prover has the sources of stdpp. Debian has them in libcoq-stdpp.');
 for (const prover of chosen) {

@@ -1,5 +1,5 @@
 // Samples the memory of the server and of its provers while the soak runs, and judges both.
-import { median } from './numbers.mjs';
+import { median } from '../speed/measure.mjs';
 import { descendants, residentMb } from './processes.mjs';
 
 const SAMPLE_MS = 200;

@@ -1,10 +1,9 @@
 // Compares one root's latency with and without a runaway `vm_compute` in another. It needs two quiet cores.
-import { appendFileSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { startServer } from '../../scripts/lib/client.mjs';
-import { median } from './numbers.mjs';
+import { withServer, withTree } from '../lib/scratch.mjs';
+import { median } from '../speed/measure.mjs';
 import { Root } from './root.mjs';
 import { RUNAWAY, SPIN } from './runaway.mjs';
 
@@ -13,11 +12,13 @@ const ROUNDS = 3;
 const CALLS_PER_ROUND = 200;
 const MOST_SLOWDOWN = 2;
 
-export async function isolation(prover) {
-  const folder = realpathSync(mkdtempSync(join(tmpdir(), 'quarry-soak-')));
+export function isolation(prover) {
+  return withTree({}, (folder) => withServer(folder, { prover }, (server) => compare(server, folder)));
+}
+
+async function compare(server, folder) {
   const [calm, wild] = ['calm', 'wild'].map((name) => new Root(join(folder, name)));
   for (const { file } of [calm, wild]) appendFileSync(file, `${SPIN}\nLemma open : True.\nProof.\nAdmitted.\n`);
-  const server = await startServer(folder, { prover });
   let serial = 0;
   const round = async () => {
     const times = [];
@@ -34,24 +35,19 @@ export async function isolation(prover) {
     return times;
   };
 
-  try {
-    const [usual, beside] = [[], []];
-    await round();
-    for (let count = 0; count < ROUNDS; count++) {
-      usual.push(...(await round()));
-      beside.push(...(await duringRunaway(server, wild, round)));
-    }
-    const ratio = median(beside) / median(usual);
-    return [
-      {
-        holds: ratio <= MOST_SLOWDOWN,
-        text: `median try_step ${median(usual).toFixed(2)} ms alone, ${median(beside).toFixed(2)} ms beside a runaway: ${ratio.toFixed(2)} times (${usual.length} calls each)`,
-      },
-    ];
-  } finally {
-    await server.close();
-    rmSync(folder, { recursive: true });
+  const [usual, beside] = [[], []];
+  await round();
+  for (let count = 0; count < ROUNDS; count++) {
+    usual.push(...(await round()));
+    beside.push(...(await duringRunaway(server, wild, round)));
   }
+  const ratio = median(beside) / median(usual);
+  return [
+    {
+      holds: ratio <= MOST_SLOWDOWN,
+      text: `median try_step ${median(usual).toFixed(2)} ms alone, ${median(beside).toFixed(2)} ms beside a runaway: ${ratio.toFixed(2)} times (${usual.length} calls each)`,
+    },
+  ];
 }
 
 async function duringRunaway(server, { file, folder }, measure) {

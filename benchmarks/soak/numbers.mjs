@@ -1,4 +1,4 @@
-// Seeded choices, and the median.
+// Seeded choices.
 import { createHash } from 'node:crypto';
 
 /** One stream for each seed and name, so that a caller's choices do not depend on how the others are scheduled. */
@@ -6,8 +6,4 @@ export function chance(seed, name) {
   let drawn = 0;
   const below = (limit) => createHash('sha1').update(`${seed} ${name} ${drawn++}`).digest().readUInt32BE() % limit;
   return { below, pick: (items) => items[below(items.length)] };
-}
-
-export function median(values) {
-  return values.toSorted((a, b) => a - b)[values.length >> 1];
 }
