@@ -192,7 +192,7 @@ export function proverContract(backend, argvFor) {
 
     scenario(
       'late-timeout',
-      'a sentence that times out within a run costs none before it, and none after it has run',
+      'a sentence that times out within a run costs none before it, and the run can go on from there',
       async ({ prover, root, after, goals }) => {
         const sentences = ['Goal True /\\ True.', 'split.', ENDLESS, 'exact I.', 'exact I.'];
         const { steps, failure } = await prover.run(root, sentences, limits({ timeoutMs: 1000 }));
