@@ -3,9 +3,9 @@
 import { parentPort, workerData } from 'node:worker_threads';
 import { Fault } from '../src/messages/fault.js';
 import type { Reply, Request, Task, WorkerEvent } from '../src/messages/request.js';
-import { Driver } from '../src/proof/driver.js';
-import { perform } from '../src/proof/operations/index.js';
-import { Session } from '../src/proof/session.js';
+import { Replayer } from '../src/engine/replayer.js';
+import { perform } from '../src/operations/index.js';
+import { FileSession } from '../src/engine/file-session.js';
 import { ProverPool } from '../src/prover/pool.js';
 
 const MOST_SESSIONS = 32;
@@ -19,8 +19,8 @@ const pool = new ProverPool({
   registry: { spawned: (pid) => post({ kind: 'spawned', pid }), exited: (pid) => post({ kind: 'exited', pid }) },
 });
 /** Least recently used first. */
-const sessions = new Map<string, Session>();
-const jobs = new Map<number, { controller: AbortController; driver: Driver }>();
+const sessions = new Map<string, FileSession>();
+const jobs = new Map<number, { controller: AbortController; replayer: Replayer }>();
 let heartbeat: NodeJS.Timeout | undefined;
 
 export default async function handle(task: Task): Promise<Reply | void> {
@@ -40,7 +40,7 @@ export default async function handle(task: Task): Promise<Reply | void> {
 /** The supervisor sends one request at a time for a file. */
 async function serve(request: Request): Promise<Reply> {
   const { id, file, environment, extraLibraries, fileTimeoutMs } = request;
-  const session = sessions.get(file) ?? (environment && new Session(file, environment));
+  const session = sessions.get(file) ?? (environment && new FileSession(file, environment));
   if (!session) return { needsEnvironment: true };
   sessions.delete(file);
   sessions.set(file, session);
@@ -49,11 +49,11 @@ async function serve(request: Request): Promise<Reply> {
 
   const controller = new AbortController();
   const crashed = (cause: string): void => post({ kind: 'crashed', cause });
-  const driver = new Driver(session, pool, { extraLibraries, fileTimeoutMs, signal: controller.signal, crashed });
-  jobs.set(id, { controller, driver });
+  const replayer = new Replayer(session, pool, { extraLibraries, fileTimeoutMs, signal: controller.signal, crashed });
+  jobs.set(id, { controller, replayer });
   heartbeat ??= setInterval(beat, HEARTBEAT_MS);
   try {
-    return { outcome: await perform(session, driver, request) };
+    return { outcome: await perform(session, replayer, request) };
   } catch (error) {
     return { fault: Fault.from(error).data };
   } finally {
@@ -62,8 +62,8 @@ async function serve(request: Request): Promise<Reply> {
 }
 
 function beat(): void {
-  const running = [...jobs].map(([id, { driver }]) => {
-    const sentence = driver.running;
+  const running = [...jobs].map(([id, { replayer }]) => {
+    const sentence = replayer.running;
     const message = sentence ? `Running "${sentence.code.slice(0, 80)}"` : 'Waiting for a prover';
     return { id, progress: { message, line: sentence?.source.file ? sentence.line : undefined } };
   });

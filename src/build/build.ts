@@ -19,7 +19,7 @@ interface Inputs {
   foreign: Map<string, Stats>;
 }
 
-export interface BuildOrder {
+export interface BuildOptions {
   /** Only say what is stale. */
   dryRun: boolean;
   signal: AbortSignal;
@@ -50,7 +50,7 @@ export class Build {
   constructor(
     private readonly services: BuildServices,
     private readonly graph: Graph,
-    private readonly order: BuildOrder,
+    private readonly order: BuildOptions,
   ) {}
 
   /** The verdicts on the units and on all that they need, dependencies first. It goes on past failures. */

@@ -40,7 +40,7 @@ export class Compiler {
     use: (compiled: Compiled) => Promise<T>,
   ): Promise<T> {
     return this.jobs.onCore(unit.root.folder, () =>
-      this.jobs.custodian.withFolder(async (scratch) => {
+      this.jobs.children.withFolder(async (scratch) => {
         const folder = join(scratch, 'copy');
         const copy = join(folder, basename(unit.file));
         await mkdir(folder);

@@ -132,7 +132,7 @@ export class Dune {
     const isKnown = (each: string): boolean =>
       existsSync(each) && hasModule(theory, each) && theoryOf(each, new Evidence())?.folder === theory.folder;
     const target = relative(workspace, isKnown(file) ? file : (sourceFiles(theory.folder).find(isKnown) ?? file));
-    const { code, stdout, stderr } = await this.jobs.custodian.withFolder((folder) => {
+    const { code, stdout, stderr } = await this.jobs.children.withFolder((folder) => {
       const command = withArguments(
         duneOf(toolchain),
         'rules',

@@ -5,7 +5,7 @@ import PQueue from 'p-queue';
 import type { Command } from '../messages/environment.js';
 import { Fault } from '../messages/fault.js';
 import { type Completed, runToEnd } from '../process/child.js';
-import type { Custodian } from '../process/custodian.js';
+import type { ChildRegistry } from '../process/child-registry.js';
 
 export const CORES = availableParallelism();
 
@@ -15,7 +15,7 @@ export class Jobs {
   readonly #shared = new Map<string, { result: Promise<unknown>; controller: AbortController; waiters: number }>();
   #round = 0;
 
-  constructor(readonly custodian: Custodian) {}
+  constructor(readonly children: ChildRegistry) {}
 
   /** Roots take turns: each has one job in a round, and a newcomer joins the round that is running. */
   onCore<T>(root: string, work: () => Promise<T>): Promise<T> {
@@ -71,9 +71,9 @@ export class Jobs {
 
   /** A program that is killed has given no verdict, so that is a fault and not a result. */
   async run(command: Command, cwd: string, what: string, signal: AbortSignal): Promise<Completed> {
-    const run = await runToEnd(command, cwd, this.custodian, signal);
+    const run = await runToEnd(command, cwd, this.children, signal);
     if (run.code !== null) return run;
-    if (run.pid !== undefined && this.custodian.wasExcessive(run.pid)) {
+    if (run.pid !== undefined && this.children.wasExcessive(run.pid)) {
       throw new Fault('memory_exceeded', `${what} needed more than the whole --memory-budget, and was stopped.`);
     }
     throw new Fault(

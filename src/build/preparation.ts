@@ -7,7 +7,7 @@ import { counted } from '../messages/result.js';
 import { digestOf, Evidence, stampOf } from '../project/evidence.js';
 import type { Import } from '../syntax/imports.js';
 import { isName } from '../syntax/sentence.js';
-import { Build, type BuildOrder, type BuildServices } from './build.js';
+import { Build, type BuildOptions, type BuildServices } from './build.js';
 import { Graph, type GraphServices, type Links, type Unit } from './graph.js';
 import type { Blocked } from './ledger.js';
 
@@ -23,7 +23,7 @@ export interface Prepared {
   lasting: boolean;
 }
 
-export interface Wish {
+export interface PreparationRequest {
   file: string;
   imports: readonly Import[];
   /** Libraries that the call loads although the file does not. */
@@ -37,24 +37,28 @@ export class Preparation {
 
   constructor(private readonly services: GraphServices & BuildServices) {}
 
-  /** The last preparation for this wish, if nothing that it rests on has changed. */
-  recall(wish: Wish): Prepared | undefined {
-    const known = this.#known.get(keyOf(wish));
+  /** The last preparation for this request, if nothing that it rests on has changed. */
+  recall(request: PreparationRequest): Prepared | undefined {
+    const known = this.#known.get(keyOf(request));
     return known?.evidence.holds() ? known : undefined;
   }
 
-  async prepare(wish: Wish, order: BuildOrder, notify: (notice: string) => void): Promise<Prepared | Blocked> {
-    const prepared = await this.#prepare(wish, order, notify);
+  async prepare(
+    request: PreparationRequest,
+    order: BuildOptions,
+    notify: (notice: string) => void,
+  ): Promise<Prepared | Blocked> {
+    const prepared = await this.#prepare(request, order, notify);
     if ('culprit' in prepared) return prepared;
     if (!prepared.evidence.holds())
-      throw new Fault('interrupted', `The dependencies of ${wish.file} keep changing. Call again.`);
-    if (prepared.lasting) this.#known.set(keyOf(wish), prepared);
+      throw new Fault('interrupted', `The dependencies of ${request.file} keep changing. Call again.`);
+    if (prepared.lasting) this.#known.set(keyOf(request), prepared);
     return prepared;
   }
 
   async #prepare(
-    { file, imports, extra }: Wish,
-    order: BuildOrder,
+    { file, imports, extra }: PreparationRequest,
+    order: BuildOptions,
     notify: (notice: string) => void,
   ): Promise<Prepared | Blocked> {
     const evidence = new Evidence();
@@ -109,7 +113,7 @@ export class Preparation {
   }
 }
 
-function keyOf({ file, imports, extra }: Wish): string {
+function keyOf({ file, imports, extra }: PreparationRequest): string {
   const names = (some: readonly Import[]): string =>
     some.map(({ kind, from, name }) => `${kind} ${from} ${name}`).join();
   return `${file} ${names(imports)};${names(extra)}`;

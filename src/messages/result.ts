@@ -8,7 +8,7 @@ export interface Goal {
   conclusion: string;
 }
 
-export interface Admit extends Goal {
+export interface AdmitReport extends Goal {
   hash: string;
   index: number;
   line: number;
@@ -46,7 +46,7 @@ export interface ProofEntry {
   line: number;
   file?: string;
   status?: 'proved' | 'admitted' | 'failed';
-  admits?: Admit[];
+  admits?: AdmitReport[];
   verified?: boolean;
   type?: string;
   reason?: string;
@@ -126,7 +126,7 @@ export interface Result {
   script?: string;
   focus?: { depth: number; siblings: number; shelved: number; given_up: number };
   goals?: Goal[];
-  admits?: (Admit & { file?: string; proof?: string })[];
+  admits?: (AdmitReport & { file?: string; proof?: string })[];
   uses_admitted?: string[];
   /** The part of a failing tactic that ran. */
   prefix?: string;

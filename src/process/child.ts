@@ -6,7 +6,7 @@ import type { Command } from '../messages/environment.js';
 import { Fault } from '../messages/fault.js';
 
 /** Told of every child, so that someone can clean up when its owner dies first. */
-export interface Registry {
+export interface ChildListener {
   spawned(pid: number): void;
   exited(pid: number): void;
 }
@@ -25,7 +25,7 @@ export class Child {
   #stderr = '';
   #running = true;
 
-  constructor({ argv: [program = '', ...args], env }: Command, cwd: string, registry: Registry) {
+  constructor({ argv: [program = '', ...args], env }: Command, cwd: string, registry: ChildListener) {
     const child = spawn(program, args, { cwd, env: { ...process.env, ...env }, detached: true });
     this.#process = child;
     if (child.pid !== undefined) registry.spawned(child.pid);
@@ -98,7 +98,7 @@ export interface Completed extends Exit {
 export async function runToEnd(
   command: Command,
   cwd: string,
-  registry: Registry,
+  registry: ChildListener,
   signal?: AbortSignal,
 ): Promise<Completed> {
   signal?.throwIfAborted();

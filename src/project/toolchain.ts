@@ -4,7 +4,7 @@ import { delimiter, dirname, join } from 'node:path';
 import which from 'which';
 import type { Backend, Command } from '../messages/environment.js';
 import { Fault } from '../messages/fault.js';
-import { type Completed, deadlineFor, lastLines, type Registry, runToEnd } from '../process/child.js';
+import { type Completed, deadlineFor, lastLines, type ChildListener, runToEnd } from '../process/child.js';
 import { type Evidence, stampOf, statOf } from './evidence.js';
 import { ancestors, realPath } from '../process/paths.js';
 import type { Root } from './root.js';
@@ -38,7 +38,7 @@ export class Toolchains {
 
   constructor(
     private readonly options: ProverOptions,
-    private readonly registry: Registry,
+    private readonly registry: ChildListener,
   ) {}
 
   of(root: Root, evidence: Evidence): Promise<Toolchain> {

@@ -4,13 +4,13 @@ import { mkdtempSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import type { Command } from '../messages/environment.js';
-import { Child, lastLines, type Registry } from '../process/child.js';
+import { Child, lastLines, type ChildListener } from '../process/child.js';
 import { isSuspended } from '../process/inspect.js';
 import { type Failure, type Limits, type LossReason, type Message, ProverLost } from './prover.js';
 
 export interface Host {
   scratch: string;
-  registry: Registry;
+  registry: ChildListener;
 }
 
 export type Answer<T> = { value: T; messages: Message[] } | { error: string; interrupted: boolean };

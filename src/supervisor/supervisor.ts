@@ -5,109 +5,104 @@ import type { Outcome } from '../messages/request.js';
 import type { RootEntry } from '../messages/result.js';
 import { ancestors, isWithin } from '../process/paths.js';
 import type { Root } from '../project/root.js';
-import { MemoryGovernor } from './memory.js';
-import { Station, type Surroundings } from './station.js';
-import type { Errand } from './thread.js';
-import { type Claim, Turns } from './turns.js';
+import { MemoryBudget } from './memory-budget.js';
+import { RootWorker, type WorkerHost } from './root-worker.js';
+import type { Assignment } from './thread.js';
+import { type Claim, FileQueues } from './file-queues.js';
 
-const MOST_STATIONS = 1024;
+const MOST_WORKERS = 1024;
 
 export class Supervisor {
-  readonly #stations = new Map<string, Station>();
-  readonly #turns = new Turns();
-  readonly #memory: MemoryGovernor;
+  readonly #workers = new Map<string, RootWorker>();
+  readonly #queues = new FileQueues();
+  readonly #memory: MemoryBudget;
   #closed = false;
 
   constructor(
-    private readonly surroundings: Surroundings,
+    private readonly host: WorkerHost,
     memoryBudgetMb: number,
   ) {
-    this.#memory = new MemoryGovernor(
-      memoryBudgetMb,
-      () => [...this.#stations.values()],
-      surroundings.custodian,
-      surroundings.warn,
-    );
+    this.#memory = new MemoryBudget(memoryBudgetMb, () => [...this.#workers.values()], host.children, host.warn);
   }
 
   get folders(): string[] {
-    return [...this.#stations.keys()];
+    return [...this.#workers.keys()];
   }
 
   /** Restarts any root at or above a folder whose project files have changed. */
   review(folder: string): void {
-    for (const each of ancestors(folder)) this.#stations.get(each)?.review();
+    for (const each of ancestors(folder)) this.#workers.get(each)?.review();
   }
 
   /** Counts a call as waiting on a root until the function returned is called. */
   enter(root: Root): () => void {
-    const station = this.#stationOf(root);
-    if (station.calls >= MOST_WAITING_CALLS) throw tooManyCalls(root.folder);
-    station.calls++;
-    return () => void station.calls--;
+    const worker = this.#workerOf(root);
+    if (worker.calls >= MOST_WAITING_CALLS) throw tooManyCalls(root.folder);
+    worker.calls++;
+    return () => void worker.calls--;
   }
 
   warmUp(root: Root): void {
-    if (!this.#closed) this.#stationOf(root).warmUp();
+    if (!this.#closed) this.#workerOf(root).warmUp();
   }
 
-  serve(root: Root, claim: Claim, errand: Errand): Promise<Outcome> {
-    const station = this.#stationOf(root);
-    return this.#turns.take(claim, errand.signal, (signal) =>
-      this.#memory.admit(station, signal, () => {
+  serve(root: Root, claim: Claim, assignment: Assignment): Promise<Outcome> {
+    const worker = this.#workerOf(root);
+    return this.#queues.take(claim, assignment.signal, (signal) =>
+      this.#memory.admit(worker, signal, () => {
         if (this.#closed) throw new Fault('cancelled', 'The server is shutting down.');
-        return station.serve({ ...errand, signal });
+        return worker.serve({ ...assignment, signal });
       }),
     );
   }
 
   /** Acts on the roots at or below a folder, or else on the one that it is in. Returns those. */
   async restart(folder: string, onlyStop: boolean): Promise<string[]> {
-    const all = [...this.#stations.values()];
-    const below = this.#stations.has(folder)
-      ? all.filter((station) => station.folder === folder)
-      : all.filter((station) => isWithin(folder, station.folder));
-    const stations =
-      below.length > 0 ? below : [...ancestors(folder)].flatMap((each) => this.#stations.get(each) ?? []).slice(0, 1);
-    for (const station of stations) station.forgive();
+    const all = [...this.#workers.values()];
+    const below = this.#workers.has(folder)
+      ? all.filter((worker) => worker.folder === folder)
+      : all.filter((worker) => isWithin(folder, worker.folder));
+    const workers =
+      below.length > 0 ? below : [...ancestors(folder)].flatMap((each) => this.#workers.get(each) ?? []).slice(0, 1);
+    for (const worker of workers) worker.forgive();
     await Promise.all(
-      stations.map((station) => (onlyStop ? station.stop() : station.restart('restart_project was called'))),
+      workers.map((worker) => (onlyStop ? worker.stop() : worker.restart('restart_project was called'))),
     );
-    return stations.map((station) => station.folder);
+    return workers.map((worker) => worker.folder);
   }
 
   status(): Promise<RootEntry[]> {
     return Promise.all(
-      [...this.#stations.values()].map(async (station) => {
-        station.review();
-        return { ...station.describe(), memory_mb: await this.#memory.megabytes(station.pids) };
+      [...this.#workers.values()].map(async (worker) => {
+        worker.review();
+        return { ...worker.describe(), memory_mb: await this.#memory.megabytes(worker.pids) };
       }),
     );
   }
 
   async close(): Promise<void> {
     this.#closed = true;
-    await Promise.all([...this.#stations.values()].map((station) => station.stop()));
+    await Promise.all([...this.#workers.values()].map((worker) => worker.stop()));
   }
 
-  #stationOf({ folder, watched }: Root): Station {
-    const station = this.#stations.get(folder) ?? this.#open(folder);
-    station.watch(watched);
-    return station;
+  #workerOf({ folder, watched }: Root): RootWorker {
+    const worker = this.#workers.get(folder) ?? this.#open(folder);
+    worker.watch(watched);
+    return worker;
   }
 
-  #open(folder: string): Station {
-    if (this.#stations.size >= MOST_STATIONS) {
-      const [idlest] = [...this.#stations.values()]
+  #open(folder: string): RootWorker {
+    if (this.#workers.size >= MOST_WORKERS) {
+      const [idlest] = [...this.#workers.values()]
         .filter(({ calls }) => calls === 0)
         .sort((a, b) => a.lastUsed - b.lastUsed);
       if (idlest) {
-        this.#stations.delete(idlest.folder);
+        this.#workers.delete(idlest.folder);
         void idlest.stop();
       }
     }
-    const station = new Station(folder, this.surroundings);
-    this.#stations.set(folder, station);
-    return station;
+    const worker = new RootWorker(folder, this.host);
+    this.#workers.set(folder, worker);
+    return worker;
   }
 }

@@ -11,7 +11,7 @@ import { Fault } from '../messages/fault.js';
 import type { Outcome, Reply, Request, Task, WorkerEvent } from '../messages/request.js';
 import type { Progress } from '../messages/result.js';
 import { signalGroup } from '../process/child.js';
-import type { Custodian } from '../process/custodian.js';
+import type { ChildRegistry } from '../process/child-registry.js';
 
 /** A thread with work in hand that is silent for this many checks in a row has hung. */
 const MOST_SILENT_CHECKS = 15;
@@ -29,7 +29,7 @@ export class ThreadLost extends Error {
   }
 }
 
-export interface Errand {
+export interface Assignment {
   request: Omit<Request, 'id' | 'environment'>;
   environment: Environment;
   signal: AbortSignal;
@@ -40,7 +40,7 @@ export class Thread {
   readonly pids = new Set<number>();
   readonly #pool: Piscina<Task, Reply>;
   readonly #scratch: string;
-  readonly #errands = new Map<number, { errand: Errand; fail: (error: ThreadLost) => void }>();
+  readonly #assignments = new Map<number, { assignment: Assignment; fail: (error: ThreadLost) => void }>();
   /** The environment that the thread was last sent for each file. */
   readonly #sent = new LRUCache<string, string>({ max: MOST_FILES });
   readonly #watchdog: NodeJS.Timeout;
@@ -49,10 +49,10 @@ export class Thread {
   #ended?: Promise<void>;
 
   constructor(
-    private readonly custodian: Custodian,
+    private readonly children: ChildRegistry,
     private readonly onCrash: (cause: string) => void,
   ) {
-    this.#scratch = mkdtempSync(join(custodian.scratch, 'root-'));
+    this.#scratch = mkdtempSync(join(children.scratch, 'root-'));
     this.#pool = new Piscina({
       filename: new URL('../../workers/root.js', import.meta.url).href,
       workerData: { scratch: this.#scratch },
@@ -69,7 +69,7 @@ export class Thread {
     // piscina would put a blank thread in the place of a dead one.
     for (const thread of this.#pool.threads) thread.once('exit', () => this.#crash('The worker thread exited.'));
     this.#watchdog = setInterval(() => {
-      this.#silentChecks = this.#errands.size > 0 ? this.#silentChecks + 1 : 0;
+      this.#silentChecks = this.#assignments.size > 0 ? this.#silentChecks + 1 : 0;
       if (this.#silentChecks > MOST_SILENT_CHECKS) this.#crash('The worker thread hung.');
     }, CHECK_MS).unref();
   }
@@ -78,8 +78,8 @@ export class Thread {
     return this.#ended !== undefined;
   }
 
-  async serve(errand: Errand): Promise<Outcome> {
-    const { request, environment, signal } = errand;
+  async serve(assignment: Assignment): Promise<Outcome> {
+    const { request, environment, signal } = assignment;
     signal.throwIfAborted();
     const id = this.#nextId++;
     const cancel = (): void => void this.#tell({ kind: 'cancel', id });
@@ -88,7 +88,7 @@ export class Thread {
       const known = this.#sent.get(request.file) === environment.id;
       this.#sent.set(request.file, environment.id);
       const reply = await new Promise<Reply>((resolve, fail) => {
-        this.#errands.set(id, { errand, fail });
+        this.#assignments.set(id, { assignment, fail });
         const task: Task = { kind: 'serve', request: { ...request, id, environment: known ? undefined : environment } };
         this.#pool.run(task).then(resolve, (error: Error) => this.#crash(`The worker thread failed: ${error.message}`));
       });
@@ -98,10 +98,10 @@ export class Thread {
       if ('fault' in reply) throw new Fault(reply.fault.code, reply.fault.message);
       this.#sent.delete(request.file);
     } finally {
-      this.#errands.delete(id);
+      this.#assignments.delete(id);
       signal.removeEventListener('abort', cancel);
     }
-    return this.serve(errand);
+    return this.serve(assignment);
   }
 
   /** `excessive` says that the process is over the memory budget all by itself. */
@@ -124,12 +124,12 @@ export class Thread {
     if (this.#ended) return this.#ended;
     const asked = loss.crashed ? Promise.resolve() : this.#tell({ kind: 'stop' });
     clearInterval(this.#watchdog);
-    for (const { fail } of this.#errands.values()) fail(loss);
+    for (const { fail } of this.#assignments.values()) fail(loss);
     return (this.#ended = Promise.race([asked, sleep(STOP_PATIENCE_MS, undefined, { ref: false })]).then(async () => {
       await this.#pool.destroy();
       for (const pid of this.pids) {
         signalGroup(pid, 'SIGKILL');
-        this.custodian.exited(pid);
+        this.children.exited(pid);
       }
       this.pids.clear();
       await rm(this.#scratch, { recursive: true, force: true, maxRetries: 3 });
@@ -146,14 +146,14 @@ export class Thread {
     switch (event.kind) {
       case 'spawned':
         this.pids.add(event.pid);
-        return this.custodian.spawned(event.pid);
+        return this.children.spawned(event.pid);
       case 'exited':
         this.pids.delete(event.pid);
-        return this.custodian.exited(event.pid);
+        return this.children.exited(event.pid);
       case 'crashed':
         return this.onCrash(event.cause);
       case 'heartbeat':
-        for (const { id, progress } of event.running) this.#errands.get(id)?.errand.progress(progress);
+        for (const { id, progress } of event.running) this.#assignments.get(id)?.assignment.progress(progress);
     }
   }
 }

@@ -1,6 +1,15 @@
 // A result as text for a model to read. It says all that the structured form does.
 
-import type { Admit, Attempt, Diagnostic, Goal, ProofEntry, Result, RootEntry, Solved } from '../messages/result.js';
+import type {
+  AdmitReport,
+  Attempt,
+  Diagnostic,
+  Goal,
+  ProofEntry,
+  Result,
+  RootEntry,
+  Solved,
+} from '../messages/result.js';
 
 type Line = string | false | undefined;
 
@@ -20,7 +29,7 @@ function goals(all: readonly Goal[]): string {
   return all.map((each, index) => (all.length > 1 ? `Goal ${index + 1}:\n${goal(each)}` : goal(each))).join('\n');
 }
 
-function admit(each: Admit & { file?: string; proof?: string }): string {
+function admit(each: AdmitReport & { file?: string; proof?: string }): string {
   const place = `${each.file ? `${each.proof} in ${each.file}, ` : ''}line ${each.line}`;
   return join([
     `${each.hash} #${each.index} (${place}${each.addressable ? '' : ', not addressable'})`,

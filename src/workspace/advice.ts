@@ -1,7 +1,7 @@
 // The hints that need a look at other files: which import provides a name, and what a Lean habit is called here.
 
 import { dirname } from 'node:path';
-import { installedLibrary, lineToAdd, providersOf } from '../build/catalogue.js';
+import { installedLibrary, lineToAdd, providersOf } from '../index/providers.js';
 import type { Graph, Unit } from '../build/graph.js';
 import { isError, type Result } from '../messages/result.js';
 import { isWithin } from '../process/paths.js';

@@ -31,14 +31,14 @@ export async function whenPrepared(
 ): Promise<Outcome> {
   const { supervisor, preparation } = call.services;
   supervisor.review(dirname(file));
-  const wish = { file, imports: importsOf(new Source(bytes)), extra };
-  const known = preparation.recall(wish);
+  const request = { file, imports: importsOf(new Source(bytes)), extra };
+  const known = preparation.recall(request);
   const root = known?.unit.root ?? call.graph().root(file);
   call.root = root.folder;
   const leave = supervisor.enter(root);
   try {
     if (!known) supervisor.warmUp(root);
-    const prepared = known ?? (await preparation.prepare(wish, call.buildOrder, (notice) => call.notify(notice)));
+    const prepared = known ?? (await preparation.prepare(request, call.buildOptions, (notice) => call.notify(notice)));
     if ('culprit' in prepared) return { result: await advise(call, blocked(file, prepared)) };
     call.evidence.include(prepared.evidence);
     const started = performance.now();
@@ -80,7 +80,7 @@ export function ask(call: Call, question: Question, operation: Operation): Promi
 /** For the tools that only read: one operation on the file as it is now. */
 export async function inspect(call: Call, spelling: string, operation: Operation): Promise<Result> {
   const file = await call.file(spelling);
-  return call.persist(async () => (await ask(call, { file, bytes: call.read(file) }, operation)).result);
+  return call.retryOnChange(async () => (await ask(call, { file, bytes: call.read(file) }, operation)).result);
 }
 
 export function blocked(file: string, { culprit, diagnostics }: Blocked): Result {

@@ -1,7 +1,7 @@
 // One tool call, from its start to its result.
 
 import { Graph } from '../build/graph.js';
-import type { BuildOrder } from '../build/build.js';
+import type { BuildOptions } from '../build/build.js';
 import { read } from '../files/access.js';
 import { isFault } from '../messages/fault.js';
 import { failure, type Progress, type Result } from '../messages/result.js';
@@ -38,7 +38,7 @@ export class Call {
     services.memory.meet(caller.client);
   }
 
-  get buildOrder(): BuildOrder {
+  get buildOptions(): BuildOptions {
     return { ...this.caller, dryRun: !this.services.settings.build };
   }
 
@@ -65,7 +65,7 @@ export class Call {
   }
 
   /** Starts the work again, from the disk, whenever a restart or someone else's edit gets in its way. */
-  async persist<T>(work: () => Promise<T>): Promise<T> {
+  async retryOnChange<T>(work: () => Promise<T>): Promise<T> {
     for (let attempt = 1; ; attempt++) {
       this.caller.signal.throwIfAborted();
       try {

@@ -1,7 +1,7 @@
 // Checks a file: by its worker, and by the compiler where only the compiler can say.
 
 import type { Compiled } from '../build/compiler.js';
-import { verify as verifyClaim } from '../build/verification.js';
+import { verify as verifyClaim } from '../verify/verification.js';
 import { readIfPresent } from '../files/access.js';
 import { Fault } from '../messages/fault.js';
 import { counted, isError, type ProofEntry, type Result } from '../messages/result.js';
@@ -17,7 +17,7 @@ import type { Call } from './call.js';
 
 export async function checkFile(call: Call, spelling: string, source?: string): Promise<Result> {
   const file = await call.file(spelling);
-  return call.persist(() =>
+  return call.retryOnChange(() =>
     check(
       call,
       source === undefined
@@ -86,7 +86,7 @@ export async function verify(
     throw new Fault('invalid_argument', '`statement` needs `name`, to say which proof must have it.');
   const term = statement === undefined ? undefined : wholeTerm(statement);
   const file = await call.file(spelling);
-  return call.persist(async () => {
+  return call.retryOnChange(async () => {
     const bytes = call.read(file);
     const document = new Document(bytes, file);
     const claim = { subjects: subjectsOf(document, name), statement: term, allowAxioms };

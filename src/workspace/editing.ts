@@ -114,7 +114,7 @@ export async function undo(call: Call, spelling: string, count: number): Promise
 
 function exclusively<T>(call: Call, file: string, dryRun: boolean, work: () => T | Promise<T>): Promise<T> {
   if (!dryRun) requireWritable(file);
-  return call.services.locks.holding(file, () => call.persist(async () => work()));
+  return call.services.locks.holding(file, () => call.retryOnChange(async () => work()));
 }
 
 /** The worker works on `base`; the disk must still hold `before` when its proposal is written. */
@@ -156,7 +156,7 @@ async function rewrite(
   });
   if (edit.after === undefined) return { status: 'ok', summary: `${file} is removed.` };
   if (edit.before === undefined) noteIfUnlisted(call, file);
-  const result = await call.persist(() => check(call, { file, bytes: call.read(file) }, edit.before));
+  const result = await call.retryOnChange(() => check(call, { file, bytes: call.read(file) }, edit.before));
   return { ...result, proofs: result.proofs?.filter(({ status }) => status !== 'proved') };
 }
 

@@ -11,7 +11,7 @@ import { QUALIFIED_NAME } from '../syntax/sentence.js';
 import type { Position } from '../syntax/source.js';
 import { ask, askWorker, whenPrepared } from './ask.js';
 import type { Call } from './call.js';
-import type { Snapshot } from './memory.js';
+import type { Snapshot } from './client-state.js';
 
 const MOST_IMPORTS = 50;
 
@@ -50,7 +50,7 @@ export async function search(
 ): Promise<Result> {
   const file = await call.file(spelling);
   const [imports, from] = [importedFor(call, file), libraries.flatMap(libraryNames)];
-  return call.persist(async () => {
+  return call.retryOnChange(async () => {
     const question = { file, bytes: call.read(file), extra: [...imports, ...from].map(asImport) };
     const outcome = await whenPrepared(call, question, (prepared) => {
       const projectModules = prepared.needs.map(({ module }) => module.join('.'));
@@ -79,7 +79,7 @@ function explore(call: Call, { file, bytes, position, history }: Snapshot, tacti
   const extra = [...history, tactic ?? ''].flatMap((text) =>
     text.includes('Require') ? completed(text).flatMap(importsIn) : [],
   );
-  return call.persist(async () => {
+  return call.retryOnChange(async () => {
     const question = { file, bytes, revision: readIfPresent(file), extra };
     return (await ask(call, question, { kind: 'explore', position, history, tactic })).result;
   });
@@ -103,7 +103,7 @@ function recall(call: Call, id: number): Snapshot {
 }
 
 function askWith(call: Call, file: string, imports: readonly string[], operation: Operation): Promise<Result> {
-  return call.persist(
+  return call.retryOnChange(
     async () => (await ask(call, { file, bytes: call.read(file), extra: imports.map(asImport) }, operation)).result,
   );
 }

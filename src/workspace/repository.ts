@@ -47,12 +47,12 @@ export async function outline(call: Call, spelling: string, kind?: string, match
 export async function checkProject(call: Call, project: string | undefined): Promise<Result> {
   const folder = await call.folder(project);
   const built = new Set<string>();
-  return call.persist(async () => {
+  return call.retryOnChange(async () => {
     const graph = call.graph();
     const found = await unitsUnder(call, graph, folder);
     const units = found.units.filter(isBuiltByProject);
     found.diagnostics.push(...goneUnder(call, folder, found.units));
-    const build = new Build(call.services, graph, call.buildOrder);
+    const build = new Build(call.services, graph, call.buildOptions);
     const verdicts = await build.run(units).finally(() => {
       for (const file of build.built) built.add(file);
     });
@@ -95,13 +95,13 @@ export async function projectGraph(
   const folder = await call.folder(project);
   const file = spelling === undefined ? undefined : await call.file(spelling);
   if (file) call.read(file);
-  return call.persist(async () => {
+  return call.retryOnChange(async () => {
     const graph = call.graph();
     const { units, diagnostics } = await unitsUnder(call, graph, folder);
     const focus = file === undefined ? undefined : await graph.unit(file);
     const all = focus ? [...units, focus] : units;
     const { order, cycles } = await graph.closure(all);
-    const verdicts = await new Build(call.services, graph, { ...call.buildOrder, dryRun: true }).run(all);
+    const verdicts = await new Build(call.services, graph, { ...call.buildOptions, dryRun: true }).run(all);
     const edges: { from: string; to: string }[] = [];
     const roots = new Map<string, RootEntry>();
     const importersOf = new Map<string, string[]>();

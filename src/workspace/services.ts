@@ -11,11 +11,11 @@ import { Access } from '../files/access.js';
 import { Journal } from '../files/journal.js';
 import { Locks } from '../files/transaction.js';
 import type { Settings } from '../messages/settings.js';
-import { Custodian } from '../process/custodian.js';
+import { ChildRegistry } from '../process/child-registry.js';
 import type { RootConfig } from '../project/root.js';
 import { Toolchains } from '../project/toolchain.js';
 import { Supervisor } from '../supervisor/supervisor.js';
-import { Memory } from './memory.js';
+import { ClientState } from './client-state.js';
 
 export class Services {
   readonly log: Logger;
@@ -23,8 +23,8 @@ export class Services {
   readonly config: RootConfig;
   readonly locks = new Locks();
   readonly journal = new Journal();
-  readonly memory = new Memory();
-  readonly custodian = new Custodian();
+  readonly memory = new ClientState();
+  readonly children = new ChildRegistry();
   readonly ledger = new Ledger();
   readonly toolchains: Toolchains;
   readonly compiler: Compiler;
@@ -33,7 +33,7 @@ export class Services {
   readonly supervisor: Supervisor;
 
   constructor(readonly settings: Settings) {
-    const { custodian } = this;
+    const { children } = this;
     const stream = destination({ dest: settings.logFile ?? process.stderr.fd, sync: true, mkdir: true });
     this.log = pino(
       { level: settings.logLevel, base: undefined, formatters: { level: (level) => ({ level }) } },
@@ -43,13 +43,13 @@ export class Services {
     stream.on('error', () => (this.log.level = 'silent'));
     this.access = new Access(settings.workspaceRoot, settings.allow);
     this.config = settings.roots;
-    this.toolchains = new Toolchains(settings, custodian);
-    const jobs = new Jobs(custodian);
+    this.toolchains = new Toolchains(settings, children);
+    const jobs = new Jobs(children);
     this.compiler = new Compiler(jobs, settings.sentenceTimeoutMs);
     this.dune = new Dune(jobs);
     this.preparation = new Preparation(this);
-    const surroundings = {
-      custodian,
+    const host = {
+      children,
       idleTimeoutMs: settings.idleTimeoutMs,
       warn: (message: string): void => this.log.warn(message),
       announce: (notice: string): void => {
@@ -58,11 +58,11 @@ export class Services {
       },
     };
     const available = Math.min(freemem(), process.constrainedMemory() || Infinity);
-    this.supervisor = new Supervisor(surroundings, settings.memoryBudgetMb ?? available / 2 / 1024 / 1024);
+    this.supervisor = new Supervisor(host, settings.memoryBudgetMb ?? available / 2 / 1024 / 1024);
   }
 
   async close(): Promise<void> {
     await this.supervisor.close();
-    await this.custodian.close();
+    await this.children.close();
   }
 }

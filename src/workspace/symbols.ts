@@ -4,7 +4,7 @@ import { readFileSync } from 'node:fs';
 import { Build } from '../build/build.js';
 import type { Graph, Unit } from '../build/graph.js';
 import { installedLoadPath } from '../build/load-path.js';
-import { readLocated } from '../build/probe.js';
+import { readLocated } from '../verify/probe.js';
 import { read } from '../files/access.js';
 import { Fault } from '../messages/fault.js';
 import type { Place } from '../messages/request.js';
@@ -57,7 +57,7 @@ export function findReferences(call: Call, spelling: string, symbol: string, pla
       if (readFileSync(file).includes(spelt, 0, 'latin1') && (await mayUse(graph, file, found)))
         units.push(await graph.unit(file));
     }
-    const verdicts = await new Build(call.services, graph, call.buildOrder).run(units.filter(isBuiltByProject));
+    const verdicts = await new Build(call.services, graph, call.buildOptions).run(units.filter(isBuiltByProject));
     const locations = units.flatMap((unit) => referencesIn(unit, found, 'compiled' in (verdicts.get(unit) ?? {})));
     const guessed = locations.filter(({ approximate }) => approximate).length;
     const caveat = guessed > 0 ? ` ${guessed} are matched by spelling alone, in files that are not compiled.` : '';
@@ -91,7 +91,7 @@ async function withSymbol(
       `Rocq knows nothing called ${symbol} there. search_lemmas finds names by a fragment.`,
     );
   const file = await call.file(spelling);
-  return call.persist(async () => {
+  return call.retryOnChange(async () => {
     const graph = call.graph();
     const unit = await graph.unit(file);
     const loadPath = [...installedLoadPath(unit.toolchain), ...unit.flags.loadPath];

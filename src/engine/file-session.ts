@@ -1,0 +1,83 @@
+// What a worker remembers about one file between operations.
+
+import type { Environment, Library } from '../messages/environment.js';
+import type { Prover } from '../prover/prover.js';
+import { Document } from '../syntax/document.js';
+import type { Bytes } from '../syntax/source.js';
+import type { Reached } from './reach.js';
+import { StateTree } from './state-tree.js';
+
+export class FileSession {
+  tree = new StateTree();
+  /** The prover that last ran this file. */
+  prover?: Prover;
+  /** Recent destinations by offset, each with the text before it, which is all that the way there depends on. */
+  readonly reached = new Map<number, { prefix: string; reached: Reached }>();
+  /** Set once skipping earlier proofs has been seen to change what follows them. */
+  skippingHarms = false;
+  visits = 0;
+  #environment: Environment;
+  #extraStamps = new Map<string, string>();
+  #joins = new Set<string>();
+  #document?: Document;
+
+  constructor(
+    readonly file: string,
+    environment: Environment,
+  ) {
+    this.#environment = environment;
+  }
+
+  get environment(): Environment {
+    return this.#environment;
+  }
+
+  get joins(): ReadonlySet<string> {
+    return this.#joins;
+  }
+
+  /** Forgets every state if the world in which they were reached has changed. */
+  enter(environment: Environment, extraLibraries: Record<string, Library>): void {
+    const extras = Object.entries(extraLibraries);
+    const changed = extras.some(([path, { stamp }]) => (this.#extraStamps.get(path) ?? stamp) !== stamp);
+    if (changed || environment.id !== this.#environment.id) {
+      this.#environment = environment;
+      this.#extraStamps.clear();
+      this.forget();
+    }
+    for (const [path, { stamp }] of extras) this.#extraStamps.set(path, stamp);
+    this.visits++;
+  }
+
+  leave(): void {
+    if (this.tree.prune(this.#document?.sentences.length ?? 0)) this.reached.clear();
+  }
+
+  forget(): void {
+    this.tree = new StateTree();
+    this.reached.clear();
+    this.#joins = new Set();
+    this.#document = undefined;
+  }
+
+  parse(bytes: Bytes): Document {
+    if (this.#document?.source.bytes !== bytes) this.#document = new Document(bytes, this.file, this.#joins);
+    return this.#document;
+  }
+
+  /** Keeps a document that is about to be written, which the next operation will find on the disk. */
+  expect(document: Document): void {
+    this.#document = document;
+  }
+
+  /** Records that a piece of text is no whole sentence. Says whether that is news. */
+  join(code: string): boolean {
+    if (this.#joins.has(code)) return false;
+    this.#joins.add(code);
+    this.#document = undefined;
+    return true;
+  }
+}
+
+/** Thrown when the session has learnt something that the running operation must start again with. */
+export class StartOver extends Error {}

@@ -1,0 +1,110 @@
+// One operation's hold on a prover: brings states to life by replay, and survives the prover's death.
+
+import { Fault } from '../messages/fault.js';
+import type { Need, ProverPool } from '../prover/pool.js';
+import { type Handle, isLive, type Limits, type Prover, ProverLost } from '../prover/prover.js';
+import { isRequire } from '../syntax/imports.js';
+import type { Sentence } from '../syntax/sentence.js';
+import { type FileSession, StartOver } from './file-session.js';
+import type { State } from './state-tree.js';
+
+export interface Job extends Omit<Need, 'preferred' | 'environment'> {
+  fileTimeoutMs: number;
+  crashed: (cause: string) => void;
+}
+
+export class Replayer {
+  /** For progress reports, and to name what killed a prover. */
+  running?: Sentence;
+  /** After a crash sentences go one at a time, so that a second crash names its cause. */
+  wary = false;
+  #prover?: Prover;
+  #forgotten = false;
+
+  constructor(
+    private readonly session: FileSession,
+    private readonly pool: ProverPool,
+    private readonly job: Job,
+  ) {}
+
+  limits(timeoutMs = this.job.fileTimeoutMs): Limits {
+    return { timeoutMs, signal: this.job.signal };
+  }
+
+  /** Calls `use` with a live handle for the state. If the prover dies, it does so once more on a new one. */
+  async at<T>(state: State, use: (handle: Handle) => Promise<T>, overrun?: () => T): Promise<T> {
+    for (;;) {
+      let handle: Handle | undefined;
+      try {
+        handle = await this.#revive(state);
+        return await use(handle);
+      } catch (error) {
+        if (!(error instanceof ProverLost)) throw error;
+        await this.#prover?.stop();
+        this.job.signal.throwIfAborted();
+        if (error.reason === 'timeout' && handle && overrun) return overrun();
+        this.#survive(error);
+      }
+    }
+  }
+
+  /** A library that was interrupted while loading can leave a plugin half linked. */
+  distrustIfLoading(): void {
+    if (this.running && isRequire(this.running)) void this.#prover?.stop();
+  }
+
+  release(): void {
+    if (this.job.signal.aborted) this.distrustIfLoading();
+    if (this.#prover) this.pool.release(this.#prover);
+    this.#prover = undefined;
+  }
+
+  #survive(loss: ProverLost): void {
+    const { running } = this;
+    const where = running?.source.file ? ` at line ${running.line}` : '';
+    const culprit = running ? `"${running.code.slice(0, 200)}"${where}` : 'starting';
+    if (loss.reason === 'stopped')
+      throw new Fault('interrupted', 'The prover was stopped during the call. Call again.');
+    if (loss.reason === 'memory') {
+      throw new Fault('memory_exceeded', `${culprit} needed more than the whole --memory-budget, and was stopped.`);
+    }
+    this.job.crashed(loss.message);
+    if (this.wary)
+      throw new Fault('prover_crashed', `The prover died twice, the second time on ${culprit}. ${loss.message}`);
+    this.wary = true;
+  }
+
+  async #revive(state: State): Promise<Handle> {
+    const prover = await this.#lease();
+    const path: State[] = [];
+    let base = state;
+    const held = (handle: Handle | undefined): handle is Handle => isLive(handle) && handle.prover === prover;
+    for (; !held(base.handle) && base.parent; base = base.parent) path.push(base);
+    if (!held(base.handle)) base.handle = await prover.initial(this.session.environment.module, this.limits());
+    if (path.length === 0) return base.handle;
+
+    path.reverse();
+    const codes = path.map(({ code }) => code);
+    const { steps, failure } = await prover.run(base.handle, codes, this.limits());
+    for (const [index, past] of path.entries()) past.handle = steps[index]?.handle;
+    if (state.handle) return state.handle;
+    // What ran once no longer does, so nothing that the tree says can be trusted.
+    this.session.forget();
+    await prover.stop();
+    if (this.#forgotten) throw new Fault('interrupted', `A sentence that ran before now fails: ${failure?.message}`);
+    this.#forgotten = true;
+    throw new StartOver();
+  }
+
+  async #lease(): Promise<Prover> {
+    if (this.#prover?.alive) return this.#prover;
+    this.release();
+    const { session } = this;
+    session.prover = await this.pool.lease({
+      ...this.job,
+      environment: session.environment,
+      preferred: session.prover,
+    });
+    return (this.#prover = session.prover);
+  }
+}

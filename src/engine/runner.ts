@@ -1,0 +1,207 @@
+// Runs sentences through the state tree, asking the prover only for what the tree does not know.
+
+import { timeout } from '../prover/process.js';
+import type { Failure, Goals, Message, OpenGoal, Run as ProverRun } from '../prover/prover.js';
+import { isRequire } from '../syntax/imports.js';
+import { splitText } from '../syntax/lexer.js';
+import type { Sentence } from '../syntax/sentence.js';
+import type { Replayer } from './replayer.js';
+import { isNavigation, navigate } from './navigation.js';
+import { type FileSession, StartOver } from './file-session.js';
+import { State } from './state-tree.js';
+
+export interface SentenceFailure extends Failure {
+  sentence: Sentence;
+}
+
+export interface Run {
+  /** After the last sentence that succeeded. */
+  state: State;
+  /** After each sentence that succeeded. */
+  states: State[];
+  failure?: SentenceFailure;
+}
+
+export const NO_GOALS: Goals = { focused: [], background: [], shelved: [], givenUp: [] };
+
+const SENTENCES_AHEAD = 96;
+const CUT_SHORT = /expected after '[^' ]*\.'|^Syntax error: .* expected after "[^" ]*\."/;
+const MAY_PASS_NEXT_TIME = /Anomaly|Out of memory|Stack overflow/;
+const LACKS = {
+  period: 'Syntax error: the sentence has no final period.',
+  quote: 'Syntax error: unterminated string.',
+  'comment end': 'Syntax error: unterminated comment.',
+};
+
+export class Runner {
+  /** Failures that hold for this operation alone. */
+  readonly #passing: [State, string][] = [];
+
+  constructor(
+    readonly session: FileSession,
+    private readonly replayer: Replayer,
+    /** Bounds each sentence that the caller supplied. */
+    readonly callerTimeoutMs: number,
+  ) {}
+
+  get root(): State {
+    return this.session.tree.root;
+  }
+
+  /** Runs the file's sentences, or ours. A string is split first. */
+  async run(from: State, script: readonly Sentence[] | string, timeoutMs?: number): Promise<Run> {
+    const sentences = typeof script === 'string' ? this.split(script) : script;
+    const states: State[] = [];
+    let state = from;
+    for (let sentence; (sentence = sentences[states.length]);) {
+      const next = this.#known(state, sentence);
+      if (!next) await this.#extend(state, sentences.slice(states.length), timeoutMs);
+      else if (next instanceof State) states.push((state = next));
+      else return { state, states, failure: this.#stop(sentence, next) };
+    }
+    return { state, states };
+  }
+
+  /** Runs the caller's sentences, under the caller's timeout. */
+  attempt(from: State, script: readonly Sentence[] | string, timeoutMs = this.callerTimeoutMs): Promise<Run> {
+    return this.run(from, script, timeoutMs);
+  }
+
+  /** Unless the tree knows the first of these scripts, runs it together with a few more, to save round trips. */
+  async lookAhead(from: State, scripts: Iterable<readonly Sentence[]>): Promise<void> {
+    let ahead: readonly Sentence[] = [];
+    for (const script of scripts) {
+      if (ahead.length === 0 && this.follow(from, script) !== undefined) return;
+      ahead = ahead.concat(script);
+      if (ahead.length >= SENTENCES_AHEAD) break;
+    }
+    await this.run(from, ahead);
+  }
+
+  split(text: string): Sentence[] {
+    return splitText(text, this.session.joins);
+  }
+
+  /** What the tree knows of running the sentences: the state after them, or the index of the one that fails. */
+  follow(from: State, sentences: readonly Sentence[]): State | number | undefined {
+    let state = from;
+    for (const [index, sentence] of sentences.entries()) {
+      const next = this.#known(state, sentence);
+      if (!(next instanceof State)) return next && index;
+      state = next;
+    }
+    return state;
+  }
+
+  /** Undefined outside a proof. */
+  async goals(state: State): Promise<Goals | undefined> {
+    if (state.goals === undefined) {
+      state.goals = (await this.#fetchGoals(state, false)) ?? null;
+      state.focused = state.goals?.focused ?? [];
+    }
+    return state.goals ?? undefined;
+  }
+
+  /** Cheaper than `goals`. */
+  async focused(state: State): Promise<OpenGoal[]> {
+    if (this.session.environment.backend === 'rocq-lsp') await this.goals(state);
+    return (state.focused ??= (await this.#fetchGoals(state, true))?.focused ?? []);
+  }
+
+  /** What one sentence prints, or why it fails. */
+  async query(state: State, code: string, timeoutMs = this.callerTimeoutMs): Promise<string[] | Failure> {
+    let answer = state.answers?.get(code);
+    if (!answer) {
+      [this.replayer.running] = this.split(code);
+      answer = await this.replayer.at<Message[] | Failure>(
+        state,
+        (handle) => handle.prover.query(handle, code, this.replayer.limits(timeoutMs)),
+        () => timeout(timeoutMs),
+      );
+      if (Array.isArray(answer) || isLasting(answer)) {
+        (state.answers ??= new Map()).set(code, answer);
+        this.session.tree.grow(state, code.length + JSON.stringify(answer).length);
+      }
+    }
+    return Array.isArray(answer) ? outputOf(answer) : answer;
+  }
+
+  /** What a query prints; nothing if it fails. */
+  async printed(state: State, code: string): Promise<string> {
+    const answer = await this.query(state, code, this.replayer.limits().timeoutMs);
+    return Array.isArray(answer) ? answer.join('\n') : '';
+  }
+
+  close(): void {
+    for (const [state, code] of this.#passing) state.children.delete(code);
+    this.replayer.release();
+  }
+
+  /** Where a sentence leads, if that can be said without a prover. */
+  #known(from: State, sentence: Sentence): State | Failure | undefined {
+    if (sentence.lacks) return { message: LACKS[sentence.lacks], timedOut: false };
+    const next = isNavigation(sentence) ? navigate(from, sentence) : from.children.get(sentence.code);
+    if (next instanceof State) next.visit = this.session.visits;
+    return next;
+  }
+
+  #stop(sentence: Sentence, failure: Failure): SentenceFailure {
+    if (CUT_SHORT.test(failure.message) && this.session.join(sentence.code)) throw new StartOver();
+    return { ...failure, sentence };
+  }
+
+  async #extend(from: State, sentences: readonly Sentence[], timeoutMs: number | undefined): Promise<void> {
+    const { replayer } = this;
+    const limits = replayer.limits(timeoutMs);
+    const blocked = sentences.findIndex((sentence) => sentence.lacks !== undefined || isNavigation(sentence));
+    const runnable = blocked < 0 ? sentences : sentences.slice(0, blocked);
+    // A batch that fails is run again, which the caller's own sentences too often would be.
+    const batch = (): string[] =>
+      runnable.slice(0, timeoutMs !== undefined || replayer.wary ? 1 : undefined).map(({ code }) => code);
+    const running = (index: number): void => void (replayer.running = runnable[index]);
+    const killed = (): ProverRun => {
+      if (batch().length === 1) return { steps: [], failure: timeout(limits.timeoutMs) };
+      replayer.wary = true;
+      return { steps: [] };
+    };
+    const { steps, failure } = await replayer.at(
+      from,
+      (handle) => handle.prover.run(handle, batch(), { ...limits, running }),
+      killed,
+    );
+
+    let state = from;
+    for (const [index, { code }] of runnable.entries()) {
+      const step = steps[index];
+      if (!step) break;
+      state = this.session.tree.add(state, code, step.messages);
+      state.handle = step.handle;
+    }
+    const failed = runnable[steps.length];
+    if (!failure || !failed) return;
+    state.children.set(failed.code, failure);
+    this.session.tree.grow(state, failed.code.length + failure.message.length);
+    if (!isLasting(failure) || isRequire(failed)) this.#passing.push([state, failed.code]);
+    if (failure.timedOut) replayer.distrustIfLoading();
+  }
+
+  async #fetchGoals(state: State, focusedOnly: boolean): Promise<Goals | undefined> {
+    const goals = await this.replayer.at(state, (handle) =>
+      handle.prover.goals(handle, focusedOnly, this.replayer.limits()),
+    );
+    const all = goals ? [...goals.focused, ...goals.background.flat(), ...goals.shelved, ...goals.givenUp] : [];
+    const size = all
+      .flatMap(({ hyps, conclusion }) => [...hyps, conclusion])
+      .reduce((sum, text) => sum + text.length + 32, 0);
+    this.session.tree.grow(state, size);
+    return goals;
+  }
+}
+
+function isLasting({ timedOut, message }: Failure): boolean {
+  return !timedOut && !MAY_PASS_NEXT_TIME.test(message);
+}
+
+export function outputOf(messages: readonly Message[]): string[] {
+  return messages.flatMap(({ level, text }) => (level === 'output' ? [text] : []));
+}

@@ -1,0 +1,42 @@
+// Tells whether admitting a proof would change its lemma's type once its sections have ended.
+
+import type { Block, Proof } from '../syntax/document.js';
+import type { Sentence } from '../syntax/sentence.js';
+import type { Runner } from './runner.js';
+import type { State } from './state-tree.js';
+
+const EVERY_HYPOTHESIS = '1: try match goal with H : _ |- _ => idtac H; fail end.';
+const CLEARABLE_HYPOTHESES = '1: try match goal with H : _ |- _ => clear H; idtac H; fail end.';
+
+/** An admitted lemma takes every section variable. That changes nothing if its statement already needs them all. */
+export class SectionVariables {
+  /** The state before each section, by its opener. */
+  readonly #before = new Map<Sentence, State>();
+  /** The state before the first proof since the variables may last have changed. */
+  #sinceLastCommand?: State;
+
+  constructor(private readonly runner: Runner) {}
+
+  /** To be told of every command on the way, with the state before it. */
+  pass(command: Sentence, state: State): void {
+    if (command.keyword === 'Section') this.#before.set(command, state);
+    this.#sinceLastCommand = undefined;
+  }
+
+  /** Whether the statement needs every variable of `section` and of the sections inside it. */
+  async allNeeded(proof: Proof, section: Block, state: State): Promise<boolean> {
+    const outside = this.#before.get(section.opener);
+    if (!outside || proof.statement.keyword === 'Goal') return false;
+    const outer = await this.#hypotheses(outside, 'Goal True.', EVERY_HYPOTHESIS);
+    const all = await this.#hypotheses((this.#sinceLastCommand ??= state), 'Goal True.', EVERY_HYPOTHESIS);
+    const unneeded = await this.#hypotheses(state, [proof.statement], CLEARABLE_HYPOTHESES);
+    if (!outer || !all || !unneeded) return false;
+    return !unneeded.some((name) => all.includes(name) && !outer.includes(name));
+  }
+
+  async #hypotheses(from: State, opener: Sentence[] | string, probe: string): Promise<string[] | undefined> {
+    const { state, failure } = await this.runner.run(from, opener);
+    const answer = failure ?? (await this.runner.query(state, probe));
+    return Array.isArray(answer) ? answer : undefined;
+  }
+}

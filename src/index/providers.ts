@@ -1,0 +1,168 @@
+// Which library, of those that a file could import, provides a module or declares a name.
+
+import { readFile } from 'node:fs/promises';
+import { relative } from 'node:path';
+import { LRUCache } from 'lru-cache';
+import type { Mapping } from '../messages/environment.js';
+import { isWithin } from '../process/paths.js';
+import { inBuildFolder } from '../project/dune-theory.js';
+import { mappingOf } from '../project/flags.js';
+import { moduleOf } from '../project/root.js';
+import { sourceFiles } from '../project/walk.js';
+import { Document, type Item } from '../syntax/document.js';
+import type { Import } from '../syntax/imports.js';
+import { VARIABLES } from '../syntax/keywords.js';
+import { abbreviates, qualifiedNames } from '../syntax/names.js';
+import { isName, lastPart } from '../syntax/sentence.js';
+import { encode, fromBuffer } from '../syntax/source.js';
+import type { Graph, Unit } from '../build/graph.js';
+import { installedLoadPath, type Provided } from '../build/load-path.js';
+
+/** The standard library's tactics, which are notations or plugins' and so have no declaration to find. */
+const TACTICS: Record<string, string> = {
+  lia: 'Lia',
+  nia: 'Lia',
+  lra: 'Lra',
+  nra: 'Lra',
+  psatz: 'Psatz',
+  ring: 'Arith',
+  ring_simplify: 'Arith',
+  field: 'Field',
+  nsatz: 'Nsatz',
+  btauto: 'Btauto',
+  dependent: 'Program.Equality',
+  extensionality: 'FunctionalExtensionality',
+  setoid_rewrite: 'Setoid',
+};
+const MOST_PROVIDERS = 3;
+const SHORTEST_NAME = 3;
+/** A module type or a functor. */
+const ABSTRACT_MODULE = /^Module (?:Type |(?:Import |Export )?[^\s(:]+ ?\()/;
+
+/** A library, and what the name that was asked for is called once it is imported. */
+export interface Provider {
+  library: string;
+  name: string;
+}
+
+/** Installed libraries seldom change, and reading them all takes a moment. */
+const installedProviders = new LRUCache<string, Promise<Provider[]>>({ max: 512, ttl: 600_000 });
+
+/** The full name of an installed library, if there is one by that short name. */
+export function installedLibrary(graph: Graph, { toolchain }: Unit, name: string): string | undefined {
+  return graph.loadPaths.resolve({ name }, installedLoadPath(toolchain))[0]?.module.join('.');
+}
+
+/** The libraries that declare `name`, the project's first. */
+export async function providersOf(graph: Graph, unit: Unit, name: string): Promise<Provider[]> {
+  const tactic = Object.hasOwn(TACTICS, name) && installedLibrary(graph, unit, TACTICS[name] ?? '');
+  if (tactic) return [{ library: tactic, name }];
+  const all = (loadPath: readonly Mapping[]): Provided[] => loadPath.flatMap((mapping) => graph.loadPaths.all(mapping));
+  const key = `${unit.toolchain.library} ${name}`;
+  const installed = installedProviders.get(key) ?? declaring(all(installedLoadPath(unit.toolchain)), name);
+  installedProviders.set(key, installed);
+  const project = all(unit.flags.loadPath.filter(({ folder }) => !isWithin(unit.toolchain.library, folder)));
+  const makesCycle = async (source: string): Promise<boolean> =>
+    (await graph.closure([await graph.unit(source)])).order.some(({ file }) => file === unit.file);
+  return [...(await declaring(project, name, makesCycle)), ...(await installed)].slice(0, MOST_PROVIDERS);
+}
+
+async function declaring(
+  libraries: readonly Provided[],
+  name: string,
+  excluded?: (source: string) => Promise<boolean>,
+): Promise<Provider[]> {
+  if (name.length < SHORTEST_NAME || !name.split('.').every(isName)) return [];
+  // Of two names for one file, the later is the current one.
+  const bySource = new Map(libraries.flatMap(({ source, module }) => (source ? [[source, module.join('.')]] : [])));
+  const words = encode(name).split('.').slice(-2);
+  const mayDeclare = declarationOf(words);
+  const found: (Provider & { included: boolean })[] = [];
+  let inFunctor = false;
+  for (const [source, library] of bySource) {
+    const bytes = fromBuffer(await readFile(source).catch(() => Buffer.alloc(0)));
+    if (!words.some((word) => bytes.includes(word)) || !mayDeclare.test(bytes)) continue;
+    const offer = offerOf(new Document(bytes), library, name);
+    inFunctor ||= offer.inFunctor;
+    if (offer.name && !(await excluded?.(source))) found.push({ library, name: offer.name, included: offer.included });
+  }
+  return found
+    .filter(({ included }) => !included || inFunctor)
+    .sort((a, b) => a.name.length - b.name.length || a.library.length - b.library.length);
+}
+
+/** A quick test that spares parsing most files: they must have the name, or its module, where one is declared. */
+function declarationOf(words: readonly string[]): RegExp {
+  const [short, module] = words.toReversed();
+  const member = `(?:[A-Z][a-z]+2?|with|[|{;]|:=)\\s*"?${short}`;
+  return new RegExp(
+    `(?:${member}${module ? `|Module\\s+(?:Export\\s+|Import\\s+)?${module}` : ''})(?![\\w'\\x80-\\xff])`,
+  );
+}
+
+/**
+ * What importing a library offers for a name. `Nat.add_comm` is declared in a functor, which offers nothing, and
+ * `Nat` includes that functor: so a module that includes others is taken to have what some functor declares.
+ */
+function offerOf(
+  { items }: Document,
+  library: string,
+  wanted: string,
+): { name?: string; included: boolean; inFunctor: boolean } {
+  const short = lastPart(wanted);
+  const offer = { name: undefined as string | undefined, included: false, inFunctor: false };
+  for (const item of items) {
+    const { keyword, code } = item.statement;
+    const modules = item.blocks.filter(({ kind }) => kind === 'Module');
+    const abstract = modules.some(({ opener }) => ABSTRACT_MODULE.test(opener.code));
+    const declared =
+      code.includes(short) && !isSectionLocal(item) && namesOf(item).find((name) => lastPart(name) === short);
+    const name = declared || (keyword === 'Include' && [...modules.map((module) => module.name), short].join('.'));
+    if (declared && abstract) offer.inFunctor = true;
+    if (!name || abstract || !abbreviates(wanted, `${library}.${name}`)) continue;
+    if (declared) return { ...offer, name, included: false };
+    if (name === wanted && modules.length > 0) Object.assign(offer, { name, included: true });
+  }
+  return offer;
+}
+
+function namesOf(item: Item): string[] {
+  return /^Tactic Notation "(\w+)"/.exec(item.statement.code)?.slice(1) ?? qualifiedNames(item);
+}
+
+function isSectionLocal({ statement: { keyword }, blocks }: Item): boolean {
+  const local = keyword === 'Let' || keyword === 'Ltac' || keyword === 'Notation' || VARIABLES.has(keyword);
+  return keyword === 'Section' || (local && blocks.at(-1)?.kind === 'Section');
+}
+
+/** What to add to the importer's project, if a file in another root is the library that it lacks. */
+export function lineToAdd(
+  graph: Graph,
+  importer: Unit,
+  wanted: Import,
+  folders: readonly string[],
+): string | undefined {
+  const candidates = folders
+    .flatMap((folder) => sourceFiles(folder))
+    .filter((file) => file.endsWith(`/${lastPart(wanted.name)}.v`) && file !== importer.file);
+  for (const file of candidates) {
+    const root = graph.root(file);
+    const module = moduleOf(file, root).join('.');
+    if (!abbreviates(wanted.name, module) || !module.startsWith(wanted.from ?? '')) continue;
+    const { theory } = root;
+    const mapping = theory
+      ? { folder: inBuildFolder(theory.workspace, theory.folder), name: theory.name }
+      : mappingOf(root.projectFile?.flags.loadPath ?? [], file);
+    if (!mapping) continue;
+    if (importer.flags.loadPath.some(({ folder }) => folder === mapping.folder))
+      return `${file} is on the load path as ${module}; require it by that full name.`;
+    const ours = importer.theory;
+    const folder = relative(ours ? inBuildFolder(ours.workspace) : importer.root.folder, mapping.folder);
+    const flag = `-Q ${/\s/.test(folder) ? `"${folder}"` : folder} ${mapping.name}`;
+    if (!ours)
+      return `${root.folder} provides ${module}. Add this line to ${importer.root.projectFile?.path ?? `${importer.root.folder}/_CoqProject`}: ${flag}`;
+    const stanza = theory?.workspace === ours.workspace ? `(theories ${mapping.name})` : `(flags :standard ${flag})`;
+    return `${root.folder} provides ${module}. Add this to the theory in ${ours.folder}/dune: ${stanza}`;
+  }
+  return undefined;
+}

@@ -1,0 +1,92 @@
+// Adds a lemma beside another declaration.
+
+import { Fault } from '../messages/fault.js';
+import type { Lemma } from '../messages/request.js';
+import { type Document, endOf } from '../syntax/document.js';
+import { afterRemarks, indentationAt, insertAfter, reindent, startWithComment } from '../syntax/layout.js';
+import { findItem, qualifiedNames } from '../syntax/names.js';
+import { fragment, readScript } from '../syntax/script.js';
+import { lastPart } from '../syntax/sentence.js';
+import type { Splice } from '../syntax/source.js';
+import { reach } from '../engine/reach.js';
+import { describeProof, Diagnoser } from './report.js';
+import { examine } from '../script/target.js';
+import type { Handler } from './context.js';
+import { insert } from './insert.js';
+import { oneSentence } from './query.js';
+
+export const addLemma: Handler<'addLemma'> = async (context, lemma) => {
+  const { runner, document } = context;
+  // Refused before anything is written.
+  if (lemma.proof !== undefined) readScript(lemma.proof, runner.session.joins);
+  const binders = lemma.binders?.trim() ? ` ${lemma.binders.trim()}` : '';
+  const statement = `Lemma ${lemma.name}${binders} : ${fragment(lemma.statement)}.`;
+  const { index, splice } = placement(document, lemma, statement);
+  const { state } = await reach(runner, document, index);
+  const { failure } = await runner.attempt(state, [await oneSentence(runner, state, statement, 'statement')]);
+  if (failure) {
+    const error = { stop: failure, before: { state, focus: [], margin: '' } };
+    const diagnostics = [await new Diagnoser(runner).describe(error, lemma.name, document.source.lineOf(splice.start))];
+    return {
+      result: {
+        status: 'rejected',
+        summary: 'Rocq rejected the statement, and nothing was written.',
+        written: false,
+        admits: [],
+        diagnostics,
+      },
+    };
+  }
+
+  const extended = document.edit([splice]);
+  const proof = extended.items[index];
+  if (proof?.kind !== 'proof')
+    throw new Fault('no_target', 'The text before that place is unfinished. Mend it first; check_file shows where.');
+  const [name] = qualifiedNames(proof);
+  const clash = extended.items.find((item) => item !== proof && qualifiedNames(item).includes(name ?? ''));
+  if (clash && !(clash.kind === 'proof' && clash.terminator?.keyword === 'Abort')) {
+    throw new Fault(
+      'invalid_argument',
+      `${lemma.name} is already declared at line ${document.items[clash.index - (clash.index > index ? 1 : 0)]?.statement.line}. Choose another name.`,
+    );
+  }
+
+  const { line } = proof.statement;
+  const outcome =
+    lemma.proof === undefined
+      ? { result: await describeProof(runner, await examine(runner, extended, proof)) }
+      : await insert(
+          { ...context, document: extended },
+          { kind: 'insert', place: { line }, steps: [{ tactic: lemma.proof }], body: true },
+        );
+  const summary = `Added ${lemma.name} at line ${line}. ${outcome.result.summary.replace('nothing was written', 'the stub stays')}`;
+  return { result: { ...outcome.result, summary, line }, bytes: outcome.bytes ?? extended.source.bytes };
+};
+
+function placement(document: Document, { before, after }: Lemma, statement: string): { index: number; splice: Splice } {
+  const { source, items } = document;
+  const stub = (margin: string): string =>
+    `${reindent(statement, margin + source.indent)}\n${margin}Proof.\n${margin}Admitted.`;
+  if (before !== undefined) {
+    const anchor = findItem(document, before);
+    const start = startWithComment(source, anchor, items[anchor.index - 1]);
+    const margin = indentationAt(source, start);
+    return { index: anchor.index, splice: { start, end: start, text: `${stub(margin)}\n\n${margin}` } };
+  }
+  if (after !== undefined) {
+    const anchor = findItem(document, after);
+    // A definition's obligations stay with it.
+    let last = anchor;
+    for (const proof of document.proofs)
+      if (proof.index === last.index + 1 && proof.program === lastPart(after)) last = proof;
+    const margin = indentationAt(source, anchor.statement.start);
+    return {
+      index: last.index + 1,
+      splice: insertAfter(source, afterRemarks(source, endOf(last)), `\n\n${margin}${stub(margin)}`, margin),
+    };
+  }
+  const end = source.bytes.length;
+  const breaks = /(?:\r?\n){0,2}$/.exec(source.bytes.slice(-4))?.[0].split('\n').length ?? 1;
+  const gap = end === source.start ? '' : '\n'.repeat(3 - breaks);
+  return { index: items.length, splice: { start: end, end, text: `${gap}${stub('')}\n` } };
+}

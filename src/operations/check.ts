@@ -1,0 +1,192 @@
+// Checks a file, a range of lines, or one proof.
+
+import type { Environment } from '../messages/environment.js';
+import { counted, type Diagnostic, isError, type ProofEntry, type Result, verdict } from '../messages/result.js';
+import { ignoredOptions } from '../prover/lsp-flags.js';
+import { backtrackingOptions } from '../prover/prover.js';
+import { soleEditedProof } from '../syntax/changes.js';
+import { reasonForCompiler, scopedRequire } from '../syntax/compiler-only.js';
+import { completeItems, type Document, endOf, isFinished, type Item, type Proof } from '../syntax/document.js';
+import { titleOf } from '../syntax/names.js';
+import type { Sentence } from '../syntax/sentence.js';
+import { analyse, isLateTerm, type ScriptError, upTo } from '../script/analysis.js';
+import { blockInTheWay, forceEnd } from './force-end.js';
+import { FollowOnErrors } from './follow-on-errors.js';
+import { obligationName, unsolvedObligations } from '../script/obligations.js';
+import { admitProof, reach } from '../engine/reach.js';
+import { checkedBy, describeProof, Diagnoser, errorIn, noticesOf, warningsOf } from './report.js';
+import type { Run, Runner } from '../engine/runner.js';
+import type { State } from '../engine/state-tree.js';
+import { examine } from '../script/target.js';
+import type { Context, Handler } from './context.js';
+
+export const check: Handler<'check'> = async (context, { lines, previous }) => {
+  if (lines) return { result: await checkLines(context, lines.first, lines.last) };
+  const { runner, document } = context;
+  const edited = previous === undefined ? undefined : soleEditedProof(previous, document);
+  if (edited) return { result: await checkProof(context, edited) };
+
+  const checker = new Checker(runner, runner.root);
+  for (const item of document.items) {
+    await runner.lookAhead(checker.state, scriptsFrom(document, item));
+    await checker.take(item, document.proofs);
+  }
+  await checker.finish(document.items);
+  // From now on the whole file is a better way to any proof than one that skips.
+  runner.session.reached.clear();
+
+  const doubt = doubtAbout(document, runner.session.environment);
+  return { result: { ...checker.result(), proofs: checker.proofs, checked: 'file' }, doubt };
+};
+
+function* scriptsFrom({ items }: Document, first: Item): Generator<Sentence[]> {
+  for (const { sentences } of completeItems(items, first.index)) yield sentences;
+}
+
+/** Why the prover's verdict on this file may not be the compiler's. */
+function doubtAbout(document: Document, { backend, flags }: Environment): string | undefined {
+  const [ignored] = backend === 'rocq-lsp' ? ignoredOptions(flags) : [];
+  if (ignored) return `the flag ${ignored}`;
+  const warningSilenced = backtrackingOptions(flags).length > 0;
+  return reasonForCompiler(document) ?? (warningSilenced ? scopedRequire(document) : undefined);
+}
+
+async function checkProof({ runner, document }: Context, proof: Proof): Promise<Result> {
+  const examined = await examine(runner, document, proof);
+  const result = await describeProof(runner, examined);
+  return {
+    ...result,
+    checked: 'proof',
+    diagnostics: [...(result.diagnostics ?? []), ...warningsOf(examined.ran, examined.name)],
+  };
+}
+
+async function checkLines({ runner, document }: Context, first: number, last: number): Promise<Result> {
+  const { source } = document;
+  const [start, end] = [source.lineStart(first), source.lineStart(last + 1)];
+  const items = document.items.filter((item) => endOf(item) > start && item.statement.start < end);
+  const reached = await reach(runner, document, items[0]?.index ?? 0);
+  const checker = new Checker(runner, reached.state);
+  for (const item of items) {
+    const stop = item.sentences.findLast((sentence) => sentence.start < end)?.end ?? end;
+    await checker.take(item.kind === 'proof' ? upTo(item, stop) : item, [], stop < endOf(item));
+  }
+  return { ...checker.result(), checked: checkedBy(reached), notices: noticesOf(reached) };
+}
+
+/** Goes through items in order, and past their errors. */
+class Checker {
+  readonly proofs: ProofEntry[] = [];
+  readonly #diagnostics: Diagnostic[] = [];
+  readonly #followOn = new FollowOnErrors();
+  readonly #diagnoser: Diagnoser;
+  #suppressed = 0;
+
+  constructor(
+    private readonly runner: Runner,
+    public state: State,
+  ) {
+    this.#diagnoser = new Diagnoser(runner);
+  }
+
+  /** `cutShort` marks a proof of which only the beginning is wanted. */
+  async take(item: Item, allProofs: readonly Proof[], cutShort = false): Promise<void> {
+    const { runner, state } = this;
+    const obligation = item.kind === 'proof' && item.program && (await obligationName(runner, state, item));
+    const name = item.kind === 'proof' ? obligation || titleOf(item) : undefined;
+    const run = await runner.run(state, item.sentences);
+    this.#diagnostics.push(...warningsOf(ranOf(item.sentences, run), name));
+    if (item.kind === 'command') {
+      if (run.failure) await this.#report(item, [{ stop: run.failure, before: { state, focus: [], margin: '' } }]);
+      else this.#followOn.succeeded();
+      this.state = run.failure && item.statement.keyword === 'End' ? await forceEnd(runner, state, item) : run.state;
+      return;
+    }
+
+    const unfinished = !item.terminator && !cutShort && !run.failure && (await runner.goals(run.state)) !== undefined;
+    const failed = run.failure !== undefined || isLateTerm(item) || unfinished;
+    if (unfinished) {
+      const message = `The proof of ${name} is not finished: it needs \`Qed.\`, \`Defined.\` or \`Admitted.\``;
+      await this.#report(
+        item,
+        [
+          {
+            stop: { sentence: item.sentences.at(-1) ?? item.statement, message, timedOut: false },
+            before: { state: run.state, focus: [], margin: '' },
+          },
+        ],
+        name,
+      );
+    } else if (failed) {
+      const { errors } = await analyse(runner, state, item);
+      // The analysis runs no `Admitted.`, which can fail too.
+      const last = run.failure ? [{ stop: run.failure, before: { state: run.state, focus: [], margin: '' } }] : [];
+      await this.#report(item, errors.length > 0 ? errors : last, name);
+    } else {
+      this.#followOn.succeeded();
+    }
+    this.state = failed ? (await admitProof(runner, state, item)).state : run.state;
+
+    const nested = item.body.some(({ isTerminator }) => isTerminator)
+      ? allProofs.filter((proof) => proof.index === item.index && proof !== item)
+      : [];
+    for (const proof of [item, ...nested]) {
+      if (proof.terminator?.keyword === 'Abort' && !failed) continue;
+      const status = failed ? 'failed' : isFinished(proof) ? 'proved' : 'admitted';
+      this.proofs.push({ name: proof === item ? (name ?? '') : titleOf(proof), line: proof.statement.line, status });
+    }
+  }
+
+  /** Both provers accept a file that ends with something left open, and the compiler does not. */
+  async finish(items: readonly Item[]): Promise<void> {
+    const { runner, state } = this;
+    const last = items.at(-1)?.sentences.at(-1);
+    if (!last || last.lacks) return;
+    const complain = (message: string, sentence = last): void =>
+      void this.#diagnostics.push(errorIn({ sentence, message }));
+    if (await runner.goals(state)) return complain('A proof is still open at the end of the file.');
+
+    const obligations = await unsolvedObligations(runner, state);
+    if (obligations.length > 0)
+      complain(
+        `Unsolved obligations at the end of the file: ${obligations.join(', ')}. Each can be proved by that name.`,
+      );
+    const probe = await runner.run(state, 'End rocq_quarry_probe.');
+    if (/nothing to end/.test(probe.failure?.message ?? '')) return;
+    const open = blockInTheWay(probe.failure?.message ?? '') ?? '';
+    if (this.#followOn.leftOpen(open)) return void this.#suppressed++;
+    const opener = items.findLast(
+      ({ statement }) =>
+        /^(?:Section|Module)$/.test(statement.keyword) && statement.code.split(/[ .(:<]/).includes(open),
+    );
+    complain(`The section or module ${open} needs to be closed with \`End ${open}.\``, opener?.statement);
+  }
+
+  result(): Result {
+    const diagnostics = this.#diagnostics.toSorted(
+      (a, b) => Number(isError(b)) - Number(isError(a)) || a.line - b.line,
+    );
+    const errors = diagnostics.filter(isError).length;
+    const admitted = this.proofs.filter(({ status }) => status === 'admitted').length;
+    const summary = [
+      errors > 0 ? counted(errors, 'error') : 'No error',
+      ...(this.#suppressed > 0 ? [`${this.#suppressed} more that only follow from them`] : []),
+      ...(admitted > 0 ? [`${counted(admitted, 'proof')} admitted`] : []),
+    ];
+    return { status: verdict(diagnostics), summary: `${summary.join('; ')}.`, diagnostics };
+  }
+
+  async #report(item: Item, errors: readonly ScriptError[], name?: string): Promise<void> {
+    const own = errors.filter(({ stop }) => !this.#followOn.explains(item, stop));
+    this.#suppressed += errors.length - own.length;
+    this.#diagnostics.push(...(await this.#diagnoser.all(own, name)));
+    if (errors[0]) this.#followOn.failed(item, errors[0].stop);
+  }
+}
+
+function ranOf(sentences: readonly Sentence[], { states }: Run): [Sentence, State][] {
+  return sentences.flatMap((sentence, index): [Sentence, State][] => {
+    const state = states[index];
+    return state?.messages.length ? [[sentence, state]] : [];
+  });
+}

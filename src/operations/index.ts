@@ -1,0 +1,53 @@
+// Serves one request: the operation, started over as often as the session learns something.
+
+import type { Operation, Operations, Outcome, Request } from '../messages/request.js';
+import type { Replayer } from '../engine/replayer.js';
+import { Runner } from '../engine/runner.js';
+import { type FileSession, StartOver } from '../engine/file-session.js';
+import { addLemma } from './add-lemma.js';
+import { check } from './check.js';
+import { close } from './close-admits.js';
+import type { Context, Handler } from './context.js';
+import { cut } from './truncate.js';
+import { insert } from './insert.js';
+import { explore, query } from './query.js';
+import { admits, focus, goals } from './read.js';
+import { search } from './search.js';
+import { tryTactics } from './try.js';
+
+const DEFAULT_TIMEOUT_MS = 10_000;
+
+const HANDLERS: { [K in keyof Operations]: Handler<K> } = {
+  addLemma,
+  admits,
+  check,
+  close,
+  cut,
+  explore,
+  focus,
+  goals,
+  insert,
+  query,
+  search,
+  try: tryTactics,
+};
+
+function dispatch<K extends keyof Operations>(context: Context, operation: Operation<K>): Promise<Outcome> {
+  return HANDLERS[operation.kind](context, operation);
+}
+
+export async function perform(session: FileSession, replayer: Replayer, request: Request): Promise<Outcome> {
+  const runner = new Runner(session, replayer, request.callerTimeoutMs ?? DEFAULT_TIMEOUT_MS);
+  try {
+    for (;;) {
+      try {
+        return await dispatch({ runner, document: session.parse(request.bytes), request }, request.operation);
+      } catch (error) {
+        if (!(error instanceof StartOver)) throw error;
+      }
+    }
+  } finally {
+    runner.close();
+    session.leave();
+  }
+}

@@ -1,0 +1,187 @@
+// Puts the caller's tactics into a proof.
+
+import { Fault } from '../messages/fault.js';
+import type { Insertion, Operation, Outcome } from '../messages/request.js';
+import { counted, type Diagnostic, type Result } from '../messages/result.js';
+import { type Document, type Proof } from '../syntax/document.js';
+import { indentationAt, insertAfter, removal, terminate } from '../syntax/layout.js';
+import { readScript, type Script } from '../syntax/script.js';
+import type { Splice } from '../syntax/source.js';
+import { openGoals } from '../script/analysis.js';
+import { append } from '../script/appending.js';
+import type { SnippetOptions, Refusal } from '../script/snippet.js';
+import { settleTerminator, type Ending } from '../script/terminator.js';
+import { Filling, unaddressable } from '../script/filling.js';
+import { startOverIfHarmed } from '../engine/reach.js';
+import { describeProof, Diagnoser, publicGoal } from './report.js';
+import type { Admit } from '../script/admits.js';
+import { counterpart, examine, admitsAt, listAdmits, locate, type ExaminedProof } from '../script/target.js';
+import type { Context, Handler } from './context.js';
+
+type Entry = Insertion & { script: Script };
+
+interface Failed extends Refusal {
+  line: number;
+}
+
+export const insert: Handler<'insert'> = async (context, operation) => {
+  const { runner, request } = context;
+  const entries = operation.steps.map((step) => ({ ...step, script: readScript(step.tactic, runner.session.joins) }));
+  const header = entries.find(({ script }) => script.header)?.script.header;
+  const terminator = entries.find(({ script }) => script.terminator)?.script.terminator;
+  const { document, proof } = await locate(runner, context.document, operation.place);
+
+  const emptied = operation.body ? document.edit(emptying(proof)) : document;
+  const prepared = header ? emptied.edit(heading(counterpart(emptied, proof), header)) : emptied;
+  const examined = await examine(runner, prepared, counterpart(prepared, proof));
+  if (!examined.start) return { result: { ...(await describeProof(runner, examined)), written: false } };
+
+  const upset = prepared !== emptied && (await headerObjection(context, examined, emptied));
+  if (upset) return { result: upset };
+
+  const closed: string[] = [];
+  const { splices, failed, filled } = await place(context, examined, entries, operation, (solver) =>
+    closed.push(solver),
+  );
+  for (const { stop } of failed) startOverIfHarmed(runner, examined.reached, stop);
+  const diagnoser = new Diagnoser(runner);
+  const diagnostics: Diagnostic[] = [];
+  for (const failure of failed) diagnostics.push(await diagnoser.describe(failure, examined.name, failure.line));
+
+  const [first] = failed;
+  if (first && splices.length === 0) {
+    const goals = (await runner.focused(first.before.state)).map(publicGoal);
+    const unchanged = await describeProof(
+      runner,
+      prepared === document ? examined : await examine(runner, document, proof),
+    );
+    const summary = `Rocq rejected the tactic, and nothing was written. ${unchanged.summary}`;
+    return {
+      result: { ...unchanged, status: 'rejected', summary, written: false, goals, diagnostics, prefix: first.prefix },
+    };
+  }
+
+  const outcome = await finished(
+    context,
+    await settleTerminator(runner, proof, prepared.edit(splices), terminator, request.terminators),
+  );
+  const { result } = outcome;
+  if (filled > 0)
+    result.summary = `Filled ${counted(filled, 'site')}${failed.length > 0 ? `; ${failed.length} failed and stayed as they were` : ''}. ${result.summary}`;
+  if (closed.length > 0)
+    result.summary += ` close_with closed ${counted(closed.length, 'goal')}, by: ${[...new Set(closed)].join(' ')}`;
+  result.diagnostics = [...diagnostics, ...(result.diagnostics ?? [])];
+  return outcome;
+};
+
+/** A new header must not break the script that is already there, as losing a `with` would. */
+async function headerObjection(
+  { runner }: Context,
+  examined: ExaminedProof,
+  before: Document,
+): Promise<Result | undefined> {
+  if (examined.errors.length === 0) return undefined;
+  const earlier = await examine(runner, before, counterpart(before, examined.proof));
+  if (examined.errors.length <= earlier.errors.length) return undefined;
+  const { diagnostics } = await describeProof(runner, examined);
+  const summary = 'Under that `Proof` sentence the script no longer runs, and nothing was written.';
+  return { ...(await describeProof(runner, earlier)), status: 'rejected', summary, diagnostics };
+}
+
+/** The outcome of any edit to a script. Cases that were broken before do not make it a rejection. */
+export async function finished(
+  { runner, document }: Context,
+  { examined, refusal, reopened, notices }: Ending,
+): Promise<Outcome> {
+  const result = await describeProof(runner, examined);
+  if (refusal) {
+    result.summary = `${examined.name} has no goal left, but Rocq refuses \`${refusal.stop.sentence.code}\`, so it ends in \`Admitted.\``;
+    result.diagnostics = [
+      await new Diagnoser(runner).describe(refusal, examined.name, examined.proof.terminator?.line),
+    ];
+  }
+  result.status = refusal || !examined.start ? 'rejected' : 'ok';
+  result.notices = [...(result.notices ?? []), ...notices];
+  runner.session.expect(examined.document);
+  const { bytes } = examined.document.source;
+  return { result, bytes: bytes === document.source.bytes ? undefined : bytes, reopened };
+}
+
+/** Takes the script out of a proof, which is left admitted. */
+export function emptying(proof: Proof, kept = 0): Splice[] {
+  const [first, last] = [proof.body[kept], proof.body.at(-1)];
+  const script = first && last ? [removal(proof.statement.source, { start: first.start, end: last.end })] : [];
+  return proof.terminator?.keyword === 'Proof' ? [...script, terminate(proof, 'Admitted.')] : script;
+}
+
+/** A bare `Proof.` is the caller's habit, not a request to drop the `using` or `with` of the header that is there. */
+function heading(proof: Proof, header: string): Splice[] {
+  const { source, start, end } = proof.statement;
+  if (proof.header)
+    return /^Proof\s*\.$/.test(header) ? [] : [{ start: proof.header.start, end: proof.header.end, text: header }];
+  const margin = indentationAt(source, start);
+  return [insertAfter(source, end, `\n${margin}${header}`, margin)];
+}
+
+async function place(
+  { runner }: Context,
+  examined: ExaminedProof,
+  entries: readonly Entry[],
+  { body, seal, closeWith = [] }: Operation<'insert'>,
+  onClosed: SnippetOptions['onClosed'],
+): Promise<{ splices: Splice[]; failed: Failed[]; filled: number }> {
+  const solvers = closeWith.map((tactic) => readScript(tactic, runner.session.joins).text.trim());
+  const options = (byDefault: boolean): SnippetOptions => ({
+    seal: seal ?? (byDefault || solvers.length > 0),
+    closeWith: solvers,
+    onClosed,
+  });
+  const jobs = body
+    ? []
+    : entries.flatMap((entry) => targets(examined, entry).map((admit) => ({ admit, text: entry.script.text })));
+
+  if (jobs.length === 0) {
+    const text = entries[0]?.script.text ?? '';
+    const outcome = text ? await append(runner, examined, text, options(false), body) : undefined;
+    const line = (examined.proof.terminator ?? examined.proof.body.at(-1) ?? examined.proof.statement).line;
+    if (outcome && 'stop' in outcome) return { splices: [], failed: [{ ...outcome, line }], filled: 0 };
+    return { splices: outcome ? [outcome] : [], failed: [], filled: 0 };
+  }
+
+  const filling = new Filling(
+    runner,
+    examined,
+    jobs.map(({ admit }) => admit),
+  );
+  const filled = new Set<Admit>();
+  const failed: Failed[] = [];
+  for (const { admit, text } of jobs.sort((a, b) => a.admit.index - b.admit.index)) {
+    if (filled.has(admit)) continue;
+    const refusal = await filling.fill(admit, text, options(true));
+    if (refusal) failed.push({ ...refusal, line: admit.site.line });
+    else filled.add(admit);
+  }
+  return { splices: filling.splices(), failed, filled: filled.size };
+}
+
+/** The admits that an entry is meant for; none means the end of the script. */
+function targets(examined: ExaminedProof, { hash, line, script }: Entry): Admit[] {
+  const { admits, name } = examined;
+  let chosen =
+    hash === undefined ? admits.filter(({ site }) => site.line === line && site.span) : admitsAt(examined, hash, line);
+  if (hash === undefined && !script.text) return [];
+  if (chosen.length === 0) {
+    if (openGoals(examined.goals).length > 0 || /^\s*(?:\}|Unshelve)/.test(script.text)) return [];
+    if (examined.closed)
+      throw new Fault(
+        'no_target',
+        `${name} is already closed. To prove it anew, pass \`body: true\` or call reset_proof.`,
+      );
+    if (admits.length > 1)
+      throw new Fault('no_target', `No goal is open where ${name} stops. Give \`admit_hash\`. ${listAdmits(admits)}`);
+    chosen = admits;
+  }
+  const addressable = chosen.filter(({ site }) => site.layOut);
+  if (chosen[0] && addressable.length === 0) throw unaddressable(chosen[0]);
+  return addressable;
+}

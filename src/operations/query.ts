@@ -1,0 +1,127 @@
+// Asks Rocq about terms, and runs whatever stays inside the prover from a state that the caller holds.
+
+import { Fault } from '../messages/fault.js';
+import type { Outcome } from '../messages/request.js';
+import { counted, type Result } from '../messages/result.js';
+import type { Proof } from '../syntax/document.js';
+import { qualifiedNames } from '../syntax/names.js';
+import { fragment, readCommands } from '../syntax/script.js';
+import { identifiers, lastPart, type Sentence } from '../syntax/sentence.js';
+import { openGoals } from '../script/analysis.js';
+import { checkedBy, Diagnoser, noticesOf, publicGoal } from './report.js';
+import { outputOf, type Runner, type SentenceFailure } from '../engine/runner.js';
+import { refocus } from '../script/slots.js';
+import type { State } from '../engine/state-tree.js';
+import { type Cursor, cursorAt } from '../script/target.js';
+import { focusAfter } from '../syntax/focus.js';
+import type { Handler } from './context.js';
+
+export const query: Handler<'query'> = async ({ runner, document }, { place, commands, argument, imports }) => {
+  // A skipped proof would show as an axiom.
+  const mentioned = new Set(identifiers(argument));
+  const looksInside = commands.includes('About') || commands.includes('Print');
+  const needed = (proof: Proof): boolean => qualifiedNames(proof).some((name) => mentioned.has(lastPart(name)));
+  const cursor = await cursorAt(runner, document, place, { needed: looksInside ? needed : undefined });
+  const { state, failure } = await withImports(runner, cursor.state, imports);
+  if (failure) return rejection(runner, cursor, state, failure);
+
+  const outputs: string[] = [];
+  for (const command of commands) {
+    const sentence = await oneSentence(runner, state, `${command} ${fragment(argument)}.`, 'term');
+    const answer = await runner.query(state, sentence.code);
+    if (!Array.isArray(answer)) return rejection(runner, cursor, state, { ...answer, sentence });
+    const missing = answer.find((text) => /^\S+ not a defined object/.test(text));
+    if (missing) return rejection(runner, cursor, state, { message: missing, timedOut: false, sentence });
+    outputs.push(...answer);
+  }
+  return { result: { ...answeredAt(cursor), output: outputs.join('\n') } };
+};
+
+export const explore: Handler<'explore'> = async ({ runner, document }, { position, history, tactic }) => {
+  const scripts = [...history, tactic ?? ''].map((text) => readCommands(text, runner.session.joins));
+  const printsTerms = scripts.flat().some(({ head }) => /^(?:Print|About|Extraction|Recursive)$/.test(head.keyword));
+  const cursor = await cursorAt(runner, document, { position }, { needed: printsTerms ? () => true : undefined });
+  const sentences = scripts.pop() ?? [];
+  const past = await runner.run(cursor.state, scripts.flat());
+  if (past.failure)
+    throw new Fault(
+      'unknown_state',
+      `That state no longer exists: "${past.failure.sentence.code}" now fails. Call snap_state again.`,
+    );
+  const run = await runner.attempt(past.state, sentences);
+  if (run.failure) return rejection(runner, cursor, run.state, run.failure);
+
+  const goals = await runner.goals(run.state);
+  const ran = [...scripts.flat(), ...sentences];
+  let finished = !goals && /^(?:Qed|Defined|Save)$/.test(ran.at(-1)?.keyword ?? '');
+  let summary = goals
+    ? `${counted(goals.focused.length, 'goal')} in focus, ${goals.background.flat().length} waiting.`
+    : 'No proof is open.';
+  if (goals && [...openGoals(goals), ...goals.shelved, ...goals.givenUp].length === 0) {
+    const { state } = await refocus(runner, {
+      ...cursor,
+      state: run.state,
+      focus: ran.reduce(focusAfter, cursor.focus),
+    });
+    const { failure } = await runner.run(state, 'Qed.');
+    finished = !failure;
+    summary = failure
+      ? `No goal is left, but Rocq refuses \`Qed.\`: ${failure.message}`
+      : 'No goal is left, and Rocq accepts `Qed.`';
+  }
+  const output = run.states.flatMap(({ messages }) => outputOf(messages)).join('\n') || undefined;
+  return {
+    result: {
+      ...answeredAt(cursor),
+      summary,
+      name: cursor.examined?.name,
+      goals: goals?.focused.map(publicGoal) ?? [],
+      proof_finished: finished,
+      output,
+    },
+  };
+};
+
+/** The sentence that the caller's text is part of. It must not have ended that sentence and begun another. */
+export async function oneSentence(runner: Runner, state: State, text: string, argument: string): Promise<Sentence> {
+  const [first, second] = runner.split(text);
+  if (first && !first.lacks) readCommands(first.text);
+  // Only Rocq can tell whether the period belongs to a notation; if it does, the operation starts over.
+  if (first && second) await runner.attempt(state, [first]);
+  if (!first || first.lacks || second) {
+    throw new Fault(
+      'invalid_argument',
+      `\`${argument}\` must be part of exactly one sentence: no period that ends one, and no open comment or string.`,
+    );
+  }
+  return first;
+}
+
+export function withImports(
+  runner: Runner,
+  state: State,
+  libraries: readonly string[],
+): Promise<{ state: State; failure?: SentenceFailure }> {
+  return runner.run(state, libraries.map((library) => `Require Import ${library}.`).join(' '));
+}
+
+export function answeredAt({ examined, reached }: Cursor): Result {
+  return {
+    status: 'ok',
+    summary: examined ? `In ${examined.name}.` : 'At the top level.',
+    checked: checkedBy(reached),
+    notices: noticesOf(reached),
+  };
+}
+
+export async function rejection(runner: Runner, cursor: Cursor, state: State, stop: SentenceFailure): Promise<Outcome> {
+  const line = cursor.examined?.proof.sentences.at(-1)?.line;
+  const diagnostic = await new Diagnoser(runner).describe(
+    { stop, before: { ...cursor, state } },
+    cursor.examined?.name,
+    line,
+  );
+  return {
+    result: { ...answeredAt(cursor), status: 'rejected', summary: 'Rocq rejected that.', diagnostics: [diagnostic] },
+  };
+}

@@ -1,0 +1,119 @@
+// Searches for lemmas by name or by shape, and ranks what it finds.
+
+import { basename } from 'node:path';
+import { counted, type SearchHit } from '../messages/result.js';
+import type { Document } from '../syntax/document.js';
+import { requireSentence } from '../syntax/imports.js';
+import { qualifiedNames } from '../syntax/names.js';
+import { fragment } from '../syntax/script.js';
+import { lastPart } from '../syntax/sentence.js';
+import { hypotheses } from '../automation/hints.js';
+import type { Runner, SentenceFailure } from '../engine/runner.js';
+import type { State } from '../engine/state-tree.js';
+import { cursorAt } from '../script/target.js';
+import type { Handler } from './context.js';
+import { answeredAt, oneSentence, rejection, withImports } from './query.js';
+
+const WORDS = /^[\p{L}\p{N}_'. ]+$/u;
+const SCOPED = / (?:inside|outside|in) [\p{L}\p{N}_'. ]+$/u;
+
+export const search: Handler<'search'> = async (
+  { runner, document },
+  { place, pattern, imports, from, projectModules },
+) => {
+  const cursor = await cursorAt(runner, document, place);
+  const base = await withImports(runner, cursor.state, imports);
+  if (base.failure) return rejection(runner, cursor, base.state, base.failure);
+  const text = fragment(pattern).replace(/^Search\s+/, '');
+
+  const hits = new Map<string, SearchHit>();
+  const inProject = new Set<string>();
+  const inLibraries = new Set<string>();
+  const failures: SentenceFailure[] = [];
+  for (const library of [undefined, ...from]) {
+    const { state, failure } = await withImports(runner, base.state, library ? [library] : []);
+    if (failure) return rejection(runner, cursor, base.state, failure);
+    const found = await find(runner, state, text);
+    if (found.failure) failures.push(found.failure);
+    for (const hit of found.hits)
+      if (!hits.has(hit.name)) hits.set(hit.name, library ? { ...hit, require: requireSentence(library) } : hit);
+    for (const name of await namesInside(runner, state, found.readings, projectModules)) inProject.add(name);
+    for (const name of await namesInside(runner, state, found.readings, library ? [library] : []))
+      inLibraries.add(name);
+  }
+  // A pattern may make sense only with one of the libraries.
+  if (failures[0] && failures.length > from.length) return rejection(runner, cursor, base.state, failures[0]);
+
+  const origins = [new Set(await hypotheses(runner, base.state)), spellings(document), inProject, inLibraries, hits];
+  const origin = ({ name }: SearchHit): number => origins.findIndex((names) => names.has(name));
+  const named = ({ name }: SearchHit): number => (lastPart(name) === lastPart(text) ? 0 : name.includes(text) ? 1 : 2);
+  // Of two lemmas that match, the one that says less beyond the pattern is the likelier.
+  const results = [...hits.values()].sort(
+    (a, b) =>
+      origin(a) - origin(b) || named(a) - named(b) || a.type.length - b.type.length || a.name.localeCompare(b.name),
+  );
+  return { result: { ...answeredAt(cursor), summary: `${counted(results.length, 'result')}.`, results } };
+};
+
+/** Every way in which Rocq may print the names that the file declares. */
+function spellings({ items, source }: Document): Set<string> {
+  const paths = items.flatMap(qualifiedNames).map((name) => [basename(source.file, '.v'), ...name.split('.')]);
+  return new Set(paths.flatMap((parts) => parts.map((_, index) => parts.slice(index).join('.'))));
+}
+
+/** The results that come from those modules. */
+async function namesInside(
+  runner: Runner,
+  state: State,
+  readings: readonly string[],
+  modules: readonly string[],
+): Promise<string[]> {
+  if (modules.length === 0) return [];
+  const inside = modules.join(' ');
+  const names: string[] = [];
+  for (const reading of readings.filter((each) => !SCOPED.test(each))) {
+    const answer = await runner.query(state, `Search ${reading} inside ${inside}.`);
+    if (Array.isArray(answer)) names.push(...answer.flatMap(readHit).map(({ name }) => name));
+  }
+  return names;
+}
+
+/** Tries the readings of a pattern, group by group, until one finds something. */
+async function find(
+  runner: Runner,
+  state: State,
+  text: string,
+): Promise<{ hits: SearchHit[]; readings: string[]; failure?: SentenceFailure }> {
+  const quoted = text
+    .split(/ +/)
+    .map((word) => `"${word}"`)
+    .join(' ');
+  let groups = [[`(${text})`], [text]];
+  if (WORDS.test(text)) groups = text.includes(' ') ? [[`(${text})`], [text], [quoted]] : [[quoted, text]];
+  if (text.includes('"') || SCOPED.test(text)) groups = [[text], [`(${text})`]];
+  if (/^[^\s\p{L}\p{N}_"()]+$/u.test(text)) groups = [[quoted]];
+
+  let failure: SentenceFailure | undefined;
+  let understood = false;
+  for (const group of groups) {
+    const found: { hits: SearchHit[]; readings: string[] } = { hits: [], readings: [] };
+    for (const reading of group) {
+      const sentence = await oneSentence(runner, state, `Search ${reading}.`, 'pattern');
+      const answer = await runner.query(state, sentence.code);
+      if (!Array.isArray(answer)) {
+        failure ??= { ...answer, sentence };
+        continue;
+      }
+      understood = true;
+      found.hits = found.hits.concat(answer.flatMap(readHit));
+      found.readings.push(reading);
+    }
+    if (found.hits.length > 0) return found;
+  }
+  return { hits: [], readings: [], failure: understood ? undefined : failure };
+}
+
+function readHit(message: string): SearchHit[] {
+  const [, name, type] = /^([^\s:]+):\s+([^]*)$/.exec(message) ?? [];
+  return name && type ? [{ name, type: type.replace(/\s+/g, ' ').replace(/ \(use "About" .*\)$/, '') }] : [];
+}

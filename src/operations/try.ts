@@ -1,0 +1,132 @@
+// Runs candidate tactics at a place and says what each does.
+
+import { Fault } from '../messages/fault.js';
+import type { Place } from '../messages/request.js';
+import { type Attempt, type Diagnostic, type Goal } from '../messages/result.js';
+import type { Document } from '../syntax/document.js';
+import { readScript } from '../syntax/script.js';
+import { openGoals, type ScriptError, stoppingPoint } from '../script/analysis.js';
+import { entrances } from '../script/appending.js';
+import { Filling } from '../script/filling.js';
+import { startOverIfHarmed } from '../engine/reach.js';
+import { checkedBy, describeProof, Diagnoser, noticesOf, publicGoal } from './report.js';
+import { NO_GOALS, outputOf, type Runner } from '../engine/runner.js';
+import type { Point } from '../script/slots.js';
+import { without } from '../script/admits.js';
+import { admitsAt, listAdmits, cursorAt, type ExaminedProof, examineAt } from '../script/target.js';
+import { focusAfter } from '../syntax/focus.js';
+import type { Handler } from './context.js';
+
+export const tryTactics: Handler<'try'> = async ({ runner, document }, { place, tactics }) => {
+  const scripts = tactics.map((tactic) => ({ tactic, text: readScript(tactic, runner.session.joins).text }));
+  const { examined, sites } = await sitesAt(runner, document, place);
+  if (!examined.start) return { result: await describeProof(runner, examined) };
+
+  const diagnoser = new Diagnoser(runner);
+  const attempts: Attempt[] = [];
+  const diagnostics: Diagnostic[] = [];
+  let goals: Goal[] | undefined;
+  for (const { enter, line } of sites) {
+    const point = await enter();
+    const firstWith = new Map<string, string>();
+    for (const { tactic, text } of scripts) {
+      const attempt = await tryOne(runner, point, text);
+      const label = { tactic, line: sites.length > 1 ? line : undefined };
+      if ('stop' in attempt) {
+        startOverIfHarmed(runner, examined.reached, attempt.stop);
+        const diagnostic = await diagnoser.describe(attempt, examined.name, line);
+        attempts.push({ ...label, outcome: 'fails', error: diagnostic.message, hint: diagnostic.hint });
+        if (scripts.length === 1) diagnostics.push(diagnostic);
+        continue;
+      }
+      goals ??= attempt.goals;
+      const key = JSON.stringify(attempt.goals);
+      const same = attempt.outcome === 'changes' ? firstWith.get(key) : undefined;
+      if (!same) firstWith.set(key, tactic);
+      attempts.push({
+        ...label,
+        ...attempt,
+        goals: same || attempt.outcome === 'no_progress' ? undefined : attempt.goals,
+        same_as: same,
+      });
+    }
+  }
+
+  const count = (outcome: Attempt['outcome']): number =>
+    attempts.filter((attempt) => attempt.outcome === outcome).length;
+  return {
+    result: {
+      status: goals ? 'ok' : 'rejected',
+      summary: `Nothing was written. Closing the goal: ${count('closes')}; changing it: ${count('changes')}; doing nothing: ${count('no_progress')}; failing: ${count('fails')}.`,
+      name: examined.name,
+      goals: goals ?? (sites[0] ? (await runner.focused((await sites[0].enter()).state)).map(publicGoal) : []),
+      attempts,
+      diagnostics,
+      checked: checkedBy(examined.reached),
+      notices: noticesOf(examined.reached),
+    },
+  };
+};
+
+interface TrialSite {
+  enter: () => Promise<Point>;
+  line: number;
+}
+
+/** The same places that `insert_tactic` would choose. */
+async function sitesAt(
+  runner: Runner,
+  document: Document,
+  place: Place,
+): Promise<{ examined: ExaminedProof; sites: TrialSite[] }> {
+  if (place.hash === undefined && (place.line ?? place.position)) {
+    const cursor = await cursorAt(runner, document, place);
+    const line = place.line ?? (place.position?.line ?? 0) + 1;
+    if (cursor.examined) return { examined: cursor.examined, sites: [{ enter: () => Promise.resolve(cursor), line }] };
+  }
+  const examined = await examineAt(runner, document, place);
+  const { errors, admits, proof } = examined;
+  if (place.hash === undefined && (errors.length > 0 || admits.length === 0 || openGoals(examined.goals).length > 0)) {
+    const line = (errors[0]?.stop.sentence ?? proof.terminator ?? proof.statement).line;
+    return { examined, sites: [{ enter: () => Promise.resolve(stoppingPoint(examined)), line }] };
+  }
+  if (place.hash === undefined && admits.length > 1)
+    throw new Fault(
+      'no_target',
+      `No goal is open where ${examined.name} stops. Give \`admit_hash\`. ${listAdmits(admits)}`,
+    );
+  const chosen = place.hash === undefined ? admits : admitsAt(examined, place.hash, place.line);
+  const filling = new Filling(runner, examined, chosen);
+  return { examined, sites: chosen.map((admit) => ({ enter: () => filling.pointAt(admit), line: admit.site.line })) };
+}
+
+async function tryOne(
+  runner: Runner,
+  point: Point,
+  script: string,
+): Promise<(Omit<Attempt, 'tactic'> & { goals: Goal[] }) | ScriptError> {
+  const [preferred, plain] = await entrances(runner, point, script);
+  const sentences = runner.split(script);
+  let start = plain ?? preferred;
+  let before = (await runner.goals(start.state)) ?? NO_GOALS;
+  let run = await runner.attempt(start.state, sentences);
+  if (plain && /single focused goal/.test(run.failure?.message ?? '')) {
+    start = preferred;
+    before = (await runner.goals(start.state)) ?? NO_GOALS;
+    run = await runner.attempt(start.state, sentences);
+  }
+  if (run.failure) {
+    const focus = sentences.slice(0, run.states.length).reduce(focusAfter, start.focus);
+    return { stop: run.failure, before: { ...start, focus, state: run.state } };
+  }
+
+  const after = (await runner.goals(run.state)) ?? NO_GOALS;
+  const [earlier, later] = [openGoals(before), openGoals(after)];
+  const created = without([...later, ...after.shelved], [...earlier, ...before.shelved]);
+  const setAside = after.givenUp.length > before.givenUp.length || after.shelved.length > before.shelved.length;
+  const unchanged = JSON.stringify(earlier.map(publicGoal)) === JSON.stringify(later.map(publicGoal));
+  const closes = later.length < earlier.length && created.length === 0 && !setAside;
+  const shown = later.filter((goal) => after.focused.includes(goal) || created.includes(goal));
+  const output = run.states.flatMap(({ messages }) => outputOf(messages)).join('\n') || undefined;
+  return { outcome: closes ? 'closes' : unchanged ? 'no_progress' : 'changes', goals: shown.map(publicGoal), output };
+}

@@ -1,0 +1,78 @@
+// Answers for every child process and scratch folder of the server, however the server ends.
+
+import { type ChildProcessByStdio, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdtempSync, realpathSync } from 'node:fs';
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { Writable } from 'node:stream';
+import { fileURLToPath } from 'node:url';
+import { type ChildListener, signalGroup } from './child.js';
+
+export class ChildRegistry implements ChildListener {
+  readonly #pids = new Set<number>();
+  readonly #excessive = new Set<number>();
+  #reaper?: { process: ChildProcessByStdio<Writable, null, null>; scratch: string; exit: Promise<unknown> };
+
+  get pids(): ReadonlySet<number> {
+    return this.#pids;
+  }
+
+  /** A folder that is removed when the server ends. */
+  get scratch(): string {
+    return this.#started().scratch;
+  }
+
+  spawned(pid: number): void {
+    this.#pids.add(pid);
+    this.#started().process.stdin.write(`+${pid}\n`);
+  }
+
+  exited(pid: number): void {
+    if (this.#pids.delete(pid)) this.#started().process.stdin.write(`-${pid}\n`);
+  }
+
+  /** Kills a child for the memory that it holds; `excessive` if that alone is over the budget. */
+  evict(pid: number, excessive: boolean): void {
+    if (excessive) this.#excessive.add(pid);
+    if (this.#pids.has(pid)) signalGroup(pid, 'SIGKILL');
+  }
+
+  /** Answers once. */
+  wasExcessive(pid: number): boolean {
+    return this.#excessive.delete(pid);
+  }
+
+  async withFolder<T>(use: (folder: string) => Promise<T>): Promise<T> {
+    const folder = await mkdtemp(join(this.scratch, 'job-'));
+    try {
+      return await use(folder);
+    } finally {
+      await rm(folder, { recursive: true, force: true });
+    }
+  }
+
+  async close(): Promise<void> {
+    for (const pid of this.#pids) signalGroup(pid, 'SIGKILL');
+    if (!this.#reaper) return;
+    this.#reaper.process.stdin.end();
+    await this.#reaper.exit;
+    await rm(this.#reaper.scratch, { recursive: true, force: true });
+  }
+
+  #started(): { process: ChildProcessByStdio<Writable, null, null>; scratch: string } {
+    if (!this.#reaper) {
+      const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'rocq-quarry-')));
+      const program = fileURLToPath(new URL('../process/reaper.js', import.meta.url));
+      const reaper = spawn(process.execPath, [program, scratch], {
+        stdio: ['pipe', 'ignore', 'ignore'],
+        detached: true,
+      });
+      // Without its reaper the server still cleans up after any orderly end.
+      reaper.stdin.on('error', () => reaper.stdin.destroy());
+      this.#reaper = { process: reaper, scratch, exit: once(reaper, 'exit') };
+    }
+    return this.#reaper;
+  }
+}

@@ -1,0 +1,86 @@
+// A script as steps, some of which are sites: places where goals are left unproved.
+
+import { createHash } from 'node:crypto';
+import type { OpenGoal } from '../prover/prover.js';
+import { admitForm } from '../syntax/admit-forms.js';
+import { marginAt } from '../syntax/layout.js';
+import type { Sentence } from '../syntax/sentence.js';
+import type { Span } from '../syntax/source.js';
+import type { Run, Runner, SentenceFailure } from '../engine/runner.js';
+import { type SlotLine, type Point, slotsFor } from './slots.js';
+
+export interface AdmitSite {
+  goals: OpenGoal[];
+  line: number;
+  /** The text that a filling replaces. Without one, it is added after the step before. */
+  span?: Span;
+  /** A sentence that must run before the goals are in focus. */
+  lead?: string;
+  /** The filling follows the lead on its line. */
+  inline?: boolean;
+  /** Rewrites the site with a slot for at least the wanted goals. Missing where no rewriting is known. */
+  layOut?: (wanted: readonly OpenGoal[]) => Promise<SlotLine[]>;
+  broken?: SentenceFailure;
+}
+
+export interface Step {
+  sentences: Sentence[];
+  before: Point;
+  site?: AdmitSite;
+  /** For a broken case: the admits that run in its place. */
+  standIn?: SlotLine[];
+}
+
+/** One unproved goal. */
+export interface Admit {
+  step: Step;
+  site: AdmitSite;
+  goal: OpenGoal;
+  hash: string;
+  index: number;
+}
+
+/** Stands for the goal of broken text that has none left to work on. */
+export const NO_GOAL: OpenGoal = { id: -1, hyps: [], conclusion: '(no goal)' };
+
+export function hashOf({ conclusion }: OpenGoal): string {
+  return createHash('sha256').update(conclusion.replace(/\s+/g, '')).digest('hex').slice(0, 8);
+}
+
+export function admitsOf(steps: readonly Step[]): Admit[] {
+  return steps
+    .flatMap((step) => {
+      const { site } = step;
+      return site?.goals.map((goal) => ({ step, site, goal, hash: hashOf(goal) })) ?? [];
+    })
+    .map((admit, index) => ({ ...admit, index: index + 1 }));
+}
+
+/** Runs one sentence and finds the goals that it gives up. Goals are read in the order in which coqidetop has them. */
+export async function observe(
+  runner: Runner,
+  before: Point,
+  sentence: Sentence,
+): Promise<{ run: Run; site?: AdmitSite }> {
+  const form = admitForm(sentence);
+  const led = form && (await runner.run(before.state, form.lead ?? ''));
+  if (form && led && !led.failure) {
+    const exposed = await runner.focused(led.state);
+    const run = await runner.run(before.state, [sentence]);
+    if (run.failure) return { run };
+    const remaining = exposed.length === 1 || form.justifies ? exposed.slice(1) : await runner.focused(run.state);
+    const goals = without(exposed, remaining);
+    const point = { ...before, state: led.state, margin: marginAt(sentence.source, sentence.start) };
+    const layOut = (): Promise<SlotLine[]> => slotsFor(runner, point, goals, form.justifies);
+    if (goals.length > 0) return { run, site: { goals, line: sentence.line, ...form, inline: form.justifies, layOut } };
+  }
+  const earlier = (await runner.goals(before.state))?.givenUp ?? [];
+  const run = await runner.run(before.state, [sentence]);
+  const goals = without((await runner.goals(run.state))?.givenUp ?? [], earlier);
+  return { run, site: goals.length > 0 ? { goals, line: sentence.line } : undefined };
+}
+
+export function without(goals: readonly OpenGoal[], others: readonly OpenGoal[]): OpenGoal[] {
+  const ids = new Set(others.map(({ id }) => id));
+  return goals.filter(({ id }) => !ids.has(id));
+}

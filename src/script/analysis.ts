@@ -1,0 +1,170 @@
+// Runs a proof to its end, past any errors, and finds every goal that it leaves unproved.
+
+import type { Goals, OpenGoal } from '../prover/prover.js';
+import { mentionsAdmit } from '../syntax/admit-forms.js';
+import { endOf, isFinished, opening, type Proof } from '../syntax/document.js';
+import { focusAfter, innerMargin } from '../syntax/focus.js';
+import { indentationAt, marginAt } from '../syntax/layout.js';
+import type { Sentence } from '../syntax/sentence.js';
+import { recover } from './recovery.js';
+import { NO_GOALS, type Runner, type SentenceFailure } from '../engine/runner.js';
+import { type SlotLine, type Point, seal, slotsFor } from './slots.js';
+import { type Admit, admitsOf, observe, type AdmitSite, type Step } from './admits.js';
+import type { State } from '../engine/state-tree.js';
+
+export interface ScriptError {
+  stop: SentenceFailure;
+  before: Point;
+}
+
+export interface Analysis {
+  proof: Proof;
+  /** After the statement and the `Proof` sentence; undefined if those fail. */
+  start?: State;
+  /** The last has no sentences: it is where the script ends. */
+  steps: Step[];
+  end: Point;
+  goals: Goals;
+  admits: Admit[];
+  errors: ScriptError[];
+  /** Each sentence of the file that ran, with the state after it. */
+  ran: [Sentence, State][];
+  /** Rocq accepted the terminator, and this is the state after it. */
+  closed?: State;
+}
+
+export async function analyse(runner: Runner, from: State, proof: Proof): Promise<Analysis> {
+  const quick = await walk(runner, from, proof, mentionsAdmit);
+  const found = quick.steps.slice(0, -1).reduce((sum, { site }) => sum + (site?.goals.length ?? 0), 0);
+  // A tactic can give up a goal without saying so.
+  const analysis =
+    quick.goals.givenUp.length > found ? await walk(runner, from, proof, ({ structure }) => !structure) : quick;
+  await terminate(runner, analysis);
+  analysis.admits = analysis.closed ? [] : admitsOf(analysis.steps);
+  return analysis;
+}
+
+/** The part of a proof that ends by `offset`. */
+export function upTo(proof: Proof, offset: number): Proof {
+  if (endOf(proof) <= offset) return proof;
+  const within = ({ end }: Sentence): boolean => end <= offset;
+  const header = proof.header && within(proof.header) ? proof.header : undefined;
+  return {
+    ...proof,
+    header,
+    body: proof.body.filter(within),
+    sentences: proof.sentences.filter(within),
+    terminator: undefined,
+  };
+}
+
+/** Where the script stops: at its first error, or else at its end. */
+export function stoppingPoint({ errors, end }: Analysis): Point {
+  return errors[0]?.before ?? end;
+}
+
+export function openGoals({ focused, background }: Goals): OpenGoal[] {
+  return [...focused, ...background.flat()];
+}
+
+async function walk(
+  runner: Runner,
+  from: State,
+  proof: Proof,
+  suspect: (sentence: Sentence) => boolean,
+): Promise<Analysis> {
+  const { statement, body } = proof;
+  const { source } = statement;
+  const outerMargin = body[0]
+    ? marginAt(source, body[0].start)
+    : indentationAt(source, statement.start) + source.indent;
+  let point: Point = { state: from, focus: [], margin: outerMargin };
+  const analysis: Analysis = { proof, steps: [], end: point, goals: NO_GOALS, admits: [], errors: [], ran: [] };
+  const advance = (sentence: Sentence, state: State): void => {
+    analysis.ran.push([sentence, state]);
+    const focus = focusAfter(point.focus, sentence);
+    const level = focus.at(-1);
+    point = { state, focus, margin: level ? innerMargin(level) : outerMargin };
+  };
+
+  for (const sentence of opening(proof)) {
+    const { state, failure } = await runner.run(point.state, [sentence]);
+    if (failure) return { ...analysis, end: point, errors: [{ stop: failure, before: point }] };
+    advance(sentence, state);
+  }
+  analysis.start = point.state;
+
+  for (let index = 0, first; (first = body[index]);) {
+    let next = index;
+    for (let sentence; (sentence = body[next]) && !suspect(sentence);) next++;
+    const sentences = body.slice(index, Math.max(next, index + 1));
+    const { run, site } =
+      next === index
+        ? await observe(runner, point, first)
+        : { run: await runner.run(point.state, sentences), site: undefined };
+    for (const [offset, sentence] of sentences.entries()) {
+      const state = run.states[offset];
+      if (!state) break;
+      analysis.steps.push({ sentences: [sentence], before: point, site });
+      advance(sentence, state);
+      index++;
+    }
+    if (!run.failure) continue;
+    analysis.errors.push({ stop: run.failure, before: point });
+    const { step, state } = await recover(runner, point, body, index, run.failure);
+    analysis.steps.push(step);
+    point = { ...point, state };
+    index += step.sentences.length;
+  }
+
+  analysis.end = point;
+  analysis.goals = (await runner.goals(point.state)) ?? NO_GOALS;
+  analysis.steps.push({ sentences: [], before: point, site: finalSite(runner, analysis) });
+  return analysis;
+}
+
+/** The goals still open where the script ends. Shelved ones count only when nothing else could settle them. */
+function finalSite(runner: Runner, { proof, end, goals, steps }: Analysis): AdmitSite | undefined {
+  const line = proof.terminator?.line ?? proof.statement.source.lineOf(endOf(proof));
+  const open = openGoals(goals);
+  if (open.length > 0) {
+    const layOut = async (wanted: readonly OpenGoal[]): Promise<SlotLine[]> =>
+      wanted.every((goal) => goals.focused.includes(goal))
+        ? slotsFor(runner, end, wanted)
+        : (await seal(runner, end, 0)).pieces;
+    return { goals: open, line, layOut };
+  }
+  if (goals.shelved.length === 0 || steps.some(({ site }) => site)) return undefined;
+  const lead = 'Unshelve.';
+  const layOut = async (): Promise<SlotLine[]> => {
+    const { state } = await runner.run(end.state, lead);
+    return slotsFor(runner, { ...end, state }, await runner.focused(state));
+  };
+  return { goals: goals.shelved, line, lead, layOut };
+}
+
+/** Runs the terminator, unless its failure would only repeat an earlier one. */
+async function terminate(runner: Runner, analysis: Analysis): Promise<void> {
+  const { proof, end, errors, steps } = analysis;
+  const { terminator } = proof;
+  const open = steps.at(-1)?.site;
+  if (!terminator || !analysis.start || !isFinished(proof) || (errors.length > 0 && !open)) return;
+  const { state, failure } = isLateTerm(proof)
+    ? {
+        state: end.state,
+        failure: { sentence: terminator, timedOut: false, message: 'A proof term must follow its statement directly.' },
+      }
+    : await runner.run(end.state, [terminator]);
+  if (failure) {
+    errors.push({ stop: failure, before: end });
+    if (open) open.broken = failure;
+  } else if (errors.length === 0) {
+    analysis.ran.push([terminator, state]);
+    analysis.closed = state;
+  }
+}
+
+/** rocq-lsp accepts `Proof term.` after the script has begun; the compiler does not. */
+export function isLateTerm({ terminator, sentences }: Proof): boolean {
+  return terminator?.keyword === 'Proof' && sentences.length > 2;
+}

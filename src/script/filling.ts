@@ -1,0 +1,137 @@
+// Fills the admits of one proof, one after another, keeping only fillings with which the rest still runs.
+
+import { Fault } from '../messages/fault.js';
+import { fitted } from '../syntax/bullets.js';
+import { indentationAt, insertAfter, removal, startsLine } from '../syntax/layout.js';
+import type { Sentence } from '../syntax/sentence.js';
+import type { Span, Splice } from '../syntax/source.js';
+import type { Analysis } from './analysis.js';
+import { type SnippetOptions, type Refusal, runSnippet } from './snippet.js';
+import type { Runner } from '../engine/runner.js';
+import { leadingTo, type SlotLine, type Point, render, slotMargin } from './slots.js';
+import { type Admit, NO_GOAL, type AdmitSite, type Step } from './admits.js';
+
+export class Filling {
+  readonly #layouts = new Map<Step, SlotLine[]>();
+  readonly #snippets = new Map<SlotLine, string>();
+  readonly #filled = new Set<Step>();
+
+  constructor(
+    private readonly runner: Runner,
+    private readonly analysis: Analysis,
+    /** Every admit that is going to be tried. */
+    private readonly wanted: readonly Admit[],
+  ) {}
+
+  /** Where the admit's goal is the only one in focus, given the fillings so far. */
+  async pointAt(admit: Admit): Promise<Point> {
+    return (await this.#enter(admit)).point;
+  }
+
+  /** Returns why not, if the script does not fit there. */
+  async fill(admit: Admit, script: string, options: SnippetOptions): Promise<Refusal | undefined> {
+    const { step } = admit;
+    // Text that has no goal to work on can only be taken out.
+    if (admit.goal === NO_GOAL) return void this.#filled.add(step);
+    const { piece, point, refusal } = await this.#enter(admit);
+    if (!piece) return refusal;
+    const snippet = await runSnippet(this.runner, point, fitted(this.runner.split(script), point.focus), options);
+    if (typeof snippet !== 'string') return snippet;
+
+    const wasFilled = this.#filled.has(step);
+    this.#snippets.set(piece, snippet);
+    this.#filled.add(step);
+    const { state, failure } = await this.runner.run(
+      this.analysis.start ?? point.state,
+      this.#script(this.analysis.steps),
+    );
+    if (!failure) return undefined;
+    this.#snippets.delete(piece);
+    if (!wasFilled) this.#filled.delete(step);
+    const message = `The tactic ran, but after it "${failure.sentence.code}" fails: ${failure.message}`;
+    return { stop: { ...failure, message }, before: { ...point, state } };
+  }
+
+  splices(): Splice[] {
+    const splices: Splice[] = [];
+    let previous = this.analysis.proof.header ?? this.analysis.proof.statement;
+    /** Surplus text that has just been removed, and so cannot be added to. */
+    let vacated: Span | undefined;
+    for (const step of this.analysis.steps) {
+      const site = this.#filled.has(step) ? step.site : undefined;
+      if (site && !site.span && vacated)
+        splices.splice(-1, 1, this.#splice(step, { ...site, span: vacated }, previous));
+      else if (site) splices.push(this.#splice(step, site, previous));
+      vacated = site?.goals[0] === NO_GOAL ? site.span : undefined;
+      previous = step.sentences.at(-1) ?? previous;
+    }
+    return splices;
+  }
+
+  async #enter(admit: Admit): Promise<{ point: Point; piece?: SlotLine; refusal?: Refusal }> {
+    const { step, site } = admit;
+    if (admit.goal === NO_GOAL) return { point: step.before };
+    const wanted = this.wanted.flatMap((each) => (each.step === step ? [each.goal] : []));
+    const pieces =
+      this.#layouts.get(step) ?? (await site.layOut?.(site.goals.filter((goal) => wanted.includes(goal)))) ?? [];
+    this.#layouts.set(step, pieces);
+    const piece = pieces.find(({ slot }) => slot?.goal.id === admit.goal.id);
+    if (!piece?.slot) throw unaddressable(admit);
+
+    const { steps, start = step.before.state } = this.analysis;
+    const lead = this.runner.split(`${site.lead ?? ''} ${leadingTo(piece, pieces, this.#snippets)}`);
+    const { state, failure } = await this.runner.run(start, [
+      ...this.#script(steps.slice(0, steps.indexOf(step))),
+      ...lead,
+    ]);
+    const point = { state, focus: piece.slot.focus, margin: slotMargin(piece) };
+    return failure ? { point, refusal: { stop: failure, before: point } } : { point, piece };
+  }
+
+  /** What runs for these steps: fillings where there are any, and admits for broken cases. */
+  #script(steps: readonly Step[]): Sentence[] {
+    return steps.flatMap((step) => {
+      const pieces = this.#filled.has(step) ? (this.#layouts.get(step) ?? []) : step.standIn;
+      return pieces ? this.runner.split(`${step.site?.lead ?? ''} ${render(pieces, this.#snippets)}`) : step.sentences;
+    });
+  }
+
+  #splice(step: Step, { span, lead, inline }: AdmitSite, previous: Sentence): Splice {
+    const { source } = previous;
+    const pieces = this.#layouts.get(step) ?? step.standIn ?? [];
+    const text = render(pieces, this.#snippets);
+    const { margin = '', mark = '' } = pieces[0] ?? {};
+    if (!span) {
+      const next = step.site?.broken?.sentence;
+      const following =
+        next && next !== this.analysis.proof.terminator
+          ? margin.slice(0, -2)
+          : indentationAt(source, this.analysis.proof.statement.start);
+      return continuation(previous, margin, lead ? `${lead}\n${margin}${text}` : text, following);
+    }
+    if (!text) return removal(source, span);
+    if (lead) return { start: span.start, end: span.end, text: `.${inline ? ' ' : `\n${margin}`}${text}` };
+    // A bullet starts a line, and nothing may be glued to the mark before it.
+    if (/^[-+*]/.test(mark) && startsLine(source, span.start)) {
+      return { start: source.lineStart(source.lineOf(span.start)), end: span.end, text: margin + text };
+    }
+    if (/^[-+*]/.test(mark)) {
+      const start = source.bytes[span.start - 1] === ' ' ? span.start - 1 : span.start;
+      return { start, end: span.end, text: `\n${margin}${text}` };
+    }
+    return { start: span.start, end: span.end, text: previous.end === span.start ? ` ${text}` : text };
+  }
+}
+
+/** Adds text after a sentence: on its line if that is a bullet or a brace still waiting for a tactic, else below. */
+export function continuation(previous: Sentence, margin: string, text: string, followingMargin: string): Splice {
+  const waiting = previous.structure !== undefined && previous.structure !== 'close' && !/^[-+*]/.test(text);
+  return insertAfter(previous.source, previous.end, waiting ? ` ${text}` : `\n${margin}${text}`, followingMargin);
+}
+
+export function unaddressable({ hash, site }: Admit): Fault {
+  return new Fault(
+    'no_target',
+    `The admit ${hash} at line ${site.line} is part of a larger tactic. Rewrite that sentence with edit_file.`,
+  );
+}

@@ -1,0 +1,165 @@
+// Turns the caller's way of pointing at a place into a proof, an admit or a state.
+
+import { Fault } from '../messages/fault.js';
+import type { Place } from '../messages/request.js';
+import { mentionsAdmit } from '../syntax/admit-forms.js';
+import { type Document, endOf, isFinished, type Proof } from '../syntax/document.js';
+import { coversLine, findProof, proofsNamed, titleOf } from '../syntax/names.js';
+import { type Analysis, analyse, stoppingPoint, upTo } from './analysis.js';
+import { Filling } from './filling.js';
+import { findObligation, obligationName } from './obligations.js';
+import { reach, type Reached, startOverIfHarmed } from '../engine/reach.js';
+import type { Runner } from '../engine/runner.js';
+import type { Point } from './slots.js';
+import type { Admit } from './admits.js';
+
+/** A proof, analysed in the document that holds it. */
+export interface ExaminedProof extends Analysis {
+  document: Document;
+  reached: Reached;
+  name: string;
+}
+
+export interface Cursor extends Point {
+  reached: Reached;
+  examined?: ExaminedProof;
+}
+
+export async function examine(
+  runner: Runner,
+  document: Document,
+  proof: Proof,
+  needed?: (proof: Proof) => boolean,
+): Promise<ExaminedProof> {
+  const reached = await reach(runner, document, proof.index, needed);
+  const outer = document.items[proof.index]?.sentences.filter(({ end }) => end <= proof.statement.start) ?? [];
+  const { state } = await runner.run(reached.state, outer);
+  const name = (proof.program && (await obligationName(runner, state, proof))) || titleOf(proof);
+  const analysis = await analyse(runner, state, proof);
+  for (const { stop } of analysis.errors) startOverIfHarmed(runner, reached, stop);
+  return { ...analysis, document, reached, name };
+}
+
+/** The same proof after an edit that left its statement where it was. */
+export function counterpart(document: Document, { statement }: Proof): Proof {
+  const proof = document.proofs.find((each) => each.statement.start === statement.start);
+  if (!proof) throw new Fault('invalid_argument', 'With that text the proof would no longer read as one.');
+  return proof;
+}
+
+/** An obligation that has not been started comes in a document to which its empty proof has been added. */
+export async function locate(
+  runner: Runner,
+  document: Document,
+  place: Place,
+): Promise<{ document: Document; proof: Proof }> {
+  const { name, line, position, hash } = place;
+  if (name !== undefined) {
+    const obligation = proofsNamed(document, name).length === 0 && (await findObligation(runner, document, name));
+    return obligation || { document, proof: findProof(document, name, line) };
+  }
+  if (position || line) {
+    const proof = position
+      ? document.proofAt(document.source.offsetOf(position))
+      : document.proofs.findLast((each) => coversLine(each, line ?? 0));
+    if (proof) return { document, proof };
+    throw new Fault(
+      'no_target',
+      `There is no proof at line ${line ?? (position?.line ?? 0) + 1}. outline lists the file's proofs.`,
+    );
+  }
+  if (hash === undefined) throw new Fault('invalid_argument', 'Say which proof, with `name`, `line` or `position`.');
+  for (const proof of unfinishedProofs(document)) {
+    if ((await examine(runner, document, proof)).admits.some((admit) => hash.startsWith(admit.hash)))
+      return { document, proof };
+  }
+  throw new Fault(
+    'unknown_admit',
+    `No unfinished proof of this file has the admit ${hash}. Add \`name\` to see a proof's admits.`,
+  );
+}
+
+export async function examineAt(runner: Runner, document: Document, place: Place): Promise<ExaminedProof> {
+  const found = await locate(runner, document, place);
+  return examine(runner, found.document, found.proof);
+}
+
+export function unfinishedProofs(document: Document): Proof[] {
+  return document.proofs.filter(
+    (proof) => proof.terminator?.keyword !== 'Abort' && (!isFinished(proof) || proof.body.some(mentionsAdmit)),
+  );
+}
+
+export function admitsAt({ admits, name }: ExaminedProof, address: string, line?: number): Admit[] {
+  const [hash, index] = address.trim().toLowerCase().split('#');
+  const found = admits.filter(
+    (admit) =>
+      admit.hash === hash &&
+      (index === undefined || admit.index === Number(index)) &&
+      (line === undefined || admit.site.line === line),
+  );
+  if (found.length > 0) return found;
+  throw new Fault(
+    'unknown_admit',
+    `${name} has no admit ${address}${line ? ` at line ${line}` : ''}. ${listAdmits(admits)}`,
+  );
+}
+
+export function listAdmits(admits: readonly Admit[]): string {
+  const lines = admits.map(
+    ({ hash, index, site, goal }) => `\n${hash}#${index} (line ${site.line}): ${goal.conclusion.slice(0, 160)}`,
+  );
+  return admits.length > 0 ? `Its admits are:${lines.join('')}` : 'It has no admits.';
+}
+
+/** With nothing in `place`, the end of the file. `after` counts the sentence at a position as run. */
+export async function cursorAt(
+  runner: Runner,
+  document: Document,
+  place: Place,
+  { after = false, needed }: { after?: boolean; needed?: (proof: Proof) => boolean } = {},
+): Promise<Cursor> {
+  const boundary = place.hash === undefined ? boundaryOf(document, place, after) : undefined;
+  if (boundary === undefined && (place.name ?? place.hash) !== undefined) {
+    const found = await locate(runner, document, place);
+    const examined = await examine(runner, found.document, found.proof, needed);
+    const [admit] = place.hash === undefined ? [] : admitsAt(examined, place.hash, place.line);
+    const point = admit ? await new Filling(runner, examined, [admit]).pointAt(admit) : stoppingPoint(examined);
+    return { ...point, reached: examined.reached, examined };
+  }
+
+  const offset = boundary ?? Infinity;
+  const proof = document.proofs.findLast(
+    (each) =>
+      each.statement.end <= offset &&
+      (each.terminator
+        ? offset < endOf(each)
+        : document.proofAt(Math.min(offset, document.source.bytes.length)) === each),
+  );
+  if (place.name !== undefined && (await locate(runner, document, place)).proof !== proof) {
+    throw new Fault('no_target', `That place is not inside the script of ${place.name}.`);
+  }
+  if (proof && boundary !== undefined) {
+    const examined = await examine(runner, document, { ...upTo(proof, offset), terminator: undefined }, needed);
+    const last = examined.steps.at(-2);
+    return { ...(last?.standIn ? last.before : examined.end), reached: examined.reached, examined };
+  }
+  const index = document.items.findIndex((item) => endOf(item) > offset);
+  const reached = await reach(runner, document, index < 0 ? document.items.length : index, needed);
+  return { state: reached.state, focus: [], margin: '', reached };
+}
+
+/** The offset by which every sentence that counts as run has ended. */
+function boundaryOf({ source, sentences }: Document, { line, position }: Place, after: boolean): number | undefined {
+  if (line !== undefined && line > source.lineCount) {
+    throw new Fault('invalid_argument', `Line ${line} is past the end of the file, which has ${source.lineCount}.`);
+  }
+  if (position) {
+    const offset = source.offsetOf(position);
+    const sentence = sentences.find(({ start, end }) => start <= offset && offset < end);
+    return sentence ? sentence[after ? 'end' : 'start'] : offset;
+  }
+  if (line === undefined) return undefined;
+  const first = sentences.find(({ start }) => start >= source.lineStart(line));
+  return first?.[after ? 'end' : 'start'] ?? source.bytes.length;
+}

@@ -1,0 +1,47 @@
+// What the server remembers for its clients, beyond undo: all of it outlives any worker, and all of it is bounded.
+
+import { LRUCache } from 'lru-cache';
+import type { Bytes, Position } from '../syntax/source.js';
+
+const MOST_NOTICES = 50;
+
+/** Enough to reach a state again on any prover. */
+export interface Snapshot {
+  file: string;
+  bytes: Bytes;
+  position: Position;
+  history: string[];
+}
+
+export class ClientState {
+  readonly snapshots = new LRUCache<number, Snapshot>({
+    max: 2000,
+    maxSize: 256 * 1024 * 1024,
+    sizeCalculation: ({ bytes, history }) => 1 + bytes.length + history.length * 8 + (history.at(-1)?.length ?? 0),
+  });
+  lastSnapshot = 0;
+  /** By file: the terminators that its proofs had before they were reopened. */
+  readonly terminators = new LRUCache<string, Record<string, string>>({ max: 2000 });
+  /** By client and file: what `require_lib` has imported. */
+  readonly imports = new LRUCache<string, string[]>({ max: 2000 });
+  readonly #told = new WeakMap<object, number>();
+  #notices: string[] = [];
+  #announced = 0;
+
+  announce(notice: string): void {
+    this.#notices = [...this.#notices, notice].slice(-MOST_NOTICES);
+    this.#announced++;
+  }
+
+  /** A new client has missed nothing. */
+  meet(client: object): void {
+    if (!this.#told.has(client)) this.#told.set(client, this.#announced);
+  }
+
+  /** What has been announced since the client last asked. */
+  news(client: object): string[] {
+    const missed = this.#announced - (this.#told.get(client) ?? this.#announced);
+    this.#told.set(client, this.#announced);
+    return missed > 0 ? this.#notices.slice(-missed) : [];
+  }
+}
