@@ -3,38 +3,59 @@ import { defineConfig } from 'eslint/config';
 import globals from 'globals';
 import tseslint from 'typescript-eslint';
 
-const EVERYWHERE = ['syntax', 'process', 'messages'];
+/** A folder imports only from those after it in its thread's list. docs/architecture.md says why. */
+const SHARED = ['syntax', 'process', 'messages'];
+const THREADS = [
+  ['cli', 'server', 'tools', 'workspace', 'index', 'verify', 'build', 'project', 'files', 'supervisor'],
+  ['workers', 'operations', 'automation', 'script', 'engine', 'prover'],
+];
+const FOLDERS = [...THREADS.flat(), ...SHARED];
 
-/** What each folder may import, beyond the three above. docs/architecture.md says why. */
-const MAY_IMPORT = {
-  'src/cli': ['server', 'tools', 'workspace', 'files', 'build', 'supervisor', 'project'],
-  'src/server': ['tools'],
-  'src/tools': ['workspace'],
-  'src/workspace': ['files', 'build', 'supervisor', 'project'],
-  'src/files': [],
-  'src/build': ['project', 'files'],
-  'src/supervisor': ['project'],
-  'src/project': [],
-  workers: ['proof', 'prover'],
-  'src/proof': ['prover'],
-  'src/prover': [],
-  'src/syntax': [],
-  'src/process': [],
-  'src/messages': [],
-};
+/** Who may go round the snapshot: its own reader, writers, and whatever works in a scratch folder or on processes. */
+const ON_THE_DISK = [
+  'src/files/{disk,change-set,locks}.ts',
+  'src/build/{build,compiler,dune}.ts',
+  'src/{cli/settings,supervisor/thread}.ts',
+  'src/{process,prover,verify}/*.ts',
+];
 
-const nameOf = (folder) => folder.replace('src/', '');
+const filesOf = (folder) => `${folder === 'workers' ? '' : 'src/'}${folder}/**/*.ts`;
 
-const importRules = Object.entries(MAY_IMPORT).map(([folder, allowed]) => {
-  const forbidden = Object.keys(MAY_IMPORT)
-    .map(nameOf)
-    .filter((name) => ![nameOf(folder), ...allowed, ...EVERYWHERE].includes(name));
+const importRules = FOLDERS.map((folder) => {
+  const thread = THREADS.find((each) => each.includes(folder)) ?? [folder];
+  const allowed = [...thread.slice(thread.indexOf(folder)), ...SHARED];
   const pattern = {
-    regex: `^(\\.\\./)+(src/)?(${forbidden.join('|')})/`,
+    regex: `^(\\.\\./)+(src/)?(${FOLDERS.filter((name) => !allowed.includes(name)).join('|')})/`,
     message: `${folder} may not import this folder.`,
   };
-  return { files: [`${folder}/**/*.ts`], rules: { 'no-restricted-imports': ['error', { patterns: [pattern] }] } };
+  return { files: [filesOf(folder)], rules: { 'no-restricted-imports': ['error', { patterns: [pattern] }] } };
 });
+
+const snapshotRule = {
+  files: ['src/**/*.ts', 'workers/**/*.ts'],
+  ignores: ON_THE_DISK,
+  rules: {
+    '@typescript-eslint/no-restricted-imports': [
+      'error',
+      { patterns: [{ group: ['node:fs'], allowTypeImports: true, message: "Read through the call's Snapshot." }] },
+    ],
+  },
+};
+
+const NO_CACHE = {
+  selector:
+    ':matches(Program, ExportNamedDeclaration) > VariableDeclaration NewExpression[callee.name=/^(LRUCache|WeakMap)$/], ' +
+    ':matches(Program, ExportNamedDeclaration) > VariableDeclaration > * > NewExpression[callee.name=/Map$/][arguments.length=0]',
+  message: 'No module keeps a cache. Use `memoized`.',
+};
+const NO_PROSE = {
+  selector: 'NewExpression[callee.name="Fault"] > :matches(Literal, TemplateLiteral):nth-child(2)',
+  message: 'Give a problem, and write its sentence in src/tools/wording.',
+};
+const syntaxRules = [
+  { files: ['src/**/*.ts'], rules: { 'no-restricted-syntax': ['error', NO_CACHE, NO_PROSE] } },
+  { files: ['src/{cli,tools}/**/*.ts'], rules: { 'no-restricted-syntax': ['error', NO_CACHE] } },
+];
 
 export default defineConfig(
   { ignores: ['dist'] },
@@ -55,4 +76,6 @@ export default defineConfig(
     },
   },
   importRules,
+  snapshotRule,
+  syntaxRules,
 );

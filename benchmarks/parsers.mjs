@@ -1,6 +1,8 @@
 // Times our parsers on each shape of input at one size and at ten times that size. Linear time gives a ratio near 10.
 // Usage: node benchmarks/parsers.mjs [PART OF A SHAPE'S NAME]
-import { parseProjectFile } from '../dist/modules/src/project/project-file.js';
+import { Memo } from '../dist/modules/src/files/memo.js';
+import { Snapshot } from '../dist/modules/src/files/snapshot.js';
+import { readProjectFile } from '../dist/modules/src/project/project-file.js';
 import { parseSexps } from '../dist/modules/src/project/sexp.js';
 import { Document } from '../dist/modules/src/syntax/document.js';
 
@@ -9,8 +11,10 @@ const ROUNDS = 5;
 /** Quadratic time gives 100. Garbage collection alone can double or triple the 10. */
 const WORST_RATIO = 40;
 
+const PROJECT_FILE = '/project/_CoqProject';
+
 const rocq = (text) => new Document(text);
-const project = (text) => parseProjectFile(text, '/project/_CoqProject');
+const project = (text) => readProjectFile(Snapshot.of(new Memo()).with(new Map([[PROJECT_FILE, text]])), PROJECT_FILE);
 const dune = (text) => parseSexps(text, 'dune');
 
 const SHAPES = [

@@ -53,20 +53,20 @@ async function serve(request: Request): Promise<Reply> {
   jobs.set(id, { controller, replayer });
   heartbeat ??= setInterval(beat, HEARTBEAT_MS);
   try {
-    return { outcome: await perform(session, replayer, request) };
+    return await perform(session, replayer, request);
   } catch (error) {
-    return { fault: Fault.from(error).data };
+    const { code, reason } = Fault.from(error);
+    return { code, reason };
   } finally {
     jobs.delete(id);
   }
 }
 
 function beat(): void {
-  const running = [...jobs].map(([id, { replayer }]) => {
-    const sentence = replayer.running;
-    const message = sentence ? `Running "${sentence.code.slice(0, 80)}"` : 'Waiting for a prover';
-    return { id, progress: { message, line: sentence?.source.file ? sentence.line : undefined } };
-  });
+  const running = [...jobs].map(([id, { replayer }]) => ({
+    id,
+    progress: { kind: 'running', ...replayer.describeRunning() } as const,
+  }));
   post({ kind: 'heartbeat', running });
   if (jobs.size === 0) heartbeat = void clearInterval(heartbeat);
 }

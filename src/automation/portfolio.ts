@@ -1,6 +1,6 @@
 // The tactics that `close_admits` tries on a goal, cheapest first. One that the file has not loaded fails at once.
 
-import type { Goal } from '../messages/result.js';
+import type { Goal } from '../messages/findings.js';
 import { declaredNames } from '../syntax/declarations.js';
 import { type Document, isFinished, type Item, type Proof } from '../syntax/document.js';
 import { THEOREMS } from '../syntax/keywords.js';

@@ -1,20 +1,27 @@
 // Brings compiled files up to date with today's sources, across roots.
 
-import { readFileSync, rmSync, type Stats } from 'node:fs';
-import { Fault, isFault } from '../messages/fault.js';
-import { type Diagnostic, isError, type Progress } from '../messages/result.js';
-import { digestOf, stampOf, statOf } from '../project/evidence.js';
-import { isAdoptable, isOfVersion } from './adoption.js';
-import { errorAt } from './compiler-output.js';
+import { rmSync, type Stats } from 'node:fs';
+import { digestOf, stampOf } from '../files/disk.js';
+import { isFault, keepsChanging } from '../messages/fault.js';
+import { type Diagnostic, errorAt, isError } from '../messages/findings.js';
+import type { Notice, Progress } from '../messages/remarks.js';
+import { isKind } from '../syntax/errors.js';
+import { toBuffer } from '../syntax/source.js';
 import { type Compiler, install } from './compiler.js';
 import type { Dune, DuneRun } from './dune.js';
-import { type Graph, hasNoSource, type Links, remember, sources, type Unit } from './graph.js';
-import type { Blocked, Ledger } from './ledger.js';
+import { type Blocked, freshnessOf, isAdoptable, type Provenance } from './freshness.js';
+import { type Graph, hasNoSource, type Links, remember } from './graph.js';
+import type { Ledger } from './ledger.js';
+import { isOfVersion, provenanceOf } from './provenance.js';
+import type { Unit } from './unit.js';
 
-export type Verdict = { compiled: Stats } | Blocked | { stale: true };
+type Built = { compiled: Stats } | Blocked;
+export type Status = Built | { stale: true };
 
 interface Inputs {
   signature: string;
+  /** The source files that it imports. */
+  needs: string[];
   /** The compiled files that must be there first, and that dune does not track. */
   foreign: Map<string, Stats>;
 }
@@ -27,9 +34,6 @@ export interface BuildOptions {
 }
 
 const DUNE_ATTEMPTS = 3;
-/** Failures whose cause is outside the signature, such as a plugin that is not built, and so may pass another time. */
-const CIRCUMSTANTIAL =
-  /Timeout!|Out of memory|Dynlink|[Ff]indlib|Can't find file|inconsistent assumptions|System error/;
 
 export interface BuildServices {
   ledger: Ledger;
@@ -41,32 +45,32 @@ export interface BuildServices {
 export class Build {
   readonly built: string[] = [];
   readonly warnings: Diagnostic[] = [];
-  readonly notices: string[] = [];
+  readonly notices: Notice[] = [];
   readonly #inputs = new Map<Unit, Promise<Inputs | Blocked | { stale: true }>>();
-  readonly #verdicts = new Map<Unit, Promise<Verdict>>();
+  readonly #statuses = new Map<Unit, Promise<Status>>();
   readonly #generated = new Map<string, Promise<DuneRun>>();
   #done = 0;
 
   constructor(
     private readonly services: BuildServices,
     private readonly graph: Graph,
-    private readonly order: BuildOptions,
+    private readonly options: BuildOptions,
   ) {}
 
-  /** The verdicts on the units and on all that they need, dependencies first. It goes on past failures. */
-  async run(units: readonly Unit[]): Promise<Map<Unit, Verdict>> {
+  /** The statuses on the units and on all that they need, dependencies first. It goes on past failures. */
+  async run(units: readonly Unit[]): Promise<Map<Unit, Status>> {
     const { order, cycles } = await this.graph.closure(units);
     for (const cycle of cycles) {
       const blocked = Promise.resolve(await describeCycle(this.graph, cycle));
       for (const unit of cycle) this.#inputs.set(unit, blocked);
     }
-    const verdicts = order.map(async (unit) => [unit, await this.#verdict(unit)] as const);
+    const statuses = order.map(async (unit) => [unit, await this.#status(unit)] as const);
     // Every job settles before a fault is passed on, so that none goes unobserved.
-    await Promise.allSettled(verdicts);
-    return new Map(await Promise.all(verdicts));
+    await Promise.allSettled(statuses);
+    return new Map(await Promise.all(statuses));
   }
 
-  /** Whether the outcome rests on dune rules, whose inputs no evidence covers. */
+  /** Whether the outcome rests on dune rules, whose inputs no snapshot covers. */
   get usedRules(): boolean {
     return this.#generated.size > 0;
   }
@@ -74,27 +78,28 @@ export class Build {
   /** Has dune refresh the generated libraries among the links. Undefined means that all is well. */
   async generate({ file, toolchain }: Unit, { generated }: Links): Promise<Blocked | { stale: true } | undefined> {
     for (const { output, workspace, line } of generated) {
-      if (this.order.dryRun) return { stale: true };
+      if (this.options.dryRun) return { stale: true };
       const { succeeded, errors } = await remember(this.#generated, output, () =>
-        this.services.dune.build(workspace, toolchain, output, true, this.order.signal),
+        this.services.dune.build(workspace, toolchain, output, true, this.options.signal),
       );
+      this.graph.snapshot.restat(output);
       if (succeeded) continue;
-      if (!errors.some(({ message }) => /Don't know how to build|No rule found/.test(message)))
+      if (!errors.some(({ message }) => isKind(message, 'noDuneRule')))
         return { culprit: errors[0]?.file ?? file, diagnostics: errors };
       return { culprit: file, diagnostics: [errorAt(file, line, hasNoSource(output))] };
     }
     return undefined;
   }
 
-  #verdict(unit: Unit): Promise<Verdict> {
-    return remember(this.#verdicts, unit, async () => {
+  #status(unit: Unit): Promise<Status> {
+    return remember(this.#statuses, unit, async () => {
       const inputs = await this.#inputsOf(unit);
-      const verdict = 'signature' in inputs ? await this.#settle(unit, inputs) : inputs;
+      const status = 'signature' in inputs ? await this.#settle(unit, inputs) : inputs;
       this.#done++;
-      if (!('compiled' in verdict)) return verdict;
-      const compiled = this.graph.evidence.stat(unit.output);
-      if (!compiled || stampOf(compiled) !== stampOf(verdict.compiled)) throw changedMeanwhile(unit);
-      return verdict;
+      const compiled = this.graph.snapshot.restat(unit.output);
+      if ('compiled' in status && stampOf(status.compiled) !== (compiled && stampOf(compiled)))
+        throw keepsChanging(unit.file);
+      return status;
     });
   }
 
@@ -107,7 +112,7 @@ export class Build {
       for (const { unit: needed } of links.units) {
         // dune orders the files of its own workspace, so all of them can go into one run.
         const sibling = unit.theory && unit.theory.workspace === needed.theory?.workspace;
-        const state = await (sibling ? this.#inputsOf(needed) : this.#verdict(needed));
+        const state = await (sibling ? this.#inputsOf(needed) : this.#status(needed));
         if ('signature' in state) siblings.push(state.signature);
         else if ('compiled' in state) foreign.set(needed.output, state.compiled);
         else return state;
@@ -115,7 +120,7 @@ export class Build {
       const obstacle = await this.generate(unit, links);
       if (obstacle) return obstacle;
       for (const path of links.prebuilt) {
-        const stats = this.graph.evidence.stat(path);
+        const stats = this.graph.snapshot.stat(path);
         if (stats) foreign.set(path, stats);
       }
       const { flags, module, toolchain } = unit;
@@ -130,100 +135,105 @@ export class Build {
         signature: digestOf(
           JSON.stringify([this.graph.source(unit.file).digest, settings, stamps, siblings, links.loaded]),
         ),
+        needs: links.units.map((link) => link.unit.file),
         foreign,
       };
     });
   }
 
-  async #settle(unit: Unit, inputs: Inputs): Promise<Verdict> {
-    const { ledger } = this.services;
-    const { signature } = inputs;
-    const known = ledger.get(unit.file);
-    const present = statOf(unit.output);
-    const ours = present !== undefined && known?.stamp === stampOf(present);
-    const optionsChangedAt = unit.theory ? 0 : ledger.optionsChangedAt(unit);
-    if (ours && known.signature === signature && !known.failure) return { compiled: present };
+  async #settle(unit: Unit, inputs: Inputs): Promise<Status> {
+    const { snapshot } = this.graph;
+    const { theory } = unit;
+    const present = snapshot.restat(unit.output);
+    const record = this.services.ledger.get(unit.file);
+    const stamp = present && stampOf(present);
+    const optionsChangedAt = theory ? 0 : this.services.ledger.optionsChangedAt(snapshot.unrecorded(), unit);
+    const changedAt = Math.max(optionsChangedAt, ...[...inputs.foreign.values()].map(({ mtimeMs }) => mtimeMs));
+    // dune decides for itself, whenever it may run.
+    const foreign = present && record?.stamp !== stamp && (!theory || this.options.dryRun);
+    const provenance = foreign ? await this.#provenance(unit, present, changedAt) : undefined;
+    const freshness = freshnessOf({ signature: inputs.signature, stamp, record, provenance });
 
-    const needs = (await this.graph.links(unit)).units.map((link) => link.unit.file);
-    const record = (verdict: { compiled: Stats } | Blocked): Verdict => {
-      if ('compiled' in verdict) ledger.set(unit.file, { signature, needs, stamp: stampOf(verdict.compiled) });
-      // dune's failures need not be this file's.
-      else if (!unit.theory && !verdict.diagnostics.some(({ message }) => CIRCUMSTANTIAL.test(message))) {
-        ledger.set(unit.file, { signature, needs, stamp: present && stampOf(present), failure: verdict });
-      }
-      return verdict;
-    };
-    const newestInput = Math.max(optionsChangedAt, ...[...inputs.foreign.values()].map(({ mtimeMs }) => mtimeMs));
-    const trusted = !unit.theory || this.order.dryRun;
-    if (present && !ours && trusted && (await this.#adoptable(unit, present, newestInput)))
-      return unit.theory ? { compiled: present } : record({ compiled: present });
-    if (this.order.dryRun) return { stale: true };
-    if (known?.failure && known.signature === signature) return known.failure;
+    if (present && (freshness === 'fresh' || (freshness === 'adopt' && theory))) return { compiled: present };
+    if (present && freshness === 'adopt') return this.#record(unit, inputs, { compiled: present });
+    if (this.options.dryRun) return { stale: true };
+    if (record?.failure && freshness === 'blocked') return record.failure;
+    if (present && !isOfVersion(snapshot, unit))
+      this.notices.push({ kind: 'otherVersion', path: unit.output, version: unit.toolchain.version });
+    this.options.progress({ kind: 'building', path: unit.file, done: this.#done, total: this.#statuses.size });
+    if (!theory) return this.#compile(unit, inputs);
 
-    if (present && !isOfVersion(unit.output, unit.toolchain))
-      this.notices.push(`${unit.output} was compiled by another version of Rocq than ${unit.toolchain.version}.`);
-    this.order.progress({ message: `Building ${unit.file}`, done: this.#done, total: this.#verdicts.size });
-    if (!unit.theory) return this.#compile(unit, inputs, record);
     // dune does not see a library reached through `flags` change, so the product has to go.
-    if (present && present.mtimeMs < newestInput && !this.services.dune.isHeldByOthers(unit.theory.workspace))
+    if (present && present.mtimeMs < changedAt && !this.services.dune.isHeldByOthers(theory.workspace))
       rmSync(unit.output, { force: true });
     try {
-      return record(await this.#askDune(unit, unit.theory.workspace, present));
+      return this.#record(unit, inputs, await this.#askDune(unit, theory.workspace, present));
     } catch (error) {
       // The dune that holds the lock may be watching, and have done the work.
-      const theirs = isFault(error, 'build_locked') && statOf(unit.output);
-      const configuredAt = unit.theory.files.map((path) => statOf(path)?.ctimeMs ?? 0);
-      if (!theirs || !(await this.#adoptable(unit, theirs, Math.max(newestInput, ...configuredAt)))) throw error;
-      return record({ compiled: theirs });
+      const theirs = isFault(error, 'build_locked') && snapshot.restat(unit.output);
+      const configuredAt = theory.files.map((path) => snapshot.stat(path)?.ctimeMs ?? 0);
+      const origin = theirs && (await this.#provenance(unit, theirs, Math.max(changedAt, ...configuredAt)));
+      if (!theirs || !origin || !isAdoptable(origin)) throw error;
+      return this.#record(unit, inputs, { compiled: theirs });
     }
   }
 
-  async #adoptable(unit: Unit, present: Stats, newestInput: number): Promise<boolean> {
-    for (const { unit: needed } of unit.theory ? (await this.graph.links(unit)).units : []) {
-      const verdict = await this.#verdict(needed);
-      if (!('compiled' in verdict) || verdict.compiled.mtimeMs > present.mtimeMs) return false;
+  /** Undefined where timestamps cannot vouch for the file. */
+  async #provenance(unit: Unit, built: Stats, inputsChangedAt: number): Promise<Provenance | undefined> {
+    const { units, loaded } = await this.graph.links(unit);
+    for (const link of units) {
+      const status = await this.#status(link.unit);
+      inputsChangedAt = Math.max(inputsChangedAt, 'compiled' in status ? status.compiled.mtimeMs : Infinity);
     }
-    return (
-      (await this.graph.links(unit)).loaded.length === 0 &&
-      isAdoptable(unit, this.graph.source(unit.file).digest, present, newestInput)
-    );
+    return loaded.length > 0 ? undefined : provenanceOf(this.graph.snapshot.unrecorded(), unit, built, inputsChangedAt);
   }
 
-  async #compile(
-    unit: Unit,
-    { signature, foreign }: Inputs,
-    record: (verdict: { compiled: Stats } | Blocked) => Verdict,
-  ): Promise<Verdict> {
+  #record({ file, output, theory }: Unit, { signature, needs }: Inputs, built: Built): Built {
+    const failure = 'culprit' in built ? built : undefined;
+    const stats = 'compiled' in built ? built.compiled : this.graph.snapshot.stat(output);
+    // dune's failures need not be this file's.
+    const mayPass = failure && (theory ?? failure.diagnostics.some(({ message }) => isKind(message, 'circumstantial')));
+    if (!mayPass) this.services.ledger.set(file, { signature, needs, stamp: stats && stampOf(stats), failure });
+    return built;
+  }
+
+  async #compile(unit: Unit, inputs: Inputs): Promise<Built> {
     const { compiler } = this.services;
-    const { digest } = this.graph.source(unit.file);
-    const unchanged = (): boolean =>
-      sources.get(unit.file)?.digest === digest &&
-      [...foreign].every(([path, stats]) => stampOf(statOf(path) ?? stats) === stampOf(stats));
-    const { verdict, warnings } = await compiler.jobs.share(
-      `${unit.output} ${signature}`,
-      this.order.signal,
-      async (signal) => {
-        const content = readFileSync(unit.file);
-        if (digestOf(content) !== digest) throw changedMeanwhile(unit);
-        return compiler.compile(unit, content, true, signal, async (compiled) => {
-          if (!unchanged()) throw changedMeanwhile(unit);
+    const { file, output } = unit;
+    const used = this.graph.snapshot.nested();
+    const content = toBuffer(used.content(file)?.bytes ?? '');
+    for (const path of inputs.foreign.keys()) used.stat(path);
+    const { built, warnings } = await compiler.jobs.share(
+      `${output} ${inputs.signature}`,
+      this.options.signal,
+      (signal) =>
+        compiler.compile(unit, content, true, signal, async (compiled) => {
+          if (!used.holds()) throw keepsChanging(file);
           if (compiled.accepted) await install(unit, compiled);
-          const stats = compiled.accepted ? statOf(unit.output) : undefined;
-          const verdict = record(
-            stats ? { compiled: stats } : { culprit: unit.file, diagnostics: compiled.diagnostics.filter(isError) },
-          );
-          return { verdict, warnings: compiled.diagnostics.filter((diagnostic) => !isError(diagnostic)) };
-        });
-      },
+          const stats = compiled.accepted && this.graph.snapshot.restat(output);
+          const outcome = stats
+            ? { compiled: stats }
+            : { culprit: file, diagnostics: compiled.diagnostics.filter(isError) };
+          return {
+            built: this.#record(unit, inputs, outcome),
+            warnings: compiled.diagnostics.filter((each) => !isError(each)),
+          };
+        }),
     );
     this.warnings.push(...warnings);
-    if ('compiled' in verdict) this.built.push(unit.file);
-    this.order.progress({ message: `Built ${unit.file}`, done: this.#done + 1, total: this.#verdicts.size });
-    return verdict;
+    if ('compiled' in built) this.built.push(file);
+    this.options.progress({
+      kind: 'building',
+      path: file,
+      finished: true,
+      done: this.#done + 1,
+      total: this.#statuses.size,
+    });
+    return built;
   }
 
   /** Only a run that succeeds as a whole vouches for a file, so those not to blame for a failure are asked for again. */
-  async #askDune(unit: Unit, workspace: string, before: Stats | undefined): Promise<{ compiled: Stats } | Blocked> {
+  async #askDune(unit: Unit, workspace: string, before: Stats | undefined): Promise<Built> {
     for (let attempt = 1; ; attempt++) {
       const last = attempt === DUNE_ATTEMPTS;
       const { succeeded, errors } = await this.services.dune.build(
@@ -231,9 +241,9 @@ export class Build {
         unit.toolchain,
         unit.output,
         last,
-        this.order.signal,
+        this.options.signal,
       );
-      const compiled = statOf(unit.output);
+      const compiled = this.graph.snapshot.restat(unit.output);
       if (succeeded && compiled) {
         if (!before || stampOf(before) !== stampOf(compiled)) this.built.push(unit.file);
         return { compiled };
@@ -246,14 +256,10 @@ export class Build {
   }
 }
 
-function changedMeanwhile({ file }: Unit): Fault {
-  return new Fault('interrupted', `${file} or its dependencies keep changing while it is built. Call again.`);
-}
-
 async function describeCycle(graph: Graph, cycle: readonly Unit[]): Promise<Blocked> {
   const [first, second = first] = cycle;
   if (!first) throw new Error('A cycle has a member.');
   const line = (await graph.links(first)).units.find(({ unit }) => unit === second)?.line ?? 1;
-  const message = `Import cycle: ${[...cycle, first].map(({ module }) => module.join('.')).join(' -> ')}. Remove one of these imports.`;
+  const message = { kind: 'importCycle', modules: [...cycle, first].map(({ module }) => module.join('.')) } as const;
   return { culprit: first.file, diagnostics: [errorAt(first.file, line, message)] };
 }

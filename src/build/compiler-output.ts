@@ -1,13 +1,9 @@
 // Reads the errors and warnings that coqc prints, also when dune relays them.
 
-import type { Diagnostic } from '../messages/result.js';
+import type { Diagnostic } from '../messages/findings.js';
 
 const PLACE = /^File "(.*)", line (\d+), characters (-?\d+)-/;
 const SEVERITY = /^(Error|Warning):\s*/;
-
-export function errorAt(file: string, line: number, message: string): Diagnostic {
-  return { file, line, column: 1, severity: 'error', message };
-}
 
 /** `locate` turns a path as printed into the user's file. A message without a place is put in `file`. */
 export function readDiagnostics(
@@ -15,9 +11,9 @@ export function readDiagnostics(
   file: string,
   locate: (printed: string) => string = () => file,
 ): Diagnostic[] {
-  const diagnostics: Diagnostic[] = [];
+  const diagnostics: (Diagnostic & { message: string })[] = [];
   let place = { file, line: 1, column: 1 };
-  let current: Diagnostic | undefined;
+  let current: (typeof diagnostics)[number] | undefined;
   for (const line of output.split('\n')) {
     const [, path, number, character] = PLACE.exec(line) ?? [];
     const severity = SEVERITY.exec(line);

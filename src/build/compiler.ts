@@ -1,16 +1,16 @@
 // Runs coqc on a copy of a file in a scratch folder, so that nothing half written ever reaches the project.
 
+import { existsSync } from 'node:fs';
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import { replaceFile } from '../files/transaction.js';
+import { replaceFile } from '../files/change-set.js';
 import { flagArguments } from '../messages/environment.js';
 import { Fault } from '../messages/fault.js';
-import { type Diagnostic, isError } from '../messages/result.js';
+import { type Diagnostic, errorAt, isError } from '../messages/findings.js';
 import { lastLines } from '../process/child.js';
-import { statOf } from '../project/evidence.js';
 import { withArguments } from '../project/toolchain.js';
-import { errorAt, readDiagnostics } from './compiler-output.js';
-import type { Unit } from './graph.js';
+import { readDiagnostics } from './compiler-output.js';
+import type { Unit } from './unit.js';
 import type { Jobs } from './jobs.js';
 
 /** In this order, because the `.vo` is what says that the rest is there. */
@@ -68,9 +68,9 @@ export class Compiler {
   ): Promise<{ accepted: boolean; output: string }> {
     const timeout = ['-set', `Default Timeout=${Math.ceil(this.sentenceTimeoutMs / 1000)}`];
     const command = withArguments(toolchain.compiler, '-q', ...flagArguments(flags), ...timeout, ...words);
-    const { code, stderr } = await this.jobs.run(command, cwd, `Compiling ${file}`, signal);
+    const { code, stderr } = await this.jobs.run(command, cwd, { action: 'compile', path: file }, signal);
     if (code !== 0 && stderr.includes('No space left on device'))
-      throw new Fault('disk_full', `The disk is full: ${file} could not be compiled.`);
+      throw new Fault('disk_full', { kind: 'noRoomToCompile', path: file });
     return { accepted: code === 0, output: stderr };
   }
 }
@@ -79,6 +79,6 @@ export class Compiler {
 export async function install({ file }: Unit, { folder }: Compiled): Promise<void> {
   for (const extension of PRODUCTS) {
     const product = join(folder, basename(file).replace(/v$/, extension));
-    if (statOf(product)) replaceFile(file.replace(/v$/, extension), await readFile(product));
+    if (existsSync(product)) replaceFile(file.replace(/v$/, extension), await readFile(product));
   }
 }

@@ -1,20 +1,19 @@
 // Asks dune for a theory's flags and to build its files. Nothing else ever builds in a dune workspace.
 
-import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
-import { join, relative, resolve } from 'node:path';
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join, relative, resolve } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { LRUCache } from 'lru-cache';
+import { memoized, type Snapshot } from '../files/snapshot.js';
 import type { Command, Flags } from '../messages/environment.js';
 import { Fault } from '../messages/fault.js';
-import { type Diagnostic, isError } from '../messages/result.js';
+import { type Diagnostic, errorAt, isError } from '../messages/findings.js';
 import { deadlineFor, lastLines } from '../process/child.js';
 import { hasModule, inBuildFolder, inSourceFolder, type Theory, theoryOf } from '../project/dune-theory.js';
-import { Evidence, texts } from '../project/evidence.js';
 import { readFlags } from '../project/flags.js';
 import { field, parseSexps } from '../project/sexp.js';
 import { type Toolchain, withArguments } from '../project/toolchain.js';
 import { sourceFiles } from '../project/walk.js';
-import { errorAt, readDiagnostics } from './compiler-output.js';
+import { readDiagnostics } from './compiler-output.js';
 import { CORES, type Jobs } from './jobs.js';
 
 const LOCKED =
@@ -34,7 +33,11 @@ interface Batch {
 }
 
 export class Dune {
-  readonly #flags = new LRUCache<string, { flags: Promise<Flags>; evidence: Evidence }>({ max: 1024 });
+  readonly #flags = memoized(
+    (snapshot, _key, theory: Theory, file: string, toolchain: Toolchain) =>
+      this.#askFlags(snapshot, theory, file, toolchain),
+    1024,
+  );
   /** By workspace: the batch that still takes targets, and the end of the last run. */
   readonly #open = new Map<string, Batch>();
   readonly #idle = new Map<string, Promise<unknown>>();
@@ -43,17 +46,9 @@ export class Dune {
 
   constructor(private readonly jobs: Jobs) {}
 
-  async flags(theory: Theory, file: string, toolchain: Toolchain, evidence: Evidence): Promise<Flags> {
+  flags(snapshot: Snapshot, theory: Theory, file: string, toolchain: Toolchain): Promise<Flags> {
     const key = `${toolchain.origin} ${toolchain.version} ${theory.flagsPerFile ? file : theory.folder}`;
-    let known = this.#flags.get(key);
-    if (!known?.evidence.holds()) {
-      const own = new Evidence();
-      for (const path of theory.files) texts.get(path, own);
-      this.#flags.set(key, (known = { evidence: own, flags: this.#askFlags(theory, file, toolchain, own) }));
-      known.flags.catch(() => this.#flags.delete(key));
-    }
-    evidence.include(known.evidence);
-    return known.flags;
+    return this.#flags(snapshot, key, theory, file, toolchain);
   }
 
   /** Targets that are asked for together, or while dune is running, are built in one run unless `alone`. */
@@ -108,7 +103,7 @@ export class Dune {
     );
     this.#running.add(workspace);
     const { code, stderr } = await this.jobs
-      .run(command, workspace, `Building in ${workspace}`, signal)
+      .run(command, workspace, { action: 'duneBuild', path: workspace }, signal)
       .finally(() => this.#running.delete(workspace));
     if (LOCKED.test(stderr)) throw locked(workspace);
     // dune 3.24 believes its records even when a product is gone. Without them it builds again.
@@ -126,12 +121,14 @@ export class Dune {
   }
 
   /** In a build folder of our own, which needs no lock and leaves nothing behind. */
-  async #askFlags(theory: Theory, file: string, toolchain: Toolchain, evidence: Evidence): Promise<Flags> {
+  async #askFlags(snapshot: Snapshot, theory: Theory, file: string, toolchain: Toolchain): Promise<Flags> {
     const { workspace } = theory;
+    for (const path of theory.files) snapshot.content(path);
     // dune has no rule for a file that is unsaved or left out, so another of the theory stands in for it.
+    const tree = snapshot.unrecorded();
     const isKnown = (each: string): boolean =>
-      existsSync(each) && hasModule(theory, each) && theoryOf(each, new Evidence())?.folder === theory.folder;
-    const target = relative(workspace, isKnown(file) ? file : (sourceFiles(theory.folder).find(isKnown) ?? file));
+      tree.kind(each) === 'file' && hasModule(theory, each) && theoryOf(tree, dirname(each))?.folder === theory.folder;
+    const target = relative(workspace, isKnown(file) ? file : (sourceFiles(tree, theory.folder).find(isKnown) ?? file));
     const { code, stdout, stderr } = await this.jobs.children.withFolder((folder) => {
       const command = withArguments(
         duneOf(toolchain),
@@ -142,22 +139,28 @@ export class Dune {
         join(folder, '_build'),
         `./${target}o`,
       );
-      return this.jobs.run(command, workspace, `Asking dune about ${file}`, deadlineFor(command, RULES_TIMEOUT_MS));
+      return this.jobs.run(
+        command,
+        workspace,
+        { action: 'duneRules', path: file },
+        deadlineFor(command, RULES_TIMEOUT_MS),
+      );
     });
     const [rule] = code === 0 ? parseSexps(stdout, 'the output of dune rules') : [];
     const run = field(field(field(Array.isArray(rule) ? rule : [], 'action'), 'chdir'), 'run');
-    if (!run) throw new Fault('bad_project_file', `dune cannot say how ${file} is compiled:\n${lastLines(stderr, 15)}`);
+    if (!run) throw new Fault('bad_project_file', { kind: 'noDuneRule', path: file, stderr: lastLines(stderr, 15) });
     const words = run.filter((word) => typeof word === 'string').slice(run[1] === 'compile' ? 2 : 1, -1);
-    const flags = readFlags(words, inBuildFolder(workspace));
-    for (const { folder } of flags.loadPath) texts.get(join(inSourceFolder(folder), 'dune'), evidence);
+    const flags = readFlags(snapshot, words, inBuildFolder(workspace), join(theory.folder, 'dune'));
+    for (const { folder } of flags.loadPath) snapshot.content(join(inSourceFolder(folder), 'dune'));
     return flags;
   }
 }
 
 /** Newer dunes would hand our request to the watcher, which may not have seen the last edit, or never answer. */
 function isWatched(workspace: string): boolean {
-  const pid = Number(texts.get(join(workspace, '_build', '.lock')));
-  return pid > 0 && existsSync(join(workspace, '_build', '.rpc', 'dune')) && isRunning(pid);
+  const [lock, socket] = [join(workspace, '_build', '.lock'), join(workspace, '_build', '.rpc', 'dune')];
+  const pid = existsSync(lock) && existsSync(socket) ? Number(readFileSync(lock, 'utf8')) : 0;
+  return pid > 0 && isRunning(pid);
 }
 
 function isRunning(pid: number): boolean {
@@ -169,16 +172,10 @@ function isRunning(pid: number): boolean {
 }
 
 function locked(workspace: string): Fault {
-  return new Fault(
-    'build_locked',
-    `Another dune, such as \`dune build --watch\`, holds ${join(workspace, '_build')}. Stop it, or call again when it has finished.`,
-  );
+  return new Fault('build_locked', { kind: 'duneLocked', path: join(workspace, '_build') });
 }
 
 function duneOf({ dune, origin }: Toolchain): Command {
   if (dune) return dune;
-  throw new Fault(
-    'no_toolchain',
-    `This is a dune project, and the toolchain ${origin} has no dune. Install it with \`opam install dune\` or \`apt install ocaml-dune\`.`,
-  );
+  throw new Fault('no_toolchain', { kind: 'noDune', origin });
 }

@@ -1,33 +1,22 @@
-// The import graph across roots, as the disk has it at one moment.
+// The import graph across roots, as one snapshot has it.
 
 import { dirname, join, relative, resolve } from 'node:path';
 import { setImmediate as breathe } from 'node:timers/promises';
+import { memoized, type Snapshot } from '../files/snapshot.js';
 import type { Flags, Mapping } from '../messages/environment.js';
-import { Fault } from '../messages/fault.js';
-import type { Diagnostic } from '../messages/result.js';
+import { keepsChanging } from '../messages/fault.js';
+import { type Diagnostic, errorAt } from '../messages/findings.js';
+import type { Problem } from '../messages/remarks.js';
 import { isWithin } from '../process/paths.js';
-import { inBuildFolder, inSourceFolder, isCompiledInPlace, type Theory, workspaceOf } from '../project/dune-theory.js';
-import { type Evidence, Reading, statOf } from '../project/evidence.js';
+import { inBuildFolder, inSourceFolder, isCompiledInPlace, workspaceOf } from '../project/dune-theory.js';
 import { logicalName, mappingOf, preloadedBy } from '../project/flags.js';
 import { type Root, type RootConfig, rootOf } from '../project/root.js';
 import type { Toolchain, Toolchains } from '../project/toolchain.js';
 import { fullName, type Import, importsOf } from '../syntax/imports.js';
-import { fromBuffer, Source } from '../syntax/source.js';
-import { errorAt } from './compiler-output.js';
+import { Source } from '../syntax/source.js';
 import type { Dune } from './dune.js';
-import { installedLoadPath, LoadPaths, type Provided } from './load-path.js';
-
-/** A source file, with how it is compiled. */
-export interface Unit {
-  file: string;
-  root: Root;
-  toolchain: Toolchain;
-  flags: Flags;
-  module: string[];
-  output: string;
-  /** Present if dune builds it. */
-  theory?: Theory;
-}
+import { installedLoadPath, librariesIn, productIndex, type Provided, resolveLibrary } from './load-path.js';
+import type { Unit } from './unit.js';
 
 export interface Links {
   units: { unit: Unit; line: number }[];
@@ -49,30 +38,26 @@ export interface GraphServices {
   dune: Dune;
 }
 
-export const sources = new Reading((content, _path, digest) => ({
-  digest,
-  imports: importsOf(new Source(fromBuffer(content))),
-}));
+export const sourceOf = memoized((snapshot, file) => {
+  const content = snapshot.content(file);
+  return content && { digest: content.digest, imports: importsOf(new Source(content.bytes)) };
+});
 
 const NO_FLAGS: Flags = { loadPath: [], includes: [], options: [] };
 const FILES_BETWEEN_BREATHS = 64;
 
 export class Graph {
-  readonly loadPaths = new LoadPaths();
-  readonly #products = new LoadPaths((folder) => folder);
-  readonly #inPlace = new Map<string, boolean>();
-  readonly #roots = new Map<string, Root>();
   readonly #toolchains = new Map<string, Promise<Toolchain>>();
   readonly #units = new Map<string, Promise<Unit>>();
   readonly #links = new Map<Unit, Promise<Links>>();
 
   constructor(
     private readonly services: GraphServices,
-    readonly evidence: Evidence,
+    readonly snapshot: Snapshot,
   ) {}
 
   root(file: string): Root {
-    return remember(this.#roots, dirname(file), () => rootOf(file, this.services.config, this.evidence));
+    return rootOf(this.snapshot, dirname(file), this.services.config);
   }
 
   /** `imports` stand in for those on the disk. A file in no project is compiled as its `importer` sees it. */
@@ -85,8 +70,8 @@ export class Graph {
   }
 
   source(file: string): { digest: string; imports: Import[] } {
-    const source = sources.get(file, this.evidence);
-    if (!source) throw new Fault('interrupted', `${file} vanished during the call. Call again.`);
+    const source = sourceOf(this.snapshot, file);
+    if (!source) throw keepsChanging(file);
     return source;
   }
 
@@ -127,28 +112,30 @@ export class Graph {
   }
 
   #candidates({ flags, toolchain, output }: Unit, wanted: Import): Provided[] {
-    const { library } = toolchain;
-    const own = this.loadPaths.resolve(
+    const { snapshot } = this;
+    const own = resolveLibrary(
+      snapshot,
       wanted,
-      flags.loadPath.filter(({ folder }) => !isWithin(library, folder)),
-      this.evidence,
+      flags.loadPath.filter(({ folder }) => !isWithin(toolchain.library, folder)),
     );
     const exact = own.some(({ module }) => module.join('.') === fullName(wanted));
     const others = exact ? own : own.filter((provided) => provided.output !== output);
     if (others.length > 0) return others;
     // Rocq would also find what a `_build` keeps of a source that is not there.
     const inBuild = flags.loadPath.filter(({ folder }) => workspaceOf(folder));
-    const kept = this.#products.resolve(wanted, inBuild).filter((provided) => provided.output !== output);
+    const kept = resolveLibrary(snapshot.unrecorded(), wanted, inBuild, productIndex).filter(
+      (each) => each.output !== output,
+    );
     if (kept.length > 0) return kept.map((provided) => ({ ...provided, source: undefined }));
-    const installed = this.loadPaths.resolve(wanted, installedLoadPath(toolchain));
+    const installed = resolveLibrary(snapshot.unrecorded(), wanted, installedLoadPath(toolchain));
     // Only a library that is missing makes it worth watching all that is installed.
-    if (installed.length === 0) this.loadPaths.resolve(wanted, installedLoadPath(toolchain), this.evidence);
+    if (installed.length === 0) resolveLibrary(snapshot, wanted, installedLoadPath(toolchain));
     return installed.map((provided) => ({ ...provided, source: undefined, installed: true }));
   }
 
   async #link(importer: Unit, wanted: Import, provided: Provided, links: Links): Promise<void> {
     const { source, output, module, installed } = provided;
-    const complain = (message: string): void => {
+    const complain = (message: Problem): void => {
       if (!wanted.optional) links.problems.push(errorAt(importer.file, wanted.line, message));
     };
     if (!source) {
@@ -159,18 +146,14 @@ export class Graph {
       return;
     }
     const unit = await this.unit(source, undefined, importer);
-    const [ours, theirs] = [importer.toolchain.version, unit.toolchain.version];
+    const [here, there] = [importer.toolchain.version, unit.toolchain.version];
     if (unit.module.join('.') !== module.join('.')) {
-      complain(
-        `This project calls ${source} ${module.join('.')}, but its own project compiles it as ${unit.module.join('.')}. Give the folder the same name in both.`,
-      );
+      complain({ kind: 'namedDifferently', path: source, here: module.join('.'), there: unit.module.join('.') });
     } else if (unit.output !== output && unit.theory) {
       const folder = relative(importer.root.folder, inBuildFolder(unit.theory.workspace, unit.theory.folder));
-      complain(`${source} is built by dune, into _build. Map that folder instead: -Q ${folder} ${unit.theory.name}`);
-    } else if (ours !== theirs) {
-      complain(
-        `${source} is compiled by version ${theirs} of Rocq, and this file by ${ours}, which cannot read that .vo. Give both roots one toolchain with --config.`,
-      );
+      complain({ kind: 'builtByDune', path: source, folder, name: unit.theory.name });
+    } else if (here !== there) {
+      complain({ kind: 'otherVersion', path: source, here, there });
     } else if (!links.units.some((link) => link.unit === unit)) {
       links.units.push({ unit, line: wanted.line });
     }
@@ -179,19 +162,19 @@ export class Graph {
   /** A project that only points at a folder of compiled files, as at a vendored library, does not own them. */
   #isOwn(output: string): boolean {
     // A `.glob` shows that it was compiled here.
-    if (statOf(output.replace(/vo$/, 'glob'))) return true;
+    if (this.snapshot.kind(output.replace(/vo$/, 'glob'))) return true;
     const mapping = mappingOf(this.root(output).projectFile?.flags.loadPath ?? [], output);
-    return mapping !== undefined && this.loadPaths.all(mapping).some(({ source }) => source);
+    return mapping !== undefined && librariesIn(this.snapshot, [mapping]).some(({ source }) => source);
   }
 
   async #load(importer: Unit, { name, line }: Import, links: Links): Promise<void> {
     const file = name.endsWith('.v') ? name : `${name}.v`;
-    const inLoadPath = importer.flags.loadPath
-      .flatMap((mapping) => this.loadPaths.all(mapping))
-      .find(({ source }) => source?.endsWith(`/${file}`));
+    const inLoadPath = librariesIn(this.snapshot, importer.flags.loadPath).find(({ source }) =>
+      source?.endsWith(`/${file}`),
+    );
     const loaded =
-      sources.get(resolve(importer.root.folder, file), this.evidence) ??
-      (inLoadPath?.source ? this.source(inLoadPath.source) : undefined);
+      sourceOf(this.snapshot, resolve(importer.root.folder, file)) ??
+      (inLoadPath?.source && this.source(inLoadPath.source));
     if (!loaded || links.loaded.includes(loaded.digest)) return;
     links.loaded.push(loaded.digest);
     await this.#follow(
@@ -204,12 +187,12 @@ export class Graph {
   async #describe(file: string, imports: readonly Import[] | undefined, importer: Unit | undefined): Promise<Unit> {
     const root = this.root(file);
     const toolchain = await remember(this.#toolchains, root.folder, () =>
-      this.services.toolchains.of(root, this.evidence),
+      this.services.toolchains.of(this.snapshot, root),
     );
     const theory = this.#prefersMake(root, toolchain, file) ? undefined : root.theory;
     const output = `${theory ? inBuildFolder(theory.workspace, file) : file}o`;
     let flags = theory
-      ? await this.services.dune.flags(theory, file, toolchain, this.evidence)
+      ? await this.services.dune.flags(this.snapshot, theory, file, toolchain)
       : (root.projectFile?.flags ?? NO_FLAGS);
     if (!mappingOf(flags.loadPath, output)) {
       if (importer) return { ...importer, file, output, theory, module: logicalName(importer.flags.loadPath, output) };
@@ -222,25 +205,30 @@ export class Graph {
   #prefersMake({ folder, projectFile, theory }: Root, { dune }: Toolchain, file: string): boolean {
     if (!projectFile || !theory) return false;
     if (!dune) return true;
-    return (
-      mappingOf(projectFile.flags.loadPath, file) !== undefined &&
-      remember(this.#inPlace, folder, () => isCompiledInPlace(folder, this.evidence))
-    );
+    return mappingOf(projectFile.flags.loadPath, file) !== undefined && isCompiledInPlace(this.snapshot, folder);
   }
 
   /** coqc also finds libraries in the folder that it runs in. Our provers run elsewhere, and need to be told. */
   #withCurrentFolder(flags: Flags, { folder }: Root, imports: readonly Import[]): Flags {
     const here: Mapping = { flag: '-Q', folder, name: '' };
     const isHere = (name: string): boolean =>
-      Boolean(sources.get(join(folder, `${name}.v`), this.evidence) ?? this.evidence.stat(join(folder, `${name}.vo`)));
+      ['v', 'vo'].some((type) => this.snapshot.kind(join(folder, `${name}.${type}`)));
     const used = imports.some(({ kind, from, name }) => kind === 'Require' && !from && isHere(name));
     return used && !mappingOf(flags.loadPath, folder) ? { ...flags, loadPath: [here, ...flags.loadPath] } : flags;
   }
 }
 
-export function hasNoSource(output: string): string {
-  const source = inSourceFolder(output).slice(0, -1);
-  return `${output} has no source any more, and an old .vo is never used. Restore ${source} or remove the import.`;
+export function hasNoSource(output: string): Problem {
+  return { kind: 'noSource', output, source: inSourceFolder(output).slice(0, -1) };
+}
+
+/** The files that import `file`, at any remove. */
+export function dependentsOf(file: string, edges: readonly { from: string; to: string }[]): string[] {
+  const importers = new Map<string, string[]>();
+  for (const { from, to } of edges) remember(importers, to, () => []).push(from);
+  const found = new Set([file]);
+  for (const each of found) for (const importer of importers.get(each) ?? []) found.add(importer);
+  return [...found].slice(1);
 }
 
 export function remember<K, V>(memory: Map<K, V>, key: K, make: () => V): V {

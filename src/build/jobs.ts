@@ -4,6 +4,7 @@ import { availableParallelism } from 'node:os';
 import PQueue from 'p-queue';
 import type { Command } from '../messages/environment.js';
 import { Fault } from '../messages/fault.js';
+import type { Job } from '../messages/remarks.js';
 import { type Completed, runToEnd } from '../process/child.js';
 import type { ChildRegistry } from '../process/child-registry.js';
 
@@ -70,15 +71,12 @@ export class Jobs {
   }
 
   /** A program that is killed has given no verdict, so that is a fault and not a result. */
-  async run(command: Command, cwd: string, what: string, signal: AbortSignal): Promise<Completed> {
+  async run(command: Command, cwd: string, job: Job, signal: AbortSignal): Promise<Completed> {
     const run = await runToEnd(command, cwd, this.children, signal);
     if (run.code !== null) return run;
-    if (run.pid !== undefined && this.children.wasExcessive(run.pid)) {
-      throw new Fault('memory_exceeded', `${what} needed more than the whole --memory-budget, and was stopped.`);
-    }
-    throw new Fault(
-      run.cause.includes('SIGKILL') ? 'interrupted' : 'prover_crashed',
-      `${what}: ${command.argv[0]} ${run.cause}.`,
-    );
+    if (run.pid !== undefined && this.children.wasExcessive(run.pid))
+      throw new Fault('memory_exceeded', { kind: 'overBudget', job });
+    const code = run.cause.includes('SIGKILL') ? 'interrupted' : 'prover_crashed';
+    throw new Fault(code, { kind: 'jobKilled', job, program: command.argv[0], cause: run.cause });
   }
 }

@@ -1,24 +1,13 @@
 // What the server knows of each compiled file that it has built or examined.
 
 import { LRUCache } from 'lru-cache';
-import type { Diagnostic } from '../messages/result.js';
-import { statOf } from '../project/evidence.js';
-import { remember, type Unit } from './graph.js';
+import type { Snapshot } from '../files/snapshot.js';
+import type { BuildRecord } from './freshness.js';
+import { dependentsOf, remember } from './graph.js';
+import type { Unit } from './unit.js';
 
-export interface Blocked {
-  /** The file whose own fault it is. */
-  culprit: string;
-  diagnostics: Diagnostic[];
-}
-
-/** What a compiled file was built from, or why those inputs do not build. */
-interface Entry {
-  signature: string;
-  stamp?: string;
-  failure?: Blocked;
-  /** The source files that it imports. */
-  needs: string[];
-}
+/** `needs` are the source files that it imports. */
+type Entry = BuildRecord & { needs: string[] };
 
 export class Ledger {
   /** By source file. */
@@ -45,20 +34,18 @@ export class Ledger {
   newlyStale(file: string): string[] {
     if (this.#reported.has(file) || !this.get(file)?.stamp) return [];
     this.#reported.add(file);
-    const importers = new Map<string, string[]>();
-    for (const [importer, { needs }] of this.#entries)
-      for (const needed of needs) remember(importers, needed, () => []).push(importer);
-    const found = new Set(importers.get(file));
-    for (const each of found) for (const importer of importers.get(each) ?? []) found.add(importer);
-    return [...found];
+    return dependentsOf(
+      file,
+      [...this.#entries].flatMap(([from, { needs }]) => needs.map((to) => ({ from, to }))),
+    );
   }
 
   /** When the root's compiler options were last seen to change. A `.vo` does not record the ones it was built with. */
-  optionsChangedAt({ root, flags }: Unit): number {
+  optionsChangedAt(snapshot: Snapshot, { root, flags }: Unit): number {
     const options = JSON.stringify(flags.options);
     const known = remember(this.#options, root.folder, () => ({ options, since: 0 }));
     if (known.options !== options)
-      Object.assign(known, { options, since: statOf(root.projectFile?.path ?? root.folder)?.ctimeMs ?? 0 });
+      Object.assign(known, { options, since: snapshot.stat(root.projectFile?.path ?? root.folder)?.ctimeMs ?? 0 });
     return known.since;
   }
 }

@@ -1,15 +1,17 @@
 // Makes a file ready for a prover: builds what it imports, and describes the world in which it is checked.
 
-import { LRUCache } from 'lru-cache';
+import { digestOf, stampOf } from '../files/disk.js';
+import type { Table } from '../files/memo.js';
+import type { Snapshot } from '../files/snapshot.js';
 import type { Environment, Library } from '../messages/environment.js';
-import { Fault } from '../messages/fault.js';
-import { counted } from '../messages/result.js';
-import { digestOf, Evidence, stampOf } from '../project/evidence.js';
+import { Fault, keepsChanging } from '../messages/fault.js';
+import type { Notice } from '../messages/remarks.js';
 import type { Import } from '../syntax/imports.js';
 import { isName } from '../syntax/sentence.js';
 import { Build, type BuildOptions, type BuildServices } from './build.js';
-import { Graph, type GraphServices, type Links, type Unit } from './graph.js';
-import type { Blocked } from './ledger.js';
+import type { Blocked } from './freshness.js';
+import { Graph, type GraphServices, type Links } from './graph.js';
+import type { Unit } from './unit.js';
 
 export interface Prepared {
   unit: Unit;
@@ -17,10 +19,6 @@ export interface Prepared {
   extraLibraries: Record<string, Library>;
   /** The project files that it imports, at any remove, dependencies first. */
   needs: Unit[];
-  /** While this holds, so does all of the above. */
-  evidence: Evidence;
-  /** False if it also rests on dune's rules, so that the next call must ask dune again. */
-  lasting: boolean;
 }
 
 export interface PreparationRequest {
@@ -30,96 +28,73 @@ export interface PreparationRequest {
   extra: readonly Import[];
 }
 
-const MOST_NAMED = 8;
+const PREPARED: Table<Prepared> = { most: 256 };
 
-export class Preparation {
-  readonly #known = new LRUCache<string, Prepared>({ max: 256 });
+/** The last preparation for this request, if nothing that it rests on has changed. */
+export function recallPrepared(snapshot: Snapshot, request: PreparationRequest): Prepared | undefined {
+  return snapshot.recall(PREPARED, keyOf(request))?.value;
+}
 
-  constructor(private readonly services: GraphServices & BuildServices) {}
+/** `snapshot` must be a view of its own, since the preparation is kept for as long as its reads hold. */
+export async function prepare(
+  services: GraphServices & BuildServices,
+  snapshot: Snapshot,
+  request: PreparationRequest,
+  options: BuildOptions,
+  notices: Notice[],
+): Promise<Prepared | Blocked> {
+  const { file, imports, extra } = request;
+  const graph = new Graph(services, snapshot);
+  const unit = await graph.unit(file, [...imports, ...extra]);
+  const { backend, command } = services.toolchains.proverOf(unit.root, unit.toolchain);
+  const [own, added] = [await graph.resolve(unit, imports), await graph.resolve(unit, extra)];
+  const problems = [...own.problems, ...added.problems];
+  if (problems.length > 0) return { culprit: file, diagnostics: problems };
 
-  /** The last preparation for this request, if nothing that it rests on has changed. */
-  recall(request: PreparationRequest): Prepared | undefined {
-    const known = this.#known.get(keyOf(request));
-    return known?.evidence.holds() ? known : undefined;
+  const build = new Build(services, graph, options);
+  const statuses = await build.run([...unitsOf(own), ...unitsOf(added)]);
+  notices.push(...build.notices);
+  if (build.built.length > 0) notices.push({ kind: 'rebuilt', files: build.built });
+  services.ledger.noteImports(
+    file,
+    own.units.map((link) => link.unit.file),
+  );
+  const stale = [...statuses].flatMap(([needed, status]) => ('stale' in status ? [needed.file] : []));
+  for (const status of statuses.values()) if ('culprit' in status) return status;
+  for (const links of [own, added]) {
+    const obstacle = await build.generate(unit, links);
+    if (obstacle && 'culprit' in obstacle) return obstacle;
+    if (obstacle) stale.push(...links.generated.map(({ output }) => output));
   }
+  if (stale.length > 0) throw new Fault('stale_dependency', { kind: 'notBuilding', stale, neededBy: file });
 
-  async prepare(
-    request: PreparationRequest,
-    order: BuildOptions,
-    notify: (notice: string) => void,
-  ): Promise<Prepared | Blocked> {
-    const prepared = await this.#prepare(request, order, notify);
-    if ('culprit' in prepared) return prepared;
-    if (!prepared.evidence.holds())
-      throw new Fault('interrupted', `The dependencies of ${request.file} keep changing. Call again.`);
-    if (prepared.lasting) this.#known.set(keyOf(request), prepared);
-    return prepared;
+  const { needs, libraries } = await librariesOf(graph, own);
+  // A prover refuses a name that is no identifier before it can say so; the compiler has the last word on such files.
+  const module = unit.module.map((part) => (isName(part) ? part : `_${part.replace(/\W/g, '_')}`));
+  const world = { backend, command, version: unit.toolchain.version, flags: unit.flags, module, libraries };
+  const environment = { ...world, id: digestOf(JSON.stringify([world, own.loaded])) };
+  const prepared = { unit, environment, extraLibraries: (await librariesOf(graph, added)).libraries, needs };
+  if (!snapshot.holds()) throw keepsChanging(file);
+  return build.usedRules ? prepared : snapshot.keep(PREPARED, keyOf(request), prepared);
+}
+
+function unitsOf({ units }: Links): Unit[] {
+  return units.map((link) => link.unit);
+}
+
+async function librariesOf(graph: Graph, links: Links): Promise<{ needs: Unit[]; libraries: Record<string, Library> }> {
+  const { order: needs } = await graph.closure(unitsOf(links));
+  const indirect = await Promise.all(needs.map(async (unit) => [unit.output, ...(await graph.links(unit)).prebuilt]));
+  const libraries: Record<string, Library> = {};
+  for (const path of new Set([...links.prebuilt, ...indirect.flat()])) {
+    const stats = graph.snapshot.stat(path);
+    if (stats) libraries[path] = { stamp: stampOf(stats), changedAt: stats.ctimeMs };
   }
-
-  async #prepare(
-    { file, imports, extra }: PreparationRequest,
-    order: BuildOptions,
-    notify: (notice: string) => void,
-  ): Promise<Prepared | Blocked> {
-    const evidence = new Evidence();
-    const graph = new Graph(this.services, evidence);
-    const unit = await graph.unit(file, [...imports, ...extra]);
-    const { backend, command } = this.services.toolchains.proverOf(unit.root, unit.toolchain);
-    const [own, added] = [await graph.resolve(unit, imports), await graph.resolve(unit, extra)];
-    const problems = [...own.problems, ...added.problems];
-    if (problems.length > 0) return { culprit: file, diagnostics: problems };
-
-    const unitsOf = (links: Links): Unit[] => links.units.map((link) => link.unit);
-    const build = new Build(this.services, graph, order);
-    const verdicts = await build.run([...unitsOf(own), ...unitsOf(added)]);
-    build.notices.forEach(notify);
-    if (build.built.length > 0) notify(`Rebuilt ${listed(build.built)}.`);
-    this.services.ledger.noteImports(
-      file,
-      unitsOf(own).map((needed) => needed.file),
-    );
-    const stale = [...verdicts].flatMap(([needed, verdict]) => ('stale' in verdict ? [needed.file] : []));
-    for (const verdict of verdicts.values()) if ('culprit' in verdict) return verdict;
-    for (const links of [own, added]) {
-      const obstacle = await build.generate(unit, links);
-      if (obstacle && 'culprit' in obstacle) return obstacle;
-      if (obstacle) stale.push(...links.generated.map(({ output }) => output));
-    }
-    if (stale.length > 0)
-      throw new Fault(
-        'stale_dependency',
-        `With --no-build nothing is compiled, and ${file} needs what is stale: ${listed(stale)}. Build the project and call again.`,
-      );
-
-    const librariesOf = async (links: Links): Promise<{ needs: Unit[]; libraries: Record<string, Library> }> => {
-      const { order: needs } = await graph.closure(unitsOf(links));
-      const indirect = await Promise.all(
-        needs.map(async (needed) => [needed.output, ...(await graph.links(needed)).prebuilt]),
-      );
-      const libraries: Record<string, Library> = {};
-      for (const path of new Set([...links.prebuilt, ...indirect.flat()])) {
-        const stats = evidence.stat(path);
-        if (stats) libraries[path] = { stamp: stampOf(stats), changedAt: stats.ctimeMs };
-      }
-      return { needs, libraries };
-    };
-    const { needs, libraries } = await librariesOf(own);
-    // A prover refuses a name that is no identifier before it can say so; the compiler has the last word on such files.
-    const module = unit.module.map((part) => (isName(part) ? part : `_${part.replace(/\W/g, '_')}`));
-    const world = { backend, command, version: unit.toolchain.version, flags: unit.flags, module, libraries };
-    const environment = { ...world, id: digestOf(JSON.stringify([world, own.loaded])) };
-    const { libraries: extraLibraries } = await librariesOf(added);
-    return { unit, environment, extraLibraries, needs, evidence, lasting: !build.usedRules };
-  }
+  return { needs, libraries };
 }
 
 function keyOf({ file, imports, extra }: PreparationRequest): string {
   const names = (some: readonly Import[]): string =>
     some.map(({ kind, from, name }) => `${kind} ${from} ${name}`).join();
   return `${file} ${names(imports)};${names(extra)}`;
-}
-
-export function listed(files: readonly string[]): string {
-  const rest = files.length - MOST_NAMED;
-  return files.slice(0, MOST_NAMED).join(', ') + (rest > 0 ? ` and ${counted(rest, 'other file')}` : '');
 }

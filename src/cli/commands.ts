@@ -2,8 +2,9 @@
 
 import { SingleBar } from 'cli-progress';
 import { Fault } from '../messages/fault.js';
-import type { Diagnostic } from '../messages/result.js';
+import type { Diagnostic } from '../tools/fields.js';
 import { render } from '../tools/render.js';
+import { activityOf } from '../tools/wording/remarks.js';
 import { draw } from './drawing.js';
 import { callTool, person, print, projectOf, shortPath, type Subcommand } from './terminal.js';
 
@@ -19,8 +20,9 @@ function jumpable({ file, line, column, severity, message, hint }: Diagnostic): 
 
 export const check: Subcommand = async (toolbox, args, options) => {
   const bar = new SingleBar({ format: '{bar} {value}/{total} {message}', clearOnComplete: true });
-  const caller = person(({ done = 0, total = 0, message }) => {
-    const payload = { message: message.replace(/\/.*/, shortPath) };
+  const caller = person((progress) => {
+    const { done = 0, total = 0 } = progress;
+    const payload = { message: activityOf(progress).replace(/\/.*/, shortPath) };
     if (!bar.isActive) bar.start(total, done, payload);
     bar.setTotal(total);
     bar.update(done, payload);

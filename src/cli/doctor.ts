@@ -1,14 +1,15 @@
 // `rocq-quarry doctor`: for each root, what would serve it, and whether a real proof goes through.
 
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import type { Graph } from '../build/graph.js';
-import { Fault } from '../messages/fault.js';
-import { counted } from '../messages/result.js';
 import { inSourceFolder } from '../project/dune-theory.js';
-import { statOf } from '../project/evidence.js';
 import { rootFolderOf } from '../project/root.js';
 import { fullName } from '../syntax/imports.js';
 import { encode } from '../syntax/source.js';
+import { failure } from '../tools/outcomes/index.js';
+import { counted } from '../tools/wording/phrases.js';
+import { explain } from '../tools/wording/problems.js';
+import { adviceOf } from '../tools/wording/remarks.js';
 import { missingLibrary } from '../workspace/advice.js';
 import { ask } from '../workspace/ask.js';
 import type { Call } from '../workspace/call.js';
@@ -37,7 +38,7 @@ export const doctor: Subcommand = async (toolbox, args, options) => {
   const graph = call.graph();
   const byRoot = new Map<string, string[]>();
   for (const file of filesUnder(call, folder)) {
-    const root = rootFolderOf(file, services.config, graph.evidence).folder;
+    const root = rootFolderOf(call.snapshot, dirname(file), services.config).folder;
     byRoot.set(root, [...(byRoot.get(root) ?? []), file]);
   }
   const roots: Finding[] = [];
@@ -64,12 +65,14 @@ async function examine(call: Call, graph: Graph, root: string, files: readonly s
     finding.toolchain = toolchain.origin;
     finding.load_path = own.map(({ flag, folder, name }) => `${flag} ${shortPath(folder)} ${name || '""'}`);
     finding.backend = call.services.toolchains.proverOf(unit.root, toolchain).backend;
-    const { result } = await ask(call, { file, bytes: encode(TEST_PROOF) }, { kind: 'check' });
-    finding.test_proof = result.proofs?.[0]?.status === 'proved';
+    const { outcome } = await ask(call, { file, unsaved: encode(TEST_PROOF) }, { kind: 'check' });
+    finding.test_proof = outcome.kind === 'checked' && outcome.proofs?.[0]?.status === 'proved';
     if (!finding.test_proof)
-      finding.problems.push(`The test proof fails: ${result.diagnostics?.[0]?.message} Check the project's flags.`);
+      finding.problems.push(
+        `The test proof fails: ${explain(outcome.diagnostics?.[0]?.message ?? '')} Check the project's flags.`,
+      );
 
-    for (const { folder } of own.filter((mapping) => !statOf(inSourceFolder(mapping.folder)))) {
+    for (const { folder } of own.filter((mapping) => !call.snapshot.kind(inSourceFolder(mapping.folder)))) {
       finding.problems.push(
         `The load path names ${folder}, which does not exist. Create it, or correct the project file.`,
       );
@@ -84,7 +87,7 @@ async function examine(call: Call, graph: Graph, root: string, files: readonly s
         'There is no project file. To name the library, add a _CoqProject with the line: -Q . MyLibrary',
       );
   } catch (error) {
-    finding.problems.push(Fault.from(error).message);
+    finding.problems.push(failure(error).summary);
   }
   return finding;
 }
@@ -93,10 +96,10 @@ async function importProblems(call: Call, graph: Graph, file: string): Promise<s
   const unit = await graph.unit(file);
   const { problems, missing } = await graph.links(unit);
   return [
-    ...problems.map(({ line, message }) => `${shortPath(file)}:${line}: ${message}`),
+    ...problems.map(({ line, message }) => `${shortPath(file)}:${line}: ${explain(message)}`),
     ...missing.map(
       (wanted) =>
-        `${shortPath(file)}:${wanted.line}: ${fullName(wanted)} is not found. ${missingLibrary(call, graph, unit, [wanted])}`,
+        `${shortPath(file)}:${wanted.line}: ${fullName(wanted)} is not found. ${adviceOf([missingLibrary(call, graph, unit, [wanted])])}`,
     ),
   ];
 }

@@ -1,7 +1,7 @@
 // Draws the import graph as Mermaid or DOT.
 
 import { relative } from 'node:path';
-import type { ProofEntry, Result } from '../messages/result.js';
+import type { ProofEntry, Result } from '../tools/fields.js';
 import { isWithin } from '../process/paths.js';
 import { shortPath } from './terminal.js';
 

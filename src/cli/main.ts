@@ -5,9 +5,9 @@ import { randomBytes } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
 import { Command, CommanderError, Option } from 'commander';
 import { Fault } from '../messages/fault.js';
-import { failure } from '../messages/result.js';
 import { VERSION } from '../server/connection.js';
 import { serveStdio } from '../server/stdio.js';
+import { failure } from '../tools/outcomes/index.js';
 import { Toolbox } from '../tools/toolbox.js';
 import type * as commands from './commands.js';
 import { addOptions, type Options, settingsFrom } from './settings.js';
@@ -82,6 +82,6 @@ command('call', '<tool> [json]', 'call one tool with arguments in JSON');
 try {
   await program.parseAsync();
 } catch (error) {
-  if (!(error instanceof CommanderError)) process.stderr.write(`rocq-quarry: ${Fault.from(error).message}\n`);
+  if (!(error instanceof CommanderError)) process.stderr.write(`rocq-quarry: ${failure(error).summary}\n`);
   process.exit(error instanceof CommanderError && error.exitCode === 0 ? 0 : CANNOT_RUN);
 }

@@ -1,8 +1,9 @@
 // Calls tools on behalf of a person, and turns results into output and exit codes.
 
 import { relative, resolve } from 'node:path';
-import type { Progress, Result } from '../messages/result.js';
+import type { Progress } from '../messages/remarks.js';
 import { isWithin } from '../process/paths.js';
+import type { Result } from '../tools/fields.js';
 import type { Caller, Toolbox } from '../tools/toolbox.js';
 
 export interface CommandOptions {

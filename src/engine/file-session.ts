@@ -4,8 +4,14 @@ import type { Environment, Library } from '../messages/environment.js';
 import type { Prover } from '../prover/prover.js';
 import { Document } from '../syntax/document.js';
 import type { Bytes } from '../syntax/source.js';
-import type { Reached } from './reach.js';
-import { StateTree } from './state-tree.js';
+import { type SentenceFailure, type State, StateTree } from './state-tree.js';
+
+export interface Reached {
+  state: State;
+  skipped: boolean;
+  /** Commands and statements on the way that failed, and so declared nothing. */
+  failures: SentenceFailure[];
+}
 
 export class FileSession {
   tree = new StateTree();

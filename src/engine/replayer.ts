@@ -1,6 +1,7 @@
 // One operation's hold on a prover: brings states to life by replay, and survives the prover's death.
 
 import { Fault } from '../messages/fault.js';
+import type { Running } from '../messages/remarks.js';
 import type { Need, ProverPool } from '../prover/pool.js';
 import { type Handle, isLive, type Limits, type Prover, ProverLost } from '../prover/prover.js';
 import { isRequire } from '../syntax/imports.js';
@@ -48,6 +49,10 @@ export class Replayer {
     }
   }
 
+  describeRunning(): Running {
+    return { code: this.running?.code.slice(0, 200), line: this.running?.source.file ? this.running.line : undefined };
+  }
+
   /** A library that was interrupted while loading can leave a plugin half linked. */
   distrustIfLoading(): void {
     if (this.running && isRequire(this.running)) void this.#prover?.stop();
@@ -60,17 +65,11 @@ export class Replayer {
   }
 
   #survive(loss: ProverLost): void {
-    const { running } = this;
-    const where = running?.source.file ? ` at line ${running.line}` : '';
-    const culprit = running ? `"${running.code.slice(0, 200)}"${where}` : 'starting';
-    if (loss.reason === 'stopped')
-      throw new Fault('interrupted', 'The prover was stopped during the call. Call again.');
-    if (loss.reason === 'memory') {
-      throw new Fault('memory_exceeded', `${culprit} needed more than the whole --memory-budget, and was stopped.`);
-    }
+    const running = this.describeRunning();
+    if (loss.reason === 'stopped') throw new Fault('interrupted', { kind: 'stopped' });
+    if (loss.reason === 'memory') throw new Fault('memory_exceeded', { kind: 'overBudget', ...running });
     this.job.crashed(loss.message);
-    if (this.wary)
-      throw new Fault('prover_crashed', `The prover died twice, the second time on ${culprit}. ${loss.message}`);
+    if (this.wary) throw new Fault('prover_crashed', { kind: 'proverDiedTwice', ...running, cause: loss.message });
     this.wary = true;
   }
 
@@ -91,7 +90,7 @@ export class Replayer {
     // What ran once no longer does, so nothing that the tree says can be trusted.
     this.session.forget();
     await prover.stop();
-    if (this.#forgotten) throw new Fault('interrupted', `A sentence that ran before now fails: ${failure?.message}`);
+    if (this.#forgotten) throw new Fault('interrupted', { kind: 'replayFailed', message: failure?.message });
     this.#forgotten = true;
     throw new StartOver();
   }

@@ -2,17 +2,14 @@
 
 import { timeout } from '../prover/process.js';
 import type { Failure, Goals, Message, OpenGoal, Run as ProverRun } from '../prover/prover.js';
+import { isKind } from '../syntax/errors.js';
 import { isRequire } from '../syntax/imports.js';
 import { splitText } from '../syntax/lexer.js';
 import type { Sentence } from '../syntax/sentence.js';
 import type { Replayer } from './replayer.js';
 import { isNavigation, navigate } from './navigation.js';
 import { type FileSession, StartOver } from './file-session.js';
-import { State } from './state-tree.js';
-
-export interface SentenceFailure extends Failure {
-  sentence: Sentence;
-}
+import { type SentenceFailure, State } from './state-tree.js';
 
 export interface Run {
   /** After the last sentence that succeeded. */
@@ -25,8 +22,7 @@ export interface Run {
 export const NO_GOALS: Goals = { focused: [], background: [], shelved: [], givenUp: [] };
 
 const SENTENCES_AHEAD = 96;
-const CUT_SHORT = /expected after '[^' ]*\.'|^Syntax error: .* expected after "[^" ]*\."/;
-const MAY_PASS_NEXT_TIME = /Anomaly|Out of memory|Stack overflow/;
+/** As the compiler words it; a prover would wait for more text. */
 const LACKS = {
   period: 'Syntax error: the sentence has no final period.',
   quote: 'Syntax error: unterminated string.',
@@ -146,7 +142,7 @@ export class Runner {
   }
 
   #stop(sentence: Sentence, failure: Failure): SentenceFailure {
-    if (CUT_SHORT.test(failure.message) && this.session.join(sentence.code)) throw new StartOver();
+    if (isKind(failure.message, 'cutShort') && this.session.join(sentence.code)) throw new StartOver();
     return { ...failure, sentence };
   }
 
@@ -199,7 +195,7 @@ export class Runner {
 }
 
 function isLasting({ timedOut, message }: Failure): boolean {
-  return !timedOut && !MAY_PASS_NEXT_TIME.test(message);
+  return !timedOut && !isKind(message, 'passing');
 }
 
 export function outputOf(messages: readonly Message[]): string[] {

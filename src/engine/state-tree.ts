@@ -1,6 +1,14 @@
 // The state tree. A state is named by its parent and the sentence that led to it; a prover's handle is only a cache.
 
+import type { Problem } from '../messages/remarks.js';
 import { type Failure, type Goals, type Handle, isLive, type Message, type OpenGoal } from '../prover/prover.js';
+import type { Sentence } from '../syntax/sentence.js';
+
+export interface SentenceFailure extends Failure {
+  sentence: Sentence;
+  /** What to report in place of the message, where that alone would mislead. */
+  problem?: Problem;
+}
 
 /** Roughly the bytes that a state takes before its text. */
 const STATE_WEIGHT = 400;

@@ -1,13 +1,15 @@
 // Turns the caller's spelling of a path into the one real path, within what the server may serve.
 
-import { existsSync, readFileSync, type Stats, statSync } from 'node:fs';
-import { isAbsolute, resolve } from 'node:path';
+import { dirname, isAbsolute, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { Fault } from '../messages/fault.js';
-import { isWithin, realPath } from '../process/paths.js';
-import { type Bytes, fromBuffer } from '../syntax/source.js';
+import { ancestors, isWithin } from '../process/paths.js';
+import type { Bytes } from '../syntax/source.js';
+import type { Snapshot } from './snapshot.js';
 
 const LARGEST_FILE = 20 * 1024 * 1024;
+
+type ClientRoots = () => Promise<string[]>;
 
 export class Access {
   constructor(
@@ -16,78 +18,67 @@ export class Access {
     private readonly allowed: readonly string[],
   ) {}
 
-  allows(path: string): boolean {
-    return this.allowed.length === 0 || this.allowed.some((folder) => isWithin(folder, path));
+  allows(snapshot: Snapshot, path: string): boolean {
+    return this.allowed.length === 0 || this.allowed.some((folder) => isWithin(folder, snapshot.realPath(path)));
   }
 
   /** The file need not exist. */
-  async file(spelling: string, clientRoots: () => Promise<string[]>): Promise<string> {
-    const path = await this.#resolve(spelling, clientRoots);
-    if (statOrRefuse(path)?.isDirectory()) throw new Fault('not_a_source_file', `${path} is a folder, not a .v file.`);
-    if (!path.endsWith('.v')) throw new Fault('not_a_source_file', `${path} is not a .v file.`);
+  async file(snapshot: Snapshot, spelling: string, clientRoots: ClientRoots): Promise<string> {
+    const path = await this.#resolve(snapshot, spelling, clientRoots);
+    const is = snapshot.kind(path) === 'folder' ? 'folder' : !path.endsWith('.v') && 'other';
+    if (is) throw new Fault('not_a_source_file', { kind: 'notASource', path, is });
     return path;
   }
 
-  async folder(spelling: string, clientRoots: () => Promise<string[]>): Promise<string> {
-    const path = await this.#resolve(spelling, clientRoots);
-    const stats = statOrRefuse(path);
-    if (!stats) throw new Fault('file_not_found', `The folder ${path} does not exist.`);
-    if (!stats.isDirectory())
-      throw new Fault('invalid_argument', `\`project\` must be a folder, and ${path} is not one.`);
+  async folder(snapshot: Snapshot, spelling: string, clientRoots: ClientRoots): Promise<string> {
+    const path = await this.#resolve(snapshot, spelling, clientRoots);
+    if (!snapshot.kind(path)) throw new Fault('file_not_found', { kind: 'missingFolder', path });
+    if (snapshot.kind(path) !== 'folder') throw new Fault('invalid_argument', { kind: 'notAFolder', path });
     return path;
   }
 
-  async #resolve(spelling: string, clientRoots: () => Promise<string[]>): Promise<string> {
+  async #resolve(snapshot: Snapshot, spelling: string, clientRoots: ClientRoots): Promise<string> {
     const written = pathOf(spelling);
-    let path = resolve(this.workspaceRoot, written);
-    if (!isAbsolute(written) && !existsSync(path)) {
-      path = (await clientRoots()).map((root) => resolve(root, written)).find((each) => existsSync(each)) ?? path;
-    }
-    const real = realPath(path);
-    if (!this.allows(real))
-      throw new Fault('not_allowed', `${real} is outside the folders given with --allow: ${this.allowed.join(', ')}.`);
-    return real;
+    let spelt = resolve(this.workspaceRoot, written);
+    if (!isAbsolute(written) && !snapshot.kind(spelt))
+      spelt = (await clientRoots()).map((root) => resolve(root, written)).find((each) => snapshot.kind(each)) ?? spelt;
+    const path = snapshot.realPath(spelt);
+    if (!this.allows(snapshot, path))
+      throw new Fault('not_allowed', { kind: 'notAllowed', path, allowed: this.allowed });
+    if (!snapshot.kind(path) && [...ancestors(dirname(path))].some((each) => snapshot.kind(each) === 'file'))
+      throw new Fault('file_not_found', { kind: 'belowAFile', path });
+    return path;
   }
 }
 
 function pathOf(spelling: string): string {
+  let cause: string | undefined;
   try {
     const path = spelling.startsWith('file:') ? fileURLToPath(spelling) : spelling;
     if (!path.includes('\0')) return path;
   } catch (error) {
-    throw new Fault('invalid_argument', `${spelling} is not the URI of a local file: ${(error as Error).message}`);
+    cause = (error as Error).message;
   }
-  throw new Fault('invalid_argument', 'A path cannot hold a NUL character.');
+  throw new Fault('invalid_argument', { kind: 'badPath', spelling, cause });
 }
 
-function statOrRefuse(path: string): Stats | undefined {
-  try {
-    return statSync(path, { throwIfNoEntry: false });
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === 'ENOTDIR')
-      throw new Fault('file_not_found', `${path} does not exist: a part of that path is a file, not a folder.`);
-    throw error;
-  }
-}
-
-export function readIfPresent(path: string): Bytes | undefined {
-  const stats = statOrRefuse(path);
-  if (!stats) return undefined;
-  if (!stats.isFile()) throw new Fault('not_a_source_file', `${path} is not a regular file.`);
-  refuseOversize(path, stats.size);
-  const bytes = fromBuffer(readFileSync(path));
-  if (/^(?:\xff\xfe|\xfe\xff)/.test(bytes))
-    throw new Fault('not_a_source_file', `${path} is saved as UTF-16, which Rocq cannot read. Save it as UTF-8.`);
+export function readIfPresent(snapshot: Snapshot, path: string): Bytes | undefined {
+  refuseOversize(path, snapshot.unrecorded().stat(path)?.size ?? 0);
+  const bytes = snapshot.content(path)?.bytes;
+  const is =
+    bytes === undefined
+      ? snapshot.kind(path) === 'special' && 'special'
+      : /^(?:\xff\xfe|\xfe\xff)/.test(bytes) && 'utf16';
+  if (is) throw new Fault('not_a_source_file', { kind: 'notASource', path, is });
   return bytes;
 }
 
-export function read(path: string): Bytes {
-  const bytes = readIfPresent(path);
-  if (bytes === undefined)
-    throw new Fault('file_not_found', `${path} does not exist. edit_file with \`content\` creates a file.`);
+export function read(snapshot: Snapshot, path: string): Bytes {
+  const bytes = readIfPresent(snapshot, path);
+  if (bytes === undefined) throw new Fault('file_not_found', { kind: 'missingFile', path });
   return bytes;
 }
 
 export function refuseOversize(path: string, size: number): void {
-  if (size > LARGEST_FILE) throw new Fault('limit_exceeded', `${path} is over the file size limit of 20 MB.`);
+  if (size > LARGEST_FILE) throw new Fault('limit_exceeded', { kind: 'tooLarge', path });
 }

@@ -4,18 +4,15 @@ import { LRUCache } from 'lru-cache';
 import { diff3Merge } from 'node-diff3';
 import { Fault } from '../messages/fault.js';
 import type { Operations } from '../messages/request.js';
-import { counted } from '../messages/result.js';
 import { sharedEnds } from '../syntax/changes.js';
 import type { Bytes } from '../syntax/source.js';
+import type { Change } from './change-set.js';
 
 const MOST_EDITS = 100;
 const MOST_BYTES_PER_FILE = 48 * 1024 * 1024;
 const MOST_BYTES = 128 * 1024 * 1024;
 
-/** Undefined stands for no file. */
-export interface Edit {
-  before: Bytes | undefined;
-  after: Bytes | undefined;
+export interface Edit extends Omit<Change, 'path'> {
   /** For an insertion: what was asked, in which proof, and the text without it. */
   insertion?: { request: Operations['insert']; proof: string; base: Bytes };
 }
@@ -36,12 +33,8 @@ export class Journal {
   /** The file's content without the last `count` edits. */
   without(client: string, path: string, count: number, current: Bytes | undefined): Bytes | undefined {
     const edits = this.history(client, path);
-    if (count > edits.length) {
-      throw new Fault(
-        'nothing_to_undo',
-        `This client has ${counted(edits.length, 'edit')} to undo in ${path}, not ${count}. Nothing was changed.`,
-      );
-    }
+    if (count > edits.length)
+      throw new Fault('nothing_to_undo', { kind: 'nothingToUndo', path, edits: edits.length, wanted: count });
     return edits.slice(-count).reduceRight((bytes, edit) => revert(edit, bytes), current);
   }
 
@@ -60,10 +53,7 @@ export function revert({ before, after }: Edit, current: Bytes | undefined): Byt
   const merged =
     before !== undefined && after !== undefined && current !== undefined ? merge(current, after, before) : undefined;
   if (merged !== undefined) return merged;
-  throw new Fault(
-    'undo_conflict',
-    'The lines of that edit have been changed since, so it cannot be taken back. Nothing was changed; use edit_file.',
-  );
+  throw new Fault('undo_conflict', { kind: 'undoConflict' });
 }
 
 function merge(current: Bytes, base: Bytes, target: Bytes): Bytes | undefined {

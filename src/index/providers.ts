@@ -1,9 +1,13 @@
 // Which library, of those that a file could import, provides a module or declares a name.
 
-import { readFile } from 'node:fs/promises';
 import { relative } from 'node:path';
-import { LRUCache } from 'lru-cache';
+import { setImmediate as breathe } from 'node:timers/promises';
+import type { Graph } from '../build/graph.js';
+import { installedLoadPath, librariesIn, resolveLibrary } from '../build/load-path.js';
+import type { Unit } from '../build/unit.js';
+import { memoized, type Snapshot } from '../files/snapshot.js';
 import type { Mapping } from '../messages/environment.js';
+import type { Hint } from '../messages/remarks.js';
 import { isWithin } from '../process/paths.js';
 import { inBuildFolder } from '../project/dune-theory.js';
 import { mappingOf } from '../project/flags.js';
@@ -14,9 +18,7 @@ import type { Import } from '../syntax/imports.js';
 import { VARIABLES } from '../syntax/keywords.js';
 import { abbreviates, qualifiedNames } from '../syntax/names.js';
 import { isName, lastPart } from '../syntax/sentence.js';
-import { encode, fromBuffer } from '../syntax/source.js';
-import type { Graph, Unit } from '../build/graph.js';
-import { installedLoadPath, type Provided } from '../build/load-path.js';
+import { encode } from '../syntax/source.js';
 
 /** The standard library's tactics, which are notations or plugins' and so have no declaration to find. */
 const TACTICS: Record<string, string> = {
@@ -45,43 +47,51 @@ export interface Provider {
   name: string;
 }
 
-/** Installed libraries seldom change, and reading them all takes a moment. */
-const installedProviders = new LRUCache<string, Promise<Provider[]>>({ max: 512, ttl: 600_000 });
+const installedProviders = memoized(
+  (snapshot, _key, loadPath: Mapping[], name: string) => declaring(snapshot, loadPath, name),
+  512,
+);
 
 /** The full name of an installed library, if there is one by that short name. */
 export function installedLibrary(graph: Graph, { toolchain }: Unit, name: string): string | undefined {
-  return graph.loadPaths.resolve({ name }, installedLoadPath(toolchain))[0]?.module.join('.');
+  return resolveLibrary(graph.snapshot, { name }, installedLoadPath(toolchain))[0]?.module.join('.');
 }
 
 /** The libraries that declare `name`, the project's first. */
 export async function providersOf(graph: Graph, unit: Unit, name: string): Promise<Provider[]> {
   const tactic = Object.hasOwn(TACTICS, name) && installedLibrary(graph, unit, TACTICS[name] ?? '');
   if (tactic) return [{ library: tactic, name }];
-  const all = (loadPath: readonly Mapping[]): Provided[] => loadPath.flatMap((mapping) => graph.loadPaths.all(mapping));
-  const key = `${unit.toolchain.library} ${name}`;
-  const installed = installedProviders.get(key) ?? declaring(all(installedLoadPath(unit.toolchain)), name);
-  installedProviders.set(key, installed);
-  const project = all(unit.flags.loadPath.filter(({ folder }) => !isWithin(unit.toolchain.library, folder)));
+  const { snapshot } = graph;
+  const installed = await installedProviders(
+    snapshot,
+    `${unit.toolchain.library} ${name}`,
+    installedLoadPath(unit.toolchain),
+    name,
+  );
+  const project = unit.flags.loadPath.filter(({ folder }) => !isWithin(unit.toolchain.library, folder));
   const makesCycle = async (source: string): Promise<boolean> =>
     (await graph.closure([await graph.unit(source)])).order.some(({ file }) => file === unit.file);
-  return [...(await declaring(project, name, makesCycle)), ...(await installed)].slice(0, MOST_PROVIDERS);
+  return [...(await declaring(snapshot, project, name, makesCycle)), ...installed].slice(0, MOST_PROVIDERS);
 }
 
 async function declaring(
-  libraries: readonly Provided[],
+  snapshot: Snapshot,
+  loadPath: readonly Mapping[],
   name: string,
   excluded?: (source: string) => Promise<boolean>,
 ): Promise<Provider[]> {
   if (name.length < SHORTEST_NAME || !name.split('.').every(isName)) return [];
   // Of two names for one file, the later is the current one.
-  const bySource = new Map(libraries.flatMap(({ source, module }) => (source ? [[source, module.join('.')]] : [])));
+  const bySource = new Map(
+    librariesIn(snapshot, loadPath).flatMap(({ source, module }) => (source ? [[source, module.join('.')]] : [])),
+  );
   const words = encode(name).split('.').slice(-2);
   const mayDeclare = declarationOf(words);
   const found: (Provider & { included: boolean })[] = [];
   let inFunctor = false;
   for (const [source, library] of bySource) {
-    const bytes = fromBuffer(await readFile(source).catch(() => Buffer.alloc(0)));
-    if (!words.some((word) => bytes.includes(word)) || !mayDeclare.test(bytes)) continue;
+    const bytes = (await breathe(snapshot.content(source)))?.bytes;
+    if (!bytes || !words.some((word) => bytes.includes(word)) || !mayDeclare.test(bytes)) continue;
     const offer = offerOf(new Document(bytes), library, name);
     inFunctor ||= offer.inFunctor;
     if (offer.name && !(await excluded?.(source))) found.push({ library, name: offer.name, included: offer.included });
@@ -136,14 +146,9 @@ function isSectionLocal({ statement: { keyword }, blocks }: Item): boolean {
 }
 
 /** What to add to the importer's project, if a file in another root is the library that it lacks. */
-export function lineToAdd(
-  graph: Graph,
-  importer: Unit,
-  wanted: Import,
-  folders: readonly string[],
-): string | undefined {
+export function lineToAdd(graph: Graph, importer: Unit, wanted: Import, folders: readonly string[]): Hint | undefined {
   const candidates = folders
-    .flatMap((folder) => sourceFiles(folder))
+    .flatMap((folder) => sourceFiles(graph.snapshot, folder))
     .filter((file) => file.endsWith(`/${lastPart(wanted.name)}.v`) && file !== importer.file);
   for (const file of candidates) {
     const root = graph.root(file);
@@ -155,14 +160,22 @@ export function lineToAdd(
       : mappingOf(root.projectFile?.flags.loadPath ?? [], file);
     if (!mapping) continue;
     if (importer.flags.loadPath.some(({ folder }) => folder === mapping.folder))
-      return `${file} is on the load path as ${module}; require it by that full name.`;
+      return { kind: 'requireInFull', path: file, module };
     const ours = importer.theory;
     const folder = relative(ours ? inBuildFolder(ours.workspace) : importer.root.folder, mapping.folder);
     const flag = `-Q ${/\s/.test(folder) ? `"${folder}"` : folder} ${mapping.name}`;
-    if (!ours)
-      return `${root.folder} provides ${module}. Add this line to ${importer.root.projectFile?.path ?? `${importer.root.folder}/_CoqProject`}: ${flag}`;
-    const stanza = theory?.workspace === ours.workspace ? `(theories ${mapping.name})` : `(flags :standard ${flag})`;
-    return `${root.folder} provides ${module}. Add this to the theory in ${ours.folder}/dune: ${stanza}`;
+    const stanza = theory?.workspace === ours?.workspace ? `(theories ${mapping.name})` : `(flags :standard ${flag})`;
+    const path = ours
+      ? `${ours.folder}/dune`
+      : (importer.root.projectFile?.path ?? `${importer.root.folder}/_CoqProject`);
+    return {
+      kind: 'mapLibrary',
+      root: root.folder,
+      module,
+      path,
+      text: ours ? stanza : flag,
+      inDune: ours !== undefined,
+    };
   }
   return undefined;
 }

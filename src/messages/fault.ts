@@ -1,4 +1,6 @@
-// The reasons for which a call cannot be served. A refusal by Rocq is a result, never a fault.
+// The reasons for which a call cannot be served. A refusal by Rocq is an outcome, never a fault.
+
+import type { Reason } from './remarks.js';
 
 export type Category = 'validation' | 'environment' | 'permission' | 'transient';
 
@@ -38,40 +40,26 @@ const CATEGORIES = {
 
 export type FaultCode = keyof typeof CATEGORIES;
 
-export interface FaultData {
-  code: FaultCode;
-  category: Category;
-  retryable: boolean;
-  message: string;
-}
-
 export class Fault extends Error {
   constructor(
     readonly code: FaultCode,
-    message: string,
+    readonly reason: Reason,
   ) {
-    super(message);
+    super(typeof reason === 'string' ? reason : reason.kind);
   }
 
-  /** The plain form that crosses threads and reaches the client. */
-  get data(): FaultData {
-    const category = CATEGORIES[this.code];
-    return { code: this.code, category, retryable: category === 'transient', message: this.message };
+  get category(): Category {
+    return CATEGORIES[this.code];
   }
 
   static from(error: unknown): Fault {
     if (error instanceof Fault) return error;
-    if (!(error instanceof Error)) return new Fault('internal', `Unexpected failure: ${String(error)}`);
-    if (error.name === 'AbortError') return new Fault('cancelled', 'The call was cancelled.');
-    const { code, syscall } = error as NodeJS.ErrnoException;
-    if (code === 'ENOSPC' || code === 'EDQUOT' || code === 'EFBIG') {
-      return new Fault('disk_full', `The disk is full (${error.message}). Free some space and call again.`);
-    }
-    if (code === 'EACCES' || code === 'EPERM' || code === 'EROFS') {
-      return new Fault('permission_denied', `${error.message}. Check the permissions of the file and its folder.`);
-    }
-    if (syscall) return new Fault('io_error', error.message);
-    return new Fault('internal', `This is a bug in rocq-quarry; please report it. ${error.stack ?? error.message}`);
+    if (!(error instanceof Error)) return new Fault('internal', { kind: 'bug', stack: String(error) });
+    if (error.name === 'AbortError') return cancelled();
+    const { code = '', syscall, message, stack = message } = error as NodeJS.ErrnoException;
+    if (/^(?:ENOSPC|EDQUOT|EFBIG)$/.test(code)) return new Fault('disk_full', { kind: 'diskFull', message });
+    if (/^(?:EACCES|EPERM|EROFS)$/.test(code)) return new Fault('permission_denied', { kind: 'denied', message });
+    return syscall ? new Fault('io_error', message) : new Fault('internal', { kind: 'bug', stack });
   }
 }
 
@@ -79,11 +67,20 @@ export function isFault(error: unknown, code: FaultCode): error is Fault {
   return error instanceof Fault && error.code === code;
 }
 
-export const MOST_WAITING_CALLS = 256;
+/** A fault of one file or root, which a call over many can report and go past. */
+export function isLasting(error: unknown): error is Fault {
+  return error instanceof Fault && error.category !== 'transient';
+}
 
-export function tooManyCalls(path: string): Fault {
-  return new Fault(
-    'queue_full',
-    `${path} has reached the limit of ${MOST_WAITING_CALLS} waiting calls. Call again when some have been answered.`,
-  );
+export function cancelled(): Fault {
+  return new Fault('cancelled', { kind: 'cancelled' });
+}
+
+/** The call starts again from the disk. */
+export function keepsChanging(path: string): Fault {
+  return new Fault('interrupted', { kind: 'keepsChanging', path });
+}
+
+export function refuseIfCrowded(path: string, waiting: number, limit = 256): void {
+  if (waiting >= limit) throw new Fault('queue_full', { kind: 'queueFull', path, limit });
 }

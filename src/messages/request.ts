@@ -2,8 +2,9 @@
 
 import type { Bytes, Position } from '../syntax/source.js';
 import type { Environment, Library } from './environment.js';
-import type { FaultData } from './fault.js';
-import type { Progress, Result } from './result.js';
+import type { FaultCode } from './fault.js';
+import type { Outcome } from './outcome.js';
+import type { Problem, Progress, Reason, Tagged } from './remarks.js';
 
 /** How a caller points into a file. */
 export interface Place {
@@ -34,9 +35,9 @@ export interface Operations {
   admits: object;
   try: { place: Place; tactics: string[] };
   insert: { place: Place; steps: Insertion[]; body?: boolean; seal?: boolean; closeWith?: string[] };
-  close: { name?: string; hashes?: string[]; tactics?: string[] };
+  closeAdmits: { name?: string; hashes?: string[]; tactics?: string[] };
   /** Removes the last `lines` of a script, or all of it. */
-  cut: { place: Place; lines?: number };
+  truncate: { place: Place; lines?: number };
   addLemma: Lemma;
   /** With `previous`, the text before an edit, only the proof that the edit stayed inside. */
   check: { lines?: { first: number; last: number }; previous?: Bytes };
@@ -45,7 +46,25 @@ export interface Operations {
   explore: { position: Position; history: string[]; tactic?: string };
 }
 
-export type Operation<K extends keyof Operations = keyof Operations> = { [P in K]: { kind: P } & Operations[P] }[K];
+export type Operation<K extends keyof Operations = keyof Operations> = Tagged<Operations, K>;
+
+/** What each operation can come to. */
+interface Endings {
+  focus: 'focused';
+  goals: 'goals';
+  admits: 'admits';
+  try: 'tried' | 'proof';
+  insert: 'edited' | 'insertionRefused' | 'proof';
+  closeAdmits: 'closedAdmits';
+  truncate: 'edited';
+  addLemma: Endings['insert'] | 'statementRefused';
+  check: 'checked' | 'proof';
+  query: 'answered' | 'queryRefused';
+  search: 'found' | 'queryRefused';
+  explore: 'explored' | 'queryRefused';
+}
+
+export type OutcomeOf<K extends keyof Operations> = Extract<Outcome, { kind: Endings[K] }>;
 
 export interface Request {
   id: number;
@@ -62,13 +81,13 @@ export interface Request {
   fileTimeoutMs: number;
 }
 
-export interface Outcome {
-  result: Result;
+export interface Response<O = Outcome> {
+  outcome: O;
   /** The proposed content of the file. */
   bytes?: Bytes;
   reopened?: { name: string; terminator: string };
   /** Why only the compiler can give the verdict on this file. */
-  doubt?: string;
+  doubt?: Problem;
 }
 
 export type Task =
@@ -77,7 +96,7 @@ export type Task =
   | { kind: 'evict'; pid: number; excessive: boolean }
   | { kind: 'stop' };
 
-export type Reply = { outcome: Outcome } | { fault: FaultData } | { needsEnvironment: true };
+export type Reply = Response | { code: FaultCode; reason: Reason } | { needsEnvironment: true };
 
 export type WorkerEvent =
   | { kind: 'spawned' | 'exited'; pid: number }

@@ -1,7 +1,7 @@
 // Adds a lemma beside another declaration.
 
 import { Fault } from '../messages/fault.js';
-import type { Lemma } from '../messages/request.js';
+import type { Lemma, OutcomeOf, Response } from '../messages/request.js';
 import { type Document, endOf } from '../syntax/document.js';
 import { afterRemarks, indentationAt, insertAfter, reindent, startWithComment } from '../syntax/layout.js';
 import { findItem, qualifiedNames } from '../syntax/names.js';
@@ -27,40 +27,28 @@ export const addLemma: Handler<'addLemma'> = async (context, lemma) => {
   if (failure) {
     const error = { stop: failure, before: { state, focus: [], margin: '' } };
     const diagnostics = [await new Diagnoser(runner).describe(error, lemma.name, document.source.lineOf(splice.start))];
-    return {
-      result: {
-        status: 'rejected',
-        summary: 'Rocq rejected the statement, and nothing was written.',
-        written: false,
-        admits: [],
-        diagnostics,
-      },
-    };
+    return { outcome: { kind: 'statementRefused', diagnostics } };
   }
 
   const extended = document.edit([splice]);
   const proof = extended.items[index];
-  if (proof?.kind !== 'proof')
-    throw new Fault('no_target', 'The text before that place is unfinished. Mend it first; check_file shows where.');
+  if (proof?.kind !== 'proof') throw new Fault('no_target', { kind: 'unfinishedAbove' });
   const [name] = qualifiedNames(proof);
   const clash = extended.items.find((item) => item !== proof && qualifiedNames(item).includes(name ?? ''));
   if (clash && !(clash.kind === 'proof' && clash.terminator?.keyword === 'Abort')) {
-    throw new Fault(
-      'invalid_argument',
-      `${lemma.name} is already declared at line ${document.items[clash.index - (clash.index > index ? 1 : 0)]?.statement.line}. Choose another name.`,
-    );
+    const line = document.items[clash.index - (clash.index > index ? 1 : 0)]?.statement.line;
+    throw new Fault('invalid_argument', { kind: 'nameTaken', name: lemma.name, line });
   }
 
   const { line } = proof.statement;
-  const outcome =
+  const { outcome, bytes = extended.source.bytes }: Response<OutcomeOf<'insert'>> =
     lemma.proof === undefined
-      ? { result: await describeProof(runner, await examine(runner, extended, proof)) }
+      ? { outcome: { kind: 'proof', ...(await describeProof(runner, await examine(runner, extended, proof))) } }
       : await insert(
           { ...context, document: extended },
           { kind: 'insert', place: { line }, steps: [{ tactic: lemma.proof }], body: true },
         );
-  const summary = `Added ${lemma.name} at line ${line}. ${outcome.result.summary.replace('nothing was written', 'the stub stays')}`;
-  return { result: { ...outcome.result, summary, line }, bytes: outcome.bytes ?? extended.source.bytes };
+  return { outcome: { ...outcome, added: { name: lemma.name, line } }, bytes };
 };
 
 function placement(document: Document, { before, after }: Lemma, statement: string): { index: number; splice: Splice } {

@@ -1,7 +1,10 @@
 // Checks a file, a range of lines, or one proof.
 
 import type { Environment } from '../messages/environment.js';
-import { counted, type Diagnostic, isError, type ProofEntry, type Result, verdict } from '../messages/result.js';
+import { type Diagnostic, isError, type ProofEntry } from '../messages/findings.js';
+import type { Outcome } from '../messages/outcome.js';
+import type { Problem } from '../messages/remarks.js';
+import { isKind, nameIn } from '../syntax/errors.js';
 import { ignoredOptions } from '../prover/lsp-flags.js';
 import { backtrackingOptions } from '../prover/prover.js';
 import { soleEditedProof } from '../syntax/changes.js';
@@ -10,21 +13,21 @@ import { completeItems, type Document, endOf, isFinished, type Item, type Proof 
 import { titleOf } from '../syntax/names.js';
 import type { Sentence } from '../syntax/sentence.js';
 import { analyse, isLateTerm, type ScriptError, upTo } from '../script/analysis.js';
-import { blockInTheWay, forceEnd } from './force-end.js';
+import { forceEnd } from './force-end.js';
 import { FollowOnErrors } from './follow-on-errors.js';
 import { obligationName, unsolvedObligations } from '../script/obligations.js';
 import { admitProof, reach } from '../engine/reach.js';
-import { checkedBy, describeProof, Diagnoser, errorIn, noticesOf, warningsOf } from './report.js';
+import { describeProof, Diagnoser, errorIn, warningsOf, wayTo } from './report.js';
 import type { Run, Runner } from '../engine/runner.js';
 import type { State } from '../engine/state-tree.js';
 import { examine } from '../script/target.js';
 import type { Context, Handler } from './context.js';
 
 export const check: Handler<'check'> = async (context, { lines, previous }) => {
-  if (lines) return { result: await checkLines(context, lines.first, lines.last) };
+  if (lines) return { outcome: await checkLines(context, lines.first, lines.last) };
   const { runner, document } = context;
   const edited = previous === undefined ? undefined : soleEditedProof(previous, document);
-  if (edited) return { result: await checkProof(context, edited) };
+  if (edited) return { outcome: await checkProof(context, edited) };
 
   const checker = new Checker(runner, runner.root);
   for (const item of document.items) {
@@ -36,7 +39,7 @@ export const check: Handler<'check'> = async (context, { lines, previous }) => {
   runner.session.reached.clear();
 
   const doubt = doubtAbout(document, runner.session.environment);
-  return { result: { ...checker.result(), proofs: checker.proofs, checked: 'file' }, doubt };
+  return { outcome: { ...checker.outcome(), proofs: checker.proofs, checked: 'file' }, doubt };
 };
 
 function* scriptsFrom({ items }: Document, first: Item): Generator<Sentence[]> {
@@ -44,24 +47,21 @@ function* scriptsFrom({ items }: Document, first: Item): Generator<Sentence[]> {
 }
 
 /** Why the prover's verdict on this file may not be the compiler's. */
-function doubtAbout(document: Document, { backend, flags }: Environment): string | undefined {
+function doubtAbout(document: Document, { backend, flags }: Environment): Problem | undefined {
   const [ignored] = backend === 'rocq-lsp' ? ignoredOptions(flags) : [];
-  if (ignored) return `the flag ${ignored}`;
+  if (ignored) return { kind: 'oddFlag', flag: ignored };
   const warningSilenced = backtrackingOptions(flags).length > 0;
   return reasonForCompiler(document) ?? (warningSilenced ? scopedRequire(document) : undefined);
 }
 
-async function checkProof({ runner, document }: Context, proof: Proof): Promise<Result> {
+async function checkProof({ runner, document }: Context, proof: Proof): Promise<Outcome<'proof'>> {
   const examined = await examine(runner, document, proof);
-  const result = await describeProof(runner, examined);
-  return {
-    ...result,
-    checked: 'proof',
-    diagnostics: [...(result.diagnostics ?? []), ...warningsOf(examined.ran, examined.name)],
-  };
+  const report = await describeProof(runner, examined);
+  report.diagnostics?.push(...warningsOf(examined.ran, examined.name));
+  return { kind: 'proof', ...report, checked: 'proof' };
 }
 
-async function checkLines({ runner, document }: Context, first: number, last: number): Promise<Result> {
+async function checkLines({ runner, document }: Context, first: number, last: number): Promise<Outcome<'checked'>> {
   const { source } = document;
   const [start, end] = [source.lineStart(first), source.lineStart(last + 1)];
   const items = document.items.filter((item) => endOf(item) > start && item.statement.start < end);
@@ -71,7 +71,7 @@ async function checkLines({ runner, document }: Context, first: number, last: nu
     const stop = item.sentences.findLast((sentence) => sentence.start < end)?.end ?? end;
     await checker.take(item.kind === 'proof' ? upTo(item, stop) : item, [], stop < endOf(item));
   }
-  return { ...checker.result(), checked: checkedBy(reached), notices: noticesOf(reached) };
+  return { ...checker.outcome(), ...wayTo(reached) };
 }
 
 /** Goes through items in order, and past their errors. */
@@ -106,17 +106,9 @@ class Checker {
     const unfinished = !item.terminator && !cutShort && !run.failure && (await runner.goals(run.state)) !== undefined;
     const failed = run.failure !== undefined || isLateTerm(item) || unfinished;
     if (unfinished) {
-      const message = `The proof of ${name} is not finished: it needs \`Qed.\`, \`Defined.\` or \`Admitted.\``;
-      await this.#report(
-        item,
-        [
-          {
-            stop: { sentence: item.sentences.at(-1) ?? item.statement, message, timedOut: false },
-            before: { state: run.state, focus: [], margin: '' },
-          },
-        ],
-        name,
-      );
+      const problem = { kind: 'unfinishedProof', name: name ?? '' } as const;
+      const stop = { sentence: item.sentences.at(-1) ?? item.statement, message: '', problem, timedOut: false };
+      await this.#report(item, [{ stop, before: { state: run.state, focus: [], margin: '' } }], name);
     } else if (failed) {
       const { errors } = await analyse(runner, state, item);
       // The analysis runs no `Admitted.`, which can fail too.
@@ -142,38 +134,29 @@ class Checker {
     const { runner, state } = this;
     const last = items.at(-1)?.sentences.at(-1);
     if (!last || last.lacks) return;
-    const complain = (message: string, sentence = last): void =>
-      void this.#diagnostics.push(errorIn({ sentence, message }));
-    if (await runner.goals(state)) return complain('A proof is still open at the end of the file.');
+    const complain = (problem: Problem, sentence = last): void =>
+      void this.#diagnostics.push(errorIn(sentence, problem));
+    if (await runner.goals(state)) return complain({ kind: 'proofLeftOpen' });
 
     const obligations = await unsolvedObligations(runner, state);
-    if (obligations.length > 0)
-      complain(
-        `Unsolved obligations at the end of the file: ${obligations.join(', ')}. Each can be proved by that name.`,
-      );
+    if (obligations.length > 0) complain({ kind: 'obligationsLeft', names: obligations });
     const probe = await runner.run(state, 'End rocq_quarry_probe.');
-    if (/nothing to end/.test(probe.failure?.message ?? '')) return;
-    const open = blockInTheWay(probe.failure?.message ?? '') ?? '';
+    if (isKind(probe.failure?.message ?? '', 'nothingToEnd')) return;
+    const open = nameIn(probe.failure?.message ?? '', 'blockInTheWay') ?? '';
     if (this.#followOn.leftOpen(open)) return void this.#suppressed++;
     const opener = items.findLast(
       ({ statement }) =>
         /^(?:Section|Module)$/.test(statement.keyword) && statement.code.split(/[ .(:<]/).includes(open),
     );
-    complain(`The section or module ${open} needs to be closed with \`End ${open}.\``, opener?.statement);
+    complain({ kind: 'blockLeftOpen', name: open }, opener?.statement);
   }
 
-  result(): Result {
+  outcome(): Outcome<'checked'> {
     const diagnostics = this.#diagnostics.toSorted(
       (a, b) => Number(isError(b)) - Number(isError(a)) || a.line - b.line,
     );
-    const errors = diagnostics.filter(isError).length;
     const admitted = this.proofs.filter(({ status }) => status === 'admitted').length;
-    const summary = [
-      errors > 0 ? counted(errors, 'error') : 'No error',
-      ...(this.#suppressed > 0 ? [`${this.#suppressed} more that only follow from them`] : []),
-      ...(admitted > 0 ? [`${counted(admitted, 'proof')} admitted`] : []),
-    ];
-    return { status: verdict(diagnostics), summary: `${summary.join('; ')}.`, diagnostics };
+    return { kind: 'checked', diagnostics, admitted, suppressed: this.#suppressed };
   }
 
   async #report(item: Item, errors: readonly ScriptError[], name?: string): Promise<void> {

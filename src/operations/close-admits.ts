@@ -1,8 +1,10 @@
 // Tries a portfolio of tactics on every admit of a proof or of a file.
 
 import { standardLibrary } from '../messages/environment.js';
-import { closedSummary, counted, type Result, type Solved } from '../messages/result.js';
-import { unknownName } from '../syntax/errors.js';
+import type { Solved } from '../messages/findings.js';
+import type { Outcome } from '../messages/outcome.js';
+import { isUnfinished } from '../syntax/document.js';
+import { isKind } from '../syntax/errors.js';
 import { requireSentence } from '../syntax/imports.js';
 import { THEOREMS } from '../syntax/keywords.js';
 import { readScript } from '../syntax/script.js';
@@ -10,19 +12,22 @@ import { SOLVER_TIMEOUT_MS, solves, firstSolver } from '../script/solving.js';
 import { settleTerminator } from '../script/terminator.js';
 import { Filling } from '../script/filling.js';
 import { IMPORTED_SOLVERS, portfolioFor } from '../automation/portfolio.js';
-import { reportAdmit, Diagnoser } from './report.js';
+import { Diagnoser } from './report.js';
 import type { Runner } from '../engine/runner.js';
-import { type Admit, NO_GOAL } from '../script/admits.js';
+import { type Admit, NO_GOAL, reportAdmit } from '../script/admits.js';
 import type { State } from '../engine/state-tree.js';
-import { counterpart, examine, admitsAt, locate, type ExaminedProof, unfinishedProofs } from '../script/target.js';
+import { counterpart, examine, admitsAt, locate, type ExaminedProof } from '../script/target.js';
 import type { Handler } from './context.js';
 
-type Lists = Required<Pick<Result, 'solved' | 'suggestions' | 'admits' | 'diagnostics' | 'notices'>>;
+type Lists = Required<Pick<Outcome<'closedAdmits'>, 'solved' | 'suggestions' | 'admits' | 'diagnostics' | 'notices'>>;
 
 /** Types that say what their values must satisfy, although they are not propositions. */
 const SPECIFICATION = /\{|Decision|reflect/;
 
-export const close: Handler<'close'> = async ({ runner, document: original, request }, { name, tactics, ...rest }) => {
+export const closeAdmits: Handler<'closeAdmits'> = async (
+  { runner, document: original, request },
+  { name, tactics, ...rest },
+) => {
   const given = tactics?.map((tactic) => readScript(tactic, runner.session.joins).text.trim());
   const hashes = rest.hashes?.map((address) => address.trim().toLowerCase());
   const timeoutMs = request.callerTimeoutMs ?? (given ? runner.callerTimeoutMs : SOLVER_TIMEOUT_MS);
@@ -33,7 +38,7 @@ export const close: Handler<'close'> = async ({ runner, document: original, requ
   let closed = true;
 
   // In file order, so that the states before each proof are still good; proofs keep their rank through the edits.
-  for (const rank of (named ? [named.proof] : unfinishedProofs(document)).map((proof) =>
+  for (const rank of (named ? [named.proof] : document.proofs.filter(isUnfinished)).map((proof) =>
     document.proofs.indexOf(proof),
   )) {
     const proof = document.proofs[rank];
@@ -81,9 +86,8 @@ export const close: Handler<'close'> = async ({ runner, document: original, requ
   }
 
   runner.session.expect(document);
-  const summary = closedSummary(counted(result.solved.length, 'admit'), result.admits.length, [...unmatched]);
   return {
-    result: { status: result.diagnostics.length > 0 ? 'rejected' : 'ok', summary, ...result, closed: named && closed },
+    outcome: { kind: 'closedAdmits', ...result, unknownHashes: [...unmatched], closed: named && closed },
     bytes: result.solved.length > 0 ? document.source.bytes : undefined,
   };
 };
@@ -123,7 +127,7 @@ async function suggest(
   for (const { library, tactics, suits } of IMPORTED_SOLVERS) {
     if (!suits.test([...admit.goal.hyps, admit.goal.conclusion].join('\n'))) continue;
     const { failure } = await runner.attempt(state, tactics[0], timeoutMs);
-    const isImported = !failure || !unknownName(failure.message);
+    const isImported = !failure || !isKind(failure.message, 'unknownName');
     if (isImported) continue;
     const require = requireSentence(`${standardLibrary(runner.session.environment.version)}.${library}`);
     const loaded = await runner.run(state, require);

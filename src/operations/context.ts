@@ -1,6 +1,6 @@
 // What every operation is given.
 
-import type { Operation, Operations, Outcome, Request } from '../messages/request.js';
+import type { Operation, Operations, Request, OutcomeOf, Response } from '../messages/request.js';
 import type { Document } from '../syntax/document.js';
 import type { Runner } from '../engine/runner.js';
 
@@ -10,4 +10,7 @@ export interface Context {
   request: Request;
 }
 
-export type Handler<K extends keyof Operations> = (context: Context, operation: Operation<K>) => Promise<Outcome>;
+export type Handler<K extends keyof Operations> = (
+  context: Context,
+  operation: Operation<K>,
+) => Promise<Response<OutcomeOf<K>>>;

@@ -1,15 +1,11 @@
 // Tells the errors that merely follow from an earlier one.
 
+import type { SentenceFailure } from '../engine/state-tree.js';
 import { declaredNames, isProgram } from '../syntax/declarations.js';
 import { isOpaque, type Item } from '../syntax/document.js';
-import { unknownName } from '../syntax/errors.js';
+import { isKind, nameIn } from '../syntax/errors.js';
 import { isRequire } from '../syntax/imports.js';
 import { identifiers } from '../syntax/sentence.js';
-import { blockInTheWay } from './force-end.js';
-import type { SentenceFailure } from '../engine/runner.js';
-
-const UNREADABLE =
-  /Syntax [Ee]rror|Unknown interpretation|Scope \S+ is not declared|Cannot find module|is not a module/;
 
 export class FollowOnErrors {
   /** Names that were never declared. */
@@ -35,7 +31,7 @@ export class FollowOnErrors {
       if (item.kind === 'proof' && !isOpaque(item)) for (const name of declaredNames(statement)) this.#hollow.add(name);
       return;
     }
-    if (!message.includes('already exists')) for (const name of declaredNames(statement)) this.#missing.add(name);
+    if (!isKind(message, 'redeclared')) for (const name of declaredNames(statement)) this.#missing.add(name);
     const block = item.blocks.at(-1);
     if (block?.closer === statement) this.#unended.add(block.name);
     this.#missingLibrary ||= isRequire(statement);
@@ -52,8 +48,8 @@ export class FollowOnErrors {
   }
 
   explains({ kind, statement }: Item, { sentence, message }: SentenceFailure): boolean {
-    if (this.leftOpen(blockInTheWay(message) ?? '')) return true;
-    const unknown = unknownName(message);
+    if (this.leftOpen(nameIn(message, 'blockInTheWay') ?? '')) return true;
+    const unknown = nameIn(message, 'unknownName');
     if (unknown) return this.#missingLibrary || unknown.split('.').some((part) => this.#missing.has(part));
     if (
       kind === 'command' &&
@@ -64,7 +60,7 @@ export class FollowOnErrors {
     if (/^(?:End|Import|Export|Include)$/.test(statement.keyword))
       return this.#missingLibrary || identifiers(statement.code).some((name) => this.#missing.has(name));
     if (/^(?:Next|Obligation|Final)$/.test(sentence.keyword)) return this.#missingProgram;
-    if (UNREADABLE.test(message))
+    if (isKind(message, 'unreadable'))
       return this.#missingLibrary || this.#missingSymbols.some((symbol) => sentence.code.includes(symbol));
     return identifiers(message).some((name) => this.#hollow.has(name));
   }

@@ -1,13 +1,9 @@
 // Sections and modules that Rocq holds open where the text means to have closed them.
 
 import type { Item } from '../syntax/document.js';
+import { nameIn } from '../syntax/errors.js';
 import type { Runner } from '../engine/runner.js';
 import type { State } from '../engine/state-tree.js';
-
-/** The block that Rocq wanted to see ended first, if that is why an `End` failed. */
-export function blockInTheWay(message: string): string | undefined {
-  return /Last block to end has name\s+(\S+?)\.?$/.exec(message)?.[1];
-}
 
 /**
  * The state that a failing `End` was meant to give. An `End` that names an outer block closes those inside it too, and
@@ -18,7 +14,7 @@ export async function forceEnd(runner: Runner, from: State, { statement, blocks 
   const misspelt = !blocks.some(({ name }) => name === meant);
   for (let state = from; ;) {
     const own = await runner.run(state, [statement]);
-    const inner = own.failure && blockInTheWay(own.failure.message);
+    const inner = own.failure && nameIn(own.failure.message, 'blockInTheWay');
     if (!inner || blocks.findLast(({ name }) => name === inner)?.closer) return own.state;
     const forced = await runner.run(state, `End ${inner}.`);
     if (forced.failure || misspelt) return forced.state;

@@ -1,14 +1,14 @@
 // Serves one request: the operation, started over as often as the session learns something.
 
-import type { Operation, Operations, Outcome, Request } from '../messages/request.js';
+import type { Operation, Operations, Request, Response } from '../messages/request.js';
 import type { Replayer } from '../engine/replayer.js';
 import { Runner } from '../engine/runner.js';
 import { type FileSession, StartOver } from '../engine/file-session.js';
 import { addLemma } from './add-lemma.js';
 import { check } from './check.js';
-import { close } from './close-admits.js';
+import { closeAdmits } from './close-admits.js';
 import type { Context, Handler } from './context.js';
-import { cut } from './truncate.js';
+import { truncate } from './truncate.js';
 import { insert } from './insert.js';
 import { explore, query } from './query.js';
 import { admits, focus, goals } from './read.js';
@@ -21,8 +21,8 @@ const HANDLERS: { [K in keyof Operations]: Handler<K> } = {
   addLemma,
   admits,
   check,
-  close,
-  cut,
+  closeAdmits,
+  truncate,
   explore,
   focus,
   goals,
@@ -32,11 +32,11 @@ const HANDLERS: { [K in keyof Operations]: Handler<K> } = {
   try: tryTactics,
 };
 
-function dispatch<K extends keyof Operations>(context: Context, operation: Operation<K>): Promise<Outcome> {
+function dispatch<K extends keyof Operations>(context: Context, operation: Operation<K>): Promise<Response> {
   return HANDLERS[operation.kind](context, operation);
 }
 
-export async function perform(session: FileSession, replayer: Replayer, request: Request): Promise<Outcome> {
+export async function perform(session: FileSession, replayer: Replayer, request: Request): Promise<Response> {
   const runner = new Runner(session, replayer, request.callerTimeoutMs ?? DEFAULT_TIMEOUT_MS);
   try {
     for (;;) {

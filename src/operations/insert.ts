@@ -1,8 +1,9 @@
 // Puts the caller's tactics into a proof.
 
 import { Fault } from '../messages/fault.js';
-import type { Insertion, Operation, Outcome } from '../messages/request.js';
-import { counted, type Diagnostic, type Result } from '../messages/result.js';
+import type { Insertion, Operation, OutcomeOf, Response } from '../messages/request.js';
+import type { Diagnostic } from '../messages/findings.js';
+import type { Outcome } from '../messages/outcome.js';
 import { type Document, type Proof } from '../syntax/document.js';
 import { indentationAt, insertAfter, removal, terminate } from '../syntax/layout.js';
 import { readScript, type Script } from '../syntax/script.js';
@@ -15,7 +16,7 @@ import { Filling, unaddressable } from '../script/filling.js';
 import { startOverIfHarmed } from '../engine/reach.js';
 import { describeProof, Diagnoser, publicGoal } from './report.js';
 import type { Admit } from '../script/admits.js';
-import { counterpart, examine, admitsAt, listAdmits, locate, type ExaminedProof } from '../script/target.js';
+import { counterpart, examine, admitsAt, noOpenGoal, locate, type ExaminedProof } from '../script/target.js';
 import type { Context, Handler } from './context.js';
 
 type Entry = Insertion & { script: Script };
@@ -34,10 +35,10 @@ export const insert: Handler<'insert'> = async (context, operation) => {
   const emptied = operation.body ? document.edit(emptying(proof)) : document;
   const prepared = header ? emptied.edit(heading(counterpart(emptied, proof), header)) : emptied;
   const examined = await examine(runner, prepared, counterpart(prepared, proof));
-  if (!examined.start) return { result: { ...(await describeProof(runner, examined)), written: false } };
+  if (!examined.start) return { outcome: { kind: 'proof', ...(await describeProof(runner, examined)) } };
 
   const upset = prepared !== emptied && (await headerObjection(context, examined, emptied));
-  if (upset) return { result: upset };
+  if (upset) return { outcome: upset };
 
   const closed: string[] = [];
   const { splices, failed, filled } = await place(context, examined, entries, operation, (solver) =>
@@ -55,23 +56,15 @@ export const insert: Handler<'insert'> = async (context, operation) => {
       runner,
       prepared === document ? examined : await examine(runner, document, proof),
     );
-    const summary = `Rocq rejected the tactic, and nothing was written. ${unchanged.summary}`;
     return {
-      result: { ...unchanged, status: 'rejected', summary, written: false, goals, diagnostics, prefix: first.prefix },
+      outcome: { kind: 'insertionRefused', ...unchanged, culprit: 'tactic', goals, diagnostics, ran: first.prefix },
     };
   }
 
-  const outcome = await finished(
-    context,
-    await settleTerminator(runner, proof, prepared.edit(splices), terminator, request.terminators),
-  );
-  const { result } = outcome;
-  if (filled > 0)
-    result.summary = `Filled ${counted(filled, 'site')}${failed.length > 0 ? `; ${failed.length} failed and stayed as they were` : ''}. ${result.summary}`;
-  if (closed.length > 0)
-    result.summary += ` close_with closed ${counted(closed.length, 'goal')}, by: ${[...new Set(closed)].join(' ')}`;
-  result.diagnostics = [...diagnostics, ...(result.diagnostics ?? [])];
-  return outcome;
+  const ending = await settleTerminator(runner, proof, prepared.edit(splices), terminator, request.terminators);
+  const { outcome, ...proposal } = await finished(context, ending);
+  diagnostics.push(...(outcome.diagnostics ?? []));
+  return { ...proposal, outcome: { ...outcome, filled, unfilled: failed.length, solvers: closed, diagnostics } };
 };
 
 /** A new header must not break the script that is already there, as losing a `with` would. */
@@ -79,32 +72,29 @@ async function headerObjection(
   { runner }: Context,
   examined: ExaminedProof,
   before: Document,
-): Promise<Result | undefined> {
+): Promise<Outcome<'insertionRefused'> | undefined> {
   if (examined.errors.length === 0) return undefined;
   const earlier = await examine(runner, before, counterpart(before, examined.proof));
   if (examined.errors.length <= earlier.errors.length) return undefined;
   const { diagnostics } = await describeProof(runner, examined);
-  const summary = 'Under that `Proof` sentence the script no longer runs, and nothing was written.';
-  return { ...(await describeProof(runner, earlier)), status: 'rejected', summary, diagnostics };
+  return { kind: 'insertionRefused', ...(await describeProof(runner, earlier)), culprit: 'header', diagnostics };
 }
 
-/** The outcome of any edit to a script. Cases that were broken before do not make it a rejection. */
+/** The response to any edit of a script. */
 export async function finished(
   { runner, document }: Context,
   { examined, refusal, reopened, notices }: Ending,
-): Promise<Outcome> {
-  const result = await describeProof(runner, examined);
-  if (refusal) {
-    result.summary = `${examined.name} has no goal left, but Rocq refuses \`${refusal.stop.sentence.code}\`, so it ends in \`Admitted.\``;
-    result.diagnostics = [
+): Promise<Response<OutcomeOf<'truncate'>>> {
+  const report = await describeProof(runner, examined);
+  if (refusal)
+    report.diagnostics = [
       await new Diagnoser(runner).describe(refusal, examined.name, examined.proof.terminator?.line),
     ];
-  }
-  result.status = refusal || !examined.start ? 'rejected' : 'ok';
-  result.notices = [...(result.notices ?? []), ...notices];
+  report.notices?.push(...notices);
   runner.session.expect(examined.document);
   const { bytes } = examined.document.source;
-  return { result, bytes: bytes === document.source.bytes ? undefined : bytes, reopened };
+  const outcome = { kind: 'edited', ...report, refused: refusal?.stop.sentence.code } as const;
+  return { outcome, bytes: bytes === document.source.bytes ? undefined : bytes, reopened };
 }
 
 /** Takes the script out of a proof, which is left admitted. */
@@ -172,13 +162,8 @@ function targets(examined: ExaminedProof, { hash, line, script }: Entry): Admit[
   if (hash === undefined && !script.text) return [];
   if (chosen.length === 0) {
     if (openGoals(examined.goals).length > 0 || /^\s*(?:\}|Unshelve)/.test(script.text)) return [];
-    if (examined.closed)
-      throw new Fault(
-        'no_target',
-        `${name} is already closed. To prove it anew, pass \`body: true\` or call reset_proof.`,
-      );
-    if (admits.length > 1)
-      throw new Fault('no_target', `No goal is open where ${name} stops. Give \`admit_hash\`. ${listAdmits(admits)}`);
+    if (examined.closed) throw new Fault('no_target', { kind: 'alreadyClosed', name });
+    if (admits.length > 1) throw noOpenGoal(examined);
     chosen = admits;
   }
   const addressable = chosen.filter(({ site }) => site.layOut);

@@ -1,17 +1,17 @@
 // Asks Rocq about terms, and runs whatever stays inside the prover from a state that the caller holds.
 
 import { Fault } from '../messages/fault.js';
-import type { Outcome } from '../messages/request.js';
-import { counted, type Result } from '../messages/result.js';
+import type { Outcome } from '../messages/outcome.js';
 import type { Proof } from '../syntax/document.js';
+import { isKind } from '../syntax/errors.js';
 import { qualifiedNames } from '../syntax/names.js';
 import { fragment, readCommands } from '../syntax/script.js';
 import { identifiers, lastPart, type Sentence } from '../syntax/sentence.js';
 import { openGoals } from '../script/analysis.js';
-import { checkedBy, Diagnoser, noticesOf, publicGoal } from './report.js';
-import { outputOf, type Runner, type SentenceFailure } from '../engine/runner.js';
+import { Diagnoser, goalsAt, wayTo } from './report.js';
+import { outputOf, type Runner } from '../engine/runner.js';
 import { refocus } from '../script/slots.js';
-import type { State } from '../engine/state-tree.js';
+import type { SentenceFailure, State } from '../engine/state-tree.js';
 import { type Cursor, cursorAt } from '../script/target.js';
 import { focusAfter } from '../syntax/focus.js';
 import type { Handler } from './context.js';
@@ -30,11 +30,13 @@ export const query: Handler<'query'> = async ({ runner, document }, { place, com
     const sentence = await oneSentence(runner, state, `${command} ${fragment(argument)}.`, 'term');
     const answer = await runner.query(state, sentence.code);
     if (!Array.isArray(answer)) return rejection(runner, cursor, state, { ...answer, sentence });
-    const missing = answer.find((text) => /^\S+ not a defined object/.test(text));
+    const missing = answer.find((text) => isKind(text, 'undefinedObject'));
     if (missing) return rejection(runner, cursor, state, { message: missing, timedOut: false, sentence });
     outputs.push(...answer);
   }
-  return { result: { ...answeredAt(cursor), output: outputs.join('\n') } };
+  return {
+    outcome: { kind: 'answered', ...wayTo(cursor.reached), name: cursor.examined?.name, output: outputs.join('\n') },
+  };
 };
 
 export const explore: Handler<'explore'> = async ({ runner, document }, { position, history, tactic }) => {
@@ -43,43 +45,25 @@ export const explore: Handler<'explore'> = async ({ runner, document }, { positi
   const cursor = await cursorAt(runner, document, { position }, { needed: printsTerms ? () => true : undefined });
   const sentences = scripts.pop() ?? [];
   const past = await runner.run(cursor.state, scripts.flat());
-  if (past.failure)
-    throw new Fault(
-      'unknown_state',
-      `That state no longer exists: "${past.failure.sentence.code}" now fails. Call snap_state again.`,
-    );
+  if (past.failure) throw new Fault('unknown_state', { kind: 'lostState', code: past.failure.sentence.code });
   const run = await runner.attempt(past.state, sentences);
   if (run.failure) return rejection(runner, cursor, run.state, run.failure);
 
   const goals = await runner.goals(run.state);
   const ran = [...scripts.flat(), ...sentences];
-  let finished = !goals && /^(?:Qed|Defined|Save)$/.test(ran.at(-1)?.keyword ?? '');
-  let summary = goals
-    ? `${counted(goals.focused.length, 'goal')} in focus, ${goals.background.flat().length} waiting.`
-    : 'No proof is open.';
+  let qed: { refusal?: string } | undefined;
   if (goals && [...openGoals(goals), ...goals.shelved, ...goals.givenUp].length === 0) {
     const { state } = await refocus(runner, {
       ...cursor,
       state: run.state,
       focus: ran.reduce(focusAfter, cursor.focus),
     });
-    const { failure } = await runner.run(state, 'Qed.');
-    finished = !failure;
-    summary = failure
-      ? `No goal is left, but Rocq refuses \`Qed.\`: ${failure.message}`
-      : 'No goal is left, and Rocq accepts `Qed.`';
+    qed = { refusal: (await runner.run(state, 'Qed.')).failure?.message };
   }
+  const finished = qed ? !qed.refusal : !goals && /^(?:Qed|Defined|Save)$/.test(ran.at(-1)?.keyword ?? '');
   const output = run.states.flatMap(({ messages }) => outputOf(messages)).join('\n') || undefined;
-  return {
-    result: {
-      ...answeredAt(cursor),
-      summary,
-      name: cursor.examined?.name,
-      goals: goals?.focused.map(publicGoal) ?? [],
-      proof_finished: finished,
-      output,
-    },
-  };
+  const name = cursor.examined?.name;
+  return { outcome: { kind: 'explored', ...wayTo(cursor.reached), ...goalsAt(goals), name, finished, qed, output } };
 };
 
 /** The sentence that the caller's text is part of. It must not have ended that sentence and begun another. */
@@ -88,12 +72,7 @@ export async function oneSentence(runner: Runner, state: State, text: string, ar
   if (first && !first.lacks) readCommands(first.text);
   // Only Rocq can tell whether the period belongs to a notation; if it does, the operation starts over.
   if (first && second) await runner.attempt(state, [first]);
-  if (!first || first.lacks || second) {
-    throw new Fault(
-      'invalid_argument',
-      `\`${argument}\` must be part of exactly one sentence: no period that ends one, and no open comment or string.`,
-    );
-  }
+  if (!first || first.lacks || second) throw new Fault('invalid_argument', { kind: 'notOneSentence', argument });
   return first;
 }
 
@@ -105,23 +84,14 @@ export function withImports(
   return runner.run(state, libraries.map((library) => `Require Import ${library}.`).join(' '));
 }
 
-export function answeredAt({ examined, reached }: Cursor): Result {
-  return {
-    status: 'ok',
-    summary: examined ? `In ${examined.name}.` : 'At the top level.',
-    checked: checkedBy(reached),
-    notices: noticesOf(reached),
-  };
-}
-
-export async function rejection(runner: Runner, cursor: Cursor, state: State, stop: SentenceFailure): Promise<Outcome> {
-  const line = cursor.examined?.proof.sentences.at(-1)?.line;
-  const diagnostic = await new Diagnoser(runner).describe(
-    { stop, before: { ...cursor, state } },
-    cursor.examined?.name,
-    line,
-  );
-  return {
-    result: { ...answeredAt(cursor), status: 'rejected', summary: 'Rocq rejected that.', diagnostics: [diagnostic] },
-  };
+export async function rejection(
+  runner: Runner,
+  cursor: Cursor,
+  state: State,
+  stop: SentenceFailure,
+): Promise<{ outcome: Outcome<'queryRefused'> }> {
+  const { examined, reached } = cursor;
+  const line = examined?.proof.sentences.at(-1)?.line;
+  const diagnostic = await new Diagnoser(runner).describe({ stop, before: { ...cursor, state } }, examined?.name, line);
+  return { outcome: { kind: 'queryRefused', ...wayTo(reached), diagnostics: [diagnostic] } };
 }

@@ -1,15 +1,17 @@
-// Turns an analysed proof into the fields of a reply.
+// Turns an analysed proof and its errors into findings.
 
-import { type AdmitReport, counted, type Diagnostic, type Goal, type Result, verdict } from '../messages/result.js';
-import type { OpenGoal } from '../prover/prover.js';
+import type { Diagnostic, Goal } from '../messages/findings.js';
+import type { Common, GoalsAt, ProofReport } from '../messages/outcome.js';
+import type { Notice, Reason } from '../messages/remarks.js';
+import type { Goals, OpenGoal } from '../prover/prover.js';
 import { isFinished } from '../syntax/document.js';
 import { qualifiedNames } from '../syntax/names.js';
 import { identifiers, lastPart, type Sentence } from '../syntax/sentence.js';
 import { type ScriptError, stoppingPoint } from '../script/analysis.js';
 import { hintFor } from '../automation/hints.js';
-import type { Reached } from '../engine/reach.js';
-import type { Runner, SentenceFailure } from '../engine/runner.js';
-import type { Admit } from '../script/admits.js';
+import type { Reached } from '../engine/file-session.js';
+import type { Runner } from '../engine/runner.js';
+import { reportAdmit } from '../script/admits.js';
 import type { State } from '../engine/state-tree.js';
 import type { ExaminedProof } from '../script/target.js';
 
@@ -21,25 +23,20 @@ export function publicGoal({ hyps, conclusion }: OpenGoal): Goal {
   return { hyps, conclusion };
 }
 
-export function reportAdmit({ hash, index, site, goal }: Admit): AdmitReport {
-  return {
-    hash,
-    index,
-    line: site.line,
-    ...publicGoal(goal),
-    addressable: site.layOut !== undefined,
-    broken: site.broken?.message,
-  };
+export function goalsAt(goals: Goals | undefined): GoalsAt {
+  const open = goals && { waiting: goals.background.flat().length, givenUp: goals.givenUp.length };
+  return { goals: goals?.focused.map(publicGoal) ?? [], open };
 }
 
-export function checkedBy({ skipped }: Reached): 'proof' | 'prefix' {
-  return skipped ? 'proof' : 'prefix';
+/** How much ran before a place, and what failed there, since that may be why something is missing. */
+export function wayTo({ skipped, failures }: Reached): Pick<Common, 'checked' | 'notices'> {
+  const notices = failures
+    .slice(0, 1)
+    .map(({ sentence: { line }, message }): Notice => ({ kind: 'failedAbove', count: failures.length, line, message }));
+  return { checked: skipped ? 'proof' : 'prefix', notices };
 }
 
-export function errorIn(
-  { sentence, message }: Pick<SentenceFailure, 'sentence' | 'message'>,
-  proof?: string,
-): Diagnostic {
+export function errorIn(sentence: Sentence, message: Reason, proof?: string): Diagnostic {
   return {
     ...sentence.source.locate(sentence.start),
     severity: 'error',
@@ -68,10 +65,11 @@ export class Diagnoser {
   /** `line` places an error in the caller's own text, which has no place in the file. */
   async describe({ stop, before }: ScriptError, proof?: string, line?: number): Promise<Diagnostic> {
     const [goal] = await this.runner.focused(before.state);
+    const hint = this.#hints++ < MOST_HINTS ? await hintFor(this.runner, { stop, before }) : undefined;
     const diagnostic = {
-      ...errorIn(stop, proof),
+      ...errorIn(stop.sentence, stop.problem ?? stop.message, proof),
       goal: goal && publicGoal(goal),
-      hint: await this.hint({ stop, before }),
+      hints: hint && [hint],
     };
     return stop.sentence.source.file
       ? diagnostic
@@ -83,47 +81,21 @@ export class Diagnoser {
     for (const error of errors) diagnostics.push(await this.describe(error, proof));
     return diagnostics;
   }
-
-  async hint(error: ScriptError): Promise<string | undefined> {
-    return this.#hints++ < MOST_HINTS ? hintFor(this.runner, error) : undefined;
-  }
 }
 
-/** Says that commands above the place failed, since that may be why something is missing here. */
-export function noticesOf({ failures }: Reached): string[] {
-  const [first] = failures;
-  if (!first) return [];
-  const where = `line ${first.sentence.line}: ${first.message.slice(0, LONGEST_SENTENCE)}`;
-  return [
-    `This is the last good state: ${counted(failures.length, 'earlier command')} failed and had no effect, the first at ${where}`,
-  ];
-}
-
-export async function describeProof(runner: Runner, examined: ExaminedProof): Promise<Result> {
-  const { name, admits, errors, reached } = examined;
+export async function describeProof(runner: Runner, examined: ExaminedProof): Promise<ProofReport> {
+  const { name, admits, errors, reached, start, closed, proof } = examined;
   const goals = await runner.focused(stoppingPoint(examined).state);
-  const diagnostics = await new Diagnoser(runner).all(errors, name);
-  const uses = admittedLemmasUsed(examined);
   return {
-    status: verdict(diagnostics),
-    summary: standing(examined),
+    ...wayTo(reached),
     name,
-    closed: examined.closed !== undefined,
-    checked: checkedBy(reached),
+    stated: start !== undefined,
+    closedBy: closed && proof.terminator?.code,
     admits: admits.map(reportAdmit),
-    goals: examined.closed ? [] : goals.map(publicGoal),
-    diagnostics,
-    uses_admitted: uses.length > 0 ? uses : undefined,
-    notices: noticesOf(reached),
+    goals: closed ? [] : goals.map(publicGoal),
+    diagnostics: await new Diagnoser(runner).all(errors, name),
+    usesAdmitted: admittedLemmasUsed(examined),
   };
-}
-
-function standing({ name, closed, admits, proof, start }: ExaminedProof): string {
-  if (closed) return `${name} is closed: Rocq accepted \`${proof.terminator?.code}\``;
-  if (!start) return `The statement of ${name} is rejected.`;
-  if (admits.length === 0) return `${name} has no goal left, but is not closed.`;
-  const broken = admits.filter(({ site }) => site.broken).length;
-  return `${name} has ${counted(admits.length, 'admit')} left${broken > 0 ? `, ${broken} of them broken` : ''}.`;
 }
 
 function admittedLemmasUsed({ document, proof }: ExaminedProof): string[] {

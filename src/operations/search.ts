@@ -1,18 +1,19 @@
 // Searches for lemmas by name or by shape, and ranks what it finds.
 
 import { basename } from 'node:path';
-import { counted, type SearchHit } from '../messages/result.js';
+import type { SearchHit } from '../messages/findings.js';
 import type { Document } from '../syntax/document.js';
 import { requireSentence } from '../syntax/imports.js';
 import { qualifiedNames } from '../syntax/names.js';
 import { fragment } from '../syntax/script.js';
 import { lastPart } from '../syntax/sentence.js';
 import { hypotheses } from '../automation/hints.js';
-import type { Runner, SentenceFailure } from '../engine/runner.js';
-import type { State } from '../engine/state-tree.js';
+import type { Runner } from '../engine/runner.js';
+import type { SentenceFailure, State } from '../engine/state-tree.js';
 import { cursorAt } from '../script/target.js';
 import type { Handler } from './context.js';
-import { answeredAt, oneSentence, rejection, withImports } from './query.js';
+import { oneSentence, rejection, withImports } from './query.js';
+import { wayTo } from './report.js';
 
 const WORDS = /^[\p{L}\p{N}_'. ]+$/u;
 const SCOPED = / (?:inside|outside|in) [\p{L}\p{N}_'. ]+$/u;
@@ -52,7 +53,7 @@ export const search: Handler<'search'> = async (
     (a, b) =>
       origin(a) - origin(b) || named(a) - named(b) || a.type.length - b.type.length || a.name.localeCompare(b.name),
   );
-  return { result: { ...answeredAt(cursor), summary: `${counted(results.length, 'result')}.`, results } };
+  return { outcome: { kind: 'found', ...wayTo(cursor.reached), results } };
 };
 
 /** Every way in which Rocq may print the names that the file declares. */

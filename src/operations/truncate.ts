@@ -7,11 +7,10 @@ import { locate } from '../script/target.js';
 import type { Handler } from './context.js';
 import { emptying, finished } from './insert.js';
 
-export const cut: Handler<'cut'> = async (context, { place, lines }) => {
+export const truncate: Handler<'truncate'> = async (context, { place, lines }) => {
   const { runner, request } = context;
   const { document, proof } = await locate(runner, context.document, place);
-  if (lines !== undefined && proof.body.length === 0)
-    throw new Fault('no_target', 'That proof has no tactic to delete.');
+  if (lines !== undefined && proof.body.length === 0) throw new Fault('no_target', { kind: 'emptyScript' });
   const kept = lines === undefined ? 0 : (lineStarts(proof.body).at(-lines) ?? 0);
   const terminator = proof.terminator?.keyword === 'Abort' ? undefined : 'Admitted.';
   return finished(

@@ -1,26 +1,26 @@
 // Runs candidate tactics at a place and says what each does.
 
-import { Fault } from '../messages/fault.js';
 import type { Place } from '../messages/request.js';
-import { type Attempt, type Diagnostic, type Goal } from '../messages/result.js';
+import type { Attempt, Diagnostic, Goal } from '../messages/findings.js';
 import type { Document } from '../syntax/document.js';
+import { isKind } from '../syntax/errors.js';
 import { readScript } from '../syntax/script.js';
 import { openGoals, type ScriptError, stoppingPoint } from '../script/analysis.js';
 import { entrances } from '../script/appending.js';
 import { Filling } from '../script/filling.js';
 import { startOverIfHarmed } from '../engine/reach.js';
-import { checkedBy, describeProof, Diagnoser, noticesOf, publicGoal } from './report.js';
+import { describeProof, Diagnoser, publicGoal, wayTo } from './report.js';
 import { NO_GOALS, outputOf, type Runner } from '../engine/runner.js';
 import type { Point } from '../script/slots.js';
 import { without } from '../script/admits.js';
-import { admitsAt, listAdmits, cursorAt, type ExaminedProof, examineAt } from '../script/target.js';
+import { admitsAt, noOpenGoal, cursorAt, type ExaminedProof, examineAt } from '../script/target.js';
 import { focusAfter } from '../syntax/focus.js';
 import type { Handler } from './context.js';
 
 export const tryTactics: Handler<'try'> = async ({ runner, document }, { place, tactics }) => {
   const scripts = tactics.map((tactic) => ({ tactic, text: readScript(tactic, runner.session.joins).text }));
   const { examined, sites } = await sitesAt(runner, document, place);
-  if (!examined.start) return { result: await describeProof(runner, examined) };
+  if (!examined.start) return { outcome: { kind: 'proof', ...(await describeProof(runner, examined)) } };
 
   const diagnoser = new Diagnoser(runner);
   const attempts: Attempt[] = [];
@@ -35,7 +35,7 @@ export const tryTactics: Handler<'try'> = async ({ runner, document }, { place, 
       if ('stop' in attempt) {
         startOverIfHarmed(runner, examined.reached, attempt.stop);
         const diagnostic = await diagnoser.describe(attempt, examined.name, line);
-        attempts.push({ ...label, outcome: 'fails', error: diagnostic.message, hint: diagnostic.hint });
+        attempts.push({ ...label, outcome: 'fails', error: diagnostic.message, hints: diagnostic.hints });
         if (scripts.length === 1) diagnostics.push(diagnostic);
         continue;
       }
@@ -47,25 +47,13 @@ export const tryTactics: Handler<'try'> = async ({ runner, document }, { place, 
         ...label,
         ...attempt,
         goals: same || attempt.outcome === 'no_progress' ? undefined : attempt.goals,
-        same_as: same,
+        sameAs: same,
       });
     }
   }
 
-  const count = (outcome: Attempt['outcome']): number =>
-    attempts.filter((attempt) => attempt.outcome === outcome).length;
-  return {
-    result: {
-      status: goals ? 'ok' : 'rejected',
-      summary: `Nothing was written. Closing the goal: ${count('closes')}; changing it: ${count('changes')}; doing nothing: ${count('no_progress')}; failing: ${count('fails')}.`,
-      name: examined.name,
-      goals: goals ?? (sites[0] ? (await runner.focused((await sites[0].enter()).state)).map(publicGoal) : []),
-      attempts,
-      diagnostics,
-      checked: checkedBy(examined.reached),
-      notices: noticesOf(examined.reached),
-    },
-  };
+  goals ??= sites[0] ? (await runner.focused((await sites[0].enter()).state)).map(publicGoal) : [];
+  return { outcome: { kind: 'tried', ...wayTo(examined.reached), name: examined.name, goals, attempts, diagnostics } };
 };
 
 interface TrialSite {
@@ -90,11 +78,7 @@ async function sitesAt(
     const line = (errors[0]?.stop.sentence ?? proof.terminator ?? proof.statement).line;
     return { examined, sites: [{ enter: () => Promise.resolve(stoppingPoint(examined)), line }] };
   }
-  if (place.hash === undefined && admits.length > 1)
-    throw new Fault(
-      'no_target',
-      `No goal is open where ${examined.name} stops. Give \`admit_hash\`. ${listAdmits(admits)}`,
-    );
+  if (place.hash === undefined && admits.length > 1) throw noOpenGoal(examined);
   const chosen = place.hash === undefined ? admits : admitsAt(examined, place.hash, place.line);
   const filling = new Filling(runner, examined, chosen);
   return { examined, sites: chosen.map((admit) => ({ enter: () => filling.pointAt(admit), line: admit.site.line })) };
@@ -110,7 +94,7 @@ async function tryOne(
   let start = plain ?? preferred;
   let before = (await runner.goals(start.state)) ?? NO_GOALS;
   let run = await runner.attempt(start.state, sentences);
-  if (plain && /single focused goal/.test(run.failure?.message ?? '')) {
+  if (plain && isKind(run.failure?.message ?? '', 'severalGoals')) {
     start = preferred;
     before = (await runner.goals(start.state)) ?? NO_GOALS;
     run = await runner.attempt(start.state, sentences);

@@ -117,7 +117,6 @@ export async function runToEnd(
 /** A signal for a toolchain's program that is only asked a question. It aborts after `ms`, with a fault that names it. */
 export function deadlineFor({ argv }: Command, ms: number): AbortSignal {
   const controller = new AbortController();
-  const message = `\`${argv.join(' ')}\` gave no answer within ${ms / 1000} s.`;
-  setTimeout(() => controller.abort(new Fault('no_toolchain', message)), ms).unref();
+  setTimeout(() => controller.abort(new Fault('no_toolchain', { kind: 'noAnswer', argv, ms })), ms).unref();
   return controller.signal;
 }

@@ -1,7 +1,7 @@
 // Finds the dune theory that a file belongs to, and where dune puts what it builds.
 
 import { dirname, join, relative, sep } from 'node:path';
-import { Evidence, statOf, texts } from './evidence.js';
+import { memoized, type Snapshot } from '../files/snapshot.js';
 import { ancestors, isWithin } from '../process/paths.js';
 import { field, parseSexps, type Sexp } from './sexp.js';
 import { sourceFiles } from './walk.js';
@@ -21,10 +21,11 @@ export interface Theory {
 
 const CONTEXT = '/_build/default';
 
-export function theoryOf(file: string, evidence: Evidence): Theory | undefined {
-  const folders = [...ancestors(dirname(file))];
+/** The theory that takes in the files of a folder. */
+export function theoryOf(snapshot: Snapshot, home: string): Theory | undefined {
+  const folders = [...ancestors(home)];
   const outermost = (name: string): string | undefined =>
-    folders.findLast((folder) => texts.get(join(folder, name), evidence) !== undefined);
+    folders.findLast((folder) => snapshot.content(join(folder, name)));
   const project = outermost('dune-project');
   const workspace = project && (outermost('dune-workspace') ?? project);
   if (!workspace) return undefined;
@@ -32,11 +33,11 @@ export function theoryOf(file: string, evidence: Evidence): Theory | undefined {
   const inside = folders.filter((folder) => isWithin(workspace, folder));
   for (const folder of inside) {
     const path = join(folder, 'dune');
-    const stanzas = parseSexps(texts.get(path, evidence) ?? '', path);
+    const stanzas = parseSexps(snapshot.text(path) ?? '', path);
     const theory = field(stanzas, 'coq.theory', 'rocq.theory');
     const [name] = field(theory, 'name') ?? [];
     if (typeof name !== 'string') continue;
-    const reaches = folder === dirname(file) || field(stanzas, 'include_subdirs')?.[0] === 'qualified';
+    const reaches = folder === home || field(stanzas, 'include_subdirs')?.[0] === 'qualified';
     const files = [
       ...inside.flatMap((each) => [join(each, 'dune'), join(each, 'dune-project')]),
       join(workspace, 'dune-workspace'),
@@ -59,20 +60,17 @@ export function hasModule({ folder, modules = [':standard'] }: Theory, file: str
 }
 
 /** The names of the `.v` files that the rules of a folder's dune file mention, as targets or otherwise. */
-export function sourcesInRules(folder: string, evidence: Evidence): string[] {
+export function sourcesInRules(snapshot: Snapshot, folder: string): string[] {
   const path = join(folder, 'dune');
   const atoms = (sexp: Sexp): string[] => (typeof sexp === 'string' ? [sexp] : sexp.flatMap(atoms));
-  const rules = parseSexps(texts.get(path, evidence) ?? '', path).filter(([head]) => head === 'rule');
+  const rules = parseSexps(snapshot.text(path) ?? '', path).filter(([head]) => head === 'rule');
   return [...new Set(atoms(rules))].filter((atom) => /^[^/%]+\.v$/.test(atom));
 }
 
 /** Whether a theory below `folder` has a `.vo` beside its source. dune refuses to build such a tree. */
-export function isCompiledInPlace(folder: string, evidence: Evidence): boolean {
-  const look = (): boolean => sourceFiles(folder).some((file) => statOf(`${file}o`) && theoryOf(file, new Evidence()));
-  const found = look();
-  evidence.note(`in place ${folder}`, () => look() === found);
-  return found;
-}
+export const isCompiledInPlace = memoized((snapshot, folder): boolean =>
+  sourceFiles(snapshot, folder).some((file) => snapshot.kind(`${file}o`) && theoryOf(snapshot, dirname(file))),
+);
 
 /** The workspace whose `_build` holds the path. */
 export function workspaceOf(path: string): string | undefined {

@@ -1,8 +1,11 @@
 // Reads a compiler's command line, and names a file by the load path.
 
 import { basename, dirname, relative, resolve, sep } from 'node:path';
+import type { Snapshot } from '../files/snapshot.js';
 import type { Flags, Mapping } from '../messages/environment.js';
-import { isWithin, realPath } from '../process/paths.js';
+import { Fault } from '../messages/fault.js';
+import type { Flaws, Tagged } from '../messages/remarks.js';
+import { isWithin } from '../process/paths.js';
 import type { Import } from '../syntax/imports.js';
 
 const arities = (count: number, flags: string): [string, number][] => flags.split(/\s+/).map((flag) => [flag, count]);
@@ -24,17 +27,20 @@ const INCIDENTAL =
 const LOADS = /^-(?:l|lv|load-vernac-source.*)$/;
 const REQUIRES = /^-(?:r[ie]|r[ie]?from|require.*|load-vernac-object)$/;
 
-export class FlagError extends Error {}
+export function badProjectFile(path: string, line: number, flaw: Tagged<Flaws>): Fault {
+  return new Fault('bad_project_file', { kind: 'badProjectFile', path, line, flaw });
+}
 
-/** Relative folders are taken from `base`. */
-export function readFlags(words: readonly string[], base: string): Flags {
+/** Relative folders are taken from `base`. `path` and `line` say where the words stand. */
+export function readFlags(snapshot: Snapshot, words: readonly string[], base: string, path: string, line = 1): Flags {
   const flags: Flags = { loadPath: [], includes: [], options: [] };
   for (let at = 0, flag; (flag = words[at]) !== undefined;) {
     const arity = ARITY.get(flag) ?? (flag.startsWith('-async-proofs') ? 1 : 0);
     const values = words.slice(at + 1, (at += 1 + arity));
-    if (values.length < arity) throw new FlagError(`${flag} needs ${arity === 1 ? 'a value' : 'two values'}`);
+    if (values.length < arity) throw badProjectFile(path, line, { kind: 'valuesMissing', flag, count: arity });
     const [first = '', name = ''] = values;
-    if (flag === '-Q' || flag === '-R') flags.loadPath.push({ flag, folder: realPath(resolve(base, first)), name });
+    if (flag === '-Q' || flag === '-R')
+      flags.loadPath.push({ flag, folder: snapshot.realPath(resolve(base, first)), name });
     else if (flag === '-I' || flag === '-include') flags.includes.push(resolve(base, first));
     else if (LOADS.test(flag) || flag === '-coqlib') flags.options.push([flag, resolve(base, first)]);
     else if (!INCIDENTAL.test(flag)) flags.options.push([flag, ...values]);

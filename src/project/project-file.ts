@@ -1,11 +1,10 @@
 // Reads `_CoqProject` and `_RocqProject` as `coq_makefile` does.
 
 import { dirname, resolve } from 'node:path';
+import type { Snapshot } from '../files/snapshot.js';
 import type { Flags } from '../messages/environment.js';
-import { Fault } from '../messages/fault.js';
 import { isName } from '../syntax/sentence.js';
-import { type Evidence, texts } from './evidence.js';
-import { FlagError, mappingOf, nameParts, readFlags } from './flags.js';
+import { badProjectFile, mappingOf, nameParts, readFlags } from './flags.js';
 
 export interface ProjectFile {
   path: string;
@@ -34,17 +33,14 @@ const ARITY: Record<string, number> = {
 };
 const DEEPEST_INCLUDE = 8;
 
-export function badProjectFile(path: string, line: number, problem: string): Fault {
-  return new Fault('bad_project_file', `${path}, line ${line}: ${problem}. Mend the file and call again.`);
-}
-
 function wordsOf(text: string, path: string): Word[] {
-  if (text.includes('\0')) throw badProjectFile(path, 1, 'it is not UTF-8 text (UTF-16, perhaps)');
+  if (text.includes('\0')) throw badProjectFile(path, 1, { kind: 'notText' });
   const words: Word[] = [];
   let line = 1;
   for (const [token] of text.matchAll(TOKEN)) {
     if (token.startsWith('"')) {
-      if (token.length < 2 || !token.endsWith('"')) throw badProjectFile(path, line, 'a quote is never closed');
+      if (token.length < 2 || !token.endsWith('"'))
+        throw badProjectFile(path, line, { kind: 'unclosed', mark: 'quote' });
       words.push({ text: token.slice(1, -1), line });
     } else if (!/^[\s#]/.test(token)) {
       words.push({ text: token, line });
@@ -61,14 +57,8 @@ interface Entries {
   lastArgumentLine: number;
 }
 
-function readEntries(
-  text: string,
-  path: string,
-  entries: Entries,
-  evidence: Evidence | undefined,
-  depth: number,
-): void {
-  const words = wordsOf(text, path);
+function readEntries(snapshot: Snapshot, path: string, entries: Entries, depth: number): void {
+  const words = wordsOf(snapshot.text(path) ?? '', path);
   const inFolder = (name: string): string => resolve(dirname(path), name);
   for (let at = 0, word; (word = words[at++]);) {
     const { text: flag, line } = word;
@@ -76,15 +66,17 @@ function readEntries(
     else if (!flag.startsWith('-')) entries.listed.push(inFolder(flag));
     else {
       const arity = ARITY[flag];
-      if (!arity)
-        throw badProjectFile(path, line, `unknown option ${flag} (a compiler flag is written "-arg ${flag}")`);
+      if (!arity) throw badProjectFile(path, line, { kind: 'unknownOption', flag });
       const values = words.slice(at, (at += arity)).map((each) => each.text);
       const [first = '', name = ''] = values;
       if (values.length < arity)
-        throw badProjectFile(path, line, `${flag} needs ${arity === 2 ? 'a folder and a logical name' : 'a value'}`);
-      if (arity === 2 && (!nameParts(name).every(isName) || name.endsWith('.v') || name.endsWith('.'))) {
-        throw badProjectFile(path, line, `${flag} needs a folder and a logical name, and "${name}" is no such name`);
-      }
+        throw badProjectFile(
+          path,
+          line,
+          arity === 2 ? { kind: 'badMapping', flag } : { kind: 'valuesMissing', flag, count: 1 },
+        );
+      if (arity === 2 && (!nameParts(name).every(isName) || name.endsWith('.v') || name.endsWith('.')))
+        throw badProjectFile(path, line, { kind: 'badMapping', flag, name });
       if (flag === '-Q' || flag === '-R' || flag === '-I')
         entries.paths.push(flag, inFolder(first), ...values.slice(1));
       if (flag === '-arg') {
@@ -92,24 +84,19 @@ function readEntries(
         entries.lastArgumentLine = line;
       }
       if (flag === '-f') {
-        const included = depth < DEEPEST_INCLUDE ? texts.get(inFolder(first), evidence) : undefined;
-        if (included === undefined) throw badProjectFile(path, line, `cannot include ${first}`);
-        readEntries(included, inFolder(first), entries, evidence, depth + 1);
+        if (depth === DEEPEST_INCLUDE || !snapshot.content(inFolder(first)))
+          throw badProjectFile(path, line, { kind: 'badInclude', name: first });
+        readEntries(snapshot, inFolder(first), entries, depth + 1);
       }
     }
   }
 }
 
-export function parseProjectFile(text: string, path: string, evidence?: Evidence): ProjectFile {
+export function readProjectFile(snapshot: Snapshot, path: string): ProjectFile {
   const folder = dirname(path);
   const entries: Entries = { paths: [], extra: [], listed: [], lastArgumentLine: 1 };
-  readEntries(text, path, entries, evidence, 0);
-  let flags: Flags;
-  try {
-    flags = readFlags([...entries.paths, ...entries.extra], folder);
-  } catch (error) {
-    throw error instanceof FlagError ? badProjectFile(path, entries.lastArgumentLine, error.message) : error;
-  }
+  readEntries(snapshot, path, entries, 0);
+  const flags = readFlags(snapshot, [...entries.paths, ...entries.extra], folder, path, entries.lastArgumentLine);
   // `make` passes every -Q before every -R, and calls a top folder that has sources but no name `Top`.
   flags.loadPath.sort((a, b) => a.flag.localeCompare(b.flag));
   const unnamed = !mappingOf(flags.loadPath, folder) && !flags.includes.includes(folder);

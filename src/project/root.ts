@@ -2,12 +2,12 @@
 
 import { basename, dirname, join, relative, sep } from 'node:path';
 import picomatch from 'picomatch';
+import { memoized, type Snapshot } from '../files/snapshot.js';
 import type { RootSettings, Settings } from '../messages/settings.js';
 import { type Theory, theoryOf } from './dune-theory.js';
-import { type Evidence, texts } from './evidence.js';
 import { logicalName, nameParts } from './flags.js';
 import { ancestors } from '../process/paths.js';
-import { parseProjectFile, type ProjectFile } from './project-file.js';
+import { type ProjectFile, readProjectFile } from './project-file.js';
 
 const PROJECT_FILES = ['_RocqProject', '_CoqProject'];
 const MARKERS = [...PROJECT_FILES, 'dune-project'];
@@ -28,37 +28,37 @@ export interface Root {
 
 /** Parses no project file, so a broken one does not stop it. */
 export function rootFolderOf(
-  file: string,
+  snapshot: Snapshot,
+  home: string,
   config: RootConfig,
-  evidence: Evidence,
 ): Pick<Root, 'folder' | 'marked' | 'watched'> {
-  const watched: string[] = [];
   const isMarked = (folder: string): boolean =>
-    MARKERS.filter((name) => texts.get(join(folder, name), evidence) !== undefined).length > 0;
-  const folders = [...ancestors(dirname(file))];
+    MARKERS.filter((name) => snapshot.content(join(folder, name))).length > 0;
+  const folders = [...ancestors(home)];
   const absorbing = folders.findLast((folder) => settingsOf(folder, config).absorb && isMarked(folder));
   const marked = absorbing ?? folders.find(isMarked);
-  const folder = marked ?? dirname(file);
-  for (const each of absorbing ? [absorbing] : folders.slice(0, folders.indexOf(folder) + 1)) {
-    watched.push(...MARKERS.map((name) => join(each, name)));
-  }
+  const folder = marked ?? home;
+  const between = absorbing ? [absorbing] : folders.slice(0, folders.indexOf(folder) + 1);
+  const watched = between.flatMap((each) => MARKERS.map((name) => join(each, name)));
   return { folder, marked: marked !== undefined, watched };
 }
 
-/** The same for every file of a folder. */
-export function rootOf(file: string, config: RootConfig, evidence: Evidence): Root {
-  const { folder, marked, watched } = rootFolderOf(file, config, evidence);
-  const theory = theoryOf(file, evidence);
-  const path = PROJECT_FILES.map((name) => join(folder, name)).find((each) => texts.get(each, evidence) !== undefined);
+const projectFileAt = memoized(readProjectFile);
+
+/** The root of the files in a folder. */
+export const rootOf = memoized((snapshot, home, config: RootConfig): Root => {
+  const { folder, marked, watched } = rootFolderOf(snapshot, home, config);
+  const theory = theoryOf(snapshot, home);
+  const path = PROJECT_FILES.map((name) => join(folder, name)).find((each) => snapshot.content(each));
   return {
     folder,
     marked,
     settings: settingsOf(folder, config),
-    projectFile: path ? parseProjectFile(texts.get(path) ?? '', path, evidence) : undefined,
+    projectFile: path ? projectFileAt(snapshot, path) : undefined,
     theory,
     watched: [...watched, ...(theory?.files ?? [])],
   };
-}
+});
 
 /** An entry also covers the roots below what it names, and the nearest entry wins. `absorb` is not inherited. */
 function settingsOf(folder: string, config: RootConfig): RootSettings {

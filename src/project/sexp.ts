@@ -1,6 +1,7 @@
 // The s-expressions in which dune files are written, and in which dune describes its rules.
 
-import { badProjectFile } from './project-file.js';
+import type { Flaws, Tagged } from '../messages/remarks.js';
+import { badProjectFile } from './flags.js';
 
 export type Sexp = string | Sexp[];
 
@@ -8,8 +9,8 @@ const TOKEN = /\s+|;[^\n]*|[()]|"\\[|>][^\n]*|"|[^\s()";]+/y;
 const ESCAPES: Record<string, string> = { n: '\n', t: '\t', r: '\r' };
 
 export function parseSexps(text: string, path: string): Sexp[] {
-  const fail = (offset: number, problem: string): never => {
-    throw badProjectFile(path, text.slice(0, offset).split('\n').length, problem);
+  const fail = (offset: number, flaw: Tagged<Flaws>): never => {
+    throw badProjectFile(path, text.slice(0, offset).split('\n').length, flaw);
   };
   const open: { list: Sexp[]; offset: number }[] = [];
   let list: Sexp[] = [];
@@ -21,16 +22,16 @@ export function parseSexps(text: string, path: string): Sexp[] {
       open.push({ list, offset: start });
       list.push((list = []));
     } else if (token === ')') {
-      list = open.pop()?.list ?? fail(start, 'a parenthesis closes nothing');
+      list = open.pop()?.list ?? fail(start, { kind: 'strayParenthesis' });
     } else if (token === '"') {
       while (at < text.length && text[at] !== '"') at += text[at] === '\\' ? 2 : 1;
-      if (at >= text.length) fail(start, 'a quote is never closed');
+      if (at >= text.length) fail(start, { kind: 'unclosed', mark: 'quote' });
       list.push(unescape(text.slice(start + 1, at++)));
     } else if (!/^[\s;]/.test(token)) {
       list.push(token);
     }
   }
-  return open[0] ? fail(open[0].offset, 'a parenthesis is never closed') : list;
+  return open[0] ? fail(open[0].offset, { kind: 'unclosed', mark: 'parenthesis' }) : list;
 }
 
 /** dune writes each byte outside ASCII as three decimal digits. */

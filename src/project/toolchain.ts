@@ -2,11 +2,11 @@
 
 import { delimiter, dirname, join } from 'node:path';
 import which from 'which';
+import { memoized, type Snapshot } from '../files/snapshot.js';
 import type { Backend, Command } from '../messages/environment.js';
 import { Fault } from '../messages/fault.js';
 import { type Completed, deadlineFor, lastLines, type ChildListener, runToEnd } from '../process/child.js';
-import { type Evidence, stampOf, statOf } from './evidence.js';
-import { ancestors, realPath } from '../process/paths.js';
+import { ancestors } from '../process/paths.js';
 import type { Root } from './root.js';
 
 export interface Toolchain {
@@ -31,27 +31,22 @@ export interface ProverOptions {
 type Origin = { bin: string; onPath?: boolean } | { exec: string[] };
 
 const PROBE_TIMEOUT_MS = 30_000;
-const INSTALL = 'Install Rocq and its language server with `opam install coq-lsp`, or Coq alone with `apt install coq`';
 
 export class Toolchains {
-  readonly #found = new Map<string, Promise<Toolchain>>();
+  readonly #at = memoized((snapshot, _key, origin: Origin) => {
+    // Installing or upgrading a program changes its folder.
+    if ('bin' in origin) snapshot.stat(origin.bin);
+    return this.#inspect(snapshot.unrecorded(), origin);
+  });
 
   constructor(
     private readonly options: ProverOptions,
     private readonly registry: ChildListener,
   ) {}
 
-  of(root: Root, evidence: Evidence): Promise<Toolchain> {
-    const origin = this.#originOf(root, evidence);
-    // Installing or upgrading a program changes its folder.
-    const stats = 'bin' in origin ? evidence.stat(origin.bin) : undefined;
-    const key = JSON.stringify([origin, stats && stampOf(stats)]);
-    let toolchain = this.#found.get(key);
-    if (!toolchain) {
-      this.#found.set(key, (toolchain = this.#inspect(origin)));
-      toolchain.catch(() => this.#found.delete(key));
-    }
-    return toolchain;
+  of(snapshot: Snapshot, root: Root): Promise<Toolchain> {
+    const origin = this.#originOf(snapshot, root);
+    return this.#at(snapshot, JSON.stringify(origin), origin);
   }
 
   proverOf({ settings }: Root, { provers, origin }: Toolchain): { backend: Backend; command: Command } {
@@ -59,39 +54,33 @@ export class Toolchains {
     const backend = wanted === 'auto' ? (provers['rocq-lsp'] ? 'rocq-lsp' : 'coqidetop') : wanted;
     const command = provers[backend];
     if (command) return { backend, command };
-    const missing = wanted === 'auto' ? 'neither rocq-lsp (coq-lsp) nor coqidetop' : `no ${wanted}`;
-    throw new Fault(
-      'no_toolchain',
-      `The toolchain ${origin} has ${missing}. Install rocq-lsp with \`opam install coq-lsp\`, or coqidetop with \`opam install coqide-server\` or \`apt install coq\`.`,
-    );
+    throw new Fault('no_toolchain', { kind: 'noProver', origin, wanted });
   }
 
-  #originOf({ folder, settings: { bin, exec } }: Root, evidence: Evidence): Origin {
+  #originOf(snapshot: Snapshot, { folder, settings: { bin, exec } }: Root): Origin {
     if (exec) return { exec };
     if (bin) return { bin };
     const { coqLspPath } = this.options;
     const switches = [...ancestors(folder)]
       .map((each) => join(each, '_opam', 'bin'))
-      .filter((each) => evidence.stat(each));
-    const chosen = [...switches, ...(coqLspPath?.includes('/') ? [dirname(coqLspPath)] : [])].find(hasCompiler);
+      .filter((each) => snapshot.stat(each));
+    const compiles = (each: string): boolean => hasCompiler(snapshot.unrecorded(), each);
+    const chosen = [...switches, ...(coqLspPath?.includes('/') ? [dirname(coqLspPath)] : [])].find(compiles);
     if (chosen) return { bin: chosen };
-    const onPath = pathFolders().find(hasCompiler);
+    const onPath = pathFolders().find(compiles);
     if (onPath) return { bin: onPath, onPath: true };
     const opam = which.sync('opam', { nothrow: true });
     if (opam) return { exec: [opam, 'exec', '--'] };
-    throw new Fault(
-      'no_toolchain',
-      `No Rocq was found for ${folder}: no coqc or rocq in --config, in a local _opam switch or on PATH, and no opam. ${INSTALL}.`,
-    );
+    throw new Fault('no_toolchain', { kind: 'noRocq', path: folder });
   }
 
-  async #inspect(origin: Origin): Promise<Toolchain> {
+  async #inspect(snapshot: Snapshot, origin: Origin): Promise<Toolchain> {
     const name = 'bin' in origin ? origin.bin : `\`${origin.exec.join(' ')}\``;
     const behind = 'exec' in origin ? await this.#pathBehind(origin.exec) : [];
     const first = async (...candidates: string[][]): Promise<Command | undefined> => {
       for (const words of candidates) {
-        if (isOfAnotherToolchain(words[0] ?? '', behind)) continue;
-        const command = await this.#command(origin, words);
+        if (isOfAnotherToolchain(snapshot, words[0] ?? '', behind)) continue;
+        const command = await this.#command(snapshot, origin, words);
         if (command) return command;
       }
       return undefined;
@@ -103,22 +92,18 @@ export class Toolchains {
       first(['coq-lsp']),
       first(['coqidetop.opt'], ['coqidetop']),
     ]);
-    if (!compiler) throw new Fault('no_toolchain', `The toolchain ${name} has no coqc or rocq. ${INSTALL}.`);
+    if (!compiler) throw new Fault('no_toolchain', { kind: 'noCompiler', origin: name });
     const [library = '', version = ''] = (await this.#output(compiler, '-where', '--print-version')).split('\n');
 
     const { coqLspPath, coqLspArgs } = this.options;
     const chosenLsp = coqLspPath ? { argv: [coqLspPath], env: compiler.env } : lsp;
-    if (coqLspPath && !which.sync(coqLspPath, { nothrow: true })) {
-      throw new Fault(
-        'no_toolchain',
-        `--coq-lsp-path names ${coqLspPath}, which is no program. Install it with \`opam install coq-lsp\`.`,
-      );
-    }
+    if (coqLspPath && !which.sync(coqLspPath, { nothrow: true }))
+      throw new Fault('no_toolchain', { kind: 'badLspPath', path: coqLspPath });
     const provers = { 'rocq-lsp': chosenLsp && withArguments(chosenLsp, ...coqLspArgs), coqidetop };
     return {
       origin: name,
       version: version.split(' ')[0] ?? '',
-      library: realPath(library),
+      library: snapshot.realPath(library),
       compiler,
       checker,
       dune,
@@ -132,24 +117,27 @@ export class Toolchains {
     return pathFolders(/^PATH=(.*)$/m.exec(stdout)?.[1] ?? '');
   }
 
-  async #command(origin: Origin, [program = '', ...words]: string[]): Promise<Command | undefined> {
+  async #command(snapshot: Snapshot, origin: Origin, [program = '', ...words]: string[]): Promise<Command | undefined> {
     if ('exec' in origin) {
       const { code } = await this.#probe({ argv: [...origin.exec, program, '--version'], env: {} });
       return code === 0 ? { argv: [...origin.exec, program, ...words], env: {} } : undefined;
     }
     // Nix gives each program a folder of its own. One that stands beside another compiler belongs to that compiler.
     const others =
-      program === 'dune' ? pathFolders() : origin.onPath ? pathFolders().filter((folder) => !hasCompiler(folder)) : [];
+      program === 'dune'
+        ? pathFolders()
+        : origin.onPath
+          ? pathFolders().filter((folder) => !hasCompiler(snapshot, folder))
+          : [];
     const path = which.sync(program, { path: [origin.bin, ...others].join(delimiter), nothrow: true });
     return path ? { argv: [path, ...words], env: { PATH: [origin.bin, ...pathFolders()].join(delimiter) } } : undefined;
   }
 
   async #output(command: Command, ...flags: string[]): Promise<string> {
     const probe = withArguments(command, ...flags);
-    const run = await this.#probe(probe);
-    if (run.code !== 0)
-      throw new Fault('no_toolchain', `\`${probe.argv.join(' ')}\` ${run.cause}: ${lastLines(run.stderr)}`);
-    return run.stdout.trim();
+    const { code, cause, stdout, stderr } = await this.#probe(probe);
+    if (code === 0) return stdout.trim();
+    throw new Fault('no_toolchain', { kind: 'probeFailed', argv: probe.argv, cause, stderr: lastLines(stderr) });
   }
 
   #probe(command: Command): Promise<Completed> {
@@ -162,15 +150,16 @@ export function withArguments(command: Command, ...words: string[]): Command {
 }
 
 /** Whether the program that these folders offer stands beside another compiler than their first. Any dune will do. */
-function isOfAnotherToolchain(program: string, folders: string[]): boolean {
-  const home = folders.find((folder) => statOf(join(folder, program)));
-  return program !== 'dune' && home !== undefined && hasCompiler(home) && home !== folders.find(hasCompiler);
+function isOfAnotherToolchain(snapshot: Snapshot, program: string, folders: string[]): boolean {
+  const home = folders.find((folder) => snapshot.kind(join(folder, program)));
+  const compiling = folders.filter((folder) => hasCompiler(snapshot, folder));
+  return program !== 'dune' && home !== undefined && compiling.indexOf(home) > 0;
 }
 
 function pathFolders(path = process.env.PATH ?? ''): string[] {
   return path.split(delimiter).filter((folder) => folder.startsWith('/'));
 }
 
-function hasCompiler(folder: string): boolean {
-  return ['coqc', 'rocq'].some((name) => statOf(join(folder, name))?.isFile());
+function hasCompiler(snapshot: Snapshot, folder: string): boolean {
+  return ['coqc', 'rocq'].some((name) => snapshot.kind(join(folder, name)) === 'file');
 }

@@ -1,7 +1,7 @@
 // What the rest of the product knows of a prover: states, sentences and goals.
 
 import type { Flags } from '../messages/environment.js';
-import type { Goal } from '../messages/result.js';
+import type { Goal } from '../messages/findings.js';
 
 /** A state inside one prover process. */
 export interface Handle {

@@ -7,10 +7,10 @@ import { focusAfter, innerMargin } from '../syntax/focus.js';
 import { indentationAt, marginAt } from '../syntax/layout.js';
 import type { Sentence } from '../syntax/sentence.js';
 import { recover } from './recovery.js';
-import { NO_GOALS, type Runner, type SentenceFailure } from '../engine/runner.js';
+import { NO_GOALS, type Runner } from '../engine/runner.js';
 import { type SlotLine, type Point, seal, slotsFor } from './slots.js';
 import { type Admit, admitsOf, observe, type AdmitSite, type Step } from './admits.js';
-import type { State } from '../engine/state-tree.js';
+import type { SentenceFailure, State } from '../engine/state-tree.js';
 
 export interface ScriptError {
   stop: SentenceFailure;

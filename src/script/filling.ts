@@ -48,8 +48,8 @@ export class Filling {
     if (!failure) return undefined;
     this.#snippets.delete(piece);
     if (!wasFilled) this.#filled.delete(step);
-    const message = `The tactic ran, but after it "${failure.sentence.code}" fails: ${failure.message}`;
-    return { stop: { ...failure, message }, before: { ...point, state } };
+    const problem = { kind: 'breaksLater', code: failure.sentence.code, message: failure.message } as const;
+    return { stop: { ...failure, problem }, before: { ...point, state } };
   }
 
   splices(): Splice[] {
@@ -130,8 +130,5 @@ export function continuation(previous: Sentence, margin: string, text: string, f
 }
 
 export function unaddressable({ hash, site }: Admit): Fault {
-  return new Fault(
-    'no_target',
-    `The admit ${hash} at line ${site.line} is part of a larger tactic. Rewrite that sentence with edit_file.`,
-  );
+  return new Fault('no_target', { kind: 'unaddressable', hash, line: site.line });
 }

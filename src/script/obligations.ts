@@ -46,12 +46,8 @@ export async function findObligation(
   }
 
   const unsolved = await unsolvedObligations(runner, (await reach(runner, document, last.index + 1)).state);
-  if (!unsolved.includes(lastPart(name))) {
-    throw new Fault(
-      'unknown_name',
-      `${name} is not an open obligation. Unstarted there: ${unsolved.join(', ') || 'none'}.`,
-    );
-  }
+  if (!unsolved.includes(lastPart(name)))
+    throw new Fault('unknown_name', { kind: 'unknownObligation', name, unstarted: unsolved });
   const margin = indentationAt(document.source, definition.statement.start);
   const stub = `\n${margin}Obligation ${number} of ${lastPart(owner)}.\n${margin}Admitted.`;
   const extended = document.edit([insertAfter(document.source, endOf(last), stub, margin)]);

@@ -3,10 +3,10 @@
 import { caseEnd, focusAfter, levelsKept } from '../syntax/focus.js';
 import { marginAt } from '../syntax/layout.js';
 import type { Sentence } from '../syntax/sentence.js';
-import type { Runner, SentenceFailure } from '../engine/runner.js';
+import type { Runner } from '../engine/runner.js';
 import { bulletsFocus, type SlotLine, type Point, render, seal, slotsFor } from './slots.js';
 import { NO_GOAL, type Step } from './admits.js';
-import type { State } from '../engine/state-tree.js';
+import type { SentenceFailure, State } from '../engine/state-tree.js';
 
 /** `index` is that of the failing sentence. The step holds the sentences that are passed over, if any. */
 export async function recover(

@@ -1,6 +1,7 @@
 // Finds a tactic that closes a goal outright, and leaves every other goal as it was.
 
 import type { Goals, OpenGoal } from '../prover/prover.js';
+import { isKind } from '../syntax/errors.js';
 import { NO_GOALS, type Runner } from '../engine/runner.js';
 import { leadingTo, type SlotLine } from './slots.js';
 import { without } from './admits.js';
@@ -54,8 +55,7 @@ async function explicitGoals(runner: Runner, state: State): Promise<Goals> {
 async function breaksGuard(runner: Runner, before: State, after: State): Promise<boolean> {
   if (Array.isArray(await runner.query(after, 'Guarded.'))) return false;
   const earlier = await runner.query(before, 'Guarded.');
-  // Until its arguments are introduced, every `fix` fails the check.
-  return Array.isArray(earlier) || earlier.message.includes('Not enough abstractions');
+  return Array.isArray(earlier) || isKind(earlier.message, 'fixNotIntroduced');
 }
 
 /** Fixing an existential variable shows in the goals that share it. One that none shares just leaves the shelf. */

@@ -2,16 +2,16 @@
 
 import { Fault } from '../messages/fault.js';
 import type { Place } from '../messages/request.js';
-import { mentionsAdmit } from '../syntax/admit-forms.js';
-import { type Document, endOf, isFinished, type Proof } from '../syntax/document.js';
+import { type Document, endOf, isUnfinished, type Proof } from '../syntax/document.js';
 import { coversLine, findProof, proofsNamed, titleOf } from '../syntax/names.js';
 import { type Analysis, analyse, stoppingPoint, upTo } from './analysis.js';
 import { Filling } from './filling.js';
 import { findObligation, obligationName } from './obligations.js';
-import { reach, type Reached, startOverIfHarmed } from '../engine/reach.js';
+import type { Reached } from '../engine/file-session.js';
+import { reach, startOverIfHarmed } from '../engine/reach.js';
 import type { Runner } from '../engine/runner.js';
 import type { Point } from './slots.js';
-import type { Admit } from './admits.js';
+import { type Admit, reportAdmit } from './admits.js';
 
 /** A proof, analysed in the document that holds it. */
 export interface ExaminedProof extends Analysis {
@@ -43,7 +43,7 @@ export async function examine(
 /** The same proof after an edit that left its statement where it was. */
 export function counterpart(document: Document, { statement }: Proof): Proof {
   const proof = document.proofs.find((each) => each.statement.start === statement.start);
-  if (!proof) throw new Fault('invalid_argument', 'With that text the proof would no longer read as one.');
+  if (!proof) throw new Fault('invalid_argument', { kind: 'breaksProof' });
   return proof;
 }
 
@@ -63,31 +63,19 @@ export async function locate(
       ? document.proofAt(document.source.offsetOf(position))
       : document.proofs.findLast((each) => coversLine(each, line ?? 0));
     if (proof) return { document, proof };
-    throw new Fault(
-      'no_target',
-      `There is no proof at line ${line ?? (position?.line ?? 0) + 1}. outline lists the file's proofs.`,
-    );
+    throw new Fault('no_target', { kind: 'noProofAt', line: line ?? (position?.line ?? 0) + 1 });
   }
-  if (hash === undefined) throw new Fault('invalid_argument', 'Say which proof, with `name`, `line` or `position`.');
-  for (const proof of unfinishedProofs(document)) {
+  if (hash === undefined) throw new Fault('invalid_argument', { kind: 'noPlace' });
+  for (const proof of document.proofs.filter(isUnfinished)) {
     if ((await examine(runner, document, proof)).admits.some((admit) => hash.startsWith(admit.hash)))
       return { document, proof };
   }
-  throw new Fault(
-    'unknown_admit',
-    `No unfinished proof of this file has the admit ${hash}. Add \`name\` to see a proof's admits.`,
-  );
+  throw new Fault('unknown_admit', { kind: 'unknownHash', hash });
 }
 
 export async function examineAt(runner: Runner, document: Document, place: Place): Promise<ExaminedProof> {
   const found = await locate(runner, document, place);
   return examine(runner, found.document, found.proof);
-}
-
-export function unfinishedProofs(document: Document): Proof[] {
-  return document.proofs.filter(
-    (proof) => proof.terminator?.keyword !== 'Abort' && (!isFinished(proof) || proof.body.some(mentionsAdmit)),
-  );
 }
 
 export function admitsAt({ admits, name }: ExaminedProof, address: string, line?: number): Admit[] {
@@ -99,17 +87,11 @@ export function admitsAt({ admits, name }: ExaminedProof, address: string, line?
       (line === undefined || admit.site.line === line),
   );
   if (found.length > 0) return found;
-  throw new Fault(
-    'unknown_admit',
-    `${name} has no admit ${address}${line ? ` at line ${line}` : ''}. ${listAdmits(admits)}`,
-  );
+  throw new Fault('unknown_admit', { kind: 'unknownAdmit', name, address, line, admits: admits.map(reportAdmit) });
 }
 
-export function listAdmits(admits: readonly Admit[]): string {
-  const lines = admits.map(
-    ({ hash, index, site, goal }) => `\n${hash}#${index} (line ${site.line}): ${goal.conclusion.slice(0, 160)}`,
-  );
-  return admits.length > 0 ? `Its admits are:${lines.join('')}` : 'It has no admits.';
+export function noOpenGoal({ name, admits }: ExaminedProof): Fault {
+  return new Fault('no_target', { kind: 'noOpenGoal', name, admits: admits.map(reportAdmit) });
 }
 
 /** With nothing in `place`, the end of the file. `after` counts the sentence at a position as run. */
@@ -136,9 +118,8 @@ export async function cursorAt(
         ? offset < endOf(each)
         : document.proofAt(Math.min(offset, document.source.bytes.length)) === each),
   );
-  if (place.name !== undefined && (await locate(runner, document, place)).proof !== proof) {
-    throw new Fault('no_target', `That place is not inside the script of ${place.name}.`);
-  }
+  if (place.name !== undefined && (await locate(runner, document, place)).proof !== proof)
+    throw new Fault('no_target', { kind: 'outsideScript', name: place.name });
   if (proof && boundary !== undefined) {
     const examined = await examine(runner, document, { ...upTo(proof, offset), terminator: undefined }, needed);
     const last = examined.steps.at(-2);
@@ -151,9 +132,8 @@ export async function cursorAt(
 
 /** The offset by which every sentence that counts as run has ended. */
 function boundaryOf({ source, sentences }: Document, { line, position }: Place, after: boolean): number | undefined {
-  if (line !== undefined && line > source.lineCount) {
-    throw new Fault('invalid_argument', `Line ${line} is past the end of the file, which has ${source.lineCount}.`);
-  }
+  if (line !== undefined && line > source.lineCount)
+    throw new Fault('invalid_argument', { kind: 'linePastEnd', line, last: source.lineCount });
   if (position) {
     const offset = source.offsetOf(position);
     const sentence = sentences.find(({ start, end }) => start <= offset && offset < end);

@@ -1,6 +1,7 @@
 // After an edit to a script, ends the proof as it now deserves: with `Qed.` only if Rocq accepts it.
 
-import type { Outcome } from '../messages/request.js';
+import type { Notice } from '../messages/remarks.js';
+import type { Response } from '../messages/request.js';
 import { declaresUsing, type Document, isFinished, type Proof, sectionsWithVariables } from '../syntax/document.js';
 import { THEOREMS } from '../syntax/keywords.js';
 import { terminate } from '../syntax/layout.js';
@@ -17,8 +18,8 @@ export interface Ending {
   examined: ExaminedProof;
   /** Why the terminator was refused although no goal is left. */
   refusal?: ScriptError;
-  reopened?: Outcome['reopened'];
-  notices: string[];
+  reopened?: Response['reopened'];
+  notices: Notice[];
 }
 
 const ADMITTED = 'Admitted.';
@@ -39,7 +40,7 @@ export async function settleTerminator(
   if (!wanted && original.terminator?.keyword === 'Abort')
     return {
       examined,
-      notices: ['The proof ends in `Abort.`, which is kept. End the tactic with `Qed.` to close it.'],
+      notices: [{ kind: 'abortKept' }],
     };
 
   let terminator = had && broken && examined.admits.every(({ site }) => site.broken) ? had : ADMITTED;
@@ -74,7 +75,7 @@ async function naturalTerminator(runner: Runner, { start, proof }: ExaminedProof
 }
 
 /** An admitted lemma takes all of its section's variables, and a proved one only those that it uses. */
-async function typeChange(runner: Runner, original: Proof, { proof, reached, name }: ExaminedProof): Promise<string[]> {
+async function typeChange(runner: Runner, original: Proof, { proof, reached, name }: ExaminedProof): Promise<Notice[]> {
   const [outermost] = sectionsWithVariables(proof);
   if (!outermost || declaresUsing(proof) || proof.program || name.startsWith('(')) return [];
   const ends = proof.blocks
@@ -92,7 +93,5 @@ async function typeChange(runner: Runner, original: Proof, { proof, reached, nam
   };
   const [before, after] = [await typeAfter(original), await typeAfter(proof)];
   if (!before || !after || before === after) return [];
-  return [
-    `After \`End ${outermost.name}\` the type changes from \`${before}\` to \`${after}\`. Its uses there may break; \`Proof using\` pins the type.`,
-  ];
+  return [{ kind: 'typeChanged', section: outermost.name, before, after }];
 }

@@ -11,10 +11,13 @@ import {
   type ServerNotification,
 } from '@modelcontextprotocol/sdk/types.js';
 import manifest from '../../package.json' with { type: 'json' };
-import { failure, type Progress, type Result } from '../messages/result.js';
+import type { Progress } from '../messages/remarks.js';
 import { listing } from '../tools/catalogue.js';
+import type { Result } from '../tools/fields.js';
+import { failure } from '../tools/outcomes/index.js';
 import { reply } from '../tools/reply.js';
 import type { Toolbox } from '../tools/toolbox.js';
+import { activityOf } from '../tools/wording/remarks.js';
 import { addGuidance, instructions } from './guide.js';
 import { Calls } from './pending.js';
 
@@ -96,7 +99,8 @@ function progressReporter(
   { sendNotification }: Extra,
 ): (progress: Progress) => void {
   let [count, sentAt] = [0, -Infinity];
-  return ({ message, line, done, total }) => {
+  return (progress) => {
+    const { line, done, total } = progress;
     if (progressToken === undefined || performance.now() - sentAt < PROGRESS_EVERY_MS) return;
     sentAt = performance.now();
     const detail = line ? ` at line ${line}` : total ? ` (${done} of ${total})` : '';
@@ -104,7 +108,7 @@ function progressReporter(
     void Promise.allSettled([
       sendNotification({
         method: 'notifications/progress',
-        params: { progressToken, progress: ++count, message: message + detail },
+        params: { progressToken, progress: ++count, message: activityOf(progress) + detail },
       }),
     ]);
   };

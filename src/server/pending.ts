@@ -1,7 +1,9 @@
 // One client's calls against the clock: a call that is not done in time answers `pending`, and a repeat joins it.
 
-import { Fault } from '../messages/fault.js';
-import { failure, type Progress, type Result } from '../messages/result.js';
+import { cancelled } from '../messages/fault.js';
+import type { Progress } from '../messages/remarks.js';
+import type { Result } from '../tools/fields.js';
+import { failure, pending } from '../tools/outcomes/index.js';
 import { edits } from '../tools/tool.js';
 import { type Client, type Request, type Running, type Toolbox } from '../tools/toolbox.js';
 
@@ -38,13 +40,13 @@ export class Calls {
       if (result.status === 'pending' || holds()) return result;
     }
     // An obsolete edit must not write beside its successor. An obsolete read first hands over the builds that they share.
-    const retire = (): void => joined.controller.abort(new Fault('cancelled', 'The call was started again.'));
+    const retire = (): void => joined.controller.abort(cancelled());
     if (edits(request.tool)) retire();
     return wait(this.#start(request)).finally(retire);
   }
 
   abandon(): void {
-    for (const work of this.#all) work.controller.abort(new Fault('cancelled', 'The client has gone.'));
+    for (const work of this.#all) work.controller.abort(cancelled());
     for (const { work } of this.#pending.splice(0)) clearTimeout(work.expiry);
   }
 
@@ -55,7 +57,7 @@ export class Calls {
       for (const listener of work.listeners) listener(update);
     };
     const running = this.toolbox.start(request, { client: this.client, signal: controller.signal, progress });
-    const work: Work = { ...running, controller, progress: { message: 'Waiting for its turn' }, listeners: new Set() };
+    const work: Work = { ...running, controller, progress: { kind: 'queued' }, listeners: new Set() };
     this.#all.add(work);
     void work.result.then(() => this.#all.delete(work));
     return work;
@@ -77,21 +79,13 @@ export class Calls {
         resolve(result);
       };
       const cancel = (): void => {
-        const fault = new Fault('cancelled', 'The call was cancelled.');
+        const fault = cancelled();
         work.controller.abort(fault);
         settle(failure(fault));
       };
       const timer = setTimeout(() => {
         this.#keep(key, work);
-        const { progress } = work;
-        const summary = `${progress.message}${progress.line ? ` at line ${progress.line}` : ''}. Repeat this same call to wait for its result; nothing is done twice.`;
-        settle({
-          status: 'pending',
-          summary,
-          progress,
-          line: progress.line,
-          written: edits(tool) ? work.written() : undefined,
-        });
+        settle(pending(work.progress, edits(tool) ? work.written() : undefined));
       }, deadline - performance.now());
       signal.addEventListener('abort', cancel);
       work.listeners.add(onProgress);
@@ -102,7 +96,7 @@ export class Calls {
 
   #keep(key: string, work: Work): void {
     const drop = (dropped: Work): void => {
-      dropped.controller.abort(new Fault('cancelled', 'Nobody came back for the result.'));
+      dropped.controller.abort(cancelled());
       this.#pending = this.#pending.filter((entry) => entry.work !== dropped);
     };
     work.expiry = setTimeout(() => drop(work), KEPT_MS).unref();

@@ -1,19 +1,21 @@
 // Decides, from a root's recent crashes, whether to go on and after what pause.
 
+import type { Reason } from '../messages/remarks.js';
+
 const MOST_CRASHES = 6;
 const WINDOW_MS = 60_000;
 const COOL_DOWN_MS = 30_000;
 const FIRST_BACKOFF_MS = 25;
 
-export type Decision = { go: true; waitMs: number } | { go: false; retryInMs: number; cause: string };
+export type Decision = { go: true; waitMs: number } | { go: false; retryInMs: number; cause: Reason };
 
 export class CrashBudget {
   #times: number[] = [];
-  #cause = '';
+  #cause: Reason = '';
 
   constructor(private readonly now: () => number = () => performance.now()) {}
 
-  record(cause: string): void {
+  record(cause: Reason): void {
     const now = this.now();
     this.#times = [...this.#times.filter((time) => now - time < WINDOW_MS), now].slice(-MOST_CRASHES);
     this.#cause = cause;

@@ -1,15 +1,15 @@
 // Gives a file's requests to its worker one at a time, and stops reads that an edit has made obsolete.
 
 import { once } from 'node:events';
-import { Fault } from '../messages/fault.js';
+import { keepsChanging } from '../messages/fault.js';
 
 /** A read that is nearly done is cheaper to finish than to repeat. */
 const GRACE_MS = 200;
 
 export interface Claim {
   file: string;
-  /** The file as it was on the disk when the call read it. */
-  revision: string;
+  /** The digest of the file as the call read it. */
+  revision?: string;
   edits: boolean;
 }
 
@@ -27,8 +27,7 @@ export class FileQueues {
     const ahead = this.#queues.get(claim.file) ?? [];
     const obsolete = ahead.filter((turn) => !turn.edits && (claim.edits || turn.revision !== claim.revision));
     const displace = (): void => {
-      for (const { controller } of obsolete)
-        controller.abort(new Fault('interrupted', 'The file keeps changing under this call. Call again.'));
+      for (const { controller } of obsolete) controller.abort(keepsChanging(claim.file));
     };
     const timer = obsolete.length > 0 ? setTimeout(displace, GRACE_MS) : undefined;
     const controller = new AbortController();

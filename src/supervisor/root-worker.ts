@@ -4,10 +4,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type FSWatcher, watch } from 'chokidar';
 import type { Environment } from '../messages/environment.js';
 import { Fault } from '../messages/fault.js';
-import type { Outcome } from '../messages/request.js';
-import type { RootEntry } from '../messages/result.js';
+import type { RootStatus } from '../messages/findings.js';
+import type { Notice, Reason } from '../messages/remarks.js';
+import type { Response } from '../messages/request.js';
 import type { ChildRegistry } from '../process/child-registry.js';
-import { texts } from '../project/evidence.js';
 import { CrashBudget } from './crash-budget.js';
 import { type Assignment, Thread, ThreadLost } from './thread.js';
 
@@ -17,8 +17,10 @@ const SETTLE_MS = 100;
 export interface WorkerHost {
   children: ChildRegistry;
   idleTimeoutMs: number;
-  announce: (notice: string) => void;
-  warn: (message: string) => void;
+  /** Of a file as it is at this instant. */
+  digestOf: (path: string) => string | undefined;
+  announce: (notice: Notice) => void;
+  warn: (message: string, cause?: Reason) => void;
 }
 
 export class RootWorker {
@@ -28,14 +30,14 @@ export class RootWorker {
   serving = 0;
   lastUsed = performance.now();
   readonly #budget = new CrashBudget();
-  /** The content of each project file when it was last looked at. */
+  /** The digest of each project file when it was last looked at. */
   readonly #watched = new Map<string, string | undefined>();
   readonly #stopping = new Set<Promise<unknown>>();
   #watcher?: FSWatcher;
   #thread?: Thread;
   #environment?: Environment;
   #restarts = 0;
-  #lastRestart?: string;
+  #lastRestart?: Reason;
   #idleTimer?: NodeJS.Timeout;
   #settleTimer?: NodeJS.Timeout;
 
@@ -50,21 +52,19 @@ export class RootWorker {
 
   watch(paths: readonly string[]): void {
     const added = paths.filter((path) => !this.#watched.has(path));
-    for (const path of added) this.#watched.set(path, texts.get(path));
+    for (const path of added) this.#watched.set(path, this.host.digestOf(path));
     if (added.length > 0) this.#watcher?.add(added);
   }
 
   /** Restarts the worker if a project file's content has changed. Calls do this too, so nothing waits for the watcher. */
   review(): void {
     for (const [path, before] of this.#watched) {
-      const now = texts.get(path);
+      const now = this.host.digestOf(path);
       if (now === before) continue;
       this.#watched.set(path, now);
       this.#budget.clear();
-      if (this.#thread)
-        void this.restart(
-          `${path} ${now === undefined ? 'was deleted' : before === undefined ? 'appeared' : 'changed'}`,
-        );
+      const how = now === undefined ? 'deleted' : before === undefined ? 'created' : 'changed';
+      if (this.#thread) void this.restart({ kind: 'projectFileChanged', path, how });
     }
   }
 
@@ -74,7 +74,7 @@ export class RootWorker {
   }
 
   /** A request that the thread's death left unanswered is sent again, once. */
-  async serve(assignment: Assignment): Promise<Outcome> {
+  async serve(assignment: Assignment): Promise<Response> {
     this.#environment = assignment.environment;
     this.serving++;
     try {
@@ -84,13 +84,9 @@ export class RootWorker {
           return await this.#liveThread().serve(assignment);
         } catch (error) {
           if (!(error instanceof ThreadLost)) throw error;
-          if (!error.crashed)
-            throw new Fault('interrupted', `The worker for ${this.folder} was restarted during the call. Call again.`);
+          if (!error.crash) throw new Fault('interrupted', { kind: 'stopped' });
           if (attempt > 0)
-            throw new Fault(
-              'prover_crashed',
-              `The worker for ${this.folder} died twice on this call. ${error.message}`,
-            );
+            throw new Fault('prover_crashed', { kind: 'workerDiedTwice', path: this.folder, cause: error.crash });
         }
       }
     } finally {
@@ -105,11 +101,11 @@ export class RootWorker {
   }
 
   /** The new worker starts with the next call. */
-  restart(cause: string): Promise<void> {
+  restart(cause: Reason): Promise<void> {
     this.#restarts++;
     this.#lastRestart = cause;
     this.#budget.clear();
-    this.host.announce(`The worker for ${this.folder} was restarted: ${cause}.`);
+    this.host.announce({ kind: 'restarted', root: this.folder, cause });
     return this.stop();
   }
 
@@ -127,7 +123,7 @@ export class RootWorker {
     this.#stopping.delete(stopping);
   }
 
-  describe(): RootEntry {
+  describe(): RootStatus {
     const running = this.#thread !== undefined && !this.#thread.ended;
     const environment = this.#environment;
     return {
@@ -136,22 +132,18 @@ export class RootWorker {
       backend: environment?.backend,
       version: environment?.version,
       toolchain: environment?.command.argv.join(' '),
-      load_path: environment?.flags.loadPath.map(({ flag, folder, name }) => `${flag} ${folder} ${name || '""'}`),
+      loadPath: environment?.flags.loadPath.map(({ flag, folder, name }) => `${flag} ${folder} ${name || '""'}`),
       pids: this.pids,
       queue: this.calls,
       restarts: this.#restarts,
-      last_restart: this.#lastRestart,
+      lastRestart: this.#lastRestart,
     };
   }
 
   async #withinBudget(signal: AbortSignal): Promise<void> {
     const decision = this.#budget.decide();
     if (decision.go) return decision.waitMs > 0 ? sleep(decision.waitMs, undefined, { signal }) : undefined;
-    const remedy = `Change its project file, call restart_project, or wait ${Math.ceil(decision.retryInMs / 1000)} s.`;
-    throw new Fault(
-      'crash_budget',
-      `The prover for ${this.folder} keeps crashing. ${remedy} The last crash: ${decision.cause}`,
-    );
+    throw new Fault('crash_budget', { kind: 'keepsCrashing', path: this.folder, ...decision });
   }
 
   #liveThread(): Thread {
@@ -163,7 +155,7 @@ export class RootWorker {
       this.#restarts++;
       this.#lastRestart = cause;
       this.#budget.record(cause);
-      warn(`Crash in ${this.folder}: ${cause}`);
+      warn(`Crash in ${this.folder}`, cause);
     });
     this.#idleTimer = setTimeout(() => void (this.serving === 0 && this.stop()), idleTimeoutMs).unref();
     this.#watcher = watch([...this.#watched.keys()], { ignoreInitial: true, depth: 0 })

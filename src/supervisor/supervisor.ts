@@ -1,16 +1,18 @@
 // Routes each request to its root's worker.
 
-import { Fault, MOST_WAITING_CALLS, tooManyCalls } from '../messages/fault.js';
-import type { Outcome } from '../messages/request.js';
-import type { RootEntry } from '../messages/result.js';
+import { cancelled, refuseIfCrowded } from '../messages/fault.js';
+import type { RootStatus } from '../messages/findings.js';
+import type { Response } from '../messages/request.js';
 import { ancestors, isWithin } from '../process/paths.js';
-import type { Root } from '../project/root.js';
 import { MemoryBudget } from './memory-budget.js';
 import { RootWorker, type WorkerHost } from './root-worker.js';
 import type { Assignment } from './thread.js';
 import { type Claim, FileQueues } from './file-queues.js';
 
 const MOST_WORKERS = 1024;
+
+/** `watched` are the files, present or not, whose change restarts it. */
+type Root = { folder: string; watched: readonly string[] };
 
 export class Supervisor {
   readonly #workers = new Map<string, RootWorker>();
@@ -37,7 +39,7 @@ export class Supervisor {
   /** Counts a call as waiting on a root until the function returned is called. */
   enter(root: Root): () => void {
     const worker = this.#workerOf(root);
-    if (worker.calls >= MOST_WAITING_CALLS) throw tooManyCalls(root.folder);
+    refuseIfCrowded(root.folder, worker.calls);
     worker.calls++;
     return () => void worker.calls--;
   }
@@ -46,11 +48,11 @@ export class Supervisor {
     if (!this.#closed) this.#workerOf(root).warmUp();
   }
 
-  serve(root: Root, claim: Claim, assignment: Assignment): Promise<Outcome> {
+  serve(root: Root, claim: Claim, assignment: Assignment): Promise<Response> {
     const worker = this.#workerOf(root);
     return this.#queues.take(claim, assignment.signal, (signal) =>
       this.#memory.admit(worker, signal, () => {
-        if (this.#closed) throw new Fault('cancelled', 'The server is shutting down.');
+        if (this.#closed) throw cancelled();
         return worker.serve({ ...assignment, signal });
       }),
     );
@@ -66,16 +68,16 @@ export class Supervisor {
       below.length > 0 ? below : [...ancestors(folder)].flatMap((each) => this.#workers.get(each) ?? []).slice(0, 1);
     for (const worker of workers) worker.forgive();
     await Promise.all(
-      workers.map((worker) => (onlyStop ? worker.stop() : worker.restart('restart_project was called'))),
+      workers.map((worker) => (onlyStop ? worker.stop() : worker.restart({ kind: 'restartRequested' }))),
     );
     return workers.map((worker) => worker.folder);
   }
 
-  status(): Promise<RootEntry[]> {
+  status(): Promise<RootStatus[]> {
     return Promise.all(
       [...this.#workers.values()].map(async (worker) => {
         worker.review();
-        return { ...worker.describe(), memory_mb: await this.#memory.megabytes(worker.pids) };
+        return { ...worker.describe(), memoryMb: await this.#memory.megabytes(worker.pids) };
       }),
     );
   }

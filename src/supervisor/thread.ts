@@ -8,8 +8,8 @@ import { LRUCache } from 'lru-cache';
 import { Piscina } from 'piscina';
 import type { Environment } from '../messages/environment.js';
 import { Fault } from '../messages/fault.js';
-import type { Outcome, Reply, Request, Task, WorkerEvent } from '../messages/request.js';
-import type { Progress } from '../messages/result.js';
+import type { Reply, Request, Response, Task, WorkerEvent } from '../messages/request.js';
+import type { Progress, Reason } from '../messages/remarks.js';
 import { signalGroup } from '../process/child.js';
 import type { ChildRegistry } from '../process/child-registry.js';
 
@@ -21,11 +21,8 @@ const MOST_FILES = 64;
 
 /** The thread ended before it answered, so the request can be sent again. */
 export class ThreadLost extends Error {
-  constructor(
-    readonly crashed: boolean,
-    message: string,
-  ) {
-    super(message);
+  constructor(readonly crash?: Reason) {
+    super();
   }
 }
 
@@ -50,7 +47,7 @@ export class Thread {
 
   constructor(
     private readonly children: ChildRegistry,
-    private readonly onCrash: (cause: string) => void,
+    private readonly onCrash: (cause: Reason) => void,
   ) {
     this.#scratch = mkdtempSync(join(children.scratch, 'root-'));
     this.#pool = new Piscina({
@@ -65,12 +62,12 @@ export class Thread {
       resourceLimits: { maxYoungGenerationSizeMb: 4 },
     });
     this.#pool.on('message', (event: WorkerEvent) => this.#receive(event));
-    this.#pool.on('error', (error: Error) => this.#crash(`The worker thread failed: ${error.message}`));
+    this.#pool.on('error', (error: Error) => this.#crash('failed', error));
     // piscina would put a blank thread in the place of a dead one.
-    for (const thread of this.#pool.threads) thread.once('exit', () => this.#crash('The worker thread exited.'));
+    for (const thread of this.#pool.threads) thread.once('exit', () => this.#crash('exited'));
     this.#watchdog = setInterval(() => {
       this.#silentChecks = this.#assignments.size > 0 ? this.#silentChecks + 1 : 0;
-      if (this.#silentChecks > MOST_SILENT_CHECKS) this.#crash('The worker thread hung.');
+      if (this.#silentChecks > MOST_SILENT_CHECKS) this.#crash('hung');
     }, CHECK_MS).unref();
   }
 
@@ -78,7 +75,7 @@ export class Thread {
     return this.#ended !== undefined;
   }
 
-  async serve(assignment: Assignment): Promise<Outcome> {
+  async serve(assignment: Assignment): Promise<Response> {
     const { request, environment, signal } = assignment;
     signal.throwIfAborted();
     const id = this.#nextId++;
@@ -90,12 +87,12 @@ export class Thread {
       const reply = await new Promise<Reply>((resolve, fail) => {
         this.#assignments.set(id, { assignment, fail });
         const task: Task = { kind: 'serve', request: { ...request, id, environment: known ? undefined : environment } };
-        this.#pool.run(task).then(resolve, (error: Error) => this.#crash(`The worker thread failed: ${error.message}`));
+        this.#pool.run(task).then(resolve, (error: Error) => this.#crash('failed', error));
       });
       this.#silentChecks = 0;
       signal.throwIfAborted();
-      if ('outcome' in reply) return reply.outcome;
-      if ('fault' in reply) throw new Fault(reply.fault.code, reply.fault.message);
+      if ('outcome' in reply) return reply;
+      if ('code' in reply) throw new Fault(reply.code, reply.reason);
       this.#sent.delete(request.file);
     } finally {
       this.#assignments.delete(id);
@@ -111,18 +108,19 @@ export class Thread {
 
   /** Asks, waits, kills. */
   stop(): Promise<void> {
-    return this.#end(new ThreadLost(false, 'The worker was stopped.'));
+    return this.#end(new ThreadLost());
   }
 
-  #crash(cause: string): void {
+  #crash(how: 'failed' | 'exited' | 'hung', error?: Error): void {
     if (this.ended) return;
-    void this.#end(new ThreadLost(true, cause));
+    const cause = { kind: 'threadDied', how, error: error?.message } as const;
+    void this.#end(new ThreadLost(cause));
     this.onCrash(cause);
   }
 
   #end(loss: ThreadLost): Promise<void> {
     if (this.#ended) return this.#ended;
-    const asked = loss.crashed ? Promise.resolve() : this.#tell({ kind: 'stop' });
+    const asked = loss.crash ? Promise.resolve() : this.#tell({ kind: 'stop' });
     clearInterval(this.#watchdog);
     for (const { fail } of this.#assignments.values()) fail(loss);
     return (this.#ended = Promise.race([asked, sleep(STOP_PATIENCE_MS, undefined, { ref: false })]).then(async () => {

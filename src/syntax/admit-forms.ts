@@ -18,10 +18,9 @@ const AT_END = /(?:(;)\s*(?:by\s+|try\s+)?|\sby\s+)(?:admit|give_up)\s*\.$/;
 const ASSERTION = /^(?:have|assert|suff|suffices|enough|eassert|wlog)\b/;
 
 export function mentionsAdmit(sentence: Sentence): boolean {
-  const { code } = sentence;
-  return (
-    (code.includes('admit') || code.includes('give_up')) && !sentence.head.keyword && ADMIT.test(withoutStrings(code))
-  );
+  const text = sentence.source.bytes.slice(sentence.start, sentence.end);
+  const spelt = text.includes('admit') || text.includes('give_up');
+  return spelt && !sentence.head.keyword && ADMIT.test(withoutStrings(sentence.code));
 }
 
 export function admitForm(sentence: Sentence): AdmitForm | undefined {

@@ -12,12 +12,8 @@ import { decode, type Splice } from './source.js';
 export function fitted(script: readonly Sentence[], focus: Focus): string {
   const [first] = script;
   if (!first) return '';
-  if (caseEnd(script, 0, [{ mark: BRACE, margin: '' }]) < script.length) {
-    throw new Fault(
-      'invalid_argument',
-      'The tactic closes a brace that it did not open. A filling works on its own goal alone.',
-    );
-  }
+  if (caseEnd(script, 0, [{ mark: BRACE, margin: '' }]) < script.length)
+    throw new Fault('invalid_argument', { kind: 'strayBrace' });
   const bullets = outsideBraces(script).filter(({ structure }) => structure === 'bullet');
   const splices: Splice[] = [];
   const rename = (sentence: Sentence, text: string): void => {

@@ -42,24 +42,19 @@ export function soleEditedProof(previous: Bytes, document: Document): Proof | un
 
 /** `find` must occur exactly once. Line ends in it match either kind. */
 export function replacement(source: Source, find: string, text: string): Splice {
-  if (find === '') throw new Fault('invalid_argument', '`find` is empty.');
   const { bytes } = source;
   const needle = [source.adopt(find), encode(find)].find((each) => bytes.includes(each));
-  if (!needle) throw new Fault('no_match', `\`find\` does not occur in ${source.file}. ${nearestText(source, find)}`);
+  if (!needle) throw new Fault('no_match', { kind: 'noMatch', path: source.file, ...nearestText(source, find) });
   const starts: number[] = [];
   for (let at = bytes.indexOf(needle); at >= 0; at = bytes.indexOf(needle, at + 1)) starts.push(at);
   const [start = 0] = starts;
   if (starts.length === 1) return { start, end: start + needle.length, text };
-  const lines = starts
-    .slice(0, MOST_MATCHES_SHOWN)
-    .map((at) => `\n${source.lineOf(at)}: ${source.lineText(source.lineOf(at)).slice(0, 200)}`);
-  throw new Fault(
-    'ambiguous_match',
-    `\`find\` occurs ${starts.length} times. Add text around it until it is unique:${lines.join('')}`,
-  );
+  const lines = starts.slice(0, MOST_MATCHES_SHOWN).map((at) => source.lineOf(at));
+  const first = lines.map((line) => ({ line, text: source.lineText(line) }));
+  throw new Fault('ambiguous_match', { kind: 'manyMatches', count: starts.length, first });
 }
 
-function nearestText(source: Source, find: string): string {
+function nearestText(source: Source, find: string): { line: number; nearest: string } {
   const wanted = find.split('\n').map((line) => line.trim());
   const anchor = wanted.reduce((longest, line) => (line.length > longest.length ? line : longest));
   const lines = Array.from({ length: source.lineCount }, (_, index) => source.lineText(index + 1));
@@ -67,8 +62,5 @@ function nearestText(source: Source, find: string): string {
   const exact = trimmed.findIndex((line) => line.includes(anchor));
   const at = exact >= 0 ? exact : trimmed.indexOf(closest(anchor.slice(0, 200), trimmed));
   const first = Math.max(0, at - wanted.indexOf(anchor));
-  return `The nearest text is at line ${first + 1}:\n${lines
-    .slice(first, first + wanted.length)
-    .join('\n')
-    .slice(0, 2000)}`;
+  return { line: first + 1, nearest: lines.slice(first, first + wanted.length).join('\n') };
 }

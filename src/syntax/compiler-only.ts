@@ -2,6 +2,7 @@
 
 import { isUtf8 } from 'node:buffer';
 import { basename } from 'node:path';
+import type { Problem } from '../messages/remarks.js';
 import type { Document } from './document.js';
 import { isRequire } from './imports.js';
 import { NAVIGATION } from './keywords.js';
@@ -11,8 +12,8 @@ import { toBuffer } from './source.js';
 
 const DIFFERENT = /^(?:Cd|Load|Drop|Quit)$/;
 
-export function reasonForCompiler({ source, sentences, items }: Document): string | undefined {
-  if (!isName(basename(source.file, '.v'))) return 'a file name that is no identifier';
+export function reasonForCompiler({ source, sentences, items }: Document): Problem | undefined {
+  if (!isName(basename(source.file, '.v'))) return { kind: 'oddFileName' };
   const odd =
     sentences.find(differs) ??
     items.find((item, index) => {
@@ -24,15 +25,15 @@ export function reasonForCompiler({ source, sentences, items }: Document): strin
 }
 
 /** A `Require` whose effect is taken back, as at the end of a section. If it loads a plugin, Rocq warns. */
-export function scopedRequire({ items }: Document): string | undefined {
+export function scopedRequire({ items }: Document): Problem | undefined {
   const scoped = items
     .flatMap((item) => (item.kind === 'proof' || item.blocks.length > 0 || item.statement.undone ? item.sentences : []))
     .find(isRequire);
   return scoped && quoted(scoped);
 }
 
-function quoted({ code, line }: Sentence): string {
-  return `"${code.slice(0, 60)}" at line ${line}`;
+function quoted({ code, line }: Sentence): Problem {
+  return { kind: 'oddSentence', code, line };
 }
 
 function differs(sentence: Sentence): boolean {

@@ -1,5 +1,6 @@
 // A file as a sequence of commands and proofs, each in its sections and modules.
 
+import { mentionsAdmit } from './admit-forms.js';
 import { declaredNames, isObligation, isProgram, opensBlock, opensProof } from './declarations.js';
 import { QUERIES, VARIABLES } from './keywords.js';
 import { type Joins, split } from './lexer.js';
@@ -21,6 +22,8 @@ interface Placed {
   /** The statement and all that belongs to it. */
   sentences: Sentence[];
   blocks: readonly Block[];
+  /** Kept by `qualifiedNames`. */
+  names?: string[];
 }
 
 export interface Command extends Placed {
@@ -147,6 +150,11 @@ export function opening(proof: Proof): Sentence[] {
 
 export function isFinished({ terminator }: Proof): boolean {
   return terminator !== undefined && terminator.keyword !== 'Admitted' && terminator.keyword !== 'Abort';
+}
+
+/** Whether its text leaves something unproved. An aborted proof claims nothing. */
+export function isUnfinished(proof: Proof): boolean {
+  return proof.terminator?.keyword !== 'Abort' && (!isFinished(proof) || proof.body.some(mentionsAdmit));
 }
 
 /** Whether nothing in the script can be seen from outside it: the term is opaque, and no command has an effect. */

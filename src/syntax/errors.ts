@@ -1,8 +1,49 @@
-// What Rocq's error messages name.
+// The kinds of Rocq's error messages. Nothing else matches on their wording.
 
-const UNKNOWN =
-  /(?:reference|variable) (\S+) was not found|No such hypothesis: (\S+?)\.?$|Unbound (?:value|constructor) (\S+?)\.?$|^(\S+) not a defined object/m;
+import type { Reason } from '../messages/remarks.js';
 
-export function unknownName(message: string): string | undefined {
-  return UNKNOWN.exec(message.replace(/\s+/g, ' '))?.slice(1).find(Boolean);
+/** Where a pattern has groups, they hold the name that the message is about. */
+const KINDS = {
+  unknownName:
+    /(?:reference|variable) (\S+) was not found|No such hypothesis: (\S+?)\.?$|Unbound (?:value|constructor) (\S+?)\.?$|^(\S+) not a defined object/,
+  undefinedObject: /^\S+ not a defined object/,
+  nameInUse: /(\S+) (?:is already (?:used|declared)|already exists|is used twice)/,
+  redeclared: /already exists/,
+  syntax: /Syntax error|Lexer/i,
+  unreadable: /Syntax [Ee]rror|Unknown interpretation|Scope \S+ is not declared|Cannot find module|is not a module/,
+  /** The lexer ended a sentence at a period that belongs to a notation. */
+  cutShort: /expected after '[^' ]*\.'|^Syntax error: .* expected after "[^" ]*\."/,
+  wrongBullet: /Wrong bullet|No such goal|cannot be unfocused|single focused goal/,
+  severalGoals: /single focused goal/,
+  noSubterm: /Found no subterm|does not match any subterm/,
+  noSsreflectSubterm: /does not match any subterm/,
+  /** Until its arguments are introduced, every `fix` fails the guard check. */
+  fixNotIntroduced: /Not enough abstractions/,
+  /** The section or module that must be ended first. */
+  blockInTheWay: /Last block to end has name (\S+?)\.?$/,
+  nothingToEnd: /nothing to end/,
+  /** An admitted lemma depends on every section variable, and has universes of its own. */
+  harmedBySkipping: /depends on the variable|used but not declared|Universe instance|[Uu]niverse.* unbound/,
+  missingLibrary: /Cannot find a physical path|Unable to locate library/,
+  otherVersion: /bad version number|bad magic number|compiled with OCaml/,
+  noDuneRule: /Don't know how to build|No rule found/,
+  /** The same sentence may pass another time. */
+  passing: /Anomaly|Out of memory|Stack overflow/,
+  /** The cause is outside the file and its imports, as with a plugin that is not built. */
+  circumstantial: /Timeout!|Out of memory|Dynlink|[Ff]indlib|Can't find file|inconsistent assumptions|System error/,
+};
+
+export type ErrorKind = keyof typeof KINDS;
+
+function match(message: Reason, kind: ErrorKind): RegExpExecArray | null {
+  if (typeof message !== 'string') return message.kind === 'breaksLater' ? match(message.message, kind) : null;
+  return KINDS[kind].exec(message.replace(/\s+/g, ' '));
+}
+
+export function isKind(message: Reason, kind: ErrorKind): boolean {
+  return match(message, kind) !== null;
+}
+
+export function nameIn(message: Reason, kind: 'unknownName' | 'nameInUse' | 'blockInTheWay'): string | undefined {
+  return match(message, kind)?.slice(1).find(Boolean);
 }

@@ -1,42 +1,33 @@
-// Tactics that come from Lean, or from an older Coq, and what they are called here.
+// Tactics that come from Lean, or from an older Coq.
 
-import { unknownName } from './errors.js';
+import type { Reason } from '../messages/remarks.js';
+import { isKind, nameIn } from './errors.js';
 
-export interface Habit {
-  instead: string;
-  /** The standard library's module that the advice needs. */
-  library?: string;
-}
-
-const HABITS: [RegExp, Habit][] = [
-  [
-    /^(?:simp|simp_all|dsimp|simpa)$/,
-    { instead: '`simpl`, `cbn` or `simpl in *; auto`, and `rewrite` with each lemma' },
-  ],
-  [/^rfl$/, { instead: '`reflexivity`, or `eq_refl` for the term' }],
-  [/^(?:omega|norm_num|decide|positivity)$/, { instead: '`lia`, or `reflexivity` for a computation', library: 'Lia' }],
-  [/^(?:linarith|nlinarith)$/, { instead: '`lia` or `nia`; `lra` or `nra` on the reals', library: 'Lia' }],
-  [
-    /^(?:rw|rwa|erw)$/,
-    { instead: '`rewrite H1, H2` without brackets; `rewrite <- H` goes backwards and `in H` replaces `at H`' },
-  ],
-  [/^(?:cases|rcases|obtain|rintro)$/, { instead: '`destruct H as [x [y Hxy]]`' }],
-  [/^use$/, { instead: '`exists t`' }],
-  [/^sorry$/, { instead: '`admit`' }],
-  [/^aesop$/, { instead: '`intuition eauto` or `firstorder`' }],
-  [/^ring_nf$/, { instead: '`ring_simplify`', library: 'Arith' }],
-  [/^(?:by_cases|split_ifs)$/, { instead: '`destruct b eqn:E`' }],
-];
+/** Each habit's words, and the standard library's module that its counterpart needs. */
+const HABITS = {
+  simp: [/^(?:simp|simp_all|dsimp|simpa)$/],
+  rfl: [/^rfl$/],
+  omega: [/^(?:omega|norm_num|decide|positivity)$/, 'Lia'],
+  linarith: [/^(?:linarith|nlinarith)$/, 'Lia'],
+  rw: [/^(?:rw|rwa|erw)$/],
+  cases: [/^(?:cases|rcases|obtain|rintro)$/],
+  use: [/^use$/],
+  sorry: [/^sorry$/],
+  aesop: [/^aesop$/],
+  ring_nf: [/^ring_nf$/, 'Arith'],
+  by_cases: [/^(?:by_cases|split_ifs)$/],
+} satisfies Record<string, [RegExp, string?]>;
 
 /** These two are terms in Lean as well. */
 const TERM = /^(?:rfl|sorry)$/;
 const TACTIC_HEAD = /(?<=(?:^|[-+*{.;|]|;\s*\[|\d:|\ball:|\b(?:try|repeat|now|by)\s)\s*)[a-z]\w*/g;
 
 /** The habit that is to blame for an error in the caller's text, if there is one. */
-export function leanHabit(message: string, text: string): Habit | undefined {
-  const unknown = unknownName(message);
+export function leanHabit(message: Reason, text: string): { habit: string; library?: string } | undefined {
+  const unknown = nameIn(message, 'unknownName');
   const heads: string[] = text.match(TACTIC_HEAD) ?? [];
-  let suspects = /Syntax error|Lexer/i.test(message) ? heads : [];
+  let suspects = isKind(message, 'syntax') ? heads : [];
   if (unknown && (heads.includes(unknown) || TERM.test(unknown) || text === '')) suspects = [unknown];
-  return HABITS.find(([pattern]) => suspects.some((word) => pattern.test(word)))?.[1];
+  const found = Object.entries(HABITS).find(([, [pattern]]) => suspects.some((word) => pattern.test(word)));
+  return found && { habit: found[0], library: found[1][1] };
 }

@@ -9,7 +9,6 @@ import { encode, Source } from './source.js';
  */
 export type Joins = ReadonlySet<string>;
 
-const NO_JOINS: Joins = new Set();
 const BLANK = /[ \t\r\n]*/y;
 const IN_SENTENCE = /\(\*|"|\.+|lp:\{\{/g;
 const IN_COMMENT = /\(\*|\*\)|"/g;
@@ -21,7 +20,7 @@ const CONTROLS = /^(?:(?:Fail|Succeed|Time|Timeout \d+) )*/;
 const SELECTOR = /^(?:\d+|\[ \S+ \]|all|!) : $/;
 const MOST_LEADING_TOKENS = 12;
 
-export function split(source: Source, joins: Joins = NO_JOINS, until = Infinity): Sentence[] {
+export function split(source: Source, joins: Joins = new Set(), until = Infinity): Sentence[] {
   return new Lexer(source, joins).sentences(until);
 }
 

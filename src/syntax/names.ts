@@ -6,13 +6,9 @@ import { declaredNames } from './declarations.js';
 import type { Document, Item, Proof } from './document.js';
 import { lastPart } from './sentence.js';
 
-const NAMES = new WeakMap<Item, string[]>();
-
 /** Every name that an item declares, qualified by the modules around it. */
 export function qualifiedNames(item: Item): string[] {
-  let names = NAMES.get(item);
-  if (!names) NAMES.set(item, (names = readNames(item)));
-  return names;
+  return (item.names ??= readNames(item));
 }
 
 function readNames(item: Item): string[] {
@@ -53,14 +49,13 @@ export function findProof(document: Document, name: string, line?: number): Proo
   const [only] = found.length > 1 && line ? found.filter((proof) => coversLine(proof, line)) : found;
   if (only && (found.length === 1 || line)) return only;
   if (found.length > 0) {
-    const candidates = found.map((proof) => `${titleOf(proof)} (line ${proof.statement.line})`).join(', ');
-    throw new Fault('ambiguous_name', `"${name}" may mean ${candidates}. Qualify the name, or add \`line\`.`);
+    const candidates = found.map((proof) => ({ name: titleOf(proof), line: proof.statement.line }));
+    throw new Fault('ambiguous_name', { kind: 'ambiguousName', name, candidates });
   }
   const other = document.items.find((item) => qualifiedNames(item).some((known) => abbreviates(name, known)));
-  if (other) throw new Fault('unknown_name', `"${name}" (line ${other.statement.line}) has no proof script.`);
+  if (other) throw new Fault('unknown_name', { kind: 'noScript', name, line: other.statement.line });
   const near = nearest(name, document.proofs.flatMap(qualifiedNames), 5);
-  const advice = near.length > 0 ? `The nearest are: ${near.join(', ')}.` : 'It has no named proof; use `line`.';
-  throw new Fault('unknown_name', `${document.source.file} has no proof named "${name}". ${advice}`);
+  throw new Fault('unknown_name', { kind: 'unknownProof', path: document.source.file, name, nearest: near });
 }
 
 /** Any declaration of that name, with a proof or without. */

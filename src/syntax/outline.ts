@@ -1,8 +1,7 @@
 // What a file declares and what it leaves unproved, read from its text alone.
 
-import type { Declaration, Location } from '../messages/result.js';
-import { mentionsAdmit } from './admit-forms.js';
-import { Document, endOf, isFinished } from './document.js';
+import type { Declaration, Location } from '../messages/findings.js';
+import { Document, endOf, isUnfinished } from './document.js';
 import { AXIOMS, VARIABLES } from './keywords.js';
 import { qualifiedNames, titleOf } from './names.js';
 import type { Bytes } from './source.js';
@@ -27,7 +26,7 @@ export function declarationsOf({ items, source }: Document): Declaration[] {
     const entry = {
       kind: statement.keyword,
       line: statement.line,
-      end_line: source.lineOf((closer?.end ?? endOf(item)) - 1),
+      endLine: source.lineOf((closer?.end ?? endOf(item)) - 1),
       statement: text,
     };
     return names.flatMap((name) => (name ? [{ name, ...entry }] : []));
@@ -41,13 +40,10 @@ export interface Unproved {
 
 export function unprovedIn(bytes: Bytes, file: string): Unproved {
   const document = new Document(bytes, file);
-  const unproved: Unproved = { proofs: [], axioms: [] };
-  const mayAdmit = /admit|give_up/.test(bytes);
-  for (const proof of document.proofs) {
-    if (proof.terminator?.keyword === 'Abort' || (isFinished(proof) && !(mayAdmit && proof.body.some(mentionsAdmit))))
-      continue;
-    unproved.proofs.push({ file, name: titleOf(proof), line: proof.statement.line });
-  }
+  const proofs = document.proofs
+    .filter(isUnfinished)
+    .map((proof) => ({ file, name: titleOf(proof), line: proof.statement.line }));
+  const unproved: Unproved = { proofs, axioms: [] };
   for (const item of document.items) {
     const { statement, blocks } = item;
     const { keyword, head } = statement;

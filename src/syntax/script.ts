@@ -1,6 +1,7 @@
 // Reads text that a caller supplies, and refuses whatever is not what it claims to be.
 
 import { Fault } from '../messages/fault.js';
+import type { Problems } from '../messages/remarks.js';
 import { DEFINITIONS, EXTERNAL, NAVIGATION, QUERIES, THEOREMS } from './keywords.js';
 import { type Joins, splitText } from './lexer.js';
 import type { Sentence } from './sentence.js';
@@ -17,8 +18,7 @@ export function completed(text: string, joins?: Joins): Sentence[] {
   const sentences = splitText(text, joins);
   const last = sentences.at(-1);
   if (!last?.lacks) return sentences;
-  if (last.lacks !== 'period')
-    throw new Fault('invalid_argument', `The text lacks a closing ${last.lacks === 'quote' ? 'quote' : '"*)"'}.`);
+  if (last.lacks !== 'period') throw new Fault('invalid_argument', { kind: 'unclosedText', lacks: last.lacks });
   const { source, end } = last;
   const rest = source.text(end, Infinity);
   const closing = /\s*\}$/.exec(last.text);
@@ -58,8 +58,7 @@ export function readCommands(text: string, joins?: Joins): Sentence[] {
 }
 
 function refuseExternal({ code, hidesSentence, head: { keyword, rest, controls } }: Sentence): void {
-  if (hidesSentence)
-    throw new Fault('command_refused', `Write the brace or bullet in "${code}" plainly, as in \`2: {\`.`);
+  if (hidesSentence) throw new Fault('command_refused', { kind: 'hiddenSentence', code });
   const namesFile = rest.includes('"');
   const external =
     (EXTERNAL.has(keyword) && !(keyword === 'Extraction' && /^\S+ ?\.$/.test(rest) && !namesFile)) ||
@@ -68,24 +67,17 @@ function refuseExternal({ code, hidesSentence, head: { keyword, rest, controls }
     (keyword === 'Recursive' && /^Extraction Library\b/.test(rest)) ||
     (keyword === 'Declare' && rest.startsWith('ML ')) ||
     (keyword === 'Set' && /Dump|Profil(?:e|ing) File|NativeCompute Profiling|Output Directory|Ltac2? Debug/.test(rest));
-  if (external) {
-    throw new Fault(
-      'command_refused',
-      `"${code}" reaches outside the prover. If the file needs it, put it there with edit_file.`,
-    );
-  }
+  if (external) throw new Fault('command_refused', { kind: 'externalCommand', code });
 }
 
 function misplaced({ code, head: { keyword } }: Sentence): Fault {
-  let remedy = 'Put it in the file with edit_file, or try it with exec_tactic.';
-  if (THEOREMS.has(keyword)) remedy = 'Add a lemma with add_lemma.';
-  if (DEFINITIONS.has(keyword)) remedy = 'Add a definition with edit_file.';
-  if (keyword === 'Require' || keyword === 'From')
-    remedy = 'Add the import with edit_file, or use require_lib for queries.';
-  if (keyword === 'Abort' || NAVIGATION.has(keyword)) remedy = 'Go back with undo_step, delete_step or reset_proof.';
-  if (/^(?:Proof|Qed|Defined|Admitted)$/.test(keyword))
-    remedy = 'Only a leading `Proof` and a plain final terminator are understood.';
-  return new Fault('command_refused', `"${code}" is a command, not a tactic. ${remedy}`);
+  let is: Problems['notATactic']['is'] = 'command';
+  if (THEOREMS.has(keyword)) is = 'theorem';
+  if (DEFINITIONS.has(keyword)) is = 'definition';
+  if (keyword === 'Require' || keyword === 'From') is = 'import';
+  if (keyword === 'Abort' || NAVIGATION.has(keyword)) is = 'navigation';
+  if (/^(?:Proof|Qed|Defined|Admitted)$/.test(keyword)) is = 'delimiter';
+  return new Fault('command_refused', { kind: 'notATactic', code, is });
 }
 
 /** A term or a pattern, without the period that callers tend to add. */

@@ -109,9 +109,8 @@ export class Source {
 
   /** As in LSP, a character past the end of its line means the end of the line. */
   offsetOf({ line, character }: Position): number {
-    if (line > this.lineCount) {
-      throw new Fault('invalid_argument', `Position line ${line} is past the file's last, ${this.lineCount - 1}.`);
-    }
+    if (line > this.lineCount)
+      throw new Fault('invalid_argument', { kind: 'positionPastEnd', line, last: this.lineCount - 1 });
     const end = this.lineEnd(line + 1);
     let offset = this.lineStart(line + 1);
     for (let units = 0; units < character && offset < end;) {
@@ -137,9 +136,8 @@ export class Source {
   splice(splices: readonly Splice[]): Bytes {
     let [result, from] = ['', 0];
     for (const { start, end, text } of splices.toSorted((a, b) => a.start - b.start || a.end - b.end)) {
-      if (start < from || end < start) {
-        throw new Fault('invalid_argument', `The edits overlap or run backwards at line ${this.lineOf(start)}.`);
-      }
+      if (start < from || end < start)
+        throw new Fault('invalid_argument', { kind: 'overlappingEdits', line: this.lineOf(start) });
       result += this.bytes.slice(from, start) + this.adopt(text);
       from = end;
     }

@@ -2,7 +2,6 @@
 
 import * as z from 'zod';
 import { Fault } from '../messages/fault.js';
-import type { Tool } from './tool.js';
 
 export interface Schema {
   type?: string;
@@ -20,27 +19,22 @@ const FILE_ALIASES = ['path', 'filePath', 'file_path'];
 /** Bounds are enforced with clear errors, and are not worth a model's attention. */
 const UNADVERTISED = /^(?:\$schema|minLength|minimum|maximum|minItems|additionalProperties)$/;
 
-const compiled = new Map<Tool, { parser: z.ZodObject; schema: Schema & { type: 'object' } }>();
-
-function compile(tool: Tool): { parser: z.ZodObject; schema: Schema & { type: 'object' } } {
-  let entry = compiled.get(tool);
-  if (!entry) {
-    const parser = z.strictObject(tool.input);
-    const json = JSON.stringify(z.toJSONSchema(parser, { io: 'input' }), (key, value: unknown) =>
-      UNADVERTISED.test(key) ? undefined : value,
-    );
-    compiled.set(tool, (entry = { parser, schema: JSON.parse(json) as Schema & { type: 'object' } }));
-  }
-  return entry;
+/** As MCP lists them. */
+export function schemaOf(parser: z.ZodObject): Schema & { type: 'object' } {
+  const advertised = (key: string, value: unknown): unknown => (UNADVERTISED.test(key) ? undefined : value);
+  return JSON.parse(JSON.stringify(z.toJSONSchema(parser, { io: 'input' }), advertised)) as { type: 'object' };
 }
 
-export function inputSchema(tool: Tool): { type: 'object'; properties?: Record<string, Schema>; required?: string[] } {
-  return compile(tool).schema;
+export interface Signature {
+  name: string;
+  parser: z.ZodObject;
+  schema: ReturnType<typeof schemaOf>;
+  ignores?: string[];
 }
 
-export function readArguments(tool: Tool, raw: Record<string, unknown>): Record<string, unknown> {
-  const { parser, schema } = compile(tool);
-  const valid = Object.keys(tool.input);
+export function readArguments(tool: Signature, raw: Record<string, unknown>): Record<string, unknown> {
+  const { parser, schema } = tool;
+  const valid = Object.keys(parser.shape);
   const refuse = (problem: string): Fault =>
     new Fault('invalid_argument', `${problem}. ${tool.name} takes: ${valid.join(', ')}.`);
   const args: Record<string, unknown> = {};

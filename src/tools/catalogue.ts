@@ -3,7 +3,6 @@
 import type { Tool as Listing } from '@modelcontextprotocol/sdk/types.js';
 import { Fault } from '../messages/fault.js';
 import type { Settings } from '../messages/settings.js';
-import { inputSchema } from './arguments.js';
 import { checkingTools } from './checking.js';
 import { editingTools } from './editing.js';
 import { outputSchema } from './fields.js';
@@ -40,8 +39,8 @@ export function listing(tool: Tool): Listing {
   return {
     name,
     description,
-    inputSchema: inputSchema(tool),
-    outputSchema: outputSchema(tool),
+    inputSchema: { ...tool.schema },
+    outputSchema: outputSchema(tool.output),
     annotations: {
       readOnlyHint: effect === 'reads',
       destructiveHint: effect === 'removes',

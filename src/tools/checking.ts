@@ -2,6 +2,9 @@
 
 import * as z from 'zod';
 import { Fault } from '../messages/fault.js';
+import { splitText } from '../syntax/lexer.js';
+import { fragment } from '../syntax/script.js';
+import { withoutStrings } from '../syntax/sentence.js';
 import { file, offset, placeOf, position, proof, text, tool } from './tool.js';
 
 const linePosition = position.partial({ character: true });
@@ -15,7 +18,7 @@ export const checkingTools = [
     core: true,
     input: { file, source: z.string().optional(), offset },
     output: ['proofs', 'checked'],
-    run: ({ file, source }, call, { checkFile }) => checkFile(call, file, source),
+    run: ({ file, source }, { checkFile }) => checkFile(file, source),
   }),
   tool({
     name: 'check_range',
@@ -23,9 +26,9 @@ export const checkingTools = [
     effect: 'reads',
     input: { file, range: z.object({ start: linePosition, end: linePosition }), offset },
     output: ['checked'],
-    run({ file, range: { start, end } }, call, { inspect }) {
+    run({ file, range: { start, end } }, { inspect }) {
       if (end.line < start.line) throw new Fault('invalid_argument', 'The range ends before it starts.');
-      return inspect(call, file, { kind: 'check', lines: { first: start.line + 1, last: end.line + 1 } });
+      return inspect(file, { kind: 'check', lines: { first: start.line + 1, last: end.line + 1 } });
     },
   }),
   tool({
@@ -36,8 +39,12 @@ export const checkingTools = [
     core: true,
     input: { file, name: text.optional(), statement: text.optional(), allow_axioms: z.array(text).optional(), offset },
     output: ['verified', 'assumptions', 'proofs'],
-    run: ({ file, name, statement, allow_axioms = [] }, call, { verify }) =>
-      verify(call, file, name, statement, allow_axioms),
+    unlessSaid: { verified: false },
+    run({ file, name, statement, allow_axioms = [] }, { verify }) {
+      if (statement !== undefined && name === undefined)
+        throw new Fault('invalid_argument', '`statement` needs `name`, to say which proof must have it.');
+      return verify(file, name, statement && wholeTerm(statement), allow_axioms);
+    },
   }),
   tool({
     name: 'open_goals',
@@ -47,8 +54,8 @@ export const checkingTools = [
     input: { file, ...proof, mode: z.enum(['Prev', 'After']).optional(), offset },
     ignores: ['compact', 'pp_format'],
     output: ['goals'],
-    run: (args, call, { inspect }) =>
-      inspect(call, args.file, { kind: 'goals', place: placeOf(args), after: args.mode === 'After' }),
+    run: (args, { inspect }) =>
+      inspect(args.file, { kind: 'goals', place: placeOf(args), after: args.mode === 'After' }),
   }),
   tool({
     name: 'proof_state',
@@ -56,6 +63,17 @@ export const checkingTools = [
     effect: 'reads',
     input: { file, position, offset },
     output: ['name', 'statement', 'goals'],
-    run: (args, call, { inspect }) => inspect(call, args.file, { kind: 'goals', place: placeOf(args) }),
+    run: (args, { inspect }) => inspect(args.file, { kind: 'goals', place: placeOf(args) }),
   }),
 ];
+
+/** The term's code, if parentheses around it would hold all of it. */
+function wholeTerm(text: string): string {
+  const [sentence, second] = splitText(`(${fragment(text)}).`);
+  let depth = 0;
+  const code = sentence?.code.slice(1, -2) ?? '';
+  const balanced = [...withoutStrings(code)].every((char) => (depth += char === '(' ? 1 : char === ')' ? -1 : 0) >= 0);
+  if (!sentence || second || sentence.lacks || !balanced || !code.trim())
+    throw new Fault('invalid_argument', '`statement` must be exactly one term.');
+  return code;
+}

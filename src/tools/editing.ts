@@ -23,7 +23,7 @@ export const editingTools = [
       content: z.string().optional(),
     },
     output: ['written', 'checked', 'admits', 'proofs'],
-    run({ file, find, replace, edits, content }, call, { editText }) {
+    run({ file, find, replace, edits, content }, { editText }) {
       const forms = [
         find !== undefined && replace !== undefined && { find, replace },
         edits && { edits },
@@ -33,7 +33,7 @@ export const editingTools = [
       if (!edit || second || (find === undefined) !== (replace === undefined)) {
         throw new Fault('invalid_argument', 'Give exactly one of: `find` with `replace`, `edits`, or `content`.');
       }
-      return editText(call, file, edit);
+      return editText(file, edit);
     },
   }),
   tool({
@@ -53,10 +53,10 @@ export const editingTools = [
       timeout_ms,
     },
     output: ['written', 'admits', 'closed', 'line'],
-    run({ file, name, statement, binders, proof, before, after }, call, { editProof }) {
+    run({ file, name, statement, binders, proof, before, after }, { editProof }) {
       if (before !== undefined && after !== undefined)
         throw new Fault('invalid_argument', 'Give `before` or `after`, not both.');
-      return editProof(call, file, { kind: 'addLemma', name, statement, binders, proof, before, after });
+      return editProof(file, { kind: 'addLemma', name, statement, binders, proof, before, after });
     },
   }),
   tool({
@@ -65,7 +65,7 @@ export const editingTools = [
     effect: 'removes',
     input: { file, name: z.union([text, z.array(text).min(1)]) },
     output: ['written', 'proofs'],
-    run: ({ file, name }, call, { deleteLemmas }) => deleteLemmas(call, file, list(name)),
+    run: ({ file, name }, { deleteLemmas }) => deleteLemmas(file, list(name)),
   }),
   tool({
     name: 'delete_step',
@@ -73,8 +73,7 @@ export const editingTools = [
     effect: 'removes',
     input: { file, ...proof, count: count.default(1) },
     output: ['written', 'goals', 'admits'],
-    run: (args, call, { editProof }) =>
-      editProof(call, args.file, { kind: 'cut', place: placeOf(args), lines: args.count }),
+    run: (args, { editProof }) => editProof(args.file, { kind: 'truncate', place: placeOf(args), lines: args.count }),
   }),
   tool({
     name: 'reset_proof',
@@ -82,7 +81,7 @@ export const editingTools = [
     effect: 'removes',
     input: { file, ...proof },
     output: ['written', 'admits'],
-    run: (args, call, { editProof }) => editProof(call, args.file, { kind: 'cut', place: placeOf(args) }),
+    run: (args, { editProof }) => editProof(args.file, { kind: 'truncate', place: placeOf(args) }),
   }),
   tool({
     name: 'undo_step',
@@ -91,6 +90,6 @@ export const editingTools = [
     core: true,
     input: { file, n: count.default(1) },
     output: ['written', 'checked', 'admits'],
-    run: ({ file, n }, call, { undo }) => undo(call, file, n),
+    run: ({ file, n }, { undo }) => undo(file, n),
   }),
 ];

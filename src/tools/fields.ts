@@ -1,82 +1,105 @@
-// The fields of a result: their types for the output schemas, and their meanings for the reference.
+// The fields of a result, which are the public contract: their types, and their meanings for the reference.
 
-import type { Result } from '../messages/result.js';
-import type { Tool } from './tool.js';
+import type { Category, FaultCode } from '../messages/fault.js';
+import type * as found from '../messages/findings.js';
+import type { Focus, Outcome } from '../messages/outcome.js';
+import type { Assumption, VerifiedProof } from '../messages/verification.js';
 
-type Type = 'string' | 'integer' | 'boolean' | 'array' | 'object';
+export type Diagnostic = Omit<found.Diagnostic, 'message' | 'hints'> & { message: string; hint?: string };
+export type Attempt = Omit<found.Attempt, 'sameAs' | 'error' | 'hints'> & {
+  same_as?: string;
+  error?: string;
+  hint?: string;
+};
+export type ProofEntry = found.ProofEntry & VerifiedProof;
+export type RootEntry = { root: string; load_path?: string[]; last_restart?: string; memory_mb?: number };
+
+/** `value` is never set; it carries the field's type. */
+type Field<T> = { type: 'string' | 'integer' | 'boolean' | 'array' | 'object'; meaning: string; value?: T };
+
+const text = <T = string>(meaning: string): Field<T> => ({ type: 'string', meaning });
+const count = (meaning: string): Field<number> => ({ type: 'integer', meaning });
+const flag = (meaning: string): Field<boolean> => ({ type: 'boolean', meaning });
+const list = <T = string>(meaning: string): Field<T[]> => ({ type: 'array', meaning });
+const record = <T>(meaning: string): Field<T> => ({ type: 'object', meaning });
 
 const GOAL = '`hyps`, `conclusion`';
 
-export const FIELDS: Record<keyof Result, [type: Type, meaning: string]> = {
-  status: ['string', '`ok`, `rejected`, `pending` or `error`.'],
-  summary: ['string', 'What happened, in a sentence.'],
-  error: ['object', '`code`, `category`, `retryable`, `message`. Only with status `error`.'],
-  diagnostics: [
-    'array',
+export const FIELDS = {
+  status: text<'ok' | 'rejected' | 'pending' | 'error'>('`ok`, `rejected`, `pending` or `error`.'),
+  summary: text('What happened, in a sentence.'),
+  error: record<{ code: FaultCode; category: Category; retryable: boolean; message: string }>(
+    '`code`, `category`, `retryable`, `message`. Only with status `error`.',
+  ),
+  diagnostics: list<Diagnostic>(
     '`file`, `line`, `column`, `severity`, `message`, and where known `proof`, `sentence`, `goal`, `hint`. The place is the start of the sentence.',
-  ],
-  blocked_by: ['string', 'The dependency that does not build.'],
-  notices: ['array', 'Restarts, rebuilds and stale dependents, each told once.'],
-  progress: ['object', 'With status `pending`: `message`, and the running `line` or `done` of `total`.'],
-  omitted: ['object', 'How many entries of each list were left out to keep the reply short.'],
-  next_offset: ['integer', 'The `offset` that shows what was left out.'],
-  written: ['boolean', 'Whether the file changed.'],
-  closed: ['boolean', 'Rocq accepted the `Qed` or `Defined`.'],
-  checked: [
-    'string',
+  ),
+  blocked_by: text('The dependency that does not build.'),
+  notices: list('Restarts, rebuilds and stale dependents, each told once.'),
+  progress: record<{ message: string; line?: number; done?: number; total?: number }>(
+    'With status `pending`: `message`, and the running `line` or `done` of `total`.',
+  ),
+  omitted: record<Record<string, number>>('How many entries of each list were left out to keep the reply short.'),
+  next_offset: count('The `offset` that shows what was left out.'),
+  written: flag('Whether the file changed.'),
+  closed: flag('Rocq accepted the `Qed` or `Defined`.'),
+  checked: text<'proof' | 'prefix' | 'file'>(
     '`file`: all of it ran. `prefix`: everything up to this place ran. `proof`: other proofs were taken on trust.',
-  ],
-  name: ['string', "The proof's name."],
-  line: ['integer', 'The line of the statement.'],
-  statement: ['string', 'The statement as written.'],
-  script: ['string', 'The proof as written.'],
-  focus: [
-    'object',
+  ),
+  name: text("The proof's name."),
+  line: count('The line of the statement.'),
+  statement: text('The statement as written.'),
+  script: text('The proof as written.'),
+  focus: record<Omit<Focus, 'givenUp'> & { given_up: number }>(
     'Where the script stops: bullet `depth`, and the numbers of `siblings`, `shelved` and `given_up` goals.',
-  ],
-  goals: ['array', `The goals in focus: ${GOAL}.`],
-  admits: [
-    'array',
+  ),
+  goals: list<found.Goal>(`The goals in focus: ${GOAL}.`),
+  admits: list<found.AdmitReport>(
     `\`hash\`, \`index\`, \`line\`, ${GOAL}, \`addressable\`, and for a broken case the error in \`broken\`.`,
-  ],
-  uses_admitted: ['array', 'Admitted lemmas of this file that the script names.'],
-  prefix: ['string', 'The part of a failing tactic that ran.'],
-  attempts: [
-    'array',
+  ),
+  uses_admitted: list('Admitted lemmas of this file that the script names.'),
+  prefix: text('The part of a failing tactic that ran.'),
+  attempts: list<Attempt>(
     '`tactic`, `outcome` (`closes`, `changes`, `no_progress`, `fails`), and `goals`, `same_as`, `output`, `error` or `hint`.',
-  ],
-  solved: ['array', '`file`, `proof`, `hash`, `line`, and the `tactic` that closed it.'],
-  suggestions: ['array', 'As `solved`, for tactics that need the import in `require`. These are not written.'],
-  proofs: [
-    'array',
+  ),
+  solved: list<found.Solved>('`file`, `proof`, `hash`, `line`, and the `tactic` that closed it.'),
+  suggestions: list<found.Solved>('As `solved`, for tactics that need the import in `require`. These are not written.'),
+  proofs: list<ProofEntry>(
     '`name`, `line`, and by tool `status` (`proved`, `admitted`, `failed`), `file`, `admits`, or `verified`, `type` and `reason`.',
-  ],
-  output: ['string', 'What Rocq printed.'],
-  results: ['array', '`name`, `type`, and `require` if it needs an import.'],
-  state_id: ['integer', 'The number of the state.'],
-  proof_finished: ['boolean', 'No goal is left, and Rocq accepts `Qed`.'],
-  verified: ['boolean', 'Every check passed.'],
-  assumptions: ['array', '`name`, `kind` (`axiom`, `admitted`, `unchecked`, `primitive`, `theory`), `allowed`.'],
-  module: ['string', "The file's logical name."],
-  imports: ['array', 'The libraries that it requires, as it spells them.'],
-  declarations: ['array', '`name`, `kind`, `line`, `end_line`, `statement`.'],
-  locations: [
-    'array',
+  ),
+  output: text('What Rocq printed.'),
+  results: list<found.SearchHit>('`name`, `type`, and `require` if it needs an import.'),
+  state_id: count('The number of the state.'),
+  proof_finished: flag('No goal is left, and Rocq accepts `Qed`.'),
+  verified: flag('Every check passed.'),
+  assumptions: list<Assumption>('`name`, `kind` (`axiom`, `admitted`, `unchecked`, `primitive`, `theory`), `allowed`.'),
+  module: text("The file's logical name."),
+  imports: list('The libraries that it requires, as it spells them.'),
+  declarations: list<Omit<found.Declaration, 'endLine'> & { end_line: number }>(
+    '`name`, `kind`, `line`, `end_line`, `statement`.',
+  ),
+  locations: list<found.Location>(
     '`file`, `line`, `text`; `approximate` where a file that does not compile was matched by spelling.',
-  ],
-  axioms: ['array', '`file`, `name`, `line`.'],
-  roots: [
-    'array',
+  ),
+  axioms: list<found.Location>('`file`, `name`, `line`.'),
+  roots: list<RootEntry>(
     '`root`, `version`, and `files` or `state`, `backend`, `toolchain`, `load_path`, `pids`, `memory_mb`, `queue`, `restarts`, `last_restart`.',
-  ],
-  edges: ['array', '`from` imports `to`.'],
-  order: ['array', 'The files, dependencies first.'],
-  cycles: ['array', 'Each import cycle, as a list of files.'],
-  stale: ['array', 'The files that a build would compile.'],
-  needs: ['array', 'What `file` imports, at any remove.'],
-  needed_by: ['array', 'What imports `file`, at any remove.'],
-  built: ['array', 'The files that this call compiled.'],
+  ),
+  edges: list<{ from: string; to: string }>('`from` imports `to`.'),
+  order: list('The files, dependencies first.'),
+  cycles: list<string[]>('Each import cycle, as a list of files.'),
+  stale: list('The files that a build would compile.'),
+  needs: list('What `file` imports, at any remove.'),
+  needed_by: list('What imports `file`, at any remove.'),
+  built: list('The files that this call compiled.'),
 };
+
+type Values = { [Name in keyof typeof FIELDS]?: (typeof FIELDS)[Name]['value'] };
+export type Result = Values & Required<Pick<Values, 'status' | 'summary'>>;
+
+/** What is particular to an outcome. The status is not for a presenter to give. */
+export type Fields = Omit<Result, 'status'>;
+export type Presenters<K extends Outcome['kind'] = Outcome['kind']> = { [P in K]: (outcome: Outcome<P>) => Fields };
 
 export const COMMON_FIELDS: (keyof Result)[] = [
   'status',
@@ -91,12 +114,14 @@ export const COMMON_FIELDS: (keyof Result)[] = [
 ];
 
 /** Open, and with only `status` required, so that it fits every status and every later release. */
-export function outputSchema({ output }: Tool): {
+export function outputSchema(output: (keyof Result)[]): {
   type: 'object';
   properties: Record<string, object>;
   required: string[];
 } {
-  const properties = Object.fromEntries([...COMMON_FIELDS, ...output].map((name) => [name, { type: FIELDS[name][0] }]));
+  const properties = Object.fromEntries(
+    [...COMMON_FIELDS, ...output].map((name) => [name, { type: FIELDS[name].type }]),
+  );
   return {
     type: 'object',
     properties: { ...properties, status: { type: 'string', enum: ['ok', 'rejected', 'pending', 'error'] } },

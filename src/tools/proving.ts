@@ -16,7 +16,7 @@ export const provingTools = [
     core: true,
     input: { file, ...proof, offset },
     output: ['name', 'statement', 'script', 'admits', 'goals', 'closed', 'focus', 'checked'],
-    run: (args, call, { inspect }) => inspect(call, args.file, { kind: 'focus', place: placeOf(args) }),
+    run: (args, { inspect }) => inspect(args.file, { kind: 'focus', place: placeOf(args) }),
   }),
   tool({
     name: 'insert_tactic',
@@ -42,7 +42,7 @@ export const provingTools = [
     },
     ignores: ['follow_with_goals'],
     output: ['written', 'admits', 'goals', 'closed', 'prefix', 'uses_admitted', 'checked'],
-    run({ tactic, admit_hash: hash, steps, line, body, seal, ...args }, call, { editProof, replaceInsertion }) {
+    run({ tactic, admit_hash: hash, steps, line, body, seal, ...args }, { editProof, replaceInsertion }) {
       if ((tactic === undefined) === (steps === undefined))
         throw new Fault('invalid_argument', 'Give either `tactic` or `steps`.');
       if (body && (steps ?? hash))
@@ -61,9 +61,7 @@ export const provingTools = [
         seal,
         closeWith: args.close_with,
       };
-      return args.replace
-        ? replaceInsertion(call, args.file, request)
-        : editProof(call, args.file, { kind: 'insert', ...request });
+      return args.replace ? replaceInsertion(args.file, request) : editProof(args.file, { kind: 'insert', ...request });
     },
   }),
   tool({
@@ -75,8 +73,7 @@ export const provingTools = [
     input: { file, ...proof, tactic: z.union([text, tactics]), admit_hash: text.optional(), timeout_ms, offset },
     ignores: ['compact'],
     output: ['goals', 'attempts', 'checked'],
-    run: (args, call, { inspect }) =>
-      inspect(call, args.file, { kind: 'try', place: placeOf(args), tactics: list(args.tactic) }),
+    run: (args, { inspect }) => inspect(args.file, { kind: 'try', place: placeOf(args), tactics: list(args.tactic) }),
   }),
   tool({
     name: 'close_admits',
@@ -94,17 +91,15 @@ export const provingTools = [
       timeout_ms,
     },
     output: ['written', 'solved', 'suggestions', 'admits', 'closed'],
-    async run({ name, hashes, tactics, dry_run = false, ...args }, call, { editProof, closeProjectAdmits }) {
+    async run({ name, hashes, tactics, dry_run = false, ...args }, { editProof, closeProjectAdmits }) {
       if ((args.file === undefined) === (args.project === undefined))
         throw new Fault('invalid_argument', 'Give either `file` or `project`.');
       if (name !== undefined && args.file === undefined) throw new Fault('invalid_argument', '`name` needs `file`.');
       const request = { name, hashes, tactics };
-      const result = await (args.file
-        ? editProof(call, args.file, { kind: 'close', ...request }, dry_run)
-        : closeProjectAdmits(call, args.project, request, dry_run));
-      return dry_run
-        ? { ...result, summary: `Dry run, so nothing was written. ${result.summary}`, closed: undefined }
-        : result;
+      const outcome = await (args.file
+        ? editProof(args.file, { kind: 'closeAdmits', ...request }, dry_run)
+        : closeProjectAdmits(args.project, request, dry_run));
+      return { ...outcome, dryRun: dry_run };
     },
   }),
 ];

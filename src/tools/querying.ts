@@ -1,6 +1,11 @@
 // The tools that ask about terms and lemmas, and those that explore from numbered states.
 
 import * as z from 'zod';
+import { Fault } from '../messages/fault.js';
+import { fullName, importsIn } from '../syntax/imports.js';
+import { splitText } from '../syntax/lexer.js';
+import { fragment } from '../syntax/script.js';
+import { QUALIFIED_NAME } from '../syntax/sentence.js';
 import { file, list, offset, placeOf, position, scope, text, timeout_ms, tool } from './tool.js';
 
 const WHERE = 'Runs at the end of the file, or at name, admit_hash or line, with the hypotheses there.';
@@ -14,7 +19,8 @@ export const queryingTools = [
     core: true,
     input: { file, pattern: text, from: z.union([text, z.array(text)]).optional(), ...scope, timeout_ms, offset },
     output: ['results'],
-    run: (args, call, { search }) => search(call, args.file, placeOf(args), args.pattern, list(args.from ?? [])),
+    run: (args, { search }) =>
+      search(args.file, placeOf(args), args.pattern, list(args.from ?? []).flatMap(libraryNames)),
   }),
   tool({
     name: 'inspect_term',
@@ -22,7 +28,7 @@ export const queryingTools = [
     effect: 'reads',
     input: { file, term: text, ...scope, timeout_ms },
     output: ['output'],
-    run: (args, call, { query }) => query(call, args.file, placeOf(args), ['Check'], args.term),
+    run: (args, { query }) => query(args.file, placeOf(args), ['Check'], args.term),
   }),
   tool({
     name: 'inspect_about',
@@ -32,8 +38,7 @@ export const queryingTools = [
     core: true,
     input: { file, term: text, print: z.boolean().optional(), ...scope, timeout_ms },
     output: ['output'],
-    run: (args, call, { query }) =>
-      query(call, args.file, placeOf(args), args.print ? ['About', 'Print'] : ['About'], args.term),
+    run: (args, { query }) => query(args.file, placeOf(args), args.print ? ['About', 'Print'] : ['About'], args.term),
   }),
   tool({
     name: 'locate_term',
@@ -41,10 +46,10 @@ export const queryingTools = [
     effect: 'reads',
     input: { file, thing: text, ...scope, timeout_ms },
     output: ['output'],
-    run({ thing, ...args }, call, { query }) {
+    run({ thing, ...args }, { query }) {
       // A notation needs quotes, which callers leave out.
       const argument = /^[^"\p{L}]+$/u.test(thing) && !/\.\s/.test(thing) ? `"${thing.trim()}"` : thing;
-      return query(call, args.file, placeOf(args), ['Locate'], argument);
+      return query(args.file, placeOf(args), ['Locate'], argument);
     },
   }),
   tool({
@@ -53,7 +58,7 @@ export const queryingTools = [
     effect: 'reads',
     input: { file, lib: text },
     output: [],
-    run: ({ file, lib }, call, { requireLibrary }) => requireLibrary(call, file, lib),
+    run: ({ file, lib }, { requireLibraries }) => requireLibraries(file, libraryNames(lib)),
   }),
   tool({
     name: 'snap_state',
@@ -62,7 +67,7 @@ export const queryingTools = [
     input: { file, position },
     ignores: ['memo', 'hash'],
     output: ['state_id', 'goals'],
-    run: ({ file, position }, call, { snapState }) => snapState(call, file, position),
+    run: ({ file, position }, { snapState }) => snapState(file, position),
   }),
   tool({
     name: 'exec_tactic',
@@ -71,7 +76,7 @@ export const queryingTools = [
     input: { state_id, tactic: text, timeout_ms },
     ignores: ['memo', 'hash'],
     output: ['state_id', 'proof_finished', 'goals', 'output'],
-    run: ({ state_id, tactic }, call, { execTactic }) => execTactic(call, state_id, tactic),
+    run: ({ state_id, tactic }, { execTactic }) => execTactic(state_id, tactic),
   }),
   tool({
     name: 'state_goals',
@@ -80,6 +85,15 @@ export const queryingTools = [
     input: { state_id, offset },
     ignores: ['compact'],
     output: ['goals'],
-    run: ({ state_id }, call, { stateGoals }) => stateGoals(call, state_id),
+    run: ({ state_id }, { stateGoals }) => stateGoals(state_id),
   }),
 ];
+
+/** Accepts `Lia`, `Arith List`, and a whole `From stdpp Require Import list.` */
+function libraryNames(text: string): string[] {
+  const sentence = `${/^\s*(?:From|Require)\s/.test(text) ? '' : 'Require '}${fragment(text)}.`;
+  const wellFormed = new RegExp(`^(?:${QUALIFIED_NAME}\\s+)*${QUALIFIED_NAME}$`, 'u').test(fragment(text));
+  const names = wellFormed ? splitText(sentence).flatMap(importsIn).map(fullName) : [];
+  if (names.length > 0) return names;
+  throw new Fault('invalid_argument', `"${text}" is not the name of a library, such as Lia or stdpp.list.`);
+}

@@ -1,21 +1,12 @@
 // A result as text for a model to read. It says all that the structured form does.
 
-import type {
-  AdmitReport,
-  Attempt,
-  Diagnostic,
-  Goal,
-  ProofEntry,
-  Result,
-  RootEntry,
-  Solved,
-} from '../messages/result.js';
+import type { AdmitReport, Goal, Solved } from '../messages/findings.js';
+import type { Attempt, Diagnostic, ProofEntry, Result, RootEntry } from './fields.js';
+import { joined } from './wording/phrases.js';
 
 type Line = string | false | undefined;
 
-function join(lines: readonly Line[], separator = '\n'): string {
-  return lines.filter(Boolean).join(separator);
-}
+const join = (lines: readonly Line[], separator = '\n'): string => joined(lines, separator);
 
 function indent(text: string): string {
   return text.replace(/^/gm, '  ');
@@ -29,7 +20,7 @@ function goals(all: readonly Goal[]): string {
   return all.map((each, index) => (all.length > 1 ? `Goal ${index + 1}:\n${goal(each)}` : goal(each))).join('\n');
 }
 
-function admit(each: AdmitReport & { file?: string; proof?: string }): string {
+function admit(each: AdmitReport): string {
   const place = `${each.file ? `${each.proof} in ${each.file}, ` : ''}line ${each.line}`;
   return join([
     `${each.hash} #${each.index} (${place}${each.addressable ? '' : ', not addressable'})`,

@@ -1,6 +1,6 @@
 // Pages a result, and cuts it until both of its forms fit a reply.
 
-import type { Result } from '../messages/result.js';
+import type { Result } from './fields.js';
 import { render } from './render.js';
 
 const LONGEST_REPLY = 16_000;

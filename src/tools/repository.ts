@@ -1,6 +1,8 @@
 // The tools that span files and roots.
 
 import * as z from 'zod';
+import { Fault } from '../messages/fault.js';
+import { isName } from '../syntax/sentence.js';
 import { file, offset, placeOf, project, scope, text, tool } from './tool.js';
 
 export const repositoryTools = [
@@ -11,7 +13,7 @@ export const repositoryTools = [
     effect: 'reads',
     input: { file, kind: text.optional(), match: text.optional(), offset },
     output: ['module', 'imports', 'declarations'],
-    run: ({ file, kind, match }, call, { outline }) => outline(call, file, kind, match),
+    run: ({ file, kind, match }, { outline }) => outline(file, kind, match),
   }),
   tool({
     name: 'find_definition',
@@ -19,7 +21,7 @@ export const repositoryTools = [
     effect: 'reads',
     input: { file, symbol: text, ...scope },
     output: ['locations'],
-    run: (args, call, { findDefinition }) => findDefinition(call, args.file, args.symbol, placeOf(args)),
+    run: (args, { findDefinition }) => findDefinition(args.file, nameOf(args.symbol), placeOf(args)),
   }),
   tool({
     name: 'find_references',
@@ -27,7 +29,7 @@ export const repositoryTools = [
     effect: 'reads',
     input: { file, symbol: text, ...scope, offset },
     output: ['locations'],
-    run: (args, call, { findReferences }) => findReferences(call, args.file, args.symbol, placeOf(args)),
+    run: (args, { findReferences }) => findReferences(args.file, nameOf(args.symbol), placeOf(args)),
   }),
   tool({
     name: 'project_graph',
@@ -36,7 +38,7 @@ export const repositoryTools = [
     effect: 'reads',
     input: { project, file: file.optional(), offset },
     output: ['roots', 'edges', 'order', 'cycles', 'stale', 'needs', 'needed_by'],
-    run: ({ project, file }, call, { projectGraph }) => projectGraph(call, project, file),
+    run: ({ project, file }, { projectGraph }) => projectGraph(project, file),
   }),
   tool({
     name: 'check_project',
@@ -45,7 +47,7 @@ export const repositoryTools = [
     core: true,
     input: { project, offset },
     output: ['built'],
-    run: ({ project }, call, { checkProject }) => checkProject(call, project),
+    run: ({ project }, { checkProject }) => checkProject(project),
   }),
   tool({
     name: 'list_admits',
@@ -54,7 +56,7 @@ export const repositoryTools = [
     effect: 'reads',
     input: { project, goals: z.boolean().optional(), offset },
     output: ['proofs', 'axioms'],
-    run: ({ project, goals = false }, call, { listAdmits }) => listAdmits(call, project, goals),
+    run: ({ project, goals = false }, { listAdmits }) => listAdmits(project, goals),
   }),
   tool({
     name: 'server_status',
@@ -62,7 +64,7 @@ export const repositoryTools = [
     effect: 'reads',
     input: { offset },
     output: ['roots'],
-    run: (_args, call, { serverStatus }) => serverStatus(call),
+    run: (_args, { serverStatus }) => serverStatus(),
   }),
   tool({
     name: 'restart_project',
@@ -70,6 +72,14 @@ export const repositoryTools = [
     effect: 'restarts',
     input: { project, stop: z.boolean().optional() },
     output: [],
-    run: ({ project, stop = false }, call, { restartProject }) => restartProject(call, project, stop),
+    run: ({ project, stop = false }, { restartProject }) => restartProject(project, stop),
   }),
 ];
+
+function nameOf(symbol: string): string {
+  if (symbol.split('.').every(isName)) return symbol;
+  throw new Fault(
+    'invalid_argument',
+    `\`symbol\` must be a name, and "${symbol}" is not one. locate_term finds notations.`,
+  );
+}

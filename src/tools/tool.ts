@@ -1,13 +1,20 @@
 // The record that defines a tool, and the arguments that many share.
 
 import * as z from 'zod';
+import type { Outcome } from '../messages/outcome.js';
 import type { Place } from '../messages/request.js';
-import type { Result } from '../messages/result.js';
-import type * as workspace from '../workspace/index.js';
+import type { actions } from '../workspace/index.js';
+import { schemaOf, type Signature } from './arguments.js';
+import type { Result } from './fields.js';
 
-export type Workspace = typeof workspace;
+type Bound<Action> = Action extends (call: never, ...rest: infer Rest) => unknown
+  ? (...rest: Rest) => Promise<Outcome>
+  : never;
 
-export interface Tool<Shape extends z.ZodRawShape = z.ZodRawShape> {
+/** All that a tool can reach: the workspace's actions, bound to its call. */
+export type Workspace = { [Name in keyof typeof actions]: Bound<(typeof actions)[Name]> };
+
+interface Definition<Shape extends z.ZodRawShape> {
   name: string;
   description: string;
   /** `reads` changes nothing of the user's; `adds` and `removes` edit files; `restarts` acts on the server. */
@@ -19,11 +26,16 @@ export interface Tool<Shape extends z.ZodRawShape = z.ZodRawShape> {
   ignores?: string[];
   /** Its main result fields. */
   output: (keyof Result)[];
-  run(args: z.infer<z.ZodObject<Shape>>, call: workspace.Call, workspace: Workspace): Promise<Result>;
+  /** Fields that hold where the outcome gives them no value. */
+  unlessSaid?: Partial<Result>;
+  run(args: z.infer<z.ZodObject<Shape>>, workspace: Workspace): Promise<Outcome>;
 }
 
-export function tool<Shape extends z.ZodRawShape>(definition: Tool<Shape>): Tool {
-  return definition;
+export type Tool = Definition<z.ZodRawShape> & Signature;
+
+export function tool<Shape extends z.ZodRawShape>(definition: Definition<Shape>): Tool {
+  const parser = z.strictObject(definition.input);
+  return { ...definition, parser, schema: schemaOf(parser) };
 }
 
 export function edits({ effect }: Tool): boolean {

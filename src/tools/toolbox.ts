@@ -1,15 +1,20 @@
 // The one wrapper around every tool: finds it, reads its arguments, runs it, and turns whatever happens into a result.
 
 import { Fault } from '../messages/fault.js';
-import { failure, type Result } from '../messages/result.js';
 import type { Settings } from '../messages/settings.js';
 import { nearest } from '../syntax/names.js';
 import type { Call, Caller, Services } from '../workspace/index.js';
 import { readArguments } from './arguments.js';
 import { offeredTools, TOOLS } from './catalogue.js';
+import type { Result } from './fields.js';
+import { failure, present } from './outcomes/index.js';
 import { edits, type Tool, type Workspace } from './tool.js';
+import { noticeOf } from './wording/remarks.js';
 
 export type { Caller, Client } from '../workspace/index.js';
+
+type Core = { workspace: typeof import('../workspace/index.js'); services: Services };
+type Action = (call: Call, ...rest: never[]) => unknown;
 
 export interface Request {
   tool: Tool;
@@ -25,7 +30,7 @@ export interface Running {
 
 export class Toolbox {
   readonly tools: Tool[];
-  #core?: Promise<{ workspace: Workspace; services: Services }>;
+  #core?: Promise<Core>;
 
   constructor(readonly settings: Settings) {
     this.tools = offeredTools(settings);
@@ -45,18 +50,17 @@ export class Toolbox {
     throw new Fault('invalid_argument', `There is no tool ${name}. ${advice}.`);
   }
 
-  start({ tool, args }: Request, caller: Caller): Running {
+  start(request: Request, caller: Caller): Running {
     let call: Call | undefined;
     const result = this.core().then(({ workspace, services }) => {
-      const started = (call = new workspace.Call(services, caller));
-      started.timeoutMs = args.timeout_ms as number | undefined;
-      return started.perform(tool.name, edits(tool), async () => tool.run(args, started, workspace));
+      call = new workspace.Call(services, caller, request.args.timeout_ms as number | undefined);
+      return perform(request, call, workspace.actions);
     }, failure);
-    return { result, written: () => call?.written ?? false, current: () => call?.evidence.holds() ?? true };
+    return { result, written: () => Boolean(call?.changes.length), current: () => call?.holds() ?? true };
   }
 
   /** Loaded on first use, so that the server lists its tools before it has started anything. */
-  core(): Promise<{ workspace: Workspace; services: Services }> {
+  core(): Promise<Core> {
     return (this.#core ??= import('../workspace/index.js').then((workspace) => ({
       workspace,
       services: new workspace.Services(this.settings),
@@ -67,4 +71,34 @@ export class Toolbox {
     const [core] = await Promise.allSettled([this.#core]);
     if (core.status === 'fulfilled') await core.value?.services.close();
   }
+}
+
+/** Always a result, never an exception. */
+async function perform({ tool, args }: Request, call: Call, actions: Core['workspace']['actions']): Promise<Result> {
+  const started = performance.now();
+  const { log, clients } = call.services;
+  const bound = Object.entries(actions).map(([name, action]) => [name, (action as Action).bind(undefined, call)]);
+  let result: Result;
+  try {
+    const outcome = await tool.run(args, Object.fromEntries(bound) as Workspace);
+    call.notices.push(...(outcome.notices ?? []));
+    result = { ...tool.unlessSaid, ...present(outcome) };
+  } catch (error) {
+    result = failure(error);
+  }
+  const { status, error } = result;
+  const entry = {
+    tool: tool.name,
+    root: call.root,
+    duration_ms: Math.round(performance.now() - started),
+    status,
+    code: error?.code,
+  };
+  if (error?.code === 'internal') log.error(entry, result.summary);
+  else log.info(entry, 'call');
+  // Nobody reads the result of a cancelled call, so the news waits for the next.
+  const news = call.caller.signal.aborted ? [] : clients.news(call.caller.client);
+  const notices = [...new Set([...news, ...call.notices].map(noticeOf))];
+  const written = edits(tool) ? call.changes.length > 0 : undefined;
+  return { ...result, written, notices: notices.length > 0 ? notices : undefined };
 }

@@ -1,6 +1,6 @@
 // Reads the output of `Print Assumptions`, and judges each entry. Whatever is not recognised is refused.
 
-import type { Assumption } from '../messages/result.js';
+import type { Assumption } from '../messages/verification.js';
 import { abbreviates } from '../syntax/names.js';
 
 export type Entry = { kind: 'axiom'; name: string } | { kind: 'unchecked' | 'theory'; name: string };

@@ -2,11 +2,11 @@
 
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { type Diagnostic, isError } from '../messages/result.js';
-import { statOf } from '../project/evidence.js';
+import { type Diagnostic, isError } from '../messages/findings.js';
+import { existsSync } from 'node:fs';
 import type { Compiled, Compiler } from '../build/compiler.js';
 import { readDiagnostics } from '../build/compiler-output.js';
-import type { Unit } from '../build/graph.js';
+import type { Unit } from '../build/unit.js';
 
 export class Probe {
   #runs = 0;
@@ -41,7 +41,7 @@ export class Probe {
     );
     const paths = questions.map((_, index) => join(folder, `${name}_${index}.out`));
     const answers: string[] = [];
-    for (const path of paths) answers.push(statOf(path) ? await readFile(path, 'utf8') : '');
+    for (const path of paths) answers.push(existsSync(path) ? await readFile(path, 'utf8') : '');
     const error = readDiagnostics(output, this.unit.file).find(isError) ?? {
       file,
       line: 1,

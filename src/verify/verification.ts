@@ -4,7 +4,8 @@ import { mkdir, symlink } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { loadPathArguments } from '../messages/environment.js';
 import { Fault } from '../messages/fault.js';
-import { type Assumption, counted, isError, type ProofEntry, type Result } from '../messages/result.js';
+import { type Diagnostic, isError } from '../messages/findings.js';
+import type { Assumption, Verification, VerifiedProof as ProofEntry } from '../messages/verification.js';
 import { lastLines } from '../process/child.js';
 import { isWithin } from '../process/paths.js';
 import { mappingOf } from '../project/flags.js';
@@ -16,7 +17,7 @@ import { identifiers, QUALIFIED_NAME, withoutStrings } from '../syntax/sentence.
 import { toBuffer } from '../syntax/source.js';
 import { type Entry, judgeAxiom, readAssumptions } from './assumptions.js';
 import type { Compiled, Compiler } from '../build/compiler.js';
-import type { Unit } from '../build/graph.js';
+import type { Unit } from '../build/unit.js';
 import type { Prepared } from '../build/preparation.js';
 import { Probe, readLocated } from './probe.js';
 
@@ -38,7 +39,7 @@ export function verify(
   document: Document,
   claim: Claim,
   signal: AbortSignal,
-): Promise<Result> {
+): Promise<Verification & { diagnostics?: Diagnostic[] }> {
   const { bytes } = document.source;
   return compiler.compile(prepared.unit, toBuffer(bytes), bytes.includes('Load'), signal, async (compiled) => {
     if (!compiled.accepted)
@@ -56,14 +57,16 @@ export function verify(
         ...findings,
       };
     const resting =
-      assumptions.length > 0 ? `resting on ${counted(assumptions.length, 'allowed assumption')}` : 'with no assumption';
-    const summary = `Verified by coqc and coqchk: ${counted(proofs.length, 'proof')}, ${resting}.`;
-    return { status: 'ok', summary, verified: true, ...findings };
+      assumptions.length > 0
+        ? `resting on ${assumptions.length} allowed assumption${assumptions.length === 1 ? '' : 's'}`
+        : 'with no assumption';
+    const summary = `Verified by coqc and coqchk: ${proofs.length} proof${proofs.length === 1 ? '' : 's'}, ${resting}.`;
+    return { summary, verified: true, ...findings };
   });
 }
 
-function refusal(reason: string): Result {
-  return { status: 'rejected', summary: `Not verified: ${reason}`, verified: false, assumptions: [] };
+function refusal(reason: string): Verification {
+  return { summary: `Not verified: ${reason}`, verified: false, assumptions: [] };
 }
 
 /**
@@ -91,7 +94,7 @@ async function recheck(
   signal: AbortSignal,
 ): Promise<string | undefined> {
   const { checker, origin } = unit.toolchain;
-  if (!checker) throw new Fault('no_toolchain', `The toolchain ${origin} has no coqchk, which verify_proof needs.`);
+  if (!checker) throw new Fault('no_toolchain', { kind: 'noChecker', origin });
   const theory = unit.flags.options.flat().filter((flag) => /^-(?:impredicative-set|indices-matter)$/.test(flag));
   const modules = [...needs.map(({ module }) => module.join('.')), `${unit.module.at(-1)}.vo`];
   const words = [
@@ -105,7 +108,7 @@ async function recheck(
   const { code, stderr, stdout } = await compiler.jobs.run(
     withArguments(checker, ...words),
     compiled.folder,
-    `Checking ${unit.file}`,
+    { action: 'recheck', path: unit.file },
     signal,
   );
   return code === 0 ? undefined : lastLines(stdout + stderr, 4);
@@ -168,10 +171,10 @@ async function examine(
     let reason =
       refused.length > 0 ? `rests on ${refused.map(({ kind, name }) => `${name} (${kind})`).join(', ')}.` : undefined;
     if (asked.error)
-      reason = `${statement ? 'does not have that statement, read without the notations and redefinitions of the project' : 'cannot be examined'}: ${asked.error.message}`;
+      reason = `${statement ? 'does not have that statement, read without the notations and redefinitions of the project' : 'cannot be examined'}: ${asked.error.message as string}`;
     if (index < 0)
       reason = located.error
-        ? `cannot be examined: ${located.error.message}`
+        ? `cannot be examined: ${located.error.message as string}`
         : 'cannot be named from outside the file: it is anonymous, local to a section, or inside a functor or a sealed module.';
     return { ...examined, verified: !reason, type: (index >= 0 && type) || undefined, reason };
   });

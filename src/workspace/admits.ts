@@ -1,21 +1,13 @@
 // Lists and closes the unfinished proofs of every root below a folder.
 
 import { setImmediate as breathe } from 'node:timers/promises';
-import { errorAt } from '../build/compiler-output.js';
+import { memoized } from '../files/snapshot.js';
 import { Fault } from '../messages/fault.js';
+import { errorAt } from '../messages/findings.js';
+import type { Outcome } from '../messages/outcome.js';
 import type { Operations } from '../messages/request.js';
-import {
-  closedSummary,
-  counted,
-  type Diagnostic,
-  type Location,
-  type ProofEntry,
-  type Result,
-  verdict,
-} from '../messages/result.js';
-import { Reading } from '../project/evidence.js';
 import { unprovedIn } from '../syntax/outline.js';
-import { fromBuffer } from '../syntax/source.js';
+import { encode } from '../syntax/source.js';
 import { inspect } from './ask.js';
 import type { Call } from './call.js';
 import { editProof } from './editing.js';
@@ -23,69 +15,63 @@ import { filesUnder, unitsUnder } from './survey.js';
 
 const BUSY_MS = 20;
 
-const unproved = new Reading((content, path) => unprovedIn(fromBuffer(content), path));
+const unprovedOf = memoized((snapshot, file) => unprovedIn(snapshot.content(file)?.bytes ?? encode(''), file));
 
 /** One file's fault becomes a diagnostic, so that the other files are still served. */
-async function forFile(call: Call, file: string, work: () => Promise<Result>): Promise<Result> {
-  try {
-    return await work();
-  } catch (error) {
+function orDiagnostic<T>(call: Call, file: string, work: Promise<T>): Promise<T | Outcome<'blocked'>> {
+  return work.catch((error) => {
     if (!(error instanceof Fault) || call.caller.signal.aborted) throw error;
-    return { status: 'rejected', summary: error.message, diagnostics: [errorAt(file, 1, error.message)] };
-  }
+    return { kind: 'blocked', diagnostics: [errorAt(file, 1, error.reason)] };
+  });
 }
 
-export async function listAdmits(call: Call, project: string | undefined, withGoals: boolean): Promise<Result> {
+export async function listAdmits(call: Call, project: string | undefined, withGoals: boolean): Promise<Outcome> {
   const files = filesUnder(call, await call.folder(project));
-  const [proofs, axioms, diagnostics]: [ProofEntry[], Location[], Diagnostic[]] = [[], [], []];
+  const all: Outcome<'unproved'> = { kind: 'unproved', files: files.length, proofs: [], axioms: [], diagnostics: [] };
   let breathed = performance.now();
   for (const file of files) {
-    const found = unproved.get(file, call.evidence) ?? { proofs: [], axioms: [] };
+    const { proofs, axioms } = unprovedOf(call.snapshot, file);
     const examined =
-      withGoals && found.proofs.length > 0
-        ? await forFile(call, file, () => inspect(call, file, { kind: 'admits' }))
+      withGoals && proofs.length > 0
+        ? await orDiagnostic(call, file, inspect(call, file, { kind: 'admits' }))
         : undefined;
-    for (const proof of found.proofs)
-      proofs.push({ ...proof, ...examined?.proofs?.find(({ line }) => line === proof.line) });
-    axioms.push(...found.axioms);
-    diagnostics.push(...(examined?.diagnostics ?? []));
+    const entries = examined?.kind === 'admits' ? examined.proofs : [];
+    for (const proof of proofs) all.proofs.push({ ...proof, ...entries.find(({ line }) => line === proof.line) });
+    all.axioms.push(...axioms);
+    all.diagnostics?.push(...(examined?.diagnostics ?? []));
     if (performance.now() - breathed > BUSY_MS) breathed = await breathe().then(() => performance.now());
   }
-  const summary = `${counted(proofs.length, 'unfinished proof')} and ${counted(axioms.length, 'axiom')} in ${counted(files.length, 'file')}.`;
-  return { status: verdict(diagnostics), summary, proofs, axioms, diagnostics };
+  return all;
 }
 
 /** Dependents come before their dependencies, so that no edit makes a library stale that is still to be loaded. */
 export async function closeProjectAdmits(
   call: Call,
   project: string | undefined,
-  request: Operations['close'],
+  request: Operations['closeAdmits'],
   dryRun: boolean,
-): Promise<Result> {
+): Promise<Outcome> {
   const graph = call.graph();
   const { units, diagnostics } = await unitsUnder(call, graph, await call.folder(project));
-  const wanted = new Set(units.filter(({ file }) => unproved.get(file)?.proofs.length));
+  const wanted = new Set(units.filter(({ file }) => unprovedOf(call.snapshot, file).proofs.length > 0));
   const order = (await graph.closure([...wanted])).order.filter((unit) => wanted.has(unit)).reverse();
-  const results: Result[] = [];
+  const outcomes = [];
   for (const [done, { file }] of order.entries()) {
-    call.caller.progress({ message: `Closing admits in ${file}`, done, total: order.length });
-    results.push(await forFile(call, file, () => editProof(call, file, { kind: 'close', ...request }, dryRun)));
+    call.caller.progress({ kind: 'closingAdmits', path: file, done, total: order.length });
+    outcomes.push(await orDiagnostic(call, file, editProof(call, file, { kind: 'closeAdmits', ...request }, dryRun)));
   }
-  const all = <K extends 'solved' | 'suggestions' | 'admits' | 'diagnostics' | 'notices'>(
-    key: K,
-  ): NonNullable<Result[K]> => results.flatMap((result): unknown[] => result[key] ?? []) as NonNullable<Result[K]>;
-  diagnostics.push(...all('diagnostics'));
-  const [solved, admits] = [all('solved'), all('admits')];
+  const served = outcomes.filter((outcome) => outcome.kind === 'closedAdmits');
+  const [solved, admits] = [served.flatMap((each) => each.solved), served.flatMap((each) => each.admits)];
   const seen = [...solved, ...admits].map(({ hash }) => hash);
-  const unmatched = request.hashes?.filter((address) => !seen.some((hash) => address.toLowerCase().includes(hash)));
-  const closed = `${counted(solved.length, 'admit')} in ${counted(order.length, 'file')}`;
   return {
-    status: verdict(diagnostics),
-    summary: closedSummary(closed, admits.length, unmatched ?? []),
+    kind: 'closedAdmits',
+    files: order.length,
     solved,
     admits,
-    suggestions: all('suggestions'),
-    diagnostics,
-    notices: all('notices'),
+    suggestions: served.flatMap((each) => each.suggestions),
+    unknownHashes:
+      request.hashes?.filter((address) => !seen.some((hash) => address.toLowerCase().includes(hash))) ?? [],
+    diagnostics: [...diagnostics, ...outcomes.flatMap((each) => each.diagnostics ?? [])],
+    notices: served.flatMap((each) => each.notices ?? []),
   };
 }

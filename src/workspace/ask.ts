@@ -1,13 +1,14 @@
 // The way from a file's text to a worker's answer: route, prepare, ask, advise.
 
 import { dirname } from 'node:path';
-import type { Blocked } from '../build/ledger.js';
-import type { Prepared } from '../build/preparation.js';
-import { Fault } from '../messages/fault.js';
-import type { Operation, Outcome } from '../messages/request.js';
-import type { Result } from '../messages/result.js';
-import { type Import, importsOf } from '../syntax/imports.js';
-import { type Bytes, Source } from '../syntax/source.js';
+import { sourceOf } from '../build/graph.js';
+import { prepare, type Prepared, recallPrepared } from '../build/preparation.js';
+import { read } from '../files/access.js';
+import { keepsChanging } from '../messages/fault.js';
+import type { Outcome } from '../messages/outcome.js';
+import type { Operation, Operations, OutcomeOf, Response } from '../messages/request.js';
+import type { Import } from '../syntax/imports.js';
+import type { Bytes } from '../syntax/source.js';
 import { advise } from './advice.js';
 import type { Call } from './call.js';
 
@@ -16,79 +17,82 @@ const SLOW_MS = 100;
 
 export interface Question {
   file: string;
-  bytes: Bytes;
-  /** What the disk holds, where `bytes` is something else. */
-  revision?: Bytes;
+  /** Text that is laid over the file's. */
+  unsaved?: Bytes;
   extra?: readonly Import[];
   edits?: boolean;
 }
 
+export type Answer<K extends keyof Operations> = Omit<Response, 'outcome'> & {
+  outcome: OutcomeOf<K> | Outcome<'blocked'>;
+};
+
 /** Runs `use` once the file's dependencies are fresh. If one does not build, that is the outcome. */
-export async function whenPrepared(
+export async function whenPrepared<T extends { outcome: Outcome }>(
   call: Call,
-  { file, bytes, extra = [] }: Question,
-  use: (prepared: Prepared) => Promise<Outcome>,
-): Promise<Outcome> {
-  const { supervisor, preparation } = call.services;
+  { file, unsaved, extra = [] }: Question,
+  use: (prepared: Prepared, bytes: Bytes) => Promise<T>,
+): Promise<T | { outcome: Outcome<'blocked'> }> {
+  const { supervisor } = call.services;
   supervisor.review(dirname(file));
-  const request = { file, imports: importsOf(new Source(bytes)), extra };
-  const known = preparation.recall(request);
+  const view = unsaved === undefined ? call.snapshot : call.snapshot.with(new Map([[file, unsaved]]));
+  const bytes = read(view, file);
+  const request = { file, imports: sourceOf(view, file)?.imports ?? [], extra };
+  const dependencies = call.snapshot.nested();
+  const known = recallPrepared(dependencies, request);
   const root = known?.unit.root ?? call.graph().root(file);
   call.root = root.folder;
   const leave = supervisor.enter(root);
   try {
     if (!known) supervisor.warmUp(root);
-    const prepared = known ?? (await preparation.prepare(request, call.buildOptions, (notice) => call.notify(notice)));
-    if ('culprit' in prepared) return { result: await advise(call, blocked(file, prepared)) };
-    call.evidence.include(prepared.evidence);
-    const started = performance.now();
-    const outcome = await use(prepared);
-    if (performance.now() - started > SLOW_MS && !prepared.evidence.holds()) {
-      throw new Fault('interrupted', `The project or the dependencies of ${file} keep changing. Call again.`);
+    const prepared = known ?? (await prepare(call.services, dependencies, request, call.buildOptions, call.notices));
+    if ('culprit' in prepared) {
+      const { culprit, diagnostics } = prepared;
+      return {
+        outcome: await advise(call, { kind: 'blocked', culprit: culprit === file ? undefined : culprit, diagnostics }),
+      };
     }
-    return { ...outcome, result: await advise(call, outcome.result, file) };
+    const started = performance.now();
+    const answer = await use(prepared, bytes);
+    if (performance.now() - started > SLOW_MS && !dependencies.holds()) throw keepsChanging(file);
+    return { ...answer, outcome: await advise(call, answer.outcome, file) };
   } finally {
     leave();
   }
 }
 
-export function askWorker(
+export function askWorker<K extends keyof Operations>(
   call: Call,
-  question: Question,
-  operation: Operation,
+  { file, edits = false }: Question,
+  bytes: Bytes,
+  operation: Operation<K>,
   { unit, environment, extraLibraries }: Prepared,
-): Promise<Outcome> {
-  const { supervisor, memory, settings } = call.services;
-  const { file, bytes, revision = bytes, edits = false } = question;
-  const terminators = (edits && memory.terminators.get(file)) || {};
-  const request = {
-    file,
-    bytes,
-    operation,
-    extraLibraries,
-    terminators,
-    callerTimeoutMs: call.timeoutMs,
-    fileTimeoutMs: settings.sentenceTimeoutMs,
-  };
-  return supervisor.serve(unit.root, { file, revision, edits }, { ...call.caller, request, environment });
+): Promise<Response<OutcomeOf<K>>> {
+  const { supervisor, clients, settings } = call.services;
+  const terminators = (edits && clients.terminators.get(file)) || {};
+  const timeouts = { callerTimeoutMs: call.timeoutMs, fileTimeoutMs: settings.sentenceTimeoutMs };
+  const request = { file, bytes, operation: operation as Operation, extraLibraries, terminators, ...timeouts };
+  const claim = { file, revision: call.snapshot.unrecorded().content(file)?.digest, edits };
+  return supervisor.serve(unit.root, claim, { ...call.caller, request, environment }) as Promise<
+    Response<OutcomeOf<K>>
+  >;
 }
 
-export function ask(call: Call, question: Question, operation: Operation): Promise<Outcome> {
-  return whenPrepared(call, question, (prepared) => askWorker(call, question, operation, prepared));
+export function ask<K extends keyof Operations>(
+  call: Call,
+  question: Question,
+  operation: Operation<K>,
+): Promise<Answer<K>> {
+  return whenPrepared(call, question, (prepared, bytes) => askWorker(call, question, bytes, operation, prepared));
 }
 
 /** For the tools that only read: one operation on the file as it is now. */
-export async function inspect(call: Call, spelling: string, operation: Operation): Promise<Result> {
+export async function inspect<K extends keyof Operations>(
+  call: Call,
+  spelling: string,
+  operation: Operation<K>,
+  extra?: readonly Import[],
+): Promise<Answer<K>['outcome']> {
   const file = await call.file(spelling);
-  return call.retryOnChange(async () => (await ask(call, { file, bytes: call.read(file) }, operation)).result);
-}
-
-export function blocked(file: string, { culprit, diagnostics }: Blocked): Result {
-  if (culprit === file) return { status: 'rejected', summary: 'An import of this file cannot be served.', diagnostics };
-  return {
-    status: 'rejected',
-    summary: `Nothing was checked: the dependency ${culprit} does not build.`,
-    blocked_by: culprit,
-    diagnostics,
-  };
+  return (await call.retryOnChange(() => ask(call, { file, extra }, operation))).outcome;
 }

@@ -1,39 +1,28 @@
 // Checks a file: by its worker, and by the compiler where only the compiler can say.
 
 import type { Compiled } from '../build/compiler.js';
+import type { Prepared } from '../build/preparation.js';
 import { verify as verifyClaim } from '../verify/verification.js';
-import { readIfPresent } from '../files/access.js';
-import { Fault } from '../messages/fault.js';
-import { counted, isError, type ProofEntry, type Result } from '../messages/result.js';
+import { isError, type ProofEntry } from '../messages/findings.js';
+import type { Outcome } from '../messages/outcome.js';
+import type { Problem } from '../messages/remarks.js';
 import { isProgram } from '../syntax/declarations.js';
 import { Document, isFinished } from '../syntax/document.js';
-import { splitText } from '../syntax/lexer.js';
 import { coversLine, findItem, qualifiedNames, titleOf } from '../syntax/names.js';
-import { fragment } from '../syntax/script.js';
-import { withoutStrings } from '../syntax/sentence.js';
 import { type Bytes, encode, toBuffer } from '../syntax/source.js';
-import { askWorker, type Question, whenPrepared } from './ask.js';
+import { type Answer, askWorker, type Question, whenPrepared } from './ask.js';
 import type { Call } from './call.js';
 
-export async function checkFile(call: Call, spelling: string, source?: string): Promise<Result> {
-  const file = await call.file(spelling);
-  return call.retryOnChange(() =>
-    check(
-      call,
-      source === undefined
-        ? { file, bytes: call.read(file) }
-        : { file, bytes: encode(source), revision: readIfPresent(file) ?? encode('') },
-    ),
-  );
+export async function checkFile(call: Call, spelling: string, source?: string): Promise<Outcome> {
+  return check(call, { file: await call.file(spelling), unsaved: source === undefined ? undefined : encode(source) });
 }
 
 /** With `previous`, an edit that stayed inside one opaque proof has only that proof checked. */
-export async function check(call: Call, question: Question, previous?: Bytes): Promise<Result> {
-  const { file, bytes } = question;
-  const outcome = await whenPrepared(call, question, async (prepared) => {
-    const { result, doubt } = await askWorker(call, question, { kind: 'check', previous }, prepared);
-    if (!doubt) return { result };
-    call.caller.progress({ message: `Asking coqc, because of ${doubt}` });
+export async function check(call: Call, question: Question, previous?: Bytes): Promise<Answer<'check'>['outcome']> {
+  const use = async (prepared: Prepared, bytes: Bytes): Promise<Answer<'check'>> => {
+    const { outcome, doubt } = await askWorker(call, question, bytes, { kind: 'check', previous }, prepared);
+    if (!doubt || outcome.kind !== 'checked') return { outcome };
+    call.caller.progress({ kind: 'askingCompiler', reason: doubt });
     const compiled = await call.services.compiler.compile(
       prepared.unit,
       toBuffer(bytes),
@@ -41,13 +30,18 @@ export async function check(call: Call, question: Question, previous?: Bytes): P
       call.caller.signal,
       (done) => Promise.resolve(done),
     );
-    return { result: overrule(result, compiled, new Document(bytes, file), doubt) };
-  });
-  return outcome.result;
+    return { outcome: overrule(outcome, compiled, new Document(bytes, question.file), doubt) };
+  };
+  return (await call.retryOnChange(() => whenPrepared(call, question, use))).outcome;
 }
 
 /** The compiler stops at its first error; past that, the prover's findings stand. */
-function overrule(result: Result, compiled: Compiled, document: Document, doubt: string): Result {
+function overrule(
+  result: Outcome<'checked'>,
+  compiled: Compiled,
+  document: Document,
+  byCompiler: Problem,
+): Outcome<'checked'> {
   const first = compiled.diagnostics.find(isError);
   const stop = first?.line ?? Infinity;
   const onward = result.diagnostics?.filter((diagnostic) => isError(diagnostic) && diagnostic.line >= stop) ?? [];
@@ -65,37 +59,34 @@ function overrule(result: Result, compiled: Compiled, document: Document, doubt:
       ? []
       : [{ ...entry, status: isFinished(proof) ? 'proved' : 'admitted' }];
   });
-  const errors = first ? counted(diagnostics.filter(isError).length, 'error') : 'No error';
-  return {
-    ...result,
-    status: compiled.accepted ? 'ok' : 'rejected',
-    summary: `${errors}. The verdict is coqc's, because of ${doubt}.`,
-    diagnostics,
-    proofs,
-  };
+  return { ...result, diagnostics, proofs, byCompiler };
 }
 
+/** `statement` is known to be one term. */
 export async function verify(
   call: Call,
   spelling: string,
   name: string | undefined,
   statement: string | undefined,
   allowAxioms: string[],
-): Promise<Result> {
-  if (statement !== undefined && name === undefined)
-    throw new Fault('invalid_argument', '`statement` needs `name`, to say which proof must have it.');
-  const term = statement === undefined ? undefined : wholeTerm(statement);
+): Promise<Outcome> {
   const file = await call.file(spelling);
-  return call.retryOnChange(async () => {
-    const bytes = call.read(file);
-    const document = new Document(bytes, file);
-    const claim = { subjects: subjectsOf(document, name), statement: term, allowAxioms };
-    const { result } = await whenPrepared(call, { file, bytes }, async (prepared) => {
-      call.caller.progress({ message: `Verifying ${file} with coqc and coqchk` });
-      return { result: await verifyClaim(call.services.compiler, prepared, document, claim, call.caller.signal) };
+  const { outcome } = await call.retryOnChange(() => {
+    const document = new Document(call.read(file), file);
+    const claim = { subjects: subjectsOf(document, name), statement, allowAxioms };
+    return whenPrepared(call, { file }, async (prepared) => {
+      call.caller.progress({ kind: 'verifying', path: file });
+      const { diagnostics, ...verification } = await verifyClaim(
+        call.services.compiler,
+        prepared,
+        document,
+        claim,
+        call.caller.signal,
+      );
+      return { outcome: { kind: 'verification', verification, diagnostics } as const };
     });
-    return { verified: false, ...result };
   });
+  return outcome;
 }
 
 function subjectsOf(document: Document, name: string | undefined): { name: string; line: number }[] {
@@ -122,15 +113,4 @@ function subjectsOf(document: Document, name: string | undefined): { name: strin
       line: item.statement.line,
     }));
   });
-}
-
-/** The term's code, if parentheses around it would hold all of it. */
-function wholeTerm(text: string): string {
-  const [sentence, second] = splitText(`(${fragment(text)}).`);
-  let depth = 0;
-  const code = sentence?.code.slice(1, -2) ?? '';
-  const balanced = [...withoutStrings(code)].every((char) => (depth += char === '(' ? 1 : char === ')' ? -1 : 0) >= 0);
-  if (!sentence || second || sentence.lacks || !balanced || !code.trim())
-    throw new Fault('invalid_argument', '`statement` must be exactly one term.');
-  return code;
 }

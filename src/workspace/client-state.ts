@@ -1,12 +1,13 @@
 // What the server remembers for its clients, beyond undo: all of it outlives any worker, and all of it is bounded.
 
 import { LRUCache } from 'lru-cache';
+import type { Notice } from '../messages/remarks.js';
 import type { Bytes, Position } from '../syntax/source.js';
 
 const MOST_NOTICES = 50;
 
 /** Enough to reach a state again on any prover. */
-export interface Snapshot {
+export interface NumberedState {
   file: string;
   bytes: Bytes;
   position: Position;
@@ -14,21 +15,21 @@ export interface Snapshot {
 }
 
 export class ClientState {
-  readonly snapshots = new LRUCache<number, Snapshot>({
+  readonly states = new LRUCache<number, NumberedState>({
     max: 2000,
     maxSize: 256 * 1024 * 1024,
     sizeCalculation: ({ bytes, history }) => 1 + bytes.length + history.length * 8 + (history.at(-1)?.length ?? 0),
   });
-  lastSnapshot = 0;
+  lastState = 0;
   /** By file: the terminators that its proofs had before they were reopened. */
   readonly terminators = new LRUCache<string, Record<string, string>>({ max: 2000 });
   /** By client and file: what `require_lib` has imported. */
   readonly imports = new LRUCache<string, string[]>({ max: 2000 });
   readonly #told = new WeakMap<object, number>();
-  #notices: string[] = [];
+  #notices: Notice[] = [];
   #announced = 0;
 
-  announce(notice: string): void {
+  announce(notice: Notice): void {
     this.#notices = [...this.#notices, notice].slice(-MOST_NOTICES);
     this.#announced++;
   }
@@ -39,7 +40,7 @@ export class ClientState {
   }
 
   /** What has been announced since the client last asked. */
-  news(client: object): string[] {
+  news(client: object): Notice[] {
     const missed = this.#announced - (this.#told.get(client) ?? this.#announced);
     this.#told.set(client, this.#announced);
     return missed > 0 ? this.#notices.slice(-missed) : [];

@@ -1,20 +1,19 @@
 // Every edit: a proof edit is checked and then written, a text edit is written and then checked.
 
 import { dirname, relative } from 'node:path';
-import { listed } from '../build/preparation.js';
 import { readIfPresent } from '../files/access.js';
-import { type Edit, revert } from '../files/journal.js';
-import { commit, requireWritable } from '../files/transaction.js';
+import { type Change, ChangeSet, requireWritable } from '../files/change-set.js';
+import { revert } from '../files/journal.js';
 import { Fault } from '../messages/fault.js';
+import type { Outcome } from '../messages/outcome.js';
 import type { Operation, Operations } from '../messages/request.js';
-import { counted, type Result } from '../messages/result.js';
 import { isWithin } from '../process/paths.js';
 import { replacement } from '../syntax/changes.js';
 import { Document, endOf } from '../syntax/document.js';
 import { removal } from '../syntax/layout.js';
 import { abbreviates, findItem } from '../syntax/names.js';
 import { type Bytes, encode, type Position, Source, type Splice } from '../syntax/source.js';
-import { ask } from './ask.js';
+import { type Answer, ask } from './ask.js';
 import type { Call } from './call.js';
 import { check } from './checking.js';
 
@@ -25,16 +24,18 @@ export type TextEdit =
 
 const MOST_TERMINATORS = 200;
 
-export async function editProof(call: Call, spelling: string, operation: Operation, dryRun = false): Promise<Result> {
+export async function editProof<K extends keyof Operations>(
+  call: Call,
+  spelling: string,
+  operation: Operation<K>,
+  dryRun = false,
+): Promise<Answer<K>['outcome']> {
   const file = await call.file(spelling);
-  return exclusively(call, file, dryRun, () => {
-    const before = call.read(file);
-    return propose(call, file, before, before, operation, dryRun);
-  });
+  return exclusively(call, file, dryRun, () => propose(call, file, operation, dryRun));
 }
 
 /** Swaps this client's last insertion for another, as one edit. */
-export async function replaceInsertion(call: Call, spelling: string, request: Operations['insert']): Promise<Result> {
+export async function replaceInsertion(call: Call, spelling: string, request: Operations['insert']): Promise<Outcome> {
   const file = await call.file(spelling);
   return exclusively(call, file, false, () => {
     const { name } = request.place;
@@ -42,11 +43,7 @@ export async function replaceInsertion(call: Call, spelling: string, request: Op
     const last = history.findLast(
       ({ insertion }) => insertion && (name === undefined || abbreviates(name, insertion.proof)),
     );
-    if (!last?.insertion)
-      throw new Fault(
-        'nothing_to_undo',
-        'This client has made no insertion into that proof, so there is none to replace.',
-      );
+    if (!last?.insertion) throw new Fault('nothing_to_undo', { kind: 'nothingToReplace' });
     const current = call.read(file);
     const base = revert({ before: last.insertion.base, after: last.after }, current) ?? current;
     // The new text goes where the old one went, unless the caller says otherwise.
@@ -57,15 +54,14 @@ export async function replaceInsertion(call: Call, spelling: string, request: Op
     return propose(
       call,
       file,
-      current,
-      base,
       { kind: 'insert', ...request, body: request.body ?? last.insertion.request.body, steps },
       false,
+      base,
     );
   });
 }
 
-export async function editText(call: Call, spelling: string, edit: TextEdit): Promise<Result> {
+export async function editText(call: Call, spelling: string, edit: TextEdit): Promise<Outcome> {
   const file = await call.file(spelling);
   return rewrite(call, file, (before) => {
     if ('content' in edit) return before ? new Source(before).withContent(edit.content) : encode(edit.content);
@@ -81,7 +77,7 @@ export async function editText(call: Call, spelling: string, edit: TextEdit): Pr
   });
 }
 
-export async function deleteLemmas(call: Call, spelling: string, names: readonly string[]): Promise<Result> {
+export async function deleteLemmas(call: Call, spelling: string, names: readonly string[]): Promise<Outcome> {
   const file = await call.file(spelling);
   return rewrite(call, file, (before) => {
     const document = new Document(before ?? call.read(file), file);
@@ -99,44 +95,41 @@ export async function deleteLemmas(call: Call, spelling: string, names: readonly
   });
 }
 
-export async function undo(call: Call, spelling: string, count: number): Promise<Result> {
+export async function undo(call: Call, spelling: string, count: number): Promise<Outcome> {
   const file = await call.file(spelling);
   const { journal } = call.services;
   const client = call.caller.client.id;
-  const result = await rewrite(
-    call,
-    file,
-    (current) => journal.without(client, file, count, current),
-    () => journal.forget(client, file, count),
-  );
-  return { ...result, summary: `Took back ${counted(count, 'edit')}. ${result.summary}` };
+  const change = (current?: Bytes): Bytes | undefined => journal.without(client, file, count, current);
+  return { ...(await rewrite(call, file, change, () => journal.forget(client, file, count))), undone: count };
 }
 
 function exclusively<T>(call: Call, file: string, dryRun: boolean, work: () => T | Promise<T>): Promise<T> {
   if (!dryRun) requireWritable(file);
-  return call.services.locks.holding(file, () => call.retryOnChange(async () => work()));
+  return call.services.locks.holding([file], () => call.retryOnChange(async () => work()));
 }
 
-/** The worker works on `base`; the disk must still hold `before` when its proposal is written. */
-async function propose(
+/** The worker works on `base`, which is the file's text unless an insertion is being replaced. */
+async function propose<K extends keyof Operations>(
   call: Call,
   file: string,
-  before: Bytes,
-  base: Bytes,
-  operation: Operation,
+  operation: Operation<K>,
   dryRun: boolean,
-): Promise<Result> {
-  const { result, bytes, reopened } = await ask(call, { file, bytes: base, revision: before, edits: true }, operation);
-  if (dryRun || bytes === undefined || bytes === before) return result;
-  const insertion = operation.kind === 'insert' ? { request: operation, proof: result.name ?? '', base } : undefined;
-  write(call, file, { before, after: bytes });
-  call.services.journal.record(call.caller.client.id, file, { before, after: bytes, insertion });
+  base?: Bytes,
+): Promise<Answer<K>['outcome']> {
+  const before = call.read(file);
+  const { outcome, bytes: after, reopened } = await ask(call, { file, unsaved: base, edits: true }, operation);
+  if (dryRun || after === undefined || after === before) return outcome;
+  write(call, { path: file, before, after });
+  const [request, report]: [Operation, Outcome] = [operation as Operation, outcome];
+  const insertion =
+    request.kind === 'insert' && 'stated' in report ? { request, proof: report.name, base: base ?? before } : undefined;
+  call.services.journal.record(call.caller.client.id, file, { before, after, insertion });
   if (reopened) {
-    const { terminators } = call.services.memory;
+    const { terminators } = call.services.clients;
     const others = Object.entries(terminators.get(file) ?? {}).slice(-MOST_TERMINATORS);
     terminators.set(file, Object.fromEntries([...others, [reopened.name, reopened.terminator] as const]));
   }
-  return result;
+  return outcome;
 }
 
 /** `record` replaces the usual entry in the journal. */
@@ -145,31 +138,31 @@ async function rewrite(
   file: string,
   change: (before: Bytes | undefined) => Bytes | undefined,
   record?: () => void,
-): Promise<Result> {
+): Promise<Outcome> {
   const edit = await exclusively(call, file, false, () => {
-    const before = readIfPresent(file);
-    const done = { before, after: change(before) };
-    if (done.after !== before) write(call, file, done);
+    const before = readIfPresent(call.snapshot, file);
+    const done = { path: file, before, after: change(before) };
+    if (done.after !== before) write(call, done);
     if (record) record();
     else if (done.after !== before) call.services.journal.record(call.caller.client.id, file, done);
     return done;
   });
-  if (edit.after === undefined) return { status: 'ok', summary: `${file} is removed.` };
+  if (edit.after === undefined) return { kind: 'removed', file };
   if (edit.before === undefined) noteIfUnlisted(call, file);
-  const result = await call.retryOnChange(() => check(call, { file, bytes: call.read(file) }, edit.before));
-  return { ...result, proofs: result.proofs?.filter(({ status }) => status !== 'proved') };
+  const outcome = await check(call, { file }, edit.before);
+  return outcome.kind === 'checked'
+    ? { ...outcome, proofs: outcome.proofs?.filter(({ status }) => status !== 'proved') }
+    : outcome;
 }
 
-function write(call: Call, file: string, { before, after }: Edit): void {
+function write(call: Call, change: Change): void {
   // The last moment at which a cancelled call can leave the file untouched.
   call.caller.signal.throwIfAborted();
-  commit(file, before, after);
-  call.written = true;
-  const stale = call.services.ledger.newlyStale(file);
-  if (stale.length > 0)
-    call.notify(
-      `This edit makes ${listed(stale)} stale. Calls there rebuild what they need; check_project checks them all.`,
-    );
+  new ChangeSet([change]).commit();
+  call.changes.push(change);
+  call.snapshot.wrote(change.path, change.after);
+  const files = call.services.ledger.newlyStale(change.path);
+  if (files.length > 0) call.notices.push({ kind: 'madeStale', files });
 }
 
 /** Also takes the blank line that would otherwise be doubled, or end the file. */
@@ -188,14 +181,6 @@ function withGap(source: Source, splice: Splice): Splice {
 
 function noteIfUnlisted(call: Call, file: string): void {
   const { projectFile, theory } = call.graph().root(file);
-  if (
-    theory ||
-    !projectFile ||
-    projectFile.listed.length === 0 ||
-    projectFile.listed.some((entry) => isWithin(entry, file))
-  )
-    return;
-  call.notify(
-    `${projectFile.path} lists its files, and not this one. Add the line ${relative(dirname(projectFile.path), file)} so that make builds it.`,
-  );
+  if (theory || !projectFile?.listed[0] || projectFile.listed.some((entry) => isWithin(entry, file))) return;
+  call.notices.push({ kind: 'unlisted', path: projectFile.path, line: relative(dirname(projectFile.path), file) });
 }

@@ -6,14 +6,15 @@ import { Compiler } from '../build/compiler.js';
 import { Dune } from '../build/dune.js';
 import { Jobs } from '../build/jobs.js';
 import { Ledger } from '../build/ledger.js';
-import { Preparation } from '../build/preparation.js';
 import { Access } from '../files/access.js';
 import { Journal } from '../files/journal.js';
-import { Locks } from '../files/transaction.js';
+import { Locks } from '../files/locks.js';
+import { Memo } from '../files/memo.js';
 import type { Settings } from '../messages/settings.js';
 import { ChildRegistry } from '../process/child-registry.js';
 import type { RootConfig } from '../project/root.js';
 import { Toolchains } from '../project/toolchain.js';
+import type { WorkerHost } from '../supervisor/root-worker.js';
 import { Supervisor } from '../supervisor/supervisor.js';
 import { ClientState } from './client-state.js';
 
@@ -23,13 +24,13 @@ export class Services {
   readonly config: RootConfig;
   readonly locks = new Locks();
   readonly journal = new Journal();
-  readonly memory = new ClientState();
+  readonly memo = new Memo();
+  readonly clients = new ClientState();
   readonly children = new ChildRegistry();
   readonly ledger = new Ledger();
   readonly toolchains: Toolchains;
   readonly compiler: Compiler;
   readonly dune: Dune;
-  readonly preparation: Preparation;
   readonly supervisor: Supervisor;
 
   constructor(readonly settings: Settings) {
@@ -47,14 +48,14 @@ export class Services {
     const jobs = new Jobs(children);
     this.compiler = new Compiler(jobs, settings.sentenceTimeoutMs);
     this.dune = new Dune(jobs);
-    this.preparation = new Preparation(this);
-    const host = {
+    const host: WorkerHost = {
       children,
       idleTimeoutMs: settings.idleTimeoutMs,
-      warn: (message: string): void => this.log.warn(message),
-      announce: (notice: string): void => {
-        this.log.info(notice);
-        this.memory.announce(notice);
+      digestOf: (path) => this.memo.disk.content(path)?.digest,
+      warn: (message, cause) => this.log.warn({ cause }, message),
+      announce: (notice) => {
+        this.log.info(notice, 'notice');
+        this.clients.announce(notice);
       },
     };
     const available = Math.min(freemem(), process.constrainedMemory() || Infinity);

@@ -1,18 +1,16 @@
 // The source files below a folder, and which of them their projects build.
 
-import { errorAt } from '../build/compiler-output.js';
-import { type Graph, type Unit } from '../build/graph.js';
-import { Fault } from '../messages/fault.js';
-import { type Diagnostic } from '../messages/result.js';
-import { isWithin, realPath } from '../process/paths.js';
+import { type Graph, remember } from '../build/graph.js';
+import type { Unit } from '../build/unit.js';
+import { isLasting } from '../messages/fault.js';
+import { type Diagnostic, errorAt } from '../messages/findings.js';
+import { isWithin } from '../process/paths.js';
 import { hasModule } from '../project/dune-theory.js';
 import { sourceFiles } from '../project/walk.js';
 import type { Call } from './call.js';
 
-export function filesUnder(call: Call, folder: string): string[] {
-  const { access, settings } = call.services;
-  const files = sourceFiles(folder, call.evidence);
-  return settings.allow.length > 0 ? files.filter((file) => access.allows(realPath(file))) : files;
+export function filesUnder({ snapshot, services }: Call, folder: string): string[] {
+  return sourceFiles(snapshot, folder).filter((file) => services.access.allows(snapshot, file));
 }
 
 /** A project file that lists its sources means those alone, as it does to `make`, and dune builds only theories. */
@@ -36,8 +34,8 @@ export async function unitsUnder(
       await graph.links(unit);
       units.push(unit);
     } catch (error) {
-      if (!(error instanceof Fault) || error.data.retryable) throw error;
-      if (!troubles.has(error.message)) troubles.set(error.message, errorAt(file, 1, error.message));
+      if (!isLasting(error)) throw error;
+      remember(troubles, JSON.stringify(error.reason), () => errorAt(file, 1, error.reason));
     }
   }
   return { units, diagnostics: [...troubles.values()] };

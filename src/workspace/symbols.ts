@@ -1,20 +1,21 @@
 // Where a name is defined and used. Rocq resolves the name; sources and `.glob` files say where it stands.
 
-import { readFileSync } from 'node:fs';
 import { Build } from '../build/build.js';
-import type { Graph, Unit } from '../build/graph.js';
-import { installedLoadPath } from '../build/load-path.js';
-import { readLocated } from '../verify/probe.js';
+import type { Graph } from '../build/graph.js';
+import { installedLoadPath, resolveLibrary } from '../build/load-path.js';
+import type { Unit } from '../build/unit.js';
 import { read } from '../files/access.js';
-import { Fault } from '../messages/fault.js';
+import type { Snapshot } from '../files/snapshot.js';
+import { Fault, isLasting } from '../messages/fault.js';
+import type { Location } from '../messages/findings.js';
+import type { Outcome } from '../messages/outcome.js';
 import type { Place } from '../messages/request.js';
-import { counted, type Location, type Result } from '../messages/result.js';
 import { isWithin } from '../process/paths.js';
-import { statOf } from '../project/evidence.js';
+import { readLocated } from '../verify/probe.js';
 import { declaredNames } from '../syntax/declarations.js';
 import { Document } from '../syntax/document.js';
 import { qualifiedNames } from '../syntax/names.js';
-import { identifiers, lastPart, QUALIFIED_NAME } from '../syntax/sentence.js';
+import { identifiers, lastPart } from '../syntax/sentence.js';
 import { encode, Source } from '../syntax/source.js';
 import type { Call } from './call.js';
 import { query } from './queries.js';
@@ -28,21 +29,15 @@ interface Symbol {
   source?: string;
 }
 
-export function findDefinition(call: Call, spelling: string, symbol: string, place: Place): Promise<Result> {
+export function findDefinition(call: Call, spelling: string, symbol: string, place: Place): Promise<Outcome> {
   return withSymbol(call, spelling, symbol, place, (found) => {
-    if (!found.source)
-      return {
-        status: 'ok',
-        summary: `${found.path} is in the library ${found.library}, whose source is not installed.`,
-        locations: [],
-      };
-    const document = new Document(read(found.source), found.source);
-    const line = definingLine(document, found.inner);
-    return { status: 'ok', summary: `${symbol} is ${found.path}.`, locations: [locationOf(document.source, line)] };
+    const document = found.source && new Document(call.read(found.source), found.source);
+    const locations = document ? [locationOf(document.source, definingLine(document, found.inner))] : [];
+    return { kind: 'definition', symbol, ...found, locations };
   });
 }
 
-export function findReferences(call: Call, spelling: string, symbol: string, place: Place): Promise<Result> {
+export function findReferences(call: Call, spelling: string, symbol: string, place: Place): Promise<Outcome> {
   return withSymbol(call, spelling, symbol, place, async (found, graph, asking) => {
     const { workspaceRoot } = call.services.access;
     const known = (await graph.closure([asking])).order.map(({ root }) => root.folder);
@@ -54,18 +49,14 @@ export function findReferences(call: Call, spelling: string, symbol: string, pla
     const spelt = encode(lastPart(found.path));
     const units: Unit[] = [];
     for (const file of new Set(folders.flatMap((folder) => filesUnder(call, folder)))) {
-      if (readFileSync(file).includes(spelt, 0, 'latin1') && (await mayUse(graph, file, found)))
+      if (call.snapshot.content(file)?.bytes.includes(spelt) && (await mayUse(graph, file, found)))
         units.push(await graph.unit(file));
     }
-    const verdicts = await new Build(call.services, graph, call.buildOptions).run(units.filter(isBuiltByProject));
-    const locations = units.flatMap((unit) => referencesIn(unit, found, 'compiled' in (verdicts.get(unit) ?? {})));
-    const guessed = locations.filter(({ approximate }) => approximate).length;
-    const caveat = guessed > 0 ? ` ${guessed} are matched by spelling alone, in files that are not compiled.` : '';
-    return {
-      status: 'ok',
-      summary: `${counted(locations.length, 'line')} with a use of ${found.path}.${caveat}`,
-      locations,
-    };
+    const statuses = await new Build(call.services, graph, call.buildOptions).run(units.filter(isBuiltByProject));
+    const locations = units.flatMap((unit) =>
+      referencesIn(call.snapshot, unit, found, 'compiled' in (statuses.get(unit) ?? {})),
+    );
+    return { kind: 'references', path: found.path, locations };
   });
 }
 
@@ -74,22 +65,13 @@ async function withSymbol(
   spelling: string,
   symbol: string,
   place: Place,
-  use: (found: Symbol, graph: Graph, unit: Unit) => Result | Promise<Result>,
-): Promise<Result> {
-  if (!new RegExp(`^${QUALIFIED_NAME}$`, 'u').test(symbol))
-    throw new Fault(
-      'invalid_argument',
-      `\`symbol\` must be a name, and "${symbol}" is not one. locate_term finds notations.`,
-    );
+  use: (found: Symbol, graph: Graph, unit: Unit) => Outcome | Promise<Outcome>,
+): Promise<Outcome> {
   const located = await query(call, spelling, place, ['Locate'], symbol);
-  if (located.status !== 'ok') return located;
-  const entries = readLocated(located.output ?? '');
+  if (located.kind !== 'answered') return located;
+  const entries = readLocated(located.output);
   const path = (entries.find(({ visible }) => visible) ?? entries[0])?.path;
-  if (!path)
-    throw new Fault(
-      'unknown_name',
-      `Rocq knows nothing called ${symbol} there. search_lemmas finds names by a fragment.`,
-    );
+  if (!path) throw new Fault('unknown_name', { kind: 'unknownSymbol', name: symbol });
   const file = await call.file(spelling);
   return call.retryOnChange(async () => {
     const graph = call.graph();
@@ -102,7 +84,7 @@ async function withSymbol(
       const provided =
         library === own
           ? { source: file }
-          : graph.loadPaths.resolve({ name: library }, loadPath).find(({ module }) => module.length === length);
+          : resolveLibrary(call.snapshot, { name: library }, loadPath).find(({ module }) => module.length === length);
       if (provided) return use({ path, library, inner: parts.slice(length), source: provided.source }, graph, unit);
     }
     // A hypothesis or a section variable has no path.
@@ -148,16 +130,21 @@ async function mayUse(graph: Graph, file: string, { source }: Symbol): Promise<b
     );
   } catch (error) {
     // One root's trouble stays in that root.
-    if (error instanceof Fault && !error.data.retryable) return false;
+    if (isLasting(error)) return false;
     throw error;
   }
 }
 
-function referencesIn({ file, output }: Unit, { library, inner }: Symbol, compiled: boolean): Location[] {
-  const source = new Source(read(file), file);
+function referencesIn(
+  snapshot: Snapshot,
+  { file, output }: Unit,
+  { library, inner }: Symbol,
+  compiled: boolean,
+): Location[] {
+  const source = new Source(read(snapshot, file), file);
   const name = inner.at(-1) ?? lastPart(library);
-  const glob = output.replace(/vo$/, 'glob');
-  if (!compiled || !statOf(glob)) {
+  const glob = compiled && snapshot.text(output.replace(/vo$/, 'glob'));
+  if (!glob) {
     const uses = new Document(source.bytes, file).sentences.filter(
       (sentence) => identifiers(sentence.code).includes(name) && !declaredNames(sentence).includes(name),
     );
@@ -166,7 +153,7 @@ function referencesIn({ file, output }: Unit, { library, inner }: Symbol, compil
     );
     return [...new Set(lines)].map((line) => ({ ...locationOf(source, line), approximate: true }));
   }
-  const lines = [...readFileSync(glob, 'utf8').matchAll(/^R(\d+):\d+ (\S+) (\S+) (\S+) /gm)].flatMap(
+  const lines = [...glob.matchAll(/^R(\d+):\d+ (\S+) (\S+) (\S+) /gm)].flatMap(
     ([, offset, from, modules = '', used]) => {
       const path = [modules, used].filter((part) => part !== '<>').join('.');
       return from === library && path === inner.join('.') ? [source.lineOf(source.start + Number(offset))] : [];

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Journal, revert } from '../../src/files/journal';
+import { refusalOf } from '../support/faults';
 
 test("an undo takes back its own line and keeps another program's, wherever the two are", () => {
   const property = fc.property(
@@ -24,13 +25,13 @@ test('an undo among equal lines finds its own', () => {
 });
 
 test('a file that was created and then changed by someone else is not removed', () => {
-  expect(() => revert({ before: undefined, after: 'a' }, 'ab')).toThrow(/changed since/);
+  expect(refusalOf(() => revert({ before: undefined, after: 'a' }, 'ab'))).toMatch(/changed since/);
 });
 
 test('each client has its own history, which is bounded', () => {
   const journal = new Journal();
   for (let step = 0; step < 150; step++) journal.record('one', 'A.v', { before: `${step}`, after: `${step + 1}` });
   expect(journal.without('one', 'A.v', 100, '150')).toBe('50');
-  expect(() => journal.without('one', 'A.v', 101, '150')).toThrow(/100 edits/);
-  expect(() => journal.without('two', 'A.v', 1, '150')).toThrow(/0 edits/);
+  expect(refusalOf(() => journal.without('one', 'A.v', 101, '150'))).toMatch(/100 edits/);
+  expect(refusalOf(() => journal.without('two', 'A.v', 1, '150'))).toMatch(/0 edits/);
 });

@@ -1,12 +1,20 @@
 // Seeded properties of the readers of _CoqProject and of dune files.
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { parseProjectFile } from '../../src/project/project-file';
+import { Memo } from '../../src/files/memo';
+import { Snapshot } from '../../src/files/snapshot';
+import { readProjectFile } from '../../src/project/project-file';
 import { parseSexps } from '../../src/project/sexp';
+import { encode } from '../../src/syntax/source';
+import { failure } from '../../src/tools/outcomes';
+import { refusalOf } from '../support/faults';
 import { tree } from '../support/project';
 
 const RUNS = { seed: 1, numRuns: 2000 };
 const DEEP = 100_000;
+
+const parseProjectFile = (text, path) =>
+  readProjectFile(Snapshot.of(new Memo()).with(new Map([[path, encode(text)]])), path);
 
 const soupOf = (pieces) =>
   fc
@@ -19,8 +27,9 @@ function expectReadOrRefused(parse, text, path) {
     parse(text, path);
   } catch (error) {
     if (error.code !== 'bad_project_file') throw error;
-    expect(error.message.startsWith(`${path}, line `)).toBe(true);
-    expect(Number(/, line (\d+):/.exec(error.message)[1])).toBeLessThanOrEqual(text.split('\n').length);
+    const { summary } = failure(error);
+    expect(summary.startsWith(`${path}, line `)).toBe(true);
+    expect(Number(/, line (\d+):/.exec(summary)[1])).toBeLessThanOrEqual(text.split('\n').length);
   }
 }
 
@@ -54,7 +63,7 @@ describe('_CoqProject', () => {
   });
 
   test('a file that includes itself is refused', () => {
-    expect(() => parseProjectFile('-f loop', file)).toThrow(/loop, line 1: cannot include loop/);
+    expect(refusalOf(() => parseProjectFile('-f loop', file))).toMatch(/loop, line 1: cannot include loop/);
   });
 
   test('100,000 files, comments and arguments are read to the end', () => {
@@ -95,6 +104,8 @@ describe('dune files', () => {
     let depth = 0;
     for (let [list] = parseSexps('('.repeat(DEEP) + ')'.repeat(DEEP), 'dune'); list; [list] = list) depth++;
     expect(depth).toBe(DEEP);
-    expect(() => parseSexps(`\n${'('.repeat(DEEP)}`, 'dune')).toThrow('dune, line 2: a parenthesis is never closed');
+    expect(refusalOf(() => parseSexps(`\n${'('.repeat(DEEP)}`, 'dune'))).toMatch(
+      'dune, line 2: a parenthesis is never closed',
+    );
   });
 });

@@ -1,0 +1,101 @@
+// Decides, without a prover, which earlier proofs to admit on the way to a place.
+
+import {
+  type Block,
+  completeItems,
+  declaresUsing,
+  isOpaque,
+  type Item,
+  opening,
+  type Proof,
+  sectionsWithVariables,
+} from '../syntax/document.js';
+import { THEOREMS } from '../syntax/keywords.js';
+import { splitText } from '../syntax/lexer.js';
+import type { Sentence } from '../syntax/sentence.js';
+import type { Runner } from './runner.js';
+import { State } from './state-tree.js';
+
+export const ADMITTED = splitText('Admitted.');
+export const ABORT = splitText('Abort.');
+
+/** Each proof that may be skipped, with the outermost ended section, if any, whose variables it must need for that. */
+export type SkipPlan = Map<Item, Block | undefined>;
+
+/** `items` are those before the place. `defaultUsing` says that `Proof.` declares the variables that a lemma takes. */
+export function planSkips(items: readonly Item[], defaultUsing: boolean): SkipPlan {
+  const plan: SkipPlan = new Map();
+  const offset = items.at(-1)?.statement.end ?? 0;
+  for (const item of items) {
+    if (item.kind !== 'proof' || item.body.length === 0 || !isOpaque(item)) continue;
+    const { keyword, head } = item.statement;
+    if (!THEOREMS.has(keyword) && !/^(?:Example|Instance|Definition)$/.test(keyword)) continue;
+    if (/[Pp]rogram/.test(head.attributes)) continue;
+    // Once its section has ended, the variables that a lemma uses are part of its type.
+    const ended = sectionsWithVariables(item).find(({ closer }) => closer && closer.start < offset);
+    plan.set(item, !ended || declaresUsing(item) || (item.header && defaultUsing) ? undefined : ended);
+  }
+  return plan;
+}
+
+export function admission(proof: Proof): Sentence[] {
+  return [...opening(proof), ...(proof.terminator?.keyword === 'Abort' ? ABORT : ADMITTED)];
+}
+
+/** What the way on from `first` will run if nothing fails, as far as that is known without asking Rocq. */
+export function* expectedScripts(
+  items: readonly Item[],
+  first: Item,
+  skipFirst: boolean,
+  plan: SkipPlan,
+): Generator<Sentence[]> {
+  for (const item of completeItems(items, first.index)) {
+    // `SectionVariables` asks at these places, and a state in the middle of a batch would have to be run again.
+    if (item !== first && item.statement.keyword === 'Section') return;
+    if (item !== first && plan.get(item)) {
+      if (items[item.index - 1]?.kind === 'proof') yield [item.statement];
+      return;
+    }
+    const skip = item === first ? skipFirst : plan.has(item);
+    yield skip && item.kind === 'proof' ? admission(item) : item.sentences;
+  }
+}
+
+interface Route {
+  state: State;
+  /** The skippable proofs that this route ran whole, last first. */
+  whole?: { item: Item; earlier: Route['whole'] };
+}
+
+/**
+ * Of the ways through `items` that have been taken before, finds the one that stays warm furthest, the fullest in a tie.
+ * Returns the skippable proofs that it ran whole.
+ */
+export function provedOnWarmRoute(
+  tree: Pick<Runner, 'root' | 'follow'>,
+  items: readonly Item[],
+  plan: SkipPlan,
+): Set<Item> {
+  let best: Route = { state: tree.root };
+  let routes = [best];
+  for (const item of items) {
+    routes = routes.flatMap((route) => {
+      const full = tree.follow(route.state, item.sentences);
+      const ranWhole = { ...route, whole: plan.has(item) ? { item, earlier: route.whole } : route.whole };
+      if (full === 0) return [route];
+      const onward: Route[] =
+        full instanceof State && (item.kind === 'command' || item.terminator) ? [{ ...ranWhole, state: full }] : [];
+      if (item.kind === 'proof' && (full !== undefined || plan.has(item)) && (onward.length === 0 || plan.has(item))) {
+        const admitted = tree.follow(route.state, admission(item));
+        if (admitted instanceof State)
+          onward.push({ ...(typeof full === 'number' ? ranWhole : route), state: admitted });
+      }
+      return onward;
+    });
+    if (routes.length === 0) break;
+    best = routes.find(({ state }) => state.warm) ?? best;
+  }
+  const whole = new Set<Item>();
+  for (let link = best.whole; link; link = link.earlier) whole.add(link.item);
+  return whole;
+}

@@ -1,0 +1,116 @@
+// What the disk holds at this instant. A file or folder is read again only if its metadata has changed.
+
+import { createHash } from 'node:crypto';
+import { closeSync, openSync, readdirSync, readFileSync, readSync, type Stats, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { LRUCache } from 'lru-cache';
+import { realPath } from '../process/paths.js';
+import { type Bytes, fromBuffer } from '../syntax/source.js';
+
+/** A file that changed this recently could change again without its timestamps showing it. */
+const TIMESTAMP_GRAIN_MS = 50;
+const COARSE_GRAIN_MS = 2000;
+const MOST_BYTES = 128 * 1024 * 1024;
+const QUIET = { throwIfNoEntry: false };
+const LEFT_OUT = new Set(['_build', '_opam', '.git', 'node_modules']);
+
+export interface Content {
+  digest: string;
+  bytes: Bytes;
+}
+
+export interface Listing {
+  digest: string;
+  /** The same for every path that leads to the folder. */
+  inode: string;
+  /** Subfolders end in a slash. A compiled file is listed only where it has no source, so building changes no listing. */
+  names: string[];
+}
+
+/** Each method is one kind of read, and gives undefined where there is no such thing. */
+export class Disk {
+  readonly #seen = new LRUCache<string, { stats: Stats; settled: boolean; value: Content | Listing }>({
+    maxSize: MOST_BYTES,
+    sizeCalculation: ({ stats }) => stats.size + 512,
+  });
+
+  stat(path: string): Stats | undefined {
+    try {
+      return statSync(path, QUIET);
+    } catch (error) {
+      if (/^(?:ENOTDIR|ENAMETOOLONG|ELOOP)$/.test((error as NodeJS.ErrnoException).code ?? '')) return undefined;
+      throw error;
+    }
+  }
+
+  kind(path: string): 'file' | 'folder' | 'special' | undefined {
+    const stats = this.stat(path);
+    return stats && (stats.isFile() ? 'file' : stats.isDirectory() ? 'folder' : 'special');
+  }
+
+  realPath(path: string): string {
+    return realPath(path);
+  }
+
+  content(path: string): Content | undefined {
+    const stats = this.stat(path);
+    return stats?.isFile() ? this.#unlessSeen(path, stats, () => contentOf(readFileSync(path))) : undefined;
+  }
+
+  listing(folder: string): Listing | undefined {
+    const stats = this.stat(folder);
+    if (!stats?.isDirectory()) return undefined;
+    return this.#unlessSeen(folder, stats, () => {
+      const entries = readdirSync(folder, { withFileTypes: true });
+      const all = new Set(entries.map(({ name }) => name));
+      const names = entries.flatMap((entry) => {
+        const { name } = entry;
+        const target = entry.isSymbolicLink() ? this.stat(join(folder, name)) : entry;
+        if (target?.isDirectory()) return LEFT_OUT.has(name) ? [] : [`${name}/`];
+        return target && (name.endsWith('.v') || (name.endsWith('.vo') && !all.has(name.slice(0, -1)))) ? [name] : [];
+      });
+      return listingOf(`${stats.dev}:${stats.ino}`, names);
+    });
+  }
+
+  /** A part of a file that is too large to be worth keeping. */
+  slice(path: string, start: number, length: number): Buffer {
+    const buffer = Buffer.alloc(length);
+    const descriptor = openSync(path, 'r');
+    try {
+      return buffer.subarray(0, readSync(descriptor, buffer, 0, length, start));
+    } finally {
+      closeSync(descriptor);
+    }
+  }
+
+  #unlessSeen<T extends Content | Listing>(path: string, stats: Stats, read: () => T): T {
+    const known = this.#seen.get(path);
+    if (known?.settled && sameStats(known.stats, stats)) return known.value as T;
+    const settled = Date.now() - stats.ctimeMs > (stats.ctimeMs % 1000 === 0 ? COARSE_GRAIN_MS : TIMESTAMP_GRAIN_MS);
+    const value = read();
+    this.#seen.set(path, { stats, settled, value });
+    return value;
+  }
+}
+
+export function contentOf(buffer: Buffer): Content {
+  return { digest: digestOf(buffer), bytes: fromBuffer(buffer) };
+}
+
+export function listingOf(inode: string, names: string[]): Listing {
+  return { digest: names.sort().join('\0'), inode, names };
+}
+
+export function sameStats(a: Stats, b: Stats): boolean {
+  return a.ctimeMs === b.ctimeMs && a.mtimeMs === b.mtimeMs && a.size === b.size && a.ino === b.ino;
+}
+
+export function stampOf({ ino, size, mtimeMs, ctimeMs }: Stats): string {
+  return `${ino}:${size}:${mtimeMs}:${ctimeMs}`;
+}
+
+/** The digest that Rocq's own `.glob` files use. */
+export function digestOf(content: Buffer | string): string {
+  return createHash('md5').update(content).digest('hex');
+}

@@ -1,0 +1,182 @@
+// A call's one way to the disk: it gives the same answer throughout, and records what was read.
+
+import type { Stats } from 'node:fs';
+import { basename, dirname } from 'node:path';
+import { type Bytes, toBuffer } from '../syntax/source.js';
+import { type Content, contentOf, type Listing, listingOf, sameStats } from './disk.js';
+import { type Answer, type Memo, type ReadKind, Reads, type Table } from './memo.js';
+
+const decoder = new TextDecoder();
+
+/** The disk at one moment, which the views of a snapshot share. */
+class Moment {
+  readonly answers: Partial<Record<ReadKind, Map<string, Answer>>> = {};
+  readonly verdicts = new Map<Reads, boolean>();
+  /** What the call itself has written. */
+  readonly written = new Map<string, Bytes | undefined>();
+
+  constructor(
+    readonly memo: Memo,
+    readonly overlay?: { under: Moment; files: ReadonlyMap<string, Bytes | undefined> },
+  ) {}
+
+  answer(kind: ReadKind, path: string): Answer {
+    const answers = (this.answers[kind] ??= new Map<string, Answer>());
+    let answer = answers.get(path);
+    if (answer === undefined && !answers.has(path)) answers.set(path, (answer = this.#look(kind, path)));
+    return answer;
+  }
+
+  /** Reads of the `exempt` paths are not compared. */
+  agreesWith(reads: Reads, exempt?: ReadonlyMap<string, unknown>): boolean {
+    const known = this.verdicts.get(reads);
+    if (known !== undefined) return known;
+    let agrees = true;
+    for (const { kind, path, answer } of reads.direct.values())
+      if (!(agrees = exempt?.has(path) === true || isSame(answer, this.answer(kind, path)))) break;
+    for (const nested of reads.nested) agrees &&= this.agreesWith(nested, exempt);
+    this.verdicts.set(reads, agrees);
+    return agrees;
+  }
+
+  forget(path: string): void {
+    for (const answers of Object.values(this.answers)) if (answers.delete(path)) this.verdicts.clear();
+  }
+
+  #look(kind: ReadKind, path: string): Answer {
+    if (!this.overlay) return this.memo.disk[kind](path);
+    const { under, files } = this.overlay;
+    const bytes = files.get(path);
+    if (kind === 'content' && files.has(path)) return bytes === undefined ? undefined : contentOf(toBuffer(bytes));
+    if (kind === 'kind' && files.has(path)) return bytes === undefined ? undefined : 'file';
+    const inside = kind === 'listing' ? [...files].filter(([file]) => dirname(file) === path) : [];
+    if (inside.length === 0) return under.answer(kind, path);
+    const saved = under.answer(kind, path) as Listing | undefined;
+    const names = new Set(saved?.names);
+    for (const [file, text] of inside) names[text === undefined ? 'delete' : 'add'](basename(file));
+    return listingOf(saved?.inode ?? path, [...names]);
+  }
+}
+
+export class Snapshot {
+  private constructor(
+    private readonly moment: Moment,
+    private readonly reads = new Reads(),
+  ) {}
+
+  static of(memo: Memo): Snapshot {
+    return new Snapshot(new Moment(memo));
+  }
+
+  stat(path: string): Stats | undefined {
+    return this.#read('stat', path);
+  }
+
+  kind(path: string): Answer<'kind'> {
+    return this.#read('kind', path);
+  }
+
+  realPath(path: string): string {
+    return this.#read('realPath', path);
+  }
+
+  content(path: string): Content | undefined {
+    return this.#read('content', path);
+  }
+
+  listing(folder: string): Listing | undefined {
+    return this.#read('listing', folder);
+  }
+
+  /** A configuration file. */
+  text(path: string): string | undefined {
+    const content = this.content(path);
+    return content && decoder.decode(toBuffer(content.bytes));
+  }
+
+  slice(path: string, start: number, length: number): Buffer | undefined {
+    return this.stat(path) && this.moment.memo.disk.slice(path, start, length);
+  }
+
+  /** A view with unsaved text laid over the disk; undefined stands for no file. It records nothing here. */
+  with(files: ReadonlyMap<string, Bytes | undefined>): Snapshot {
+    return new Snapshot(new Moment(this.moment.memo, { under: this.moment, files }));
+  }
+
+  /** A view whose reads count for this one, and can also be checked or kept by themselves. */
+  nested(): Snapshot {
+    const view = this.unrecorded();
+    this.reads.nested.add(view.reads);
+    return view;
+  }
+
+  /** A view for reads that the answer does not rest on. */
+  unrecorded(): Snapshot {
+    return new Snapshot(this.moment);
+  }
+
+  /** A snapshot of a later moment. */
+  renewed(): Snapshot {
+    return Snapshot.of(this.moment.memo);
+  }
+
+  /** For a compiled file, which builds replace while the call runs. */
+  restat(path: string): Stats | undefined {
+    this.moment.forget(path);
+    return this.stat(path);
+  }
+
+  /** Makes the call's own write part of the snapshot. */
+  wrote(path: string, bytes: Bytes | undefined): void {
+    this.moment.written.set(path, bytes);
+    for (const changed of [path, dirname(path)]) this.moment.forget(changed);
+  }
+
+  /** Whether the disk still has all that was read, and all that the call wrote. */
+  holds(): boolean {
+    const { memo, written } = this.moment;
+    const intact = [...written].every(([path, bytes]) => memo.disk.content(path)?.bytes === bytes);
+    return intact && new Moment(memo).agreesWith(this.reads, written);
+  }
+
+  /** The value that was kept under the key, if all that it was derived from is as it was. */
+  recall<T>(table: Table<T>, key: string): { value: T } | undefined {
+    const entry = this.moment.memo.entries(table).get(key);
+    if (!entry || !this.moment.agreesWith(entry.reads)) return undefined;
+    this.reads.nested.add(entry.reads);
+    return entry;
+  }
+
+  /** Keeps a value that follows from this view's reads. A promise that fails is not kept. */
+  keep<T>(table: Table<T>, key: string, value: T): T {
+    const entries = this.moment.memo.entries(table);
+    entries.set(key, { value, reads: this.reads });
+    if (value instanceof Promise) value.catch(() => entries.delete(key));
+    return value;
+  }
+
+  #read<K extends ReadKind>(kind: K, path: string): Answer<K> {
+    const answer = this.moment.answer(kind, path);
+    this.reads.direct.set(`${kind} ${path}`, { kind, path, answer });
+    return answer as Answer<K>;
+  }
+}
+
+/** `derive` must read only through the snapshot that it is given, and `key` must determine its other arguments. */
+export function memoized<Rest extends unknown[], T>(
+  derive: (snapshot: Snapshot, key: string, ...rest: Rest) => T,
+  most = 50_000,
+): (snapshot: Snapshot, key: string, ...rest: Rest) => T {
+  const table: Table<T> = { most };
+  return (snapshot, key, ...rest) => {
+    const known = snapshot.recall(table, key);
+    if (known) return known.value;
+    const view = snapshot.nested();
+    return view.keep(table, key, derive(view, key, ...rest));
+  };
+}
+
+function isSame(a: Answer, b: Answer): boolean {
+  if (a === b || typeof a !== 'object' || typeof b !== 'object') return a === b;
+  return 'digest' in a ? a.digest === (b as Content | Listing).digest : sameStats(a, b as Stats);
+}

@@ -1,0 +1,108 @@
+// The parts of which outcomes are made: goals, admits, diagnostics and places.
+
+import type { Backend } from './environment.js';
+import type { Hint, Reason } from './remarks.js';
+
+export interface Goal {
+  hyps: string[];
+  conclusion: string;
+}
+
+export interface AdmitReport extends Goal {
+  hash: string;
+  index: number;
+  line: number;
+  addressable: boolean;
+  broken?: string;
+  /** Given where a list spans several proofs. */
+  file?: string;
+  proof?: string;
+}
+
+export interface Diagnostic {
+  file: string;
+  line: number;
+  column: number;
+  severity: 'error' | 'warning';
+  message: Reason;
+  proof?: string;
+  sentence?: string;
+  goal?: Goal;
+  hints?: Hint[];
+}
+
+export interface Attempt {
+  tactic: string;
+  outcome: 'closes' | 'changes' | 'no_progress' | 'fails';
+  /** The site, when a hash matched several. */
+  line?: number;
+  goals?: Goal[];
+  /** An earlier candidate that led to the same goals. */
+  sameAs?: string;
+  error?: Reason;
+  hints?: Hint[];
+  output?: string;
+}
+
+export interface ProofEntry {
+  name: string;
+  line: number;
+  file?: string;
+  status?: 'proved' | 'admitted' | 'failed';
+  admits?: AdmitReport[];
+}
+
+export interface Solved {
+  file: string;
+  proof: string;
+  hash: string;
+  line: number;
+  tactic: string;
+  /** The import without which the tactic is not available. */
+  require?: string;
+}
+
+export interface Location {
+  file: string;
+  line: number;
+  name?: string;
+  text?: string;
+  /** Matched by spelling, because the file does not compile. */
+  approximate?: boolean;
+}
+
+export interface Declaration {
+  name: string;
+  kind: string;
+  line: number;
+  endLine: number;
+  statement: string;
+}
+
+export interface SearchHit {
+  name: string;
+  type: string;
+  require?: string;
+}
+
+export interface RootStatus {
+  root: string;
+  state: 'idle' | 'busy' | 'stopped' | 'failed';
+  backend?: Backend;
+  version?: string;
+  toolchain?: string;
+  loadPath?: string[];
+  pids: number[];
+  queue: number;
+  restarts: number;
+  lastRestart?: Reason;
+  memoryMb?: number;
+}
+
+export function errorAt(file: string, line: number, message: Reason): Diagnostic {
+  return { file, line, column: 1, severity: 'error', message };
+}
+
+export function isError(diagnostic: Pick<Diagnostic, 'severity'>): boolean {
+  return diagnostic.severity === 'error';
+}

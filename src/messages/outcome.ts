@@ -1,0 +1,93 @@
+// What an operation comes to: facts alone, with no verdict and no sentence.
+
+import type * as found from './findings.js';
+import type { Notice, Problem, Tagged } from './remarks.js';
+import type { Verification } from './verification.js';
+
+/** What any outcome may carry. */
+export interface Common {
+  diagnostics?: found.Diagnostic[];
+  notices?: Notice[];
+  /** How much ran: this proof with earlier ones skipped, everything up to it, or the whole file. */
+  checked?: 'proof' | 'prefix' | 'file';
+  /** The edit that came before: a lemma added, or a number of edits taken back. */
+  added?: { name: string; line: number };
+  undone?: number;
+  dryRun?: boolean;
+  stateId?: number;
+}
+
+export interface ProofReport extends Common {
+  name: string;
+  /** Whether Rocq accepted the statement. */
+  stated: boolean;
+  /** The terminator, if Rocq accepted it. */
+  closedBy?: string;
+  admits: found.AdmitReport[];
+  goals: found.Goal[];
+  usesAdmitted: string[];
+}
+
+export interface Focus {
+  depth: number;
+  siblings: number;
+  shelved: number;
+  givenUp: number;
+}
+
+/** `open` is missing outside a proof. */
+export type GoalsAt = { name?: string; goals: found.Goal[]; open?: { waiting: number; givenUp: number } };
+
+export interface Outcomes {
+  proof: ProofReport;
+  focused: ProofReport & { line: number; statement: string; script: string; focus: Focus };
+  /** `refused` is a terminator that Rocq refused although no goal is left. `solvers` closed one new goal each. */
+  edited: ProofReport & { refused?: string; filled?: number; unfilled?: number; solvers?: string[] };
+  /** `ran` is the part of the tactic that did. */
+  insertionRefused: ProofReport & { culprit: 'tactic' | 'header'; ran?: string };
+  statementRefused: object;
+  tried: { name: string; goals: found.Goal[]; attempts: found.Attempt[] };
+  closedAdmits: {
+    solved: found.Solved[];
+    suggestions: found.Solved[];
+    admits: found.AdmitReport[];
+    unknownHashes: string[];
+    /** For one proof. */
+    closed?: boolean;
+    /** For a project. */
+    files?: number;
+  };
+  goals: GoalsAt & { statement?: string };
+  admits: { proofs: found.ProofEntry[] };
+  /** `suppressed` errors only follow from others. `byCompiler` says why the diagnostics are the compiler's. */
+  checked: { proofs?: found.ProofEntry[]; admitted: number; suppressed: number; byCompiler?: Problem };
+  verification: { verification: Verification };
+  /** An import that cannot be served: `culprit` is a dependency that does not build, or missing for the file itself. */
+  blocked: { culprit?: string };
+  removed: { file: string };
+  answered: { name?: string; output: string };
+  imported: { libraries: string[] };
+  found: { results: found.SearchHit[] };
+  /** `qed` is Rocq's answer to `Qed`, where no goal is left. */
+  explored: GoalsAt & { finished: boolean; qed?: { refusal?: string }; output?: string };
+  queryRefused: object;
+  outline: { module: string; imports: string[]; declarations: found.Declaration[] };
+  definition: { symbol: string; path: string; library: string; locations: found.Location[] };
+  references: { path: string; locations: found.Location[] };
+  unproved: { files: number; proofs: found.ProofEntry[]; axioms: found.Location[] };
+  /** Files are `blocked` by an import that fails, and `leftOut` by their own project. */
+  built: { files: number; built: string[]; blocked: number; leftOut: number };
+  graph: {
+    roots: { root: string; version: string; files: number }[];
+    edges: { from: string; to: string }[];
+    order: string[];
+    cycles: string[][];
+    stale: string[];
+    needs?: string[];
+    neededBy?: string[];
+  };
+  status: { roots: found.RootStatus[] };
+  restarted: { folder: string; roots: string[]; stop: boolean };
+}
+
+export type Outcome<K extends keyof Outcomes = keyof Outcomes> = Tagged<Outcomes, K> & Common;

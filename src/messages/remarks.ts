@@ -1,0 +1,174 @@
+// All that the server has to say beside Rocq's own words, as data. `src/tools/wording` has the sentence for each.
+
+import type { Backend } from './environment.js';
+
+/** The union of a table's entries, each tagged with its key. */
+export type Tagged<Table, K extends keyof Table = keyof Table> = { [P in K]: { kind: P } & Table[P] }[K];
+
+type InPath = { path: string };
+type Named = { name: string };
+type Quoted = { code: string };
+type Listing = { admits: { hash: string; index: number; line: number; conclusion: string }[] };
+export type Job = InPath & { action: 'compile' | 'recheck' | 'duneBuild' | 'duneRules' };
+/** The sentence that a prover was running, if any. */
+export type Running = { code?: string; line?: number };
+
+/** What is wrong with a project file. */
+export interface Flaws {
+  unclosed: { mark: 'quote' | 'parenthesis' };
+  strayParenthesis: object;
+  notText: object;
+  unknownOption: { flag: string };
+  valuesMissing: { flag: string; count: number };
+  badMapping: { flag: string; name?: string };
+  badInclude: Named;
+}
+
+/** Why a call cannot be served, a file is refused, or a worker is restarted. */
+export interface Problems {
+  // Paths and files.
+  badPath: { spelling: string; cause?: string };
+  notAllowed: InPath & { allowed: readonly string[] };
+  missingFile: InPath;
+  missingFolder: InPath;
+  belowAFile: InPath;
+  notAFolder: InPath;
+  notASource: InPath & { is: 'folder' | 'other' | 'special' | 'utf16' };
+  tooLarge: InPath;
+  readOnly: InPath;
+  overwritten: InPath;
+  keepsChanging: InPath;
+  diskFull: { message: string };
+  denied: { message: string };
+  bug: { stack: string };
+  // Edits and names.
+  linePastEnd: { line: number; last: number };
+  positionPastEnd: { line: number; last: number };
+  overlappingEdits: { line: number };
+  noMatch: InPath & { line: number; nearest: string };
+  manyMatches: { count: number; first: { line: number; text: string }[] };
+  nothingToUndo: InPath & { edits: number; wanted: number };
+  nothingToReplace: object;
+  undoConflict: object;
+  unknownProof: InPath & Named & { nearest: string[] };
+  ambiguousName: Named & { candidates: { name: string; line: number }[] };
+  noScript: Named & { line: number };
+  nameTaken: Named & { line?: number };
+  unknownObligation: Named & { unstarted: string[] };
+  unknownSymbol: Named;
+  unknownState: { id: number; expired: boolean };
+  lostState: Quoted;
+  // The caller's text.
+  unclosedText: { lacks: 'quote' | 'comment end' };
+  hiddenSentence: Quoted;
+  externalCommand: Quoted;
+  notATactic: Quoted & { is: 'theorem' | 'definition' | 'import' | 'navigation' | 'delimiter' | 'command' };
+  notOneSentence: { argument: string };
+  strayBrace: object;
+  breaksProof: object;
+  // Places in a file.
+  noPlace: object;
+  noProofAt: { line: number };
+  outsideScript: Named;
+  unfinishedAbove: object;
+  emptyScript: object;
+  alreadyClosed: Named;
+  noOpenGoal: Named & Listing;
+  unknownHash: { hash: string };
+  unknownAdmit: Named & Listing & { address: string; line?: number };
+  unaddressable: { hash: string; line: number };
+  // What a prover accepts and the compiler does not, and where only the compiler can say.
+  unfinishedProof: Named;
+  proofLeftOpen: object;
+  blockLeftOpen: Named;
+  obligationsLeft: { names: string[] };
+  breaksLater: Quoted & { message: string };
+  oddFileName: object;
+  oddFlag: { flag: string };
+  oddSentence: Quoted & { line: number };
+  // Projects, toolchains and builds.
+  badProjectFile: InPath & { line: number; flaw: Tagged<Flaws> };
+  noRocq: InPath;
+  noCompiler: { origin: string };
+  noChecker: { origin: string };
+  noDune: { origin: string };
+  noProver: { origin: string; wanted: Backend | 'auto' };
+  badLspPath: InPath;
+  noAnswer: { argv: string[]; ms: number };
+  probeFailed: { argv: string[]; cause: string; stderr: string };
+  noDuneRule: InPath & { stderr: string };
+  duneLocked: InPath;
+  listedButMissing: InPath;
+  noSource: { output: string; source: string };
+  namedDifferently: InPath & { here: string; there: string };
+  builtByDune: InPath & Named & { folder: string };
+  otherVersion: InPath & { here: string; there: string };
+  importCycle: { modules: string[] };
+  notBuilding: { stale: string[]; neededBy?: string };
+  noRoomToCompile: InPath;
+  jobKilled: { job: Job; program?: string; cause: string };
+  overBudget: Running & { job?: Job };
+  // Workers and provers.
+  cancelled: object;
+  queueFull: InPath & { limit: number };
+  stopped: object;
+  replayFailed: { message?: string };
+  proverDiedTwice: Running & { cause: string };
+  workerDiedTwice: InPath & { cause: Reason };
+  keepsCrashing: InPath & { retryInMs: number; cause: Reason };
+  threadDied: { how: 'failed' | 'exited' | 'hung'; error?: string };
+  projectFileChanged: InPath & { how: 'created' | 'deleted' | 'changed' };
+  restartRequested: object;
+}
+
+export type Problem = Tagged<Problems>;
+
+/** Another program's own words, or a problem that the server found. */
+export type Reason = string | Problem;
+
+export type Typed = Named & { type?: string };
+
+/** What to do about an error. */
+export interface Hints {
+  timeout: object;
+  nearNames: { names: Typed[] };
+  nameInUse: { holder: Typed; free?: string };
+  introducedTwice: Named;
+  bulletDue: { bullet: string; unfinished: boolean };
+  caseFinished: { due: string[] };
+  rewriteRule: { rule: Typed; several: boolean; variant?: string };
+  foreignHabit: { habit: string; library?: string };
+  providers: Named & { providers: { library: string; name: string }[] };
+  otherVersion: object;
+  requireInFull: InPath & { module: string };
+  mapLibrary: InPath & { root: string; module: string; text: string; inDune: boolean };
+  installLibrary: { root: string; version: string };
+}
+
+export type Hint = Tagged<Hints>;
+
+/** What the caller should know, whatever the verdict. */
+export interface Notices {
+  restarted: { root: string; cause: Reason };
+  rebuilt: { files: string[] };
+  otherVersion: InPath & { version: string };
+  madeStale: { files: string[] };
+  unlisted: InPath & { line: string };
+  failedAbove: { count: number; line: number; message: string };
+  abortKept: object;
+  typeChanged: { section: string; before: string; after: string };
+}
+
+export type Notice = Tagged<Notices>;
+
+/** What a call is busy with. */
+export interface Activities {
+  queued: object;
+  running: Running;
+  building: InPath & { finished?: boolean };
+  askingCompiler: { reason: Problem };
+  verifying: InPath;
+  closingAdmits: InPath;
+}
+
+export type Progress = Tagged<Activities> & { line?: number; done?: number; total?: number };

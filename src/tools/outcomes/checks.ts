@@ -1,0 +1,59 @@
+// The reply to each outcome of checking a file or a repository, and of looking after the server.
+
+import { isError } from '../../messages/findings.js';
+import type { Presenters } from '../fields.js';
+import { counted, joined } from '../wording/phrases.js';
+import { explain } from '../wording/problems.js';
+
+export const CHECKS: Presenters<
+  'checked' | 'blocked' | 'removed' | 'admits' | 'unproved' | 'built' | 'graph' | 'status' | 'restarted'
+> = {
+  checked({ diagnostics = [], proofs, admitted, suppressed, byCompiler }) {
+    const count = diagnostics.filter(isError).length;
+    const errors = count > 0 ? counted(count, 'error') : 'No error';
+    if (byCompiler) return { summary: `${errors}. The verdict is coqc's, because of ${explain(byCompiler)}.`, proofs };
+    const rest = [
+      suppressed && `${suppressed} more that only follow from them`,
+      admitted && `${counted(admitted, 'proof')} admitted`,
+    ];
+    return { summary: `${joined([errors, ...rest], '; ')}.`, proofs };
+  },
+  blocked: ({ culprit }) => ({
+    summary: culprit
+      ? `Nothing was checked: the dependency ${culprit} does not build.`
+      : 'An import of this file cannot be served.',
+    blocked_by: culprit,
+  }),
+  removed: ({ file }) => ({ summary: `${file} is removed.` }),
+  admits: ({ proofs }) => ({ summary: `${counted(proofs.length, 'unfinished proof')}.`, proofs }),
+  unproved: ({ files, proofs, axioms }) => ({
+    summary: `${counted(proofs.length, 'unfinished proof')} and ${counted(axioms.length, 'axiom')} in ${counted(files, 'file')}.`,
+    proofs,
+    axioms,
+  }),
+  built({ files, built, blocked, leftOut, diagnostics = [] }) {
+    const parts = [
+      `${counted(files, 'file')}: ${built.length} built`,
+      counted(diagnostics.filter(isError).length, 'error'),
+      blocked && `${blocked} not checked because an import fails`,
+      leftOut && `${leftOut} left out because their project does not build them`,
+    ];
+    return { summary: `${joined(parts, ', ')}.`, built };
+  },
+  graph({ roots, edges, order, cycles, stale, needs, neededBy }) {
+    const summary = `${counted(order.length, 'file')} in ${counted(roots.length, 'root')}; ${stale.length} stale, ${counted(cycles.length, 'cycle')}. Each edge goes from a file to one that it imports.`;
+    return { summary, needs, needed_by: neededBy, roots, edges, order, cycles, stale };
+  },
+  status: ({ roots }) => ({
+    summary: roots.length > 0 ? `${counted(roots.length, 'root')}.` : 'No root has been used yet.',
+    roots: roots.map(({ loadPath, lastRestart, memoryMb, ...root }) => ({
+      ...root,
+      load_path: loadPath,
+      last_restart: lastRestart && explain(lastRestart),
+      memory_mb: memoryMb,
+    })),
+  }),
+  restarted: ({ folder, roots, stop }) => ({
+    summary: roots[0] ? `${stop ? 'Stopped' : 'Restarted'} ${roots.join(', ')}.` : `No worker has run for ${folder}.`,
+  }),
+};

@@ -1,0 +1,56 @@
+// Turns an outcome or a fault into a result.
+
+import { Fault } from '../../messages/fault.js';
+import type { Outcome } from '../../messages/outcome.js';
+import type { Progress } from '../../messages/remarks.js';
+import { succeeded } from '../../workspace/verdict.js';
+import type { Presenters, Result } from '../fields.js';
+import { counted, joined } from '../wording/phrases.js';
+import { explain } from '../wording/problems.js';
+import { activityOf, adviceOf } from '../wording/remarks.js';
+import { CHECKS } from './checks.js';
+import { PROOFS } from './proofs.js';
+import { QUERIES } from './queries.js';
+
+const PRESENTERS: Presenters = { ...PROOFS, ...QUERIES, ...CHECKS, verification: ({ verification }) => verification };
+
+function fieldsOf<K extends Outcome['kind']>(outcome: Outcome<K>): ReturnType<Presenters[K]> {
+  return PRESENTERS[outcome.kind](outcome) as ReturnType<Presenters[K]>;
+}
+
+export function present(outcome: Outcome): Result {
+  const { diagnostics, checked, added, undone, dryRun, stateId } = outcome;
+  const fields = fieldsOf(outcome);
+  const summary = joined([
+    dryRun && 'Dry run, so nothing was written.',
+    added && `Added ${added.name} at line ${added.line}.`,
+    undone && `Took back ${counted(undone, 'edit')}.`,
+    fields.summary,
+  ]);
+  return {
+    status: succeeded(outcome) ? 'ok' : 'rejected',
+    line: added?.line,
+    ...fields,
+    summary,
+    checked,
+    state_id: stateId,
+    diagnostics: diagnostics?.map(({ hints, ...each }) => ({
+      ...each,
+      message: explain(each.message),
+      hint: adviceOf(hints),
+    })),
+  };
+}
+
+export function failure(error: unknown): Result {
+  const { code, category, reason } = Fault.from(error);
+  const message = explain(reason);
+  return { status: 'error', summary: message, error: { code, category, retryable: category === 'transient', message } };
+}
+
+export function pending(progress: Progress, written: boolean | undefined): Result {
+  const { line, done, total } = progress;
+  const message = activityOf(progress);
+  const summary = `${message}${line ? ` at line ${line}` : ''}. Repeat this same call to wait for its result; nothing is done twice.`;
+  return { status: 'pending', summary, progress: { message, line, done, total }, line, written };
+}

@@ -1,0 +1,82 @@
+// The reply to each outcome of proving.
+
+import type { Attempt } from '../../messages/findings.js';
+import type { ProofReport } from '../../messages/outcome.js';
+import type { Fields, Presenters } from '../fields.js';
+import { counted, joined } from '../wording/phrases.js';
+import { explain } from '../wording/problems.js';
+import { adviceOf } from '../wording/remarks.js';
+
+function standing({ name, closedBy, admits, stated }: ProofReport): string {
+  if (closedBy) return `${name} is closed: Rocq accepted \`${closedBy}\``;
+  if (!stated) return `The statement of ${name} is rejected.`;
+  if (admits.length === 0) return `${name} has no goal left, but is not closed.`;
+  const broken = admits.filter((admit) => admit.broken).length;
+  return `${name} has ${counted(admits.length, 'admit')} left${broken > 0 ? `, ${broken} of them broken` : ''}.`;
+}
+
+function proof(report: ProofReport, summary = standing(report)): Fields {
+  const { name, closedBy, admits, goals, usesAdmitted } = report;
+  return {
+    summary,
+    name,
+    closed: !!closedBy,
+    admits,
+    goals,
+    uses_admitted: usesAdmitted[0] ? usesAdmitted : undefined,
+  };
+}
+
+export const PROOFS: Presenters<
+  'proof' | 'focused' | 'edited' | 'insertionRefused' | 'statementRefused' | 'tried' | 'closedAdmits' | 'goals'
+> = {
+  proof: (report) => proof(report),
+  focused({ line, statement, script, focus: { givenUp, ...focus }, ...report }) {
+    return { ...proof(report), line, statement, script, focus: { ...focus, given_up: givenUp } };
+  },
+  edited({ refused, filled, unfilled, solvers = [], ...report }) {
+    const summary = joined([
+      filled && `Filled ${counted(filled, 'site')}${unfilled ? `; ${unfilled} failed and stayed as they were` : ''}.`,
+      refused
+        ? `${report.name} has no goal left, but Rocq refuses \`${refused}\`, so it ends in \`Admitted.\``
+        : standing(report),
+      solvers.length && `close_with closed ${counted(solvers.length, 'goal')}, by: ${[...new Set(solvers)].join(' ')}`,
+    ]);
+    return proof(report, summary);
+  },
+  insertionRefused({ culprit, ran, ...report }) {
+    const effect = report.added ? 'the stub stays' : 'nothing was written';
+    if (culprit === 'header')
+      return proof(report, `Under that \`Proof\` sentence the script no longer runs, and ${effect}.`);
+    return { ...proof(report, `Rocq rejected the tactic, and ${effect}. ${standing(report)}`), prefix: ran };
+  },
+  statementRefused: () => ({ summary: 'Rocq rejected the statement, and nothing was written.', admits: [] }),
+  tried({ name, goals, attempts }) {
+    const count = (outcome: Attempt['outcome']): number => attempts.filter((each) => each.outcome === outcome).length;
+    return {
+      summary: `Nothing was written. Closing the goal: ${count('closes')}; changing it: ${count('changes')}; doing nothing: ${count('no_progress')}; failing: ${count('fails')}.`,
+      name,
+      goals,
+      attempts: attempts.map(({ sameAs, error, hints, ...attempt }) => ({
+        ...attempt,
+        same_as: sameAs,
+        error: error && explain(error),
+        hint: adviceOf(hints),
+      })),
+    };
+  },
+  closedAdmits({ solved, suggestions, admits, unknownHashes, closed, files, dryRun }) {
+    const summary = joined([
+      `Closed ${counted(solved.length, 'admit')}${files === undefined ? '' : ` in ${counted(files, 'file')}`}; ${admits.length} left.`,
+      // No error, since over a project it may be another file's.
+      unknownHashes.length && `No admit has the hash ${unknownHashes.join(', ')}.`,
+    ]);
+    return { summary, solved, suggestions, admits, closed: dryRun ? undefined : closed };
+  },
+  goals({ name, statement, goals, open, diagnostics }) {
+    const count =
+      open && `${counted(goals.length, 'goal')} in focus, ${open.waiting} waiting, ${open.givenUp} given up.`;
+    const summary = joined([diagnostics?.length && 'The script stops at an error.', count ?? 'No proof is open here.']);
+    return { summary, name, statement, goals };
+  },
+};

@@ -1,0 +1,38 @@
+// The reply to each outcome of a query.
+
+import type { Presenters } from '../fields.js';
+import { counted, joined } from '../wording/phrases.js';
+
+export const QUERIES: Presenters<
+  'answered' | 'imported' | 'found' | 'explored' | 'queryRefused' | 'outline' | 'definition' | 'references'
+> = {
+  answered: ({ name, output }) => ({ summary: name ? `In ${name}.` : 'At the top level.', output }),
+  imported: ({ libraries }) => ({
+    summary: `This file's queries now see ${libraries.join(', ')}. Its proofs do not: for them, add the import with edit_file.`,
+  }),
+  found: ({ results }) => ({ summary: `${counted(results.length, 'result')}.`, results }),
+  explored({ name, goals, open, qed, finished, output }) {
+    let summary = open ? `${counted(goals.length, 'goal')} in focus, ${open.waiting} waiting.` : 'No proof is open.';
+    if (qed)
+      summary = `No goal is left, ${qed.refusal ? `but Rocq refuses \`Qed.\`: ${qed.refusal}` : 'and Rocq accepts `Qed.`'}`;
+    return { summary, name, goals, proof_finished: finished, output };
+  },
+  queryRefused: () => ({ summary: 'Rocq rejected that.' }),
+  outline: ({ module, imports, declarations }) => ({
+    summary: `${counted(declarations.length, 'declaration')}.`,
+    module,
+    imports,
+    declarations: declarations.map(({ endLine, ...declaration }) => ({ ...declaration, end_line: endLine })),
+  }),
+  definition: ({ symbol, path, library, locations }) => ({
+    summary: locations[0]
+      ? `${symbol} is ${path}.`
+      : `${path} is in the library ${library}, whose source is not installed.`,
+    locations,
+  }),
+  references({ path, locations }) {
+    const guessed = locations.filter(({ approximate }) => approximate).length;
+    const caveat = guessed && `${guessed} are matched by spelling alone, in files that are not compiled.`;
+    return { summary: joined([`${counted(locations.length, 'line')} with a use of ${path}.`, caveat]), locations };
+  },
+};

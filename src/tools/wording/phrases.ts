@@ -1,0 +1,26 @@
+// What sentences are put together from.
+
+import type { Tagged } from '../../messages/remarks.js';
+
+const MOST_NAMED = 8;
+
+/** A function for each entry of a table. */
+export type Cases<Table, Result = string> = { [K in keyof Table]: (data: Tagged<Table, K>) => Result };
+
+export function apply<Table, Result>(cases: Cases<Table, Result>, data: Tagged<Table>): Result {
+  return cases[data.kind](data);
+}
+
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+export function listed(files: readonly string[]): string {
+  const rest = files.length - MOST_NAMED;
+  return files.slice(0, MOST_NAMED).join(', ') + (rest > 0 ? ` and ${counted(rest, 'other file')}` : '');
+}
+
+/** Leaves out the parts that are missing. */
+export function joined(parts: readonly (string | false | 0 | undefined)[], separator = ' '): string {
+  return parts.filter(Boolean).join(separator);
+}

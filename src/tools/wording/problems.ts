@@ -1,0 +1,184 @@
+// The sentence for each problem: its cause, and where there is one, the remedy.
+
+import type { Flaws, Job, Problems, Reason, Running } from '../../messages/remarks.js';
+import { apply, type Cases, counted, listed } from './phrases.js';
+
+const INSTALL =
+  'Install Rocq and its language server with `opam install coq-lsp`, or Coq alone with `apt install coq`.';
+const INSTALL_PROVER =
+  'Install rocq-lsp with `opam install coq-lsp`, or coqidetop with `opam install coqide-server` or `apt install coq`.';
+
+const FLAWS: Cases<Flaws> = {
+  unclosed: ({ mark }) => `a ${mark} is never closed`,
+  strayParenthesis: () => 'a parenthesis closes nothing',
+  notText: () => 'it is not UTF-8 text (UTF-16, perhaps)',
+  unknownOption: ({ flag }) => `unknown option ${flag} (a compiler flag is written "-arg ${flag}")`,
+  valuesMissing: ({ flag, count }) => `${flag} needs ${count === 1 ? 'a value' : 'two values'}`,
+  badMapping: ({ flag, name }) =>
+    `${flag} needs a folder and a logical name${name ? `, and "${name}" is no such name` : ''}`,
+  badInclude: ({ name }) => `cannot include ${name}`,
+};
+
+const NOT_A_SOURCE = {
+  folder: 'is a folder, not a .v file.',
+  other: 'is not a .v file.',
+  special: 'is not a regular file.',
+  utf16: 'is saved as UTF-16, which Rocq cannot read. Save it as UTF-8.',
+};
+
+const IN_PLACE_OF_TACTIC = {
+  command: 'Put it in the file with edit_file, or try it with exec_tactic.',
+  theorem: 'Add a lemma with add_lemma.',
+  definition: 'Add a definition with edit_file.',
+  import: 'Add the import with edit_file, or use require_lib for queries.',
+  navigation: 'Go back with undo_step, delete_step or reset_proof.',
+  delimiter: 'Only a leading `Proof` and a plain final terminator are understood.',
+};
+
+const ACTIONS = { compile: 'Compiling', recheck: 'Checking', duneBuild: 'Building in', duneRules: 'Asking dune about' };
+
+const doing = ({ action, path }: Job): string => `${ACTIONS[action]} ${path}`;
+const running = ({ code, line }: Running): string => (code ? `"${code}"${line ? ` at line ${line}` : ''}` : 'starting');
+
+function admitList({ admits }: Problems['noOpenGoal']): string {
+  const lines = admits.map(
+    ({ hash, index, line, conclusion }) => `\n${hash}#${index} (line ${line}): ${conclusion.slice(0, 160)}`,
+  );
+  return admits.length > 0 ? `Its admits are:${lines.join('')}` : 'It has no admits.';
+}
+
+const PROBLEMS: Cases<Problems> = {
+  badPath: ({ spelling, cause }) =>
+    cause ? `${spelling} is not the URI of a local file: ${cause}` : 'A path cannot hold a NUL character.',
+  notAllowed: ({ path, allowed }) => `${path} is outside the folders given with --allow: ${allowed.join(', ')}.`,
+  missingFile: ({ path }) => `${path} does not exist. edit_file with \`content\` creates a file.`,
+  missingFolder: ({ path }) => `The folder ${path} does not exist.`,
+  belowAFile: ({ path }) => `${path} does not exist: a part of that path is a file, not a folder.`,
+  notAFolder: ({ path }) => `\`project\` must be a folder, and ${path} is not one.`,
+  notASource: ({ path, is }) => `${path} ${NOT_A_SOURCE[is]}`,
+  tooLarge: ({ path }) => `${path} is over the file size limit of 20 MB.`,
+  readOnly: ({ path }) => `${path} is read-only. Make it writable (chmod u+w) to edit it.`,
+  overwritten: ({ path }) => `Another program keeps changing ${path}. Nothing was written; call again.`,
+  keepsChanging: ({ path }) => `${path}, or what it needs, keeps changing during the call. Call again.`,
+  diskFull: ({ message }) => `The disk is full (${message}). Free some space and call again.`,
+  denied: ({ message }) => `${message}. Check the permissions of the file and its folder.`,
+  bug: ({ stack }) => `This is a bug in rocq-quarry; please report it. ${stack}`,
+
+  linePastEnd: ({ line, last }) => `Line ${line} is past the end of the file, which has ${last}.`,
+  positionPastEnd: ({ line, last }) => `Position line ${line} is past the file's last, ${last}.`,
+  overlappingEdits: ({ line }) => `The edits overlap or run backwards at line ${line}.`,
+  noMatch: ({ path, line, nearest }) =>
+    `\`find\` does not occur in ${path}. The nearest text is at line ${line}:\n${nearest.slice(0, 2000)}`,
+  manyMatches: ({ count, first }) =>
+    `\`find\` occurs ${count} times. Add text around it until it is unique:` +
+    first.map(({ line, text }) => `\n${line}: ${text.slice(0, 200)}`).join(''),
+  nothingToUndo: ({ path, edits, wanted }) =>
+    `This client has ${counted(edits, 'edit')} to undo in ${path}, not ${wanted}. Nothing was changed.`,
+  nothingToReplace: () => 'This client has made no insertion into that proof, so there is none to replace.',
+  undoConflict: () =>
+    'The lines of that edit have been changed since, so it cannot be taken back. Nothing was changed; use edit_file.',
+  unknownProof: ({ path, name, nearest }) =>
+    `${path} has no proof named "${name}". ` +
+    (nearest.length > 0 ? `The nearest are: ${nearest.join(', ')}.` : 'It has no named proof; use `line`.'),
+  ambiguousName: ({ name, candidates }) =>
+    `"${name}" may mean ${candidates.map((each) => `${each.name} (line ${each.line})`).join(', ')}. ` +
+    'Qualify the name, or add `line`.',
+  noScript: ({ name, line }) => `"${name}" (line ${line}) has no proof script.`,
+  nameTaken: ({ name, line }) => `${name} is already declared at line ${line}. Choose another name.`,
+  unknownObligation: ({ name, unstarted }) =>
+    `${name} is not an open obligation. Unstarted there: ${unstarted.join(', ') || 'none'}.`,
+  unknownSymbol: ({ name }) => `Rocq knows nothing called ${name} there. search_lemmas finds names by a fragment.`,
+  unknownState: ({ id, expired }) =>
+    `State ${id} ${expired ? 'has expired' : 'was never given out'}. Call snap_state for a new one.`,
+  lostState: ({ code }) => `That state no longer exists: "${code}" now fails. Call snap_state again.`,
+
+  unclosedText: ({ lacks }) => `The text lacks a closing ${lacks === 'quote' ? 'quote' : '"*)"'}.`,
+  hiddenSentence: ({ code }) => `Write the brace or bullet in "${code}" plainly, as in \`2: {\`.`,
+  externalCommand: ({ code }) =>
+    `"${code}" reaches outside the prover. If the file needs it, put it there with edit_file.`,
+  notATactic: ({ code, is }) => `"${code}" is a command, not a tactic. ${IN_PLACE_OF_TACTIC[is]}`,
+  notOneSentence: ({ argument }) =>
+    `\`${argument}\` must be part of exactly one sentence: no period that ends one, and no open comment or string.`,
+  strayBrace: () => 'The tactic closes a brace that it did not open. A filling works on its own goal alone.',
+  breaksProof: () => 'With that text the proof would no longer read as one.',
+
+  noPlace: () => 'Say which proof, with `name`, `line` or `position`.',
+  noProofAt: ({ line }) => `There is no proof at line ${line}. outline lists the file's proofs.`,
+  outsideScript: ({ name }) => `That place is not inside the script of ${name}.`,
+  unfinishedAbove: () => 'The text before that place is unfinished. Mend it first; check_file shows where.',
+  emptyScript: () => 'That proof has no tactic to delete.',
+  alreadyClosed: ({ name }) => `${name} is already closed. To prove it anew, pass \`body: true\` or call reset_proof.`,
+  noOpenGoal: (proof) => `No goal is open where ${proof.name} stops. Give \`admit_hash\`. ${admitList(proof)}`,
+  unknownHash: ({ hash }) =>
+    `No unfinished proof of this file has the admit ${hash}. Add \`name\` to see a proof's admits.`,
+  unknownAdmit: ({ address, line, ...proof }) =>
+    `${proof.name} has no admit ${address}${line ? ` at line ${line}` : ''}. ${admitList(proof)}`,
+  unaddressable: ({ hash, line }) =>
+    `The admit ${hash} at line ${line} is part of a larger tactic. Rewrite that sentence with edit_file.`,
+
+  unfinishedProof: ({ name }) =>
+    `The proof of ${name} is not finished: it needs \`Qed.\`, \`Defined.\` or \`Admitted.\``,
+  proofLeftOpen: () => 'A proof is still open at the end of the file.',
+  blockLeftOpen: ({ name }) => `The section or module ${name} needs to be closed with \`End ${name}.\``,
+  obligationsLeft: ({ names }) =>
+    `Unsolved obligations at the end of the file: ${names.join(', ')}. Each can be proved by that name.`,
+  breaksLater: ({ code, message }) => `The tactic ran, but after it "${code}" fails: ${message}`,
+  oddFileName: () => 'a file name that is no identifier',
+  oddFlag: ({ flag }) => `the flag ${flag}`,
+  oddSentence: ({ code, line }) => `"${code.slice(0, 60)}" at line ${line}`,
+
+  badProjectFile: ({ path, line, flaw }) =>
+    `${path}, line ${line}: ${apply(FLAWS, flaw)}. Mend the file and call again.`,
+  noRocq: ({ path }) =>
+    `No Rocq was found for ${path}: no coqc or rocq in --config, in a local _opam switch or on PATH, and no opam. ${INSTALL}`,
+  noCompiler: ({ origin }) => `The toolchain ${origin} has no coqc or rocq. ${INSTALL}`,
+  noChecker: ({ origin }) => `The toolchain ${origin} has no coqchk, which verify_proof needs.`,
+  noDune: ({ origin }) =>
+    `This is a dune project, and the toolchain ${origin} has no dune. Install it with \`opam install dune\` or \`apt install ocaml-dune\`.`,
+  noProver: ({ origin, wanted }) =>
+    `The toolchain ${origin} has ${wanted === 'auto' ? 'neither rocq-lsp (coq-lsp) nor coqidetop' : `no ${wanted}`}. ${INSTALL_PROVER}`,
+  badLspPath: ({ path }) =>
+    `--coq-lsp-path names ${path}, which is no program. Install it with \`opam install coq-lsp\`.`,
+  noAnswer: ({ argv, ms }) => `\`${argv.join(' ')}\` gave no answer within ${ms / 1000} s.`,
+  probeFailed: ({ argv, cause, stderr }) => `\`${argv.join(' ')}\` ${cause}: ${stderr}`,
+  noDuneRule: ({ path, stderr }) => `dune cannot say how ${path} is compiled:\n${stderr}`,
+  duneLocked: ({ path }) =>
+    `Another dune, such as \`dune build --watch\`, holds ${path}. Stop it, or call again when it has finished.`,
+  listedButMissing: ({ path }) => `It lists ${path}, which does not exist. Restore the file or remove the entry.`,
+  noSource: ({ output, source }) =>
+    `${output} has no source any more, and an old .vo is never used. Restore ${source} or remove the import.`,
+  namedDifferently: ({ path, here, there }) =>
+    `This project calls ${path} ${here}, but its own project compiles it as ${there}. Give the folder the same name in both.`,
+  builtByDune: ({ path, folder, name }) =>
+    `${path} is built by dune, into _build. Map that folder instead: -Q ${folder} ${name}`,
+  otherVersion: ({ path, here, there }) =>
+    `${path} is compiled by version ${there} of Rocq, and this file by ${here}, which cannot read that .vo. Give both roots one toolchain with --config.`,
+  importCycle: ({ modules }) => `Import cycle: ${modules.join(' -> ')}. Remove one of these imports.`,
+  notBuilding: ({ stale, neededBy }) =>
+    'With --no-build nothing is compiled, and ' +
+    (neededBy
+      ? `${neededBy} needs what is stale: ${listed(stale)}. Build the project and call again.`
+      : `${counted(stale.length, 'file')} would need it, such as ${stale[0]}.`),
+  noRoomToCompile: ({ path }) => `The disk is full: ${path} could not be compiled.`,
+  jobKilled: ({ job, program, cause }) => `${doing(job)}: ${program} ${cause}.`,
+  overBudget: ({ job, ...sentence }) =>
+    `${job ? doing(job) : running(sentence)} needed more than the whole --memory-budget, and was stopped.`,
+
+  cancelled: () => 'The call was cancelled.',
+  queueFull: ({ path, limit }) =>
+    `${path} has reached the limit of ${limit} waiting calls. Call again when some have been answered.`,
+  stopped: () => 'The prover was stopped during the call. Call again.',
+  replayFailed: ({ message }) => `A sentence that ran before now fails: ${message}`,
+  proverDiedTwice: (death) => `The prover died twice, the second time on ${running(death)}. ${death.cause}`,
+  workerDiedTwice: ({ path, cause }) => `The worker for ${path} died twice on this call. ${explain(cause)}`,
+  keepsCrashing: ({ path, retryInMs, cause }) =>
+    `The prover for ${path} keeps crashing. Change its project file, call restart_project, or wait ${Math.ceil(retryInMs / 1000)} s. The last crash: ${explain(cause)}`,
+  threadDied: ({ how, error }) => `The worker thread ${how}${error === undefined ? '.' : `: ${error}`}`,
+  projectFileChanged: ({ path, how }) =>
+    `${path} ${{ created: 'appeared', deleted: 'was deleted', changed: 'changed' }[how]}`,
+  restartRequested: () => 'restart_project was called',
+};
+
+export function explain(reason: Reason): string {
+  return typeof reason === 'string' ? reason : apply(PROBLEMS, reason);
+}

@@ -1,0 +1,90 @@
+// The sentence for each hint, notice and report of progress.
+
+import type { Activities, Hint, Hints, Notice, Notices, Progress, Typed } from '../../messages/remarks.js';
+import { requireSentence } from '../../syntax/imports.js';
+import { apply, type Cases, counted, listed } from './phrases.js';
+import { explain } from './problems.js';
+
+const IN_ROCQ: Record<string, string> = {
+  simp: '`simpl`, `cbn` or `simpl in *; auto`, and `rewrite` with each lemma',
+  rfl: '`reflexivity`, or `eq_refl` for the term',
+  omega: '`lia`, or `reflexivity` for a computation',
+  linarith: '`lia` or `nia`; `lra` or `nra` on the reals',
+  rw: '`rewrite H1, H2` without brackets; `rewrite <- H` goes backwards and `in H` replaces `at H`',
+  cases: '`destruct H as [x [y Hxy]]`',
+  use: '`exists t`',
+  sorry: '`admit`',
+  aesop: '`intuition eauto` or `firstorder`',
+  ring_nf: '`ring_simplify`',
+  by_cases: '`destruct b eqn:E`',
+};
+
+const typed = ({ name, type }: Typed): string => `\`${name}${type ? ` : ${type}` : ''}\``;
+
+const HINTS: Cases<Hints> = {
+  timeout: () =>
+    'Try a cheaper tactic, or raise `timeout_ms` (`--sentence-timeout` for sentences already in the file).',
+  nearNames: ({ names }) => `Nearest in scope: ${names.map(typed).join(', ')}.`,
+  nameInUse: ({ holder, free }) =>
+    `The name is taken by ${typed(holder)}${free ? `; \`${free}\` is free.` : '. Choose another.'}`,
+  introducedTwice: ({ name }) =>
+    `This tactic introduces \`${name}\` twice, perhaps once by itself. Choose another name.`,
+  bulletDue: ({ bullet, unfinished }) =>
+    unfinished
+      ? `The current case is not finished. To split it further, the free bullet is \`${bullet}\`.`
+      : `Focus one goal first: the bullet due is \`${bullet}\`.`,
+  caseFinished: ({ due }) =>
+    due.length > 0
+      ? `This case is finished. Due next: \`${due.join(' ')}\`.`
+      : 'No goal is left here, so this text is surplus. Filling its admit with any tactic removes it.',
+  rewriteRule({ rule, several, variant }) {
+    const statement = `The ${several ? 'first ' : ''}rule is ${typed(rule)}.`;
+    return variant
+      ? `\`${variant}\` runs here. ${statement}`
+      : `${statement} Its side must occur in the goal exactly: unfold or simplify first.`;
+  },
+  foreignHabit: ({ habit, library }) =>
+    `In Rocq, write ${IN_ROCQ[habit]}${library ? ` (it needs \`${requireSentence(library)}\`)` : ''}.`,
+  providers({ name, providers }) {
+    const ways = providers.map(
+      (each) => `\`${requireSentence(each.library)}\`${each.name === name ? '' : ` (as \`${each.name}\`)`}`,
+    );
+    return `${name} comes with ${ways.join(' or ')}`;
+  },
+  otherVersion: () =>
+    'That library was compiled by another version of Rocq. Rebuild it, or choose its toolchain with --config.',
+  requireInFull: ({ path, module }) => `${path} is on the load path as ${module}; require it by that full name.`,
+  mapLibrary: ({ root, module, path, text, inDune }) =>
+    `${root} provides ${module}. Add this ${inDune ? 'to the theory in' : 'line to'} ${path}: ${text}`,
+  installLibrary: ({ root, version }) =>
+    `No folder on the load path of ${root}, and no installed library, has it. Check the name, or install the library for Rocq ${version}.`,
+};
+
+const NOTICES: Cases<Notices> = {
+  restarted: ({ root, cause }) => `The worker for ${root} was restarted: ${explain(cause)}.`,
+  rebuilt: ({ files }) => `Rebuilt ${listed(files)}.`,
+  otherVersion: ({ path, version }) => `${path} was compiled by another version of Rocq than ${version}.`,
+  madeStale: ({ files }) =>
+    `This edit makes ${listed(files)} stale. Calls there rebuild what they need; check_project checks them all.`,
+  unlisted: ({ path, line }) =>
+    `${path} lists its files, and not this one. Add the line ${line} so that make builds it.`,
+  failedAbove: ({ count, line, message }) =>
+    `This is the last good state: ${counted(count, 'earlier command')} failed and had no effect, the first at line ${line}: ${message.slice(0, 300)}`,
+  abortKept: () => 'The proof ends in `Abort.`, which is kept. End the tactic with `Qed.` to close it.',
+  typeChanged: ({ section, before, after }) =>
+    `After \`End ${section}\` the type changes from \`${before}\` to \`${after}\`. Its uses there may break; \`Proof using\` pins the type.`,
+};
+
+const ACTIVITIES: Cases<Activities> = {
+  queued: () => 'Waiting for its turn',
+  running: ({ code }) => (code ? `Running "${code.slice(0, 80)}"` : 'Waiting for a prover'),
+  building: ({ path, finished }) => `${finished ? 'Built' : 'Building'} ${path}`,
+  askingCompiler: ({ reason }) => `Asking coqc, because of ${explain(reason)}`,
+  verifying: ({ path }) => `Verifying ${path} with coqc and coqchk`,
+  closingAdmits: ({ path }) => `Closing admits in ${path}`,
+};
+
+export const adviceOf = (hints?: readonly Hint[]): string | undefined =>
+  hints?.map((hint) => apply(HINTS, hint)).join(' ');
+export const noticeOf = (notice: Notice): string => apply(NOTICES, notice);
+export const activityOf = (progress: Progress): string => apply(ACTIVITIES, progress);

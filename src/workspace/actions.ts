@@ -1,0 +1,9 @@
+// What a tool may ask for. Each function takes the call first.
+
+export { closeProjectAdmits, listAdmits } from './admits.js';
+export { inspect } from './ask.js';
+export { checkFile, verify } from './checking.js';
+export { deleteLemmas, editProof, editText, replaceInsertion, undo } from './editing.js';
+export { execTactic, query, requireLibraries, search, snapState, stateGoals } from './queries.js';
+export { checkProject, outline, projectGraph, restartProject, serverStatus } from './repository.js';
+export { findDefinition, findReferences } from './symbols.js';

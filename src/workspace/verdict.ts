@@ -1,0 +1,23 @@
+// The one place that says whether an outcome is a success.
+
+import { isError } from '../messages/findings.js';
+import type { Outcome } from '../messages/outcome.js';
+
+export function succeeded(outcome: Outcome): boolean {
+  switch (outcome.kind) {
+    case 'blocked':
+    case 'insertionRefused':
+    case 'statementRefused':
+    case 'queryRefused':
+      return false;
+    // Cases that were broken before do not make an edit a failure.
+    case 'edited':
+      return outcome.stated && outcome.refused === undefined;
+    case 'tried':
+      return outcome.attempts.some((attempt) => attempt.outcome !== 'fails');
+    case 'verification':
+      return outcome.verification.verified;
+    default:
+      return !outcome.diagnostics?.some(isError);
+  }
+}
