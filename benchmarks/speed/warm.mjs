@@ -33,6 +33,7 @@ async function withBareProver(prover, scratch, use) {
     command: { argv: [join(prover.bin, program)], env: {} },
     flags: { loadPath: [], includes: [], options: [] },
     module: ['Small'],
+    workingFolder: { path: '/', folders: [], files: {} },
   };
   const Adapter = prover.backend === 'rocq-lsp' ? RocqLsp : Coqidetop;
   const bare = new Adapter(environment, { scratch, registry: { spawned() {}, exited() {} } });

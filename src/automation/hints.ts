@@ -2,6 +2,9 @@
 
 import type { Hint, Typed } from '../messages/remarks.js';
 import { isKind, nameIn } from '../syntax/errors.js';
+import { stepsOfProof } from '../engine/navigation.js';
+import { firstUnguarded } from '../script/guard.js';
+import { throughLtac1 } from './ltac2.js';
 import { freeBullet } from '../syntax/focus.js';
 import { nearest } from '../syntax/names.js';
 import { lastPart, QUALIFIED_NAME } from '../syntax/sentence.js';
@@ -19,7 +22,8 @@ export async function hintFor(runner: Runner, error: ScriptError): Promise<Hint 
   const { message, timedOut } = error.stop;
   const [unknown, taken] = [nameIn(message, 'unknownName'), nameIn(message, 'nameInUse')];
   if (timedOut) return { kind: 'timeout' };
-  if (unknown) return nearNames(runner, error.before.state, unknown);
+  if (unknown) return (await inLtac1(runner, error)) ?? nearNames(runner, error.before.state, unknown);
+  if (isKind(message, 'unexplainedGuard')) return badCall(runner, error.before.state);
   if (taken) return freeName(runner, error, taken);
   if (isKind(message, 'wrongBullet')) return dueBullet(runner, error);
   return isKind(message, 'noSubterm') ? otherRewrite(runner, error) : undefined;
@@ -33,6 +37,21 @@ export async function hypotheses(runner: Runner, state: State): Promise<string[]
 async function typed(runner: Runner, state: State, name: string): Promise<Typed> {
   const printed = (await runner.printed(state, `Check @${name}.`)).replace(/\s+/g, ' ');
   return { name, type: printed.slice(printed.indexOf(' : ')).slice(' : '.length, LONGEST_TYPE) };
+}
+
+/** In Ltac2 an Ltac tactic is an unknown name, whatever is imported. */
+async function inLtac1(runner: Runner, { stop, before: { state } }: ScriptError): Promise<Hint | undefined> {
+  if (!isKind(stop.message, 'unboundInLtac2')) return undefined;
+  const variant = throughLtac1(stop.sentence.code);
+  const { failure } = await runner.attempt(state, variant, SOLVER_TIMEOUT_MS);
+  if (failure && isKind(failure.message, 'syntax')) return undefined;
+  return { kind: 'ltac1', variant, inScope: !failure || !isKind(failure.message, 'unknownName') };
+}
+
+async function badCall(runner: Runner, state: State): Promise<Hint | undefined> {
+  const steps = stepsOfProof(state);
+  const found = await firstUnguarded(runner, steps);
+  return found && { kind: 'badCall', code: steps[found.index]?.code ?? '', message: found.message };
 }
 
 async function nearNames(runner: Runner, state: State, unknown: string): Promise<Hint | undefined> {

@@ -2,7 +2,7 @@
 
 import type { Goal } from '../messages/findings.js';
 import { declaredNames } from '../syntax/declarations.js';
-import { type Document, isFinished, type Item, type Proof } from '../syntax/document.js';
+import { isFinished, type Item, type Proof } from '../syntax/document.js';
 import { THEOREMS } from '../syntax/keywords.js';
 import { identifiers, lastPart } from '../syntax/sentence.js';
 
@@ -67,8 +67,8 @@ const MOST_VARIABLES = 3;
 const MOST_HYPOTHESES = 2;
 const MOST_LEMMAS = 5;
 
-export function portfolioFor(goal: Goal, document: Document, proof: Proof): string[] {
-  const above = document.items.slice(0, proof.index);
+/** `above` are the items before the proof. A choice is worked out only once a tactic needs it. */
+export function* portfolioFor(goal: Goal, above: () => readonly Item[], proof: Proof): Generator<string> {
   const context = goal.hyps.flatMap(readBinder);
   const mentioned = new Set([goal.conclusion, ...context.map(({ type }) => type)].flatMap(identifiers));
   const inConclusion = new Set(identifiers(goal.conclusion));
@@ -77,26 +77,29 @@ export function portfolioFor(goal: Goal, document: Document, proof: Proof): stri
     .map(({ name }) => name)
     .slice(0, MOST_VARIABLES);
   const hypotheses = context.filter(({ name, type }) => !mentioned.has(name) && !isFunction(type));
-  const unfoldable = above
-    .filter(({ kind, statement }) => kind === 'command' && statement.keyword === 'Definition')
-    .flatMap((item) => nameAt(proof, item))
-    .filter((name) => mentioned.has(lastPart(name)));
-  const choices: Record<string, string[]> = {
-    $x: variables,
-    $xs: variables.length > 0 ? [variables.join(', ')] : [],
-    $H: hypotheses
-      .map(({ name }) => name)
-      .slice(-MOST_HYPOTHESES)
-      .reverse(),
-    $defs: unfoldable.length > 0 ? [unfoldable.join(', ')] : [],
-    $lemma: likeliestLemmas(goal, above).flatMap((item) => nameAt(proof, item)),
+  const unfoldable = (): string[] =>
+    above()
+      .filter(({ kind, statement }) => kind === 'command' && statement.keyword === 'Definition')
+      .flatMap((item) => nameAt(proof, item))
+      .filter((name) => mentioned.has(lastPart(name)));
+  const together = (names: string[]): string[] => (names.length > 0 ? [names.join(', ')] : []);
+  const choices: Record<string, () => string[]> = {
+    $x: () => variables,
+    $xs: () => together(variables),
+    $H: () =>
+      hypotheses
+        .map(({ name }) => name)
+        .slice(-MOST_HYPOTHESES)
+        .reverse(),
+    $defs: () => together(unfoldable()),
+    $lemma: () => likeliestLemmas(goal, above()).flatMap((item) => nameAt(proof, item)),
   };
-  const expand = (template: string): string[] => {
+  for (const template of PORTFOLIO) {
     const [placeholder] = /\$\w+/.exec(template) ?? [];
-    if (!placeholder) return [template];
-    return (choices[placeholder] ?? []).flatMap((choice) => expand(template.replace(placeholder, choice)));
-  };
-  return PORTFOLIO.flatMap(expand);
+    yield* placeholder
+      ? (choices[placeholder]?.() ?? []).map((choice) => template.replace(placeholder, choice))
+      : [template];
+  }
 }
 
 /** Those whose statements have the largest share of their words in the goal. An admitted one would prove nothing. */

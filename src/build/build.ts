@@ -6,8 +6,9 @@ import { isFault, keepsChanging } from '../messages/fault.js';
 import { type Diagnostic, errorAt, isError } from '../messages/findings.js';
 import type { Notice, Progress } from '../messages/remarks.js';
 import { isKind } from '../syntax/errors.js';
+import { fullName } from '../syntax/imports.js';
 import { toBuffer } from '../syntax/source.js';
-import { type Compiler, install } from './compiler.js';
+import { type Compiler } from './compiler.js';
 import type { Dune, DuneRun } from './dune.js';
 import { type Blocked, freshnessOf, isAdoptable, type Provenance } from './freshness.js';
 import { type Graph, hasNoSource, type Links, remember } from './graph.js';
@@ -133,7 +134,14 @@ export class Build {
       ];
       return {
         signature: digestOf(
-          JSON.stringify([this.graph.source(unit.file).digest, settings, stamps, siblings, links.loaded]),
+          JSON.stringify([
+            this.graph.source(unit.file).digest,
+            settings,
+            stamps,
+            siblings,
+            links.inputs,
+            links.missing.map(fullName),
+          ]),
         ),
         needs: links.units.map((link) => link.unit.file),
         foreign,
@@ -178,14 +186,18 @@ export class Build {
     }
   }
 
-  /** Undefined where timestamps cannot vouch for the file. */
+  /** Undefined if an import is missing, since nothing can then vouch for the file. */
   async #provenance(unit: Unit, built: Stats, inputsChangedAt: number): Promise<Provenance | undefined> {
-    const { units, loaded } = await this.graph.links(unit);
+    const { units, prebuilt, inputs, missing } = await this.graph.links(unit);
+    const snapshot = this.graph.snapshot.unrecorded();
     for (const link of units) {
       const status = await this.#status(link.unit);
       inputsChangedAt = Math.max(inputsChangedAt, 'compiled' in status ? status.compiled.mtimeMs : Infinity);
     }
-    return loaded.length > 0 ? undefined : provenanceOf(this.graph.snapshot.unrecorded(), unit, built, inputsChangedAt);
+    for (const path of Object.keys(inputs))
+      inputsChangedAt = Math.max(inputsChangedAt, snapshot.stat(path)?.ctimeMs ?? Infinity);
+    const imports = [...units.map((link) => link.unit.output), ...prebuilt];
+    return missing[0] ? undefined : provenanceOf(snapshot, unit, built, inputsChangedAt, imports);
   }
 
   #record({ file, output, theory }: Unit, { signature, needs }: Inputs, built: Built): Built {
@@ -203,13 +215,14 @@ export class Build {
     const used = this.graph.snapshot.nested();
     const content = toBuffer(used.content(file)?.bytes ?? '');
     for (const path of inputs.foreign.keys()) used.stat(path);
+    for (const path of Object.keys((await this.graph.links(unit)).inputs)) used.content(path);
     const { built, warnings } = await compiler.jobs.share(
       `${output} ${inputs.signature}`,
       this.options.signal,
       (signal) =>
-        compiler.compile(unit, content, true, signal, async (compiled) => {
+        compiler.compile(unit, content, undefined, signal, async (compiled) => {
           if (!used.holds()) throw keepsChanging(file);
-          if (compiled.accepted) await install(unit, compiled);
+          if (compiled.accepted) await compiler.install(unit, compiled, signal);
           const stats = compiled.accepted && this.graph.snapshot.restat(output);
           const outcome = stats
             ? { compiled: stats }

@@ -3,11 +3,12 @@
 import { existsSync } from 'node:fs';
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import { replaceFile } from '../files/change-set.js';
-import { flagArguments } from '../messages/environment.js';
+import { type Locks, replaceFile } from '../files/locks.js';
+import { flagArguments, type WorkingFolder } from '../messages/environment.js';
 import { Fault } from '../messages/fault.js';
 import { type Diagnostic, errorAt, isError } from '../messages/findings.js';
 import { lastLines } from '../process/child.js';
+import { mirror } from '../process/working-folder.js';
 import { withArguments } from '../project/toolchain.js';
 import { readDiagnostics } from './compiler-output.js';
 import type { Unit } from './unit.js';
@@ -28,14 +29,15 @@ export interface Compiled {
 export class Compiler {
   constructor(
     readonly jobs: Jobs,
+    private readonly locks: Locks,
     private readonly sentenceTimeoutMs: number,
   ) {}
 
-  /** `use` sees the products before they are removed. With `inProject`, coqc runs in the root, as `make` runs it. */
+  /** `use` sees the products before they are removed. coqc runs in a mirror of `standIn`, or else in the root, as under `make`. */
   compile<T>(
     unit: Unit,
     content: Buffer,
-    inProject: boolean,
+    standIn: WorkingFolder | undefined,
     signal: AbortSignal,
     use: (compiled: Compiled) => Promise<T>,
   ): Promise<T> {
@@ -49,7 +51,7 @@ export class Compiler {
         const { accepted, output } = await this.run(
           unit,
           [...mapping, copy],
-          inProject ? unit.root.folder : scratch,
+          standIn ? mirror(standIn, scratch) : unit.root.folder,
           signal,
         );
         const diagnostics = readDiagnostics(output.replaceAll(copy, unit.file), unit.file);
@@ -57,6 +59,15 @@ export class Compiler {
         return use({ accepted, diagnostics, folder, mapping });
       }),
     );
+  }
+
+  /** Puts the products where `make` would. */
+  async install({ file }: Unit, { folder }: Compiled, signal: AbortSignal): Promise<void> {
+    for (const extension of PRODUCTS) {
+      const [product, target] = [join(folder, basename(file).replace(/v$/, extension)), file.replace(/v$/, extension)];
+      const content = existsSync(product) && (await readFile(product));
+      if (content) await this.locks.exclusively([target], signal, () => replaceFile(target, content));
+    }
   }
 
   /** coqc with the unit's flags. */
@@ -72,13 +83,5 @@ export class Compiler {
     if (code !== 0 && stderr.includes('No space left on device'))
       throw new Fault('disk_full', { kind: 'noRoomToCompile', path: file });
     return { accepted: code === 0, output: stderr };
-  }
-}
-
-/** Puts the products where `make` would. */
-export async function install({ file }: Unit, { folder }: Compiled): Promise<void> {
-  for (const extension of PRODUCTS) {
-    const product = join(folder, basename(file).replace(/v$/, extension));
-    if (existsSync(product)) replaceFile(file.replace(/v$/, extension), await readFile(product));
   }
 }

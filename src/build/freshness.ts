@@ -25,6 +25,8 @@ export interface Provenance {
   source: { digest: string; module: string; modifiedAt: number; changedAt: number };
   /** When the newest of its other inputs changed. */
   inputsChangedAt: number;
+  /** Whether it names the digest of each import as that is today. */
+  againstTheseImports: boolean;
   glob?: { digest: string; module: string; writtenAt: number };
 }
 
@@ -48,8 +50,9 @@ export function freshnessOf({ signature, stamp, record, provenance }: Facts): Fr
 }
 
 /** Stricter than `make`, which older content under an older timestamp gets past. */
-export function isAdoptable({ builtAt, ofThisVersion, source, inputsChangedAt, glob }: Provenance): boolean {
-  if (!ofThisVersion || builtAt < Math.max(inputsChangedAt, source.modifiedAt)) return false;
+export function isAdoptable(provenance: Provenance): boolean {
+  const { builtAt, ofThisVersion, againstTheseImports, source, inputsChangedAt, glob } = provenance;
+  if (!ofThisVersion || !againstTheseImports || builtAt < Math.max(inputsChangedAt, source.modifiedAt)) return false;
   // No program can set a file's change time back.
   if (!glob) return source.changedAt <= builtAt;
   return glob.digest === source.digest && glob.module === source.module && glob.writtenAt < builtAt + SAME_RUN_MS;

@@ -2,20 +2,21 @@
 
 import { dirname, join, relative, resolve } from 'node:path';
 import { setImmediate as breathe } from 'node:timers/promises';
-import { memoized, type Snapshot } from '../files/snapshot.js';
+import { type Snapshot } from '../files/snapshot.js';
 import type { Flags, Mapping } from '../messages/environment.js';
-import { keepsChanging } from '../messages/fault.js';
+import { isLasting, keepsChanging } from '../messages/fault.js';
 import { type Diagnostic, errorAt } from '../messages/findings.js';
 import type { Problem } from '../messages/remarks.js';
 import { isWithin } from '../process/paths.js';
 import { inBuildFolder, inSourceFolder, isCompiledInPlace, workspaceOf } from '../project/dune-theory.js';
-import { logicalName, mappingOf, preloadedBy } from '../project/flags.js';
+import { logicalName, mappingOf, nameParts, preloadedBy } from '../project/flags.js';
 import { type Root, type RootConfig, rootOf } from '../project/root.js';
 import type { Toolchain, Toolchains } from '../project/toolchain.js';
-import { fullName, type Import, importsOf } from '../syntax/imports.js';
-import { Source } from '../syntax/source.js';
+import { fullName, type Import } from '../syntax/imports.js';
 import type { Dune } from './dune.js';
 import { installedLoadPath, librariesIn, productIndex, type Provided, resolveLibrary } from './load-path.js';
+import { sourceOf } from './source.js';
+import { homeOf } from './working-folder.js';
 import type { Unit } from './unit.js';
 
 export interface Links {
@@ -24,8 +25,8 @@ export interface Links {
   prebuilt: string[];
   /** Those of them in a `_build`, which only dune can tell generated from left over. */
   generated: { output: string; workspace: string; line: number }[];
-  /** The digests of the files that it `Load`s. */
-  loaded: string[];
+  /** The digest of each other file that it reads, by `Load` or `Extra Dependency`; null for one that is missing. */
+  inputs: Record<string, string | null>;
   /** Imports that must not be served, although Rocq might. */
   problems: Diagnostic[];
   /** Imports that nothing provides, which are left for Rocq to refuse. */
@@ -37,11 +38,6 @@ export interface GraphServices {
   toolchains: Toolchains;
   dune: Dune;
 }
-
-export const sourceOf = memoized((snapshot, file) => {
-  const content = snapshot.content(file);
-  return content && { digest: content.digest, imports: importsOf(new Source(content.bytes)) };
-});
 
 const NO_FLAGS: Flags = { loadPath: [], includes: [], options: [] };
 const FILES_BETWEEN_BREATHS = 64;
@@ -58,6 +54,16 @@ export class Graph {
 
   root(file: string): Root {
     return rootOf(this.snapshot, dirname(file), this.services.config);
+  }
+
+  /** For a look across roots, in which one root's trouble stays in that root. */
+  readableRoot(file: string): Root | undefined {
+    try {
+      return this.root(file);
+    } catch (error) {
+      if (isLasting(error)) return undefined;
+      throw error;
+    }
   }
 
   /** `imports` stand in for those on the disk. A file in no project is compiled as its `importer` sees it. */
@@ -94,17 +100,16 @@ export class Graph {
   }
 
   async resolve(importer: Unit, imports: readonly Import[]): Promise<Links> {
-    const links: Links = { units: [], prebuilt: [], generated: [], loaded: [], problems: [], missing: [] };
+    const links: Links = { units: [], prebuilt: [], generated: [], inputs: {}, problems: [], missing: [] };
     await this.#follow(importer, [...preloadedBy(importer.flags), ...imports], links);
     return links;
   }
 
   async #follow(importer: Unit, imports: readonly Import[], links: Links): Promise<void> {
     for (const wanted of imports) {
-      if (wanted.kind === 'Load') {
-        await this.#load(importer, wanted, links);
-        continue;
-      }
+      if (wanted.kind === 'Load') await this.#load(importer, wanted, links);
+      if (wanted.kind === 'Extra') this.#extra(importer, wanted, links);
+      if (wanted.kind !== 'Require') continue;
       const candidates = this.#candidates(importer, wanted);
       if (candidates.length === 0 && !wanted.optional) links.missing.push(wanted);
       for (const provided of candidates) await this.#link(importer, wanted, provided, links);
@@ -172,16 +177,21 @@ export class Graph {
     const inLoadPath = librariesIn(this.snapshot, importer.flags.loadPath).find(({ source }) =>
       source?.endsWith(`/${file}`),
     );
-    const loaded =
-      sourceOf(this.snapshot, resolve(importer.root.folder, file)) ??
-      (inLoadPath?.source && this.source(inLoadPath.source));
-    if (!loaded || links.loaded.includes(loaded.digest)) return;
-    links.loaded.push(loaded.digest);
-    await this.#follow(
-      importer,
-      loaded.imports.map((each) => ({ ...each, line })),
-      links,
-    );
+    const direct = resolve(homeOf(importer), file);
+    const path = this.snapshot.content(direct) ? direct : (inLoadPath?.source ?? direct);
+    if (path in links.inputs) return;
+    const loaded = sourceOf(this.snapshot, path);
+    links.inputs[path] = loaded?.digest ?? null;
+    await this.#follow(importer, loaded?.imports.map((each) => ({ ...each, line })) ?? [], links);
+  }
+
+  /** Rocq looks for the file in each folder that has the logical name. */
+  #extra({ flags }: Unit, { from = '', name }: Import, links: Links): void {
+    const paths = flags.loadPath
+      .filter((mapping) => `${from}.`.startsWith(mapping.name && `${mapping.name}.`))
+      .map((mapping) => join(inSourceFolder(mapping.folder), ...nameParts(from.slice(mapping.name.length)), name));
+    const present = paths.filter((path) => this.snapshot.content(path));
+    for (const path of present[0] ? present : paths) links.inputs[path] = this.snapshot.content(path)?.digest ?? null;
   }
 
   async #describe(file: string, imports: readonly Import[] | undefined, importer: Unit | undefined): Promise<Unit> {

@@ -1,5 +1,6 @@
 // Makes a file ready for a prover: builds what it imports, and describes the world in which it is checked.
 
+import { relative } from 'node:path';
 import { digestOf, stampOf } from '../files/disk.js';
 import type { Table } from '../files/memo.js';
 import type { Snapshot } from '../files/snapshot.js';
@@ -11,6 +12,8 @@ import { isName } from '../syntax/sentence.js';
 import { Build, type BuildOptions, type BuildServices } from './build.js';
 import type { Blocked } from './freshness.js';
 import { Graph, type GraphServices, type Links } from './graph.js';
+import { sourceOf, unprovedOf } from './source.js';
+import { homeOf, workingFolderOf } from './working-folder.js';
 import type { Unit } from './unit.js';
 
 export interface Prepared {
@@ -26,6 +29,8 @@ export interface PreparationRequest {
   imports: readonly Import[];
   /** Libraries that the call loads although the file does not. */
   extra: readonly Import[];
+  /** The strings in the file that may be relative paths. */
+  paths: readonly string[];
 }
 
 const PREPARED: Table<Prepared> = { most: 256 };
@@ -43,7 +48,7 @@ export async function prepare(
   options: BuildOptions,
   notices: Notice[],
 ): Promise<Prepared | Blocked> {
-  const { file, imports, extra } = request;
+  const { file, imports, extra, paths } = request;
   const graph = new Graph(services, snapshot);
   const unit = await graph.unit(file, [...imports, ...extra]);
   const { backend, command } = services.toolchains.proverOf(unit.root, unit.toolchain);
@@ -71,11 +76,31 @@ export async function prepare(
   const { needs, libraries } = await librariesOf(graph, own);
   // A prover refuses a name that is no identifier before it can say so; the compiler has the last word on such files.
   const module = unit.module.map((part) => (isName(part) ? part : `_${part.replace(/\W/g, '_')}`));
-  const world = { backend, command, version: unit.toolchain.version, flags: unit.flags, module, libraries };
-  const environment = { ...world, id: digestOf(JSON.stringify([world, own.loaded])) };
+  const inputs = Object.keys(own.inputs);
+  const named = [...paths, ...inputs.map((path) => relative(homeOf(unit), path))];
+  const workingFolder = workingFolderOf(snapshot, unit, [
+    ...named,
+    ...inputs.flatMap((path) => sourceOf(snapshot, path)?.paths ?? []),
+  ]);
+  const admitted = needs.flatMap((needed) => admittedIn(snapshot, needed));
+  const world = {
+    backend,
+    command,
+    version: unit.toolchain.version,
+    flags: unit.flags,
+    module,
+    libraries,
+    workingFolder,
+  };
+  const environment = { ...world, admitted, id: digestOf(JSON.stringify(world)) };
   const prepared = { unit, environment, extraLibraries: (await librariesOf(graph, added)).libraries, needs };
   if (!snapshot.holds()) throw keepsChanging(file);
   return build.usedRules ? prepared : snapshot.keep(PREPARED, keyOf(request), prepared);
+}
+
+function admittedIn(snapshot: Snapshot, { file, module }: Unit): string[] {
+  const proofs = sourceOf(snapshot, file)?.mayAdmit ? unprovedOf(snapshot, file).proofs : [];
+  return proofs.map(({ name }) => [...module, name].join('.'));
 }
 
 function unitsOf({ units }: Links): Unit[] {
@@ -93,8 +118,8 @@ async function librariesOf(graph: Graph, links: Links): Promise<{ needs: Unit[];
   return { needs, libraries };
 }
 
-function keyOf({ file, imports, extra }: PreparationRequest): string {
+function keyOf({ file, imports, extra, paths }: PreparationRequest): string {
   const names = (some: readonly Import[]): string =>
     some.map(({ kind, from, name }) => `${kind} ${from} ${name}`).join();
-  return `${file} ${names(imports)};${names(extra)}`;
+  return `${file} ${names(imports)};${names(extra)};${paths.join('"')}`;
 }

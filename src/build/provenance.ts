@@ -4,6 +4,7 @@ import type { Stats } from 'node:fs';
 import { join } from 'node:path';
 import type { Snapshot } from '../files/snapshot.js';
 import type { Provenance } from './freshness.js';
+import { wasBuiltAgainst } from './object-file.js';
 import type { Unit } from './unit.js';
 
 /** Whether the file begins as the toolchain's own compiled files do. */
@@ -17,6 +18,7 @@ export function provenanceOf(
   unit: Unit,
   built: Stats,
   inputsChangedAt: number,
+  imports: readonly string[],
 ): Provenance | undefined {
   const [stats, content] = [snapshot.stat(unit.file), snapshot.content(unit.file)];
   if (!stats || !content) return undefined;
@@ -33,6 +35,7 @@ export function provenanceOf(
       changedAt: stats.ctimeMs,
     },
     inputsChangedAt,
+    againstTheseImports: wasBuiltAgainst(snapshot, unit.output, imports),
     glob: digest ? { digest, module, writtenAt } : undefined,
   };
 }

@@ -34,10 +34,11 @@ export const check: Subcommand = async (toolbox, args, options) => {
 
 export const admits: Subcommand = async (toolbox, args, options) => {
   const result = await callTool(toolbox, 'list_admits', projectOf(args));
-  const { proofs = [], axioms = [] } = result;
+  const { proofs = [], axioms = [], checks_off = [] } = result;
   const code = print(result, options, () => [
     ...proofs.map(({ file = '', line, name }) => `${shortPath(file)}:${line}: unfinished: ${name}`),
     ...axioms.map(({ file, line, name }) => `${shortPath(file)}:${line}: axiom: ${name}`),
+    ...checks_off.map(({ file, line, text }) => `${shortPath(file)}:${line}: check off: ${text}`),
     result.summary,
   ]);
   return code || Number(proofs.length > 0);

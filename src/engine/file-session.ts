@@ -11,6 +11,8 @@ export interface Reached {
   skipped: boolean;
   /** Commands and statements on the way that failed, and so declared nothing. */
   failures: SentenceFailure[];
+  /** By index, the proofs that were admitted in place of their own ending: skipped, or else failed. */
+  trusted: Map<number, { before: State; failed: boolean }>;
 }
 
 export class FileSession {
@@ -25,6 +27,7 @@ export class FileSession {
   #environment: Environment;
   #extraStamps = new Map<string, string>();
   #joins = new Set<string>();
+  #openers = new Set<string>();
   #document?: Document;
 
   constructor(
@@ -63,24 +66,31 @@ export class FileSession {
     this.tree = new StateTree();
     this.reached.clear();
     this.#joins = new Set();
+    this.#openers = new Set();
     this.#document = undefined;
   }
 
   parse(bytes: Bytes): Document {
-    if (this.#document?.source.bytes !== bytes) this.#document = new Document(bytes, this.file, this.#joins);
+    if (this.#document?.source.bytes !== bytes)
+      this.#document = new Document(bytes, this.file, { joins: this.#joins, openers: this.#openers });
     return this.#document;
-  }
-
-  /** Keeps a document that is about to be written, which the next operation will find on the disk. */
-  expect(document: Document): void {
-    this.#document = document;
   }
 
   /** Records that a piece of text is no whole sentence. Says whether that is news. */
   join(code: string): boolean {
-    if (this.#joins.has(code)) return false;
-    this.#joins.add(code);
+    return this.#learn(this.#joins, code);
+  }
+
+  /** Records that a command opens a proof. Says whether that is news. */
+  learnOpener(code: string): boolean {
+    return this.#learn(this.#openers, code);
+  }
+
+  #learn(codes: Set<string>, code: string): boolean {
+    if (codes.has(code)) return false;
+    codes.add(code);
     this.#document = undefined;
+    this.reached.clear();
     return true;
   }
 }

@@ -1,4 +1,5 @@
-// `Undo`, `Restart` and `Reset` as moves in the state tree, since the provers disagree with the compiler about them.
+// `Undo`, `Restart` and `Reset` as moves in the state tree, since the provers disagree with the compiler about them,
+// and the way back to a proof's statement.
 
 import type { Failure } from '../prover/prover.js';
 import { declaredNames, opensProof } from '../syntax/declarations.js';
@@ -33,4 +34,16 @@ function ancestor(from: State, test: (sentence: Sentence) => boolean): State | u
     if (splitText(state.code).some((sentence) => test(sentence))) return state;
   }
   return undefined;
+}
+
+/** The states of the open proof that lead to this one, from that after its statement. */
+export function stepsOfProof(state: State): State[] {
+  const steps: State[] = [];
+  for (let past: State | undefined = state; past?.parent; past = past.parent) {
+    steps.push(past);
+    const [command] = /^[A-Z#]/.test(past.code) ? splitText(past.code) : [];
+    if (command?.isTerminator) break;
+    if (command && opensProof(command)) return steps.reverse();
+  }
+  return [];
 }

@@ -31,7 +31,7 @@ export async function reach(
   if ([...plan.values()].some(Boolean) && (await hasDefaultUsing(runner, document))) plan = planSkips(items, true);
   for (const proof of needed ? document.proofs.filter(needed) : []) plan.delete(proof);
   for (const proof of provedOnWarmRoute(runner, items, plan)) plan.delete(proof);
-  const reached: Reached = { state: runner.root, skipped: false, failures: [] };
+  const reached: Reached = { state: runner.root, skipped: false, failures: [], trusted: new Map() };
   const variables = new SectionVariables(runner);
   for (const item of items) {
     let skip = plan.has(item);
@@ -47,6 +47,7 @@ export async function reach(
       const admitted = await admitProof(runner, reached.state, item);
       if (admitted.failure) startOverIfHarmed(runner, reached, admitted.failure);
       if (admitted.failure) reached.failures.push(admitted.failure);
+      reached.trusted.set(item.index, { before: reached.state, failed: !skip });
       reached.state = admitted.state;
       reached.skipped ||= skip;
     }

@@ -1,4 +1,4 @@
-// Turns the caller's spelling of a path into the one real path, within what the server may serve.
+// Turns the caller's spelling of a path into an absolute one, within what the server may serve.
 
 import { dirname, isAbsolute, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -22,16 +22,17 @@ export class Access {
     return this.allowed.length === 0 || this.allowed.some((folder) => isWithin(folder, snapshot.realPath(path)));
   }
 
-  /** The file need not exist. */
+  /** The file need not exist. Its links are not resolved. */
   async file(snapshot: Snapshot, spelling: string, clientRoots: ClientRoots): Promise<string> {
-    const path = await this.#resolve(snapshot, spelling, clientRoots);
+    const spelt = await this.#resolve(snapshot, spelling, clientRoots);
+    const path = snapshot.realPath(spelt);
     const is = snapshot.kind(path) === 'folder' ? 'folder' : !path.endsWith('.v') && 'other';
     if (is) throw new Fault('not_a_source_file', { kind: 'notASource', path, is });
-    return path;
+    return spelt;
   }
 
   async folder(snapshot: Snapshot, spelling: string, clientRoots: ClientRoots): Promise<string> {
-    const path = await this.#resolve(snapshot, spelling, clientRoots);
+    const path = snapshot.realPath(await this.#resolve(snapshot, spelling, clientRoots));
     if (!snapshot.kind(path)) throw new Fault('file_not_found', { kind: 'missingFolder', path });
     if (snapshot.kind(path) !== 'folder') throw new Fault('invalid_argument', { kind: 'notAFolder', path });
     return path;
@@ -47,7 +48,7 @@ export class Access {
       throw new Fault('not_allowed', { kind: 'notAllowed', path, allowed: this.allowed });
     if (!snapshot.kind(path) && [...ancestors(dirname(path))].some((each) => snapshot.kind(each) === 'file'))
       throw new Fault('file_not_found', { kind: 'belowAFile', path });
-    return path;
+    return spelt;
   }
 }
 

@@ -1,11 +1,11 @@
 // The only code that changes a user's source files: all of a set, or none.
 
-import { accessSync, constants, existsSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { accessSync, constants, existsSync, mkdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 import { Fault } from '../messages/fault.js';
 import { type Bytes, fromBuffer, toBuffer } from '../syntax/source.js';
 import { refuseOversize } from './access.js';
+import { type Locks, replaceFile } from './locks.js';
 
 /** Undefined stands for no file. */
 export interface Change {
@@ -21,13 +21,27 @@ export class ChangeSet {
     this.changes = changes.filter(({ before, after }) => before !== after);
   }
 
-  /** Writes only if every file still holds what was read. If a write fails, those before it are taken back. */
-  commit(): void {
-    for (const change of this.changes) {
-      requireWritable(change.path);
-      refuseOversize(change.path, change.after?.length ?? 0);
-      if (change !== this.changes[0]) confirm(change);
+  /**
+   * Writes only if every file still holds what was read, and no other server can write between the comparison and the
+   * rename. If a write fails, those before it are taken back.
+   */
+  commit(locks: Locks, signal: AbortSignal): Promise<void> {
+    for (const { path, before, after } of this.changes) {
+      requireWritable(path);
+      refuseOversize(path, after?.length ?? 0);
+      if (before === undefined) mkdirSync(dirname(path), { recursive: true });
     }
+    const paths = this.changes.map(({ path }) => path);
+    return locks.exclusively(paths, signal, () => {
+      // The last moment at which a cancelled call can leave the files untouched.
+      signal.throwIfAborted();
+      this.#write();
+    });
+  }
+
+  #write(): void {
+    // `apply` confirms each file again, just before its rename.
+    this.changes.slice(1).forEach(confirm);
     const done: Change[] = [];
     try {
       for (const change of this.changes) done.unshift(apply(change));
@@ -39,8 +53,7 @@ export class ChangeSet {
 }
 
 function apply(change: Change): Change {
-  const { path, before, after } = change;
-  if (before === undefined) mkdirSync(dirname(path), { recursive: true });
+  const { path, after } = change;
   if (after !== undefined) replaceFile(path, toBuffer(after), () => confirm(change));
   else {
     confirm(change);
@@ -59,14 +72,4 @@ export function requireWritable(path: string): void {
   if (!existsSync(path)) return;
   if ((statSync(path).mode & 0o222) === 0) throw new Fault('permission_denied', { kind: 'readOnly', path });
   accessSync(path, constants.W_OK);
-}
-
-/** Replaces a file whole or not at all, keeping its mode. `lastCheck` runs just before the rename, and may throw. */
-export function replaceFile(path: string, content: Buffer, lastCheck?: () => void): void {
-  // The library takes a short write, as on a full disk, for a whole one. `writeFileSync` does not.
-  const tmpfileCreated = (temporary: string): void => {
-    writeFileSync(temporary, content);
-    lastCheck?.();
-  };
-  writeFileAtomic.sync(path, '', { tmpfileCreated, fsync: false });
 }

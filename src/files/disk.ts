@@ -17,6 +17,8 @@ const LEFT_OUT = new Set(['_build', '_opam', '.git', 'node_modules']);
 export interface Content {
   digest: string;
   bytes: Bytes;
+  /** Not part of what is read: a `touch` changes no answer. */
+  modifiedAt: number;
 }
 
 export interface Listing {
@@ -54,7 +56,9 @@ export class Disk {
 
   content(path: string): Content | undefined {
     const stats = this.stat(path);
-    return stats?.isFile() ? this.#unlessSeen(path, stats, () => contentOf(readFileSync(path))) : undefined;
+    return stats?.isFile()
+      ? this.#unlessSeen(path, stats, () => contentOf(readFileSync(path), stats.mtimeMs))
+      : undefined;
   }
 
   listing(folder: string): Listing | undefined {
@@ -94,8 +98,8 @@ export class Disk {
   }
 }
 
-export function contentOf(buffer: Buffer): Content {
-  return { digest: digestOf(buffer), bytes: fromBuffer(buffer) };
+export function contentOf(buffer: Buffer, modifiedAt = Date.now()): Content {
+  return { digest: digestOf(buffer), bytes: fromBuffer(buffer), modifiedAt };
 }
 
 export function listingOf(inode: string, names: string[]): Listing {

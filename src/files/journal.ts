@@ -56,6 +56,12 @@ export function revert({ before, after }: Edit, current: Bytes | undefined): Byt
   throw new Fault('undo_conflict', { kind: 'undoConflict' });
 }
 
+/** Whether nothing of the edit is left in the text. */
+export function isUndone({ before, after }: Edit, current: Bytes | undefined): boolean {
+  if (before === undefined || after === undefined || current === undefined) return current === before;
+  return merge(current, after, before) === current;
+}
+
 function merge(current: Bytes, base: Bytes, target: Bytes): Bytes | undefined {
   // The merge is quadratic in the number of equal lines, so it only gets the lines that are not common to all three.
   const [ours, theirs] = [sharedEnds(base, target), sharedEnds(base, current)];

@@ -151,7 +151,8 @@ export function lineToAdd(graph: Graph, importer: Unit, wanted: Import, folders:
     .flatMap((folder) => sourceFiles(graph.snapshot, folder))
     .filter((file) => file.endsWith(`/${lastPart(wanted.name)}.v`) && file !== importer.file);
   for (const file of candidates) {
-    const root = graph.root(file);
+    const root = graph.readableRoot(file);
+    if (!root) continue;
     const module = moduleOf(file, root).join('.');
     if (!abbreviates(wanted.name, module) || !module.startsWith(wanted.from ?? '')) continue;
     const { theory } = root;

@@ -26,6 +26,14 @@ export interface Library {
   changedAt: number;
 }
 
+/** The folder in which the project's build compiles a file, and what the file may name from there. */
+export interface WorkingFolder {
+  path: string;
+  folders: string[];
+  /** Each with its digest. */
+  files: Record<string, string>;
+}
+
 export interface Environment {
   backend: Backend;
   command: Command;
@@ -35,6 +43,9 @@ export interface Environment {
   module: string[];
   /** The compiled libraries that the file loads, by path. */
   libraries: Record<string, Library>;
+  /** The full names of the admitted lemmas in those that are the project's. */
+  admitted: string[];
+  workingFolder: WorkingFolder;
   /** Changes whenever any of the above does. */
   id: string;
 }

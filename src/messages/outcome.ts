@@ -25,7 +25,25 @@ export interface ProofReport extends Common {
   closedBy?: string;
   admits: found.AdmitReport[];
   goals: found.Goal[];
-  usesAdmitted: string[];
+  reliance: Reliance;
+}
+
+/** The lemmas that a proof rests on although they are not proved. `incomplete` means that time ran out. */
+export interface Reliance {
+  admitted: string[];
+  failed: string[];
+  incomplete?: boolean;
+}
+
+/** What stands between a file and a finished development, beside its admits. */
+export interface Leftovers {
+  /** Each proof or command that fails, with its first error. */
+  broken?: found.Location[];
+  /** Those that are not started. */
+  obligations?: found.Location[];
+  checksOff?: found.Location[];
+  /** Files that Rocq has not been through, which may hold more that is broken. */
+  uncompiled?: string[];
 }
 
 export interface Focus {
@@ -42,25 +60,35 @@ export interface Outcomes {
   proof: ProofReport;
   focused: ProofReport & { line: number; statement: string; script: string; focus: Focus };
   /** `refused` is a terminator that Rocq refused although no goal is left. `solvers` closed one new goal each. */
-  edited: ProofReport & { refused?: string; filled?: number; unfilled?: number; solvers?: string[] };
+  edited: ProofReport & {
+    refused?: string;
+    filled?: number;
+    unfilled?: number;
+    solvers?: string[];
+    removed?: found.Location[];
+  };
   /** `ran` is the part of the tactic that did. */
   insertionRefused: ProofReport & { culprit: 'tactic' | 'header'; ran?: string };
   statementRefused: object;
   tried: { name: string; goals: found.Goal[]; attempts: found.Attempt[] };
-  closedAdmits: {
+  closedAdmits: Leftovers & {
     solved: found.Solved[];
     suggestions: found.Solved[];
     admits: found.AdmitReport[];
+    removed: found.Location[];
     unknownHashes: string[];
     /** For one proof. */
     closed?: boolean;
+    reliance?: Reliance;
     /** For a project. */
     files?: number;
   };
   goals: GoalsAt & { statement?: string };
-  admits: { proofs: found.ProofEntry[] };
+  admits: Leftovers & { proofs: found.ProofEntry[] };
+  /** Where the declaration that a name means starts. */
+  resolved: { start: number };
   /** `suppressed` errors only follow from others. `byCompiler` says why the diagnostics are the compiler's. */
-  checked: { proofs?: found.ProofEntry[]; admitted: number; suppressed: number; byCompiler?: Problem };
+  checked: Leftovers & { proofs?: found.ProofEntry[]; admitted: number; suppressed: number; byCompiler?: Problem };
   verification: { verification: Verification };
   /** An import that cannot be served: `culprit` is a dependency that does not build, or missing for the file itself. */
   blocked: { culprit?: string };
@@ -74,7 +102,14 @@ export interface Outcomes {
   outline: { module: string; imports: string[]; declarations: found.Declaration[] };
   definition: { symbol: string; path: string; library: string; locations: found.Location[] };
   references: { path: string; locations: found.Location[] };
-  unproved: { files: number; proofs: found.ProofEntry[]; axioms: found.Location[] };
+  /** Unless proofs `ran`, all of it is read from the text. */
+  unproved: Leftovers & {
+    files: number;
+    ran: boolean;
+
+    proofs: found.ProofEntry[];
+    axioms: found.Location[];
+  };
   /** Files are `blocked` by an import that fails, and `leftOut` by their own project. */
   built: { files: number; built: string[]; blocked: number; leftOut: number };
   graph: {

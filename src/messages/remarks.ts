@@ -22,6 +22,7 @@ export interface Flaws {
   valuesMissing: { flag: string; count: number };
   badMapping: { flag: string; name?: string };
   badInclude: Named;
+  needsMake: Named;
 }
 
 /** Why a call cannot be served, a file is refused, or a worker is restarted. */
@@ -65,7 +66,6 @@ export interface Problems {
   notATactic: Quoted & { is: 'theorem' | 'definition' | 'import' | 'navigation' | 'delimiter' | 'command' };
   notOneSentence: { argument: string };
   strayBrace: object;
-  breaksProof: object;
   // Places in a file.
   noPlace: object;
   noProofAt: { line: number };
@@ -137,6 +137,9 @@ export interface Hints {
   bulletDue: { bullet: string; unfinished: boolean };
   caseFinished: { due: string[] };
   rewriteRule: { rule: Typed; several: boolean; variant?: string };
+  /** `inScope` is false if the tactic also needs an import. */
+  ltac1: { variant: string; inScope: boolean };
+  badCall: Quoted & { message: string };
   foreignHabit: { habit: string; library?: string };
   providers: Named & { providers: { library: string; name: string }[] };
   otherVersion: object;
@@ -156,6 +159,7 @@ export interface Notices {
   unlisted: InPath & { line: string };
   failedAbove: { count: number; line: number; message: string };
   abortKept: object;
+  changedSince: InPath;
   typeChanged: { section: string; before: string; after: string };
 }
 

@@ -33,6 +33,7 @@ export interface Operations {
   focus: { place: Place };
   goals: { place: Place; after?: boolean };
   admits: object;
+  resolve: { name: string };
   try: { place: Place; tactics: string[] };
   insert: { place: Place; steps: Insertion[]; body?: boolean; seal?: boolean; closeWith?: string[] };
   closeAdmits: { name?: string; hashes?: string[]; tactics?: string[] };
@@ -53,6 +54,7 @@ interface Endings {
   focus: 'focused';
   goals: 'goals';
   admits: 'admits';
+  resolve: 'resolved';
   try: 'tried' | 'proof';
   insert: 'edited' | 'insertionRefused' | 'proof';
   closeAdmits: 'closedAdmits';

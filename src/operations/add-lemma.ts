@@ -2,15 +2,16 @@
 
 import { Fault } from '../messages/fault.js';
 import type { Lemma, OutcomeOf, Response } from '../messages/request.js';
-import { type Document, endOf } from '../syntax/document.js';
+import { type Document, endOf, type Item } from '../syntax/document.js';
 import { afterRemarks, indentationAt, insertAfter, reindent, startWithComment } from '../syntax/layout.js';
-import { findItem, qualifiedNames } from '../syntax/names.js';
+import { qualifiedNames } from '../syntax/names.js';
 import { fragment, readScript } from '../syntax/script.js';
 import { lastPart } from '../syntax/sentence.js';
 import type { Splice } from '../syntax/source.js';
 import { reach } from '../engine/reach.js';
 import { describeProof, Diagnoser } from './report.js';
-import { examine } from '../script/target.js';
+import { examine } from '../script/examination.js';
+import { resolveName } from '../script/naming.js';
 import type { Handler } from './context.js';
 import { insert } from './insert.js';
 import { oneSentence } from './query.js';
@@ -21,7 +22,10 @@ export const addLemma: Handler<'addLemma'> = async (context, lemma) => {
   if (lemma.proof !== undefined) readScript(lemma.proof, runner.session.joins);
   const binders = lemma.binders?.trim() ? ` ${lemma.binders.trim()}` : '';
   const statement = `Lemma ${lemma.name}${binders} : ${fragment(lemma.statement)}.`;
-  const { index, splice } = placement(document, lemma, statement);
+  const anchorName = lemma.before ?? lemma.after;
+  const anchor =
+    anchorName === undefined ? undefined : await resolveName(runner, document, anchorName, { provable: true });
+  const { index, splice } = placement(document, lemma, anchor, statement);
   const { state } = await reach(runner, document, index);
   const { failure } = await runner.attempt(state, [await oneSentence(runner, state, statement, 'statement')]);
   if (failure) {
@@ -51,18 +55,21 @@ export const addLemma: Handler<'addLemma'> = async (context, lemma) => {
   return { outcome: { ...outcome, added: { name: lemma.name, line } }, bytes };
 };
 
-function placement(document: Document, { before, after }: Lemma, statement: string): { index: number; splice: Splice } {
+function placement(
+  document: Document,
+  { before, after }: Lemma,
+  anchor: Item | undefined,
+  statement: string,
+): { index: number; splice: Splice } {
   const { source, items } = document;
   const stub = (margin: string): string =>
     `${reindent(statement, margin + source.indent)}\n${margin}Proof.\n${margin}Admitted.`;
-  if (before !== undefined) {
-    const anchor = findItem(document, before);
+  if (anchor && before !== undefined) {
     const start = startWithComment(source, anchor, items[anchor.index - 1]);
     const margin = indentationAt(source, start);
     return { index: anchor.index, splice: { start, end: start, text: `${stub(margin)}\n\n${margin}` } };
   }
-  if (after !== undefined) {
-    const anchor = findItem(document, after);
+  if (anchor && after !== undefined) {
     // A definition's obligations stay with it.
     let last = anchor;
     for (const proof of document.proofs)

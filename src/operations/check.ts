@@ -15,12 +15,14 @@ import type { Sentence } from '../syntax/sentence.js';
 import { analyse, isLateTerm, type ScriptError, upTo } from '../script/analysis.js';
 import { forceEnd } from './force-end.js';
 import { FollowOnErrors } from './follow-on-errors.js';
-import { obligationName, unsolvedObligations } from '../script/obligations.js';
+import { unsolvedObligations } from '../script/obligations.js';
 import { admitProof, reach } from '../engine/reach.js';
 import { describeProof, Diagnoser, errorIn, warningsOf, wayTo } from './report.js';
 import type { Run, Runner } from '../engine/runner.js';
 import type { State } from '../engine/state-tree.js';
-import { examine } from '../script/target.js';
+import { examine, nameOf } from '../script/examination.js';
+import { startOverIfOpens } from '../script/openers.js';
+import { checksOffIn } from '../syntax/outline.js';
 import type { Context, Handler } from './context.js';
 
 export const check: Handler<'check'> = async (context, { lines, previous }) => {
@@ -32,14 +34,17 @@ export const check: Handler<'check'> = async (context, { lines, previous }) => {
   const checker = new Checker(runner, runner.root);
   for (const item of document.items) {
     await runner.lookAhead(checker.state, scriptsFrom(document, item));
-    await checker.take(item, document.proofs);
+    await checker.take(item);
   }
   await checker.finish(document.items);
   // From now on the whole file is a better way to any proof than one that skips.
   runner.session.reached.clear();
 
   const doubt = doubtAbout(document, runner.session.environment);
-  return { outcome: { ...checker.outcome(), proofs: checker.proofs, checked: 'file' }, doubt };
+  return {
+    outcome: { ...checker.outcome(), proofs: checker.proofs, checksOff: checksOffIn(document.source), checked: 'file' },
+    doubt,
+  };
 };
 
 function* scriptsFrom({ items }: Document, first: Item): Generator<Sentence[]> {
@@ -69,7 +74,7 @@ async function checkLines({ runner, document }: Context, first: number, last: nu
   const checker = new Checker(runner, reached.state);
   for (const item of items) {
     const stop = item.sentences.findLast((sentence) => sentence.start < end)?.end ?? end;
-    await checker.take(item.kind === 'proof' ? upTo(item, stop) : item, [], stop < endOf(item));
+    await checker.take(item.kind === 'proof' ? upTo(item, stop) : item, stop < endOf(item));
   }
   return { ...checker.outcome(), ...wayTo(reached) };
 }
@@ -80,6 +85,8 @@ class Checker {
   readonly #diagnostics: Diagnostic[] = [];
   readonly #followOn = new FollowOnErrors();
   readonly #diagnoser: Diagnoser;
+  /** Each item with the state before it. */
+  readonly #passed: [Item, State][] = [];
   #suppressed = 0;
 
   constructor(
@@ -90,11 +97,12 @@ class Checker {
   }
 
   /** `cutShort` marks a proof of which only the beginning is wanted. */
-  async take(item: Item, allProofs: readonly Proof[], cutShort = false): Promise<void> {
+  async take(item: Item, cutShort = false): Promise<void> {
     const { runner, state } = this;
-    const obligation = item.kind === 'proof' && item.program && (await obligationName(runner, state, item));
-    const name = item.kind === 'proof' ? obligation || titleOf(item) : undefined;
+    const name = item.kind === 'proof' ? await nameOf(runner, state, item) : undefined;
     const run = await runner.run(state, item.sentences);
+    if (run.failure) await this.#startOverIfInProof();
+    this.#passed.push([item, state]);
     this.#diagnostics.push(...warningsOf(ranOf(item.sentences, run), name));
     if (item.kind === 'command') {
       if (run.failure) await this.#report(item, [{ stop: run.failure, before: { state, focus: [], margin: '' } }]);
@@ -119,10 +127,7 @@ class Checker {
     }
     this.state = failed ? (await admitProof(runner, state, item)).state : run.state;
 
-    const nested = item.body.some(({ isTerminator }) => isTerminator)
-      ? allProofs.filter((proof) => proof.index === item.index && proof !== item)
-      : [];
-    for (const proof of [item, ...nested]) {
+    for (const proof of [item, ...item.nested]) {
       if (proof.terminator?.keyword === 'Abort' && !failed) continue;
       const status = failed ? 'failed' : isFinished(proof) ? 'proved' : 'admitted';
       this.proofs.push({ name: proof === item ? (name ?? '') : titleOf(proof), line: proof.statement.line, status });
@@ -136,6 +141,7 @@ class Checker {
     if (!last || last.lacks) return;
     const complain = (problem: Problem, sentence = last): void =>
       void this.#diagnostics.push(errorIn(sentence, problem));
+    await this.#startOverIfInProof();
     if (await runner.goals(state)) return complain({ kind: 'proofLeftOpen' });
 
     const obligations = await unsolvedObligations(runner, state);
@@ -157,6 +163,12 @@ class Checker {
     );
     const admitted = this.proofs.filter(({ status }) => status === 'admitted').length;
     return { kind: 'checked', diagnostics, admitted, suppressed: this.#suppressed };
+  }
+
+  /** Between items no proof should be open. If one is, a command opened it. */
+  async #startOverIfInProof(): Promise<void> {
+    if (!this.#passed[0] || !(await this.runner.goals(this.state))) return;
+    for (const [item, before] of this.#passed.toReversed()) await startOverIfOpens(this.runner, before, item);
   }
 
   async #report(item: Item, errors: readonly ScriptError[], name?: string): Promise<void> {

@@ -1,114 +1,144 @@
 // Tries a portfolio of tactics on every admit of a proof or of a file.
 
+import { speaksLtac2, throughLtac1 } from '../automation/ltac2.js';
+import { IMPORTED_SOLVERS, portfolioFor } from '../automation/portfolio.js';
+import type { Runner } from '../engine/runner.js';
+import type { State } from '../engine/state-tree.js';
 import { standardLibrary } from '../messages/environment.js';
 import type { Solved } from '../messages/findings.js';
 import type { Outcome } from '../messages/outcome.js';
-import { isUnfinished } from '../syntax/document.js';
+import { type Admit, NO_GOAL, reportAdmit } from '../script/admits.js';
+import type { ExaminedProof } from '../script/examination.js';
+import { Filling } from '../script/filling.js';
+import type { Point } from '../script/slots.js';
+import { firstSolver, SOLVER_TIMEOUT_MS, solves } from '../script/solving.js';
+import { admitsAt, examineAt } from '../script/target.js';
+import { settleTerminator } from '../script/terminator.js';
+import type { Item } from '../syntax/document.js';
 import { isKind } from '../syntax/errors.js';
 import { requireSentence } from '../syntax/imports.js';
 import { THEOREMS } from '../syntax/keywords.js';
 import { readScript } from '../syntax/script.js';
-import { SOLVER_TIMEOUT_MS, solves, firstSolver } from '../script/solving.js';
-import { settleTerminator } from '../script/terminator.js';
-import { Filling } from '../script/filling.js';
-import { IMPORTED_SOLVERS, portfolioFor } from '../automation/portfolio.js';
-import { Diagnoser } from './report.js';
-import type { Runner } from '../engine/runner.js';
-import { type Admit, NO_GOAL, reportAdmit } from '../script/admits.js';
-import type { State } from '../engine/state-tree.js';
-import { counterpart, examine, admitsAt, locate, type ExaminedProof } from '../script/target.js';
 import type { Handler } from './context.js';
+import { relianceOf } from './reliance.js';
+import { Diagnoser } from './report.js';
+import { sweep } from './sweep.js';
 
-type Lists = Required<Pick<Outcome<'closedAdmits'>, 'solved' | 'suggestions' | 'admits' | 'diagnostics' | 'notices'>>;
+type Lists = Required<
+  Pick<Outcome<'closedAdmits'>, 'solved' | 'suggestions' | 'admits' | 'removed' | 'diagnostics' | 'notices'>
+>;
 
 /** Types that say what their values must satisfy, although they are not propositions. */
 const SPECIFICATION = /\{|Decision|reflect/;
 
 export const closeAdmits: Handler<'closeAdmits'> = async (
-  { runner, document: original, request },
+  { runner, document, request },
   { name, tactics, ...rest },
 ) => {
   const given = tactics?.map((tactic) => readScript(tactic, runner.session.joins).text.trim());
   const hashes = rest.hashes?.map((address) => address.trim().toLowerCase());
   const timeoutMs = request.callerTimeoutMs ?? (given ? runner.callerTimeoutMs : SOLVER_TIMEOUT_MS);
-  const named = name === undefined ? undefined : await locate(runner, original, { name });
-  let document = named?.document ?? original;
-  const result: Lists = { solved: [], suggestions: [], admits: [], diagnostics: [], notices: [] };
+  const lists: Lists = { solved: [], suggestions: [], admits: [], removed: [], diagnostics: [], notices: [] };
   const unmatched = new Set(hashes);
-  let closed = true;
+  const revisions = new Map<number, Item>();
 
-  // In file order, so that the states before each proof are still good; proofs keep their rank through the edits.
-  for (const rank of (named ? [named.proof] : document.proofs.filter(isUnfinished)).map((proof) =>
-    document.proofs.indexOf(proof),
-  )) {
-    const proof = document.proofs[rank];
-    if (!proof) continue;
-    let examined = await examine(runner, document, proof);
+  const visit = async (examined: ExaminedProof): Promise<ExaminedProof> => {
+    const { proof } = examined;
     const wanted = examined.admits.filter((admit) => {
       const addresses = [admit.hash, `${admit.hash}#${admit.index}`].filter((address) => hashes?.includes(address));
       for (const address of addresses) unmatched.delete(address);
       return admit.site.layOut && admit.goal !== NO_GOAL && (!hashes || addresses.length > 0);
     });
-    for (const address of named ? unmatched : []) admitsAt(examined, address);
+    for (const address of name === undefined ? [] : unmatched) admitsAt(examined, address);
+    const above = (): Item[] =>
+      examined.document.items.slice(0, proof.index).map((item) => revisions.get(item.index) ?? item);
     const filling = new Filling(runner, examined, wanted);
     for (const admit of wanted) {
-      const { state } = await filling.pointAt(admit);
-      if (!given && (await asksForValue(runner, state, examined, admit))) continue;
-      const portfolio = given ?? portfolioFor(admit.goal, document, proof);
-      const tactic = await fillWithFirst(runner, filling, admit, state, portfolio, timeoutMs);
-      if (tactic) result.solved.push(entry(examined, admit, tactic));
-      else if (!given) result.suggestions.push(...(await suggest(runner, state, examined, admit, timeoutMs)));
+      const point = await filling.pointAt(admit);
+      const dialects = await dialectsAt(runner, examined.reached.state);
+      if (!given && (await asksForValue(runner, point.state, examined, admit, dialects))) continue;
+      const portfolio = given ?? inEach(dialects, portfolioFor(admit.goal, above, proof));
+      const tactic = await fillWithFirst(runner, filling, admit, point, portfolio, timeoutMs);
+      if (tactic) lists.solved.push(entry(examined, admit, tactic));
+      else if (!given) lists.suggestions.push(...(await suggest(runner, point, examined, admit, dialects, timeoutMs)));
     }
 
+    await filling.passOnRest();
     const splices = filling.splices();
     if (splices.length > 0) {
-      const edited = document.edit(splices);
-      const ending = await settleTerminator(
+      const { refusal, notices, ...ending } = await settleTerminator(
         runner,
-        counterpart(document, proof),
-        edited,
+        proof,
+        examined,
+        splices,
         undefined,
         request.terminators,
       );
       ({ examined } = ending);
-      ({ document } = examined);
-      result.notices.push(...ending.notices);
-      if (ending.refusal)
-        result.diagnostics.push(
-          await new Diagnoser(runner).describe(ending.refusal, examined.name, examined.proof.terminator?.line),
+      if (!proof.nestedAfter) revisions.set(proof.index, examined.proof);
+      lists.removed.push(...filling.removed());
+      lists.notices.push(...notices);
+      if (refusal)
+        lists.diagnostics.push(
+          await new Diagnoser(runner).describe(refusal, examined.name, examined.proof.terminator?.line),
         );
     }
-    if (!examined.start) result.diagnostics.push(...(await new Diagnoser(runner).all(examined.errors, examined.name)));
-    closed &&= examined.closed !== undefined;
-    result.admits.push(
+    if (!examined.start) lists.diagnostics.push(...(await new Diagnoser(runner).all(examined.errors, examined.name)));
+    lists.admits.push(
       ...examined.admits.map((admit) => ({ ...reportAdmit(admit), file: request.file, proof: examined.name })),
     );
-  }
+    return examined;
+  };
 
-  runner.session.expect(document);
+  const one = name === undefined ? undefined : await visit(await examineAt(runner, document, { name }));
+  const { bytes, ...left } = one
+    ? {
+        bytes: one.proof.statement.source.bytes,
+        closed: one.closed !== undefined,
+        reliance: await relianceOf(runner, one),
+      }
+    : await sweep(runner, document, visit);
   return {
-    outcome: { kind: 'closedAdmits', ...result, unknownHashes: [...unmatched], closed: named && closed },
-    bytes: result.solved.length > 0 ? document.source.bytes : undefined,
+    outcome: { kind: 'closedAdmits', ...lists, ...left, unknownHashes: [...unmatched] },
+    bytes: lists.solved.length > 0 ? bytes : undefined,
   };
 };
 
+/** The ways to write an Ltac tactic here. Ltac2 has a few of its own under the same names, and those read better. */
+type Dialects = (tactic: string) => string[];
+
+async function dialectsAt(runner: Runner, state: State): Promise<Dialects> {
+  return (await speaksLtac2(runner, state)) ? (tactic) => [tactic, throughLtac1(tactic)] : (tactic) => [tactic];
+}
+
+function* inEach(dialects: Dialects, tactics: Iterable<string>): Generator<string> {
+  for (const tactic of tactics) yield* dialects(tactic);
+}
+
 /** `auto` would define any `nat -> nat` as the identity. Which value a definition has is for its author to say. */
-async function asksForValue(runner: Runner, state: State, { proof }: ExaminedProof, { goal }: Admit): Promise<boolean> {
+async function asksForValue(
+  runner: Runner,
+  state: State,
+  { proof }: ExaminedProof,
+  { goal }: Admit,
+  dialects: Dialects,
+): Promise<boolean> {
   if (THEOREMS.has(proof.statement.keyword) || SPECIFICATION.test(goal.conclusion)) return false;
-  return (await runner.run(state, 'match goal with |- ?G => pose (G : Prop) end.')).failure !== undefined;
+  const probe = dialects('match goal with |- ?G => pose (G : Prop) end.').at(-1) ?? '';
+  return (await runner.run(state, probe)).failure !== undefined;
 }
 
 async function fillWithFirst(
   runner: Runner,
   filling: Filling,
   admit: Admit,
-  state: State,
-  tactics: readonly string[],
+  point: Point,
+  tactics: Iterable<string>,
   timeoutMs: number,
 ): Promise<string | undefined> {
   for (const tactic of tactics) {
     if (
-      (await solves(runner, state, tactic, timeoutMs)) &&
+      (await solves(runner, point, tactic, timeoutMs)) &&
       !(await filling.fill(admit, tactic, { seal: false, closeWith: [] }))
     )
       return tactic;
@@ -119,19 +149,22 @@ async function fillWithFirst(
 /** A solver that one more import would allow. */
 async function suggest(
   runner: Runner,
-  state: State,
+  point: Point,
   examined: ExaminedProof,
   admit: Admit,
+  dialects: Dialects,
   timeoutMs: number,
 ): Promise<Solved[]> {
   for (const { library, tactics, suits } of IMPORTED_SOLVERS) {
     if (!suits.test([...admit.goal.hyps, admit.goal.conclusion].join('\n'))) continue;
-    const { failure } = await runner.attempt(state, tactics[0], timeoutMs);
+    const [first = '', ...others] = tactics.flatMap((tactic) => dialects(tactic).slice(-1));
+    const { failure } = await runner.attempt(point.state, first, timeoutMs);
     const isImported = !failure || !isKind(failure.message, 'unknownName');
     if (isImported) continue;
     const require = requireSentence(`${standardLibrary(runner.session.environment.version)}.${library}`);
-    const loaded = await runner.run(state, require);
-    const tactic = !loaded.failure && (await firstSolver(runner, loaded.state, tactics, timeoutMs));
+    const loaded = await runner.run(point.state, require);
+    const tactic =
+      !loaded.failure && (await firstSolver(runner, { ...point, state: loaded.state }, [first, ...others], timeoutMs));
     if (tactic) return [{ ...entry(examined, admit, tactic), require }];
   }
   return [];

@@ -11,7 +11,7 @@ import type { Context, Handler } from './context.js';
 import { truncate } from './truncate.js';
 import { insert } from './insert.js';
 import { explore, query } from './query.js';
-import { admits, focus, goals } from './read.js';
+import { admits, focus, goals, resolve } from './read.js';
 import { search } from './search.js';
 import { tryTactics } from './try.js';
 
@@ -28,6 +28,7 @@ const HANDLERS: { [K in keyof Operations]: Handler<K> } = {
   goals,
   insert,
   query,
+  resolve,
   search,
   try: tryTactics,
 };

@@ -2,9 +2,9 @@
 
 import { Fault } from '../messages/fault.js';
 import type { Insertion, Operation, OutcomeOf, Response } from '../messages/request.js';
-import type { Diagnostic } from '../messages/findings.js';
+import type { Diagnostic, Location } from '../messages/findings.js';
 import type { Outcome } from '../messages/outcome.js';
-import { type Document, type Proof } from '../syntax/document.js';
+import { type Proof } from '../syntax/document.js';
 import { indentationAt, insertAfter, removal, terminate } from '../syntax/layout.js';
 import { readScript, type Script } from '../syntax/script.js';
 import type { Splice } from '../syntax/source.js';
@@ -16,7 +16,8 @@ import { Filling, unaddressable } from '../script/filling.js';
 import { startOverIfHarmed } from '../engine/reach.js';
 import { describeProof, Diagnoser, publicGoal } from './report.js';
 import type { Admit } from '../script/admits.js';
-import { counterpart, examine, admitsAt, noOpenGoal, locate, type ExaminedProof } from '../script/target.js';
+import { examine, type ExaminedProof, examineFrom, revised } from '../script/examination.js';
+import { admitsAt, locate, noOpenGoal } from '../script/target.js';
 import type { Context, Handler } from './context.js';
 
 type Entry = Insertion & { script: Script };
@@ -32,16 +33,16 @@ export const insert: Handler<'insert'> = async (context, operation) => {
   const terminator = entries.find(({ script }) => script.terminator)?.script.terminator;
   const { document, proof } = await locate(runner, context.document, operation.place);
 
-  const emptied = operation.body ? document.edit(emptying(proof)) : document;
-  const prepared = header ? emptied.edit(heading(counterpart(emptied, proof), header)) : emptied;
-  const examined = await examine(runner, prepared, counterpart(prepared, proof));
+  const emptied = revised(document, proof, operation.body ? emptying(proof) : []);
+  const prepared = revised(document, emptied, header ? heading(emptied, header) : []);
+  const examined = await examine(runner, document, prepared);
   if (!examined.start) return { outcome: { kind: 'proof', ...(await describeProof(runner, examined)) } };
 
   const upset = prepared !== emptied && (await headerObjection(context, examined, emptied));
   if (upset) return { outcome: upset };
 
   const closed: string[] = [];
-  const { splices, failed, filled } = await place(context, examined, entries, operation, (solver) =>
+  const { splices, failed, filled, removed } = await place(context, examined, entries, operation, (solver) =>
     closed.push(solver),
   );
   for (const { stop } of failed) startOverIfHarmed(runner, examined.reached, stop);
@@ -54,27 +55,30 @@ export const insert: Handler<'insert'> = async (context, operation) => {
     const goals = (await runner.focused(first.before.state)).map(publicGoal);
     const unchanged = await describeProof(
       runner,
-      prepared === document ? examined : await examine(runner, document, proof),
+      prepared === proof ? examined : await examineFrom(runner, examined, proof),
     );
     return {
       outcome: { kind: 'insertionRefused', ...unchanged, culprit: 'tactic', goals, diagnostics, ran: first.prefix },
     };
   }
 
-  const ending = await settleTerminator(runner, proof, prepared.edit(splices), terminator, request.terminators);
+  const ending = await settleTerminator(runner, proof, examined, splices, terminator, request.terminators);
   const { outcome, ...proposal } = await finished(context, ending);
   diagnostics.push(...(outcome.diagnostics ?? []));
-  return { ...proposal, outcome: { ...outcome, filled, unfilled: failed.length, solvers: closed, diagnostics } };
+  return {
+    ...proposal,
+    outcome: { ...outcome, filled, unfilled: failed.length, solvers: closed, removed, diagnostics },
+  };
 };
 
 /** A new header must not break the script that is already there, as losing a `with` would. */
 async function headerObjection(
   { runner }: Context,
   examined: ExaminedProof,
-  before: Document,
+  before: Proof,
 ): Promise<Outcome<'insertionRefused'> | undefined> {
   if (examined.errors.length === 0) return undefined;
-  const earlier = await examine(runner, before, counterpart(before, examined.proof));
+  const earlier = await examineFrom(runner, examined, before);
   if (examined.errors.length <= earlier.errors.length) return undefined;
   const { diagnostics } = await describeProof(runner, examined);
   return { kind: 'insertionRefused', ...(await describeProof(runner, earlier)), culprit: 'header', diagnostics };
@@ -91,8 +95,7 @@ export async function finished(
       await new Diagnoser(runner).describe(refusal, examined.name, examined.proof.terminator?.line),
     ];
   report.notices?.push(...notices);
-  runner.session.expect(examined.document);
-  const { bytes } = examined.document.source;
+  const { bytes } = examined.proof.statement.source;
   const outcome = { kind: 'edited', ...report, refused: refusal?.stop.sentence.code } as const;
   return { outcome, bytes: bytes === document.source.bytes ? undefined : bytes, reopened };
 }
@@ -119,7 +122,7 @@ async function place(
   entries: readonly Entry[],
   { body, seal, closeWith = [] }: Operation<'insert'>,
   onClosed: SnippetOptions['onClosed'],
-): Promise<{ splices: Splice[]; failed: Failed[]; filled: number }> {
+): Promise<{ splices: Splice[]; failed: Failed[]; filled: number; removed?: Location[] }> {
   const solvers = closeWith.map((tactic) => readScript(tactic, runner.session.joins).text.trim());
   const options = (byDefault: boolean): SnippetOptions => ({
     seal: seal ?? (byDefault || solvers.length > 0),
@@ -151,7 +154,8 @@ async function place(
     if (refusal) failed.push({ ...refusal, line: admit.site.line });
     else filled.add(admit);
   }
-  return { splices: filling.splices(), failed, filled: filled.size };
+  await filling.passOnRest();
+  return { splices: filling.splices(), failed, filled: filled.size, removed: filling.removed() };
 }
 
 /** The admits that an entry is meant for; none means the end of the script. */

@@ -4,9 +4,11 @@ import { NO_GOALS } from '../engine/runner.js';
 import type { ProofEntry } from '../messages/findings.js';
 import { reportAdmit } from '../script/admits.js';
 import { stoppingPoint } from '../script/analysis.js';
-import { cursorAt, examine, examineAt } from '../script/target.js';
-import { endOf, isUnfinished } from '../syntax/document.js';
+import { cursorAt, examineAt } from '../script/target.js';
+import { endOf } from '../syntax/document.js';
 import { titleOf } from '../syntax/names.js';
+import { resolveName } from '../script/naming.js';
+import { sweep } from './sweep.js';
 import type { Handler } from './context.js';
 import { describeProof, Diagnoser, goalsAt, wayTo } from './report.js';
 
@@ -44,9 +46,15 @@ export const goals: Handler<'goals'> = async ({ runner, document }, { place, aft
 
 export const admits: Handler<'admits'> = async ({ runner, document }) => {
   const proofs: ProofEntry[] = [];
-  for (const proof of document.proofs.filter(isUnfinished)) {
-    const { name, admits } = await examine(runner, document, proof);
-    proofs.push({ name, line: proof.statement.line, admits: admits.map(reportAdmit) });
-  }
-  return { outcome: { kind: 'admits', proofs } };
+  const { broken, obligations } = await sweep(runner, document, (examined) => {
+    const { name, proof, admits, errors } = examined;
+    proofs.push({ name, line: proof.statement.line, status: errors[0] && 'failed', admits: admits.map(reportAdmit) });
+    return Promise.resolve(examined);
+  });
+  return { outcome: { kind: 'admits', proofs, broken, obligations } };
+};
+
+export const resolve: Handler<'resolve'> = async ({ runner, document }, { name }) => {
+  const { statement } = await resolveName(runner, document, name);
+  return { outcome: { kind: 'resolved', start: statement.start } };
 };

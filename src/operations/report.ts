@@ -4,16 +4,15 @@ import type { Diagnostic, Goal } from '../messages/findings.js';
 import type { Common, GoalsAt, ProofReport } from '../messages/outcome.js';
 import type { Notice, Reason } from '../messages/remarks.js';
 import type { Goals, OpenGoal } from '../prover/prover.js';
-import { isFinished } from '../syntax/document.js';
-import { qualifiedNames } from '../syntax/names.js';
-import { identifiers, lastPart, type Sentence } from '../syntax/sentence.js';
+import { relianceOf } from './reliance.js';
+import type { Sentence } from '../syntax/sentence.js';
 import { type ScriptError, stoppingPoint } from '../script/analysis.js';
 import { hintFor } from '../automation/hints.js';
 import type { Reached } from '../engine/file-session.js';
 import type { Runner } from '../engine/runner.js';
 import { reportAdmit } from '../script/admits.js';
 import type { State } from '../engine/state-tree.js';
-import type { ExaminedProof } from '../script/target.js';
+import type { ExaminedProof } from '../script/examination.js';
 
 /** Hints cost searches; past this many errors they are not worth the wait. */
 const MOST_HINTS = 6;
@@ -94,15 +93,6 @@ export async function describeProof(runner: Runner, examined: ExaminedProof): Pr
     admits: admits.map(reportAdmit),
     goals: closed ? [] : goals.map(publicGoal),
     diagnostics: await new Diagnoser(runner).all(errors, name),
-    usesAdmitted: admittedLemmasUsed(examined),
+    reliance: await relianceOf(runner, examined),
   };
-}
-
-function admittedLemmasUsed({ document, proof }: ExaminedProof): string[] {
-  const admitted = document.proofs.filter(
-    (each) => each.index < proof.index && !isFinished(each) && each.terminator?.keyword !== 'Abort',
-  );
-  if (admitted.length === 0) return [];
-  const used = new Set(proof.sentences.slice(1).flatMap(({ code }) => identifiers(code)));
-  return admitted.flatMap(qualifiedNames).filter((name) => used.has(lastPart(name)));
 }

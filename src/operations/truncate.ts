@@ -1,5 +1,6 @@
 // Takes the end of a script away, or all of it.
 
+import { reach } from '../engine/reach.js';
 import { Fault } from '../messages/fault.js';
 import type { Sentence } from '../syntax/sentence.js';
 import { settleTerminator } from '../script/terminator.js';
@@ -13,9 +14,10 @@ export const truncate: Handler<'truncate'> = async (context, { place, lines }) =
   if (lines !== undefined && proof.body.length === 0) throw new Fault('no_target', { kind: 'emptyScript' });
   const kept = lines === undefined ? 0 : (lineStarts(proof.body).at(-lines) ?? 0);
   const terminator = proof.terminator?.keyword === 'Abort' ? undefined : 'Admitted.';
+  const from = { document, proof, reached: await reach(runner, document, proof.index) };
   return finished(
     context,
-    await settleTerminator(runner, proof, document.edit(emptying(proof, kept)), terminator, request.terminators),
+    await settleTerminator(runner, proof, from, emptying(proof, kept), terminator, request.terminators),
   );
 };
 

@@ -13,8 +13,9 @@ import { describeProof, Diagnoser, publicGoal, wayTo } from './report.js';
 import { NO_GOALS, outputOf, type Runner } from '../engine/runner.js';
 import type { Point } from '../script/slots.js';
 import { without } from '../script/admits.js';
-import { admitsAt, noOpenGoal, cursorAt, type ExaminedProof, examineAt } from '../script/target.js';
-import { focusAfter } from '../syntax/focus.js';
+import { admitsAt, noOpenGoal, cursorAt, examineAt } from '../script/target.js';
+import { runChecked } from '../script/snippet.js';
+import type { ExaminedProof } from '../script/examination.js';
 import type { Handler } from './context.js';
 
 export const tryTactics: Handler<'try'> = async ({ runner, document }, { place, tactics }) => {
@@ -93,18 +94,15 @@ async function tryOne(
   const sentences = runner.split(script);
   let start = plain ?? preferred;
   let before = (await runner.goals(start.state)) ?? NO_GOALS;
-  let run = await runner.attempt(start.state, sentences);
+  let run = await runChecked(runner, start, sentences);
   if (plain && isKind(run.failure?.message ?? '', 'severalGoals')) {
     start = preferred;
     before = (await runner.goals(start.state)) ?? NO_GOALS;
-    run = await runner.attempt(start.state, sentences);
+    run = await runChecked(runner, start, sentences);
   }
-  if (run.failure) {
-    const focus = sentences.slice(0, run.states.length).reduce(focusAfter, start.focus);
-    return { stop: run.failure, before: { ...start, focus, state: run.state } };
-  }
+  if (run.failure) return { stop: run.failure, before: run.end };
 
-  const after = (await runner.goals(run.state)) ?? NO_GOALS;
+  const after = (await runner.goals(run.end.state)) ?? NO_GOALS;
   const [earlier, later] = [openGoals(before), openGoals(after)];
   const created = without([...later, ...after.shelved], [...earlier, ...before.shelved]);
   const setAside = after.givenUp.length > before.givenUp.length || after.shelved.length > before.shelved.length;

@@ -1,4 +1,4 @@
-// Answers for every child process and scratch folder of the server, however the server ends.
+// Answers for every child process, scratch folder and temporary file of the server, however the server ends.
 
 import { type ChildProcessByStdio, spawn } from 'node:child_process';
 import { once } from 'node:events';
@@ -9,10 +9,12 @@ import { join } from 'node:path';
 import type { Writable } from 'node:stream';
 import { fileURLToPath } from 'node:url';
 import { type ChildListener, signalGroup } from './child.js';
+import type { Report } from './reaper.js';
 
 export class ChildRegistry implements ChildListener {
   readonly #pids = new Set<number>();
   readonly #excessive = new Set<number>();
+  readonly #written = new Set<string>();
   #reaper?: { process: ChildProcessByStdio<Writable, null, null>; scratch: string; exit: Promise<unknown> };
 
   get pids(): ReadonlySet<number> {
@@ -26,11 +28,17 @@ export class ChildRegistry implements ChildListener {
 
   spawned(pid: number): void {
     this.#pids.add(pid);
-    this.#started().process.stdin.write(`+${pid}\n`);
+    this.#report(['spawned', pid]);
   }
 
   exited(pid: number): void {
-    if (this.#pids.delete(pid)) this.#started().process.stdin.write(`-${pid}\n`);
+    if (this.#pids.delete(pid)) this.#report(['exited', pid]);
+  }
+
+  /** Says that a file is about to be written, so that nothing is left beside it if the server is killed meanwhile. */
+  writing(path: string): void {
+    if (!this.#written.has(path)) this.#report(['writing', path]);
+    this.#written.add(path);
   }
 
   /** Kills a child for the memory that it holds; `excessive` if that alone is over the budget. */
@@ -59,6 +67,10 @@ export class ChildRegistry implements ChildListener {
     this.#reaper.process.stdin.end();
     await this.#reaper.exit;
     await rm(this.#reaper.scratch, { recursive: true, force: true });
+  }
+
+  #report(report: Report): void {
+    this.#started().process.stdin.write(`${JSON.stringify(report)}\n`);
   }
 
   #started(): { process: ChildProcessByStdio<Writable, null, null>; scratch: string } {

@@ -1,14 +1,30 @@
 // A program that outlives the server by a moment: when its input closes, as it does even after SIGKILL, it kills the
-// process groups that it was told of and removes the scratch folder.
+// process groups that it was told of, and removes the scratch folder and whatever a write has left half done.
 
-import { rmSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { signalGroup } from './child.js';
+import { companionsOf, lockFile } from './file-lock.js';
 
-const pids = new Set<number>();
+export type Report = ['spawned' | 'exited', number] | ['writing', string];
+
+const [pids, paths] = [new Set<number>(), new Set<string>()];
 for await (const line of createInterface({ input: process.stdin })) {
-  pids[line.startsWith('+') ? 'add' : 'delete'](Number(line.slice(1)));
+  const [event, subject] = JSON.parse(line) as Report;
+  if (event === 'writing') paths.add(subject);
+  else pids[event === 'spawned' ? 'add' : 'delete'](subject);
 }
 for (const pid of pids) signalGroup(pid, 'SIGKILL');
 const [scratch] = process.argv.slice(2);
 if (scratch) rmSync(scratch, { recursive: true, force: true, maxRetries: 5 });
+
+// A lock that does not come at once is another server's, whose write takes the leftovers over.
+await Promise.allSettled(
+  [...paths].map(async (path) => {
+    const { lock, temporary } = companionsOf(path);
+    if (!existsSync(lock)) return;
+    const release = await lockFile(path, AbortSignal.timeout(100));
+    rmSync(temporary, { force: true });
+    release();
+  }),
+);

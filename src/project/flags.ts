@@ -6,6 +6,7 @@ import type { Flags, Mapping } from '../messages/environment.js';
 import { Fault } from '../messages/fault.js';
 import type { Flaws, Tagged } from '../messages/remarks.js';
 import { isWithin } from '../process/paths.js';
+import { nearestMarked } from './markers.js';
 import type { Import } from '../syntax/imports.js';
 
 const arities = (count: number, flags: string): [string, number][] => flags.split(/\s+/).map((flag) => [flag, count]);
@@ -40,12 +41,21 @@ export function readFlags(snapshot: Snapshot, words: readonly string[], base: st
     if (values.length < arity) throw badProjectFile(path, line, { kind: 'valuesMissing', flag, count: arity });
     const [first = '', name = ''] = values;
     if (flag === '-Q' || flag === '-R')
-      flags.loadPath.push({ flag, folder: snapshot.realPath(resolve(base, first)), name });
+      flags.loadPath.push({ flag, folder: mappedFolder(snapshot, base, first), name });
     else if (flag === '-I' || flag === '-include') flags.includes.push(resolve(base, first));
     else if (LOADS.test(flag) || flag === '-coqlib') flags.options.push([flag, resolve(base, first)]);
     else if (!INCIDENTAL.test(flag)) flags.options.push([flag, ...values]);
   }
   return flags;
+}
+
+/** A link in the project that leads to no project of its own stays as it is spelt, so that its files are this one's. */
+function mappedFolder(snapshot: Snapshot, base: string, spelling: string): string {
+  const spelt = resolve(base, spelling);
+  const real = snapshot.realPath(spelt);
+  if (real === spelt || !isWithin(base, spelt) || isWithin(base, real)) return real;
+  const owner = nearestMarked(snapshot, real);
+  return owner && !isWithin(owner, base) ? real : spelt;
 }
 
 /** What the flags have Rocq load before the first sentence. */

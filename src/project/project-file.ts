@@ -5,6 +5,7 @@ import type { Snapshot } from '../files/snapshot.js';
 import type { Flags } from '../messages/environment.js';
 import { isName } from '../syntax/sentence.js';
 import { badProjectFile, mappingOf, nameParts, readFlags } from './flags.js';
+import { compilerArguments, shellWords } from './make-variables.js';
 
 export interface ProjectFile {
   path: string;
@@ -54,6 +55,7 @@ interface Entries {
   paths: string[];
   extra: string[];
   listed: string[];
+  variables: Map<string, string>;
   lastArgumentLine: number;
 }
 
@@ -62,8 +64,11 @@ function readEntries(snapshot: Snapshot, path: string, entries: Entries, depth: 
   const inFolder = (name: string): string => resolve(dirname(path), name);
   for (let at = 0, word; (word = words[at++]);) {
     const { text: flag, line } = word;
-    if (words[at]?.text === '=') at += 2;
-    else if (!flag.startsWith('-')) entries.listed.push(inFolder(flag));
+    if (words[at]?.text === '=') {
+      entries.variables.set(flag, words[at + 1]?.text ?? '');
+      entries.lastArgumentLine = line;
+      at += 2;
+    } else if (!flag.startsWith('-')) entries.listed.push(inFolder(flag));
     else {
       const arity = ARITY[flag];
       if (!arity) throw badProjectFile(path, line, { kind: 'unknownOption', flag });
@@ -80,7 +85,7 @@ function readEntries(snapshot: Snapshot, path: string, entries: Entries, depth: 
       if (flag === '-Q' || flag === '-R' || flag === '-I')
         entries.paths.push(flag, inFolder(first), ...values.slice(1));
       if (flag === '-arg') {
-        for (const part of first.match(/(?:[^\s']|'[^']*')+/g) ?? []) entries.extra.push(part.replaceAll("'", ''));
+        for (const part of shellWords(first)) entries.extra.push(part);
         entries.lastArgumentLine = line;
       }
       if (flag === '-f') {
@@ -94,9 +99,12 @@ function readEntries(snapshot: Snapshot, path: string, entries: Entries, depth: 
 
 export function readProjectFile(snapshot: Snapshot, path: string): ProjectFile {
   const folder = dirname(path);
-  const entries: Entries = { paths: [], extra: [], listed: [], lastArgumentLine: 1 };
+  const entries: Entries = { paths: [], extra: [], listed: [], variables: new Map(), lastArgumentLine: 1 };
   readEntries(snapshot, path, entries, 0);
-  const flags = readFlags(snapshot, [...entries.paths, ...entries.extra], folder, path, entries.lastArgumentLine);
+  const args = compilerArguments(entries.variables, entries.extra);
+  if ('unknown' in args)
+    throw badProjectFile(path, entries.lastArgumentLine, { kind: 'needsMake', name: args.unknown });
+  const flags = readFlags(snapshot, [...entries.paths, ...args], folder, path, entries.lastArgumentLine);
   // `make` passes every -Q before every -R, and calls a top folder that has sources but no name `Top`.
   flags.loadPath.sort((a, b) => a.flag.localeCompare(b.flag));
   const unnamed = !mappingOf(flags.loadPath, folder) && !flags.includes.includes(folder);

@@ -6,11 +6,9 @@ import { memoized, type Snapshot } from '../files/snapshot.js';
 import type { RootSettings, Settings } from '../messages/settings.js';
 import { type Theory, theoryOf } from './dune-theory.js';
 import { logicalName, nameParts } from './flags.js';
+import { isMarked, MARKERS, nearestMarked, PROJECT_FILES } from './markers.js';
 import { ancestors } from '../process/paths.js';
 import { type ProjectFile, readProjectFile } from './project-file.js';
-
-const PROJECT_FILES = ['_RocqProject', '_CoqProject'];
-const MARKERS = [...PROJECT_FILES, 'dune-project'];
 
 export type RootConfig = Settings['roots'];
 
@@ -32,11 +30,9 @@ export function rootFolderOf(
   home: string,
   config: RootConfig,
 ): Pick<Root, 'folder' | 'marked' | 'watched'> {
-  const isMarked = (folder: string): boolean =>
-    MARKERS.filter((name) => snapshot.content(join(folder, name))).length > 0;
   const folders = [...ancestors(home)];
-  const absorbing = folders.findLast((folder) => settingsOf(folder, config).absorb && isMarked(folder));
-  const marked = absorbing ?? folders.find(isMarked);
+  const absorbing = folders.findLast((folder) => settingsOf(folder, config).absorb && isMarked(snapshot, folder));
+  const marked = absorbing ?? nearestMarked(snapshot, home);
   const folder = marked ?? home;
   const between = absorbing ? [absorbing] : folders.slice(0, folders.indexOf(folder) + 1);
   const watched = between.flatMap((each) => MARKERS.map((name) => join(each, name)));

@@ -25,7 +25,7 @@ export class Coqidetop implements Prover {
   /** The calls that have been sent and not answered, oldest first. */
   readonly #calls: { messages: Message[]; settle: (value: Element) => void }[] = [];
 
-  constructor({ command, flags, module }: Environment, host: Host) {
+  constructor({ command, flags, module, workingFolder }: Environment, host: Host) {
     const argv = [
       ...command.argv,
       ...ARGUMENTS,
@@ -34,7 +34,9 @@ export class Coqidetop implements Prover {
       '-top',
       module.join('.'),
     ];
-    this.#process = new ProverProcess({ ...command, argv }, host, () => this.#process.child.signal('SIGINT'));
+    this.#process = new ProverProcess({ ...command, argv }, workingFolder, host, () =>
+      this.#process.child.signal('SIGINT'),
+    );
     const feed = elementReader((element) => this.#receive(element));
     this.#process.child.stdout.setEncoding('utf8').on('data', (chunk: string) => {
       try {

@@ -126,8 +126,8 @@ export class ProverPool {
   }
 }
 
-function kindOf({ backend, command, flags, module }: Environment): string {
-  return JSON.stringify([command, flags, backend === 'coqidetop' ? module : []]);
+function kindOf({ backend, command, flags, module, workingFolder }: Environment): string {
+  return JSON.stringify([command, flags, workingFolder, backend === 'coqidetop' ? module : []]);
 }
 
 function unseenLibraries(member: Member, { environment, extraLibraries }: Need): [string, Library][] {

@@ -3,8 +3,9 @@
 import { mkdtempSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import type { Command } from '../messages/environment.js';
+import type { Command, WorkingFolder } from '../messages/environment.js';
 import { Child, lastLines, type ChildListener } from '../process/child.js';
+import { mirror } from '../process/working-folder.js';
 import { isSuspended } from '../process/inspect.js';
 import { type Failure, type Limits, type LossReason, type Message, ProverLost } from './prover.js';
 
@@ -24,7 +25,7 @@ const SUSPENSION_CHECK_MS = 1000;
 const COLLECTOR = { OCAMLRUNPARAM: process.env.OCAMLRUNPARAM ?? 's=4M,o=200' };
 
 export class ProverProcess {
-  /** The working folder, where tactics such as `lia` leave their caches. */
+  /** Holds its working folder, where files write what they extract and `lia` leaves its cache. */
   readonly folder: string;
   readonly child: Child;
   readonly #gone: Promise<void>;
@@ -34,11 +35,16 @@ export class ProverProcess {
 
   constructor(
     command: Command,
+    workingFolder: WorkingFolder,
     host: Host,
     private readonly interrupt: () => void,
   ) {
     this.folder = mkdtempSync(join(host.scratch, 'prover-'));
-    this.child = new Child({ ...command, env: { ...COLLECTOR, ...command.env } }, this.folder, host.registry);
+    this.child = new Child(
+      { ...command, env: { ...COLLECTOR, ...command.env } },
+      mirror(workingFolder, this.folder),
+      host.registry,
+    );
     this.#gone = this.child.exit.then(async ({ cause }) => {
       const stderr = lastLines(this.child.stderr);
       const message = `${basename(command.argv[0] ?? '')} ${cause}${stderr ? `:\n${stderr}` : ''}`;

@@ -53,11 +53,16 @@ export class RocqLsp implements Prover {
   #suspension?: NodeJS.Timeout;
   #suspended = false;
 
-  constructor({ command, flags }: Environment, host: Host) {
+  constructor({ command, flags, workingFolder }: Environment, host: Host) {
     const tuned = command.argv.some((word) => /^(?:-D|--idle-delay)/.test(word));
     const argv = tuned ? command.argv : [...command.argv, IDLE_DELAY];
     // Any message interrupts the running request.
-    this.#process = new ProverProcess({ ...command, argv }, host, () => void this.#notify('initialized', {}));
+    this.#process = new ProverProcess(
+      { ...command, argv },
+      workingFolder,
+      host,
+      () => void this.#notify('initialized', {}),
+    );
     this.#flags = flags;
     const { child } = this.#process;
     this.#connection = createMessageConnection(child.stdout, child.stdin);

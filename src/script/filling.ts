@@ -1,8 +1,10 @@
 // Fills the admits of one proof, one after another, keeping only fillings with which the rest still runs.
 
 import { Fault } from '../messages/fault.js';
+import type { Location } from '../messages/findings.js';
+import { type Salvage, salvage } from './salvage.js';
 import { fitted } from '../syntax/bullets.js';
-import { indentationAt, insertAfter, removal, startsLine } from '../syntax/layout.js';
+import { indentationAt, insertAfter, reindent, removal, startsLine } from '../syntax/layout.js';
 import type { Sentence } from '../syntax/sentence.js';
 import type { Span, Splice } from '../syntax/source.js';
 import type { Analysis } from './analysis.js';
@@ -15,6 +17,9 @@ export class Filling {
   readonly #layouts = new Map<Step, SlotLine[]>();
   readonly #snippets = new Map<SlotLine, string>();
   readonly #filled = new Set<Step>();
+  /** Of each broken case, the sentences after the failing one that no filling has kept or dropped yet. */
+  readonly #rest = new Map<Step, Sentence[]>();
+  readonly #dropped: Sentence[] = [];
 
   constructor(
     private readonly runner: Runner,
@@ -35,7 +40,53 @@ export class Filling {
     if (admit.goal === NO_GOAL) return void this.#filled.add(step);
     const { piece, point, refusal } = await this.#enter(admit);
     if (!piece) return refusal;
-    const snippet = await runSnippet(this.runner, point, fitted(this.runner.split(script), point.focus), options);
+    const own = fitted(this.runner.split(script), point.focus);
+    const kept = await this.#salvage(step, point, own);
+    const whole = kept?.text && fitted(this.runner.split(joinedTo(own, kept.text, step)), point.focus);
+    const longer = whole && (await this.#write(step, piece, point, whole, options));
+    if (!whole || longer) return this.#write(step, piece, point, own, options);
+    this.#dropped.push(...kept.dropped);
+    this.#rest.set(step, kept.rest);
+    return undefined;
+  }
+
+  /** Gives what is left of each mended case to its other goals, in turn, as the script once did. */
+  async passOnRest(): Promise<void> {
+    for (const admit of this.analysis.admits) {
+      const { step, goal } = admit;
+      const piece = this.#layouts.get(step)?.find(({ slot }) => slot?.goal.id === goal.id);
+      if (!piece || !this.#filled.has(step) || this.#snippets.has(piece) || !this.#restOf(step)[0]) continue;
+      const { point, refusal } = await this.#enter(admit);
+      if (!refusal && (await this.#salvage(step, point, ''))?.text)
+        await this.fill(admit, '', { seal: true, closeWith: [] });
+    }
+  }
+
+  /** What the fillings take out of broken cases, beyond the sentences that failed. */
+  removed(): Location[] {
+    const sentences = [...this.#dropped, ...[...this.#filled].flatMap((step) => this.#restOf(step))];
+    return sentences
+      .sort((a, b) => a.start - b.start)
+      .map(({ source, line, text }) => ({ file: source.file, line, text }));
+  }
+
+  #restOf(step: Step): Sentence[] {
+    return this.#rest.get(step) ?? (step.site?.broken ? step.sentences.slice(1) : []);
+  }
+
+  async #salvage(step: Step, point: Point, script: string): Promise<Salvage | undefined> {
+    const run = this.#restOf(step)[0] && (await this.runner.attempt(point.state, script));
+    return run && !run.failure ? salvage(this.runner, run.state, this.#restOf(step)) : undefined;
+  }
+
+  async #write(
+    step: Step,
+    piece: SlotLine,
+    point: Point,
+    script: string,
+    options: SnippetOptions,
+  ): Promise<Refusal | undefined> {
+    const snippet = await runSnippet(this.runner, point, script, options);
     if (typeof snippet !== 'string') return snippet;
 
     const wasFilled = this.#filled.has(step);
@@ -121,6 +172,12 @@ export class Filling {
     }
     return { start: span.start, end: span.end, text: previous.end === span.start ? ` ${text}` : text };
   }
+}
+
+/** On one line, if the failing sentence shared its own with the next. */
+function joinedTo(script: string, rest: string, { sentences: [failing, next] }: Step): string {
+  const sameLine = failing?.source.lineOf(failing.end) === next?.line && !/^[-+*]/.test(rest);
+  return script.trim() ? `${reindent(script, '')}${sameLine ? ' ' : '\n'}${rest}` : rest;
 }
 
 /** Adds text after a sentence: on its line if that is a bullet or a brace still waiting for a tactic, else below. */

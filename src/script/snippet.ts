@@ -3,6 +3,9 @@
 import { focusAfter, innerMargin } from '../syntax/focus.js';
 import { reindent } from '../syntax/layout.js';
 import type { ScriptError } from './analysis.js';
+import type { SentenceFailure, State } from '../engine/state-tree.js';
+import type { Sentence } from '../syntax/sentence.js';
+import { circularStep, mayRecurse } from './guard.js';
 import { solveSlots } from './solving.js';
 import type { Runner } from '../engine/runner.js';
 import { type Point, render, seal } from './slots.js';
@@ -28,24 +31,37 @@ export async function runSnippet(
 ): Promise<string | Refusal> {
   let snippet = reindent(script, at.margin);
   const sentences = runner.split(at.margin + snippet);
-  const run = await runner.attempt(at.state, sentences);
-  const ran = sentences.slice(0, run.states.length);
-  const focus = ran.reduce(focusAfter, at.focus);
-  const level = focus.at(-1);
-  const end: Point = {
-    state: run.state,
-    focus,
-    margin: level && level !== at.focus.at(-1) ? innerMargin(level) : at.margin,
-  };
-  if (run.failure) {
-    const last = ran.at(-1);
-    return { stop: run.failure, before: end, prefix: last && reindent(last.source.text(0, last.end), '') };
-  }
+  const { end, ran, failure } = await runChecked(runner, at, sentences);
+  const last = ran.at(-1);
+  if (failure) return { stop: failure, before: end, prefix: last && reindent(last.source.text(0, last.end), '') };
   if (!options.seal) return snippet;
 
-  const { pieces } = await seal(runner, end, Math.min(at.focus.length, focus.length));
+  const { pieces } = await seal(runner, end, Math.min(at.focus.length, end.focus.length));
   const snippets = await solveSlots(runner, end.state, pieces, options.closeWith);
   for (const solver of snippets.values()) options.onClosed?.(solver);
   if (pieces[0]) snippet += `${snippet ? `\n${pieces[0].margin}` : ''}${render(pieces, snippets)}`;
   return snippet;
+}
+
+/** Runs the caller's sentences up to the first that fails, or that makes the proof circular. */
+export async function runChecked(
+  runner: Runner,
+  at: Point,
+  sentences: readonly Sentence[],
+): Promise<{ end: Point; ran: Sentence[]; states: State[]; failure?: SentenceFailure }> {
+  const run = await runner.attempt(at.state, sentences);
+  const after = (count: number): { end: Point; ran: Sentence[]; states: State[] } => {
+    const [ran, states] = [sentences.slice(0, count), run.states.slice(0, count)];
+    const focus = ran.reduce(focusAfter, at.focus);
+    const level = focus.at(-1);
+    const margin = level && level !== at.focus.at(-1) ? innerMargin(level) : at.margin;
+    return { end: { state: states.at(-1) ?? at.state, focus, margin }, ran, states };
+  };
+  const whole = { ...after(run.states.length), failure: run.failure };
+  const circular =
+    !run.failure && mayRecurse(runner, run.state) && (await circularStep(runner, at, whole.end, run.states));
+  const sentence = circular && sentences[circular.index];
+  return sentence
+    ? { ...after(circular.index), failure: { sentence, message: circular.message, timedOut: false } }
+    : whole;
 }

@@ -1,31 +1,36 @@
 // Finds a tactic that closes a goal outright, and leaves every other goal as it was.
 
 import type { Goals, OpenGoal } from '../prover/prover.js';
-import { isKind } from '../syntax/errors.js';
+import { focusAfter } from '../syntax/focus.js';
+import { circularStep } from './guard.js';
 import { NO_GOALS, type Runner } from '../engine/runner.js';
-import { leadingTo, type SlotLine } from './slots.js';
+import { leadingTo, type Point, type SlotLine } from './slots.js';
 import { without } from './admits.js';
 import type { State } from '../engine/state-tree.js';
 
 /** A solver that takes longer than this is seldom going to succeed. */
 export const SOLVER_TIMEOUT_MS = 1000;
 
-/** The goal in focus at `state` must be the only one. */
-export async function solves(runner: Runner, state: State, tactic: string, timeoutMs: number): Promise<boolean> {
-  const run = await runner.attempt(state, tactic, timeoutMs);
+/** The goal in focus there must be the only one. */
+export async function solves(runner: Runner, point: Point, tactic: string, timeoutMs: number): Promise<boolean> {
+  const { state } = point;
+  const sentences = runner.split(tactic);
+  const run = await runner.attempt(state, sentences, timeoutMs);
   if (run.failure || (await runner.focused(run.state)).length > 0) return false;
-  if (await breaksGuard(runner, state, run.state)) return false;
+  // Under `fix`, automation gladly proves a goal from itself.
+  const end = { ...point, state: run.state, focus: sentences.reduce(focusAfter, point.focus) };
+  if (await circularStep(runner, point, end, run.states)) return false;
   const after = await explicitGoals(runner, run.state);
   return keepsOthers(await explicitGoals(runner, state), after);
 }
 
 export async function firstSolver(
   runner: Runner,
-  state: State,
+  point: Point,
   tactics: readonly string[],
   timeoutMs: number,
 ): Promise<string | undefined> {
-  for (const tactic of tactics) if (await solves(runner, state, tactic, timeoutMs)) return tactic;
+  for (const tactic of tactics) if (await solves(runner, point, tactic, timeoutMs)) return tactic;
   return undefined;
 }
 
@@ -40,7 +45,9 @@ export async function solveSlots(
   for (const piece of tactics.length > 0 ? pieces : []) {
     if (!piece.slot) continue;
     const { state, failure } = await runner.run(from, leadingTo(piece, pieces, snippets));
-    const solver = !failure && (await firstSolver(runner, state, tactics, runner.callerTimeoutMs));
+    const solver =
+      !failure &&
+      (await firstSolver(runner, { state, focus: piece.slot.focus, margin: '' }, tactics, runner.callerTimeoutMs));
     if (solver) snippets.set(piece, solver);
   }
   return snippets;
@@ -49,13 +56,6 @@ export async function solveSlots(
 /** With nothing hidden: an existential variable is often an implicit argument. */
 async function explicitGoals(runner: Runner, state: State): Promise<Goals> {
   return (await runner.goals((await runner.run(state, 'Set Printing All.')).state)) ?? NO_GOALS;
-}
-
-/** Under `fix`, automation gladly proves a goal from itself, which only `Qed` would refuse. */
-async function breaksGuard(runner: Runner, before: State, after: State): Promise<boolean> {
-  if (Array.isArray(await runner.query(after, 'Guarded.'))) return false;
-  const earlier = await runner.query(before, 'Guarded.');
-  return Array.isArray(earlier) || isKind(earlier.message, 'fixNotIntroduced');
 }
 
 /** Fixing an existential variable shows in the goals that share it. One that none shares just leaves the shelf. */

@@ -2,49 +2,24 @@
 
 import { Fault } from '../messages/fault.js';
 import type { Place } from '../messages/request.js';
-import { type Document, endOf, isUnfinished, type Proof } from '../syntax/document.js';
-import { coversLine, findProof, proofsNamed, titleOf } from '../syntax/names.js';
-import { type Analysis, analyse, stoppingPoint, upTo } from './analysis.js';
+import { type Document, endOf, isUnfinished, type Item, type Proof } from '../syntax/document.js';
+import { coversLine, declarationsNamed } from '../syntax/names.js';
+import { stoppingPoint, upTo } from './analysis.js';
+import { examine, type ExaminedProof } from './examination.js';
+import { resolveName } from './naming.js';
+import { startOverIfOpens } from './openers.js';
+import { UNDERSTOOD } from '../syntax/keywords.js';
 import { Filling } from './filling.js';
-import { findObligation, obligationName } from './obligations.js';
+import { findObligation } from './obligations.js';
 import type { Reached } from '../engine/file-session.js';
-import { reach, startOverIfHarmed } from '../engine/reach.js';
+import { reach } from '../engine/reach.js';
 import type { Runner } from '../engine/runner.js';
 import type { Point } from './slots.js';
 import { type Admit, reportAdmit } from './admits.js';
 
-/** A proof, analysed in the document that holds it. */
-export interface ExaminedProof extends Analysis {
-  document: Document;
-  reached: Reached;
-  name: string;
-}
-
 export interface Cursor extends Point {
   reached: Reached;
   examined?: ExaminedProof;
-}
-
-export async function examine(
-  runner: Runner,
-  document: Document,
-  proof: Proof,
-  needed?: (proof: Proof) => boolean,
-): Promise<ExaminedProof> {
-  const reached = await reach(runner, document, proof.index, needed);
-  const outer = document.items[proof.index]?.sentences.filter(({ end }) => end <= proof.statement.start) ?? [];
-  const { state } = await runner.run(reached.state, outer);
-  const name = (proof.program && (await obligationName(runner, state, proof))) || titleOf(proof);
-  const analysis = await analyse(runner, state, proof);
-  for (const { stop } of analysis.errors) startOverIfHarmed(runner, reached, stop);
-  return { ...analysis, document, reached, name };
-}
-
-/** The same proof after an edit that left its statement where it was. */
-export function counterpart(document: Document, { statement }: Proof): Proof {
-  const proof = document.proofs.find((each) => each.statement.start === statement.start);
-  if (!proof) throw new Fault('invalid_argument', { kind: 'breaksProof' });
-  return proof;
 }
 
 /** An obligation that has not been started comes in a document to which its empty proof has been added. */
@@ -55,14 +30,20 @@ export async function locate(
 ): Promise<{ document: Document; proof: Proof }> {
   const { name, line, position, hash } = place;
   if (name !== undefined) {
-    const obligation = proofsNamed(document, name).length === 0 && (await findObligation(runner, document, name));
-    return obligation || { document, proof: findProof(document, name, line) };
+    const obligation = declarationsNamed(document, name).length === 0 && (await findObligation(runner, document, name));
+    if (obligation) return obligation;
+    const item = await resolveName(runner, document, name, { line, provable: true });
+    if (item.kind === 'proof') return { document, proof: item };
+    await askIfOpens(runner, document, item);
+    throw new Fault('unknown_name', { kind: 'noScript', name, line: item.statement.line });
   }
   if (position || line) {
     const proof = position
       ? document.proofAt(document.source.offsetOf(position))
       : document.proofs.findLast((each) => coversLine(each, line ?? 0));
     if (proof) return { document, proof };
+    const item = line && document.items.find((each) => coversLine(each, line));
+    if (item) await askIfOpens(runner, document, item);
     throw new Fault('no_target', { kind: 'noProofAt', line: line ?? (position?.line ?? 0) + 1 });
   }
   if (hash === undefined) throw new Fault('invalid_argument', { kind: 'noPlace' });
@@ -71,6 +52,11 @@ export async function locate(
       return { document, proof };
   }
   throw new Fault('unknown_admit', { kind: 'unknownHash', hash });
+}
+
+async function askIfOpens(runner: Runner, document: Document, item: Item): Promise<void> {
+  if (!UNDERSTOOD.has(item.statement.keyword))
+    await startOverIfOpens(runner, (await reach(runner, document, item.index)).state, item);
 }
 
 export async function examineAt(runner: Runner, document: Document, place: Place): Promise<ExaminedProof> {

@@ -2,8 +2,10 @@
 
 import type { Notice } from '../messages/remarks.js';
 import type { Response } from '../messages/request.js';
-import { declaresUsing, type Document, isFinished, type Proof, sectionsWithVariables } from '../syntax/document.js';
-import { THEOREMS } from '../syntax/keywords.js';
+import { declaresUsing, isFinished, type Proof, sectionsWithVariables } from '../syntax/document.js';
+import { isObligation } from '../syntax/declarations.js';
+import type { Splice } from '../syntax/source.js';
+import { DEFINITIONS, THEOREMS } from '../syntax/keywords.js';
 import { terminate } from '../syntax/layout.js';
 import { lastPart } from '../syntax/sentence.js';
 import { analyse, type ScriptError } from './analysis.js';
@@ -12,7 +14,7 @@ import { startOverIfHarmed } from '../engine/reach.js';
 import type { Runner } from '../engine/runner.js';
 import { refocus } from './slots.js';
 import type { State } from '../engine/state-tree.js';
-import { counterpart, examine, type ExaminedProof } from './target.js';
+import { type ExaminedProof, examineFrom, revised } from './examination.js';
 
 export interface Ending {
   examined: ExaminedProof;
@@ -24,31 +26,30 @@ export interface Ending {
 
 const ADMITTED = 'Admitted.';
 
-/** `original` is the proof before the edit; `terminators` are those that reopened proofs had, by statement. */
+/**
+ * `original` is the proof before the call, and `splices` apply to `from`. `terminators` are those that reopened proofs
+ * had, by statement.
+ */
 export async function settleTerminator(
   runner: Runner,
   original: Proof,
-  edited: Document,
+  from: Pick<ExaminedProof, 'document' | 'reached' | 'proof'>,
+  splices: readonly Splice[],
   wanted: string | undefined,
   terminators: Record<string, string>,
 ): Promise<Ending> {
-  const reread = (document: Document): Promise<ExaminedProof> =>
-    examine(runner, document, counterpart(document, original));
-  let examined = await reread(edited);
+  const edit = (proof: Proof, ...edits: Splice[]): Promise<ExaminedProof> =>
+    examineFrom(runner, from, revised(from.document, proof, edits));
+  let examined = await edit(from.proof, ...splices);
   const broken = examined.errors.some(({ stop }) => stop.sentence !== examined.proof.terminator);
   const had = isFinished(original) && original.terminator?.keyword !== 'Proof' ? original.terminator?.code : undefined;
-  if (!wanted && original.terminator?.keyword === 'Abort')
-    return {
-      examined,
-      notices: [{ kind: 'abortKept' }],
-    };
+  if (!wanted && original.terminator?.keyword === 'Abort') return { examined, notices: [{ kind: 'abortKept' }] };
 
   let terminator = had && broken && examined.admits.every(({ site }) => site.broken) ? had : ADMITTED;
   let refusal: ScriptError | undefined;
   if (!broken && examined.admits.length === 0 && wanted !== ADMITTED) {
     const { closingBraces } = await refocus(runner, examined.end);
-    if (closingBraces.length > 0)
-      examined = await reread(examined.document.edit([appendLines(examined, closingBraces)]));
+    if (closingBraces.length > 0) examined = await edit(examined.proof, appendLines(examined, closingBraces));
     const candidate =
       wanted ?? had ?? terminators[original.statement.code] ?? (await naturalTerminator(runner, examined));
     const { failure } = await runner.run(examined.end.state, candidate);
@@ -57,21 +58,30 @@ export async function settleTerminator(
     else terminator = candidate;
   }
   if (examined.proof.terminator?.code !== terminator)
-    examined = await reread(examined.document.edit([terminate(examined.proof, terminator)]));
+    examined = await edit(examined.proof, terminate(examined.proof, terminator));
 
   const reopened = had && terminator === ADMITTED ? { name: original.statement.code, terminator: had } : undefined;
   const flipped = isFinished(original) !== isFinished(examined.proof);
   return { examined, refusal, reopened, notices: flipped ? await typeChange(runner, original, examined) : [] };
 }
 
-/** `Defined.` exactly when the statement is not a proposition. */
+const SORT = 'match goal with |- ?G => let s := type of G in let s := eval hnf in s in idtac s end';
+const ACCESSIBILITY = 'intros; hnf; intros; lazymatch goal with |- Acc _ _ => idtac "Acc" end';
+
+/** `Qed.` for a proposition, unless computation has to go through its proof, as through one of termination. */
 async function naturalTerminator(runner: Runner, { start, proof }: ExaminedProof): Promise<string> {
-  const probe = 'match goal with |- ?G => let s := type of G in let s := eval hnf in s in idtac s end';
-  for (const sentence of start ? [`1: ${probe}.`, `1: ltac1:(${probe}).`] : []) {
-    const sort = start && (await runner.printed(start, sentence));
-    if (sort) return /^S?Prop$/.test(sort) ? 'Qed.' : 'Defined.';
-  }
-  return THEOREMS.has(proof.statement.keyword) ? 'Qed.' : 'Defined.';
+  const { keyword } = proof.statement;
+  const probe = async (tactic: string): Promise<string | undefined> =>
+    start && ((await runner.printed(start, `1: ${tactic}.`)) || (await runner.printed(start, `1: ltac1:(${tactic}).`)));
+  // `Function`, `Equations?` and their like build a definition from the proof.
+  const statesClaim =
+    THEOREMS.has(keyword) ||
+    DEFINITIONS.has(keyword) ||
+    isObligation(proof.statement) ||
+    /^(?:Add|Derive)$/.test(keyword);
+  if (!statesClaim || (await probe(ACCESSIBILITY))) return 'Defined.';
+  const sort = await probe(SORT);
+  return (sort ? /^S?Prop$/.test(sort) : THEOREMS.has(keyword)) ? 'Qed.' : 'Defined.';
 }
 
 /** An admitted lemma takes all of its section's variables, and a proved one only those that it uses. */

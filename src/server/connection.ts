@@ -27,6 +27,8 @@ const ROOTS_TIMEOUT_MS = 2000;
 const PROGRESS_EVERY_MS = 200;
 
 interface Extra {
+  requestId: string | number;
+  authInfo?: { extra?: { dropped?: unknown } };
   signal: AbortSignal;
   sendNotification: (notification: ServerNotification) => Promise<void>;
 }
@@ -68,12 +70,14 @@ export class Connection {
     try {
       const request = this.toolbox.request(name, raw);
       if ('offset' in request.tool.input) offset = (request.args.offset as number | undefined) ?? 0;
-      whole = await this.#calls.answer(request, extra.signal, progressReporter(_meta?.progressToken, extra));
+      const dropped = extra.authInfo?.extra?.dropped;
+      const delivery = dropped instanceof Promise ? { id: extra.requestId, dropped } : undefined;
+      const onProgress = progressReporter(_meta?.progressToken, extra);
+      whole = await this.#calls.answer(request, { signal: extra.signal, onProgress, delivery });
     } catch (error) {
       whole = failure(error);
     }
-    const { result, text } = reply(whole, offset);
-    return { content: [{ type: 'text', text }], structuredContent: { ...result }, isError: result.status === 'error' };
+    return toolResult(whole, offset);
   }
 
   /** A client that has no roots, or does not say, leaves only the workspace root. */
@@ -83,6 +87,11 @@ export class Connection {
     const [answer] = await Promise.allSettled([server.listRoots(undefined, { timeout: ROOTS_TIMEOUT_MS })]);
     return answer.status === 'fulfilled' ? answer.value.roots.flatMap(({ uri }) => localFolder(uri) ?? []) : [];
   }
+}
+
+export function toolResult(whole: Result, offset?: number): CallToolResult {
+  const { result, text } = reply(whole, offset);
+  return { content: [{ type: 'text', text }], structuredContent: { ...result }, isError: result.status === 'error' };
 }
 
 /** A root on another host holds no file that this server can open. */

@@ -32,7 +32,7 @@ Equal hashes mean goals that read alike. The tactic is tried at each; \`"<hash>#
 ## Repair after a change
 1. \`check_file\` or \`check_project\` names the proofs that fail.
 2. \`focus_proof\` shows every broken case at once, as admits with \`broken\`.
-3. One \`insert_tactic\` with \`steps\` mends them. Each filling replaces the text from the failing sentence to the end of its bullet.
+3. One \`insert_tactic\` with \`steps\` mends them. Each filling replaces the failing sentence; what follows it in that case is kept as far as it still runs.
 
 ## Before you report success
 \`checked: "proof"\` means that earlier proofs were taken on trust. \`check_file\` gives the compiler's verdict, and \`verify_proof\` also refuses admitted lemmas, axioms and lookalike statements.

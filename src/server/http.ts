@@ -27,7 +27,7 @@ export async function serveHttp(toolbox: Toolbox, port: number, token: string | 
     if (typeof id === 'string') {
       const transport = sessions.get(id);
       return transport
-        ? transport.handleRequest(request, response)
+        ? transport.handleRequest(withDelivery(request, response), response)
         : send(response, 404, 'That session has ended. Initialize a new one.');
     }
     const transport: StreamableHTTPServerTransport = new StreamableHTTPServerTransport({
@@ -46,6 +46,12 @@ export async function serveHttp(toolbox: Toolbox, port: number, token: string | 
   });
   await once(server.listen(port, LOOPBACK), 'listening');
   return `http://${LOOPBACK}:${(server.address() as AddressInfo).port}/mcp`;
+}
+
+/** Tells a call if its answer cannot arrive. `auth` is the one thing that the SDK carries from a request to its handler. */
+function withDelivery(request: IncomingMessage, response: ServerResponse): IncomingMessage {
+  const dropped = new Promise((resolve) => response.on('close', () => response.writableFinished || resolve(undefined)));
+  return Object.assign(request, { auth: { token: '', clientId: '', scopes: [], extra: { dropped } } });
 }
 
 /** A web page can make a browser call loopback, so both names that a browser sends must be local. */

@@ -1,14 +1,16 @@
 // One client's calls against the clock: a call that is not done in time answers `pending`, and a repeat joins it.
 
+import { LRUCache } from 'lru-cache';
 import { cancelled } from '../messages/fault.js';
 import type { Progress } from '../messages/remarks.js';
 import type { Result } from '../tools/fields.js';
 import { failure, pending } from '../tools/outcomes/index.js';
 import { edits } from '../tools/tool.js';
-import { type Client, type Request, type Running, type Toolbox } from '../tools/toolbox.js';
+import type { Caller, Client, Request, Running, Toolbox } from '../tools/toolbox.js';
 
 const KEPT_MS = 30 * 60_000;
 const MOST_PENDING = 512;
+const MOST_RESENDABLE = 16;
 
 interface Work extends Running {
   controller: AbortController;
@@ -17,9 +19,19 @@ interface Work extends Running {
   expiry?: NodeJS.Timeout;
 }
 
+/** One request's wait for its answer. */
+export interface Exchange {
+  signal: AbortSignal;
+  onProgress: (progress: Progress) => void;
+  /** Where an answer can be lost on the way: the request's id, and the news that its connection has dropped. */
+  delivery?: { id: string | number; dropped: Promise<unknown> };
+}
+
 export class Calls {
-  /** Work that has answered `pending`, by request. Equal calls made side by side each have their own. */
+  /** Work whose result has not been handed over, by request. Equal calls made side by side each have their own. */
   #pending: { key: string; work: Work }[] = [];
+  /** The latest edits by request id, for a client that did not hear the answer and sends the very request again. */
+  readonly #sent = new LRUCache<string, Work>({ max: MOST_RESENDABLE });
   readonly #all = new Set<Work>();
 
   constructor(
@@ -27,22 +39,30 @@ export class Calls {
     private readonly client: Client,
   ) {}
 
-  async answer(request: Request, signal: AbortSignal, onProgress: (progress: Progress) => void): Promise<Result> {
+  async answer(request: Request, exchange: Exchange): Promise<Result> {
     const deadline = performance.now() + this.toolbox.settings.replyWithinMs;
     const key = JSON.stringify([request.tool.name, request.args]);
-    const wait = (work: Work): Promise<Result> => this.#await(key, request, work, deadline, signal, onProgress);
-    const joined = this.#take(key);
-    if (!joined) return wait(this.#start(request));
-    // An edit is reported whatever has happened since; any other result only if it still holds.
-    const holds = (): boolean => joined.written() || joined.current();
-    if (holds()) {
+    const delivery = edits(request.tool) ? exchange.delivery : undefined;
+    const sentKey = `${delivery?.id} ${key}`;
+    const wait = (work: Work): Promise<Result> => {
+      if (delivery) this.#sent.set(sentKey, work);
+      void delivery?.dropped.then(() => this.#sent.get(sentKey) === work && this.#keep(key, work));
+      return this.#await(key, request, work, deadline, exchange);
+    };
+    const afresh = (): Promise<Result> => wait(this.#start((caller) => this.toolbox.start(request, caller)));
+
+    const joined = this.#take(key, delivery && this.#sent.get(sentKey));
+    if (!joined) return afresh();
+    if (joined.standing() !== 'void') {
       const result = await wait(joined);
-      if (result.status === 'pending' || holds()) return result;
+      const standing = result.status === 'pending' || exchange.signal.aborted ? 'current' : joined.standing();
+      if (standing === 'current') return result;
+      if (standing === 'outdated') return wait(this.#start((caller) => joined.recheck(caller, result)));
     }
     // An obsolete edit must not write beside its successor. An obsolete read first hands over the builds that they share.
     const retire = (): void => joined.controller.abort(cancelled());
     if (edits(request.tool)) retire();
-    return wait(this.#start(request)).finally(retire);
+    return afresh().finally(retire);
   }
 
   abandon(): void {
@@ -50,13 +70,13 @@ export class Calls {
     for (const { work } of this.#pending.splice(0)) clearTimeout(work.expiry);
   }
 
-  #start(request: Request): Work {
+  #start(run: (caller: Caller) => Running): Work {
     const controller = new AbortController();
     const progress = (update: Progress): void => {
       work.progress = update;
       for (const listener of work.listeners) listener(update);
     };
-    const running = this.toolbox.start(request, { client: this.client, signal: controller.signal, progress });
+    const running = run({ client: this.client, signal: controller.signal, progress });
     const work: Work = { ...running, controller, progress: { kind: 'queued' }, listeners: new Set() };
     this.#all.add(work);
     void work.result.then(() => this.#all.delete(work));
@@ -68,8 +88,7 @@ export class Calls {
     { tool }: Request,
     work: Work,
     deadline: number,
-    signal: AbortSignal,
-    onProgress: (progress: Progress) => void,
+    { signal, onProgress }: Exchange,
   ): Promise<Result> {
     return new Promise((resolve) => {
       const settle = (result: Result): void => {
@@ -79,9 +98,8 @@ export class Calls {
         resolve(result);
       };
       const cancel = (): void => {
-        const fault = cancelled();
-        work.controller.abort(fault);
-        settle(failure(fault));
+        work.controller.abort(cancelled());
+        settle(failure(cancelled()));
       };
       const timer = setTimeout(() => {
         this.#keep(key, work);
@@ -95,6 +113,7 @@ export class Calls {
   }
 
   #keep(key: string, work: Work): void {
+    if (this.#pending.some((entry) => entry.work === work)) return;
     const drop = (dropped: Work): void => {
       dropped.controller.abort(cancelled());
       this.#pending = this.#pending.filter((entry) => entry.work !== dropped);
@@ -105,9 +124,9 @@ export class Calls {
     if (oldest && this.#pending.length > MOST_PENDING) drop(oldest.work);
   }
 
-  #take(key: string): Work | undefined {
-    const index = this.#pending.findIndex((entry) => entry.key === key);
-    const work = index < 0 ? undefined : this.#pending.splice(index, 1)[0]?.work;
+  #take(key: string, resent?: Work): Work | undefined {
+    const work = resent ?? this.#pending.find((entry) => entry.key === key)?.work;
+    this.#pending = this.#pending.filter((entry) => entry.work !== work);
     clearTimeout(work?.expiry);
     return work;
   }

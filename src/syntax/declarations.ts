@@ -1,6 +1,6 @@
 // What a command declares, and whether it opens a proof or a block.
 
-import { AXIOMS, DEFINITIONS, THEOREMS, TYPES, VARIABLES } from './keywords.js';
+import { AXIOMS, DEFINITIONS, THEOREMS, TYPES, UNDERSTOOD, VARIABLES } from './keywords.js';
 import { identifiers, isName, NAME, type Sentence, withoutStrings } from './sentence.js';
 
 const TOKEN = new RegExp(`${NAME}|:=|::?>?|\\S`, 'gu');
@@ -64,8 +64,25 @@ export function opensProof(sentence: Sentence, following?: Sentence): boolean {
   }
   if (keyword === 'Add') return /^(?:Parametric )?Morphism /.test(head.rest);
   if (keyword === 'Derive') return / (?:SuchThat|in) .* [Aa]s /.test(head.rest);
+  if (keyword === 'Equations' && head.rest.startsWith('?')) return true;
   if (keyword === 'Function') return /\{ ?(?:measure|wf) /.test(head.rest);
   return /^(?:Equations|HB|Elpi|Canonical|Coercion)$/.test(keyword) && following?.isHeader === true;
+}
+
+/** A command of any plugin has opened a proof if what follows it can only be part of one. */
+export function isFollowedByScript(sentence: Sentence, following?: Sentence): boolean {
+  if (!following || UNDERSTOOD.has(sentence.keyword) || !isCommand(sentence)) return false;
+  return following.isHeader || following.isTerminator || !(following.undone || isCommand(following));
+}
+
+/** Outside a proof, where a capital can only begin a command. */
+function isCommand({ keyword, undone, head, source, start }: Sentence): boolean {
+  return keyword !== '' || (!undone && /^[A-Z]/.test(head.controls[0] ? head.rest : source.bytes.charAt(start)));
+}
+
+/** Whether it may leave obligations to `Next Obligation`. */
+export function mayOweObligations(sentence: Sentence): boolean {
+  return isProgram(sentence) || sentence.keyword === 'Equations';
 }
 
 export function opensBlock({ keyword, head }: Sentence): { kind: 'Section' | 'Module'; name: string } | undefined {
@@ -88,7 +105,10 @@ export function declaredNames(sentence: Sentence): string[] {
   if (keyword === 'Declare' && head.rest.startsWith('Instance ')) return identifiers(head.rest).slice(1, 2);
   if (!THEOREMS.has(keyword) && !DEFINITIONS.has(keyword) && !TYPES.has(keyword) && !NAMED.test(keyword)) return [];
 
-  const rest = head.rest.replace(/^(?:Fixpoint|CoFixpoint|Structure) /, '');
+  const rest = head.rest.replace(
+    keyword === 'Equations' ? /^\?? ?(?:\([^)]*\) ?)?/ : /^(?:Fixpoint|CoFixpoint|Structure) /,
+    '',
+  );
   const first = LEADING_NAME.exec(rest)?.[0];
   if (!first) return [];
   if (TYPES.has(keyword)) return [first, ...memberNames(rest)];

@@ -1,7 +1,14 @@
 // A file as a sequence of commands and proofs, each in its sections and modules.
 
 import { mentionsAdmit } from './admit-forms.js';
-import { declaredNames, isObligation, isProgram, opensBlock, opensProof } from './declarations.js';
+import {
+  declaredNames,
+  isFollowedByScript,
+  isObligation,
+  mayOweObligations,
+  opensBlock,
+  opensProof,
+} from './declarations.js';
 import { QUERIES, VARIABLES } from './keywords.js';
 import { type Joins, split } from './lexer.js';
 import type { Sentence } from './sentence.js';
@@ -37,6 +44,18 @@ export interface Proof extends Placed {
   terminator?: Sentence;
   /** For an obligation, the definition that owes it. */
   program?: string;
+  /** Where the sentence after it starts. */
+  limit: number;
+  nested: Proof[];
+  /** For a nested proof, the sentences of the outer one that come before it. */
+  nestedAfter?: Sentence[];
+}
+
+/** What Rocq has shown of a file's syntax, which no rule can know. */
+export interface Lessons {
+  joins?: Joins;
+  /** The codes of commands that open a proof. */
+  openers?: ReadonlySet<string>;
 }
 
 export type Item = Command | Proof;
@@ -51,21 +70,35 @@ export class Document {
   /** Nested ones included. */
   readonly proofs: Proof[] = [];
   readonly #nesting: boolean;
+  readonly #tokens = new Set<string>();
 
   constructor(
     bytes: Bytes,
     file = '',
-    readonly joins?: Joins,
+    private readonly lessons: Lessons = {},
   ) {
     this.source = new Source(bytes, file);
-    this.sentences = split(this.source, joins);
+    this.sentences = split(this.source, lessons.joins, Infinity, this.source.start, this.#tokens);
     this.#nesting =
       bytes.includes('Nested') && this.sentences.some(({ code }) => /Set Nested Proofs Allowed/.test(code));
     this.#readItems();
   }
 
   edit(splices: readonly Splice[]): Document {
-    return splices.length === 0 ? this : new Document(this.source.splice(splices), this.source.file, this.joins);
+    return splices.length === 0 ? this : new Document(this.source.splice(splices), this.source.file, this.lessons);
+  }
+
+  /** The proof as `source` has it, which differs from the proof's own text only before its end. Nothing else is read. */
+  reread(proof: Proof, source: Source, start = proof.statement.start): Proof {
+    if (source === proof.statement.source) return proof;
+    const limit = proof.limit + source.bytes.length - proof.statement.source.bytes.length;
+    const sentences = split(source, this.lessons.joins, limit - 1, start, this.#tokens);
+    const { index, blocks, program, nestedAfter, statement } = proof;
+    return {
+      ...this.#readProof(sentences, 0, sentences[0] ?? statement, { index, blocks, nestedAfter }),
+      program,
+      limit,
+    };
   }
 
   /** The proof whose text holds the offset; of nested ones, the innermost. */
@@ -77,15 +110,19 @@ export class Document {
   }
 
   #readItems(): void {
+    const { sentences } = this;
     let blocks: readonly Block[] = [];
     let program: string | undefined;
-    for (let at = 0, statement; (statement = this.sentences[at]);) {
-      if (isProgram(statement)) program = declaredNames(statement)[0];
-      const item: Item = this.#opens(at)
-        ? this.#readProof(at, statement, blocks)
-        : { kind: 'command', index: this.items.length, statement, sentences: [statement], blocks };
-      if (item.kind === 'proof' && isObligation(statement)) {
-        item.program = /\bof ([^ .]+)/.exec(statement.code)?.[1] ?? program;
+    for (let at = 0, statement; (statement = sentences[at]);) {
+      if (mayOweObligations(statement)) program = declaredNames(statement)[0] ?? `(${statement.keyword})`;
+      const index = this.items.length;
+      const item: Item =
+        this.#opens(statement, sentences[at + 1]) || isFollowedByScript(statement, sentences[at + 1])
+          ? this.#readProof(sentences, at, statement, { index, blocks })
+          : { kind: 'command', index, statement, sentences: [statement], blocks };
+      if (item.kind === 'proof') {
+        if (isObligation(statement)) item.program = /\bof ([^ .]+)/.exec(statement.code)?.[1] ?? program;
+        this.proofs.push(item, ...item.nested);
       }
       this.items.push(item);
       blocks = blocksAfter(statement, blocks);
@@ -93,32 +130,58 @@ export class Document {
     }
   }
 
-  #opens(at: number): boolean {
-    const sentence = this.sentences[at];
-    return sentence !== undefined && sentence.keyword !== '' && opensProof(sentence, this.sentences[at + 1]);
+  #opens(sentence: Sentence, following?: Sentence): boolean {
+    const { openers } = this.lessons;
+    if (openers?.size && openers.has(sentence.code)) return true;
+    return sentence.keyword !== '' && opensProof(sentence, following);
   }
 
-  #readProof(first: number, statement: Sentence, blocks: readonly Block[], nested = false): Proof {
-    const proof: Proof = { kind: 'proof', index: this.items.length, statement, sentences: [], blocks, body: [] };
-    this.proofs.push(proof);
+  #readProof(
+    sentences: readonly Sentence[],
+    first: number,
+    statement: Sentence,
+    { index, blocks, nestedAfter }: Pick<Proof, 'index' | 'blocks' | 'nestedAfter'>,
+  ): Proof {
     let at = first + 1;
-    if (this.sentences[at]?.isHeader) proof.header = this.sentences[at++];
-    const bodyStart = at;
-    let nestedEnd = at;
-    for (let sentence; (sentence = this.sentences[at]); at++) {
+    const header = sentences[at]?.isHeader ? sentences[at++] : undefined;
+    const [bodyStart, nested] = [at, [] as Proof[]];
+    let [nestedEnd, terminator] = [at, undefined as Sentence | undefined];
+    for (let sentence; (sentence = sentences[at]); at++) {
       if (!sentence.keyword) continue;
-      if (sentence.isTerminator) proof.terminator = sentence;
+      if (sentence.isTerminator) terminator = sentence;
       if (sentence.isTerminator || /^(?:Section|Module|End)$/.test(sentence.keyword)) break;
-      if (!this.#opens(at)) continue;
-      if (!this.#nesting || nested) break;
-      at += this.#readProof(at, sentence, blocks, true).sentences.length - 1;
+      if (!this.#opens(sentence, sentences[at + 1])) continue;
+      if (!this.#nesting || nestedAfter) break;
+      const inner = this.#readProof(sentences, at, sentence, {
+        index,
+        blocks,
+        nestedAfter: sentences.slice(first, at),
+      });
+      nested.push(inner);
+      at += inner.sentences.length - 1;
       nestedEnd = at + 1;
     }
     // The commands after an unfinished script belong to the file, not to the proof.
-    while (!proof.terminator && at > nestedEnd && this.sentences[at - 1]?.keyword) at--;
-    proof.body = this.sentences.slice(bodyStart, at);
-    proof.sentences = this.sentences.slice(first, proof.terminator ? at + 1 : at);
-    return proof;
+    while (!terminator && at > nestedEnd && sentences[at - 1]?.keyword) at--;
+    const end = terminator ? at + 1 : at;
+    const [body, own, limit] = [
+      sentences.slice(bodyStart, at),
+      sentences.slice(first, end),
+      sentences[end]?.start ?? Infinity,
+    ];
+    return {
+      kind: 'proof',
+      index,
+      statement,
+      sentences: own,
+      blocks,
+      header,
+      body,
+      terminator,
+      limit,
+      nested,
+      nestedAfter,
+    };
   }
 }
 

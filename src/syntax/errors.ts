@@ -6,6 +6,7 @@ import type { Reason } from '../messages/remarks.js';
 const KINDS = {
   unknownName:
     /(?:reference|variable) (\S+) was not found|No such hypothesis: (\S+?)\.?$|Unbound (?:value|constructor) (\S+?)\.?$|^(\S+) not a defined object/,
+  unboundInLtac2: /Unbound value/,
   undefinedObject: /^\S+ not a defined object/,
   nameInUse: /(\S+) (?:is already (?:used|declared)|already exists|is used twice)/,
   redeclared: /already exists/,
@@ -17,6 +18,8 @@ const KINDS = {
   severalGoals: /single focused goal/,
   noSubterm: /Found no subterm|does not match any subterm/,
   noSsreflectSubterm: /does not match any subterm/,
+  unguarded: /is ill-formed|Cannot guess decreasing argument/,
+  unexplainedGuard: /Cannot guess decreasing argument/,
   /** Until its arguments are introduced, every `fix` fails the guard check. */
   fixNotIntroduced: /Not enough abstractions/,
   /** The section or module that must be ended first. */

@@ -2,11 +2,11 @@
 
 import { split } from './lexer.js';
 import { QUALIFIED_NAME, type Sentence } from './sentence.js';
-import type { Source } from './source.js';
+import { type Bytes, decode, type Source } from './source.js';
 
 export interface Import {
-  /** `Load` reads a source file in place of a compiled library. */
-  kind: 'Require' | 'Load';
+  /** `Load` reads a source file in place of a compiled library, and `Extra` declares any other file as an input. */
+  kind: 'Require' | 'Load' | 'Extra';
   from?: string;
   name: string;
   line: number;
@@ -14,11 +14,25 @@ export interface Import {
   optional: boolean;
 }
 
+const EXTRA = /^(?:From )?(\S+) Extra Dependency ?"(.*)"/;
+/** A string that has the look of a relative path, or that follows a command's word. */
+const PATH = /(?<=(\b[A-Z]\w+\s+)?)"(?=([\w.\x80-\xff][\w./ +\x80-\xff-]{0,254})")/y;
 const REQUIRE = /^(?:(\S+) Require\b)? ?(?:(?:Import|Export)\b ?-?(?:\([^)]*\))?)?(.*)$/;
 
 export function importsOf(source: Source): Import[] {
-  const last = Math.max(source.bytes.lastIndexOf('Require'), source.bytes.lastIndexOf('Load'));
+  const last = Math.max(...['Require', 'Load', 'Dependency'].map((word) => source.bytes.lastIndexOf(word)));
   return split(source, undefined, last).flatMap(importsIn);
+}
+
+/** Any command of any plugin may take a path, so this goes by the strings alone. */
+export function pathsIn(bytes: Bytes): string[] {
+  const paths = new Set<string>();
+  for (let at = bytes.indexOf('"'); at >= 0; at = bytes.indexOf('"', at + 1)) {
+    PATH.lastIndex = at;
+    const [, word, path = ''] = PATH.exec(bytes) ?? [];
+    if (path && (word ?? /\w[./]|\/\w/.test(path))) paths.add(decode(path));
+  }
+  return [...paths];
 }
 
 export function isRequire({ head }: Sentence): boolean {
@@ -27,8 +41,11 @@ export function isRequire({ head }: Sentence): boolean {
 
 export function importsIn(sentence: Sentence): Import[] {
   const { keyword, rest } = sentence.head;
-  if (keyword !== 'Load' && !isRequire(sentence)) return [];
+  if (!/^(?:Require|From|Load|Comments)$/.test(keyword)) return [];
   const common = { line: sentence.line, optional: sentence.undone };
+  const [, root, file] = EXTRA.exec(rest) ?? [];
+  if (file) return [{ kind: 'Extra', from: root, name: file, ...common }];
+  if (keyword !== 'Load' && !isRequire(sentence)) return [];
   if (keyword === 'Load') return [{ kind: 'Load', name: rest.replace(/^Verbose |"| ?\.$/g, ''), ...common }];
   const [, from, list = ''] = REQUIRE.exec(rest) ?? [];
   const names = list.replace(/\((?:[^()]|\(\.\.\))*\)/g, ' ').match(new RegExp(QUALIFIED_NAME, 'gu')) ?? [];

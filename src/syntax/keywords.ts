@@ -39,3 +39,10 @@ export const COMMANDS: ReadonlySet<string> = new Set(
     (group) => [...group],
   ),
 );
+
+/** The commands of which it is known when they open a proof. Any other may be a plugin's. */
+export const UNDERSTOOD: ReadonlySet<string> = new Set(
+  [THEOREMS, DEFINITIONS, TYPES, AXIOMS, VARIABLES, TERMINATORS, QUERIES, NAVIGATION]
+    .flatMap((group) => [...group])
+    .concat('Section', 'Module', 'End', 'Proof', 'Require', 'From'),
+);

@@ -20,8 +20,15 @@ const CONTROLS = /^(?:(?:Fail|Succeed|Time|Timeout \d+) )*/;
 const SELECTOR = /^(?:\d+|\[ \S+ \]|all|!) : $/;
 const MOST_LEADING_TOKENS = 12;
 
-export function split(source: Source, joins: Joins = new Set(), until = Infinity): Sentence[] {
-  return new Lexer(source, joins).sentences(until);
+/** The sentences that start from `from` to `until`. `tokens` collects the symbols that only look like comments. */
+export function split(
+  source: Source,
+  joins: Joins = new Set(),
+  until = Infinity,
+  from = source.start,
+  tokens = new Set<string>(),
+): Sentence[] {
+  return new Lexer(source, joins, tokens).sentences(from, until);
 }
 
 export function splitText(text: string, joins?: Joins): Sentence[] {
@@ -70,21 +77,21 @@ function isBlank(character: string | undefined): boolean {
 
 class Lexer {
   readonly #bytes: string;
-  readonly #tokens = new Set<string>();
 
   constructor(
     private readonly source: Source,
     private readonly joins: Joins,
+    private readonly tokens: Set<string>,
   ) {
     this.#bytes = source.bytes;
   }
 
-  sentences(until: number): Sentence[] {
+  sentences(from: number, until: number): Sentence[] {
     const sentences: Sentence[] = [];
-    for (let at = this.#skipGap(this.source.start); at < this.#bytes.length && at <= until;) {
+    for (let at = this.#skipGap(from); at < this.#bytes.length && at <= until;) {
       const sentence = this.#structural(at) ?? this.#ordinary(at);
       sentences.push(sentence);
-      if (sentence.enclosures.length > 0) for (const token of commentLikeTokens(sentence)) this.#tokens.add(token);
+      if (sentence.enclosures.length > 0) for (const token of commentLikeTokens(sentence)) this.tokens.add(token);
       at = this.#skipGap(sentence.end);
     }
     return sentences;
@@ -162,7 +169,7 @@ class Lexer {
   }
 
   #insideToken(opener: number): boolean {
-    for (const token of this.#tokens) if (this.#bytes.startsWith(token, opener - token.indexOf('(*'))) return true;
+    for (const token of this.tokens) if (this.#bytes.startsWith(token, opener - token.indexOf('(*'))) return true;
     return false;
   }
 }

@@ -4,6 +4,7 @@ import { distance } from 'fastest-levenshtein';
 import { Fault } from '../messages/fault.js';
 import { declaredNames } from './declarations.js';
 import type { Document, Item, Proof } from './document.js';
+import { VARIABLES } from './keywords.js';
 import { lastPart } from './sentence.js';
 
 /** Every name that an item declares, qualified by the modules around it. */
@@ -19,8 +20,11 @@ function readNames(item: Item): string[] {
 
 /** What replies call a proof, anonymous ones included. */
 export function titleOf(proof: Proof): string {
-  const { keyword } = proof.statement;
-  return qualifiedNames(proof)[0] ?? (proof.program ? `obligation of ${proof.program}` : `(${keyword})`);
+  const { keyword, code } = proof.statement;
+  return (
+    qualifiedNames(proof)[0] ??
+    (proof.program ? `obligation of ${proof.program}` : `(${keyword || code.split(' ')[0]})`)
+  );
 }
 
 /** Whether `name` is `qualified`, or what is left of it without some leading modules. */
@@ -28,40 +32,43 @@ export function abbreviates(name: string, qualified: string): boolean {
   return qualified === name || qualified.endsWith(`.${name}`);
 }
 
-export function proofsNamed(document: Document, name: string): Proof[] {
+/** What the name could mean. A declaration that is no term outside its block counts only where nothing else does. */
+export function declarationsNamed(document: Document, name: string): Item[] {
   const short = lastPart(name);
-  const mentioning = document.proofs.filter(
-    (proof) => proof.statement.code.includes(short) || proof.terminator?.code.includes(short),
-  );
-  const matching = (test: (qualified: string) => boolean): Proof[] =>
-    mentioning.filter((proof) => qualifiedNames(proof).some(test));
+  const mentions = (item: Item): boolean =>
+    item.statement.code.includes(short) || (item.kind === 'proof' && !!item.terminator?.code.includes(short));
+  const mentioning = document.items
+    .flatMap((item) => (item.kind === 'proof' && item.nested[0] ? [item, ...item.nested] : item))
+    .filter(mentions);
+  const matching = (test: (qualified: string) => boolean): Item[] =>
+    mentioning.filter((item) => qualifiedNames(item).some(test));
   const inFile = matching((qualified) => abbreviates(name, qualified));
   // A name may also begin with the file's own logical name.
   const stem = /([^/]*)\.v$/.exec(document.source.file)?.[1] ?? '';
   const found = inFile.length > 0 ? inFile : matching((qualified) => abbreviates(`${stem}.${qualified}`, name));
-  const kept = found.filter((proof) => proof.terminator?.keyword !== 'Abort');
-  return kept.length > 0 ? kept : found;
+  const tiers = [found.filter(isLastingTerm), found.filter(({ kind }) => kind === 'proof'), found];
+  return tiers.find((tier) => tier.length > 0) ?? [];
 }
 
-/** `line` decides between proofs of one name. */
-export function findProof(document: Document, name: string, line?: number): Proof {
-  const found = proofsNamed(document, name);
-  const [only] = found.length > 1 && line ? found.filter((proof) => coversLine(proof, line)) : found;
-  if (only && (found.length === 1 || line)) return only;
-  if (found.length > 0) {
-    const candidates = found.map((proof) => ({ name: titleOf(proof), line: proof.statement.line }));
-    throw new Fault('ambiguous_name', { kind: 'ambiguousName', name, candidates });
-  }
-  const other = document.items.find((item) => qualifiedNames(item).some((known) => abbreviates(name, known)));
-  if (other) throw new Fault('unknown_name', { kind: 'noScript', name, line: other.statement.line });
+function isLastingTerm(item: Item): boolean {
+  if (item.kind === 'proof') return item.terminator?.keyword !== 'Abort';
+  const { keyword } = item.statement;
+  const local = item.blocks.at(-1)?.kind === 'Section' && (keyword === 'Let' || VARIABLES.has(keyword));
+  return !local && !isInModuleType(item) && !/^(?:Section|Module|Ltac2?)$/.test(keyword);
+}
+
+export function isInModuleType({ blocks }: Item): boolean {
+  return blocks.some(({ opener }) => opener.head.rest.startsWith('Type '));
+}
+
+export function unknownName(document: Document, name: string): Fault {
   const near = nearest(name, document.proofs.flatMap(qualifiedNames), 5);
-  throw new Fault('unknown_name', { kind: 'unknownProof', path: document.source.file, name, nearest: near });
+  return new Fault('unknown_name', { kind: 'unknownProof', path: document.source.file, name, nearest: near });
 }
 
-/** Any declaration of that name, with a proof or without. */
-export function findItem(document: Document, name: string): Item {
-  const declares = (item: Item): boolean => qualifiedNames(item).some((known) => abbreviates(name, known));
-  return (proofsNamed(document, name).length === 0 && document.items.find(declares)) || findProof(document, name);
+export function ambiguousName(name: string, found: readonly Item[]): Fault {
+  const candidates = found.map((item) => ({ name: qualifiedNames(item)[0] ?? name, line: item.statement.line }));
+  return new Fault('ambiguous_name', { kind: 'ambiguousName', name, candidates });
 }
 
 export function coversLine({ statement, sentences }: Item, line: number): boolean {

@@ -3,8 +3,9 @@
 import type { Declaration, Location } from '../messages/findings.js';
 import { Document, endOf, isUnfinished } from './document.js';
 import { AXIOMS, VARIABLES } from './keywords.js';
-import { qualifiedNames, titleOf } from './names.js';
-import type { Bytes } from './source.js';
+import { split } from './lexer.js';
+import { isInModuleType, qualifiedNames, titleOf } from './names.js';
+import type { Bytes, Source } from './source.js';
 
 const LONGEST_STATEMENT = 500;
 
@@ -36,6 +37,7 @@ export function declarationsOf({ items, source }: Document): Declaration[] {
 export interface Unproved {
   proofs: Required<Pick<Location, 'file' | 'name' | 'line'>>[];
   axioms: Required<Pick<Location, 'file' | 'name' | 'line'>>[];
+  checksOff: Location[];
 }
 
 export function unprovedIn(bytes: Bytes, file: string): Unproved {
@@ -43,7 +45,7 @@ export function unprovedIn(bytes: Bytes, file: string): Unproved {
   const proofs = document.proofs
     .filter(isUnfinished)
     .map((proof) => ({ file, name: titleOf(proof), line: proof.statement.line }));
-  const unproved: Unproved = { proofs, axioms: [] };
+  const unproved: Unproved = { proofs, axioms: [], checksOff: checksOffIn(document.source) };
   for (const item of document.items) {
     const { statement, blocks } = item;
     const { keyword, head } = statement;
@@ -53,10 +55,30 @@ export function unprovedIn(bytes: Bytes, file: string): Unproved {
       (keyword === 'Declare' && head.rest.startsWith('Instance ')) ||
       (VARIABLES.has(keyword) && blocks.at(-1)?.kind !== 'Section');
     // In a module type they only describe what a module must provide.
-    if (assumes && !blocks.some(({ opener }) => opener.head.rest.startsWith('Type '))) {
+    if (assumes && !isInModuleType(item)) {
       unproved.axioms.push(...qualifiedNames(item).map((name) => ({ file, name, line: statement.line })));
     }
   }
   unproved.proofs.sort((a, b) => a.line - b.line);
   return unproved;
+}
+
+const CHECK = '(?:Guard|Positivity|Universe) Checking';
+const SWITCHES_OFF = new RegExp(`^Unset ${CHECK}|bypass_check ?\\((?![^,)]*= ?no ?\\))`);
+
+/** The sentences that turn one of the kernel's checks off. */
+export function checksOffIn(source: Source): Location[] {
+  const last = Math.max(source.bytes.lastIndexOf('Checking'), source.bytes.lastIndexOf('bypass_check'));
+  return split(source, undefined, last)
+    .filter(
+      ({ keyword, head }) =>
+        keyword &&
+        (SWITCHES_OFF.test(head.attributes) || (keyword === 'Unset' && SWITCHES_OFF.test(`Unset ${head.rest}`))),
+    )
+    .map(({ line, code }) => ({ file: source.file, line, text: code.slice(0, 160) }));
+}
+
+/** The compiler's options that do so. */
+export function isCheckOff([flag, value = '']: readonly string[]): boolean {
+  return flag === '-type-in-type' || new RegExp(`^(?:-unset ${CHECK}|-set ${CHECK}=false)$`).test(`${flag} ${value}`);
 }

@@ -53,6 +53,10 @@ export function readArguments(tool: Signature, raw: Record<string, unknown>): Re
   throw refuse(parsed.error.issues.map((issue) => `\`${issue.path.join('.')}\`: ${reasonFor(issue)}`).join('; '));
 }
 
+export function messageTooLong(): Fault {
+  return new Fault('limit_exceeded', 'The call is over the size limit of 10 MB. No argument may exceed 1 MB.');
+}
+
 /** Of the forms that an argument may take, the one that the caller meant is the one that has the right type. */
 function reasonFor(issue: z.core.$ZodIssue): string {
   const inForms = issue.code === 'invalid_union' ? issue.errors.flat() : [];

@@ -57,7 +57,19 @@ export const FIELDS = {
   admits: list<found.AdmitReport>(
     `\`hash\`, \`index\`, \`line\`, ${GOAL}, \`addressable\`, and for a broken case the error in \`broken\`.`,
   ),
-  uses_admitted: list('Admitted lemmas of this file that the script names.'),
+  uses_admitted: list(
+    "Admitted lemmas, of any project file, that an open proof's script names or that a closed proof rests on.",
+  ),
+  uses_failed: list('Likewise, lemmas of this file whose own proof fails.'),
+  removed: list<found.Location>(
+    '`file`, `line`, `text` of each sentence that went with a broken case, beyond the one that failed.',
+  ),
+  broken: list<found.Location>('`file`, `line`, `name`, and the error in `text`, of each proof or command that fails.'),
+  obligations: list<found.Location>(
+    '`file`, `line`, `name` of each obligation that is not started. Tools take that name.',
+  ),
+  checks_off: list<found.Location>("`file`, `line`, `text` of each place that turns one of the kernel's checks off."),
+  not_compiled: list('Files that are not known to compile, and so may hold broken proofs.'),
   prefix: text('The part of a failing tactic that ran.'),
   attempts: list<Attempt>(
     '`tactic`, `outcome` (`closes`, `changes`, `no_progress`, `fails`), and `goals`, `same_as`, `output`, `error` or `hint`.',

@@ -41,7 +41,7 @@ export const provingTools = [
       timeout_ms,
     },
     ignores: ['follow_with_goals'],
-    output: ['written', 'admits', 'goals', 'closed', 'prefix', 'uses_admitted', 'checked'],
+    output: ['written', 'admits', 'goals', 'closed', 'prefix', 'uses_admitted', 'uses_failed', 'removed', 'checked'],
     run({ tactic, admit_hash: hash, steps, line, body, seal, ...args }, { editProof, replaceInsertion }) {
       if ((tactic === undefined) === (steps === undefined))
         throw new Fault('invalid_argument', 'Give either `tactic` or `steps`.');
@@ -90,7 +90,7 @@ export const provingTools = [
       dry_run: z.boolean().optional(),
       timeout_ms,
     },
-    output: ['written', 'solved', 'suggestions', 'admits', 'closed'],
+    output: ['written', 'solved', 'suggestions', 'admits', 'closed', 'broken', 'obligations', 'checks_off'],
     async run({ name, hashes, tactics, dry_run = false, ...args }, { editProof, closeProjectAdmits }) {
       if ((args.file === undefined) === (args.project === undefined))
         throw new Fault('invalid_argument', 'Give either `file` or `project`.');

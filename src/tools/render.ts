@@ -1,6 +1,6 @@
 // A result as text for a model to read. It says all that the structured form does.
 
-import type { AdmitReport, Goal, Solved } from '../messages/findings.js';
+import type { AdmitReport, Goal, Location, Solved } from '../messages/findings.js';
 import type { Attempt, Diagnostic, ProofEntry, Result, RootEntry } from './fields.js';
 import { joined } from './wording/phrases.js';
 
@@ -72,6 +72,10 @@ function solved(each: Solved): string {
   return `${each.file}:${each.line}: ${each.hash} in ${each.proof}: ${each.tactic}${each.require ? ` (needs ${each.require})` : ''}`;
 }
 
+function location({ file, line, name, text, approximate }: Location): string {
+  return `${file}:${line}: ${join([name, text], ': ')}${approximate ? ' (by spelling)' : ''}`;
+}
+
 function root({ root: folder, ...facts }: RootEntry): string {
   const entries = Object.entries(facts).filter(([, value]) => value !== undefined);
   return join([
@@ -140,6 +144,7 @@ export function render(result: Result): string {
     section('One import away', result.suggestions, solved),
     section('Admits', admits, admit),
     result.uses_admitted && `It uses admitted lemmas: ${result.uses_admitted.join(', ')}.`,
+    section('Removed', result.removed, location),
     result.output,
     section('Results', result.results, (hit) => `${hit.name} : ${hit.type}${hit.require ? `  [${hit.require}]` : ''}`),
     section('Proofs', result.proofs, proof),
@@ -148,17 +153,17 @@ export function render(result: Result): string {
       result.assumptions,
       (each) => `${each.name} (${each.kind}, ${each.allowed ? 'allowed' : 'not allowed'})`,
     ),
-    section('Axioms', result.axioms, (each) => `${each.file}:${each.line}: ${each.name}`),
+    section('Broken', result.broken, location),
+    section('Obligations not started', result.obligations, location),
+    section('Checks off', result.checks_off, location),
+    section('Axioms', result.axioms, location),
+    section('Not known to compile', result.not_compiled),
     section(
       'Declarations',
       result.declarations,
       (each) => `${each.line}-${each.end_line} ${each.name}: ${each.statement}`,
     ),
-    section(
-      'Locations',
-      result.locations,
-      (each) => `${each.file}:${each.line}: ${each.text}${each.approximate ? ' (by spelling)' : ''}`,
-    ),
+    section('Locations', result.locations, location),
     section('Roots', result.roots, root),
     section('Needs', result.needs),
     section('Needed by', result.needed_by),

@@ -52,10 +52,10 @@ export const repositoryTools = [
   tool({
     name: 'list_admits',
     description:
-      'Every unfinished proof under a folder, and the axioms. Starts no prover, unless goals asks for hashes.',
+      'Every unfinished proof under a folder, and the axioms. Starts no prover, unless goals asks for hashes and broken proofs.',
     effect: 'reads',
     input: { project, goals: z.boolean().optional(), offset },
-    output: ['proofs', 'axioms'],
+    output: ['proofs', 'axioms', 'broken', 'obligations', 'checks_off', 'not_compiled'],
     run: ({ project, goals = false }, { listAdmits }) => listAdmits(project, goals),
   }),
   tool({

@@ -1,14 +1,16 @@
 // The one wrapper around every tool: finds it, reads its arguments, runs it, and turns whatever happens into a result.
 
 import { Fault } from '../messages/fault.js';
+import type { Outcome } from '../messages/outcome.js';
 import type { Settings } from '../messages/settings.js';
 import { nearest } from '../syntax/names.js';
-import type { Call, Caller, Services } from '../workspace/index.js';
+import type { Call, Caller, Services, Standing } from '../workspace/index.js';
 import { readArguments } from './arguments.js';
 import { offeredTools, TOOLS } from './catalogue.js';
 import type { Result } from './fields.js';
 import { failure, present } from './outcomes/index.js';
 import { edits, type Tool, type Workspace } from './tool.js';
+import { explain } from './wording/problems.js';
 import { noticeOf } from './wording/remarks.js';
 
 export type { Caller, Client } from '../workspace/index.js';
@@ -24,8 +26,9 @@ export interface Request {
 export interface Running {
   result: Promise<Result>;
   written: () => boolean;
-  /** Whether all that the result rests on is still as it was. */
-  current: () => boolean;
+  standing: () => Standing;
+  /** For an edit whose result is outdated: how things stand now. */
+  recheck: (caller: Caller, outdated: Result) => Running;
 }
 
 export class Toolbox {
@@ -51,19 +54,37 @@ export class Toolbox {
   }
 
   start(request: Request, caller: Caller): Running {
-    let call: Call | undefined;
+    return this.#run(request, caller, (call, { actions }) => {
+      const bound = Object.entries(actions).map(([name, action]) => [name, (action as Action).bind(undefined, call)]);
+      return request.tool.run(request.args, Object.fromEntries(bound) as Workspace);
+    });
+  }
+
+  #run(
+    request: Request,
+    caller: Caller,
+    work: (call: Call, workspace: Core['workspace']) => Promise<Outcome>,
+  ): Running {
+    let started: { call: Call; workspace: Core['workspace'] } | undefined;
     const result = this.core().then(({ workspace, services }) => {
-      call = new workspace.Call(services, caller, request.args.timeout_ms as number | undefined);
-      return perform(request, call, workspace.actions);
+      const call = new workspace.Call(services, caller, request.args.timeout_ms as number | undefined);
+      started = { call, workspace };
+      return perform(request.tool, call, () => work(call, workspace));
     }, failure);
-    return { result, written: () => Boolean(call?.changes.length), current: () => call?.holds() ?? true };
+    return {
+      result,
+      written: () => Boolean(started?.call.changes.length),
+      standing: () => started?.workspace.standingOf(started.call) ?? 'current',
+      recheck: (next, { name }) =>
+        this.#run(request, next, (call, { recheck }) => recheck(call, started?.call ?? call, name)),
+    };
   }
 
   /** Loaded on first use, so that the server lists its tools before it has started anything. */
   core(): Promise<Core> {
     return (this.#core ??= import('../workspace/index.js').then((workspace) => ({
       workspace,
-      services: new workspace.Services(this.settings),
+      services: new workspace.Services(this.settings, { explain, noticeOf }),
     })));
   }
 
@@ -74,13 +95,12 @@ export class Toolbox {
 }
 
 /** Always a result, never an exception. */
-async function perform({ tool, args }: Request, call: Call, actions: Core['workspace']['actions']): Promise<Result> {
+async function perform(tool: Tool, call: Call, work: () => Promise<Outcome>): Promise<Result> {
   const started = performance.now();
   const { log, clients } = call.services;
-  const bound = Object.entries(actions).map(([name, action]) => [name, (action as Action).bind(undefined, call)]);
   let result: Result;
   try {
-    const outcome = await tool.run(args, Object.fromEntries(bound) as Workspace);
+    const outcome = await work();
     call.notices.push(...(outcome.notices ?? []));
     result = { ...tool.unlessSaid, ...present(outcome) };
   } catch (error) {

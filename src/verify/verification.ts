@@ -19,7 +19,8 @@ import { type Entry, judgeAxiom, readAssumptions } from './assumptions.js';
 import type { Compiled, Compiler } from '../build/compiler.js';
 import type { Unit } from '../build/unit.js';
 import type { Prepared } from '../build/preparation.js';
-import { Probe, readLocated } from './probe.js';
+import { readLocated } from '../syntax/located.js';
+import { Probe } from './probe.js';
 
 export interface Claim {
   /** The proofs to verify, each by its name inside the file; empty if it has none. */
@@ -41,28 +42,34 @@ export function verify(
   signal: AbortSignal,
 ): Promise<Verification & { diagnostics?: Diagnostic[] }> {
   const { bytes } = document.source;
-  return compiler.compile(prepared.unit, toBuffer(bytes), bytes.includes('Load'), signal, async (compiled) => {
-    if (!compiled.accepted)
-      return { ...refusal('the file does not compile.'), diagnostics: compiled.diagnostics.filter(isError) };
-    const apart = { ...prepared, unit: await withoutOriginal(prepared, compiled) };
-    const objection = await recheck(compiler, apart, compiled, signal);
-    if (objection) return refusal(`coqchk refuses the compiled file or one that it imports: ${objection}`);
+  return compiler.compile(
+    prepared.unit,
+    toBuffer(bytes),
+    prepared.environment.workingFolder,
+    signal,
+    async (compiled) => {
+      if (!compiled.accepted)
+        return { ...refusal('the file does not compile.'), diagnostics: compiled.diagnostics.filter(isError) };
+      const apart = { ...prepared, unit: await withoutOriginal(prepared, compiled) };
+      const objection = await recheck(compiler, apart, compiled, signal);
+      if (objection) return refusal(`coqchk refuses the compiled file or one that it imports: ${objection}`);
 
-    const findings = await examine(new Probe(compiler, apart.unit, compiled, signal), apart, document, claim);
-    const { proofs, assumptions } = findings;
-    const [first, ...others] = proofs.filter(({ verified }) => !verified);
-    if (first)
-      return {
-        ...refusal(`${first.name} ${first.reason}${others.length > 0 ? ` (and ${others.length} more)` : ''}`),
-        ...findings,
-      };
-    const resting =
-      assumptions.length > 0
-        ? `resting on ${assumptions.length} allowed assumption${assumptions.length === 1 ? '' : 's'}`
-        : 'with no assumption';
-    const summary = `Verified by coqc and coqchk: ${proofs.length} proof${proofs.length === 1 ? '' : 's'}, ${resting}.`;
-    return { summary, verified: true, ...findings };
-  });
+      const findings = await examine(new Probe(compiler, apart.unit, compiled, signal), apart, document, claim);
+      const { proofs, assumptions } = findings;
+      const [first, ...others] = proofs.filter(({ verified }) => !verified);
+      if (first)
+        return {
+          ...refusal(`${first.name} ${first.reason}${others.length > 0 ? ` (and ${others.length} more)` : ''}`),
+          ...findings,
+        };
+      const resting =
+        assumptions.length > 0
+          ? `resting on ${assumptions.length} allowed assumption${assumptions.length === 1 ? '' : 's'}`
+          : 'with no assumption';
+      const summary = `Verified by coqc and coqchk: ${proofs.length} proof${proofs.length === 1 ? '' : 's'}, ${resting}.`;
+      return { summary, verified: true, ...findings };
+    },
+  );
 }
 
 function refusal(reason: string): Verification {

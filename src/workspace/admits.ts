@@ -1,21 +1,22 @@
 // Lists and closes the unfinished proofs of every root below a folder.
 
 import { setImmediate as breathe } from 'node:timers/promises';
-import { memoized } from '../files/snapshot.js';
+import { Build } from '../build/build.js';
+import type { Graph } from '../build/graph.js';
+import { unprovedOf } from '../build/source.js';
 import { Fault } from '../messages/fault.js';
-import { errorAt } from '../messages/findings.js';
+import { type Diagnostic, errorAt, type Location } from '../messages/findings.js';
 import type { Outcome } from '../messages/outcome.js';
 import type { Operations } from '../messages/request.js';
-import { unprovedIn } from '../syntax/outline.js';
-import { encode } from '../syntax/source.js';
+import { inBuildFolder } from '../project/dune-theory.js';
+import type { Root } from '../project/root.js';
+import { isCheckOff } from '../syntax/outline.js';
 import { inspect } from './ask.js';
 import type { Call } from './call.js';
 import { editProof } from './editing.js';
-import { filesUnder, unitsUnder } from './survey.js';
+import { filesUnder, isBuiltByProject, unitsUnder } from './survey.js';
 
 const BUSY_MS = 20;
-
-const unprovedOf = memoized((snapshot, file) => unprovedIn(snapshot.content(file)?.bytes ?? encode(''), file));
 
 /** One file's fault becomes a diagnostic, so that the other files are still served. */
 function orDiagnostic<T>(call: Call, file: string, work: Promise<T>): Promise<T | Outcome<'blocked'>> {
@@ -25,23 +26,94 @@ function orDiagnostic<T>(call: Call, file: string, work: Promise<T>): Promise<T 
   });
 }
 
+/**
+ * Only running a proof shows that it is broken. The build does that on every core, and leaves a prover the files that
+ * fail and those whose text is unfinished, dependencies first. The files that it cannot reach are `uncompiled`.
+ */
+function filesToRun(
+  call: Call,
+  folder: string,
+): Promise<{ toRun: string[]; uncompiled: string[]; diagnostics: Diagnostic[] }> {
+  return call.retryOnChange(async () => {
+    const graph = call.graph();
+    const { units, diagnostics } = await unitsUnder(call, graph, folder);
+    const statuses = await new Build(call.services, graph, call.buildOptions).run(units.filter(isBuiltByProject));
+    const [toRun, uncompiled] = [new Set<string>(), [] as string[]];
+    for (const unit of units) {
+      const { file } = unit;
+      const status = statuses.get(unit) ?? { stale: true };
+      const blocked = 'culprit' in status && status.culprit !== file;
+      const suspect = !('compiled' in status) && !blocked && statuses.has(unit);
+      if (suspect || unprovedOf(call.snapshot, file).proofs[0]) toRun.add(file);
+      else if (!('compiled' in status)) uncompiled.push(file);
+    }
+    const { order } = await graph.closure(units);
+    return { toRun: order.map(({ file }) => file).filter((file) => toRun.has(file)), uncompiled, diagnostics };
+  });
+}
+
 export async function listAdmits(call: Call, project: string | undefined, withGoals: boolean): Promise<Outcome> {
-  const files = filesUnder(call, await call.folder(project));
-  const all: Outcome<'unproved'> = { kind: 'unproved', files: files.length, proofs: [], axioms: [], diagnostics: [] };
+  const folder = await call.folder(project);
+  const run = withGoals ? await filesToRun(call, folder) : undefined;
+  const files = filesUnder(call, folder);
+  const lists = {
+    proofs: [],
+    axioms: [],
+    broken: [],
+    obligations: [],
+    checksOff: [],
+    diagnostics: run?.diagnostics ?? [],
+  };
+  const all: Required<Pick<Outcome<'unproved'>, keyof typeof lists>> = lists;
+  const { roots, uncompiled } = await glanceAt(call.graph(), files, (file) => {
+    const { proofs, axioms, checksOff } = unprovedOf(call.snapshot, file);
+    all.proofs.push(...proofs);
+    all.axioms.push(...axioms);
+    all.checksOff.push(...checksOff);
+  });
+  all.checksOff.push(...checksOffBy(roots));
+
+  for (const file of run?.toRun ?? []) {
+    const examined = await orDiagnostic(call, file, inspect(call, file, { kind: 'admits' }));
+    all.diagnostics.push(...(examined.diagnostics ?? []));
+    if (examined.kind !== 'admits') continue;
+    const found = examined.proofs.map((proof) => ({ file, ...proof }));
+    all.proofs = all.proofs
+      .filter((proof) => proof.file !== file || !found.some(({ line }) => line === proof.line))
+      .concat(found);
+    all.broken.push(...(examined.broken ?? []));
+    all.obligations.push(...(examined.obligations ?? []));
+  }
+  if (run) all.proofs.sort((a, b) => files.indexOf(a.file ?? '') - files.indexOf(b.file ?? '') || a.line - b.line);
+  return { kind: 'unproved', ...all, files: files.length, ran: withGoals, uncompiled: run?.uncompiled ?? uncompiled };
+}
+
+/** Visits each file, and finds without Rocq those that have not been compiled since they changed. */
+async function glanceAt(
+  graph: Graph,
+  files: readonly string[],
+  visit: (file: string) => void,
+): Promise<{ roots: Set<Root>; uncompiled: string[] }> {
+  const { snapshot } = graph;
+  const [roots, uncompiled] = [new Set<Root>(), [] as string[]];
   let breathed = performance.now();
   for (const file of files) {
-    const { proofs, axioms } = unprovedOf(call.snapshot, file);
-    const examined =
-      withGoals && proofs.length > 0
-        ? await orDiagnostic(call, file, inspect(call, file, { kind: 'admits' }))
-        : undefined;
-    const entries = examined?.kind === 'admits' ? examined.proofs : [];
-    for (const proof of proofs) all.proofs.push({ ...proof, ...entries.find(({ line }) => line === proof.line) });
-    all.axioms.push(...axioms);
-    all.diagnostics?.push(...(examined?.diagnostics ?? []));
+    visit(file);
+    const root = graph.readableRoot(file);
+    if (root) roots.add(root);
+    const built =
+      snapshot.stat(`${file}o`) ?? (root?.theory && snapshot.stat(`${inBuildFolder(root.theory.workspace, file)}o`));
+    if (!built || built.mtimeMs < (snapshot.content(file)?.modifiedAt ?? 0)) uncompiled.push(file);
     if (performance.now() - breathed > BUSY_MS) breathed = await breathe().then(() => performance.now());
   }
-  return all;
+  return { roots, uncompiled };
+}
+
+function checksOffBy(roots: Iterable<Root>): Location[] {
+  const projectFiles = new Set([...roots].flatMap(({ projectFile }) => projectFile ?? []));
+  return [...projectFiles].flatMap(({ path, flags }) =>
+    flags.options.filter(isCheckOff).map((option) => ({ file: path, line: 1, text: option.join(' ') })),
+  );
 }
 
 /** Dependents come before their dependencies, so that no edit makes a library stale that is still to be loaded. */
@@ -51,24 +123,31 @@ export async function closeProjectAdmits(
   request: Operations['closeAdmits'],
   dryRun: boolean,
 ): Promise<Outcome> {
-  const graph = call.graph();
-  const { units, diagnostics } = await unitsUnder(call, graph, await call.folder(project));
-  const wanted = new Set(units.filter(({ file }) => unprovedOf(call.snapshot, file).proofs.length > 0));
-  const order = (await graph.closure([...wanted])).order.filter((unit) => wanted.has(unit)).reverse();
+  const folder = await call.folder(project);
+  const { toRun, uncompiled, diagnostics } = await filesToRun(call, folder);
   const outcomes = [];
-  for (const [done, { file }] of order.entries()) {
-    call.caller.progress({ kind: 'closingAdmits', path: file, done, total: order.length });
+  for (const [done, file] of toRun.toReversed().entries()) {
+    call.caller.progress({ kind: 'closingAdmits', path: file, done, total: toRun.length });
     outcomes.push(await orDiagnostic(call, file, editProof(call, file, { kind: 'closeAdmits', ...request }, dryRun)));
   }
   const served = outcomes.filter((outcome) => outcome.kind === 'closedAdmits');
   const [solved, admits] = [served.flatMap((each) => each.solved), served.flatMap((each) => each.admits)];
   const seen = [...solved, ...admits].map(({ hash }) => hash);
+  const checksOff: Location[] = [];
+  const { roots } = await glanceAt(call.graph(), filesUnder(call, folder), (file) =>
+    checksOff.push(...unprovedOf(call.snapshot, file).checksOff),
+  );
   return {
     kind: 'closedAdmits',
-    files: order.length,
+    files: toRun.length,
     solved,
     admits,
     suggestions: served.flatMap((each) => each.suggestions),
+    removed: served.flatMap((each) => each.removed),
+    broken: served.flatMap((each) => each.broken ?? []),
+    obligations: served.flatMap((each) => each.obligations ?? []),
+    checksOff: [...checksOff, ...checksOffBy(roots)],
+    uncompiled,
     unknownHashes:
       request.hashes?.filter((address) => !seen.some((hash) => address.toLowerCase().includes(hash))) ?? [],
     diagnostics: [...diagnostics, ...outcomes.flatMap((each) => each.diagnostics ?? [])],

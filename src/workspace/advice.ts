@@ -5,6 +5,7 @@ import type { Graph } from '../build/graph.js';
 import { resolveLibrary } from '../build/load-path.js';
 import type { Unit } from '../build/unit.js';
 import { installedLibrary, lineToAdd, providersOf } from '../index/providers.js';
+import { Fault } from '../messages/fault.js';
 import { isError } from '../messages/findings.js';
 import type { Outcome } from '../messages/outcome.js';
 import type { Hint, Reason } from '../messages/remarks.js';
@@ -33,7 +34,8 @@ export async function advise<T extends Outcome>(call: Call, outcome: T, file = '
   ): Promise<Item[]> => {
     const copy = [...items];
     for (const item of items.filter(mistakeOf).slice(0, MOST_ADVISED)) {
-      const hint = await hintFor(call, graph, mistakeOf(item) as Mistake);
+      if (item.hints?.some((each) => each.kind === 'ltac1' && each.inScope)) continue;
+      const hint = await hintFor(call, graph, mistakeOf(item) as Mistake).catch(withoutHint);
       if (hint) copy[items.indexOf(item)] = { ...item, hints: [hint, ...(item.hints ?? [])] };
     }
     return copy;
@@ -45,6 +47,13 @@ export async function advise<T extends Outcome>(call: Call, outcome: T, file = '
     ({ error, tactic }) => !!error && { file, message: error, sentence: tactic },
   );
   return { ...outcome, diagnostics, attempts };
+}
+
+/** A hint looks at files that the verdict does not rest on, and their trouble must not take its place. */
+function withoutHint(error: unknown): undefined {
+  const fault = Fault.from(error);
+  if (fault.code === 'internal' || fault.code === 'cancelled') throw fault;
+  return undefined;
 }
 
 async function hintFor(

@@ -1,7 +1,7 @@
 // The way from a file's text to a worker's answer: route, prepare, ask, advise.
 
 import { dirname } from 'node:path';
-import { sourceOf } from '../build/graph.js';
+import { sourceOf } from '../build/source.js';
 import { prepare, type Prepared, recallPrepared } from '../build/preparation.js';
 import { read } from '../files/access.js';
 import { keepsChanging } from '../messages/fault.js';
@@ -37,7 +37,8 @@ export async function whenPrepared<T extends { outcome: Outcome }>(
   supervisor.review(dirname(file));
   const view = unsaved === undefined ? call.snapshot : call.snapshot.with(new Map([[file, unsaved]]));
   const bytes = read(view, file);
-  const request = { file, imports: sourceOf(view, file)?.imports ?? [], extra };
+  const { imports = [], paths = [] } = sourceOf(view, file) ?? {};
+  const request = { file, imports, extra, paths };
   const dependencies = call.snapshot.nested();
   const known = recallPrepared(dependencies, request);
   const root = known?.unit.root ?? call.graph().root(file);

@@ -7,6 +7,7 @@ import type { Change } from '../files/change-set.js';
 import { Snapshot } from '../files/snapshot.js';
 import { isFault } from '../messages/fault.js';
 import type { Notice, Progress } from '../messages/remarks.js';
+import { ownPath } from '../project/links.js';
 import type { Bytes } from '../syntax/source.js';
 import type { Services } from './services.js';
 
@@ -27,7 +28,8 @@ const MOST_INTERRUPTIONS = 12;
 export class Call {
   snapshot: Snapshot;
   root?: string;
-  readonly changes: Change[] = [];
+  /** `file` is the path under which the project has it. */
+  readonly changes: (Change & { file: string })[] = [];
   readonly notices: Notice[] = [];
   #stepsDone = 0;
   /** A step was done on a snapshot that a later step found out of date. */
@@ -46,8 +48,9 @@ export class Call {
     return { ...this.caller, dryRun: !this.services.settings.build };
   }
 
-  file(spelling: string): Promise<string> {
-    return this.services.access.file(this.snapshot, spelling, this.caller.client.roots);
+  async file(spelling: string): Promise<string> {
+    const { access, config } = this.services;
+    return ownPath(this.snapshot, await access.file(this.snapshot, spelling, this.caller.client.roots), config);
   }
 
   folder(spelling = '.'): Promise<string> {

@@ -8,7 +8,7 @@ import type { Outcome } from '../messages/outcome.js';
 import type { Problem } from '../messages/remarks.js';
 import { isProgram } from '../syntax/declarations.js';
 import { Document, isFinished } from '../syntax/document.js';
-import { coversLine, findItem, qualifiedNames, titleOf } from '../syntax/names.js';
+import { coversLine, declarationsNamed, qualifiedNames, titleOf, unknownName } from '../syntax/names.js';
 import { type Bytes, encode, toBuffer } from '../syntax/source.js';
 import { type Answer, askWorker, type Question, whenPrepared } from './ask.js';
 import type { Call } from './call.js';
@@ -26,7 +26,7 @@ export async function check(call: Call, question: Question, previous?: Bytes): P
     const compiled = await call.services.compiler.compile(
       prepared.unit,
       toBuffer(bytes),
-      bytes.includes('Load'),
+      prepared.environment.workingFolder,
       call.caller.signal,
       (done) => Promise.resolve(done),
     );
@@ -92,7 +92,8 @@ export async function verify(
 function subjectsOf(document: Document, name: string | undefined): { name: string; line: number }[] {
   if (name !== undefined) {
     const [, owner = name, suffix = ''] = /^(.+)(_obligation_\d+)$/.exec(name) ?? [];
-    const item = findItem(document, owner);
+    const item = declarationsNamed(document, owner).at(-1);
+    if (!item) throw unknownName(document, name);
     const names = qualifiedNames(item);
     return [
       {

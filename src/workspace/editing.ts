@@ -2,16 +2,16 @@
 
 import { dirname, relative } from 'node:path';
 import { readIfPresent } from '../files/access.js';
-import { type Change, ChangeSet, requireWritable } from '../files/change-set.js';
-import { revert } from '../files/journal.js';
-import { Fault } from '../messages/fault.js';
+import { ChangeSet, requireWritable } from '../files/change-set.js';
+import { type Edit, revert } from '../files/journal.js';
+import { Fault, isFault } from '../messages/fault.js';
 import type { Outcome } from '../messages/outcome.js';
 import type { Operation, Operations } from '../messages/request.js';
 import { isWithin } from '../process/paths.js';
 import { replacement } from '../syntax/changes.js';
-import { Document, endOf } from '../syntax/document.js';
+import { Document, endOf, type Item } from '../syntax/document.js';
 import { removal } from '../syntax/layout.js';
-import { abbreviates, findItem } from '../syntax/names.js';
+import { abbreviates, ambiguousName, declarationsNamed, unknownName } from '../syntax/names.js';
 import { type Bytes, encode, type Position, Source, type Splice } from '../syntax/source.js';
 import { type Answer, ask } from './ask.js';
 import type { Call } from './call.js';
@@ -31,15 +31,15 @@ export async function editProof<K extends keyof Operations>(
   dryRun = false,
 ): Promise<Answer<K>['outcome']> {
   const file = await call.file(spelling);
-  return exclusively(call, file, dryRun, () => propose(call, file, operation, dryRun));
+  return inTurn(call, file, dryRun, () => propose(call, file, operation, dryRun));
 }
 
 /** Swaps this client's last insertion for another, as one edit. */
 export async function replaceInsertion(call: Call, spelling: string, request: Operations['insert']): Promise<Outcome> {
   const file = await call.file(spelling);
-  return exclusively(call, file, false, () => {
+  return inTurn(call, file, false, async () => {
     const { name } = request.place;
-    const history = call.services.journal.history(call.caller.client.id, file);
+    const history = call.services.journal.history(call.caller.client.id, call.snapshot.realPath(file));
     const last = history.findLast(
       ({ insertion }) => insertion && (name === undefined || abbreviates(name, insertion.proof)),
     );
@@ -79,10 +79,11 @@ export async function editText(call: Call, spelling: string, edit: TextEdit): Pr
 
 export async function deleteLemmas(call: Call, spelling: string, names: readonly string[]): Promise<Outcome> {
   const file = await call.file(spelling);
-  return rewrite(call, file, (before) => {
+  return rewrite(call, file, async (before) => {
     const document = new Document(before ?? call.read(file), file);
-    const named = [...new Set(names.map((name) => findItem(document, name)))];
-    const items = named.filter(
+    const named: Item[] = [];
+    for (const name of names) named.push(await meantBy(call, document, name));
+    const items = [...new Set(named)].filter(
       (item) => !named.some((outer) => outer !== item && outer.sentences.includes(item.statement)),
     );
     // Last first, so that each removal leaves the offsets of the rest as they are.
@@ -95,17 +96,36 @@ export async function deleteLemmas(call: Call, spelling: string, names: readonly
   });
 }
 
+async function meantBy(call: Call, document: Document, name: string): Promise<Item> {
+  const found = declarationsNamed(document, name);
+  if (!found[0]) throw unknownName(document, name);
+  if (found.length === 1) return found[0];
+  const { outcome } = await ask(call, { file: document.source.file }, { kind: 'resolve', name });
+  const meant = outcome.kind === 'resolved' && found.find(({ statement }) => statement.start === outcome.start);
+  if (meant) return meant;
+  throw ambiguousName(name, found);
+}
+
 export async function undo(call: Call, spelling: string, count: number): Promise<Outcome> {
   const file = await call.file(spelling);
   const { journal } = call.services;
-  const client = call.caller.client.id;
-  const change = (current?: Bytes): Bytes | undefined => journal.without(client, file, count, current);
-  return { ...(await rewrite(call, file, change, () => journal.forget(client, file, count))), undone: count };
+  const [client, path] = [call.caller.client.id, call.snapshot.realPath(file)];
+  const change = (current?: Bytes): Bytes | undefined => journal.without(client, path, count, current);
+  return { ...(await rewrite(call, file, change, () => journal.forget(client, path, count))), undone: count };
 }
 
-function exclusively<T>(call: Call, file: string, dryRun: boolean, work: () => T | Promise<T>): Promise<T> {
-  if (!dryRun) requireWritable(file);
-  return call.services.locks.holding([file], () => call.retryOnChange(async () => work()));
+/** An edit first counts on having the file to itself. Once another server has come between, it keeps the others out. */
+function inTurn<T>(call: Call, file: string, dryRun: boolean, work: () => Promise<T>): Promise<T> {
+  const { locks } = call.services;
+  const path = call.snapshot.realPath(file);
+  if (!dryRun) requireWritable(path);
+  let contested = false;
+  const attempt = (): Promise<T> =>
+    locks.exclusively(contested ? [path] : [], call.caller.signal, work).catch((error) => {
+      contested ||= isFault(error, 'file_changed');
+      throw error;
+    });
+  return locks.inTurn([path], () => call.retryOnChange(attempt));
 }
 
 /** The worker works on `base`, which is the file's text unless an insertion is being replaced. */
@@ -119,11 +139,10 @@ async function propose<K extends keyof Operations>(
   const before = call.read(file);
   const { outcome, bytes: after, reopened } = await ask(call, { file, unsaved: base, edits: true }, operation);
   if (dryRun || after === undefined || after === before) return outcome;
-  write(call, { path: file, before, after });
   const [request, report]: [Operation, Outcome] = [operation as Operation, outcome];
   const insertion =
     request.kind === 'insert' && 'stated' in report ? { request, proof: report.name, base: base ?? before } : undefined;
-  call.services.journal.record(call.caller.client.id, file, { before, after, insertion });
+  await write(call, file, { before, after, insertion });
   if (reopened) {
     const { terminators } = call.services.clients;
     const others = Object.entries(terminators.get(file) ?? {}).slice(-MOST_TERMINATORS);
@@ -132,19 +151,18 @@ async function propose<K extends keyof Operations>(
   return outcome;
 }
 
-/** `record` replaces the usual entry in the journal. */
+/** An undo passes `forget`, and is not journalled itself. */
 async function rewrite(
   call: Call,
   file: string,
-  change: (before: Bytes | undefined) => Bytes | undefined,
-  record?: () => void,
+  change: (before: Bytes | undefined) => Bytes | undefined | Promise<Bytes | undefined>,
+  forget?: () => void,
 ): Promise<Outcome> {
-  const edit = await exclusively(call, file, false, () => {
+  const edit = await inTurn(call, file, false, async () => {
     const before = readIfPresent(call.snapshot, file);
-    const done = { path: file, before, after: change(before) };
-    if (done.after !== before) write(call, done);
-    if (record) record();
-    else if (done.after !== before) call.services.journal.record(call.caller.client.id, file, done);
+    const done = { before, after: await change(before) };
+    if (done.after !== before) await write(call, file, done, !forget);
+    forget?.();
     return done;
   });
   if (edit.after === undefined) return { kind: 'removed', file };
@@ -155,13 +173,14 @@ async function rewrite(
     : outcome;
 }
 
-function write(call: Call, change: Change): void {
-  // The last moment at which a cancelled call can leave the file untouched.
-  call.caller.signal.throwIfAborted();
-  new ChangeSet([change]).commit();
-  call.changes.push(change);
-  call.snapshot.wrote(change.path, change.after);
-  const files = call.services.ledger.newlyStale(change.path);
+async function write(call: Call, file: string, edit: Edit, journalled = true): Promise<void> {
+  const { locks, journal, ledger } = call.services;
+  const change = { path: call.snapshot.realPath(file), before: edit.before, after: edit.after };
+  await new ChangeSet([change]).commit(locks, call.caller.signal);
+  if (journalled) journal.record(call.caller.client.id, change.path, edit);
+  call.changes.push({ ...change, file });
+  for (const path of new Set([file, change.path])) call.snapshot.wrote(path, edit.after);
+  const files = ledger.newlyStale(file);
   if (files.length > 0) call.notices.push({ kind: 'madeStale', files });
 }
 

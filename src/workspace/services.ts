@@ -10,6 +10,7 @@ import { Access } from '../files/access.js';
 import { Journal } from '../files/journal.js';
 import { Locks } from '../files/locks.js';
 import { Memo } from '../files/memo.js';
+import type { Notice, Reason } from '../messages/remarks.js';
 import type { Settings } from '../messages/settings.js';
 import { ChildRegistry } from '../process/child-registry.js';
 import type { RootConfig } from '../project/root.js';
@@ -22,7 +23,7 @@ export class Services {
   readonly log: Logger;
   readonly access: Access;
   readonly config: RootConfig;
-  readonly locks = new Locks();
+  readonly locks = new Locks((path) => this.children.writing(path));
   readonly journal = new Journal();
   readonly memo = new Memo();
   readonly clients = new ClientState();
@@ -33,7 +34,11 @@ export class Services {
   readonly dune: Dune;
   readonly supervisor: Supervisor;
 
-  constructor(readonly settings: Settings) {
+  /** `words` are for the log. */
+  constructor(
+    readonly settings: Settings,
+    words: { explain(reason: Reason): string; noticeOf(notice: Notice): string },
+  ) {
     const { children } = this;
     const stream = destination({ dest: settings.logFile ?? process.stderr.fd, sync: true, mkdir: true });
     this.log = pino(
@@ -46,15 +51,15 @@ export class Services {
     this.config = settings.roots;
     this.toolchains = new Toolchains(settings, children);
     const jobs = new Jobs(children);
-    this.compiler = new Compiler(jobs, settings.sentenceTimeoutMs);
+    this.compiler = new Compiler(jobs, this.locks, settings.sentenceTimeoutMs);
     this.dune = new Dune(jobs);
     const host: WorkerHost = {
       children,
       idleTimeoutMs: settings.idleTimeoutMs,
       digestOf: (path) => this.memo.disk.content(path)?.digest,
-      warn: (message, cause) => this.log.warn({ cause }, message),
+      warn: (message, cause) => this.log.warn(cause ? `${message}: ${words.explain(cause)}` : message),
       announce: (notice) => {
-        this.log.info(notice, 'notice');
+        this.log.info(words.noticeOf(notice));
         this.clients.announce(notice);
       },
     };

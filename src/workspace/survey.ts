@@ -6,11 +6,11 @@ import { isLasting } from '../messages/fault.js';
 import { type Diagnostic, errorAt } from '../messages/findings.js';
 import { isWithin } from '../process/paths.js';
 import { hasModule } from '../project/dune-theory.js';
-import { sourceFiles } from '../project/walk.js';
+import { ownSources } from '../project/links.js';
 import type { Call } from './call.js';
 
 export function filesUnder({ snapshot, services }: Call, folder: string): string[] {
-  return sourceFiles(snapshot, folder).filter((file) => services.access.allows(snapshot, file));
+  return ownSources(snapshot, folder, services.config).filter((file) => services.access.allows(snapshot, file));
 }
 
 /** A project file that lists its sources means those alone, as it does to `make`, and dune builds only theories. */

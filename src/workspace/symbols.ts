@@ -11,7 +11,7 @@ import type { Location } from '../messages/findings.js';
 import type { Outcome } from '../messages/outcome.js';
 import type { Place } from '../messages/request.js';
 import { isWithin } from '../process/paths.js';
-import { readLocated } from '../verify/probe.js';
+import { readLocated } from '../syntax/located.js';
 import { declaredNames } from '../syntax/declarations.js';
 import { Document } from '../syntax/document.js';
 import { qualifiedNames } from '../syntax/names.js';

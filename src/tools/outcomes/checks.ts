@@ -2,21 +2,26 @@
 
 import { isError } from '../../messages/findings.js';
 import type { Presenters } from '../fields.js';
+import { withLeftovers } from './leftovers.js';
 import { counted, joined } from '../wording/phrases.js';
 import { explain } from '../wording/problems.js';
 
 export const CHECKS: Presenters<
-  'checked' | 'blocked' | 'removed' | 'admits' | 'unproved' | 'built' | 'graph' | 'status' | 'restarted'
+  'checked' | 'blocked' | 'removed' | 'unproved' | 'built' | 'graph' | 'status' | 'restarted'
 > = {
-  checked({ diagnostics = [], proofs, admitted, suppressed, byCompiler }) {
+  checked({ diagnostics = [], proofs, admitted, suppressed, byCompiler, checksOff }) {
     const count = diagnostics.filter(isError).length;
     const errors = count > 0 ? counted(count, 'error') : 'No error';
-    if (byCompiler) return { summary: `${errors}. The verdict is coqc's, because of ${explain(byCompiler)}.`, proofs };
+    if (byCompiler)
+      return {
+        ...withLeftovers(`${errors}. The verdict is coqc's, because of ${explain(byCompiler)}.`, { checksOff }),
+        proofs,
+      };
     const rest = [
       suppressed && `${suppressed} more that only follow from them`,
       admitted && `${counted(admitted, 'proof')} admitted`,
     ];
-    return { summary: `${joined([errors, ...rest], '; ')}.`, proofs };
+    return { ...withLeftovers(`${joined([errors, ...rest], '; ')}.`, { checksOff }), proofs };
   },
   blocked: ({ culprit }) => ({
     summary: culprit
@@ -25,12 +30,13 @@ export const CHECKS: Presenters<
     blocked_by: culprit,
   }),
   removed: ({ file }) => ({ summary: `${file} is removed.` }),
-  admits: ({ proofs }) => ({ summary: `${counted(proofs.length, 'unfinished proof')}.`, proofs }),
-  unproved: ({ files, proofs, axioms }) => ({
-    summary: `${counted(proofs.length, 'unfinished proof')} and ${counted(axioms.length, 'axiom')} in ${counted(files, 'file')}.`,
-    proofs,
-    axioms,
-  }),
+  unproved({ files, proofs, axioms, ran, ...left }) {
+    const counts = `${counted(proofs.length, 'unfinished proof')} and ${counted(axioms.length, 'axiom')} in ${counted(files, 'file')}.`;
+    const fields = withLeftovers(counts, left);
+    const caveat =
+      !ran && 'No proof was run: `goals: true` also finds broken proofs, and obligations that are not started.';
+    return { ...fields, summary: joined([fields.summary, caveat]), proofs, axioms };
+  },
   built({ files, built, blocked, leftOut, diagnostics = [] }) {
     const parts = [
       `${counted(files, 'file')}: ${built.length} built`,

@@ -4,7 +4,7 @@ import { Fault } from '../../messages/fault.js';
 import type { Outcome } from '../../messages/outcome.js';
 import type { Progress } from '../../messages/remarks.js';
 import { succeeded } from '../../workspace/verdict.js';
-import type { Presenters, Result } from '../fields.js';
+import type { Fields, Presenters, Result } from '../fields.js';
 import { counted, joined } from '../wording/phrases.js';
 import { explain } from '../wording/problems.js';
 import { activityOf, adviceOf } from '../wording/remarks.js';
@@ -12,7 +12,17 @@ import { CHECKS } from './checks.js';
 import { PROOFS } from './proofs.js';
 import { QUERIES } from './queries.js';
 
-const PRESENTERS: Presenters = { ...PROOFS, ...QUERIES, ...CHECKS, verification: ({ verification }) => verification };
+/** These are steps of other outcomes, and no tool ends in one. */
+const step = (): Fields => ({ summary: '' });
+
+const PRESENTERS: Presenters = {
+  admits: step,
+  resolved: step,
+  ...PROOFS,
+  ...QUERIES,
+  ...CHECKS,
+  verification: ({ verification }) => verification,
+};
 
 function fieldsOf<K extends Outcome['kind']>(outcome: Outcome<K>): ReturnType<Presenters[K]> {
   return PRESENTERS[outcome.kind](outcome) as ReturnType<Presenters[K]>;

@@ -1,8 +1,9 @@
 // The reply to each outcome of proving.
 
 import type { Attempt } from '../../messages/findings.js';
-import type { ProofReport } from '../../messages/outcome.js';
+import type { ProofReport, Reliance } from '../../messages/outcome.js';
 import type { Fields, Presenters } from '../fields.js';
+import { withLeftovers } from './leftovers.js';
 import { counted, joined } from '../wording/phrases.js';
 import { explain } from '../wording/problems.js';
 import { adviceOf } from '../wording/remarks.js';
@@ -15,16 +16,24 @@ function standing({ name, closedBy, admits, stated }: ProofReport): string {
   return `${name} has ${counted(admits.length, 'admit')} left${broken > 0 ? `, ${broken} of them broken` : ''}.`;
 }
 
-function proof(report: ProofReport, summary = standing(report)): Fields {
-  const { name, closedBy, admits, goals, usesAdmitted } = report;
+function withReliance(
+  summary: string,
+  { admitted, failed, incomplete }: Reliance = { admitted: [], failed: [] },
+): Fields {
   return {
-    summary,
-    name,
-    closed: !!closedBy,
-    admits,
-    goals,
-    uses_admitted: usesAdmitted[0] ? usesAdmitted : undefined,
+    summary: joined([
+      summary,
+      failed.length && `It rests on ${failed.join(', ')}, whose ${failed[1] ? 'proofs fail' : 'proof fails'}.`,
+      incomplete && 'There was no time to examine all that it rests on; verify_proof does.',
+    ]),
+    uses_admitted: admitted[0] ? admitted : undefined,
+    uses_failed: failed[0] ? failed : undefined,
   };
+}
+
+function proof(report: ProofReport, summary = standing(report)): Fields {
+  const { name, closedBy, admits, goals, reliance } = report;
+  return { ...withReliance(summary, reliance), name, closed: !!closedBy, admits, goals };
 }
 
 export const PROOFS: Presenters<
@@ -34,7 +43,7 @@ export const PROOFS: Presenters<
   focused({ line, statement, script, focus: { givenUp, ...focus }, ...report }) {
     return { ...proof(report), line, statement, script, focus: { ...focus, given_up: givenUp } };
   },
-  edited({ refused, filled, unfilled, solvers = [], ...report }) {
+  edited({ refused, filled, unfilled, solvers = [], removed, ...report }) {
     const summary = joined([
       filled && `Filled ${counted(filled, 'site')}${unfilled ? `; ${unfilled} failed and stayed as they were` : ''}.`,
       refused
@@ -42,7 +51,7 @@ export const PROOFS: Presenters<
         : standing(report),
       solvers.length && `close_with closed ${counted(solvers.length, 'goal')}, by: ${[...new Set(solvers)].join(' ')}`,
     ]);
-    return proof(report, summary);
+    return { ...proof(report, summary), removed: removed?.[0] && removed };
   },
   insertionRefused({ culprit, ran, ...report }) {
     const effect = report.added ? 'the stub stays' : 'nothing was written';
@@ -65,13 +74,22 @@ export const PROOFS: Presenters<
       })),
     };
   },
-  closedAdmits({ solved, suggestions, admits, unknownHashes, closed, files, dryRun }) {
+  closedAdmits({ solved, suggestions, admits, unknownHashes, closed, files, dryRun, reliance, removed, ...left }) {
     const summary = joined([
       `Closed ${counted(solved.length, 'admit')}${files === undefined ? '' : ` in ${counted(files, 'file')}`}; ${admits.length} left.`,
       // No error, since over a project it may be another file's.
       unknownHashes.length && `No admit has the hash ${unknownHashes.join(', ')}.`,
     ]);
-    return { summary, solved, suggestions, admits, closed: dryRun ? undefined : closed };
+    const counts = withLeftovers(summary, left);
+    return {
+      ...counts,
+      ...withReliance(counts.summary, reliance),
+      solved,
+      suggestions,
+      admits,
+      removed: removed[0] && removed,
+      closed: dryRun ? undefined : closed,
+    };
   },
   goals({ name, statement, goals, open, diagnostics }) {
     const count =

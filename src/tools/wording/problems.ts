@@ -16,6 +16,7 @@ const FLAWS: Cases<Flaws> = {
   valuesMissing: ({ flag, count }) => `${flag} needs ${count === 1 ? 'a value' : 'two values'}`,
   badMapping: ({ flag, name }) =>
     `${flag} needs a folder and a logical name${name ? `, and "${name}" is no such name` : ''}`,
+  needsMake: ({ name }) => `only make can evaluate ${name}; write its flags out`,
   badInclude: ({ name }) => `cannot include ${name}`,
 };
 
@@ -100,7 +101,6 @@ const PROBLEMS: Cases<Problems> = {
   notOneSentence: ({ argument }) =>
     `\`${argument}\` must be part of exactly one sentence: no period that ends one, and no open comment or string.`,
   strayBrace: () => 'The tactic closes a brace that it did not open. A filling works on its own goal alone.',
-  breaksProof: () => 'With that text the proof would no longer read as one.',
 
   noPlace: () => 'Say which proof, with `name`, `line` or `position`.',
   noProofAt: ({ line }) => `There is no proof at line ${line}. outline lists the file's proofs.`,

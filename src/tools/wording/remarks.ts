@@ -43,6 +43,8 @@ const HINTS: Cases<Hints> = {
       ? `\`${variant}\` runs here. ${statement}`
       : `${statement} Its side must occur in the goal exactly: unfold or simplify first.`;
   },
+  ltac1: ({ variant }) => `This file's proofs are in Ltac2, where an Ltac tactic is written \`${variant}\``,
+  badCall: ({ code, message }) => `The first recursive call that Rocq refuses is made by \`${code}\`: ${message}`,
   foreignHabit: ({ habit, library }) =>
     `In Rocq, write ${IN_ROCQ[habit]}${library ? ` (it needs \`${requireSentence(library)}\`)` : ''}.`,
   providers({ name, providers }) {
@@ -70,6 +72,8 @@ const NOTICES: Cases<Notices> = {
     `${path} lists its files, and not this one. Add the line ${line} so that make builds it.`,
   failedAbove: ({ count, line, message }) =>
     `This is the last good state: ${counted(count, 'earlier command')} failed and had no effect, the first at line ${line}: ${message.slice(0, 300)}`,
+  changedSince: ({ path }) =>
+    `The edit was written once, and ${path} or what it needs has changed since. This is how it stands now.`,
   abortKept: () => 'The proof ends in `Abort.`, which is kept. End the tactic with `Qed.` to close it.',
   typeChanged: ({ section, before, after }) =>
     `After \`End ${section}\` the type changes from \`${before}\` to \`${after}\`. Its uses there may break; \`Proof using\` pins the type.`,

@@ -1,0 +1,38 @@
+// Keeps what still runs of a broken case, once its failing sentence has been replaced.
+
+import type { Runner } from '../engine/runner.js';
+import type { State } from '../engine/state-tree.js';
+import { caseEnd, type Focus, focusAfter } from '../syntax/focus.js';
+import { reindent } from '../syntax/layout.js';
+import type { Sentence } from '../syntax/sentence.js';
+
+export interface Salvage {
+  /** The text that is kept, with an admit for each inner case that fails. */
+  text: string;
+  /** The sentences of those cases. */
+  dropped: Sentence[];
+  /** The sentences from the first that has no place here. */
+  rest: Sentence[];
+}
+
+export async function salvage(runner: Runner, state: State, sentences: readonly Sentence[]): Promise<Salvage> {
+  const dropped: Sentence[] = [];
+  let focus: Focus = [];
+  let [text, at] = ['', 0];
+  for (let sentence; (sentence = sentences[at]);) {
+    const { source, start } = sentence;
+    const goals = (await runner.focused(state)).length;
+    if (goals === 0 && focus.length === 0) break;
+    let [run, kept, next] = [await runner.run(state, [sentence]), sentence.text, at + 1];
+    if (run.failure) {
+      if (focus.length === 0 || goals === 0 || sentence.structure) break;
+      kept = goals > 1 ? 'all: admit.' : 'admit.';
+      [run, next] = [await runner.run(state, kept), caseEnd(sentences, at + 1, focus)];
+      dropped.push(...sentences.slice(at, next));
+    }
+    const previous = sentences[at - 1];
+    text += (previous ? source.text(previous.end, start) : source.before(start).replace(/\S/g, ' ')) + kept;
+    [state, focus, at] = [run.state, focusAfter(focus, sentence), next];
+  }
+  return { text: reindent(text, ''), dropped, rest: sentences.slice(at) };
+}

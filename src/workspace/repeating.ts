@@ -1,0 +1,37 @@
+// What a repeated call may make of the work that the first one did.
+
+import { isUndone } from '../files/journal.js';
+import { isLasting } from '../messages/fault.js';
+import type { Outcome } from '../messages/outcome.js';
+import { inspect } from './ask.js';
+import type { Call } from './call.js';
+import { checkFile } from './checking.js';
+
+/**
+ * `current`: its result holds. `void`: the disk has changed and has nothing of its edit, so it is done again.
+ * `outdated`: its edit is in the file and must not be made twice, but its result may no longer be true.
+ */
+export type Standing = 'current' | 'void' | 'outdated';
+
+export function standingOf(call: Call): Standing {
+  if (call.holds()) return 'current';
+  // Only `close_admits` edits several files, and it never does anything twice.
+  const [change, another] = call.changes;
+  return !change || another || isUndone(change, call.snapshot.renewed().content(change.path)?.bytes)
+    ? 'void'
+    : 'outdated';
+}
+
+/** How the proof that an earlier call edited stands now, or else its file. */
+export async function recheck(call: Call, earlier: Call, name: string | undefined): Promise<Outcome> {
+  const { file = '' } = earlier.changes[0] ?? {};
+  call.changes.push(...earlier.changes);
+  call.notices.push({ kind: 'changedSince', path: file });
+  try {
+    if (name !== undefined) return await inspect(call, file, { kind: 'focus', place: { name } });
+  } catch (error) {
+    // The proof has gone, or never had a name.
+    if (!isLasting(error)) throw error;
+  }
+  return checkFile(call, file);
+}
