@@ -49,6 +49,16 @@ const TACTICS = [
   'Show',
 ];
 
+/** What a caller's mistake gives. Any other error is the server's. */
+const REFUSALS = ['no_target', 'nothing_to_undo', 'undo_conflict', 'unknown_name', 'invalid_argument'];
+
+/** A server that refused every edit would keep both properties, so a share of the edits must be written. */
+async function expectWritten(outcomes, floor, annotate) {
+  const written = outcomes.filter(Boolean).length;
+  await annotate(`${written} of ${outcomes.length} edits were written`);
+  expect(written / outcomes.length, 'the share of edits that were written').toBeGreaterThanOrEqual(floor);
+}
+
 const insertion = fc.record({
   tactic: fc.constantFrom(...TACTICS),
   mode: fc.constantFrom('hash', 'hash', 'hash', 'append', 'append', 'body', 'replace', 'unsealed'),
@@ -66,12 +76,13 @@ async function insert(doc, { tactic, mode, pick }) {
     replace: mode === 'replace',
     seal: mode === 'unsealed' ? false : undefined,
   });
-  expect(result.error?.code, result.text).not.toBe('internal');
+  if (result.status === 'error') expect(result.error.code, result.text).toBeOneOf(REFUSALS);
   return result;
 }
 
-test('a file that coqc accepted is still accepted after any insert_tactic', async () => {
+test('a file that coqc accepted is still accepted after any insert_tactic', async ({ annotate }) => {
   const doc = await document('');
+  const outcomes = [];
   const property = fc.asyncProperty(
     fc.constantFrom(...FILES),
     fc.array(insertion, { minLength: 4, maxLength: 8 }),
@@ -80,6 +91,7 @@ test('a file that coqc accepted is still accepted after any insert_tactic', asyn
       for (const each of insertions) {
         const before = doc.text();
         const { written } = await insert(doc, each);
+        outcomes.push(written);
         expect(doc.text() !== before).toBe(written ?? false);
         if (written) expect((await doc.call('check_file')).status, doc.text()).toBe('ok');
       }
@@ -87,10 +99,12 @@ test('a file that coqc accepted is still accepted after any insert_tactic', asyn
     },
   );
   await fc.assert(property, { seed: SEED, numRuns: Number(process.env.PROPERTY_RUNS ?? 30), endOnFailure: true });
+  await expectWritten(outcomes, 0.45, annotate);
 });
 
-test('any sequence of edits followed by as many undos restores the file', async () => {
+test('any sequence of edits followed by as many undos restores the file', async ({ annotate }) => {
   const doc = await document('');
+  const outcomes = [];
   const edit = fc.oneof(
     insertion.map((each) => () => insert(doc, each)),
     fc.constantFrom('reset_proof', 'delete_step', 'delete_lemma').map((tool) => () => doc.call(tool, { name: 't' })),
@@ -109,10 +123,16 @@ test('any sequence of edits followed by as many undos restores the file', async 
     async (file, edits, atOnce) => {
       doc.write(file);
       let count = 0;
-      for (const apply of edits) if ((await apply()).written) count++;
-      for (const n of atOnce && count > 0 ? [count] : Array(count).fill(1)) await doc.call('undo_step', { n });
+      for (const apply of edits) {
+        const { written } = await apply();
+        outcomes.push(written);
+        if (written) count++;
+      }
+      for (const n of atOnce && count > 0 ? [count] : Array(count).fill(1))
+        expect((await doc.call('undo_step', { n })).error).toBeUndefined();
       expect(doc.bytes()).toEqual(Buffer.from(file));
     },
   );
   await fc.assert(property, { seed: SEED, numRuns: Number(process.env.PROPERTY_RUNS ?? 30), endOnFailure: true });
+  await expectWritten(outcomes, 0.6, annotate);
 });
