@@ -76,7 +76,10 @@ describe('output schemas', () => {
     for (const { name, outputSchema } of tools) {
       expect(outputSchema.required).toEqual(['status']);
       const result = await client.callTool({ name, arguments: { nonsense: 1 } });
-      expect(result).toMatchObject({ isError: true, structuredContent: { status: 'error' } });
+      expect(result).toMatchObject({
+        isError: true,
+        structuredContent: { status: 'error', error: { code: 'invalid_argument' } },
+      });
     }
     const rejected = await client.callTool({ name: 'check_file', arguments: { file: 'Bad.v' } });
     expect(rejected).toMatchObject({ isError: false, structuredContent: { status: 'rejected' } });

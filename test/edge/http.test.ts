@@ -109,8 +109,7 @@ describe('with a token', () => {
     server.expectCompiles(file);
 
     await first.call('undo_step', { file });
-    expect(server.read(file)).not.toContain('exact I.');
-    expect(server.read(file)).toContain('auto.');
+    expect(server.read(file)).toBe(TEXT.replace(/Admitted.\n$/, '  auto.\nQed.\n'));
     await second.call('undo_step', { file });
     expect(server.read(file)).toBe(TEXT);
   });

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { conclusions, document, lines, project, prover } from '../support/project';
+import { conclusions, document, expectRejected, lines, project, prover } from '../support/project';
 
 const lemma = (name, statement, ...script) => lines(`Lemma ${name} : ${statement}.`, 'Proof.', ...script, 'Admitted.');
 const cases = (count) => ['  repeat apply conj.', ...Array(count).fill('  - admit.')];
@@ -31,7 +31,7 @@ describe('close_admits', () => {
     const doc = await document(text);
     const result = await doc.call('close_admits', patiently);
     expect(result.solved.map(({ proof }) => proof)).toEqual(['a', 'b', 'c']);
-    expect(doc.text()).not.toMatch(/admit/i);
+    expect(doc.text().match(/admit\w*|Qed/gi)).toEqual(['Qed', 'Qed', 'Qed']);
     doc.expectCompiles();
     await doc.call('undo_step');
     expect(doc.text()).toBe(text);
@@ -49,7 +49,7 @@ describe('close_admits', () => {
     );
     expect((await doc.call('close_admits', patiently)).admits).toEqual([]);
     expect(doc.text()).toContain('induction l');
-    expect(doc.text()).not.toMatch(/admit/i);
+    expect(doc.text().match(/admit\w*|Qed/gi)).toEqual(['Qed', 'Qed', 'Qed']);
     doc.expectCompiles();
   });
 
@@ -99,7 +99,7 @@ describe('close_admits', () => {
     const result = await doc.call('close_admits', { tactics });
     expect(result.solved).toMatchObject([{ tactic: 'exact I.' }]);
     expect(conclusions(result.admits)).toEqual(['0 = 0']);
-    expect((await doc.call('close_admits', { tactics: ['Axiom cheat : False'] })).status).toBe('error');
+    expect((await doc.call('close_admits', { tactics: ['Axiom cheat : False'] })).error?.code).toBe('command_refused');
   });
 
   test('repairs a broken case', async () => {
@@ -230,7 +230,9 @@ describe('search_lemmas', () => {
     const { status, diagnostics } = await doc.call('search_lemmas', { pattern: 'lenght _ = _' });
     expect(status).toBe('rejected');
     expect(diagnostics[0].hint).toContain('`length : ');
-    expect((await doc.call('search_lemmas', { pattern: 'nat). Axiom a : (False' })).status).toBe('error');
+    expect((await doc.call('search_lemmas', { pattern: 'nat). Axiom a : (False' })).error?.code).toBe(
+      'invalid_argument',
+    );
   });
 
   test('results from another library carry a Require line that provides them', async () => {
@@ -240,7 +242,10 @@ describe('search_lemmas', () => {
     expect(results[0]).toMatchObject({ name: 'negb_involutive', type: 'forall b : bool, negb (negb b) = b' });
     doc.write(lines(results[0].require, 'Check negb_involutive.'));
     doc.expectCompiles();
-    expect((await doc.call('search_lemmas', { pattern: 'negb', from: 'NoSuchLibrary' })).status).not.toBe('ok');
+    expectRejected(
+      await doc.call('search_lemmas', { pattern: 'negb', from: 'NoSuchLibrary' }),
+      /(logical path|locate library) NoSuchLibrary/,
+    );
   });
 
   test("the file's lemmas come first, then the project's, then those of a library that was asked for", async () => {
@@ -272,6 +277,6 @@ describe('search_lemmas', () => {
     const admit_hash = await doc.hashOf('t');
     expect(names(await doc.call('search_lemmas', { pattern: 'k + _', admit_hash }))).toEqual(['Hk']);
     expect(names(await doc.call('search_lemmas', { pattern: '_ = _ + 0', name: 't', admit_hash }))[0]).toBe('Hk');
-    expect((await doc.call('search_lemmas', { pattern: 'k + _' })).status).toBe('rejected');
+    expectRejected(await doc.call('search_lemmas', { pattern: 'k + _' }), /reference k was not found/);
   });
 });

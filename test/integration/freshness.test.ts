@@ -155,7 +155,7 @@ describe('building', () => {
     repo.write('lib/C.v', constant(2));
     outside('make', [], repo.path('lib'));
     const theirs = builtAt();
-    expect(theirs).not.toEqual(ours);
+    expect(theirs.map((time, index) => time > ours[index])).toEqual([true, true]);
     await expectRefuted(repo, A);
     expect(builtAt()).toEqual(theirs);
   });

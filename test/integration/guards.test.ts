@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { chmodSync, existsSync, readdirSync, rmSync, symlinkSync, truncateSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { SERVER } from '../../scripts/lib/client.mjs';
-import { document, lines, project, prover, tree } from '../support/project';
+import { document, expectRejected, lines, project, prover, tree } from '../support/project';
 
 const OPEN = lines('Lemma t : False.', 'Proof.', 'Admitted.');
 
@@ -46,7 +46,7 @@ describe("the caller's text stays text", () => {
       expect((await doc.call('try_step', { name: 't', tactic })).error?.code, tactic).toBe('command_refused');
       expect((await doc.call('exec_tactic', { state_id, tactic })).error?.code, tactic).toBe('command_refused');
     }
-    expect((await doc.call('inspect_about', { term: `Universes "${out}"`, print: true })).status).not.toBe('ok');
+    expectRejected(await doc.call('inspect_about', { term: `Universes "${out}"`, print: true }), /^Syntax error/);
     expect(readdirSync(doc.root)).toEqual(['Doc.v']);
   });
 
@@ -100,7 +100,7 @@ describe('files that cannot be served', () => {
     chmodSync(path('A.v'), 0o444);
     expect(await call('insert_tactic', { file: 'A.v', name: 't', tactic: 'idtac' })).toMatchObject({
       written: false,
-      error: { category: 'permission' },
+      error: { code: 'permission_denied', category: 'permission' },
     });
     expect(read('A.v')).toBe(OPEN);
   });

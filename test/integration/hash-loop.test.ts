@@ -30,7 +30,7 @@ describe('counting down by hash', () => {
     const result = await doc.call('insert_tactic', { name: 't', tactic: 'fix IH 1. exact IH.' });
     expect(result).toMatchObject({ status: 'rejected', closed: false, admits: [], goals: [] });
     expect(result.diagnostics[0].message).toMatch(/ill-formed/);
-    expect(doc.text()).not.toContain('Qed');
+    expect(doc.text().match(/Qed|Defined|Admitted/g)).toEqual(['Admitted']);
     doc.expectCompiles();
   });
 
@@ -251,6 +251,9 @@ describe('try_step', () => {
       'closes',
     );
     expect((await doc.call('try_step', { line: 5, tactic: 'exact I' })).attempts[0].outcome).toBe('closes');
-    expect((await doc.call('try_step', { line: 4, tactic: 'exact I' })).status).toBe('rejected');
+    expect(await doc.call('try_step', { line: 4, tactic: 'exact I' })).toMatchObject({
+      status: 'rejected',
+      attempts: [{ outcome: 'fails', error: expect.stringContaining('has type "True"') }],
+    });
   });
 });

@@ -174,7 +174,7 @@ describe('cancellation', () => {
     const waiting = server.call('focus_proof', { file: 'F.v', name: 't' }, { signal: controller.signal });
     await eventually(async () => expect(await statusOf(server)).toMatchObject({ queue: 2 }));
     controller.abort();
-    await expect(waiting).rejects.toThrow();
+    await expect(waiting).rejects.toThrow(/operation was aborted/);
     await eventually(async () => expect(await statusOf(server)).toMatchObject({ queue: 1 }));
     await cancel();
   });

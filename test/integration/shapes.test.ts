@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { conclusions, document, lines, prover } from '../support/project';
+import { conclusions, document, expectRejected, lines, prover } from '../support/project';
 
 describe('Rocq as people write it', () => {
   test.each([
@@ -159,18 +159,21 @@ describe('reading', () => {
     expect((await doc.call('inspect_term', { term: 'H', admit_hash: await doc.hashOf('t') })).output).toContain(
       'n = two',
     );
-    expect((await doc.call('inspect_term', { term: 'H' })).status).toBe('rejected');
-    expect((await doc.call('inspect_about', { term: 'nope' })).status).toBe('rejected');
+    expectRejected(await doc.call('inspect_term', { term: 'H' }), /reference H was not found/);
+    expectRejected(await doc.call('inspect_about', { term: 'nope' }), /nope not a defined object/);
     expect((await doc.call('locate_term', { thing: 'two' })).output).toContain('Doc.two');
     expect((await doc.call('locate_term', { thing: '+' })).output).toContain('Nat.add');
   });
 
   test('require_lib reaches queries and never proofs', async () => {
     const doc = await document(text);
-    expect((await doc.call('require_lib', { lib: 'Nowhere' })).status).toBe('rejected');
+    expectRejected(await doc.call('require_lib', { lib: 'Nowhere' }), /(logical path|locate library) Nowhere/);
     expect((await doc.call('require_lib', { lib: 'Arith' })).status).toBe('ok');
     expect((await doc.call('inspect_term', { term: 'Nat.add_comm' })).output).toContain('n + m = m + n');
-    expect((await doc.call('try_step', { name: 't', tactic: 'pose proof Nat.add_comm' })).status).toBe('rejected');
+    expect(await doc.call('try_step', { name: 't', tactic: 'pose proof Nat.add_comm' })).toMatchObject({
+      status: 'rejected',
+      attempts: [{ outcome: 'fails', error: expect.stringContaining('Nat.add_comm was not found') }],
+    });
     expect(doc.text()).toBe(text);
   });
 

@@ -44,7 +44,8 @@ describe('the splitter finds the sentences that coqc -time prints', () => {
 describe.each(Object.entries(CUT_SHORT))('where a notation holds a period, as in %s', (name, pieces) => {
   test('the splitter agrees with coqc only once it has the cues', () => {
     const { content, coqc } = timed(name);
-    expect(splitDifferences(content, coqc)).not.toEqual([]);
+    const cuts = splitDifferences(content, coqc).filter(({ seer }) => seer === 'splitter');
+    expect(cuts.map(({ text }) => text)).toEqual(expect.arrayContaining(pieces));
     expect(splitDifferences(content, coqc, new Set(pieces))).toEqual([]);
   });
 

@@ -1,12 +1,24 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { document, lines } from '../support/project';
+import { document, expectRejected, lines } from '../support/project';
 
 const cases = (kind) =>
   readdirSync(new URL(`../cases/${kind}`, import.meta.url)).map((name) => [
     name,
     readFileSync(new URL(`../cases/${kind}/${name}`, import.meta.url)),
   ]);
+/** The line and the cause of the first error in each rejected case. */
+const FIRST_ERRORS = {
+  'back_in_file.v': [3, /Navigation commands/],
+  'fails_only_at_qed.v': [3, /expected to have type "False"/],
+  'nested_proof.v': [4, /Nested proofs/],
+  'open_module.v': [2, /End Outer/],
+  'open_obligation.v': [3, /positive_obligation_1/],
+  'open_proof.v': [4, /proof of unfinished/],
+  'open_section.v': [2, /End S\b/],
+  'proof_term_after_proof.v': [4, /proof term/],
+  'skip_hides_universe_error.v': [7, /universe inconsistency/],
+};
 const errors = ({ diagnostics }) => diagnostics.filter(({ severity }) => severity === 'error');
 
 describe("check_file gives coqc's verdict", () => {
@@ -22,7 +34,8 @@ describe("check_file gives coqc's verdict", () => {
     const doc = await document(content, name);
     const result = await doc.call('check_file');
     expect(result.status, result.text).toBe('rejected');
-    expect(errors(result)).not.toEqual([]);
+    const [line, cause] = FIRST_ERRORS[name];
+    expect(errors(result)[0]).toMatchObject({ line, message: expect.stringMatching(cause) });
     expect(doc.coqc().ok).toBe(false);
   });
 
@@ -95,7 +108,7 @@ describe('what check_file reports', () => {
 
   test('unsaved source in place of the file, which stays as it is', async () => {
     const doc = await document('Definition a := 1.\n');
-    expect((await doc.call('check_file', { source: 'Definition a := b.' })).status).toBe('rejected');
+    expectRejected(await doc.call('check_file', { source: 'Definition a := b.' }), /reference b was not found/);
     expect((await doc.call('check_file')).status).toBe('ok');
     expect(doc.text()).toBe('Definition a := 1.\n');
   });
@@ -130,7 +143,7 @@ describe('skipping earlier proofs', () => {
     const doc = await document(readFileSync(new URL('../cases/rejected/skip_hides_universe_error.v', import.meta.url)));
     expect((await doc.call('focus_proof', { name: 'second' })).checked).toBe('proof');
     const { goals } = await doc.call('open_goals', { line: 7 });
-    expect((await doc.call('check_file')).status).toBe('rejected');
+    expectRejected(await doc.call('check_file'), /universe inconsistency/);
     expect(await doc.call('focus_proof', { name: 'second' })).toMatchObject({ closed: false, checked: 'prefix' });
     expect(await doc.call('open_goals', { line: 7 })).toMatchObject({ checked: 'prefix', goals });
   });

@@ -77,4 +77,10 @@ export async function document(content, name = 'Doc.v') {
 
 export const lines = (...all) => `${all.join('\n')}\n`;
 
+/** Rocq refused a call, and its first diagnostic gives this cause. */
+export function expectRejected(result, cause) {
+  expect(result.status, result.text).toBe('rejected');
+  expect(result.diagnostics[0].message).toMatch(cause);
+}
+
 export const conclusions = (goals) => goals.map(({ conclusion }) => conclusion);
