@@ -1,4 +1,5 @@
 // `npm run bench`: times the server through a real MCP client, and prints each figure against its baseline.
+// It exits 1 if any figure misses its target.
 import { writeFileSync } from 'node:fs';
 import { availableParallelism, cpus } from 'node:os';
 import { parseArgs } from 'node:util';
@@ -47,9 +48,11 @@ for (const prover of provers(values.prover)) {
     for (const row of await PARTS[part](prover, Number(values.rounds))) {
       const { work, ours, against, baseline, target, unit } = row;
       const ratio = ours / baseline;
+      const met = ratio <= target;
+      if (!met) process.exitCode = 1;
       (results[prover.name] ??= []).push(row);
       console.log(
-        `| ${work} | ${round(ours)} ${unit} | ${against}: ${round(baseline)} ${unit} | ${ratio.toPrecision(2)} | ${target} | ${ratio <= target ? 'met' : 'missed'} |`,
+        `| ${work} | ${round(ours)} ${unit} | ${against}: ${round(baseline)} ${unit} | ${ratio.toPrecision(2)} | ${target} | ${met ? 'met' : 'missed'} |`,
       );
     }
   }
