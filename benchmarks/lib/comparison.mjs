@@ -6,7 +6,7 @@ import { provers } from '../../scripts/lib/provers.mjs';
 import { copyToRoot, libraryFiles, seeded, takingTurns } from './corpus.mjs';
 
 /** Files that coqc compiles in a second or two. mathcomp has hardly any as small as the others'. */
-const LARGEST = { stdlib: 16_000, stdpp: 16_000, mathcomp: 27_000 };
+const LARGEST = { stdlib: 16_000, stdpp: 16_000, mathcomp: 27_000, iris: 16_000, equations: 16_000 };
 const SMALLEST = 2_000;
 
 /**

@@ -18,6 +18,8 @@ const FOLDERS = {
   stdlib: ['user-contrib/Stdlib', 'theories'],
   stdpp: ['user-contrib/stdpp'],
   mathcomp: ['user-contrib/mathcomp'],
+  iris: ['user-contrib/iris'],
+  equations: ['user-contrib/Equations'],
 };
 
 /** Every installed source as `{ library, name, path, size }`, in a fixed order; `name` is like `stdlib/Lists/List.v`. */
