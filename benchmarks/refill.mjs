@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { Document, isFinished } from '../dist/modules/src/syntax/document.js';
 import { QUERIES } from '../dist/modules/src/syntax/keywords.js';
-import { proofsNamed, titleOf } from '../dist/modules/src/syntax/names.js';
+import { declarationsNamed, titleOf } from '../dist/modules/src/syntax/names.js';
 import { fromBuffer, toBuffer } from '../dist/modules/src/syntax/source.js';
 import { positionOf, proofsPerFile, runComparison, withCopy } from './lib/comparison.mjs';
 import { sample, seeded } from './lib/corpus.mjs';
@@ -31,7 +31,7 @@ function emptied({ source }, proofs) {
 /** There is a `complaint` unless the proof ends up closed. */
 async function putBack({ file, call }, original, proof) {
   const name = titleOf(proof);
-  const named = proofsNamed(original, name).length === 1;
+  const named = declarationsNamed(original, name).length === 1;
   const place = named ? { name } : { position: positionOf(read(file).items[proof.index].statement) };
   const focus = await call('focus_proof', place);
   if (focus.status !== 'ok' || focus.closed || focus.admits.length === 0)

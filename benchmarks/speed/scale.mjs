@@ -1,4 +1,6 @@
 // Start-up, and whether cost grows faster than the work: each measurement at one size and at ten times that.
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
@@ -53,6 +55,22 @@ function longFile(prover, lines) {
   );
 }
 
+/** On a warm prover, so that its start does not flatter the ratio. */
+function manyAdmits(prover, count) {
+  const lemmas = Array.from(
+    { length: count },
+    (_, index) => `Lemma l${index} : ${index} = ${index}.\nProof.\nAdmitted.\n`,
+  );
+  return withTree({ 'Many.v': lemmas.join('\n') }, (root) =>
+    withServer(root, { prover }, async ({ call }) => {
+      await succeeding(call('focus_proof', { file: 'Many.v', name: 'l0' }));
+      const ms = await time(() => succeeding(call('close_admits', { file: 'Many.v' })));
+      if (readFileSync(join(root, 'Many.v'), 'utf8').includes('Admitted')) throw new Error('An admit is left.');
+      return { '`close_admits`': ms };
+    }),
+  );
+}
+
 function wideRepository(prover, roots) {
   const files = { 'r0/Last.v': LAST };
   for (let root = 0; root < roots; root++) {
@@ -87,6 +105,7 @@ export async function scale(prover, rounds) {
   };
   return [
     ...(await compare(longFile, 2000, '20,000 lines', '2,000 lines')),
+    ...(await compare(manyAdmits, 30, '300 trivial lemmas', '30 lemmas')),
     ...(await compare(wideRepository, 5, '5,000 files in 50 roots', '500 files in 5 roots')),
   ];
 }

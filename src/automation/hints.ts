@@ -12,6 +12,7 @@ import type { ScriptError } from '../script/analysis.js';
 import { SOLVER_TIMEOUT_MS } from '../script/solving.js';
 import { readBinder } from './portfolio.js';
 import type { Runner } from '../engine/runner.js';
+import { unsolvedObligations } from '../script/obligations.js';
 import { refocus } from '../script/slots.js';
 import type { State } from '../engine/state-tree.js';
 
@@ -24,6 +25,8 @@ export async function hintFor(runner: Runner, error: ScriptError): Promise<Hint 
   if (timedOut) return { kind: 'timeout' };
   if (unknown) return (await inLtac1(runner, error)) ?? nearNames(runner, error.before.state, unknown);
   if (isKind(message, 'unexplainedGuard')) return badCall(runner, error.before.state);
+  if (isKind(message, 'obligationsLeft'))
+    return { kind: 'obligations', names: await unsolvedObligations(runner, error.before.state) };
   if (taken) return freeName(runner, error, taken);
   if (isKind(message, 'wrongBullet')) return dueBullet(runner, error);
   return isKind(message, 'noSubterm') ? otherRewrite(runner, error) : undefined;

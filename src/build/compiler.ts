@@ -3,7 +3,8 @@
 import { existsSync } from 'node:fs';
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import { type Locks, replaceFile } from '../files/locks.js';
+import type { Locks } from '../files/locks.js';
+import { replaceFile } from '../process/file-lock.js';
 import { flagArguments, type WorkingFolder } from '../messages/environment.js';
 import { Fault } from '../messages/fault.js';
 import { type Diagnostic, errorAt, isError } from '../messages/findings.js';

@@ -3,9 +3,10 @@
 import { accessSync, constants, existsSync, mkdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { Fault } from '../messages/fault.js';
+import { replaceFile } from '../process/file-lock.js';
 import { type Bytes, fromBuffer, toBuffer } from '../syntax/source.js';
 import { refuseOversize } from './access.js';
-import { type Locks, replaceFile } from './locks.js';
+import type { Locks } from './locks.js';
 
 /** Undefined stands for no file. */
 export interface Change {

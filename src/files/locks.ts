@@ -1,10 +1,8 @@
 // Lets one edit at a time work on a file: among this server's calls, and among servers.
 
-import { writeFileSync } from 'node:fs';
-import { writeFileSync as writeAtomically } from 'atomically';
 import PQueue from 'p-queue';
 import { refuseIfCrowded } from '../messages/fault.js';
-import { companionsOf, lockFile } from '../process/file-lock.js';
+import { lockFile } from '../process/file-lock.js';
 
 type Work<T> = () => T | Promise<T>;
 
@@ -40,22 +38,4 @@ export class Locks {
       release();
     }
   }
-}
-
-/**
- * Replaces a file whole or not at all, keeping its mode. The caller holds the file exclusively. `lastCheck` runs just
- * before the rename, and may throw.
- */
-export function replaceFile(path: string, content: Buffer, lastCheck?: () => void): void {
-  // The library takes a short write, as on a full disk, for a whole one. `writeFileSync` does not.
-  const tmpCreated = (temporary: string): void => {
-    writeFileSync(temporary, content);
-    lastCheck?.();
-  };
-  writeAtomically(path, undefined, {
-    tmpCreate: () => companionsOf(path).temporary,
-    tmpCreated,
-    fsync: false,
-    timeout: 0,
-  });
 }

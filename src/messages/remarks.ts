@@ -52,6 +52,7 @@ export interface Problems {
   nothingToReplace: object;
   undoConflict: object;
   unknownProof: InPath & Named & { nearest: string[] };
+  undeclared: Named & { nearest: string[] };
   ambiguousName: Named & { candidates: { name: string; line: number }[] };
   noScript: Named & { line: number };
   nameTaken: Named & { line?: number };
@@ -140,6 +141,7 @@ export interface Hints {
   /** `inScope` is false if the tactic also needs an import. */
   ltac1: { variant: string; inScope: boolean };
   badCall: Quoted & { message: string };
+  obligations: { names: string[] };
   foreignHabit: { habit: string; library?: string };
   providers: Named & { providers: { library: string; name: string }[] };
   otherVersion: object;

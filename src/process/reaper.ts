@@ -4,7 +4,7 @@
 import { existsSync, rmSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { signalGroup } from './child.js';
-import { companionsOf, lockFile } from './file-lock.js';
+import { lockFile, lockOf } from './file-lock.js';
 
 export type Report = ['spawned' | 'exited', number] | ['writing', string];
 
@@ -18,13 +18,6 @@ for (const pid of pids) signalGroup(pid, 'SIGKILL');
 const [scratch] = process.argv.slice(2);
 if (scratch) rmSync(scratch, { recursive: true, force: true, maxRetries: 5 });
 
-// A lock that does not come at once is another server's, whose write takes the leftovers over.
-await Promise.allSettled(
-  [...paths].map(async (path) => {
-    const { lock, temporary } = companionsOf(path);
-    if (!existsSync(lock)) return;
-    const release = await lockFile(path, AbortSignal.timeout(100));
-    rmSync(temporary, { force: true });
-    release();
-  }),
-);
+// Taking a lock cleans up after its last holder. One that does not come at once is another server's, which has done so.
+const unlock = async (path: string): Promise<void> => (await lockFile(path, AbortSignal.timeout(100)))();
+await Promise.allSettled([...paths].filter((path) => existsSync(lockOf(path))).map(unlock));

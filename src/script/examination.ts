@@ -31,7 +31,7 @@ export async function examineFrom(
   { document, reached }: Pick<ExaminedProof, 'document' | 'reached'>,
   proof: Proof,
 ): Promise<ExaminedProof> {
-  const { state } = await runner.run(reached.state, proof.nestedAfter ?? []);
+  const { state } = await runner.run(reached.state, proof.nestedAfter?.() ?? []);
   const name = await nameOf(runner, state, proof);
   const analysis = await analyse(runner, state, proof);
   for (const { stop } of analysis.errors) startOverIfHarmed(runner, reached, stop);

@@ -48,7 +48,7 @@ export interface Proof extends Placed {
   limit: number;
   nested: Proof[];
   /** For a nested proof, the sentences of the outer one that come before it. */
-  nestedAfter?: Sentence[];
+  nestedAfter?: () => Sentence[];
 }
 
 /** What Rocq has shown of a file's syntax, which no rule can know. */
@@ -152,10 +152,11 @@ export class Document {
       if (sentence.isTerminator || /^(?:Section|Module|End)$/.test(sentence.keyword)) break;
       if (!this.#opens(sentence, sentences[at + 1])) continue;
       if (!this.#nesting || nestedAfter) break;
+      const start = at;
       const inner = this.#readProof(sentences, at, sentence, {
         index,
         blocks,
-        nestedAfter: sentences.slice(first, at),
+        nestedAfter: () => sentences.slice(first, start),
       });
       nested.push(inner);
       at += inner.sentences.length - 1;

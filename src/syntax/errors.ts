@@ -24,6 +24,7 @@ const KINDS = {
   fixNotIntroduced: /Not enough abstractions/,
   /** The section or module that must be ended first. */
   blockInTheWay: /Last block to end has name (\S+?)\.?$/,
+  obligationsLeft: /Unsolved obligations when closing/,
   nothingToEnd: /nothing to end/,
   /** An admitted lemma depends on every section variable, and has universes of its own. */
   harmedBySkipping: /depends on the variable|used but not declared|Universe instance|[Uu]niverse.* unbound/,

@@ -7,12 +7,19 @@ export interface Located {
   visible: boolean;
 }
 
-export function readLocated(answer: string): Located[] {
-  const entries = answer.replace(/\s+\(/g, ' (').split('\n');
-  return entries.flatMap((entry) => {
-    const [, kind, path] =
-      /^(Constant|Inductive|Constructor|Notation|Abbreviation|Ltac|Module(?: Type)?|Variable) ([^\s"]+)/.exec(entry) ??
-      [];
+const LOCATED = /^(Constant|Inductive|Constructor|Notation|Abbreviation|Ltac|Module(?: Type)?|Variable) +([^\s"]+)/;
+
+/** Rocq indents the lines that continue an entry, but for the type of a section variable. */
+export function entriesOf(answer: string): string[] {
+  return answer
+    .trim()
+    .replace(/\n+[ \t]+|\n(?=: )/g, ' ')
+    .split(/\n+/);
+}
+
+export function readLocated(answer = ''): Located[] {
+  return entriesOf(answer.replace(/\s+\(/g, ' (')).flatMap((entry) => {
+    const [, kind, path] = LOCATED.exec(entry) ?? [];
     return kind && path ? [{ kind, path, visible: !entry.includes('(shorter name') }] : [];
   });
 }

@@ -38,12 +38,12 @@ export const checkingTools = [
     effect: 'reads',
     core: true,
     input: { file, name: text.optional(), statement: text.optional(), allow_axioms: z.array(text).optional(), offset },
-    output: ['verified', 'assumptions', 'proofs'],
+    output: ['verified', 'assumptions', 'proofs', 'generalised_over', 'project_names', 'project_notations', 'read_as'],
     unlessSaid: { verified: false },
     run({ file, name, statement, allow_axioms = [] }, { verify }) {
       if (statement !== undefined && name === undefined)
         throw new Fault('invalid_argument', '`statement` needs `name`, to say which proof must have it.');
-      return verify(file, name, statement && wholeTerm(statement), allow_axioms);
+      return verify(file, { name, statement: statement && wholeTerm(statement), allowAxioms: allow_axioms });
     },
   }),
   tool({

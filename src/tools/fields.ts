@@ -3,7 +3,7 @@
 import type { Category, FaultCode } from '../messages/fault.js';
 import type * as found from '../messages/findings.js';
 import type { Focus, Outcome } from '../messages/outcome.js';
-import type { Assumption, VerifiedProof } from '../messages/verification.js';
+import type { Assumption, Premise } from '../messages/verification.js';
 
 export type Diagnostic = Omit<found.Diagnostic, 'message' | 'hints'> & { message: string; hint?: string };
 export type Attempt = Omit<found.Attempt, 'sameAs' | 'error' | 'hints'> & {
@@ -11,7 +11,7 @@ export type Attempt = Omit<found.Attempt, 'sameAs' | 'error' | 'hints'> & {
   error?: string;
   hint?: string;
 };
-export type ProofEntry = found.ProofEntry & VerifiedProof;
+export type ProofEntry = found.ProofEntry & { verified?: boolean; type?: string; reason?: string };
 export type RootEntry = { root: string; load_path?: string[]; last_restart?: string; memory_mb?: number };
 
 /** `value` is never set; it carries the field's type. */
@@ -85,6 +85,12 @@ export const FIELDS = {
   proof_finished: flag('No goal is left, and Rocq accepts `Qed`.'),
   verified: flag('Every check passed.'),
   assumptions: list<Assumption>('`name`, `kind` (`axiom`, `admitted`, `unchecked`, `primitive`, `theory`), `allowed`.'),
+  generalised_over: list<Premise>('`name`, `type`, `kind`: a `variable` of a section or a `parameter` of a module.'),
+  project_names: list<{ name: string; path: string }>(
+    'The names in `statement` that the project defines: `name`, `path`.',
+  ),
+  project_notations: list('The notations in `statement` that the project defines.'),
+  read_as: text('`statement` with nothing left implicit, if it was read inside the file.'),
   module: text("The file's logical name."),
   imports: list('The libraries that it requires, as it spells them.'),
   declarations: list<Omit<found.Declaration, 'endLine'> & { end_line: number }>(

@@ -153,6 +153,8 @@ export function render(result: Result): string {
       result.assumptions,
       (each) => `${each.name} (${each.kind}, ${each.allowed ? 'allowed' : 'not allowed'})`,
     ),
+    section('Generalised over', result.generalised_over, (each) => `${each.name} : ${each.type} (${each.kind})`),
+    result.read_as && `The statement was read as: ${result.read_as}`,
     section('Broken', result.broken, location),
     section('Obligations not started', result.obligations, location),
     section('Checks off', result.checks_off, location),

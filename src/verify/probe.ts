@@ -1,54 +1,138 @@
-// Puts questions to a fresh coqc that has required a compiled file, and has imported nothing from it.
+// Puts questions to coqc. Those that are asked in one turn of the event loop share a run.
 
+import { randomBytes } from 'node:crypto';
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { type Diagnostic, isError } from '../messages/findings.js';
-import { existsSync } from 'node:fs';
-import type { Compiled, Compiler } from '../build/compiler.js';
 import { readDiagnostics } from '../build/compiler-output.js';
+import type { Compiled } from '../build/compiler.js';
 import type { Unit } from '../build/unit.js';
+import { type Diagnostic, isError } from '../messages/findings.js';
+import { toBuffer } from '../syntax/source.js';
+import { type Job, keepLibrary } from './library.js';
+import type { Outside, Site } from './site.js';
+
+/** One for each question; undefined if Rocq refused any of them. */
+export type Answers = string[] | undefined;
+
+/** A sentence that is run at the top level of a copy, since only there are errors and references recorded. */
+interface Insertion {
+  site: Site;
+  text: string;
+}
+
+interface Query {
+  site: Site;
+  setUp: readonly string[];
+  questions: readonly string[];
+  resolve: (answers: Answers) => void;
+  reject: (error: unknown) => void;
+}
+
+export interface Run {
+  errors: Diagnostic[];
+  glob: string;
+}
+
+const SETTINGS = 'Set Warnings "-all". Set Printing Depth 100000. Set Printing Width 100000. Unset Printing Universes.';
 
 export class Probe {
-  #runs = 0;
+  /** Known once a first question has been answered. */
+  build?: { library: Unit } | { errors: Diagnostic[] };
+  /** Begins every name that we define, so that the file cannot have a declaration or an answer pose as ours. */
+  readonly prefix = `quarry${randomBytes(6).toString('hex')}`;
+  #waiting: Query[] = [];
+  #files = 0;
 
-  constructor(
-    private readonly compiler: Compiler,
-    private readonly unit: Unit,
-    private readonly compiled: Compiled,
-    private readonly signal: AbortSignal,
-  ) {}
+  constructor(readonly job: Job) {}
 
-  /** Runs the `setUp` sentences and then the questions. Each answer goes to a file of its own, so none can pose as another. */
-  async ask(
-    setUp: readonly string[],
-    questions: readonly string[],
-  ): Promise<{ answers: string[]; error?: Diagnostic }> {
-    const folder = join(this.compiled.folder, '..');
-    const name = `rocq_quarry_probe_${this.#runs++}`;
-    const script = [
-      `Require ${this.unit.module.join('.')}.`,
-      'Set Warnings "-all". Set Printing Depth 100000. Set Printing Width 100000.',
-      ...setUp,
-      ...questions.map((question, index) => `Redirect "${name}_${index}" ${question}`),
-    ];
-    const file = join(folder, `${name}.v`);
-    await writeFile(file, script.join('\n'));
-    const { accepted, output } = await this.compiler.run(
-      this.unit,
-      [...this.compiled.mapping, file],
-      folder,
-      this.signal,
-    );
-    const paths = questions.map((_, index) => join(folder, `${name}_${index}.out`));
-    const answers: string[] = [];
-    for (const path of paths) answers.push(existsSync(path) ? await readFile(path, 'utf8') : '');
-    const error = readDiagnostics(output, this.unit.file).find(isError) ?? {
-      file,
-      line: 1,
-      column: 1,
-      severity: 'error',
-      message: output,
-    };
-    return { answers, error: accepted ? undefined : error };
+  /** A query leaves no trace in Rocq's state, and its failure does not disturb the others. */
+  ask(site: Site, questions: readonly string[], setUp: readonly string[] = []): Promise<Answers> {
+    return new Promise((resolve, reject) => {
+      if (this.#waiting.push({ site, setUp, questions, resolve, reject }) > 1) return;
+      setImmediate(() => {
+        const queries = this.#waiting.splice(0);
+        this.#answer(queries).catch((error: unknown) => queries.forEach((query) => query.reject(error)));
+      });
+    });
   }
+
+  /** Runs sentences for their error, and for what the `.glob` file says that they refer to. */
+  run(site: Site, text: string): Promise<Run> {
+    return site.kind === 'outside' ? this.#runOutside(site, [text]) : this.#runInside([{ site, text }]);
+  }
+
+  async #answer(queries: Query[]): Promise<void> {
+    const scripts: (Insertion & { outputs: string[] })[] = [];
+    for (const query of queries) scripts.push(await this.#write(query));
+    const inside = scripts.filter(({ site }) => site.kind === 'inside');
+    if (!this.build || inside.length > 0) await this.#runInside(inside);
+    for (const site of new Set(queries.map((query) => query.site))) {
+      const texts = scripts.flatMap((script) => (script.site === site ? [script.text] : []));
+      if (site.kind === 'outside') await this.#runOutside(site, texts);
+    }
+    const answers: Answers[] = [];
+    for (const { outputs } of scripts) {
+      const texts: string[] = [];
+      for (const output of outputs) texts.push(await readIfWritten(`${output}.out`));
+      answers.push(texts.pop() ? texts : undefined);
+    }
+    queries.forEach(({ resolve }, index) => resolve(answers[index]));
+  }
+
+  /** Each answer goes to a file of its own. A last one shows that all were given; then the script fails on purpose. */
+  async #write({ site, setUp, questions }: Query): Promise<Insertion & { outputs: string[] }> {
+    const stem = this.#newStem();
+    const redirected = [...questions, 'Check Prop.'].map((text, index) => ({ text, output: `${stem}_${index}` }));
+    const sentences = redirected.map(({ text, output }) => `Redirect ${quoted(output)} ${text}`);
+    await writeFile(`${stem}.v`, [SETTINGS, ...setUp, ...sentences, 'Check (Prop Prop).\n'].join('\n'));
+    return { site, text: `Fail Load ${quoted(`${stem}.v`)}.`, outputs: redirected.map(({ output }) => output) };
+  }
+
+  /** The first copy is whole, and is the one that is verified. Later ones stop after their last insertion. */
+  #runInside(insertions: readonly Insertion[]): Promise<Run> {
+    const { compiler, unit, document, workingFolder, signal } = this.job;
+    const { source, sentences } = document;
+    // An insertion must not complete a sentence that the file leaves unfinished.
+    const splices = (sentences.at(-1)?.lacks ? [] : insertions).flatMap(({ site, text }) =>
+      site.kind === 'inside' ? [{ start: site.offset, end: site.offset, text: ` ${text} ` }] : [],
+    );
+    const last = splices.reduce((most, { start }) => Math.max(most, start), 0);
+    if (this.build) splices.push({ start: last, end: source.bytes.length, text: '' });
+    const use = async (compiled: Compiled): Promise<Run> => {
+      const errors = compiled.diagnostics.filter(isError);
+      this.build ??= compiled.accepted ? { library: await keepLibrary(this.job, compiled) } : { errors };
+      return { errors, glob: await readIfWritten(join(compiled.folder, `${unit.module.at(-1)}.glob`)) };
+    };
+    return compiler.compile(unit, toBuffer(source.splice(splices)), workingFolder, signal, use);
+  }
+
+  async #runOutside({ preamble }: Outside, texts: readonly string[]): Promise<Run> {
+    if (!this.build || 'errors' in this.build) return { errors: this.build?.errors ?? [], glob: '' };
+    const { compiler, scratch, signal, library: name } = this.job;
+    const { library } = this.build;
+    const stem = this.#newStem();
+    await writeFile(
+      `${stem}.v`,
+      ['Set Warnings "-all".', `Require ${name}.`, SETTINGS, ...preamble, ...texts].join('\n'),
+    );
+    const { output } = await compiler.jobs.onCore(library.root.folder, () =>
+      compiler.run(library, [`${stem}.v`], scratch, signal),
+    );
+    return { errors: readDiagnostics(output, library.file).filter(isError), glob: await readIfWritten(`${stem}.glob`) };
+  }
+
+  #newStem(): string {
+    return join(this.job.scratch, `${this.prefix}_${this.#files++}`);
+  }
+}
+
+export function quoted(text: string): string {
+  return `"${text.replaceAll('"', '""')}"`;
+}
+
+function readIfWritten(path: string): Promise<string> {
+  return readFile(path, 'utf8').catch((error: NodeJS.ErrnoException) => {
+    if (error.code === 'ENOENT') return '';
+    throw error;
+  });
 }

@@ -2,14 +2,14 @@
 
 import type { Compiled } from '../build/compiler.js';
 import type { Prepared } from '../build/preparation.js';
-import { verify as verifyClaim } from '../verify/verification.js';
 import { isError, type ProofEntry } from '../messages/findings.js';
 import type { Outcome } from '../messages/outcome.js';
 import type { Problem } from '../messages/remarks.js';
-import { isProgram } from '../syntax/declarations.js';
+import type { Claim } from '../messages/verification.js';
 import { Document, isFinished } from '../syntax/document.js';
-import { coversLine, declarationsNamed, qualifiedNames, titleOf, unknownName } from '../syntax/names.js';
+import { coversLine } from '../syntax/names.js';
 import { type Bytes, encode, toBuffer } from '../syntax/source.js';
+import { verify as verifyClaim } from '../verify/verification.js';
 import { type Answer, askWorker, type Question, whenPrepared } from './ask.js';
 import type { Call } from './call.js';
 
@@ -62,56 +62,12 @@ function overrule(
   return { ...result, diagnostics, proofs, byCompiler };
 }
 
-/** `statement` is known to be one term. */
-export async function verify(
-  call: Call,
-  spelling: string,
-  name: string | undefined,
-  statement: string | undefined,
-  allowAxioms: string[],
-): Promise<Outcome> {
+export async function verify(call: Call, spelling: string, claim: Claim): Promise<Outcome> {
   const file = await call.file(spelling);
-  const { outcome } = await call.retryOnChange(() => {
-    const document = new Document(call.read(file), file);
-    const claim = { subjects: subjectsOf(document, name), statement, allowAxioms };
-    return whenPrepared(call, { file }, async (prepared) => {
-      call.caller.progress({ kind: 'verifying', path: file });
-      const { diagnostics, ...verification } = await verifyClaim(
-        call.services.compiler,
-        prepared,
-        document,
-        claim,
-        call.caller.signal,
-      );
-      return { outcome: { kind: 'verification', verification, diagnostics } as const };
-    });
-  });
-  return outcome;
-}
-
-function subjectsOf(document: Document, name: string | undefined): { name: string; line: number }[] {
-  if (name !== undefined) {
-    const [, owner = name, suffix = ''] = /^(.+)(_obligation_\d+)$/.exec(name) ?? [];
-    const item = declarationsNamed(document, owner).at(-1);
-    if (!item) throw unknownName(document, name);
-    const names = qualifiedNames(item);
-    return [
-      {
-        name:
-          (names.find((each) => `.${owner}`.endsWith(`.${each}`) || each.endsWith(`.${owner}`)) ?? names[0] ?? '') +
-          suffix,
-        line: item.statement.line,
-      },
-    ];
-  }
-  // A Program definition answers for its obligations.
-  return document.items.flatMap((item) => {
-    const isProof = item.kind === 'proof' && !item.program && item.terminator?.keyword !== 'Abort';
-    if (!isProof && !isProgram(item.statement)) return [];
-    const names = qualifiedNames(item);
-    return (names.length > 0 ? names : [item.kind === 'proof' ? titleOf(item) : '(Program)']).map((each) => ({
-      name: each,
-      line: item.statement.line,
-    }));
-  });
+  const use = async ({ unit, needs, environment }: Prepared, bytes: Bytes): Promise<{ outcome: Outcome }> => {
+    call.caller.progress({ kind: 'verifying', path: file });
+    const claimed = { document: new Document(bytes, file), unit, needs, workingFolder: environment.workingFolder };
+    return { outcome: await verifyClaim(call.services.compiler, claimed, claim, call.caller.signal) };
+  };
+  return (await call.retryOnChange(() => whenPrepared(call, { file }, use))).outcome;
 }

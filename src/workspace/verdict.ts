@@ -2,6 +2,7 @@
 
 import { isError } from '../messages/findings.js';
 import type { Outcome } from '../messages/outcome.js';
+import type { Verification } from '../messages/verification.js';
 
 export function succeeded(outcome: Outcome): boolean {
   switch (outcome.kind) {
@@ -16,8 +17,14 @@ export function succeeded(outcome: Outcome): boolean {
     case 'tried':
       return outcome.attempts.some((attempt) => attempt.outcome !== 'fails');
     case 'verification':
-      return outcome.verification.verified;
+      return isVerified(outcome.verification);
     default:
       return !outcome.diagnostics?.some(isError);
   }
+}
+
+function isVerified(verification: Verification): boolean {
+  if (verification.kind !== 'examined') return false;
+  const { verdicts, others } = verification;
+  return verdicts.length + others > 0 && verdicts.every(({ reason }) => !reason);
 }

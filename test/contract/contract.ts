@@ -14,9 +14,10 @@ export const limits = (more = {}) => ({ timeoutMs: 120_000, signal: new AbortCon
 /** A prover in its initial state, which stops with the test. */
 export async function open(backend, argv, options = []) {
   const flags = { loadPath: [], includes: [], options };
+  const workingFolder = { path: '/', folders: [], files: {} };
   const host = { scratch: tree().root, registry: new Registry() };
   const Adapter = backend === 'rocq-lsp' ? RocqLsp : Coqidetop;
-  const prover = new Adapter({ backend, command: { argv, env: {} }, flags, module: MODULE }, host);
+  const prover = new Adapter({ backend, command: { argv, env: {} }, flags, module: MODULE, workingFolder }, host);
   onTestFinished(() => prover.stop());
   const root = await prover.initial(MODULE, limits());
   const after = async (from, ...sentences) => {

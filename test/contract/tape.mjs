@@ -2,12 +2,14 @@
 // Usage: tape.mjs record TAPE PROGRAM [ARGUMENT...], or tape.mjs replay TAPE [ARGUMENT...]
 import { spawn } from 'node:child_process';
 import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { isDeepStrictEqual } from 'node:util';
 import { StreamMessageReader, StreamMessageWriter } from 'vscode-jsonrpc/node';
 
 const [mode, tape, ...argv] = process.argv.slice(2);
-const FOLDER = [pathToFileURL(process.cwd()).href, 'file:///FOLDER'];
+/** The prover's scratch folder, which holds the one that it runs in. */
+const FOLDER = [pathToFileURL(resolve('..')).href, 'file:///FOLDER'];
 /** The log describes the installation, and the adapter does not read it. */
 const LOG = /^(?:window\/logMessage|\$\/logTrace)$/;
 

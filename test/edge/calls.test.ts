@@ -165,3 +165,10 @@ describe('a reply', () => {
     doc.expectCompiles();
   });
 });
+
+test('a call of 12 MB is refused, and the server goes on', async () => {
+  const { call } = await project({ 'A.v': OPEN });
+  const result = await call('check_file', { file: 'A.v', source: ' '.repeat(12 * 1024 * 1024) });
+  expect(result).toMatchObject({ status: 'error', error: { code: 'limit_exceeded' } });
+  expect((await call('check_file', { file: 'A.v' })).status).toBe('ok');
+});

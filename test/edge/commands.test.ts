@@ -92,7 +92,8 @@ test('admits lists unfinished proofs and axioms with no Rocq, and fails while a 
     stdout: lines(
       'base/Open.v:2: unfinished: open',
       'base/Open.v:1: axiom: given',
-      '1 unfinished proof and 1 axiom in 3 files.',
+      '1 unfinished proof and 1 axiom in 3 files. Also: 3 files not known to compile. ' +
+        'No proof was run; list_admits with `goals: true` also finds broken proofs and unstarted obligations.',
     ),
   });
   expect(json('admits', 'app')).toMatchObject({ code: 0, proofs: [], axioms: [] });

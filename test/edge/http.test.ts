@@ -4,10 +4,11 @@ import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { request } from 'node:http';
 import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
 import { promisify } from 'node:util';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { REPOSITORY, SERVER } from '../../scripts/lib/client.mjs';
 import { lines, prover, tree } from '../support/project';
 
@@ -112,6 +113,26 @@ describe('with a token', () => {
     expect(server.read(file)).toBe(TEXT.replace(/Admitted.\n$/, '  auto.\nQed.\n'));
     await second.call('undo_step', { file });
     expect(server.read(file)).toBe(TEXT);
+  });
+
+  test.for([
+    ['the same id', 'first'],
+    ['a new id', 'second'],
+  ])('an edit that is sent again with %s after a dropped connection is made once', async ([, again]) => {
+    const file = `${again}.v`;
+    server.write(file, lines('Lemma t : True.', 'Proof.', 'Admitted.'));
+    const { transport } = await connect(server);
+    const usual = { 'content-type': 'application/json', accept: 'application/json, text/event-stream' };
+    const send = (id) => {
+      const params = { name: 'insert_tactic', arguments: { file, name: 't', tactic: 'idtac.' } };
+      const headers = { ...usual, ...bearer(TOKEN), 'mcp-session-id': transport.sessionId };
+      const sent = request(server.url, { method: 'POST', headers });
+      return once(sent.end(JSON.stringify({ jsonrpc: '2.0', id, method: 'tools/call', params })), 'response');
+    };
+    (await send('first'))[0].destroy();
+    await vi.waitFor(() => expect(server.read(file)).toContain('idtac.'), 60_000);
+    expect(await text((await send(again))[0])).toContain('"written":true');
+    expect(server.read(file).match(/idtac/g)).toHaveLength(1);
   });
 
   test('a port that is taken is a clear error', async () => {

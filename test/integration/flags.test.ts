@@ -1,5 +1,7 @@
 import { expect, test } from 'vitest';
-import { lines, project } from '../support/project';
+import { run } from '../../scripts/lib/provers.mjs';
+import { lacks, outside } from '../support/builds';
+import { lines, project, prover } from '../support/project';
 
 test.each([
   [['-set', 'Implicit Arguments'], 'Definition id (A : Type) (a : A) := a. Check id 0.'],
@@ -18,11 +20,40 @@ test.each([
 
 const asErrors = (warnings) => ['-w', `+${warnings},-deprecated-from-Coq,-deprecated-missing-stdlib`];
 
-test('with warnings as errors, a plugin loaded inside a module gets the verdict of coqc', async () => {
-  const flags = ['-w', `${asErrors('all')[1]},-require-in-module`];
-  const text = 'Module M. From Coq Require Import Lia. End M.';
-  const { call, coqc } = await project({ _CoqProject: `-Q . P -arg "${flags.join(' ')}"`, 'A.v': text });
-  expect((await call('check_file', { file: 'A.v' })).status).toBe(coqc('A.v', ...flags).ok ? 'ok' : 'rejected');
+const LIA = 'From Coq Require Import Lia.';
+const USE = 'Lemma t n : n < S n. Proof. lia. Qed.';
+
+test.for([
+  ['module', `Module M. ${LIA} End M.`],
+  ['section', `Section S. ${LIA} ${USE} End S.`],
+  ['section, and used after it', `Section S. ${LIA} End S. ${LIA} ${USE}`],
+  ['section, by name', 'Section S. Declare ML Module "coq-core.plugins.ring". End S.'],
+])('with warnings as errors, a plugin loaded inside a %s gets the verdict of coqc, every time', async ([, text]) => {
+  const warnings = `${asErrors('all')[1]},-require-in-module,-require-in-section`;
+  for (const inFile of [false, true]) {
+    const [flags, setting] = inFile ? [[], `Set Warnings "${warnings}".`] : [['-w', warnings], ''];
+    const { call, coqc, write } = await project({ _CoqProject: `-Q . P -arg "${flags.join(' ')}"` });
+    for (const value of [1, 2]) {
+      write('A.v', `${setting} Definition a := ${value}. ${text}`);
+      const result = await call('check_file', { file: 'A.v' });
+      expect(result.status, result.text).toBe(coqc('A.v', ...flags).ok ? 'ok' : 'rejected');
+    }
+  }
+});
+
+test.for([
+  'COQFLAGS = "-w +deprecated"',
+  'COQEXTRAFLAGS = "-w +deprecated"',
+  'STRICT = "-w +deprecated" COQEXTRAFLAGS = "$(STRICT)"',
+  '-arg "-w +deprecated" COQFLAGS = "-q"',
+  '-arg "-w +deprecated" COQEXTRAFLAGS = "-w -deprecated"',
+])('the project file line %s gives the verdict of make', async (line, { skip }) => {
+  skip(lacks('make'), 'make is not installed');
+  const text = '#[deprecated(since="1")] Notation o := O. Check o.';
+  const { call, root } = await project({ _CoqProject: lines('-Q . P', line, 'A.v'), 'A.v': text });
+  const { status } = await call('check_file', { file: 'A.v' });
+  outside('coq_makefile', ['-f', '_CoqProject', '-o', 'Makefile'], root);
+  expect(status).toBe(run(prover, 'make', [], root).ok ? 'ok' : 'rejected');
 });
 
 test.each(['all', 'default'])('with -w +%s, going back past a plugin leaves the prover sound', async (warnings) => {

@@ -26,10 +26,10 @@ describe('counting down by hash', () => {
   });
 
   test('a proof with no goal left is not closed when Qed refuses it', async () => {
-    const doc = await document(admitted('nat -> False'));
-    const result = await doc.call('insert_tactic', { name: 't', tactic: 'fix IH 1. exact IH.' });
+    const doc = await document(admitted('False'));
+    const result = await doc.call('insert_tactic', { name: 't', tactic: 'exact_no_check I.' });
     expect(result).toMatchObject({ status: 'rejected', closed: false, admits: [], goals: [] });
-    expect(result.diagnostics[0].message).toMatch(/ill-formed/);
+    expect(result.diagnostics[0].message).toMatch(/has type "True"/);
     expect(doc.text().match(/Qed|Defined|Admitted/g)).toEqual(['Admitted']);
     doc.expectCompiles();
   });

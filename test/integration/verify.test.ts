@@ -10,7 +10,7 @@ describe('verify_proof refuses', () => {
     ['hidden_assumptions.v', 'unguarded', 'False', /unchecked/],
     ['hidden_assumptions.v', 'borrowed_name', 'False', /hidden_assumptions\.classic \(axiom\)/],
     ['hidden_assumptions.v', 'hypothetical', 'False', /does not have that statement/],
-    ['hidden_assumptions.v', 'F.again', 'False', /cannot be named/],
+    ['hidden_assumptions.v', 'F.again', 'False', /does not have that statement.*X\.absurd/],
     ['statement_lookalikes.v', 'by_instance', 'False', /does not have that statement/],
     ['statement_lookalikes.v', 'by_notation', '0 = 1', /does not have that statement/],
     ['statement_lookalikes.v', 'by_shadowing', 'False', /does not have that statement/],
@@ -53,9 +53,8 @@ describe('verify_proof refuses', () => {
     ]);
   });
 
-  test('a file that does not compile, an anonymous proof, and a statement that is more than a term', async () => {
-    const doc = await document('Goal True. exact I. Qed. Lemma t : True. exact I. Qed.');
-    expect((await doc.call('verify_proof')).summary).toContain('cannot be named');
+  test('a file that does not compile, and a statement that is more than a term', async () => {
+    const doc = await document('Lemma t : True. exact I. Qed.');
     for (const statement of ['True. Axiom a : False', 'True) := I (* ', 'False -> False) -> (True']) {
       expect((await doc.call('verify_proof', { name: 't', statement })).error.code).toBe('invalid_argument');
     }
@@ -64,10 +63,24 @@ describe('verify_proof refuses', () => {
       verified: false,
       diagnostics: [{ line: 1 }],
     });
+    for (const ending of ['Time', 'Fail Check', 'Lemma u : False.', 'Section S.', '(* ']) {
+      doc.write(`Lemma t : True. exact I. Qed. ${ending}`);
+      expect((await doc.call('verify_proof', { name: 't' })).summary, ending).toContain('does not compile');
+    }
   });
 });
 
 describe('verify_proof accepts', () => {
+  test('a file in a folder whose name is no identifier', async () => {
+    const { call } = await project({
+      _CoqProject: '-Q . P',
+      'B.v': 'Definition zero := 0.',
+      'sub dir/A.v': 'From P Require Import B. Lemma t : zero = 0. reflexivity. Qed.',
+    });
+    const result = await call('verify_proof', { file: 'sub dir/A.v', name: 't', statement: 'zero = 0' });
+    expect(result, result.text).toMatchObject({ verified: true, project_names: [{ name: 'zero', path: 'P.B.zero' }] });
+  });
+
   test("a statement in the file's own names and its libraries' notations", async () => {
     const doc = await document(
       lines(

@@ -84,3 +84,8 @@ export function expectRejected(result, cause) {
 }
 
 export const conclusions = (goals) => goals.map(({ conclusion }) => conclusion);
+
+/** Skips the test, visibly, unless the toolchain has the library. */
+export function needs(library, skip) {
+  skip(!tree({ 'T.v': `Require ${library}.` }).coqc('T.v').ok, `${library} is not installed for this toolchain`);
+}

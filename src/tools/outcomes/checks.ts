@@ -34,7 +34,7 @@ export const CHECKS: Presenters<
     const counts = `${counted(proofs.length, 'unfinished proof')} and ${counted(axioms.length, 'axiom')} in ${counted(files, 'file')}.`;
     const fields = withLeftovers(counts, left);
     const caveat =
-      !ran && 'No proof was run: `goals: true` also finds broken proofs, and obligations that are not started.';
+      !ran && 'No proof was run; list_admits with `goals: true` also finds broken proofs and unstarted obligations.';
     return { ...fields, summary: joined([fields.summary, caveat]), proofs, axioms };
   },
   built({ files, built, blocked, leftOut, diagnostics = [] }) {

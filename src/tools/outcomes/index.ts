@@ -11,6 +11,7 @@ import { activityOf, adviceOf } from '../wording/remarks.js';
 import { CHECKS } from './checks.js';
 import { PROOFS } from './proofs.js';
 import { QUERIES } from './queries.js';
+import { VERIFICATION } from './verification.js';
 
 /** These are steps of other outcomes, and no tool ends in one. */
 const step = (): Fields => ({ summary: '' });
@@ -21,7 +22,7 @@ const PRESENTERS: Presenters = {
   ...PROOFS,
   ...QUERIES,
   ...CHECKS,
-  verification: ({ verification }) => verification,
+  ...VERIFICATION,
 };
 
 function fieldsOf<K extends Outcome['kind']>(outcome: Outcome<K>): ReturnType<Presenters[K]> {

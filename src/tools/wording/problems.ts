@@ -81,6 +81,8 @@ const PROBLEMS: Cases<Problems> = {
   unknownProof: ({ path, name, nearest }) =>
     `${path} has no proof named "${name}". ` +
     (nearest.length > 0 ? `The nearest are: ${nearest.join(', ')}.` : 'It has no named proof; use `line`.'),
+  undeclared: ({ name, nearest }) =>
+    `The file declares nothing named "${name}".${nearest[0] ? ` The nearest are: ${nearest.join(', ')}.` : ''}`,
   ambiguousName: ({ name, candidates }) =>
     `"${name}" may mean ${candidates.map((each) => `${each.name} (line ${each.line})`).join(', ')}. ` +
     'Qualify the name, or add `line`.',

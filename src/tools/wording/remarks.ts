@@ -45,6 +45,7 @@ const HINTS: Cases<Hints> = {
   },
   ltac1: ({ variant }) => `This file's proofs are in Ltac2, where an Ltac tactic is written \`${variant}\``,
   badCall: ({ code, message }) => `The first recursive call that Rocq refuses is made by \`${code}\`: ${message}`,
+  obligations: ({ names }) => `Each can be proved by its name: ${names.join(', ')}.`,
   foreignHabit: ({ habit, library }) =>
     `In Rocq, write ${IN_ROCQ[habit]}${library ? ` (it needs \`${requireSentence(library)}\`)` : ''}.`,
   providers({ name, providers }) {

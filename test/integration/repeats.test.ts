@@ -1,0 +1,40 @@
+// A call that answered `pending` is repeated after the disk has changed.
+import { expect, test, vi } from 'vitest';
+import { lines, project } from '../support/project';
+
+const OPEN = lines('Definition c := 1.', '', 'Lemma t : c = 1.', 'Proof.', 'Admitted.');
+const INSERT = { file: 'A.v', name: 't', tactic: 'reflexivity.' };
+
+/** A server that has written the insertion, and whose client has not heard so. */
+async function unheard() {
+  const server = await project({ 'A.v': OPEN }, { flags: ['--reply-within', '0.001'] });
+  expect((await server.once('insert_tactic', INSERT)).status).toBe('pending');
+  await vi.waitFor(() => expect(server.read('A.v')).toContain('Qed.'), 60_000);
+  return server;
+}
+
+test('an edit that nothing has touched is handed over, and not made twice', async () => {
+  const { call, read } = await unheard();
+  const written = read('A.v');
+  expect(await call('insert_tactic', INSERT)).toMatchObject({ status: 'ok', closed: true, written: true });
+  expect(read('A.v')).toBe(written);
+});
+
+test('an edit that was undone is made again', async () => {
+  const { call, read, expectCompiles } = await unheard();
+  await call('undo_step', { file: 'A.v' });
+  expect(read('A.v')).toBe(OPEN);
+  expect(await call('insert_tactic', INSERT)).toMatchObject({ closed: true, written: true });
+  expect(read('A.v')).toContain('reflexivity.\nQed.');
+  expectCompiles('A.v');
+});
+
+test('an edit that a later change has broken is neither repeated nor called closed', async () => {
+  const { call, read, write } = await unheard();
+  const changed = read('A.v').replace(':= 1', ':= 2');
+  write('A.v', changed);
+  const result = await call('insert_tactic', INSERT);
+  expect(result, result.text).toMatchObject({ status: 'rejected', closed: false });
+  expect(result.diagnostics[0].message).toMatch(/Unable to unify/);
+  expect(read('A.v')).toBe(changed);
+});

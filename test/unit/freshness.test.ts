@@ -1,0 +1,35 @@
+import { expect, test } from 'vitest';
+import { freshnessOf } from '../../src/build/freshness';
+
+const failure = { culprit: 'A.v', diagnostics: [] };
+const source = { digest: 'd', module: 'P.A', modifiedAt: 1000, changedAt: 1000 };
+const glob = { digest: 'd', module: 'P.A', writtenAt: 2001 };
+const sound = { builtAt: 2000, ofThisVersion: true, againstTheseImports: true, inputsChangedAt: 1500, source, glob };
+
+test.for([
+  ['never built', {}, 'compile'],
+  ['built from these inputs', { stamp: 'x', record: { signature: 's', stamp: 'x' } }, 'fresh'],
+  ['built from other inputs', { stamp: 'x', record: { signature: 'old', stamp: 'x' }, provenance: sound }, 'compile'],
+  ['built and then deleted', { record: { signature: 's', stamp: 'x' } }, 'compile'],
+  ['known to fail', { record: { signature: 's', failure } }, 'blocked'],
+  ['known to fail, beside an old product', { stamp: 'x', record: { signature: 's', stamp: 'x', failure } }, 'blocked'],
+  ['known to have failed on other inputs', { record: { signature: 'old', failure } }, 'compile'],
+  ['rebuilt by someone else', { stamp: 'y', record: { signature: 's', stamp: 'x' }, provenance: sound }, 'adopt'],
+])('a file that was %s', ([, facts, expected]) => {
+  expect(freshnessOf({ signature: 's', ...facts })).toBe(expected);
+});
+
+test.for([
+  ['nothing against it', {}, 'adopt'],
+  ['no .glob', { glob: undefined }, 'adopt'],
+  ['another version', { ofThisVersion: false }, 'compile'],
+  ['other imports', { againstTheseImports: false }, 'compile'],
+  ['a newer input', { inputsChangedAt: 2001 }, 'compile'],
+  ['a newer source', { source: { ...source, modifiedAt: 2001 } }, 'compile'],
+  ['other content under an old time', { source: { ...source, digest: 'e' } }, 'compile'],
+  ['no .glob, and a time that was set back', { glob: undefined, source: { ...source, changedAt: 2001 } }, 'compile'],
+  ['another logical name', { glob: { ...glob, module: 'Q.A' } }, 'compile'],
+  ['a .glob from a later run', { glob: { ...glob, writtenAt: 3000 } }, 'compile'],
+])("someone else's product with %s", ([, difference, expected]) => {
+  expect(freshnessOf({ signature: 's', stamp: 'x', provenance: { ...sound, ...difference } })).toBe(expected);
+});
