@@ -11,7 +11,11 @@ import { toBuffer } from '../syntax/source.js';
 import { type Compiler } from './compiler.js';
 import type { Dune, DuneRun } from './dune.js';
 import { type Blocked, freshnessOf, isAdoptable, type Provenance } from './freshness.js';
-import { type Graph, hasNoSource, type Links, remember } from './graph.js';
+import { type Graph, hasNoSource, type Links } from './graph.js';
+import type { Product } from './make/learning.js';
+import { isOutOfDate, type Make } from './make/make.js';
+import { buildPlugins } from './plugins.js';
+import { remember } from './remember.js';
 import type { Ledger } from './ledger.js';
 import { isOfVersion, provenanceOf } from './provenance.js';
 import type { Unit } from './unit.js';
@@ -40,6 +44,7 @@ export interface BuildServices {
   ledger: Ledger;
   compiler: Compiler;
   dune: Dune;
+  make: Make;
 }
 
 /** One call's pass over the graph. */
@@ -47,6 +52,8 @@ export class Build {
   readonly built: string[] = [];
   readonly warnings: Diagnostic[] = [];
   readonly notices: Notice[] = [];
+  /** The project's compiled plugins that any of the units loads. */
+  readonly pluginPaths = new Set<string>();
   readonly #inputs = new Map<Unit, Promise<Inputs | Blocked | { stale: true }>>();
   readonly #statuses = new Map<Unit, Promise<Status>>();
   readonly #generated = new Map<string, Promise<DuneRun>>();
@@ -81,7 +88,7 @@ export class Build {
     for (const { output, workspace, line } of generated) {
       if (this.options.dryRun) return { stale: true };
       const { succeeded, errors } = await remember(this.#generated, output, () =>
-        this.services.dune.build(workspace, toolchain, output, true, this.options.signal),
+        this.services.dune.build(workspace, toolchain, [output], true, this.options.signal),
       );
       this.graph.snapshot.restat(output);
       if (succeeded) continue;
@@ -92,13 +99,36 @@ export class Build {
     return undefined;
   }
 
+  /** Has the project's own build refresh the plugins that the unit loads. */
+  async plugins(unit: Unit, { pluginLine }: Links): Promise<{ paths: string[] } | Blocked | { stale: true }> {
+    if (!pluginLine) return { paths: [] };
+    const { dryRun, signal } = this.options;
+    const plugins = await buildPlugins(
+      this.services,
+      this.graph.snapshot,
+      unit,
+      pluginLine,
+      dryRun ? undefined : signal,
+    );
+    if ('errors' in plugins) return { culprit: plugins.errors[0]?.file ?? unit.file, diagnostics: plugins.errors };
+    for (const path of 'paths' in plugins ? plugins.paths : []) {
+      this.graph.snapshot.restat(path);
+      this.pluginPaths.add(path);
+    }
+    return plugins;
+  }
+
   #status(unit: Unit): Promise<Status> {
     return remember(this.#statuses, unit, async () => {
       const inputs = await this.#inputsOf(unit);
       const status = 'signature' in inputs ? await this.#settle(unit, inputs) : inputs;
       this.#done++;
       const compiled = this.graph.snapshot.restat(unit.output);
-      if ('compiled' in status && stampOf(status.compiled) !== (compiled && stampOf(compiled)))
+      if (
+        'compiled' in status &&
+        !unit.plan?.tests.has(unit.file) &&
+        stampOf(status.compiled) !== (compiled && stampOf(compiled))
+      )
         throw keepsChanging(unit.file);
       return status;
     });
@@ -120,7 +150,9 @@ export class Build {
       }
       const obstacle = await this.generate(unit, links);
       if (obstacle) return obstacle;
-      for (const path of links.prebuilt) {
+      const plugins = await this.plugins(unit, links);
+      if (!('paths' in plugins)) return plugins;
+      for (const path of [...links.prebuilt, ...plugins.paths]) {
         const stats = this.graph.snapshot.stat(path);
         if (stats) foreign.set(path, stats);
       }
@@ -153,6 +185,8 @@ export class Build {
     const { snapshot } = this.graph;
     const { theory } = unit;
     const present = snapshot.restat(unit.output);
+    const test = unit.plan?.tests.get(unit.file);
+    if (test) return this.#askMake(unit, test);
     const record = this.services.ledger.get(unit.file);
     const stamp = present && stampOf(present);
     const optionsChangedAt = theory ? 0 : this.services.ledger.optionsChangedAt(snapshot.unrecorded(), unit);
@@ -245,6 +279,19 @@ export class Build {
     return built;
   }
 
+  /** Only make can say whether such a recipe succeeds, and it keeps its own record. */
+  async #askMake({ file, output }: Unit, product: Product): Promise<Status> {
+    const { snapshot } = this.graph;
+    const due = isOutOfDate(snapshot, product);
+    if (due && this.options.dryRun) return { stale: true };
+    const problem = due && (await this.services.make.make(snapshot, product, this.options.signal));
+    if (problem) return { culprit: file, diagnostics: [errorAt(file, 1, problem)] };
+    if (due) this.built.push(file);
+    const compiled = snapshot.restat(output) ?? snapshot.stat(file);
+    if (!compiled) throw keepsChanging(file);
+    return { compiled };
+  }
+
   /** Only a run that succeeds as a whole vouches for a file, so those not to blame for a failure are asked for again. */
   async #askDune(unit: Unit, workspace: string, before: Stats | undefined): Promise<Built> {
     for (let attempt = 1; ; attempt++) {
@@ -252,7 +299,7 @@ export class Build {
       const { succeeded, errors } = await this.services.dune.build(
         workspace,
         unit.toolchain,
-        unit.output,
+        [unit.output],
         last,
         this.options.signal,
       );

@@ -1,6 +1,6 @@
 // Runs coqc on a copy of a file in a scratch folder, so that nothing half written ever reaches the project.
 
-import { existsSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import type { Locks } from '../files/locks.js';
@@ -10,7 +10,7 @@ import { Fault } from '../messages/fault.js';
 import { type Diagnostic, errorAt, isError } from '../messages/findings.js';
 import { lastLines } from '../process/child.js';
 import { mirror } from '../process/working-folder.js';
-import { withArguments } from '../project/toolchain.js';
+import { withArguments } from '../project/programs.js';
 import { readDiagnostics } from './compiler-output.js';
 import type { Unit } from './unit.js';
 import type { Jobs } from './jobs.js';
@@ -34,7 +34,7 @@ export class Compiler {
     private readonly sentenceTimeoutMs: number,
   ) {}
 
-  /** `use` sees the products before they are removed. coqc runs in a mirror of `standIn`, or else in the root, as under `make`. */
+  /** `use` sees the products before they are removed. coqc runs in a mirror of `standIn`, or else where its build runs it. */
   compile<T>(
     unit: Unit,
     content: Buffer,
@@ -52,7 +52,7 @@ export class Compiler {
         const { accepted, output } = await this.run(
           unit,
           [...mapping, copy],
-          standIn ? mirror(standIn, scratch) : unit.root.folder,
+          standIn ? mirror(standIn, scratch) : unit.home,
           signal,
         );
         const diagnostics = readDiagnostics(output.replaceAll(copy, unit.file), unit.file);
@@ -63,12 +63,30 @@ export class Compiler {
   }
 
   /** Puts the products where `make` would. */
-  async install({ file }: Unit, { folder }: Compiled, signal: AbortSignal): Promise<void> {
+  async install(unit: Unit, { folder }: Compiled, signal: AbortSignal): Promise<void> {
+    const { file, toolchain, flags, home, output, native } = unit;
     for (const extension of PRODUCTS) {
       const [product, target] = [join(folder, basename(file).replace(/v$/, extension)), file.replace(/v$/, extension)];
       const content = existsSync(product) && (await readFile(product));
       if (content) await this.locks.exclusively([target], signal, () => replaceFile(target, content));
     }
+    if (!native || !toolchain.nativeCompiler) return;
+    const command = withArguments(toolchain.nativeCompiler, ...flagArguments({ ...flags, options: [] }), output);
+    const { code, stderr } = await this.jobs
+      .run(command, home, { action: 'compile', path: file }, signal)
+      .catch((error) => {
+        rmSync(output);
+        throw error;
+      });
+    if (code === 0) return;
+    // make would take the `.vo` to mean that the native code is there.
+    rmSync(output);
+    throw new Fault('no_toolchain', {
+      kind: 'probeFailed',
+      argv: command.argv,
+      cause: 'failed',
+      stderr: lastLines(stderr),
+    });
   }
 
   /** coqc with the unit's flags. */

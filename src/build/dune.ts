@@ -8,10 +8,19 @@ import type { Command, Flags } from '../messages/environment.js';
 import { Fault } from '../messages/fault.js';
 import { type Diagnostic, errorAt, isError } from '../messages/findings.js';
 import { deadlineFor, lastLines } from '../process/child.js';
-import { hasModule, inBuildFolder, inSourceFolder, type Theory, theoryOf } from '../project/dune-theory.js';
+import {
+  hasModule,
+  inBuildFolder,
+  inInstallFolder,
+  inSourceFolder,
+  type Theory,
+  theoryOf,
+  workspaceOf,
+} from '../project/dune-theory.js';
 import { readFlags } from '../project/flags.js';
-import { field, parseSexps } from '../project/sexp.js';
-import { type Toolchain, withArguments } from '../project/toolchain.js';
+import { field, nested, parseSexps } from '../project/sexp.js';
+import { withArguments } from '../project/programs.js';
+import type { Toolchain } from '../project/toolchain.js';
 import { sourceFiles } from '../project/walk.js';
 import { readDiagnostics } from './compiler-output.js';
 import { CORES, type Jobs } from './jobs.js';
@@ -27,15 +36,21 @@ export interface DuneRun {
   errors: Diagnostic[];
 }
 
+export interface DuneRule {
+  flags: Flags;
+  /** The folder among the sources that mirrors the one in which it runs. */
+  home: string;
+}
+
 interface Batch {
   id: number;
   targets: Set<string>;
 }
 
 export class Dune {
-  readonly #flags = memoized(
+  readonly #rules = memoized(
     (snapshot, _key, theory: Theory, file: string, toolchain: Toolchain) =>
-      this.#askFlags(snapshot, theory, file, toolchain),
+      this.#askRule(snapshot, theory, file, toolchain),
     1024,
   );
   /** By workspace: the batch that still takes targets, and the end of the last run. */
@@ -46,23 +61,23 @@ export class Dune {
 
   constructor(private readonly jobs: Jobs) {}
 
-  flags(snapshot: Snapshot, theory: Theory, file: string, toolchain: Toolchain): Promise<Flags> {
+  rule(snapshot: Snapshot, theory: Theory, file: string, toolchain: Toolchain): Promise<DuneRule> {
     const key = `${toolchain.origin} ${toolchain.version} ${theory.flagsPerFile ? file : theory.folder}`;
-    return this.#flags(snapshot, key, theory, file, toolchain);
+    return this.#rules(snapshot, key, theory, file, toolchain);
   }
 
   /** Targets that are asked for together, or while dune is running, are built in one run unless `alone`. */
   build(
     workspace: string,
     toolchain: Toolchain,
-    output: string,
+    outputs: readonly string[],
     alone: boolean,
     signal: AbortSignal,
   ): Promise<DuneRun> {
     const key = `${toolchain.origin} ${workspace}`;
     const batch = (alone ? undefined : this.#open.get(key)) ?? { id: this.#batches++, targets: new Set() };
     if (!alone) this.#open.set(key, batch);
-    batch.targets.add(relative(workspace, output));
+    for (const output of outputs) batch.targets.add(relative(workspace, output));
     return this.jobs.share(`dune ${batch.id}`, signal, (shared) => {
       const run = Promise.all([this.#idle.get(workspace), nextTurn()]).then(() => {
         if (this.#open.get(key) === batch) this.#open.delete(key);
@@ -121,7 +136,7 @@ export class Dune {
   }
 
   /** In a build folder of our own, which needs no lock and leaves nothing behind. */
-  async #askFlags(snapshot: Snapshot, theory: Theory, file: string, toolchain: Toolchain): Promise<Flags> {
+  async #askRule(snapshot: Snapshot, theory: Theory, file: string, toolchain: Toolchain): Promise<DuneRule> {
     const { workspace } = theory;
     for (const path of theory.files) snapshot.content(path);
     // dune has no rule for a file that is unsaved or left out, so another of the theory stands in for it.
@@ -147,12 +162,19 @@ export class Dune {
       );
     });
     const [rule] = code === 0 ? parseSexps(stdout, 'the output of dune rules') : [];
-    const run = field(field(field(Array.isArray(rule) ? rule : [], 'action'), 'chdir'), 'run');
+    const action = field(Array.isArray(rule) ? rule : [], 'action');
+    const [run, [folder] = []] = [nested(action, 'run'), nested(action, 'chdir')];
     if (!run) throw new Fault('bad_project_file', { kind: 'noDuneRule', path: file, stderr: lastLines(stderr, 15) });
+    // The paths are those of our own build folder.
+    const real = (path: string): string => resolve(workspace, path.replace(/^.*?\b_build\b/, '_build'));
+    const base = typeof folder === 'string' ? real(folder) : inBuildFolder(workspace);
     const words = run.filter((word) => typeof word === 'string').slice(run[1] === 'compile' ? 2 : 1, -1);
-    const flags = readFlags(snapshot, words, inBuildFolder(workspace), join(theory.folder, 'dune'));
+    const flags = readFlags(snapshot, words, base, join(theory.folder, 'dune'));
     for (const { folder } of flags.loadPath) snapshot.content(join(inSourceFolder(folder), 'dune'));
-    return flags;
+    // dune makes a theory's folder in `_build` only when it builds there.
+    flags.options.push(['-w', '-cannot-open-path']);
+    if (flags.includes.some(workspaceOf)) flags.includes.push(inInstallFolder(workspace));
+    return { flags, home: inSourceFolder(base) };
   }
 }
 

@@ -1,23 +1,32 @@
 // The import graph across roots, as one snapshot has it.
 
-import { dirname, join, relative, resolve } from 'node:path';
+import { basename, dirname, join, relative, resolve } from 'node:path';
 import { setImmediate as breathe } from 'node:timers/promises';
 import { type Snapshot } from '../files/snapshot.js';
-import type { Flags, Mapping } from '../messages/environment.js';
-import { isLasting, keepsChanging } from '../messages/fault.js';
+import type { Mapping } from '../messages/environment.js';
+import { Fault, isLasting, keepsChanging } from '../messages/fault.js';
 import { type Diagnostic, errorAt } from '../messages/findings.js';
 import type { Problem } from '../messages/remarks.js';
 import { isWithin } from '../process/paths.js';
-import { inBuildFolder, inSourceFolder, isCompiledInPlace, workspaceOf } from '../project/dune-theory.js';
-import { logicalName, mappingOf, nameParts, preloadedBy } from '../project/flags.js';
-import { type Root, type RootConfig, rootOf } from '../project/root.js';
-import type { Toolchain, Toolchains } from '../project/toolchain.js';
+import { inBuildFolder, inSourceFolder, workspaceOf } from '../project/dune-theory.js';
+import { mappingOf, nameParts, preloadedBy } from '../project/flags.js';
+import { type Root, rootOf } from '../project/root.js';
 import { fullName, type Import } from '../syntax/imports.js';
-import type { Dune } from './dune.js';
-import { installedLoadPath, librariesIn, productIndex, type Provided, resolveLibrary } from './load-path.js';
+import { lastPart } from '../syntax/sentence.js';
+import {
+  installedLoadPath,
+  isInstalled,
+  librariesIn,
+  productIndex,
+  type Provided,
+  resolveLibrary,
+} from './load-path.js';
+import type { Product } from './make/learning.js';
+import { isOutOfDate } from './make/make.js';
+import { remember } from './remember.js';
 import { sourceOf } from './source.js';
-import { homeOf } from './working-folder.js';
 import type { Unit } from './unit.js';
+import { Units, type UnitServices } from './units.js';
 
 export interface Links {
   units: { unit: Unit; line: number }[];
@@ -27,30 +36,31 @@ export interface Links {
   generated: { output: string; workspace: string; line: number }[];
   /** The digest of each other file that it reads, by `Load` or `Extra Dependency`; null for one that is missing. */
   inputs: Record<string, string | null>;
+  /** The line that first loads an OCaml plugin. */
+  pluginLine?: number;
   /** Imports that must not be served, although Rocq might. */
   problems: Diagnostic[];
   /** Imports that nothing provides, which are left for Rocq to refuse. */
   missing: Import[];
 }
 
-export interface GraphServices {
-  config: RootConfig;
-  toolchains: Toolchains;
-  dune: Dune;
-}
-
-const NO_FLAGS: Flags = { loadPath: [], includes: [], options: [] };
 const FILES_BETWEEN_BREATHS = 64;
 
 export class Graph {
-  readonly #toolchains = new Map<string, Promise<Toolchain>>();
+  readonly #describer: Units;
   readonly #units = new Map<string, Promise<Unit>>();
   readonly #links = new Map<Unit, Promise<Links>>();
+  readonly #generations = new Map<string, Promise<Problem | undefined>>();
+  /** The sources that a rule fails to make again. */
+  readonly #ungenerated = new Map<string, Diagnostic>();
 
   constructor(
-    private readonly services: GraphServices,
+    private readonly services: UnitServices,
     readonly snapshot: Snapshot,
-  ) {}
+    private readonly signal: AbortSignal,
+  ) {
+    this.#describer = new Units(services, snapshot, signal);
+  }
 
   root(file: string): Root {
     return rootOf(this.snapshot, dirname(file), this.services.config);
@@ -96,33 +106,64 @@ export class Graph {
       done.add(unit);
     };
     for (const unit of units) await visit(unit);
+    this.#startOverIfMakeWrote(units[0]?.file ?? '');
     return { order: [...done], cycles };
   }
 
   async resolve(importer: Unit, imports: readonly Import[]): Promise<Links> {
     const links: Links = { units: [], prebuilt: [], generated: [], inputs: {}, problems: [], missing: [] };
     await this.#follow(importer, [...preloadedBy(importer.flags), ...imports], links);
+    const ungenerated = this.#ungenerated.get(importer.file);
+    if (ungenerated) links.problems.push(ungenerated);
     return links;
+  }
+
+  /** Runs what make has to for the file itself. The call starts over if that writes anything. */
+  async settle(file: string): Promise<void> {
+    await this.unit(file, []);
+    this.#startOverIfMakeWrote(file);
+  }
+
+  /** Without its Makefile's flags, a file that has no others would be compiled under a name that breaks the real build. */
+  async refuseIfUnbuildable(unit: Unit): Promise<void> {
+    if (!unit.obstacle || unit.root.projectFile) return;
+    await this.#describer.forgetPlan(unit);
+    throw new Fault('bad_project_file', unit.obstacle);
+  }
+
+  /** Has make generate the missing sources below a folder that the units' builds would. Returns what fails. */
+  async generateAll(units: readonly Unit[], folder: string): Promise<Diagnostic[]> {
+    const failures: Diagnostic[] = [];
+    for (const product of [...new Set(units.map(({ plan }) => plan))].flatMap((plan) => plan?.generated ?? [])) {
+      const problem =
+        isWithin(folder, product.path) && !this.snapshot.kind(product.path) && (await this.#generate(product));
+      if (problem) failures.push(errorAt(product.path, 1, problem));
+    }
+    this.#startOverIfMakeWrote(folder);
+    return failures;
   }
 
   async #follow(importer: Unit, imports: readonly Import[], links: Links): Promise<void> {
     for (const wanted of imports) {
       if (wanted.kind === 'Load') await this.#load(importer, wanted, links);
       if (wanted.kind === 'Extra') this.#extra(importer, wanted, links);
+      if (wanted.kind === 'Plugin') links.pluginLine ??= wanted.line;
       if (wanted.kind !== 'Require') continue;
       const candidates = this.#candidates(importer, wanted);
-      if (candidates.length === 0 && !wanted.optional) links.missing.push(wanted);
+      const problem =
+        !candidates.some(({ source, installed }) => source ?? installed) && (await this.#provide(importer, wanted));
+      if (problem) links.problems.push(errorAt(importer.file, wanted.line, problem));
+      else if (candidates.length === 0 && !wanted.optional) links.missing.push(wanted);
       for (const provided of candidates) await this.#link(importer, wanted, provided, links);
     }
   }
 
-  #candidates({ flags, toolchain, output }: Unit, wanted: Import): Provided[] {
+  #candidates({ flags, toolchain, output, root, file }: Unit, wanted: Import): Provided[] {
     const { snapshot } = this;
-    const own = resolveLibrary(
-      snapshot,
-      wanted,
-      flags.loadPath.filter(({ folder }) => !isWithin(toolchain.library, folder)),
-    );
+    const isOwn = ({ folder }: Mapping): boolean =>
+      (root.marked && isWithin(folder, file) && !isWithin(toolchain.library, folder)) ||
+      !isInstalled(snapshot, toolchain, folder);
+    const own = resolveLibrary(snapshot, wanted, flags.loadPath.filter(isOwn));
     const exact = own.some(({ module }) => module.join('.') === fullName(wanted));
     const others = exact ? own : own.filter((provided) => provided.output !== output);
     if (others.length > 0) return others;
@@ -155,6 +196,7 @@ export class Graph {
     if (unit.module.join('.') !== module.join('.')) {
       complain({ kind: 'namedDifferently', path: source, here: module.join('.'), there: unit.module.join('.') });
     } else if (unit.output !== output && unit.theory) {
+      if (this.#describer.claimForMake(unit)) throw new Fault('interrupted', { kind: 'makeWrote', path: source });
       const folder = relative(importer.root.folder, inBuildFolder(unit.theory.workspace, unit.theory.folder));
       complain({ kind: 'builtByDune', path: source, folder, name: unit.theory.name });
     } else if (here !== there) {
@@ -177,7 +219,7 @@ export class Graph {
     const inLoadPath = librariesIn(this.snapshot, importer.flags.loadPath).find(({ source }) =>
       source?.endsWith(`/${file}`),
     );
-    const direct = resolve(homeOf(importer), file);
+    const direct = resolve(importer.home, file);
     const path = this.snapshot.content(direct) ? direct : (inLoadPath?.source ?? direct);
     if (path in links.inputs) return;
     const loaded = sourceOf(this.snapshot, path);
@@ -195,36 +237,43 @@ export class Graph {
   }
 
   async #describe(file: string, imports: readonly Import[] | undefined, importer: Unit | undefined): Promise<Unit> {
-    const root = this.root(file);
-    const toolchain = await remember(this.#toolchains, root.folder, () =>
-      this.services.toolchains.of(this.snapshot, root),
-    );
-    const theory = this.#prefersMake(root, toolchain, file) ? undefined : root.theory;
-    const output = `${theory ? inBuildFolder(theory.workspace, file) : file}o`;
-    let flags = theory
-      ? await this.services.dune.flags(this.snapshot, theory, file, toolchain)
-      : (root.projectFile?.flags ?? NO_FLAGS);
-    if (!mappingOf(flags.loadPath, output)) {
-      if (importer) return { ...importer, file, output, theory, module: logicalName(importer.flags.loadPath, output) };
-      flags = this.#withCurrentFolder(flags, root, imports ?? this.source(file).imports);
-    }
-    return { file, root, toolchain, flags, module: logicalName(flags.loadPath, output), output, theory };
+    const unit = await this.#describer.describe(file, () => imports ?? this.source(file).imports, importer);
+    const product = unit.plan?.generated.find(({ path }) => path === file);
+    const problem = product && (await this.#generate(product));
+    if (problem) this.#ungenerated.set(file, errorAt(file, 1, problem));
+    return unit;
   }
 
-  /** A `_CoqProject` beside the dune files counts where there is no dune, or where `make` is what people run. */
-  #prefersMake({ folder, projectFile, theory }: Root, { dune }: Toolchain, file: string): boolean {
-    if (!projectFile || !theory) return false;
-    if (!dune) return true;
-    return mappingOf(projectFile.flags.loadPath, file) !== undefined && isCompiledInPlace(this.snapshot, folder);
+  /** Has make generate the source that an import lacks, if a rule can. */
+  async #provide({ flags, toolchain, plan }: Unit, wanted: Import): Promise<Problem | undefined> {
+    const name = `${lastPart(wanted.name).replace(/\.v$/, '')}.v`;
+    const plans = plan ? [plan] : [];
+    for (const { folder } of flags.loadPath)
+      if (
+        !isInstalled(this.snapshot, toolchain, folder) &&
+        !workspaceOf(folder) &&
+        this.readableRoot(join(folder, name))
+      )
+        plans.push(...(await this.#describer.plansFor(join(folder, name))));
+    const product = plans
+      .flatMap(({ generated }) => generated)
+      .find(({ path }) => basename(path) === name && mappingOf(flags.loadPath, path));
+    return product && this.#generate(product);
   }
 
-  /** coqc also finds libraries in the folder that it runs in. Our provers run elsewhere, and need to be told. */
-  #withCurrentFolder(flags: Flags, { folder }: Root, imports: readonly Import[]): Flags {
-    const here: Mapping = { flag: '-Q', folder, name: '' };
-    const isHere = (name: string): boolean =>
-      ['v', 'vo'].some((type) => this.snapshot.kind(join(folder, `${name}.${type}`)));
-    const used = imports.some(({ kind, from, name }) => kind === 'Require' && !from && isHere(name));
-    return used && !mappingOf(flags.loadPath, folder) ? { ...flags, loadPath: [here, ...flags.loadPath] } : flags;
+  #generate(product: Product): Promise<Problem | undefined> {
+    return remember(this.#generations, product.path, async () => {
+      this.snapshot.content(product.path);
+      if (!isOutOfDate(this.snapshot, product)) return undefined;
+      this.#describer.ranMake = true;
+      return this.services.make.make(this.snapshot, product, this.signal);
+    });
+  }
+
+  #startOverIfMakeWrote(file: string): void {
+    if (this.#describer.ranMake && !this.snapshot.holds())
+      throw new Fault('interrupted', { kind: 'makeWrote', path: file });
+    this.#describer.ranMake = false;
   }
 }
 
@@ -239,9 +288,4 @@ export function dependentsOf(file: string, edges: readonly { from: string; to: s
   const found = new Set([file]);
   for (const each of found) for (const importer of importers.get(each) ?? []) found.add(importer);
   return [...found].slice(1);
-}
-
-export function remember<K, V>(memory: Map<K, V>, key: K, make: () => V): V {
-  if (!memory.has(key)) memory.set(key, make());
-  return memory.get(key) as V;
 }

@@ -1,9 +1,12 @@
 // What the server knows of each compiled file that it has built or examined.
 
+import { dirname } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import type { Snapshot } from '../files/snapshot.js';
+import { isWithin } from '../process/paths.js';
 import type { BuildRecord } from './freshness.js';
-import { dependentsOf, remember } from './graph.js';
+import { dependentsOf } from './graph.js';
+import { remember } from './remember.js';
 import type { Unit } from './unit.js';
 
 /** `needs` are the source files that it imports. */
@@ -41,11 +44,13 @@ export class Ledger {
   }
 
   /** When the root's compiler options were last seen to change. A `.vo` does not record the ones it was built with. */
-  optionsChangedAt(snapshot: Snapshot, { root, flags }: Unit): number {
-    const options = JSON.stringify(flags.options);
-    const known = remember(this.#options, root.folder, () => ({ options, since: 0 }));
+  optionsChangedAt(snapshot: Snapshot, { root, flags, plan }: Unit): number {
+    const options = plan?.digest ?? JSON.stringify(flags.options);
+    const owner = plan && !isWithin(dirname(plan.makefile), root.folder) ? plan.makefile : root.folder;
+    const inputs = plan?.inputs ?? [root.projectFile?.path ?? root.folder];
+    const known = remember(this.#options, owner, () => ({ options, since: 0 }));
     if (known.options !== options)
-      Object.assign(known, { options, since: snapshot.stat(root.projectFile?.path ?? root.folder)?.ctimeMs ?? 0 });
+      Object.assign(known, { options, since: Math.max(...inputs.map((path) => snapshot.stat(path)?.ctimeMs ?? 0)) });
     return known.since;
   }
 }

@@ -1,10 +1,13 @@
 // Finds the library that a `Require` means, as Rocq does, among sources as well as compiled files.
 
-import { delimiter, join } from 'node:path';
+import { join } from 'node:path';
 import { memoized, type Snapshot } from '../files/snapshot.js';
 import type { Mapping } from '../messages/environment.js';
+import { isWithin } from '../process/paths.js';
 import { inSourceFolder, sourcesInRules } from '../project/dune-theory.js';
 import { nameParts } from '../project/flags.js';
+import { makefilesAbove } from '../project/makefile.js';
+import { nearestMarked } from '../project/markers.js';
 import type { Toolchain } from '../project/toolchain.js';
 import { type Found, walk } from '../project/walk.js';
 import type { Import } from '../syntax/imports.js';
@@ -83,9 +86,8 @@ function provided(mapping: Mapping, { folders, name }: Found): Provided {
 }
 
 /** The load path that every file has. Rocq 9 also finds its standard library by short names, and under `Coq`. */
-export function installedLoadPath({ library, version }: Toolchain): Mapping[] {
-  const extra = (process.env.ROCQPATH ?? process.env.COQPATH ?? '').split(delimiter).filter(Boolean);
-  const contributed = [join(library, 'user-contrib'), ...extra].map((folder): Mapping => ({
+export function installedLoadPath({ library, version, searchPath }: Toolchain): Mapping[] {
+  const contributed = [join(library, 'user-contrib'), ...searchPath].map((folder): Mapping => ({
     flag: '-Q',
     folder,
     name: '',
@@ -94,4 +96,13 @@ export function installedLoadPath({ library, version }: Toolchain): Mapping[] {
   const mapping = (folder: string, name: string): Mapping => ({ flag: '-R', folder, name });
   if (version.startsWith('8.')) return [mapping(theories, 'Coq'), ...contributed];
   return [mapping(stdlib, 'Coq'), mapping(theories, 'Corelib'), mapping(stdlib, 'Stdlib'), ...contributed];
+}
+
+/** Whether a folder is an installed library's, and so never written to. A project on the search path is still a project. */
+export function isInstalled(snapshot: Snapshot, { library, searchPath }: Toolchain, folder: string): boolean {
+  if (isWithin(library, folder)) return true;
+  const top = searchPath.find((each) => isWithin(each, folder));
+  if (!top) return false;
+  const projects = [nearestMarked(snapshot, inSourceFolder(folder)), makefilesAbove(snapshot, folder).at(-1)];
+  return !projects.some((path) => path && isWithin(top, path));
 }

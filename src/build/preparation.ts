@@ -11,10 +11,11 @@ import type { Import } from '../syntax/imports.js';
 import { isName } from '../syntax/sentence.js';
 import { Build, type BuildOptions, type BuildServices } from './build.js';
 import type { Blocked } from './freshness.js';
-import { Graph, type GraphServices, type Links } from './graph.js';
+import { Graph, type Links } from './graph.js';
 import { sourceOf, unprovedOf } from './source.js';
-import { homeOf, workingFolderOf } from './working-folder.js';
+import { workingFolderOf } from './working-folder.js';
 import type { Unit } from './unit.js';
+import type { UnitServices } from './units.js';
 
 export interface Prepared {
   unit: Unit;
@@ -42,18 +43,20 @@ export function recallPrepared(snapshot: Snapshot, request: PreparationRequest):
 
 /** `snapshot` must be a view of its own, since the preparation is kept for as long as its reads hold. */
 export async function prepare(
-  services: GraphServices & BuildServices,
+  services: UnitServices & BuildServices,
   snapshot: Snapshot,
   request: PreparationRequest,
   options: BuildOptions,
   notices: Notice[],
 ): Promise<Prepared | Blocked> {
   const { file, imports, extra, paths } = request;
-  const graph = new Graph(services, snapshot);
+  const graph = new Graph(services, snapshot, options.signal);
   const unit = await graph.unit(file, [...imports, ...extra]);
   const { backend, command } = services.toolchains.proverOf(unit.root, unit.toolchain);
   const [own, added] = [await graph.resolve(unit, imports), await graph.resolve(unit, extra)];
   const problems = [...own.problems, ...added.problems];
+  if (own.units[0] ?? own.missing[0]) await graph.refuseIfUnbuildable(unit);
+  if (unit.obstacle) notices.push({ kind: 'withoutMake', cause: unit.obstacle });
   if (problems.length > 0) return { culprit: file, diagnostics: problems };
 
   const build = new Build(services, graph, options);
@@ -71,13 +74,16 @@ export async function prepare(
     if (obstacle && 'culprit' in obstacle) return obstacle;
     if (obstacle) stale.push(...links.generated.map(({ output }) => output));
   }
+  const plugins = await build.plugins(unit, own);
+  if ('culprit' in plugins) return plugins;
+  if ('stale' in plugins) stale.push(file);
   if (stale.length > 0) throw new Fault('stale_dependency', { kind: 'notBuilding', stale, neededBy: file });
 
-  const { needs, libraries } = await librariesOf(graph, own);
+  const { needs, libraries } = await librariesOf(graph, own, build.pluginPaths);
   // A prover refuses a name that is no identifier before it can say so; the compiler has the last word on such files.
   const module = unit.module.map((part) => (isName(part) ? part : `_${part.replace(/\W/g, '_')}`));
   const inputs = Object.keys(own.inputs);
-  const named = [...paths, ...inputs.map((path) => relative(homeOf(unit), path))];
+  const named = [...paths, ...inputs.map((path) => relative(unit.home, path))];
   const workingFolder = workingFolderOf(snapshot, unit, [
     ...named,
     ...inputs.flatMap((path) => sourceOf(snapshot, path)?.paths ?? []),
@@ -107,11 +113,15 @@ function unitsOf({ units }: Links): Unit[] {
   return units.map((link) => link.unit);
 }
 
-async function librariesOf(graph: Graph, links: Links): Promise<{ needs: Unit[]; libraries: Record<string, Library> }> {
+async function librariesOf(
+  graph: Graph,
+  links: Links,
+  plugins: Iterable<string> = [],
+): Promise<{ needs: Unit[]; libraries: Record<string, Library> }> {
   const { order: needs } = await graph.closure(unitsOf(links));
   const indirect = await Promise.all(needs.map(async (unit) => [unit.output, ...(await graph.links(unit)).prebuilt]));
   const libraries: Record<string, Library> = {};
-  for (const path of new Set([...links.prebuilt, ...indirect.flat()])) {
+  for (const path of new Set([...links.prebuilt, ...indirect.flat(), ...plugins])) {
     const stats = graph.snapshot.stat(path);
     if (stats) libraries[path] = { stamp: stampOf(stats), changedAt: stats.ctimeMs };
   }

@@ -1,9 +1,11 @@
 // A source file, with how it is compiled.
 
 import type { Flags } from '../messages/environment.js';
+import type { Reason } from '../messages/remarks.js';
 import type { Theory } from '../project/dune-theory.js';
 import type { Root } from '../project/root.js';
 import type { Toolchain } from '../project/toolchain.js';
+import type { MakePlan } from './make/learning.js';
 
 export interface Unit {
   file: string;
@@ -12,6 +14,16 @@ export interface Unit {
   flags: Flags;
   module: string[];
   output: string;
+  /** The folder in which its build compiles it. */
+  home: string;
+  /** Whether the project's own build compiles it. */
+  listed: boolean;
+  /** Whether that build also compiles it to native code. */
+  native: boolean;
+  /** Present if its flags come from a Makefile, or would if that worked. */
+  plan?: MakePlan;
+  /** Why that Makefile gives none. */
+  obstacle?: Reason;
   /** Present if dune builds it. */
   theory?: Theory;
 }

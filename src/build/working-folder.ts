@@ -6,13 +6,8 @@ import type { WorkingFolder } from '../messages/environment.js';
 import { isWithin } from '../process/paths.js';
 import type { Unit } from './unit.js';
 
-export function homeOf({ theory, root }: Unit): string {
-  return theory?.workspace ?? root.folder;
-}
-
 /** `paths` are strings that may be relative paths. A folder among them may be what a later one starts from, as after `Cd`. */
-export function workingFolderOf(snapshot: Snapshot, unit: Unit, paths: readonly string[]): WorkingFolder {
-  const home = homeOf(unit);
+export function workingFolderOf(snapshot: Snapshot, { home }: Unit, paths: readonly string[]): WorkingFolder {
   const [bases, folders] = [new Set([home]), new Set<string>()];
   const files: Record<string, string> = {};
   for (const spelling of paths) {

@@ -2,6 +2,7 @@
 
 import { dirname, join } from 'node:path';
 import type { Graph } from '../build/graph.js';
+import { isFault } from '../messages/fault.js';
 import { inSourceFolder } from '../project/dune-theory.js';
 import { rootFolderOf } from '../project/root.js';
 import { fullName } from '../syntax/imports.js';
@@ -35,7 +36,6 @@ export const doctor: Subcommand = async (toolbox, args, options) => {
   const { workspace, services } = await toolbox.core();
   const call = new workspace.Call(services, person());
   const folder = await call.folder(projectOf(args).project);
-  const graph = call.graph();
   const byRoot = new Map<string, string[]>();
   for (const file of filesUnder(call, folder)) {
     const root = rootFolderOf(call.snapshot, dirname(file), services.config).folder;
@@ -43,7 +43,7 @@ export const doctor: Subcommand = async (toolbox, args, options) => {
   }
   const roots: Finding[] = [];
   for (const [root, files] of byRoot.size > 0 ? byRoot : [[folder, [] as string[]] as const]) {
-    roots.push(await examine(call, graph, root, files));
+    roots.push(await call.retryOnChange(() => examine(call, call.graph(), root, files)));
     await services.supervisor.restart(root, true);
   }
   const problems = roots.flatMap((root) => root.problems).length;
@@ -80,13 +80,17 @@ async function examine(call: Call, graph: Graph, root: string, files: readonly s
     for (const each of files) finding.problems.push(...(await importProblems(call, graph, each)));
     if (!toolchain.checker)
       finding.problems.push('The toolchain has no coqchk, so verify_proof cannot run. Install Rocq in full.');
-    if (!toolchain.provers['rocq-lsp'])
+    if (unit.obstacle) finding.problems.push(explain(unit.obstacle));
+    if (toolchain.oldLsp)
+      finding.advice.push(`rocq-lsp ${toolchain.oldLsp} is too old, so coqidetop serves this root.`);
+    else if (!toolchain.provers['rocq-lsp'])
       finding.advice.push('rocq-lsp is not installed, so coqidetop serves this root. To get it: opam install coq-lsp');
-    if (!unit.root.marked && files.length > 0)
+    if (!unit.root.marked && !unit.plan && files.length > 0)
       finding.advice.push(
         'There is no project file. To name the library, add a _CoqProject with the line: -Q . MyLibrary',
       );
   } catch (error) {
+    if (isFault(error, 'interrupted')) throw error;
     finding.problems.push(failure(error).summary);
   }
   return finding;
@@ -95,13 +99,12 @@ async function examine(call: Call, graph: Graph, root: string, files: readonly s
 async function importProblems(call: Call, graph: Graph, file: string): Promise<string[]> {
   const unit = await graph.unit(file);
   const { problems, missing } = await graph.links(unit);
-  return [
-    ...problems.map(({ line, message }) => `${shortPath(file)}:${line}: ${explain(message)}`),
-    ...missing.map(
-      (wanted) =>
-        `${shortPath(file)}:${wanted.line}: ${fullName(wanted)} is not found. ${adviceOf([missingLibrary(call, graph, unit, [wanted])])}`,
-    ),
-  ];
+  const found = problems.map(({ line, message }) => `${shortPath(file)}:${line}: ${explain(message)}`);
+  for (const wanted of missing) {
+    const advice = adviceOf([await missingLibrary(call, graph, unit, [wanted])]);
+    found.push(`${shortPath(file)}:${wanted.line}: ${fullName(wanted)} is not found. ${advice}`);
+  }
+  return found;
 }
 
 function describe({

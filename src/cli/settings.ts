@@ -56,7 +56,7 @@ export function addOptions(program: Command): Command {
       folder,
     ])
     .option('--read-only', 'offer no tool that edits')
-    .option('--no-build', 'never compile dependencies')
+    .option('--no-build', 'never compile dependencies or run a Makefile')
     .option('--tools <names>', 'all, core, or names with commas between them', 'all')
     .option('--reply-within <seconds>', 'when a call turns pending', positive, 45)
     .option('--sentence-timeout <seconds>', 'limit for a sentence that is already in a file', positive, 120)

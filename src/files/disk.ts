@@ -12,6 +12,17 @@ const TIMESTAMP_GRAIN_MS = 50;
 const COARSE_GRAIN_MS = 2000;
 const MOST_BYTES = 128 * 1024 * 1024;
 const QUIET = { throwIfNoEntry: false };
+/** In the order in which make looks for them, and then what people call the one that `coq_makefile` writes. */
+const MAKEFILES = [
+  'GNUmakefile',
+  'makefile',
+  'Makefile',
+  'CoqMakefile',
+  'RocqMakefile',
+  'Makefile.coq',
+  'Makefile.rocq',
+];
+const OCAML_SOURCE = /\.(?:ml[igly]?|mlpack|mllib|[ch])$|^dune$/;
 const LEFT_OUT = new Set(['_build', '_opam', '.git', 'node_modules']);
 
 export interface Content {
@@ -75,6 +86,21 @@ export class Disk {
       });
       return listingOf(`${stats.dev}:${stats.ino}`, names);
     });
+  }
+
+  /** The one that counts, if there is any. */
+  makefile(folder: string): Listing | undefined {
+    const isFile = (name: string): boolean => this.kind(join(folder, name)) === 'file';
+    return this.#names('makefile', folder, () => MAKEFILES.filter(isFile).slice(0, 1));
+  }
+
+  ocamlSources(folder: string): Listing | undefined {
+    return this.#names('ocaml', folder, () => readdirSync(folder).filter((name) => OCAML_SOURCE.test(name)));
+  }
+
+  #names(kind: string, folder: string, read: () => string[]): Listing | undefined {
+    const stats = this.stat(folder);
+    return stats?.isDirectory() ? this.#unlessSeen(`${kind} ${folder}`, stats, () => listingOf('', read())) : undefined;
   }
 
   /** A part of a file that is too large to be worth keeping. */

@@ -3,7 +3,7 @@
 import { LRUCache } from 'lru-cache';
 import { Disk } from './disk.js';
 
-export type ReadKind = 'stat' | 'kind' | 'realPath' | 'content' | 'listing';
+export type ReadKind = 'stat' | 'kind' | 'realPath' | 'content' | 'listing' | 'makefile' | 'ocamlSources';
 export type Answer<K extends ReadKind = ReadKind> = ReturnType<Disk[K]>;
 
 export class Reads {
@@ -24,6 +24,11 @@ type Entries<T> = LRUCache<string, { value: T; reads: Reads }>;
 export class Memo {
   readonly disk = new Disk();
   readonly #tables = new Map<Table<unknown>, Entries<unknown>>();
+
+  /** For what rests on more than the disk, like a program's answer. */
+  clear(): void {
+    this.#tables.clear();
+  }
 
   entries<T>(table: Table<T>): Entries<T> {
     if (!this.#tables.has(table))

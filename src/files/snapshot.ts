@@ -88,6 +88,14 @@ export class Snapshot {
     return this.#read('listing', folder);
   }
 
+  makefile(folder: string): string | undefined {
+    return this.#read('makefile', folder)?.names[0];
+  }
+
+  ocamlSources(folder: string): string[] {
+    return this.#read('ocamlSources', folder)?.names ?? [];
+  }
+
   /** A configuration file. */
   text(path: string): string | undefined {
     const content = this.content(path);
@@ -153,6 +161,10 @@ export class Snapshot {
     entries.set(key, { value, reads: this.reads });
     if (value instanceof Promise) value.catch(() => entries.delete(key));
     return value;
+  }
+
+  discard(table: Table<unknown>, key: string): void {
+    this.moment.memo.entries(table).delete(key);
   }
 
   #read<K extends ReadKind>(kind: K, path: string): Answer<K> {

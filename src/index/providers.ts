@@ -1,20 +1,13 @@
 // Which library, of those that a file could import, provides a module or declares a name.
 
-import { relative } from 'node:path';
 import { setImmediate as breathe } from 'node:timers/promises';
 import type { Graph } from '../build/graph.js';
 import { installedLoadPath, librariesIn, resolveLibrary } from '../build/load-path.js';
 import type { Unit } from '../build/unit.js';
 import { memoized, type Snapshot } from '../files/snapshot.js';
 import type { Mapping } from '../messages/environment.js';
-import type { Hint } from '../messages/remarks.js';
 import { isWithin } from '../process/paths.js';
-import { inBuildFolder } from '../project/dune-theory.js';
-import { mappingOf } from '../project/flags.js';
-import { moduleOf } from '../project/root.js';
-import { sourceFiles } from '../project/walk.js';
 import { Document, type Item } from '../syntax/document.js';
-import type { Import } from '../syntax/imports.js';
 import { VARIABLES } from '../syntax/keywords.js';
 import { abbreviates, qualifiedNames } from '../syntax/names.js';
 import { isName, lastPart } from '../syntax/sentence.js';
@@ -143,40 +136,4 @@ function namesOf(item: Item): string[] {
 function isSectionLocal({ statement: { keyword }, blocks }: Item): boolean {
   const local = keyword === 'Let' || keyword === 'Ltac' || keyword === 'Notation' || VARIABLES.has(keyword);
   return keyword === 'Section' || (local && blocks.at(-1)?.kind === 'Section');
-}
-
-/** What to add to the importer's project, if a file in another root is the library that it lacks. */
-export function lineToAdd(graph: Graph, importer: Unit, wanted: Import, folders: readonly string[]): Hint | undefined {
-  const candidates = folders
-    .flatMap((folder) => sourceFiles(graph.snapshot, folder))
-    .filter((file) => file.endsWith(`/${lastPart(wanted.name)}.v`) && file !== importer.file);
-  for (const file of candidates) {
-    const root = graph.readableRoot(file);
-    if (!root) continue;
-    const module = moduleOf(file, root).join('.');
-    if (!abbreviates(wanted.name, module) || !module.startsWith(wanted.from ?? '')) continue;
-    const { theory } = root;
-    const mapping = theory
-      ? { folder: inBuildFolder(theory.workspace, theory.folder), name: theory.name }
-      : mappingOf(root.projectFile?.flags.loadPath ?? [], file);
-    if (!mapping) continue;
-    if (importer.flags.loadPath.some(({ folder }) => folder === mapping.folder))
-      return { kind: 'requireInFull', path: file, module };
-    const ours = importer.theory;
-    const folder = relative(ours ? inBuildFolder(ours.workspace) : importer.root.folder, mapping.folder);
-    const flag = `-Q ${/\s/.test(folder) ? `"${folder}"` : folder} ${mapping.name}`;
-    const stanza = theory?.workspace === ours?.workspace ? `(theories ${mapping.name})` : `(flags :standard ${flag})`;
-    const path = ours
-      ? `${ours.folder}/dune`
-      : (importer.root.projectFile?.path ?? `${importer.root.folder}/_CoqProject`);
-    return {
-      kind: 'mapLibrary',
-      root: root.folder,
-      module,
-      path,
-      text: ours ? stanza : flag,
-      inDune: ours !== undefined,
-    };
-  }
-  return undefined;
 }

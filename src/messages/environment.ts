@@ -4,7 +4,9 @@ export type Backend = 'rocq-lsp' | 'coqidetop';
 
 export interface Command {
   argv: string[];
-  env: Record<string, string>;
+  env: Record<string, string | undefined>;
+  /** What it gets, a moment before SIGKILL, when its work is cancelled. */
+  stopSignal?: 'SIGTERM';
 }
 
 export interface Mapping {
@@ -19,6 +21,8 @@ export interface Flags {
   includes: string[];
   /** Every other flag, each with its values. */
   options: string[][];
+  /** The project's value of `-native-compiler`. `withNativeMode` makes an option of it. */
+  native?: string;
 }
 
 export interface Library {

@@ -63,7 +63,7 @@ export class Fault extends Error {
   }
 }
 
-export function isFault(error: unknown, code: FaultCode): error is Fault {
+export function isFault<Code extends FaultCode>(error: unknown, code: Code): error is Fault & { code: Code } {
   return error instanceof Fault && error.code === code;
 }
 

@@ -8,8 +8,9 @@ export type Tagged<Table, K extends keyof Table = keyof Table> = { [P in K]: { k
 type InPath = { path: string };
 type Named = { name: string };
 type Quoted = { code: string };
+type TooOld = { origin: string; version: string; oldest: string };
 type Listing = { admits: { hash: string; index: number; line: number; conclusion: string }[] };
-export type Job = InPath & { action: 'compile' | 'recheck' | 'duneBuild' | 'duneRules' };
+export type Job = InPath & { action: 'compile' | 'recheck' | 'duneBuild' | 'duneRules' | 'make' };
 /** The sentence that a prover was running, if any. */
 export type Running = { code?: string; line?: number };
 
@@ -93,11 +94,17 @@ export interface Problems {
   noCompiler: { origin: string };
   noChecker: { origin: string };
   noDune: { origin: string };
-  noProver: { origin: string; wanted: Backend | 'auto' };
+  oldRocq: TooOld;
+  oldLsp: TooOld;
+  noProver: { origin: string; version: string; wanted: Backend | 'auto' };
   badLspPath: InPath;
   noAnswer: { argv: string[]; ms: number };
   probeFailed: { argv: string[]; cause: string; stderr: string };
   noDuneRule: InPath & { stderr: string };
+  /** With what may have to come first: a `program`, a `configure` script, or git's `submodules`. */
+  makeFailed: InPath & { output: string; program?: string; configure?: string; submodules: string[] };
+  makeOverran: InPath & { ms: number };
+  makeWrote: InPath;
   duneLocked: InPath;
   listedButMissing: InPath;
   noSource: { output: string; source: string };
@@ -146,7 +153,9 @@ export interface Hints {
   providers: Named & { providers: { library: string; name: string }[] };
   otherVersion: object;
   requireInFull: InPath & { module: string };
-  mapLibrary: InPath & { root: string; module: string; text: string; inDune: boolean };
+  mapLibrary: InPath & { root: string; module: string; text: string; into: 'projectFile' | 'theory' | 'makefile' };
+  inTree: InPath;
+  emptySubmodules: { submodules: string[] };
   installLibrary: { root: string; version: string };
 }
 
@@ -157,6 +166,8 @@ export interface Notices {
   restarted: { root: string; cause: Reason };
   rebuilt: { files: string[] };
   otherVersion: InPath & { version: string };
+  oldLsp: TooOld;
+  withoutMake: { cause: Reason };
   madeStale: { files: string[] };
   unlisted: InPath & { line: string };
   failedAbove: { count: number; line: number; message: string };

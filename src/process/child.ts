@@ -17,6 +17,7 @@ export interface Exit {
   cause: string;
 }
 
+const STOP_PATIENCE_MS = 1000;
 const STDERR_KEPT = 256 * 1024;
 
 export class Child {
@@ -25,7 +26,7 @@ export class Child {
   #stderr = '';
   #running = true;
 
-  constructor({ argv: [program = '', ...args], env }: Command, cwd: string, registry: ChildListener) {
+  constructor({ argv: [program = '', ...args], env, stopSignal }: Command, cwd: string, registry: ChildListener) {
     const child = spawn(program, args, { cwd, env: { ...process.env, ...env }, detached: true });
     this.#process = child;
     if (child.pid !== undefined) registry.spawned(child.pid);
@@ -35,7 +36,11 @@ export class Child {
     // A broken pipe means that the child has gone, which `exit` reports with its cause.
     child.stdin.on('error', () => this.kill());
     // A survivor in the group would hold the pipes open.
-    child.on('exit', () => this.kill());
+    child.on('exit', () => {
+      if (!stopSignal) return this.kill();
+      this.signal(stopSignal);
+      setTimeout(() => this.kill(), STOP_PATIENCE_MS).unref();
+    });
     this.exit = new Promise<Exit>((resolve) => {
       child.on('error', (error) => resolve({ code: null, cause: `could not be started (${error.message})` }));
       child.on('close', (code, signal) => {
@@ -103,7 +108,10 @@ export async function runToEnd(
 ): Promise<Completed> {
   signal?.throwIfAborted();
   const child = new Child(command, cwd, registry);
-  const kill = (): void => child.kill();
+  const kill = (): void => {
+    child.signal(command.stopSignal ?? 'SIGKILL');
+    setTimeout(() => child.kill(), STOP_PATIENCE_MS).unref();
+  };
   signal?.addEventListener('abort', kill);
   let stdout = '';
   child.stdout.setEncoding('utf8').on('data', (text: string) => (stdout += text));

@@ -1,6 +1,7 @@
-// What Linux's /proc tells about a process. Elsewhere, and once the process has gone, it tells nothing.
+// What the system tells about memory and processes. Once a process has gone, it tells nothing.
 
 import { readFileSync } from 'node:fs';
+import { freemem, totalmem } from 'node:os';
 
 function proc(pid: number, entry: string): string {
   try {
@@ -15,8 +16,21 @@ export function isSuspended(pid: number): boolean {
   return /\) [Tt] [^)]*$/.test(proc(pid, 'stat'));
 }
 
+/** Only Linux counts as free what it would give up, like its cache of files. Elsewhere that figure can be next to nothing. */
+export function availableBytes(): number {
+  return Math.min(process.platform === 'linux' ? freemem() : totalmem() / 2, process.constrainedMemory() || Infinity);
+}
+
 /** Descendants included. */
-export function residentBytes(pid: number): number {
+export async function residentBytes(pid: number): Promise<number> {
+  // On Linux pidusage caches file descriptors and can close one twice, by which time it is someone else's pipe.
+  if (process.platform !== 'linux') {
+    const [{ default: pidtree }, { default: pidusage }] = await Promise.all([import('pidtree'), import('pidusage')]);
+    const usage = await pidtree(pid, { root: true })
+      .then((pids) => pidusage(pids))
+      .catch(() => ({}));
+    return Object.values<{ memory: number } | null>(usage).reduce((total, each) => total + (each?.memory ?? 0), 0);
+  }
   const kilobytes = (each: number): number => Number(/^VmRSS:\s*(\d+)/m.exec(proc(each, 'status'))?.[1] ?? 0);
   return family(pid).reduce((total, each) => total + kilobytes(each) * 1024, 0);
 }

@@ -3,7 +3,8 @@
 import { dirname, join, relative, sep } from 'node:path';
 import { memoized, type Snapshot } from '../files/snapshot.js';
 import { ancestors, isWithin } from '../process/paths.js';
-import { field, parseSexps, type Sexp } from './sexp.js';
+import { stanzasOf } from './dune-file.js';
+import { atomsOf, field, type Sexp } from './sexp.js';
 import { sourceFiles } from './walk.js';
 
 export interface Theory {
@@ -14,42 +15,49 @@ export interface Theory {
   /** Whether some of its files have flags of their own. */
   flagsPerFile: boolean;
   /** Its `modules` field, in dune's language of ordered sets. */
-  modules?: Sexp[];
+  modules: Sexp[];
   /** The files that decide its flags. */
   files: string[];
 }
 
 const CONTEXT = '/_build/default';
 
-/** The theory that takes in the files of a folder. */
-export function theoryOf(snapshot: Snapshot, home: string): Theory | undefined {
-  const folders = [...ancestors(home)];
+/** The folder that holds `_build`, if the folder is in a dune project. */
+function workspaceAbove(snapshot: Snapshot, home: string): string | undefined {
   const outermost = (name: string): string | undefined =>
-    folders.findLast((folder) => snapshot.content(join(folder, name)));
+    [...ancestors(home)].findLast((folder) => snapshot.content(join(folder, name)));
   const project = outermost('dune-project');
-  const workspace = project && (outermost('dune-workspace') ?? project);
-  if (!workspace) return undefined;
+  return project && (outermost('dune-workspace') ?? project);
+}
 
-  const inside = folders.filter((folder) => isWithin(workspace, folder));
+/** The theory that takes in the files of a folder. An extraction counts as a theory of one module. */
+export function theoryOf(snapshot: Snapshot, home: string): Theory | undefined {
+  const workspace = workspaceAbove(snapshot, home);
+  if (!workspace) return undefined;
+  const inside = [...ancestors(home)].filter((folder) => isWithin(workspace, folder));
+  const files = [
+    ...stanzasOf(snapshot, home, workspace).files,
+    ...inside.map((each) => join(each, 'dune-project')),
+    join(workspace, 'dune-workspace'),
+  ];
   for (const folder of inside) {
-    const path = join(folder, 'dune');
-    const stanzas = parseSexps(snapshot.text(path) ?? '', path);
+    const { stanzas } = stanzasOf(snapshot, folder, workspace);
     const theory = field(stanzas, 'coq.theory', 'rocq.theory');
-    const [name] = field(theory, 'name') ?? [];
+    const preludes = stanzas.flatMap(
+      (each) => field(field([each], 'coq.extraction', 'rocq.extraction'), 'prelude') ?? [],
+    );
+    const [name] = field(theory, 'name') ?? (preludes[0] ? ['DuneExtraction'] : []);
     if (typeof name !== 'string') continue;
-    const reaches = folder === home || field(stanzas, 'include_subdirs')?.[0] === 'qualified';
-    const files = [
-      ...inside.flatMap((each) => [join(each, 'dune'), join(each, 'dune-project')]),
-      join(workspace, 'dune-workspace'),
-    ];
-    const flagsPerFile = field(theory, 'modules_flags') !== undefined;
-    return reaches ? { name, folder, workspace, flagsPerFile, modules: field(theory, 'modules'), files } : undefined;
+    const reaches = folder === home || (theory && field(stanzas, 'include_subdirs')?.[0] === 'qualified');
+    const flagsPerFile = field(theory, 'modules_flags') !== undefined || preludes.length > 0;
+    const modules = [theory ? (field(theory, 'modules') ?? ':standard') : [], ...preludes];
+    return reaches ? { name, folder, workspace, flagsPerFile, modules, files } : undefined;
   }
   return undefined;
 }
 
 /** Whether the theory's `modules` field takes in a file of its folder. */
-export function hasModule({ folder, modules = [':standard'] }: Theory, file: string): boolean {
+export function hasModule({ folder, modules }: Theory, file: string): boolean {
   const name = relative(folder, file).slice(0, -'.v'.length).replaceAll(sep, '.');
   const holds = (set: Sexp): boolean => {
     if (typeof set === 'string') return set === ':standard' || set === name;
@@ -61,10 +69,9 @@ export function hasModule({ folder, modules = [':standard'] }: Theory, file: str
 
 /** The names of the `.v` files that the rules of a folder's dune file mention, as targets or otherwise. */
 export function sourcesInRules(snapshot: Snapshot, folder: string): string[] {
-  const path = join(folder, 'dune');
-  const atoms = (sexp: Sexp): string[] => (typeof sexp === 'string' ? [sexp] : sexp.flatMap(atoms));
-  const rules = parseSexps(snapshot.text(path) ?? '', path).filter(([head]) => head === 'rule');
-  return [...new Set(atoms(rules))].filter((atom) => /^[^/%]+\.v$/.test(atom));
+  const { stanzas } = stanzasOf(snapshot, folder, workspaceAbove(snapshot, folder) ?? folder);
+  const rules = stanzas.filter(([head]) => head === 'rule');
+  return [...new Set(atomsOf(rules))].filter((atom) => /^[^/%]+\.v$/.test(atom));
 }
 
 /** Whether a theory below `folder` has a `.vo` beside its source. dune refuses to build such a tree. */
@@ -84,4 +91,22 @@ export function inBuildFolder(workspace: string, path = workspace): string {
 /** The place among the sources that a path under `_build` mirrors; any other path is its own. */
 export function inSourceFolder(path: string): string {
   return path.replace(new RegExp(`${CONTEXT}(?=/|$)`), '');
+}
+
+/** Where findlib finds the workspace's public OCaml libraries. */
+export function inInstallFolder(workspace: string, ...path: string[]): string {
+  return join(workspace, '_build', 'install', 'default', 'lib', ...path);
+}
+
+/** What Rocq reads to load the folder's OCaml libraries. dune's own rule for a `.vo` does not name all of it. */
+export function pluginFiles(snapshot: Snapshot, folder: string, workspace: string): string[] {
+  return stanzasOf(snapshot, folder, workspace).stanzas.flatMap((stanza) => {
+    const [name, publicName] = ['name', 'public_name'].map((key) => field(field([stanza], 'library'), key)?.join());
+    const parts = publicName?.split('.');
+    const plugin = `${name ?? publicName}.cmxs`;
+    const installed = parts
+      ? [inInstallFolder(workspace, ...parts, plugin), inInstallFolder(workspace, parts[0] ?? '', 'META')]
+      : [];
+    return (name ?? publicName) ? [inBuildFolder(workspace, join(folder, plugin)), ...installed] : [];
+  });
 }

@@ -17,14 +17,15 @@ const ARITY = new Map([
     1,
     `-I -include -nI -w -W -d -set -unset -compat -coqlib -exclude-dir -l -lv -load-vernac-source -load-vernac-source-verbose
      -require -load-vernac-object -ri -re -require-import -require-export -mangle-names -native-compiler -native-output-dir
-     -bytecode-compiler -color -diffs -dump-glob -time-file -profile -profile-ltac-cutoff -output-directory -top -topfile -o`,
+     -bytecode-compiler -color -diffs -dump-glob -time-file -profile -profile-ltac-cutoff -output-directory -package -top -topfile -o`,
   ),
 ]);
 
 /** Flags about what the compiler writes or prints, which never change what it accepts. */
 const INCIDENTAL =
-  /^-(?:q|quiet|silent|verbose|time|time-file|profile.*|color|diffs|emacs|bt|vos|vok|noglob|no-glob|dump-glob|o|top|topfile|nI|native-output-dir|native-compiler|async-proofs.*)$/;
+  /^-(?:q|quiet|silent|verbose|time|time-file|profile.*|color|diffs|emacs|bt|vos|vok|noglob|no-glob|dump-glob|o|top|topfile|nI|native-output-dir|async-proofs.*)$/;
 
+const NATIVE_WARNING = '-deprecated-native-compiler-option';
 const LOADS = /^-(?:l|lv|load-vernac-source.*)$/;
 const REQUIRES = /^-(?:r[ie]|r[ie]?from|require.*|load-vernac-object)$/;
 
@@ -36,7 +37,7 @@ export function badProjectFile(path: string, line: number, flaw: Tagged<Flaws>):
 export function readFlags(snapshot: Snapshot, words: readonly string[], base: string, path: string, line = 1): Flags {
   const flags: Flags = { loadPath: [], includes: [], options: [] };
   for (let at = 0, flag; (flag = words[at]) !== undefined;) {
-    const arity = ARITY.get(flag) ?? (flag.startsWith('-async-proofs') ? 1 : 0);
+    const arity = arityOf(flag);
     const values = words.slice(at + 1, (at += 1 + arity));
     if (values.length < arity) throw badProjectFile(path, line, { kind: 'valuesMissing', flag, count: arity });
     const [first = '', name = ''] = values;
@@ -44,9 +45,34 @@ export function readFlags(snapshot: Snapshot, words: readonly string[], base: st
       flags.loadPath.push({ flag, folder: mappedFolder(snapshot, base, first), name });
     else if (flag === '-I' || flag === '-include') flags.includes.push(resolve(base, first));
     else if (LOADS.test(flag) || flag === '-coqlib') flags.options.push([flag, resolve(base, first)]);
-    else if (!INCIDENTAL.test(flag)) flags.options.push([flag, ...values]);
+    else if (flag === '-native-compiler') flags.native = first;
+    else if (!INCIDENTAL.test(flag) && !(flag === '-w' && first === NATIVE_WARNING))
+      flags.options.push([flag, ...values]);
   }
   return flags;
+}
+
+function arityOf(flag: string): number {
+  return ARITY.get(flag) ?? (flag.startsWith('-async-proofs') ? 1 : 0);
+}
+
+/** Takes the compiler's arguments apart: its flags, the files that it compiles, and the value of `-o`. */
+export function splitCommand(all: readonly string[]): { words: string[]; sources: string[]; output?: string } {
+  const command: ReturnType<typeof splitCommand> = { words: [], sources: [] };
+  for (let at = 0, word; (word = all[at]) !== undefined;) {
+    const group = all.slice(at, (at += 1 + arityOf(word)));
+    if (word === '-o') command.output = group[1];
+    else if (word.startsWith('-')) command.words.push(...group);
+    else command.sources.push(word.replace(/(?:\.v)?$/, '.v'));
+  }
+  return command;
+}
+
+/** As under `coq_makefile`, the compiler makes native code only for `native_compute`; `coqnative` makes the rest. */
+export function withNativeMode(flags: Flags, usual: string): Flags {
+  const mode = (flags.native ?? usual).replace('yes', 'ondemand');
+  if (mode === usual) return flags;
+  return { ...flags, options: [...flags.options, ['-w', NATIVE_WARNING], ['-native-compiler', mode]] };
 }
 
 /** A link in the project that leads to no project of its own stays as it is spelt, so that its files are this one's. */

@@ -31,6 +31,12 @@ const ARITY: Record<string, number> = {
   '-install': 1,
   '-native-compiler': 1,
   '-generate-meta-for-package': 1,
+  '-package': 1,
+  '--rocq-package': 1,
+  '--package-version': 1,
+  '--description': 1,
+  '--legacy-support': 0,
+  '--no-rocq-package-warning': 0,
 };
 const DEEPEST_INCLUDE = 8;
 
@@ -38,7 +44,7 @@ function wordsOf(text: string, path: string): Word[] {
   if (text.includes('\0')) throw badProjectFile(path, 1, { kind: 'notText' });
   const words: Word[] = [];
   let line = 1;
-  for (const [token] of text.matchAll(TOKEN)) {
+  for (const [token] of text.replace(/\r\n?/g, '\n').matchAll(TOKEN)) {
     if (token.startsWith('"')) {
       if (token.length < 2 || !token.endsWith('"'))
         throw badProjectFile(path, line, { kind: 'unclosed', mark: 'quote' });
@@ -71,7 +77,7 @@ function readEntries(snapshot: Snapshot, path: string, entries: Entries, depth: 
     } else if (!flag.startsWith('-')) entries.listed.push(inFolder(flag));
     else {
       const arity = ARITY[flag];
-      if (!arity) throw badProjectFile(path, line, { kind: 'unknownOption', flag });
+      if (arity === undefined) throw badProjectFile(path, line, { kind: 'unknownOption', flag });
       const values = words.slice(at, (at += arity)).map((each) => each.text);
       const [first = '', name = ''] = values;
       if (values.length < arity)
@@ -84,6 +90,7 @@ function readEntries(snapshot: Snapshot, path: string, entries: Entries, depth: 
         throw badProjectFile(path, line, { kind: 'badMapping', flag, name });
       if (flag === '-Q' || flag === '-R' || flag === '-I')
         entries.paths.push(flag, inFolder(first), ...values.slice(1));
+      if (flag === '-package' || flag === '-native-compiler') entries.paths.push(flag, first);
       if (flag === '-arg') {
         for (const part of shellWords(first)) entries.extra.push(part);
         entries.lastArgumentLine = line;

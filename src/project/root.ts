@@ -6,20 +6,23 @@ import { memoized, type Snapshot } from '../files/snapshot.js';
 import type { RootSettings, Settings } from '../messages/settings.js';
 import { type Theory, theoryOf } from './dune-theory.js';
 import { logicalName, nameParts } from './flags.js';
+import { makefilesAbove } from './makefile.js';
 import { isMarked, MARKERS, nearestMarked, PROJECT_FILES } from './markers.js';
-import { ancestors } from '../process/paths.js';
+import { ancestors, isWithin } from '../process/paths.js';
 import { type ProjectFile, readProjectFile } from './project-file.js';
 
 export type RootConfig = Settings['roots'];
 
 export interface Root {
   folder: string;
-  /** False for the folder of a file that has no project. */
+  /** Whether it has a project file, or dune's. */
   marked: boolean;
   settings: RootSettings;
   projectFile?: ProjectFile;
   /** The dune theory of the folder that was asked about. */
   theory?: Theory;
+  /** Those that may build the files of that folder, outermost first. */
+  makefiles: string[];
   /** Files, present or not, whose change restarts the root. */
   watched: string[];
 }
@@ -29,26 +32,28 @@ export function rootFolderOf(
   snapshot: Snapshot,
   home: string,
   config: RootConfig,
-): Pick<Root, 'folder' | 'marked' | 'watched'> {
+): Pick<Root, 'folder' | 'marked' | 'makefiles' | 'watched'> {
   const folders = [...ancestors(home)];
   const absorbing = folders.findLast((folder) => settingsOf(folder, config).absorb && isMarked(snapshot, folder));
   const marked = absorbing ?? nearestMarked(snapshot, home);
-  const folder = marked ?? home;
+  const makefiles = makefilesAbove(snapshot, home).filter((path) => !absorbing || isWithin(dirname(path), absorbing));
+  const folder = marked ?? dirname(makefiles.at(-1) ?? join(home, 'Makefile'));
   const between = absorbing ? [absorbing] : folders.slice(0, folders.indexOf(folder) + 1);
   const watched = between.flatMap((each) => MARKERS.map((name) => join(each, name)));
-  return { folder, marked: marked !== undefined, watched };
+  return { folder, marked: marked !== undefined, makefiles, watched };
 }
 
 const projectFileAt = memoized(readProjectFile);
 
 /** The root of the files in a folder. */
 export const rootOf = memoized((snapshot, home, config: RootConfig): Root => {
-  const { folder, marked, watched } = rootFolderOf(snapshot, home, config);
+  const { folder, marked, makefiles, watched } = rootFolderOf(snapshot, home, config);
   const theory = theoryOf(snapshot, home);
   const path = PROJECT_FILES.map((name) => join(folder, name)).find((each) => snapshot.content(each));
   return {
     folder,
     marked,
+    makefiles,
     settings: settingsOf(folder, config),
     projectFile: path ? projectFileAt(snapshot, path) : undefined,
     theory,

@@ -47,3 +47,13 @@ export function field(sexps: readonly Sexp[] | undefined, ...names: string[]): S
   const found = sexps?.find((sexp) => Array.isArray(sexp) && typeof sexp[0] === 'string' && names.includes(sexp[0]));
   return Array.isArray(found) ? found.slice(1) : undefined;
 }
+
+/** The same, at any depth. */
+export function nested(sexps: readonly Sexp[] | undefined, name: string): Sexp[] | undefined {
+  const lists = sexps?.filter((sexp) => Array.isArray(sexp)) ?? [];
+  return field(lists, name) ?? lists.map((list) => nested(list, name)).find(Boolean);
+}
+
+export function atomsOf(sexp: Sexp): string[] {
+  return typeof sexp === 'string' ? [sexp] : sexp.flatMap(atomsOf);
+}

@@ -1,24 +1,32 @@
-// Finds the Rocq installation that serves a root. The compiler and the prover always come from the same one.
+// Chooses the Rocq installation that serves a root. The compiler and the prover always come from the same one.
 
-import { delimiter, dirname, join } from 'node:path';
+import { homedir } from 'node:os';
+import { dirname, join } from 'node:path';
+import coerce from 'semver/functions/coerce.js';
 import which from 'which';
 import { memoized, type Snapshot } from '../files/snapshot.js';
 import type { Backend, Command } from '../messages/environment.js';
 import { Fault } from '../messages/fault.js';
-import { type Completed, deadlineFor, lastLines, type ChildListener, runToEnd } from '../process/child.js';
+import type { Notice } from '../messages/remarks.js';
+import type { ChildListener } from '../process/child.js';
 import { ancestors } from '../process/paths.js';
+import { hasCompiler, type Installation, type Origin, pathFolders, Programs, withArguments } from './programs.js';
 import type { Root } from './root.js';
 
-export interface Toolchain {
+export interface Toolchain extends Installation {
   /** Where it was found, for people. */
   origin: string;
-  version: string;
-  /** The folder of the installed libraries. */
-  library: string;
+  /** What its programs run with, beyond the server's own. */
+  env: Command['env'];
+  /** The folders of further installed libraries. Where two have the same, the last counts. */
+  searchPath: string[];
   compiler: Command;
   checker?: Command;
+  nativeCompiler?: Command;
   dune?: Command;
   provers: Partial<Record<Backend, Command>>;
+  /** The version of a rocq-lsp that is left out for its age. */
+  oldLsp?: string;
 }
 
 export interface ProverOptions {
@@ -27,21 +35,16 @@ export interface ProverOptions {
   coqLspArgs: string[];
 }
 
-/** Either a folder of programs, or a prefix that finds them by name. */
-type Origin = { bin: string; onPath?: boolean } | { exec: string[] };
-
-const PROBE_TIMEOUT_MS = 30_000;
+const OLDEST_ROCQ = '8.16.0';
+const OLDEST_LSP = '0.2.3';
 
 export class Toolchains {
-  readonly #at = memoized((snapshot, _key, origin: Origin) => {
-    // Installing or upgrading a program changes its folder.
-    if ('bin' in origin) snapshot.stat(origin.bin);
-    return this.#inspect(snapshot.unrecorded(), origin);
-  });
+  readonly #at = memoized((snapshot, _key, origin: Origin) => this.#inspect(snapshot, origin));
 
   constructor(
     private readonly options: ProverOptions,
     private readonly registry: ChildListener,
+    private readonly announce: (notice: Notice) => void,
   ) {}
 
   of(snapshot: Snapshot, root: Root): Promise<Toolchain> {
@@ -49,12 +52,17 @@ export class Toolchains {
     return this.#at(snapshot, JSON.stringify(origin), origin);
   }
 
-  proverOf({ settings }: Root, { provers, origin }: Toolchain): { backend: Backend; command: Command } {
+  proverOf(
+    { settings }: Root,
+    { provers, origin, version, oldLsp }: Toolchain,
+  ): { backend: Backend; command: Command } {
     const wanted = settings.backend ?? this.options.backend;
     const backend = wanted === 'auto' ? (provers['rocq-lsp'] ? 'rocq-lsp' : 'coqidetop') : wanted;
     const command = provers[backend];
     if (command) return { backend, command };
-    throw new Fault('no_toolchain', { kind: 'noProver', origin, wanted });
+    if (oldLsp && wanted !== 'coqidetop')
+      throw new Fault('no_toolchain', { kind: 'oldLsp', origin, version: oldLsp, oldest: OLDEST_LSP });
+    throw new Fault('no_toolchain', { kind: 'noProver', origin, version, wanted });
   }
 
   #originOf(snapshot: Snapshot, { folder, settings: { bin, exec } }: Root): Origin {
@@ -76,90 +84,56 @@ export class Toolchains {
 
   async #inspect(snapshot: Snapshot, origin: Origin): Promise<Toolchain> {
     const name = 'bin' in origin ? origin.bin : `\`${origin.exec.join(' ')}\``;
-    const behind = 'exec' in origin ? await this.#pathBehind(origin.exec) : [];
-    const first = async (...candidates: string[][]): Promise<Command | undefined> => {
-      for (const words of candidates) {
-        if (isOfAnotherToolchain(snapshot, words[0] ?? '', behind)) continue;
-        const command = await this.#command(snapshot, origin, words);
-        if (command) return command;
-      }
-      return undefined;
-    };
-    const [compiler, checker, dune, lsp, coqidetop] = await Promise.all([
-      first(['coqc'], ['rocq', 'compile']),
-      first(['coqchk'], ['rocqchk']),
-      first(['dune']),
-      first(['coq-lsp']),
-      first(['coqidetop.opt'], ['coqidetop']),
+    // `opam switch` changes this file.
+    if ('exec' in origin) snapshot.content(join(process.env.OPAMROOT ?? join(homedir(), '.opam'), 'config'));
+    const programs = await Programs.of(snapshot.unrecorded(), this.registry, origin);
+    // Installing or upgrading a program changes its folder.
+    for (const folder of programs.folders) snapshot.stat(folder);
+    const [compiler, checker, nativeCompiler, dune, found, coqidetop] = await Promise.all([
+      programs.compiler(),
+      programs.find(['coqchk'], ['rocqchk']),
+      programs.find(['coqnative'], ['rocq', 'native-precompile']),
+      programs.find(['dune']),
+      programs.find(['coq-lsp']),
+      programs.find(['coqidetop.opt'], ['coqidetop']),
     ]);
     if (!compiler) throw new Fault('no_toolchain', { kind: 'noCompiler', origin: name });
-    const [library = '', version = ''] = (await this.#output(compiler, '-where', '--print-version')).split('\n');
-
-    const { coqLspPath, coqLspArgs } = this.options;
-    const chosenLsp = coqLspPath ? { argv: [coqLspPath], env: compiler.env } : lsp;
+    const { coqLspPath, coqLspArgs, backend } = this.options;
     if (coqLspPath && !which.sync(coqLspPath, { nothrow: true }))
       throw new Fault('no_toolchain', { kind: 'badLspPath', path: coqLspPath });
-    const provers = { 'rocq-lsp': chosenLsp && withArguments(chosenLsp, ...coqLspArgs), coqidetop };
-    return {
-      origin: name,
-      version: version.split(' ')[0] ?? '',
-      library: snapshot.realPath(library),
-      compiler,
-      checker,
-      dune,
-      provers,
-    };
-  }
+    const lsp = coqLspPath ? { argv: [coqLspPath], env: compiler.env } : found;
+    // One that does not say is found out when it is started.
+    const lspVersion = lsp && backend !== 'coqidetop' ? programs.output(lsp, '--version').catch(() => '') : '';
+    const installation = await programs.describe(compiler);
+    if (isOlder(installation.version, OLDEST_ROCQ))
+      throw new Fault('no_toolchain', {
+        kind: 'oldRocq',
+        origin: name,
+        version: installation.version,
+        oldest: OLDEST_ROCQ,
+      });
 
-  /** The PATH that a prefix sets up. It usually ends in the system's, which may have another Rocq. */
-  async #pathBehind(exec: string[]): Promise<string[]> {
-    const { stdout } = await this.#probe({ argv: [...exec, '/usr/bin/env'], env: {} });
-    return pathFolders(/^PATH=(.*)$/m.exec(stdout)?.[1] ?? '');
-  }
-
-  async #command(snapshot: Snapshot, origin: Origin, [program = '', ...words]: string[]): Promise<Command | undefined> {
-    if ('exec' in origin) {
-      const { code } = await this.#probe({ argv: [...origin.exec, program, '--version'], env: {} });
-      return code === 0 ? { argv: [...origin.exec, program, ...words], env: {} } : undefined;
-    }
-    // Nix gives each program a folder of its own. One that stands beside another compiler belongs to that compiler.
-    const others =
-      program === 'dune'
-        ? pathFolders()
-        : origin.onPath
-          ? pathFolders().filter((folder) => !hasCompiler(snapshot, folder))
-          : [];
-    const path = which.sync(program, { path: [origin.bin, ...others].join(delimiter), nothrow: true });
-    return path ? { argv: [path, ...words], env: { PATH: [origin.bin, ...pathFolders()].join(delimiter) } } : undefined;
-  }
-
-  async #output(command: Command, ...flags: string[]): Promise<string> {
-    const probe = withArguments(command, ...flags);
-    const { code, cause, stdout, stderr } = await this.#probe(probe);
-    if (code === 0) return stdout.trim();
-    throw new Fault('no_toolchain', { kind: 'probeFailed', argv: probe.argv, cause, stderr: lastLines(stderr) });
-  }
-
-  #probe(command: Command): Promise<Completed> {
-    return runToEnd(command, '/', this.registry, deadlineFor(command, PROBE_TIMEOUT_MS));
+    const oldLsp = isOlder(await lspVersion, OLDEST_LSP) ? await lspVersion : undefined;
+    if (oldLsp) this.announce({ kind: 'oldLsp', origin: name, version: oldLsp, oldest: OLDEST_LSP });
+    const { env } = programs;
+    const searchPath = searchPathOf({ ...process.env, ...env }, installation, snapshot);
+    // Of all the variables that lead coqc to libraries, rocq-lsp reads only this one.
+    const COQPATH = searchPath.toReversed().join(':') || undefined;
+    const usable = lsp && !oldLsp ? withArguments({ ...lsp, env: { ...lsp.env, COQPATH } }, ...coqLspArgs) : undefined;
+    const provers = { 'rocq-lsp': usable, coqidetop };
+    return { ...installation, origin: name, env, searchPath, compiler, checker, nativeCompiler, dune, provers, oldLsp };
   }
 }
 
-export function withArguments(command: Command, ...words: string[]): Command {
-  return { ...command, argv: [...command.argv, ...words] };
+function isOlder(version: string, oldest: string): boolean {
+  return coerce(version)?.compare(oldest) === -1;
 }
 
-/** Whether the program that these folders offer stands beside another compiler than their first. Any dune will do. */
-function isOfAnotherToolchain(snapshot: Snapshot, program: string, folders: string[]): boolean {
-  const home = folders.find((folder) => snapshot.kind(join(folder, program)));
-  const compiling = folders.filter((folder) => hasCompiler(snapshot, folder));
-  return program !== 'dune' && home !== undefined && compiling.indexOf(home) > 0;
-}
-
-function pathFolders(path = process.env.PATH ?? ''): string[] {
-  return path.split(delimiter).filter((folder) => folder.startsWith('/'));
-}
-
-function hasCompiler(snapshot: Snapshot, folder: string): boolean {
-  return ['coqc', 'rocq'].some((name) => snapshot.kind(join(folder, name)) === 'file');
+function searchPathOf(env: Command['env'], { version }: Installation, snapshot: Snapshot): string[] {
+  const list = (name: string): string[] => env[name]?.split(':').filter(Boolean) ?? [];
+  const shared = [env.XDG_DATA_HOME ?? join(homedir(), '.local', 'share'), ...list('XDG_DATA_DIRS')];
+  const named = [...(version.startsWith('8.') ? [] : list('ROCQPATH').reverse()), ...list('COQPATH').reverse()];
+  return [...shared.map((folder) => join(folder, 'coq')), ...named]
+    .filter((folder) => snapshot.kind(folder))
+    .map((folder) => snapshot.realPath(folder));
 }

@@ -4,6 +4,8 @@ import type { Flags } from '../messages/environment.js';
 import { backtrackingOptions } from './prover.js';
 
 const UNDERSTOOD = /^-(?:impredicative-set|indices-matter|type-in-type|allow-rewrite-rules|noinit|boot|w)$/;
+/** rocq-lsp evaluates `native_compute` in the virtual machine, to the same value. */
+const WITHOUT_EFFECT = /^-native-compiler$/;
 
 /** The sentence that does what an option does. */
 function asSentence([flag, first = '', second = '']: string[]): string | undefined {
@@ -56,6 +58,8 @@ export function preamble(flags: Flags): string[] {
 /** The options that rocq-lsp cannot be made to follow. */
 export function ignoredOptions(flags: Flags): string[] {
   return flags.options.flatMap((option) =>
-    UNDERSTOOD.test(option[0] ?? '') || asSentence(option) ? [] : [option.join(' ')],
+    UNDERSTOOD.test(option[0] ?? '') || WITHOUT_EFFECT.test(option[0] ?? '') || asSentence(option)
+      ? []
+      : [option.join(' ')],
   );
 }

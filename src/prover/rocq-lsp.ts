@@ -38,6 +38,9 @@ const BATCH_TIMEOUT_MS = 2000;
 /** What every declaration prints, and nobody needs to hear. */
 const ACKNOWLEDGEMENT = /^\S+ is (?:declared|defined|redefined|recursively defined\b.*)$/;
 
+/** About rocq-lsp's own support for a plugin, and not about the file. */
+const OWN_WARNING = /^Serlib plugin: /;
+
 const INTERRUPTED = -32001;
 const REFUSALS = [INTERRUPTED, -32002, -32003, -32004, -32005];
 const LEVELS: Record<number, Message['level']> = { 2: 'warning', 3: 'output', 4: 'output' };
@@ -173,7 +176,7 @@ export class RocqLsp implements Prover {
     if (!('value' in answer)) return answer;
     const messages = answer.value.feedback.flatMap(([code, text]) => {
       const level = LEVELS[code];
-      return level ? [{ level, text: tidy(text) }] : [];
+      return level && !OWN_WARNING.test(text) ? [{ level, text: tidy(text) }] : [];
     });
     return { value: this.#handle(answer.value.st), messages };
   }

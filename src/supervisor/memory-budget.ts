@@ -2,7 +2,6 @@
 
 import { setTimeout as sleep } from 'node:timers/promises';
 import PQueue from 'p-queue';
-import pidusage from 'pidusage';
 import type { ChildRegistry } from '../process/child-registry.js';
 import { residentBytes } from '../process/inspect.js';
 import type { RootWorker } from './root-worker.js';
@@ -35,7 +34,7 @@ export class MemoryBudget {
   }
 
   async megabytes(pids: readonly number[]): Promise<number> {
-    return Math.round(sum(await Promise.all(pids.map(measure))) / MB);
+    return Math.round(sum(await Promise.all(pids.map(residentBytes))) / MB);
   }
 
   /** Waits until there is room for the worker's first prover, and then calls `start` at once. */
@@ -76,7 +75,7 @@ export class MemoryBudget {
 
   async #enforce(): Promise<void> {
     const pids = [...this.children.pids];
-    this.#sizes = new Map(await Promise.all(pids.map(async (pid) => [pid, await measure(pid)] as const)));
+    this.#sizes = new Map(await Promise.all(pids.map(async (pid) => [pid, await residentBytes(pid)] as const)));
     for (const pid of pids) if (!this.#firstSeen.has(pid)) this.#firstSeen.set(pid, performance.now());
     for (const record of [this.#restingSizes, this.#firstSeen])
       for (const pid of record.keys()) if (!this.#sizes.has(pid)) record.delete(pid);
@@ -128,12 +127,4 @@ export class MemoryBudget {
 
 function sum(values: readonly number[]): number {
   return values.reduce((total, value) => total + value, 0);
-}
-
-/** Resident bytes. A process that has just gone counts for nothing. */
-async function measure(pid: number): Promise<number> {
-  // On Linux pidusage caches file descriptors and can close one twice, by which time it is someone else's pipe.
-  if (process.platform === 'linux') return residentBytes(pid);
-  const [sample] = await Promise.allSettled([pidusage(pid)]);
-  return sample.status === 'fulfilled' ? sample.value.memory : 0;
 }

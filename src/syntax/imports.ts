@@ -5,8 +5,8 @@ import { QUALIFIED_NAME, type Sentence } from './sentence.js';
 import { type Bytes, decode, type Source } from './source.js';
 
 export interface Import {
-  /** `Load` reads a source file in place of a compiled library, and `Extra` declares any other file as an input. */
-  kind: 'Require' | 'Load' | 'Extra';
+  /** `Load` reads a source in place of a compiled library, `Extra` declares any other input, and `Plugin` is OCaml. */
+  kind: 'Require' | 'Load' | 'Extra' | 'Plugin';
   from?: string;
   name: string;
   line: number;
@@ -20,7 +20,7 @@ const PATH = /(?<=(\b[A-Z]\w+\s+)?)"(?=([\w.\x80-\xff][\w./ +\x80-\xff-]{0,254})
 const REQUIRE = /^(?:(\S+) Require\b)? ?(?:(?:Import|Export)\b ?-?(?:\([^)]*\))?)?(.*)$/;
 
 export function importsOf(source: Source): Import[] {
-  const last = Math.max(...['Require', 'Load', 'Dependency'].map((word) => source.bytes.lastIndexOf(word)));
+  const last = Math.max(...['Require', 'Load', 'Dependency', 'ML'].map((word) => source.bytes.lastIndexOf(word)));
   return split(source, undefined, last).flatMap(importsIn);
 }
 
@@ -41,8 +41,9 @@ export function isRequire({ head }: Sentence): boolean {
 
 export function importsIn(sentence: Sentence): Import[] {
   const { keyword, rest } = sentence.head;
-  if (!/^(?:Require|From|Load|Comments)$/.test(keyword)) return [];
+  if (!/^(?:Require|From|Load|Comments|Declare)$/.test(keyword)) return [];
   const common = { line: sentence.line, optional: sentence.undone };
+  if (keyword === 'Declare') return rest.startsWith('ML ') ? [{ kind: 'Plugin', name: rest, ...common }] : [];
   const [, root, file] = EXTRA.exec(rest) ?? [];
   if (file) return [{ kind: 'Extra', from: root, name: file, ...common }];
   if (keyword !== 'Load' && !isRequire(sentence)) return [];

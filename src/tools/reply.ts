@@ -74,6 +74,7 @@ function withoutRepeats(result: Result): Result {
 
 /** Cuts every text, and every list inside an entry. `omitted` counts the entries that cannot hold a note. */
 function clip(result: Result, longest: number): Result {
+  if (longest === Infinity) return result;
   const omitted = { ...result.omitted };
   const most = Math.ceil(longest / 64);
   const cut = (value: unknown, name: string, depth: number): unknown => {

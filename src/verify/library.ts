@@ -10,7 +10,7 @@ import type { Verification } from '../messages/verification.js';
 import { lastLines } from '../process/child.js';
 import { isWithin } from '../process/paths.js';
 import { mappingOf } from '../project/flags.js';
-import { withArguments } from '../project/toolchain.js';
+import { withArguments } from '../project/programs.js';
 import type { Document } from '../syntax/document.js';
 
 export interface Claimed {

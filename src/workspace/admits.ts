@@ -14,7 +14,7 @@ import { isCheckOff } from '../syntax/outline.js';
 import { inspect } from './ask.js';
 import type { Call } from './call.js';
 import { editProof } from './editing.js';
-import { filesUnder, isBuiltByProject, unitsUnder } from './survey.js';
+import { filesUnder, unitsUnder } from './survey.js';
 
 const BUSY_MS = 20;
 
@@ -37,7 +37,7 @@ function filesToRun(
   return call.retryOnChange(async () => {
     const graph = call.graph();
     const { units, diagnostics } = await unitsUnder(call, graph, folder);
-    const statuses = await new Build(call.services, graph, call.buildOptions).run(units.filter(isBuiltByProject));
+    const statuses = await new Build(call.services, graph, call.buildOptions).run(units.filter(({ listed }) => listed));
     const [toRun, uncompiled] = [new Set<string>(), [] as string[]];
     for (const unit of units) {
       const { file } = unit;

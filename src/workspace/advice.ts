@@ -4,7 +4,8 @@ import { dirname } from 'node:path';
 import type { Graph } from '../build/graph.js';
 import { resolveLibrary } from '../build/load-path.js';
 import type { Unit } from '../build/unit.js';
-import { installedLibrary, lineToAdd, providersOf } from '../index/providers.js';
+import { findInTree } from '../index/missing-library.js';
+import { installedLibrary, providersOf } from '../index/providers.js';
 import { Fault } from '../messages/fault.js';
 import { isError } from '../messages/findings.js';
 import type { Outcome } from '../messages/outcome.js';
@@ -79,12 +80,15 @@ async function hintFor(
   return missingLibrary(call, graph, unit, imports);
 }
 
-export function missingLibrary(call: Call, graph: Graph, unit: Unit, imports: readonly Import[]): Hint {
+export async function missingLibrary(call: Call, graph: Graph, unit: Unit, imports: readonly Import[]): Promise<Hint> {
   const { workspaceRoot } = call.services.access;
   const folder =
     isWithin(workspaceRoot, unit.file) && dirname(workspaceRoot) !== workspaceRoot ? workspaceRoot : unit.root.folder;
   const folders = [folder, ...call.services.supervisor.folders.filter((each) => !isWithin(folder, each))];
   const missing = imports.filter((wanted) => resolveLibrary(graph.snapshot, wanted, unit.flags.loadPath).length === 0);
-  const line = missing.map((wanted) => lineToAdd(graph, unit, wanted, folders)).find(Boolean);
-  return line ?? { kind: 'installLibrary', root: unit.root.folder, version: unit.toolchain.version };
+  for (const wanted of missing) {
+    const hint = await findInTree(graph, unit, wanted, folders);
+    if (hint) return hint;
+  }
+  return { kind: 'installLibrary', root: unit.root.folder, version: unit.toolchain.version };
 }

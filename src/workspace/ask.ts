@@ -7,6 +7,7 @@ import { read } from '../files/access.js';
 import { keepsChanging } from '../messages/fault.js';
 import type { Outcome } from '../messages/outcome.js';
 import type { Operation, Operations, OutcomeOf, Response } from '../messages/request.js';
+import type { Root } from '../project/root.js';
 import type { Import } from '../syntax/imports.js';
 import type { Bytes } from '../syntax/source.js';
 import { advise } from './advice.js';
@@ -41,7 +42,7 @@ export async function whenPrepared<T extends { outcome: Outcome }>(
   const request = { file, imports, extra, paths };
   const dependencies = call.snapshot.nested();
   const known = recallPrepared(dependencies, request);
-  const root = known?.unit.root ?? call.graph().root(file);
+  const root = known?.unit.root ?? (await settledRoot(call, file));
   call.root = root.folder;
   const leave = supervisor.enter(root);
   try {
@@ -60,6 +61,13 @@ export async function whenPrepared<T extends { outcome: Outcome }>(
   } finally {
     leave();
   }
+}
+
+/** Learning a Makefile may write a project file, which must not restart the worker that is about to start. */
+async function settledRoot(call: Call, file: string): Promise<Root> {
+  const graph = call.graph();
+  if (graph.root(file).makefiles[0]) await graph.settle(file);
+  return graph.root(file);
 }
 
 export function askWorker<K extends keyof Operations>(

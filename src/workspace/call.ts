@@ -24,6 +24,8 @@ export interface Caller {
 }
 
 const MOST_INTERRUPTIONS = 12;
+/** Starting over because make has written a file is progress, and counts for this much of one. */
+const PROGRESS_WEIGHT = 1 / 16;
 
 export class Call {
   snapshot: Snapshot;
@@ -62,7 +64,7 @@ export class Call {
   }
 
   graph(snapshot = this.snapshot): Graph {
-    return new Graph(this.services, snapshot);
+    return new Graph(this.services, snapshot, this.caller.signal);
   }
 
   /** Whether the outcome is still the one that the disk would give. */
@@ -72,13 +74,14 @@ export class Call {
 
   /** Starts the step again, on a new snapshot, whenever a restart or someone else's edit gets in its way. */
   async retryOnChange<T>(step: () => Promise<T>): Promise<T> {
-    for (let attempt = 1; ; attempt++) {
+    for (let interruptions = 0; ;) {
       this.caller.signal.throwIfAborted();
       try {
         return await step().then((value) => (this.#stepsDone++, value));
       } catch (error) {
-        if (attempt === MOST_INTERRUPTIONS || !(isFault(error, 'interrupted') || isFault(error, 'file_changed')))
-          throw error;
+        if (!isFault(error, 'interrupted') && !isFault(error, 'file_changed')) throw error;
+        interruptions += typeof error.reason !== 'string' && error.reason.kind === 'makeWrote' ? PROGRESS_WEIGHT : 1;
+        if (interruptions >= MOST_INTERRUPTIONS) throw error;
         this.#overtaken ||= this.#stepsDone > 0;
         this.snapshot = this.snapshot.renewed();
       }

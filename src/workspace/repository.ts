@@ -13,7 +13,7 @@ import { fullName, importsIn } from '../syntax/imports.js';
 import { declarationsOf } from '../syntax/outline.js';
 import { advise } from './advice.js';
 import type { Call } from './call.js';
-import { isBuiltByProject, unitsUnder } from './survey.js';
+import { unitsUnder } from './survey.js';
 
 /** The sources below `folder` that a project file lists although they are not there, which stops `make`. */
 function goneUnder(call: Call, folder: string, units: readonly Unit[]): Diagnostic[] {
@@ -35,7 +35,10 @@ export async function outline(call: Call, spelling: string, kind?: string, match
       (!kind || each.kind.toLowerCase() === kind.toLowerCase()) &&
       (!match || each.name.toLowerCase().includes(match.toLowerCase())),
   );
-  const imports = document.sentences.flatMap(importsIn).map(fullName);
+  const imports = document.sentences
+    .flatMap(importsIn)
+    .filter(({ kind }) => kind !== 'Plugin')
+    .map(fullName);
   return { kind: 'outline', module: moduleOf(file, call.graph().root(file)).join('.'), imports, declarations };
 }
 
@@ -45,7 +48,7 @@ export async function checkProject(call: Call, project: string | undefined): Pro
   return call.retryOnChange(async () => {
     const graph = call.graph();
     const found = await unitsUnder(call, graph, folder);
-    const units = found.units.filter(isBuiltByProject);
+    const units = found.units.filter(({ listed }) => listed);
     found.diagnostics.push(...goneUnder(call, folder, found.units));
     const build = new Build(call.services, graph, call.buildOptions);
     const statuses = await build.run(units).finally(() => {
@@ -110,5 +113,7 @@ export async function serverStatus(call: Call): Promise<Outcome> {
 
 export async function restartProject(call: Call, project: string | undefined, stop: boolean): Promise<Outcome> {
   const folder = await call.folder(project);
+  // A toolchain or a Makefile may now answer differently.
+  if (!stop) call.services.memo.clear();
   return { kind: 'restarted', folder, stop, roots: await call.services.supervisor.restart(folder, stop) };
 }

@@ -1,18 +1,20 @@
 // Wires the parts of one server together, and takes them down again.
 
-import { freemem } from 'node:os';
 import { type Logger, pino, destination } from 'pino';
 import { Compiler } from '../build/compiler.js';
 import { Dune } from '../build/dune.js';
 import { Jobs } from '../build/jobs.js';
 import { Ledger } from '../build/ledger.js';
+import { Make } from '../build/make/make.js';
 import { Access } from '../files/access.js';
 import { Journal } from '../files/journal.js';
 import { Locks } from '../files/locks.js';
 import { Memo } from '../files/memo.js';
+import type { Snapshot } from '../files/snapshot.js';
 import type { Notice, Reason } from '../messages/remarks.js';
 import type { Settings } from '../messages/settings.js';
 import { ChildRegistry } from '../process/child-registry.js';
+import { availableBytes } from '../process/inspect.js';
 import type { RootConfig } from '../project/root.js';
 import { Toolchains } from '../project/toolchain.js';
 import type { WorkerHost } from '../supervisor/root-worker.js';
@@ -32,6 +34,7 @@ export class Services {
   readonly toolchains: Toolchains;
   readonly compiler: Compiler;
   readonly dune: Dune;
+  readonly make: Make;
   readonly supervisor: Supervisor;
 
   /** `words` are for the log. */
@@ -47,28 +50,35 @@ export class Services {
     );
     // A log that cannot be written must not take the server down with it.
     stream.on('error', () => (this.log.level = 'silent'));
+    const announce = (notice: Notice): void => {
+      this.log.info(words.noticeOf(notice));
+      this.clients.announce(notice);
+    };
     this.access = new Access(settings.workspaceRoot, settings.allow);
     this.config = settings.roots;
-    this.toolchains = new Toolchains(settings, children);
+    this.toolchains = new Toolchains(settings, children, announce);
     const jobs = new Jobs(children);
     this.compiler = new Compiler(jobs, this.locks, settings.sentenceTimeoutMs);
     this.dune = new Dune(jobs);
+    this.make = new Make(jobs, settings.sentenceTimeoutMs, (makefile, ms) =>
+      this.log.info({ makefile, duration_ms: ms }, 'makefile'),
+    );
     const host: WorkerHost = {
       children,
       idleTimeoutMs: settings.idleTimeoutMs,
       digestOf: (path) => this.memo.disk.content(path)?.digest,
       warn: (message, cause) => this.log.warn(cause ? `${message}: ${words.explain(cause)}` : message),
-      announce: (notice) => {
-        this.log.info(words.noticeOf(notice));
-        this.clients.announce(notice);
-      },
+      announce,
     };
-    const available = Math.min(freemem(), process.constrainedMemory() || Infinity);
-    this.supervisor = new Supervisor(host, settings.memoryBudgetMb ?? available / 2 / 1024 / 1024);
+    this.supervisor = new Supervisor(host, settings.memoryBudgetMb ?? availableBytes() / 2 / 1024 / 1024);
+  }
+
+  mayRun(snapshot: Snapshot, makefile: string): boolean {
+    return this.settings.build && this.access.allows(snapshot, makefile);
   }
 
   async close(): Promise<void> {
-    await this.supervisor.close();
+    await Promise.all([this.supervisor.close(), this.make.close()]);
     await this.children.close();
   }
 }

@@ -19,7 +19,7 @@ import { identifiers, lastPart } from '../syntax/sentence.js';
 import { encode, Source } from '../syntax/source.js';
 import type { Call } from './call.js';
 import { query } from './queries.js';
-import { filesUnder, isBuiltByProject } from './survey.js';
+import { filesUnder } from './survey.js';
 
 interface Symbol {
   /** The full path, and its two halves: the library, and the name inside it. */
@@ -52,7 +52,7 @@ export function findReferences(call: Call, spelling: string, symbol: string, pla
       if (call.snapshot.content(file)?.bytes.includes(spelt) && (await mayUse(graph, file, found)))
         units.push(await graph.unit(file));
     }
-    const statuses = await new Build(call.services, graph, call.buildOptions).run(units.filter(isBuiltByProject));
+    const statuses = await new Build(call.services, graph, call.buildOptions).run(units.filter(({ listed }) => listed));
     const locations = units.flatMap((unit) =>
       referencesIn(call.snapshot, unit, found, 'compiled' in (statuses.get(unit) ?? {})),
     );

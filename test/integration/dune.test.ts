@@ -14,16 +14,8 @@ import {
   rebuilt,
   within,
 } from '../support/builds';
+import { major, minor, PROJECT, ROCQ, stanza, theory } from '../support/dune';
 import { lines, project, prover } from '../support/project';
-
-const [major, minor] = lacks('dune') ? [] : outside('dune', ['--version'], '/').split('.').map(Number);
-const ROCQ = major === 3 && minor >= 21 && !prover.version.startsWith('8.');
-const PROJECT = ROCQ
-  ? lines('(lang dune 3.21)', '(using rocq 0.11)')
-  : major === 3 && minor >= 8
-    ? lines('(lang dune 3.8)', '(using coq 0.8)')
-    : lines('(lang dune 2.8)', '(using coq 0.3)');
-const theory = (name, fields = '') => lines(`(${ROCQ ? 'rocq' : 'coq'}.theory (name ${name}) ${fields})`);
 
 const A = 'app/A.v';
 const THEORIES = {
@@ -38,6 +30,37 @@ const DEPRECATED = lines('#[deprecated(since="1", note="no")] Notation one := 1.
 
 describe('dune', () => {
   beforeEach(({ skip }) => skip(lacks('dune'), 'dune is not installed'));
+
+  test.for([
+    ['subdir', { dune: `(subdir lib ${theory('Lib')})`, 'lib/dune': '' }],
+    ['include', { 'lib/dune': '(include theory.inc)', 'lib/theory.inc': theory('Lib') }],
+  ])('finds a theory behind %s', async ([, files]) => {
+    const repo = await project({ ...THEORIES, ...files });
+    await expectCheck(repo, 'lib/B.v', 'ok');
+    await expectCheck(repo, A, 'ok');
+    expect(existsSync(repo.path('lib/C.vo'))).toBe(false);
+    outside('dune', ['build', '--root', '.'], repo.root);
+  });
+
+  test('checks the prelude of an extraction', async () => {
+    const text = lines('From Lib Require Import B.', 'Require Extraction.', 'Extraction "out.ml" b.');
+    const library = ROCQ ? 'Lib Stdlib' : 'Lib';
+    const dune = stanza('extraction', `(prelude Out) (extracted_modules out) (theories ${library})`);
+    const repo = await project({ ...THEORIES, 'ml/dune': dune, 'ml/Out.v': text });
+    await expectCheck(repo, 'ml/Out.v', 'ok');
+    expect((await repo.call('check_project')).status).toBe('ok');
+    expect(existsSync(repo.path('_build/default/ml/out.ml'))).toBe(true);
+    repo.write('lib/B.v', '');
+    await expectCheck(repo, 'ml/Out.v', 'rejected');
+  });
+
+  test('checks a file whose output dune compares with an .expected file', async ({ skip }) => {
+    skip(!ROCQ || minor < 22, 'this dune has no such tests');
+    const files = { 'dune-project': lines('(lang dune 3.22)', '(using rocq 0.12)'), dune: theory('T') };
+    const repo = await project({ ...files, 'A.v': 'Check 0.', 'A.expected': '0\n     : nat\n' });
+    await expectCheck(repo, 'A.v', 'ok');
+    expect((await repo.call('check_project')).status).toBe('ok');
+  });
 
   test('builds the theories that a file needs, and again after each change', async () => {
     const repo = await project(THEORIES);

@@ -1,3 +1,4 @@
+import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { run } from '../../scripts/lib/provers.mjs';
 import { lacks, outside } from '../support/builds';
@@ -71,4 +72,24 @@ test('a goal nested far deeper than Rocq prints by default is whole', async () =
   const term = (leaf) => `${'f ('.repeat(120)}f ${leaf}${')'.repeat(120)}`;
   const { call } = await project({ 'A.v': `Lemma t (f : nat -> nat) : ${term(7)} = 0. Admitted.` });
   expect((await call('focus_proof', { file: 'A.v', name: 't' })).admits[0].conclusion).toBe(`${term(7)} = 0`);
+});
+
+test.for([
+  [
+    "Rocq 9.3's options",
+    '--rocq-package p --package-version 1 --description "a b" --legacy-support --no-rocq-package-warning -Q . P',
+  ],
+  ['CR line ends', '# A comment\r-Q . P\rA.v\rB.v\r'],
+  ['-output-directory', '-Q . P -arg "-output-directory out"'],
+])('a project file with %s is read', async ([what, _CoqProject], { skip }) => {
+  skip(what === '-output-directory' && prover.version.startsWith('8.16'), 'Coq 8.16 has no such flag');
+  const { call, root } = await project({
+    _CoqProject,
+    'A.v': '',
+    'B.v': 'Require P.A. Lemma t : True. Proof. exact I. Qed.',
+  });
+  expect((await call('check_file', { file: 'B.v' })).status).toBe('ok');
+  const result = await call('verify_proof', { file: 'B.v', name: 't', statement: 'True' });
+  expect(result.verified, result.text).toBe(true);
+  expect(readdirSync(root).filter((name) => !/^(?:A\.|\.A\.)/.test(name))).toEqual(['B.v', '_CoqProject']);
 });

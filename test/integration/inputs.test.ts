@@ -19,7 +19,7 @@ describe('a file that someone else compiled', () => {
 
   test('fails once its import is gone', async () => {
     const { call, path } = await compiled();
-    for (const type of ['v', 'vo', 'vos', 'vok', 'glob']) rmSync(path(`A.${type}`));
+    for (const type of ['v', 'vo', 'vos', 'vok', 'glob']) rmSync(path(`A.${type}`), { force: true });
     expectRejected(await call('check_project'), /Cannot find a physical path|Unable to locate/);
   });
 

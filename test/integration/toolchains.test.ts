@@ -1,4 +1,4 @@
-import { chmodSync, mkdirSync, rmSync, symlinkSync } from 'node:fs';
+import { mkdirSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { provers, run, toolchains } from '../../scripts/lib/provers.mjs';
@@ -65,14 +65,6 @@ describe('choosing a toolchain', () => {
     expect(result.notices.join()).toContain('compiled by another version');
     await expectCheck(repo, 'pinned/T.v', 'ok');
     expect(await rootsOf(repo)).toMatchObject({ app: { version: other.version }, pinned: { version: prover.version } });
-  });
-
-  test("with no Rocq on PATH, opam's current switch serves", async () => {
-    // It stands in for opam, whose `exec --` runs a command with the switch on PATH.
-    const bin = tree({ opam: lines('#!/bin/sh', 'shift 2', `PATH='${prover.path}' exec "$@"`) });
-    chmodSync(bin.path('opam'), 0o755);
-    const repo = await project(CHAIN, { env: { PATH: bin.root } });
-    await expectCheck(repo, A, 'ok');
   });
 
   test('with no Rocq at all, a check says what to install, and the tools that only read text work', async () => {

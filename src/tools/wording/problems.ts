@@ -1,12 +1,10 @@
 // The sentence for each problem: its cause, and where there is one, the remedy.
 
 import type { Flaws, Job, Problems, Reason, Running } from '../../messages/remarks.js';
-import { apply, type Cases, counted, listed } from './phrases.js';
+import { apply, type Cases, counted, joined, listed } from './phrases.js';
 
 const INSTALL =
   'Install Rocq and its language server with `opam install coq-lsp`, or Coq alone with `apt install coq`.';
-const INSTALL_PROVER =
-  'Install rocq-lsp with `opam install coq-lsp`, or coqidetop with `opam install coqide-server` or `apt install coq`.';
 
 const FLAWS: Cases<Flaws> = {
   unclosed: ({ mark }) => `a ${mark} is never closed`,
@@ -36,10 +34,27 @@ const IN_PLACE_OF_TACTIC = {
   delimiter: 'Only a leading `Proof` and a plain final terminator are understood.',
 };
 
-const ACTIONS = { compile: 'Compiling', recheck: 'Checking', duneBuild: 'Building in', duneRules: 'Asking dune about' };
+const ACTIONS = {
+  compile: 'Compiling',
+  recheck: 'Checking',
+  duneBuild: 'Building in',
+  duneRules: 'Asking dune about',
+  make: 'Running make in',
+};
 
 const doing = ({ action, path }: Job): string => `${ACTIONS[action]} ${path}`;
 const running = ({ code, line }: Running): string => (code ? `"${code}"${line ? ` at line ${line}` : ''}` : 'starting');
+
+function installProver(version: string): string {
+  const ide = /^(?:8\.|9\.[01]\b)/.test(version)
+    ? '`opam install coqide-server`'
+    : '`opam install rocqide-server` (`coqide-server` where it has not been renamed)';
+  return `Install coqidetop with ${ide} or \`apt install coq\`, or rocq-lsp with \`opam install coq-lsp\`.`;
+}
+
+export function fetchSubmodules(submodules: readonly string[]): string {
+  return `The git submodule ${listed(submodules)} is empty: run \`git submodule update --init --recursive\` first.`;
+}
 
 function admitList({ admits }: Problems['noOpenGoal']): string {
   const lines = admits.map(
@@ -137,13 +152,28 @@ const PROBLEMS: Cases<Problems> = {
   noChecker: ({ origin }) => `The toolchain ${origin} has no coqchk, which verify_proof needs.`,
   noDune: ({ origin }) =>
     `This is a dune project, and the toolchain ${origin} has no dune. Install it with \`opam install dune\` or \`apt install ocaml-dune\`.`,
-  noProver: ({ origin, wanted }) =>
-    `The toolchain ${origin} has ${wanted === 'auto' ? 'neither rocq-lsp (coq-lsp) nor coqidetop' : `no ${wanted}`}. ${INSTALL_PROVER}`,
+  oldRocq: ({ origin, version, oldest }) =>
+    `The toolchain ${origin} is Coq ${version}, and the oldest that works is ${oldest}. Install a newer one, or choose one with --config.`,
+  oldLsp: ({ origin, version, oldest }) =>
+    `The rocq-lsp of the toolchain ${origin} is ${version}, and the oldest that works is ${oldest}. Upgrade it, or use coqidetop.`,
+  noProver: ({ origin, version, wanted }) =>
+    `The toolchain ${origin} has ${wanted === 'auto' ? 'neither rocq-lsp (coq-lsp) nor coqidetop' : `no ${wanted}`}. ${installProver(version)}`,
   badLspPath: ({ path }) =>
     `--coq-lsp-path names ${path}, which is no program. Install it with \`opam install coq-lsp\`.`,
   noAnswer: ({ argv, ms }) => `\`${argv.join(' ')}\` gave no answer within ${ms / 1000} s.`,
   probeFailed: ({ argv, cause, stderr }) => `\`${argv.join(' ')}\` ${cause}: ${stderr}`,
   noDuneRule: ({ path, stderr }) => `dune cannot say how ${path} is compiled:\n${stderr}`,
+  makeFailed({ path, output, program, configure, submodules }) {
+    const steps = [
+      submodules[0] && fetchSubmodules(submodules),
+      program && `The program ${program} is missing: install it first.`,
+      configure && `Run ${configure} first.`,
+    ];
+    return `make fails on ${path}. ${joined(steps) || 'Mend that and call again.'} Its last lines:\n${output}`;
+  },
+  makeOverran: ({ path, ms }) =>
+    `make did not finish with ${path} within ${ms / 1000} s, and was stopped. Run it yourself, or raise --sentence-timeout.`,
+  makeWrote: ({ path }) => `make keeps writing files that ${path} needs. Call again.`,
   duneLocked: ({ path }) =>
     `Another dune, such as \`dune build --watch\`, holds ${path}. Stop it, or call again when it has finished.`,
   listedButMissing: ({ path }) => `It lists ${path}, which does not exist. Restore the file or remove the entry.`,

@@ -3,7 +3,7 @@
 import type { Activities, Hint, Hints, Notice, Notices, Progress, Typed } from '../../messages/remarks.js';
 import { requireSentence } from '../../syntax/imports.js';
 import { apply, type Cases, counted, listed } from './phrases.js';
-import { explain } from './problems.js';
+import { explain, fetchSubmodules } from './problems.js';
 
 const IN_ROCQ: Record<string, string> = {
   simp: '`simpl`, `cbn` or `simpl in *; auto`, and `rewrite` with each lemma',
@@ -18,6 +18,8 @@ const IN_ROCQ: Record<string, string> = {
   ring_nf: '`ring_simplify`',
   by_cases: '`destruct b eqn:E`',
 };
+
+const ADDED_TO = { projectFile: 'line to', theory: 'to the theory in', makefile: "to the compiler's flags in" };
 
 const typed = ({ name, type }: Typed): string => `\`${name}${type ? ` : ${type}` : ''}\``;
 
@@ -57,8 +59,11 @@ const HINTS: Cases<Hints> = {
   otherVersion: () =>
     'That library was compiled by another version of Rocq. Rebuild it, or choose its toolchain with --config.',
   requireInFull: ({ path, module }) => `${path} is on the load path as ${module}; require it by that full name.`,
-  mapLibrary: ({ root, module, path, text, inDune }) =>
-    `${root} provides ${module}. Add this ${inDune ? 'to the theory in' : 'line to'} ${path}: ${text}`,
+  mapLibrary: ({ root, module, path, text, into }) =>
+    `${root} provides ${module}. Add this ${ADDED_TO[into]} ${path}: ${text}`,
+  inTree: ({ path }) =>
+    `${path} may be the one that is meant, but no load path names it so. Map its folder with -Q or -R.`,
+  emptySubmodules: ({ submodules }) => fetchSubmodules(submodules),
   installLibrary: ({ root, version }) =>
     `No folder on the load path of ${root}, and no installed library, has it. Check the name, or install the library for Rocq ${version}.`,
 };
@@ -67,6 +72,8 @@ const NOTICES: Cases<Notices> = {
   restarted: ({ root, cause }) => `The worker for ${root} was restarted: ${explain(cause)}.`,
   rebuilt: ({ files }) => `Rebuilt ${listed(files)}.`,
   otherVersion: ({ path, version }) => `${path} was compiled by another version of Rocq than ${version}.`,
+  oldLsp: (lsp) => `${explain(lsp)} Where there is a choice, coqidetop serves.`,
+  withoutMake: ({ cause }) => `The Makefile's flags are not known, and the verdict is without them. ${explain(cause)}`,
   madeStale: ({ files }) =>
     `This edit makes ${listed(files)} stale. Calls there rebuild what they need; check_project checks them all.`,
   unlisted: ({ path, line }) =>
