@@ -51,7 +51,8 @@ export class Disk {
     try {
       return statSync(path, QUIET);
     } catch (error) {
-      if (/^(?:ENOTDIR|ENAMETOOLONG|ELOOP)$/.test((error as NodeJS.ErrnoException).code ?? '')) return undefined;
+      if (/^(?:ENOTDIR|ENAMETOOLONG|ELOOP|ERR_INVALID_ARG_VALUE)$/.test((error as NodeJS.ErrnoException).code ?? ''))
+        return undefined;
       throw error;
     }
   }

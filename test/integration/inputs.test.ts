@@ -44,6 +44,11 @@ test.for(['check_project', 'check_file'])('%s follows an Extra Dependency', asyn
   expect((await call(tool, args)).status).toBe('ok');
 });
 
+test('a path that no file can have is for Rocq to refuse', async () => {
+  const server = await project({ ...P, 'A.v': 'From P Extra Dependency "data\0.txt".' });
+  expectRejected(await server.call('check_file', { file: 'A.v' }), /data/);
+});
+
 test("a broken dependency's hint is given once, however often it is checked", async () => {
   const server = await project({ ...P, 'A.v': 'Goal 1 < 2. lia. Qed.', 'B.v': 'Require P.A.' });
   const [first, second] = [await expectCheck(server, 'B.v', 'rejected'), await expectCheck(server, 'B.v', 'rejected')];
