@@ -5,7 +5,7 @@ import { closeSync, openSync, readdirSync, readFileSync, readSync, type Stats, s
 import { join } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import { realPath } from '../process/paths.js';
-import { type Bytes, fromBuffer } from '../syntax/source.js';
+import { type Bytes, fromBuffer, toBuffer } from '../syntax/source.js';
 
 /** A file that changed this recently could change again without its timestamps showing it. */
 const TIMESTAMP_GRAIN_MS = 50;
@@ -25,11 +25,18 @@ const MAKEFILES = [
 const OCAML_SOURCE = /\.(?:ml[igly]?|mlpack|mllib|[ch])$|^dune$/;
 const LEFT_OUT = new Set(['_build', '_opam', '.git', 'node_modules']);
 
-export interface Content {
-  digest: string;
-  bytes: Bytes;
-  /** Not part of what is read: a `touch` changes no answer. */
-  modifiedAt: number;
+export class Content {
+  #digest?: string;
+
+  constructor(
+    readonly bytes: Bytes,
+    /** Not part of what is read: a `touch` changes no answer. */
+    readonly modifiedAt = Date.now(),
+  ) {}
+
+  get digest(): string {
+    return (this.#digest ??= digestOf(toBuffer(this.bytes)));
+  }
 }
 
 export interface Listing {
@@ -69,7 +76,7 @@ export class Disk {
   content(path: string): Content | undefined {
     const stats = this.stat(path);
     return stats?.isFile()
-      ? this.#unlessSeen(path, stats, () => contentOf(readFileSync(path), stats.mtimeMs))
+      ? this.#unlessSeen(path, stats, () => new Content(fromBuffer(readFileSync(path)), stats.mtimeMs))
       : undefined;
   }
 
@@ -99,6 +106,10 @@ export class Disk {
     return this.#names('ocaml', folder, () => readdirSync(folder).filter((name) => OCAML_SOURCE.test(name)));
   }
 
+  compiledFiles(folder: string): Listing | undefined {
+    return this.#names('compiled', folder, () => readdirSync(folder).filter((name) => name.endsWith('.vo')));
+  }
+
   #names(kind: string, folder: string, read: () => string[]): Listing | undefined {
     const stats = this.stat(folder);
     return stats?.isDirectory() ? this.#unlessSeen(`${kind} ${folder}`, stats, () => listingOf('', read())) : undefined;
@@ -123,10 +134,6 @@ export class Disk {
     this.#seen.set(path, { stats, settled, value });
     return value;
   }
-}
-
-export function contentOf(buffer: Buffer, modifiedAt = Date.now()): Content {
-  return { digest: digestOf(buffer), bytes: fromBuffer(buffer), modifiedAt };
 }
 
 export function listingOf(inode: string, names: string[]): Listing {

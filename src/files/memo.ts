@@ -3,7 +3,7 @@
 import { LRUCache } from 'lru-cache';
 import { Disk } from './disk.js';
 
-export type ReadKind = 'stat' | 'kind' | 'realPath' | 'content' | 'listing' | 'makefile' | 'ocamlSources';
+export type ReadKind = Exclude<keyof Disk, 'slice'>;
 export type Answer<K extends ReadKind = ReadKind> = ReturnType<Disk[K]>;
 
 export class Reads {

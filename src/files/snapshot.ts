@@ -3,7 +3,7 @@
 import type { Stats } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { type Bytes, toBuffer } from '../syntax/source.js';
-import { type Content, contentOf, type Listing, listingOf, sameStats } from './disk.js';
+import { Content, type Listing, listingOf, sameStats } from './disk.js';
 import { type Answer, type Memo, type ReadKind, Reads, type Table } from './memo.js';
 
 const decoder = new TextDecoder();
@@ -47,7 +47,7 @@ class Moment {
     if (!this.overlay) return this.memo.disk[kind](path);
     const { under, files } = this.overlay;
     const bytes = files.get(path);
-    if (kind === 'content' && files.has(path)) return bytes === undefined ? undefined : contentOf(toBuffer(bytes));
+    if (kind === 'content' && files.has(path)) return bytes === undefined ? undefined : new Content(bytes);
     if (kind === 'kind' && files.has(path)) return bytes === undefined ? undefined : 'file';
     const inside = kind === 'listing' ? [...files].filter(([file]) => dirname(file) === path) : [];
     if (inside.length === 0) return under.answer(kind, path);
@@ -94,6 +94,10 @@ export class Snapshot {
 
   ocamlSources(folder: string): string[] {
     return this.#read('ocamlSources', folder)?.names ?? [];
+  }
+
+  compiledFiles(folder: string): string[] {
+    return this.#read('compiledFiles', folder)?.names ?? [];
   }
 
   /** A configuration file. */

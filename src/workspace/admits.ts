@@ -1,8 +1,10 @@
 // Lists and closes the unfinished proofs of every root below a folder.
 
+import { basename, dirname } from 'node:path';
 import { setImmediate as breathe } from 'node:timers/promises';
 import { Build } from '../build/build.js';
 import type { Graph } from '../build/graph.js';
+import { remember } from '../build/remember.js';
 import { unprovedOf } from '../build/source.js';
 import { Fault } from '../messages/fault.js';
 import { type Diagnostic, errorAt, type Location } from '../messages/findings.js';
@@ -96,14 +98,19 @@ async function glanceAt(
 ): Promise<{ roots: Set<Root>; uncompiled: string[] }> {
   const { snapshot } = graph;
   const [roots, uncompiled] = [new Set<Root>(), [] as string[]];
+  const outputFolders = new Map<string, string[]>();
+  const outputFoldersOf = (file: string): string[] => {
+    const root = graph.readableRoot(file);
+    if (root) roots.add(root);
+    const places = root?.theory ? [file, inBuildFolder(root.theory.workspace, file)] : [file];
+    return places.map(dirname).filter((folder) => snapshot.compiledFiles(folder)[0]);
+  };
   let breathed = performance.now();
   for (const file of files) {
     visit(file);
-    const root = graph.readableRoot(file);
-    if (root) roots.add(root);
-    const built =
-      snapshot.stat(`${file}o`) ?? (root?.theory && snapshot.stat(`${inBuildFolder(root.theory.workspace, file)}o`));
-    if (!built || built.mtimeMs < (snapshot.content(file)?.modifiedAt ?? 0)) uncompiled.push(file);
+    const isCompiledIn = (folder: string): boolean =>
+      (snapshot.stat(`${folder}/${basename(file)}o`)?.mtimeMs ?? -1) >= (snapshot.content(file)?.modifiedAt ?? 0);
+    if (!remember(outputFolders, dirname(file), () => outputFoldersOf(file)).some(isCompiledIn)) uncompiled.push(file);
     if (performance.now() - breathed > BUSY_MS) breathed = await breathe().then(() => performance.now());
   }
   return { roots, uncompiled };
