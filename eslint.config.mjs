@@ -6,7 +6,7 @@ import tseslint from 'typescript-eslint';
 /** A folder imports only from those after it in its thread's list. docs/architecture.md says why. */
 const SHARED = ['syntax', 'process', 'messages'];
 const THREADS = [
-  ['cli', 'server', 'tools', 'workspace', 'index', 'verify', 'build', 'project', 'files', 'supervisor'],
+  ['cli', 'server', 'tools', 'workspace', 'index', 'verify', 'build', 'store', 'project', 'files', 'supervisor'],
   ['workers', 'operations', 'automation', 'script', 'engine', 'prover'],
 ];
 const FOLDERS = [...THREADS.flat(), ...SHARED];
@@ -14,9 +14,9 @@ const FOLDERS = [...THREADS.flat(), ...SHARED];
 /** Who may go round the snapshot: its own reader, writers, and whatever works in a scratch folder or on processes. */
 const ON_THE_DISK = [
   'src/files/{disk,change-set}.ts',
-  'src/build/{build,compiler,dune,make/learning,make/stand-ins}.ts',
+  'src/build/{build,compiler,dune,other-outputs,make/learning,make/stand-ins}.ts',
   'src/{cli/settings,supervisor/thread}.ts',
-  'src/{process,prover,verify}/*.ts',
+  'src/{process,prover,store,verify}/*.ts',
 ];
 
 const filesOf = (folder) => `${folder === 'workers' ? '' : 'src/'}${folder}/**/*.ts`;

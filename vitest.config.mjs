@@ -1,4 +1,5 @@
 import { defineConfig } from 'vitest/config';
+import { machineOf } from './scripts/lib/isolation.mjs';
 import { provers } from './scripts/lib/provers.mjs';
 
 const installed = provers();
@@ -9,6 +10,8 @@ const project = (name, folder, prover) => ({
 
 export default defineConfig({
   test: {
+    // For whatever inherits the tests' own environment.
+    env: machineOf('suite'),
     globalSetup: 'test/support/announce.ts',
     reporters: ['default', './test/support/skip-reasons.mjs'],
     testTimeout: 240_000,

@@ -6,6 +6,7 @@ import { parseArgs } from 'node:util';
 import { provers } from '../scripts/lib/provers.mjs';
 import { admits, finMaps, project, ranalysis } from './speed/large.mjs';
 import { scale, startUp } from './speed/scale.mjs';
+import { sharing } from './speed/sharing.mjs';
 import { manyImports, peerCalls, warmCalls } from './speed/warm.mjs';
 
 const PARTS = {
@@ -14,6 +15,7 @@ const PARTS = {
   ranalysis,
   'fin-maps': finMaps,
   project,
+  sharing,
   admits,
   start: startUp,
   scale,

@@ -37,10 +37,13 @@ function ownBuild(root, part) {
   const [makefile] = filesIn(root, /(?:^|\/)Makefile$/);
   const goals = part ? filesIn(join(root, part), /\.v$/).map((name) => `${part}/${name}o`) : [];
   if (!makefile) return run(prover, 'dune', ['build', '--root', '.', ...goals], root);
-  // A Makefile that is asked for single files may need its dependencies worked out first.
   const folder = dirname(join(root, makefile));
-  if (part && /^depend:/m.test(readFileSync(join(root, makefile), 'utf8'))) run(prover, 'make', ['depend'], folder);
-  return run(prover, 'make', [`-j${availableParallelism()}`, ...goals], folder);
+  const make = (...args) => run(prover, 'make', args, folder);
+  if (!part) return make(`-j${availableParallelism()}`);
+  // A Makefile that is asked for single files may need its dependencies worked out first. It builds only those.
+  if (/^depend:/m.test(readFileSync(join(root, makefile), 'utf8'))) make('depend');
+  const rules = make('--question', '--print-data-base', 'Makefile').stdout;
+  return make(`-j${availableParallelism()}`, ...goals.filter((goal) => rules.includes(`\n${goal}:`)));
 }
 
 async function measure(name, part) {

@@ -1,11 +1,22 @@
-// Runs the server under load and faults, and exits 1 if it breaks a promise. docs/operations.md gives the method.
+// Runs the server under load and faults, and exits 1 if it breaks a promise. docs/performance.md gives the method.
 import { parseArgs } from 'node:util';
 import { provers } from '../scripts/lib/provers.mjs';
+import { crowd } from './soak/crowd.mjs';
 import { endurance } from './soak/endurance.mjs';
 import { isolation } from './soak/isolation.mjs';
 
-const SIZES = { seed: 1, calls: 10_000, callers: 16, roots: 32, faults: 240, burst: 125, budget: 2048, minutes: 30 };
-const PARTS = { endurance, isolation };
+const SIZES = {
+  seed: 1,
+  calls: 10_000,
+  callers: 16,
+  roots: 32,
+  faults: 240,
+  burst: 125,
+  budget: 2048,
+  steps: 2000,
+  minutes: 30,
+};
+const PARTS = { endurance, isolation, crowd };
 
 const { values } = parseArgs({
   options: Object.fromEntries(['prover', 'only', ...Object.keys(SIZES)].map((name) => [name, { type: 'string' }])),
@@ -16,7 +27,7 @@ const parts = Object.entries(PARTS).filter(([name]) => name === (values.only ?? 
 
 for (const [name, size] of Object.entries(sizes)) if (!(size > 0)) refuse(`--${name} must be a number above 0.`);
 if (chosen.length === 0) refuse(`No installed prover matches "${values.prover ?? ''}".`);
-if (parts.length === 0) refuse(`--only takes ${Object.keys(PARTS).join(' or ')}.`);
+if (parts.length === 0) refuse(`--only takes ${Object.keys(PARTS).join(', ')}.`);
 if (process.platform !== 'linux') refuse('The soak reads /proc, so it needs Linux.');
 
 for (const prover of chosen) {

@@ -2,6 +2,7 @@
 import { fileURLToPath } from 'node:url';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
+import { machineOf } from './isolation.mjs';
 
 export const REPOSITORY = fileURLToPath(new URL('../..', import.meta.url));
 export const SERVER = fileURLToPath(new URL('../../dist/src/cli/main.js', import.meta.url));
@@ -20,7 +21,7 @@ export async function startServer(root, { prover, flags = [], env = {}, argv } =
     command,
     args,
     cwd: root,
-    env: { PATH: prover?.path ?? process.env.PATH, ...env },
+    env: { PATH: prover?.path ?? process.env.PATH, ...machineOf(root), ...env },
     stderr: 'pipe',
   });
   let stderr = '';

@@ -3,6 +3,7 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync, readdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
+import { machineOf } from './isolation.mjs';
 
 export const PROGRAMS = { 'rocq-lsp': ['coq-lsp'], coqidetop: ['coqidetop.opt', 'coqidetop'] };
 
@@ -41,7 +42,7 @@ export function provers(filter = '') {
 
 /** Runs one of a toolchain's programs, such as `coqc`, or `make` with that toolchain first on PATH. */
 export function run(toolchain, program, args, cwd) {
-  const env = { ...process.env, PATH: toolchain.path };
+  const env = { ...process.env, ...machineOf(cwd ?? ''), PATH: toolchain.path };
   const { status, stdout, stderr, error } = spawnSync(program, args, {
     cwd,
     env,

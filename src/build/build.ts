@@ -5,22 +5,23 @@ import { digestOf, stampOf } from '../files/disk.js';
 import { isFault, keepsChanging } from '../messages/fault.js';
 import { type Diagnostic, errorAt, isError } from '../messages/findings.js';
 import type { Notice, Progress } from '../messages/remarks.js';
+import type { Theory } from '../project/dune-theory.js';
 import { isKind } from '../syntax/errors.js';
 import { fullName } from '../syntax/imports.js';
-import { toBuffer } from '../syntax/source.js';
-import { type Compiler } from './compiler.js';
-import type { Dune, DuneRun } from './dune.js';
-import { type Blocked, freshnessOf, isAdoptable, type Provenance } from './freshness.js';
+import { type Dune, type DuneRun, isTrackedByDune } from './dune.js';
+import { askDune } from './dune-verdict.js';
+import { type Blocked, type Built, freshnessOf, isAdoptable, type Provenance } from './freshness.js';
 import { type Graph, hasNoSource, type Links } from './graph.js';
 import type { Product } from './make/learning.js';
 import { isOutOfDate, type Make } from './make/make.js';
 import { buildPlugins } from './plugins.js';
 import { remember } from './remember.js';
 import type { Ledger } from './ledger.js';
+import type { Order, Producer } from './producer.js';
 import { isOfVersion, provenanceOf } from './provenance.js';
+import { ingredientsOf, keyOf } from './store-key.js';
 import type { Unit } from './unit.js';
 
-type Built = { compiled: Stats } | Blocked;
 export type Status = Built | { stale: true };
 
 interface Inputs {
@@ -29,6 +30,8 @@ interface Inputs {
   needs: string[];
   /** The compiled files that must be there first, and that dune does not track. */
   foreign: Map<string, Stats>;
+  /** Whether dune would notice a change to any of them, and to those of its imports. */
+  tracked: boolean;
 }
 
 export interface BuildOptions {
@@ -38,11 +41,9 @@ export interface BuildOptions {
   progress: (progress: Progress) => void;
 }
 
-const DUNE_ATTEMPTS = 3;
-
 export interface BuildServices {
   ledger: Ledger;
-  compiler: Compiler;
+  producer: Producer;
   dune: Dune;
   make: Make;
 }
@@ -50,6 +51,7 @@ export interface BuildServices {
 /** One call's pass over the graph. */
 export class Build {
   readonly built: string[] = [];
+  readonly restored: string[] = [];
   readonly warnings: Diagnostic[] = [];
   readonly notices: Notice[] = [];
   /** The project's compiled plugins that any of the units loads. */
@@ -57,6 +59,7 @@ export class Build {
   readonly #inputs = new Map<Unit, Promise<Inputs | Blocked | { stale: true }>>();
   readonly #statuses = new Map<Unit, Promise<Status>>();
   readonly #generated = new Map<string, Promise<DuneRun>>();
+  readonly #keys = new Map<Unit, Promise<string | undefined>>();
   #done = 0;
 
   constructor(
@@ -88,7 +91,7 @@ export class Build {
     for (const { output, workspace, line } of generated) {
       if (this.options.dryRun) return { stale: true };
       const { succeeded, errors } = await remember(this.#generated, output, () =>
-        this.services.dune.build(workspace, toolchain, [output], true, this.options.signal),
+        this.services.dune.build(workspace, toolchain, [output], { alone: true }, this.options.signal),
       );
       this.graph.snapshot.restat(output);
       if (succeeded) continue;
@@ -139,12 +142,12 @@ export class Build {
       const links = await this.graph.links(unit);
       if (links.problems.length > 0) return { culprit: unit.file, diagnostics: links.problems };
       const foreign = new Map<string, Stats>();
-      const siblings: string[] = [];
+      const siblings: Inputs[] = [];
       for (const { unit: needed } of links.units) {
         // dune orders the files of its own workspace, so all of them can go into one run.
         const sibling = unit.theory && unit.theory.workspace === needed.theory?.workspace;
         const state = await (sibling ? this.#inputsOf(needed) : this.#status(needed));
-        if ('signature' in state) siblings.push(state.signature);
+        if ('signature' in state) siblings.push(state);
         else if ('compiled' in state) foreign.set(needed.output, state.compiled);
         else return state;
       }
@@ -161,7 +164,7 @@ export class Build {
       const settings = [
         unit.theory ? flags : [flags.options, flags.includes],
         module,
-        toolchain.origin,
+        toolchain.library,
         toolchain.version,
       ];
       return {
@@ -170,54 +173,52 @@ export class Build {
             this.graph.source(unit.file).digest,
             settings,
             stamps,
-            siblings,
+            siblings.map(({ signature }) => signature),
             links.inputs,
             links.missing.map(fullName),
           ]),
         ),
         needs: links.units.map((link) => link.unit.file),
         foreign,
+        tracked:
+          !links.pluginLine &&
+          siblings.every(({ tracked }) => tracked) &&
+          [...foreign.keys()].every((path) => isTrackedByDune(unit, path)),
       };
     });
   }
 
   async #settle(unit: Unit, inputs: Inputs): Promise<Status> {
-    const { snapshot } = this.graph;
-    const { theory } = unit;
-    const present = snapshot.restat(unit.output);
     const test = unit.plan?.tests.get(unit.file);
     if (test) return this.#askMake(unit, test);
-    const record = this.services.ledger.get(unit.file);
+    const existing = await this.#existing(unit, inputs);
+    if (existing && 'compiled' in existing) return existing;
+    if (this.options.dryRun) return { stale: true };
+    if (existing) return existing;
+    const { snapshot } = this.graph;
+    if (snapshot.stat(unit.output) && !isOfVersion(snapshot, unit))
+      this.notices.push({ kind: 'otherVersion', path: unit.output, version: unit.toolchain.version });
+    this.#report(unit);
+    return unit.theory ? this.#byDune(unit, unit.theory, inputs) : this.#produce(unit, inputs);
+  }
+
+  /** The compiled file that is there, if it serves, or the failure that these inputs are known to give. */
+  async #existing(unit: Unit, inputs: Inputs): Promise<Built | undefined> {
+    const { ledger } = this.services;
+    const { theory } = unit;
+    const present = this.graph.snapshot.restat(unit.output);
     const stamp = present && stampOf(present);
-    const optionsChangedAt = theory ? 0 : this.services.ledger.optionsChangedAt(snapshot.unrecorded(), unit);
-    const changedAt = Math.max(optionsChangedAt, ...[...inputs.foreign.values()].map(({ mtimeMs }) => mtimeMs));
+    const own = ledger.get(unit.file);
+    const theirs = stamp && own?.stamp !== stamp && !theory ? await ledger.recall(unit, stamp) : undefined;
+    const record = theirs ?? own;
     // dune decides for itself, whenever it may run.
     const foreign = present && record?.stamp !== stamp && (!theory || this.options.dryRun);
-    const provenance = foreign ? await this.#provenance(unit, present, changedAt) : undefined;
+    const provenance = foreign ? await this.#provenance(unit, present, changedAt(inputs)) : undefined;
     const freshness = freshnessOf({ signature: inputs.signature, stamp, record, provenance });
-
-    if (present && (freshness === 'fresh' || (freshness === 'adopt' && theory))) return { compiled: present };
-    if (present && freshness === 'adopt') return this.#record(unit, inputs, { compiled: present });
-    if (this.options.dryRun) return { stale: true };
-    if (record?.failure && freshness === 'blocked') return record.failure;
-    if (present && !isOfVersion(snapshot, unit))
-      this.notices.push({ kind: 'otherVersion', path: unit.output, version: unit.toolchain.version });
-    this.options.progress({ kind: 'building', path: unit.file, done: this.#done, total: this.#statuses.size });
-    if (!theory) return this.#compile(unit, inputs);
-
-    // dune does not see a library reached through `flags` change, so the product has to go.
-    if (present && present.mtimeMs < changedAt && !this.services.dune.isHeldByOthers(theory.workspace))
-      rmSync(unit.output, { force: true });
-    try {
-      return this.#record(unit, inputs, await this.#askDune(unit, theory.workspace, present));
-    } catch (error) {
-      // The dune that holds the lock may be watching, and have done the work.
-      const theirs = isFault(error, 'build_locked') && snapshot.restat(unit.output);
-      const configuredAt = theory.files.map((path) => snapshot.stat(path)?.ctimeMs ?? 0);
-      const origin = theirs && (await this.#provenance(unit, theirs, Math.max(changedAt, ...configuredAt)));
-      if (!theirs || !origin || !isAdoptable(origin)) throw error;
-      return this.#record(unit, inputs, { compiled: theirs });
-    }
+    if (!present || freshness === 'blocked' || freshness === 'compile')
+      return freshness === 'blocked' ? record?.failure : undefined;
+    if (freshness === 'adopt' && !theory) ledger.publish(unit, stampOf(present), inputs.signature);
+    return theory ? { compiled: present } : this.#record(unit, inputs, { compiled: present });
   }
 
   /** Undefined if an import is missing, since nothing can then vouch for the file. */
@@ -231,7 +232,8 @@ export class Build {
     for (const path of Object.keys(inputs))
       inputsChangedAt = Math.max(inputsChangedAt, snapshot.stat(path)?.ctimeMs ?? Infinity);
     const imports = [...units.map((link) => link.unit.output), ...prebuilt];
-    return missing[0] ? undefined : provenanceOf(snapshot, unit, built, inputsChangedAt, imports);
+    const options = unit.theory ? { modifiedAt: 0, changedAt: 0 } : this.services.ledger.optionsSetAt(snapshot, unit);
+    return missing[0] ? undefined : provenanceOf(snapshot, unit, built, { inputsChangedAt, options }, imports);
   }
 
   #record({ file, output, theory }: Unit, { signature, needs }: Inputs, built: Built): Built {
@@ -243,40 +245,81 @@ export class Build {
     return built;
   }
 
-  async #compile(unit: Unit, inputs: Inputs): Promise<Built> {
-    const { compiler } = this.services;
-    const { file, output } = unit;
+  async #produce(unit: Unit, inputs: Inputs): Promise<Built> {
+    const { ledger, producer } = this.services;
+    const { file } = unit;
+    const { signature } = inputs;
     const used = this.graph.snapshot.nested();
-    const content = toBuffer(used.content(file)?.bytes ?? '');
+    const read = Object.keys((await this.graph.links(unit)).inputs);
+    for (const path of [file, ...read]) used.content(path);
     for (const path of inputs.foreign.keys()) used.stat(path);
-    for (const path of Object.keys((await this.graph.links(unit)).inputs)) used.content(path);
-    const { built, warnings } = await compiler.jobs.share(
-      `${output} ${inputs.signature}`,
-      this.options.signal,
-      (signal) =>
-        compiler.compile(unit, content, undefined, signal, async (compiled) => {
-          if (!used.holds()) throw keepsChanging(file);
-          if (compiled.accepted) await compiler.install(unit, compiled, signal);
-          const stats = compiled.accepted && this.graph.snapshot.restat(output);
-          const outcome = stats
-            ? { compiled: stats }
-            : { culprit: file, diagnostics: compiled.diagnostics.filter(isError) };
-          return {
-            built: this.#record(unit, inputs, outcome),
-            warnings: compiled.diagnostics.filter((each) => !isError(each)),
-          };
-        }),
-    );
-    this.warnings.push(...warnings);
-    if ('compiled' in built) this.built.push(file);
-    this.options.progress({
-      kind: 'building',
-      path: file,
-      finished: true,
-      done: this.#done + 1,
-      total: this.#statuses.size,
+    const failureOf = (diagnostics: Diagnostic[]): Blocked => ({
+      culprit: file,
+      diagnostics: diagnostics.filter(isError),
     });
+    const order: Order = {
+      unit,
+      signature,
+      used,
+      inputs: read,
+      key: await this.#keyOf(unit, used),
+      isPresent: async () => 'compiled' in ((await this.#existing(unit, inputs)) ?? {}),
+      isUndisturbed: () => this.graph.snapshot.holds(),
+      onWait: () => this.#report(unit, 'waiting'),
+      record: (outcome) => {
+        this.#record(unit, inputs, Array.isArray(outcome) ? failureOf(outcome) : { compiled: outcome });
+        if (!Array.isArray(outcome)) ledger.publish(unit, stampOf(outcome), signature);
+      },
+    };
+    const produced = await producer.produce(order, this.options.signal);
+    this.warnings.push(...produced.diagnostics.filter((each) => !isError(each)));
+    if (produced.how === 'compiled') this.built.push(file);
+    if (produced.how === 'restored') this.restored.push(file);
+    this.#report(unit, 'finished');
+    const built = produced.how === 'failed' ? failureOf(produced.diagnostics) : await this.#existing(unit, inputs);
+    if (!built) throw keepsChanging(file);
     return built;
+  }
+
+  /** Only once all that it imports is built. */
+  #keyOf(unit: Unit, snapshot = this.graph.snapshot.unrecorded()): Promise<string | undefined> {
+    return remember(this.#keys, unit, async () => {
+      const [links, inputs] = [await this.graph.links(unit), await this.#inputsOf(unit)];
+      const imports = await Promise.all(links.units.map((link) => this.#keyOf(link.unit)));
+      const ingredients =
+        'foreign' in inputs && ingredientsOf(snapshot, unit, links, imports, [...inputs.foreign.keys()]);
+      return ingredients ? keyOf(ingredients) : undefined;
+    });
+  }
+
+  #report({ file }: Unit, stage?: 'waiting' | 'finished'): void {
+    const done = this.#done + Number(stage === 'finished');
+    this.options.progress({ kind: 'building', path: file, stage, done, total: this.#statuses.size });
+  }
+
+  async #byDune(unit: Unit, { workspace, files }: Theory, inputs: Inputs): Promise<Built> {
+    const { snapshot } = this.graph;
+    const present = snapshot.stat(unit.output);
+    // dune does not see a library reached through `flags` change, so the product has to go.
+    if (present && present.mtimeMs < changedAt(inputs) && !this.services.dune.isHeldByOthers(workspace))
+      rmSync(unit.output, { force: true });
+    try {
+      const built = await askDune(
+        this.services.dune,
+        this.graph,
+        { unit, workspace, tracked: inputs.tracked },
+        this.options.signal,
+      );
+      if ('compiled' in built && stampOf(built.compiled) !== (present && stampOf(present))) this.built.push(unit.file);
+      return this.#record(unit, inputs, built);
+    } catch (error) {
+      // The dune that holds the lock may be watching, and have done the work.
+      const theirs = isFault(error, 'build_locked') && snapshot.restat(unit.output);
+      const configuredAt = files.map((path) => snapshot.stat(path)?.ctimeMs ?? 0);
+      const origin = theirs && (await this.#provenance(unit, theirs, Math.max(changedAt(inputs), ...configuredAt)));
+      if (!theirs || !origin || !isAdoptable(origin)) throw error;
+      return this.#record(unit, inputs, { compiled: theirs });
+    }
   }
 
   /** Only make can say whether such a recipe succeeds, and it keeps its own record. */
@@ -291,29 +334,10 @@ export class Build {
     if (!compiled) throw keepsChanging(file);
     return { compiled };
   }
+}
 
-  /** Only a run that succeeds as a whole vouches for a file, so those not to blame for a failure are asked for again. */
-  async #askDune(unit: Unit, workspace: string, before: Stats | undefined): Promise<Built> {
-    for (let attempt = 1; ; attempt++) {
-      const last = attempt === DUNE_ATTEMPTS;
-      const { succeeded, errors } = await this.services.dune.build(
-        workspace,
-        unit.toolchain,
-        [unit.output],
-        last,
-        this.options.signal,
-      );
-      const compiled = this.graph.snapshot.restat(unit.output);
-      if (succeeded && compiled) {
-        if (!before || stampOf(before) !== stampOf(compiled)) this.built.push(unit.file);
-        return { compiled };
-      }
-      const involved = new Set((await this.graph.closure([unit])).order.map(({ file }) => file));
-      const own = errors.filter(({ file }) => involved.has(file) || !file.endsWith('.v'));
-      if (own.length > 0 || last)
-        return { culprit: (own[0] ?? errors[0])?.file ?? unit.file, diagnostics: own.length > 0 ? own : errors };
-    }
-  }
+function changedAt({ foreign }: Inputs): number {
+  return Math.max(0, ...[...foreign.values()].map(({ mtimeMs }) => mtimeMs));
 }
 
 async function describeCycle(graph: Graph, cycle: readonly Unit[]): Promise<Blocked> {

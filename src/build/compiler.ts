@@ -1,6 +1,6 @@
 // Runs coqc on a copy of a file in a scratch folder, so that nothing half written ever reaches the project.
 
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync, rmSync, type Stats, statSync, utimesSync } from 'node:fs';
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import type { Locks } from '../files/locks.js';
@@ -17,6 +17,9 @@ import type { Jobs } from './jobs.js';
 
 /** In this order, because the `.vo` is what says that the rest is there. */
 const PRODUCTS = ['glob', 'vos', 'vok', 'vo'];
+
+/** By extension. */
+export type Products = Record<string, Buffer>;
 
 export interface Compiled {
   accepted: boolean;
@@ -42,35 +45,48 @@ export class Compiler {
     signal: AbortSignal,
     use: (compiled: Compiled) => Promise<T>,
   ): Promise<T> {
-    return this.jobs.onCore(unit.root.folder, () =>
-      this.jobs.children.withFolder(async (scratch) => {
-        const folder = join(scratch, 'copy');
-        const copy = join(folder, basename(unit.file));
-        await mkdir(folder);
-        await writeFile(copy, content);
-        const mapping = ['-Q', folder, unit.module.slice(0, -1).join('.')];
-        const { accepted, output } = await this.run(
-          unit,
-          [...mapping, copy],
-          standIn ? mirror(standIn, scratch) : unit.home,
-          signal,
-        );
-        const diagnostics = readDiagnostics(output.replaceAll(copy, unit.file), unit.file);
-        if (!accepted && !diagnostics.some(isError)) diagnostics.push(errorAt(unit.file, 1, lastLines(output)));
-        return use({ accepted, diagnostics, folder, mapping });
-      }),
-    );
+    return this.jobs.onCore(unit.root.folder, signal, () => this.compileHere(unit, content, standIn, signal, use));
   }
 
-  /** Puts the products where `make` would. */
-  async install(unit: Unit, { folder }: Compiled, signal: AbortSignal): Promise<void> {
+  /** The same, for a caller that has a core already. */
+  compileHere<T>(
+    unit: Unit,
+    content: Buffer,
+    standIn: WorkingFolder | undefined,
+    signal: AbortSignal,
+    use: (compiled: Compiled) => Promise<T>,
+  ): Promise<T> {
+    return this.jobs.children.withFolder(async (scratch) => {
+      const folder = join(scratch, 'copy');
+      const copy = join(folder, basename(unit.file));
+      await mkdir(folder);
+      await writeFile(copy, content);
+      const mapping = ['-Q', folder, unit.module.slice(0, -1).join('.')];
+      const { accepted, output } = await this.run(
+        unit,
+        [...mapping, copy],
+        standIn ? mirror(standIn, scratch) : unit.home,
+        signal,
+      );
+      const diagnostics = readDiagnostics(output.replaceAll(copy, unit.file), unit.file);
+      if (!accepted && !diagnostics.some(isError)) diagnostics.push(errorAt(unit.file, 1, lastLines(output)));
+      return use({ accepted, diagnostics, folder, mapping });
+    });
+  }
+
+  /** Puts the products where `make` would. `lastCheck` runs once no other server can write them, and may throw. */
+  async install(unit: Unit, products: Products, signal: AbortSignal, lastCheck: () => void): Promise<Stats> {
     const { file, toolchain, flags, home, output, native } = unit;
-    for (const extension of PRODUCTS) {
-      const [product, target] = [join(folder, basename(file).replace(/v$/, extension)), file.replace(/v$/, extension)];
-      const content = existsSync(product) && (await readFile(product));
-      if (content) await this.locks.exclusively([target], signal, () => replaceFile(target, content));
-    }
-    if (!native || !toolchain.nativeCompiler) return;
+    const targetOf = (extension: string): string => file.replace(/v$/, extension);
+    const installed = await this.locks.exclusively(PRODUCTS.map(targetOf), signal, () => {
+      lastCheck();
+      for (const extension of PRODUCTS) if (products[extension]) replaceFile(targetOf(extension), products[extension]);
+      // As coqc leaves them.
+      const stats = statSync(output);
+      if (products.glob) utimesSync(targetOf('glob'), new Date(), (stats.mtimeMs + 0.01) / 1000);
+      return stats;
+    });
+    if (!native || !toolchain.nativeCompiler) return installed;
     const command = withArguments(toolchain.nativeCompiler, ...flagArguments({ ...flags, options: [] }), output);
     const { code, stderr } = await this.jobs
       .run(command, home, { action: 'compile', path: file }, signal)
@@ -78,7 +94,7 @@ export class Compiler {
         rmSync(output);
         throw error;
       });
-    if (code === 0) return;
+    if (code === 0) return installed;
     // make would take the `.vo` to mean that the native code is there.
     rmSync(output);
     throw new Fault('no_toolchain', {
@@ -103,4 +119,13 @@ export class Compiler {
       throw new Fault('disk_full', { kind: 'noRoomToCompile', path: file });
     return { accepted: code === 0, output: stderr };
   }
+}
+
+export async function productsOf({ file }: Unit, { folder }: Compiled): Promise<Products> {
+  const products: Products = {};
+  for (const extension of PRODUCTS) {
+    const path = join(folder, basename(file).replace(/v$/, extension));
+    if (existsSync(path)) products[extension] = await readFile(path);
+  }
+  return products;
 }

@@ -8,6 +8,7 @@ import type { Command, Flags } from '../messages/environment.js';
 import { Fault } from '../messages/fault.js';
 import { type Diagnostic, errorAt, isError } from '../messages/findings.js';
 import { deadlineFor, lastLines } from '../process/child.js';
+import { isWithin } from '../process/paths.js';
 import {
   hasModule,
   inBuildFolder,
@@ -22,8 +23,10 @@ import { field, nested, parseSexps } from '../project/sexp.js';
 import { withArguments } from '../project/programs.js';
 import type { Toolchain } from '../project/toolchain.js';
 import { sourceFiles } from '../project/walk.js';
+import { CORES } from '../store/cores.js';
 import { readDiagnostics } from './compiler-output.js';
-import { CORES, type Jobs } from './jobs.js';
+import type { Jobs } from './jobs.js';
+import type { Unit } from './unit.js';
 
 const LOCKED =
   /has locked the build directory|Another Dune instance|forwarded to a running Dune|Unexpected contents of build directory global lock/i;
@@ -45,6 +48,14 @@ export interface DuneRule {
 interface Batch {
   id: number;
   targets: Set<string>;
+  tracked: boolean;
+}
+
+export interface DuneRequest {
+  /** Not in one run with other targets. */
+  alone: boolean;
+  /** Whether dune knows of all that the targets rest on. Its cache would otherwise bring back an outdated file. */
+  tracked?: boolean;
 }
 
 export class Dune {
@@ -71,17 +82,20 @@ export class Dune {
     workspace: string,
     toolchain: Toolchain,
     outputs: readonly string[],
-    alone: boolean,
+    { alone, tracked = false }: DuneRequest,
     signal: AbortSignal,
   ): Promise<DuneRun> {
     const key = `${toolchain.origin} ${workspace}`;
-    const batch = (alone ? undefined : this.#open.get(key)) ?? { id: this.#batches++, targets: new Set() };
+    const batch = (alone ? undefined : this.#open.get(key)) ?? { id: this.#batches++, targets: new Set(), tracked };
+    batch.tracked &&= tracked;
     if (!alone) this.#open.set(key, batch);
     for (const output of outputs) batch.targets.add(relative(workspace, output));
     return this.jobs.share(`dune ${batch.id}`, signal, (shared) => {
       const run = Promise.all([this.#idle.get(workspace), nextTurn()]).then(() => {
         if (this.#open.get(key) === batch) this.#open.delete(key);
-        return this.jobs.onCores(DUNE_JOBS, () => this.#run(workspace, toolchain, [...batch.targets], shared));
+        return this.jobs.machine.holding(`dune ${workspace}`, shared, () =>
+          this.jobs.onCores(DUNE_JOBS, shared, () => this.#run(workspace, toolchain, batch, shared)),
+        );
       });
       this.#idle.set(workspace, Promise.allSettled([run]));
       return run;
@@ -95,23 +109,23 @@ export class Dune {
   async #run(
     workspace: string,
     toolchain: Toolchain,
-    targets: string[],
+    batch: Batch,
     signal: AbortSignal,
     again = false,
   ): Promise<DuneRun> {
+    const targets = [...batch.targets];
     if (isWatched(workspace)) throw locked(workspace);
     const folder = join(workspace, '_build');
     if (!existsSync(folder)) {
       mkdirSync(folder);
       writeFileSync(join(folder, '.gitignore'), '*\n');
     }
-    // dune's shared cache would bring back a file built against a library that dune does not track.
     const command = withArguments(
       duneOf(toolchain),
       'build',
       '--root',
       '.',
-      '--cache=disabled',
+      ...(batch.tracked ? [] : ['--cache=disabled']),
       '-j',
       String(DUNE_JOBS),
       ...targets,
@@ -125,7 +139,7 @@ export class Dune {
     const records = join(folder, '.db');
     if (code === 0 && !again && existsSync(records) && targets.some((target) => !existsSync(join(workspace, target)))) {
       rmSync(records);
-      return this.#run(workspace, toolchain, targets, signal, true);
+      return this.#run(workspace, toolchain, batch, signal, true);
     }
     const project = join(workspace, 'dune-project');
     const errors = readDiagnostics(stderr, project, (printed) => inSourceFolder(resolve(workspace, printed))).filter(
@@ -176,6 +190,11 @@ export class Dune {
     if (flags.includes.some(workspaceOf)) flags.includes.push(inInstallFolder(workspace));
     return { flags, home: inSourceFolder(base) };
   }
+}
+
+/** The standard library, and under `-boot` the installed theories, which dune then maps itself. */
+export function isTrackedByDune({ toolchain: { library }, flags }: Unit, path: string): boolean {
+  return isWithin(flags.options.some(([flag]) => flag === '-boot') ? library : join(library, 'theories'), path);
 }
 
 /** Newer dunes would hand our request to the watcher, which may not have seen the last edit, or never answer. */

@@ -1,8 +1,9 @@
 // Decides, from facts alone, what a build must do about one file.
 
+import type { Stats } from 'node:fs';
 import type { Diagnostic } from '../messages/findings.js';
 
-/** coqc closes the `.glob` right after the `.vo`. A later one is from a run that failed. */
+/** coqc closes the `.glob` right after the `.vo`. A later one is from a run that failed, and an earlier one from another. */
 const SAME_RUN_MS = 100;
 
 export interface Blocked {
@@ -11,6 +12,8 @@ export interface Blocked {
   diagnostics: Diagnostic[];
 }
 
+export type Built = { compiled: Stats } | Blocked;
+
 /** What the server last made of a file: the stamp of its `.vo`, and why those inputs do not build, if they do not. */
 export interface BuildRecord {
   signature: string;
@@ -18,13 +21,23 @@ export interface BuildRecord {
   failure?: Blocked;
 }
 
+/** No program can set a file's change time back, but a copy of it has a new one. */
+export interface Times {
+  modifiedAt: number;
+  changedAt: number;
+}
+
 /** What speaks for a `.vo` that someone else built. Times are in milliseconds. */
 export interface Provenance {
   builtAt: number;
+  /** Its change time, which is much later if it was copied here. */
+  placedAt: number;
   ofThisVersion: boolean;
-  source: { digest: string; module: string; modifiedAt: number; changedAt: number };
+  source: Times & { digest: string; module: string };
   /** When the newest of its other inputs changed. */
   inputsChangedAt: number;
+  /** When its options may last have changed. It does not record them. */
+  options: Times;
   /** Whether it names the digest of each import as that is today. */
   againstTheseImports: boolean;
   glob?: { digest: string; module: string; writtenAt: number };
@@ -51,9 +64,10 @@ export function freshnessOf({ signature, stamp, record, provenance }: Facts): Fr
 
 /** Stricter than `make`, which older content under an older timestamp gets past. */
 export function isAdoptable(provenance: Provenance): boolean {
-  const { builtAt, ofThisVersion, againstTheseImports, source, inputsChangedAt, glob } = provenance;
+  const { builtAt, placedAt, ofThisVersion, againstTheseImports, source, options, inputsChangedAt, glob } = provenance;
   if (!ofThisVersion || !againstTheseImports || builtAt < Math.max(inputsChangedAt, source.modifiedAt)) return false;
-  // No program can set a file's change time back.
+  if (builtAt < (placedAt > builtAt + SAME_RUN_MS ? options.modifiedAt : options.changedAt)) return false;
   if (!glob) return source.changedAt <= builtAt;
-  return glob.digest === source.digest && glob.module === source.module && glob.writtenAt < builtAt + SAME_RUN_MS;
+  const sameRun = builtAt <= glob.writtenAt && glob.writtenAt < builtAt + SAME_RUN_MS;
+  return sameRun && glob.digest === source.digest && glob.module === source.module;
 }

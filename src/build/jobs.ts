@@ -1,14 +1,13 @@
 // The one queue for every compiler that the server runs.
 
-import { availableParallelism } from 'node:os';
 import PQueue from 'p-queue';
 import type { Command } from '../messages/environment.js';
 import { Fault } from '../messages/fault.js';
 import type { Job } from '../messages/remarks.js';
 import { type Completed, runToEnd } from '../process/child.js';
 import type { ChildRegistry } from '../process/child-registry.js';
-
-export const CORES = availableParallelism();
+import type { Machine } from '../process/machine.js';
+import { CORES, withCores } from '../store/cores.js';
 
 export class Jobs {
   readonly #queue = new PQueue({ concurrency: CORES });
@@ -16,28 +15,31 @@ export class Jobs {
   readonly #shared = new Map<string, { result: Promise<unknown>; controller: AbortController; waiters: number }>();
   #round = 0;
 
-  constructor(readonly children: ChildRegistry) {}
+  constructor(
+    readonly children: ChildRegistry,
+    readonly machine: Machine,
+  ) {}
 
   /** Roots take turns: each has one job in a round, and a newcomer joins the round that is running. */
-  onCore<T>(root: string, work: () => Promise<T>): Promise<T> {
+  onCore<T>(root: string, signal: AbortSignal, work: () => Promise<T>): Promise<T> {
     const round = Math.max(this.#round, this.#nextRound.get(root) ?? 0);
     this.#nextRound.set(root, round + 1);
     const start = (): Promise<T> => {
       this.#round = Math.max(this.#round, round);
-      return work();
+      return withCores(this.machine, 1, signal, work);
     };
     return this.#queue.add(start, { priority: -round });
   }
 
   /** For a program that runs `count` jobs of its own. */
-  onCores<T>(count: number, work: () => Promise<T>): Promise<T> {
+  onCores<T>(count: number, signal: AbortSignal, work: () => Promise<T>): Promise<T> {
     return new Promise<T>((resolve) => {
       let held = 0;
       let release: (done: Promise<unknown>) => void;
       const released = new Promise((settle) => (release = settle));
       const hold = (): Promise<unknown> => {
         if (++held === count) {
-          const result = work();
+          const result = withCores(this.machine, count, signal, work);
           resolve(result);
           release(Promise.allSettled([result]));
         }

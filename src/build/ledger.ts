@@ -1,10 +1,11 @@
-// What the server knows of each compiled file that it has built or examined.
+// What is known of each compiled file that has been built or examined: by this server, and through the store by others.
 
 import { dirname } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import type { Snapshot } from '../files/snapshot.js';
 import { isWithin } from '../process/paths.js';
-import type { BuildRecord } from './freshness.js';
+import type { Store } from '../store/store.js';
+import type { BuildRecord, Times } from './freshness.js';
 import { dependentsOf } from './graph.js';
 import { remember } from './remember.js';
 import type { Unit } from './unit.js';
@@ -17,7 +18,12 @@ export class Ledger {
   readonly #entries = new LRUCache<string, Entry>({ max: 50_000 });
   /** The files whose dependents have been reported stale since they were last built. */
   readonly #reported = new Set<string>();
-  readonly #options = new Map<string, { options: string; since: number }>();
+  readonly #options = new Map<string, Times & { options: string }>();
+
+  constructor(
+    private readonly builds: boolean,
+    private readonly store?: Store,
+  ) {}
 
   get(file: string): Entry | undefined {
     return this.#entries.get(file);
@@ -26,6 +32,16 @@ export class Ledger {
   set(file: string, entry: Entry): void {
     this.#entries.set(file, entry);
     this.#reported.delete(file);
+  }
+
+  /** What any server has made of the compiled file that has this stamp. */
+  async recall(unit: Unit, stamp: string): Promise<BuildRecord | undefined> {
+    const stored = await this.store?.get('record', keyOf(unit, stamp));
+    return stored && { signature: stored.signature, stamp };
+  }
+
+  publish(unit: Unit, stamp: string, signature: string): void {
+    if (this.builds) void this.store?.put('record', keyOf(unit, stamp), { signature });
   }
 
   /** Records the imports of a file that was checked, though not built. */
@@ -43,14 +59,35 @@ export class Ledger {
     );
   }
 
-  /** When the root's compiler options were last seen to change. A `.vo` does not record the ones it was built with. */
-  optionsChangedAt(snapshot: Snapshot, { root, flags, plan }: Unit): number {
+  /**
+   * When the root's compiler options may last have changed: when they were seen to, or else when the files that give
+   * them last did. A server that builds nothing could not make up for that doubt, and so has none.
+   */
+  optionsSetAt(snapshot: Snapshot, { root, flags, plan }: Unit): Times {
     const options = plan?.digest ?? JSON.stringify(flags.options);
     const owner = plan && !isWithin(dirname(plan.makefile), root.folder) ? plan.makefile : root.folder;
-    const inputs = plan?.inputs ?? [root.projectFile?.path ?? root.folder];
-    const known = remember(this.#options, owner, () => ({ options, since: 0 }));
-    if (known.options !== options)
-      Object.assign(known, { options, since: Math.max(...inputs.map((path) => snapshot.stat(path)?.ctimeMs ?? 0)) });
-    return known.since;
+    const own = root.projectFile ? [root.projectFile.path] : [];
+    const known = remember(this.#options, owner, () => ({
+      options,
+      ...newest(snapshot, this.builds ? (plan?.written ?? own) : []),
+    }));
+    if (known.options !== options) {
+      const { changedAt } = newest(snapshot, plan?.inputs ?? [own[0] ?? root.folder]);
+      Object.assign(known, { options, changedAt, modifiedAt: changedAt });
+    }
+    return known;
   }
+}
+
+/** A server that may run no Makefile sees other flags, so it shares no record with one that does. */
+function keyOf({ output, plan }: Unit, stamp: string): string {
+  return `${plan ? 'make' : 'project'} ${stamp} ${output}`;
+}
+
+function newest(snapshot: Snapshot, paths: readonly string[]): Times {
+  const all = paths.flatMap((path) => snapshot.stat(path) ?? []);
+  return {
+    modifiedAt: Math.max(0, ...all.map(({ mtimeMs }) => mtimeMs)),
+    changedAt: Math.max(0, ...all.map(({ ctimeMs }) => ctimeMs)),
+  };
 }

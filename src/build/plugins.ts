@@ -50,6 +50,6 @@ async function byDune(dune: Dune, snapshot: Snapshot, unit: Unit, signal?: Abort
   const paths = targets.filter((path) => path.endsWith('.cmxs'));
   if (!signal)
     return paths.every((path) => (snapshot.stat(path)?.mtimeMs ?? 0) >= changedAt) ? { paths } : { stale: true };
-  const { succeeded, errors } = await dune.build(theory.workspace, toolchain, targets, true, signal);
+  const { succeeded, errors } = await dune.build(theory.workspace, toolchain, targets, { alone: true }, signal);
   return succeeded ? { paths } : { errors };
 }

@@ -63,6 +63,7 @@ export async function prepare(
   const statuses = await build.run([...unitsOf(own), ...unitsOf(added)]);
   notices.push(...build.notices);
   if (build.built.length > 0) notices.push({ kind: 'rebuilt', files: build.built });
+  if (build.restored.length > 0) notices.push({ kind: 'restored', files: build.restored });
   services.ledger.noteImports(
     file,
     own.units.map((link) => link.unit.file),

@@ -17,16 +17,19 @@ export function provenanceOf(
   snapshot: Snapshot,
   unit: Unit,
   built: Stats,
-  inputsChangedAt: number,
+  { inputsChangedAt, options }: Pick<Provenance, 'inputsChangedAt' | 'options'>,
   imports: readonly string[],
 ): Provenance | undefined {
   const [stats, content] = [snapshot.stat(unit.file), snapshot.content(unit.file)];
   if (!stats || !content) return undefined;
   const path = unit.output.replace(/vo$/, 'glob');
-  const writtenAt = snapshot.restat(path)?.mtimeMs ?? 0;
+  // dune puts a rule's products into place in any order.
+  const writtenAt = Math.max(snapshot.restat(path)?.mtimeMs ?? 0, unit.theory ? built.mtimeMs : 0);
   const [, digest, module = ''] = /^DIGEST (\w{32})\nF(.*)/.exec(snapshot.slice(path, 0, 1024)?.toString() ?? '') ?? [];
   return {
     builtAt: built.mtimeMs,
+    placedAt: built.ctimeMs,
+    options,
     ofThisVersion: isOfVersion(snapshot, unit),
     source: {
       digest: content.digest,

@@ -3,6 +3,7 @@
 import { basename, delimiter, dirname, join, resolve } from 'node:path';
 import type { Snapshot } from '../files/snapshot.js';
 import type { Flags, Mapping } from '../messages/environment.js';
+import { isFault } from '../messages/fault.js';
 import { isWithin } from '../process/paths.js';
 import { hasModule, inBuildFolder, isCompiledInPlace, type Theory } from '../project/dune-theory.js';
 import { logicalName, mappingOf, readFlags, withNativeMode } from '../project/flags.js';
@@ -96,6 +97,8 @@ export class Units {
     const { projectFile, theory, folder } = root;
     const inPlace = theory && this.#isBuiltInPlace(root, toolchain, file);
     const byDune = theory && !inPlace && !this.#needsMake(root, theory, toolchain);
+    if (byDune && (await this.#isBeyondDune(file, root, theory, toolchain)))
+      return this.#buildOf(file, root, toolchain);
     const plans = byDune || !root.makefiles[0] ? [] : await this.plansFor(file);
     const plan =
       plans.find((each) => each.commands.has(file) || each.tests.has(file)) ??
@@ -146,11 +149,27 @@ export class Units {
     return this.services.make.claimed.has(folder) || [outermost, ...mapped].some(isOutside);
   }
 
+  /** dune files that this dune cannot use, in a clone that it has never built, leave the root to its Makefile. */
+  async #isBeyondDune(file: string, root: Root, theory: Theory, toolchain: Toolchain): Promise<boolean> {
+    if (!this.#isFreeForMake(root, theory)) return false;
+    try {
+      await this.#byDune(file, theory, toolchain);
+      return false;
+    } catch (error) {
+      if (!isFault(error, 'bad_project_file')) throw error;
+      this.services.make.claimed.add(root.folder);
+      return true;
+    }
+  }
+
+  #isFreeForMake({ makefiles }: Root, { workspace }: Theory): boolean {
+    return makefiles.length > 0 && !this.snapshot.unrecorded().kind(join(workspace, '_build'));
+  }
+
   /** For an importer that looks beside the source: has make take the unit's root from dune. Says whether that is news. */
   claimForMake({ root, theory }: Unit): boolean {
     const { claimed } = this.services.make;
-    const free = theory && !this.snapshot.unrecorded().kind(join(theory.workspace, '_build'));
-    return !!free && root.makefiles.length > 0 && !claimed.has(root.folder) && !!claimed.add(root.folder);
+    return !!theory && this.#isFreeForMake(root, theory) && !claimed.has(root.folder) && !!claimed.add(root.folder);
   }
 
   /** For a file that make does not compile: the command of the closest one that it does, in its root or naming it. */

@@ -9,6 +9,7 @@ import { draw } from './drawing.js';
 import { callTool, person, print, projectOf, shortPath, type Subcommand } from './terminal.js';
 
 export { doctor } from './doctor.js';
+export { store } from './store.js';
 
 /** The form that editors jump to. */
 function jumpable({ file, line, column, severity, message, hint }: Diagnostic): string {

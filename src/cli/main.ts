@@ -77,6 +77,7 @@ command('admits', '[dir]', 'list the unfinished proofs and the axioms');
 command('graph', '[dir]', 'draw the import graph, coloured by unfinished proofs').addOption(
   new Option('--format <format>', 'the drawing language').choices(['mermaid', 'dot']).default('mermaid'),
 );
+command('store', '', "show the store's size and hit rate").option('--clear', 'empty it first');
 command('call', '<tool> [json]', 'call one tool with arguments in JSON');
 
 try {

@@ -1,8 +1,9 @@
 // Reads the flags and the configuration file into settings.
 
-import { readFileSync, statSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import envPaths from 'env-paths';
 import * as z from 'zod';
 import { Fault } from '../messages/fault.js';
 import type { Settings } from '../messages/settings.js';
@@ -21,6 +22,8 @@ export interface Options {
   allow?: string[];
   readOnly?: boolean;
   build: boolean;
+  store?: string | false;
+  storeSize: number;
   tools: string;
   replyWithin: number;
   sentenceTimeout: number;
@@ -57,10 +60,21 @@ export function addOptions(program: Command): Command {
     ])
     .option('--read-only', 'offer no tool that edits')
     .option('--no-build', 'never compile dependencies or run a Makefile')
+    .addOption(
+      new Option('--store <dir>', 'where compiled files are kept for reuse (default: in your cache folder)').env(
+        'ROCQ_QUARRY_STORE',
+      ),
+    )
+    .option('--no-store', 'keep none, and reuse none')
+    .option('--store-size <mb>', 'beyond which the least recently used are dropped', positive, 10_240)
     .option('--tools <names>', 'all, core, or names with commas between them', 'all')
     .option('--reply-within <seconds>', 'when a call turns pending', positive, 45)
     .option('--sentence-timeout <seconds>', 'limit for a sentence that is already in a file', positive, 120)
-    .option('--memory-budget <mb>', 'for all provers and compilers (default: half of the memory available)', positive)
+    .option(
+      '--memory-budget <mb>',
+      'for its provers and compilers (default: all servers share half of the memory available)',
+      positive,
+    )
     .option('--idle-timeout <seconds>', 'when an unused root is stopped', positive, 900)
     .option('--log-file <file>', 'where JSON log lines go (default: stderr)')
     .addOption(
@@ -73,7 +87,7 @@ export function addOptions(program: Command): Command {
 }
 
 export function settingsFrom(options: Options): Settings {
-  const { coqLspPath } = options;
+  const { coqLspPath, store, storeSize } = options;
   return {
     workspaceRoot: folder('--workspace-root', options.workspaceRoot ?? '.'),
     backend: options.backend,
@@ -83,6 +97,7 @@ export function settingsFrom(options: Options): Settings {
     allow: options.allow?.map((each) => folder('--allow', each)) ?? [],
     readOnly: options.readOnly ?? false,
     build: options.build,
+    store: store === false ? undefined : { folder: storeFolder(store), capBytes: storeSize * 1024 * 1024 },
     tools: options.tools,
     replyWithinMs: options.replyWithin * 1000,
     sentenceTimeoutMs: options.sentenceTimeout * 1000,
@@ -97,6 +112,11 @@ function folder(flag: string, path: string): string {
   if (!statSync(path, { throwIfNoEntry: false })?.isDirectory())
     throw new Fault('invalid_argument', `${flag}: ${resolve(path)} is not a folder.`);
   return realPath(resolve(path));
+}
+
+function storeFolder(given?: string): string {
+  if (!given) return envPaths('rocq-quarry', { suffix: '' }).cache;
+  return existsSync(given) ? folder('--store', given) : resolve(given);
 }
 
 /** Relative folders in the file are taken from the file's own. */

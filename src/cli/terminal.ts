@@ -8,6 +8,7 @@ import type { Caller, Toolbox } from '../tools/toolbox.js';
 
 export interface CommandOptions {
   json?: boolean;
+  clear?: boolean;
   format?: 'mermaid' | 'dot';
 }
 

@@ -11,6 +11,7 @@ import { type Bytes, fromBuffer, toBuffer } from '../syntax/source.js';
 const TIMESTAMP_GRAIN_MS = 50;
 const COARSE_GRAIN_MS = 2000;
 const MOST_BYTES = 128 * 1024 * 1024;
+const NO_SUCH_FILE = /^(?:ENOENT|ENOTDIR|ENAMETOOLONG|ELOOP|ERR_INVALID_ARG_VALUE)$/;
 const QUIET = { throwIfNoEntry: false };
 /** In the order in which make looks for them, and then what people call the one that `coq_makefile` writes. */
 const MAKEFILES = [
@@ -55,13 +56,7 @@ export class Disk {
   });
 
   stat(path: string): Stats | undefined {
-    try {
-      return statSync(path, QUIET);
-    } catch (error) {
-      if (/^(?:ENOTDIR|ENAMETOOLONG|ELOOP|ERR_INVALID_ARG_VALUE)$/.test((error as NodeJS.ErrnoException).code ?? ''))
-        return undefined;
-      throw error;
-    }
+    return unlessGone(() => statSync(path, QUIET));
   }
 
   kind(path: string): 'file' | 'folder' | 'special' | undefined {
@@ -116,9 +111,10 @@ export class Disk {
   }
 
   /** A part of a file that is too large to be worth keeping. */
-  slice(path: string, start: number, length: number): Buffer {
+  slice(path: string, start: number, length: number): Buffer | undefined {
     const buffer = Buffer.alloc(length);
-    const descriptor = openSync(path, 'r');
+    const descriptor = unlessGone(() => openSync(path, 'r'));
+    if (descriptor === undefined) return undefined;
     try {
       return buffer.subarray(0, readSync(descriptor, buffer, 0, length, start));
     } finally {
@@ -126,13 +122,23 @@ export class Disk {
     }
   }
 
-  #unlessSeen<T extends Content | Listing>(path: string, stats: Stats, read: () => T): T {
+  #unlessSeen<T extends Content | Listing>(path: string, stats: Stats, read: () => T): T | undefined {
     const known = this.#seen.get(path);
     if (known?.settled && sameStats(known.stats, stats)) return known.value as T;
     const settled = Date.now() - stats.ctimeMs > (stats.ctimeMs % 1000 === 0 ? COARSE_GRAIN_MS : TIMESTAMP_GRAIN_MS);
-    const value = read();
-    this.#seen.set(path, { stats, settled, value });
+    const value = unlessGone(read);
+    if (value) this.#seen.set(path, { stats, settled, value });
     return value;
+  }
+}
+
+/** A file can also go between its `stat` and its reading, as under `git checkout`. */
+function unlessGone<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (NO_SUCH_FILE.test((error as NodeJS.ErrnoException).code ?? '')) return undefined;
+    throw error;
   }
 }
 

@@ -111,7 +111,7 @@ export interface Outcomes {
     axioms: found.Location[];
   };
   /** Files are `blocked` by an import that fails, and `leftOut` by their own project. */
-  built: { files: number; built: string[]; blocked: number; leftOut: number };
+  built: { files: number; built: string[]; restored: string[]; blocked: number; leftOut: number };
   graph: {
     roots: { root: string; version: string; files: number }[];
     edges: { from: string; to: string }[];

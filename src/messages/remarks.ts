@@ -165,6 +165,7 @@ export type Hint = Tagged<Hints>;
 export interface Notices {
   restarted: { root: string; cause: Reason };
   rebuilt: { files: string[] };
+  restored: { files: string[] };
   otherVersion: InPath & { version: string };
   oldLsp: TooOld;
   withoutMake: { cause: Reason };
@@ -182,7 +183,7 @@ export type Notice = Tagged<Notices>;
 export interface Activities {
   queued: object;
   running: Running;
-  building: InPath & { finished?: boolean };
+  building: InPath & { stage?: 'waiting' | 'finished' };
   askingCompiler: { reason: Problem };
   verifying: InPath;
   closingAdmits: InPath;

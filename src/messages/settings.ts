@@ -9,6 +9,11 @@ export interface RootSettings {
   absorb?: boolean;
 }
 
+export interface StoreSettings {
+  folder: string;
+  capBytes: number;
+}
+
 export interface Settings {
   workspaceRoot: string;
   backend: Backend | 'auto';
@@ -19,6 +24,7 @@ export interface Settings {
   allow: string[];
   readOnly: boolean;
   build: boolean;
+  store?: StoreSettings;
   tools: string;
   replyWithinMs: number;
   sentenceTimeoutMs: number;

@@ -4,6 +4,7 @@
 import {
   appendFileSync,
   closeSync,
+  constants,
   fstatSync,
   openSync,
   readdirSync,
@@ -23,27 +24,40 @@ export function lockOf(path: string): string {
   return join(dirname(path), `.${basename(path)}.quarry-lock`);
 }
 
+export interface Lock {
+  descriptor: number;
+  /** Also removes the lock's file. */
+  release: () => void;
+}
+
+/** Locks the file of that very name, which it makes if need be. Undefined if someone else has. */
+export async function tryLockAt(lock: string): Promise<Lock | undefined> {
+  const { tryLock } = await import('fs-native-extensions');
+  const descriptor = openSync(lock, constants.O_WRONLY | constants.O_CREAT);
+  // The last holder removes the lock's file, so the one that was opened may be gone by the time it is locked.
+  if (!tryLock(descriptor) || fstatSync(descriptor).ino !== statSync(lock, { throwIfNoEntry: false })?.ino)
+    return void closeSync(descriptor);
+  const release = (): void => {
+    rmSync(lock, { force: true });
+    closeSync(descriptor);
+  };
+  return { descriptor, release };
+}
+
 /** Resolves with the function that releases the lock. */
 export async function lockFile(path: string, signal?: AbortSignal): Promise<() => void> {
-  const { tryLock } = await import('fs-native-extensions');
-  const lock = lockOf(path);
   for (;;) {
-    const descriptor = openSync(lock, 'a');
-    // The last holder removes the lock's file, so the one that was opened may be gone by the time it is locked.
-    const held = tryLock(descriptor) && fstatSync(descriptor);
-    if (held && held.ino === statSync(lock, { throwIfNoEntry: false })?.ino) {
-      if (held.size > 0) removeTemporaries(path, held.mtimeMs);
-      return () => {
-        rmSync(lock, { force: true });
-        closeSync(descriptor);
-      };
+    const lock = await tryLockAt(lockOf(path));
+    if (lock) {
+      const { size, mtimeMs } = fstatSync(lock.descriptor);
+      if (size > 0) removeTemporaries(path, mtimeMs);
+      return lock.release;
     }
-    closeSync(descriptor);
     await sleep(RETRY_MS, undefined, { signal });
   }
 }
 
-/** Replaces a locked file whole or not at all. `lastCheck` runs just before the rename, and may throw. */
+/** Replaces a locked file whole or not at all, even across a power cut. `lastCheck` runs just before the rename, and may throw. */
 export function replaceFile(path: string, content: Buffer, lastCheck?: () => void): void {
   // The lock's file tells the next holder what to remove if this one is killed.
   const note = (text: string): void => appendFileSync(lockOf(path), `${text}\n`);
@@ -51,7 +65,7 @@ export function replaceFile(path: string, content: Buffer, lastCheck?: () => voi
   const tmpfileCreated = (temporary: string): void => {
     note(basename(temporary));
     // The library takes a short write, as on a full disk, for a whole one. `writeFileSync` does not.
-    writeFileSync(temporary, content);
+    writeFileSync(temporary, content, { flush: content.length > 0 });
     lastCheck?.();
   };
   writeFileAtomic.sync(path, '', { tmpfileCreated, fsync: false });

@@ -1,10 +1,11 @@
 // A program that outlives the server by a moment: when its input closes, as it does even after SIGKILL, it kills the
-// process groups that it was told of, and removes the scratch folder and whatever a write has left half done.
+// process groups that it was told of, and removes the scratch folder, its claims and whatever a write has left half done.
 
 import { existsSync, rmSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { signalGroup } from './child.js';
 import { lockFile, lockOf } from './file-lock.js';
+import { Machine } from './machine.js';
 
 export type Report = ['spawned' | 'exited', number] | ['writing', string];
 
@@ -21,3 +22,4 @@ if (scratch) rmSync(scratch, { recursive: true, force: true, maxRetries: 5 });
 // Taking a lock cleans up after its last holder. One that does not come at once is another server's, which has done so.
 const unlock = async (path: string): Promise<void> => (await lockFile(path, AbortSignal.timeout(100)))();
 await Promise.allSettled([...paths].filter((path) => existsSync(lockOf(path))).map(unlock));
+await new Machine().tidy();

@@ -5,6 +5,7 @@ import type { RootStatus } from '../messages/findings.js';
 import type { Response } from '../messages/request.js';
 import { ancestors, isWithin } from '../process/paths.js';
 import { MemoryBudget } from './memory-budget.js';
+import type { MemoryPool } from './memory-pool.js';
 import { RootWorker, type WorkerHost } from './root-worker.js';
 import type { Assignment } from './thread.js';
 import { type Claim, FileQueues } from './file-queues.js';
@@ -22,9 +23,9 @@ export class Supervisor {
 
   constructor(
     private readonly host: WorkerHost,
-    memoryBudgetMb: number,
+    pool: MemoryPool,
   ) {
-    this.#memory = new MemoryBudget(memoryBudgetMb, () => [...this.#workers.values()], host.children, host.warn);
+    this.#memory = new MemoryBudget(pool, () => [...this.#workers.values()], host.children, host.warn);
   }
 
   get folders(): string[] {
@@ -85,6 +86,7 @@ export class Supervisor {
   async close(): Promise<void> {
     this.#closed = true;
     await Promise.all([...this.#workers.values()].map((worker) => worker.stop()));
+    await this.#memory.close();
   }
 
   #workerOf({ folder, watched }: Root): RootWorker {

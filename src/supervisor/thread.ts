@@ -12,6 +12,7 @@ import type { Reply, Request, Response, Task, WorkerEvent } from '../messages/re
 import type { Progress, Reason } from '../messages/remarks.js';
 import { signalGroup } from '../process/child.js';
 import type { ChildRegistry } from '../process/child-registry.js';
+import { collect } from '../process/zombies.js';
 
 /** A thread with work in hand that is silent for this many checks in a row has hung. */
 const MOST_SILENT_CHECKS = 15;
@@ -129,7 +130,9 @@ export class Thread {
         signalGroup(pid, 'SIGKILL');
         this.children.exited(pid);
       }
+      const killed = [...this.pids];
       this.pids.clear();
+      await collect(killed);
       await rm(this.#scratch, { recursive: true, force: true, maxRetries: 3 });
     }));
   }

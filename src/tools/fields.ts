@@ -110,6 +110,7 @@ export const FIELDS = {
   needs: list('What `file` imports, at any remove.'),
   needed_by: list('What imports `file`, at any remove.'),
   built: list('The files that this call compiled.'),
+  restored: list('Those that it took from the store.'),
 };
 
 type Values = { [Name in keyof typeof FIELDS]?: (typeof FIELDS)[Name]['value'] };

@@ -174,6 +174,7 @@ export function render(result: Result): string {
     section('Build order', result.order),
     section('Stale', result.stale),
     section('Built', result.built),
+    section('Restored', result.restored),
     leftOut(result),
   ]);
 }

@@ -46,7 +46,7 @@ export const repositoryTools = [
     effect: 'reads',
     core: true,
     input: { project, offset },
-    output: ['built'],
+    output: ['built', 'restored'],
     run: ({ project }, { checkProject }) => checkProject(project),
   }),
   tool({

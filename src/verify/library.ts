@@ -82,7 +82,7 @@ export async function recheck(
   ]);
   const command = withArguments(toolchain.checker, '-o', ...theory, ...loadPathArguments(flags), ...libraries);
   const { jobs } = job.compiler;
-  const run = await jobs.onCore(root.folder, () =>
+  const run = await jobs.onCore(root.folder, job.signal, () =>
     jobs.run(command, dirname(output), { action: 'recheck', path: file }, job.signal),
   );
   if (run.code !== 0) return { kind: 'checkerRefused', output: lastLines(run.stderr || run.stdout, 4) };

@@ -115,7 +115,7 @@ export class Probe {
       `${stem}.v`,
       ['Set Warnings "-all".', `Require ${name}.`, SETTINGS, ...preamble, ...texts].join('\n'),
     );
-    const { output } = await compiler.jobs.onCore(library.root.folder, () =>
+    const { output } = await compiler.jobs.onCore(library.root.folder, signal, () =>
       compiler.run(library, [`${stem}.v`], scratch, signal),
     );
     return { errors: readDiagnostics(output, library.file).filter(isError), glob: await readIfWritten(`${stem}.glob`) };

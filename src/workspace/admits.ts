@@ -16,7 +16,7 @@ import { isCheckOff } from '../syntax/outline.js';
 import { inspect } from './ask.js';
 import type { Call } from './call.js';
 import { editProof } from './editing.js';
-import { filesUnder, unitsUnder } from './survey.js';
+import { builtAmong, filesUnder, unitsUnder } from './survey.js';
 
 const BUSY_MS = 20;
 
@@ -39,7 +39,7 @@ function filesToRun(
   return call.retryOnChange(async () => {
     const graph = call.graph();
     const { units, diagnostics } = await unitsUnder(call, graph, folder);
-    const statuses = await new Build(call.services, graph, call.buildOptions).run(units.filter(({ listed }) => listed));
+    const statuses = await new Build(call.services, graph, call.buildOptions).run(await builtAmong(graph, units));
     const [toRun, uncompiled] = [new Set<string>(), [] as string[]];
     for (const unit of units) {
       const { file } = unit;

@@ -13,7 +13,7 @@ import { fullName, importsIn } from '../syntax/imports.js';
 import { declarationsOf } from '../syntax/outline.js';
 import { advise } from './advice.js';
 import type { Call } from './call.js';
-import { unitsUnder } from './survey.js';
+import { builtAmong, unitsUnder } from './survey.js';
 
 /** The sources below `folder` that a project file lists although they are not there, which stops `make`. */
 function goneUnder(call: Call, folder: string, units: readonly Unit[]): Diagnostic[] {
@@ -44,15 +44,16 @@ export async function outline(call: Call, spelling: string, kind?: string, match
 
 export async function checkProject(call: Call, project: string | undefined): Promise<Outcome> {
   const folder = await call.folder(project);
-  const built = new Set<string>();
+  const [built, restored] = [new Set<string>(), new Set<string>()];
   return call.retryOnChange(async () => {
     const graph = call.graph();
     const found = await unitsUnder(call, graph, folder);
-    const units = found.units.filter(({ listed }) => listed);
+    const units = await builtAmong(graph, found.units);
     found.diagnostics.push(...goneUnder(call, folder, found.units));
     const build = new Build(call.services, graph, call.buildOptions);
     const statuses = await build.run(units).finally(() => {
       for (const file of build.built) built.add(file);
+      for (const file of build.restored) restored.add(file);
     });
     if (!call.snapshot.holds()) throw keepsChanging(folder);
     const stale = [...statuses].flatMap(([{ file }, each]) => ('stale' in each ? [file] : []));
@@ -66,7 +67,14 @@ export async function checkProject(call: Call, project: string | undefined): Pro
       blocked: failures.length - causes.size,
       leftOut: found.units.length - units.length,
     };
-    return advise(call, { kind: 'built', ...counts, built: [...built], diagnostics, notices: build.notices });
+    return advise(call, {
+      kind: 'built',
+      ...counts,
+      built: [...built],
+      restored: [...restored],
+      diagnostics,
+      notices: build.notices,
+    });
   });
 }
 

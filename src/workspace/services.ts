@@ -6,6 +6,7 @@ import { Dune } from '../build/dune.js';
 import { Jobs } from '../build/jobs.js';
 import { Ledger } from '../build/ledger.js';
 import { Make } from '../build/make/make.js';
+import { Producer } from '../build/producer.js';
 import { Access } from '../files/access.js';
 import { Journal } from '../files/journal.js';
 import { Locks } from '../files/locks.js';
@@ -14,9 +15,12 @@ import type { Snapshot } from '../files/snapshot.js';
 import type { Notice, Reason } from '../messages/remarks.js';
 import type { Settings } from '../messages/settings.js';
 import { ChildRegistry } from '../process/child-registry.js';
-import { availableBytes } from '../process/inspect.js';
+import { Machine } from '../process/machine.js';
 import type { RootConfig } from '../project/root.js';
 import { Toolchains } from '../project/toolchain.js';
+import { SharedMemory } from '../store/shared-memory.js';
+import { Store } from '../store/store.js';
+import { ownPool } from '../supervisor/memory-pool.js';
 import type { WorkerHost } from '../supervisor/root-worker.js';
 import { Supervisor } from '../supervisor/supervisor.js';
 import { ClientState } from './client-state.js';
@@ -30,12 +34,15 @@ export class Services {
   readonly memo = new Memo();
   readonly clients = new ClientState();
   readonly children = new ChildRegistry();
-  readonly ledger = new Ledger();
+  readonly store?: Store;
+  readonly ledger: Ledger;
+  readonly producer: Producer;
   readonly toolchains: Toolchains;
   readonly compiler: Compiler;
   readonly dune: Dune;
   readonly make: Make;
   readonly supervisor: Supervisor;
+  #warned = false;
 
   /** `words` are for the log. */
   constructor(
@@ -57,8 +64,12 @@ export class Services {
     this.access = new Access(settings.workspaceRoot, settings.allow);
     this.config = settings.roots;
     this.toolchains = new Toolchains(settings, children, announce);
-    const jobs = new Jobs(children);
+    this.store = settings.store && new Store(settings.store, (error) => this.#warnOnce(`The store: ${String(error)}`));
+    this.ledger = new Ledger(settings.build, this.store);
+    const machine = new Machine();
+    const jobs = new Jobs(children, machine);
     this.compiler = new Compiler(jobs, this.locks, settings.sentenceTimeoutMs);
+    this.producer = new Producer(this.compiler, this.store);
     this.dune = new Dune(jobs);
     this.make = new Make(jobs, settings.sentenceTimeoutMs, (makefile, ms) =>
       this.log.info({ makefile, duration_ms: ms }, 'makefile'),
@@ -70,7 +81,11 @@ export class Services {
       warn: (message, cause) => this.log.warn(cause ? `${message}: ${words.explain(cause)}` : message),
       announce,
     };
-    this.supervisor = new Supervisor(host, settings.memoryBudgetMb ?? availableBytes() / 2 / 1024 / 1024);
+    const { memoryBudgetMb } = settings;
+    this.supervisor = new Supervisor(
+      host,
+      memoryBudgetMb ? ownPool(memoryBudgetMb * 1024 * 1024) : new SharedMemory(machine),
+    );
   }
 
   mayRun(snapshot: Snapshot, makefile: string): boolean {
@@ -78,7 +93,13 @@ export class Services {
   }
 
   async close(): Promise<void> {
-    await Promise.all([this.supervisor.close(), this.make.close()]);
+    await Promise.all([this.supervisor.close(), this.make.close(), this.store?.close()]);
     await this.children.close();
+  }
+
+  /** A store that is full fails for every file. */
+  #warnOnce(message: string): void {
+    this.log[this.#warned ? 'debug' : 'warn'](message);
+    this.#warned = true;
   }
 }

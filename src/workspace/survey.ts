@@ -12,6 +12,16 @@ export function filesUnder({ snapshot, services }: Call, folder: string): string
   return ownSources(snapshot, folder, services.config).filter((file) => services.access.allows(snapshot, file));
 }
 
+/** Beside real projects, a stray file whose imports lead nowhere is a template or a leftover, which nothing builds. */
+export async function builtAmong(graph: Graph, units: readonly Unit[]): Promise<Unit[]> {
+  const isStray = ({ root, plan }: Unit): boolean => !root.marked && !plan;
+  const besideProjects = !units.every(isStray);
+  const built: Unit[] = [];
+  for (const unit of units)
+    if (unit.listed && !(besideProjects && isStray(unit) && (await graph.links(unit)).missing[0])) built.push(unit);
+  return built;
+}
+
 /** A root that cannot be read becomes a diagnostic. */
 export async function unitsUnder(
   call: Call,

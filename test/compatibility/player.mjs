@@ -7,6 +7,7 @@ import { dirname, join, relative } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { getDefaultEnvironment } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { startServer } from '../../scripts/lib/client.mjs';
+import { machineOf } from '../../scripts/lib/isolation.mjs';
 import { adaptToDune } from '../../scripts/lib/replay.mjs';
 import { READINGS, toolEntry, toolNames } from './readings.mjs';
 
@@ -111,7 +112,10 @@ export class Player {
   }
 
   #run({ run, reading }) {
-    const options = { cwd: this.#root, env: { ...getDefaultEnvironment(), PATH: this.#prover.path } };
+    const options = {
+      cwd: this.#root,
+      env: { ...getDefaultEnvironment(), ...machineOf(this.#root), PATH: this.#prover.path },
+    };
     return new Promise((resolve) => {
       const child = execFile(process.execPath, this.#command(run), options, (_error, stdout, stderr) =>
         resolve({ exit: child.exitCode, stdout, stderr }),

@@ -5,6 +5,7 @@ import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js'
 import { ListRootsRequestSchema } from '@modelcontextprotocol/sdk/types.js';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { SERVER } from '../../scripts/lib/client.mjs';
+import { machineOf } from '../../scripts/lib/isolation.mjs';
 import { conclusions, document, lines, project, tree } from '../support/project';
 
 const OPEN = lines('Lemma t : True /\\ 0 = 0.', 'Proof.', '  split.', 'Admitted.');
@@ -58,7 +59,14 @@ test("a relative path is looked for in the workspace root, then in the client's 
   client.setRequestHandler(ListRootsRequestSchema, () => ({
     roots: [{ uri: 'file://elsewhere.invalid/project' }, { uri: pathToFileURL(folder.root).href }],
   }));
-  await client.connect(new StdioClientTransport({ command: process.execPath, args: [SERVER], cwd: workspace.root }));
+  await client.connect(
+    new StdioClientTransport({
+      command: process.execPath,
+      args: [SERVER],
+      cwd: workspace.root,
+      env: machineOf(workspace.root),
+    }),
+  );
   onTestFinished(() => client.close());
   const outline = async (file) => (await client.callTool({ name: 'outline', arguments: { file } })).structuredContent;
 

@@ -1,10 +1,11 @@
 // The commands for people: what they print, as text and as JSON, and their exit codes.
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { REPOSITORY, SERVER } from '../../scripts/lib/client.mjs';
+import { machineOf } from '../../scripts/lib/isolation.mjs';
 import { lines, prover, tree } from '../support/project';
 
 const LIBRARY = {
@@ -19,7 +20,11 @@ const LIBRARY = {
 function terminal(files, env = {}) {
   const folder = tree(files);
   const run = (...args) => {
-    const options = { cwd: folder.root, env: { PATH: prover.path, ...env }, encoding: 'utf8' };
+    const options = {
+      cwd: folder.root,
+      env: { PATH: prover.path, ...machineOf(folder.root), ...env },
+      encoding: 'utf8',
+    };
     const { status, stdout, stderr } = spawnSync(process.execPath, [SERVER, ...args], options);
     return { code: status, stdout, stderr };
   };
@@ -172,5 +177,35 @@ describe('the program', () => {
     const child = spawn(process.execPath, [SERVER, 'admits'], options);
     child.stdout.destroy();
     expect(await once(child, 'exit')).toEqual([0, null]);
+  });
+});
+
+describe('store', () => {
+  test('shows the size and the hit rate, and --clear empties it and nothing else', () => {
+    const shared = tree({ 'mine.txt': '' });
+    const [first, second] = [terminal(LIBRARY), terminal(LIBRARY)];
+    for (const { run } of [first, second]) expect(run('check', '--store', shared.root).code).toBe(0);
+    const store = (...args) => first.json('store', '--store', shared.root, ...args);
+    expect(store()).toMatchObject({ code: 0, hits: 3, misses: 3, hit_rate: 0.5, cap_bytes: 10 * 1024 ** 3 });
+    expect(store().bytes).toBeGreaterThan(0);
+    expect(first.run('store', '--store', shared.root).stdout).toContain('a hit rate of 50%');
+    expect(store('--clear')).toMatchObject({ code: 0, bytes: 0, hits: 0 });
+    expect(readdirSync(shared.root)).toEqual(['mine.txt']);
+  });
+
+  test("is in the user's cache folder, unless there is to be none", () => {
+    const home = tree();
+    const { run } = terminal(LIBRARY, { HOME: home.root, ROCQ_QUARRY_STORE: undefined });
+    expect(run('check', 'base', '--no-store').code).toBe(0);
+    expect(readdirSync(home.root)).toEqual([]);
+    expect(run('check').code).toBe(0);
+    expect(readdirSync(home.root, { recursive: true })).toContainEqual(
+      expect.stringMatching(/cache.*rocq-quarry\/v1$/i),
+    );
+  });
+
+  test('names a --store that is no folder', () => {
+    const { code, stderr } = terminal(LIBRARY).run('store', '--store', 'app/Main.v');
+    expect([code, stderr]).toEqual([2, expect.stringMatching(/--store: .*Main\.v is not a folder/)]);
   });
 });

@@ -10,6 +10,7 @@ import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { REPOSITORY, SERVER } from '../../scripts/lib/client.mjs';
+import { machineOf } from '../../scripts/lib/isolation.mjs';
 import { lines, prover, tree } from '../support/project';
 
 const TOKEN = 'a-token-for-this-test';
@@ -24,7 +25,11 @@ const bearer = (token) => ({ authorization: `Bearer ${token}` });
 /** The server on a free port. */
 async function listen({ files, flags = [], env = {} }) {
   const folder = tree(files);
-  const options = { cwd: folder.root, env: { PATH: prover.path, ...env }, stdio: ['ignore', 'ignore', 'pipe'] };
+  const options = {
+    cwd: folder.root,
+    env: { PATH: prover.path, ...machineOf(folder.root), ...env },
+    stdio: ['ignore', 'ignore', 'pipe'],
+  };
   const child = spawn(process.execPath, [SERVER, '--http', '0', ...flags], options);
   const exit = once(child, 'exit');
   const [banner] = await once(child.stderr.setEncoding('utf8'), 'data');

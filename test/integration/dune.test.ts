@@ -1,7 +1,8 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync, rmSync, statSync } from 'node:fs';
 import { beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest';
+import { machineOf } from '../../scripts/lib/isolation.mjs';
 import {
   claim,
   commit,
@@ -15,7 +16,7 @@ import {
   within,
 } from '../support/builds';
 import { major, minor, PROJECT, ROCQ, stanza, theory } from '../support/dune';
-import { lines, project, prover } from '../support/project';
+import { lines, project, prover, tree } from '../support/project';
 
 const A = 'app/A.v';
 const THEORIES = {
@@ -40,6 +41,17 @@ describe('dune', () => {
     await expectCheck(repo, A, 'ok');
     expect(existsSync(repo.path('lib/C.vo'))).toBe(false);
     outside('dune', ['build', '--root', '.'], repo.root);
+  });
+
+  test("a second checkout is served from dune's own cache", async ({ skip }) => {
+    skip(major < 3, 'dune 2 has no cache by default');
+    const env = { ...machineOf(tree().root), DUNE_CACHE: 'enabled', DUNE_CACHE_STORAGE_MODE: 'hardlink' };
+    const inodes = [];
+    for (const repo of [await project(THEORIES, { env }), await project(THEORIES, { env })]) {
+      expect(await repo.call('check_project')).toMatchObject({ status: 'ok', restored: [] });
+      inodes.push(statSync(repo.path('_build/default/app/A.vo')).ino);
+    }
+    expect(inodes[1]).toBe(inodes[0]);
   });
 
   test('checks the prelude of an extraction', async () => {

@@ -40,6 +40,27 @@ function expectNothingToRedo(repo) {
   expect(products(repo)).toEqual(before);
 }
 
+test('check_project leaves out a template that lies beside the project, unless it is asked about', async () => {
+  const repo = await project({
+    'lib/Makefile': handWritten('coqc -Q src Lib $<'),
+    ...Object.fromEntries(Object.entries(SOURCES).map(([name, text]) => [`lib/${name}`, text])),
+    'templates/B.v': SOURCES['src/B.v'],
+  });
+  expect(await repo.call('check_project')).toMatchObject({
+    status: 'ok',
+    summary: expect.stringContaining('1 left out'),
+  });
+  expectRejected(await repo.call('check_project', { project: 'templates' }), /Cannot find a physical path/);
+});
+
+test('a Makefile serves where the dune files beside it are beyond this dune', async () => {
+  const dune = { 'dune-project': '(lang dune 9.9)\n', 'src/dune': theory('Lib') };
+  const repo = await project({ ...SOURCES, ...dune, _CoqProject: LISTED, Makefile: lines(...WRAPPER) });
+  await expectCheck(repo, A, 'ok');
+  expect(await repo.call('check_project')).toMatchObject({ status: 'ok' });
+  expectNothingToRedo(repo);
+});
+
 describe('the first call works, and make then has nothing to redo', () => {
   test.for([
     [

@@ -4,6 +4,7 @@ import { readdirSync } from 'node:fs';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { descendants, isRunning } from '../../benchmarks/soak/processes.mjs';
 import { SERVER } from '../../scripts/lib/client.mjs';
+import { machineOf } from '../../scripts/lib/isolation.mjs';
 import { prover, tree } from '../support/project';
 import { ENDLESS, eventually, OPEN } from '../support/supervision';
 
@@ -25,7 +26,7 @@ const check = (id, file) => ({
 /** The SDK's client hides the exit code and kills a server that lingers, so these tests hold the pipes themselves. */
 function piped(messages, flags: string[] = []) {
   const [folder, scratch] = [tree({ 'idle/F.v': OPEN, 'busy/F.v': ENDLESS }), tree()];
-  const env = { PATH: prover.path, TMPDIR: scratch.root };
+  const env = { PATH: prover.path, TMPDIR: scratch.root, ...machineOf(folder.root) };
   const child = spawn(process.execPath, [SERVER, '--backend', prover.backend, ...flags], { cwd: folder.root, env });
   onTestFinished(() => void child.kill('SIGKILL'));
   let stdout = '';

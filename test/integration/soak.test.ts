@@ -1,5 +1,7 @@
 import { expect, test } from 'vitest';
+import { crowd } from '../../benchmarks/soak/crowd.mjs';
 import { endurance } from '../../benchmarks/soak/endurance.mjs';
+import { lacks } from '../support/builds';
 import { prover } from '../support/project';
 
 const SHORT = { seed: 1, calls: 400, callers: 4, roots: 6, faults: 12, burst: 40, budget: 1024, minutes: 3 };
@@ -9,4 +11,11 @@ test('a short soak under faults loses no call, verdict, edit or process', async 
   const findings = await endurance(prover, SHORT, () => undefined);
   expect(findings.filter(({ holds }) => holds === false)).toEqual([]);
   expect(findings).toContainEqual({ holds: true, text: expect.stringMatching(/^12 faults/) });
+});
+
+test('eight servers beside git, make and kills lose no edit and give no wrong verdict', async ({ skip }) => {
+  skip(lacks('git') || lacks('make'), 'git or make is not installed');
+  const findings = await crowd(prover, { seed: 1, steps: 120, minutes: 3 }, () => undefined);
+  expect(findings.filter(({ holds }) => !holds)).toEqual([]);
+  expect(findings).toContainEqual({ holds: true, text: expect.stringMatching(/^0 of \d\d+ edits lost/) });
 });

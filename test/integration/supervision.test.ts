@@ -104,6 +104,8 @@ describe('crashes', () => {
     const status = await statusOf(server);
     expect(status).toMatchObject({ restarts: 1, last_restart: expect.stringContaining('worker thread') });
     expect(status.pids).not.toContain(pid);
+    // A zombie would still take the signal.
+    await eventually(() => expect(() => process.kill(pid, 0)).toThrow('ESRCH'));
   });
 
   test('a sentence on which the prover dies twice is named as the cause', async () => {
@@ -191,6 +193,27 @@ describe('memory', () => {
     const { error } = await server.call('try_step', { file: 'F.v', name: 't', tactic, timeout_ms: 60_000 });
     expect(error).toMatchObject({ code: 'memory_exceeded', message: expect.stringContaining(tactic) });
     expect(await probe(server)).toMatchObject({ status: 'ok' });
+  });
+
+  test('of two busy provers that fit only one at a time, one is stopped, and its call is still answered', async () => {
+    const grow = 'Fixpoint grow n (l : list unit) := match n with 0 => cons tt l | S m => grow m (grow m l) end.';
+    const files = { 'a/F.v': lines(grow) + OPEN, 'b/F.v': lines(grow) + OPEN };
+    const tactic =
+      'try timeout 6 (let b := eval vm_compute in (let l := grow 24 nil in if spin 60 true then l else nil) in idtac); split.';
+    const step = (server, file) => server.call('try_step', { file, name: 't', tactic, timeout_ms: 60_000 });
+    const alone = await project(files);
+    let peak = 0;
+    const gauge = setInterval(async () => (peak = Math.max(peak, (await statusOf(alone, 'a'))?.memory_mb ?? 0)), 200);
+    await step(alone, 'a/F.v').finally(() => clearInterval(gauge));
+    await alone.call('restart_project', { stop: true });
+
+    const server = await project(files, { flags: ['--memory-budget', String(peak * 1.6)] });
+    const results = await Promise.all(Object.keys(files).map((file) => step(server, file)));
+    expect(
+      results.map(({ goals }) => goals?.length),
+      results.map(({ text }) => text).join(),
+    ).toEqual([2, 2]);
+    expect(server.stderr()).toMatch(/Stopping process \d+ at \d+ MB: over the memory budget/);
   });
 
   test('a runaway that needs little memory does not keep another root from starting', async () => {

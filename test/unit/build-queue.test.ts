@@ -1,14 +1,21 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { CORES, Jobs } from '../../src/build/jobs';
+import { Jobs } from '../../src/build/jobs';
+import { CORES } from '../../src/store/cores';
+
+const ALONE = { holding: (_name, _signal, work) => work(), tryClaim: () => ({ release: () => undefined }) };
 
 test('at most one job runs per core, and a root that comes late shares the cores evenly', async () => {
-  const jobs = new Jobs(undefined);
+  const jobs = new Jobs(undefined, ALONE);
   const started = [];
   const running = [];
   const submit = (root) => {
     for (let count = 0; count < 10 * CORES; count++)
-      void jobs.onCore(root, () => new Promise((finish) => (started.push(root), running.push(finish))));
+      void jobs.onCore(
+        root,
+        new AbortController().signal,
+        () => new Promise((finish) => (started.push(root), running.push(finish))),
+      );
   };
   const finish = async (count) => {
     for (let done = 0; done < count; done++) {

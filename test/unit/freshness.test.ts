@@ -4,7 +4,17 @@ import { freshnessOf } from '../../src/build/freshness';
 const failure = { culprit: 'A.v', diagnostics: [] };
 const source = { digest: 'd', module: 'P.A', modifiedAt: 1000, changedAt: 1000 };
 const glob = { digest: 'd', module: 'P.A', writtenAt: 2001 };
-const sound = { builtAt: 2000, ofThisVersion: true, againstTheseImports: true, inputsChangedAt: 1500, source, glob };
+const options = { modifiedAt: 1000, changedAt: 1000 };
+const sound = {
+  builtAt: 2000,
+  placedAt: 2000,
+  options,
+  ofThisVersion: true,
+  againstTheseImports: true,
+  inputsChangedAt: 1500,
+  source,
+  glob,
+};
 
 test.for([
   ['never built', {}, 'compile'],
@@ -29,6 +39,10 @@ test.for([
   ['other content under an old time', { source: { ...source, digest: 'e' } }, 'compile'],
   ['no .glob, and a time that was set back', { glob: undefined, source: { ...source, changedAt: 2001 } }, 'compile'],
   ['another logical name', { glob: { ...glob, module: 'Q.A' } }, 'compile'],
+  ['a newer project file', { options: { modifiedAt: 2001, changedAt: 2001 } }, 'compile'],
+  ['an old project file moved into place', { options: { ...options, changedAt: 2001 } }, 'compile'],
+  ['all its tree copied', { placedAt: 9000, options: { ...options, changedAt: 9001 } }, 'adopt'],
+  ['a .glob from an earlier run', { glob: { ...glob, writtenAt: 1999 } }, 'compile'],
   ['a .glob from a later run', { glob: { ...glob, writtenAt: 3000 } }, 'compile'],
 ])("someone else's product with %s", ([, difference, expected]) => {
   expect(freshnessOf({ signature: 's', stamp: 'x', provenance: { ...sound, ...difference } })).toBe(expected);

@@ -1,6 +1,7 @@
 // Reads what `make --dry-run --print-data-base` prints: the commands, and the rules behind them.
 
 import { resolve } from 'node:path';
+import { remember } from '../remember.js';
 
 export interface Rule {
   /** As make spells it. */
@@ -47,7 +48,7 @@ export function readDryRun(output: string, start: string): DryRun {
       ?.split(/^# (?:Files|files hash-table stats:)$/m) ?? [];
   return {
     folder,
-    makefiles: pathsIn(MAKEFILE_LIST, folder),
+    makefiles: wordsOf(MAKEFILE_LIST).map((word) => resolve(folder, word)),
     variables,
     commands: lines.filter((line) => line.trim() && !line.startsWith('#')),
     rules: readRules(files, folder),
@@ -56,14 +57,16 @@ export function readDryRun(output: string, start: string): DryRun {
 
 function readRules(text: string, folder: string): Map<string, Rule> {
   const rules = new Map<string, Rule>();
+  const paths = new Map<string, string>();
+  const pathOf = (word: string): string => remember(paths, word, () => resolve(folder, word));
   for (const entry of text.split('\n\n')) {
     const [, name, prerequisites = ''] = /^([^#\t\n][^:\n]*)::?(.*)\n# {2}/m.exec(entry) ?? [];
     if (!name) continue;
     // A target with two colons has an entry for each of its rules.
-    const earlier = rules.get(resolve(folder, name));
-    rules.set(resolve(folder, name), {
+    const earlier = rules.get(pathOf(name));
+    rules.set(pathOf(name), {
       name,
-      prerequisites: [...(earlier?.prerequisites ?? []), ...pathsIn(prerequisites.replace('|', ''), folder)],
+      prerequisites: [...(earlier?.prerequisites ?? []), ...wordsOf(prerequisites.replace('|', '')).map(pathOf)],
       recipe: `${earlier?.recipe ?? ''}${entry.match(/^\t.*/gm)?.join('\n') ?? ''}`.trim(),
       phony: entry.includes('#  Phony target'),
       wanted: entry.includes('#  File has been updated'),
@@ -72,8 +75,8 @@ function readRules(text: string, folder: string): Map<string, Rule> {
   return rules;
 }
 
-function pathsIn(words: string, folder: string): string[] {
-  return (words.match(/\S+/g) ?? []).map((word) => resolve(folder, word));
+function wordsOf(text: string): string[] {
+  return text.match(/\S+/g) ?? [];
 }
 
 /** The files and all that they depend on, at any remove. */

@@ -10,6 +10,7 @@ import type { Reason } from '../../messages/remarks.js';
 import { lastLines } from '../../process/child.js';
 import { splitCommand } from '../../project/flags.js';
 import { mentionsRocq } from '../../project/makefile.js';
+import { remember } from '../remember.js';
 import { argumentsOf, COMPILER, compilerCallsIn, type Invocation } from './commands.js';
 import { type DryRun, readDryRun, REPORTER, type Rule, withPrerequisites } from './database.js';
 import type { StandIns } from './stand-ins.js';
@@ -56,6 +57,8 @@ export class Learning {
   readonly #makefiles = new Set<string>();
   /** The sources whose recipes the shell has had to read. */
   readonly #obscure = new Set<string>();
+  /** By folder and line, which sub-makes repeat. */
+  readonly #calls = new Map<string, Invocation[]>();
   readonly #visited = new Set<string>();
   #native = false;
   #partial = false;
@@ -96,7 +99,8 @@ export class Learning {
       plugins: this.#products(/\.cmxs$/),
       native: this.#native,
       inputs,
-      written: inputs.filter((path) => !isMade(this.#rules.get(path))),
+      // `coq_makefile` writes a makefile and its `.conf` together, and has a rule for the second alone.
+      written: inputs.filter((path) => ![path, `${path}.conf`].some((each) => isMade(this.#rules.get(each)))),
       failure: this.#failure,
     };
   }
@@ -183,9 +187,11 @@ export class Learning {
 
   async #noteCommands({ commands, folder, variables, rules }: DryRun, { env }: Invocation): Promise<void> {
     const context = { folder, env: { ...env, ...variables } };
-    const unread = commands.filter(
-      (line) => compilerCallsIn(line, context).map((call) => this.#noteCall(call)).length === 0,
-    );
+    const unread = commands.filter((line) => {
+      const calls = remember(this.#calls, `${folder} ${line}`, () => compilerCallsIn(line, context));
+      for (const call of calls) this.#noteCall({ ...call, env: context.env });
+      return calls.length === 0;
+    });
     this.#native ||= commands.some((line) => /\bcoqnative\b|\bnative-precompile\b/.test(line));
     // The shell has to say what the other lines do that name the compiler or a source to compile, once for each form.
     const forms = new Map<string, Invocation | undefined>();

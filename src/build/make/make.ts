@@ -53,7 +53,9 @@ export class Make {
   /** It may write files that the snapshot has read. */
   async learn(snapshot: Snapshot, lesson: Lesson, signal: AbortSignal): Promise<MakePlan> {
     const plan = await this.jobs.share(`make ${keyOf(lesson)}`, signal, (shared) =>
-      this.#queue.add(
+      this.#inTurn(
+        dirname(lesson.makefile),
+        shared,
         async () => this.recall(snapshot.renewed(), lesson) ?? this.#learn(snapshot.renewed(), lesson, shared),
       ),
     );
@@ -69,7 +71,7 @@ export class Make {
   /** Returns why not, if make fails. */
   async make(snapshot: Snapshot, { path, invocation }: Product, signal: AbortSignal): Promise<Problem | undefined> {
     const { code, stdout, stderr } = await this.jobs.share(`make ${path}`, signal, (shared) =>
-      this.#queue.add(() =>
+      this.#inTurn(invocation.folder, shared, () =>
         this.#run(invocation, AbortSignal.any([shared, deadline(path, this.timeoutMs * BUILD_FACTOR)])),
       ),
     );
@@ -79,6 +81,11 @@ export class Make {
   async close(): Promise<void> {
     this.#closing.abort();
     await this.#queue.onIdle();
+  }
+
+  #inTurn<T>(folder: string, signal: AbortSignal, work: () => Promise<T>): Promise<T> {
+    const either = AbortSignal.any([signal, this.#closing.signal]);
+    return this.#queue.add(() => this.jobs.machine.holding(`make ${folder}`, either, work));
   }
 
   async #learn(before: Snapshot, lesson: Lesson, signal: AbortSignal): Promise<MakePlan> {

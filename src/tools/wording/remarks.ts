@@ -21,6 +21,8 @@ const IN_ROCQ: Record<string, string> = {
 
 const ADDED_TO = { projectFile: 'line to', theory: 'to the theory in', makefile: "to the compiler's flags in" };
 
+const STAGES = { waiting: 'Waiting for another build of', finished: 'Built' };
+
 const typed = ({ name, type }: Typed): string => `\`${name}${type ? ` : ${type}` : ''}\``;
 
 const HINTS: Cases<Hints> = {
@@ -71,6 +73,7 @@ const HINTS: Cases<Hints> = {
 const NOTICES: Cases<Notices> = {
   restarted: ({ root, cause }) => `The worker for ${root} was restarted: ${explain(cause)}.`,
   rebuilt: ({ files }) => `Rebuilt ${listed(files)}.`,
+  restored: ({ files }) => `Restored ${listed(files)} from the store.`,
   otherVersion: ({ path, version }) => `${path} was compiled by another version of Rocq than ${version}.`,
   oldLsp: (lsp) => `${explain(lsp)} Where there is a choice, coqidetop serves.`,
   withoutMake: ({ cause }) => `The Makefile's flags are not known, and the verdict is without them. ${explain(cause)}`,
@@ -90,7 +93,7 @@ const NOTICES: Cases<Notices> = {
 const ACTIVITIES: Cases<Activities> = {
   queued: () => 'Waiting for its turn',
   running: ({ code }) => (code ? `Running "${code.slice(0, 80)}"` : 'Waiting for a prover'),
-  building: ({ path, finished }) => `${finished ? 'Built' : 'Building'} ${path}`,
+  building: ({ path, stage }) => `${stage ? STAGES[stage] : 'Building'} ${path}`,
   askingCompiler: ({ reason }) => `Asking coqc, because of ${explain(reason)}`,
   verifying: ({ path }) => `Verifying ${path} with coqc and coqchk`,
   closingAdmits: ({ path }) => `Closing admits in ${path}`,

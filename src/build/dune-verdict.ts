@@ -1,0 +1,33 @@
+// Gets dune's verdict on one file, out of runs that build many.
+
+import type { Dune } from './dune.js';
+import type { Built } from './freshness.js';
+import type { Graph } from './graph.js';
+import type { Unit } from './unit.js';
+
+const ATTEMPTS = 3;
+
+/** Only a run that succeeds as a whole vouches for a file, so those not to blame for a failure are asked for again. */
+export async function askDune(
+  dune: Dune,
+  graph: Graph,
+  { unit, workspace, tracked }: { unit: Unit; workspace: string; tracked: boolean },
+  signal: AbortSignal,
+): Promise<Built> {
+  for (let attempt = 1; ; attempt++) {
+    const alone = attempt === ATTEMPTS;
+    const { succeeded, errors } = await dune.build(
+      workspace,
+      unit.toolchain,
+      [unit.output],
+      { alone, tracked },
+      signal,
+    );
+    const compiled = graph.snapshot.restat(unit.output);
+    if (succeeded && compiled) return { compiled };
+    const involved = new Set((await graph.closure([unit])).order.map(({ file }) => file));
+    const own = errors.filter(({ file }) => involved.has(file) || !file.endsWith('.v'));
+    if (own.length > 0 || alone)
+      return { culprit: (own[0] ?? errors[0])?.file ?? unit.file, diagnostics: own.length > 0 ? own : errors };
+  }
+}

@@ -1,0 +1,53 @@
+// Finds out whether compiling a file wrote more than its compiled files, as `Extraction` does.
+
+import { readdir, stat } from 'node:fs/promises';
+import { dirname, join, resolve } from 'node:path';
+import { COMMANDS, EXTERNAL } from '../syntax/keywords.js';
+import { split } from '../syntax/lexer.js';
+import type { Sentence } from '../syntax/sentence.js';
+import { type Bytes, Source } from '../syntax/source.js';
+import type { Unit } from './unit.js';
+
+/** What builds and other programs write all the time. */
+const UNRELATED = /^\.|^(?:_build|_opam|node_modules)$|\.(?:vo[sk]?|glob)(?:\.\d+)?$/;
+const MOST_ENTRIES = 20_000;
+const COARSE_GRAIN_MS = 2000;
+
+/**
+ * `texts` are the source and what it loads. A file that changed meanwhile may be someone else's work, which costs one
+ * more compilation later; so files whose every command is known to write nothing are not suspected.
+ */
+export async function wroteOtherFiles({ home, flags }: Unit, texts: readonly Bytes[], since: number): Promise<boolean> {
+  const suspects = texts.flatMap((text) => split(new Source(text))).filter(mayWrite);
+  if (suspects.length === 0) return false;
+  const named = suspects.flatMap(({ code }) =>
+    [...code.matchAll(/"([^"\0]+)"/g)].map(([, path = '']) => resolve(home, path)),
+  );
+  const chosen = flags.options.flatMap(([flag, path = '']) =>
+    flag === '-output-directory' ? [resolve(home, path)] : [],
+  );
+  // A string may name a folder, or the stem of files in one.
+  const shallow = new Set([...named, ...named.map((path) => dirname(path))]);
+  const folders = new Set([home, ...chosen, ...shallow]);
+  const deep = new Set([home, ...chosen]);
+  let entries = 0;
+  for (const folder of folders) {
+    for (const entry of await readdir(folder, { withFileTypes: true }).catch(() => [])) {
+      if (UNRELATED.test(entry.name)) continue;
+      if (++entries > MOST_ENTRIES) return true;
+      const path = join(folder, entry.name);
+      if (entry.isDirectory() && deep.has(folder)) for (const set of [folders, deep]) set.add(path);
+      const stats = await stat(path).catch(() => undefined);
+      if (stats?.isFile() && stats.mtimeMs >= since - (stats.mtimeMs % 1000 === 0 ? COARSE_GRAIN_MS : 0)) return true;
+    }
+  }
+  return false;
+}
+
+/** Any command that is not known may be a plugin's. Those that print or set something take a string to say where. */
+function mayWrite(sentence: Sentence): boolean {
+  const { keyword, controls, rest } = sentence.head;
+  if (controls.some((control) => /^(?:Redirect|Profile)$/.test(control))) return true;
+  if (!COMMANDS.has(keyword)) return keyword !== '' || /^[A-Z]/.test(rest);
+  return EXTERNAL.has(keyword) || keyword === 'Recursive' || (/^(?:Print|Set|HB)$/.test(keyword) && rest.includes('"'));
+}

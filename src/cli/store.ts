@@ -1,0 +1,22 @@
+// `rocq-quarry store`: how full the store is, and how well it serves.
+
+import { Fault } from '../messages/fault.js';
+import { counted } from '../tools/wording/phrases.js';
+import { print, type Subcommand } from './terminal.js';
+
+const megabytes = (bytes: number): string => `${Math.ceil(bytes / 1024 / 1024).toLocaleString('en')} MB`;
+
+export const store: Subcommand = async (toolbox, _args, options) => {
+  const { store } = (await toolbox.core()).services;
+  if (!store) throw new Fault('invalid_argument', 'With --no-store there is no store.');
+  if (options.clear) await store.clear();
+  const { folder, bytes, capBytes, hits, misses, savedMs } = await store.describe();
+  const rate = hits + misses > 0 ? hits / (hits + misses) : undefined;
+  const summary = [
+    `${folder}: ${megabytes(bytes)} of ${megabytes(capBytes)}.`,
+    `${counted(hits, 'file')} restored and ${misses} compiled${rate === undefined ? '' : `: a hit rate of ${Math.round(rate * 100)}%`}.`,
+    `${Math.round(savedMs / 1000)} s of compiling saved.`,
+  ].join('\n');
+  const figures = { folder, bytes, cap_bytes: capBytes, hits, misses, hit_rate: rate, saved_ms: savedMs };
+  return print({ status: 'ok', summary, ...figures }, options, () => [summary]);
+};
