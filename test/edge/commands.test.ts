@@ -1,7 +1,7 @@
 // The commands for people: what they print, as text and as JSON, and their exit codes.
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { readdirSync, readFileSync, readdirSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { REPOSITORY, SERVER } from '../../scripts/lib/client.mjs';

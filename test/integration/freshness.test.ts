@@ -126,7 +126,7 @@ describe('the set of files', () => {
     const repo = await project(CHAIN);
     await expectCheck(repo, A, 'ok');
     rmSync(repo.path('lib/B.vo'));
-    expect(rebuilt(repo, await expectCheck(repo, A, 'ok'))).toEqual(['lib/B.v']);
+    expect((await expectCheck(repo, A, 'ok')).notices).toEqual([`Restored ${repo.path('lib/B.v')} from the store.`]);
   });
 });
 
