@@ -1,10 +1,12 @@
 // The source files below a folder, and which of them their projects build.
 
+import { join } from 'node:path';
 import type { Graph } from '../build/graph.js';
 import { remember } from '../build/remember.js';
 import type { Unit } from '../build/unit.js';
 import { isLasting } from '../messages/fault.js';
 import { type Diagnostic, errorAt } from '../messages/findings.js';
+import { ancestors } from '../process/paths.js';
 import { ownSources } from '../project/links.js';
 import type { Call } from './call.js';
 
@@ -12,13 +14,19 @@ export function filesUnder({ snapshot, services }: Call, folder: string): string
   return ownSources(snapshot, folder, services.config).filter((file) => services.access.allows(snapshot, file));
 }
 
-/** Beside real projects, a stray file whose imports lead nowhere is a template or a leftover, which nothing builds. */
+/**
+ * Beside real projects, a file that is in none is a template, a leftover or part of the documentation, which nothing
+ * builds. Outside a repository, that is assumed only if its imports lead nowhere.
+ */
 export async function builtAmong(graph: Graph, units: readonly Unit[]): Promise<Unit[]> {
-  const isStray = ({ root, plan }: Unit): boolean => !root.marked && !plan;
-  const besideProjects = !units.every(isStray);
+  const isLoose = ({ root, plan }: Unit): boolean => !root.marked && !plan;
+  const isStray = async (unit: Unit): Promise<boolean> =>
+    [...ancestors(unit.home)].some((folder) => graph.snapshot.kind(join(folder, '.git'))) ||
+    (await graph.links(unit)).missing.length > 0;
+  const besideProjects = !units.every(isLoose);
   const built: Unit[] = [];
   for (const unit of units)
-    if (unit.listed && !(besideProjects && isStray(unit) && (await graph.links(unit)).missing[0])) built.push(unit);
+    if (unit.listed && !(besideProjects && isLoose(unit) && (await isStray(unit)))) built.push(unit);
   return built;
 }
 

@@ -51,6 +51,13 @@ test('check_project leaves out a template that lies beside the project, unless i
     summary: expect.stringContaining('1 left out'),
   });
   expectRejected(await repo.call('check_project', { project: 'templates' }), /Cannot find a physical path/);
+  repo.write('doc/Tour.v', 'Check nothing.');
+  expectRejected(await repo.call('check_project'), /nothing/);
+  mkdirSync(repo.path('.git'));
+  expect(await repo.call('check_project')).toMatchObject({
+    status: 'ok',
+    summary: expect.stringContaining('2 left out'),
+  });
 });
 
 test('a Makefile serves where the dune files beside it are beyond this dune', async () => {
