@@ -14,7 +14,7 @@ const FOLDERS = [...THREADS.flat(), ...SHARED];
 /** Who may go round the snapshot: its own reader, writers, and whatever works in a scratch folder or on processes. */
 const ON_THE_DISK = [
   'src/files/{disk,change-set}.ts',
-  'src/build/{build,compiler,dune,other-outputs,make/learning,make/stand-ins}.ts',
+  'src/build/{build,compiler,dune,other-outputs,slurm,view,make/learning,make/stand-ins}.ts',
   'src/{cli/settings,supervisor/thread}.ts',
   'src/{process,prover,store,verify}/*.ts',
 ];

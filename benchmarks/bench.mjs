@@ -7,6 +7,7 @@ import { provers } from '../scripts/lib/provers.mjs';
 import { admits, finMaps, project, ranalysis } from './speed/large.mjs';
 import { scale, startUp } from './speed/scale.mjs';
 import { sharing } from './speed/sharing.mjs';
+import { interfaces, lanes } from './speed/waiting.mjs';
 import { manyImports, peerCalls, warmCalls } from './speed/warm.mjs';
 
 const PARTS = {
@@ -16,6 +17,8 @@ const PARTS = {
   'fin-maps': finMaps,
   project,
   sharing,
+  interfaces,
+  lanes,
   admits,
   start: startUp,
   scale,

@@ -49,7 +49,13 @@ async function serve(request: Request): Promise<Reply> {
 
   const controller = new AbortController();
   const crashed = (cause: string): void => post({ kind: 'crashed', cause });
-  const replayer = new Replayer(session, pool, { extraLibraries, fileTimeoutMs, signal: controller.signal, crashed });
+  const replayer = new Replayer(session, pool, {
+    extraLibraries,
+    fileTimeoutMs,
+    trust: request.trust,
+    signal: controller.signal,
+    crashed,
+  });
   jobs.set(id, { controller, replayer });
   heartbeat ??= setInterval(beat, HEARTBEAT_MS);
   try {

@@ -16,6 +16,7 @@ export function machineOf(name) {
   return {
     ROCQ_QUARRY_STORE: join(folder, 'store'),
     ROCQ_QUARRY_SHARED: `${folder}.shared`,
+    ROCQ_QUARRY_BUILD_WAIT: process.env.ROCQ_QUARRY_BUILD_WAIT,
     DUNE_CACHE_ROOT: join(folder, 'dune'),
   };
 }

@@ -6,10 +6,13 @@ import { isFault, keepsChanging } from '../messages/fault.js';
 import { type Diagnostic, errorAt, isError } from '../messages/findings.js';
 import type { Notice, Progress } from '../messages/remarks.js';
 import type { Theory } from '../project/dune-theory.js';
+import type { Store } from '../store/store.js';
 import { isKind } from '../syntax/errors.js';
 import { fullName } from '../syntax/imports.js';
 import { type Dune, type DuneRun, isTrackedByDune } from './dune.js';
 import { askDune } from './dune-verdict.js';
+import { type Estimate, estimate } from './estimates.js';
+import type { Executor } from './executor.js';
 import { type Blocked, type Built, freshnessOf, isAdoptable, type Provenance } from './freshness.js';
 import { type Graph, hasNoSource, type Links } from './graph.js';
 import type { Product } from './make/learning.js';
@@ -19,6 +22,7 @@ import { remember } from './remember.js';
 import type { Ledger } from './ledger.js';
 import type { Order, Producer } from './producer.js';
 import { isOfVersion, provenanceOf } from './provenance.js';
+import type { Slurm } from './slurm.js';
 import { ingredientsOf, keyOf } from './store-key.js';
 import type { Unit } from './unit.js';
 
@@ -37,6 +41,8 @@ interface Inputs {
 export interface BuildOptions {
   /** Only say what is stale. */
   dryRun: boolean;
+  /** Nobody is waiting for it. */
+  background?: boolean;
   signal: AbortSignal;
   progress: (progress: Progress) => void;
 }
@@ -44,6 +50,8 @@ export interface BuildOptions {
 export interface BuildServices {
   ledger: Ledger;
   producer: Producer;
+  store?: Store;
+  slurm?: Slurm;
   dune: Dune;
   make: Make;
 }
@@ -52,6 +60,8 @@ export interface BuildServices {
 export class Build {
   readonly built: string[] = [];
   readonly restored: string[] = [];
+  /** Found by a dry run, which calls them stale. */
+  readonly knownFailures: Blocked[] = [];
   readonly warnings: Diagnostic[] = [];
   readonly notices: Notice[] = [];
   /** The project's compiled plugins that any of the units loads. */
@@ -60,6 +70,8 @@ export class Build {
   readonly #statuses = new Map<Unit, Promise<Status>>();
   readonly #generated = new Map<string, Promise<DuneRun>>();
   readonly #keys = new Map<Unit, Promise<string | undefined>>();
+  #order: readonly Unit[] = [];
+  #estimates?: Promise<Map<Unit, Estimate>>;
   #done = 0;
 
   constructor(
@@ -71,6 +83,7 @@ export class Build {
   /** The statuses on the units and on all that they need, dependencies first. It goes on past failures. */
   async run(units: readonly Unit[]): Promise<Map<Unit, Status>> {
     const { order, cycles } = await this.graph.closure(units);
+    this.#order = order;
     for (const cycle of cycles) {
       const blocked = Promise.resolve(await describeCycle(this.graph, cycle));
       for (const unit of cycle) this.#inputs.set(unit, blocked);
@@ -193,6 +206,7 @@ export class Build {
     if (test) return this.#askMake(unit, test);
     const existing = await this.#existing(unit, inputs);
     if (existing && 'compiled' in existing) return existing;
+    if (existing) this.knownFailures.push(existing);
     if (this.options.dryRun) return { stale: true };
     if (existing) return existing;
     const { snapshot } = this.graph;
@@ -262,6 +276,8 @@ export class Build {
       signature,
       used,
       inputs: read,
+      executor: await this.#executorFor(unit),
+      background: this.options.background ?? false,
       key: await this.#keyOf(unit, used),
       isPresent: async () => 'compiled' in ((await this.#existing(unit, inputs)) ?? {}),
       isUndisturbed: () => this.graph.snapshot.holds(),
@@ -279,6 +295,12 @@ export class Build {
     const built = produced.how === 'failed' ? failureOf(produced.diagnostics) : await this.#existing(unit, inputs);
     if (!built) throw keepsChanging(file);
     return built;
+  }
+
+  async #executorFor(unit: Unit): Promise<Executor | undefined> {
+    const { slurm, store } = this.services;
+    const estimated = slurm && (await (this.#estimates ??= estimate(this.graph, this.#order, store))).get(unit);
+    return estimated && slurm.executorFor(estimated);
   }
 
   /** Only once all that it imports is built. */
@@ -307,7 +329,7 @@ export class Build {
       const built = await askDune(
         this.services.dune,
         this.graph,
-        { unit, workspace, tracked: inputs.tracked },
+        { unit, workspace, tracked: inputs.tracked, background: this.options.background },
         this.options.signal,
       );
       if ('compiled' in built && stampOf(built.compiled) !== (present && stampOf(present))) this.built.push(unit.file);

@@ -5,13 +5,14 @@ import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import type { Locks } from '../files/locks.js';
 import { replaceFile } from '../process/file-lock.js';
-import { flagArguments, type WorkingFolder } from '../messages/environment.js';
+import { type Command, flagArguments, type WorkingFolder } from '../messages/environment.js';
 import { Fault } from '../messages/fault.js';
 import { type Diagnostic, errorAt, isError } from '../messages/findings.js';
 import { lastLines } from '../process/child.js';
 import { mirror } from '../process/working-folder.js';
 import { withArguments } from '../project/programs.js';
 import { readDiagnostics } from './compiler-output.js';
+import type { Executor } from './executor.js';
 import type { Unit } from './unit.js';
 import type { Jobs } from './jobs.js';
 
@@ -21,8 +22,17 @@ const PRODUCTS = ['glob', 'vos', 'vok', 'vo'];
 /** By extension. */
 export type Products = Record<string, Buffer>;
 
+export interface Manner {
+  /** coqc runs in a mirror of this, or else where its build runs it. */
+  standIn?: WorkingFolder;
+  interfaceOnly?: boolean;
+  background?: boolean;
+  executor?: Executor;
+}
+
 export interface Compiled {
   accepted: boolean;
+  stdout: string;
   diagnostics: Diagnostic[];
   /** Holds the copy and its products. */
   folder: string;
@@ -37,40 +47,41 @@ export class Compiler {
     private readonly sentenceTimeoutMs: number,
   ) {}
 
-  /** `use` sees the products before they are removed. coqc runs in a mirror of `standIn`, or else where its build runs it. */
+  /** `use` sees the products before they are removed. */
   compile<T>(
     unit: Unit,
     content: Buffer,
-    standIn: WorkingFolder | undefined,
+    how: Manner,
     signal: AbortSignal,
     use: (compiled: Compiled) => Promise<T>,
   ): Promise<T> {
-    return this.jobs.onCore(unit.root.folder, signal, () => this.compileHere(unit, content, standIn, signal, use));
+    return this.jobs.onCore(unit.root.folder, signal, () => this.compileHere(unit, content, how, signal, use));
   }
 
   /** The same, for a caller that has a core already. */
   compileHere<T>(
     unit: Unit,
     content: Buffer,
-    standIn: WorkingFolder | undefined,
+    how: Manner,
     signal: AbortSignal,
     use: (compiled: Compiled) => Promise<T>,
   ): Promise<T> {
-    return this.jobs.children.withFolder(async (scratch) => {
+    return (how.executor ?? this.jobs).withFolder(async (scratch) => {
       const folder = join(scratch, 'copy');
       const copy = join(folder, basename(unit.file));
       await mkdir(folder);
       await writeFile(copy, content);
       const mapping = ['-Q', folder, unit.module.slice(0, -1).join('.')];
-      const { accepted, output } = await this.run(
+      const { accepted, output, stdout } = await this.run(
         unit,
-        [...mapping, copy],
-        standIn ? mirror(standIn, scratch) : unit.home,
+        [...mapping, ...(how.interfaceOnly ? ['-vos'] : []), copy],
+        how.standIn ? mirror(how.standIn, scratch) : unit.home,
         signal,
+        { ...how, product: `${copy}o${how.interfaceOnly ? 's' : ''}` },
       );
       const diagnostics = readDiagnostics(output.replaceAll(copy, unit.file), unit.file);
       if (!accepted && !diagnostics.some(isError)) diagnostics.push(errorAt(unit.file, 1, lastLines(output)));
-      return use({ accepted, diagnostics, folder, mapping });
+      return use({ accepted, stdout, diagnostics, folder, mapping });
     });
   }
 
@@ -111,13 +122,19 @@ export class Compiler {
     words: string[],
     cwd: string,
     signal: AbortSignal,
-  ): Promise<{ accepted: boolean; output: string }> {
+    { background, product, executor = this.jobs }: Manner & Pick<Command, 'product'> = {},
+  ): Promise<{ accepted: boolean; output: string; stdout: string }> {
     const timeout = ['-set', `Default Timeout=${Math.ceil(this.sentenceTimeoutMs / 1000)}`];
     const command = withArguments(toolchain.compiler, '-q', ...flagArguments(flags), ...timeout, ...words);
-    const { code, stderr } = await this.jobs.run(command, cwd, { action: 'compile', path: file }, signal);
+    const { code, stdout, stderr } = await executor.run(
+      { ...command, background, product },
+      cwd,
+      { action: 'compile', path: file },
+      signal,
+    );
     if (code !== 0 && stderr.includes('No space left on device'))
       throw new Fault('disk_full', { kind: 'noRoomToCompile', path: file });
-    return { accepted: code === 0, output: stderr };
+    return { accepted: code === 0, output: stderr, stdout };
   }
 }
 

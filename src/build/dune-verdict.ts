@@ -1,6 +1,6 @@
 // Gets dune's verdict on one file, out of runs that build many.
 
-import type { Dune } from './dune.js';
+import type { Dune, DuneRequest } from './dune.js';
 import type { Built } from './freshness.js';
 import type { Graph } from './graph.js';
 import type { Unit } from './unit.js';
@@ -11,7 +11,7 @@ const ATTEMPTS = 3;
 export async function askDune(
   dune: Dune,
   graph: Graph,
-  { unit, workspace, tracked }: { unit: Unit; workspace: string; tracked: boolean },
+  { unit, workspace, ...request }: { unit: Unit; workspace: string } & Omit<DuneRequest, 'alone'>,
   signal: AbortSignal,
 ): Promise<Built> {
   for (let attempt = 1; ; attempt++) {
@@ -20,7 +20,7 @@ export async function askDune(
       workspace,
       unit.toolchain,
       [unit.output],
-      { alone, tracked },
+      { ...request, alone },
       signal,
     );
     const compiled = graph.snapshot.restat(unit.output);

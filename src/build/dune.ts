@@ -49,6 +49,7 @@ interface Batch {
   id: number;
   targets: Set<string>;
   tracked: boolean;
+  background: boolean;
 }
 
 export interface DuneRequest {
@@ -56,6 +57,7 @@ export interface DuneRequest {
   alone: boolean;
   /** Whether dune knows of all that the targets rest on. Its cache would otherwise bring back an outdated file. */
   tracked?: boolean;
+  background?: boolean;
 }
 
 export class Dune {
@@ -82,12 +84,18 @@ export class Dune {
     workspace: string,
     toolchain: Toolchain,
     outputs: readonly string[],
-    { alone, tracked = false }: DuneRequest,
+    { alone, tracked = false, background = false }: DuneRequest,
     signal: AbortSignal,
   ): Promise<DuneRun> {
     const key = `${toolchain.origin} ${workspace}`;
-    const batch = (alone ? undefined : this.#open.get(key)) ?? { id: this.#batches++, targets: new Set(), tracked };
+    const batch = (alone ? undefined : this.#open.get(key)) ?? {
+      id: this.#batches++,
+      targets: new Set(),
+      tracked,
+      background,
+    };
     batch.tracked &&= tracked;
+    batch.background &&= background;
     if (!alone) this.#open.set(key, batch);
     for (const output of outputs) batch.targets.add(relative(workspace, output));
     return this.jobs.share(`dune ${batch.id}`, signal, (shared) => {
@@ -132,7 +140,7 @@ export class Dune {
     );
     this.#running.add(workspace);
     const { code, stderr } = await this.jobs
-      .run(command, workspace, { action: 'duneBuild', path: workspace }, signal)
+      .run({ ...command, background: batch.background }, workspace, { action: 'duneBuild', path: workspace }, signal)
       .finally(() => this.#running.delete(workspace));
     if (LOCKED.test(stderr)) throw locked(workspace);
     // dune 3.24 believes its records even when a product is gone. Without them it builds again.

@@ -7,10 +7,12 @@ import type { Job } from '../messages/remarks.js';
 import { type Completed, runToEnd } from '../process/child.js';
 import type { ChildRegistry } from '../process/child-registry.js';
 import type { Machine } from '../process/machine.js';
-import { CORES, withCores } from '../store/cores.js';
+import { CORES, SPARE_CORES, withCores, withSpareCore } from '../store/cores.js';
+import type { Executor, Ticket } from './executor.js';
 
-export class Jobs {
+export class Jobs implements Executor {
   readonly #queue = new PQueue({ concurrency: CORES });
+  readonly #background = new PQueue({ concurrency: SPARE_CORES });
   readonly #nextRound = new Map<string, number>();
   readonly #shared = new Map<string, { result: Promise<unknown>; controller: AbortController; waiters: number }>();
   #round = 0;
@@ -29,6 +31,17 @@ export class Jobs {
       return withCores(this.machine, 1, signal, work);
     };
     return this.#queue.add(start, { priority: -round });
+  }
+
+  /** Background jobs queue apart, and leave one core of the machine free. */
+  schedule<T>({ root, background }: Ticket, signal: AbortSignal, work: () => Promise<T>): Promise<T> {
+    return background
+      ? this.#background.add(() => withSpareCore(this.machine, signal, work))
+      : this.onCore(root, signal, work);
+  }
+
+  withFolder<T>(use: (folder: string) => Promise<T>): Promise<T> {
+    return this.children.withFolder(use);
   }
 
   /** For a program that runs `count` jobs of its own. */

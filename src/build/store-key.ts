@@ -70,6 +70,6 @@ const digestAt = memoized((snapshot, path) => {
   return content && sha256(toBuffer(content.bytes));
 });
 
-function sha256(content: Buffer | string): string {
+export function sha256(content: Buffer | string): string {
   return createHash('sha256').update(content).digest('hex');
 }

@@ -23,7 +23,8 @@ for (const stream of [process.stdout, process.stderr]) stream.on('error', () => 
 
 /** However `work` ends, every child is stopped before the process exits. */
 async function withToolbox(serving: boolean, work: (toolbox: Toolbox) => Promise<number>): Promise<never> {
-  const toolbox = new Toolbox(settingsFrom(program.opts<Options>()));
+  // A command has no next reply in which to take back what it said on trust.
+  const toolbox = new Toolbox(settingsFrom({ ...program.opts<Options>(), ...(!serving && { exactBuilds: true }) }));
   const signalled = new Promise<number>((resolve) => {
     for (const [signal, code] of Object.entries(SIGNALS)) process.on(signal, () => resolve(serving ? 0 : code));
   });

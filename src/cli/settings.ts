@@ -1,7 +1,7 @@
 // Reads the flags and the configuration file into settings.
 
 import { existsSync, readFileSync, statSync } from 'node:fs';
-import { dirname, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import envPaths from 'env-paths';
 import * as z from 'zod';
@@ -22,6 +22,10 @@ export interface Options {
   allow?: string[];
   readOnly?: boolean;
   build: boolean;
+  buildOn: 'local' | 'slurm';
+  slurmArgs?: string;
+  buildWait: number;
+  exactBuilds?: boolean;
   store?: string | false;
   storeSize: number;
   tools: string;
@@ -61,6 +65,17 @@ export function addOptions(program: Command): Command {
     .option('--read-only', 'offer no tool that edits')
     .option('--no-build', 'never compile dependencies or run a Makefile')
     .addOption(
+      new Option('--build-wait <seconds>', 'after which a proving call takes the proofs of dependencies on trust')
+        .argParser(positive)
+        .default(2)
+        .env('ROCQ_QUARRY_BUILD_WAIT'),
+    )
+    .option('--exact-builds', 'always wait for dependencies to be built in full')
+    .addOption(
+      new Option('--build-on <place>', 'where large files are compiled').choices(['local', 'slurm']).default('local'),
+    )
+    .option('--slurm-args <words>', 'extra arguments for srun')
+    .addOption(
       new Option('--store <dir>', 'where compiled files are kept for reuse (default: in your cache folder)').env(
         'ROCQ_QUARRY_STORE',
       ),
@@ -92,11 +107,16 @@ export function settingsFrom(options: Options): Settings {
     workspaceRoot: folder('--workspace-root', options.workspaceRoot ?? '.'),
     backend: options.backend,
     coqLspPath: coqLspPath?.includes('/') ? resolve(coqLspPath) : coqLspPath,
-    coqLspArgs: options.coqLspArgs?.split(/\s+/).filter(Boolean) ?? [],
+    coqLspArgs: wordsOf(options.coqLspArgs),
     roots: options.config ? readConfig(resolve(options.config)) : {},
     allow: options.allow?.map((each) => folder('--allow', each)) ?? [],
     readOnly: options.readOnly ?? false,
     build: options.build,
+    slurm:
+      options.buildOn === 'slurm'
+        ? { args: wordsOf(options.slurmArgs), scratch: join(storeFolder(), 'jobs') }
+        : undefined,
+    buildWaitMs: options.exactBuilds ? Infinity : options.buildWait * 1000,
     store: store === false ? undefined : { folder: storeFolder(store), capBytes: storeSize * 1024 * 1024 },
     tools: options.tools,
     replyWithinMs: options.replyWithin * 1000,
@@ -112,6 +132,10 @@ function folder(flag: string, path: string): string {
   if (!statSync(path, { throwIfNoEntry: false })?.isDirectory())
     throw new Fault('invalid_argument', `${flag}: ${resolve(path)} is not a folder.`);
   return realPath(resolve(path));
+}
+
+function wordsOf(text = ''): string[] {
+  return text.split(/\s+/).filter(Boolean);
 }
 
 function storeFolder(given?: string): string {

@@ -21,6 +21,12 @@ export class FileSession {
   prover?: Prover;
   /** Recent destinations by offset, each with the text before it, which is all that the way there depends on. */
   readonly reached = new Map<number, { prefix: string; reached: Reached }>();
+  /** By the state in which a proof begins: the one after it, from which a check has gone on. */
+  readonly checkedProofs = new Map<State, State>();
+  /** The sessions of the provers that help to check the file; none once that has not worked. */
+  lanes?: FileSession[];
+  /** The index at which each stretch of the file ends. */
+  laneEnds?: number[];
   /** Set once skipping earlier proofs has been seen to change what follows them. */
   skippingHarms = false;
   visits = 0;
@@ -58,13 +64,17 @@ export class FileSession {
     this.visits++;
   }
 
-  leave(): void {
-    if (this.tree.prune(this.#document?.sentences.length ?? 0)) this.reached.clear();
+  leave(sentences = this.#document?.sentences.length ?? 0): void {
+    if (!this.tree.prune(sentences)) return;
+    this.reached.clear();
+    this.checkedProofs.clear();
   }
 
   forget(): void {
     this.tree = new StateTree();
     this.reached.clear();
+    this.checkedProofs.clear();
+    this.lanes = this.laneEnds = undefined;
     this.#joins = new Set();
     this.#openers = new Set();
     this.#document = undefined;

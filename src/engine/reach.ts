@@ -2,6 +2,7 @@
 
 import type { Document, Proof } from '../syntax/document.js';
 import { isKind } from '../syntax/errors.js';
+import { DEFAULT_USING_QUERY, preambleOf, saysDefaultUsing } from '../syntax/interface.js';
 import { type Reached, StartOver } from './file-session.js';
 import type { Runner } from './runner.js';
 import { SectionVariables } from './section-variables.js';
@@ -83,12 +84,9 @@ export function startOverIfHarmed(runner: Runner, reached: Reached, { message }:
 }
 
 /** Whether the file's opening commands, or what they import, set a default `Proof using` for all of it. */
-async function hasDefaultUsing(runner: Runner, { items, source }: Document): Promise<boolean> {
-  if (/Unset\s+Default\s+Proof\s+Using/.test(source.bytes)) return false;
+export async function hasDefaultUsing(runner: Runner, document: Document): Promise<boolean> {
+  const preamble = preambleOf(document);
   let state = runner.root;
-  for (const item of items) {
-    if (item.kind === 'proof' || /^(?:Section|Module)$/.test(item.statement.keyword)) break;
-    ({ state } = await runner.run(state, item.sentences));
-  }
-  return /is "[^"]/.test(await runner.printed(state, 'Test Default Proof Using.'));
+  for (const { sentences } of preamble ?? []) ({ state } = await runner.run(state, sentences));
+  return !!preamble && saysDefaultUsing(await runner.printed(state, DEFAULT_USING_QUERY));
 }

@@ -2,6 +2,7 @@
 
 import { Fault } from '../messages/fault.js';
 import type { Running } from '../messages/remarks.js';
+import type { Request } from '../messages/request.js';
 import type { Need, ProverPool } from '../prover/pool.js';
 import { type Handle, isLive, type Limits, type Prover, ProverLost } from '../prover/prover.js';
 import { isRequire } from '../syntax/imports.js';
@@ -11,6 +12,7 @@ import type { State } from './state-tree.js';
 
 export interface Job extends Omit<Need, 'preferred' | 'environment'> {
   fileTimeoutMs: number;
+  trust?: Request['trust'];
   crashed: (cause: string) => void;
 }
 
@@ -27,6 +29,19 @@ export class Replayer {
     private readonly pool: ProverPool,
     private readonly job: Job,
   ) {}
+
+  fork(session: FileSession, lane: number, signal: AbortSignal): Replayer {
+    return new Replayer(session, this.pool, { ...this.job, lane, signal: AbortSignal.any([this.job.signal, signal]) });
+  }
+
+  get trust(): Job['trust'] {
+    return this.job.trust;
+  }
+
+  /** To be called before the file's own imports are run. */
+  aboutToLoad(): void {
+    if (this.job.trust?.onlyWarm) throw new Fault('interrupted', { kind: 'notWarm' });
+  }
 
   limits(timeoutMs = this.job.fileTimeoutMs): Limits {
     return { timeoutMs, signal: this.job.signal };
@@ -84,6 +99,7 @@ export class Replayer {
 
     path.reverse();
     const codes = path.map(({ code }) => code);
+    if (codes.some((code) => /\b(?:Require|Load)\b/.test(code))) this.aboutToLoad();
     const { steps, failure } = await prover.run(base.handle, codes, this.limits());
     for (const [index, past] of path.entries()) past.handle = steps[index]?.handle;
     if (state.handle) return state.handle;
@@ -99,11 +115,15 @@ export class Replayer {
     if (this.#prover?.alive) return this.#prover;
     this.release();
     const { session } = this;
+    const previous = session.prover;
+    if (!previous?.alive) this.aboutToLoad();
     session.prover = await this.pool.lease({
       ...this.job,
       environment: session.environment,
       preferred: session.prover,
     });
-    return (this.#prover = session.prover);
+    this.#prover = session.prover;
+    if (session.prover !== previous) this.aboutToLoad();
+    return session.prover;
   }
 }

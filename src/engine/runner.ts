@@ -3,7 +3,7 @@
 import { timeout } from '../prover/process.js';
 import type { Failure, Goals, Message, OpenGoal, Run as ProverRun } from '../prover/prover.js';
 import { isKind } from '../syntax/errors.js';
-import { isRequire } from '../syntax/imports.js';
+import { importsIn, isRequire } from '../syntax/imports.js';
 import { splitText } from '../syntax/lexer.js';
 import type { Sentence } from '../syntax/sentence.js';
 import type { Replayer } from './replayer.js';
@@ -39,6 +39,10 @@ export class Runner {
     /** Bounds each sentence that the caller supplied. */
     readonly callerTimeoutMs: number,
   ) {}
+
+  get trust(): Replayer['trust'] {
+    return this.replayer.trust;
+  }
 
   get root(): State {
     return this.session.tree.root;
@@ -128,6 +132,16 @@ export class Runner {
     return Array.isArray(answer) ? answer.join('\n') : '';
   }
 
+  /** A runner on another prover, for the same operation. `signal` stops it alone. */
+  fork(session: FileSession, lane: number, signal: AbortSignal): Runner {
+    return new Runner(session, this.replayer.fork(session, lane, signal), this.callerTimeoutMs);
+  }
+
+  /** The next sentence takes one again. */
+  releaseProver(): void {
+    this.replayer.release();
+  }
+
   close(): void {
     for (const [state, code] of this.#passing) state.children.delete(code);
     this.replayer.release();
@@ -151,6 +165,8 @@ export class Runner {
     const limits = replayer.limits(timeoutMs);
     const blocked = sentences.findIndex((sentence) => sentence.lacks !== undefined || isNavigation(sentence));
     const runnable = blocked < 0 ? sentences : sentences.slice(0, blocked);
+    if (replayer.trust && runnable.some((sentence) => sentence.source.file && importsIn(sentence)[0]))
+      replayer.aboutToLoad();
     // A batch that fails is run again, which the caller's own sentences too often would be.
     const batch = (): string[] =>
       runnable.slice(0, timeoutMs !== undefined || replayer.wary ? 1 : undefined).map(({ code }) => code);

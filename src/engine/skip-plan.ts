@@ -4,13 +4,12 @@ import {
   type Block,
   completeItems,
   declaresUsing,
-  isOpaque,
   type Item,
   opening,
   type Proof,
   sectionsWithVariables,
 } from '../syntax/document.js';
-import { THEOREMS } from '../syntax/keywords.js';
+import { isSkippable } from '../syntax/interface.js';
 import { splitText } from '../syntax/lexer.js';
 import type { Sentence } from '../syntax/sentence.js';
 import type { Runner } from './runner.js';
@@ -27,10 +26,7 @@ export function planSkips(items: readonly Item[], defaultUsing: boolean): SkipPl
   const plan: SkipPlan = new Map();
   const offset = items.at(-1)?.statement.end ?? 0;
   for (const item of items) {
-    if (item.kind !== 'proof' || item.body.length === 0 || !isOpaque(item)) continue;
-    const { keyword, head } = item.statement;
-    if (!THEOREMS.has(keyword) && !/^(?:Example|Instance|Definition)$/.test(keyword)) continue;
-    if (/[Pp]rogram/.test(head.attributes)) continue;
+    if (!isSkippable(item) || item.body.length === 0) continue;
     // Once its section has ended, the variables that a lemma uses are part of its type.
     const ended = sectionsWithVariables(item).find(({ closer }) => closer && closer.start < offset);
     plan.set(item, !ended || declaresUsing(item) || (item.header && defaultUsing) ? undefined : ended);

@@ -118,8 +118,13 @@ export class Snapshot {
   /** A view whose reads count for this one, and can also be checked or kept by themselves. */
   nested(): Snapshot {
     const view = this.unrecorded();
-    this.reads.nested.add(view.reads);
+    this.include(view);
     return view;
+  }
+
+  /** Makes the reads of a view count for this one after all. */
+  include(view: Snapshot): void {
+    this.reads.nested.add(view.reads);
   }
 
   /** A view for reads that the answer does not rest on. */

@@ -7,6 +7,10 @@ export interface Command {
   env: Record<string, string | undefined>;
   /** What it gets, a moment before SIGKILL, when its work is cancelled. */
   stopSignal?: 'SIGTERM';
+  /** It runs at the lowest priority. */
+  background?: boolean;
+  /** A file that it writes if it succeeds. */
+  product?: string;
 }
 
 export interface Mapping {

@@ -20,6 +20,7 @@ const CATEGORIES = {
   nothing_to_undo: 'validation',
   undo_conflict: 'validation',
   no_toolchain: 'environment',
+  no_cluster: 'environment',
   bad_project_file: 'environment',
   stale_dependency: 'environment',
   prover_crashed: 'environment',

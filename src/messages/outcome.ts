@@ -10,6 +10,8 @@ export interface Common {
   notices?: Notice[];
   /** How much ran: this proof with earlier ones skipped, everything up to it, or the whole file. */
   checked?: 'proof' | 'prefix' | 'file';
+  /** The dependencies whose proofs were taken on trust. */
+  unchecked?: string[];
   /** The edit that came before: a lemma added, or a number of edits taken back. */
   added?: { name: string; line: number };
   undone?: number;

@@ -113,6 +113,8 @@ export interface Problems {
   otherVersion: InPath & { here: string; there: string };
   importCycle: { modules: string[] };
   notBuilding: { stale: string[]; neededBy?: string };
+  doesNotBuild: InPath;
+  slurmFailed: InPath & { attempts: number; output: string };
   noRoomToCompile: InPath;
   jobKilled: { job: Job; program?: string; cause: string };
   overBudget: Running & { job?: Job };
@@ -120,6 +122,7 @@ export interface Problems {
   cancelled: object;
   queueFull: InPath & { limit: number };
   stopped: object;
+  notWarm: object;
   replayFailed: { message?: string };
   proverDiedTwice: Running & { cause: string };
   workerDiedTwice: InPath & { cause: Reason };
@@ -161,6 +164,8 @@ export interface Hints {
 
 export type Hint = Tagged<Hints>;
 
+export type PlacedError = { file: string; line: number; message: Reason };
+
 /** What the caller should know, whatever the verdict. */
 export interface Notices {
   restarted: { root: string; cause: Reason };
@@ -172,6 +177,9 @@ export interface Notices {
   madeStale: { files: string[] };
   unlisted: InPath & { line: string };
   failedAbove: { count: number; line: number; message: string };
+  exactBuildFailed: InPath & { error?: PlacedError };
+  refusedAfterAll: InPath & Named & { error: PlacedError };
+  unconfirmed: InPath & Named & { cause: Reason };
   abortKept: object;
   changedSince: InPath;
   typeChanged: { section: string; before: string; after: string };
@@ -183,7 +191,7 @@ export type Notice = Tagged<Notices>;
 export interface Activities {
   queued: object;
   running: Running;
-  building: InPath & { stage?: 'waiting' | 'finished' };
+  building: InPath & { stage?: 'waiting' | 'interface' | 'finished' };
   askingCompiler: { reason: Problem };
   verifying: InPath;
   closingAdmits: InPath;

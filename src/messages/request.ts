@@ -41,7 +41,7 @@ export interface Operations {
   truncate: { place: Place; lines?: number };
   addLemma: Lemma;
   /** With `previous`, the text before an edit, only the proof that the edit stayed inside. */
-  check: { lines?: { first: number; last: number }; previous?: Bytes };
+  check: { lines?: { first: number; last: number }; previous?: Bytes; idleCores?: number };
   query: { place: Place; commands: ('Check' | 'About' | 'Print' | 'Locate')[]; argument: string; imports: string[] };
   search: { place: Place; pattern: string; imports: string[]; from: string[]; projectModules: string[] };
   explore: { position: Position; history: string[]; tactic?: string };
@@ -77,6 +77,8 @@ export interface Request {
   environment?: Environment;
   /** Libraries that the operation loads beyond the file's own. */
   extraLibraries: Record<string, Library>;
+  /** Present if dependencies are taken on trust. With `onlyWarm`, only a prover that has them loaded can serve. */
+  trust?: { onlyWarm: boolean; admitted: string[] };
   /** The terminators that proofs had before they were reopened, by name. */
   terminators: Record<string, string>;
   callerTimeoutMs?: number;

@@ -14,6 +14,12 @@ export interface StoreSettings {
   capBytes: number;
 }
 
+export interface SlurmSettings {
+  args: string[];
+  /** A folder that the nodes can see. */
+  scratch: string;
+}
+
 export interface Settings {
   workspaceRoot: string;
   backend: Backend | 'auto';
@@ -24,7 +30,10 @@ export interface Settings {
   allow: string[];
   readOnly: boolean;
   build: boolean;
+  /** How long a proving call waits for the exact build. */
+  buildWaitMs: number;
   store?: StoreSettings;
+  slurm?: SlurmSettings;
   tools: string;
   replyWithinMs: number;
   sentenceTimeoutMs: number;

@@ -14,8 +14,11 @@ const BUDGET_MS = 2000;
 
 /** An open proof is judged by the names in its script. Of a closed one Rocq is asked, so hints and instances count. */
 export async function relianceOf(runner: Runner, examined: ExaminedProof): Promise<Reliance> {
-  const { document, proof, reached, closed } = examined;
-  const { admitted: elsewhere, module } = runner.session.environment;
+  const { document, proof, reached } = examined;
+  const { module } = runner.session.environment;
+  const { admitted: elsewhere } = runner.trust ?? runner.session.environment;
+  // What is taken on trust has no proofs that Rocq could look through.
+  const closed = runner.trust ? undefined : examined.closed;
   const doubtful = document.proofs.filter(
     (each) =>
       each.index < proof.index &&
@@ -38,7 +41,7 @@ export async function relianceOf(runner: Runner, examined: ExaminedProof): Promi
   ))
     for (const name of qualifiedNames(lemma)) if (named.has(lastPart(name))) note(lemma, name);
   for (const path of closed ? [] : elsewhere) if (named.has(lastPart(path))) admitted.add(path);
-  if (!closed) return { admitted: [...admitted], failed: [...failed] };
+  if (!closed) return { admitted: [...admitted], failed: [...failed], incomplete: examined.closed && true };
 
   const deadline = performance.now() + BUDGET_MS;
   const left = (): number => Math.ceil(deadline - performance.now());

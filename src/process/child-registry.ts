@@ -5,10 +5,11 @@ import { once } from 'node:events';
 import { mkdtempSync, realpathSync } from 'node:fs';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import type { Writable } from 'node:stream';
 import { fileURLToPath } from 'node:url';
 import { type ChildListener, signalGroup } from './child.js';
+import { makePrivate } from './private-folder.js';
 import type { Report } from './reaper.js';
 
 export class ChildRegistry implements ChildListener {
@@ -26,9 +27,9 @@ export class ChildRegistry implements ChildListener {
     return this.#started().scratch;
   }
 
-  spawned(pid: number): void {
+  spawned(pid: number, cleansUp = false): void {
     this.#pids.add(pid);
-    this.#report(['spawned', pid]);
+    this.#report([cleansUp ? 'spawnedTidy' : 'spawned', pid]);
   }
 
   exited(pid: number): void {
@@ -52,8 +53,16 @@ export class ChildRegistry implements ChildListener {
     return this.#excessive.delete(pid);
   }
 
-  async withFolder<T>(use: (folder: string) => Promise<T>): Promise<T> {
-    const folder = await mkdtemp(join(this.scratch, 'job-'));
+  /** For jobs that cannot see the usual scratch folder. */
+  withFolderIn<T>(parent: string, use: (folder: string) => Promise<T>): Promise<T> {
+    const scratch = join(parent, basename(this.scratch));
+    makePrivate(scratch);
+    this.#report(['scratch', scratch]);
+    return this.withFolder(use, scratch);
+  }
+
+  async withFolder<T>(use: (folder: string) => Promise<T>, scratch = this.scratch): Promise<T> {
+    const folder = await mkdtemp(join(scratch, 'job-'));
     try {
       return await use(folder);
     } finally {

@@ -1,13 +1,15 @@
 // A child process in a process group of its own, so that stopping it also stops whatever it started.
 
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
+import { constants, setPriority } from 'node:os';
 import type { Readable, Writable } from 'node:stream';
 import type { Command } from '../messages/environment.js';
 import { Fault } from '../messages/fault.js';
 
 /** Told of every child, so that someone can clean up when its owner dies first. */
 export interface ChildListener {
-  spawned(pid: number): void;
+  /** One that `cleansUp` is asked to stop before it is killed. */
+  spawned(pid: number, cleansUp?: boolean): void;
   exited(pid: number): void;
 }
 
@@ -17,7 +19,7 @@ export interface Exit {
   cause: string;
 }
 
-const STOP_PATIENCE_MS = 1000;
+export const STOP_PATIENCE_MS = 1000;
 const STDERR_KEPT = 256 * 1024;
 
 export class Child {
@@ -26,10 +28,15 @@ export class Child {
   #stderr = '';
   #running = true;
 
-  constructor({ argv: [program = '', ...args], env, stopSignal }: Command, cwd: string, registry: ChildListener) {
+  constructor(
+    { argv: [program = '', ...args], env, stopSignal, background }: Command,
+    cwd: string,
+    registry: ChildListener,
+  ) {
     const child = spawn(program, args, { cwd, env: { ...process.env, ...env }, detached: true });
     this.#process = child;
-    if (child.pid !== undefined) registry.spawned(child.pid);
+    if (child.pid !== undefined) registry.spawned(child.pid, stopSignal !== undefined);
+    if (child.pid !== undefined && background) setPriority(child.pid, constants.priority.PRIORITY_LOW);
     child.stderr
       .setEncoding('utf8')
       .on('data', (text: string) => (this.#stderr = (this.#stderr + text).slice(-STDERR_KEPT)));

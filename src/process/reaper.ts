@@ -3,21 +3,26 @@
 
 import { existsSync, rmSync } from 'node:fs';
 import { createInterface } from 'node:readline';
-import { signalGroup } from './child.js';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { signalGroup, STOP_PATIENCE_MS } from './child.js';
 import { lockFile, lockOf } from './file-lock.js';
 import { Machine } from './machine.js';
 
-export type Report = ['spawned' | 'exited', number] | ['writing', string];
+export type Report = ['spawned' | 'spawnedTidy' | 'exited', number] | ['writing' | 'scratch', string];
 
-const [pids, paths] = [new Set<number>(), new Set<string>()];
+const [pids, tidy] = [new Set<number>(), new Set<number>()];
+const [paths, folders] = [new Set<string>(), new Set(process.argv.slice(2))];
 for await (const line of createInterface({ input: process.stdin })) {
   const [event, subject] = JSON.parse(line) as Report;
-  if (event === 'writing') paths.add(subject);
-  else pids[event === 'spawned' ? 'add' : 'delete'](subject);
+  if (typeof subject === 'string') (event === 'writing' ? paths : folders).add(subject);
+  else if (event === 'exited') for (const set of [pids, tidy]) set.delete(subject);
+  else (event === 'spawnedTidy' ? tidy : pids).add(subject);
 }
 for (const pid of pids) signalGroup(pid, 'SIGKILL');
-const [scratch] = process.argv.slice(2);
-if (scratch) rmSync(scratch, { recursive: true, force: true, maxRetries: 5 });
+for (const pid of tidy) signalGroup(pid, 'SIGTERM');
+if (tidy.size > 0) await sleep(STOP_PATIENCE_MS);
+for (const pid of tidy) signalGroup(pid, 'SIGKILL');
+for (const folder of folders) rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
 
 // Taking a lock cleans up after its last holder. One that does not come at once is another server's, which has done so.
 const unlock = async (path: string): Promise<void> => (await lockFile(path, AbortSignal.timeout(100)))();

@@ -5,5 +5,5 @@ export async function collect(pids: readonly number[]): Promise<void> {
   if (pids.length === 0) return;
   const { default: koffi } = await import('koffi');
   const waitpid = koffi.load(null).func('int waitpid(int pid, int *status, int options)');
-  for (const pid of pids) await new Promise((resolve) => waitpid.async(pid, null, 0, resolve));
+  for (const pid of pids) await new Promise((resolve) => void waitpid.async(pid, null, 0, resolve));
 }

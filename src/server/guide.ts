@@ -35,7 +35,7 @@ Equal hashes mean goals that read alike. The tactic is tried at each; \`"<hash>#
 3. One \`insert_tactic\` with \`steps\` mends them. Each filling replaces the failing sentence; what follows it in that case is kept as far as it still runs.
 
 ## Before you report success
-\`checked: "proof"\` means that earlier proofs were taken on trust. \`check_file\` gives the compiler's verdict, and \`verify_proof\` also refuses admitted lemmas, axioms and lookalike statements.
+\`checked: "proof"\` means that earlier proofs were taken on trust, and so were those of the files in \`unchecked\`; a later notice says if that was wrong. \`check_file\` gives the compiler's verdict, and \`verify_proof\` also refuses admitted lemmas, axioms and lookalike statements.
 
 ## Statuses
 \`ok\`: done. \`rejected\`: Rocq said no; \`written\` says whether the file changed. \`pending\`: repeat the same call. \`error\`: the call itself is at fault, and the message says how to mend it.

@@ -11,8 +11,12 @@ const DIAGNOSTICS = z.array(
 const KINDS = {
   /** By key: what compiling gave. The files are named by their extensions. */
   compiled: z.object({ ms: z.number(), warnings: DIAGNOSTICS }),
+  /** By the key of its interface: a `vos`, and whether broken proofs were admitted to get it. */
+  interface: z.object({ admits: z.boolean() }),
   /** By key: that it failed, for those who were waiting at the time. */
   failure: z.object({ at: z.number(), errors: DIAGNOSTICS }),
+  /** By version and logical name: how long the file last took. */
+  time: z.object({ ms: z.number() }),
   /** By a compiled file's path and stamp: what it was built from. */
   record: z.object({ signature: z.string() }),
 };

@@ -24,6 +24,7 @@ export const checkingTools = [
     name: 'check_range',
     description: 'Checks the lines of an LSP range (from 0, both ends included), running no further.',
     effect: 'reads',
+    proving: true,
     input: { file, range: z.object({ start: linePosition, end: linePosition }), offset },
     output: ['checked'],
     run({ file, range: { start, end } }, { inspect }) {
@@ -51,6 +52,7 @@ export const checkingTools = [
     description:
       'Only the goals: where a script stops, before a line, or before (Prev) or after (After) the sentence at a position.',
     effect: 'reads',
+    proving: true,
     input: { file, ...proof, mode: z.enum(['Prev', 'After']).optional(), offset },
     ignores: ['compact', 'pp_format'],
     output: ['goals'],
@@ -61,6 +63,7 @@ export const checkingTools = [
     name: 'proof_state',
     description: "The enclosing proof's name and statement, and the goals at an LSP position (from 0).",
     effect: 'reads',
+    proving: true,
     input: { file, position, offset },
     output: ['name', 'statement', 'goals'],
     run: (args, { inspect }) => inspect(args.file, { kind: 'goals', place: placeOf(args) }),

@@ -42,6 +42,7 @@ export const editingTools = [
       'Adds `Lemma name binders : statement.` before or after a named declaration, else at the end. It is type-checked first, and stays admitted unless proof closes it.',
     effect: 'adds',
     core: true,
+    proving: true,
     input: {
       file,
       name: text.refine(isName, 'must be one identifier'),
@@ -71,6 +72,7 @@ export const editingTools = [
     name: 'delete_step',
     description: "Removes the last count lines of a proof's script, reopening it if it was closed.",
     effect: 'removes',
+    proving: true,
     input: { file, ...proof, count: count.default(1) },
     output: ['written', 'goals', 'admits'],
     run: (args, { editProof }) => editProof(args.file, { kind: 'truncate', place: placeOf(args), lines: args.count }),
@@ -79,6 +81,7 @@ export const editingTools = [
     name: 'reset_proof',
     description: "Empties a proof's script, leaving it admitted.",
     effect: 'removes',
+    proving: true,
     input: { file, ...proof },
     output: ['written', 'admits'],
     run: (args, { editProof }) => editProof(args.file, { kind: 'truncate', place: placeOf(args) }),

@@ -46,6 +46,7 @@ export const FIELDS = {
   checked: text<'proof' | 'prefix' | 'file'>(
     '`file`: all of it ran. `prefix`: everything up to this place ran. `proof`: other proofs were taken on trust.',
   ),
+  unchecked: list('The dependencies whose proofs were taken on trust, because their exact build is not done.'),
   name: text("The proof's name."),
   line: count('The line of the statement.'),
   statement: text('The statement as written.'),

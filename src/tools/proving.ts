@@ -14,6 +14,7 @@ export const provingTools = [
       'Start here. Shows a proof: its statement, script and every unproved or broken case (an admit) with its hash, hypotheses and goal. Say which proof by name, line or position.',
     effect: 'reads',
     core: true,
+    proving: true,
     input: { file, ...proof, offset },
     output: ['name', 'statement', 'script', 'admits', 'goals', 'closed', 'focus', 'checked'],
     run: (args, { inspect }) => inspect(args.file, { kind: 'focus', place: placeOf(args) }),
@@ -24,6 +25,7 @@ export const provingTools = [
       'Checks tactics (multi-line blocks welcome), then writes them. With admit_hash it fills every admit of that hash ("hash#index" or line picks one), and goals left open become new admits. Without, it continues the script, adding any bullet that is due. Writes Qed when Rocq accepts it. A failing tactic writes nothing.',
     effect: 'adds',
     core: true,
+    proving: true,
     input: {
       file,
       ...proof,
@@ -70,6 +72,7 @@ export const provingTools = [
       'Runs a tactic, or up to 64 candidates, at an admit, at a line or where the script stops, and writes nothing. Says which close the goal, change it, do nothing or fail.',
     effect: 'reads',
     core: true,
+    proving: true,
     input: { file, ...proof, tactic: z.union([text, tactics]), admit_hash: text.optional(), timeout_ms, offset },
     ignores: ['compact'],
     output: ['goals', 'attempts', 'checked'],
@@ -81,6 +84,7 @@ export const provingTools = [
       'Tries automation (auto, lia, congruence, ... or your tactics) on each admit of a proof, a file or a project, and writes the first tactic that closes it.',
     effect: 'adds',
     core: true,
+    proving: true,
     input: {
       file: file.optional(),
       project,

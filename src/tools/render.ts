@@ -2,7 +2,7 @@
 
 import type { AdmitReport, Goal, Location, Solved } from '../messages/findings.js';
 import type { Attempt, Diagnostic, ProofEntry, Result, RootEntry } from './fields.js';
-import { joined } from './wording/phrases.js';
+import { joined, listed } from './wording/phrases.js';
 
 type Line = string | false | undefined;
 
@@ -144,6 +144,7 @@ export function render(result: Result): string {
     section('One import away', result.suggestions, solved),
     section('Admits', admits, admit),
     result.uses_admitted && `It uses admitted lemmas: ${result.uses_admitted.join(', ')}.`,
+    result.unchecked && `Taken on trust: the proofs in ${listed(result.unchecked)}.`,
     section('Removed', result.removed, location),
     result.output,
     section('Results', result.results, (hit) => `${hit.name} : ${hit.type}${hit.require ? `  [${hit.require}]` : ''}`),

@@ -21,6 +21,8 @@ interface Definition<Shape extends z.ZodRawShape> {
   effect: 'reads' | 'adds' | 'removes' | 'restarts';
   /** Part of `--tools core`. */
   core?: boolean;
+  /** It can answer on trust, and so takes `past_broken`. */
+  proving?: boolean;
   input: Shape;
   /** Arguments that rocq-piler takes, which are accepted, unadvertised and without effect. */
   ignores?: string[];
@@ -34,8 +36,14 @@ interface Definition<Shape extends z.ZodRawShape> {
 export type Tool = Definition<z.ZodRawShape> & Signature;
 
 export function tool<Shape extends z.ZodRawShape>(definition: Definition<Shape>): Tool {
-  const parser = z.strictObject(definition.input);
-  return { ...definition, parser, schema: schemaOf(parser) };
+  const { input, output, proving } = definition;
+  const parser = z.strictObject(proving ? { ...input, past_broken: z.boolean().optional() } : input);
+  return {
+    ...definition,
+    output: proving ? [...new Set([...output, 'checked', 'unchecked'] as const)] : output,
+    parser,
+    schema: schemaOf(parser),
+  };
 }
 
 export function edits({ effect }: Tool): boolean {

@@ -67,7 +67,11 @@ export class Toolbox {
   ): Running {
     let started: { call: Call; workspace: Core['workspace'] } | undefined;
     const result = this.core().then(({ workspace, services }) => {
-      const call = new workspace.Call(services, caller, request.args.timeout_ms as number | undefined);
+      const { timeout_ms: timeoutMs, past_broken: pastBroken } = request.args as {
+        timeout_ms?: number;
+        past_broken?: boolean;
+      };
+      const call = new workspace.Call(services, caller, { timeoutMs, pastBroken });
       started = { call, workspace };
       return perform(request.tool, call, () => work(call, workspace));
     }, failure);

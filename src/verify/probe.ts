@@ -103,7 +103,7 @@ export class Probe {
       this.build ??= compiled.accepted ? { library: await keepLibrary(this.job, compiled) } : { errors };
       return { errors, glob: await readIfWritten(join(compiled.folder, `${unit.module.at(-1)}.glob`)) };
     };
-    return compiler.compile(unit, toBuffer(source.splice(splices)), workingFolder, signal, use);
+    return compiler.compile(unit, toBuffer(source.splice(splices)), { standIn: workingFolder }, signal, use);
   }
 
   async #runOutside({ preamble }: Outside, texts: readonly string[]): Promise<Run> {

@@ -2,9 +2,12 @@
 
 import { dirname } from 'node:path';
 import { sourceOf } from '../build/source.js';
-import { prepare, type Prepared, recallPrepared } from '../build/preparation.js';
+import type { Blocked } from '../build/freshness.js';
+import type { PreparationRequest, Prepared } from '../build/plan.js';
+import { prepare, recallPrepared } from '../build/preparation.js';
 import { read } from '../files/access.js';
-import { keepsChanging } from '../messages/fault.js';
+import type { Snapshot } from '../files/snapshot.js';
+import { isFault, keepsChanging } from '../messages/fault.js';
 import type { Outcome } from '../messages/outcome.js';
 import type { Operation, Operations, OutcomeOf, Response } from '../messages/request.js';
 import type { Root } from '../project/root.js';
@@ -12,6 +15,7 @@ import type { Import } from '../syntax/imports.js';
 import type { Bytes } from '../syntax/source.js';
 import { advise } from './advice.js';
 import type { Call } from './call.js';
+import { confirmLater } from './confirming.js';
 
 /** An answer that took this long may have been overtaken by a change to a dependency. */
 const SLOW_MS = 100;
@@ -22,6 +26,8 @@ export interface Question {
   unsaved?: Bytes;
   extra?: readonly Import[];
   edits?: boolean;
+  /** Whether it may be answered with the proofs of dependencies taken on trust. */
+  proving?: boolean;
 }
 
 export type Answer<K extends keyof Operations> = Omit<Response, 'outcome'> & {
@@ -31,10 +37,10 @@ export type Answer<K extends keyof Operations> = Omit<Response, 'outcome'> & {
 /** Runs `use` once the file's dependencies are fresh. If one does not build, that is the outcome. */
 export async function whenPrepared<T extends { outcome: Outcome }>(
   call: Call,
-  { file, unsaved, extra = [] }: Question,
+  { file, unsaved, extra = [], proving }: Question,
   use: (prepared: Prepared, bytes: Bytes) => Promise<T>,
 ): Promise<T | { outcome: Outcome<'blocked'> }> {
-  const { supervisor } = call.services;
+  const { supervisor, trust } = call.services;
   supervisor.review(dirname(file));
   const view = unsaved === undefined ? call.snapshot : call.snapshot.with(new Map([[file, unsaved]]));
   const bytes = read(view, file);
@@ -47,7 +53,7 @@ export async function whenPrepared<T extends { outcome: Outcome }>(
   const leave = supervisor.enter(root);
   try {
     if (!known) supervisor.warmUp(root);
-    const prepared = known ?? (await prepare(call.services, dependencies, request, call.buildOptions, call.notices));
+    const prepared = known ?? (await prepareFor(call, dependencies, request, proving));
     if ('culprit' in prepared) {
       const { culprit, diagnostics } = prepared;
       return {
@@ -55,12 +61,41 @@ export async function whenPrepared<T extends { outcome: Outcome }>(
       };
     }
     const started = performance.now();
+    trust.served(request, prepared);
     const answer = await use(prepared, bytes);
     if (performance.now() - started > SLOW_MS && !dependencies.holds()) throw keepsChanging(file);
-    return { ...answer, outcome: await advise(call, answer.outcome, file) };
+    const outcome = await advise(call, answer.outcome, file);
+    if (!prepared.trust) return { ...answer, outcome };
+    if (!call.options.pastBroken) confirmLater(call.services, file, outcome, focus);
+    return { ...answer, outcome: { ...outcome, checked: 'proof', unchecked: prepared.trust.unchecked } };
+  } catch (error) {
+    if (isFault(error, 'interrupted') && typeof error.reason !== 'string' && error.reason.kind === 'notWarm')
+      trust.lostProver(call.snapshot, request);
+    throw error;
   } finally {
     leave();
   }
+}
+
+function prepareFor(
+  call: Call,
+  snapshot: Snapshot,
+  request: PreparationRequest,
+  proving = false,
+): Promise<Prepared | Blocked> {
+  const { services, buildOptions, notices, options } = call;
+  if (!proving || buildOptions.dryRun || options.background)
+    return prepare(services, snapshot, request, buildOptions, notices);
+  const trusting = {
+    ...buildOptions,
+    patienceMs: services.settings.buildWaitMs,
+    pastBroken: options.pastBroken ?? false,
+  };
+  return services.trust.prepare(snapshot, request, trusting, notices);
+}
+
+function focus(call: Call, file: string, name: string): Promise<Outcome> {
+  return inspect(call, file, { kind: 'focus', place: { name } });
 }
 
 /** Learning a Makefile may write a project file, which must not restart the worker that is about to start. */
@@ -75,12 +110,20 @@ export function askWorker<K extends keyof Operations>(
   { file, edits = false }: Question,
   bytes: Bytes,
   operation: Operation<K>,
-  { unit, environment, extraLibraries }: Prepared,
+  { unit, environment, extraLibraries, trust }: Prepared,
 ): Promise<Response<OutcomeOf<K>>> {
   const { supervisor, clients, settings } = call.services;
   const terminators = (edits && clients.terminators.get(file)) || {};
-  const timeouts = { callerTimeoutMs: call.timeoutMs, fileTimeoutMs: settings.sentenceTimeoutMs };
-  const request = { file, bytes, operation: operation as Operation, extraLibraries, terminators, ...timeouts };
+  const timeouts = { callerTimeoutMs: call.options.timeoutMs, fileTimeoutMs: settings.sentenceTimeoutMs };
+  const request = {
+    file,
+    bytes,
+    operation: operation as Operation,
+    extraLibraries,
+    terminators,
+    trust: trust && { onlyWarm: trust.onlyWarm, admitted: environment.admitted },
+    ...timeouts,
+  };
   const claim = { file, revision: call.snapshot.unrecorded().content(file)?.digest, edits };
   return supervisor.serve(unit.root, claim, { ...call.caller, request, environment }) as Promise<
     Response<OutcomeOf<K>>
@@ -92,7 +135,12 @@ export function ask<K extends keyof Operations>(
   question: Question,
   operation: Operation<K>,
 ): Promise<Answer<K>> {
-  return whenPrepared(call, question, (prepared, bytes) => askWorker(call, question, bytes, operation, prepared));
+  // An interface has no body to print.
+  const asked: Operation = operation as Operation;
+  const proving = asked.kind !== 'query' || !asked.commands.includes('Print');
+  return whenPrepared(call, { ...question, proving }, (prepared, bytes) =>
+    askWorker(call, question, bytes, operation, prepared),
+  );
 }
 
 /** For the tools that only read: one operation on the file as it is now. */

@@ -23,6 +23,14 @@ export interface Caller {
   progress: (progress: Progress) => void;
 }
 
+export interface CallOptions {
+  /** For each sentence that the caller supplies. */
+  timeoutMs?: number;
+  pastBroken?: boolean;
+  /** Nobody is waiting for it, so it takes nothing on trust. */
+  background?: boolean;
+}
+
 const MOST_INTERRUPTIONS = 12;
 /** Starting over because make has written a file is progress, and counts for this much of one. */
 const PROGRESS_WEIGHT = 1 / 16;
@@ -40,14 +48,14 @@ export class Call {
   constructor(
     readonly services: Services,
     readonly caller: Caller,
-    readonly timeoutMs?: number,
+    readonly options: CallOptions = {},
   ) {
     this.snapshot = Snapshot.of(services.memo);
     services.clients.meet(caller.client);
   }
 
   get buildOptions(): BuildOptions {
-    return { ...this.caller, dryRun: !this.services.settings.build };
+    return { ...this.caller, dryRun: !this.services.settings.build, background: this.options.background };
   }
 
   async file(spelling: string): Promise<string> {

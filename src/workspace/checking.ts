@@ -1,17 +1,22 @@
 // Checks a file: by its worker, and by the compiler where only the compiler can say.
 
 import type { Compiled } from '../build/compiler.js';
-import type { Prepared } from '../build/preparation.js';
+import type { Prepared } from '../build/plan.js';
 import { isError, type ProofEntry } from '../messages/findings.js';
 import type { Outcome } from '../messages/outcome.js';
 import type { Problem } from '../messages/remarks.js';
 import type { Claim } from '../messages/verification.js';
+import { withIdleCores } from '../store/cores.js';
 import { Document, isFinished } from '../syntax/document.js';
 import { coversLine } from '../syntax/names.js';
 import { type Bytes, encode, toBuffer } from '../syntax/source.js';
 import { verify as verifyClaim } from '../verify/verification.js';
 import { type Answer, askWorker, type Question, whenPrepared } from './ask.js';
 import type { Call } from './call.js';
+
+/** In bytes. Each prover that helps loads the imports again, and goes through every statement. */
+const SMALLEST_SHARED = 64 * 1024;
+const MOST_HELPERS = 3;
 
 export async function checkFile(call: Call, spelling: string, source?: string): Promise<Outcome> {
   return check(call, { file: await call.file(spelling), unsaved: source === undefined ? undefined : encode(source) });
@@ -20,13 +25,18 @@ export async function checkFile(call: Call, spelling: string, source?: string): 
 /** With `previous`, an edit that stayed inside one opaque proof has only that proof checked. */
 export async function check(call: Call, question: Question, previous?: Bytes): Promise<Answer<'check'>['outcome']> {
   const use = async (prepared: Prepared, bytes: Bytes): Promise<Answer<'check'>> => {
-    const { outcome, doubt } = await askWorker(call, question, bytes, { kind: 'check', previous }, prepared);
+    const { machine } = call.services.compiler.jobs;
+    const { outcome, doubt } = await withIdleCores(
+      machine,
+      bytes.length < SMALLEST_SHARED ? 0 : MOST_HELPERS,
+      (idleCores) => askWorker(call, question, bytes, { kind: 'check', previous, idleCores }, prepared),
+    );
     if (!doubt || outcome.kind !== 'checked') return { outcome };
     call.caller.progress({ kind: 'askingCompiler', reason: doubt });
     const compiled = await call.services.compiler.compile(
       prepared.unit,
       toBuffer(bytes),
-      prepared.environment.workingFolder,
+      { standIn: prepared.environment.workingFolder },
       call.caller.signal,
       (done) => Promise.resolve(done),
     );

@@ -46,7 +46,7 @@ export async function search(
 ): Promise<Outcome> {
   const file = await call.file(spelling);
   const imports = importedFor(call, file);
-  const question = { file, extra: [...imports, ...from].map(asImport) };
+  const question = { file, proving: true, extra: [...imports, ...from].map(asImport) };
   const { outcome } = await call.retryOnChange(() =>
     whenPrepared(call, question, (prepared, bytes) => {
       const projectModules = prepared.needs.map(({ module }) => module.join('.'));

@@ -1,12 +1,15 @@
 // Wires the parts of one server together, and takes them down again.
 
 import { type Logger, pino, destination } from 'pino';
+import { BackgroundBuilds } from '../build/background.js';
 import { Compiler } from '../build/compiler.js';
 import { Dune } from '../build/dune.js';
 import { Jobs } from '../build/jobs.js';
 import { Ledger } from '../build/ledger.js';
 import { Make } from '../build/make/make.js';
 import { Producer } from '../build/producer.js';
+import { Slurm } from '../build/slurm.js';
+import { Trust } from '../build/trust.js';
 import { Access } from '../files/access.js';
 import { Journal } from '../files/journal.js';
 import { Locks } from '../files/locks.js';
@@ -41,6 +44,9 @@ export class Services {
   readonly compiler: Compiler;
   readonly dune: Dune;
   readonly make: Make;
+  readonly background: BackgroundBuilds;
+  readonly slurm?: Slurm;
+  readonly trust: Trust;
   readonly supervisor: Supervisor;
   #warned = false;
 
@@ -74,6 +80,9 @@ export class Services {
     this.make = new Make(jobs, settings.sentenceTimeoutMs, (makefile, ms) =>
       this.log.info({ makefile, duration_ms: ms }, 'makefile'),
     );
+    this.background = new BackgroundBuilds(this, announce);
+    this.slurm = settings.slurm && new Slurm(settings.slurm, children);
+    this.trust = new Trust(this);
     const host: WorkerHost = {
       children,
       idleTimeoutMs: settings.idleTimeoutMs,
@@ -93,7 +102,14 @@ export class Services {
   }
 
   async close(): Promise<void> {
-    await Promise.all([this.supervisor.close(), this.make.close(), this.store?.close()]);
+    await Promise.all([
+      this.supervisor.close(),
+      this.make.close(),
+      this.background.close(),
+      this.slurm?.close(),
+      this.producer.close(),
+    ]);
+    await Promise.all([this.store?.close(), this.trust.close()]);
     await this.children.close();
   }
 

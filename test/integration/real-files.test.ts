@@ -25,6 +25,10 @@ describe('on files of the installed libraries', () => {
     expect(await compare('refill', 9, context)).toContain('proofs put back and closed: 9 of 9');
   });
 
+  test('goals on trust are those of the exact build, after edits of every kind', async (context) => {
+    expect(await compare('interfaces', 10, context)).toMatch(/: 10 edits to [^]*\n0 disagreements/);
+  });
+
   test('skipping earlier proofs changes no goal', async (context) => {
     expect(await compare('skipping', 9, context)).toContain('proofs with the same goals either way: 9 of 9');
   });

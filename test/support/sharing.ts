@@ -8,13 +8,16 @@ import { within } from './builds';
 import { lines, prover, tree } from './project';
 
 export function machine() {
-  const tools = tree({ log: '' });
+  const tools = tree({ log: '', quick: '' });
   tools.write(
     'bin/coqc',
     lines(
       '#!/bin/sh',
       'for last; do :; done',
       `case $last in *.v) ;; *) exec '${prover.bin}/coqc' "$@";; esac`,
+      // Only exact builds are counted and held. They run where the project's build would.
+      `case $PWD in */mirror/*) echo "\${last##*/} $*" >> '${tools.path('quick')}'; exec '${prover.bin}/coqc' "$@";; esac`,
+      `echo $$ > '${tools.path('pid')}'`,
       `echo "+\${last##*/}" >> '${tools.path('log')}'`,
       `while [ -e '${tools.path('held')}' ]; do sleep 0.05; done`,
       `'${prover.bin}/coqc' "$@"; code=$?`,
@@ -50,6 +53,8 @@ export function machine() {
       events()
         .flatMap((event) => (event[0] === '+' ? [event.slice(1)] : []))
         .sort(),
+    interfaces: () => (tools.read('quick').match(/^\S+(?=.* -vos )/gm) ?? []).sort(),
+    lastPid: () => Number(tools.read('pid')),
     mostAtOnce() {
       let running = 0;
       return Math.max(...events().map((event) => (running += event[0] === '+' ? 1 : -1)));

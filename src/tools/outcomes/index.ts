@@ -30,7 +30,7 @@ function fieldsOf<K extends Outcome['kind']>(outcome: Outcome<K>): ReturnType<Pr
 }
 
 export function present(outcome: Outcome): Result {
-  const { diagnostics, checked, added, undone, dryRun, stateId } = outcome;
+  const { diagnostics, checked, unchecked, added, undone, dryRun, stateId } = outcome;
   const fields = fieldsOf(outcome);
   const summary = joined([
     dryRun && 'Dry run, so nothing was written.',
@@ -44,6 +44,7 @@ export function present(outcome: Outcome): Result {
     ...fields,
     summary,
     checked,
+    unchecked,
     state_id: stateId,
     diagnostics: diagnostics?.map(({ hints, ...each }) => ({
       ...each,

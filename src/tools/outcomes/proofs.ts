@@ -24,7 +24,7 @@ function withReliance(
     summary: joined([
       summary,
       failed.length && `It rests on ${failed.join(', ')}, whose ${failed[1] ? 'proofs fail' : 'proof fails'}.`,
-      incomplete && 'There was no time to examine all that it rests on; verify_proof does.',
+      incomplete && 'Not all that it rests on was examined; verify_proof does that.',
     ]),
     uses_admitted: admitted[0] ? admitted : undefined,
     uses_failed: failed[0] ? failed : undefined,

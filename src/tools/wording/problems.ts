@@ -191,6 +191,10 @@ const PROBLEMS: Cases<Problems> = {
     (neededBy
       ? `${neededBy} needs what is stale: ${listed(stale)}. Build the project and call again.`
       : `${counted(stale.length, 'file')} would need it, such as ${stale[0]}.`),
+  doesNotBuild: ({ path }) => `${path} does not build.`,
+  slurmFailed: ({ path, attempts, output }) =>
+    `Slurm did not compile ${path}${attempts > 1 ? `, in ${attempts} attempts` : ''}. Its nodes must see the project, the toolchain and your cache folder under the same paths.\n${output}`,
+  notWarm: () => 'The prover that had loaded the dependencies has gone. Call again.',
   noRoomToCompile: ({ path }) => `The disk is full: ${path} could not be compiled.`,
   jobKilled: ({ job, program, cause }) => `${doing(job)}: ${program} ${cause}.`,
   overBudget: ({ job, ...sentence }) =>

@@ -1,6 +1,6 @@
 // The sentence for each hint, notice and report of progress.
 
-import type { Activities, Hint, Hints, Notice, Notices, Progress, Typed } from '../../messages/remarks.js';
+import type { Activities, Hint, Hints, Notice, Notices, PlacedError, Progress, Typed } from '../../messages/remarks.js';
 import { requireSentence } from '../../syntax/imports.js';
 import { apply, type Cases, counted, listed } from './phrases.js';
 import { explain, fetchSubmodules } from './problems.js';
@@ -21,8 +21,9 @@ const IN_ROCQ: Record<string, string> = {
 
 const ADDED_TO = { projectFile: 'line to', theory: 'to the theory in', makefile: "to the compiler's flags in" };
 
-const STAGES = { waiting: 'Waiting for another build of', finished: 'Built' };
+const STAGES = { waiting: 'Waiting for another build of', interface: 'Building the interface of', finished: 'Built' };
 
+const placed = ({ file, line, message }: PlacedError): string => `${file}:${line}: ${explain(message).slice(0, 300)}`;
 const typed = ({ name, type }: Typed): string => `\`${name}${type ? ` : ${type}` : ''}\``;
 
 const HINTS: Cases<Hints> = {
@@ -85,6 +86,12 @@ const NOTICES: Cases<Notices> = {
     `This is the last good state: ${counted(count, 'earlier command')} failed and had no effect, the first at line ${line}: ${message.slice(0, 300)}`,
   changedSince: ({ path }) =>
     `The edit was written once, and ${path} or what it needs has changed since. This is how it stands now.`,
+  exactBuildFailed: ({ path, error }) =>
+    `The exact build of what ${path} imports has failed, so the answers given on trust are in doubt.${error ? ` ${placed(error)}` : ''}`,
+  refusedAfterAll: ({ path, name, error }) =>
+    `${name} in ${path} was reported closed on trust, and Rocq refuses it after the exact build. ${placed(error)}`,
+  unconfirmed: ({ path, name, cause }) =>
+    `${name} in ${path} was reported closed on trust, and that is not confirmed: ${explain(cause)}`,
   abortKept: () => 'The proof ends in `Abort.`, which is kept. End the tactic with `Qed.` to close it.',
   typeChanged: ({ section, before, after }) =>
     `After \`End ${section}\` the type changes from \`${before}\` to \`${after}\`. Its uses there may break; \`Proof using\` pins the type.`,

@@ -1,0 +1,177 @@
+// Serves a proving call before the exact build is done, by taking opaque proofs of its dependencies on trust.
+
+import { randomUUID } from 'node:crypto';
+import { join } from 'node:path';
+import { LRUCache } from 'lru-cache';
+import type { Table } from '../files/memo.js';
+import type { Snapshot } from '../files/snapshot.js';
+import { keepsChanging } from '../messages/fault.js';
+import type { Notice } from '../messages/remarks.js';
+import { Store } from '../store/store.js';
+import type { BackgroundBuilds } from './background.js';
+import { Build, type BuildOptions, type BuildServices } from './build.js';
+import type { Compiler } from './compiler.js';
+import type { Blocked } from './freshness.js';
+import { InterfaceBuild } from './interfaces.js';
+import {
+  admittedIn,
+  basisOf,
+  describe,
+  keyOf,
+  type Plan,
+  planFor,
+  type PreparationRequest,
+  type Prepared,
+} from './plan.js';
+import { prepare } from './preparation.js';
+import { hasSameInterfaces } from './same-interfaces.js';
+import type { UnitServices } from './units.js';
+import { View } from './view.js';
+
+const TRUSTED: Table<Prepared> = { most: 256 };
+const MOST_FILES = 64;
+const MOST_VIEWS = 16;
+
+type Services = UnitServices & BuildServices & { compiler: Compiler; store?: Store; background: BackgroundBuilds };
+
+export interface TrustOptions extends BuildOptions {
+  /** How long to wait for the exact build. */
+  patienceMs: number;
+  pastBroken: boolean;
+}
+
+export class Trust {
+  /** By file: what its worker was last given. */
+  readonly #served = new LRUCache<string, { key: string; prepared: Prepared }>({ max: MOST_FILES });
+  readonly #views = new LRUCache<string, View>({ max: MOST_VIEWS, dispose: (view) => view.remove() });
+  /** For a server that has no store. */
+  #ownStore?: Store;
+
+  constructor(private readonly services: Services) {}
+
+  served(request: PreparationRequest, prepared: Prepared): void {
+    if (this.#served.get(request.file)?.prepared !== prepared)
+      this.#served.set(request.file, { key: keyOf(request), prepared });
+  }
+
+  /** The prover that had the old libraries has gone. */
+  lostProver(snapshot: Snapshot, request: PreparationRequest): void {
+    this.#served.delete(request.file);
+    for (const pastBroken of [false, true]) snapshot.discard(TRUSTED, `${pastBroken} ${keyOf(request)}`);
+  }
+
+  /** Exact if that comes in time, or if no interface can be had. */
+  async prepare(
+    snapshot: Snapshot,
+    request: PreparationRequest,
+    options: TrustOptions,
+    notices: Notice[],
+  ): Promise<Prepared | Blocked> {
+    const { background } = this.services;
+    const { pastBroken } = options;
+    const following = background.of(snapshot, request);
+    const exact = following ? following.failure : await this.#exactInTime(snapshot, request, options, notices);
+    if (exact && !(pastBroken && 'culprit' in exact)) return exact;
+
+    const key = `${pastBroken} ${keyOf(request)}`;
+    const known = following && snapshot.recall(TRUSTED, key)?.value;
+    if (known) return known;
+    const all = snapshot.nested();
+    // It reads no compiled file of the project's, so it holds while the exact build replaces them.
+    const sources = all.nested();
+    const plan = await planFor(this.services, sources, request, options.signal);
+    if ('culprit' in plan) return plan;
+    const trusted = await this.#onTrust(plan, all, options);
+    if (!trusted) return exact ?? prepare(this.services, snapshot.nested(), request, options, notices);
+    if ('culprit' in trusted) return trusted;
+    if (!all.holds()) throw keepsChanging(request.file);
+    if (!following) background.follow(sources, request, exact);
+    return all.keep(TRUSTED, key, trusted);
+  }
+
+  async close(): Promise<void> {
+    await this.#ownStore?.close();
+  }
+
+  async #exactInTime(
+    snapshot: Snapshot,
+    request: PreparationRequest,
+    options: TrustOptions,
+    notices: Notice[],
+  ): Promise<Prepared | Blocked | undefined> {
+    const late = new AbortController();
+    let timer: NodeJS.Timeout | undefined;
+    const onBuild = (): void => {
+      if (Number.isFinite(options.patienceMs)) timer = setTimeout(() => late.abort(), options.patienceMs);
+    };
+    const [view, signal] = [snapshot.unrecorded(), AbortSignal.any([options.signal, late.signal])];
+    try {
+      const exact = await prepare(this.services, view, request, { ...options, signal, onBuild }, notices);
+      snapshot.include(view);
+      return exact;
+    } catch (error) {
+      if (!late.signal.aborted || options.signal.aborted) throw error;
+      return undefined;
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
+  async #onTrust(plan: Plan, all: Snapshot, options: TrustOptions): Promise<Prepared | Blocked | undefined> {
+    const { graph, direct, request } = plan;
+    const { order, cycles } = await graph.closure(direct);
+    const plugins = cycles.length === 0 && (await this.#pluginsFor(plan, order, options));
+    if (!plugins) return undefined;
+    const { stale, failure } = await this.#survey(plan, options);
+    if (failure && !options.pastBroken) return failure;
+    if (stale.size === 0) return undefined;
+    const unchecked = [...stale];
+
+    const last = this.#served.get(request.file);
+    const basis = await basisOf(plan, plugins);
+    if (
+      last?.key === keyOf(request) &&
+      (await hasSameInterfaces(this.services.compiler, last.prepared, basis, order, options.signal))
+    ) {
+      const environment = { ...last.prepared.environment, admitted: admittedIn(graph.snapshot, order) };
+      return { ...last.prepared, environment, basis, trust: { unchecked, onlyWarm: true } };
+    }
+
+    const { scratch } = this.services.compiler.jobs.children;
+    const view = new View(
+      join(scratch, `view-${randomUUID()}`),
+      order.map(({ output }) => output),
+    );
+    const store =
+      this.services.store ?? (this.#ownStore ??= new Store({ folder: scratch, capBytes: 2 ** 30 }, () => undefined));
+    const build = new InterfaceBuild({ compiler: this.services.compiler, store }, plan, view, plugins, options);
+    if (!(await build.run(order, stale).finally(() => this.#views.set(view.folder, view)))) return undefined;
+    return { ...(await describe(plan, plugins, view, all)), trust: { unchecked, onlyWarm: false } };
+  }
+
+  /** Builds them. Undefined if that fails, or if some file needs more than sources and plugins. */
+  async #pluginsFor(
+    { graph, unit, own, added }: Plan,
+    order: Plan['direct'],
+    options: BuildOptions,
+  ): Promise<string[] | undefined> {
+    const build = new Build(this.services, graph, options);
+    if (added.generated[0]) return undefined;
+    for (const each of [unit, ...order]) {
+      const links = each === unit ? own : await graph.links(each);
+      if (links.problems[0] ?? links.generated[0]) return undefined;
+      if (!('paths' in (await build.plugins(each, links)))) return undefined;
+    }
+    return [...build.pluginPaths].sort();
+  }
+
+  /** What the exact build has left to do, and whether it is known to fail. */
+  async #survey({ graph, request }: Plan, options: BuildOptions): Promise<{ stale: Set<string>; failure?: Blocked }> {
+    const plan = await planFor(this.services, graph.snapshot.unrecorded(), request, options.signal);
+    if ('culprit' in plan) throw keepsChanging(request.file);
+    const build = new Build(this.services, plan.graph, { ...options, dryRun: true });
+    const statuses = [...(await build.run(plan.direct))];
+    const stale = new Set(statuses.flatMap(([{ file }, status]) => ('compiled' in status ? [] : [file])));
+    return { stale, failure: build.knownFailures[0] };
+  }
+}

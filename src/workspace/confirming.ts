@@ -1,0 +1,51 @@
+// Checks again, once the exact build is done, each proof that was reported closed on trust.
+
+import { Fault, isFault } from '../messages/fault.js';
+import { isError } from '../messages/findings.js';
+import type { Outcome } from '../messages/outcome.js';
+import type { Reason } from '../messages/remarks.js';
+import { Call } from './call.js';
+import type { Services } from './services.js';
+
+type Focus = (call: Call, file: string, name: string) => Promise<Outcome>;
+
+export function confirmLater(services: Services, file: string, outcome: Outcome, focus: Focus): void {
+  for (const name of closedIn(outcome)) {
+    const claim = `${file} ${name}`;
+    if (services.clients.unconfirmed.has(claim)) continue;
+    services.clients.unconfirmed.add(claim);
+    void services.background.whenIdle(file).then(() => {
+      services.clients.unconfirmed.delete(claim);
+      return confirm(services, file, name, focus);
+    });
+  }
+}
+
+function closedIn(outcome: Outcome): string[] {
+  if ('stated' in outcome) return outcome.closedBy ? [outcome.name] : [];
+  if (outcome.kind !== 'closedAdmits') return [];
+  return outcome.solved.flatMap(({ proof }) => (outcome.admits.some((admit) => admit.proof === proof) ? [] : [proof]));
+}
+
+async function confirm(services: Services, path: string, name: string, focus: Focus): Promise<void> {
+  const { background, clients, locks } = services;
+  const client = { id: 'background', roots: () => Promise.resolve([]) };
+  const unconfirmed = (cause: Reason): void => clients.announce({ kind: 'unconfirmed', path, name, cause });
+  try {
+    const call = new Call(
+      services,
+      { client, signal: background.signal, progress: () => undefined },
+      { background: true },
+    );
+    // The edit that closed it may not be written yet.
+    await locks.inTurn([call.snapshot.realPath(path)], () => undefined);
+    call.snapshot = call.snapshot.renewed();
+    const outcome = await focus(call, path, name);
+    const error = outcome.diagnostics?.find(isError);
+    if (outcome.kind === 'blocked') unconfirmed({ kind: 'doesNotBuild', path: outcome.culprit ?? path });
+    else if (error) clients.announce({ kind: 'refusedAfterAll', path, name, error });
+  } catch (error) {
+    // A proof that has gone claims nothing.
+    if (!isFault(error, 'unknown_name') && !isFault(error, 'file_not_found')) unconfirmed(Fault.from(error).reason);
+  }
+}

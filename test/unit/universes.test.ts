@@ -1,0 +1,23 @@
+import { expect, test } from 'vitest';
+import { areCompatible, haveSameConstraints } from '../../src/syntax/universes';
+
+test.for([
+  ['that agree', 'a < b\n  <= c', 'b < c', true],
+  ['that only make universes equal', 'Set < a\na <= b', 'Set < b\nb <= a', true],
+  ['that contradict each other', 'a < b', 'Set < b\nb <= a', false],
+  ['that do so through a second constraint and an equation', 'a <= x\n  < b', 'Set < b b = c c <= a', false],
+  ['that may do so through unnamed universes', 'a < P.F.1', 'Set < a\nP.F.9 <= a', false],
+  ["that name a library's apart", 'a < P.G.1', 'Set < a\nP.G.9 <= a', true],
+  ['of which one printed nothing', 'a < b', '', false],
+])('runs %s', ([, one, other, compatible]) => {
+  expect(areCompatible([one, other], 'P.F')).toBe(compatible);
+});
+
+test.for([
+  ['a < b\n  <= c', 'a <= c a < b', true],
+  ['a < b', 'a <= b', false],
+  ['a < b', 'a < b\n  <= c', false],
+  ['', '', false],
+])('%j and %j', ([one, other, same]) => {
+  expect(haveSameConstraints(one, other)).toBe(same);
+});
