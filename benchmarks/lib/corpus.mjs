@@ -51,7 +51,7 @@ export function copyOfStdpp(toolchain, modules) {
     if (`${name}.v` in files) return;
     const text = readFileSync(join(folder, `${name}.v`), 'utf8');
     files[`${name}.v`] = text.replaceAll('From stdpp ', 'From Copy ').replace(/\bstdpp\.(?=[a-z])/g, 'Copy.');
-    for (const [, names] of text.matchAll(/From stdpp Require (?:Import |Export )?([\w\s]+)\./g))
+    for (const [, names] of text.matchAll(/From stdpp Require (?:Import\s+|Export\s+)?([\w\s]+)\./g))
       names.split(/\s+/).forEach(add);
   };
   modules.forEach(add);
