@@ -197,23 +197,28 @@ describe('memory', () => {
 
   test('of two busy provers that fit only one at a time, one is stopped, and its call is still answered', async () => {
     const grow = 'Fixpoint grow n (l : list unit) := match n with 0 => cons tt l | S m => grow m (grow m l) end.';
-    const files = { 'a/F.v': lines(grow) + OPEN, 'b/F.v': lines(grow) + OPEN };
-    const tactic =
-      'try timeout 6 (let b := eval vm_compute in (let l := grow 24 nil in if spin 60 true then l else nil) in idtac); split.';
-    const step = (server, file) => server.call('try_step', { file, name: 't', tactic, timeout_ms: 60_000 });
+    const hoard =
+      'let b := eval vm_compute in (match grow 24 nil with cons _ l => if spin 60 true then l else nil | l => l end) in idtac.';
+    const files = Object.fromEntries(
+      ['a/F.v', 'b/F.v'].map((file) => [file, lines(grow) + ENDLESS.replace(RUNAWAY, hoard)]),
+    );
     const alone = await project(files);
+    const { cancel } = await startRunaway(alone, 'check_file', { file: 'a/F.v' });
+    const size = async () => (await statusOf(alone, 'a')).memory_mb;
     let peak = 0;
-    const gauge = setInterval(async () => (peak = Math.max(peak, (await statusOf(alone, 'a'))?.memory_mb ?? 0)), 200);
-    await step(alone, 'a/F.v').finally(() => clearInterval(gauge));
-    await alone.call('restart_project', { stop: true });
+    await eventually(async () => {
+      peak = await size();
+      await sleep(2000);
+      expect([peak > 420, await size()]).toEqual([true, peak]);
+    });
+    await cancel();
+    await alone.close();
 
-    const server = await project(files, { flags: ['--memory-budget', String(peak * 1.6)] });
-    const results = await Promise.all(Object.keys(files).map((file) => step(server, file)));
-    expect(
-      results.map(({ goals }) => goals?.length),
-      results.map(({ text }) => text).join(),
-    ).toEqual([2, 2]);
-    expect(server.stderr()).toMatch(/Stopping process \d+ at \d+ MB: over the memory budget/);
+    const server = await project(files, { flags: ['--memory-budget', String(peak * 1.7)] });
+    const results = Object.keys(files).map((file) => server.call('check_file', { file }));
+    await eventually(() => expect(server.stderr()).toMatch(/Stopping process \d+ at \d+ MB: over the memory budget/));
+    await Promise.all(Object.keys(files).map((file) => server.call('edit_file', { file, find: hoard, replace: '' })));
+    expect((await Promise.all(results)).map(({ status }) => status)).toEqual(['ok', 'ok']);
   });
 
   test('a runaway that needs little memory does not keep another root from starting', async () => {
