@@ -139,7 +139,7 @@ test('servers together run one compiler for each core', async () => {
 test('servers together keep to one default memory budget', async ({ skip }) => {
   skip(process.platform !== 'linux', 'elsewhere the budget does not come from the free memory');
   const preload = fileURLToPath(new URL('../support/small-machine.cjs', import.meta.url));
-  const env = { NODE_OPTIONS: `--require ${JSON.stringify(preload)}`, FREE_MB: '1200' };
+  const env = { NODE_OPTIONS: `--require ${JSON.stringify(preload)}`, FREE_MB: '640' };
   const here = machine();
   const servers = [];
   for (let count = 0; count < 8; count++) {
@@ -149,6 +149,6 @@ test('servers together keep to one default memory budget', async ({ skip }) => {
   await eventually(async () => {
     const roots = await Promise.all(servers.map((server) => statusOf(server)));
     expect(roots.map(({ state }) => state).join(' ')).toMatch(/^(stopped )+(idle ?)+$/);
-    expect(roots.reduce((total, { memory_mb }) => total + memory_mb, 0)).toBeLessThanOrEqual(600);
+    expect(roots.reduce((total, { memory_mb }) => total + memory_mb, 0)).toBeLessThanOrEqual(320);
   });
 });
