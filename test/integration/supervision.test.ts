@@ -197,13 +197,12 @@ describe('memory', () => {
 
   test('of two busy provers that fit only one at a time, one is stopped, and its call is still answered', async () => {
     const grow = 'Fixpoint grow n (l : list unit) := match n with 0 => cons tt l | S m => grow m (grow m l) end.';
-    const hoard =
+    const tactic =
       'let b := eval vm_compute in (match grow 24 nil with cons _ l => if spin 60 true then l else nil | l => l end) in idtac.';
-    const files = Object.fromEntries(
-      ['a/F.v', 'b/F.v'].map((file) => [file, lines(grow) + ENDLESS.replace(RUNAWAY, hoard)]),
-    );
+    const files = Object.fromEntries(['a/F.v', 'b/F.v'].map((file) => [file, lines(grow) + OPEN]));
+    const hoarding = { name: 't', tactic, timeout_ms: 200_000 };
     const alone = await project(files);
-    const { cancel } = await startRunaway(alone, 'check_file', { file: 'a/F.v' });
+    const { cancel } = await startRunaway(alone, 'try_step', { file: 'a/F.v', ...hoarding });
     const size = async () => (await statusOf(alone, 'a')).memory_mb;
     let peak = 0;
     await eventually(async () => {
@@ -215,9 +214,12 @@ describe('memory', () => {
     await alone.close();
 
     const server = await project(files, { flags: ['--memory-budget', String(peak * 1.7)] });
-    const results = Object.keys(files).map((file) => server.call('check_file', { file }));
+    const results = Object.keys(files).map((file) => server.call('try_step', { file, ...hoarding }));
     await eventually(() => expect(server.stderr()).toMatch(/Stopping process \d+ at \d+ MB: over the memory budget/));
-    await Promise.all(Object.keys(files).map((file) => server.call('edit_file', { file, find: hoard, replace: '' })));
+    // The edits start both calls again, on a computation that ends.
+    await Promise.all(
+      Object.keys(files).map((file) => server.call('edit_file', { file, find: 'grow m (grow m l)', replace: 'nil' })),
+    );
     expect((await Promise.all(results)).map(({ status }) => status)).toEqual(['ok', 'ok']);
   });
 
