@@ -31,7 +31,7 @@ describe('a large file', () => {
     const { proofs, diagnostics } = await expectAsCoqc(server, old + large(U_BELOW_V, 'exact old.'));
     expect((await statusOf(server)).pids.length).toBeGreaterThan(1);
     expect(proofs.map(({ line }) => line)).toEqual(Array.from({ length: 82 }, (_, n) => 4 + 2 * n));
-    expect(diagnostics[0]).toMatchObject({ severity: 'warning', proof: 'last' });
+    expect(diagnostics.at(-1)).toMatchObject({ severity: 'warning', proof: 'last' });
     expect((await expectAsCoqc(server, old + large(U_BELOW_V, V_BELOW_U))).status).toBe('rejected');
   });
 

@@ -51,11 +51,11 @@ describe('restores', () => {
   test("a file's warnings, under its new path", async () => {
     const files = { 'A.v': lines('#[deprecated(since="1", note="no")] Notation one := 1.', 'Definition c := one.') };
     const [here, second] = [machine(), tree(files)];
-    const [warning] = (await here.check(tree(files))).diagnostics;
-    expect(warning).toMatchObject({ severity: 'warning', line: 2 });
+    const { diagnostics } = await here.check(tree(files));
+    expect(diagnostics.at(-1)).toMatchObject({ severity: 'warning', line: 2 });
     expect(await here.check(second)).toMatchObject({
       restored: ['A.v'],
-      diagnostics: [{ ...warning, file: second.path('A.v') }],
+      diagnostics: diagnostics.map((warning) => ({ ...warning, file: second.path('A.v') })),
     });
   });
 });
