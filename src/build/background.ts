@@ -5,10 +5,9 @@ import type { Snapshot } from '../files/snapshot.js';
 import { Fault } from '../messages/fault.js';
 import { errorAt } from '../messages/findings.js';
 import type { Notice } from '../messages/remarks.js';
-import { isKind } from '../syntax/errors.js';
 import type { BuildServices } from './build.js';
-import type { Blocked } from './freshness.js';
-import { keyOf, type PreparationRequest } from './plan.js';
+import { type Blocked, mayPass } from './freshness.js';
+import { requestKeyOf, type PreparationRequest } from './plan.js';
 import { prepare } from './preparation.js';
 import type { UnitServices } from './units.js';
 
@@ -32,14 +31,14 @@ export class BackgroundBuilds {
   }
 
   of(snapshot: Snapshot, request: PreparationRequest): { failure?: Blocked } | undefined {
-    return snapshot.recall(BUILDS, keyOf(request))?.value;
+    return snapshot.recall(BUILDS, requestKeyOf(request))?.value;
   }
 
   /** `sources` has read all that the build starts from. One whose `failure` is known already is not run again. */
   follow(sources: Snapshot, request: PreparationRequest, failure?: Blocked): void {
     if (this.of(sources.renewed(), request)) return;
-    const build = sources.keep(BUILDS, keyOf(request), {
-      failure: failure && isLasting(failure) ? failure : undefined,
+    const build = sources.keep(BUILDS, requestKeyOf(request), {
+      failure: failure && !mayPass(failure) ? failure : undefined,
     });
     if (build.failure) return;
     const running: Promise<void> = this.#run(sources.renewed(), request, build).finally(() =>
@@ -76,7 +75,7 @@ export class BackgroundBuilds {
     try {
       const outcome = await prepare(this.services, snapshot, request, options, []);
       failure = 'culprit' in outcome ? outcome : undefined;
-      lasts = !!failure && isLasting(failure);
+      lasts = !!failure && !mayPass(failure);
     } catch (error) {
       const { category, reason } = Fault.from(error);
       if (category !== 'transient') failure = { culprit: file, diagnostics: [errorAt(file, 1, reason)] };
@@ -85,11 +84,6 @@ export class BackgroundBuilds {
     if (!isWanted()) return;
     if (failure) this.announce({ kind: 'exactBuildFailed', path: file, error: failure.diagnostics[0] });
     if (lasts) build.failure = failure;
-    else snapshot.discard(BUILDS, keyOf(request));
+    else snapshot.discard(BUILDS, requestKeyOf(request));
   }
-}
-
-/** Whether the same sources would fail again. */
-function isLasting({ diagnostics }: Blocked): boolean {
-  return !diagnostics.some(({ message }) => isKind(message, 'circumstantial'));
 }

@@ -1,42 +1,30 @@
 // Brings compiled files up to date with today's sources, across roots.
 
 import { rmSync, type Stats } from 'node:fs';
-import { digestOf, stampOf } from '../files/disk.js';
+import { stampOf } from '../files/disk.js';
 import { isFault, keepsChanging } from '../messages/fault.js';
 import { type Diagnostic, errorAt, isError } from '../messages/findings.js';
 import type { Notice, Progress } from '../messages/remarks.js';
 import type { Theory } from '../project/dune-theory.js';
 import type { Store } from '../store/store.js';
 import { isKind } from '../syntax/errors.js';
-import { fullName } from '../syntax/imports.js';
-import { type Dune, type DuneRun, isTrackedByDune } from './dune.js';
+import type { Dune, DuneRun } from './dune.js';
 import { askDune } from './dune-verdict.js';
-import { type Estimate, estimate } from './estimates.js';
-import type { Executor } from './executor.js';
-import { type Blocked, type Built, freshnessOf, isAdoptable, type Provenance } from './freshness.js';
+import { type Blocked, type Built, freshnessOf, isAdoptable, mayPass, type Provenance } from './freshness.js';
 import { type Graph, hasNoSource, type Links } from './graph.js';
+import { changedAt, type Inputs, inputsOf } from './inputs.js';
 import type { Product } from './make/learning.js';
 import { isOutOfDate, type Make } from './make/make.js';
+import { Orders } from './orders.js';
 import { buildPlugins } from './plugins.js';
 import { remember } from './remember.js';
 import type { Ledger } from './ledger.js';
 import type { Order, Producer } from './producer.js';
 import { isOfVersion, provenanceOf } from './provenance.js';
 import type { Slurm } from './slurm.js';
-import { ingredientsOf, keyOf } from './store-key.js';
 import type { Unit } from './unit.js';
 
 export type Status = Built | { stale: true };
-
-interface Inputs {
-  signature: string;
-  /** The source files that it imports. */
-  needs: string[];
-  /** The compiled files that must be there first, and that dune does not track. */
-  foreign: Map<string, Stats>;
-  /** Whether dune would notice a change to any of them, and to those of its imports. */
-  tracked: boolean;
-}
 
 export interface BuildOptions {
   /** Only say what is stale. */
@@ -69,21 +57,23 @@ export class Build {
   readonly #inputs = new Map<Unit, Promise<Inputs | Blocked | { stale: true }>>();
   readonly #statuses = new Map<Unit, Promise<Status>>();
   readonly #generated = new Map<string, Promise<DuneRun>>();
-  readonly #keys = new Map<Unit, Promise<string | undefined>>();
-  #order: readonly Unit[] = [];
-  #estimates?: Promise<Map<Unit, Estimate>>;
+  readonly #orders: Orders;
   #done = 0;
 
   constructor(
     private readonly services: BuildServices,
     private readonly graph: Graph,
     private readonly options: BuildOptions,
-  ) {}
+  ) {
+    this.#orders = new Orders(services, graph, (unit) =>
+      this.#inputsOf(unit).then((inputs) => ('signature' in inputs ? inputs : undefined)),
+    );
+  }
 
   /** The statuses on the units and on all that they need, dependencies first. It goes on past failures. */
   async run(units: readonly Unit[]): Promise<Map<Unit, Status>> {
     const { order, cycles } = await this.graph.closure(units);
-    this.#order = order;
+    this.#orders.units = order;
     for (const cycle of cycles) {
       const blocked = Promise.resolve(await describeCycle(this.graph, cycle));
       for (const unit of cycle) this.#inputs.set(unit, blocked);
@@ -172,32 +162,7 @@ export class Build {
         const stats = this.graph.snapshot.stat(path);
         if (stats) foreign.set(path, stats);
       }
-      const { flags, module, toolchain } = unit;
-      const stamps = [...foreign.values()].map(stampOf);
-      const settings = [
-        unit.theory ? flags : [flags.options, flags.includes],
-        module,
-        toolchain.library,
-        toolchain.version,
-      ];
-      return {
-        signature: digestOf(
-          JSON.stringify([
-            this.graph.source(unit.file).digest,
-            settings,
-            stamps,
-            siblings.map(({ signature }) => signature),
-            links.inputs,
-            links.missing.map(fullName),
-          ]),
-        ),
-        needs: links.units.map((link) => link.unit.file),
-        foreign,
-        tracked:
-          !links.pluginLine &&
-          siblings.every(({ tracked }) => tracked) &&
-          [...foreign.keys()].every((path) => isTrackedByDune(unit, path)),
-      };
+      return inputsOf(unit, this.graph.source(unit.file).digest, links, foreign, siblings);
     });
   }
 
@@ -254,8 +219,8 @@ export class Build {
     const failure = 'culprit' in built ? built : undefined;
     const stats = 'compiled' in built ? built.compiled : this.graph.snapshot.stat(output);
     // dune's failures need not be this file's.
-    const mayPass = failure && (theory ?? failure.diagnostics.some(({ message }) => isKind(message, 'circumstantial')));
-    if (!mayPass) this.services.ledger.set(file, { signature, needs, stamp: stats && stampOf(stats), failure });
+    if (!failure || !(theory ?? mayPass(failure)))
+      this.services.ledger.set(file, { signature, needs, stamp: stats && stampOf(stats), failure });
     return built;
   }
 
@@ -263,24 +228,14 @@ export class Build {
     const { ledger, producer } = this.services;
     const { file } = unit;
     const { signature } = inputs;
-    const used = this.graph.snapshot.nested();
-    const read = Object.keys((await this.graph.links(unit)).inputs);
-    for (const path of [file, ...read]) used.content(path);
-    for (const path of inputs.foreign.keys()) used.stat(path);
     const failureOf = (diagnostics: Diagnostic[]): Blocked => ({
       culprit: file,
       diagnostics: diagnostics.filter(isError),
     });
     const order: Order = {
-      unit,
-      signature,
-      used,
-      inputs: read,
-      executor: await this.#executorFor(unit),
+      ...(await this.#orders.for(unit, inputs)),
       background: this.options.background ?? false,
-      key: await this.#keyOf(unit, used),
       isPresent: async () => 'compiled' in ((await this.#existing(unit, inputs)) ?? {}),
-      isUndisturbed: () => this.graph.snapshot.holds(),
       onWait: () => this.#report(unit, 'waiting'),
       record: (outcome) => {
         this.#record(unit, inputs, Array.isArray(outcome) ? failureOf(outcome) : { compiled: outcome });
@@ -295,23 +250,6 @@ export class Build {
     const built = produced.how === 'failed' ? failureOf(produced.diagnostics) : await this.#existing(unit, inputs);
     if (!built) throw keepsChanging(file);
     return built;
-  }
-
-  async #executorFor(unit: Unit): Promise<Executor | undefined> {
-    const { slurm, store } = this.services;
-    const estimated = slurm && (await (this.#estimates ??= estimate(this.graph, this.#order, store))).get(unit);
-    return estimated && slurm.executorFor(estimated);
-  }
-
-  /** Only once all that it imports is built. */
-  #keyOf(unit: Unit, snapshot = this.graph.snapshot.unrecorded()): Promise<string | undefined> {
-    return remember(this.#keys, unit, async () => {
-      const [links, inputs] = [await this.graph.links(unit), await this.#inputsOf(unit)];
-      const imports = await Promise.all(links.units.map((link) => this.#keyOf(link.unit)));
-      const ingredients =
-        'foreign' in inputs && ingredientsOf(snapshot, unit, links, imports, [...inputs.foreign.keys()]);
-      return ingredients ? keyOf(ingredients) : undefined;
-    });
   }
 
   #report({ file }: Unit, stage?: 'waiting' | 'finished'): void {
@@ -356,10 +294,6 @@ export class Build {
     if (!compiled) throw keepsChanging(file);
     return { compiled };
   }
-}
-
-function changedAt({ foreign }: Inputs): number {
-  return Math.max(0, ...[...foreign.values()].map(({ mtimeMs }) => mtimeMs));
 }
 
 async function describeCycle(graph: Graph, cycle: readonly Unit[]): Promise<Blocked> {

@@ -36,8 +36,6 @@ export interface Compiled {
   diagnostics: Diagnostic[];
   /** Holds the copy and its products. */
   folder: string;
-  /** The flags under which the copy, and not the original, answers to the file's logical name. */
-  mapping: string[];
 }
 
 export class Compiler {
@@ -71,6 +69,7 @@ export class Compiler {
       const copy = join(folder, basename(unit.file));
       await mkdir(folder);
       await writeFile(copy, content);
+      // Under this the copy, and not the original, answers to the file's logical name.
       const mapping = ['-Q', folder, unit.module.slice(0, -1).join('.')];
       const { accepted, output, stdout } = await this.run(
         unit,
@@ -81,7 +80,7 @@ export class Compiler {
       );
       const diagnostics = readDiagnostics(output.replaceAll(copy, unit.file), unit.file);
       if (!accepted && !diagnostics.some(isError)) diagnostics.push(errorAt(unit.file, 1, lastLines(output)));
-      return use({ accepted, stdout, diagnostics, folder, mapping });
+      return use({ accepted, stdout, diagnostics, folder });
     });
   }
 

@@ -2,6 +2,7 @@
 
 import type { Stats } from 'node:fs';
 import type { Diagnostic } from '../messages/findings.js';
+import { isKind } from '../syntax/errors.js';
 
 /** coqc closes the `.glob` right after the `.vo`. A later one is from a run that failed, and an earlier one from another. */
 const SAME_RUN_MS = 100;
@@ -10,6 +11,11 @@ export interface Blocked {
   /** The file whose own fault it is. */
   culprit: string;
   diagnostics: Diagnostic[];
+}
+
+/** Whether the same sources might build another time. */
+export function mayPass({ diagnostics }: Blocked): boolean {
+  return diagnostics.some(({ message }) => isKind(message, 'circumstantial'));
 }
 
 export type Built = { compiled: Stats } | Blocked;

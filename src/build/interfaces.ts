@@ -4,7 +4,7 @@ import type { Snapshot } from '../files/snapshot.js';
 import { isError } from '../messages/findings.js';
 import type { Store } from '../store/store.js';
 import { Document, endOf, isFinished, isOpaque, opening } from '../syntax/document.js';
-import { DEFAULT_USING_QUERY, interfaceOf, preambleOf, saysDefaultUsing } from '../syntax/interface.js';
+import { interfaceOf, saysDefaultUsing, withDefaultUsingQuery } from '../syntax/interface.js';
 import { coversLine } from '../syntax/names.js';
 import { type Bytes, toBuffer } from '../syntax/source.js';
 import type { BuildOptions } from './build.js';
@@ -14,7 +14,7 @@ import { librariesIn } from './load-path.js';
 import { namedBy, type Plan } from './plan.js';
 import { remember } from './remember.js';
 import { sourceOf } from './source.js';
-import { ingredientsOf, keyOf, sha256 } from './store-key.js';
+import { ingredientsOf, storeKeyOf, sha256 } from './store-key.js';
 import type { Unit } from './unit.js';
 import type { View } from './view.js';
 
@@ -95,7 +95,7 @@ export class InterfaceBuild {
     const ingredients = ingredientsOf(this.#scratch, unit, links, [], compiled);
     if (!ingredients) return (await this.#compile(unit, document))?.vos;
     const keyWith = (defaultUsing: boolean): string =>
-      keyOf({ ...ingredients, source: sha256(interfaceOf(document, defaultUsing)) });
+      storeKeyOf({ ...ingredients, source: sha256(interfaceOf(document, defaultUsing)) });
     const [narrow, wide] = [keyWith(true), keyWith(false)];
     return compiler.jobs.machine.holding(`interface ${narrow}`, this.options.signal, async () => {
       for (const key of new Set([narrow, wide])) {
@@ -124,19 +124,16 @@ export class InterfaceBuild {
       vos: compiled.accepted ? (await productsOf(unit, compiled)).vos : undefined,
     });
     for (let document = original; ;) {
-      const { bytes } = document.source;
-      const last = preambleOf(document)?.at(-1);
-      // On the same line, so that an error's line is the file's.
-      const asking = last ? `${bytes.slice(0, endOf(last))} ${DEFAULT_USING_QUERY} ${bytes.slice(endOf(last))}` : bytes;
+      const asking = withDefaultUsingQuery(document);
       const how = { standIn, interfaceOnly: true };
       const { vos, stdout, diagnostics } = await this.services.compiler.compile(
         viewed,
-        toBuffer(asking),
+        toBuffer((asking ?? document.source).bytes),
         how,
         this.options.signal,
         read,
       );
-      if (vos) return { vos, defaultUsing: !!last && saysDefaultUsing(stdout), admits: document !== original };
+      if (vos) return { vos, defaultUsing: !!asking && saysDefaultUsing(stdout), admits: document !== original };
 
       const line = diagnostics.find(isError)?.line ?? 0;
       const broken = document.proofs.find(

@@ -36,12 +36,12 @@ export class Ledger {
 
   /** What any server has made of the compiled file that has this stamp. */
   async recall(unit: Unit, stamp: string): Promise<BuildRecord | undefined> {
-    const stored = await this.store?.get('record', keyOf(unit, stamp));
+    const stored = await this.store?.get('record', recordKeyOf(unit, stamp));
     return stored && { signature: stored.signature, stamp };
   }
 
   publish(unit: Unit, stamp: string, signature: string): void {
-    if (this.builds) void this.store?.put('record', keyOf(unit, stamp), { signature });
+    if (this.builds) void this.store?.put('record', recordKeyOf(unit, stamp), { signature });
   }
 
   /** Records the imports of a file that was checked, though not built. */
@@ -80,7 +80,7 @@ export class Ledger {
 }
 
 /** A server that may run no Makefile sees other flags, so it shares no record with one that does. */
-function keyOf({ output, plan }: Unit, stamp: string): string {
+function recordKeyOf({ output, plan }: Unit, stamp: string): string {
   return `${plan ? 'make' : 'project'} ${stamp} ${output}`;
 }
 

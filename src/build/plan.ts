@@ -50,7 +50,7 @@ export interface Prepared {
   trust?: { unchecked: string[]; onlyWarm: boolean };
 }
 
-export function keyOf({ file, imports, extra, paths }: PreparationRequest): string {
+export function requestKeyOf({ file, imports, extra, paths }: PreparationRequest): string {
   const names = (some: readonly Import[]): string =>
     some.map(({ kind, from, name }) => `${kind} ${from} ${name}`).join();
   return `${file} ${names(imports)};${names(extra)};${paths.join('"')}`;

@@ -6,14 +6,14 @@ import { Fault, keepsChanging } from '../messages/fault.js';
 import type { Notice } from '../messages/remarks.js';
 import { Build, type BuildOptions, type BuildServices } from './build.js';
 import type { Blocked } from './freshness.js';
-import { describe, keyOf, planFor, type PreparationRequest, type Prepared } from './plan.js';
+import { describe, requestKeyOf, planFor, type PreparationRequest, type Prepared } from './plan.js';
 import type { UnitServices } from './units.js';
 
 const PREPARED: Table<Prepared> = { most: 256 };
 
 /** The last preparation for this request, if nothing that it rests on has changed. */
 export function recallPrepared(snapshot: Snapshot, request: PreparationRequest): Prepared | undefined {
-  return snapshot.recall(PREPARED, keyOf(request))?.value;
+  return snapshot.recall(PREPARED, requestKeyOf(request))?.value;
 }
 
 /**
@@ -58,5 +58,5 @@ export async function prepare(
 
   const prepared = await describe(plan, [...build.pluginPaths].sort());
   if (!snapshot.holds()) throw keepsChanging(file);
-  return build.usedRules ? prepared : snapshot.keep(PREPARED, keyOf(request), prepared);
+  return build.usedRules ? prepared : snapshot.keep(PREPARED, requestKeyOf(request), prepared);
 }

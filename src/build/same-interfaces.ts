@@ -1,7 +1,7 @@
 // Tells whether a prover that has loaded the old libraries can stand in for one that would load today's.
 
-import { Document, endOf } from '../syntax/document.js';
-import { DEFAULT_USING_QUERY, interfaceOf, preambleOf, saysDefaultUsing } from '../syntax/interface.js';
+import { Document } from '../syntax/document.js';
+import { interfaceOf, saysDefaultUsing, withDefaultUsingQuery } from '../syntax/interface.js';
 import { toBuffer } from '../syntax/source.js';
 import type { Compiler } from './compiler.js';
 import type { Prepared } from './plan.js';
@@ -35,9 +35,9 @@ async function hasDefaultUsing(
   document: Document,
   signal: AbortSignal,
 ): Promise<boolean> {
-  const last = preambleOf(document)?.at(-1);
-  if (!last) return false;
-  const preamble = toBuffer(`${document.source.bytes.slice(0, endOf(last))} ${DEFAULT_USING_QUERY}\n`);
+  const asking = withDefaultUsingQuery(document);
+  if (!asking) return false;
+  const preamble = toBuffer(asking.bytes.slice(0, asking.end));
   const how = { standIn: { path: unit.home, folders: [], files: {} } };
   return compiler.compile(unit, preamble, how, signal, ({ stdout }) => Promise.resolve(saysDefaultUsing(stdout)));
 }

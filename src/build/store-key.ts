@@ -26,7 +26,16 @@ export interface Ingredients {
 }
 
 /** Part of the stored format. */
-export function keyOf({ source, files, module, options, loadPath, toolchain, imports, compiled }: Ingredients): string {
+export function storeKeyOf({
+  source,
+  files,
+  module,
+  options,
+  loadPath,
+  toolchain,
+  imports,
+  compiled,
+}: Ingredients): string {
   return sha256(JSON.stringify([source, files, module, options, loadPath, toolchain, imports, compiled]));
 }
 

@@ -17,7 +17,7 @@ import {
   admittedIn,
   basisOf,
   describe,
-  keyOf,
+  requestKeyOf,
   type Plan,
   planFor,
   type PreparationRequest,
@@ -51,13 +51,13 @@ export class Trust {
 
   served(request: PreparationRequest, prepared: Prepared): void {
     if (this.#served.get(request.file)?.prepared !== prepared)
-      this.#served.set(request.file, { key: keyOf(request), prepared });
+      this.#served.set(request.file, { key: requestKeyOf(request), prepared });
   }
 
   /** The prover that had the old libraries has gone. */
   lostProver(snapshot: Snapshot, request: PreparationRequest): void {
     this.#served.delete(request.file);
-    for (const pastBroken of [false, true]) snapshot.discard(TRUSTED, `${pastBroken} ${keyOf(request)}`);
+    for (const pastBroken of [false, true]) snapshot.discard(TRUSTED, `${pastBroken} ${requestKeyOf(request)}`);
   }
 
   /** Exact if that comes in time, or if no interface can be had. */
@@ -73,7 +73,7 @@ export class Trust {
     const exact = following ? following.failure : await this.#exactInTime(snapshot, request, options, notices);
     if (exact && !(pastBroken && 'culprit' in exact)) return exact;
 
-    const key = `${pastBroken} ${keyOf(request)}`;
+    const key = `${pastBroken} ${requestKeyOf(request)}`;
     const known = following && snapshot.recall(TRUSTED, key)?.value;
     if (known) return known;
     const all = snapshot.nested();
@@ -130,7 +130,7 @@ export class Trust {
     const last = this.#served.get(request.file);
     const basis = await basisOf(plan, plugins);
     if (
-      last?.key === keyOf(request) &&
+      last?.key === requestKeyOf(request) &&
       (await hasSameInterfaces(this.services.compiler, last.prepared, basis, order, options.signal))
     ) {
       const environment = { ...last.prepared.environment, admitted: admittedIn(graph.snapshot, order) };

@@ -3,6 +3,7 @@
 import {
   declaresUsing,
   type Document,
+  endOf,
   isOpaque,
   type Item,
   opening,
@@ -49,6 +50,15 @@ export function preambleOf({ items, source }: Document): Item[] | undefined {
 }
 
 export const DEFAULT_USING_QUERY = 'Test Default Proof Using.';
+
+/** The text with that query after its preamble, and where the query ends. It moves no line. */
+export function withDefaultUsingQuery(document: Document): { bytes: string; end: number } | undefined {
+  const last = preambleOf(document)?.at(-1);
+  if (!last) return undefined;
+  const { bytes } = document.source;
+  const asking = `${bytes.slice(0, endOf(last))} ${DEFAULT_USING_QUERY} `;
+  return { bytes: asking + bytes.slice(endOf(last)), end: asking.length };
+}
 
 export function saysDefaultUsing(output: string): boolean {
   return /Default Proof Using is "[^"]/.test(output);

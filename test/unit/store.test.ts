@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import cacache from 'cacache';
 import { expect, onTestFinished, test } from 'vitest';
-import { keyOf } from '../../src/build/store-key';
+import { storeKeyOf } from '../../src/build/store-key';
 import { encodeEntry } from '../../src/store/entries';
 import { Store } from '../../src/store/store';
 
@@ -21,7 +21,7 @@ test('a store of version 1 opens whole', async () => {
   const store = open();
   cpSync(new URL('../cases/store/v1', import.meta.url), store.folder, { recursive: true });
   chmodSync(store.folder, 0o700);
-  const key = keyOf({
+  const key = storeKeyOf({
     source: 'source',
     files: [['data.txt', 'data']],
     module: ['P', 'A'],
@@ -39,6 +39,8 @@ test('a store of version 1 opens whole', async () => {
   });
   expect(await store.get('failure', key)).toMatchObject({ at: 1000, errors: [{ ...at, message: 'No such goal.' }] });
   expect(await store.get('record', 'project 1:2:3:4 /p/A.vo')).toMatchObject({ signature: 'signature' });
+  expect(await store.get('interface', key)).toEqual({ admits: true, files: { vos: Buffer.from([1, 10, 254]) } });
+  expect(await store.get('time', '8.20.1 P.A')).toMatchObject({ ms: 1500 });
   expect(await store.describe()).toMatchObject({ hits: 3, misses: 1, savedMs: 4500 });
 });
 
