@@ -10,6 +10,7 @@ import type { Store } from '../store/store.js';
 import { isKind } from '../syntax/errors.js';
 import type { Dune, DuneRun } from './dune.js';
 import { askDune } from './dune-verdict.js';
+import type { Estimate } from './estimates.js';
 import { type Blocked, type Built, freshnessOf, isAdoptable, mayPass, type Provenance } from './freshness.js';
 import { type Graph, hasNoSource, type Links } from './graph.js';
 import { changedAt, type Inputs, inputsOf } from './inputs.js';
@@ -31,6 +32,8 @@ export interface BuildOptions {
   dryRun: boolean;
   /** Nobody is waiting for it. */
   background?: boolean;
+  /** Told of each file that neither the tree nor the store has. */
+  onCompile?: (estimate: Estimate) => void;
   signal: AbortSignal;
   progress: (progress: Progress) => void;
 }
@@ -236,6 +239,10 @@ export class Build {
       ...(await this.#orders.for(unit, inputs)),
       background: this.options.background ?? false,
       isPresent: async () => 'compiled' in ((await this.#existing(unit, inputs)) ?? {}),
+      onCompile: async () => {
+        const estimated = this.options.onCompile && (await this.#orders.estimateOf(unit));
+        if (estimated) this.options.onCompile?.(estimated);
+      },
       onWait: () => this.#report(unit, 'waiting'),
       record: (outcome) => {
         this.#record(unit, inputs, Array.isArray(outcome) ? failureOf(outcome) : { compiled: outcome });

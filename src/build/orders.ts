@@ -37,9 +37,13 @@ export class Orders {
     return { unit, signature, used, inputs, executor, key, isUndisturbed: () => snapshot.holds() };
   }
 
+  async estimateOf(unit: Unit): Promise<Estimate | undefined> {
+    return (await (this.#estimates ??= estimate(this.graph, this.units, this.services.store))).get(unit);
+  }
+
   async #executorFor(unit: Unit): Promise<Executor | undefined> {
-    const { slurm, store } = this.services;
-    const estimated = slurm && (await (this.#estimates ??= estimate(this.graph, this.units, store))).get(unit);
+    const { slurm } = this.services;
+    const estimated = slurm && (await this.estimateOf(unit));
     return estimated && slurm.executorFor(estimated);
   }
 

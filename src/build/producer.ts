@@ -44,6 +44,7 @@ export interface Order {
   isUndisturbed: () => boolean;
   /** Called at once, before any other build can start on the file. */
   record: (outcome: Stats | Diagnostic[]) => void;
+  onCompile: () => Promise<void>;
   onWait: () => void;
 }
 
@@ -95,7 +96,7 @@ export class Producer {
       });
     for (;;) {
       await jobs.machine.whenFree(names, signal, order.onWait);
-      const compiling = claiming(() => this.#compile(order, signal, inPlace));
+      const compiling = claiming(() => order.onCompile().then(() => this.#compile(order, signal, inPlace)));
       const produced =
         (await this.#restores.add(claiming(() => Promise.resolve(undefined)))) ??
         (await (order.executor ?? jobs).schedule(

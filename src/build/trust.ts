@@ -11,6 +11,7 @@ import { Store } from '../store/store.js';
 import type { BackgroundBuilds } from './background.js';
 import { Build, type BuildOptions, type BuildServices } from './build.js';
 import type { Compiler } from './compiler.js';
+import type { Estimate } from './estimates.js';
 import type { Blocked } from './freshness.js';
 import { InterfaceBuild } from './interfaces.js';
 import {
@@ -31,6 +32,8 @@ import { View } from './view.js';
 const TRUSTED: Table<Prepared> = { most: 256 };
 const MOST_FILES = 64;
 const MOST_VIEWS = 16;
+/** Estimates are rough, and interfaces take cores from an exact build that might have been in time. */
+const HOPELESS_FACTOR = 5;
 
 type Services = UnitServices & BuildServices & { compiler: Compiler; store?: Store; background: BackgroundBuilds };
 
@@ -69,44 +72,61 @@ export class Trust {
   ): Promise<Prepared | Blocked> {
     const { background } = this.services;
     const { pastBroken } = options;
-    const following = background.of(snapshot, request);
-    const exact = following ? following.failure : await this.#exactInTime(snapshot, request, options, notices);
-    if (exact && !(pastBroken && 'culprit' in exact)) return exact;
-
     const key = `${pastBroken} ${requestKeyOf(request)}`;
-    const known = following && snapshot.recall(TRUSTED, key)?.value;
-    if (known) return known;
-    const all = snapshot.nested();
+    const following = background.of(snapshot, request);
+    const all = snapshot.unrecorded();
     // It reads no compiled file of the project's, so it holds while the exact build replaces them.
     const sources = all.nested();
-    const plan = await planFor(this.services, sources, request, options.signal);
-    if ('culprit' in plan) return plan;
-    const trusted = await this.#onTrust(plan, all, options);
-    if (!trusted) return exact ?? prepare(this.services, snapshot.nested(), request, options, notices);
-    if ('culprit' in trusted) return trusted;
-    if (!all.holds()) throw keepsChanging(request.file);
-    if (!following) background.follow(sources, request, exact);
-    return all.keep(TRUSTED, key, trusted);
+    const needless = new AbortController();
+    let started: Promise<Prepared | Blocked | undefined> | undefined;
+    const onTrust = (): Promise<Prepared | Blocked | undefined> =>
+      (started ??= this.#onTrust(request, sources, all, {
+        ...options,
+        signal: AbortSignal.any([options.signal, needless.signal]),
+      }));
+    try {
+      const headStart = (): void => void onTrust().catch(() => undefined);
+      const exact = following
+        ? following.failure
+        : await this.#exactInTime(snapshot, request, options, notices, headStart);
+      if (exact && !(pastBroken && 'culprit' in exact)) return exact;
+      const known = following && snapshot.recall(TRUSTED, key)?.value;
+      if (known) return known;
+      snapshot.include(all);
+      const trusted = await onTrust();
+      if (!trusted) return exact ?? (await prepare(this.services, snapshot.nested(), request, options, notices));
+      if ('culprit' in trusted) return trusted;
+      if (!all.holds()) throw keepsChanging(request.file);
+      if (!following) background.follow(sources, request, exact);
+      return all.keep(TRUSTED, key, trusted);
+    } finally {
+      needless.abort();
+    }
   }
 
   async close(): Promise<void> {
     await this.#ownStore?.close();
   }
 
+  /** `onHopeless` is called, while the wait goes on, once the exact build has to compile far more than fits into it. */
   async #exactInTime(
     snapshot: Snapshot,
     request: PreparationRequest,
     options: TrustOptions,
     notices: Notice[],
+    onHopeless: () => void,
   ): Promise<Prepared | Blocked | undefined> {
     const late = new AbortController();
     let timer: NodeJS.Timeout | undefined;
     const onBuild = (): void => {
       if (Number.isFinite(options.patienceMs)) timer = setTimeout(() => late.abort(), options.patienceMs);
     };
+    const onCompile = ({ pathMs }: Estimate): void => {
+      if (pathMs > options.patienceMs * HOPELESS_FACTOR) onHopeless();
+    };
     const [view, signal] = [snapshot.unrecorded(), AbortSignal.any([options.signal, late.signal])];
     try {
-      const exact = await prepare(this.services, view, request, { ...options, signal, onBuild }, notices);
+      const exact = await prepare(this.services, view, request, { ...options, signal, onBuild, onCompile }, notices);
       snapshot.include(view);
       return exact;
     } catch (error) {
@@ -117,8 +137,15 @@ export class Trust {
     }
   }
 
-  async #onTrust(plan: Plan, all: Snapshot, options: TrustOptions): Promise<Prepared | Blocked | undefined> {
-    const { graph, direct, request } = plan;
+  async #onTrust(
+    request: PreparationRequest,
+    sources: Snapshot,
+    all: Snapshot,
+    options: TrustOptions,
+  ): Promise<Prepared | Blocked | undefined> {
+    const plan = await planFor(this.services, sources, request, options.signal);
+    if ('culprit' in plan) return plan;
+    const { graph, direct } = plan;
     const { order, cycles } = await graph.closure(direct);
     const plugins = cycles.length === 0 && (await this.#pluginsFor(plan, order, options));
     if (!plugins) return undefined;

@@ -1,6 +1,8 @@
 // What a worker remembers about one file between operations.
 
 import type { Environment, Library } from '../messages/environment.js';
+import type { Outcome } from '../messages/outcome.js';
+import type { Response } from '../messages/request.js';
 import type { Prover } from '../prover/prover.js';
 import { Document } from '../syntax/document.js';
 import type { Bytes } from '../syntax/source.js';
@@ -25,6 +27,8 @@ export class FileSession {
   readonly checkedProofs = new Map<State, State>();
   /** The sessions of the provers that help to check the file; none once that has not worked. */
   lanes?: FileSession[];
+  /** The last check of the whole file, if it found no error. */
+  passed?: { bytes: Bytes; response: Response<Outcome<'checked'>> };
   /** The index at which each stretch of the file ends. */
   laneEnds?: number[];
   /** Set once skipping earlier proofs has been seen to change what follows them. */
@@ -74,7 +78,7 @@ export class FileSession {
     this.tree = new StateTree();
     this.reached.clear();
     this.checkedProofs.clear();
-    this.lanes = this.laneEnds = undefined;
+    this.lanes = this.laneEnds = this.passed = undefined;
     this.#joins = new Set();
     this.#openers = new Set();
     this.#document = undefined;

@@ -2,6 +2,7 @@
 
 import { reach } from '../engine/reach.js';
 import type { Environment } from '../messages/environment.js';
+import { isError } from '../messages/findings.js';
 import type { Outcome } from '../messages/outcome.js';
 import type { Problem } from '../messages/remarks.js';
 import { ignoredOptions } from '../prover/lsp-flags.js';
@@ -24,6 +25,8 @@ export const check: Handler<'check'> = async (context, { lines, previous, idleCo
   const edited = previous === undefined ? undefined : soleEditedProof(previous, document);
   if (edited) return { outcome: await checkProof(context, edited) };
 
+  const [{ session }, { source }] = [runner, document];
+  if (session.passed?.bytes === source.bytes) return session.passed.response;
   const checker = new Checker(runner, runner.root);
   const opaque = opaqueProofs(document);
   const lanes = await checkInLanes(runner, checker, document, opaque, idleCores);
@@ -33,13 +36,14 @@ export const check: Handler<'check'> = async (context, { lines, previous, idleCo
     await checker.finish(document.items);
   }
   // From now on the whole file is a better way to any proof than one that skips.
-  runner.session.reached.clear();
+  session.reached.clear();
 
-  const doubt = doubtAbout(document, runner.session.environment);
-  return {
-    outcome: { ...checker.outcome(), proofs: checker.proofs, checksOff: checksOffIn(document.source), checked: 'file' },
-    doubt,
+  const response = {
+    outcome: { ...checker.outcome(), proofs: checker.proofs, checksOff: checksOffIn(source), checked: 'file' as const },
+    doubt: doubtAbout(document, session.environment),
   };
+  if (!response.outcome.diagnostics?.some(isError)) session.passed = { bytes: source.bytes, response };
+  return response;
 };
 
 /** Why the prover's verdict on this file may not be the compiler's. */
