@@ -8,20 +8,20 @@ import type { Notice, Progress } from '../messages/remarks.js';
 import type { Theory } from '../project/dune-theory.js';
 import type { Store } from '../store/store.js';
 import { isKind } from '../syntax/errors.js';
-import type { Dune, DuneRun } from './dune.js';
 import { askDune } from './dune-verdict.js';
+import type { Dune, DuneRun } from './dune.js';
 import type { Estimate } from './estimates.js';
 import { type Blocked, type Built, freshnessOf, isAdoptable, mayPass, type Provenance } from './freshness.js';
 import { type Graph, hasNoSource, type Links } from './graph.js';
 import { changedAt, type Inputs, inputsOf } from './inputs.js';
+import type { Ledger } from './ledger.js';
 import type { Product } from './make/learning.js';
 import { isOutOfDate, type Make } from './make/make.js';
 import { Orders } from './orders.js';
 import { buildPlugins } from './plugins.js';
-import { remember } from './remember.js';
-import type { Ledger } from './ledger.js';
 import type { Order, Producer } from './producer.js';
 import { isOfVersion, provenanceOf } from './provenance.js';
+import { remember } from './remember.js';
 import type { Slurm } from './slurm.js';
 import type { Unit } from './unit.js';
 
@@ -218,12 +218,12 @@ export class Build {
     return missing[0] ? undefined : provenanceOf(snapshot, unit, built, { inputsChangedAt, options }, imports);
   }
 
-  #record({ file, output, theory }: Unit, { signature, needs }: Inputs, built: Built): Built {
+  #record({ file, output, theory }: Unit, { signature }: Inputs, built: Built): Built {
     const failure = 'culprit' in built ? built : undefined;
     const stats = 'compiled' in built ? built.compiled : this.graph.snapshot.stat(output);
     // dune's failures need not be this file's.
     if (!failure || !(theory ?? mayPass(failure)))
-      this.services.ledger.set(file, { signature, needs, stamp: stats && stampOf(stats), failure });
+      this.services.ledger.set(file, { signature, stamp: stats && stampOf(stats), failure });
     return built;
   }
 
@@ -303,7 +303,7 @@ export class Build {
   }
 }
 
-async function describeCycle(graph: Graph, cycle: readonly Unit[]): Promise<Blocked> {
+export async function describeCycle(graph: Graph, cycle: readonly Unit[]): Promise<Blocked> {
   const [first, second = first] = cycle;
   if (!first) throw new Error('A cycle has a member.');
   const line = (await graph.links(first)).units.find(({ unit }) => unit === second)?.line ?? 1;

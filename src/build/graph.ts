@@ -2,7 +2,7 @@
 
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { setImmediate as breathe } from 'node:timers/promises';
-import { type Snapshot } from '../files/snapshot.js';
+import type { Snapshot } from '../files/snapshot.js';
 import type { Mapping } from '../messages/environment.js';
 import { Fault, isLasting, keepsChanging } from '../messages/fault.js';
 import { type Diagnostic, errorAt } from '../messages/findings.js';
@@ -13,6 +13,7 @@ import { mappingOf, nameParts, preloadedBy } from '../project/flags.js';
 import { type Root, rootOf } from '../project/root.js';
 import { fullName, type Import } from '../syntax/imports.js';
 import { lastPart } from '../syntax/sentence.js';
+import type { Bytes } from '../syntax/source.js';
 import {
   installedLoadPath,
   isInstalled,
@@ -58,8 +59,15 @@ export class Graph {
     private readonly services: UnitServices,
     readonly snapshot: Snapshot,
     private readonly signal: AbortSignal,
+    describer = new Units(services, snapshot, signal),
   ) {
-    this.#describer = new Units(services, snapshot, signal);
+    this.#describer = describer;
+  }
+
+  /** With unsaved files laid over the disk. make and dune see only the disk, so their flags stay what they are. */
+  with(files: ReadonlyMap<string, Bytes | undefined>): Graph {
+    const snapshot = this.snapshot.with(files);
+    return new Graph(this.services, snapshot, this.signal, this.#describer.over(snapshot));
   }
 
   root(file: string): Root {
@@ -279,13 +287,4 @@ export class Graph {
 
 export function hasNoSource(output: string): Problem {
   return { kind: 'noSource', output, source: inSourceFolder(output).slice(0, -1) };
-}
-
-/** The files that import `file`, at any remove. */
-export function dependentsOf(file: string, edges: readonly { from: string; to: string }[]): string[] {
-  const importers = new Map<string, string[]>();
-  for (const { from, to } of edges) remember(importers, to, () => []).push(from);
-  const found = new Set([file]);
-  for (const each of found) for (const importer of importers.get(each) ?? []) found.add(importer);
-  return [...found].slice(1);
 }

@@ -9,8 +9,7 @@ import type { Unit } from './unit.js';
 
 export interface Inputs {
   signature: string;
-  /** The source files that it imports. */
-  needs: string[];
+
   /** The compiled files that must be there first, and that dune does not track. */
   foreign: Map<string, Stats>;
   /** Whether dune would notice a change to any of them, and to those of its imports. */
@@ -36,7 +35,7 @@ export function inputsOf(
   ];
   return {
     signature: digestOf(JSON.stringify(parts)),
-    needs: links.units.map((link) => link.unit.file),
+
     foreign,
     tracked:
       !links.pluginLine &&

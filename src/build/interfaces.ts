@@ -10,11 +10,10 @@ import { type Bytes, toBuffer } from '../syntax/source.js';
 import type { BuildOptions } from './build.js';
 import { type Compiled, type Compiler, productsOf } from './compiler.js';
 import type { Graph } from './graph.js';
-import { librariesIn } from './load-path.js';
 import { namedBy, type Plan } from './plan.js';
 import { remember } from './remember.js';
 import { sourceOf } from './source.js';
-import { ingredientsOf, storeKeyOf, sha256 } from './store-key.js';
+import { ingredientsOf, sha256, storeKeyOf } from './store-key.js';
 import type { Unit } from './unit.js';
 import type { View } from './view.js';
 
@@ -44,15 +43,7 @@ export class InterfaceBuild {
   /** `order` has dependencies first. Those that are not `stale` are shown as they are. Says whether all have compiled. */
   async run(order: readonly Unit[], stale: ReadonlySet<string>): Promise<boolean> {
     const { view, plan } = this;
-    view.open();
-    const mappings = new Map(
-      [plan.unit, ...order].flatMap(({ flags }) => flags.loadPath).map((each) => [each.folder, each]),
-    );
-    for (const { source, output } of librariesIn(
-      this.#scratch,
-      [...mappings.values()].filter((each) => view.covers(each)),
-    ))
-      if (!source) view.link(output);
+    for (const { flags } of [plan.unit, ...order]) view.open(this.#scratch, flags.loadPath);
     for (const links of [plan.own, ...(await Promise.all(order.map((unit) => this.#graph.links(unit))))])
       for (const path of Object.keys(links.inputs)) view.link(path);
     for (const { file, output } of order) if (!stale.has(file)) view.link(output);

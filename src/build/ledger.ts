@@ -6,16 +6,12 @@ import type { Snapshot } from '../files/snapshot.js';
 import { isWithin } from '../process/paths.js';
 import type { Store } from '../store/store.js';
 import type { BuildRecord, Times } from './freshness.js';
-import { dependentsOf } from './graph.js';
 import { remember } from './remember.js';
 import type { Unit } from './unit.js';
 
-/** `needs` are the source files that it imports. */
-type Entry = BuildRecord & { needs: string[] };
-
 export class Ledger {
   /** By source file. */
-  readonly #entries = new LRUCache<string, Entry>({ max: 50_000 });
+  readonly #entries = new LRUCache<string, BuildRecord>({ max: 50_000 });
   /** The files whose dependents have been reported stale since they were last built. */
   readonly #reported = new Set<string>();
   readonly #options = new Map<string, Times & { options: string }>();
@@ -25,11 +21,11 @@ export class Ledger {
     private readonly store?: Store,
   ) {}
 
-  get(file: string): Entry | undefined {
+  get(file: string): BuildRecord | undefined {
     return this.#entries.get(file);
   }
 
-  set(file: string, entry: Entry): void {
+  set(file: string, entry: BuildRecord): void {
     this.#entries.set(file, entry);
     this.#reported.delete(file);
   }
@@ -44,19 +40,9 @@ export class Ledger {
     if (this.builds) void this.store?.put('record', recordKeyOf(unit, stamp), { signature });
   }
 
-  /** Records the imports of a file that was checked, though not built. */
-  noteImports(file: string, needs: string[]): void {
-    this.#entries.set(file, { signature: '', ...this.get(file), needs });
-  }
-
-  /** The known files that an edit to `file` has just made stale. Further edits make none, until it is built again. */
-  newlyStale(file: string): string[] {
-    if (this.#reported.has(file) || !this.get(file)?.stamp) return [];
-    this.#reported.add(file);
-    return dependentsOf(
-      file,
-      [...this.#entries].flatMap(([from, { needs }]) => needs.map((to) => ({ from, to }))),
-    );
+  /** Whether an edit to `file` is the first since it was last built. */
+  isNewlyStale(file: string): boolean {
+    return !this.#reported.has(file) && !!this.#reported.add(file);
   }
 
   /**

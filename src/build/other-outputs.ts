@@ -45,7 +45,7 @@ export async function wroteOtherFiles({ home, flags }: Unit, texts: readonly Byt
 }
 
 /** Any command that is not known may be a plugin's. Those that print or set something take a string to say where. */
-function mayWrite(sentence: Sentence): boolean {
+export function mayWrite(sentence: Sentence): boolean {
   const { keyword, controls, rest } = sentence.head;
   if (controls.some((control) => /^(?:Redirect|Profile)$/.test(control))) return true;
   if (!COMMANDS.has(keyword)) return keyword !== '' || /^[A-Z]/.test(rest);

@@ -56,15 +56,23 @@ export function requestKeyOf({ file, imports, extra, paths }: PreparationRequest
   return `${file} ${names(imports)};${names(extra)};${paths.join('"')}`;
 }
 
-export async function planFor(
+export function planFor(
   services: UnitServices,
   snapshot: Snapshot,
   request: PreparationRequest,
   signal: AbortSignal,
   notices: Notice[] = [],
 ): Promise<Plan | Blocked> {
+  return planOn(services, new Graph(services, snapshot, signal), request, notices);
+}
+
+export async function planOn(
+  services: UnitServices,
+  graph: Graph,
+  request: PreparationRequest,
+  notices: Notice[] = [],
+): Promise<Plan | Blocked> {
   const { file, imports, extra } = request;
-  const graph = new Graph(services, snapshot, signal);
   const unit = await graph.unit(file, [...imports, ...extra]);
   const prover = services.toolchains.proverOf(unit.root, unit.toolchain);
   const [own, added] = [await graph.resolve(unit, imports), await graph.resolve(unit, extra)];

@@ -6,7 +6,7 @@ import { Fault, keepsChanging } from '../messages/fault.js';
 import type { Notice } from '../messages/remarks.js';
 import { Build, type BuildOptions, type BuildServices } from './build.js';
 import type { Blocked } from './freshness.js';
-import { describe, requestKeyOf, planFor, type PreparationRequest, type Prepared } from './plan.js';
+import { describe, planFor, type PreparationRequest, type Prepared, requestKeyOf } from './plan.js';
 import type { UnitServices } from './units.js';
 
 const PREPARED: Table<Prepared> = { most: 256 };
@@ -40,10 +40,6 @@ export async function prepare(
     if (build.built.length > 0) notices.push({ kind: 'rebuilt', files: build.built });
     if (build.restored.length > 0) notices.push({ kind: 'restored', files: build.restored });
   });
-  services.ledger.noteImports(
-    file,
-    own.units.map((link) => link.unit.file),
-  );
   const stale = [...statuses].flatMap(([needed, status]) => ('stale' in status ? [needed.file] : []));
   for (const status of statuses.values()) if ('culprit' in status) return status;
   for (const links of [own, added]) {

@@ -164,7 +164,7 @@ export class Producer {
 }
 
 /** The compiler's diagnostics are all in its own words. */
-function unplaced({ line, column, severity, message }: Diagnostic, { home }: Unit): StoredDiagnostic {
+export function unplaced({ line, column, severity, message }: Diagnostic, { home }: Unit): StoredDiagnostic {
   return { line, column, severity, message: (message as string).replaceAll(home, HOME) };
 }
 

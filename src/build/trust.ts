@@ -7,6 +7,7 @@ import type { Table } from '../files/memo.js';
 import type { Snapshot } from '../files/snapshot.js';
 import { keepsChanging } from '../messages/fault.js';
 import type { Notice } from '../messages/remarks.js';
+import { isWithin } from '../process/paths.js';
 import { Store } from '../store/store.js';
 import type { BackgroundBuilds } from './background.js';
 import { Build, type BuildOptions, type BuildServices } from './build.js';
@@ -18,11 +19,11 @@ import {
   admittedIn,
   basisOf,
   describe,
-  requestKeyOf,
   type Plan,
   planFor,
   type PreparationRequest,
   type Prepared,
+  requestKeyOf,
 } from './plan.js';
 import { prepare } from './preparation.js';
 import { hasSameInterfaces } from './same-interfaces.js';
@@ -165,9 +166,8 @@ export class Trust {
     }
 
     const { scratch } = this.services.compiler.jobs.children;
-    const view = new View(
-      join(scratch, `view-${randomUUID()}`),
-      order.map(({ output }) => output),
+    const view = new View(join(scratch, `view-${randomUUID()}`), ({ folder }) =>
+      order.some(({ output }) => isWithin(folder, output)),
     );
     const store =
       this.services.store ?? (this.#ownStore ??= new Store({ folder: scratch, capBytes: 2 ** 30 }, () => undefined));

@@ -42,10 +42,24 @@ export class Units {
     private readonly services: UnitServices,
     private readonly snapshot: Snapshot,
     private readonly signal: AbortSignal,
+    /** For a snapshot with an overlay: what describes the disk. */
+    private readonly saved?: Units,
   ) {}
+
+  over(snapshot: Snapshot): Units {
+    const { config, toolchains, dune, make } = this.services;
+    return new Units(
+      { config, toolchains, dune, make, mayRun: () => false },
+      snapshot,
+      this.signal,
+      this.saved ?? this,
+    );
+  }
 
   /** A file in no project is compiled as its `importer` sees it. */
   async describe(file: string, imports: () => readonly Import[], importer?: Unit): Promise<Unit> {
+    const saved = await this.saved?.describe(file, imports, importer);
+    if (saved?.plan ?? saved?.theory) return saved;
     const found = rootOf(this.snapshot, dirname(file), this.services.config);
     const usual = await this.#toolchainOf(found);
     const build = await this.#buildOf(file, found, usual);

@@ -1,24 +1,23 @@
-// A scratch folder that stands in for the tree on the load path. Interfaces lie only here, where no build can take one
-// for the real thing.
+// A scratch folder that stands in for the tree on the load path. Interfaces and trial builds lie only here, where no
+// build can take one for the real thing.
 
 import { existsSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import type { Snapshot } from '../files/snapshot.js';
 import type { Flags, Mapping } from '../messages/environment.js';
-import { isWithin } from '../process/paths.js';
+import { librariesIn } from './load-path.js';
 
 export class View {
-  /** `outputs` are the compiled files that it replaces. */
+  readonly #opened = new Set<string>();
+
   constructor(
     readonly folder: string,
-    private readonly outputs: readonly string[],
+    /** Whether it replaces the libraries of a mapping. */
+    readonly covers: (mapping: Mapping) => boolean,
   ) {}
 
   pathOf(path: string): string {
     return join(this.folder, path);
-  }
-
-  covers({ folder }: Mapping): boolean {
-    return this.outputs.some((output) => isWithin(folder, output));
   }
 
   flags(flags: Flags): Flags {
@@ -26,19 +25,29 @@ export class View {
     return { ...flags, loadPath: flags.loadPath.map((mapping) => (this.covers(mapping) ? moved(mapping) : mapping)) };
   }
 
-  /** Makes its folders, which Rocq wants to find when it starts. */
-  open(): void {
-    for (const output of this.outputs) mkdirSync(dirname(this.pathOf(output)), { recursive: true });
+  /** Makes the folders of a load path, which Rocq wants to find when it starts, and shows the libraries that have no source. */
+  open(snapshot: Snapshot, loadPath: readonly Mapping[]): void {
+    for (const mapping of loadPath) {
+      if (!this.covers(mapping) || this.#opened.has(mapping.folder)) continue;
+      this.#opened.add(mapping.folder);
+      const libraries = librariesIn(snapshot, [mapping]);
+      for (const folder of new Set([mapping.folder, ...libraries.map(({ output }) => dirname(output))]))
+        mkdirSync(this.pathOf(folder), { recursive: true });
+      for (const { source, output } of libraries) if (!source) this.link(output);
+    }
   }
 
-  /** Shows a file of the tree as it is. */
-  link(path: string): void {
-    if (!existsSync(path) || existsSync(this.pathOf(path))) return;
+  /** Shows a file as it is in the tree, or at `target`. */
+  link(path: string, target = path): void {
+    if (!existsSync(target) || existsSync(this.pathOf(path))) return;
     mkdirSync(dirname(this.pathOf(path)), { recursive: true });
-    symlinkSync(path, this.pathOf(path));
+    symlinkSync(target, this.pathOf(path));
   }
 
+  /** What is there already stays: it may be a link into the tree. */
   write(path: string, content: Buffer): void {
+    if (existsSync(this.pathOf(path))) return;
+    mkdirSync(dirname(this.pathOf(path)), { recursive: true });
     writeFileSync(this.pathOf(path), content, { flag: 'wx' });
   }
 

@@ -4,6 +4,7 @@ import { accessSync, constants, existsSync, mkdirSync, readFileSync, rmSync, sta
 import { dirname } from 'node:path';
 import { Fault } from '../messages/fault.js';
 import { replaceFile } from '../process/file-lock.js';
+import type { Intents } from '../process/intents.js';
 import { type Bytes, fromBuffer, toBuffer } from '../syntax/source.js';
 import { refuseOversize } from './access.js';
 import type { Locks } from './locks.js';
@@ -24,9 +25,9 @@ export class ChangeSet {
 
   /**
    * Writes only if every file still holds what was read, and no other server can write between the comparison and the
-   * rename. If a write fails, those before it are taken back.
+   * rename. If a write fails, those before it are taken back; if the server is killed, another process does the rest.
    */
-  commit(locks: Locks, signal: AbortSignal): Promise<void> {
+  commit({ locks, intents }: { locks: Locks; intents: Intents }, signal: AbortSignal): Promise<void> {
     for (const { path, before, after } of this.changes) {
       requireWritable(path);
       refuseOversize(path, after?.length ?? 0);
@@ -36,7 +37,7 @@ export class ChangeSet {
     return locks.exclusively(paths, signal, () => {
       // The last moment at which a cancelled call can leave the files untouched.
       signal.throwIfAborted();
-      this.#write();
+      return this.changes.length > 1 ? intents.during(this.changes, () => this.#write()) : this.#write();
     });
   }
 

@@ -15,6 +15,8 @@ const MOST_BYTES = 128 * 1024 * 1024;
 export interface Edit extends Omit<Change, 'path'> {
   /** For an insertion: what was asked, in which proof, and the text without it. */
   insertion?: { request: Operations['insert']; proof: string; base: Bytes };
+  /** For an edit to several files: all its changes, in one list that their histories share. */
+  together?: readonly Change[];
 }
 
 export class Journal {
@@ -30,16 +32,31 @@ export class Journal {
     this.#histories.set(`${client} ${path}`, edits);
   }
 
-  /** The file's content without the last `count` edits. */
-  without(client: string, path: string, count: number, current: Bytes | undefined): Bytes | undefined {
+  /** The changes that take back the file's last `count` edits, in every file that those reached. */
+  undoing(client: string, path: string, count: number, read: (path: string) => Bytes | undefined): Change[] {
     const edits = this.history(client, path);
     if (count > edits.length)
       throw new Fault('nothing_to_undo', { kind: 'nothingToUndo', path, edits: edits.length, wanted: count });
-    return edits.slice(-count).reduceRight((bytes, edit) => revert(edit, bytes), current);
+    const changes = new Map([[path, { path, before: read(path), after: read(path) }]]);
+    for (const edit of edits.slice(-count).reverse()) {
+      for (const part of edit.together ?? [{ ...edit, path }]) {
+        const { before, after } = changes.get(part.path) ?? { before: read(part.path), after: read(part.path) };
+        changes.set(part.path, { path: part.path, before, after: revert(part, after) });
+      }
+    }
+    return [...changes.values()];
   }
 
   forget(client: string, path: string, count: number): void {
-    this.#histories.set(`${client} ${path}`, this.history(client, path).slice(0, -count));
+    const keep = (file: string, edits: Edit[]): void => void this.#histories.set(`${client} ${file}`, edits);
+    const history = this.history(client, path);
+    for (const { together } of history.slice(-count))
+      for (const other of together ?? [])
+        keep(
+          other.path,
+          this.history(client, other.path).filter((edit) => edit.together !== together),
+        );
+    keep(path, history.slice(0, -count));
   }
 }
 

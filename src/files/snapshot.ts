@@ -1,7 +1,8 @@
 // A call's one way to the disk: it gives the same answer throughout, and records what was read.
 
 import type { Stats } from 'node:fs';
-import { basename, dirname } from 'node:path';
+import { dirname, relative, sep } from 'node:path';
+import { isWithin } from '../process/paths.js';
 import { type Bytes, toBuffer } from '../syntax/source.js';
 import { Content, type Listing, listingOf, sameStats } from './disk.js';
 import { type Answer, type Memo, type ReadKind, Reads, type Table } from './memo.js';
@@ -49,12 +50,21 @@ class Moment {
     const bytes = files.get(path);
     if (kind === 'content' && files.has(path)) return bytes === undefined ? undefined : new Content(bytes);
     if (kind === 'kind' && files.has(path)) return bytes === undefined ? undefined : 'file';
-    const inside = kind === 'listing' ? [...files].filter(([file]) => dirname(file) === path) : [];
-    if (inside.length === 0) return under.answer(kind, path);
-    const saved = under.answer(kind, path) as Listing | undefined;
-    const names = new Set(saved?.names);
-    for (const [file, text] of inside) names[text === undefined ? 'delete' : 'add'](basename(file));
-    return listingOf(saved?.inode ?? path, [...names]);
+    const inside = kind === 'listing' || kind === 'kind' ? [...files].filter(([file]) => isWithin(path, file)) : [];
+    const saved = under.answer(kind, path);
+    if (inside.length === 0) return saved;
+    if (kind === 'kind') return saved ?? (inside.some(([, text]) => text !== undefined) ? 'folder' : undefined);
+    const { inode = path, names: listed } = (saved as Listing | undefined) ?? {};
+    const names = new Set(listed);
+    for (const [file, text] of inside) {
+      const [name = '', below] = relative(path, file).split(sep);
+      if (text !== undefined) names.add(below ? `${name}/` : name);
+      else if (!below) names.delete(name);
+    }
+    return listingOf(
+      inode,
+      [...names].filter((name) => /(?:\/|\.vo?)$/.test(name)),
+    );
   }
 }
 

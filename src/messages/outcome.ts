@@ -16,6 +16,9 @@ export interface Common {
   added?: { name: string; line: number };
   undone?: number;
   dryRun?: boolean;
+  /** The files of an edit that may span several, and on a dry run its unified diff. */
+  changed?: string[];
+  diff?: string;
   stateId?: number;
 }
 

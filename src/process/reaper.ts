@@ -1,11 +1,13 @@
 // A program that outlives the server by a moment: when its input closes, as it does even after SIGKILL, it kills the
-// process groups that it was told of, and removes the scratch folder, its claims and whatever a write has left half done.
+// process groups that it was told of, and removes the scratch folder, its claims and the litter of a write.
+// It finishes a write to several files.
 
 import { existsSync, rmSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { signalGroup, STOP_PATIENCE_MS } from './child.js';
 import { lockFile, lockOf } from './file-lock.js';
+import { Intents } from './intents.js';
 import { Machine } from './machine.js';
 
 export type Report = ['spawned' | 'spawnedTidy' | 'exited', number] | ['writing' | 'scratch', string];
@@ -27,4 +29,6 @@ for (const folder of folders) rmSync(folder, { recursive: true, force: true, max
 // Taking a lock cleans up after its last holder. One that does not come at once is another server's, which has done so.
 const unlock = async (path: string): Promise<void> => (await lockFile(path, AbortSignal.timeout(100)))();
 await Promise.allSettled([...paths].filter((path) => existsSync(lockOf(path))).map(unlock));
-await new Machine().tidy();
+const machine = new Machine();
+await new Intents(machine.folder).finishAbandoned();
+await machine.tidy();

@@ -3,8 +3,7 @@
 import { closest } from 'fastest-levenshtein';
 import { Fault } from '../messages/fault.js';
 import { Document, endOf, isOpaque, type Proof } from './document.js';
-import type { Bytes, Source, Splice } from './source.js';
-import { encode } from './source.js';
+import { type Bytes, encode, type Source, type Splice } from './source.js';
 
 const MOST_MATCHES_SHOWN = 10;
 const CHUNK = 1024;
@@ -40,15 +39,15 @@ export function soleEditedProof(previous: Bytes, document: Document): Proof | un
     : undefined;
 }
 
-/** `find` must occur exactly once. Line ends in it match either kind. */
-export function replacement(source: Source, find: string, text: string): Splice {
+/** `find` must occur exactly once, unless `all` are wanted. Line ends in it match either kind. */
+export function replacements(source: Source, find: string, text: string, all = false): Splice[] {
   const { bytes } = source;
   const needle = [source.adopt(find), encode(find)].find((each) => bytes.includes(each));
   if (!needle) throw new Fault('no_match', { kind: 'noMatch', path: source.file, ...nearestText(source, find) });
   const starts: number[] = [];
-  for (let at = bytes.indexOf(needle); at >= 0; at = bytes.indexOf(needle, at + 1)) starts.push(at);
-  const [start = 0] = starts;
-  if (starts.length === 1) return { start, end: start + needle.length, text };
+  for (let at = bytes.indexOf(needle); at >= 0; at = bytes.indexOf(needle, at + (all ? needle.length : 1)))
+    starts.push(at);
+  if (all || starts.length === 1) return starts.map((start) => ({ start, end: start + needle.length, text }));
   const lines = starts.slice(0, MOST_MATCHES_SHOWN).map((at) => source.lineOf(at));
   const first = lines.map((line) => ({ line, text: source.lineText(line) }));
   throw new Fault('ambiguous_match', { kind: 'manyMatches', count: starts.length, first });

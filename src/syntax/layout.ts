@@ -77,6 +77,21 @@ export function removal(source: Source, { start, end }: Span): Splice {
   return { start, end, text: '' };
 }
 
+/** Also takes the blank line that would otherwise be doubled, or end the file. */
+export function removalWithGap(source: Source, span: Span): Splice {
+  const splice = removal(source, span);
+  const [above, below] = [source.lineOf(splice.start) - 1, source.lineOf(splice.end)];
+  const doubled =
+    source.lineStart(below) === splice.end &&
+    source.lineText(below) === '' &&
+    (above === 0 || source.lineText(above) === '');
+  if (!doubled) return splice;
+  const last = splice.end === source.bytes.length;
+  return last
+    ? { ...splice, start: source.lineStart(Math.max(above, 1)) }
+    : { ...splice, end: source.lineStart(below + 1) };
+}
+
 /** Where an item begins, counting the comment that stands directly above it. */
 export function startWithComment(source: Source, item: Item, previous: Item | undefined): number {
   const { start } = item.statement;

@@ -9,13 +9,14 @@ export const editingTools = [
   tool({
     name: 'edit_file',
     description:
-      'Edits or creates a .v file, then checks it. Give find and replace (find must match once), or edits (LSP ranges, from 0), or the whole content.',
+      'Edits or creates a .v file, then checks it. Give find and replace (find must match once, unless all), or edits (LSP ranges, from 0), or the whole content.',
     effect: 'removes',
     core: true,
     input: {
       file,
       find: text.optional(),
       replace: z.string().optional(),
+      all: z.boolean().optional(),
       edits: z
         .array(z.object({ range: z.object({ start: position, end: position }), newText: z.string() }))
         .min(1)
@@ -23,9 +24,9 @@ export const editingTools = [
       content: z.string().optional(),
     },
     output: ['written', 'checked', 'admits', 'proofs'],
-    run({ file, find, replace, edits, content }, { editText }) {
+    run({ file, find, replace, all, edits, content }, { editText }) {
       const forms = [
-        find !== undefined && replace !== undefined && { find, replace },
+        find !== undefined && replace !== undefined && { find, replace, all },
         edits && { edits },
         content !== undefined && { content },
       ];
@@ -33,6 +34,7 @@ export const editingTools = [
       if (!edit || second || (find === undefined) !== (replace === undefined)) {
         throw new Fault('invalid_argument', 'Give exactly one of: `find` with `replace`, `edits`, or `content`.');
       }
+      if (all && find === undefined) throw new Fault('invalid_argument', '`all` needs `find` and `replace`.');
       return editText(file, edit);
     },
   }),
@@ -92,7 +94,7 @@ export const editingTools = [
     effect: 'removes',
     core: true,
     input: { file, n: count.default(1) },
-    output: ['written', 'checked', 'admits'],
+    output: ['written', 'checked', 'admits', 'changed'],
     run: ({ file, n }, { undo }) => undo(file, n),
   }),
 ];

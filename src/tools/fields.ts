@@ -42,6 +42,8 @@ export const FIELDS = {
   omitted: record<Record<string, number>>('How many entries of each list were left out to keep the reply short.'),
   next_offset: count('The `offset` that shows what was left out.'),
   written: flag('Whether the file changed.'),
+  changed: list('The files that the edit changes.'),
+  diff: text('On a dry run, the edit as a unified diff.'),
   closed: flag('Rocq accepted the `Qed` or `Defined`.'),
   checked: text<'proof' | 'prefix' | 'file'>(
     '`file`: all of it ran. `prefix`: everything up to this place ran. `proof`: other proofs were taken on trust.',

@@ -145,6 +145,8 @@ export function render(result: Result): string {
     section('Admits', admits, admit),
     result.uses_admitted && `It uses admitted lemmas: ${result.uses_admitted.join(', ')}.`,
     result.unchecked && `Taken on trust: the proofs in ${listed(result.unchecked)}.`,
+    section('Changed', result.changed),
+    result.diff,
     section('Removed', result.removed, location),
     result.output,
     section('Results', result.results, (hit) => `${hit.name} : ${hit.type}${hit.require ? `  [${hit.require}]` : ''}`),

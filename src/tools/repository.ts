@@ -34,7 +34,7 @@ export const repositoryTools = [
   tool({
     name: 'project_graph',
     description:
-      'Roots, import edges, build order, cycles and stale files; with file, what it needs and what needs it.',
+      'Roots, import edges, build order, cycles and stale files; with file, only what it needs and what needs it.',
     effect: 'reads',
     input: { project, file: file.optional(), offset },
     output: ['roots', 'edges', 'order', 'cycles', 'stale', 'needs', 'needed_by'],

@@ -133,6 +133,7 @@ export async function closeProjectAdmits(
   const folder = await call.folder(project);
   const { toRun, uncompiled, diagnostics } = await filesToRun(call, folder);
   const outcomes = [];
+  call.idempotent = true;
   for (const [done, file] of toRun.toReversed().entries()) {
     call.caller.progress({ kind: 'closingAdmits', path: file, done, total: toRun.length });
     outcomes.push(await orDiagnostic(call, file, editProof(call, file, { kind: 'closeAdmits', ...request }, dryRun)));

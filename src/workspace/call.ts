@@ -41,6 +41,8 @@ export class Call {
   /** `file` is the path under which the project has it. */
   readonly changes: (Change & { file: string })[] = [];
   readonly notices: Notice[] = [];
+  /** Doing it again would repeat none of its edits. */
+  idempotent = false;
   #stepsDone = 0;
   /** A step was done on a snapshot that a later step found out of date. */
   #overtaken = false;

@@ -1,24 +1,23 @@
 // Every edit: a proof edit is checked and then written, a text edit is written and then checked.
 
-import { dirname, relative } from 'node:path';
 import { readIfPresent } from '../files/access.js';
-import { ChangeSet, requireWritable } from '../files/change-set.js';
-import { type Edit, revert } from '../files/journal.js';
+import { type Change, requireWritable } from '../files/change-set.js';
+import { revert } from '../files/journal.js';
 import { Fault, isFault } from '../messages/fault.js';
 import type { Outcome } from '../messages/outcome.js';
 import type { Operation, Operations } from '../messages/request.js';
-import { isWithin } from '../process/paths.js';
-import { replacement } from '../syntax/changes.js';
+import { replacements } from '../syntax/changes.js';
 import { Document, endOf, type Item } from '../syntax/document.js';
-import { removal } from '../syntax/layout.js';
+import { removalWithGap } from '../syntax/layout.js';
 import { abbreviates, ambiguousName, declarationsNamed, unknownName } from '../syntax/names.js';
-import { type Bytes, encode, type Position, Source, type Splice } from '../syntax/source.js';
+import { type Bytes, encode, type Position, Source } from '../syntax/source.js';
 import { type Answer, ask } from './ask.js';
 import type { Call } from './call.js';
 import { check } from './checking.js';
+import { withListings, write } from './writing.js';
 
 export type TextEdit =
-  | { find: string; replace: string }
+  | { find: string; replace: string; all?: boolean }
   | { edits: { range: { start: Position; end: Position }; newText: string }[] }
   | { content: string };
 
@@ -66,7 +65,7 @@ export async function editText(call: Call, spelling: string, edit: TextEdit): Pr
   return rewrite(call, file, (before) => {
     if ('content' in edit) return before ? new Source(before).withContent(edit.content) : encode(edit.content);
     const source = new Source(before ?? call.read(file), file);
-    if ('find' in edit) return source.splice([replacement(source, edit.find, edit.replace)]);
+    if ('find' in edit) return source.splice(replacements(source, edit.find, edit.replace, edit.all));
     return source.splice(
       edit.edits.map(({ range, newText }) => ({
         start: source.offsetOf(range.start),
@@ -91,7 +90,7 @@ export async function deleteLemmas(call: Call, spelling: string, names: readonly
       .sort((a, b) => b.statement.start - a.statement.start)
       .reduce((bytes, item) => {
         const source = new Source(bytes);
-        return source.splice([withGap(source, removal(source, { start: item.statement.start, end: endOf(item) }))]);
+        return source.splice([removalWithGap(source, { start: item.statement.start, end: endOf(item) })]);
       }, document.source.bytes);
   });
 }
@@ -110,8 +109,18 @@ export async function undo(call: Call, spelling: string, count: number): Promise
   const file = await call.file(spelling);
   const { journal } = call.services;
   const [client, path] = [call.caller.client.id, call.snapshot.realPath(file)];
-  const change = (current?: Bytes): Bytes | undefined => journal.without(client, path, count, current);
-  return { ...(await rewrite(call, file, change, () => journal.forget(client, path, count))), undone: count };
+  const [own] = await inTurn(call, file, false, async () => {
+    const changes = journal.undoing(client, path, count, (each) => call.snapshot.content(each)?.bytes);
+    await write(
+      call,
+      changes.map((change) => (change.path === path ? { ...change, path: file } : change)),
+      { journalled: false },
+    );
+    journal.forget(client, path, count);
+    return changes;
+  });
+  const changed = call.changes.length > 1 ? call.changes.map((change) => change.file) : undefined;
+  return { ...(await checkAfter(call, file, own)), undone: count, changed };
 }
 
 /** An edit first counts on having the file to itself. Once another server has come between, it keeps the others out. */
@@ -142,7 +151,7 @@ async function propose<K extends keyof Operations>(
   const [request, report]: [Operation, Outcome] = [operation as Operation, outcome];
   const insertion =
     request.kind === 'insert' && 'stated' in report ? { request, proof: report.name, base: base ?? before } : undefined;
-  await write(call, file, { before, after, insertion });
+  await write(call, [{ path: file, before, after }], { insertion });
   if (reopened) {
     const { terminators } = call.services.clients;
     const others = Object.entries(terminators.get(file) ?? {}).slice(-MOST_TERMINATORS);
@@ -151,55 +160,24 @@ async function propose<K extends keyof Operations>(
   return outcome;
 }
 
-/** An undo passes `forget`, and is not journalled itself. */
 async function rewrite(
   call: Call,
   file: string,
-  change: (before: Bytes | undefined) => Bytes | undefined | Promise<Bytes | undefined>,
-  forget?: () => void,
+  change: (before: Bytes | undefined) => Bytes | Promise<Bytes>,
 ): Promise<Outcome> {
   const edit = await inTurn(call, file, false, async () => {
     const before = readIfPresent(call.snapshot, file);
-    const done = { before, after: await change(before) };
-    if (done.after !== before) await write(call, file, done, !forget);
-    forget?.();
+    const done = { path: file, before, after: await change(before) };
+    await write(call, withListings(call, [done]));
     return done;
   });
-  if (edit.after === undefined) return { kind: 'removed', file };
-  if (edit.before === undefined) noteIfUnlisted(call, file);
-  const outcome = await check(call, { file }, edit.before);
+  return checkAfter(call, file, edit);
+}
+
+async function checkAfter(call: Call, file: string, change?: Change): Promise<Outcome> {
+  if (change?.after === undefined) return { kind: 'removed', file };
+  const outcome = await check(call, { file }, change.before);
   return outcome.kind === 'checked'
     ? { ...outcome, proofs: outcome.proofs?.filter(({ status }) => status !== 'proved') }
     : outcome;
-}
-
-async function write(call: Call, file: string, edit: Edit, journalled = true): Promise<void> {
-  const { locks, journal, ledger } = call.services;
-  const change = { path: call.snapshot.realPath(file), before: edit.before, after: edit.after };
-  await new ChangeSet([change]).commit(locks, call.caller.signal);
-  if (journalled) journal.record(call.caller.client.id, change.path, edit);
-  call.changes.push({ ...change, file });
-  for (const path of new Set([file, change.path])) call.snapshot.wrote(path, edit.after);
-  const files = ledger.newlyStale(file);
-  if (files.length > 0) call.notices.push({ kind: 'madeStale', files });
-}
-
-/** Also takes the blank line that would otherwise be doubled, or end the file. */
-function withGap(source: Source, splice: Splice): Splice {
-  const [above, below] = [source.lineOf(splice.start) - 1, source.lineOf(splice.end)];
-  const doubled =
-    source.lineStart(below) === splice.end &&
-    source.lineText(below) === '' &&
-    (above === 0 || source.lineText(above) === '');
-  if (!doubled) return splice;
-  const last = splice.end === source.bytes.length;
-  return last
-    ? { ...splice, start: source.lineStart(Math.max(above, 1)) }
-    : { ...splice, end: source.lineStart(below + 1) };
-}
-
-function noteIfUnlisted(call: Call, file: string): void {
-  const { projectFile, theory } = call.graph().root(file);
-  if (theory || !projectFile?.listed[0] || projectFile.listed.some((entry) => isWithin(entry, file))) return;
-  call.notices.push({ kind: 'unlisted', path: projectFile.path, line: relative(dirname(projectFile.path), file) });
 }

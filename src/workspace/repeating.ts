@@ -15,11 +15,9 @@ export type Standing = 'current' | 'void' | 'outdated';
 
 export function standingOf(call: Call): Standing {
   if (call.holds()) return 'current';
-  // Only `close_admits` edits several files, and it never does anything twice.
-  const [change, another] = call.changes;
-  return !change || another || isUndone(change, call.snapshot.renewed().content(change.path)?.bytes)
-    ? 'void'
-    : 'outdated';
+  const now = call.snapshot.renewed();
+  const gone = call.changes.every((change) => isUndone(change, now.content(change.path)?.bytes));
+  return gone || call.idempotent ? 'void' : 'outdated';
 }
 
 /** How the proof that an earlier call edited stands now, or else its file. */

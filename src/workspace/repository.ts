@@ -1,7 +1,6 @@
 // The structure of a file or of every root below a folder, building it, and the state of its workers.
 
 import { Build } from '../build/build.js';
-import { dependentsOf } from '../build/graph.js';
 import type { Unit } from '../build/unit.js';
 import { Fault, keepsChanging } from '../messages/fault.js';
 import { type Diagnostic, errorAt } from '../messages/findings.js';
@@ -13,6 +12,7 @@ import { fullName, importsIn } from '../syntax/imports.js';
 import { declarationsOf } from '../syntax/outline.js';
 import { advise } from './advice.js';
 import type { Call } from './call.js';
+import { dependentUnits } from './dependents.js';
 import { builtAmong, unitsUnder } from './survey.js';
 
 /** The sources below `folder` that a project file lists although they are not there, which stops `make`. */
@@ -90,13 +90,25 @@ export async function projectGraph(
     const graph = call.graph();
     const { units, diagnostics } = await unitsUnder(call, graph, folder);
     const focus = file === undefined ? undefined : await graph.unit(file);
-    const all = focus ? [...units, focus] : units;
-    const { order, cycles } = await graph.closure(all);
+    const neededBy =
+      focus &&
+      (await dependentUnits(
+        call,
+        graph,
+        [focus.file],
+        units.map((unit) => unit.file),
+      ));
+    const all = focus ? [focus, ...(neededBy ?? [])] : units;
+    const whole = await graph.closure(all);
+    const needs = focus && (await graph.closure([focus])).order.slice(0, -1);
+    const shown = new Set(needs ? [...needs, ...all] : whole.order);
+    const order = whole.order.filter((unit) => shown.has(unit));
     const statuses = await new Build(call.services, graph, { ...call.buildOptions, dryRun: true }).run(all);
     const edges: { from: string; to: string }[] = [];
     const roots = new Map<string, Outcome<'graph'>['roots'][number]>();
     for (const unit of order) {
-      edges.push(...(await graph.links(unit)).units.map((link) => ({ from: unit.file, to: link.unit.file })));
+      for (const link of (await graph.links(unit)).units)
+        if (shown.has(link.unit)) edges.push({ from: unit.file, to: link.unit.file });
       const root = unit.root.folder;
       roots.set(root, { root, version: unit.toolchain.version, files: (roots.get(root)?.files ?? 0) + 1 });
     }
@@ -104,12 +116,12 @@ export async function projectGraph(
     return {
       kind: 'graph',
       diagnostics,
-      needs: focus && paths((await graph.closure([focus])).order.slice(0, -1)),
-      neededBy: focus && dependentsOf(focus.file, edges),
+      needs: needs && paths(needs),
+      neededBy: neededBy && paths(neededBy),
       roots: [...roots.values()],
       edges,
       order: paths(order),
-      cycles: cycles.map(paths),
+      cycles: whole.cycles.filter((cycle) => cycle.some((unit) => shown.has(unit))).map(paths),
       stale: paths(order.filter((unit) => !('compiled' in (statuses.get(unit) ?? {})))),
     };
   });

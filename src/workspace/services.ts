@@ -1,6 +1,6 @@
 // Wires the parts of one server together, and takes them down again.
 
-import { type Logger, pino, destination } from 'pino';
+import { destination, type Logger, pino } from 'pino';
 import { BackgroundBuilds } from '../build/background.js';
 import { Compiler } from '../build/compiler.js';
 import { Dune } from '../build/dune.js';
@@ -18,6 +18,7 @@ import type { Snapshot } from '../files/snapshot.js';
 import type { Notice, Reason } from '../messages/remarks.js';
 import type { Settings } from '../messages/settings.js';
 import { ChildRegistry } from '../process/child-registry.js';
+import { Intents } from '../process/intents.js';
 import { Machine } from '../process/machine.js';
 import type { RootConfig } from '../project/root.js';
 import { Toolchains } from '../project/toolchain.js';
@@ -33,6 +34,7 @@ export class Services {
   readonly access: Access;
   readonly config: RootConfig;
   readonly locks = new Locks((path) => this.children.writing(path));
+  readonly intents: Intents;
   readonly journal = new Journal();
   readonly memo = new Memo();
   readonly clients = new ClientState();
@@ -73,6 +75,7 @@ export class Services {
     this.store = settings.store && new Store(settings.store, (error) => this.#warnOnce(`The store: ${String(error)}`));
     this.ledger = new Ledger(settings.build, this.store);
     const machine = new Machine();
+    this.intents = new Intents(machine.folder);
     const jobs = new Jobs(children, machine);
     this.compiler = new Compiler(jobs, this.locks, settings.sentenceTimeoutMs);
     this.producer = new Producer(this.compiler, this.store);

@@ -10,7 +10,8 @@ import { ancestors } from '../process/paths.js';
 import { ownSources } from '../project/links.js';
 import type { Call } from './call.js';
 
-export function filesUnder({ snapshot, services }: Call, folder: string): string[] {
+export function filesUnder(call: Call, folder: string, snapshot = call.snapshot): string[] {
+  const { services } = call;
   return ownSources(snapshot, folder, services.config).filter((file) => services.access.allows(snapshot, file));
 }
 

@@ -3,6 +3,7 @@ import { expect, test, vi } from 'vitest';
 import { ChangeSet } from '../../src/files/change-set';
 import { Locks } from '../../src/files/locks';
 import * as writing from '../../src/process/file-lock';
+import { Intents } from '../../src/process/intents';
 import { tree } from '../support/project';
 
 vi.mock('../../src/process/file-lock', { spy: true });
@@ -11,7 +12,7 @@ function setUp() {
   const folder = tree({ 'A.v': 'a', 'B.v': 'b' });
   const commit = (changes, signal = new AbortController().signal) =>
     new ChangeSet(changes.map(([name, before, after]) => ({ path: folder.path(name), before, after }))).commit(
-      new Locks(() => undefined),
+      { locks: new Locks(() => undefined), intents: new Intents(tree().root) },
       signal,
     );
   const state = () => readdirSync(folder.root).map((name) => `${name}=${folder.read(name)}`);

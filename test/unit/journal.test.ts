@@ -31,7 +31,7 @@ test('a file that was created and then changed by someone else is not removed', 
 test('each client has its own history, which is bounded', () => {
   const journal = new Journal();
   for (let step = 0; step < 150; step++) journal.record('one', 'A.v', { before: `${step}`, after: `${step + 1}` });
-  expect(journal.without('one', 'A.v', 100, '150')).toBe('50');
-  expect(refusalOf(() => journal.without('one', 'A.v', 101, '150'))).toMatch(/100 edits/);
-  expect(refusalOf(() => journal.without('two', 'A.v', 1, '150'))).toMatch(/0 edits/);
+  expect(journal.undoing('one', 'A.v', 100, () => '150')).toEqual([{ path: 'A.v', before: '150', after: '50' }]);
+  expect(refusalOf(() => journal.undoing('one', 'A.v', 101, () => '150'))).toMatch(/100 edits/);
+  expect(refusalOf(() => journal.undoing('two', 'A.v', 1, () => '150'))).toMatch(/0 edits/);
 });

@@ -30,7 +30,7 @@ function fieldsOf<K extends Outcome['kind']>(outcome: Outcome<K>): ReturnType<Pr
 }
 
 export function present(outcome: Outcome): Result {
-  const { diagnostics, checked, unchecked, added, undone, dryRun, stateId } = outcome;
+  const { diagnostics, checked, unchecked, added, undone, dryRun, stateId, changed, diff } = outcome;
   const fields = fieldsOf(outcome);
   const summary = joined([
     dryRun && 'Dry run, so nothing was written.',
@@ -45,6 +45,8 @@ export function present(outcome: Outcome): Result {
     summary,
     checked,
     unchecked,
+    changed,
+    diff,
     state_id: stateId,
     diagnostics: diagnostics?.map(({ hints, ...each }) => ({
       ...each,

@@ -86,7 +86,7 @@ const PROBLEMS: Cases<Problems> = {
   noMatch: ({ path, line, nearest }) =>
     `\`find\` does not occur in ${path}. The nearest text is at line ${line}:\n${nearest.slice(0, 2000)}`,
   manyMatches: ({ count, first }) =>
-    `\`find\` occurs ${count} times. Add text around it until it is unique:` +
+    `\`find\` occurs ${count} times. Pass all: true, or add text around it until it is unique:` +
     first.map(({ line, text }) => `\n${line}: ${text.slice(0, 200)}`).join(''),
   nothingToUndo: ({ path, edits, wanted }) =>
     `This client has ${counted(edits, 'edit')} to undo in ${path}, not ${wanted}. Nothing was changed.`,

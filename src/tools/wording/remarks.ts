@@ -81,7 +81,7 @@ const NOTICES: Cases<Notices> = {
   madeStale: ({ files }) =>
     `This edit makes ${listed(files)} stale. Calls there rebuild what they need; check_project checks them all.`,
   unlisted: ({ path, line }) =>
-    `${path} lists its files, and not this one. Add the line ${line} so that make builds it.`,
+    `${path} lists its modules, and not this one. Add ${line} there so that dune builds it.`,
   failedAbove: ({ count, line, message }) =>
     `This is the last good state: ${counted(count, 'earlier command')} failed and had no effect, the first at line ${line}: ${message.slice(0, 300)}`,
   changedSince: ({ path }) =>

@@ -1,0 +1,69 @@
+// Finds what imports a file, at any remove and in any root.
+
+import { basename } from 'node:path';
+import type { Graph } from '../build/graph.js';
+import { remember } from '../build/remember.js';
+import { sourceOf } from '../build/source.js';
+import type { Unit } from '../build/unit.js';
+import { Fault, isLasting } from '../messages/fault.js';
+import { isWithin } from '../process/paths.js';
+import { lastPart } from '../syntax/sentence.js';
+import type { Call } from './call.js';
+import { filesUnder } from './survey.js';
+
+/** The sources of the workspace, if the files are in it, and of the roots that they or this server know. */
+export async function filesAround(call: Call, graph: Graph, files: readonly string[]): Promise<string[]> {
+  const { access, supervisor } = call.services;
+  const { order } = await graph.closure(await Promise.all(files.map((file) => graph.unit(file))));
+  const folders = new Set([
+    ...(files.some((file) => isWithin(access.workspaceRoot, file)) ? [access.workspaceRoot] : []),
+    ...order.map(({ root }) => root.folder),
+    ...supervisor.folders,
+  ]);
+  const outermost = [...folders].filter(
+    (each) => ![...folders].some((other) => other !== each && isWithin(other, each)),
+  );
+  return [...new Set(outermost.flatMap((folder) => filesUnder(call, folder, graph.snapshot)))];
+}
+
+/** Dependencies first. Only a file that spells the name of one that is found is asked for its flags. */
+export async function dependentUnits(
+  call: Call,
+  graph: Graph,
+  files: readonly string[],
+  among?: readonly string[],
+): Promise<Unit[]> {
+  const spellers = new Map<string, string[]>();
+  for (const file of among ?? (await filesAround(call, graph, files)))
+    for (const { name } of sourceOf(graph.snapshot, file)?.imports ?? [])
+      remember(spellers, lastPart(basename(name, '.v')), () => []).push(file);
+  const found = new Set(files);
+  for (const file of found)
+    for (const speller of spellers.get(basename(file, '.v')) ?? [])
+      if (!found.has(speller) && (await reads(graph, speller, file))) found.add(speller);
+  const units = await Promise.all([...found].slice(files.length).map((file) => graph.unit(file)));
+  return (await graph.closure(units)).order.filter((unit) => units.includes(unit));
+}
+
+async function reads(graph: Graph, importer: string, file: string): Promise<boolean> {
+  try {
+    const { units, inputs } = await graph.links(await graph.unit(importer));
+    return file in inputs || units.some(({ unit }) => unit.file === file);
+  } catch (error) {
+    // One root's trouble stays in that root.
+    if (isLasting(error)) return false;
+    throw error;
+  }
+}
+
+/** Once for each file, until it is built again. The edit is written, so nothing here may fail the call. */
+export async function noteStale(call: Call, edited: readonly string[]): Promise<void> {
+  const files = edited.filter((file) => call.services.ledger.isNewlyStale(file));
+  if (files.length === 0) return;
+  try {
+    const stale = await dependentUnits(call, call.graph(call.snapshot.renewed()), files);
+    if (stale[0]) call.notices.push({ kind: 'madeStale', files: stale.map(({ file }) => file) });
+  } catch (error) {
+    if (!(error instanceof Fault)) throw error;
+  }
+}

@@ -1,0 +1,41 @@
+// Commits a call's changes, journals them, and says what they make stale.
+
+import { type Change, ChangeSet } from '../files/change-set.js';
+import type { Edit } from '../files/journal.js';
+import { listing } from '../project/file-list.js';
+import type { Call } from './call.js';
+import { noteStale } from './dependents.js';
+
+/** With the changes that make each new source join its project's list of files. */
+export function withListings(call: Call, changes: readonly Change[]): Change[] {
+  return changes.flatMap((change) => {
+    if (change.before !== undefined) return [change];
+    const { changes: lists, unlisted } = listing(call.snapshot, call.graph().root(change.path), change.path);
+    if (unlisted) call.notices.push({ kind: 'unlisted', ...unlisted });
+    return [change, ...lists];
+  });
+}
+
+/** Each path is the one under which the project has the file. An undo is not `journalled`. */
+export async function write(
+  call: Call,
+  wanted: readonly Change[],
+  { insertion, journalled = true }: Pick<Edit, 'insertion'> & { journalled?: boolean } = {},
+): Promise<void> {
+  const { snapshot, services, caller } = call;
+  const changes = wanted
+    .filter(({ before, after }) => before !== after)
+    .map((change) => ({ ...change, file: change.path, path: snapshot.realPath(change.path) }));
+  await new ChangeSet(changes).commit(services, caller.signal);
+  const together = changes.length > 1 ? changes : undefined;
+  for (const change of changes) {
+    const { file, path, before, after } = change;
+    if (journalled) services.journal.record(caller.client.id, path, { before, after, insertion, together });
+    call.changes.push(change);
+    for (const each of new Set([file, path])) snapshot.wrote(each, after);
+  }
+  await noteStale(
+    call,
+    changes.flatMap(({ file, before }) => (before !== undefined && file.endsWith('.v') ? [file] : [])),
+  );
+}
