@@ -6,7 +6,21 @@ import tseslint from 'typescript-eslint';
 /** A folder imports only from those after it in its thread's list. docs/architecture.md says why. */
 const SHARED = ['syntax', 'process', 'messages'];
 const THREADS = [
-  ['cli', 'server', 'tools', 'workspace', 'index', 'verify', 'build', 'store', 'project', 'files', 'supervisor'],
+  [
+    'cli',
+    'server',
+    'tools',
+    'workspace',
+    'refactor',
+    'review',
+    'index',
+    'verify',
+    'build',
+    'store',
+    'project',
+    'files',
+    'supervisor',
+  ],
   ['workers', 'operations', 'automation', 'script', 'engine', 'prover'],
 ];
 const FOLDERS = [...THREADS.flat(), ...SHARED];

@@ -1,11 +1,12 @@
 // An exact build of a graph in a scratch folder: for text that is not saved, or not any more. It leaves the tree alone.
 
 import { randomUUID } from 'node:crypto';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { read } from '../files/access.js';
 import type { Snapshot } from '../files/snapshot.js';
 import { Fault } from '../messages/fault.js';
 import { type Diagnostic, isError } from '../messages/findings.js';
+import type { Operation, Operations, OutcomeOf, Response } from '../messages/request.js';
 import { importsOf, pathsIn } from '../syntax/imports.js';
 import { split } from '../syntax/lexer.js';
 import { type Bytes, Source, toBuffer } from '../syntax/source.js';
@@ -23,6 +24,8 @@ import type { Unit } from './unit.js';
 import type { UnitServices } from './units.js';
 import { View } from './view.js';
 
+const OUTSIDE = 'rocq_quarry_outside';
+
 export type OverlayServices = UnitServices & BuildServices & { compiler: Compiler };
 
 export interface Placed {
@@ -34,6 +37,11 @@ export interface Placed {
 
 /** Gives a text to try in place of one that fails. */
 export type StandIn = (build: OverlayBuild, unit: Unit, bytes: Bytes) => Promise<Bytes | undefined>;
+
+export interface OverlayOptions extends BuildOptions {
+  standIn?: StandIn;
+  askWorker: (file: string, bytes: Bytes, operation: Operation, prepared: Prepared) => Promise<Response>;
+}
 
 /** What is compiled here goes into the store under the key that the tree's build has for the same text. */
 export class OverlayBuild {
@@ -53,7 +61,7 @@ export class OverlayBuild {
     private readonly services: OverlayServices,
     readonly graph: Graph,
     private readonly folder: string,
-    private readonly options: BuildOptions,
+    private readonly options: OverlayOptions,
     private readonly standIn?: StandIn,
     private readonly parent?: OverlayBuild,
   ) {
@@ -71,7 +79,7 @@ export class OverlayBuild {
   static async of<T>(
     services: OverlayServices,
     graph: Graph,
-    options: BuildOptions & { standIn?: StandIn },
+    options: OverlayOptions,
     use: (build: OverlayBuild) => Promise<T>,
   ): Promise<T> {
     const needless = new AbortController();
@@ -109,12 +117,30 @@ export class OverlayBuild {
   /** Undefined unless the file's own text compiles. */
   async globOf(file: string): Promise<string | undefined> {
     const status = (await this.run([file])).get(file);
-    if (!status || 'culprit' in status || status.errors) return undefined;
+    if (hasErrors(status)) return undefined;
     return this.#scratch.text(this.#view.pathOf(globBeside(await this.graph.unit(file))));
   }
 
-  /** Makes a text ready for a prover, under the name of `file`. */
-  async prepare(file: string, bytes: Bytes): Promise<Prepared | Blocked> {
+  /** Puts an operation to a prover that sees this build. From `outside`, the text requires the file and is not part of it. */
+  async ask<K extends keyof Operations>(
+    file: string,
+    operation: Operation<K>,
+    { bytes = this.bytesOf(file), outside = false } = {},
+  ): Promise<Response<OutcomeOf<K>> | Blocked> {
+    const prepared = await this.#prepare(file, bytes);
+    if ('culprit' in prepared) return prepared;
+    const { environment } = prepared;
+    const [path, world] = outside
+      ? [join(dirname(file), `${OUTSIDE}.v`), { ...environment, module: [OUTSIDE], id: `${environment.id} outside` }]
+      : [file, environment];
+    const response = await this.options.askWorker(path, bytes, operation as Operation, {
+      ...prepared,
+      environment: world,
+    });
+    return response as Response<OutcomeOf<K>>;
+  }
+
+  async #prepare(file: string, bytes: Bytes): Promise<Prepared | Blocked> {
     const request = { file, imports: importsOf(new Source(bytes)), extra: [], paths: pathsIn(bytes) };
     const plan = await planOn(this.services, this.graph, request);
     if ('culprit' in plan) return plan;
@@ -177,8 +203,7 @@ export class OverlayBuild {
     if (!links.units.every((link) => this.#shared.has(link.unit))) return undefined;
     if (parent && (await recipeOf(parent.graph, file)) !== (await recipeOf(this.graph, file))) return undefined;
     const theirs = parent ? (await parent.run([file])).get(file) : await this.#inTree(unit, keyOf(this.bytesOf(file)));
-    const failed = theirs && ('culprit' in theirs || theirs.errors);
-    if (!theirs || (failed && parent?.standIn !== this.standIn)) return undefined;
+    if (!theirs || (hasErrors(theirs) && parent?.standIn !== this.standIn)) return undefined;
     for (const path of [output, globBeside(unit)]) this.#view.link(path, parent ? parent.#view.pathOf(path) : path);
     this.#shared.add(unit);
     return theirs;
@@ -250,4 +275,8 @@ export async function recipeOf(graph: Graph, file: string): Promise<string | und
     prebuilt,
     inputs,
   ]);
+}
+
+export function hasErrors(status: Placed | Blocked | undefined): boolean {
+  return !!status && ('culprit' in status || status.errors !== undefined);
 }

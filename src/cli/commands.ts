@@ -3,7 +3,7 @@
 import { SingleBar } from 'cli-progress';
 import { Fault } from '../messages/fault.js';
 import type { Diagnostic } from '../tools/fields.js';
-import { render } from '../tools/render.js';
+import { finding, render } from '../tools/render.js';
 import { activityOf } from '../tools/wording/remarks.js';
 import { draw } from './drawing.js';
 import { callTool, person, print, projectOf, shortPath, type Subcommand } from './terminal.js';
@@ -56,6 +56,12 @@ export const graph: Subcommand = async (toolbox, args, options) => {
   if (!options.json) for (const trouble of troubles) process.stderr.write(`${trouble}\n`);
   const code = print({ ...result, proofs }, options, () => draw(result, proofs, options.format ?? 'mermaid'));
   return code || Number(Boolean(result.cycles?.length));
+};
+
+export const review: Subcommand = async (toolbox, args, options) => {
+  const result = await callTool(toolbox, 'review_changes', { ...projectOf(args), since: options.since });
+  const lines = (result.findings ?? []).map((each) => finding({ ...each, file: shortPath(each.file) }));
+  return print(result, options, () => [...lines, result.summary]);
 };
 
 export const call: Subcommand = async (toolbox, [tool = '', json = '{}'], options) => {

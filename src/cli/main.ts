@@ -78,6 +78,11 @@ command('admits', '[dir]', 'list the unfinished proofs and the axioms');
 command('graph', '[dir]', 'draw the import graph, coloured by unfinished proofs').addOption(
   new Option('--format <format>', 'the drawing language').choices(['mermaid', 'dot']).default('mermaid'),
 );
+command('review', '[dir]', 'say what has changed in meaning, and fail if anything is weaker').option(
+  '--since <ref>',
+  'the git revision to compare with',
+  'HEAD',
+);
 command('store', '', "show the store's size and hit rate").option('--clear', 'empty it first');
 command('call', '<tool> [json]', 'call one tool with arguments in JSON');
 

@@ -9,6 +9,7 @@ import type { Caller, Toolbox } from '../tools/toolbox.js';
 export interface CommandOptions {
   json?: boolean;
   clear?: boolean;
+  since?: string;
   format?: 'mermaid' | 'dot';
 }
 

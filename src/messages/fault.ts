@@ -73,6 +73,14 @@ export function isLasting(error: unknown): error is Fault {
   return error instanceof Fault && error.category !== 'transient';
 }
 
+/** For a look across roots, in which one root's trouble stays in that root. */
+export function unlessLasting<T>(work: Promise<T>): Promise<T | undefined> {
+  return work.catch((error: unknown) => {
+    if (isLasting(error)) return undefined;
+    throw error;
+  });
+}
+
 export function cancelled(): Fault {
   return new Fault('cancelled', { kind: 'cancelled' });
 }

@@ -65,6 +65,7 @@ export interface Solved {
 export interface Location {
   file: string;
   line: number;
+  column?: number;
   name?: string;
   text?: string;
   /** Matched by spelling, because the file does not compile. */

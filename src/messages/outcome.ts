@@ -1,6 +1,8 @@
 // What an operation comes to: facts alone, with no verdict and no sentence.
 
+import type { Binding } from './changing.js';
 import type * as found from './findings.js';
+import type { Finding, Meaning, Reliances } from './meaning.js';
 import type { Notice, Problem, Tagged } from './remarks.js';
 import type { Verification } from './verification.js';
 
@@ -106,7 +108,17 @@ export interface Outcomes {
   queryRefused: object;
   outline: { module: string; imports: string[]; declarations: found.Declaration[] };
   definition: { symbol: string; path: string; library: string; locations: found.Location[] };
-  references: { path: string; locations: found.Location[] };
+  references: { path: string; locations: found.Location[]; usedUnnamed?: boolean };
+  bindings: { bindings: Binding[] };
+  /** Empty if Rocq gave no answer. */
+  meanings: { meanings?: Meaning[] };
+  assumptions: { reliances?: Reliances };
+  /** `compared` counts the declarations that were there before. */
+  reviewed: { since: string; files: number; compared: number; findings: Finding[] };
+  /** `approximate` are the uses in files that did not compile before. */
+  renamed: { path: string; name: string; uses: number; approximate: found.Location[] };
+  moved: { names: string[]; to: string; approximate: found.Location[] };
+  refactoringRefused: object;
   /** Unless proofs `ran`, all of it is read from the text. */
   unproved: Leftovers & {
     files: number;

@@ -61,6 +61,16 @@ export interface Problems {
   unknownSymbol: Named;
   unknownState: { id: number; expired: boolean };
   lostState: Quoted;
+  // Changes to a repository.
+  gitFailed: InPath & { argv: string[]; output: string };
+  notCompared: object;
+  didNotBuild: object;
+  leftOutOfBuild: object;
+  installedSymbol: Named;
+  notDeclaredInText: Named;
+  wouldShadow: Named & InPath;
+  wouldCapture: Named & { spelt: string };
+
   // The caller's text.
   unclosedText: { lacks: 'quote' | 'comment end' };
   hiddenSentence: Quoted;
@@ -194,6 +204,8 @@ export interface Activities {
   building: InPath & { stage?: 'waiting' | 'interface' | 'finished' };
   askingCompiler: { reason: Problem };
   verifying: InPath;
+  comparing: InPath;
+  repairing: InPath;
   closingAdmits: InPath;
 }
 

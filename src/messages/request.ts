@@ -1,6 +1,7 @@
 // What the main thread asks of a worker, and what comes back.
 
 import type { Bytes, Position } from '../syntax/source.js';
+import type { Doubt } from './changing.js';
 import type { Environment, Library } from './environment.js';
 import type { FaultCode } from './fault.js';
 import type { Outcome } from './outcome.js';
@@ -44,6 +45,11 @@ export interface Operations {
   check: { lines?: { first: number; last: number }; previous?: Bytes; idleCores?: number };
   query: { place: Place; commands: ('Check' | 'About' | 'Print' | 'Locate')[]; argument: string; imports: string[] };
   search: { place: Place; pattern: string; imports: string[]; from: string[]; projectModules: string[] };
+  bindings: { doubts: Doubt[] };
+  /** At the end of the text, or `before` an item. The bodies of `theorems` are not looked at. */
+  meanings: { namespace: string; types: string[]; theorems: string[]; before?: number };
+  /** Also finds each of `singly`'s own, and with `known` those of each path that rests on anything else. */
+  assumptions: { paths: string[]; singly: string[]; known?: string[]; before?: number };
   explore: { position: Position; history: string[]; tactic?: string };
 }
 
@@ -63,6 +69,9 @@ interface Endings {
   check: 'checked' | 'proof';
   query: 'answered' | 'queryRefused';
   search: 'found' | 'queryRefused';
+  bindings: 'bindings';
+  meanings: 'meanings';
+  assumptions: 'assumptions';
   explore: 'explored' | 'queryRefused';
 }
 

@@ -1,18 +1,20 @@
 // Serves one request: the operation, started over as often as the session learns something.
 
-import type { Operation, Operations, Request, Response } from '../messages/request.js';
+import { type FileSession, StartOver } from '../engine/file-session.js';
 import type { Replayer } from '../engine/replayer.js';
 import { Runner } from '../engine/runner.js';
-import { type FileSession, StartOver } from '../engine/file-session.js';
+import type { Operation, Operations, Request, Response } from '../messages/request.js';
 import { addLemma } from './add-lemma.js';
+import { bindings } from './bindings.js';
 import { check } from './check.js';
 import { closeAdmits } from './close-admits.js';
 import type { Context, Handler } from './context.js';
-import { truncate } from './truncate.js';
 import { insert } from './insert.js';
+import { assumptions, meanings } from './meanings.js';
 import { explore, query } from './query.js';
 import { admits, focus, goals, resolve } from './read.js';
 import { search } from './search.js';
+import { truncate } from './truncate.js';
 import { tryTactics } from './try.js';
 
 const DEFAULT_TIMEOUT_MS = 10_000;
@@ -20,6 +22,8 @@ const DEFAULT_TIMEOUT_MS = 10_000;
 const HANDLERS: { [K in keyof Operations]: Handler<K> } = {
   addLemma,
   admits,
+  assumptions,
+  bindings,
   check,
   closeAdmits,
   truncate,
@@ -27,6 +31,7 @@ const HANDLERS: { [K in keyof Operations]: Handler<K> } = {
   focus,
   goals,
   insert,
+  meanings,
   query,
   resolve,
   search,

@@ -112,6 +112,7 @@ export async function runToEnd(
   cwd: string,
   registry: ChildListener,
   signal?: AbortSignal,
+  encoding: BufferEncoding = 'utf8',
 ): Promise<Completed> {
   signal?.throwIfAborted();
   const child = new Child(command, cwd, registry);
@@ -121,7 +122,7 @@ export async function runToEnd(
   };
   signal?.addEventListener('abort', kill);
   let stdout = '';
-  child.stdout.setEncoding('utf8').on('data', (text: string) => (stdout += text));
+  child.stdout.setEncoding(encoding).on('data', (text: string) => (stdout += text));
   child.stdin.end();
   const exit = await child.exit;
   signal?.removeEventListener('abort', kill);

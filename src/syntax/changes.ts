@@ -63,3 +63,9 @@ function nearestText(source: Source, find: string): { line: number; nearest: str
   const first = Math.max(0, at - wanted.indexOf(anchor));
   return { line: first + 1, nearest: lines.slice(first, first + wanted.length).join('\n') };
 }
+
+/** Where an offset lands once the splices are made. */
+export function shifted(source: Source, splices: readonly Splice[], offset: number): number {
+  const earlier = splices.filter(({ end }) => end <= offset);
+  return earlier.reduce((at, { start, end, text }) => at + source.adopt(text).length - (end - start), offset);
+}

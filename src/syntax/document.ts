@@ -216,6 +216,10 @@ export function isFinished({ terminator }: Proof): boolean {
   return terminator !== undefined && terminator.keyword !== 'Admitted' && terminator.keyword !== 'Abort';
 }
 
+export function isAborted(item: Item): boolean {
+  return item.kind === 'proof' && item.terminator?.keyword === 'Abort';
+}
+
 /** Whether its text leaves something unproved. An aborted proof claims nothing. */
 export function isUnfinished(proof: Proof): boolean {
   return proof.terminator?.keyword !== 'Abort' && (!isFinished(proof) || proof.body.some(mentionsAdmit));

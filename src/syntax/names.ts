@@ -3,9 +3,9 @@
 import { distance } from 'fastest-levenshtein';
 import { Fault } from '../messages/fault.js';
 import { declaredNames } from './declarations.js';
-import type { Document, Item, Proof } from './document.js';
+import { type Document, isAborted, type Item, type Proof } from './document.js';
 import { VARIABLES } from './keywords.js';
-import { lastPart } from './sentence.js';
+import { lastPart, NAME } from './sentence.js';
 
 /** Every name that an item declares, qualified by the modules around it. */
 export function qualifiedNames(item: Item): string[] {
@@ -98,4 +98,21 @@ export function nearest(wanted: string, candidates: Iterable<string>, count: num
     .sort((a, b) => a.slips - b.slips || distance(wanted, a.name) - distance(wanted, b.name))
     .slice(0, count)
     .map((entry) => entry.name);
+}
+
+/** Without those whose names end with their section, or are not the names of terms. */
+export function itemsByName({ items, proofs }: Document): Map<string, Item> {
+  const lasts = ({ statement: { keyword } }: Item): boolean =>
+    !VARIABLES.has(keyword) && !/^(?:Let|Section|Module|Ltac2?)$/.test(keyword);
+  const declaring = [...items, ...proofs].filter((item) => lasts(item) && !isAborted(item));
+  return new Map(declaring.flatMap((item) => qualifiedNames(item).map((name) => [name, item] as const)));
+}
+
+/** A module with any other heading may be a functor, a module type or sealed. */
+const PLAIN_MODULE = new RegExp(`^(?:Import |Export )?${NAME} ?\\.$`, 'u');
+
+/** Whether the item is the `End` after which some of a module's declarations may have no name. */
+export function endsHidingModule({ statement, blocks }: Item): boolean {
+  const block = blocks.at(-1);
+  return block?.closer === statement && block.kind === 'Module' && !PLAIN_MODULE.test(block.opener.head.rest);
 }

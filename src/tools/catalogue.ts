@@ -3,6 +3,7 @@
 import type { Tool as Listing } from '@modelcontextprotocol/sdk/types.js';
 import { Fault } from '../messages/fault.js';
 import type { Settings } from '../messages/settings.js';
+import { changingTools } from './changing.js';
 import { checkingTools } from './checking.js';
 import { editingTools } from './editing.js';
 import { outputSchema } from './fields.js';
@@ -17,6 +18,7 @@ export const TOOL_GROUPS: Record<string, Tool[]> = {
   Checking: checkingTools,
   Querying: queryingTools,
   Repositories: repositoryTools,
+  Changing: changingTools,
 };
 
 export const TOOLS: readonly Tool[] = Object.values(TOOL_GROUPS).flat();

@@ -2,6 +2,7 @@
 
 import type { Category, FaultCode } from '../messages/fault.js';
 import type * as found from '../messages/findings.js';
+import type { Finding } from '../messages/meaning.js';
 import type { Focus, Outcome } from '../messages/outcome.js';
 import type { Assumption, Premise } from '../messages/verification.js';
 
@@ -100,7 +101,7 @@ export const FIELDS = {
     '`name`, `kind`, `line`, `end_line`, `statement`.',
   ),
   locations: list<found.Location>(
-    '`file`, `line`, `text`; `approximate` where a file that does not compile was matched by spelling.',
+    '`file`, `line`, `text`, and for a use its `column`; `approximate` in a file that does not compile.',
   ),
   axioms: list<found.Location>('`file`, `name`, `line`.'),
   roots: list<RootEntry>(
@@ -113,6 +114,9 @@ export const FIELDS = {
   needs: list('What `file` imports, at any remove.'),
   needed_by: list('What imports `file`, at any remove.'),
   built: list('The files that this call compiled.'),
+  findings: list<Omit<Finding, 'after'> & { after?: string }>(
+    '`kind`, `file`, `line`, `name`, `before`, `after`, and `through`: the full paths from a declaration to what changed.',
+  ),
   restored: list('Those that it took from the store.'),
 };
 

@@ -72,8 +72,25 @@ function solved(each: Solved): string {
   return `${each.file}:${each.line}: ${each.hash} in ${each.proof}: ${each.tactic}${each.require ? ` (needs ${each.require})` : ''}`;
 }
 
-function location({ file, line, name, text, approximate }: Location): string {
-  return `${file}:${line}: ${join([name, text], ': ')}${approximate ? ' (by spelling)' : ''}`;
+function location({ file, line, column, name, text, approximate }: Location): string {
+  return `${join([file, String(line), column?.toString()], ':')}: ${join([name, text], ': ')}${approximate ? ' (approximate)' : ''}`;
+}
+
+export function finding({
+  kind,
+  file,
+  line,
+  name,
+  before,
+  after,
+  through,
+}: NonNullable<Result['findings']>[number]): string {
+  return join([
+    `${file}:${line}: ${join([kind, name], ': ')}`,
+    through?.[1] && indent(`through: ${through.join(' -> ')}`),
+    before && indent(`before: ${before}`),
+    after && indent(`after: ${after}`),
+  ]);
 }
 
 function root({ root: folder, ...facts }: RootEntry): string {
@@ -168,6 +185,7 @@ export function render(result: Result): string {
       result.declarations,
       (each) => `${each.line}-${each.end_line} ${each.name}: ${each.statement}`,
     ),
+    section('Findings', result.findings, finding),
     section('Locations', result.locations, location),
     section('Roots', result.roots, root),
     section('Needs', result.needs),

@@ -1,9 +1,7 @@
 // The tools that span files and roots.
 
 import * as z from 'zod';
-import { Fault } from '../messages/fault.js';
-import { isName } from '../syntax/sentence.js';
-import { file, offset, placeOf, project, scope, text, tool } from './tool.js';
+import { file, nameOf, offset, placeOf, project, scope, text, tool } from './tool.js';
 
 export const repositoryTools = [
   tool({
@@ -75,11 +73,3 @@ export const repositoryTools = [
     run: ({ project, stop = false }, { restartProject }) => restartProject(project, stop),
   }),
 ];
-
-function nameOf(symbol: string): string {
-  if (symbol.split('.').every(isName)) return symbol;
-  throw new Fault(
-    'invalid_argument',
-    `\`symbol\` must be a name, and "${symbol}" is not one. locate_term finds notations.`,
-  );
-}

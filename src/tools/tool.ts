@@ -1,8 +1,10 @@
 // The record that defines a tool, and the arguments that many share.
 
 import * as z from 'zod';
+import { Fault } from '../messages/fault.js';
 import type { Outcome } from '../messages/outcome.js';
 import type { Place } from '../messages/request.js';
+import { isName } from '../syntax/sentence.js';
 import type { actions } from '../workspace/index.js';
 import { schemaOf, type Signature } from './arguments.js';
 import type { Result } from './fields.js';
@@ -70,4 +72,12 @@ export function placeOf({ name, line, position, admit_hash }: Omit<Place, 'hash'
 
 export function list(value: string | string[]): string[] {
   return typeof value === 'string' ? [value] : value;
+}
+
+export function nameOf(symbol: string): string {
+  if (symbol.split('.').every(isName)) return symbol;
+  throw new Fault(
+    'invalid_argument',
+    `\`symbol\` must be a name, and "${symbol}" is not one. locate_term finds notations.`,
+  );
 }

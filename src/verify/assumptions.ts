@@ -1,10 +1,11 @@
 // Finds what declarations rest on, many at a time, and judges each assumption.
 
 import type { Assumption, Premise } from '../messages/verification.js';
+import { type Entry, readAssumptions } from '../syntax/listings.js';
 import { readLocated } from '../syntax/located.js';
 import { abbreviates } from '../syntax/names.js';
 import { identifiers } from '../syntax/sentence.js';
-import { type Entry, mentionsAll, readAssumptions, readMeaning, wordsOf } from './answers.js';
+import { mentionsAll, readMeaning, wordsOf } from './answers.js';
 import type { Declaration } from './declarations.js';
 import { isOwn, isUnder } from './library.js';
 import type { Probe } from './probe.js';

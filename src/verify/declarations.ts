@@ -1,10 +1,11 @@
 // What the compiled file declares, as Rocq lists it, and where in the text each declaration comes from.
 
-import type { Document, Item } from '../syntax/document.js';
-import { TYPES, VARIABLES } from '../syntax/keywords.js';
-import { qualifiedNames } from '../syntax/names.js';
-import { identifiers, lastPart, NAME } from '../syntax/sentence.js';
-import { readTerms, readNamespace, wordsOf } from './answers.js';
+import { type Document, isAborted, type Item } from '../syntax/document.js';
+import { TYPES } from '../syntax/keywords.js';
+import { readNamespace } from '../syntax/listings.js';
+import { endsHidingModule, itemsByName, qualifiedNames } from '../syntax/names.js';
+import { identifiers, lastPart } from '../syntax/sentence.js';
+import { readTerms, wordsOf } from './answers.js';
 import { isUnder, type Job } from './library.js';
 import type { Probe } from './probe.js';
 import { endOfBlock, modulesOf, OUTSIDE, pathOf, type Site } from './site.js';
@@ -26,15 +27,9 @@ export interface Listing {
   unlisted: { name: string; line: number }[];
 }
 
-/** A module with any other heading may be a functor, a module type or sealed. */
-const PLAIN_MODULE = new RegExp(`^(?:Import |Export )?${NAME} ?\\.$`, 'u');
-
 export async function listDeclarations(probe: Probe): Promise<Listing> {
   const { job } = probe;
-  const hiding = job.document.items.filter(({ statement, blocks }) => {
-    const block = blocks.at(-1);
-    return block?.closer === statement && block.kind === 'Module' && !PLAIN_MODULE.test(block.opener.head.rest);
-  });
+  const hiding = job.document.items.filter(endsHidingModule);
   // An outer module ends after those in it.
   const sites = [OUTSIDE, ...hiding.reverse().map(({ blocks }) => endOfBlock(job, blocks))];
   const lists = await Promise.all(sites.map((site) => pathsAt(probe, site)));
@@ -67,28 +62,16 @@ async function pathsAt(probe: Probe, site: Site): Promise<string[] | undefined> 
   const [printed = '', libraries, ...located] = (await probe.ask(site, questions, setUp)) ?? [];
   const names = readNamespace(printed, namespace);
   // The marker shows that this namespace is the module that is open.
-  if (!names || (site.kind === 'inside' && !names.includes(marker))) return undefined;
+  if (!names || (site.kind === 'inside' && !names.has(marker))) return undefined;
   const nested = wordsOf(libraries).filter((library) => isUnder(namespace, library));
   return [
-    ...names.flatMap((name) => (name === marker ? [] : [`${namespace}.${name}`])),
+    ...[...names.keys()].flatMap((name) => (name === marker ? [] : [`${namespace}.${name}`])),
     ...types.filter((path, index) => readTerms(located[index]).some((found) => found.path === path)),
   ].filter((path) => !nested.some((library) => isUnder(library, path)));
 }
 
 export function nameInFile({ library }: Job, path: string): string {
   return path.slice(library.length + 1);
-}
-
-export function isAborted(item: Item): boolean {
-  return item.kind === 'proof' && item.terminator?.keyword === 'Abort';
-}
-
-/** Without those whose names end with their section, or are not the names of terms. */
-function itemsByName({ items, proofs }: Document): Map<string, Item> {
-  const lasts = ({ statement: { keyword } }: Item): boolean =>
-    !VARIABLES.has(keyword) && !/^(?:Let|Section|Module|Ltac2?)$/.test(keyword);
-  const declaring = [...items, ...proofs].filter((item) => lasts(item) && !isAborted(item));
-  return new Map(declaring.flatMap((item) => qualifiedNames(item).map((name) => [name, item] as const)));
 }
 
 /** Rocq keeps no place for a declaration. Without an item, the best guess is where the stem of its name appears. */

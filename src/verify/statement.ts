@@ -1,8 +1,9 @@
 // Decides whether a declaration has a statement, in which the libraries' names and notations keep their meaning.
 
-import type { Reading, Objection } from '../messages/verification.js';
+import type { Objection, Reading } from '../messages/verification.js';
+import { readTyped } from '../syntax/listings.js';
 import { lastPart, QUALIFIED_NAME } from '../syntax/sentence.js';
-import { readTerms, readTyped, unqualified } from './answers.js';
+import { readTerms, unqualified } from './answers.js';
 import { type Assumptions, type Dependencies, distinct, isPremise } from './assumptions.js';
 import type { Declaration } from './declarations.js';
 import { type Probe, quoted } from './probe.js';

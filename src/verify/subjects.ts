@@ -3,13 +3,14 @@
 import { Fault } from '../messages/fault.js';
 import type { Objection, Verdict } from '../messages/verification.js';
 import { isProgram, opensProof } from '../syntax/declarations.js';
-import type { Item, Proof } from '../syntax/document.js';
+import { isAborted, type Item, type Proof } from '../syntax/document.js';
 import { QUERIES } from '../syntax/keywords.js';
+import { readTyped } from '../syntax/listings.js';
 import type { Located } from '../syntax/located.js';
 import { abbreviates, nearest, qualifiedNames, titleOf } from '../syntax/names.js';
 import { identifiers, isName, type Sentence } from '../syntax/sentence.js';
-import { isAbbreviation, readMeaning, readTyped } from './answers.js';
-import { type Declaration, isAborted, lineOf, type Listing, nameInFile } from './declarations.js';
+import { isAbbreviation, readMeaning } from './answers.js';
+import { type Declaration, lineOf, type Listing, nameInFile } from './declarations.js';
 import { type Checked, isUnder, type Job } from './library.js';
 import type { Probe } from './probe.js';
 import { endOfFile, modulesOf, OUTSIDE } from './site.js';

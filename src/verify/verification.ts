@@ -3,11 +3,11 @@
 import type { Compiler } from '../build/compiler.js';
 import type { Outcome } from '../messages/outcome.js';
 import type { Claim, Examined, Objection, Verdict, Verification } from '../messages/verification.js';
+import { readTyped } from '../syntax/listings.js';
 import { isName } from '../syntax/sentence.js';
-import { readTyped } from './answers.js';
 import { Assumptions, type Dependencies, distinct, isPremise, refusedAmong } from './assumptions.js';
 import { type Declaration, lineOf, listDeclarations } from './declarations.js';
-import { type Job, recheck, type Claimed } from './library.js';
+import { type Claimed, type Job, recheck } from './library.js';
 import { Probe } from './probe.js';
 import type { Site } from './site.js';
 import { type Match, Statement } from './statement.js';

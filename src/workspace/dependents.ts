@@ -5,7 +5,7 @@ import type { Graph } from '../build/graph.js';
 import { remember } from '../build/remember.js';
 import { sourceOf } from '../build/source.js';
 import type { Unit } from '../build/unit.js';
-import { Fault, isLasting } from '../messages/fault.js';
+import { Fault, unlessLasting } from '../messages/fault.js';
 import { isWithin } from '../process/paths.js';
 import { lastPart } from '../syntax/sentence.js';
 import type { Call } from './call.js';
@@ -46,14 +46,8 @@ export async function dependentUnits(
 }
 
 async function reads(graph: Graph, importer: string, file: string): Promise<boolean> {
-  try {
-    const { units, inputs } = await graph.links(await graph.unit(importer));
-    return file in inputs || units.some(({ unit }) => unit.file === file);
-  } catch (error) {
-    // One root's trouble stays in that root.
-    if (isLasting(error)) return false;
-    throw error;
-  }
+  const links = await unlessLasting(graph.unit(importer).then((unit) => graph.links(unit)));
+  return !!links && (file in links.inputs || links.units.some(({ unit }) => unit.file === file));
 }
 
 /** Once for each file, until it is built again. The edit is written, so nothing here may fail the call. */

@@ -3,9 +3,7 @@
 import { Build } from '../build/build.js';
 import type { Unit } from '../build/unit.js';
 import { Fault, keepsChanging } from '../messages/fault.js';
-import { type Diagnostic, errorAt } from '../messages/findings.js';
 import type { Outcome } from '../messages/outcome.js';
-import { isWithin } from '../process/paths.js';
 import { moduleOf } from '../project/root.js';
 import { Document } from '../syntax/document.js';
 import { fullName, importsIn } from '../syntax/imports.js';
@@ -13,19 +11,7 @@ import { declarationsOf } from '../syntax/outline.js';
 import { advise } from './advice.js';
 import type { Call } from './call.js';
 import { dependentUnits } from './dependents.js';
-import { builtAmong, unitsUnder } from './survey.js';
-
-/** The sources below `folder` that a project file lists although they are not there, which stops `make`. */
-function goneUnder(call: Call, folder: string, units: readonly Unit[]): Diagnostic[] {
-  const lists = new Map<string, string[]>();
-  for (const { root, theory } of units)
-    if (root.projectFile && !theory) lists.set(root.projectFile.path, root.projectFile.listed);
-  return [...lists].flatMap(([path, listed]) =>
-    listed
-      .filter((file) => file.endsWith('.v') && isWithin(folder, file) && !call.snapshot.kind(file))
-      .map((file) => errorAt(path, 1, { kind: 'listedButMissing', path: file })),
-  );
-}
+import { builtAmong, goneUnder, unitsUnder } from './survey.js';
 
 export async function outline(call: Call, spelling: string, kind?: string, match?: string): Promise<Outcome> {
   const file = await call.file(spelling);

@@ -6,7 +6,7 @@ import { remember } from '../build/remember.js';
 import type { Unit } from '../build/unit.js';
 import { isLasting } from '../messages/fault.js';
 import { type Diagnostic, errorAt } from '../messages/findings.js';
-import { ancestors } from '../process/paths.js';
+import { ancestors, isWithin } from '../process/paths.js';
 import { ownSources } from '../project/links.js';
 import type { Call } from './call.js';
 
@@ -51,4 +51,16 @@ export async function unitsUnder(
     }
   }
   return { units, diagnostics: [...(await graph.generateAll(units, folder)), ...troubles.values()] };
+}
+
+/** The sources below `folder` that a project file lists although they are not there, which stops `make`. */
+export function goneUnder(call: Call, folder: string, units: readonly Unit[]): Diagnostic[] {
+  const lists = new Map<string, string[]>();
+  for (const { root, theory } of units)
+    if (root.projectFile && !theory) lists.set(root.projectFile.path, root.projectFile.listed);
+  return [...lists].flatMap(([path, listed]) =>
+    listed
+      .filter((file) => file.endsWith('.v') && isWithin(folder, file) && !call.snapshot.kind(file))
+      .map((file) => errorAt(path, 1, { kind: 'listedButMissing', path: file })),
+  );
 }

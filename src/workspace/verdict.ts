@@ -1,6 +1,7 @@
 // The one place that says whether an outcome is a success.
 
 import { isError } from '../messages/findings.js';
+import { weakens } from '../messages/meaning.js';
 import type { Outcome } from '../messages/outcome.js';
 import type { Verification } from '../messages/verification.js';
 
@@ -10,12 +11,15 @@ export function succeeded(outcome: Outcome): boolean {
     case 'insertionRefused':
     case 'statementRefused':
     case 'queryRefused':
+    case 'refactoringRefused':
       return false;
     // Cases that were broken before do not make an edit a failure.
     case 'edited':
       return outcome.stated && outcome.refused === undefined;
     case 'tried':
       return outcome.attempts.some((attempt) => attempt.outcome !== 'fails');
+    case 'reviewed':
+      return !outcome.findings.some(weakens);
     case 'verification':
       return isVerified(outcome.verification);
     default:

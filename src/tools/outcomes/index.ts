@@ -8,6 +8,7 @@ import type { Fields, Presenters, Result } from '../fields.js';
 import { counted, joined } from '../wording/phrases.js';
 import { explain } from '../wording/problems.js';
 import { activityOf, adviceOf } from '../wording/remarks.js';
+import { CHANGES } from './changes.js';
 import { CHECKS } from './checks.js';
 import { PROOFS } from './proofs.js';
 import { QUERIES } from './queries.js';
@@ -19,10 +20,14 @@ const step = (): Fields => ({ summary: '' });
 const PRESENTERS: Presenters = {
   admits: step,
   resolved: step,
+  bindings: step,
+  meanings: step,
+  assumptions: step,
   ...PROOFS,
   ...QUERIES,
   ...CHECKS,
   ...VERIFICATION,
+  ...CHANGES,
 };
 
 function fieldsOf<K extends Outcome['kind']>(outcome: Outcome<K>): ReturnType<Presenters[K]> {

@@ -30,9 +30,15 @@ export const QUERIES: Presenters<
       : `${path} is in the library ${library}, whose source is not installed.`,
     locations,
   }),
-  references({ path, locations }) {
+  references({ path, locations, usedUnnamed }) {
     const guessed = locations.filter(({ approximate }) => approximate).length;
-    const caveat = guessed && `${guessed} are matched by spelling alone, in files that are not compiled.`;
-    return { summary: joined([`${counted(locations.length, 'line')} with a use of ${path}.`, caveat]), locations };
+    const caveat = guessed && `${guessed} are approximate, in files that are not compiled.`;
+    const unnamed =
+      usedUnnamed &&
+      'Rocq also uses it without its being named, as an instance, a hint, a coercion or a notation; those uses are not listed.';
+    return {
+      summary: joined([`${counted(locations.length, 'line')} with a use of ${path}.`, caveat, unnamed]),
+      locations,
+    };
   },
 };

@@ -93,6 +93,17 @@ const PROBLEMS: Cases<Problems> = {
   nothingToReplace: () => 'This client has made no insertion into that proof, so there is none to replace.',
   undoConflict: () =>
     'The lines of that edit have been changed since, so it cannot be taken back. Nothing was changed; use edit_file.',
+  gitFailed: ({ path, argv, output }) => `\`git ${argv.join(' ')}\` fails in ${path}: ${output}`,
+  notCompared: () => 'Rocq gave no answer about this file, so it could not be compared.',
+  didNotBuild: () => 'This file did not build at that revision, so it could not be compared.',
+  leftOutOfBuild: () => 'Its project no longer builds this file.',
+  installedSymbol: ({ name }) => `${name} belongs to an installed library, which is never edited.`,
+  notDeclaredInText: ({ name }) =>
+    `${name} is generated or included, and no sentence declares it. Rename what it comes from.`,
+  wouldShadow: ({ name, path }) =>
+    `${name} already means ${path} here, which the new name would shadow. Choose another.`,
+  wouldCapture: ({ name, spelt }) =>
+    `With the name ${name}, this ${spelt} would mean something else than it does now. Choose another.`,
   unknownProof: ({ path, name, nearest }) =>
     `${path} has no proof named "${name}". ` +
     (nearest.length > 0 ? `The nearest are: ${nearest.join(', ')}.` : 'It has no named proof; use `line`.'),

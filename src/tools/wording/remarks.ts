@@ -103,6 +103,8 @@ const ACTIVITIES: Cases<Activities> = {
   building: ({ path, stage }) => `${stage ? STAGES[stage] : 'Building'} ${path}`,
   askingCompiler: ({ reason }) => `Asking coqc, because of ${explain(reason)}`,
   verifying: ({ path }) => `Verifying ${path} with coqc and coqchk`,
+  comparing: ({ path }) => `Comparing ${path}`,
+  repairing: ({ path }) => `Repairing proofs in ${path}`,
   closingAdmits: ({ path }) => `Closing admits in ${path}`,
 };
 

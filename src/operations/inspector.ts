@@ -1,0 +1,79 @@
+// Questions to Rocq about declarations, with nothing left implicit in the answers.
+
+import { reach } from '../engine/reach.js';
+import type { Runner } from '../engine/runner.js';
+import type { State } from '../engine/state-tree.js';
+import type { Term } from '../messages/meaning.js';
+import { readAssumptions, readTyped } from '../syntax/listings.js';
+import { type Located, readLocated } from '../syntax/located.js';
+import { normalise } from '../syntax/terms.js';
+import type { Context } from './context.js';
+
+export const EXPLICIT =
+  'Set Printing All. Set Printing Depth 1000000. Set Printing Width 1000000. Unset Printing Universes.';
+
+export class Inspector {
+  constructor(
+    private readonly runner: Runner,
+    private readonly state: State,
+  ) {}
+
+  /** Before the item with that index, or at the end. Undefined if something on the way fails. */
+  static async at(
+    { runner, document }: Context,
+    index = document.items.length,
+    exact = false,
+  ): Promise<Inspector | undefined> {
+    const { state, failures } = await reach(runner, document, index, exact ? () => true : undefined);
+    return failures[0] ? undefined : new Inspector(runner, (await runner.run(state, EXPLICIT)).state);
+  }
+
+  print(query: string): Promise<string> {
+    return this.runner.printed(this.state, query);
+  }
+
+  async locate(name: string): Promise<Located | undefined> {
+    return readLocated(await this.print(`Locate Term ${name}.`)).find(({ visible }) => visible);
+  }
+
+  /** `onType` is told of each inductive type that it mentions. */
+  async term(printed: string, onType: (path: string) => void): Promise<Term> {
+    const { shape, names } = normalise(printed);
+    const paths = new Map<string, string>();
+    for (const name of new Set(names)) {
+      const { kind, path = name } = (await this.locate(name)) ?? {};
+      if (kind === 'Inductive') onType(path);
+      paths.set(name, path);
+    }
+    return {
+      shape,
+      globals: names.map((name) => paths.get(name) ?? name),
+      text: printed.replace(/\s+/g, ' ').trim().slice(0, 2000),
+    };
+  }
+
+  async typeOf(path: string): Promise<string> {
+    return readTyped(await this.print(`Check @${path}.`))?.type ?? '';
+  }
+
+  /** Of a constant that can be unfolded, and is no proof. */
+  async bodyOf(path: string): Promise<string | undefined> {
+    if (!/ is (?:basically )?transparent/.test((await this.print(`About ${path}.`)).replace(/\s+/g, ' ')))
+      return undefined;
+    if (await this.print(`Check (fun (P : Prop) (_ : P) => P) _ (@${path}).`)) return undefined;
+    return /=([^]*?)(?:\n\s*\n|\nArguments |$)/.exec(await this.print(`Print ${path}.`))?.[1];
+  }
+
+  /** Undefined if Rocq gives no answer. */
+  async assumptionsOf(paths: readonly string[]): Promise<string[] | undefined> {
+    const uses = paths.map((path) => `let _ := @${path} in`).join(' ');
+    const { state, failure } = await this.runner.run(this.state, `Definition rocq_quarry_all := ${uses} Prop.`);
+    const entries = failure
+      ? undefined
+      : readAssumptions(await this.runner.printed(state, 'Print Assumptions rocq_quarry_all.'));
+    const found: string[] = [];
+    for (const { kind, name } of entries ?? [])
+      found.push((kind === 'axiom' && (await this.locate(name))?.path) || name);
+    return entries && found.filter((name) => !name.includes('rocq_quarry_all'));
+  }
+}

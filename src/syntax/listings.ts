@@ -1,0 +1,39 @@
+// Reads what `Print Namespace`, `Print Assumptions` and `Check` print. Whatever is not recognised gives no answer.
+
+import { entriesOf } from './located.js';
+
+export interface Entry {
+  kind: 'axiom' | 'variable' | 'theory' | 'unchecked';
+  name: string;
+  type: string;
+}
+
+/** The types of the constants that `Print Namespace` lists, by their names inside it. */
+export function readNamespace(answer: string, namespace: string): Map<string, string> | undefined {
+  const [heading, ...entries] = entriesOf(answer);
+  const typed = entries.flatMap((entry) => {
+    const [, name, type = ''] = /^(\S+): (.*)/.exec(entry) ?? [];
+    return name ? [[name, type] as const] : [];
+  });
+  return heading === `${namespace}:` && typed.length === entries.length ? new Map(typed) : undefined;
+}
+
+export function readAssumptions(answer: string): Entry[] | undefined {
+  if (answer.trim() === 'Closed under the global context') return [];
+  const entries: Entry[] = [];
+  let heading: string | undefined;
+  for (const line of entriesOf(answer)) {
+    const [, name, type = ''] = /^(\S+) +: (.*)/.exec(line) ?? [];
+    if (/^(?:Section Variables|Axioms|Theory):$/.test(line)) heading = line;
+    else if (!heading) return undefined;
+    else if (name) entries.push({ kind: heading === 'Section Variables:' ? 'variable' : 'axiom', name, type });
+    else entries.push({ kind: line === 'Set is impredicative' ? 'theory' : 'unchecked', name: line, type });
+  }
+  return entries.length > 0 ? entries : undefined;
+}
+
+/** The answer of `Check`, for a term in which no colon stands alone. */
+export function readTyped(answer = ''): { term: string; type: string } | undefined {
+  const [, term, type] = /^(.+?) : (.+)$/.exec(answer.replace(/\s+/g, ' ').trim()) ?? [];
+  return term && type ? { term, type } : undefined;
+}

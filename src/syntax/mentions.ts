@@ -1,0 +1,51 @@
+// The places where a file spells a name, in its code and in its documentation.
+
+import type { Document, Item } from './document.js';
+import { lastPart, QUALIFIED_NAME, type Sentence } from './sentence.js';
+import { decode, encode, type Span } from './source.js';
+
+/** The span of a name with its qualifier. */
+export interface Mention extends Span {
+  name: string;
+  sentence: Sentence;
+  item: Item;
+}
+
+const NAMES = new RegExp(QUALIFIED_NAME, 'gu');
+
+/** Those whose last part is one of `names`, outside comments and strings. */
+export function mentionsOf({ items, source }: Document, names: ReadonlySet<string>): Mention[] {
+  const spellings = [...names].map(encode);
+  return items.flatMap((item) =>
+    item.sentences.flatMap((sentence) => {
+      const bytes = source.bytes.slice(sentence.start, sentence.end);
+      const found = spellings.some((spelling) => bytes.includes(spelling)) ? namesIn(sentence) : [];
+      return found.filter(({ name }) => names.has(lastPart(name))).map((each) => ({ ...each, sentence, item }));
+    }),
+  );
+}
+
+export function namesIn({ source, start, end, enclosures }: Sentence): (Span & { name: string })[] {
+  const starts = [start, ...enclosures.map((each) => each.end)];
+  return starts.flatMap((from, index) => {
+    const text = decode(source.bytes.slice(from, enclosures[index]?.start ?? end));
+    let [offset, passed] = [from, 0];
+    return [...text.matchAll(NAMES)].map(({ 0: name, index: at }) => {
+      offset += Buffer.byteLength(text.slice(passed, at));
+      passed = at;
+      return { name, start: offset, end: offset + Buffer.byteLength(name) };
+    });
+  });
+}
+
+/** Where a comment has `[name]`, as coqdoc quotes code, with or without a qualifier. */
+export function quotationsOf({ source, sentences }: Document, short: string): (Span & { name: string })[] {
+  const isInComment = (at: number): boolean => {
+    const sentence = sentences.find(({ start, end }) => start <= at && at < end);
+    return !sentence || sentence.enclosures.some(({ start, end, comment }) => comment && start <= at && at < end);
+  };
+  return [...source.bytes.matchAll(/(?<=\[)[\w.'\x80-\xff]+(?=\])/g)].flatMap(({ 0: bytes, index: start }) => {
+    const name = decode(bytes);
+    return lastPart(name) === short && isInComment(start) ? [{ name, start, end: start + bytes.length }] : [];
+  });
+}

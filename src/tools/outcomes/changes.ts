@@ -1,0 +1,38 @@
+// The reply to each outcome of changing a repository.
+
+import type { Location } from '../../messages/findings.js';
+import { weakens } from '../../messages/meaning.js';
+import type { Fields, Presenters } from '../fields.js';
+import { counted } from '../wording/phrases.js';
+import { explain } from '../wording/problems.js';
+
+export const CHANGES: Presenters<'renamed' | 'moved' | 'refactoringRefused' | 'reviewed'> = {
+  renamed: ({ path, name, uses, approximate, changed = [] }) =>
+    withApproximate(
+      `${path} becomes ${name}: ${counted(uses, 'use')}, in ${counted(changed.length, 'file')}.`,
+      approximate,
+    ),
+  moved: ({ names, to, approximate, changed = [] }) =>
+    withApproximate(
+      `${names.join(', ')} ${names[1] ? 'move' : 'moves'} to ${to}, which changes ${counted(changed.length, 'file')}.`,
+      approximate,
+    ),
+  reviewed({ since, files, compared, findings }) {
+    const count = findings.filter(weakens).length;
+    const verdict =
+      count > 0 ? `${counted(count, 'finding')} ${count === 1 ? 'weakens' : 'weaken'}` : 'Nothing weakens';
+    return {
+      summary: `${verdict} what was known at ${since.slice(0, 10)}. The change reaches ${counted(files, 'file')}, with ${counted(compared, 'declaration')}.`,
+      findings: findings.map(({ after, ...finding }) => ({ ...finding, after: after && explain(after) })),
+    };
+  },
+  refactoringRefused: () => ({ summary: 'That would not work, so no file was changed.' }),
+};
+
+function withApproximate(summary: string, locations: Location[]): Fields {
+  if (!locations[0]) return { summary };
+  return {
+    summary: `${summary} In files that were already broken, ${counted(locations.length, 'use')} could be matched only approximately.`,
+    locations,
+  };
+}
