@@ -1,6 +1,6 @@
 // What an operation comes to: facts alone, with no verdict and no sentence.
 
-import type { Binding } from './changing.js';
+import type { Binding, Repair, Timing } from './changing.js';
 import type * as found from './findings.js';
 import type { Finding, Meaning, Reliances } from './meaning.js';
 import type { Notice, Problem, Tagged } from './remarks.js';
@@ -119,6 +119,12 @@ export interface Outcomes {
   renamed: { path: string; name: string; uses: number; approximate: found.Location[] };
   moved: { names: string[]; to: string; approximate: found.Location[] };
   refactoringRefused: object;
+  /** The numbers of the optional commands that are needed. */
+  pruned: { kept: number[] };
+  repairedFile: Leftovers & { repaired: Repair[]; proofs: found.ProofEntry[]; renamed: [string, string[]][] };
+  /** `proofs` are those that are still broken. */
+  repaired: { repaired: Repair[]; proofs: found.ProofEntry[]; blocked: number };
+  profiled: { totalMs: number; slowest: Timing[]; unused: string[] };
   /** Unless proofs `ran`, all of it is read from the text. */
   unproved: Leftovers & {
     files: number;
@@ -128,7 +134,14 @@ export interface Outcomes {
     axioms: found.Location[];
   };
   /** Files are `blocked` by an import that fails, and `leftOut` by their own project. */
-  built: { files: number; built: string[]; restored: string[]; blocked: number; leftOut: number };
+  built: {
+    files: number;
+    built: string[];
+    restored: string[];
+    blocked: number;
+    leftOut: number;
+    proofs?: found.ProofEntry[];
+  };
   graph: {
     roots: { root: string; version: string; files: number }[];
     edges: { from: string; to: string }[];

@@ -67,6 +67,13 @@ export interface Problems {
   didNotBuild: object;
   leftOutOfBuild: object;
   installedSymbol: Named;
+  badDestination: InPath & { same: boolean };
+  boundToModule: Named;
+  leftBehind: Named & InPath;
+  moveCycle: Named & InPath;
+  wouldChangeMeaning: Named;
+  hasExistential: Named;
+  unknownHypothesis: Named & { known: string[] };
   notDeclaredInText: Named;
   wouldShadow: Named & InPath;
   wouldCapture: Named & { spelt: string };
@@ -205,6 +212,7 @@ export interface Activities {
   askingCompiler: { reason: Problem };
   verifying: InPath;
   comparing: InPath;
+  profiling: InPath;
   repairing: InPath;
   closingAdmits: InPath;
 }

@@ -1,6 +1,6 @@
 // What the main thread asks of a worker, and what comes back.
 
-import type { Bytes, Position } from '../syntax/source.js';
+import type { Bytes, Position, Span } from '../syntax/source.js';
 import type { Doubt } from './changing.js';
 import type { Environment, Library } from './environment.js';
 import type { FaultCode } from './fault.js';
@@ -46,6 +46,11 @@ export interface Operations {
   query: { place: Place; commands: ('Check' | 'About' | 'Print' | 'Locate')[]; argument: string; imports: string[] };
   search: { place: Place; pattern: string; imports: string[]; from: string[]; projectModules: string[] };
   bindings: { doubts: Doubt[] };
+  extract: { place: Place; hash: string; name: string; keep?: string[] };
+  /** Runs the text `from` an offset on, with as few of the `optional` spans as leave the `names` what they are. */
+  prune: { from: number; optional: Span[]; names: string[] };
+  /** With the short names that may have changed, and what those that have gone may be called now. */
+  repair: { searchMs: number; changed: string[]; renamed: [string, string[]][] };
   /** At the end of the text, or `before` an item. The bodies of `theorems` are not looked at. */
   meanings: { namespace: string; types: string[]; theorems: string[]; before?: number };
   /** Also finds each of `singly`'s own, and with `known` those of each path that rests on anything else. */
@@ -70,6 +75,9 @@ interface Endings {
   query: 'answered' | 'queryRefused';
   search: 'found' | 'queryRefused';
   bindings: 'bindings';
+  extract: 'proof' | 'refactoringRefused';
+  prune: 'pruned';
+  repair: 'repairedFile';
   meanings: 'meanings';
   assumptions: 'assumptions';
   explore: 'explored' | 'queryRefused';

@@ -9,10 +9,13 @@ import { bindings } from './bindings.js';
 import { check } from './check.js';
 import { closeAdmits } from './close-admits.js';
 import type { Context, Handler } from './context.js';
+import { extract } from './extract.js';
 import { insert } from './insert.js';
 import { assumptions, meanings } from './meanings.js';
+import { prune } from './prune.js';
 import { explore, query } from './query.js';
 import { admits, focus, goals, resolve } from './read.js';
+import { repair } from './repair.js';
 import { search } from './search.js';
 import { truncate } from './truncate.js';
 import { tryTactics } from './try.js';
@@ -28,11 +31,14 @@ const HANDLERS: { [K in keyof Operations]: Handler<K> } = {
   closeAdmits,
   truncate,
   explore,
+  extract,
   focus,
   goals,
   insert,
   meanings,
+  prune,
   query,
+  repair,
   resolve,
   search,
   try: tryTactics,

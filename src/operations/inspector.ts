@@ -9,11 +9,10 @@ import { type Located, readLocated } from '../syntax/located.js';
 import { normalise } from '../syntax/terms.js';
 import type { Context } from './context.js';
 
-export const EXPLICIT =
-  'Set Printing All. Set Printing Depth 1000000. Set Printing Width 1000000. Unset Printing Universes.';
+const EXPLICIT = 'Set Printing All. Set Printing Depth 1000000. Set Printing Width 1000000. Unset Printing Universes.';
 
 export class Inspector {
-  constructor(
+  private constructor(
     private readonly runner: Runner,
     private readonly state: State,
   ) {}
@@ -25,7 +24,11 @@ export class Inspector {
     exact = false,
   ): Promise<Inspector | undefined> {
     const { state, failures } = await reach(runner, document, index, exact ? () => true : undefined);
-    return failures[0] ? undefined : new Inspector(runner, (await runner.run(state, EXPLICIT)).state);
+    return failures[0] ? undefined : Inspector.from(runner, state);
+  }
+
+  static async from(runner: Runner, state: State): Promise<Inspector> {
+    return new Inspector(runner, (await runner.run(state, EXPLICIT)).state);
   }
 
   print(query: string): Promise<string> {
@@ -37,12 +40,12 @@ export class Inspector {
   }
 
   /** `onType` is told of each inductive type that it mentions. */
-  async term(printed: string, onType: (path: string) => void): Promise<Term> {
+  async term(printed: string, onType?: (path: string) => void): Promise<Term> {
     const { shape, names } = normalise(printed);
     const paths = new Map<string, string>();
     for (const name of new Set(names)) {
       const { kind, path = name } = (await this.locate(name)) ?? {};
-      if (kind === 'Inductive') onType(path);
+      if (kind === 'Inductive') onType?.(path);
       paths.set(name, path);
     }
     return {

@@ -8,15 +8,14 @@ import { declaredTarget, TACTIC, type Target, type Use } from '../index/uses.js'
 import { Fault } from '../messages/fault.js';
 import { type Diagnostic, errorAt } from '../messages/findings.js';
 import { shifted } from '../syntax/changes.js';
-import { mayOweObligations } from '../syntax/declarations.js';
 import { Document, endOf, isAborted, type Item } from '../syntax/document.js';
 import { nameIn } from '../syntax/errors.js';
-import { TYPES } from '../syntax/keywords.js';
 import { indentationAt, insertAfter } from '../syntax/layout.js';
 import { quotationsOf } from '../syntax/mentions.js';
-import { abbreviates, ambiguousName, qualifiedNames } from '../syntax/names.js';
+import { abbreviates, ambiguousName } from '../syntax/names.js';
 import { lastPart } from '../syntax/sentence.js';
 import { encode, Source, type Splice } from '../syntax/source.js';
+import { familyOf, sibling } from './family.js';
 import { locateIn, type Refactoring, refusal, type Repository, tryOut, usesInFile } from './trial.js';
 
 export interface RenameRequest {
@@ -45,7 +44,6 @@ export async function planRename(repository: Repository, request: RenameRequest)
     return refusal(errorAt(home, item.statement.line, { kind: 'wouldShadow', name: newName, path: shadowed }));
 
   const names = familyOf(item, lastPart(target), newName);
-  const sibling = (path: Target, name: string): Target => path.slice(0, path.lastIndexOf('.') + 1) + name;
   const targets = new Set([...names.keys()].map((name) => sibling(target, name)));
   const watched = [...targets, ...[...names.values()].map((name) => sibling(target, name))];
   const files = [home, ...(await repository.dependents([home]))];
@@ -118,20 +116,6 @@ async function shadowedBy(
   return 'culprit' in located
     ? undefined
     : located.find(({ kind }) => (kind === 'Ltac') === target.startsWith(TACTIC))?.path;
-}
-
-/** The name, and those that Rocq derives from it, each with its new spelling. */
-function familyOf(item: Item, old: string, name: string): Map<string, string> {
-  const { keyword, source } = item.statement;
-  const patterns = ['$'];
-  const isType = TYPES.has(keyword) && new RegExp(`(?:^|\\bwith )${old}(?![\\w'])`).test(item.statement.head.rest);
-  if (isType || /^(?:Function|Equations)$/.test(keyword)) patterns.push('$_ind', '$_rec', '$_rect', '$_sind');
-  if (isType && !qualifiedNames(item).some((each) => lastPart(each) === `Build_${old}`)) patterns.push('Build_$');
-  if (keyword === 'Function') patterns.push('$_equation');
-  if (keyword === 'Equations') patterns.push('$_elim', '$_graph');
-  const numbered = mayOweObligations(item.statement) ? source.bytes.match(/_(?:obligation|equation)_\d+/g) : undefined;
-  patterns.push(...(numbered ?? []).map((suffix) => `$${suffix}`));
-  return new Map(patterns.map((pattern) => [pattern.replace('$', old), pattern.replace('$', name)]));
 }
 
 function splicesFor(

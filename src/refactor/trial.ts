@@ -5,8 +5,12 @@ import { hasErrors, type OverlayBuild } from '../build/overlay.js';
 import { admittingBroken } from '../build/stand-ins.js';
 import type { Change } from '../files/change-set.js';
 import { type IndexedFile, type Target, type Use, usesIn } from '../index/uses.js';
-import type { Diagnostic } from '../messages/findings.js';
+import { type Diagnostic, errorAt } from '../messages/findings.js';
+import { weakens } from '../messages/meaning.js';
 import type { Outcome } from '../messages/outcome.js';
+import { compare } from '../review/comparison.js';
+import { elaborate, type Elaborated } from '../review/elaborated.js';
+import { Matching } from '../review/matching.js';
 import { Document } from '../syntax/document.js';
 import { type Located, readLocated } from '../syntax/located.js';
 import { lastPart } from '../syntax/sentence.js';
@@ -85,4 +89,23 @@ export async function locateIn(
   if ('culprit' in answer) return answer;
   const located = answer.outcome.kind === 'answered' ? readLocated(answer.outcome.output) : [];
   return located.filter(({ visible, kind }) => visible && !kind.startsWith('Module'));
+}
+
+/** The declarations of those files that the new texts make mean something else. What did not build before is not compared. */
+export async function meaningsChanged(
+  base: OverlayBuild,
+  trial: OverlayBuild,
+  files: readonly string[],
+): Promise<Diagnostic[]> {
+  const [before, after]: [Elaborated[][], Elaborated[][]] = [[], []];
+  for (const file of files) {
+    const old = base.graph.snapshot.content(file) ? await elaborate(base, file) : [];
+    const now = old && (await elaborate(trial, file));
+    if (old && !now) return [errorAt(file, 1, { kind: 'notCompared' })];
+    before.push(old ?? []);
+    after.push(now ?? []);
+  }
+  return compare(before.flat(), new Matching(before.flat(), after.flat()))
+    .filter(weakens)
+    .map(({ file, line, name = '' }) => errorAt(file, line, { kind: 'wouldChangeMeaning', name }));
 }

@@ -3,8 +3,7 @@
 import type { Blocked } from '../build/freshness.js';
 import type { Graph } from '../build/graph.js';
 import { hasErrors, type OverlayBuild, type Placed, recipeOf } from '../build/overlay.js';
-import { admittingBroken } from '../build/stand-ins.js';
-import type { ProofEntry } from '../messages/findings.js';
+import { admittingBroken, BrokenProofs } from '../build/stand-ins.js';
 import { type Finding, weakens } from '../messages/meaning.js';
 import type { Outcome } from '../messages/outcome.js';
 import type { Progress } from '../messages/remarks.js';
@@ -17,8 +16,7 @@ import { settingsChanged } from './settings.js';
 
 interface Side {
   build: OverlayBuild;
-  /** The proofs that a prover finds broken, in the files that fail. */
-  broken: Map<string, ProofEntry[]>;
+  broken: BrokenProofs;
 }
 
 /** `files` are those to be reviewed, on either side. Only those that a change reaches are built. */
@@ -58,7 +56,7 @@ export async function review(
     ),
   );
   const isReported = ({ kind, file, line }: Finding): boolean =>
-    kind === 'now_admitted' && !!now.broken.get(file)?.some((proof) => proof.line === line);
+    kind === 'now_admitted' && now.broken.in(file).some((proof) => proof.line === line);
   for (const finding of compare(before, matching)) if (!isReported(finding)) findings.push(finding);
   for (const group of bySite(after)) {
     progress({ kind: 'comparing', path: group[0]?.file ?? '' });
@@ -79,14 +77,8 @@ function rankOf(finding: Finding): number {
 }
 
 function sideOf(disk: OverlayBuild, files: Revision['files']): Side {
-  const broken: Side['broken'] = new Map();
-  const standIn = admittingBroken((file, { proofs }) =>
-    broken.set(
-      file,
-      proofs.filter(({ status }) => status === 'failed'),
-    ),
-  );
-  return { build: disk.with(files, standIn), broken };
+  const broken = new BrokenProofs();
+  return { build: disk.with(files, admittingBroken(broken.add)), broken };
 }
 
 /** With the changed files that they import, wherever those are. */
@@ -116,14 +108,14 @@ async function declarationsOn(
     : elaborate(
         build,
         file,
-        broken.get(file)?.map(({ line }) => line),
+        broken.in(file).map(({ line }) => line),
       );
 }
 
 function breakage({ broken }: Side, file: string, status: Placed | Blocked | undefined): Finding[] {
   if (!status || !hasErrors(status)) return [];
   if (!('culprit' in status))
-    return (broken.get(file) ?? []).map(({ name, line, admits }) => ({
+    return broken.in(file).map(({ name, line, admits }) => ({
       kind: 'broken',
       file,
       line,

@@ -15,6 +15,7 @@ const KINDS = {
   /** The lexer ended a sentence at a period that belongs to a notation. */
   cutShort: /expected after '[^' ]*\.'|^Syntax error: .* expected after "[^" ]*\."/,
   wrongBullet: /Wrong bullet|No such goal|cannot be unfocused|single focused goal/,
+  wrongBranches: /Expects a (?:disjunctive|conjunctive) pattern|Incorrect number of (?:goals|tactics)/,
   severalGoals: /single focused goal/,
   noSubterm: /Found no subterm|does not match any subterm/,
   noSsreflectSubterm: /does not match any subterm/,

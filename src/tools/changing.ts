@@ -2,7 +2,7 @@
 
 import { z } from 'zod';
 import { isName } from '../syntax/sentence.js';
-import { file, nameOf, offset, project, text, tool } from './tool.js';
+import { file, list, nameOf, offset, project, text, timeout_ms, tool } from './tool.js';
 
 const dry_run = z.boolean().optional();
 const identifier = text.refine(isName, 'must be one identifier');
@@ -17,6 +17,52 @@ export const changingTools = [
     output: ['written', 'changed', 'diff', 'locations'],
     run: ({ file, symbol, new_name, deprecate = false, dry_run = false }, { renameSymbol }) =>
       renameSymbol({ file, symbol: nameOf(symbol), newName: new_name, deprecate }, dry_run),
+  }),
+  tool({
+    name: 'move_declaration',
+    description:
+      'Moves declarations, with their proofs, comments and hints, to another or a new file, and mends the imports in every root.',
+    effect: 'removes',
+    input: { file, name: z.union([text, z.array(text).min(1)]), to: text, after: text.optional(), dry_run },
+    output: ['written', 'changed', 'diff', 'locations'],
+    run: ({ file, name, to, after, dry_run = false }, { moveDeclaration }) =>
+      moveDeclaration({ file, names: list(name), to, after }, dry_run),
+  }),
+  tool({
+    name: 'extract_lemma',
+    description:
+      "States an admit's goal as an admitted lemma above the proof, and uses it there. keep lists the hypotheses (default: all).",
+    effect: 'adds',
+    proving: true,
+    input: {
+      file,
+      name: text.optional(),
+      admit_hash: text,
+      new_name: identifier,
+      keep: z.array(text).optional(),
+      dry_run,
+    },
+    output: ['written', 'changed', 'diff', 'admits', 'line'],
+    run: ({ file, name, admit_hash: hash, new_name, keep, dry_run = false }, { extractLemma }) =>
+      extractLemma(file, { kind: 'extract', place: { name }, hash, name: new_name, keep }, dry_run),
+  }),
+  tool({
+    name: 'repair_proofs',
+    description:
+      'Mends the broken proofs of a folder or file with the smallest edits, changing no statement. Lists what is left. search_ms is per proof.',
+    effect: 'removes',
+    input: { project, file: file.optional(), search_ms: timeout_ms, dry_run },
+    output: ['written', 'changed', 'diff', 'repaired', 'proofs'],
+    run: ({ project, file, search_ms: searchMs = 10_000, dry_run = false }, { repairProofs }) =>
+      repairProofs({ project, file, searchMs }, dry_run),
+  }),
+  tool({
+    name: 'profile_file',
+    description: 'Times each sentence under coqc, and finds the imports that the file compiles without.',
+    effect: 'reads',
+    input: { file, offset },
+    output: ['slowest', 'unused_imports'],
+    run: ({ file }, { profileFile }) => profileFile(file),
   }),
   tool({
     name: 'review_changes',

@@ -1,5 +1,6 @@
 // The fields of a result, which are the public contract: their types, and their meanings for the reference.
 
+import type { Repair, Timing } from '../messages/changing.js';
 import type { Category, FaultCode } from '../messages/fault.js';
 import type * as found from '../messages/findings.js';
 import type { Finding } from '../messages/meaning.js';
@@ -117,7 +118,12 @@ export const FIELDS = {
   findings: list<Omit<Finding, 'after'> & { after?: string }>(
     '`kind`, `file`, `line`, `name`, `before`, `after`, and `through`: the full paths from a declaration to what changed.',
   ),
-  restored: list('Those that it took from the store.'),
+  restored: list('The files that it took from the store.'),
+  repaired: list<Repair>(
+    '`file`, `proof`, `line`, and the script `before` and `after`; or in `after` the import that was added.',
+  ),
+  slowest: list<Timing>('`line`, `ms`, `proof`, `sentence`, slowest first.'),
+  unused_imports: list('The libraries, as the file spells them, without all of which it still compiles.'),
 };
 
 type Values = { [Name in keyof typeof FIELDS]?: (typeof FIELDS)[Name]['value'] };

@@ -167,6 +167,13 @@ export function render(result: Result): string {
     section('Removed', result.removed, location),
     result.output,
     section('Results', result.results, (hit) => `${hit.name} : ${hit.type}${hit.require ? `  [${hit.require}]` : ''}`),
+    section('Repaired', result.repaired, (each) => `${each.file}:${each.line}: ${each.proof}\n${indent(each.after)}`),
+    section('Unused imports', result.unused_imports),
+    section(
+      'Slowest',
+      result.slowest,
+      (each) => `${each.ms} ms, line ${each.line}${each.proof ? ` in ${each.proof}` : ''}: ${each.sentence}`,
+    ),
     section('Proofs', result.proofs, proof),
     section(
       'Assumptions',

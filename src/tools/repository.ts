@@ -40,11 +40,12 @@ export const repositoryTools = [
   }),
   tool({
     name: 'check_project',
-    description: 'Builds what is stale in every root under a folder, in parallel, going on past failures.',
+    description:
+      'Builds what is stale in every root under a folder, in parallel, going on past failures. past_broken lists every broken proof.',
     effect: 'reads',
     core: true,
-    input: { project, offset },
-    output: ['built', 'restored'],
+    input: { project, past_broken: z.boolean().optional(), offset },
+    output: ['built', 'restored', 'proofs', 'unchecked'],
     run: ({ project }, { checkProject }) => checkProject(project),
   }),
   tool({

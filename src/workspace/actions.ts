@@ -7,5 +7,6 @@ export { deleteLemmas, editProof, editText, replaceInsertion, undo } from './edi
 export { execTactic, query, requireLibraries, search, snapState, stateGoals } from './queries.js';
 export { checkProject, outline, projectGraph, restartProject, serverStatus } from './repository.js';
 export { findDefinition, findReferences } from './symbols.js';
-export { renameSymbol } from './refactoring.js';
+export { extractLemma, moveDeclaration, renameSymbol, repairProofs } from './refactoring.js';
 export { reviewChanges } from './reviewing.js';
+export { profileFile } from './profiling.js';

@@ -124,7 +124,7 @@ export async function undo(call: Call, spelling: string, count: number): Promise
 }
 
 /** An edit first counts on having the file to itself. Once another server has come between, it keeps the others out. */
-function inTurn<T>(call: Call, file: string, dryRun: boolean, work: () => Promise<T>): Promise<T> {
+export function inTurn<T>(call: Call, file: string, dryRun: boolean, work: () => Promise<T>): Promise<T> {
   const { locks } = call.services;
   const path = call.snapshot.realPath(file);
   if (!dryRun) requireWritable(path);

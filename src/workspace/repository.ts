@@ -1,6 +1,7 @@
 // The structure of a file or of every root below a folder, building it, and the state of its workers.
 
 import { Build } from '../build/build.js';
+import { admittingBroken, BrokenProofs } from '../build/stand-ins.js';
 import type { Unit } from '../build/unit.js';
 import { Fault, keepsChanging } from '../messages/fault.js';
 import type { Outcome } from '../messages/outcome.js';
@@ -11,6 +12,7 @@ import { declarationsOf } from '../syntax/outline.js';
 import { advise } from './advice.js';
 import type { Call } from './call.js';
 import { dependentUnits } from './dependents.js';
+import { withOverlay } from './overlays.js';
 import { builtAmong, goneUnder, unitsUnder } from './survey.js';
 
 export async function outline(call: Call, spelling: string, kind?: string, match?: string): Promise<Outcome> {
@@ -53,6 +55,13 @@ export async function checkProject(call: Call, project: string | undefined): Pro
       blocked: failures.length - causes.size,
       leftOut: found.units.length - units.length,
     };
+    const broken = new BrokenProofs();
+    const past =
+      call.options.pastBroken &&
+      failures[0] &&
+      (await withOverlay(call, admittingBroken(broken.add), async (overlay) =>
+        broken.among(await overlay.run(units.map(({ file }) => file))),
+      ));
     return advise(call, {
       kind: 'built',
       ...counts,
@@ -60,6 +69,7 @@ export async function checkProject(call: Call, project: string | undefined): Pro
       restored: [...restored],
       diagnostics,
       notices: build.notices,
+      ...(past && { ...past, diagnostics: [...found.diagnostics, ...past.diagnostics, ...build.warnings] }),
     });
   });
 }

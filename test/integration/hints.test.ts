@@ -192,6 +192,6 @@ describe('a Lean habit', () => {
   });
 
   test('is not suspected of an argument that merely has such a name', async () => {
-    expect(await hintOn(await document(admitted('True')), 'apply cases')).toBe('');
+    expect(await hintOn(await document(admitted('True')), 'apply cases')).not.toContain('In Rocq');
   });
 });

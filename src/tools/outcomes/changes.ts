@@ -3,10 +3,10 @@
 import type { Location } from '../../messages/findings.js';
 import { weakens } from '../../messages/meaning.js';
 import type { Fields, Presenters } from '../fields.js';
-import { counted } from '../wording/phrases.js';
+import { counted, joined } from '../wording/phrases.js';
 import { explain } from '../wording/problems.js';
 
-export const CHANGES: Presenters<'renamed' | 'moved' | 'refactoringRefused' | 'reviewed'> = {
+export const CHANGES: Presenters<'renamed' | 'moved' | 'refactoringRefused' | 'reviewed' | 'repaired' | 'profiled'> = {
   renamed: ({ path, name, uses, approximate, changed = [] }) =>
     withApproximate(
       `${path} becomes ${name}: ${counted(uses, 'use')}, in ${counted(changed.length, 'file')}.`,
@@ -26,6 +26,21 @@ export const CHANGES: Presenters<'renamed' | 'moved' | 'refactoringRefused' | 'r
       findings: findings.map(({ after, ...finding }) => ({ ...finding, after: after && explain(after) })),
     };
   },
+  repaired({ repaired, proofs, blocked }) {
+    const parts = [
+      `${counted(repaired.length, 'proof')} repaired`,
+      `${proofs.length} still broken`,
+      blocked && `${counted(blocked, 'file')} not reached, because more than proofs is broken in an import`,
+    ];
+    return { summary: `${joined(parts, '; ')}.`, repaired, proofs };
+  },
+  profiled: ({ totalMs, slowest, unused, diagnostics }) => ({
+    summary: diagnostics?.[0]
+      ? `${totalMs} ms up to the first error. Imports are tried only in a file that compiles.`
+      : `${totalMs} ms in all; ${counted(unused.length, 'unused import')}.`,
+    slowest,
+    unused_imports: unused,
+  }),
   refactoringRefused: () => ({ summary: 'That would not work, so no file was changed.' }),
 };
 

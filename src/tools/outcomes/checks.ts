@@ -2,9 +2,9 @@
 
 import { isError } from '../../messages/findings.js';
 import type { Presenters } from '../fields.js';
-import { withLeftovers } from './leftovers.js';
 import { counted, joined } from '../wording/phrases.js';
 import { explain } from '../wording/problems.js';
+import { withLeftovers } from './leftovers.js';
 
 export const CHECKS: Presenters<
   'checked' | 'blocked' | 'removed' | 'unproved' | 'built' | 'graph' | 'status' | 'restarted'
@@ -37,15 +37,16 @@ export const CHECKS: Presenters<
       !ran && 'No proof was run; list_admits with `goals: true` also finds broken proofs and unstarted obligations.';
     return { ...fields, summary: joined([fields.summary, caveat]), proofs, axioms };
   },
-  built({ files, built, restored, blocked, leftOut, diagnostics = [] }) {
+  built({ files, built, restored, blocked, leftOut, proofs, diagnostics = [] }) {
     const parts = [
       `${counted(files, 'file')}: ${built.length} built`,
       restored[0] && `${restored.length} restored from the store`,
       counted(diagnostics.filter(isError).length, 'error'),
+      proofs && counted(proofs.length, 'broken proof'),
       blocked && `${blocked} not checked because an import fails`,
       leftOut && `${leftOut} left out because their project does not build them`,
     ];
-    return { summary: `${joined(parts, ', ')}.`, built, restored };
+    return { summary: `${joined(parts, ', ')}.`, built, restored, proofs };
   },
   graph({ roots, edges, order, cycles, stale, needs, neededBy }) {
     const summary = `${counted(order.length, 'file')} in ${counted(roots.length, 'root')}; ${stale.length} stale, ${counted(cycles.length, 'cycle')}. Each edge goes from a file to one that it imports.`;

@@ -21,6 +21,8 @@ const PRESENTERS: Presenters = {
   admits: step,
   resolved: step,
   bindings: step,
+  pruned: step,
+  repairedFile: step,
   meanings: step,
   assumptions: step,
   ...PROOFS,

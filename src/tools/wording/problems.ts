@@ -97,6 +97,19 @@ const PROBLEMS: Cases<Problems> = {
   notCompared: () => 'Rocq gave no answer about this file, so it could not be compared.',
   didNotBuild: () => 'This file did not build at that revision, so it could not be compared.',
   leftOutOfBuild: () => 'Its project no longer builds this file.',
+  badDestination: ({ path, same }) =>
+    same
+      ? `\`to\` must be another file than ${path}.`
+      : `No file can import ${path}: its name, or a folder's, is no identifier.`,
+  boundToModule: ({ name }) =>
+    `${name} is part of a functor, a module type or a module with a signature, and cannot leave it.`,
+  leftBehind: ({ name, path }) =>
+    `This needs ${name}, which would be left behind: ${path} cannot import this file without an import cycle. Move that too.`,
+  moveCycle: ({ name, path }) => `This needs ${name}, whose file imports ${path}. The move would make an import cycle.`,
+  wouldChangeMeaning: ({ name }) => `${name} would no longer mean what it does.`,
+  hasExistential: ({ name }) =>
+    `The goal holds the existential variable ${name}, which no lemma can state. Instantiate it first.`,
+  unknownHypothesis: ({ name, known }) => `The goal has no hypothesis ${name}. It has: ${known.join(', ') || 'none'}.`,
   installedSymbol: ({ name }) => `${name} belongs to an installed library, which is never edited.`,
   notDeclaredInText: ({ name }) =>
     `${name} is generated or included, and no sentence declares it. Rename what it comes from.`,

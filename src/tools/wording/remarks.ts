@@ -105,6 +105,7 @@ const ACTIVITIES: Cases<Activities> = {
   verifying: ({ path }) => `Verifying ${path} with coqc and coqchk`,
   comparing: ({ path }) => `Comparing ${path}`,
   repairing: ({ path }) => `Repairing proofs in ${path}`,
+  profiling: ({ path }) => `Timing ${path}, and compiling it without each import`,
   closingAdmits: ({ path }) => `Closing admits in ${path}`,
 };
 

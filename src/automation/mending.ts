@@ -1,0 +1,117 @@
+// Searches for the smallest edits with which a broken proof runs to its end.
+
+import type { Runner } from '../engine/runner.js';
+import type { State } from '../engine/state-tree.js';
+import { revised } from '../script/examination.js';
+import { SOLVER_TIMEOUT_MS, solves } from '../script/solving.js';
+import { mentionsAdmit } from '../syntax/admit-forms.js';
+import { type Document, isFinished, isOpaque, type Item, opening, type Proof } from '../syntax/document.js';
+import { isKind, nameIn } from '../syntax/errors.js';
+import { THEOREMS } from '../syntax/keywords.js';
+import { portfolioFor } from './portfolio.js';
+import { type Breakage, type Clues, type Edit, Remedies } from './remedies.js';
+
+/** For one sentence of a script that is being tried. */
+const SENTENCE_TIMEOUT_MS = 3000;
+/** Of the edits in a group that get further, how many are followed up. */
+const BREADTH = 2;
+const MOST_STALLS = 3;
+
+export class Mender {
+  #deadline = 0;
+
+  /** What it learns of renamed names goes into `clues`, for the proofs that follow. */
+  constructor(
+    private readonly runner: Runner,
+    private readonly clues: Omit<Clues, 'solve'>,
+    private readonly searchMs: number,
+  ) {}
+
+  /** Undefined unless the proof can be made whole. `from` is the state before it. */
+  async mend(from: State, document: Document, proof: Proof): Promise<Proof | undefined> {
+    const above = (): Item[] => document.items.slice(0, proof.index);
+    const solve: Clues['solve'] = async (point, goal, first) => {
+      for (const tactic of [...first, ...portfolioFor(goal, above, proof)])
+        if (!this.#isLate && (await solves(this.runner, point, tactic, SOLVER_TIMEOUT_MS))) return tactic;
+      return undefined;
+    };
+    // Another script would make another term of a definition, and an admitted proof accepts any.
+    const isFree = isFinished(proof) && (isOpaque(proof) || THEOREMS.has(proof.statement.keyword));
+    const search = async (breakage: Breakage, stalls: number): Promise<Proof | undefined> => {
+      const remedies = new Remedies(this.runner, breakage, { ...this.clues, solve });
+      for (const edits of [...remedies.slight(), ...(isFree ? remedies.further() : [])]) {
+        const advances: (Breakage & Edit)[] = [];
+        for await (const edit of edits) {
+          if (this.#isLate) return undefined;
+          const edited = revised(document, breakage.proof, edit.splices);
+          const next = await this.#run(from, edited);
+          if (!next && isSameClaim(proof, edited)) return this.#learn(edit, edited);
+          if (next && (remaining(next) < remaining(breakage) || (stalls < MOST_STALLS && mendsName(breakage, next))))
+            advances.push({ ...next, ...edit });
+        }
+        for (const next of advances.sort((a, b) => remaining(a) - remaining(b)).slice(0, BREADTH)) {
+          const whole = await search(next, remaining(next) < remaining(breakage) ? 0 : stalls + 1);
+          if (whole) return this.#learn(next, whole);
+        }
+      }
+      return undefined;
+    };
+    const first = await this.#run(from, proof);
+    if (!first || first.failure.sentence === proof.statement) return undefined;
+    this.#deadline = performance.now() + this.searchMs * 0.75;
+    const mended = await search(first, 0);
+    this.#deadline = performance.now() + this.searchMs * 0.25;
+    return mended ?? (isFree ? this.#anew(from, document, first, solve) : undefined);
+  }
+
+  get #isLate(): boolean {
+    return performance.now() > this.#deadline;
+  }
+
+  async #anew(
+    from: State,
+    document: Document,
+    { proof, states }: Breakage,
+    solve: Clues['solve'],
+  ): Promise<Proof | undefined> {
+    const [first, last, state] = [proof.body[0], proof.body.at(-1), states[opening(proof).length]];
+    const [goal] = state ? await this.runner.focused(state) : [];
+    const text = state && goal && (await solve({ state, focus: [], margin: '' }, goal, []));
+    const edited = first && last && text && revised(document, proof, [{ start: first.start, end: last.end, text }]);
+    return edited && !(await this.#run(from, edited)) ? edited : undefined;
+  }
+
+  /** Undefined if it runs to its end. */
+  async #run(from: State, proof: Proof): Promise<Breakage | undefined> {
+    const { states, failure } = await this.runner.attempt(from, proof.sentences, SENTENCE_TIMEOUT_MS);
+    return failure && { proof, states: [from, ...states], failure };
+  }
+
+  #learn({ renaming }: Edit, proof: Proof): Proof {
+    const { renamed } = this.clues;
+    if (renaming) renamed.set(renaming[0], [...new Set([renaming[1], ...(renamed.get(renaming[0]) ?? [])])]);
+    return proof;
+  }
+}
+
+function remaining({ proof, states }: Breakage): number {
+  return proof.sentences.length - states.length;
+}
+
+/** One sentence may hold several names that have gone, or one that has also changed. */
+function mendsName(before: Breakage, after: Breakage): boolean {
+  const [gone, next] = [before, after].map(({ failure }) => nameIn(failure.message, 'unknownName'));
+  const isBranching =
+    isKind(before.failure.message, 'wrongBranches') && after.failure.message !== before.failure.message;
+  return (
+    remaining(after) === remaining(before) &&
+    (gone ? next !== gone && !isKind(after.failure.message, 'syntax') : isBranching)
+  );
+}
+
+/** The same statement and terminator, with no admit more. */
+function isSameClaim(proof: Proof, edited: Proof): boolean {
+  const claimOf = ({ statement, terminator, body }: Proof): string =>
+    [statement.code, terminator?.keyword, body.filter(mentionsAdmit).length].join();
+  return claimOf(proof) === claimOf(edited);
+}

@@ -1,0 +1,222 @@
+// The edits that may get a script past its first error, in groups from the smallest to the largest.
+
+import type { Runner } from '../engine/runner.js';
+import type { SentenceFailure, State } from '../engine/state-tree.js';
+import type { Goal } from '../messages/findings.js';
+import { NO_GOAL, without } from '../script/admits.js';
+import { analyse } from '../script/analysis.js';
+import { Filling } from '../script/filling.js';
+import type { Point } from '../script/slots.js';
+import { firstSolver, SOLVER_TIMEOUT_MS } from '../script/solving.js';
+import { mentionsAdmit } from '../syntax/admit-forms.js';
+import type { Proof } from '../syntax/document.js';
+import { nameIn } from '../syntax/errors.js';
+import { caseEnd, type Focus, focusAfter } from '../syntax/focus.js';
+import { removal } from '../syntax/layout.js';
+import { namesIn } from '../syntax/mentions.js';
+import { identifiers, lastPart, type Sentence } from '../syntax/sentence.js';
+import type { Span, Splice } from '../syntax/source.js';
+import { successorsOf } from './successors.js';
+import { modernised, rebranched, variantsOf } from './variants.js';
+
+/** A script as far as it runs. */
+export interface Breakage {
+  proof: Proof;
+  /** Before each sentence, up to the one that fails. */
+  states: State[];
+  failure: SentenceFailure;
+}
+
+export interface Edit {
+  splices: Splice[];
+  /** A name that has gone, and the one that is tried for it. */
+  renaming?: [string, string];
+}
+
+type Edits = AsyncIterable<Edit> | Iterable<Edit>;
+
+/** An error often shows some sentences after its cause. */
+const MOST_SUSPECTS = 4;
+const SIDE_SOLVERS = ['assumption.', 'auto.', 'easy.', 'lia.', 'congruence.', 'simpl in *; auto.', 'eauto with *.'];
+const MOST_NEIGHBOURS = 4;
+const MOST_SIDE_GOALS = 12;
+
+export class Remedies {
+  readonly #failing: Sentence;
+  /** The sentences of the script up to the failing one, the likeliest cause first. */
+  readonly #suspects: Sentence[];
+
+  constructor(
+    private readonly runner: Runner,
+    private readonly breakage: Breakage,
+    private readonly clues: Clues,
+  ) {
+    const { proof, failure } = breakage;
+    this.#failing = failure.sentence;
+    const ran = proof.body.filter(({ start, structure }) => start <= failure.sentence.start && !structure).reverse();
+    const named = ran.filter(({ code }) => identifiers(code).some((name) => clues.changed.includes(name)));
+    this.#suspects = [...new Set([...named, ...ran.slice(0, MOST_SUSPECTS)])];
+  }
+
+  /** These keep what the script does. */
+  slight(): Edits[] {
+    const gone = nameIn(this.breakage.failure.message, 'unknownName');
+    if (gone)
+      return [
+        this.#renamed(gone, this.clues.renamed.get(lastPart(gone)) ?? []),
+        this.#rewritten([this.#failing], modernised),
+        this.#guessed(gone),
+      ];
+    const isChanged = (name: string): boolean => this.clues.changed.includes(lastPart(name));
+    return [
+      this.#rewritten(this.#suspects, (text) => variantsOf(text, isChanged)),
+      this.#rewritten([this.#failing], rebranched),
+      this.#ofLemmas(isChanged),
+    ];
+  }
+
+  /** These add or drop steps, which only a final `Qed` can judge. */
+  further(): Edits[] {
+    return [
+      this.#sideGoals(),
+      this.#dropped(),
+      this.#rewritten(this.#suspects.slice(0, MOST_SUSPECTS), modernised),
+      this.#refilled(),
+    ];
+  }
+
+  *#renamed(gone: string, successors: readonly string[]): Iterable<Edit> {
+    const mentions = this.breakage.proof.sentences
+      .slice(1)
+      .flatMap(namesIn)
+      .filter(({ name }) => name === gone);
+    const qualifier = gone.slice(0, gone.lastIndexOf('.') + 1);
+    for (const successor of successors)
+      for (const text of new Set([qualifier + lastPart(successor), successor]))
+        yield {
+          splices: mentions.map(({ start, end }) => ({ start, end, text })),
+          renaming: [lastPart(gone), successor],
+        };
+  }
+
+  async *#guessed(gone: string): AsyncIterable<Edit> {
+    const successors = await successorsOf(this.runner, this.#before(this.#failing), gone);
+    yield* this.#renamed(
+      gone,
+      successors.filter((name) => !this.clues.admitted.includes(lastPart(name))),
+    );
+  }
+
+  *#rewritten(sentences: readonly Sentence[], variants: (text: string) => Iterable<string>): Iterable<Edit> {
+    for (const { start, end, text: own } of sentences.filter((each) => this.breakage.proof.body.includes(each)))
+      for (const text of new Set(variants(own))) yield { splices: [{ start, end, text }] };
+  }
+
+  /** With no clue to go by, any global name or hypothesis may be the one that has changed. */
+  async *#ofLemmas(tried: (name: string) => boolean): AsyncIterable<Edit> {
+    for (const sentence of this.#suspects.slice(0, MOST_SUSPECTS)) {
+      const proofs = new Set<string>();
+      for (const name of new Set(namesIn(sentence).map((each) => each.name)))
+        if (
+          !tried(name) &&
+          (await this.runner.printed(this.#before(sentence), `Check (fun (P : Prop) (_ : P) => P) _ (@${name}).`))
+        )
+          proofs.add(name);
+      yield* this.#rewritten([sentence], (text) => variantsOf(text, (name) => proofs.has(name)));
+    }
+  }
+
+  /** A sentence may leave a goal more than it did: a new premise, or a new case. */
+  async *#sideGoals(): AsyncIterable<Edit> {
+    const { runner } = this;
+    const { proof } = this.breakage;
+    const splitting = proof.body.filter(
+      ({ code, start }) => start < this.#failing.start && /\b(?:induction|destruct|case|elim|inversion)\b/.test(code),
+    );
+    for (const sentence of new Set([...this.#suspects, ...splitting.reverse().slice(0, MOST_SUSPECTS)])) {
+      const after = this.breakage.states[proof.sentences.indexOf(sentence) + 1];
+      if (!after) continue;
+      const all = await runner.focused(after);
+      const made = without(all, (await runner.focused(this.#before(sentence))).slice(1));
+      const isLast = proof.sentences[proof.sentences.indexOf(sentence) + 1] === this.#failing;
+      for (const goal of made.length > 1 || isLast ? made.slice(-MOST_SIDE_GOALS).reverse() : []) {
+        const selector = all.length > 1 ? `${all.indexOf(goal) + 1}: ` : '';
+        const { state } = await runner.run(after, `${selector}{`);
+        const point = { state, focus: [], margin: '' };
+        const solver = await firstSolver(runner, point, [...SIDE_SOLVERS, ...neighboursOf(proof)], SOLVER_TIMEOUT_MS);
+        const bare = solver && !solver.includes(';') && !runner.split(solver)[1];
+        if (solver)
+          yield {
+            splices: [
+              {
+                start: sentence.end,
+                end: sentence.end,
+                text: ` ${selector}${bare || !selector ? solver : `{ ${solver} }`}`,
+              },
+            ],
+          };
+      }
+    }
+  }
+
+  /** A step that is needless now, or a case that has gone. */
+  *#dropped(): Iterable<Edit> {
+    const { body, statement } = this.breakage.proof;
+    if (body.includes(this.#failing) && !this.#failing.structure)
+      yield { splices: [removal(statement.source, this.#failing)] };
+    for (const span of casesOf(body)
+      .filter(({ start }) => start <= this.#failing.start)
+      .reverse()
+      .slice(0, MOST_SUSPECTS))
+      yield { splices: [removal(statement.source, span)] };
+  }
+
+  /** The broken case is proved anew, from where it stops. */
+  async *#refilled(): AsyncIterable<Edit> {
+    const { runner } = this;
+    const { proof, states } = this.breakage;
+    const analysis = await analyse(runner, states[0] ?? runner.root, proof);
+    const admits = analysis.admits.filter(({ step, site }) => step === analysis.admits[0]?.step && site.layOut);
+    const filling = new Filling(runner, analysis, admits);
+    for (const admit of admits) {
+      const point = await filling.pointAt(admit);
+      const solver = admit.goal === NO_GOAL ? '' : await this.clues.solve(point, admit.goal, neighboursOf(proof));
+      if (solver === undefined || (await filling.fill(admit, solver, { seal: false, closeWith: [] }))) return;
+    }
+    yield { splices: filling.splices() };
+  }
+
+  #before(sentence: Sentence): State {
+    const { proof, states } = this.breakage;
+    return states[proof.sentences.indexOf(sentence)] ?? this.runner.root;
+  }
+}
+
+export interface Clues {
+  /** Short names whose statements or constructors have changed. */
+  changed: readonly string[];
+  renamed: Map<string, string[]>;
+  /** Short names on which no guess may rest. */
+  admitted: readonly string[];
+  /** A script that closes the goal: one of `first`, or else automation. */
+  solve: (point: Point, goal: Goal, first: readonly string[]) => Promise<string | undefined>;
+}
+
+/** Each bullet with its script. */
+function casesOf(body: readonly Sentence[]): (Span & { script: Sentence[] })[] {
+  let focus: Focus = [];
+  return body.flatMap((sentence, index) => {
+    focus = focusAfter(focus, sentence);
+    const script = sentence.structure === 'bullet' ? body.slice(index + 1, caseEnd(body, index + 1, focus)) : [];
+    return script[0] ? [{ start: sentence.start, end: script.at(-1)?.end ?? sentence.end, script }] : [];
+  });
+}
+
+/** The shortest scripts of the proof's other cases. */
+function neighboursOf({ body }: Proof): string[] {
+  const scripts = casesOf(body).filter(
+    ({ script }) => !script.some((each) => each.structure === 'bullet' || mentionsAdmit(each)),
+  );
+  const texts = new Set(scripts.map(({ script }) => script.map(({ code }) => code).join(' ')));
+  return [...texts].sort((a, b) => a.length - b.length).slice(0, MOST_NEIGHBOURS);
+}

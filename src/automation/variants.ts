@@ -1,0 +1,155 @@
+// Small changes to one sentence, of the kinds that a change to a lemma or a type calls for.
+
+import { QUALIFIED_NAME } from '../syntax/sentence.js';
+import type { Span } from '../syntax/source.js';
+
+/** A stretch of a sentence's text. */
+interface Atom extends Span {
+  text: string;
+}
+
+const WORD = new RegExp(`@?${QUALIFIED_NAME}|\\d+|"[^"]*"`, 'uy');
+/** The words that end a term in a tactic. */
+const STOPS = /^(?:in|at|by|with|as|using|eqn|into|then|else|end)$/;
+const TAKES_TERM =
+  /^(?:e?apply|e?exact|e?rewrite|setoid_rewrite|refine|e?destruct|e?elim|case|generalize|specialize|proof|pose|induction|inversion|using|by|now)$/;
+const SIDE_SOLVERS = ['auto', 'easy', 'lia'];
+const MOST_ARGUMENTS = 8;
+
+/** Tactics that later versions have dropped or weakened. */
+const SUCCESSORS: readonly [RegExp, string][] = [
+  [/\bomega\b/g, 'lia'],
+  [/\b(?:elimtype|casetype) False\b/g, 'exfalso'],
+  [/\bintuition(?= *[.;|\])])/g, '(intuition auto with *)'],
+  [/\b(e?auto)(?= *[.;|\])])/g, '$1 with *'],
+  [/\bauto\b/g, 'eauto'],
+  [/\b(apply|rewrite|constructor)\b/g, 'e$1'],
+  [/\b(?:reflexivity|assumption|trivial)\b/g, 'easy'],
+];
+
+/** A name with the arguments that follow it. */
+interface Application extends Span {
+  head: Atom;
+  args: Atom[];
+  /** The word before it, past any bracket, arrow or comma. */
+  tactic: string;
+}
+
+/** `isSuspect` says which names may have changed; the others are left as they are applied. */
+export function* variantsOf(text: string, isSuspect: (name: string) => boolean): Generator<string> {
+  const put = ({ start, end }: Span, replacement: string): string =>
+    text.slice(0, start) + replacement + text.slice(end);
+  const applications = applicationsIn(text).filter(({ head }) => isSuspect(head.text.replace('@', '')));
+  for (const application of applications) yield* flipped(text, application, put);
+  for (const application of applications) yield* rearranged(application, put);
+  for (const application of applications) yield* withPremise(text, application, put);
+}
+
+type Put = (span: Span, replacement: string) => string;
+
+function* flipped(text: string, application: Application, put: Put): Generator<string> {
+  const { start, end, tactic } = application;
+  const [lead = ''] =
+    /(?:<-\s*|->\s*|-)?(?:\d*\s*[!?]\s*)?(?:\{[^{}]*\}|\[[^[\]]*\])*\(*$/.exec(text.slice(0, start)) ?? [];
+  const sign = {
+    start: start - lead.length,
+    end: start - lead.length + (/^(?:<-\s*|->\s*|-)/.exec(lead)?.[0].length ?? 0),
+  };
+  if (/rewrite/.test(text.slice(0, start)))
+    yield* /^(?:<-|-(?!>))/.test(lead) ? [put(sign, '')] : [put(sign, '<- '), put(sign, '-')];
+  const verb = /\b(?:e?apply|e?exact):?\s*\(*$/.exec(text.slice(0, start));
+  if (verb) {
+    const rest = text.slice(verb.index).replace(/\.$/, '');
+    const stop = verb.index + (/[;|\]]/.exec(masked(rest))?.index ?? rest.length);
+    const call = text.slice(verb.index, stop).trimEnd();
+    const [span, hypothesis] = [{ start: verb.index, end: verb.index + call.length }, / in (\w+)$/.exec(call)?.[1]];
+    const pair = hypothesis ? `${call}; symmetry in ${hypothesis}` : `symmetry; ${call}`;
+    yield put(span, verb.index === 0 ? pair : `(${pair})`);
+  }
+  if (!/rewrite/.test(tactic)) yield put(application, `(eq_sym (${text.slice(start, end)}))`);
+  if (/\b(?:e?auto|trivial|easy|done)\b/.test(text)) yield `symmetry; ${text}`;
+}
+
+function* rearranged({ head, args, start, end }: Application, put: Put): Generator<string> {
+  const texts = args.map((each) => each.text);
+  const applied = (some: readonly string[]): string => put({ start, end }, [head.text, ...some].join(' '));
+  for (let second = 1; second < texts.length; second++)
+    for (let first = second - 1; first >= 0; first--)
+      if (texts[first] !== texts[second])
+        yield applied(texts.with(first, texts[second] ?? '').with(second, texts[first] ?? ''));
+  if (!texts[0]) return;
+  for (let at = 0; at <= texts.length; at++) yield applied(texts.toSpliced(at, 0, '_'));
+  for (const at of texts.keys()) yield applied(texts.toSpliced(at, 1));
+  yield applied([]);
+}
+
+function* withPremise(text: string, { head, args, start, end }: Application, put: Put): Generator<string> {
+  const texts = args.map((each) => each.text);
+  for (const solver of SIDE_SOLVERS) {
+    for (let at = texts.length; at >= 0; at--)
+      yield put({ start, end }, `(${[head.text, ...texts.toSpliced(at, 0, `ltac:(${solver})`)].join(' ')})`);
+    const stop =
+      end +
+      (/[;|\]]|\.$/.exec(masked(text.slice(end).replace(/^\)+/, (closers) => ' '.repeat(closers.length))))?.index ?? 0);
+    const here = { start: stop, end: stop };
+    if (/\bexact\b/.test(text)) yield put(here, `; ${solver}`).replace(/\bexact\b/, 'apply');
+    if (/rewrite/.test(text)) yield put(here, ` by ${solver}`);
+    yield* [put(here, `; [${solver}|..]`), put(here, `; [..|${solver}]`), put(here, `; try solve [${solver}]`)];
+  }
+}
+
+/** For a type that has gained or lost a constructor: one branch more or fewer, in a pattern or among tactics. */
+export function* rebranched(text: string): Generator<string> {
+  for (const { index: open } of text.matchAll(/\[/g)) {
+    const close = open + atomAt(text, open, true).length - 1;
+    const inside = text.slice(open + 1, close);
+    const bars = [...masked(inside).matchAll(/(?<!\|)\|(?!-)|(?<=\|)\|/g)].map(({ index }) => index);
+    const branches = [-1, ...bars].map((bar, at) => inside.slice(bar + 1, bars[at]));
+    const put = (some: readonly string[]): string => `${text.slice(0, open + 1)}${some.join('|')}${text.slice(close)}`;
+    const fillers = /;\s*$/.test(text.slice(0, open)) ? [...new Set([' ', ...branches, ' easy ', ' auto '])] : [' '];
+    for (let at = branches.length; at >= 0; at--)
+      for (const filler of fillers) yield put(branches.toSpliced(at, 0, filler));
+    for (const at of bars[0] === undefined ? [] : branches.keys()) yield put(branches.toSpliced(at, 1));
+  }
+}
+
+export function modernised(text: string): string[] {
+  return SUCCESSORS.map(([old, successor]) => text.replace(old, successor)).filter((each) => each !== text);
+}
+
+/** With all that is in brackets blanked. */
+function masked(text: string): string {
+  let depth = 0;
+  return text.replace(/[^]/g, (character) => {
+    if ('([{'.includes(character)) depth++;
+    const hidden = depth > 0;
+    if (')]}'.includes(character) && depth > 0) depth--;
+    return hidden ? ' ' : character;
+  });
+}
+
+function atomAt(text: string, start: number, bracket = text[start] === '('): string {
+  WORD.lastIndex = start;
+  if (!bracket) return WORD.exec(text)?.[0] ?? '';
+  for (let [at, depth] = [start, 0]; at < text.length; at++) {
+    depth += Number('([{'.includes(text.charAt(at))) - Number(')]}'.includes(text.charAt(at)));
+    if (depth === 0) return text.slice(start, at + 1) + (/^%\w+/.exec(text.slice(at + 1))?.[0] ?? '');
+  }
+  return '';
+}
+
+function applicationsIn(text: string): Application[] {
+  return [...text.matchAll(new RegExp(`@?${QUALIFIED_NAME}`, 'gu'))].flatMap(({ 0: name, index: start }) => {
+    if (STOPS.test(name) || TAKES_TERM.test(name)) return [];
+    const head = { text: name, start, end: start + name.length };
+    const args: Atom[] = [];
+    for (let at = head.end; args.length < MOST_ARGUMENTS;) {
+      at += /^\s*/.exec(text.slice(at))?.[0].length ?? 0;
+      const atom = atomAt(text, at);
+      if (!atom || STOPS.test(atom)) break;
+      args.push({ text: atom, start: at, end: (at += atom.length) });
+    }
+    const tactic = /(\w+)[\s(,:<>!?-]*$/.exec(text.slice(0, start))?.[1] ?? '';
+    return [{ head, args, tactic, start, end: args.at(-1)?.end ?? head.end }];
+  });
+}

@@ -1,0 +1,35 @@
+// Goes through a file, and mends each broken proof that it can.
+
+import { Mender } from '../automation/mending.js';
+import type { Repair } from '../messages/changing.js';
+import type { ProofEntry } from '../messages/findings.js';
+import { reportAdmit } from '../script/admits.js';
+import { examineFrom } from '../script/examination.js';
+import { endOf, isUnfinished, type Proof } from '../syntax/document.js';
+import { qualifiedNames } from '../syntax/names.js';
+import { lastPart } from '../syntax/sentence.js';
+import type { Handler } from './context.js';
+import { sweep } from './sweep.js';
+
+export const repair: Handler<'repair'> = async ({ runner, document }, { searchMs, changed, renamed }) => {
+  const unfinished = document.proofs.filter(isUnfinished).flatMap(qualifiedNames);
+  const admitted = [...runner.session.environment.admitted, ...unfinished].map(lastPart);
+  const clues = { changed, renamed: new Map(renamed), admitted };
+  const mender = new Mender(runner, clues, searchMs);
+  const { file } = document.source;
+  const [repaired, proofs]: [Repair[], ProofEntry[]] = [[], []];
+  const { bytes, broken } = await sweep(runner, document, async (examined) => {
+    const { name, proof, errors, admits, reached } = examined;
+    if (!errors[0]) return examined;
+    const { line } = proof.statement;
+    const mended = proof.nestedAfter ? undefined : await mender.mend(reached.state, document, proof);
+    if (!mended) proofs.push({ file, name, line, status: 'failed', admits: admits.map(reportAdmit) });
+    else repaired.push({ file, proof: name, line, before: scriptOf(proof), after: scriptOf(mended) });
+    return mended ? examineFrom(runner, examined, mended) : examined;
+  });
+  return { outcome: { kind: 'repairedFile', repaired, proofs, broken, renamed: [...clues.renamed] }, bytes };
+};
+
+function scriptOf(proof: Proof): string {
+  return proof.statement.source.text(proof.statement.end, endOf(proof)).trim();
+}

@@ -1,0 +1,154 @@
+// What goes along when declarations leave a file, and the commands above them that they may need elsewhere.
+
+import type { Use } from '../index/uses.js';
+import { declaredNames } from '../syntax/declarations.js';
+import { type Document, endOf, type Item } from '../syntax/document.js';
+import { AXIOMS, DEFINITIONS, QUERIES, TYPES, VARIABLES } from '../syntax/keywords.js';
+import { afterRemarks, indentationAt, removal, removalWithGap, startWithComment } from '../syntax/layout.js';
+import { namesIn } from '../syntax/mentions.js';
+import { qualifiedNames } from '../syntax/names.js';
+import { lastPart } from '../syntax/sentence.js';
+import { decode, type Source, type Span, type Splice } from '../syntax/source.js';
+
+/** One command or proof of the text that arrives. */
+export interface Piece {
+  text: string;
+  role: 'import' | 'context' | 'opener' | 'closer' | 'cargo';
+}
+
+export interface Cargo {
+  /** What leaves the source. */
+  splices: Splice[];
+  /** In order, with the sections around them. Imports are not among them. */
+  pieces: Piece[];
+  /** The short names of what is declared. */
+  names: string[];
+}
+
+/** Commands that say how a declaration is used. */
+const ATTACHED = /^(?:Hint|Arguments|Existing|Opaque|Transparent|Typeclasses|Prenex|Strategy|Bind|Coercion|Canonical)$/;
+const NAME_LIST =
+  /^((?:Resolve|Immediate|Unfold|Constructors|Opaque|Transparent|Implicits|Instances|Rewrite) )?[^():]*(?::[^():]*)?\.$/;
+const SETTINGS = /^(?:Open|Close|Set|Unset)$/;
+
+/** `uses` are those of the moved names. With `keepsLocal`, a command that ends with the file or its section stays too. */
+export function cargoOf(document: Document, moved: readonly Item[], uses: readonly Use[], keepsLocal: boolean): Cargo {
+  const { items, source } = document;
+  const names = moved.flatMap(qualifiedNames).map(lastPart);
+  const owed = items.filter((item) => item.kind === 'proof' && names.includes(item.program ?? ''));
+  const staying = new Set(
+    items
+      .filter((item) => !moved.includes(item))
+      .flatMap(qualifiedNames)
+      .map(lastPart),
+  );
+  const texts = new Map<Item, string>();
+  const splices: Splice[] = [];
+  for (const item of items) {
+    const { statement } = item;
+    const own = uses.filter((use) => use.item === item);
+    const span = {
+      start: startWithComment(source, item, items[item.index - 1]),
+      end: afterRemarks(source, endOf(item)),
+    };
+    const isAttached =
+      own[0] && item.kind === 'command' && ATTACHED.test(statement.keyword) && !statement.code.includes(':=');
+    const all = isAttached
+      ? namesIn(statement).filter(({ end }) => !source.bytes.slice(statement.start, end).includes(' :'))
+      : [];
+    const others =
+      statement.keyword === 'Arguments'
+        ? []
+        : all.filter(({ name, start }) => staying.has(lastPart(name)) && !own.some((use) => use.start === start));
+    const unqualified = own.map(({ start, end, name }) => ({ start, end, text: lastPart(name) }));
+    if (isAttached && keepsLocal && isLocal(item)) continue;
+    if (moved.includes(item) || owed.includes(item) || (isAttached && !others[0])) {
+      texts.set(item, excerpt(source, span, unqualified));
+      splices.push({ ...span, text: '' });
+    } else if (isAttached && NAME_LIST.test(statement.head.rest)) {
+      texts.set(item, excerpt(source, statement, [...unqualified, ...others.map((name) => removal(source, name))]));
+      splices.push(...own.map((use) => removal(source, use)));
+    }
+  }
+  return { splices: tidied(source, splices), pieces: piecesOf(document, texts), names };
+}
+
+function isLocal({ statement: { head, keyword }, blocks }: Item): boolean {
+  return /\b[Ll]ocal\b/.test(head.attributes) || (keyword === 'Hint' && blocks.at(-1)?.kind === 'Section');
+}
+
+/** From the margin, with `splices` made. */
+function excerpt(source: Source, { start, end }: Span, splices: readonly Splice[] = []): string {
+  const bytes = source.splice([
+    { start: 0, end: start, text: '' },
+    ...splices,
+    { start: end, end: source.bytes.length, text: '' },
+  ]);
+  return indentationAt(source, start) + decode(bytes).replaceAll('\r\n', '\n');
+}
+
+/** Neighbours go as one, and take their lines and the gap with them. */
+function tidied(source: Source, splices: readonly Splice[]): Splice[] {
+  const merged: Span[] = [];
+  for (const { start, end } of splices) {
+    const last = merged.at(-1);
+    if (last && source.bytes.slice(last.end, start).trim() === '') last.end = end;
+    else merged.push({ start, end });
+  }
+  return merged.map((span) =>
+    /\s/.test(source.bytes.charAt(span.start)) ? { ...span, text: '' } : removalWithGap(source, span),
+  );
+}
+
+function piecesOf({ items, source }: Document, texts: ReadonlyMap<Item, string>): Piece[] {
+  const travelling = [...texts.keys()];
+  const around = new Set(travelling.flatMap(({ blocks }) => blocks));
+  return items.flatMap((item): Piece[] => {
+    const { statement, blocks } = item;
+    const text = texts.get(item);
+    if (text !== undefined) return [{ text, role: 'cargo' }];
+    const own = (): string => excerpt(source, { start: statement.start, end: endOf(item) });
+    const section = [...around].find(
+      ({ kind, opener, closer }) => kind === 'Section' && (opener === statement || closer === statement),
+    );
+    if (section) return [{ text: own(), role: section.opener === statement ? 'opener' : 'closer' }];
+    const reaches = travelling.some(
+      (each) => each.index > item.index && blocks.every((block) => each.blocks.includes(block)),
+    );
+    const context = reaches && contextFrom(item, own);
+    return context ? [{ text: context, role: 'context' }] : [];
+  });
+}
+
+/** What an item does for the text below it and not for an importer, in a form that reaches no importer of the target. */
+function contextFrom(item: Item, own: () => string): string | undefined {
+  const { keyword, head, source, start } = item.statement;
+  const margin = indentationAt(source, start);
+  const inSection = item.blocks.at(-1)?.kind === 'Section';
+  if (SETTINGS.test(keyword)) return `${margin}${keyword.endsWith('et') ? '' : 'Local '}${keyword} ${head.rest}`;
+  if (keyword === 'Import' || keyword === 'Export') return `${margin}Import ${head.rest}`;
+  if (keyword === 'Instance' && (isLocal(item) || (inSection && !/[Gg]lobal|export/.test(head.attributes))))
+    return declaredNames(item.statement).map((name) => `${margin}Local Existing Instance ${name}.`)[0];
+  const isVariable = inSection && (keyword === 'Let' || VARIABLES.has(keyword));
+  const declares = item.kind === 'proof' || [DEFINITIONS, TYPES, AXIOMS, QUERIES].some((words) => words.has(keyword));
+  const ends =
+    isLocal(item) ||
+    /^(?:Implicit|Generalizable)$/.test(keyword) ||
+    (inSection && !/^(?:Section|End|Require|From)$/.test(keyword));
+  return isVariable || (ends && !declares) ? own() : undefined;
+}
+
+/** Without the sections in which nothing but the cargo is left. */
+export function layOut(pieces: readonly Piece[]): string {
+  const kept: Piece[] = [];
+  for (const piece of pieces) {
+    const opener = piece.role === 'closer' ? kept.findLastIndex(({ role }) => role === 'opener') : -1;
+    const needed = opener < 0 || kept.slice(opener).some(({ role }) => role === 'context');
+    const [first] = opener < 0 ? [] : kept.splice(opener, 1);
+    if (first && needed) kept.splice(opener, 0, { ...first, role: 'closer' });
+    if (needed) kept.push(piece);
+  }
+  const isBlock = ({ role, text }: Piece): boolean =>
+    role === 'cargo' && /\n|^\s*(?:Lemma|Theorem|Definition)/.test(text);
+  return kept.map((piece, index) => (index === 0 ? '' : isBlock(piece) ? '\n\n' : '\n') + piece.text).join('');
+}

@@ -1,0 +1,153 @@
+// States an open goal as a lemma, with no more spelt out than Rocq needs to read the same goal back.
+
+import type { Runner } from '../engine/runner.js';
+import { CLEARABLE_HYPOTHESES } from '../engine/section-variables.js';
+import type { SentenceFailure, State } from '../engine/state-tree.js';
+import { Fault } from '../messages/fault.js';
+import type { Proof } from '../syntax/document.js';
+import { type Hypothesis, readHypothesis } from '../syntax/hypotheses.js';
+import { DEFAULT_USING_QUERY } from '../syntax/interface.js';
+import { withoutStrings } from '../syntax/sentence.js';
+import { normalise } from '../syntax/terms.js';
+
+const WIDE = 'Set Printing Depth 1000000. Set Printing Width 1000000.';
+const EXPLICIT = 'Set Printing All.';
+const PRINTINGS = [
+  '',
+  'Set Printing Coercions.',
+  'Set Printing Implicit.',
+  'Set Printing Implicit. Set Printing Coercions. Unset Printing Notations.',
+  EXPLICIT,
+];
+
+export interface Generalised {
+  statement: string;
+  /** The hypotheses to which the lemma is applied. */
+  args: string[];
+}
+
+interface Sequent {
+  context: Hypothesis[];
+  conclusion: string;
+}
+
+/** `goal` is the state in which it alone is in focus, and `outside` the one before its proof. */
+export async function generalise(
+  runner: Runner,
+  { goal, outside }: { goal: State; outside: State },
+  name: string,
+  keep?: readonly string[],
+): Promise<Generalised | SentenceFailure> {
+  const exact = await sequentAt(runner, goal, EXPLICIT);
+  const variables = (await sequentAt(runner, (await runner.run(outside, 'Goal Prop.')).state, EXPLICIT)).context;
+  const own = exact.context.filter(
+    (each) => !variables.some(({ name, rest }) => name === each.name && rest === each.rest),
+  );
+  const kept = keep ? needed(exact, keep).filter((each) => own.includes(each)) : own;
+  const evar = /\?[\p{L}_][\p{L}\p{N}_']*/u.exec(
+    withoutStrings([exact.conclusion, ...kept.map(({ rest }) => rest)].join(' ')),
+  );
+  if (evar) throw new Fault('no_target', { kind: 'hasExistential', name: evar[0] });
+  const isKept = (each: Hypothesis): boolean => kept.some((other) => other.name === each.name);
+  const textOf = ({ context, conclusion }: Sequent): string =>
+    JSON.stringify([context.filter(isKept).map(({ name, rest }) => [name, canonical(rest)]), canonical(conclusion)]);
+  const args = kept.flatMap((each) => (each.rest.startsWith(':=') ? [] : [each.name]));
+  // A lemma's own binder cannot have the name of a section's variable.
+  const quantified = kept.some((each) => variables.some((other) => other.name === each.name));
+  let last: Generalised | SentenceFailure | undefined;
+  for (const printing of PRINTINGS) {
+    const { context, conclusion } = await sequentAt(runner, goal, printing);
+    const statement = statementOf(name, context.filter(isKept), conclusion, quantified);
+    const { state, failure } = await runner.attempt(outside, statement);
+    if (
+      !failure &&
+      (quantified
+        ? await applies(runner, state, exact)
+        : textOf(await sequentAt(runner, state, EXPLICIT)) === textOf(exact))
+    )
+      return { statement, args };
+    last = failure ? (last && 'statement' in last ? last : failure) : { statement, args };
+  }
+  if (!last) throw new Error('There is a way to print.');
+  return last;
+}
+
+async function applies(runner: Runner, stated: State, exact: Sequent): Promise<boolean> {
+  return (await sequentAt(runner, stated, EXPLICIT)).conclusion.endsWith(exact.conclusion);
+}
+
+function canonical(term: string): string {
+  return JSON.stringify(normalise(term));
+}
+
+async function sequentAt(runner: Runner, state: State, printing: string): Promise<Sequent> {
+  const [goal] = await runner.focused((await runner.run(state, `${WIDE} ${printing}`)).state);
+  return { context: goal?.hyps.flatMap(readHypothesis) ?? [], conclusion: goal?.conclusion.replace(/\s+/g, ' ') ?? '' };
+}
+
+/** Those that are asked for, and those that they or the conclusion mention. */
+function needed({ context, conclusion }: Sequent, keep: readonly string[]): Hypothesis[] {
+  const unknown = keep.find((name) => !context.some((each) => each.name === name));
+  if (unknown)
+    throw new Fault('unknown_name', {
+      kind: 'unknownHypothesis',
+      name: unknown,
+      known: context.map(({ name }) => name),
+    });
+  const wanted = new Set([...keep, ...normalise(conclusion).names]);
+  for (const { name, rest } of context.toReversed())
+    if (wanted.has(name)) for (const used of normalise(rest).names) wanted.add(used);
+  return context.filter(({ name }) => wanted.has(name));
+}
+
+function statementOf(name: string, context: readonly Hypothesis[], conclusion: string, quantified: boolean): string {
+  const binders = context.map((each, index) => {
+    const joined = (other?: Hypothesis): boolean => other?.rest === each.rest && !each.rest.startsWith(':=');
+    return `${joined(context[index - 1]) ? '' : '('}${each.name}${joined(context[index + 1]) ? '' : ` ${binding(each.rest)})`}`;
+  });
+  const words = quantified ? [':', 'forall', ...binders, ','] : [...binders, ':'];
+  const line = `Lemma ${name} ${words.join(' ')} ${conclusion}.`;
+  return line.length <= 100
+    ? line
+    : `Lemma ${name} ${words.join(' ').replace(/\) \((?=[^():]* :)/g, ')\n    (')}\n  ${conclusion}.`;
+}
+
+/** Rocq prints `:= body : type`. As a binder that would be a cast, which stays in the body. */
+function binding(rest: string): string {
+  if (!rest.startsWith(':=')) return rest;
+  const [body, type] = splitAtCast(rest.slice(2));
+  return type ? `: ${type} := ${body}` : rest;
+}
+
+/** The colons of a `forall`, a `fun`, a `let` or a `fix` come before that binder's own comma, arrow or `:=`. */
+function splitAtCast(text: string): [string, string?] {
+  let [depth, open] = [0, 0];
+  for (const { 0: token, index } of text.matchAll(
+    /[([{]|[)\]}]|\b(?:match|end|forall|exists|fun|let|fix|cofix)\b|[∀∃λ,]|=>|:=| : /g,
+  )) {
+    if (/^(?:[([{]|match)$/.test(token)) depth++;
+    else if (/^(?:[)\]}]|end)$/.test(token)) depth--;
+    else if (depth > 0) continue;
+    else if (/^(?:,|=>|:=)$/.test(token)) open = 0;
+    else if (token !== ' : ') open = 1;
+    else if (open === 0) return [text.slice(0, index).trim(), text.slice(index + token.length)];
+  }
+  return [text];
+}
+
+/** `Proof using Type` means other variables under another statement, so those of the first are named. */
+export async function headerFor(runner: Runner, outside: State, { header, statement }: Proof): Promise<string> {
+  const byDefault = /Default Proof Using is "([^"]+)"/.exec(await runner.printed(outside, DEFAULT_USING_QUERY))?.[1];
+  const [, using = header && byDefault] = /\busing\b(.*?)(?: with .*)?\.$/.exec(header?.code ?? '') ?? [];
+  const [tactic = ''] = / with .*(?=\.$)/.exec(header?.code.replace(/(?<= with .*) using .*(?=\.$)/, '') ?? '') ?? [];
+  const all = (await sequentAt(runner, (await runner.run(outside, 'Goal Prop.')).state, '')).context.map(
+    ({ name }) => name,
+  );
+  if (using === undefined || !all[0]) return `Proof${tactic}.`;
+  const answer = await runner.query((await runner.run(outside, [statement])).state, CLEARABLE_HYPOTHESES);
+  const named = all.filter((name) => !Array.isArray(answer) || !answer.includes(name));
+  const own = ['Type', ...named].join(' + ');
+  const widened =
+    using.trim() === 'Type*' ? `(${own})*` : /^(?:Type)?$/.test(using.trim()) ? own : `${own} + (${using.trim()})`;
+  return `Proof using ${widened}${tactic}.`;
+}
