@@ -1,9 +1,9 @@
 // A small repository of two roots, and the outside tools that the server's builds are compared with.
-import { existsSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { delimiter, join, relative } from 'node:path';
 import { expect } from 'vitest';
 import { run } from '../../scripts/lib/provers.mjs';
-import { lines, prover } from './project';
+import { lines, prover, tree } from './project';
 
 export const constant = (value) => lines(`Definition c := ${value}.`);
 export const claim = (value, imports = 'From Lib Require Import B.') =>
@@ -63,5 +63,42 @@ export async function expectRefuted(server, file) {
   const result = await expectCheck(server, file, 'rejected');
   expect(result.blocked_by, result.text).toBeUndefined();
   expect(result.diagnostics[0].message).toMatch(/Unable to unify/);
+  return result;
+}
+
+/** A library and an application on it, each listing its files, from texts by path. */
+export function twoRoots(files) {
+  const under = (root) =>
+    Object.keys(files).flatMap((name) => (name.startsWith(root) ? [name.slice(root.length)] : []));
+  return {
+    'lib/_CoqProject': lines('-Q . Lib', ...under('lib/')),
+    'app/_CoqProject': lines('-Q ../lib Lib', '-Q . App', ...under('app/')),
+    ...files,
+  };
+}
+
+/** make builds both roots from their sources alone. */
+export function expectBuilds(folder) {
+  const copy = tree(sourcesOf(folder));
+  for (const root of ['lib', 'app']) if (/\.v$/m.test(copy.read(`${root}/_CoqProject`))) make(copy.path(root));
+}
+
+export function sourcesOf({ root, bytes }) {
+  const names = readdirSync(root, { recursive: true }).filter((name) => /(?:\.v|_CoqProject)$/.test(name));
+  return Object.fromEntries(names.map((name) => [name, bytes(name)]));
+}
+
+/** The call is refused for that reason, and no byte changes. */
+export async function expectRefused(server, tool, args, reason) {
+  const before = sourcesOf(server);
+  const result = await server.call(tool, args);
+  expect(result.status, result.text).not.toBe('ok');
+  expect(result.text).toMatch(reason);
+  expect(sourcesOf(server)).toEqual(before);
+}
+
+export async function expectOk(server, tool, args) {
+  const result = await server.call(tool, args);
+  expect(result.status, result.text).toBe('ok');
   return result;
 }

@@ -1,0 +1,102 @@
+import { expect, test } from 'vitest';
+import { document, lines } from '../support/project';
+
+/** Extracts the first admit of `main`, and proves the new lemma with `script`. */
+async function extracted(text, script, more = {}) {
+  const doc = await document(text);
+  const result = await doc.call('extract_lemma', {
+    name: 'main',
+    admit_hash: await doc.hashOf('main'),
+    new_name: 'part',
+    ...more,
+  });
+  expect(result, result.text).toMatchObject({ status: 'ok', written: true, changed: [doc.file] });
+  const proved = await doc.call('insert_tactic', { name: 'part', admit_hash: result.admits[0].hash, tactic: script });
+  expect(proved.closed, proved.text).toBe(true);
+  expect(doc.text()).not.toMatch(/admit/i);
+  doc.expectCompiles();
+  return doc.text();
+}
+
+test('the goal becomes a lemma above the proof and its comment, over the same names', async () => {
+  const text = lines(
+    '(** Doc. *)',
+    'Lemma main n : n + 0 = n.',
+    'Proof.',
+    '  induction n as [|m IH].',
+    '  - reflexivity.',
+    '  - admit.',
+    'Admitted.',
+  );
+  const after = await extracted(text, 'simpl. now rewrite IH.');
+  expect(after).toMatch(/^Lemma part \(m : nat\) \(IH : m \+ 0 = m\) : S m \+ 0 = S m\.\n[^]*\(\*\* Doc/);
+  expect(after).toContain('  - exact (part m IH).\nQed.');
+});
+
+test.for([
+  [
+    'local definitions',
+    'Lemma main : 2 = 2. Proof. set (f := fun x : nat => x). pose (k := f 2). change (k = 2). admit. Admitted.',
+    'unfold k, f. reflexivity.',
+  ],
+  [
+    'implicit arguments',
+    'Set Implicit Arguments. Lemma main (A : Type) (x : A) : x = x -> @nil A = nil. Proof. intro H. admit. Admitted.',
+    'clear H. reflexivity.',
+  ],
+  [
+    'section variables',
+    'Section S. Variables (a b : nat) (E : a = b). Lemma main : b = a /\\ True. Proof. split. admit. exact I. Admitted. End S.',
+    'now rewrite E.',
+  ],
+  [
+    'a default Proof using',
+    'Set Default Proof Using "Type". Section S. Variables (T : Type) (x : T). Lemma main : x = x /\\ inhabited T. Proof. split. reflexivity. admit. Admitted. End S.',
+    'exact (inhabits x).',
+  ],
+  [
+    'a changed section hypothesis',
+    'Section S. Variable a : nat. Hypothesis H : 0 = a. Lemma main : a = 0. Proof. symmetry in H. admit. Admitted. End S.',
+    'intros. assumption.',
+  ],
+])('a goal with %s is read back as it was', async ([, text, script]) => {
+  await extracted(text, script);
+});
+
+test('keep lists the hypotheses, and what they need comes along', async () => {
+  const text = 'Lemma main (a b c : nat) (H : a = b) (K : c = c) : a <= a. Proof. admit. Admitted.';
+  expect(await extracted(text, 'auto.', { keep: ['H'] })).toContain('Lemma part (a b : nat) (H : a = b) : a <= a.');
+});
+
+test('a dry run, an existential variable, a name in use and an unknown hypothesis write nothing', async () => {
+  const text = lines(
+    'Lemma main : exists n, n = 1. Proof. eexists. admit. Admitted.',
+    'Lemma plain : True. Proof. Admitted.',
+  );
+  const doc = await document(text);
+  const extract = async (name, more) =>
+    doc.call('extract_lemma', { name, admit_hash: await doc.hashOf(name), new_name: 'part', ...more });
+  expect((await extract('plain', { dry_run: true })).diff).toContain('+Lemma part : True.');
+  expect((await extract('main')).summary).toMatch(/existential variable \?n/);
+  expect((await extract('plain', { new_name: 'main' })).status).toBe('error');
+  expect((await extract('plain', { keep: ['H'] })).summary).toMatch(/no hypothesis H/);
+  expect(doc.text()).toBe(text);
+});
+
+test('profile_file times sentences, and lists the imports that can all go', async () => {
+  const doc = await document(
+    lines(
+      'Require Import Bool List.',
+      'Require Import List.',
+      'Require Export PeanoNat.',
+      'Check rev.',
+      'Lemma slow : True.',
+      'Proof. do 400000 idtac. exact I. Qed.',
+    ),
+  );
+  const { slowest, unused_imports } = await doc.call('profile_file');
+  expect(unused_imports).toEqual(['Bool', 'List']);
+  expect(slowest.map(({ ms }) => ms)).toEqual(slowest.map(({ ms }) => ms).sort((a, b) => b - a));
+  expect(slowest).toContainEqual({ line: 6, ms: expect.any(Number), proof: 'slow', sentence: 'Qed.' });
+  expect(slowest).toHaveLength(9);
+});

@@ -1,0 +1,165 @@
+import { expect, test } from 'vitest';
+import { expectBuilds, expectOk, expectRefused, sourcesOf, twoRoots, within } from '../support/builds';
+import { PROJECT, theory } from '../support/dune';
+import { lines, project } from '../support/project';
+
+const move = (repo, name, to, more) => expectOk(repo, 'move_declaration', { file: 'lib/A.v', name, to, ...more });
+
+test('a lemma takes its comment, its hints and the imports that it needs to a new file, which is listed', async () => {
+  const repo = await project(
+    twoRoots({
+      'lib/A.v': lines(
+        'Require Import List Bool.',
+        'Import ListNotations.',
+        'Lemma other : True. auto. Qed.',
+        '',
+        '(** Nothing is added. *)',
+        'Lemma pad (l : list nat) : rev (l ++ []) = rev l.',
+        'Proof. now rewrite app_nil_r. Qed.',
+        'Arguments pad {l}.',
+        '#[export] Hint Resolve other pad : core.',
+        '',
+        'Definition again := @pad.',
+      ),
+      'app/U.v': lines('From Lib Require Import A.', 'Check (@pad, @Lib.A.pad).'),
+      'app/V.v': lines('Require Lib.A.', 'Check @A.pad.'),
+      'app/W.v': lines(
+        'From Lib Require Import A.',
+        'Goal forall l : list nat, List.rev (l ++ nil) = List.rev l. auto. Qed.',
+      ),
+    }),
+  );
+  const before = sourcesOf(repo);
+  const { changed } = await move(repo, 'pad', 'lib/sub/Pad.v');
+  expect(repo.read('lib/sub/Pad.v').replace(/^.*List\.\n/, '')).toBe(
+    lines(
+      '',
+      'Import ListNotations.',
+      '',
+      '(** Nothing is added. *)',
+      'Lemma pad (l : list nat) : rev (l ++ []) = rev l.',
+      'Proof. now rewrite app_nil_r. Qed.',
+      'Arguments pad {l}.',
+      '#[export] Hint Resolve pad : core.',
+    ),
+  );
+  expect(repo.read('lib/A.v')).toContain(
+    lines('Lemma other : True. auto. Qed.', '', '#[export] Hint Resolve other : core.'),
+  );
+  expect(repo.read('app/U.v')).toContain('Check (@pad, @Lib.sub.Pad.pad).');
+  expect(repo.read('app/V.v')).toBe(lines('Require Lib.A.', 'Require Lib.sub.Pad.', 'Check @Pad.pad.'));
+  expect(within(repo, changed)).toContain('lib/_CoqProject');
+  expectBuilds(repo);
+  await repo.call('undo_step', { file: 'app/V.v' });
+  expect(sourcesOf(repo)).toEqual(before);
+});
+
+test('a lemma keeps the variables of its section, and its implicit arguments', async () => {
+  const repo = await project(
+    twoRoots({
+      'lib/A.v': lines(
+        'Set Implicit Arguments.',
+        'Definition base := 0.',
+        'Section S.',
+        '  Variable T : Type.',
+        '  Variable idle : nat.',
+        '  Lemma same (x y : T) : x = y -> base = 0. Proof. auto. Qed.',
+        'End S.',
+      ),
+      'app/T.v': lines('Definition first := 1.', 'Definition last := 2.'),
+      'app/U.v': lines('From Lib Require Import A.', 'Check same (eq_refl 1).'),
+    }),
+  );
+  await move(repo, 'same', 'app/T.v', { after: 'first' });
+  expect(repo.read('app/T.v')).toMatch(
+    /^From Lib Require Import A\.[^]*first[^]*Variable T[^]*End S\.\nDefinition last/,
+  );
+  expect(repo.read('app/T.v')).not.toContain('idle');
+  expectBuilds(repo);
+});
+
+test('several declarations move together, ahead of their first use in the target', async () => {
+  const repo = await project(
+    twoRoots({
+      'lib/A.v': lines('Inductive t := K.', 'Definition d := K.', 'Definition stays := 0.'),
+      'lib/B.v': lines('From Lib Require Import A.', 'Definition b := (A.d, t_ind).'),
+    }),
+  );
+  await move(repo, ['d', 't'], 'lib/B.v');
+  expect(repo.read('lib/A.v')).toBe(lines('Definition stays := 0.'));
+  expect(repo.read('lib/B.v')).toMatch(/Inductive t[^]*Definition d[^]*b := \(d, t_ind\)/);
+  expectBuilds(repo);
+});
+
+test('what cannot move is refused by name', async () => {
+  const repo = await project(
+    twoRoots({
+      'lib/Low.v': lines('Definition low := 0.'),
+      'lib/Mid.v': lines('From Lib Require Import Low.', 'Definition mid := low.'),
+      'lib/A.v': lines(
+        'From Lib Require Import Low Mid.',
+        'Definition helper := 1.',
+        'Definition needy := helper.',
+        'Definition circular := mid.',
+        'Module Type T. End T. Module F (X : T). Definition inner := 0. End F.',
+      ),
+    }),
+  );
+  const refused = (name, to, reason) => expectRefused(repo, 'move_declaration', { file: 'lib/A.v', name, to }, reason);
+  await refused('needy', 'lib/Low.v', /Lib\.A\.helper, which would be left behind/);
+  await refused('circular', 'lib/Low.v', /Lib\.Mid\.mid.*import cycle/);
+  await refused('inner', 'lib/Low.v', /functor/);
+  await refused('helper', 'lib/not-a-name.v', /no identifier/);
+});
+
+test('a move after which a statement would mean something else is refused', async () => {
+  const repo = await project(
+    twoRoots({
+      'lib/A.v': lines('Definition d := 1.'),
+      'lib/T.v': lines('Definition limit := 0.'),
+      'app/U.v': lines(
+        'Definition limit := 5.',
+        'From Lib Require Import A.',
+        'Lemma u : limit = limit /\\ d = d. auto. Qed.',
+      ),
+    }),
+  );
+  await expectRefused(
+    repo,
+    'move_declaration',
+    { file: 'lib/A.v', name: 'd', to: 'lib/T.v' },
+    /u would no longer mean/,
+  );
+});
+
+test('a file that edit_file creates joins the list of its project, and leaves it again on an undo', async () => {
+  const repo = await project({
+    'lib/_CoqProject': '-Q . Lib\r\nA.v',
+    'lib/A.v': '',
+    'other/dune-project': PROJECT,
+    'other/dune': theory('Other', '(modules A)'),
+    'other/A.v': '',
+  });
+  await expectOk(repo, 'edit_file', { file: 'lib/sub/B.v', content: 'Check 1.' });
+  expect(repo.read('lib/_CoqProject')).toBe('-Q . Lib\r\nA.v\r\nsub/B.v\r\n');
+  await expectOk(repo, 'undo_step', { file: 'lib/sub/B.v' });
+  expect(repo.read('lib/_CoqProject')).toBe('-Q . Lib\r\nA.v');
+  await repo.call('edit_file', { file: 'other/B.v', content: 'Check 1.' });
+  expect(repo.read('other/dune')).toContain('(modules A B)');
+});
+
+test('edit_file replaces all matches and names dependents that were never built; the graph of a file leaves out the rest', async () => {
+  const repo = await project(
+    twoRoots({
+      'lib/A.v': lines('Definition a := 1 + 1.'),
+      'lib/Z.v': '',
+      'app/U.v': lines('From Lib Require Import A Z.'),
+      'app/V.v': lines('From App Require Import U.'),
+    }),
+  );
+  const { notices } = await expectOk(repo, 'edit_file', { file: 'lib/A.v', find: '1', replace: '2', all: true });
+  expect(repo.read('lib/A.v')).toBe(lines('Definition a := 2 + 2.'));
+  expect(notices.join()).toMatch(/U\.v, .*V\.v stale/);
+  const { order, edges } = await expectOk(repo, 'project_graph', { file: 'lib/A.v' });
+  expect([within(repo, order), edges.length]).toEqual([['lib/A.v', 'app/U.v', 'app/V.v'], 2]);
+});

@@ -1,0 +1,217 @@
+import { readdirSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import { expect, test, vi } from 'vitest';
+import { expectBuilds, expectOk, expectRefused, lacks, outside, sourcesOf, twoRoots, within } from '../support/builds';
+import { PROJECT, theory } from '../support/dune';
+import { lines, project } from '../support/project';
+
+/** In these texts `$` is the name that is renamed, and its namesakes are spelt out. */
+async function expectRenamed(templates, [old, name], args = {}) {
+  const spelt = (word) =>
+    Object.fromEntries(Object.entries(templates).map(([file, text]) => [file, text.replaceAll('$', word)]));
+  const repo = await project(twoRoots(spelt(old)));
+  const result = await expectOk(repo, 'rename_symbol', { file: 'lib/A.v', symbol: old, new_name: name, ...args });
+  for (const [file, text] of Object.entries(spelt(name))) expect(repo.read(file)).toBe(text);
+  return { repo, result };
+}
+
+const SMALL = {
+  'lib/A.v': lines('Definition $ := 1.'),
+  'app/U.v': lines('From Lib Require Import A.', 'Definition u := $.'),
+};
+const small = (more = {}) =>
+  project(
+    twoRoots({ 'lib/A.v': lines('Definition one := 1.'), 'app/U.v': SMALL['app/U.v'].replace('$', 'one'), ...more }),
+  );
+const ONE = { file: 'lib/A.v', symbol: 'one', new_name: 'unit_value' };
+
+test('a lemma is followed through qualifiers, hints, tactics and comments, and its namesakes stay', async () => {
+  const { repo, result } = await expectRenamed(
+    {
+      'lib/A.v': lines(
+        '(** [$] is easy; foo is a word. *)',
+        'Lemma $ (n : nat) : n + 0 = n. Proof. auto. Qed.',
+        'Create HintDb foo.',
+        '#[export] Hint Resolve $ : foo.',
+        '#[export] Hint Rewrite $ : zero.',
+        'Arguments $ {n}.',
+        'Ltac finish := apply $.',
+        'Notation same := (@$ 0).',
+        'Module M. Lemma foo : True. exact I. Qed. Lemma m : True. apply foo. Qed. End M.',
+        'Lemma l : True /\\ 1 + 0 = 1. split; [apply M.foo | apply $]. Qed.',
+      ),
+      'app/U.v': lines(
+        'From Lib Require Import A.',
+        'Definition é := fun foo : nat => foo.',
+        'Goal forall n, n + 0 = n. intro foo. rewrite Lib.A.$, (eq_refl foo). idtac "foo". auto with foo. Qed.',
+        'Goal True -> True. intros foo; exact foo. Qed.',
+        '#[local] Hint Immediate A.$ M.foo : core.',
+      ),
+      'app/V.v': lines('Definition foo := 3.', '(* [foo] *) Check foo.'),
+    },
+    ['foo', 'plus_zero'],
+  );
+  expect(within(repo, result.changed)).toEqual(['lib/A.v', 'app/U.v']);
+  expectBuilds(repo);
+});
+
+test.for([
+  [
+    'a recursive function',
+    'size',
+    'Fixpoint $ (n : nat) := match n with 0 => 0 | S m => $ m end.',
+    'Goal $ 0 = 0. unfold $. auto. Qed.',
+  ],
+  [
+    'a type, with its schemes',
+    'tree',
+    'Inductive $ := Leaf | Node (l r : $).',
+    'Check $_ind. Check ($_rect : _). Check fun tree => match tree with S tree => 0 | _ => 1 end.',
+  ],
+  ['a record, with its constructor', 'box', 'Record $ := { content : nat }.', 'Check (Build_$ 1 : $).'],
+  [
+    'a constructor',
+    'Leaf',
+    'Inductive t := $ | Node (l : t).',
+    'Check fun x => match x with $ => 0 | Node _ => 1 end.',
+  ],
+  ['a field', 'fld', 'Record r := { $ : nat; ok : $ = 0 }.', 'Check {| $ := 0; ok := eq_refl |}.($).'],
+  ['a tactic', 'crush', 'Ltac $ := first [exact I | split; $].', 'Goal True /\\ True. $. Qed.'],
+  [
+    'a lemma of a section',
+    'lem',
+    'Section S. Variable v : nat. Lemma $ : v = v. auto. Qed. Hint Resolve $ : core. End S.',
+    'Check $ 1.',
+  ],
+  [
+    'a variable of a section',
+    'hyp',
+    'Section S. Hypothesis $ : False. Lemma l : True. Proof using $. destruct $. Qed. End S.',
+    'Check fun hyp : nat => hyp.',
+  ],
+  [
+    'a lemma of a functor',
+    'lem',
+    'Module Type T. End T. Module F (X : T). Lemma $ : True. auto. Qed. End F. Module E. End E. Module N := F E.',
+    'Check N.$. Module K. Include F E. End K. Check K.$.',
+  ],
+])('%s is renamed', async ([, old, declaration, use]) => {
+  await expectRenamed({ 'lib/A.v': lines(declaration), 'app/U.v': lines('From Lib Require Import A.', use) }, [
+    old,
+    `${old}_too`,
+  ]);
+});
+
+test('a byte-order mark and CRLF stay', async () => {
+  const saved = Object.entries(SMALL).map(([file, text]) => [file, `\ufeff${text.replaceAll('\n', '\r\n')}`]);
+  await expectRenamed(Object.fromEntries(saved), ['one', 'uno']);
+});
+
+test('a name that would shadow, be captured or capture is refused, and so is an installed symbol', async () => {
+  const repo = await small({
+    'app/V.v': lines('From Lib Require Import A.', 'Definition v (two : nat) := one + two.'),
+    'app/W.v': lines('Definition three := 3.', 'From Lib Require Import A.', 'Definition w := three.'),
+  });
+  await expectRefused(repo, 'rename_symbol', { ...ONE, new_name: 'pred' }, /already means .*pred/);
+  await expectRefused(repo, 'rename_symbol', { ...ONE, new_name: 'two' }, /V\.v:2:\d+.*something else/);
+  await expectRefused(repo, 'rename_symbol', { ...ONE, new_name: 'three' }, /W\.v:3:\d+.*something else/);
+  await expectRefused(repo, 'rename_symbol', { ...ONE, new_name: 'forall' }, /Syntax error/);
+  await expectRefused(repo, 'rename_symbol', { ...ONE, symbol: 'plus_n_O' }, /installed library/);
+  await expectRefused(repo, 'rename_symbol', { ...ONE, symbol: 'absent' }, /unknown_name/);
+});
+
+test('a file that was broken does not stop it, and its uses are called approximate', async () => {
+  const broken = (name) =>
+    lines('From Lib Require Import A.', 'Check nonsense.', `Check (${name}, fun one : nat => one).`);
+  const above = (name) => lines('From Lib Require Import A. From App Require B.', `Check ${name}.`);
+  const repo = await small({ 'app/B.v': broken('one'), 'app/C.v': above('one') });
+  const { locations } = await expectOk(repo, 'rename_symbol', ONE);
+  expect([repo.read('app/B.v'), repo.read('app/C.v')]).toEqual([broken('unit_value'), above('unit_value')]);
+  expect(locations).toMatchObject([
+    { line: 3, approximate: true },
+    { line: 2, approximate: true },
+  ]);
+});
+
+test('with deprecate, the old name still works and warns', async () => {
+  const repo = await small();
+  await expectOk(repo, 'rename_symbol', { ...ONE, deprecate: true });
+  const source = lines('From Lib Require Import A.', 'Check one.');
+  const { diagnostics } = await expectOk(repo, 'check_file', { file: 'app/U.v', source });
+  expect(diagnostics[0].message).toMatch(/deprecated[^]*Use unit_value/);
+});
+
+test('a dry run gives the diff, and leaves the tree as it is', async () => {
+  const repo = await small();
+  const before = readdirSync(repo.root, { recursive: true });
+  const { diff, written } = await expectOk(repo, 'rename_symbol', { ...ONE, dry_run: true });
+  expect(diff).toContain('-Definition u := one.\n+Definition u := unit_value.');
+  expect([written, repo.read('lib/A.v')]).toEqual([false, 'Definition one := 1.\n']);
+  expect(readdirSync(repo.root, { recursive: true })).toEqual(before);
+});
+
+test('what the trial compiled is not compiled again, and one undo in any file takes all back', async () => {
+  const repo = await small();
+  const before = sourcesOf(repo);
+  await expectOk(repo, 'rename_symbol', ONE);
+  expect((await expectOk(repo, 'check_project')).built).toEqual([]);
+  await expectOk(repo, 'undo_step', { file: 'app/U.v' });
+  expect(sourcesOf(repo)).toEqual(before);
+  expect((await repo.call('undo_step', { file: 'lib/A.v' })).error.code).toBe('nothing_to_undo');
+});
+
+test('an undo that conflicts in one file changes none', async () => {
+  const repo = await small();
+  await expectOk(repo, 'rename_symbol', ONE);
+  repo.write('app/U.v', repo.read('app/U.v').replace('unit_value.', 'S unit_value.'));
+  await expectRefused(repo, 'undo_step', { file: 'lib/A.v' }, /undo_conflict/);
+});
+
+test('a server that is killed between two files leaves the whole edit', async () => {
+  const killer = fileURLToPath(new URL('../support/write-killer.cjs', import.meta.url));
+  const env = { NODE_OPTIONS: `--require ${JSON.stringify(killer)}`, KILL_AT: 'renameSync', KILL_IN: 'U.v' };
+  const repo = await project(sourcesOf(await small()), { env });
+  await expect(repo.call('rename_symbol', ONE)).rejects.toThrow(/Connection closed/);
+  await vi.waitFor(() => expect(readdirSync(repo.path('app'))).toEqual(['U.v', '_CoqProject']), 20_000);
+  await vi.waitFor(() => expect(repo.read('app/U.v')).toContain('unit_value'), 20_000);
+  expect(repo.read('lib/A.v')).toContain('unit_value');
+});
+
+test('it works in a dune workspace', async ({ skip }) => {
+  skip(lacks('dune'), 'dune is not installed');
+  const repo = await project({
+    'dune-project': PROJECT,
+    'lib/dune': theory('Lib'),
+    'lib/A.v': lines('Definition one := 1.'),
+    'app/dune': theory('App', '(theories Lib)'),
+    'app/U.v': SMALL['app/U.v'].replace('$', 'one'),
+  });
+  await expectOk(repo, 'rename_symbol', ONE);
+  await expectOk(repo, 'move_declaration', { file: 'lib/A.v', name: 'unit_value', to: 'lib/B.v' });
+  expect(repo.read('app/U.v')).toContain('unit_value');
+  outside('dune', ['build', '--root', '.'], repo.root);
+});
+
+test('find_references finds tactics, hints and recursive calls, with columns', async () => {
+  const repo = await project(
+    twoRoots({
+      'lib/A.v': lines(
+        'Inductive even : nat -> Prop := E0 : even 0.',
+        '#[export] Hint Constructors even : core.',
+        'Fixpoint half n := match n with S (S m) =>',
+        '  S (half m) | _ => 0 end.',
+        'Ltac crush := auto.',
+        'Class C := { c : nat }. #[export] Instance inst : C := { c := 0 }.',
+      ),
+      'app/U.v': lines('From Lib Require Import A.', 'Goal even 0. crush. Qed.', '#[local] Hint Resolve E0 : core.'),
+    }),
+  );
+  const find = (symbol) => expectOk(repo, 'find_references', { file: 'app/U.v', symbol });
+  const places = async (symbol) =>
+    (await find(symbol)).locations.map(({ file, line, column }) => `${file.slice(-3)}:${line}:${column}`);
+  expect(await places('crush')).toEqual(['U.v:2:14']);
+  expect(await places('E0')).toEqual(['U.v:3:23']);
+  expect(await places('half')).toEqual(['A.v:4:6']);
+  expect(await places('even')).toEqual(['A.v:1:38', 'A.v:2:29', 'U.v:2:6']);
+  expect((await find('inst')).summary).toMatch(/without its being named/);
+});
