@@ -7,7 +7,7 @@ import type { Binding, Doubt } from '../messages/changing.js';
 import { endOf } from '../syntax/document.js';
 import { isKind } from '../syntax/errors.js';
 import { readHypothesis } from '../syntax/hypotheses.js';
-import { readLocated } from '../syntax/located.js';
+import { meaningsOf } from '../syntax/located.js';
 import type { Sentence } from '../syntax/sentence.js';
 import type { Handler } from './context.js';
 
@@ -31,7 +31,7 @@ export const bindings: Handler<'bindings'> = async ({ runner, document }, { doub
 };
 
 async function meaningOf(runner: Runner, state: State, name: string): Promise<Binding> {
-  const visible = readLocated(await runner.printed(state, `Locate ${name}.`)).filter((each) => each.visible);
+  const visible = meaningsOf(name, await runner.printed(state, `Locate ${name}.`));
   const term = visible.find(({ kind }) => !/^(?:Ltac|Module)/.test(kind));
   return {
     term: term?.path,

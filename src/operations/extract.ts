@@ -41,7 +41,12 @@ export const extract: Handler<'extract'> = async (context, { place, hash, name, 
 
   const start = startWithComment(source, items[proof.index] ?? proof, items[proof.index - 1]);
   const margin = indentationAt(source, start);
-  const lines = [...lemma.statement.split('\n'), await headerFor(runner, outside, proof), 'Admitted.'];
+  const lines = [
+    ...lemma.statement.split('\n'),
+    await headerFor(runner, outside, proof, lemma.variables),
+    ...(lemma.lead ? [source.indent + lemma.lead] : []),
+    'Admitted.',
+  ];
   const extended = document.edit([{ start, end: start, text: `${lines.join(`\n${margin}`)}\n\n${margin}` }]);
   const line = extended.proofs[document.proofs.indexOf(proof) + 1]?.statement.line;
   let refusal: Reason | undefined;

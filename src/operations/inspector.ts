@@ -5,7 +5,7 @@ import type { Runner } from '../engine/runner.js';
 import type { State } from '../engine/state-tree.js';
 import type { Term } from '../messages/meaning.js';
 import { readAssumptions, readTyped } from '../syntax/listings.js';
-import { type Located, readLocated } from '../syntax/located.js';
+import { type Located, meaningsOf } from '../syntax/located.js';
 import { normalise } from '../syntax/terms.js';
 import type { Context } from './context.js';
 
@@ -36,7 +36,7 @@ export class Inspector {
   }
 
   async locate(name: string): Promise<Located | undefined> {
-    return readLocated(await this.print(`Locate Term ${name}.`)).find(({ visible }) => visible);
+    return meaningsOf(name, await this.print(`Locate Term ${name}.`))[0];
   }
 
   /** `onType` is told of each inductive type that it mentions. */

@@ -12,7 +12,7 @@ import { compare } from '../review/comparison.js';
 import { elaborate, type Elaborated } from '../review/elaborated.js';
 import { Matching } from '../review/matching.js';
 import { Document } from '../syntax/document.js';
-import { type Located, readLocated } from '../syntax/located.js';
+import { type Located, meaningsOf } from '../syntax/located.js';
 import { lastPart } from '../syntax/sentence.js';
 import { type Bytes, encode } from '../syntax/source.js';
 
@@ -87,8 +87,8 @@ export async function locateIn(
     imports: [],
   });
   if ('culprit' in answer) return answer;
-  const located = answer.outcome.kind === 'answered' ? readLocated(answer.outcome.output) : [];
-  return located.filter(({ visible, kind }) => visible && !kind.startsWith('Module'));
+  const located = answer.outcome.kind === 'answered' ? meaningsOf(name, answer.outcome.output) : [];
+  return located.filter(({ kind }) => !kind.startsWith('Module'));
 }
 
 /** The declarations of those files that the new texts make mean something else. What did not build before is not compared. */

@@ -24,6 +24,10 @@ export interface Generalised {
   statement: string;
   /** The hypotheses to which the lemma is applied. */
   args: string[];
+  /** Sentences that lead from the statement to the very goal. */
+  lead: string;
+  /** The variables of open sections that the goal still has, if it has lost any. */
+  variables?: string[];
 }
 
 interface Sequent {
@@ -40,9 +44,7 @@ export async function generalise(
 ): Promise<Generalised | SentenceFailure> {
   const exact = await sequentAt(runner, goal, EXPLICIT);
   const variables = (await sequentAt(runner, (await runner.run(outside, 'Goal Prop.')).state, EXPLICIT)).context;
-  const own = exact.context.filter(
-    (each) => !variables.some(({ name, rest }) => name === each.name && rest === each.rest),
-  );
+  const own = exact.context.filter((each) => !variables.some((other) => isSame(each, other)));
   const kept = keep ? needed(exact, keep).filter((each) => own.includes(each)) : own;
   const evar = /\?[\p{L}_][\p{L}\p{N}_']*/u.exec(
     withoutStrings([exact.conclusion, ...kept.map(({ rest }) => rest)].join(' ')),
@@ -52,28 +54,33 @@ export async function generalise(
   const textOf = ({ context, conclusion }: Sequent): string =>
     JSON.stringify([context.filter(isKept).map(({ name, rest }) => [name, canonical(rest)]), canonical(conclusion)]);
   const args = kept.flatMap((each) => (each.rest.startsWith(':=') ? [] : [each.name]));
+  const lost = variables.filter((each) => !exact.context.some((other) => isSame(each, other))).map((each) => each.name);
   // A lemma's own binder cannot have the name of a section's variable.
-  const quantified = kept.some((each) => variables.some((other) => other.name === each.name));
-  let last: Generalised | SentenceFailure | undefined;
+  const quantified = kept.some((each) => lost.includes(each.name));
+  const lead = [
+    lost[0] && `clear ${lost.join(' ')}.`,
+    quantified && `intros ${kept.map((each) => each.name).join(' ')}.`,
+  ]
+    .filter(Boolean)
+    .join(' ');
+  const left = lost[0] ? variables.flatMap((each) => (lost.includes(each.name) ? [] : [each.name])) : undefined;
+  let [accepted, refusal]: [Generalised?, SentenceFailure?] = [];
   for (const printing of PRINTINGS) {
     const { context, conclusion } = await sequentAt(runner, goal, printing);
     const statement = statementOf(name, context.filter(isKept), conclusion, quantified);
-    const { state, failure } = await runner.attempt(outside, statement);
-    if (
-      !failure &&
-      (quantified
-        ? await applies(runner, state, exact)
-        : textOf(await sequentAt(runner, state, EXPLICIT)) === textOf(exact))
-    )
-      return { statement, args };
-    last = failure ? (last && 'statement' in last ? last : failure) : { statement, args };
+    const { state, failure } = await runner.attempt(outside, `${statement} ${lead}`);
+    refusal = failure;
+    if (failure) continue;
+    accepted = { statement, args, lead, variables: left };
+    if (textOf(await sequentAt(runner, state, EXPLICIT)) === textOf(exact)) break;
   }
-  if (!last) throw new Error('There is a way to print.');
-  return last;
+  const result = accepted ?? refusal;
+  if (!result) throw new Error('There is a way to print.');
+  return result;
 }
 
-async function applies(runner: Runner, stated: State, exact: Sequent): Promise<boolean> {
-  return (await sequentAt(runner, stated, EXPLICIT)).conclusion.endsWith(exact.conclusion);
+function isSame(one: Hypothesis, other: Hypothesis): boolean {
+  return one.name === other.name && one.rest === other.rest;
 }
 
 function canonical(term: string): string {
@@ -136,13 +143,20 @@ function splitAtCast(text: string): [string, string?] {
 }
 
 /** `Proof using Type` means other variables under another statement, so those of the first are named. */
-export async function headerFor(runner: Runner, outside: State, { header, statement }: Proof): Promise<string> {
+export async function headerFor(
+  runner: Runner,
+  outside: State,
+  { header, statement }: Proof,
+  variables?: readonly string[],
+): Promise<string> {
   const byDefault = /Default Proof Using is "([^"]+)"/.exec(await runner.printed(outside, DEFAULT_USING_QUERY))?.[1];
   const [, using = header && byDefault] = /\busing\b(.*?)(?: with .*)?\.$/.exec(header?.code ?? '') ?? [];
   const [tactic = ''] = / with .*(?=\.$)/.exec(header?.code.replace(/(?<= with .*) using .*(?=\.$)/, '') ?? '') ?? [];
   const all = (await sequentAt(runner, (await runner.run(outside, 'Goal Prop.')).state, '')).context.map(
     ({ name }) => name,
   );
+  // An admitted lemma takes every variable, and could not be used where one is missing.
+  if (variables) return `Proof using ${['Type', ...variables].join(' + ')}${tactic}.`;
   if (using === undefined || !all[0]) return `Proof${tactic}.`;
   const answer = await runner.query((await runner.run(outside, [statement])).state, CLEARABLE_HYPOTHESES);
   const named = all.filter((name) => !Array.isArray(answer) || !answer.includes(name));

@@ -18,7 +18,8 @@ export function readNamespace(answer: string, namespace: string): Map<string, st
   return heading === `${namespace}:` && typed.length === entries.length ? new Map(typed) : undefined;
 }
 
-export function readAssumptions(answer: string): Entry[] | undefined {
+export function readAssumptions(printed: string): Entry[] | undefined {
+  const answer = printed.replace(/^Fetching opaque proofs .*$/gm, '');
   if (answer.trim() === 'Closed under the global context') return [];
   const entries: Entry[] = [];
   let heading: string | undefined;

@@ -17,6 +17,13 @@ export function entriesOf(answer: string): string[] {
     .split(/\n+/);
 }
 
+/** What the name means in each namespace. A qualified one that is longer than it need be still means something. */
+export function meaningsOf(name: string, answer: string): Located[] {
+  const spare = /\s+\(shorter\s+name\s[^()]*?(\S+?)(?:\)|,)/g;
+  const trimmed = answer.replace(spare, (remark, shorter: string) => (name.endsWith(`.${shorter}`) ? '' : remark));
+  return readLocated(trimmed).filter(({ visible }) => visible);
+}
+
 export function readLocated(answer = ''): Located[] {
   return entriesOf(answer.replace(/\s+\(/g, ' (')).flatMap((entry) => {
     const [, kind, path] = LOCATED.exec(entry) ?? [];

@@ -57,7 +57,7 @@ test.for([
   [
     'a changed section hypothesis',
     'Section S. Variable a : nat. Hypothesis H : 0 = a. Lemma main : a = 0. Proof. symmetry in H. admit. Admitted. End S.',
-    'intros. assumption.',
+    'exact H.',
   ],
 ])('a goal with %s is read back as it was', async ([, text, script]) => {
   await extracted(text, script);

@@ -43,7 +43,7 @@ test('a lemma is followed through qualifiers, hints, tactics and comments, and i
       'app/U.v': lines(
         'From Lib Require Import A.',
         'Definition é := fun foo : nat => foo.',
-        'Goal forall n, n + 0 = n. intro foo. rewrite Lib.A.$, (eq_refl foo). idtac "foo". auto with foo. Qed.',
+        'Goal forall n, n + 0 = n. intro foo. rewrite Lib.A.$. generalize foo. idtac "foo". auto with foo. Qed.',
         'Goal True -> True. intros foo; exact foo. Qed.',
         '#[local] Hint Immediate A.$ M.foo : core.',
       ),
