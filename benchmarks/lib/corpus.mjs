@@ -20,6 +20,7 @@ const FOLDERS = {
   mathcomp: ['user-contrib/mathcomp'],
   iris: ['user-contrib/iris'],
   equations: ['user-contrib/Equations'],
+  flocq: ['user-contrib/Flocq'],
 };
 
 /** Every installed source as `{ library, name, path, size }`, in a fixed order; `name` is like `stdlib/Lists/List.v`. */
