@@ -20,7 +20,7 @@ const WORKS = {
 
 class Tally {
   results = { done: 0, refused: 0, wrong: 0 };
-  counts = {};
+  counts = Object.create(null);
 
   constructor(total) {
     this.total = total;

@@ -110,6 +110,7 @@ export interface Outcomes {
   definition: { symbol: string; path: string; library: string; locations: found.Location[] };
   references: { path: string; locations: found.Location[]; usedUnnamed?: boolean };
   bindings: { bindings: Binding[] };
+  sectionArguments: { variables: string[][] };
   /** Empty if Rocq gave no answer. */
   meanings: { meanings?: Meaning[] };
   assumptions: { reliances?: Reliances };

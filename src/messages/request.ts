@@ -46,6 +46,8 @@ export interface Operations {
   query: { place: Place; commands: ('Check' | 'About' | 'Print' | 'Locate')[]; argument: string; imports: string[] };
   search: { place: Place; pattern: string; imports: string[]; from: string[]; projectModules: string[] };
   bindings: { doubts: Doubt[] };
+  /** Each by the index of its item. */
+  sectionArguments: { declarations: { index: number; name: string }[] };
   extract: { place: Place; hash: string; name: string; keep?: string[] };
   /** Runs the text `from` an offset on, with as few of the `optional` spans as leave the `names` what they are. */
   prune: { from: number; optional: Span[]; names: string[] };
@@ -75,6 +77,7 @@ interface Endings {
   query: 'answered' | 'queryRefused';
   search: 'found' | 'queryRefused';
   bindings: 'bindings';
+  sectionArguments: 'sectionArguments';
   extract: 'proof' | 'refactoringRefused';
   prune: 'pruned';
   repair: 'repairedFile';

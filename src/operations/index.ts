@@ -17,6 +17,7 @@ import { explore, query } from './query.js';
 import { admits, focus, goals, resolve } from './read.js';
 import { repair } from './repair.js';
 import { search } from './search.js';
+import { sectionArguments } from './section-arguments.js';
 import { truncate } from './truncate.js';
 import { tryTactics } from './try.js';
 
@@ -41,6 +42,7 @@ const HANDLERS: { [K in keyof Operations]: Handler<K> } = {
   repair,
   resolve,
   search,
+  sectionArguments,
   try: tryTactics,
 };
 

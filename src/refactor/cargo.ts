@@ -9,6 +9,7 @@ import { namesIn } from '../syntax/mentions.js';
 import { qualifiedNames } from '../syntax/names.js';
 import { lastPart } from '../syntax/sentence.js';
 import { decode, type Source, type Span, type Splice } from '../syntax/source.js';
+import type { Aliases } from './section-aliases.js';
 
 /** One command or proof of the text that arrives. */
 export interface Piece {
@@ -32,7 +33,12 @@ const NAME_LIST =
 const SETTINGS = /^(?:Open|Close|Set|Unset)$/;
 
 /** `uses` are those of the moved names. With `keepsLocal`, a command that ends with the file or its section stays too. */
-export function cargoOf(document: Document, moved: readonly Item[], uses: readonly Use[], keepsLocal: boolean): Cargo {
+export function cargoOf(
+  document: Document,
+  moved: readonly Item[],
+  uses: readonly Use[],
+  { aliases, keepsLocal = false }: { aliases: Aliases; keepsLocal?: boolean },
+): Cargo {
   const { items, source } = document;
   const names = moved.flatMap(qualifiedNames).map(lastPart);
   const owed = items.filter((item) => item.kind === 'proof' && names.includes(item.program ?? ''));
@@ -64,13 +70,13 @@ export function cargoOf(document: Document, moved: readonly Item[], uses: readon
     if (isAttached && keepsLocal && isLocal(item)) continue;
     if (moved.includes(item) || owed.includes(item) || (isAttached && !others[0])) {
       texts.set(item, excerpt(source, span, unqualified));
-      splices.push({ ...span, text: '' });
+      splices.push({ ...span, text: aliases.get(item)?.trimStart() ?? '' });
     } else if (isAttached && NAME_LIST.test(statement.head.rest)) {
       texts.set(item, excerpt(source, statement, [...unqualified, ...others.map((name) => removal(source, name))]));
       splices.push(...own.map((use) => removal(source, use)));
     }
   }
-  return { splices: tidied(source, splices), pieces: piecesOf(document, texts), names };
+  return { splices: tidied(source, splices), pieces: piecesOf(document, texts, aliases), names };
 }
 
 function isLocal({ statement: { head, keyword }, blocks }: Item): boolean {
@@ -90,17 +96,17 @@ function excerpt(source: Source, { start, end }: Span, splices: readonly Splice[
 /** Neighbours go as one, and take their lines and the gap with them. */
 function tidied(source: Source, splices: readonly Splice[]): Splice[] {
   const merged: Span[] = [];
-  for (const { start, end } of splices) {
+  for (const { start, end } of splices.filter(({ text }) => !text)) {
     const last = merged.at(-1);
     if (last && source.bytes.slice(last.end, start).trim() === '') last.end = end;
     else merged.push({ start, end });
   }
-  return merged.map((span) =>
-    /\s/.test(source.bytes.charAt(span.start)) ? { ...span, text: '' } : removalWithGap(source, span),
-  );
+  const isPart = ({ start }: Span): boolean => /\s/.test(source.bytes.charAt(start));
+  const removals = merged.map((span) => (isPart(span) ? { ...span, text: '' } : removalWithGap(source, span)));
+  return [...removals, ...splices.filter(({ text }) => text)];
 }
 
-function piecesOf({ items, source }: Document, texts: ReadonlyMap<Item, string>): Piece[] {
+function piecesOf({ items, source }: Document, texts: ReadonlyMap<Item, string>, aliases: Aliases): Piece[] {
   const travelling = [...texts.keys()];
   const around = new Set(travelling.flatMap(({ blocks }) => blocks));
   return items.flatMap((item): Piece[] => {
@@ -115,8 +121,8 @@ function piecesOf({ items, source }: Document, texts: ReadonlyMap<Item, string>)
     const reaches = travelling.some(
       (each) => each.index > item.index && blocks.every((block) => each.blocks.includes(block)),
     );
-    const context = reaches && contextFrom(item, own);
-    return context ? [{ text: context, role: 'context' }] : [];
+    const contexts = reaches ? [contextFrom(item, own), ...(aliases.get(item)?.split('\n') ?? [])] : [];
+    return contexts.flatMap((context) => (context ? [{ text: context, role: 'context' }] : []));
   });
 }
 

@@ -18,6 +18,7 @@ import { type Bytes, encode, Source, type Splice } from '../syntax/source.js';
 import { type Cargo, cargoOf, layOut, type Piece } from './cargo.js';
 import { familyOf, sibling } from './family.js';
 import { importAfter, importAtTop, imports, importsFor, loadedBy } from './requires.js';
+import { sectionAliases } from './section-aliases.js';
 import { meaningsChanged, type Refactoring, refusal, type Repository, tryOut, usesInFile } from './trial.js';
 
 export interface MoveRequest {
@@ -116,7 +117,8 @@ class Move {
       ...use,
       item: source.document.items[use.item.index] ?? use.item,
     }));
-    const whole = cargoOf(source.document, facts.moved, own, false);
+    const aliases = await sectionAliases(base, source.document, facts.moved);
+    const whole = cargoOf(source.document, facts.moved, own, { aliases });
     const outside = ({ splices }: Cargo): Use[] =>
       own.filter((use) => !splices.some((span) => span.start <= use.start && use.start < span.end));
     const mayImportSource = !facts.above.has(from) && !outside(whole)[0];
@@ -136,7 +138,9 @@ class Move {
     const needsSource = needs.some(({ file }) => file === from);
     let refused: Refactoring | undefined;
     for (const withSource of needsSource ? [true] : mayImportSource ? [false, true] : [false]) {
-      const cargo = withSource ? whole : cargoOf(source.document, facts.moved, own, !mayImportSource);
+      const cargo = withSource
+        ? whole
+        : cargoOf(source.document, facts.moved, own, { aliases, keepsLocal: !mayImportSource });
       const build = withSource ? base.with(new Map([[from, source.document.source.splice(cargo.splices)]])) : base;
       const arrival = await this.#arrival(
         build,

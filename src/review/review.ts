@@ -47,7 +47,12 @@ export async function review(
       ] as const)
         for (const each of found) list.push(each);
     else if (!('culprit' in (is?.get(file) ?? {})))
-      findings.push({ kind: 'broken', file, line: 1, after: { kind: then ? 'notCompared' : 'didNotBuild' } });
+      findings.push({
+        kind: 'broken',
+        file,
+        line: 1,
+        after: { kind: 'culprit' in (was?.get(file) ?? {}) ? 'didNotBuild' : 'notCompared' },
+      });
   }
   const matching = new Matching(before, after);
   const predecessors = new Map(

@@ -4,14 +4,17 @@ import type { Runner } from '../engine/runner.js';
 import { CLEARABLE_HYPOTHESES } from '../engine/section-variables.js';
 import type { SentenceFailure, State } from '../engine/state-tree.js';
 import { Fault } from '../messages/fault.js';
+import { lemmaOver } from '../syntax/binders.js';
 import type { Proof } from '../syntax/document.js';
 import { type Hypothesis, readHypothesis } from '../syntax/hypotheses.js';
 import { DEFAULT_USING_QUERY } from '../syntax/interface.js';
-import { withoutStrings } from '../syntax/sentence.js';
+import { identifiers, withoutStrings } from '../syntax/sentence.js';
 import { normalise } from '../syntax/terms.js';
 
 const WIDE = 'Set Printing Depth 1000000. Set Printing Width 1000000.';
 const EXPLICIT = 'Set Printing All.';
+/** ssreflect gives hypotheses names like `_x_`, which no script may spell. */
+const RESERVED = /(?<![\w'.])_([a-zA-Z][\w']*)_(?![\w'])/g;
 const PRINTINGS = [
   '',
   'Set Printing Coercions.',
@@ -53,7 +56,10 @@ export async function generalise(
   const isKept = (each: Hypothesis): boolean => kept.some((other) => other.name === each.name);
   const textOf = ({ context, conclusion }: Sequent): string =>
     JSON.stringify([context.filter(isKept).map(({ name, rest }) => [name, canonical(rest)]), canonical(conclusion)]);
-  const args = kept.flatMap((each) => (each.rest.startsWith(':=') ? [] : [each.name]));
+  const mentioned = new Set([exact.conclusion, ...kept.map(({ rest }) => rest)].flatMap(identifiers));
+  const argumentFor = (each: string): string =>
+    !each.endsWith('__') ? each : mentioned.has(each) ? '_' : 'ltac:(assumption)';
+  const args = kept.flatMap((each) => (each.rest.startsWith(':=') ? [] : [argumentFor(each.name)]));
   const lost = variables.filter((each) => !exact.context.some((other) => isSame(each, other))).map((each) => each.name);
   // A lemma's own binder cannot have the name of a section's variable.
   const quantified = kept.some((each) => lost.includes(each.name));
@@ -67,7 +73,7 @@ export async function generalise(
   let [accepted, refusal]: [Generalised?, SentenceFailure?] = [];
   for (const printing of PRINTINGS) {
     const { context, conclusion } = await sequentAt(runner, goal, printing);
-    const statement = statementOf(name, context.filter(isKept), conclusion, quantified);
+    const statement = lemmaOver(name, context.filter(isKept), conclusion, quantified);
     const { state, failure } = await runner.attempt(outside, `${statement} ${lead}`);
     refusal = failure;
     if (failure) continue;
@@ -89,7 +95,11 @@ function canonical(term: string): string {
 
 async function sequentAt(runner: Runner, state: State, printing: string): Promise<Sequent> {
   const [goal] = await runner.focused((await runner.run(state, `${WIDE} ${printing}`)).state);
-  return { context: goal?.hyps.flatMap(readHypothesis) ?? [], conclusion: goal?.conclusion.replace(/\s+/g, ' ') ?? '' };
+  const writable = (text: string): string => text.replace(/\s+/g, ' ').replace(RESERVED, '$1__');
+  return {
+    context: goal?.hyps.map(writable).flatMap(readHypothesis) ?? [],
+    conclusion: writable(goal?.conclusion ?? ''),
+  };
 }
 
 /** Those that are asked for, and those that they or the conclusion mention. */
@@ -105,41 +115,6 @@ function needed({ context, conclusion }: Sequent, keep: readonly string[]): Hypo
   for (const { name, rest } of context.toReversed())
     if (wanted.has(name)) for (const used of normalise(rest).names) wanted.add(used);
   return context.filter(({ name }) => wanted.has(name));
-}
-
-function statementOf(name: string, context: readonly Hypothesis[], conclusion: string, quantified: boolean): string {
-  const binders = context.map((each, index) => {
-    const joined = (other?: Hypothesis): boolean => other?.rest === each.rest && !each.rest.startsWith(':=');
-    return `${joined(context[index - 1]) ? '' : '('}${each.name}${joined(context[index + 1]) ? '' : ` ${binding(each.rest)})`}`;
-  });
-  const words = quantified ? [':', 'forall', ...binders, ','] : [...binders, ':'];
-  const line = `Lemma ${name} ${words.join(' ')} ${conclusion}.`;
-  return line.length <= 100
-    ? line
-    : `Lemma ${name} ${words.join(' ').replace(/\) \((?=[^():]* :)/g, ')\n    (')}\n  ${conclusion}.`;
-}
-
-/** Rocq prints `:= body : type`. As a binder that would be a cast, which stays in the body. */
-function binding(rest: string): string {
-  if (!rest.startsWith(':=')) return rest;
-  const [body, type] = splitAtCast(rest.slice(2));
-  return type ? `: ${type} := ${body}` : rest;
-}
-
-/** The colons of a `forall`, a `fun`, a `let` or a `fix` come before that binder's own comma, arrow or `:=`. */
-function splitAtCast(text: string): [string, string?] {
-  let [depth, open] = [0, 0];
-  for (const { 0: token, index } of text.matchAll(
-    /[([{]|[)\]}]|\b(?:match|end|forall|exists|fun|let|fix|cofix)\b|[∀∃λ,]|=>|:=| : /g,
-  )) {
-    if (/^(?:[([{]|match)$/.test(token)) depth++;
-    else if (/^(?:[)\]}]|end)$/.test(token)) depth--;
-    else if (depth > 0) continue;
-    else if (/^(?:,|=>|:=)$/.test(token)) open = 0;
-    else if (token !== ' : ') open = 1;
-    else if (open === 0) return [text.slice(0, index).trim(), text.slice(index + token.length)];
-  }
-  return [text];
 }
 
 /** `Proof using Type` means other variables under another statement, so those of the first are named. */

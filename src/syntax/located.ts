@@ -9,11 +9,11 @@ export interface Located {
 
 const LOCATED = /^(Constant|Inductive|Constructor|Notation|Abbreviation|Ltac|Module(?: Type)?|Variable) +([^\s"]+)/;
 
-/** Rocq indents the lines that continue an entry, but for the type of a section variable. */
+/** Rocq indents the lines that continue an entry, but for the type of a section variable and, in coqidetop, a `match`. */
 export function entriesOf(answer: string): string[] {
   return answer
     .trim()
-    .replace(/\n+[ \t]+|\n(?=: )/g, ' ')
+    .replace(/\n+[ \t]+|\n(?=[:|] |(?:end|with|for)(?![\w'.]))/g, ' ')
     .split(/\n+/);
 }
 

@@ -40,6 +40,11 @@ test.for([
     'unfold k, f. reflexivity.',
   ],
   [
+    'names that ssreflect reserves, and a cast',
+    'Require Import ssreflect. Lemma main : 0 = 1 -> 1 = 0. Proof. move=> ?. pose z : nat := 0. admit. Admitted.',
+    'by [].',
+  ],
+  [
     'implicit arguments',
     'Set Implicit Arguments. Lemma main (A : Type) (x : A) : x = x -> @nil A = nil. Proof. intro H. admit. Admitted.',
     'clear H. reflexivity.',

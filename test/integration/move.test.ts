@@ -78,6 +78,23 @@ test('a lemma keeps the variables of its section, and its implicit arguments', a
   expectBuilds(repo);
 });
 
+test('a lemma can be parted from what it uses in its section, and from what uses it there', async () => {
+  const section = lines(
+    'Section S.',
+    '  Variables (n : nat) (H : 0 < n).',
+    '  Lemma first : 0 <> n. Proof. intros E. rewrite <- E in H. inversion H. Qed.',
+    '  Lemma second : 0 <> n /\\ True. Proof. exact (conj first I). Qed.',
+    '  Lemma third : 0 <> n. Proof. exact (proj1 second). Qed.',
+    'End S.',
+  );
+  const repo = await project(twoRoots({ 'lib/A.v': section }));
+  await move(repo, 'first', 'lib/Below.v');
+  await move(repo, 'third', 'lib/Above.v');
+  expect(repo.read('lib/A.v')).toContain('  Local Notation first := (@first n H).');
+  expect(repo.read('lib/Above.v')).toContain('  Local Notation second := (@second n H).');
+  expectBuilds(repo);
+});
+
 test('several declarations move together, ahead of their first use in the target', async () => {
   const repo = await project(
     twoRoots({

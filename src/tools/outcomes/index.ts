@@ -21,6 +21,7 @@ const PRESENTERS: Presenters = {
   admits: step,
   resolved: step,
   bindings: step,
+  sectionArguments: step,
   pruned: step,
   repairedFile: step,
   meanings: step,
