@@ -1,4 +1,4 @@
-// Proves theorems in three roots, changes the library and repairs an application, on a copy of examples/monorepo.
+// Proves theorems in three roots, and carries changes to the library through the other two, on a copy of examples/monorepo.
 // An argument such as `rocq-lsp` or `9.2` chooses among the provers that are installed.
 import { mkdtempSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { styleText } from 'node:util';
 import which from 'which';
 import { REPOSITORY, startServer } from './lib/client.mjs';
-import { provers } from './lib/provers.mjs';
+import { provers, run } from './lib/provers.mjs';
 import { adaptToDune, confirm, copySources, readScript, replay } from './lib/replay.mjs';
 
 const DUNE_APP = 'dune-app';
@@ -25,6 +25,22 @@ function show({ note, tool, args, reply }) {
   console.log(`\n${styleText('cyan', `> ${tool} ${JSON.stringify(args)}`)}\n${indented(reply.text)}`);
 }
 
+/** A review compares with a git revision. */
+function commit(prover, root) {
+  const identity = ['user.name=Demo', 'user.email=demo@example.com', 'commit.gpgsign=false'].flatMap((each) => [
+    '-c',
+    each,
+  ]);
+  for (const words of [
+    ['init', '-q'],
+    ['add', '*.v', '*Project'],
+    [...identity, 'commit', '-qm', 'Prove'],
+  ]) {
+    const { ok, stderr } = run(prover, 'git', words, root);
+    if (!ok) throw new Error(stderr);
+  }
+}
+
 async function demonstrate(prover, scratch) {
   const root = join(scratch, 'monorepo');
   console.log(`Replaying recorded calls through the real server, on Rocq ${prover.version} with ${prover.backend}.`);
@@ -34,17 +50,24 @@ async function demonstrate(prover, scratch) {
   const included = ({ file }) => hasDune || !file?.startsWith(DUNE_APP);
   if (hasDune) adaptToDune(prover, join(root, DUNE_APP));
   else {
-    console.log('dune is not installed, so the dune application is left out.');
+    console.log('dune is not installed, so the dune application and the changes across roots are left out.');
     rmSync(join(root, DUNE_APP), { recursive: true });
   }
 
   const calls = readScript('examples/monorepo/demo.json').calls.filter((call) => included(call.arguments));
   const server = await startServer(root, { prover });
-  await replay(server, { calls }, show).finally(server.close);
+  try {
+    await replay(server, { calls }, show);
+    commit(prover, root);
+    if (hasDune) await replay(server, readScript('examples/monorepo/change.json'), show);
+  } finally {
+    await server.close();
+  }
 
   heading('Compile the sources afresh, without the server.');
   const fresh = join(scratch, 'fresh');
   copySources(root, fresh);
+  if (hasDune) confirm(prover, fresh, { file: 'lib/Base.v', module: 'Lib.Base', theorems: ['size'] }, LOAD_PATH);
   for (const result of RESULTS.filter(included)) {
     confirm(prover, fresh, result, LOAD_PATH);
     const text = readFileSync(join(fresh, result.file), 'utf8');

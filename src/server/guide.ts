@@ -34,6 +34,12 @@ Equal hashes mean goals that read alike. The tactic is tried at each; \`"<hash>#
 2. \`focus_proof\` shows every broken case at once, as admits with \`broken\`.
 3. One \`insert_tactic\` with \`steps\` mends them. Each filling replaces the failing sentence; what follows it in that case is kept as far as it still runs.
 
+## Across files
+- \`rename_symbol\` and \`move_declaration\` edit every root at once, and only if all still builds. \`dry_run\` shows the diff; one \`undo_step\` takes it all back.
+- \`check_project\` with \`past_broken\` lists every broken proof in the repository, and \`repair_proofs\` mends those that a small edit can.
+- \`extract_lemma\` turns an admit into a lemma that another agent can take.
+- \`review_changes\` says whether any theorem says less, or rests on more, than at the last commit.
+
 ## Before you report success
 \`checked: "proof"\` means that earlier proofs were taken on trust, and so were those of the files in \`unchecked\`; a later notice says if that was wrong. \`check_file\` gives the compiler's verdict, and \`verify_proof\` also refuses admitted lemmas, axioms and lookalike statements.
 

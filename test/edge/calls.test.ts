@@ -6,6 +6,7 @@ import { ListRootsRequestSchema } from '@modelcontextprotocol/sdk/types.js';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { SERVER } from '../../scripts/lib/client.mjs';
 import { machineOf } from '../../scripts/lib/isolation.mjs';
+import { commit } from '../support/builds';
 import { conclusions, document, lines, project, tree } from '../support/project';
 
 const OPEN = lines('Lemma t : True /\\ 0 = 0.', 'Proof.', '  split.', 'Admitted.');
@@ -99,6 +100,9 @@ describe('output schemas', () => {
     expect(await server.once('snap_state', { file, position })).toMatchObject({ status: 'pending' });
     const { state_id } = await server.call('snap_state', { file, position });
     const proof = { file, name: 't' };
+    const { admits } = await server.call('focus_proof', proof);
+    server.write('saved/S.v', '');
+    commit(server.path('saved'));
     const calls = {
       snap_state: { file, position },
       exec_tactic: { state_id, tactic: 'exact I.' },
@@ -112,6 +116,7 @@ describe('output schemas', () => {
       reset_proof: proof,
       undo_step: { file },
       list_admits: { goals: true },
+      extract_lemma: { ...proof, admit_hash: admits[0].hash, new_name: 'part', dry_run: true },
       close_admits: proof,
       add_lemma: { file, name: 'u', statement: 'True' },
       delete_lemma: { file, name: 'u' },
@@ -128,6 +133,11 @@ describe('output schemas', () => {
       find_definition: { file, symbol: 't' },
       find_references: { file, symbol: 't' },
       project_graph: { file },
+      profile_file: { file },
+      rename_symbol: { file, symbol: 't', new_name: 'v', dry_run: true },
+      move_declaration: { file, name: 't', to: 'B.v', dry_run: true },
+      repair_proofs: {},
+      review_changes: { project: 'saved' },
       check_project: {},
       server_status: {},
       restart_project: { stop: true },

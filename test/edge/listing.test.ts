@@ -3,9 +3,11 @@ import { existsSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { project } from '../support/project';
 
-const EDITING = 'insert_tactic close_admits edit_file add_lemma delete_lemma delete_step reset_proof undo_step'.split(
-  ' ',
-);
+const CHANGING = ['rename_symbol', 'move_declaration', 'extract_lemma', 'repair_proofs'];
+const EDITING = [
+  ...'insert_tactic close_admits edit_file add_lemma delete_lemma delete_step reset_proof undo_step'.split(' '),
+  ...CHANGING,
+];
 const CORE = `focus_proof insert_tactic try_step close_admits edit_file add_lemma undo_step check_file verify_proof
   search_lemmas inspect_about check_project`.split(/\s+/);
 
@@ -16,7 +18,7 @@ const size = (tools) =>
 describe('the list of tools', () => {
   test('comes before anything starts, even with no Rocq', async () => {
     const server = await project({ 'A.v': '' }, { env: { PATH: '' }, flags: ['--log-file', 'log'] });
-    expect(server.tools).toHaveLength(31);
+    expect(server.tools).toHaveLength(37);
     // The log is the first thing that the core opens.
     expect(existsSync(server.path('log'))).toBe(false);
     expect(await server.call('server_status')).toMatchObject({ status: 'ok', roots: [] });
@@ -27,11 +29,11 @@ describe('the list of tools', () => {
     });
   });
 
-  test('fits in 20,000 characters, and says which tools change things', async () => {
+  test('fits in 24,000 characters, and says which tools change things', async () => {
     const { tools } = await project();
-    expect(size(tools)).toBeLessThanOrEqual(20_000);
+    expect(size(tools)).toBeLessThanOrEqual(24_000);
     const where = (hint, value) => names(tools.filter(({ annotations }) => annotations[hint] === value));
-    expect(where('readOnlyHint', false)).toEqual([...EDITING, 'restart_project']);
+    expect(where('readOnlyHint', false).sort()).toEqual([...EDITING, 'restart_project'].sort());
     expect(where('idempotentHint', false)).toEqual(EDITING);
     expect(where('destructiveHint', true)).toEqual([
       'edit_file',
@@ -39,6 +41,7 @@ describe('the list of tools', () => {
       'delete_step',
       'reset_proof',
       'undo_step',
+      ...CHANGING.filter((name) => name !== 'extract_lemma'),
     ]);
     expect(where('openWorldHint', false)).toEqual(names(tools));
   });
@@ -58,7 +61,7 @@ describe('the list of tools', () => {
 
   test('--read-only offers no tool that edits, and refuses one that is called anyway', async () => {
     const server = await project({ 'A.v': 'Check 0.' }, { flags: ['--read-only'] });
-    expect(server.tools).toHaveLength(31 - EDITING.length);
+    expect(server.tools).toHaveLength(37 - EDITING.length);
     expect(server.client.getInstructions()).toContain('started without: insert_tactic, close_admits.');
     for (const tool of EDITING) {
       expect(names(server.tools)).not.toContain(tool);

@@ -17,10 +17,13 @@ async function recording(path) {
 }
 
 describe('recorded calls', () => {
-  test('example.v is finished by a script that uses every tool', async () => {
+  test('example.v is finished by a script that uses every tool that the monorepo does not', async () => {
     const { script, served, confirmed } = await recording('examples/example.json');
     const exchanges = await replay(served, script);
-    expect(new Set(exchanges.map(({ tool }) => tool))).toEqual(new Set(served.tools.map(({ name }) => name)));
+    const { calls } = readScript('examples/monorepo/change.json');
+    expect(new Set([...exchanges, ...calls].map(({ tool }) => tool))).toEqual(
+      new Set(served.tools.map(({ name }) => name)),
+    );
     expect(served.read(script.file)).not.toMatch(/admit/i);
     confirmed();
   });
@@ -60,6 +63,7 @@ describe('the demo', () => {
     expect(ok, stderr).toBe(true);
     expect(stdout).toContain(`Rocq ${prover.version} with ${prover.backend}`);
     expect(stdout).toMatch(/> edit_file .*lib\/Tree\.v[^]*broken[^]*> insert_tactic .*app\/Spine\.v/);
+    expect(stdout).toMatch(/> rename_symbol [^]*> move_declaration [^]*> repair_proofs [^]*> review_changes /);
     for (const file of ['lib/Tree.v', 'app/Spine.v', 'dune-app/Mirror.v']) {
       expect(stdout).toContain(`coqc accepts ${file}`);
       expect(source('examples/monorepo', file), 'the demo works on a copy').toContain('Admitted.');
