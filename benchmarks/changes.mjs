@@ -13,7 +13,7 @@ const WORKS = {
   renames: [renames, 100],
   moves: [moves, 50],
   extractions: [extractions, 200],
-  repairs: [repairs, 40],
+  repairs: [repairs, 40, 0.66],
   weakenings: [weakenings, 100],
   harmless: [harmless, 100],
 };
@@ -72,12 +72,13 @@ if (!prover) throw new Error(`No installed prover has "${values.prover}" in its 
 if (work === 'port') await port(provers(values.from)[0], prover, values.match);
 else if (!Object.hasOwn(WORKS, work)) throw new Error(`Choose port, or one of: ${Object.keys(WORKS).join(', ')}.`);
 else {
-  const [take, count] = WORKS[work];
+  const [take, count, scale = 1] = WORKS[work];
   const [tally, random, started] = [new Tally(Number(values.count ?? count)), seeded(work, values.seed), Date.now()];
-  await eachRepository(prover, random, async (repository) => {
+  await eachRepository(prover, random, scale, async (repository) => {
     const wanted = tally.wanted;
     await take(repository, random, tally);
     if (wanted > tally.wanted) tally.count(`from ${repository.origin.library}`, wanted - tally.wanted);
+    console.error(`${tally.wanted} to go, after ${repository.origin.name}`);
     return tally.wanted <= 0;
   });
   console.log(

@@ -76,7 +76,9 @@ export async function repairs(repository, random, tally) {
   for (const [kind, candidates] of kinds) {
     for (const splices of tally.wanted > 0 && tally.hasRoomFor(kind, kinds.length) ? candidates.slice(0, 2) : []) {
       repository.edit(splices, document);
-      const { proofs = [], diagnostics } = await repository.call('check_project', { past_broken: true });
+      const { proofs = [], diagnostics } = (await repository.judge())
+        ? await repository.call('check_project', { past_broken: true })
+        : {};
       const suits =
         proofs[0] &&
         diagnostics.every(({ proof, severity }) => proof || severity !== 'error') &&
@@ -127,8 +129,10 @@ export async function port(from, prover, pattern) {
     sources.map(({ name, path }) => [name.replace(/^\w+\//, ''), readFileSync(path, 'utf8')]),
   );
   const logical = { flocq: 'Flocq' }[sources[0].library] ?? sources[0].library;
-  const flags = ['-R', '.', logical, '-w', '-all'];
-  await withTree({ ...files, _CoqProject: `-R . ${logical}\n-arg -w -arg -all\n` }, (root) =>
+  // Files of the standard library are each ported alone: they import the new version's files, and not each other.
+  const mapping = logical === 'stdlib' ? '-Q' : '-R';
+  const flags = [mapping, '.', logical, '-w', '-all'];
+  await withTree({ ...files, _CoqProject: `${mapping} . ${logical}\n-arg -w -arg -all\n` }, (root) =>
     withServer(root, { prover }, async ({ call }) => {
       const shown = async (tool, args) => {
         const result = await call(tool, args);

@@ -15,10 +15,10 @@ const MOST_IMPORTERS = 2;
 
 export const parse = (text) => new Document(encode(text));
 
-/** Calls `use` with one repository after another, the libraries taking turns, until it returns true. */
-export async function eachRepository(prover, random, use) {
+/** Calls `use` with one repository after another, the libraries taking turns, until it returns true. `scale` bounds the files' sizes. */
+export async function eachRepository(prover, random, scale, use) {
   const all = libraryFiles(prover)
-    .filter(({ library, size }) => size >= SMALLEST && size <= LARGEST[library])
+    .filter(({ library, size }) => size >= SMALLEST && size <= scale * LARGEST[library])
     .map((file) => ({ ...file, text: readFileSync(file.path, 'utf8') }));
   for (const file of takingTurns(all, random)) {
     const own = `lib/${basename(file.name)}`;

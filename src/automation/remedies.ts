@@ -17,7 +17,7 @@ import { namesIn } from '../syntax/mentions.js';
 import { identifiers, lastPart, type Sentence } from '../syntax/sentence.js';
 import type { Span, Splice } from '../syntax/source.js';
 import { successorsOf } from './successors.js';
-import { modernised, rebranched, variantsOf } from './variants.js';
+import { modernised, rebranched, variantsOf, withEveryHint } from './variants.js';
 
 /** A script as far as it runs. */
 export interface Breakage {
@@ -77,12 +77,8 @@ export class Remedies {
 
   /** These add or drop steps, which only a final `Qed` can judge. */
   further(): Edits[] {
-    return [
-      this.#sideGoals(),
-      this.#dropped(),
-      this.#rewritten(this.#suspects.slice(0, MOST_SUSPECTS), modernised),
-      this.#refilled(),
-    ];
+    const stronger = this.#rewritten(this.#suspects.slice(0, MOST_SUSPECTS), modernised);
+    return [this.#sideGoals(), this.#dropped(), stronger, this.#withOldIntuition(), this.#refilled()];
   }
 
   *#renamed(gone: string, successors: readonly string[]): Iterable<Edit> {
@@ -157,6 +153,14 @@ export class Remedies {
           };
       }
     }
+  }
+
+  /** Since Rocq 9 it no longer uses every hint, and a goal that it leaves may show much later. */
+  *#withOldIntuition(): Iterable<Edit> {
+    const splices = this.breakage.proof.body.flatMap(({ start, end, text }) =>
+      withEveryHint(text) === text ? [] : [{ start, end, text: withEveryHint(text) }],
+    );
+    if (splices[0]) yield { splices };
   }
 
   /** A step that is needless now, or a case that has gone. */

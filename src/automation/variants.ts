@@ -20,8 +20,9 @@ const MOST_ARGUMENTS = 8;
 const SUCCESSORS: readonly [RegExp, string][] = [
   [/\bomega\b/g, 'lia'],
   [/\b(?:elimtype|casetype) False\b/g, 'exfalso'],
-  [/\bintuition(?= *[.;|\])])/g, '(intuition auto with *)'],
-  [/\b(e?auto)(?= *[.;|\])])/g, '$1 with *'],
+  [/\belimtype ([^;|]*?)(?= *(?:;|\.$))/g, '(cut ($1); [let h := fresh in intro h; elim h; clear h |])'],
+
+  [/\b(e?auto)(?= *[.;|\])])/g, '$1 with * '],
   [/\bauto\b/g, 'eauto'],
   [/\b(apply|rewrite|constructor)\b/g, 'e$1'],
   [/\b(?:reflexivity|assumption|trivial)\b/g, 'easy'],
@@ -114,7 +115,16 @@ export function* rebranched(text: string): Generator<string> {
 }
 
 export function modernised(text: string): string[] {
-  return SUCCESSORS.map(([old, successor]) => text.replace(old, successor)).filter((each) => each !== text);
+  return [withEveryHint(text), ...SUCCESSORS.map(([old, successor]) => text.replace(old, successor))].filter(
+    (each) => each !== text,
+  );
+}
+
+/** A star and a parenthesis would look like the end of a comment. */
+export function withEveryHint(text: string): string {
+  return text
+    .replace(/\bintuition(?= *\.$)/, 'intuition auto with *')
+    .replace(/\bintuition(?= *[;|\])])/g, '(intuition auto with * )');
 }
 
 /** With all that is in brackets blanked. */

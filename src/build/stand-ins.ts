@@ -52,7 +52,7 @@ export class BrokenProofs {
     proofs: ProofEntry[];
     diagnostics: Diagnostic[];
     blocked: number;
-    unchecked: string[];
+    unchecked?: string[];
   } {
     const diagnostics = [...statuses].flatMap(([file, status]) => {
       const found = this.#found
@@ -66,11 +66,14 @@ export class BrokenProofs {
           : [];
       return found ?? status.errors ?? [];
     });
+    const trusted = [...statuses].flatMap(([file, status]) =>
+      !('culprit' in status) && this.in(file)[0] ? [file] : [],
+    );
     return {
       proofs: [...statuses.keys()].flatMap((file) => this.in(file)),
       diagnostics: [...new Set(diagnostics)],
       blocked: [...statuses].filter(([file, status]) => 'culprit' in status && status.culprit !== file).length,
-      unchecked: [...statuses].flatMap(([file, status]) => (!('culprit' in status) && this.in(file)[0] ? [file] : [])),
+      unchecked: trusted[0] ? trusted : undefined,
     };
   }
 }
