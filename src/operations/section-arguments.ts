@@ -26,5 +26,5 @@ export const sectionArguments: Handler<'sectionArguments'> = async ({ runner, do
 async function argumentsAt(runner: Runner, state: State, name: string): Promise<string[]> {
   const about = await (await Inspector.from(runner, state)).print(`About ${name}.`);
   const [, line = ''] = /^Arguments \S+([^,:/\n]*(?:\/[^,:\n]*)?)/m.exec(about.replace(/\n +/g, ' ')) ?? [];
-  return identifiers(line.replace(/%\w+/g, ''));
+  return identifiers(line.replace(/%\w+/g, '')).filter((each) => each !== '_');
 }

@@ -1,15 +1,16 @@
 // What goes along when declarations leave a file, and the commands above them that they may need elsewhere.
 
+import { basename } from 'node:path';
 import type { Use } from '../index/uses.js';
 import { declaredNames } from '../syntax/declarations.js';
 import { type Document, endOf, type Item } from '../syntax/document.js';
 import { AXIOMS, DEFINITIONS, QUERIES, TYPES, VARIABLES } from '../syntax/keywords.js';
 import { afterRemarks, indentationAt, removal, removalWithGap, startWithComment } from '../syntax/layout.js';
-import { namesIn } from '../syntax/mentions.js';
+import { mentionsOf, namesIn } from '../syntax/mentions.js';
 import { qualifiedNames } from '../syntax/names.js';
 import { lastPart } from '../syntax/sentence.js';
 import { decode, type Source, type Span, type Splice } from '../syntax/source.js';
-import type { Aliases } from './section-aliases.js';
+import { type Aliases, needsReference, pastAlias } from './section-aliases.js';
 
 /** One command or proof of the text that arrives. */
 export interface Piece {
@@ -49,7 +50,17 @@ export function cargoOf(
       .map(lastPart),
   );
   const texts = new Map<Item, string>();
+  const spans = new Map<Item, Span>();
   const splices: Splice[] = [];
+  const aliased = new Set(
+    [...aliases.keys()]
+      .filter((item) => !moved.includes(item))
+      .flatMap(qualifiedNames)
+      .map(lastPart),
+  );
+  const needed = mentionsOf(document, aliased).filter(needsReference);
+  const fromList = ({ start, end }: Span): Splice =>
+    removal(source, { start: start - Number(source.bytes[start - 1] === '@'), end });
   for (const item of items) {
     const { statement } = item;
     const own = uses.filter((use) => use.item === item);
@@ -69,13 +80,24 @@ export function cargoOf(
     const unqualified = own.map(({ start, end, name }) => ({ start, end, text: lastPart(name) }));
     if (isAttached && keepsLocal && isLocal(item)) continue;
     if (moved.includes(item) || owed.includes(item) || (isAttached && !others[0])) {
-      texts.set(item, excerpt(source, span, unqualified));
-      splices.push({ ...span, text: aliases.get(item)?.trimStart() ?? '' });
+      const past = needed
+        .filter((mention) => mention.item === item)
+        .map((mention) => pastAlias(mention, basename(source.file, '.v')));
+      texts.set(item, excerpt(source, span, [...unqualified, ...past]));
+      spans.set(item, span);
     } else if (isAttached && NAME_LIST.test(statement.head.rest)) {
-      texts.set(item, excerpt(source, statement, [...unqualified, ...others.map((name) => removal(source, name))]));
-      splices.push(...own.map((use) => removal(source, use)));
+      texts.set(item, excerpt(source, statement, [...unqualified, ...others.map(fromList)]));
+      splices.push(...own.map(fromList));
     }
   }
+  for (const [item, span] of spans) {
+    const declares = (use: Use): boolean => qualifiedNames(item).some((name) => lastPart(name) === use.name);
+    const isUsed = uses.some(
+      (use) => declares(use) && !texts.has(use.item) && use.item.blocks[0] === item.blocks[0] && !needsReference(use),
+    );
+    splices.push({ ...span, text: (isUsed && aliases.get(item)?.trimStart()) || '' });
+  }
+  splices.sort((a, b) => a.start - b.start);
   return { splices: tidied(source, splices), pieces: piecesOf(document, texts, aliases), names };
 }
 

@@ -18,7 +18,7 @@ import { type Bytes, encode, Source, type Splice } from '../syntax/source.js';
 import { type Cargo, cargoOf, layOut, type Piece } from './cargo.js';
 import { familyOf, sibling } from './family.js';
 import { importAfter, importAtTop, imports, importsFor, loadedBy } from './requires.js';
-import { sectionAliases } from './section-aliases.js';
+import { needsReference, pastAlias, sectionAliases } from './section-aliases.js';
 import { meaningsChanged, type Refactoring, refusal, type Repository, tryOut, usesInFile } from './trial.js';
 
 export interface MoveRequest {
@@ -244,11 +244,16 @@ class Move {
     const [from, to] = [source.unit.file, target.unit.file];
     const uses = new Map([...facts.uses, [from, staying]]);
     const importers = new Set([...uses].flatMap(([file, some]) => (some[0] && file !== to ? [file] : [])));
+    const hasAlias = cargo.splices.some(({ text }) => text);
+    const past = staying
+      .filter((use) => hasAlias && use.item.blocks[0] && needsReference(use))
+      .map((use) => pastAlias(use, lastPart(target.library)));
     for (let atTop = true; ;) {
       const texts = new Map([[to, this.#targetText(arrival, uses.get(to) ?? [], atTop)]]);
       for (const file of new Set([from, ...importers])) {
         const splices = importers.has(file) ? await this.#userSplices(file, uses.get(file) ?? []) : [];
-        texts.set(file, new Source(base.bytesOf(file)).splice([...splices, ...(file === from ? cargo.splices : [])]));
+        if (file === from) splices.push(...cargo.splices, ...past);
+        texts.set(file, new Source(base.bytesOf(file)).splice(splices));
       }
       const trial = await tryOut(base, texts, facts.files);
       const errors = trial.errors[0] ? trial.errors : await meaningsChanged(base, trial.build, [...texts.keys()]);

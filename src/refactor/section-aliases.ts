@@ -6,7 +6,11 @@ import { declaredNames } from '../syntax/declarations.js';
 import type { Block, Document, Item } from '../syntax/document.js';
 import { DEFINITIONS, THEOREMS, TYPES } from '../syntax/keywords.js';
 import { indentationAt } from '../syntax/layout.js';
+import type { Mention } from '../syntax/mentions.js';
 import { identifiers } from '../syntax/sentence.js';
+import type { Splice } from '../syntax/source.js';
+
+const UNFOLDING = /\b(?:unfold\s+(?:[^,;.|]+,\s*)*|(?:cbn|cbv|lazy|delta|compute)\s*-?\[[^\]]*)$/;
 
 /** By the declaring item. */
 export type Aliases = ReadonlyMap<Item, string>;
@@ -42,4 +46,17 @@ export async function sectionAliases(
 
 function outlivesSection({ statement: { keyword } }: Item): boolean {
   return keyword !== 'Let' && [THEOREMS, DEFINITIONS, TYPES].some((words) => words.has(keyword));
+}
+
+/** Hints and `unfold` take a bare name, and no abbreviation that applies it. */
+export function needsReference({ sentence, start, name }: Mention): boolean {
+  const before = sentence.source.text(sentence.start, start);
+  return (
+    !name.includes('.') &&
+    (/^(?:Hint|Arguments|Opaque|Transparent|Typeclasses)$/.test(sentence.keyword) || UNFOLDING.test(before))
+  );
+}
+
+export function pastAlias({ start, end, name }: Mention, module: string): Splice {
+  return { start, end, text: `${module}.${name}` };
 }

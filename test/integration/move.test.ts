@@ -95,6 +95,21 @@ test('a lemma can be parted from what it uses in its section, and from what uses
   expectBuilds(repo);
 });
 
+test('a definition that its section unfolds is named past the abbreviation', async () => {
+  const section = lines(
+    'Section S.',
+    '  Variable n : nat.',
+    '  Definition twice := n + n.',
+    '  #[local] Hint Unfold twice : core.',
+    '  Lemma spelt : twice = n + n. Proof. unfold twice. reflexivity. Qed.',
+    'End S.',
+  );
+  const repo = await project(twoRoots({ 'lib/A.v': section }));
+  await move(repo, 'twice', 'lib/Below.v');
+  expect(repo.read('lib/A.v')).toContain('Lemma spelt : twice = n + n. Proof. unfold Below.twice.');
+  expectBuilds(repo);
+});
+
 test('several declarations move together, ahead of their first use in the target', async () => {
   const repo = await project(
     twoRoots({

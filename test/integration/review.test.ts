@@ -16,7 +16,7 @@ const REPOSITORY = twoRoots({
     'Definition weight (b : bool) := if b then 1 else 0. Coercion weight : bool >-> nat.',
     'Inductive good : nat -> Prop := G0 : good 0.',
     'Lemma helper : small 0. Proof. repeat constructor. Qed.',
-    'Lemma cases b : (if b : bool then 1 else 1) = 1. Proof. now destruct b. Qed.',
+    'Lemma cases b : (if b : bool then 2 else 2) = 2. Proof. now destruct b. Qed.',
     'Lemma later : double 1 = 2. Proof. Admitted.',
     'Section S. Variable n : nat.',
     'Lemma inside : n = n. Proof. reflexivity. Qed.',
