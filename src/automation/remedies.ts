@@ -104,7 +104,9 @@ export class Remedies {
   }
 
   *#rewritten(sentences: readonly Sentence[], variants: (text: string) => Iterable<string>): Iterable<Edit> {
-    for (const { start, end, text: own } of sentences.filter((each) => this.breakage.proof.body.includes(each)))
+    for (const { start, end, text: own } of sentences.filter(
+      (each) => this.breakage.proof.body.includes(each) && isRewritable(each),
+    ))
       for (const text of new Set(variants(own))) yield { splices: [{ start, end, text }] };
   }
 
@@ -158,7 +160,7 @@ export class Remedies {
   /** Since Rocq 9 it no longer uses every hint, and a goal that it leaves may show much later. */
   *#withOldIntuition(): Iterable<Edit> {
     const splices = this.breakage.proof.body.flatMap(({ start, end, text }) =>
-      withEveryHint(text) === text ? [] : [{ start, end, text: withEveryHint(text) }],
+      withEveryHint(text) === text || !isRewritable({ text }) ? [] : [{ start, end, text: withEveryHint(text) }],
     );
     if (splices[0]) yield { splices };
   }
@@ -204,6 +206,11 @@ export interface Clues {
   admitted: readonly string[];
   /** A script that closes the goal: one of `first`, or else automation. */
   solve: (point: Point, goal: Goal, first: readonly string[]) => Promise<string | undefined>;
+}
+
+/** A comment that is not UTF-8 would not survive being written back. */
+function isRewritable({ text }: Pick<Sentence, 'text'>): boolean {
+  return !text.includes('\ufffd');
 }
 
 /** Each bullet with its script. */

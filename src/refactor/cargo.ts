@@ -9,12 +9,13 @@ import { afterRemarks, indentationAt, removal, removalWithGap, startWithComment 
 import { mentionsOf, namesIn } from '../syntax/mentions.js';
 import { qualifiedNames } from '../syntax/names.js';
 import { lastPart } from '../syntax/sentence.js';
-import { decode, type Source, type Span, type Splice } from '../syntax/source.js';
+import { type Bytes, encode, type Source, type Span, type Splice } from '../syntax/source.js';
 import { type Aliases, needsReference, pastAlias } from './section-aliases.js';
 
 /** One command or proof of the text that arrives. */
 export interface Piece {
-  text: string;
+  /** A comment need not be UTF-8. Lines end in a bare line feed. */
+  text: Bytes;
   role: 'import' | 'context' | 'opener' | 'closer' | 'cargo';
 }
 
@@ -49,7 +50,7 @@ export function cargoOf(
       .flatMap(qualifiedNames)
       .map(lastPart),
   );
-  const texts = new Map<Item, string>();
+  const texts = new Map<Item, Bytes>();
   const spans = new Map<Item, Span>();
   const splices: Splice[] = [];
   const aliased = new Set(
@@ -106,13 +107,13 @@ function isLocal({ statement: { head, keyword }, blocks }: Item): boolean {
 }
 
 /** From the margin, with `splices` made. */
-function excerpt(source: Source, { start, end }: Span, splices: readonly Splice[] = []): string {
+function excerpt(source: Source, { start, end }: Span, splices: readonly Splice[] = []): Bytes {
   const bytes = source.splice([
     { start: 0, end: start, text: '' },
     ...splices,
     { start: end, end: source.bytes.length, text: '' },
   ]);
-  return indentationAt(source, start) + decode(bytes).replaceAll('\r\n', '\n');
+  return (indentationAt(source, start) + bytes.replaceAll('\r\n', '\n')) as Bytes;
 }
 
 /** Neighbours go as one, and take their lines and the gap with them. */
@@ -128,14 +129,14 @@ function tidied(source: Source, splices: readonly Splice[]): Splice[] {
   return [...removals, ...splices.filter(({ text }) => text)];
 }
 
-function piecesOf({ items, source }: Document, texts: ReadonlyMap<Item, string>, aliases: Aliases): Piece[] {
+function piecesOf({ items, source }: Document, texts: ReadonlyMap<Item, Bytes>, aliases: Aliases): Piece[] {
   const travelling = [...texts.keys()];
   const around = new Set(travelling.flatMap(({ blocks }) => blocks));
   return items.flatMap((item): Piece[] => {
     const { statement, blocks } = item;
     const text = texts.get(item);
     if (text !== undefined) return [{ text, role: 'cargo' }];
-    const own = (): string => excerpt(source, { start: statement.start, end: endOf(item) });
+    const own = (): Bytes => excerpt(source, { start: statement.start, end: endOf(item) });
     const section = [...around].find(
       ({ kind, opener, closer }) => kind === 'Section' && (opener === statement || closer === statement),
     );
@@ -143,20 +144,21 @@ function piecesOf({ items, source }: Document, texts: ReadonlyMap<Item, string>,
     const reaches = travelling.some(
       (each) => each.index > item.index && blocks.every((block) => each.blocks.includes(block)),
     );
-    const contexts = reaches ? [contextFrom(item, own), ...(aliases.get(item)?.split('\n') ?? [])] : [];
+    const contexts = reaches ? [contextFrom(item, own), ...(aliases.get(item)?.split('\n').map(encode) ?? [])] : [];
     return contexts.flatMap((context) => (context ? [{ text: context, role: 'context' }] : []));
   });
 }
 
 /** What an item does for the text below it and not for an importer, in a form that reaches no importer of the target. */
-function contextFrom(item: Item, own: () => string): string | undefined {
+function contextFrom(item: Item, own: () => Bytes): Bytes | undefined {
   const { keyword, head, source, start } = item.statement;
   const margin = indentationAt(source, start);
   const inSection = item.blocks.at(-1)?.kind === 'Section';
-  if (SETTINGS.test(keyword)) return `${margin}${keyword.endsWith('et') ? '' : 'Local '}${keyword} ${head.rest}`;
-  if (keyword === 'Import' || keyword === 'Export') return `${margin}Import ${head.rest}`;
+  if (SETTINGS.test(keyword))
+    return encode(`${margin}${keyword.endsWith('et') ? '' : 'Local '}${keyword} ${head.rest}`);
+  if (keyword === 'Import' || keyword === 'Export') return encode(`${margin}Import ${head.rest}`);
   if (keyword === 'Instance' && (isLocal(item) || (inSection && !/[Gg]lobal|export/.test(head.attributes))))
-    return declaredNames(item.statement).map((name) => `${margin}Local Existing Instance ${name}.`)[0];
+    return declaredNames(item.statement).map((name) => encode(`${margin}Local Existing Instance ${name}.`))[0];
   const isVariable = inSection && (keyword === 'Let' || VARIABLES.has(keyword));
   const declares = item.kind === 'proof' || [DEFINITIONS, TYPES, AXIOMS, QUERIES].some((words) => words.has(keyword));
   const ends =
@@ -167,7 +169,7 @@ function contextFrom(item: Item, own: () => string): string | undefined {
 }
 
 /** Without the sections in which nothing but the cargo is left. */
-export function layOut(pieces: readonly Piece[]): string {
+export function layOut(pieces: readonly Piece[]): Bytes {
   const kept: Piece[] = [];
   for (const piece of pieces) {
     const opener = piece.role === 'closer' ? kept.findLastIndex(({ role }) => role === 'opener') : -1;
@@ -178,5 +180,5 @@ export function layOut(pieces: readonly Piece[]): string {
   }
   const isBlock = ({ role, text }: Piece): boolean =>
     role === 'cargo' && /\n|^\s*(?:Lemma|Theorem|Definition)/.test(text);
-  return kept.map((piece, index) => (index === 0 ? '' : isBlock(piece) ? '\n\n' : '\n') + piece.text).join('');
+  return kept.map((piece, index) => (index === 0 ? '' : isBlock(piece) ? '\n\n' : '\n') + piece.text).join('') as Bytes;
 }

@@ -2,11 +2,13 @@
 
 import type { Graph } from '../build/graph.js';
 import type { Unit } from '../build/unit.js';
-import type { Document } from '../syntax/document.js';
-import { importsIn, isRequire } from '../syntax/imports.js';
+import type { Use } from '../index/uses.js';
+import { Document } from '../syntax/document.js';
+import { importsIn, isRequire, requireSentence } from '../syntax/imports.js';
 import { indentationAt, insertAfter, startWithComment } from '../syntax/layout.js';
-import type { Sentence } from '../syntax/sentence.js';
+import { lastPart, type Sentence } from '../syntax/sentence.js';
 import type { Splice } from '../syntax/source.js';
+import type { Move } from './move-facts.js';
 
 /** The last of the imports with which a file opens, or else a place before its first command and any comment on that. */
 export function importAtTop({ items, source }: Document, lines: readonly string[], limit = Infinity): Splice {
@@ -20,22 +22,18 @@ export function importAtTop({ items, source }: Document, lines: readonly string[
   return { start, end: start, text: `${lines.join('\n')}\n\n` };
 }
 
-export function importAfter({ source, start, end }: Sentence, lines: readonly string[]): Splice {
+function importAfter({ source, start, end }: Sentence, lines: readonly string[]): Splice {
   const margin = indentationAt(source, start);
   return insertAfter(source, end, lines.map((line) => `\n${margin}${line}`).join(''), margin);
 }
 
 /** The project files that a sentence of the unit names, and those that it loads at any remove. */
-export async function loadedBy(
-  graph: Graph,
-  unit: Unit,
-  sentence: Sentence,
-): Promise<{ named: string[]; all: string[] }> {
+async function loadedBy(graph: Graph, unit: Unit, sentence: Sentence): Promise<{ named: string[]; all: string[] }> {
   const units = (await graph.resolve(unit, importsIn(sentence))).units.map((link) => link.unit);
   return { named: units.map(({ file }) => file), all: (await graph.closure(units)).order.map(({ file }) => file) };
 }
 
-export function imports({ code }: Sentence): boolean {
+function imports({ code }: Sentence): boolean {
   return /\bRequire (?:Import|Export)\b/.test(code);
 }
 
@@ -61,4 +59,31 @@ export async function importsFor(
     }
   }
   return lines;
+}
+
+/** The import comes right after the one through which the names came, so that whatever shadowed them still does. */
+export async function userSplices(move: Move, file: string, uses: readonly Use[]): Promise<Splice[]> {
+  const { graph, source, target } = move;
+  const document = new Document(move.base.bytesOf(file), file);
+  const unit = await graph.unit(file);
+  const limit = uses[0]?.start ?? Infinity;
+  const plain = !uses[0] || uses.some(({ name }) => !name.includes('.'));
+  let [anchor, present] = [undefined as Sentence | undefined, false];
+  for (const { statement, blocks } of document.items.filter(
+    (item) => item.statement.start < limit && isRequire(item.statement),
+  )) {
+    const { named, all } = await loadedBy(graph, unit, statement);
+    present ||= named.includes(target.unit.file) && !blocks[0] && (!plain || imports(statement));
+    if (named.includes(source.unit.file) || (!anchor && all.includes(source.unit.file))) anchor = statement;
+  }
+  const lines = [plain ? requireSentence(target.library) : `Require ${target.library}.`];
+  const requalified = uses
+    .filter(({ name }) => name.includes('.'))
+    .map(({ start, end, name }) => {
+      const inFull = source.library.includes('.') && name.startsWith(`${source.library}.`);
+      return { start, end, text: `${inFull ? target.library : lastPart(target.library)}.${lastPart(name)}` };
+    });
+  return present
+    ? requalified
+    : [anchor ? importAfter(anchor, lines) : importAtTop(document, lines, limit), ...requalified];
 }

@@ -1,8 +1,8 @@
 // Tries an edit to many files before it is written.
 
 import type { Blocked } from '../build/freshness.js';
-import { hasErrors, type OverlayBuild } from '../build/overlay.js';
-import { admittingBroken } from '../build/stand-ins.js';
+import { hasErrors, type OverlayBuild, type StandIn } from '../build/overlay.js';
+import { admittingBroken, BrokenProofs } from '../build/stand-ins.js';
 import type { Change } from '../files/change-set.js';
 import { type IndexedFile, type Target, type Use, usesIn } from '../index/uses.js';
 import { type Diagnostic, errorAt } from '../messages/findings.js';
@@ -40,7 +40,7 @@ export function refusal(...diagnostics: Diagnostic[]): Refactoring {
   return { outcome: { kind: 'refactoringRefused', diagnostics }, changes: [] };
 }
 
-/** Builds `files` with the new `texts`. A file that was broken before may stay so. */
+/** Builds `files` with the new `texts`. What was broken before may stay so. */
 export async function tryOut(
   base: OverlayBuild,
   texts: ReadonlyMap<string, Bytes>,
@@ -48,17 +48,33 @@ export async function tryOut(
 ): Promise<Trial> {
   const contentOf = (file: string): Bytes | undefined => base.graph.snapshot.content(file)?.bytes;
   const before = await base.run(files.filter((file) => contentOf(file) !== undefined));
-  const wasBroken = (file: string): boolean => hasErrors(before.get(file));
-  const admitting = admittingBroken();
-  const build = base.with(texts, (...args) =>
-    wasBroken(args[1].file) ? admitting(...args) : Promise.resolve(undefined),
-  );
+  const newlyBroken: Diagnostic[] = [];
+  const standIn: StandIn = async (trial, unit, bytes) => {
+    const { file } = unit;
+    if (!hasErrors(before.get(file))) return undefined;
+    const [then, now] = [new BrokenProofs(), new BrokenProofs()];
+    await admittingBroken(then.add)(base, unit, base.bytesOf(file));
+    const text = await admittingBroken(now.add)(trial, unit, bytes);
+    const others = now.in(file).filter(({ name }) => !then.in(file).some((old) => old.name === name));
+    if (now.in(file).length > then.in(file).length)
+      newlyBroken.push(
+        ...others.map(({ line, admits }) =>
+          errorAt(file, line, admits?.find(({ broken }) => broken)?.broken ?? { kind: 'doesNotBuild', path: file }),
+        ),
+      );
+    return text;
+  };
+  const build = base.with(texts, standIn);
   const errors = [...(await build.run(files))].flatMap(([file, status]) => {
     const built = !('culprit' in (before.get(file) ?? {}));
     return 'culprit' in status && built ? status.diagnostics : [];
   });
   const changes = [...texts].map(([path, after]) => ({ path, before: contentOf(path), after }));
-  return { build, changes: changes.filter(({ before, after }) => before !== after), errors: [...new Set(errors)] };
+  return {
+    build,
+    changes: changes.filter(({ before, after }) => before !== after),
+    errors: [...new Set(errors), ...newlyBroken],
+  };
 }
 
 export async function usesInFile(build: OverlayBuild, file: string, targets: readonly Target[]): Promise<Use[]> {

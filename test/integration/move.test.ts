@@ -123,6 +123,28 @@ test('several declarations move together, ahead of their first use in the target
   expectBuilds(repo);
 });
 
+test('a comment in Latin-1 arrives as it was, with the line ends of the target', async () => {
+  const latin1 = (text) => Buffer.from(text, 'latin1');
+  const repo = await project(
+    twoRoots({ 'lib/A.v': latin1('(* caf\xe9 *)\nDefinition d := 1.\n'), 'lib/T.v': '\ufeffCheck 0.\r\n' }),
+  );
+  await move(repo, 'd', 'lib/T.v');
+  expect(repo.bytes('lib/T.v')).toEqual(latin1('\xef\xbb\xbfCheck 0.\r\n\r\n(* caf\xe9 *)\r\nDefinition d := 1.\r\n'));
+});
+
+test('a proof that was broken does not hide one that the move would break', async () => {
+  const user = [
+    'Definition k := 5.',
+    'From Lib Require Import A.',
+    'Lemma old : False. fail. Qed.',
+    'Lemma fine : exists n, n = 5 /\\ d = d. exists k. auto. Qed.',
+  ];
+  const repo = await project(
+    twoRoots({ 'lib/A.v': 'Definition d := 1.', 'lib/T.v': 'Definition k := 0.', 'app/U.v': lines(...user) }),
+  );
+  await expectRefused(repo, 'move_declaration', { file: 'lib/A.v', name: 'd', to: 'lib/T.v' }, /U\.v:5/);
+});
+
 test('what cannot move is refused by name', async () => {
   const repo = await project(
     twoRoots({

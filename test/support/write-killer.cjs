@@ -5,8 +5,8 @@ const name = process.env.KILL_AT;
 const original = fs[name];
 fs[name] = (path, ...rest) => {
   // With KILL_IN, only at that file. The reaper inherits this preload, and must live.
-const spared = !String(path).includes(process.env.KILL_IN ?? '') || process.argv[1].includes('reaper');
-if (spared || !/\.v\.\d+$/.test(path)) return original(path, ...rest);
+  const spared = !String(path).includes(process.env.KILL_IN ?? '') || process.argv[1].includes('reaper');
+  if (spared || !/\.v\.\d+$/.test(path)) return original(path, ...rest);
   if (name === 'openSync') original(path, ...rest);
   return process.kill(process.pid, 'SIGKILL');
 };
