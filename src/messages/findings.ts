@@ -8,12 +8,16 @@ export interface Goal {
   conclusion: string;
 }
 
+/** Values, by variable, for which Rocq has proved a goal false. */
+export type Counterexample = Record<string, string>;
+
 export interface AdmitReport extends Goal {
   hash: string;
   index: number;
   line: number;
   addressable: boolean;
   broken?: string;
+  counterexample?: Counterexample;
   /** Given where a list spans several proofs. */
   file?: string;
   proof?: string;

@@ -15,7 +15,7 @@ export interface Common {
   /** The dependencies whose proofs were taken on trust. */
   unchecked?: string[];
   /** The edit that came before: a lemma added, or a number of edits taken back. */
-  added?: { name: string; line: number };
+  added?: { name: string; line: number; counterexample?: found.Counterexample };
   undone?: number;
   dryRun?: boolean;
   /** The files of an edit that may span several, and on a dry run its unified diff. */

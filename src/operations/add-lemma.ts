@@ -1,20 +1,22 @@
 // Adds a lemma beside another declaration.
 
+import { counterexampleTo } from '../automation/counterexample.js';
+import { reach } from '../engine/reach.js';
 import { Fault } from '../messages/fault.js';
 import type { Lemma, OutcomeOf, Response } from '../messages/request.js';
+import { hashOf } from '../script/admits.js';
+import { examine } from '../script/examination.js';
+import { resolveName } from '../script/naming.js';
 import { type Document, endOf, type Item } from '../syntax/document.js';
 import { afterRemarks, indentationAt, insertAfter, reindent, startWithComment } from '../syntax/layout.js';
 import { qualifiedNames } from '../syntax/names.js';
 import { fragment, readScript } from '../syntax/script.js';
 import { lastPart } from '../syntax/sentence.js';
 import type { Splice } from '../syntax/source.js';
-import { reach } from '../engine/reach.js';
-import { describeProof, Diagnoser } from './report.js';
-import { examine } from '../script/examination.js';
-import { resolveName } from '../script/naming.js';
 import type { Handler } from './context.js';
 import { insert } from './insert.js';
 import { oneSentence } from './query.js';
+import { describeProof, Diagnoser } from './report.js';
 
 export const addLemma: Handler<'addLemma'> = async (context, lemma) => {
   const { runner, document } = context;
@@ -27,7 +29,9 @@ export const addLemma: Handler<'addLemma'> = async (context, lemma) => {
     anchorName === undefined ? undefined : await resolveName(runner, document, anchorName, { provable: true });
   const { index, splice } = placement(document, lemma, anchor, statement);
   const { state } = await reach(runner, document, index);
-  const { failure } = await runner.attempt(state, [await oneSentence(runner, state, statement, 'statement')]);
+  const { state: stated, failure } = await runner.attempt(state, [
+    await oneSentence(runner, state, statement, 'statement'),
+  ]);
   if (failure) {
     const error = { stop: failure, before: { state, focus: [], margin: '' } };
     const diagnostics = [await new Diagnoser(runner).describe(error, lemma.name, document.source.lineOf(splice.start))];
@@ -52,7 +56,12 @@ export const addLemma: Handler<'addLemma'> = async (context, lemma) => {
           { ...context, document: extended },
           { kind: 'insert', place: { line }, steps: [{ tactic: lemma.proof }], body: true },
         );
-  return { outcome: { ...outcome, added: { name: lemma.name, line } }, bytes };
+  const counterexample = outcome.closedBy ? undefined : await counterexampleTo(runner, stated, state);
+  const [claim] = counterexample ? await runner.focused(stated) : [];
+  const admits = outcome.admits.map((admit) =>
+    claim && admit.hash === hashOf(claim) ? { ...admit, counterexample } : admit,
+  );
+  return { outcome: { ...outcome, admits, added: { name: lemma.name, line, counterexample } }, bytes };
 };
 
 function placement(

@@ -1,5 +1,6 @@
 // Tries a portfolio of tactics on every admit of a proof or of a file.
 
+import { counterexampleTo } from '../automation/counterexample.js';
 import { speaksLtac2, throughLtac1 } from '../automation/ltac2.js';
 import { IMPORTED_SOLVERS, portfolioFor } from '../automation/portfolio.js';
 import type { Runner } from '../engine/runner.js';
@@ -84,9 +85,12 @@ export const closeAdmits: Handler<'closeAdmits'> = async (
         );
     }
     if (!examined.start) lists.diagnostics.push(...(await new Diagnoser(runner).all(examined.errors, examined.name)));
-    lists.admits.push(
-      ...examined.admits.map((admit) => ({ ...reportAdmit(admit), file: request.file, proof: examined.name })),
-    );
+    for (const admit of examined.admits) {
+      const isOpen = wanted.some(({ hash }) => hash === admit.hash) && admit.site.layOut;
+      const point = isOpen && (await new Filling(runner, examined, [admit]).pointAt(admit));
+      const counterexample = point ? await counterexampleTo(runner, point.state, examined.reached.state) : undefined;
+      lists.admits.push({ ...reportAdmit(admit), counterexample, file: request.file, proof: examined.name });
+    }
     return examined;
   };
 

@@ -6,15 +6,12 @@ import type { SentenceFailure, State } from '../engine/state-tree.js';
 import { Fault } from '../messages/fault.js';
 import { lemmaOver } from '../syntax/binders.js';
 import type { Proof } from '../syntax/document.js';
-import { type Hypothesis, readHypothesis } from '../syntax/hypotheses.js';
+import type { Hypothesis } from '../syntax/hypotheses.js';
 import { DEFAULT_USING_QUERY } from '../syntax/interface.js';
 import { identifiers, withoutStrings } from '../syntax/sentence.js';
 import { normalise } from '../syntax/terms.js';
+import { EXPLICIT, sectionContext, type Sequent, sequentAt } from './sequent.js';
 
-const WIDE = 'Set Printing Depth 1000000. Set Printing Width 1000000.';
-const EXPLICIT = 'Set Printing All.';
-/** ssreflect gives hypotheses names like `_x_`, which no script may spell. */
-const RESERVED = /(?<![\w'.])_([a-zA-Z][\w']*)_(?![\w'])/g;
 const PRINTINGS = [
   '',
   'Set Printing Coercions.',
@@ -33,11 +30,6 @@ export interface Generalised {
   variables?: string[];
 }
 
-interface Sequent {
-  context: Hypothesis[];
-  conclusion: string;
-}
-
 /** `goal` is the state in which it alone is in focus, and `outside` the one before its proof. */
 export async function generalise(
   runner: Runner,
@@ -46,7 +38,7 @@ export async function generalise(
   keep?: readonly string[],
 ): Promise<Generalised | SentenceFailure> {
   const exact = await sequentAt(runner, goal, EXPLICIT);
-  const variables = (await sequentAt(runner, (await runner.run(outside, 'Goal Prop.')).state, EXPLICIT)).context;
+  const variables = await sectionContext(runner, outside);
   const own = exact.context.filter((each) => !variables.some((other) => isSame(each, other)));
   const kept = keep ? needed(exact, keep).filter((each) => own.includes(each)) : own;
   const evar = /\?[\p{L}_][\p{L}\p{N}_']*/u.exec(
@@ -93,15 +85,6 @@ function canonical(term: string): string {
   return JSON.stringify(normalise(term));
 }
 
-async function sequentAt(runner: Runner, state: State, printing: string): Promise<Sequent> {
-  const [goal] = await runner.focused((await runner.run(state, `${WIDE} ${printing}`)).state);
-  const writable = (text: string): string => text.replace(/\s+/g, ' ').replace(RESERVED, '$1__');
-  return {
-    context: goal?.hyps.map(writable).flatMap(readHypothesis) ?? [],
-    conclusion: writable(goal?.conclusion ?? ''),
-  };
-}
-
 /** Those that are asked for, and those that they or the conclusion mention. */
 function needed({ context, conclusion }: Sequent, keep: readonly string[]): Hypothesis[] {
   const unknown = keep.find((name) => !context.some((each) => each.name === name));
@@ -127,9 +110,7 @@ export async function headerFor(
   const byDefault = /Default Proof Using is "([^"]+)"/.exec(await runner.printed(outside, DEFAULT_USING_QUERY))?.[1];
   const [, using = header && byDefault] = /\busing\b(.*?)(?: with .*)?\.$/.exec(header?.code ?? '') ?? [];
   const [tactic = ''] = / with .*(?=\.$)/.exec(header?.code.replace(/(?<= with .*) using .*(?=\.$)/, '') ?? '') ?? [];
-  const all = (await sequentAt(runner, (await runner.run(outside, 'Goal Prop.')).state, '')).context.map(
-    ({ name }) => name,
-  );
+  const all = (await sectionContext(runner, outside)).map(({ name }) => name);
   // An admitted lemma takes every variable, and could not be used where one is missing.
   if (variables) return `Proof using ${['Type', ...variables].join(' + ')}${tactic}.`;
   if (using === undefined || !all[0]) return `Proof${tactic}.`;

@@ -20,7 +20,7 @@ export function lemmaOver(
 }
 
 /** Rocq prints `:= body : type`. As a binder that would be a cast, which stays in the body. */
-function binding(rest: string): string {
+export function binding(rest: string): string {
   if (!rest.startsWith(':=')) return rest;
   const [body, type] = splitAtCast(rest.slice(2));
   return type ? `: ${type} := ${body}` : rest;

@@ -60,7 +60,7 @@ export const FIELDS = {
   ),
   goals: list<found.Goal>(`The goals in focus: ${GOAL}.`),
   admits: list<found.AdmitReport>(
-    `\`hash\`, \`index\`, \`line\`, ${GOAL}, \`addressable\`, and for a broken case the error in \`broken\`.`,
+    `\`hash\`, \`index\`, \`line\`, ${GOAL}, \`addressable\`, for a broken case the error in \`broken\`, and for a false goal the values of its variables in \`counterexample\`.`,
   ),
   uses_admitted: list(
     "Admitted lemmas, of any project file, that an open proof's script names or that a closed proof rests on.",

@@ -2,7 +2,7 @@
 
 import type { AdmitReport, Goal, Location, Solved } from '../messages/findings.js';
 import type { Attempt, Diagnostic, ProofEntry, Result, RootEntry } from './fields.js';
-import { joined, listed } from './wording/phrases.js';
+import { forValues, joined, listed } from './wording/phrases.js';
 
 type Line = string | false | undefined;
 
@@ -25,6 +25,7 @@ function admit(each: AdmitReport): string {
   return join([
     `${each.hash} #${each.index} (${place}${each.addressable ? '' : ', not addressable'})`,
     each.broken && indent(`broken: ${each.broken}`),
+    each.counterexample && indent(`false${forValues(each.counterexample)}`),
     goal(each),
   ]);
 }

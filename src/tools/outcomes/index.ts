@@ -5,7 +5,7 @@ import type { Outcome } from '../../messages/outcome.js';
 import type { Progress } from '../../messages/remarks.js';
 import { succeeded } from '../../workspace/verdict.js';
 import type { Fields, Presenters, Result } from '../fields.js';
-import { counted, joined } from '../wording/phrases.js';
+import { counted, forValues, joined } from '../wording/phrases.js';
 import { explain } from '../wording/problems.js';
 import { activityOf, adviceOf } from '../wording/remarks.js';
 import { CHANGES } from './changes.js';
@@ -43,6 +43,7 @@ export function present(outcome: Outcome): Result {
   const summary = joined([
     dryRun && 'Dry run, so nothing was written.',
     added && `Added ${added.name} at line ${added.line}.`,
+    added?.counterexample && `Rocq proves it false${forValues(added.counterexample)}.`,
     undone && `Took back ${counted(undone, 'edit')}.`,
     fields.summary,
   ]);

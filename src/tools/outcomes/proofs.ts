@@ -3,10 +3,10 @@
 import type { Attempt } from '../../messages/findings.js';
 import type { ProofReport, Reliance } from '../../messages/outcome.js';
 import type { Fields, Presenters } from '../fields.js';
-import { withLeftovers } from './leftovers.js';
 import { counted, joined } from '../wording/phrases.js';
 import { explain } from '../wording/problems.js';
 import { adviceOf } from '../wording/remarks.js';
+import { withLeftovers } from './leftovers.js';
 
 function standing({ name, closedBy, admits, stated }: ProofReport): string {
   if (closedBy) return `${name} is closed: Rocq accepted \`${closedBy}\``;
@@ -75,8 +75,10 @@ export const PROOFS: Presenters<
     };
   },
   closedAdmits({ solved, suggestions, admits, unknownHashes, closed, files, dryRun, reliance, removed, ...left }) {
+    const refuted = admits.filter(({ counterexample }) => counterexample).length;
     const summary = joined([
       `Closed ${counted(solved.length, 'admit')}${files === undefined ? '' : ` in ${counted(files, 'file')}`}; ${admits.length} left.`,
+      refuted && `Rocq proves ${refuted} of those false.`,
       // No error, since over a project it may be another file's.
       unknownHashes.length && `No admit has the hash ${unknownHashes.join(', ')}.`,
     ]);

@@ -1,5 +1,6 @@
 // What sentences are put together from.
 
+import type { Counterexample } from '../../messages/findings.js';
 import type { Tagged } from '../../messages/remarks.js';
 
 const MOST_NAMED = 8;
@@ -23,4 +24,10 @@ export function listed(files: readonly string[]): string {
 /** Leaves out the parts that are missing. */
 export function joined(parts: readonly (string | false | 0 | undefined)[], separator = ' '): string {
   return parts.filter(Boolean).join(separator);
+}
+
+/** Nothing, for a goal that has no variable. */
+export function forValues(values: Counterexample): string {
+  const pairs = Object.entries(values).map(([name, value]) => `${name} := ${value}`);
+  return pairs[0] ? ` for ${pairs.join(', ')}` : '';
 }

@@ -1,0 +1,126 @@
+// Looks for small values with which Rocq proves a goal false.
+
+import type { Runner } from '../engine/runner.js';
+import type { State } from '../engine/state-tree.js';
+import type { Counterexample } from '../messages/findings.js';
+import { EXPLICIT, sectionContext, sequentAt } from '../script/sequent.js';
+import { binding } from '../syntax/binders.js';
+import type { Hypothesis } from '../syntax/hypotheses.js';
+import { GENERATOR, smallestFirst, smallValues } from './small-values.js';
+
+/** They decide a closed proposition by computing it. Neither draws on the context, which may be absurd. */
+const DECIDERS = `Ltac quarry_prove fuel :=
+  lazymatch fuel with Datatypes.S ?less =>
+    lazymatch goal with
+    | |- Logic.eq _ _ => reflexivity
+    | |- Peano.le _ _ => solve [repeat constructor]
+    | |- Logic.and _ _ => split; quarry_prove fuel
+    | |- Logic.or _ _ => first [left; quarry_prove fuel | right; quarry_prove fuel]
+    | |- ?A -> _ => let h := fresh in intro h; quarry_use fuel h
+    | |- forall _, _ => intro; quarry_prove fuel
+    | |- _ => solve [econstructor; cbv; quarry_prove less]
+    end
+  end
+with quarry_use fuel h :=
+  first [ exfalso; quarry_refute fuel h
+        | lazymatch type of h with
+          | Logic.or _ _ => destruct h as [h | h]; quarry_use fuel h
+          | Logic.eq _ _ => subst; cbv; quarry_prove fuel
+          | _ => quarry_prove fuel
+          end ]
+with quarry_refute fuel h :=
+  lazymatch fuel with Datatypes.S ?less =>
+    lazymatch type of h with
+    | Logic.False => exact h
+    | Logic.eq _ _ => discriminate h
+    | Peano.le _ _ => repeat apply Peano.le_S_n in h; solve [inversion h]
+    | Logic.and _ _ => let k := fresh in destruct h as [h k]; first [quarry_refute fuel h | quarry_refute fuel k]
+    | Logic.or _ _ => destruct h as [h | h]; quarry_refute fuel h
+    | ?A -> _ => let a := fresh in assert (a : A) by quarry_prove fuel; specialize (h a); clear a; quarry_refute fuel h
+    | _ => let mark := fresh in pose (mark := Logic.I); inversion h; clear h; subst; quarry_any less mark
+    end
+  end
+with quarry_any fuel mark :=
+  lazymatch goal with h : _ |- _ =>
+    tryif constr_eq h mark then fail else first [cbv in h; quarry_refute fuel h | clear dependent h; quarry_any fuel mark]
+  end.`;
+
+const FUEL = 'Datatypes.S ('.repeat(5) + 'Datatypes.O' + ')'.repeat(5);
+const PROPOSITIONS = '1: try match goal with H : ?T |- _ => lazymatch type of T with Prop => idtac H end; fail end.';
+const BATCH = 24;
+const MOST_VARIABLES = 8;
+const BUDGET_MS = 900;
+
+/** `goal` is a state in which it is the first in focus, and `outside` the one before its proof. */
+export async function counterexampleTo(
+  runner: Runner,
+  goal: State,
+  outside: State,
+): Promise<Counterexample | undefined> {
+  const deadline = performance.now() + BUDGET_MS;
+  const left = (): number => Math.max(1, Math.round(deadline - performance.now()));
+  const opened = await runner.attempt(goal, '1: repeat intro.', left());
+  const equipped = await runner.run(outside, `${GENERATOR} ${DECIDERS} Set Printing Depth 1000.`);
+  const propositions = await runner.query(opened.state, PROPOSITIONS, left());
+  if (opened.failure || equipped.failure || !Array.isArray(propositions)) return undefined;
+  const { context, conclusion } = await sequentAt(runner, opened.state, EXPLICIT);
+  const shared = (await sectionContext(runner, outside)).map(({ name }) => name);
+  // The variables of a section get values too, unless the goal mentions a definition that is tied to them.
+  for (const own of shared[0] ? [context, context.filter(({ name }) => !shared.includes(name))] : [context]) {
+    const isPremise = ({ name, rest }: Hypothesis): boolean => propositions.includes(name) && !rest.startsWith(':=');
+    const binders = [...own.filter((each) => !isPremise(each)), ...own.filter(isPremise)].map(
+      ({ name, rest }) => `(${name} ${binding(rest)})`,
+    );
+    const claim = binders[0] ? `forall ${binders.join(' ')}, ${conclusion}` : conclusion;
+    const stated = await runner.attempt(equipped.state, `Goal (${claim}) -> Logic.False. intro quarry_claim.`, left());
+    const variables = own.filter((each) => !isPremise(each) && !each.rest.startsWith(':='));
+    if (stated.failure || variables.length > MOST_VARIABLES) continue;
+    const values = await refute(runner, stated.state, await valuesOf(runner, stated.state, variables, left), left);
+    return values && Object.fromEntries(variables.map(({ name }, index) => [name, values[index] ?? '']));
+  }
+  return undefined;
+}
+
+/** A type variable stands for `nat`. */
+async function valuesOf(
+  runner: Runner,
+  state: State,
+  variables: readonly Hypothesis[],
+  left: () => number,
+): Promise<string[][]> {
+  const lists: string[][] = [];
+  let types = '';
+  for (const { name, rest } of variables) {
+    const type = rest.slice(1).trim();
+    const isSort = /^(?:Type|Set)$/.test(type);
+    lists.push(isSort ? ['nat'] : await smallValues(runner, state, types + type, left));
+    if (isSort) types += `let ${name} := Datatypes.nat in `;
+    if (!lists.at(-1)?.[0]) break;
+  }
+  return lists;
+}
+
+async function refute(
+  runner: Runner,
+  state: State,
+  lists: readonly string[][],
+  left: () => number,
+): Promise<string[] | undefined> {
+  const attempt = (values: readonly string[]): string =>
+    `solve [pose proof (@quarry_claim ${values.map((value) => `(${value})`).join(' ')}) as quarry_case; cbv in quarry_case; quarry_refute (${FUEL}) quarry_case]`;
+  const choices = smallestFirst(lists);
+  while (left() > 1) {
+    const batch = Array.from({ length: BATCH }, () => choices.next()).flatMap(({ done, value }) =>
+      done ? [] : [value],
+    );
+    if (batch.length === 0) break;
+    const answer = await runner.query(
+      state,
+      `first [${batch.map((values, index) => `${attempt(values)}; idtac "${index}"`).join(' | ')}].`,
+      left(),
+    );
+    const found = Array.isArray(answer) ? batch[Number(answer.at(-1))] : undefined;
+    if (found && !(await runner.attempt(state, `${attempt(found)}. Qed.`)).failure) return found;
+  }
+  return undefined;
+}

@@ -1,0 +1,52 @@
+import { expect, test } from 'vitest';
+import { document, lines } from '../support/project';
+
+const PRELUDE = lines(
+  'Require Import List ZArith. Import ListNotations.',
+  'Inductive tree := Leaf | Node (l : tree) (x : nat) (r : tree).',
+  'Fixpoint mirror t := match t with Leaf => Leaf | Node l x r => Node (mirror r) x (mirror l) end.',
+);
+
+test.for([
+  ['forall n m, n - m + m = n', { n: '0', m: '1' }],
+  ['forall n, n > 2 -> n * n < 10', { n: '4' }],
+  ['forall z : Z, (0 <= z + z)%Z', { z: '(-1)%Z' }],
+  ['forall a b, andb a b = orb a b', { a: 'true', b: 'false' }],
+  ['forall (A : Type) (l : list A), rev l = l', { A: 'nat', l: expect.stringMatching(/^\[\d; \d\]$/) }],
+  ['forall l : list nat, NoDup l -> NoDup (l ++ l)', { l: '[0]' }],
+  ['forall l, (forall x, In x l -> x < 2) -> length l < 2', { l: expect.any(String) }],
+  ['forall t, mirror t = t', { t: expect.stringContaining('Node') }],
+  ['1 = 2', {}],
+])('add_lemma says that %s is false', async ([statement, counterexample]) => {
+  const result = await (await document(PRELUDE)).call('add_lemma', { name: 'wrong', statement });
+  expect(result.admits[0].counterexample, result.text).toEqual(counterexample);
+  expect(result.summary).toContain('Rocq proves it false');
+});
+
+test.for([
+  'forall n m, m <= n -> n - m + m = n',
+  'forall t, mirror (mirror t) = t',
+  'forall x : Empty_set, 1 = 2',
+  'forall n, n < 0 -> False',
+  'forall f : nat -> nat, (forall x, f x = 7) -> f 0 = 7',
+])('%s is true, and gets none', async (statement) => {
+  const { admits } = await (await document(PRELUDE)).call('add_lemma', { name: 'right', statement });
+  expect(admits).toHaveLength(1);
+  expect(admits[0].counterexample).toBeUndefined();
+});
+
+test('close_admits refutes what it leaves open, under the hypotheses of the goal and of its section', async () => {
+  const doc = await document(
+    lines(
+      'Section S. Variable k : nat. Hypothesis big : 2 < k.',
+      'Lemma l n : n + 0 = n /\\ (n < k -> S n < k).',
+      'Proof. split. - admit. - intro H. admit. Admitted.',
+      'Hypothesis absurd : False.',
+      'Lemma vacuous : k = 0. Admitted.',
+      'End S.',
+    ),
+  );
+  const { admits, text } = await doc.call('close_admits', { tactics: ['reflexivity'] });
+  expect(admits.map(({ counterexample }) => counterexample)).toEqual([undefined, { k: '3', n: '2' }, undefined]);
+  expect(text).toContain('false for k := 3, n := 2');
+});
