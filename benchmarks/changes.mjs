@@ -10,12 +10,12 @@ import { harmless, weakenings } from './changes/reviews.mjs';
 import { seeded } from './lib/corpus.mjs';
 
 const WORKS = {
-  renames: [renames, 100],
-  moves: [moves, 50],
+  renames: [renames, 100, 0.66],
+  moves: [moves, 50, 0.66],
   extractions: [extractions, 200],
-  repairs: [repairs, 40, 0.66],
-  weakenings: [weakenings, 100],
-  harmless: [harmless, 100],
+  repairs: [repairs, 30, 0.66],
+  weakenings: [weakenings, 100, 0.66],
+  harmless: [harmless, 100, 0.66],
 };
 
 class Tally {

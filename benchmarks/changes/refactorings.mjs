@@ -41,7 +41,7 @@ export async function renames(repository, random, tally) {
   const texts = repository.files.map((file) => repository.read(file));
   const isUsed = ({ name }) => texts.join().match(wordOf(lastPart(name))).length > 1;
   const all = sample(declarationsIn(repository), random).sort((a, b) => isUsed(b) - isUsed(a));
-  const chosen = Object.entries({ constructor: 1, field: 1, definition: 1, lemma: 2 }).flatMap(([kind, most]) =>
+  const chosen = Object.entries({ constructor: 1, field: 1, definition: 2, lemma: 3 }).flatMap(([kind, most]) =>
     all.filter((each) => each.kind === kind).slice(0, most),
   );
   const globs = repository.files.map((file) => repository.glob(file));
@@ -75,7 +75,7 @@ export async function renames(repository, random, tally) {
   }
 }
 
-/** Moves for which there is an order of imports: of what the file does not use again, or of what needs at most five others there. */
+/** Moves for which there is an order of imports: of what its file does not use again, or of up to six declarations that coqc accepts without the file's others. */
 export async function moves(repository, random, tally) {
   const { items } = parse(repository.read());
   const hidden = new Set(items.filter(endsHidingModule).map(({ blocks }) => blocks.at(-1).opener.start));
@@ -102,15 +102,31 @@ export async function moves(repository, random, tally) {
         (item) => !/^(?:Hint|Arguments)$/.test(item.statement.keyword) && needsOf(item).includes(items[index]),
       );
       const names = isUsed ? [...closure].map((item) => qualifiedNames(item)[0]) : [name];
-      return names.length <= 6 ? [{ names, isUsed }] : [];
+      return names.length <= 6 ? [{ names, isUsed, closure }] : [];
     });
-  const chosen = [true, false].flatMap((used) =>
+  const standsAlone = ({ closure }) => {
+    const last = Math.max(...[...closure].map(({ index }) => index));
+    const isSetting = ({ statement }) =>
+      /^(?:Require|From|Import|Export|Set|Unset|Open|Close|Implicit|Generalizable|End)$/.test(statement.keyword);
+    const kept = items.filter(
+      (item) => closure.has(item) || (item.index < last && (isVariable(item) || isSetting(item))),
+    );
+    const ends = items[last].blocks.toReversed().map(({ name }) => `End ${name}.`);
+    repository.write(
+      'Alone.v',
+      [...kept.flatMap(({ sentences }) => sentences.map(({ code }) => code)), ...ends].join('\n'),
+    );
+    const { ok } = repository.compile('Alone.v');
+    repository.reset();
+    return ok;
+  };
+  const drawn = (used, count) =>
     sample(
       plans.filter(({ isUsed }) => isUsed === used),
       random,
-      1,
-    ),
-  );
+      count,
+    );
+  const chosen = [drawn(true, 3).find(standsAlone), ...drawn(false, 1)].filter(Boolean);
   for (const { names, isUsed } of chosen.slice(0, tally.wanted)) {
     const to = isUsed || random() < 0.5 ? 'lib/Moved.v' : (repository.files[1] ?? 'app/Moved.v');
     const result = await repository.call('move_declaration', { file: repository.file, name: names, to });

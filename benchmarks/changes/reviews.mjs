@@ -91,11 +91,11 @@ function lemmasOf(repository, random) {
   return sample(lemmasIn(parse(repository.read())), random).map((lemma) => ({ ...lemma, unused: isUnused(lemma) }));
 }
 
-/** Makes the first of the changes that coqc accepts in the file, and reviews it. */
+/** Makes the first of the changes that coqc accepts, and reviews it. */
 async function reviewFirst(repository, changes, judge) {
   for (const change of changes.slice(0, 2)) {
     repository.edit(change.splices);
-    const accepted = !(await repository.judge());
+    const accepted = repository.files.every((file) => repository.compile(file).ok);
     if (accepted) judge(change, await repository.call('review_changes'));
     repository.reset();
     if (accepted) return;
@@ -113,7 +113,7 @@ export async function weakenings(repository, random, tally) {
     ),
   ]);
   kinds.push(['definition', sample(redefinitions(parse(repository.read()), lemmas), random)]);
-  for (const [kind, changes] of tally.rarest(kinds, 5)) {
+  for (const [kind, changes] of tally.rarest(kinds, 7)) {
     await reviewFirst(repository, tally.wanted > 0 ? changes : [], ({ name, finding, anywhere }, result) => {
       const named = result.findings?.some((each) => each.kind === finding && (anywhere || each.name === name));
       tally.count(kind);
@@ -130,7 +130,7 @@ export async function harmless(repository, random, tally) {
       text(lemma, lemma.unused) ? [{ splices: lemma.as(text(lemma, lemma.unused)), name: lemma.name }] : [],
     ),
   ]);
-  for (const [kind, changes] of tally.rarest(kinds, 5)) {
+  for (const [kind, changes] of tally.rarest(kinds, 7)) {
     await reviewFirst(repository, tally.wanted > 0 ? changes : [], ({ name }, result) => {
       tally.count(kind);
       tally.done(`${repository.origin.name} ${kind} ${name}`, result.status !== 'ok' && result.text);

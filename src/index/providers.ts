@@ -32,7 +32,7 @@ const TACTICS: Record<string, string> = {
 const MOST_PROVIDERS = 3;
 const SHORTEST_NAME = 3;
 /** A module type or a functor. */
-const ABSTRACT_MODULE = /^Module (?:Type |(?:Import |Export )?[^\s(:]+ ?\()/;
+export const ABSTRACT_MODULE = /^Module (?:Type |(?:Import |Export )?[^\s(:]+ ?\()/;
 
 /** A library, and what the name that was asked for is called once it is imported. */
 export interface Provider {

@@ -88,6 +88,18 @@ export interface SearchHit {
   name: string;
   type: string;
   require?: string;
+  /** A tactic with it that runs on the goal. */
+  runs?: string;
+  /** Its `type` is then its definition. */
+  tactic?: boolean;
+}
+
+export interface SimilarProof {
+  file: string;
+  line: number;
+  name: string;
+  statement: string;
+  script: string;
 }
 
 export interface RootStatus {

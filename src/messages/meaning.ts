@@ -17,6 +17,8 @@ export interface Meaning {
   type: Term;
   /** Missing for what is opaque, and for any proof. That of an inductive type lists its constructors. */
   body?: Term;
+  /** It is included or local, and would not be here if nothing mentioned it. */
+  mentionedOnly?: boolean;
 }
 
 export interface Reliances {

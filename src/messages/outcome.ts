@@ -102,7 +102,8 @@ export interface Outcomes {
   removed: { file: string };
   answered: { name?: string; output: string };
   imported: { libraries: string[] };
-  found: { results: found.SearchHit[] };
+  found: { results: found.SearchHit[]; similar?: found.SimilarProof[] };
+  surveyed: { name: string; line: number; goal: found.Goal; hits: found.SearchHit[] };
   /** `qed` is Rocq's answer to `Qed`, where no goal is left. */
   explored: GoalsAt & { finished: boolean; qed?: { refusal?: string }; output?: string };
   queryRefused: object;

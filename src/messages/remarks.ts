@@ -87,6 +87,7 @@ export interface Problems {
   strayBrace: object;
   // Places in a file.
   noPlace: object;
+  noGoalToSearch: object;
   noProofAt: { line: number };
   outsideScript: Named;
   unfinishedAbove: object;

@@ -46,6 +46,9 @@ export interface Operations {
   query: { place: Place; commands: ('Check' | 'About' | 'Print' | 'Locate')[]; argument: string; imports: string[] };
   search: { place: Place; pattern: string; imports: string[]; from: string[]; projectModules: string[] };
   bindings: { doubts: Doubt[] };
+  survey: { place: Place };
+  /** The first `count` that exist. */
+  premises: { place: Place; candidates: { name: string; library?: string }[]; count: number };
   /** Each by the index of its item. */
   sectionArguments: { declarations: { index: number; name: string }[] };
   extract: { place: Place; hash: string; name: string; keep?: string[] };
@@ -54,7 +57,14 @@ export interface Operations {
   /** With the short names that may have changed, and what those that have gone may be called now. */
   repair: { searchMs: number; changed: string[]; renamed: [string, string[]][] };
   /** At the end of the text, or `before` an item. The bodies of `theorems` are not looked at. */
-  meanings: { namespace: string; types: string[]; theorems: string[]; before?: number };
+  meanings: {
+    namespace: string;
+    declared: string[];
+    theorems: string[];
+    /** With this Rocq also lists what the text does not name, but for these modules; the empty name is the library itself. */
+    copies?: string[];
+    before?: number;
+  };
   /** Also finds each of `singly`'s own, and with `known` those of each path that rests on anything else. */
   assumptions: { paths: string[]; singly: string[]; known?: string[]; before?: number };
   explore: { position: Position; history: string[]; tactic?: string };
@@ -77,6 +87,8 @@ interface Endings {
   query: 'answered' | 'queryRefused';
   search: 'found' | 'queryRefused';
   bindings: 'bindings';
+  survey: 'surveyed';
+  premises: 'found';
   sectionArguments: 'sectionArguments';
   extract: 'proof' | 'refactoringRefused';
   prune: 'pruned';

@@ -12,6 +12,7 @@ import type { Context, Handler } from './context.js';
 import { extract } from './extract.js';
 import { insert } from './insert.js';
 import { assumptions, meanings } from './meanings.js';
+import { premises, survey } from './premises.js';
 import { prune } from './prune.js';
 import { explore, query } from './query.js';
 import { admits, focus, goals, resolve } from './read.js';
@@ -37,12 +38,14 @@ const HANDLERS: { [K in keyof Operations]: Handler<K> } = {
   goals,
   insert,
   meanings,
+  premises,
   prune,
   query,
   repair,
   resolve,
   search,
   sectionArguments,
+  survey,
   try: tryTactics,
 };
 

@@ -9,6 +9,7 @@ import { type Located, meaningsOf } from '../syntax/located.js';
 import { normalise } from '../syntax/terms.js';
 import type { Context } from './context.js';
 
+const SEARCH_MS = 120_000;
 const EXPLICIT = 'Set Printing All. Set Printing Depth 1000000. Set Printing Width 1000000. Unset Printing Universes.';
 
 export class Inspector {
@@ -39,14 +40,21 @@ export class Inspector {
     return meaningsOf(name, await this.print(`Locate Term ${name}.`))[0];
   }
 
-  /** `onType` is told of each inductive type that it mentions. */
-  async term(printed: string, onType?: (path: string) => void): Promise<Term> {
+  /** As they are printed. `Print Namespace` would also list local ones, but in one message that can be too large to read. */
+  async namesInside(library: string): Promise<string[] | undefined> {
+    const { state } = await this.runner.run(this.state, 'Set Search Output Name Only.');
+    const answer = await this.runner.query(state, `Search _ inside ${library}.`, SEARCH_MS);
+    return Array.isArray(answer) ? answer.flatMap((message) => message.match(/\S+/g) ?? []) : undefined;
+  }
+
+  /** `onGlobal` is told of each name that it mentions. */
+  async term(printed: string, onGlobal?: (found: Located | undefined) => void): Promise<Term> {
     const { shape, names } = normalise(printed);
     const paths = new Map<string, string>();
     for (const name of new Set(names)) {
-      const { kind, path = name } = (await this.locate(name)) ?? {};
-      if (kind === 'Inductive') onType?.(path);
-      paths.set(name, path);
+      const found = await this.locate(name);
+      onGlobal?.(found);
+      paths.set(name, found?.path ?? name);
     }
     return {
       shape,

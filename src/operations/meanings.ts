@@ -1,42 +1,50 @@
 // Says what Rocq has made of each declaration of a library, and what declarations rest on.
 
 import type { Meaning, Reliances, Term } from '../messages/meaning.js';
-import { readNamespace } from '../syntax/listings.js';
+import type { Located } from '../syntax/located.js';
 import { lastPart } from '../syntax/sentence.js';
 import type { Handler } from './context.js';
 import { Inspector } from './inspector.js';
 
-export const meanings: Handler<'meanings'> = async (context, { namespace, types, theorems, before }) => {
+export const meanings: Handler<'meanings'> = async (context, { namespace, declared, theorems, copies, before }) => {
   const inspector = await Inspector.at(context, before);
-  const listed = inspector && readNamespace(await inspector.print(`Print Namespace ${namespace}.`), namespace);
+  const listed = inspector && (copies ? await inspector.namesInside(namespace) : []);
   if (!listed) return { outcome: { kind: 'meanings' } };
-  const nested = (await inspector.print('Print Libraries.'))
-    .split(/\s+/)
-    .filter((name) => name.startsWith(`${namespace}.`));
-  const isOwn = (path: string): boolean =>
-    path.startsWith(`${namespace}.`) && !nested.some((name) => path.startsWith(`${name}.`));
-  const inductives = new Set<string>();
-  const termOf = (text: string): Promise<Term> => inspector.term(text, (path) => isOwn(path) && inductives.add(path));
+  const nested = (await inspector.print('Print Libraries.')).split(/\s+/).filter((name) => isUnder(namespace, name));
+  const isOwn = (path: string): boolean => isUnder(namespace, path) && !nested.some((name) => isUnder(name, path));
+  // A module that includes others may have thousands of their constants, which count only where something mentions them.
+  const isCopy = (name: string): boolean =>
+    !!copies?.some((module) => (module ? `.${name}`.includes(`.${module}.`) : true));
+  const pending = new Map<string, Located>();
+  const add = (found: Located | undefined): void => {
+    if (found && isOwn(found.path) && /^(?:Constant|Inductive)$/.test(found.kind)) pending.set(found.path, found);
+  };
+  for (const name of [...declared.filter(isOwn), ...listed.filter((each) => !isCopy(each))])
+    add(await inspector.locate(name));
+  const wanted = new Set(pending.keys());
   const opaque = new Set(theorems);
   const found: Meaning[] = [];
-  for (const [name, type] of listed) {
-    const path = `${namespace}.${name}`;
-    if (!isOwn(path)) continue;
-    const body = opaque.has(path) ? undefined : await inspector.bodyOf(path);
-    found.push({ path, kind: 'constant', type: await termOf(type), body: body ? await termOf(body) : undefined });
-  }
-  for (const path of types) if (isOwn(path)) await termOf(path);
-  for (const path of inductives) {
+  const typeOf = async (path: string): Promise<Term> => inspector.term(await inspector.typeOf(path), add);
+  for (const { path, kind } of pending.values()) {
+    const own = { path, type: await typeOf(path), mentionedOnly: !wanted.has(path) };
+    if (!own.type.text) return { outcome: { kind: 'meanings' } };
+    if (kind === 'Constant') {
+      const body = opaque.has(path) ? undefined : await inspector.bodyOf(path);
+      found.push({ ...own, kind: 'constant', body: body ? await inspector.term(body, add) : undefined });
+      continue;
+    }
     const cases = [...(await inspector.print(`Show Match ${path}.`)).matchAll(/\| (\S+)/g)];
     const constructors = cases.map(([, name = '']) => path.slice(0, path.lastIndexOf('.') + 1) + lastPart(name));
     const flavour = /^CoInductive/.test(await inspector.print(`Print ${path}.`)) ? '* ' : '';
-    const body = await termOf(flavour + constructors.join(' | '));
-    found.push({ path, kind: 'inductive', type: await termOf(await inspector.typeOf(path)), body });
-    for (const each of constructors)
-      found.push({ path: each, kind: 'constructor', type: await termOf(await inspector.typeOf(each)) });
+    found.push({ ...own, kind: 'inductive', body: await inspector.term(flavour + constructors.join(' | ')) });
+    for (const each of constructors) found.push({ ...own, path: each, kind: 'constructor', type: await typeOf(each) });
   }
   return { outcome: { kind: 'meanings', meanings: found } };
 };
+
+function isUnder(module: string, path: string): boolean {
+  return path.startsWith(`${module}.`);
+}
 
 export const assumptions: Handler<'assumptions'> = async (context, { paths, singly, known, before }) => {
   const inspector = await Inspector.at(context, before, true);

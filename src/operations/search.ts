@@ -1,22 +1,20 @@
 // Searches for lemmas by name or by shape, and ranks what it finds.
 
 import { basename } from 'node:path';
+import { hypotheses } from '../automation/hints.js';
+import type { Runner } from '../engine/runner.js';
+import type { SentenceFailure, State } from '../engine/state-tree.js';
 import type { SearchHit } from '../messages/findings.js';
+import { cursorAt } from '../script/target.js';
 import type { Document } from '../syntax/document.js';
 import { requireSentence } from '../syntax/imports.js';
 import { qualifiedNames } from '../syntax/names.js';
 import { fragment } from '../syntax/script.js';
 import { lastPart } from '../syntax/sentence.js';
-import { hypotheses } from '../automation/hints.js';
-import type { Runner } from '../engine/runner.js';
-import type { SentenceFailure, State } from '../engine/state-tree.js';
-import { cursorAt } from '../script/target.js';
 import type { Handler } from './context.js';
-import { oneSentence, rejection, withImports } from './query.js';
+import { findInScopes, readHit, SCOPED } from './patterns.js';
+import { rejection, withImports } from './query.js';
 import { wayTo } from './report.js';
-
-const WORDS = /^[\p{L}\p{N}_'. ]+$/u;
-const SCOPED = / (?:inside|outside|in) [\p{L}\p{N}_'. ]+$/u;
 
 export const search: Handler<'search'> = async (
   { runner, document },
@@ -34,7 +32,7 @@ export const search: Handler<'search'> = async (
   for (const library of [undefined, ...from]) {
     const { state, failure } = await withImports(runner, base.state, library ? [library] : []);
     if (failure) return rejection(runner, cursor, base.state, failure);
-    const found = await find(runner, state, text);
+    const found = await findInScopes(runner, state, text);
     if (found.failure) failures.push(found.failure);
     for (const hit of found.hits)
       if (!hits.has(hit.name)) hits.set(hit.name, library ? { ...hit, require: requireSentence(library) } : hit);
@@ -77,44 +75,4 @@ async function namesInside(
     if (Array.isArray(answer)) names.push(...answer.flatMap(readHit).map(({ name }) => name));
   }
   return names;
-}
-
-/** Tries the readings of a pattern, group by group, until one finds something. */
-async function find(
-  runner: Runner,
-  state: State,
-  text: string,
-): Promise<{ hits: SearchHit[]; readings: string[]; failure?: SentenceFailure }> {
-  const quoted = text
-    .split(/ +/)
-    .map((word) => `"${word}"`)
-    .join(' ');
-  let groups = [[`(${text})`], [text]];
-  if (WORDS.test(text)) groups = text.includes(' ') ? [[`(${text})`], [text], [quoted]] : [[quoted, text]];
-  if (text.includes('"') || SCOPED.test(text)) groups = [[text], [`(${text})`]];
-  if (/^[^\s\p{L}\p{N}_"()]+$/u.test(text)) groups = [[quoted]];
-
-  let failure: SentenceFailure | undefined;
-  let understood = false;
-  for (const group of groups) {
-    const found: { hits: SearchHit[]; readings: string[] } = { hits: [], readings: [] };
-    for (const reading of group) {
-      const sentence = await oneSentence(runner, state, `Search ${reading}.`, 'pattern');
-      const answer = await runner.query(state, sentence.code);
-      if (!Array.isArray(answer)) {
-        failure ??= { ...answer, sentence };
-        continue;
-      }
-      understood = true;
-      found.hits = found.hits.concat(answer.flatMap(readHit));
-      found.readings.push(reading);
-    }
-    if (found.hits.length > 0) return found;
-  }
-  return { hits: [], readings: [], failure: understood ? undefined : failure };
-}
-
-function readHit(message: string): SearchHit[] {
-  const [, name, type] = /^([^\s:]+):\s+([^]*)$/.exec(message) ?? [];
-  return name && type ? [{ name, type: type.replace(/\s+/g, ' ').replace(/ \(use "About" .*\)$/, '') }] : [];
 }

@@ -32,6 +32,7 @@ export interface Cargo {
 const ATTACHED = /^(?:Hint|Arguments|Existing|Opaque|Transparent|Typeclasses|Prenex|Strategy|Bind|Coercion|Canonical)$/;
 const NAME_LIST =
   /^((?:Resolve|Immediate|Unfold|Constructors|Opaque|Transparent|Implicits|Instances|Rewrite) )?[^():]*(?::[^():]*)?\.$/;
+const SEALING = /^(?:Opaque|Typeclasses|Strategy)$/;
 const SETTINGS = /^(?:Open|Close|Set|Unset)$/;
 
 /** `uses` are those of the moved names. With `keepsLocal`, a command that ends with the file or its section stays too. */
@@ -69,11 +70,17 @@ export function cargoOf(
       start: startWithComment(source, item, items[item.index - 1]),
       end: afterRemarks(source, endOf(item)),
     };
-    const isAttached =
+    const isAbout =
       own[0] && item.kind === 'command' && ATTACHED.test(statement.keyword) && !statement.code.includes(':=');
-    const all = isAttached
+    const all = isAbout
       ? namesIn(statement).filter(({ end }) => !source.bytes.slice(statement.start, end).includes(' :'))
       : [];
+    // What stays above it may need to unfold the name.
+    const comesLate =
+      keepsLocal &&
+      SEALING.test(statement.keyword) &&
+      uses.some((use) => use.item.index < item.index && !texts.has(use.item));
+    const isAttached = !comesLate && all.some(({ start }) => start === own[0]?.start);
     const others =
       statement.keyword === 'Arguments'
         ? []

@@ -14,6 +14,7 @@ import type { Operations } from '../messages/request.js';
 import { Document } from '../syntax/document.js';
 import { nameIn } from '../syntax/errors.js';
 import { requireSentence } from '../syntax/imports.js';
+import { itemsByName } from '../syntax/names.js';
 import { lastPart } from '../syntax/sentence.js';
 import type { Bytes } from '../syntax/source.js';
 import { importAtTop } from './requires.js';
@@ -91,7 +92,8 @@ export class Repairs {
 async function keepsMeanings(build: OverlayBuild, file: string, before: Bytes, after: Bytes): Promise<boolean> {
   const namespace = (await build.graph.unit(file)).module.join('.');
   const typesIn = async (bytes: Bytes): Promise<Meaning[] | undefined> => {
-    const answer = await build.ask(file, { kind: 'meanings', namespace, types: [], theorems: [] }, { bytes });
+    const declared = [...itemsByName(new Document(bytes)).keys()].map((name) => `${namespace}.${name}`);
+    const answer = await build.ask(file, { kind: 'meanings', namespace, declared, theorems: [] }, { bytes });
     return 'culprit' in answer ? undefined : answer.outcome.meanings;
   };
   const [old, now] = [await typesIn(before), await typesIn(after)];

@@ -10,7 +10,7 @@ import type { Mention } from '../syntax/mentions.js';
 import { identifiers } from '../syntax/sentence.js';
 import type { Splice } from '../syntax/source.js';
 
-const UNFOLDING = /\b(?:unfold\s+(?:[^,;.|]+,\s*)*|(?:cbn|cbv|lazy|delta|compute)\s*-?\[[^\]]*)$/;
+const UNFOLDING = /\b(?:unfold\s+(?:[^,;.|]+,)*\s*|(?:cbn|cbv|lazy|delta|compute)\s*-?\[[^\]]*)$/;
 
 /** By the declaring item. */
 export type Aliases = ReadonlyMap<Item, string>;

@@ -21,8 +21,11 @@ export function compare(before: readonly Elaborated[], matching: Matching): Find
   }
   for (const each of matching.added.filter((added) => !isIncidental(added))) {
     // Whatever a module type asks for is a premise of the functors over it.
-    const isPremise = !each.body && !!each.item && each.assumed && isInModuleType(each.item);
-    const extendsOld = isPremise && before.some(({ path }) => moduleOfPath(path) === moduleOfPath(each.path));
+    const isPremise =
+      !!each.item && (each.assumed || each.item.statement.keyword === 'Include') && isInModuleType(each.item);
+    const extendsOld =
+      isPremise &&
+      before.some(({ file, item }) => file === each.file && item?.blocks[0]?.name === each.item?.blocks[0]?.name);
     findings.push({ ...findingAt(each, extendsOld ? 'new_assumption' : 'added'), after: statementOf(each) });
   }
   return [...findings, ...consequences([...matching.successors.values()], changes)];

@@ -3,8 +3,9 @@
 import type { OverlayBuild } from '../build/overlay.js';
 import type { Meaning } from '../messages/meaning.js';
 import type { Operation, OutcomeOf } from '../messages/request.js';
+import { declaredNames, opensBlock } from '../syntax/declarations.js';
 import { Document, isFinished, isOpaque, type Item } from '../syntax/document.js';
-import { AXIOMS, TYPES } from '../syntax/keywords.js';
+import { AXIOMS } from '../syntax/keywords.js';
 import { endsHidingModule, itemsByName, qualifiedNames } from '../syntax/names.js';
 import { encode } from '../syntax/source.js';
 import { lineOf } from '../verify/declarations.js';
@@ -33,14 +34,26 @@ export async function elaborate(
   const items = itemsByName(document);
   const pathsOf = (test: (item: Item) => boolean): string[] =>
     [...items].flatMap(([name, item]) => (test(item) ? [`${library}.${name}`] : []));
-  const types = pathsOf(({ statement }) => TYPES.has(statement.keyword));
+  const declared = pathsOf(() => true);
+  const copies = document.items
+    .filter(copiesModule)
+    .map(
+      (item) =>
+        (item.statement.keyword === 'Include' ? item.blocks.at(-1)?.name : declaredNames(item.statement)[0]) ?? '',
+    );
   const theorems = pathsOf((item) => item.kind === 'proof' && isOpaque(item));
   const found = new Map<string, Elaborated>();
   const ends = document.items.filter(endsHidingModule);
   // What a module hides is seen best from inside it.
   for (const end of [undefined, ...ends]) {
     const namespace = [library, ...(end?.blocks ?? []).map(({ name }) => name)].join('.');
-    const answer = await askAt(build, file, end?.index, { kind: 'meanings', namespace, types, theorems });
+    const answer = await askAt(build, file, end?.index, {
+      kind: 'meanings',
+      namespace,
+      declared,
+      theorems,
+      copies: end ? undefined : copies,
+    });
     if (!answer?.meanings) return undefined;
     for (const meaning of answer.meanings) {
       const name = meaning.path.slice(library.length + 1);
@@ -76,13 +89,26 @@ function isAssumed(item: Item): boolean {
   return item.kind === 'proof' ? !isFinished(item) : AXIOMS.has(keyword) || keyword === 'Declare';
 }
 
-/** A functor's parameters are premises of all in it, and Rocq lists none. So such headings are compared as they are written. */
+function copiesModule({ statement }: Item): boolean {
+  return statement.keyword === 'Include' || (statement.keyword === 'Module' && !opensBlock(statement));
+}
+
+/** What a module takes, includes or must match decides what all in it says. Such sentences are compared as they are written. */
 function headingOf(library: string, item: Item): Elaborated[] {
   const { keyword, code, line, source, head } = item.statement;
-  const [name] = qualifiedNames(item);
-  if (keyword !== 'Module' || !name || !/^Type .*:=|^[^:]*\(|^[^:]*[^<]:[^=]/.test(head.rest)) return [];
+  if (!copiesModule(item) && (keyword !== 'Module' || !/\(|[^<]:/.test(head.rest))) return [];
   const type = { shape: code.replace(/ /g, ''), globals: [], text: code };
+  const name = qualifiedNames(item)[0] ?? [...item.blocks.map((block) => block.name), head.rest.slice(0, -1)].join('.');
   return [
-    { path: `Module ${library}.${name}`, kind: 'module', type, file: source.file, line, name, item, assumed: false },
+    {
+      path: `${keyword} ${library}.${name}`,
+      kind: 'module',
+      type,
+      file: source.file,
+      line,
+      name,
+      item,
+      assumed: false,
+    },
   ];
 }

@@ -9,9 +9,13 @@ const NUMBERED = /(?:Unnamed_thm\d*|_instance_\d+|unnamed_\w+_\d+|_subproof\d*|_
 const SCHEME = /_(?:ind|rec|rect|sind)$/;
 
 /** It comes and goes with a proof or a type, and matters only through what mentions it. */
-export function isIncidental({ item, name, kind }: Elaborated): boolean {
+export function isIncidental({ item, name, kind, mentionedOnly }: Elaborated): boolean {
   return (
-    !item && (kind === 'constructor' || SCHEME.test(name) || (NUMBERED.test(name) && !name.includes('Unnamed_thm')))
+    !item &&
+    (!!mentionedOnly ||
+      kind === 'constructor' ||
+      SCHEME.test(name) ||
+      (NUMBERED.test(name) && !name.includes('Unnamed_thm')))
   );
 }
 

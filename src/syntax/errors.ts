@@ -16,6 +16,7 @@ const KINDS = {
   cutShort: /expected after '[^' ]*\.'|^Syntax error: .* expected after "[^" ]*\."/,
   wrongBullet: /Wrong bullet|No such goal|cannot be unfocused|single focused goal/,
   wrongBranches: /Expects a (?:disjunctive|conjunctive) pattern|Incorrect number of (?:goals|tactics)/,
+  unknownNotation: /Unknown interpretation for notation/,
   severalGoals: /single focused goal/,
   noSubterm: /Found no subterm|does not match any subterm/,
   noSsreflectSubterm: /does not match any subterm/,

@@ -8,14 +8,11 @@ export interface Entry {
   type: string;
 }
 
-/** The types of the constants that `Print Namespace` lists, by their names inside it. */
-export function readNamespace(answer: string, namespace: string): Map<string, string> | undefined {
+/** The constants that `Print Namespace` lists, by their names inside it. */
+export function readNamespace(answer: string, namespace: string): string[] | undefined {
   const [heading, ...entries] = entriesOf(answer);
-  const typed = entries.flatMap((entry) => {
-    const [, name, type = ''] = /^(\S+): (.*)/.exec(entry) ?? [];
-    return name ? [[name, type] as const] : [];
-  });
-  return heading === `${namespace}:` && typed.length === entries.length ? new Map(typed) : undefined;
+  const names = entries.flatMap((entry) => /^(\S+): /.exec(entry)?.[1] ?? []);
+  return heading === `${namespace}:` && names.length === entries.length ? names : undefined;
 }
 
 export function readAssumptions(printed: string): Entry[] | undefined {

@@ -85,7 +85,12 @@ export const FIELDS = {
     '`name`, `line`, and by tool `status` (`proved`, `admitted`, `failed`), `file`, `admits`, or `verified`, `type` and `reason`.',
   ),
   output: text('What Rocq printed.'),
-  results: list<found.SearchHit>('`name`, `type`, and `require` if it needs an import.'),
+  results: list<found.SearchHit>(
+    '`name`, `type`, `require` if it needs an import, in `runs` a tactic with it that runs on the goal, and `tactic` if it is one.',
+  ),
+  similar: list<found.SimilarProof>(
+    '`file`, `line`, `name`, `statement`, `script` of the finished proofs most like the goal.',
+  ),
   state_id: count('The number of the state.'),
   proof_finished: flag('No goal is left, and Rocq accepts `Qed`.'),
   verified: flag('Every check passed.'),

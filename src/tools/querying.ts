@@ -14,14 +14,31 @@ const state_id = z.int();
 export const queryingTools = [
   tool({
     name: 'search_lemmas',
-    description: `Finds lemmas by a name fragment or a pattern such as "_ + 0 = _", the project's first. from adds libraries that are not imported. ${WHERE}`,
+    description: `Finds lemmas and tactics by a name fragment or a pattern such as "_ + 0 = _"; with none, ranks lemmas for the goal and shows similar proofs. from adds libraries that are not imported ("*": all). ${WHERE}`,
     effect: 'reads',
     core: true,
     proving: true,
-    input: { file, pattern: text, from: z.union([text, z.array(text)]).optional(), ...scope, timeout_ms, offset },
-    output: ['results'],
-    run: (args, { search }) =>
-      search(args.file, placeOf(args), args.pattern, list(args.from ?? []).flatMap(libraryNames)),
+    input: {
+      file,
+      pattern: text.optional(),
+      from: z.union([text, z.array(text)]).optional(),
+      ...scope,
+      timeout_ms,
+      offset,
+    },
+    output: ['results', 'similar'],
+    run({ pattern, from = [], ...args }, { search, searchForGoal }) {
+      if (pattern !== undefined)
+        return search(
+          args.file,
+          placeOf(args),
+          pattern,
+          list(from).flatMap((each) => (each === '*' ? each : libraryNames(each))),
+        );
+      if ((args.admit_hash ?? args.name ?? args.line) === undefined)
+        throw new Fault('invalid_argument', 'Give a `pattern`, or the `admit_hash` of a goal.');
+      return searchForGoal(args.file, placeOf(args));
+    },
   }),
   tool({
     name: 'inspect_term',

@@ -167,7 +167,14 @@ export function render(result: Result): string {
     result.diff,
     section('Removed', result.removed, location),
     result.output,
-    section('Results', result.results, (hit) => `${hit.name} : ${hit.type}${hit.require ? `  [${hit.require}]` : ''}`),
+    section('Results', result.results, (hit) =>
+      join([`${hit.name} : ${hit.type}`, hit.require && `[${hit.require}]`, hit.runs && `[runs: ${hit.runs}]`], '  '),
+    ),
+    section(
+      'Similar proofs',
+      result.similar,
+      (each) => `${each.file}:${each.line}: ${each.statement}\n${indent(each.script)}`,
+    ),
     section('Repaired', result.repaired, (each) => `${each.file}:${each.line}: ${each.proof}\n${indent(each.after)}`),
     section('Unused imports', result.unused_imports),
     section(

@@ -62,10 +62,10 @@ async function pathsAt(probe: Probe, site: Site): Promise<string[] | undefined> 
   const [printed = '', libraries, ...located] = (await probe.ask(site, questions, setUp)) ?? [];
   const names = readNamespace(printed, namespace);
   // The marker shows that this namespace is the module that is open.
-  if (!names || (site.kind === 'inside' && !names.has(marker))) return undefined;
+  if (!names || (site.kind === 'inside' && !names.includes(marker))) return undefined;
   const nested = wordsOf(libraries).filter((library) => isUnder(namespace, library));
   return [
-    ...[...names.keys()].flatMap((name) => (name === marker ? [] : [`${namespace}.${name}`])),
+    ...names.flatMap((name) => (name === marker ? [] : [`${namespace}.${name}`])),
     ...types.filter((path, index) => readTerms(located[index]).some((found) => found.path === path)),
   ].filter((path) => !nested.some((library) => isUnder(library, path)));
 }

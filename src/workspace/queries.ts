@@ -6,7 +6,7 @@ import type { Operations, Place } from '../messages/request.js';
 import { type Import, importsIn } from '../syntax/imports.js';
 import { completed } from '../syntax/script.js';
 import type { Position } from '../syntax/source.js';
-import { type Answer, ask, askWorker, inspect, whenPrepared } from './ask.js';
+import { type Answer, ask, inspect } from './ask.js';
 import type { Call } from './call.js';
 import type { NumberedState } from './client-state.js';
 
@@ -35,31 +35,6 @@ export async function requireLibraries(call: Call, spelling: string, libraries: 
   if (outcome.kind !== 'answered') return outcome;
   call.services.clients.imports.set(`${call.caller.client.id} ${file}`, imports);
   return { ...outcome, kind: 'imported', libraries };
-}
-
-export async function search(
-  call: Call,
-  spelling: string,
-  place: Place,
-  pattern: string,
-  from: string[],
-): Promise<Outcome> {
-  const file = await call.file(spelling);
-  const imports = importedFor(call, file);
-  const question = { file, proving: true, extra: [...imports, ...from].map(asImport) };
-  const { outcome } = await call.retryOnChange(() =>
-    whenPrepared(call, question, (prepared, bytes) => {
-      const projectModules = prepared.needs.map(({ module }) => module.join('.'));
-      return askWorker(
-        call,
-        question,
-        bytes,
-        { kind: 'search', place, pattern, imports, from, projectModules },
-        prepared,
-      );
-    }),
-  );
-  return outcome;
 }
 
 export async function snapState(call: Call, spelling: string, position: Position): Promise<Outcome> {
@@ -101,10 +76,10 @@ function recall({ services: { clients } }: Call, id: number): NumberedState {
   throw new Fault('unknown_state', { kind: 'unknownState', id, expired: id >= 1 && id <= clients.lastState });
 }
 
-function importedFor(call: Call, file: string): string[] {
+export function importedFor(call: Call, file: string): string[] {
   return call.services.clients.imports.get(`${call.caller.client.id} ${file}`) ?? [];
 }
 
-function asImport(name: string): Import {
+export function asImport(name: string): Import {
   return { kind: 'Require', name, line: 1, optional: false };
 }

@@ -23,6 +23,8 @@ const REPOSITORY = twoRoots({
     'End S.',
     'Module Type T. Parameter p : nat. End T.',
     'Module F (X : T). Lemma general : X.p = X.p. Proof. auto. Qed. End F.',
+    'Module Type P. Parameter q : nat. End P. Module G (X : P). Definition r := X.q. End G.',
+    'Module One. Definition q := 1. End One. Module Two. Definition q := 2. End Two. Module Applied := G One.',
   ),
   'app/U.v': lines(
     'From Lib Require Import A.',
@@ -30,6 +32,8 @@ const REPOSITORY = twoRoots({
     'Theorem noted : 1 ~ 1. Proof. auto. Qed.',
     'Theorem sized : size <= 1. Proof. repeat constructor. Qed.',
     'Theorem coerced : true <= 1. Proof. repeat constructor. Qed.',
+    'Local Lemma hidden : 0 < 5. Proof. repeat constructor. Qed.',
+    'Goal 0 < 5. Proof. repeat constructor. Qed.',
     'Theorem base : good 0. Proof. constructor. Qed.',
   ),
 });
@@ -75,6 +79,12 @@ describe('a review catches', () => {
       ['statement_changed inside'],
     ],
     ['a new premise of a functor', [[A, 'p : nat.', 'p : nat. Axiom no : False.']], ['new_assumption T.no']],
+    [
+      'a local lemma, and an anonymous one',
+      [[U, '0 < 5', '0 < 6']],
+      ['statement_changed hidden', 'statement_changed Unnamed_thm'],
+    ],
+    ['another argument of a functor', [[A, 'G One.', 'G Two.']], ['statement_changed Applied']],
     ['a weakened lemma in a functor', [[A, 'X.p = X.p', 'True']], ['statement_changed F.general']],
     [
       'a theorem that is commented out',

@@ -21,6 +21,7 @@ const PRESENTERS: Presenters = {
   admits: step,
   resolved: step,
   bindings: step,
+  surveyed: step,
   sectionArguments: step,
   pruned: step,
   repairedFile: step,

@@ -10,7 +10,7 @@ export const QUERIES: Presenters<
   imported: ({ libraries }) => ({
     summary: `This file's queries now see ${libraries.join(', ')}. Its proofs do not: for them, add the import with edit_file.`,
   }),
-  found: ({ results }) => ({ summary: `${counted(results.length, 'result')}.`, results }),
+  found: ({ results, similar }) => ({ summary: `${counted(results.length, 'result')}.`, results, similar }),
   explored({ name, goals, open, qed, finished, output }) {
     let summary = open ? `${counted(goals.length, 'goal')} in focus, ${open.waiting} waiting.` : 'No proof is open.';
     if (qed)

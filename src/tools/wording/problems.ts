@@ -110,6 +110,7 @@ const PROBLEMS: Cases<Problems> = {
   hasExistential: ({ name }) =>
     `The goal holds the existential variable ${name}, which no lemma can state. Instantiate it first.`,
   unknownHypothesis: ({ name, known }) => `The goal has no hypothesis ${name}. It has: ${known.join(', ') || 'none'}.`,
+  noGoalToSearch: () => 'No goal is open there. Give an admit_hash, or a pattern.',
   installedSymbol: ({ name }) => `${name} belongs to an installed library, which is never edited.`,
   notDeclaredInText: ({ name }) =>
     `${name} is generated or included, and no sentence declares it. Rename what it comes from.`,
