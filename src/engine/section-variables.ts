@@ -6,7 +6,7 @@ import type { Runner } from './runner.js';
 import type { State } from './state-tree.js';
 
 const EVERY_HYPOTHESIS = '1: try match goal with H : _ |- _ => idtac H; fail end.';
-export const CLEARABLE_HYPOTHESES = '1: try match goal with H : _ |- _ => clear H; idtac H; fail end.';
+const CLEARABLE_HYPOTHESES = '1: try match goal with H : _ |- _ => clear H; idtac H; fail end.';
 
 /** An admitted lemma takes every section variable. That changes nothing if its statement already needs them all. */
 export class SectionVariables {

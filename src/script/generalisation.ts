@@ -1,7 +1,6 @@
 // States an open goal as a lemma, with no more spelt out than Rocq needs to read the same goal back.
 
 import type { Runner } from '../engine/runner.js';
-import { CLEARABLE_HYPOTHESES } from '../engine/section-variables.js';
 import type { SentenceFailure, State } from '../engine/state-tree.js';
 import { Fault } from '../messages/fault.js';
 import { lemmaOver } from '../syntax/binders.js';
@@ -77,8 +76,9 @@ export async function generalise(
   return result;
 }
 
+/** Rocq renames a bound variable that would shadow a hypothesis. */
 function isSame(one: Hypothesis, other: Hypothesis): boolean {
-  return one.name === other.name && one.rest === other.rest;
+  return one.name === other.name && canonical(one.rest) === canonical(other.rest);
 }
 
 function canonical(term: string): string {
@@ -114,8 +114,11 @@ export async function headerFor(
   // An admitted lemma takes every variable, and could not be used where one is missing.
   if (variables) return `Proof using ${['Type', ...variables].join(' + ')}${tactic}.`;
   if (using === undefined || !all[0]) return `Proof${tactic}.`;
-  const answer = await runner.query((await runner.run(outside, [statement])).state, CLEARABLE_HYPOTHESES);
-  const named = all.filter((name) => !Array.isArray(answer) || !answer.includes(name));
+  const stated = await sequentAt(runner, (await runner.run(outside, [statement])).state, EXPLICIT);
+  const binders = stated.context.map(({ name }) => name).filter((name) => !all.includes(name));
+  const named = needed(stated, binders)
+    .map(({ name }) => name)
+    .filter((name) => all.includes(name));
   const own = ['Type', ...named].join(' + ');
   const widened =
     using.trim() === 'Type*' ? `(${own})*` : /^(?:Type)?$/.test(using.trim()) ? own : `${own} + (${using.trim()})`;

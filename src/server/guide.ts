@@ -25,7 +25,8 @@ Equal hashes mean goals that read alike. The tactic is tried at each; \`"<hash>#
 ## When stuck
 - \`try_step\` with up to 64 candidates writes nothing and says which make progress.
 - \`close_admits\` tries automation on a proof, a file or a project.
-- \`search_lemmas\` takes a name fragment or a pattern; \`from\` looks in libraries that are not imported yet.
+- \`search_lemmas\` with \`admit_hash\` alone ranks lemmas for that goal and shows similar proofs. It also takes a name fragment or a pattern; \`from\` looks in libraries that are not imported yet.
+- An admit with a \`counterexample\` is false: change the statement, or the step that led to it.
 - \`add_lemma\` with \`before\` states a helper above the proof that needs it.
 - \`undo_step\` takes back any edit; \`insert_tactic\` with \`replace\` or \`body\` swaps text only if the new text runs.
 

@@ -60,6 +60,16 @@ test.for([
     'exact (inhabits x).',
   ],
   [
+    'variables that its proof may not use',
+    'Set Default Proof Using "Type". Section S. Variables (T : Type) (x : T). Lemma main : 1 = 1. Proof. admit. Admitted. End S.',
+    'reflexivity.',
+  ],
+  [
+    'a hypothesis that is printed with other names',
+    'Section S. Hypothesis all : forall n : nat, n = 0. Let d := all 1. Lemma main : forall n, n = 0. Proof. intro n. admit. Admitted. End S.',
+    'apply all.',
+  ],
+  [
     'a changed section hypothesis',
     'Section S. Variable a : nat. Hypothesis H : 0 = a. Lemma main : a = 0. Proof. symmetry in H. admit. Admitted. End S.',
     'exact H.',
