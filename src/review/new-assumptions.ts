@@ -33,10 +33,14 @@ export async function newAssumptions(sides: Sides, declarations: readonly Elabor
     return [{ kind: 'broken', file: first.file, line: first.line, after: { kind: 'notCompared' } }];
 
   const added = new Set(matching.added.map(({ path }) => path));
+  const assumesMore = [...matching.added, ...matching.successors.values()].some(
+    ({ assumed, path }) => assumed && !predecessors.get(path)?.assumed,
+  );
   const wasAssumed = (path: string): boolean => predecessors.get(path)?.assumed === true;
   return finished.flatMap((each) => {
     const old = predecessors.get(each.path);
     const isNew = (name: string): boolean => {
+      if (isUnseenSubproof(each, name) && !assumesMore) return false;
       if (isCheck(name) && !past.all.includes(name)) return true;
       // A new theorem weakens nothing by using what was there, and one that was admitted was no better than that.
       if (!old) return added.has(name) || (predecessors.has(name) && !wasAssumed(name));
@@ -52,6 +56,11 @@ export async function newAssumptions(sides: Sides, declarations: readonly Elabor
           : { ...findingAt(each, 'new_assumption'), after: name, through: [each.path, name] },
       );
   });
+}
+
+/** Inside a file, rocq-lsp shows what `abstract` has proved as an axiom. */
+function isUnseenSubproof({ site }: Elaborated, assumption: string): boolean {
+  return site !== undefined && /_subproof\d*$/.test(assumption);
 }
 
 /** Rocq words these as sentences. */

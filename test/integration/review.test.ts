@@ -180,6 +180,7 @@ describe('a review lets pass', () => {
       [],
     ],
     ['a rewritten proof', [[A, 'repeat constructor. Qed.', 'abstract (unfold small, bound; auto). Defined.']], []],
+    ['a rewritten proof in a functor', [[A, 'X.p. Proof. auto.', 'X.p. Proof. abstract reflexivity.']], []],
     ['a finished proof', [[A, 'Proof. Admitted.', 'Proof. reflexivity. Qed.']], ['proved later']],
     [
       'a renamed definition',
