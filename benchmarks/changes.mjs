@@ -1,5 +1,5 @@
 // Seeded refactorings, repairs and reviews of real library files, judged by coqc. It exits 1 on any wrong result.
-// Usage: changes.mjs WORK [--prover TEXT] [--count N] [--seed N]
+// Usage: changes.mjs WORK [--prover TEXT] [--count N] [--seed N] [--library TEXT]
 //        changes.mjs port --from TEXT --prover TEXT --match PATTERN
 import { parseArgs } from 'node:util';
 import { provers } from '../scripts/lib/provers.mjs';
@@ -64,7 +64,14 @@ class Tally {
 const text = (fallback) => ({ type: 'string', default: fallback });
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { prover: text(''), count: text(), seed: text('1'), from: text('8.16'), match: text('^flocq/') },
+  options: {
+    prover: text(''),
+    count: text(),
+    seed: text('1'),
+    library: text(''),
+    from: text('8.16'),
+    match: text('^flocq/'),
+  },
 });
 const [work] = positionals;
 const [prover] = provers(values.prover);
@@ -74,7 +81,7 @@ else if (!Object.hasOwn(WORKS, work)) throw new Error(`Choose port, or one of: $
 else {
   const [take, count, scale = 1] = WORKS[work];
   const [tally, random, started] = [new Tally(Number(values.count ?? count)), seeded(work, values.seed), Date.now()];
-  await eachRepository(prover, random, scale, async (repository) => {
+  await eachRepository(prover, random, { scale, only: values.library }, async (repository) => {
     const wanted = tally.wanted;
     await take(repository, random, tally);
     if (wanted > tally.wanted) tally.count(`from ${repository.origin.library}`, wanted - tally.wanted);

@@ -15,11 +15,12 @@ const MOST_IMPORTERS = 2;
 
 export const parse = (text) => new Document(encode(text));
 
-/** Calls `use` with one repository after another, the libraries taking turns, until it returns true. `scale` bounds the files' sizes. */
-export async function eachRepository(prover, random, scale, use) {
-  const all = libraryFiles(prover)
-    .filter(({ library, size }) => size >= SMALLEST && size <= scale * LARGEST[library])
-    .map((file) => ({ ...file, text: readFileSync(file.path, 'utf8') }));
+/** Calls `use` with one repository after another, the libraries taking turns, until it returns true. `scale` bounds the files' sizes, and `only` names a library. */
+export async function eachRepository(prover, random, { scale, only }, use) {
+  const everything = libraryFiles(prover);
+  const all = everything
+    .filter(({ library, size }) => library.includes(only) && size >= SMALLEST && size <= scale * LARGEST[library])
+    .map((file) => ({ ...file, text: withFullImports(file, everything) }));
   for (const file of takingTurns(all, random)) {
     const own = `lib/${basename(file.name)}`;
     const files = {
@@ -41,6 +42,19 @@ export async function eachRepository(prover, random, scale, use) {
     if (done) return;
   }
   throw new Error('The installed libraries hold too few samples.');
+}
+
+/** Flocq's files name each other as only its own build allows. */
+function withFullImports({ library, path }, all) {
+  const text = readFileSync(path, 'utf8');
+  const isOwn = (name) =>
+    all.some((each) => each.library === library && each.name.endsWith(`/${name.replaceAll('.', '/')}.v`));
+  const each = (verb) => (name) => `${isOwn(name) ? 'From Flocq ' : ''}${verb} ${name}.`;
+  return library === 'flocq'
+    ? text.replace(/^(Require(?: Import| Export)?) ([\w. ]+)\.$/gm, (_, verb, names) =>
+        names.trim().split(/ +/).map(each(verb)).join('\n'),
+      )
+    : text;
 }
 
 /** The importer's text with the copy in place of the installed file, if it requires that. */

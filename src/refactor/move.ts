@@ -125,11 +125,21 @@ async function needsOf(
   const { order } = await move.graph.closure([unit]);
   const files = new Map(order.map(({ module, file }) => [module.join('.'), file]));
   const derived = new Set(move.moved.flatMap((item) => names.flatMap((name) => [...familyOf(item, name, '').keys()])));
+  const local = new Set(
+    document.items
+      .filter(({ statement }) => statement.keyword === 'Let')
+      .flatMap(qualifiedNames)
+      .map(lastPart),
+  );
   return readGlob((await move.base.globOf(unit.file)) ?? '', document.source).flatMap(
     ({ library, path, start, bound, kind }) => {
       if (!library || bound || !splices.some((span) => span.start <= start && start < span.end)) return [];
       // Variables and notations may be ones that can be copied.
-      if (library === own && (/^(?:var|not|abbrev|syndef)$/.test(kind) || derived.has(lastPart(path)))) return [];
+      if (
+        library === own &&
+        (/^(?:var|not|abbrev|syndef)$/.test(kind) || derived.has(lastPart(path)) || local.has(lastPart(path)))
+      )
+        return [];
       return [{ path: `${library}.${path}`, library, file: files.get(library), line: document.source.lineOf(start) }];
     },
   );

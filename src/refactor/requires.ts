@@ -75,6 +75,9 @@ export async function userSplices(move: Move, file: string, uses: readonly Use[]
     const { named, all } = await loadedBy(graph, unit, statement);
     present ||= named.includes(target.unit.file) && !blocks[0] && (!plain || imports(statement));
     if (named.includes(source.unit.file) || (!anchor && all.includes(source.unit.file))) anchor = statement;
+    // In the source itself the names shadowed all that was imported above them.
+    if (file === source.unit.file && !blocks[0] && statement.start < (move.moved[0]?.statement.start ?? 0))
+      anchor = statement;
   }
   const lines = [plain ? requireSentence(target.library) : `Require ${target.library}.`];
   const requalified = uses

@@ -38,7 +38,10 @@ export async function sectionAliases(
   const aliases = new Map<Item, string>();
   for (const [index, { item, name }] of parted.entries()) {
     const variables = answer && 'outcome' in answer ? answer.outcome.variables[index] : undefined;
-    const line = `${indentationAt(source, item.statement.start)}Local Notation ${name} := (@${name} ${variables?.join(' ')}).`;
+    // A pattern takes no parameters.
+    const isConstructor =
+      /^(?:Inductive|CoInductive|Variant)$/.test(item.statement.keyword) && name !== declaredNames(item.statement)[0];
+    const line = `${indentationAt(source, item.statement.start)}Local Notation ${name} := (@${name} ${variables?.map((each) => (isConstructor ? '_' : each)).join(' ')}).`;
     if (variables?.[0]) aliases.set(item, [aliases.get(item), line].filter(Boolean).join('\n'));
   }
   return aliases;

@@ -110,6 +110,19 @@ test('a definition that its section unfolds is named past the abbreviation', asy
   expectBuilds(repo);
 });
 
+test('a moved name still shadows an import, and takes a local definition along', async () => {
+  const text = [
+    'Generalizable All Variables.',
+    'Require Import List.',
+    'Section S. Let two := 2. Definition rev := two. End S.',
+    'Definition three : nat := S rev.',
+  ];
+  const repo = await project(twoRoots({ 'lib/A.v': lines(...text) }));
+  await move(repo, 'rev', 'lib/Below.v');
+  expect(repo.read('lib/Below.v')).toContain('Let two := 2.');
+  expectBuilds(repo);
+});
+
 test('several declarations move together, ahead of their first use in the target', async () => {
   const repo = await project(
     twoRoots({
