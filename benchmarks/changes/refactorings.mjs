@@ -60,7 +60,9 @@ export async function renames(repository, random, tally) {
       const same = after.every(
         (glob, index) => entries(glob.replaceAll(fresh, old)).join() === entries(globs[index]).join(),
       );
-      const declared = new Set(renamed.filter((line) => !line.startsWith('R')));
+      const declared = new Set(
+        renamed.filter((line) => !line.startsWith('R')).map((line) => line.replace(/^(?:constr|proj) /, '')),
+      );
       const foreign = renamed.some(
         (line) => line.startsWith('R') && (!line.includes(' Lib.') || line.endsWith(' var')),
       );
@@ -79,11 +81,12 @@ export async function renames(repository, random, tally) {
 export async function moves(repository, random, tally) {
   const { items } = parse(repository.read());
   const hidden = new Set(items.filter(endsHidingModule).map(({ blocks }) => blocks.at(-1).opener.start));
-  const isVariable = ({ statement }) =>
+  const isVariable = ({ statement, blocks }) =>
+    (statement.keyword === 'Notation' && blocks.at(-1)?.kind === 'Section') ||
     /^(?:Variables?|Hypothesis|Hypotheses|Context|Section|Module|Let)$/.test(statement.keyword);
   const declaring = new Map(
     items
-      .filter((item) => !isVariable(item))
+      .filter((item) => !isVariable(item) && !/^(?:Coercion|Canonical)$/.test(item.statement.keyword))
       .flatMap((item) => qualifiedNames(item).map((name) => [lastPart(name), item])),
   );
   const needsOf = (item) =>

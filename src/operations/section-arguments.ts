@@ -3,6 +3,7 @@
 import { reach } from '../engine/reach.js';
 import type { Runner } from '../engine/runner.js';
 import type { State } from '../engine/state-tree.js';
+import { sectionContext } from '../script/sequent.js';
 import { identifiers } from '../syntax/sentence.js';
 import type { Handler } from './context.js';
 import { Inspector } from './inspector.js';
@@ -17,7 +18,8 @@ export const sectionArguments: Handler<'sectionArguments'> = async ({ runner, do
       await stateAfter(document.items.findIndex(({ statement }) => statement === closer)),
     ];
     const [before, after] = [await argumentsAt(runner, inside, name), await argumentsAt(runner, outside, name)];
-    found.push(after.slice(0, after.length - before.length));
+    const variables = (await sectionContext(runner, inside)).map((each) => each.name);
+    found.push(after.slice(0, after.length - before.length).filter((each) => variables.includes(each)));
   }
   return { outcome: { kind: 'sectionArguments', variables: found } };
 };

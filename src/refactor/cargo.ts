@@ -109,7 +109,7 @@ export function cargoOf(
   return { splices: tidied(source, splices), pieces: piecesOf(document, texts, aliases), names };
 }
 
-function isLocal({ statement: { head, keyword }, blocks }: Item): boolean {
+export function isLocal({ statement: { head, keyword }, blocks }: Item): boolean {
   return /\b[Ll]ocal\b/.test(head.attributes) || (keyword === 'Hint' && blocks.at(-1)?.kind === 'Section');
 }
 

@@ -11,7 +11,7 @@ import { endsHidingModule, qualifiedNames } from '../syntax/names.js';
 import { isName, lastPart } from '../syntax/sentence.js';
 import { encode, Source } from '../syntax/source.js';
 import { type Arrival, arrivalOf, targetText } from './arrival.js';
-import { type Cargo, cargoOf } from './cargo.js';
+import { type Cargo, cargoOf, isLocal } from './cargo.js';
 import { familyOf, sibling } from './family.js';
 import { itemNamed, type Move, type Side } from './move-facts.js';
 import { userSplices } from './requires.js';
@@ -152,8 +152,10 @@ async function carryOut(move: Move, cargo: Cargo, arrival: Arrival, staying: rea
   const uses = new Map([...move.uses, [from, staying]]);
   const importers = new Set([...uses].flatMap(([file, some]) => (some[0] && file !== to ? [file] : [])));
   const hasAlias = cargo.splices.some(({ text }) => text);
+  // No import gives a local declaration its short name.
+  const local = move.moved.filter(isLocal).flatMap(qualifiedNames).map(lastPart);
   const past = staying
-    .filter((use) => hasAlias && use.item.blocks[0] && needsReference(use))
+    .filter((use) => (hasAlias && use.item.blocks[0] && needsReference(use)) || (local.includes(use.name) && !hasAlias))
     .map((use) => pastAlias(use, lastPart(target.library)));
   for (let atTop = true; ;) {
     const texts = new Map([[to, targetText(move, arrival, uses.get(to) ?? [], atTop)]]);

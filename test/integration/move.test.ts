@@ -123,6 +123,13 @@ test('a moved name still shadows an import, and takes a local definition along',
   expectBuilds(repo);
 });
 
+test('a local definition is named with its new file', async () => {
+  const repo = await project(twoRoots({ 'lib/A.v': lines('#[local] Definition d := 1.', 'Definition e := d.') }));
+  await move(repo, 'd', 'lib/Below.v');
+  expect(repo.read('lib/A.v')).toContain('e := Below.d.');
+  expectBuilds(repo);
+});
+
 test('several declarations move together, ahead of their first use in the target', async () => {
   const repo = await project(
     twoRoots({
