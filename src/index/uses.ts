@@ -80,7 +80,7 @@ function withoutProver(
   const own = declaredTarget(library, item, name);
   const first = all.find((each) => each.item === item && each.name === name);
   if (own && mention === first && !item.statement.code.includes(' ::= ')) return { target: own, declares: true };
-  if (entry?.bound === 'variable') return {};
+  if (entry?.bound === 'variable' || /^(?:sec|mod|modtype|lib)$/.test(entry?.kind ?? '')) return {};
   if (own && isRecursive(item) && (!entry?.library || entry.bound)) return { target: own };
   if (entry && (entry.bound ?? !entry.library)) return {};
   if (!entry || mayBeInPattern(mention, entry)) return undefined;

@@ -5,7 +5,7 @@ import type { Use } from '../index/uses.js';
 import { declaredNames } from '../syntax/declarations.js';
 import { type Document, endOf, type Item } from '../syntax/document.js';
 import { AXIOMS, DEFINITIONS, QUERIES, TYPES, VARIABLES } from '../syntax/keywords.js';
-import { afterRemarks, indentationAt, removal, removalWithGap, startWithComment } from '../syntax/layout.js';
+import { afterRemarks, indentationAt, removalWithGap, startWithComment } from '../syntax/layout.js';
 import { mentionsOf, namesIn } from '../syntax/mentions.js';
 import { qualifiedNames } from '../syntax/names.js';
 import { lastPart } from '../syntax/sentence.js';
@@ -61,8 +61,10 @@ export function cargoOf(
       .map(lastPart),
   );
   const needed = mentionsOf(document, aliased).filter(needsReference);
-  const fromList = ({ start, end }: Span): Splice =>
-    removal(source, { start: start - Number(source.bytes[start - 1] === '@'), end });
+  const fromList = ({ start, end }: Span): Splice => {
+    while (/[\s@]/.test(source.bytes.charAt(start - 1))) start--;
+    return { start, end, text: '' };
+  };
   for (const item of items) {
     const { statement } = item;
     const own = uses.filter((use) => use.item === item);

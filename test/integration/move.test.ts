@@ -17,7 +17,8 @@ test('a lemma takes its comment, its hints and the imports that it needs to a ne
         'Lemma pad (l : list nat) : rev (l ++ []) = rev l.',
         'Proof. now rewrite app_nil_r. Qed.',
         'Arguments pad {l}.',
-        '#[export] Hint Resolve other pad : core.',
+        '#[export] Hint Resolve other other',
+        '  pad : core.',
         '',
         'Definition again := @pad.',
       ),
@@ -40,11 +41,12 @@ test('a lemma takes its comment, its hints and the imports that it needs to a ne
       'Lemma pad (l : list nat) : rev (l ++ []) = rev l.',
       'Proof. now rewrite app_nil_r. Qed.',
       'Arguments pad {l}.',
-      '#[export] Hint Resolve pad : core.',
+      '#[export] Hint Resolve',
+      '  pad : core.',
     ),
   );
   expect(repo.read('lib/A.v')).toContain(
-    lines('Lemma other : True. auto. Qed.', '', '#[export] Hint Resolve other : core.'),
+    lines('Lemma other : True. auto. Qed.', '', '#[export] Hint Resolve other other : core.'),
   );
   expect(repo.read('app/U.v')).toContain('Check (@pad, @Lib.sub.Pad.pad).');
   expect(repo.read('app/V.v')).toBe(lines('Require Lib.A.', 'Require Lib.sub.Pad.', 'Check @Pad.pad.'));

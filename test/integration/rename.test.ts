@@ -83,6 +83,7 @@ test.for([
     'Section S. Variable v : nat. Lemma $ : v = v. auto. Qed. Hint Resolve $ : core. End S.',
     'Check $ 1.',
   ],
+  ['a lemma that has the name of its section', 'lem', 'Section lem. Lemma $ : True. auto. Qed. End lem.', 'Check $.'],
   [
     'a variable of a section',
     'hyp',
