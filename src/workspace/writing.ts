@@ -12,6 +12,7 @@ export function withListings(call: Call, changes: readonly Change[]): Change[] {
     if (change.before !== undefined) return [change];
     const { changes: lists, unlisted } = listing(call.snapshot, call.graph().root(change.path), change.path);
     if (unlisted) call.notices.push({ kind: 'unlisted', ...unlisted });
+    for (const { path } of lists) call.notices.push({ kind: 'listed', path, file: change.path });
     return [change, ...lists];
   });
 }

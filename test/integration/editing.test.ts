@@ -69,7 +69,7 @@ describe('edit_file', () => {
     );
   });
 
-  test('creates a file, says that the project file should list it, and undo removes it', async () => {
+  test('creates a file, says that the project file now lists it, and undo removes it', async () => {
     const { call, path } = await project({ _CoqProject: '-Q . P\nA.v\n', 'A.v': '' });
     const created = await call('edit_file', { file: 'sub/B.v', content: 'Definition b := 1.\n' });
     expect(created).toMatchObject({ status: 'ok', written: true, notices: [expect.stringContaining('sub/B.v')] });

@@ -80,6 +80,7 @@ const NOTICES: Cases<Notices> = {
   withoutMake: ({ cause }) => `The Makefile's flags are not known, and the verdict is without them. ${explain(cause)}`,
   madeStale: ({ files }) =>
     `This edit makes ${listed(files)} stale. Calls there rebuild what they need; check_project checks them all.`,
+  listed: ({ path, file }) => `This edit also adds ${file} to the list in ${path}.`,
   unlisted: ({ path, line }) =>
     `${path} lists its modules, and not this one. Add ${line} there so that dune builds it.`,
   failedAbove: ({ count, line, message }) =>
