@@ -41,6 +41,7 @@ test('a lemma takes its comment, its hints and the imports that it needs to a ne
       'Lemma pad (l : list nat) : rev (l ++ []) = rev l.',
       'Proof. now rewrite app_nil_r. Qed.',
       'Arguments pad {l}.',
+      '',
       '#[export] Hint Resolve',
       '  pad : core.',
     ),
