@@ -96,8 +96,10 @@ function targetOf(call: Call, found: Found, { line = Infinity }: Place): { targe
 /** Any file may use what an installed library declares. */
 async function mayUse(call: Call, graph: Graph, asking: Unit, { source, path }: Origin): Promise<Unit[]> {
   const files = await filesAround(call, graph, [asking.file]);
-  if (source && !isInstalled(call.snapshot, asking.toolchain, source))
-    return [await graph.unit(source), ...(await dependentUnits(call, graph, [source], files))];
+  if (source && !isInstalled(call.snapshot, asking.toolchain, source)) {
+    const units = [await graph.unit(source), ...(await dependentUnits(call, graph, [source], files))];
+    return units.sort((a, b) => files.indexOf(a.file) - files.indexOf(b.file));
+  }
   const spelling = files.filter((file) => call.snapshot.content(file)?.bytes.includes(encode(lastPart(path))));
   return (await Promise.all(spelling.map((file) => unlessLasting(graph.unit(file))))).flatMap((unit) => unit ?? []);
 }

@@ -1,4 +1,4 @@
-// Finds where an answer breaks a recorded one: a later release may add fields and reword prose, and nothing else.
+// Finds where an answer breaks a recorded one: a later release may add fields, require less and reword prose.
 import { isDeepStrictEqual } from 'node:util';
 
 /** Fields that hold the server's own wording. `error` and `broken` quote Rocq, but the server may add to that. */
@@ -17,6 +17,8 @@ const changed = (path, recorded, actual) => [`${path}: ${JSON.stringify(recorded
 function compare(path, recorded, actual, strict) {
   if (actual === undefined) return [`${path} is gone`];
   if (typeOf(recorded) !== typeOf(actual)) return changed(path, recorded, actual);
+  // An argument may become optional.
+  if (path.endsWith('inputSchema.required') && actual.every((name) => recorded.includes(name))) return [];
   if (Array.isArray(recorded)) {
     if (recorded.length !== actual.length) return changed(path, recorded, actual);
     return recorded.flatMap((entry, index) => compare(`${path}[${index}]`, entry, actual[index], strict));
