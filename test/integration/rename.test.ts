@@ -213,6 +213,6 @@ test('find_references finds tactics, hints and recursive calls, with columns', a
   expect(await places('crush')).toEqual(['U.v:2:14']);
   expect(await places('E0')).toEqual(['U.v:3:23']);
   expect(await places('half')).toEqual(['A.v:4:6']);
-  expect(await places('even')).toEqual(['A.v:1:38', 'A.v:2:29', 'U.v:2:6']);
+  expect(await places('even')).toEqual(['U.v:2:6', 'A.v:1:38', 'A.v:2:29']);
   expect((await find('inst')).summary).toMatch(/without its being named/);
 });
