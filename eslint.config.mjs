@@ -4,7 +4,7 @@ import globals from 'globals';
 import tseslint from 'typescript-eslint';
 
 /** A folder imports only from those after it in its thread's list. docs/architecture.md says why. */
-const SHARED = ['syntax', 'process', 'messages'];
+const SHARED = ['retrieval', 'syntax', 'process', 'messages'];
 const THREADS = [
   [
     'cli',

@@ -5,6 +5,7 @@ import { stampOf } from '../files/disk.js';
 import { isFault, keepsChanging } from '../messages/fault.js';
 import { type Diagnostic, errorAt, isError } from '../messages/findings.js';
 import type { Notice, Progress } from '../messages/remarks.js';
+import { remember } from '../messages/remember.js';
 import type { Theory } from '../project/dune-theory.js';
 import type { Store } from '../store/store.js';
 import { isKind } from '../syntax/errors.js';
@@ -21,7 +22,6 @@ import { Orders } from './orders.js';
 import { buildPlugins } from './plugins.js';
 import type { Order, Producer } from './producer.js';
 import { isOfVersion, provenanceOf } from './provenance.js';
-import { remember } from './remember.js';
 import type { Slurm } from './slurm.js';
 import type { Unit } from './unit.js';
 

@@ -7,6 +7,7 @@ import type { Mapping } from '../messages/environment.js';
 import { Fault, isLasting, keepsChanging } from '../messages/fault.js';
 import { type Diagnostic, errorAt } from '../messages/findings.js';
 import type { Problem } from '../messages/remarks.js';
+import { remember } from '../messages/remember.js';
 import { isWithin } from '../process/paths.js';
 import { inBuildFolder, inSourceFolder, workspaceOf } from '../project/dune-theory.js';
 import { mappingOf, nameParts, preloadedBy } from '../project/flags.js';
@@ -24,7 +25,6 @@ import {
 } from './load-path.js';
 import type { Product } from './make/learning.js';
 import { isOutOfDate } from './make/make.js';
-import { remember } from './remember.js';
 import { sourceOf } from './source.js';
 import type { Unit } from './unit.js';
 import { Units, type UnitServices } from './units.js';

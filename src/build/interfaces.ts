@@ -2,6 +2,7 @@
 
 import type { Snapshot } from '../files/snapshot.js';
 import { isError } from '../messages/findings.js';
+import { remember } from '../messages/remember.js';
 import type { Store } from '../store/store.js';
 import { Document, endOf, isFinished, isOpaque, opening } from '../syntax/document.js';
 import { interfaceOf, saysDefaultUsing, withDefaultUsingQuery } from '../syntax/interface.js';
@@ -11,7 +12,6 @@ import type { BuildOptions } from './build.js';
 import { type Compiled, type Compiler, productsOf } from './compiler.js';
 import type { Graph } from './graph.js';
 import { namedBy, type Plan } from './plan.js';
-import { remember } from './remember.js';
 import { sourceOf } from './source.js';
 import { ingredientsOf, sha256, storeKeyOf } from './store-key.js';
 import type { Unit } from './unit.js';

@@ -3,10 +3,10 @@
 import { dirname } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import type { Snapshot } from '../files/snapshot.js';
+import { remember } from '../messages/remember.js';
 import { isWithin } from '../process/paths.js';
 import type { Store } from '../store/store.js';
 import type { BuildRecord, Times } from './freshness.js';
-import { remember } from './remember.js';
 import type { Unit } from './unit.js';
 
 export class Ledger {

@@ -1,12 +1,12 @@
 // What the producer must know of each file of a build: its key in the store, what it reads, and where it is to run.
 
+import { remember } from '../messages/remember.js';
 import type { Store } from '../store/store.js';
 import { type Estimate, estimate } from './estimates.js';
 import type { Executor } from './executor.js';
 import type { Graph } from './graph.js';
 import type { Inputs } from './inputs.js';
 import type { Order } from './producer.js';
-import { remember } from './remember.js';
 import type { Slurm } from './slurm.js';
 import { ingredientsOf, storeKeyOf } from './store-key.js';
 import type { Unit } from './unit.js';

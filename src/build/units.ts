@@ -4,6 +4,7 @@ import { basename, delimiter, dirname, join, resolve } from 'node:path';
 import type { Snapshot } from '../files/snapshot.js';
 import type { Flags, Mapping } from '../messages/environment.js';
 import { isFault } from '../messages/fault.js';
+import { remember } from '../messages/remember.js';
 import { isWithin } from '../process/paths.js';
 import { hasModule, inBuildFolder, isCompiledInPlace, type Theory } from '../project/dune-theory.js';
 import { logicalName, mappingOf, readFlags, withNativeMode } from '../project/flags.js';
@@ -15,7 +16,6 @@ import { isInstalled } from './load-path.js';
 import type { Invocation } from './make/commands.js';
 import type { MakePlan } from './make/learning.js';
 import { type Lesson, type Make, obstacleOf } from './make/make.js';
-import { remember } from './remember.js';
 import type { Unit } from './unit.js';
 
 export interface UnitServices {

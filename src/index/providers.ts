@@ -7,6 +7,7 @@ import type { Unit } from '../build/unit.js';
 import { memoized, type Snapshot } from '../files/snapshot.js';
 import type { Mapping } from '../messages/environment.js';
 import { isWithin } from '../process/paths.js';
+import { ABSTRACT_MODULE } from '../syntax/declarations.js';
 import { Document, type Item } from '../syntax/document.js';
 import { VARIABLES } from '../syntax/keywords.js';
 import { abbreviates, qualifiedNames } from '../syntax/names.js';
@@ -31,8 +32,6 @@ const TACTICS: Record<string, string> = {
 };
 const MOST_PROVIDERS = 3;
 const SHORTEST_NAME = 3;
-/** A module type or a functor. */
-export const ABSTRACT_MODULE = /^Module (?:Type |(?:Import |Export )?[^\s(:]+ ?\()/;
 
 /** A library, and what the name that was asked for is called once it is imported. */
 export interface Provider {

@@ -84,6 +84,8 @@ export interface Outcomes {
     admits: found.AdmitReport[];
     removed: found.Location[];
     unknownHashes: string[];
+    /** The file's examples, if a search has added to them. */
+    examples?: string;
     /** For one proof. */
     closed?: boolean;
     reliance?: Reliance;

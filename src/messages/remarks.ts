@@ -193,6 +193,7 @@ export interface Notices {
   oldLsp: TooOld;
   withoutMake: { cause: Reason };
   madeStale: { files: string[] };
+  learning: { count: number };
   listed: InPath & { file: string };
   unlisted: InPath & { line: string };
   failedAbove: { count: number; line: number; message: string };

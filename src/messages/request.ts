@@ -30,6 +30,23 @@ export interface Lemma {
   after?: string;
 }
 
+/** A source that the file loads, with the examples that have been learnt from it. */
+export interface LoadedSource {
+  file: string;
+  digest: string;
+  bytes: Bytes;
+  examples: string;
+}
+
+export interface SearchOptions {
+  /** For each goal. */
+  budgetMs: number;
+  idleCores: number;
+  sources: LoadedSource[];
+  /** Those of the file itself. */
+  examples: string;
+}
+
 export interface Operations {
   focus: { place: Place };
   goals: { place: Place; after?: boolean };
@@ -37,7 +54,7 @@ export interface Operations {
   resolve: { name: string };
   try: { place: Place; tactics: string[] };
   insert: { place: Place; steps: Insertion[]; body?: boolean; seal?: boolean; closeWith?: string[] };
-  closeAdmits: { name?: string; hashes?: string[]; tactics?: string[] };
+  closeAdmits: { name?: string; hashes?: string[]; tactics?: string[]; search?: SearchOptions };
   /** Removes the last `lines` of a script, or all of it. */
   truncate: { place: Place; lines?: number };
   addLemma: Lemma;
@@ -64,6 +81,8 @@ export interface Operations {
     /** With this Rocq also lists what the text does not name, but for these modules; the empty name is the library itself. */
     copies?: string[];
     before?: number;
+    /** Leaves out what fails, where otherwise there is no answer at all. */
+    pastFailures?: boolean;
   };
   /** Also finds each of `singly`'s own, and with `known` those of each path that rests on anything else. */
   assumptions: { paths: string[]; singly: string[]; known?: string[]; before?: number };

@@ -22,10 +22,10 @@ export class Inspector {
   static async at(
     { runner, document }: Context,
     index = document.items.length,
-    exact = false,
+    { exact = false, pastFailures = false } = {},
   ): Promise<Inspector | undefined> {
     const { state, failures } = await reach(runner, document, index, exact ? () => true : undefined);
-    return failures[0] ? undefined : Inspector.from(runner, state);
+    return failures[0] && !pastFailures ? undefined : Inspector.from(runner, state);
   }
 
   static async from(runner: Runner, state: State): Promise<Inspector> {

@@ -6,8 +6,11 @@ import { lastPart } from '../syntax/sentence.js';
 import type { Handler } from './context.js';
 import { Inspector } from './inspector.js';
 
-export const meanings: Handler<'meanings'> = async (context, { namespace, declared, theorems, copies, before }) => {
-  const inspector = await Inspector.at(context, before);
+export const meanings: Handler<'meanings'> = async (
+  context,
+  { namespace, declared, theorems, copies, before, pastFailures },
+) => {
+  const inspector = await Inspector.at(context, before, { pastFailures });
   const listed = inspector && (copies ? await inspector.namesInside(namespace) : []);
   if (!listed) return { outcome: { kind: 'meanings' } };
   const nested = (await inspector.print('Print Libraries.')).split(/\s+/).filter((name) => isUnder(namespace, name));
@@ -47,7 +50,7 @@ function isUnder(module: string, path: string): boolean {
 }
 
 export const assumptions: Handler<'assumptions'> = async (context, { paths, singly, known, before }) => {
-  const inspector = await Inspector.at(context, before, true);
+  const inspector = await Inspector.at(context, before, { exact: true });
   const all = await inspector?.assumptionsOf(paths);
   if (!inspector || !all) return { outcome: { kind: 'assumptions' } };
   const each: Reliances['each'] = {};

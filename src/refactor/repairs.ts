@@ -93,7 +93,11 @@ async function keepsMeanings(build: OverlayBuild, file: string, before: Bytes, a
   const namespace = (await build.graph.unit(file)).module.join('.');
   const typesIn = async (bytes: Bytes): Promise<Meaning[] | undefined> => {
     const declared = [...itemsByName(new Document(bytes)).keys()].map((name) => `${namespace}.${name}`);
-    const answer = await build.ask(file, { kind: 'meanings', namespace, declared, theorems: [] }, { bytes });
+    const answer = await build.ask(
+      file,
+      { kind: 'meanings', namespace, declared, theorems: [], pastFailures: true },
+      { bytes },
+    );
     return 'culprit' in answer ? undefined : answer.outcome.meanings;
   };
   const [old, now] = [await typesIn(before), await typesIn(after)];
@@ -101,7 +105,7 @@ async function keepsMeanings(build: OverlayBuild, file: string, before: Bytes, a
   const globalsOf = ({ type, body }: Meaning): string =>
     [...new Set([...type.globals, ...(body?.globals ?? [])])].sort().join();
   return (
-    !old ||
+    !!old &&
     old.every((each) =>
       now?.some(
         (other) =>

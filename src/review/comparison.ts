@@ -1,7 +1,7 @@
 // Says how the declarations of one revision differ from those of another.
 
-import { remember } from '../build/remember.js';
 import type { Finding } from '../messages/meaning.js';
+import { remember } from '../messages/remember.js';
 import { sectionsWithVariables } from '../syntax/document.js';
 import { isInModuleType } from '../syntax/names.js';
 import { lastPart } from '../syntax/sentence.js';

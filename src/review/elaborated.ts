@@ -35,12 +35,7 @@ export async function elaborate(
   const pathsOf = (test: (item: Item) => boolean): string[] =>
     [...items].flatMap(([name, item]) => (test(item) ? [`${library}.${name}`] : []));
   const declared = pathsOf(() => true);
-  const copies = document.items
-    .filter(copiesModule)
-    .map(
-      (item) =>
-        (item.statement.keyword === 'Include' ? item.blocks.at(-1)?.name : declaredNames(item.statement)[0]) ?? '',
-    );
+  const copies = modulesOfCopies(document);
   const theorems = pathsOf((item) => item.kind === 'proof' && isOpaque(item));
   const found = new Map<string, Elaborated>();
   const ends = document.items.filter(endsHidingModule);
@@ -87,6 +82,18 @@ export async function askAt<K extends 'meanings' | 'assumptions'>(
 function isAssumed(item: Item): boolean {
   const { keyword } = item.statement;
   return item.kind === 'proof' ? !isFinished(item) : AXIOMS.has(keyword) || keyword === 'Declare';
+}
+
+/** The modules in which whatever the text does not name is a copy. The empty name is the library itself. */
+function modulesOfCopies({ items }: Document): string[] {
+  const unnamed = items.filter(
+    (item) => (item.kind === 'proof' || item.statement.keyword === 'Instance') && !declaredNames(item.statement)[0],
+  );
+  return items.filter(copiesModule).flatMap(({ statement, blocks }) => {
+    if (statement.keyword !== 'Include') return declaredNames(statement).slice(0, 1);
+    const module = blocks.at(-1);
+    return unnamed.some((item) => !module || item.blocks.includes(module)) ? [] : [module?.name ?? ''];
+  });
 }
 
 function copiesModule({ statement }: Item): boolean {

@@ -1,8 +1,8 @@
 // Finds the axioms, admitted lemmas and disabled checks that have come to lie beneath finished declarations.
 
 import type { OverlayBuild } from '../build/overlay.js';
-import { remember } from '../build/remember.js';
 import type { Finding, Reliances } from '../messages/meaning.js';
+import { remember } from '../messages/remember.js';
 import { findingAt } from './comparison.js';
 import { askAt, type Elaborated } from './elaborated.js';
 import { isIncidental, type Matching } from './matching.js';

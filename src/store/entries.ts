@@ -17,6 +17,8 @@ const KINDS = {
   failure: z.object({ at: z.number(), errors: DIAGNOSTICS }),
   /** By version and logical name: how long the file last took. */
   time: z.object({ ms: z.number() }),
+  /** By version and path: a source's examples, as `lines`. With its digest, if all of it has been run. */
+  examples: z.object({ source: z.string().optional() }),
   /** By a compiled file's path and stamp: what it was built from. */
   record: z.object({ signature: z.string() }),
 };

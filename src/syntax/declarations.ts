@@ -144,3 +144,6 @@ function memberNames(rest: string): string[] {
     return member || field ? [text] : [];
   });
 }
+
+/** A module type or a functor. */
+export const ABSTRACT_MODULE = /^Module (?:Type |(?:Import |Export )?[^\s(:]+ ?\()/;

@@ -81,7 +81,7 @@ export const provingTools = [
   tool({
     name: 'close_admits',
     description:
-      'Tries automation (auto, lia, congruence, ... or your tactics) on each admit of a proof, a file or a project, and writes the first tactic that closes it.',
+      'Tries automation (auto, lia, congruence, ... or your tactics) on each admit of a proof, a file or a project, and writes the first tactic that closes it. With search_ms (try 20000) it searches for whole proofs.',
     effect: 'adds',
     core: true,
     proving: true,
@@ -91,19 +91,23 @@ export const provingTools = [
       name: text.optional(),
       hashes: z.array(text).optional(),
       tactics: tactics.optional(),
+      search_ms: timeout_ms,
       dry_run: z.boolean().optional(),
       timeout_ms,
     },
     output: ['written', 'solved', 'suggestions', 'admits', 'closed', 'broken', 'obligations', 'checks_off'],
-    async run({ name, hashes, tactics, dry_run = false, ...args }, { editProof, closeProjectAdmits }) {
+    async run(
+      { name, hashes, tactics, search_ms: searchMs, dry_run: dryRun = false, ...args },
+      { closeFileAdmits, closeProjectAdmits },
+    ) {
       if ((args.file === undefined) === (args.project === undefined))
         throw new Fault('invalid_argument', 'Give either `file` or `project`.');
       if (name !== undefined && args.file === undefined) throw new Fault('invalid_argument', '`name` needs `file`.');
-      const request = { name, hashes, tactics };
+      const request = { name, hashes, tactics, searchMs, dryRun };
       const outcome = await (args.file
-        ? editProof(args.file, { kind: 'closeAdmits', ...request }, dry_run)
-        : closeProjectAdmits(args.project, request, dry_run));
-      return { ...outcome, dryRun: dry_run };
+        ? closeFileAdmits(args.file, request)
+        : closeProjectAdmits(args.project, request));
+      return { ...outcome, dryRun };
     },
   }),
 ];

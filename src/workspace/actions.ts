@@ -11,3 +11,4 @@ export { extractLemma, moveDeclaration, renameSymbol, repairProofs } from './ref
 export { reviewChanges } from './reviewing.js';
 export { profileFile } from './profiling.js';
 export { search, searchForGoal } from './searching.js';
+export { closeFileAdmits } from './closing.js';

@@ -4,18 +4,17 @@ import { basename, dirname } from 'node:path';
 import { setImmediate as breathe } from 'node:timers/promises';
 import { Build } from '../build/build.js';
 import type { Graph } from '../build/graph.js';
-import { remember } from '../build/remember.js';
 import { unprovedOf } from '../build/source.js';
 import { Fault } from '../messages/fault.js';
 import { type Diagnostic, errorAt, type Location } from '../messages/findings.js';
 import type { Outcome } from '../messages/outcome.js';
-import type { Operations } from '../messages/request.js';
+import { remember } from '../messages/remember.js';
 import { inBuildFolder } from '../project/dune-theory.js';
 import type { Root } from '../project/root.js';
 import { isCheckOff } from '../syntax/outline.js';
 import { inspect } from './ask.js';
 import type { Call } from './call.js';
-import { editProof } from './editing.js';
+import { closeFileAdmits, type CloseOptions } from './closing.js';
 import { builtAmong, filesUnder, unitsUnder } from './survey.js';
 
 const BUSY_MS = 20;
@@ -127,8 +126,7 @@ function checksOffBy(roots: Iterable<Root>): Location[] {
 export async function closeProjectAdmits(
   call: Call,
   project: string | undefined,
-  request: Operations['closeAdmits'],
-  dryRun: boolean,
+  request: CloseOptions,
 ): Promise<Outcome> {
   const folder = await call.folder(project);
   const { toRun, uncompiled, diagnostics } = await filesToRun(call, folder);
@@ -136,7 +134,7 @@ export async function closeProjectAdmits(
   call.idempotent = true;
   for (const [done, file] of toRun.toReversed().entries()) {
     call.caller.progress({ kind: 'closingAdmits', path: file, done, total: toRun.length });
-    outcomes.push(await orDiagnostic(call, file, editProof(call, file, { kind: 'closeAdmits', ...request }, dryRun)));
+    outcomes.push(await orDiagnostic(call, file, closeFileAdmits(call, file, request)));
   }
   const served = outcomes.filter((outcome) => outcome.kind === 'closedAdmits');
   const [solved, admits] = [served.flatMap((each) => each.solved), served.flatMap((each) => each.admits)];

@@ -2,10 +2,10 @@
 
 import { basename } from 'node:path';
 import type { Graph } from '../build/graph.js';
-import { remember } from '../build/remember.js';
 import { sourceOf } from '../build/source.js';
 import type { Unit } from '../build/unit.js';
 import { Fault, unlessLasting } from '../messages/fault.js';
+import { remember } from '../messages/remember.js';
 import { isWithin } from '../process/paths.js';
 import { lastPart } from '../syntax/sentence.js';
 import type { Call } from './call.js';
@@ -58,6 +58,6 @@ export async function noteStale(call: Call, edited: readonly string[]): Promise<
     const stale = await dependentUnits(call, call.graph(call.snapshot.renewed()), files);
     if (stale[0]) call.notices.push({ kind: 'madeStale', files: stale.map(({ file }) => file) });
   } catch (error) {
-    if (!(error instanceof Fault)) throw error;
+    if (!(error instanceof Fault) && !call.caller.signal.aborted) throw error;
   }
 }

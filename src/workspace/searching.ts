@@ -5,13 +5,15 @@ import type { Graph } from '../build/graph.js';
 import { installedLoadPath, librariesIn, resolveLibrary } from '../build/load-path.js';
 import type { Unit } from '../build/unit.js';
 import type { Snapshot } from '../files/snapshot.js';
-import { Ranking } from '../index/ranking.js';
-import { sourcesLoadedBy, type Theorem, theoremsIn, theoremsOf } from '../index/theorems.js';
+import { sourcesLoadedBy, theoremsIn, theoremsOf } from '../index/theorems.js';
 import type { SearchHit } from '../messages/findings.js';
 import type { Outcome } from '../messages/outcome.js';
 import type { Place } from '../messages/request.js';
 import { moduleOf } from '../project/root.js';
-import { featuresOf, nameFeatures } from '../syntax/features.js';
+import { FeatureIndex } from '../retrieval/feature-index.js';
+import { featuresOf, nameFeatures, statementFeatures } from '../retrieval/features.js';
+import { Ranking } from '../retrieval/ranking.js';
+import type { Theorem } from '../retrieval/theorems.js';
 import { requireSentence } from '../syntax/imports.js';
 import { lastPart } from '../syntax/sentence.js';
 import { encode } from '../syntax/source.js';
@@ -99,15 +101,14 @@ export async function searchForGoal(call: Call, spelling: string, place: Place):
     );
     const libraries = new Map(reachable.map(({ source = '', module }) => [source, module.join('.')]));
     const above = theoremsOf(graph.snapshot, file).filter(({ line }) => line < surveyed.line);
-    const { hyps, conclusion } = surveyed.goal;
-    const theorems = [...(await theoremsIn(graph.snapshot, [...libraries.keys(), ...loaded])), ...above];
-    const ranking = new Ranking(theorems, [
-      ...featuresOf([...hyps, conclusion].join('\n')),
-      ...nameFeatures(surveyed.name),
-    ]);
+    const features = [...statementFeatures(surveyed.goal), ...nameFeatures(surveyed.name)];
+    const ranking = new Ranking(above);
+    for (const source of [...loaded, ...libraries.keys()])
+      ranking.add(await breathe(theoremsOf(graph.snapshot, source)));
+    ranking.addFound(surveyed.hits);
 
     const ranked = ranking
-      .candidates(above, surveyed.hits, 3 * RESULTS)
+      .candidates(features, 3 * RESULTS)
       .map(({ name, theorem }) => ({ name, library: libraries.get(theorem?.file ?? '') }));
     const extra = [...new Set(ranked.slice(0, RESULTS).flatMap(({ library }) => library ?? []))].slice(
       0,
@@ -122,12 +123,12 @@ export async function searchForGoal(call: Call, spelling: string, place: Place):
     // A library that the file does not import must not stop the search by being broken.
     const whole = await askWith(extra);
     const outcome = whole.kind === 'found' ? whole : await askWith([]);
-    const finished = (await theoremsIn(graph.snapshot, repository)).filter(
-      (each) => each.file !== file || each.line !== surveyed.line,
-    );
-    const similar = ranking
-      .neighbours(finished, SIMILAR)
-      .map(({ file, line, name, statement, script = '' }) => ({ file, line, name, statement, script }));
+    const finished = new FeatureIndex<Theorem>();
+    for (const each of await theoremsIn(graph.snapshot, repository))
+      if (each.script && (each.file !== file || each.line !== surveyed.line)) finished.add(each, each.features);
+    const similar = finished
+      .nearest(features, SIMILAR)
+      .map(({ item: { file, line, name, statement, script = '' } }) => ({ file, line, name, statement, script }));
     return outcome.kind === 'found' ? { ...outcome, similar } : outcome;
   });
 }

@@ -15,6 +15,7 @@ import { Journal } from '../files/journal.js';
 import { Locks } from '../files/locks.js';
 import { Memo } from '../files/memo.js';
 import type { Snapshot } from '../files/snapshot.js';
+import { Learner } from '../index/learner.js';
 import type { Notice, Reason } from '../messages/remarks.js';
 import type { Settings } from '../messages/settings.js';
 import { ChildRegistry } from '../process/child-registry.js';
@@ -47,6 +48,7 @@ export class Services {
   readonly dune: Dune;
   readonly make: Make;
   readonly background: BackgroundBuilds;
+  readonly learner: Learner;
   readonly slurm?: Slurm;
   readonly trust: Trust;
   readonly supervisor: Supervisor;
@@ -84,6 +86,7 @@ export class Services {
       this.log.info({ makefile, duration_ms: ms }, 'makefile'),
     );
     this.background = new BackgroundBuilds(this, announce);
+    this.learner = new Learner(this.compiler, this.store, this.background);
     this.slurm = settings.slurm && new Slurm(settings.slurm, children);
     this.trust = new Trust(this);
     const host: WorkerHost = {
@@ -109,6 +112,7 @@ export class Services {
       this.supervisor.close(),
       this.make.close(),
       this.background.close(),
+      this.learner.close(),
       this.slurm?.close(),
       this.producer.close(),
     ]);

@@ -2,10 +2,10 @@
 
 import { join } from 'node:path';
 import type { Graph } from '../build/graph.js';
-import { remember } from '../build/remember.js';
 import type { Unit } from '../build/unit.js';
 import { isLasting } from '../messages/fault.js';
 import { type Diagnostic, errorAt } from '../messages/findings.js';
+import { remember } from '../messages/remember.js';
 import { ancestors, isWithin } from '../process/paths.js';
 import { ownSources } from '../project/links.js';
 import type { Call } from './call.js';

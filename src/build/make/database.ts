@@ -1,7 +1,7 @@
 // Reads what `make --dry-run --print-data-base` prints: the commands, and the rules behind them.
 
 import { resolve } from 'node:path';
-import { remember } from '../remember.js';
+import { remember } from '../../messages/remember.js';
 
 export interface Rule {
   /** As make spells it. */

@@ -78,6 +78,7 @@ const NOTICES: Cases<Notices> = {
   otherVersion: ({ path, version }) => `${path} was compiled by another version of Rocq than ${version}.`,
   oldLsp: (lsp) => `${explain(lsp)} Where there is a choice, coqidetop serves.`,
   withoutMake: ({ cause }) => `The Makefile's flags are not known, and the verdict is without them. ${explain(cause)}`,
+  learning: ({ count }) => `Still learning from ${counted(count, 'imported file')}, so a later search may do better.`,
   madeStale: ({ files }) =>
     `This edit makes ${listed(files)} stale. Calls there rebuild what they need; check_project checks them all.`,
   listed: ({ path, file }) => `This edit also adds ${file} to the list in ${path}.`,
