@@ -1,14 +1,17 @@
 // The entry point of a root's worker thread: takes tasks, keeps each file's in order, and reports events.
 
 import { parentPort, workerData } from 'node:worker_threads';
+import { LRUCache } from 'lru-cache';
+import type { Digests } from '../src/automation/search/knowledge.js';
+import { FileSession } from '../src/engine/file-session.js';
+import { Replayer } from '../src/engine/replayer.js';
 import { Fault } from '../src/messages/fault.js';
 import type { Reply, Request, Task, WorkerEvent } from '../src/messages/request.js';
-import { Replayer } from '../src/engine/replayer.js';
 import { perform } from '../src/operations/index.js';
-import { FileSession } from '../src/engine/file-session.js';
 import { ProverPool } from '../src/prover/pool.js';
 
 const MOST_SESSIONS = 32;
+const MOST_THEOREMS = 40_000;
 const HEARTBEAT_MS = 250;
 
 const { scratch } = workerData as { scratch: string };
@@ -21,6 +24,7 @@ const pool = new ProverPool({
 /** Least recently used first. */
 const sessions = new Map<string, FileSession>();
 const jobs = new Map<number, { controller: AbortController; replayer: Replayer }>();
+const digests: Digests = new LRUCache({ maxSize: MOST_THEOREMS, sizeCalculation: (theorems) => theorems.length + 1 });
 let heartbeat: NodeJS.Timeout | undefined;
 
 export default async function handle(task: Task): Promise<Reply | void> {
@@ -59,7 +63,7 @@ async function serve(request: Request): Promise<Reply> {
   jobs.set(id, { controller, replayer });
   heartbeat ??= setInterval(beat, HEARTBEAT_MS);
   try {
-    return await perform(session, replayer, request);
+    return await perform(session, replayer, request, digests);
   } catch (error) {
     const { code, reason } = Fault.from(error);
     return { code, reason };

@@ -1,20 +1,20 @@
 // What to do about the most common errors, worked out by asking the prover.
 
-import type { Hint, Typed } from '../messages/remarks.js';
-import { isKind, nameIn } from '../syntax/errors.js';
 import { stepsOfProof } from '../engine/navigation.js';
+import type { Runner } from '../engine/runner.js';
+import type { State } from '../engine/state-tree.js';
+import type { Hint, Typed } from '../messages/remarks.js';
+import type { ScriptError } from '../script/analysis.js';
 import { firstUnguarded } from '../script/guard.js';
-import { throughLtac1 } from './ltac2.js';
+import { unsolvedObligations } from '../script/obligations.js';
+import { refocus } from '../script/slots.js';
+import { SOLVER_TIMEOUT_MS } from '../script/solving.js';
+import { isKind, nameIn } from '../syntax/errors.js';
 import { freeBullet } from '../syntax/focus.js';
 import { nearest } from '../syntax/names.js';
 import { lastPart, QUALIFIED_NAME } from '../syntax/sentence.js';
-import type { ScriptError } from '../script/analysis.js';
-import { SOLVER_TIMEOUT_MS } from '../script/solving.js';
-import { readBinder } from './portfolio.js';
-import type { Runner } from '../engine/runner.js';
-import { unsolvedObligations } from '../script/obligations.js';
-import { refocus } from '../script/slots.js';
-import type { State } from '../engine/state-tree.js';
+import { readBinder } from './goal-parts.js';
+import { throughLtac1 } from './ltac2.js';
 
 const LONGEST_TYPE = 200;
 const REWRITE = new RegExp(`^(.*?)\\brewrite\\b ?(<-|->|-)? ?(!?\\(?@?(${QUALIFIED_NAME}).*)$`, 'u');

@@ -5,6 +5,7 @@ import { declaredNames } from '../syntax/declarations.js';
 import { isFinished, type Item, type Proof } from '../syntax/document.js';
 import { THEOREMS } from '../syntax/keywords.js';
 import { identifiers, lastPart } from '../syntax/sentence.js';
+import { hasCases, isFunction, quantified, readBinder } from './goal-parts.js';
 
 /**
  * A placeholder stands for names in the goal: `$x` for each variable in turn, `$xs` for all of them, `$H` for each
@@ -122,33 +123,4 @@ function nameAt(proof: Proof, { statement, blocks }: Item): string[] {
   return declaredNames(statement)
     .slice(0, 1)
     .map((name) => [...ended.map((block) => block.name), name].join('.'));
-}
-
-interface Binder {
-  name: string;
-  type: string;
-}
-
-/** Reads `a, b : T` as a hypothesis is printed, or `a b : T` as a quantifier is. */
-export function readBinder(text: string): Binder[] {
-  const [, names = '', type = ''] = /^([^:]*):=?\s*([^]*)$/.exec(text) ?? [];
-  return identifiers(names).map((name) => ({ name, type }));
-}
-
-/** The variables of the conclusion's leading quantifier. */
-function quantified(conclusion: string): Binder[] {
-  const binders = /^(?:forall|∀)\s+([^,]*),/.exec(conclusion)?.[1] ?? '';
-  const groups = binders.startsWith('(') ? binders.slice(1, -1).split(/\)\s+\((?=[^():]*:)/) : [binders];
-  return groups.flatMap(readBinder);
-}
-
-function isFunction(type: string): boolean {
-  return /->|→|forall|∀/.test(type);
-}
-
-/** Whether a value of the type may have constructors. Sorts, functions and type variables such as `A` have none. */
-function hasCases(type: string, context: readonly Binder[]): boolean {
-  const abstract =
-    /^(?:Type|Set|S?Prop|relation .*|[A-MO-PS-Y]\d?)$/.test(type) || context.some(({ name }) => name === type);
-  return !abstract && !isFunction(type);
 }

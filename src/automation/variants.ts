@@ -2,6 +2,7 @@
 
 import { QUALIFIED_NAME } from '../syntax/sentence.js';
 import type { Span } from '../syntax/source.js';
+import { masked } from '../syntax/tactics.js';
 
 /** A stretch of a sentence's text. */
 interface Atom extends Span {
@@ -125,17 +126,6 @@ export function withEveryHint(text: string): string {
   return text
     .replace(/\bintuition(?= *\.$)/, 'intuition auto with *')
     .replace(/\bintuition(?= *[;|\])])/g, '(intuition auto with * )');
-}
-
-/** With all that is in brackets blanked. */
-function masked(text: string): string {
-  let depth = 0;
-  return text.replace(/[^]/g, (character) => {
-    if ('([{'.includes(character)) depth++;
-    const hidden = depth > 0;
-    if (')]}'.includes(character) && depth > 0) depth--;
-    return hidden ? ' ' : character;
-  });
 }
 
 function atomAt(text: string, start: number, bracket = text[start] === '('): string {

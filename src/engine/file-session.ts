@@ -27,6 +27,8 @@ export class FileSession {
   readonly checkedProofs = new Map<State, State>();
   /** The sessions of the provers that help to check the file; none once that has not worked. */
   lanes?: FileSession[];
+  /** The sessions of the provers that help to search for proofs. */
+  readonly helpers: FileSession[] = [];
   /** The last check of the whole file, if it found no error. */
   passed?: { bytes: Bytes; response: Response<Outcome<'checked'>> };
   /** The index at which each stretch of the file ends. */

@@ -31,6 +31,13 @@ export class State {
     readonly messages: readonly Message[] = [],
   ) {}
 
+  /** The states on the way from the root, which is left out, down to this one. */
+  get ancestry(): State[] {
+    const states: State[] = this.parent ? [this] : [];
+    for (let past = this.parent; past?.parent; past = past.parent) states.push(past);
+    return states.reverse();
+  }
+
   /** Whether a prover holds it, or holds the start of the batch that passed through it. */
   get warm(): boolean {
     return this.handle || !this.parent ? isLive(this.handle) : this.parent.warm;

@@ -11,6 +11,12 @@ export interface Goal {
 /** Values, by variable, for which Rocq has proved a goal false. */
 export type Counterexample = Record<string, string>;
 
+/** The beginning of a proof, with an `admit` for each of the goals. */
+export interface PartialProof {
+  script: string;
+  goals: Goal[];
+}
+
 export interface AdmitReport extends Goal {
   hash: string;
   index: number;
@@ -18,6 +24,7 @@ export interface AdmitReport extends Goal {
   addressable: boolean;
   broken?: string;
   counterexample?: Counterexample;
+  partial?: PartialProof;
   /** Given where a list spans several proofs. */
   file?: string;
   proof?: string;
@@ -64,6 +71,11 @@ export interface Solved {
   tactic: string;
   /** The import without which the tactic is not available. */
   require?: string;
+  /** For a proof that a search has found: the unproved lemmas and the axioms on which it rests. */
+  admitted?: string[];
+  axioms?: string[];
+  /** There may be more of those. */
+  unexamined?: boolean;
 }
 
 export interface Location {

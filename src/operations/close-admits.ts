@@ -3,10 +3,11 @@
 import { counterexampleTo } from '../automation/counterexample.js';
 import { speaksLtac2, throughLtac1 } from '../automation/ltac2.js';
 import { IMPORTED_SOLVERS, portfolioFor } from '../automation/portfolio.js';
+import { Searcher } from '../automation/search/searcher.js';
 import type { Runner } from '../engine/runner.js';
 import type { State } from '../engine/state-tree.js';
 import { standardLibrary } from '../messages/environment.js';
-import type { Solved } from '../messages/findings.js';
+import type { PartialProof, Solved } from '../messages/findings.js';
 import type { Outcome } from '../messages/outcome.js';
 import { type Admit, NO_GOAL, reportAdmit } from '../script/admits.js';
 import type { ExaminedProof } from '../script/examination.js';
@@ -21,6 +22,7 @@ import { requireSentence } from '../syntax/imports.js';
 import { THEOREMS } from '../syntax/keywords.js';
 import { readScript } from '../syntax/script.js';
 import type { Handler } from './context.js';
+import { type Proved, writeFound } from './prove.js';
 import { relianceOf } from './reliance.js';
 import { Diagnoser } from './report.js';
 import { sweep } from './sweep.js';
@@ -32,13 +34,18 @@ type Lists = Required<
 /** Types that say what their values must satisfy, although they are not propositions. */
 const SPECIFICATION = /\{|Decision|reflect/;
 
+/** For each tactic of the portfolio. The search tries the slow ones again. */
+const BEFORE_SEARCH_MS = 100;
+
 export const closeAdmits: Handler<'closeAdmits'> = async (
-  { runner, document, request },
-  { name, tactics, ...rest },
+  { runner, document, request, digests },
+  { name, tactics, search, ...rest },
 ) => {
   const given = tactics?.map((tactic) => readScript(tactic, runner.session.joins).text.trim());
   const hashes = rest.hashes?.map((address) => address.trim().toLowerCase());
-  const timeoutMs = request.callerTimeoutMs ?? (given ? runner.callerTimeoutMs : SOLVER_TIMEOUT_MS);
+  const timeoutMs =
+    request.callerTimeoutMs ?? (given ? runner.callerTimeoutMs : search ? BEFORE_SEARCH_MS : SOLVER_TIMEOUT_MS);
+  const searcher = search && new Searcher(runner, search, digests);
   const lists: Lists = { solved: [], suggestions: [], admits: [], removed: [], diagnostics: [], notices: [] };
   const unmatched = new Set(hashes);
   const revisions = new Map<number, Item>();
@@ -54,14 +61,26 @@ export const closeAdmits: Handler<'closeAdmits'> = async (
     const above = (): Item[] =>
       examined.document.items.slice(0, proof.index).map((item) => revisions.get(item.index) ?? item);
     const filling = new Filling(runner, examined, wanted);
+    const partials = new Map<string, PartialProof | undefined>();
     for (const admit of wanted) {
       const point = await filling.pointAt(admit);
       const dialects = await dialectsAt(runner, examined.reached.state);
-      if (!given && (await asksForValue(runner, point.state, examined, admit, dialects))) continue;
+      const isValue = (!given || !!searcher) && (await asksForValue(runner, point.state, examined, admit, dialects));
+      if (!given && isValue) continue;
+      const fill = async (script: string): Promise<boolean> =>
+        !(await filling.fill(admit, script, { seal: false, closeWith: [] }));
       const portfolio = given ?? inEach(dialects, portfolioFor(admit.goal, above, proof));
-      const tactic = await fillWithFirst(runner, filling, admit, point, portfolio, timeoutMs);
-      if (tactic) lists.solved.push(entry(examined, admit, tactic));
-      else if (!given) lists.suggestions.push(...(await suggest(runner, point, examined, admit, dialects, timeoutMs)));
+      const tactic = await fillWithFirst(runner, point, portfolio, timeoutMs, fill);
+      let proved: Proved = tactic ? { tactic } : {};
+      if (!tactic && searcher && !isValue) {
+        const searched = await searcher.search(examined, above(), point, admit.goal);
+        proved = await writeFound(runner, examined, point, searched, fill);
+      }
+      if ('tactic' in proved) lists.solved.push({ ...entry(examined, admit, proved.tactic), ...proved });
+      else {
+        partials.set(admit.hash, proved.partial);
+        if (!given) lists.suggestions.push(...(await suggest(runner, point, examined, admit, dialects, timeoutMs)));
+      }
     }
 
     await filling.passOnRest();
@@ -89,7 +108,13 @@ export const closeAdmits: Handler<'closeAdmits'> = async (
       const isOpen = wanted.some(({ hash }) => hash === admit.hash) && admit.site.layOut;
       const point = isOpen && (await new Filling(runner, examined, [admit]).pointAt(admit));
       const counterexample = point ? await counterexampleTo(runner, point.state, examined.reached.state) : undefined;
-      lists.admits.push({ ...reportAdmit(admit), counterexample, file: request.file, proof: examined.name });
+      lists.admits.push({
+        ...reportAdmit(admit),
+        counterexample,
+        partial: counterexample ? undefined : partials.get(admit.hash),
+        file: request.file,
+        proof: examined.name,
+      });
     }
     return examined;
   };
@@ -103,7 +128,13 @@ export const closeAdmits: Handler<'closeAdmits'> = async (
       }
     : await sweep(runner, document, visit);
   return {
-    outcome: { kind: 'closedAdmits', ...lists, ...left, unknownHashes: [...unmatched] },
+    outcome: {
+      kind: 'closedAdmits',
+      ...lists,
+      ...left,
+      unknownHashes: [...unmatched],
+      examples: searcher?.examplesOf(document),
+    },
     bytes: lists.solved.length > 0 ? bytes : undefined,
   };
 };
@@ -134,19 +165,13 @@ async function asksForValue(
 
 async function fillWithFirst(
   runner: Runner,
-  filling: Filling,
-  admit: Admit,
   point: Point,
   tactics: Iterable<string>,
   timeoutMs: number,
+  fill: (script: string) => Promise<boolean>,
 ): Promise<string | undefined> {
-  for (const tactic of tactics) {
-    if (
-      (await solves(runner, point, tactic, timeoutMs)) &&
-      !(await filling.fill(admit, tactic, { seal: false, closeWith: [] }))
-    )
-      return tactic;
-  }
+  for (const tactic of tactics)
+    if ((await solves(runner, point, tactic, timeoutMs)) && (await fill(tactic))) return tactic;
   return undefined;
 }
 

@@ -1,5 +1,6 @@
 // Serves one request: the operation, started over as often as the session learns something.
 
+import type { Digests } from '../automation/search/knowledge.js';
 import { type FileSession, StartOver } from '../engine/file-session.js';
 import type { Replayer } from '../engine/replayer.js';
 import { Runner } from '../engine/runner.js';
@@ -53,12 +54,17 @@ function dispatch<K extends keyof Operations>(context: Context, operation: Opera
   return HANDLERS[operation.kind](context, operation);
 }
 
-export async function perform(session: FileSession, replayer: Replayer, request: Request): Promise<Response> {
+export async function perform(
+  session: FileSession,
+  replayer: Replayer,
+  request: Request,
+  digests: Digests,
+): Promise<Response> {
   const runner = new Runner(session, replayer, request.callerTimeoutMs ?? DEFAULT_TIMEOUT_MS);
   try {
     for (;;) {
       try {
-        return await dispatch({ runner, document: session.parse(request.bytes), request }, request.operation);
+        return await dispatch({ runner, document: session.parse(request.bytes), request, digests }, request.operation);
       } catch (error) {
         if (!(error instanceof StartOver)) throw error;
       }

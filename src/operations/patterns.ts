@@ -5,7 +5,7 @@ import type { SentenceFailure, State } from '../engine/state-tree.js';
 import type { SearchHit } from '../messages/findings.js';
 import { EXPLICIT } from '../script/sequent.js';
 import { isKind } from '../syntax/errors.js';
-import { readTyped } from '../syntax/listings.js';
+import { readHit, readTyped } from '../syntax/listings.js';
 import { normalise } from '../syntax/terms.js';
 import { oneSentence } from './query.js';
 
@@ -92,9 +92,4 @@ async function find(runner: Runner, state: State, text: string): Promise<Found> 
     if (found.hits.length > 0) return found;
   }
   return { hits: [], readings: [], failure: understood ? undefined : failure };
-}
-
-export function readHit(message: string): SearchHit[] {
-  const [, name, type] = /^([^\s:]+):\s+([^]*)$/.exec(message) ?? [];
-  return name && type ? [{ name, type: type.replace(/\s+/g, ' ').replace(/ \(use "About" .*\)$/, '') }] : [];
 }

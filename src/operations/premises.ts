@@ -1,38 +1,26 @@
 // The two steps of a search for a goal's lemmas that need a prover: what Rocq itself finds, and what really runs.
 
+import { spellingOf, tellingConstants } from '../automation/scope.js';
 import type { Runner } from '../engine/runner.js';
 import type { State } from '../engine/state-tree.js';
 import { Fault } from '../messages/fault.js';
 import type { SearchHit } from '../messages/findings.js';
-import { EXPLICIT, sequentAt } from '../script/sequent.js';
 import { cursorAt } from '../script/target.js';
 import { requireSentence } from '../syntax/imports.js';
-import { readTyped } from '../syntax/listings.js';
-import { lastPart } from '../syntax/sentence.js';
-import { normalise } from '../syntax/terms.js';
+import { readHit } from '../syntax/listings.js';
 import type { Handler } from './context.js';
-import { readHit } from './patterns.js';
 import { withImports } from './query.js';
 import { publicGoal, wayTo } from './report.js';
 
-const MOST_CONSTANTS = 6;
 const MOST_HITS = 400;
 const TRIAL_MS = 300;
-/** Almost every statement has them. */
-const COMMON = /^(?:eq|and|or|not|iff|ex|is_true|true|nat|bool|list|O|S)$/;
 
 /** Lemmas in scope that mention all of the conclusion's constants, or all but one. They include what functors have made. */
 export const survey: Handler<'survey'> = async ({ runner, document }, { place }) => {
   const { state, examined } = await cursorAt(runner, document, place);
-  const introduced = (await runner.run(state, '1: intros.')).state;
   const [goal] = await runner.focused(state);
   if (!goal || !examined) throw new Fault('no_target', { kind: 'noGoalToSearch' });
-  const { context, conclusion } = await sequentAt(runner, introduced, EXPLICIT);
-  const globals = [...new Set(normalise(conclusion).names)].filter(
-    (name) => !context.some((each) => each.name === name),
-  );
-  const telling = globals.filter((name) => !COMMON.test(lastPart(name)));
-  const constants = (telling[0] ? telling : globals).slice(0, MOST_CONSTANTS);
+  const constants = await tellingConstants(runner, state);
   const hits = new Map<string, SearchHit>();
   for (const some of constants[0]
     ? [constants, ...(constants[1] ? constants.map((_, index) => constants.toSpliced(index, 1)) : [])]
@@ -60,17 +48,6 @@ export const premises: Handler<'premises'> = async ({ runner, document }, { plac
   }
   return { outcome: { kind: 'found', ...wayTo(cursor.reached), results } };
 };
-
-/** A library that is loaded but not imported needs a qualifier, which `Locate` gives. */
-async function spellingOf(runner: Runner, state: State, name: string): Promise<SearchHit | undefined> {
-  for (const spelling of [name, undefined]) {
-    const shortest =
-      spelling ?? /context is\s+([^\s),]+)/.exec(await runner.printed(state, `Locate Term ${lastPart(name)}.`))?.[1];
-    const typed = shortest && readTyped(await runner.printed(state, `Check @${shortest}.`));
-    if (shortest && typed) return { name: shortest, type: typed.type };
-  }
-  return undefined;
-}
 
 async function useOf(runner: Runner, state: State, name: string): Promise<string | undefined> {
   const forms = [`apply ${name}`, `rewrite ${name}`, `rewrite <- ${name}`, `eapply ${name}`];

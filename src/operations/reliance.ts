@@ -7,27 +7,47 @@ import type { ExaminedProof } from '../script/examination.js';
 import { isFinished, type Proof } from '../syntax/document.js';
 import { isKind } from '../syntax/errors.js';
 import { abbreviates, qualifiedNames } from '../syntax/names.js';
-import { identifiers, lastPart } from '../syntax/sentence.js';
+import { identifiers, lastPart, type Sentence } from '../syntax/sentence.js';
 
 /** A closed proof may rest on most of its file, and the caller is waiting. */
 const BUDGET_MS = 2000;
 
 /** An open proof is judged by the names in its script. Of a closed one Rocq is asked, so hints and instances count. */
 export async function relianceOf(runner: Runner, examined: ExaminedProof): Promise<Reliance> {
-  const { document, proof, reached } = examined;
-  const { module } = runner.session.environment;
   const { admitted: elsewhere } = runner.trust ?? runner.session.environment;
-  // What is taken on trust has no proofs that Rocq could look through.
-  const closed = runner.trust ? undefined : examined.closed;
-  const doubtful = document.proofs.filter(
+  if (doubtfulProofs(examined).length + elsewhere.length === 0) return { admitted: [], failed: [] };
+  const { admitted, failed, incomplete } = await foundationsOf(
+    runner,
+    examined,
+    examined.closed,
+    examined.proof.sentences.slice(1),
+  );
+  return { admitted, failed, incomplete };
+}
+
+function doubtfulProofs({ document, proof, reached }: ExaminedProof): Proof[] {
+  return document.proofs.filter(
     (each) =>
       each.index < proof.index &&
       each.terminator?.keyword !== 'Abort' &&
       (!isFinished(each) || reached.trusted.has(each.index)),
   );
-  if (doubtful.length + elsewhere.length === 0) return { admitted: [], failed: [] };
+}
 
-  const [admitted, failed] = [new Set<string>(), new Set<string>()];
+/** Of `script` in the proof's place. `ended` is the state after its `Qed`, if it has one. */
+export async function foundationsOf(
+  runner: Runner,
+  examined: ExaminedProof,
+  ended: State | undefined,
+  script: readonly Sentence[],
+): Promise<Reliance & { axioms: string[] }> {
+  const { reached } = examined;
+  const { module } = runner.session.environment;
+  const { admitted: elsewhere } = runner.trust ?? runner.session.environment;
+  // What is taken on trust has no proofs that Rocq could look through.
+  const closed = runner.trust ? undefined : ended;
+  const doubtful = doubtfulProofs(examined);
+  const [admitted, failed, assumed] = [new Set<string>(), new Set<string>(), new Set<string>()];
   /** By index: the proofs that were skipped, and must be run to know. */
   const skipped = new Map<number, Proof>();
   const note = (lemma: Proof, name: string): void => {
@@ -35,13 +55,13 @@ export async function relianceOf(runner: Runner, examined: ExaminedProof): Promi
     else if (reached.trusted.get(lemma.index)?.failed) failed.add(name);
     else if (closed) skipped.set(lemma.index, lemma);
   };
-  const named = new Set(proof.sentences.slice(1).flatMap(({ code }) => identifiers(code)));
+  const named = new Set(script.flatMap(({ code }) => identifiers(code)));
   for (const lemma of doubtful.filter(
     (each) => !isFinished(each) || (!closed && reached.trusted.get(each.index)?.failed),
   ))
     for (const name of qualifiedNames(lemma)) if (named.has(lastPart(name))) note(lemma, name);
   for (const path of closed ? [] : elsewhere) if (named.has(lastPart(path))) admitted.add(path);
-  if (!closed) return { admitted: [...admitted], failed: [...failed], incomplete: examined.closed && true };
+  if (!closed) return { admitted: [...admitted], failed: [...failed], axioms: [], incomplete: ended && true };
 
   const deadline = performance.now() + BUDGET_MS;
   const left = (): number => Math.ceil(deadline - performance.now());
@@ -56,6 +76,7 @@ export async function relianceOf(runner: Runner, examined: ExaminedProof): Promi
       if (lemma) note(lemma, qualifiedNames(lemma).find(means) ?? axiom);
       else if (await isAdmitted(runner, state, axiom))
         admitted.add(elsewhere.find((path) => abbreviates(axiom, path)) ?? axiom);
+      else assumed.add(axiom);
     }
     return axioms !== undefined;
   };
@@ -72,7 +93,7 @@ export async function relianceOf(runner: Runner, examined: ExaminedProof): Promi
     else if (failure.timedOut || isKind(failure.message, 'harmedBySkipping')) complete = false;
     else for (const name of qualifiedNames(lemma)) failed.add(name);
   }
-  return { admitted: [...admitted], failed: [...failed], incomplete: !complete };
+  return { admitted: [...admitted], failed: [...failed], axioms: [...assumed], incomplete: !complete };
 }
 
 /** The name under which the open proof will be saved. */

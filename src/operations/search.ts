@@ -8,11 +8,12 @@ import type { SearchHit } from '../messages/findings.js';
 import { cursorAt } from '../script/target.js';
 import type { Document } from '../syntax/document.js';
 import { requireSentence } from '../syntax/imports.js';
+import { readHit } from '../syntax/listings.js';
 import { qualifiedNames } from '../syntax/names.js';
 import { fragment } from '../syntax/script.js';
 import { lastPart } from '../syntax/sentence.js';
 import type { Handler } from './context.js';
-import { findInScopes, readHit, SCOPED } from './patterns.js';
+import { findInScopes, SCOPED } from './patterns.js';
 import { rejection, withImports } from './query.js';
 import { wayTo } from './report.js';
 

@@ -19,6 +19,7 @@ export interface Theorem {
   features: string[];
   /** Present if it is proved. */
   script?: string;
+  admitted: boolean;
   /** Of its text, which is how its examples are found. */
   digest?: string;
   /** The names in its script, as they are spelt. */
@@ -48,6 +49,7 @@ export function theoremsAmong(items: readonly Item[]): Theorem[] {
         statement: code,
         features: isTactic ? [] : [...featuresOf(rest), ...nameFeatures(name)],
         script: proof && source.text(end, Math.min(endOf(proof), end + LONGEST_SCRIPT)).trim(),
+        admitted: item.kind === 'proof' && !proof,
         digest: proof && digestOfProof(proof),
         used: [
           ...new Set(

@@ -1,14 +1,15 @@
 // Finds the step at which a recursive proof becomes circular, which Rocq itself reports only at `Qed`.
 
 import { stepsOfProof } from '../engine/navigation.js';
-import type { Runner } from '../engine/runner.js';
+import type { Run, Runner } from '../engine/runner.js';
 import type { State } from '../engine/state-tree.js';
 import { declaredNames } from '../syntax/declarations.js';
 import { isKind } from '../syntax/errors.js';
 import { type Point, render, seal } from './slots.js';
 
+export const GAP = 'rocq_quarry_gap';
 /** Makes `admit` prove its goal, so that `Qed` can judge the rest. */
-const PROVING_ADMITS = 'Axiom rocq_quarry_gap : forall A : Type, A. Ltac admit := intros; exact (rocq_quarry_gap _).';
+const PROVING_ADMITS = `Axiom ${GAP} : forall A : Type, A. Ltac admit := intros; exact (${GAP} _).`;
 
 /** Whether the text shows recursion: a `fix`, a fixpoint, or lemmas that are stated together. */
 export function mayRecurse(runner: Runner, state: State): boolean {
@@ -59,9 +60,14 @@ export async function circularStep(
 
 /** The guard error that `Qed` would give if every open goal were proved without recursion. */
 async function refusalOfQed(runner: Runner, point: Point): Promise<string | undefined> {
+  const { failure } = await trialQed(runner, point);
+  return failure && isKind(failure.message, 'unguarded') ? failure.message : undefined;
+}
+
+/** Runs the proof again up to the point, proves every open goal by the axiom `GAP`, and ends it. */
+export async function trialQed(runner: Runner, point: Point): Promise<Run> {
   const steps = stepsOfProof(point.state);
   const rest = render((await seal(runner, point, 0)).pieces);
   const script = [PROVING_ADMITS, ...steps.map(({ code }) => code), rest, 'Unshelve. all: admit. Qed.'];
-  const { failure } = await runner.run(steps[0]?.parent ?? point.state, script.join(' '));
-  return failure && isKind(failure.message, 'unguarded') ? failure.message : undefined;
+  return runner.run(steps[0]?.parent ?? point.state, script.join(' '));
 }

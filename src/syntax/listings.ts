@@ -1,5 +1,6 @@
 // Reads what `Print Namespace`, `Print Assumptions` and `Check` print. Whatever is not recognised gives no answer.
 
+import type { SearchHit } from '../messages/findings.js';
 import { entriesOf } from './located.js';
 
 export interface Entry {
@@ -34,4 +35,10 @@ export function readAssumptions(printed: string): Entry[] | undefined {
 export function readTyped(answer = ''): { term: string; type: string } | undefined {
   const [, term, type] = /^(.+?) : (.+)$/.exec(answer.replace(/\s+/g, ' ').trim()) ?? [];
   return term && type ? { term, type } : undefined;
+}
+
+/** One message of `Search`. */
+export function readHit(message: string): SearchHit[] {
+  const [, name, type] = /^([^\s:]+):\s+([^]*)$/.exec(message) ?? [];
+  return name && type ? [{ name, type: type.replace(/\s+/g, ' ').replace(/ \(use "About" .*\)$/, '') }] : [];
 }

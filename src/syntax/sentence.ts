@@ -175,3 +175,14 @@ export function identifiers(code: string): string[] {
 export function lastPart(name: string): string {
   return name.slice(name.lastIndexOf('.') + 1);
 }
+
+const ANY_NAME = new RegExp(QUALIFIED_NAME, 'gu');
+
+/** Qualified names are whole. */
+export function namesOf(code: string): string[] {
+  return [...new Set(code.match(ANY_NAME))];
+}
+
+export function renamed(code: string, rename: (name: string) => string | undefined): string {
+  return code.replace(ANY_NAME, (name) => rename(name) ?? name);
+}

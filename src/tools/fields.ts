@@ -1,8 +1,8 @@
 // The fields of a result, which are the public contract: their types, and their meanings for the reference.
 
+import type * as found from '../messages/findings.js';
 import type { Repair, Timing } from '../messages/changing.js';
 import type { Category, FaultCode } from '../messages/fault.js';
-import type * as found from '../messages/findings.js';
 import type { Finding } from '../messages/meaning.js';
 import type { Focus, Outcome } from '../messages/outcome.js';
 import type { Assumption, Premise } from '../messages/verification.js';
@@ -60,7 +60,7 @@ export const FIELDS = {
   ),
   goals: list<found.Goal>(`The goals in focus: ${GOAL}.`),
   admits: list<found.AdmitReport>(
-    `\`hash\`, \`index\`, \`line\`, ${GOAL}, \`addressable\`, for a broken case the error in \`broken\`, and for a false goal the values of its variables in \`counterexample\`.`,
+    `\`hash\`, \`index\`, \`line\`, ${GOAL}, \`addressable\`, for a broken case the error in \`broken\`, and for a false goal the values of its variables in \`counterexample\`. After a search that failed, \`partial\` has the \`script\` of its best start and the \`goals\` that this leaves.`,
   ),
   uses_admitted: list(
     "Admitted lemmas, of any project file, that an open proof's script names or that a closed proof rests on.",
@@ -79,7 +79,9 @@ export const FIELDS = {
   attempts: list<Attempt>(
     '`tactic`, `outcome` (`closes`, `changes`, `no_progress`, `fails`), and `goals`, `same_as`, `output`, `error` or `hint`.',
   ),
-  solved: list<found.Solved>('`file`, `proof`, `hash`, `line`, and the `tactic` that closed it.'),
+  solved: list<found.Solved>(
+    '`file`, `proof`, `hash`, `line`, and the `tactic` that closed it. For a proof found by search, the `admitted` lemmas and the `axioms` that it rests on, and `unexamined` if there may be more.',
+  ),
   suggestions: list<found.Solved>('As `solved`, for tactics that need the import in `require`. These are not written.'),
   proofs: list<ProofEntry>(
     '`name`, `line`, and by tool `status` (`proved`, `admitted`, `failed`), `file`, `admits`, or `verified`, `type` and `reason`.',

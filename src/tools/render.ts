@@ -27,6 +27,8 @@ function admit(each: AdmitReport): string {
     each.broken && indent(`broken: ${each.broken}`),
     each.counterexample && indent(`false${forValues(each.counterexample)}`),
     goal(each),
+    each.partial &&
+      indent(`Best start, not written:\n${indent(each.partial.script)}\nIt leaves:\n${goals(each.partial.goals)}`),
   ]);
 }
 
@@ -69,8 +71,13 @@ function proof(each: ProofEntry): string {
   return join([head, ...(each.admits ?? []).map((item) => indent(admit(item)))]);
 }
 
-function solved(each: Solved): string {
-  return `${each.file}:${each.line}: ${each.hash} in ${each.proof}: ${each.tactic}${each.require ? ` (needs ${each.require})` : ''}`;
+function solved({ file, line, hash, proof, tactic, require, admitted, axioms, unexamined }: Solved): string {
+  return join([
+    `${file}:${line}: ${hash} in ${proof}:${tactic.includes('\n') ? `\n${indent(tactic)}` : ` ${tactic}`}${require ? ` (needs ${require})` : ''}`,
+    admitted && indent(`It rests on unproved lemmas: ${admitted.join(', ')}.`),
+    axioms && indent(`It rests on axioms: ${axioms.join(', ')}.`),
+    unexamined && indent('Not all that it rests on was examined; verify_proof does that.'),
+  ]);
 }
 
 function location({ file, line, column, name, text, approximate }: Location): string {

@@ -1,0 +1,189 @@
+// Searches for the proofs of one file's goals, on the file's prover and on as many more as there are idle cores.
+
+import { setTimeout as sleep } from 'node:timers/promises';
+import { FileSession } from '../../engine/file-session.js';
+import type { Runner } from '../../engine/runner.js';
+import type { State } from '../../engine/state-tree.js';
+import type { Goal, SearchHit } from '../../messages/findings.js';
+import { remember } from '../../messages/remember.js';
+import type { SearchOptions } from '../../messages/request.js';
+import { digestOfProof, type Example, Examples } from '../../retrieval/examples.js';
+import { nameFeatures, statementFeatures } from '../../retrieval/features.js';
+import { Ranking } from '../../retrieval/ranking.js';
+import type { Theorem } from '../../retrieval/theorems.js';
+import { tellingConstants } from '../scope.js';
+import type { ExaminedProof } from '../../script/examination.js';
+import type { Point } from '../../script/slots.js';
+import type { Document, Item } from '../../syntax/document.js';
+import { readHit } from '../../syntax/listings.js';
+import { qualifiedNames } from '../../syntax/names.js';
+import { identifiers, lastPart } from '../../syntax/sentence.js';
+import { Graph, type Node } from './graph.js';
+import { type Digests, habitsOf, type Knowledge, theoremsGently, theoremsOfSource } from './knowledge.js';
+import { type Common, Lane } from './lane.js';
+import { Lemmas } from './lemmas.js';
+import { replay } from './replay.js';
+import { Prospect, STAGES } from './stages.js';
+import { type Style, styleAt } from './writing.js';
+
+/** Of the budget, for running the proofs above, and for Rocq's own search for lemmas. */
+const [REPLAY_SHARE, SURVEY_SHARE] = [0.1, 0.1];
+const MOST_REPLAYED = 96;
+/** They give a goal up, hide it, or prove it from itself. */
+const CHEATS = [
+  'admit',
+  'give_up',
+  'shelve',
+  'fix',
+  'cofix',
+  'exact_no_check',
+  'vm_cast_no_check',
+  'native_cast_no_check',
+  'hammer',
+];
+const IDLE_MS = 5;
+
+export interface Searched {
+  root: Node;
+  style: Style;
+}
+
+export class Searcher {
+  readonly #examples: Examples;
+  #learnt = false;
+
+  constructor(
+    private readonly runner: Runner,
+    private readonly options: SearchOptions,
+    private readonly digests: Digests,
+  ) {
+    this.#examples = new Examples(options.examples);
+  }
+
+  /** The file's examples, if there are new ones. */
+  examplesOf(document: Document): string | undefined {
+    return this.#learnt ? this.#examples.textFor(document) : undefined;
+  }
+
+  /** `above` are the items before the proof.  */
+  async search(examined: ExaminedProof, above: readonly Item[], point: Point, goal: Goal): Promise<Searched> {
+    const { runner, options } = this;
+    const style = await styleAt(runner, point.state);
+    const barred = new Set(CHEATS);
+    const common: Common = {
+      graph: new Graph(goal, STAGES.length),
+      deadline: performance.now() + options.budgetMs,
+      say: style.say,
+      isBarred: (tactic) => identifiers(tactic).some((name) => barred.has(name)),
+      strikes: new Map(),
+    };
+    const knowing = this.#prepare(examined, above, point, goal, style, barred);
+    const prospects = new Map<Node, Prospect>();
+    const work = async (lane: Lane): Promise<void> => explore(lane, common, await knowing, prospects);
+    const done = new AbortController();
+    const helpers = Array.from({ length: options.idleCores }, (_, index) =>
+      this.#help(index, point.state, done.signal, (helper, start) => work(new Lane(helper, start, common))),
+    );
+    try {
+      await work(new Lane(runner, point.state, common));
+    } finally {
+      done.abort();
+      await Promise.all(helpers);
+    }
+    return { root: common.graph.root, style };
+  }
+
+  async #prepare(
+    { name, reached }: ExaminedProof,
+    items: readonly Item[],
+    { state }: Point,
+    goal: Goal,
+    { ssreflect }: Style,
+    barred: Set<string>,
+  ): Promise<Knowledge> {
+    const { runner, options } = this;
+    const failed = items.filter(({ index }) => reached.trusted.get(index)?.failed);
+    const above = await theoremsGently(items.filter((item) => !failed.includes(item)));
+    const ranking = new Ranking(above);
+    const features = [...statementFeatures(goal), ...nameFeatures(name)];
+    const proofs = new Map(items.flatMap((item) => (item.kind === 'proof' ? [[digestOfProof(item), item]] : [])));
+    const likest = ranking
+      .neighbours(features, MOST_REPLAYED)
+      .flatMap(({ item }) => proofs.get(item.digest ?? '') ?? []);
+
+    const ask = async (): Promise<SearchHit[]> => {
+      const constants = await tellingConstants(runner, state);
+      const query = `Search [${constants.join(' | ')}].`;
+      const answer = constants[0] && (await runner.query(state, query, Math.ceil(SURVEY_SHARE * options.budgetMs)));
+      const until = performance.now() + REPLAY_SHARE * options.budgetMs;
+      if (await replay(runner, reached.state, likest, this.#examples, until)) this.#learnt = true;
+      return Array.isArray(answer) ? answer.flatMap(readHit) : [];
+    };
+    const read = async (): Promise<Theorem[][]> => {
+      const all: Theorem[][] = [];
+      for (const source of options.sources) all.push(await theoremsOfSource(source, this.digests));
+      return all;
+    };
+    const [hits, imported] = await Promise.all([ask(), read()]);
+    for (const theorems of imported) ranking.add(theorems);
+    ranking.addFound(hits);
+
+    const unproved = [above, ...imported].flat().flatMap((each) => (each.admitted ? each.name : []));
+    for (const each of [...unproved, ...failed.flatMap(qualifiedNames)]) barred.add(lastPart(each));
+    const learnt = new Map<string, Examples>();
+    const examplesOf = ({ file, digest }: Theorem): Example[] | undefined =>
+      this.#examples.of(digest) ??
+      remember(learnt, file, () => new Examples(options.sources.find((each) => each.file === file)?.examples)).of(
+        digest,
+      );
+    const habits = habitsOf(name, ranking, features, above, examplesOf);
+    return { name, habits, lemmas: new Lemmas(ranking, ssreflect), ssreflect };
+  }
+
+  /** Brings another prover to the same state. Whatever stops it, the search goes on without it. */
+  async #help(
+    index: number,
+    state: State,
+    signal: AbortSignal,
+    work: (helper: Runner, start: State) => Promise<void>,
+  ): Promise<void> {
+    const { session } = this.runner;
+    const own = (session.helpers[index] ??= new FileSession(session.file, session.environment));
+    own.enter(session.environment, {});
+    const helper = this.runner.fork(own, index + 1, signal);
+    const way = state.ancestry.flatMap(({ code }) => this.runner.split(code));
+    await helper
+      .run(helper.root, way)
+      .then((run) => (run.failure ? undefined : work(helper, run.state)))
+      .catch(() => undefined);
+    helper.close();
+    own.leave(way.length);
+  }
+}
+
+async function explore(
+  lane: Lane,
+  { graph, deadline }: Common,
+  knowledge: Knowledge,
+  prospects: Map<Node, Prospect>,
+): Promise<void> {
+  while (!graph.root.proof && performance.now() < deadline) {
+    const node = graph.next();
+    if (!node) {
+      if (![...prospects.keys()].some(({ busy }) => busy)) return;
+      await sleep(IDLE_MS);
+      continue;
+    }
+    const started = performance.now();
+    node.busy = true;
+    try {
+      await STAGES[node.stage++]?.(
+        lane,
+        remember(prospects, node, () => new Prospect(node, knowledge)),
+      );
+    } finally {
+      node.busy = false;
+      node.spentMs += performance.now() - started;
+    }
+  }
+}

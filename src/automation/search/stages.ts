@@ -1,0 +1,134 @@
+// What a search does to a goal, in the order in which it is worth the time.
+
+import type { Goal, SearchHit } from '../../messages/findings.js';
+import type { Scored } from '../../retrieval/feature-index.js';
+import { nameFeatures, statementFeatures } from '../../retrieval/features.js';
+import type { Move, Node } from './graph.js';
+import type { Lesson } from './habits.js';
+import type { Knowledge } from './knowledge.js';
+import type { Lane } from './lane.js';
+import { caseMoves, forwardMoves, hypothesisMoves, tidyingMoves, unfoldingMoves } from './structural.js';
+
+/** One goal, with what has been worked out about it. */
+export class Prospect {
+  #lessons?: Scored<Lesson>[];
+  #habitual?: Move[];
+  #candidates?: string[];
+
+  constructor(
+    readonly node: Node,
+    readonly knowledge: Knowledge,
+  ) {}
+
+  get lessons(): Scored<Lesson>[] {
+    return (this.#lessons ??= this.knowledge.habits.nearest(
+      this.node.goal,
+      this.node.parents.find(({ lesson }) => lesson)?.lesson,
+    ));
+  }
+
+  get habitual(): Move[] {
+    return (this.#habitual ??= this.knowledge.habits.movesFor(this.node.goal, this.lessons));
+  }
+
+  lemmas(lane: Lane, from: number, to: number): Promise<SearchHit[]> {
+    const { lemmas, name } = this.knowledge;
+    const features = (): string[] => [...statementFeatures(this.node.goal), ...nameFeatures(name)];
+    this.#candidates ??= lemmas.candidates(features(), this.lessons.slice(0, 12), MOST_LEMMAS);
+    return lemmas.inScope(lane, this.#candidates.slice(from, to));
+  }
+}
+
+type Stage = (lane: Lane, prospect: Prospect) => Promise<void>;
+
+const MOST_LEMMAS = 96;
+const QUICK = ['assumption', 'reflexivity', 'done', 'discriminate', 'auto', 'congruence', 'lia'];
+const THOROUGH = ['easy', 'eauto', 'tauto', 'ring', 'lra', 'now subst', 'simpl in *; lia', 'f_equal; lia', 'apply _'];
+const SLOW = [
+  'auto with *',
+  'intuition (subst; eauto; congruence || lia)',
+  'naive_solver',
+  'set_solver',
+  'firstorder',
+  'nia',
+  'sauto',
+];
+const PLUGIN_MS = 5000;
+
+const closing =
+  (tactics: readonly string[], timeoutMs?: number): Stage =>
+  (lane, { node }) =>
+    lane.close(node, tactics, timeoutMs);
+
+const closingEach = (tactics: readonly string[], timeoutMs: number): Stage[] =>
+  tactics.map((tactic) => closing([tactic], timeoutMs));
+
+const structural =
+  (moves: (goal: Goal, ssreflect: boolean) => Move[]): Stage =>
+  (lane, { node, knowledge }) =>
+    lane.screen(node, moves(node.goal, knowledge.ssreflect));
+
+const habitual =
+  (from: number, to: number): Stage =>
+  (lane, { node, habitual }) =>
+    lane.play(node, habitual.slice(from, to));
+
+const backward =
+  (from: number, to: number): Stage =>
+  async (lane, prospect) =>
+    lane.screen(prospect.node, prospect.knowledge.lemmas.backwardMoves(await prospect.lemmas(lane, from, to), from));
+
+const forward =
+  (from: number, to: number): Stage =>
+  async (lane, prospect) =>
+    lane.screen(
+      prospect.node,
+      prospect.knowledge.lemmas.forwardMoves(prospect.node.goal, await prospect.lemmas(lane, from, to)),
+    );
+
+const using =
+  (solver: string, count: number, timeoutMs: number): Stage =>
+  async (lane, prospect) => {
+    const names = (await prospect.lemmas(lane, 0, count)).map(({ name }) => name);
+    if (names[0]) await lane.close(prospect.node, [`${solver} ${names.join(', ')}`], timeoutMs);
+  };
+
+/** CoqHammer and Tactician print a script that needs no search, and that is what is kept. */
+const consulting =
+  (tactic: string, advice: RegExp): Stage =>
+  async (lane, { node }) => {
+    const output = node.path[0] ? undefined : await lane.output(node, tactic, PLUGIN_MS);
+    const script = Array.isArray(output) && advice.exec(output.join(' ').replace(/\s+/g, ' '))?.[1];
+    if (script) await lane.play(node, [{ tactic: script, cost: 0 }], PLUGIN_MS);
+  };
+
+export const STAGES: readonly Stage[] = [
+  closing(QUICK),
+  structural(tidyingMoves),
+  habitual(0, 5),
+  structural(hypothesisMoves),
+  backward(0, 6),
+  closing(THOROUGH),
+  structural(caseMoves),
+  structural(unfoldingMoves),
+  habitual(5, 16),
+  backward(6, 16),
+  using('eauto using', 8, 100),
+  forward(0, 6),
+  structural(forwardMoves),
+  habitual(16, 40),
+  ...closingEach(SLOW, 150),
+  backward(16, 32),
+  using('firstorder using', 3, 150),
+  using('hauto use:', 4, 500),
+  forward(6, 16),
+  habitual(40, 100),
+  backward(32, 48),
+  backward(48, 64),
+  consulting('hammer', /Replace the hammer tactic with: (.*?)\.?$/),
+  consulting('synth', /(synth with cache .*?)\.?$/),
+  forward(16, 32),
+  backward(64, 80),
+  backward(80, MOST_LEMMAS),
+  habitual(100, 200),
+];
