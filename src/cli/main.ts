@@ -4,12 +4,12 @@
 import { randomBytes } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
 import { Command, CommanderError, Option } from 'commander';
+import type * as commands from './commands.js';
 import { Fault } from '../messages/fault.js';
-import { VERSION } from '../server/connection.js';
+import { IDENTITY } from '../server/session.js';
 import { serveStdio } from '../server/stdio.js';
 import { failure } from '../tools/outcomes/index.js';
 import { Toolbox } from '../tools/toolbox.js';
-import type * as commands from './commands.js';
 import { addOptions, type Options, settingsFrom } from './settings.js';
 import { print } from './terminal.js';
 
@@ -60,7 +60,7 @@ function command(name: keyof typeof commands, usage: string, description: string
 
 const program = addOptions(new Command('rocq-quarry'))
   .description('An MCP server for Rocq (Coq) proofs in many projects at once. With no command, it serves over stdio.')
-  .version(VERSION)
+  .version(IDENTITY.version)
   .configureHelp({ showGlobalOptions: true })
   .exitOverride()
   .helpCommand(true)

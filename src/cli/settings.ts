@@ -29,6 +29,7 @@ export interface Options {
   store?: string | false;
   storeSize: number;
   tools: string;
+  replies: Settings['replies'];
   replyWithin: number;
   sentenceTimeout: number;
   memoryBudget?: number;
@@ -83,6 +84,11 @@ export function addOptions(program: Command): Command {
     .option('--no-store', 'keep none, and reuse none')
     .option('--store-size <mb>', 'beyond which the least recently used are dropped', positive, 10_240)
     .option('--tools <names>', 'all, core, or names with commas between them', 'all')
+    .addOption(
+      new Option('--replies <form>', 'text for a model to read, fields for a program, or both')
+        .choices(['text', 'fields', 'both'])
+        .default('both'),
+    )
     .option('--reply-within <seconds>', 'when a call turns pending', positive, 45)
     .option('--sentence-timeout <seconds>', 'limit for a sentence that is already in a file', positive, 120)
     .option(
@@ -119,6 +125,7 @@ export function settingsFrom(options: Options): Settings {
     buildWaitMs: options.exactBuilds ? Infinity : options.buildWait * 1000,
     store: store === false ? undefined : { folder: storeFolder(store), capBytes: storeSize * 1024 * 1024 },
     tools: options.tools,
+    replies: options.replies,
     replyWithinMs: options.replyWithin * 1000,
     sentenceTimeoutMs: options.sentenceTimeout * 1000,
     memoryBudgetMb: options.memoryBudget,

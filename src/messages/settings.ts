@@ -35,6 +35,7 @@ export interface Settings {
   store?: StoreSettings;
   slurm?: SlurmSettings;
   tools: string;
+  replies: 'text' | 'fields' | 'both';
   replyWithinMs: number;
   sentenceTimeoutMs: number;
   memoryBudgetMb?: number;

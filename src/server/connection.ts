@@ -1,97 +1,40 @@
-// One MCP connection: lists the tools and answers calls to them.
+// A connection in the revisions of MCP up to 2025-11-25, which begin with `initialize`.
 
-import { randomUUID } from 'node:crypto';
 import { fileURLToPath } from 'node:url';
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
-import {
-  type CallToolRequest,
-  CallToolRequestSchema,
-  type CallToolResult,
-  ListToolsRequestSchema,
-  type ServerNotification,
-} from '@modelcontextprotocol/sdk/types.js';
-import manifest from '../../package.json' with { type: 'json' };
-import type { Progress } from '../messages/remarks.js';
-import { listing } from '../tools/catalogue.js';
-import type { Result } from '../tools/fields.js';
-import { failure } from '../tools/outcomes/index.js';
-import { reply } from '../tools/reply.js';
+import { CallToolRequestSchema, ListToolsRequestSchema } from '@modelcontextprotocol/sdk/types.js';
+import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import type { Toolbox } from '../tools/toolbox.js';
-import { activityOf } from '../tools/wording/remarks.js';
-import { addGuidance, instructions } from './guide.js';
-import { Calls } from './pending.js';
-
-export const VERSION = manifest.version;
+import { GUIDE_RESOURCE, PROMPT_ARGUMENTS, PROMPTS } from './guide.js';
+import { IDENTITY, Session } from './session.js';
 
 const ROOTS_TIMEOUT_MS = 2000;
-const PROGRESS_EVERY_MS = 200;
 
-interface Extra {
-  requestId: string | number;
-  authInfo?: { extra?: { dropped?: unknown } };
-  signal: AbortSignal;
-  sendNotification: (notification: ServerNotification) => Promise<void>;
+/** The session lasts as long as the transport. */
+export async function connect(toolbox: Toolbox, transport: Transport): Promise<Session> {
+  const session: Session = new Session(toolbox, () => rootsOf(mcp));
+  const mcp = new McpServer(IDENTITY, session.options);
+  const { server } = mcp;
+  mcp.registerResource(...GUIDE_RESOURCE);
+  for (const prompt of PROMPTS)
+    mcp.registerPrompt(prompt.name, { ...prompt, argsSchema: PROMPT_ARGUMENTS.shape }, prompt.fill);
+  // The SDK's own tool registry would refuse the arguments that we forgive, and accept those that we refuse.
+  server.setRequestHandler(ListToolsRequestSchema, () => session.list());
+  server.setRequestHandler(CallToolRequestSchema, ({ params }, { signal, requestId, authInfo, sendNotification }) => {
+    const dropped = authInfo?.extra?.dropped;
+    const delivery = dropped instanceof Promise ? { id: requestId, dropped } : undefined;
+    return session.call(params, { signal, delivery, notify: sendNotification });
+  });
+  server.onclose = (): void => session.end();
+  await mcp.connect(transport);
+  return session;
 }
 
-export class Connection {
-  readonly mcp: McpServer;
-  readonly #calls: Calls;
-  readonly #inFlight = new Set<Promise<unknown>>();
-
-  constructor(private readonly toolbox: Toolbox) {
-    this.mcp = new McpServer(
-      { name: 'rocq-quarry', version: VERSION },
-      { instructions: instructions(toolbox.tools), capabilities: { tools: {} } },
-    );
-    const { server } = this.mcp;
-    this.#calls = new Calls(toolbox, { id: randomUUID(), roots: () => this.#roots() });
-    addGuidance(this.mcp);
-    // The SDK's own tool registry would refuse the arguments that we forgive, and accept those that we refuse.
-    server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: toolbox.tools.map(listing) }));
-    server.setRequestHandler(CallToolRequestSchema, ({ params }, extra) => {
-      const answer = this.#answer(params, extra).finally(() => this.#inFlight.delete(answer));
-      this.#inFlight.add(answer);
-      return answer;
-    });
-    server.onclose = (): void => this.#calls.abandon();
-  }
-
-  /** Resolves once no call is waiting for its answer. */
-  async drained(): Promise<void> {
-    while (this.#inFlight.size > 0) await Promise.allSettled(this.#inFlight);
-  }
-
-  async #answer(
-    { name, arguments: raw = {}, _meta }: CallToolRequest['params'],
-    extra: Extra,
-  ): Promise<CallToolResult> {
-    let whole: Result;
-    let offset: number | undefined;
-    try {
-      const request = this.toolbox.request(name, raw);
-      if ('offset' in request.tool.input) offset = (request.args.offset as number | undefined) ?? 0;
-      const dropped = extra.authInfo?.extra?.dropped;
-      const delivery = dropped instanceof Promise ? { id: extra.requestId, dropped } : undefined;
-      const onProgress = progressReporter(_meta?.progressToken, extra);
-      whole = await this.#calls.answer(request, { signal: extra.signal, onProgress, delivery });
-    } catch (error) {
-      whole = failure(error);
-    }
-    return toolResult(whole, offset);
-  }
-
-  /** A client that has no roots, or does not say, leaves only the workspace root. */
-  async #roots(): Promise<string[]> {
-    const { server } = this.mcp;
-    if (!server.getClientCapabilities()?.roots) return [];
-    const [answer] = await Promise.allSettled([server.listRoots(undefined, { timeout: ROOTS_TIMEOUT_MS })]);
-    return answer.status === 'fulfilled' ? answer.value.roots.flatMap(({ uri }) => localFolder(uri) ?? []) : [];
-  }
-}
-
-export function toolResult(whole: Result, offset?: number): CallToolResult {
-  const { result, text } = reply(whole, offset);
-  return { content: [{ type: 'text', text }], structuredContent: { ...result }, isError: result.status === 'error' };
+/** A client that has no roots, or does not say, leaves only the workspace root. */
+async function rootsOf({ server }: McpServer): Promise<string[]> {
+  if (!server.getClientCapabilities()?.roots) return [];
+  const [answer] = await Promise.allSettled([server.listRoots(undefined, { timeout: ROOTS_TIMEOUT_MS })]);
+  return answer.status === 'fulfilled' ? answer.value.roots.flatMap(({ uri }) => localFolder(uri) ?? []) : [];
 }
 
 /** A root on another host holds no file that this server can open. */
@@ -101,24 +44,4 @@ function localFolder(uri: string): string | undefined {
   } catch {
     return undefined;
   }
-}
-
-function progressReporter(
-  progressToken: string | number | undefined,
-  { sendNotification }: Extra,
-): (progress: Progress) => void {
-  let [count, sentAt] = [0, -Infinity];
-  return (progress) => {
-    const { line, done, total } = progress;
-    if (progressToken === undefined || performance.now() - sentAt < PROGRESS_EVERY_MS) return;
-    sentAt = performance.now();
-    const detail = line ? ` at line ${line}` : total ? ` (${done} of ${total})` : '';
-    // One call goes through phases of unknown length, and MCP's number must only rise, so it counts reports.
-    void Promise.allSettled([
-      sendNotification({
-        method: 'notifications/progress',
-        params: { progressToken, progress: ++count, message: activityOf(progress) + detail },
-      }),
-    ]);
-  };
 }

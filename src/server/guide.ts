@@ -1,7 +1,6 @@
 // What the server tells a model about using it: instructions, a guide and two prompts.
 
-import type { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
-import type { GetPromptResult } from '@modelcontextprotocol/sdk/types.js';
+import type { GetPromptResult, ReadResourceResult } from '@modelcontextprotocol/sdk/types.js';
 import * as z from 'zod';
 import { TOOLS } from '../tools/catalogue.js';
 import type { Tool } from '../tools/tool.js';
@@ -12,7 +11,7 @@ leftover goals become new admits, and Qed is written when Rocq accepts it. try_s
 close_admits runs automation. Every edit reports its check. If a reply is "pending", repeat the call. \
 "file" is absolute or relative to the workspace; "line" counts from 1 and "position" from 0.`;
 
-const GUIDE = `# Proving with rocq-quarry
+export const GUIDE = `# Proving with rocq-quarry
 
 ## A new proof
 1. \`focus_proof\` lists the admits: each unproved goal, with its hypotheses and an 8-digit hash.
@@ -24,8 +23,9 @@ Equal hashes mean goals that read alike. The tactic is tried at each; \`"<hash>#
 
 ## When stuck
 - \`try_step\` with up to 64 candidates writes nothing and says which make progress.
-- \`close_admits\` tries automation on a proof, a file or a project.
+- \`close_admits\` tries automation on a proof, a file or a project. With \`search_ms: 20000\` it searches for whole proofs, in the manner of the repository's own.
 - \`search_lemmas\` with \`admit_hash\` alone ranks lemmas for that goal and shows similar proofs. It also takes a name fragment or a pattern; \`from\` looks in libraries that are not imported yet.
+- \`printing: ["implicit", "coercions"]\` shows why two terms that read alike differ.
 - An admit with a \`counterexample\` is false: change the statement, or the step that led to it.
 - \`add_lemma\` with \`before\` states a helper above the proof that needs it.
 - \`undo_step\` takes back any edit; \`insert_tactic\` with \`replace\` or \`body\` swaps text only if the new text runs.
@@ -36,10 +36,16 @@ Equal hashes mean goals that read alike. The tactic is tried at each; \`"<hash>#
 3. One \`insert_tactic\` with \`steps\` mends them. Each filling replaces the failing sentence; what follows it in that case is kept as far as it still runs.
 
 ## Across files
+- \`list_admits\` says what is left, \`outline\` what a file declares, and \`find_definition\` gives a declaration's source. \`find_references\` and \`project_graph\` say what a change will reach.
 - \`rename_symbol\` and \`move_declaration\` edit every root at once, and only if all still builds. \`dry_run\` shows the diff; one \`undo_step\` takes it all back.
 - \`check_project\` with \`past_broken\` lists every broken proof in the repository, and \`repair_proofs\` mends those that a small edit can.
-- \`extract_lemma\` turns an admit into a lemma that another agent can take.
 - \`review_changes\` says whether any theorem says less, or rests on more, than at the last commit.
+
+## Several agents
+1. Fix the statements first: \`add_lemma\` states a helper, and \`extract_lemma\` turns a hard admit into a lemma. Commit them.
+2. Give each agent its own proofs, by file and name. They may share a file, and nobody waits for a lemma: an admitted one can be used at once.
+3. Leave definitions, renames and moves to one agent.
+4. At the end run \`check_project\`, \`list_admits\` and \`review_changes\`.
 
 ## Before you report success
 \`checked: "proof"\` means that earlier proofs were taken on trust, and so were those of the files in \`unchecked\`; a later notice says if that was wrong. \`check_file\` gives the compiler's verdict, and \`verify_proof\` also refuses admitted lemmas, axioms and lookalike statements.
@@ -59,34 +65,45 @@ function request(text: string): GetPromptResult {
   return { messages: [{ role: 'user', content: { type: 'text', text: `${text}\n\n${GUIDE}` } }] };
 }
 
-export function addGuidance(server: McpServer): void {
-  const about = {
-    title: 'Proving with rocq-quarry',
-    description: 'The workflow: proving, repairing and verifying.',
-    mimeType: 'text/markdown',
-  };
-  server.registerResource('guide', 'rocq-quarry://guide', about, ({ href }) => ({
-    contents: [{ uri: href, mimeType: about.mimeType, text: GUIDE }],
-  }));
+const ABOUT = {
+  title: 'Proving with rocq-quarry',
+  description: 'The workflow: proving, repairing and verifying.',
+  mimeType: 'text/markdown',
+};
 
-  const argsSchema = {
-    file: z.string().describe('The .v file'),
-    name: z.string().optional().describe('One proof in it; default: all'),
-  };
-  server.registerPrompt(
-    'prove',
-    { description: 'Prove an admitted theorem, or all of those in a file.', argsSchema },
-    ({ file, name }) =>
+export const GUIDE_RESOURCE = [
+  'guide',
+  'rocq-quarry://guide',
+  ABOUT,
+  ({ href }: URL): ReadResourceResult => ({ contents: [{ uri: href, mimeType: ABOUT.mimeType, text: GUIDE }] }),
+] as const;
+
+export const PROMPT_ARGUMENTS = z.object({
+  file: z.string().describe('The .v file'),
+  name: z.string().optional().describe('One proof in it; default: all'),
+});
+
+interface Prompt {
+  name: string;
+  description: string;
+  fill: (args: z.infer<typeof PROMPT_ARGUMENTS>) => GetPromptResult;
+}
+
+export const PROMPTS: Prompt[] = [
+  {
+    name: 'prove',
+    description: 'Prove an admitted theorem, or all of those in a file.',
+    fill: ({ file, name }) =>
       request(
         `Prove ${name ?? 'every admitted theorem'} in ${file}. Change no statement and add no axiom. Finish with verify_proof.`,
       ),
-  );
-  server.registerPrompt(
-    'repair',
-    { description: 'Repair the proofs that a change has broken.', argsSchema },
-    ({ file, name }) =>
+  },
+  {
+    name: 'repair',
+    description: 'Repair the proofs that a change has broken.',
+    fill: ({ file, name }) =>
       request(
         `Repair ${name ?? 'every failing proof'} in ${file}. Keep the statements and the cases that still work. Finish with check_file.`,
       ),
-  );
-}
+  },
+];

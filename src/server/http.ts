@@ -7,11 +7,13 @@ import type { AddressInfo } from 'node:net';
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
 import { LRUCache } from 'lru-cache';
 import type { Toolbox } from '../tools/toolbox.js';
-import { Connection } from './connection.js';
+import { connect } from './connection.js';
+import { statelessHttp } from './stateless.js';
 
 const LOOPBACK = '127.0.0.1';
 const LOCAL_HOST = /^(?:localhost|127\.0\.0\.1|\[::1\])(?::\d+)?$/i;
 const MOST_SESSIONS = 256;
+const FIRST_STATELESS = '2026-07-28';
 
 /** Resolves with the address once it listens. Port 0 takes any free one. */
 export async function serveHttp(toolbox: Toolbox, port: number, token: string | undefined): Promise<string> {
@@ -20,6 +22,7 @@ export async function serveHttp(toolbox: Toolbox, port: number, token: string | 
     dispose: (transport, _id, reason): void => void (reason === 'evict' && transport.close()),
   });
 
+  const stateless = statelessHttp(toolbox);
   const handle = async (request: IncomingMessage, response: ServerResponse): Promise<void> => {
     const refusal = refuse(request, token);
     if (refusal) return send(response, ...refusal);
@@ -30,12 +33,15 @@ export async function serveHttp(toolbox: Toolbox, port: number, token: string | 
         ? transport.handleRequest(withDelivery(request, response), response)
         : send(response, 404, 'That session has ended. Initialize a new one.');
     }
+    // Until this revision, the one request without a session was `initialize`.
+    if (String(request.headers['mcp-protocol-version'] ?? '') >= FIRST_STATELESS || request.headers['mcp-method'])
+      return stateless(request, response);
     const transport: StreamableHTTPServerTransport = new StreamableHTTPServerTransport({
       sessionIdGenerator: randomUUID,
       onsessioninitialized: (created): void => void sessions.set(created, transport),
       onsessionclosed: (closed): void => void sessions.delete(closed),
     });
-    await new Connection(toolbox).mcp.connect(transport);
+    await connect(toolbox, transport);
     await transport.handleRequest(request, response);
   };
 

@@ -36,13 +36,14 @@ export function offeredTools({ tools, readOnly }: Pick<Settings, 'tools' | 'read
   return TOOLS.filter((tool) => chosen(tool) && !(readOnly && edits(tool)));
 }
 
-export function listing(tool: Tool): Listing {
+export function listing(tool: Tool, replies: Settings['replies']): Listing {
   const { name, description, effect } = tool;
   return {
     name,
     description,
     inputSchema: { ...tool.schema },
-    outputSchema: outputSchema(tool.output),
+    // A client holds a tool to its schema.
+    outputSchema: replies === 'text' ? undefined : outputSchema(tool.output),
     annotations: {
       readOnlyHint: effect === 'reads',
       destructiveHint: effect === 'removes',

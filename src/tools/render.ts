@@ -115,7 +115,7 @@ function section<T>(title: string, items: readonly T[] | undefined, show: (item:
   return items && items.length > 0 && `${title}:\n${items.map(show).join('\n')}`;
 }
 
-function heading({ status, error, written, summary, checked }: Result): string {
+export function heading({ status, error, written, summary, checked }: Result): string {
   const facts = join(
     [
       error && `${error.code}, ${error.category}${error.retryable ? ', retryable' : ''}`,
