@@ -1,24 +1,29 @@
 // Reads the errors and warnings that coqc prints, also when dune relays them.
 
 import type { Diagnostic } from '../messages/findings.js';
+import type { Source } from '../syntax/source.js';
 
-const PLACE = /^File "(.*)", line (\d+), characters (-?\d+)-/;
+const PLACE = /^File "(.*)", lines? (\d+)(?:-(\d+))?, characters (-?\d+)-(\d+)/;
 const SEVERITY = /^(Error|Warning):\s*/;
 
 /** `locate` turns a path as printed into the user's file. A message without a place is put in `file`. */
 export function readDiagnostics(
   output: string,
   file: string,
+  sourceOf: (file: string) => Source | undefined = () => undefined,
   locate: (printed: string) => string = () => file,
 ): Diagnostic[] {
   const diagnostics: (Diagnostic & { message: string })[] = [];
-  let place = { file, line: 1, column: 1 };
+  let place: Pick<Diagnostic, 'file' | 'line' | 'column' | 'span' | 'excerpt'> = { file, line: 1, column: 1 };
   let current: (typeof diagnostics)[number] | undefined;
   for (const line of output.split('\n')) {
-    const [, path, number, character] = PLACE.exec(line) ?? [];
+    const [, path, number, lastNumber = number, character, end] = PLACE.exec(line) ?? [];
     const severity = SEVERITY.exec(line);
     if (path) {
       place = { file: locate(path), line: Number(number), column: Math.max(0, Number(character)) + 1 };
+      const source = sourceOf(place.file);
+      const offset = (line: unknown, bytes: unknown): number => (source?.lineStart(Number(line)) ?? 0) + Number(bytes);
+      place = { ...place, ...source?.excerpt({ start: offset(number, character), end: offset(lastNumber, end) }) };
       current = undefined;
     } else if (severity) {
       current = {

@@ -4,17 +4,18 @@ import { existsSync, rmSync, type Stats, statSync, utimesSync } from 'node:fs';
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import type { Locks } from '../files/locks.js';
-import { replaceFile } from '../process/file-lock.js';
 import { type Command, flagArguments, type WorkingFolder } from '../messages/environment.js';
 import { Fault } from '../messages/fault.js';
 import { type Diagnostic, errorAt, isError } from '../messages/findings.js';
 import { lastLines } from '../process/child.js';
+import { replaceFile } from '../process/file-lock.js';
 import { mirror } from '../process/working-folder.js';
 import { withArguments } from '../project/programs.js';
+import { fromBuffer, Source } from '../syntax/source.js';
 import { readDiagnostics } from './compiler-output.js';
 import type { Executor } from './executor.js';
-import type { Unit } from './unit.js';
 import type { Jobs } from './jobs.js';
+import type { Unit } from './unit.js';
 
 /** In this order, because the `.vo` is what says that the rest is there. */
 const PRODUCTS = ['glob', 'vos', 'vok', 'vo'];
@@ -78,7 +79,11 @@ export class Compiler {
         signal,
         { ...how, product: `${copy}o${how.interfaceOnly ? 's' : ''}` },
       );
-      const diagnostics = readDiagnostics(output.replaceAll(copy, unit.file), unit.file);
+      const diagnostics = readDiagnostics(
+        output.replaceAll(copy, unit.file),
+        unit.file,
+        () => new Source(fromBuffer(content)),
+      );
       if (!accepted && !diagnostics.some(isError)) diagnostics.push(errorAt(unit.file, 1, lastLines(output)));
       return use({ accepted, stdout, diagnostics, folder });
     });

@@ -19,11 +19,12 @@ import {
   workspaceOf,
 } from '../project/dune-theory.js';
 import { readFlags } from '../project/flags.js';
-import { field, nested, parseSexps } from '../project/sexp.js';
 import { withArguments } from '../project/programs.js';
+import { field, nested, parseSexps } from '../project/sexp.js';
 import type { Toolchain } from '../project/toolchain.js';
 import { sourceFiles } from '../project/walk.js';
 import { CORES } from '../store/cores.js';
+import { fromBuffer, Source } from '../syntax/source.js';
 import { readDiagnostics } from './compiler-output.js';
 import type { Jobs } from './jobs.js';
 import type { Unit } from './unit.js';
@@ -150,9 +151,9 @@ export class Dune {
       return this.#run(workspace, toolchain, batch, signal, true);
     }
     const project = join(workspace, 'dune-project');
-    const errors = readDiagnostics(stderr, project, (printed) => inSourceFolder(resolve(workspace, printed))).filter(
-      isError,
-    );
+    const errors = readDiagnostics(stderr, project, sourceAt, (printed) =>
+      inSourceFolder(resolve(workspace, printed)),
+    ).filter(isError);
     if (code !== 0 && errors.length === 0) errors.push(errorAt(project, 1, lastLines(stderr)));
     return { succeeded: code === 0, errors };
   }
@@ -227,4 +228,9 @@ function locked(workspace: string): Fault {
 function duneOf({ dune, origin }: Toolchain): Command {
   if (dune) return dune;
   throw new Fault('no_toolchain', { kind: 'noDune', origin });
+}
+
+/** dune has just read it from the disk, and not from any snapshot. */
+function sourceAt(file: string): Source | undefined {
+  return existsSync(file) ? new Source(fromBuffer(readFileSync(file))) : undefined;
 }

@@ -1,14 +1,18 @@
 // Runs sentences through the state tree, asking the prover only for what the tree does not know.
 
+import { remember } from '../messages/remember.js';
+import type { Printing } from '../messages/request.js';
 import { timeout } from '../prover/process.js';
 import type { Failure, Goals, Message, OpenGoal, Run as ProverRun } from '../prover/prover.js';
 import { isKind } from '../syntax/errors.js';
 import { importsIn, isRequire } from '../syntax/imports.js';
 import { splitText } from '../syntax/lexer.js';
 import type { Sentence } from '../syntax/sentence.js';
-import type { Replayer } from './replayer.js';
-import { isNavigation, navigate } from './navigation.js';
 import { type FileSession, StartOver } from './file-session.js';
+import { isNavigation, navigate } from './navigation.js';
+import { settingsFor, shownAs } from './printing.js';
+import type { Replayer } from './replayer.js';
+import { shortestWay } from './skip-plan.js';
 import { type SentenceFailure, State } from './state-tree.js';
 
 export interface Run {
@@ -32,12 +36,15 @@ const LACKS = {
 export class Runner {
   /** Failures that hold for this operation alone. */
   readonly #passing: [State, string][] = [];
+  readonly #reprinted = new Map<State, Goals>();
 
   constructor(
     readonly session: FileSession,
     private readonly replayer: Replayer,
     /** Bounds each sentence that the caller supplied. */
     readonly callerTimeoutMs: number,
+    /** How the caller wants terms printed. */
+    readonly printing: readonly Printing[] = [],
   ) {}
 
   get trust(): Replayer['trust'] {
@@ -95,6 +102,17 @@ export class Runner {
 
   /** Undefined outside a proof. */
   async goals(state: State): Promise<Goals | undefined> {
+    const goals = await this.#usualGoals(state);
+    if (!goals || !this.printing[0]) return goals;
+    const others = await this.#usualGoals(await this.withPrinting(state));
+    return remember(this.#reprinted, state, () => shownAs(goals, others ?? goals));
+  }
+
+  async withPrinting(state: State): Promise<State> {
+    return (await this.run(state, settingsFor(this.printing))).state;
+  }
+
+  async #usualGoals(state: State): Promise<Goals | undefined> {
     if (state.goals === undefined) {
       state.goals = (await this.#fetchGoals(state, false)) ?? null;
       state.focused = state.goals?.focused ?? [];
@@ -104,7 +122,8 @@ export class Runner {
 
   /** Cheaper than `goals`. */
   async focused(state: State): Promise<OpenGoal[]> {
-    if (this.session.environment.backend === 'rocq-lsp') await this.goals(state);
+    if (this.printing[0] || this.session.environment.backend === 'rocq-lsp')
+      return (await this.goals(state))?.focused ?? [];
     return (state.focused ??= (await this.#fetchGoals(state, true))?.focused ?? []);
   }
 
@@ -132,9 +151,26 @@ export class Runner {
     return Array.isArray(answer) ? answer.join('\n') : '';
   }
 
+  /** The errors and warnings of a sentence with their places, from a prover that must run it again for those. */
+  async located(state: State, code: string, timeoutMs: number): Promise<Message[]> {
+    const key = `(* places *) ${code}`;
+    const known = state.answers?.get(key);
+    if (Array.isArray(known)) return known;
+    const way = shortestWay(state, this.session.joins);
+    if (!way || this.trust?.onlyWarm) return [];
+    const { module } = this.session.environment;
+    const messages = await this.replayer.at<Message[]>(
+      this.root,
+      async ({ prover }) => (await prover.locate?.(module, [...way, code], this.replayer.limits(timeoutMs))) ?? [],
+      () => [],
+    );
+    if (messages[0]) (state.answers ??= new Map()).set(key, messages);
+    return messages;
+  }
+
   /** A runner on another prover, for the same operation. `signal` stops it alone. */
   fork(session: FileSession, lane: number, signal: AbortSignal): Runner {
-    return new Runner(session, this.replayer.fork(session, lane, signal), this.callerTimeoutMs);
+    return new Runner(session, this.replayer.fork(session, lane, signal), this.callerTimeoutMs, this.printing);
   }
 
   /** The next sentence takes one again. */

@@ -4,15 +4,16 @@ import {
   type Block,
   completeItems,
   declaresUsing,
+  Document,
   type Item,
   opening,
   type Proof,
   sectionsWithVariables,
 } from '../syntax/document.js';
 import { isSkippable } from '../syntax/interface.js';
-import { splitText } from '../syntax/lexer.js';
+import { type Joins, splitText } from '../syntax/lexer.js';
 import type { Sentence } from '../syntax/sentence.js';
-import type { Runner } from './runner.js';
+import { encode } from '../syntax/source.js';
 import { State } from './state-tree.js';
 
 export const ADMITTED = splitText('Admitted.');
@@ -68,7 +69,7 @@ interface Route {
  * Returns the skippable proofs that it ran whole.
  */
 export function provedOnWarmRoute(
-  tree: Pick<Runner, 'root' | 'follow'>,
+  tree: { root: State; follow: (from: State, sentences: readonly Sentence[]) => State | number | undefined },
   items: readonly Item[],
   plan: SkipPlan,
 ): Set<Item> {
@@ -94,4 +95,15 @@ export function provedOnWarmRoute(
   const whole = new Set<Item>();
   for (let link = best.whole; link; link = link.earlier) whole.add(link.item);
   return whole;
+}
+
+/** The code that leads to a state like this one, with its finished proofs admitted. Undefined if it cannot run twice. */
+export function shortestWay(state: State, joins: Joins): string[] | undefined {
+  const codes = state.ancestry.map(({ code }) => code);
+  const { items } = new Document(encode(codes.join('\n')), '', { joins, openers: new Set() });
+  if (items.some(({ statement }) => statement.keyword === 'Cd')) return undefined;
+  const plan = planSkips(items, false);
+  return items
+    .flatMap((item) => (item.kind === 'proof' && plan.has(item) && !plan.get(item) ? admission(item) : item.sentences))
+    .map(({ code }) => code);
 }

@@ -4,8 +4,8 @@ import { installedLoadPath, resolveLibrary } from '../build/load-path.js';
 import type { Unit } from '../build/unit.js';
 import type { Snapshot } from '../files/snapshot.js';
 import type { Location } from '../messages/findings.js';
-import type { Document } from '../syntax/document.js';
-import { qualifiedNames } from '../syntax/names.js';
+import { type Document, endOf } from '../syntax/document.js';
+import { coversLine, qualifiedNames } from '../syntax/names.js';
 import { identifiers, lastPart } from '../syntax/sentence.js';
 import type { Source } from '../syntax/source.js';
 import type { Use } from './uses.js';
@@ -64,6 +64,12 @@ export function definingLine({ items, source }: Document, inner: readonly string
 
 export function locationOf(source: Source, line: number): Location {
   return { file: source.file, line, text: source.lineText(line).trim().slice(0, 160) };
+}
+
+/** A section or a module is given by its first sentence. */
+export function declarationAt({ items, source }: Document, line: number): Location {
+  const item = items.find((each) => coversLine(each, line));
+  return { ...locationOf(source, line), source: item && source.text(item.statement.start, endOf(item)) };
 }
 
 export function placeOfUse({ sentence: { source }, start, approximate }: Use): Location {

@@ -30,6 +30,23 @@ export interface AdmitReport extends Goal {
   proof?: string;
 }
 
+/** From 1, in characters. The end is just past the last. */
+export interface Extent {
+  line: number;
+  column: number;
+  endLine: number;
+  endColumn: number;
+}
+
+/** The piece of a compound tactic that failed, and the goal that it met. */
+export interface FailedPart {
+  tactic: string;
+  goal: Goal;
+}
+
+/** The values that a step gives to existential variables, by their names. */
+export type Instantiation = Record<string, string>;
+
 export interface Diagnostic {
   file: string;
   line: number;
@@ -38,7 +55,11 @@ export interface Diagnostic {
   message: Reason;
   proof?: string;
   sentence?: string;
+  /** Where the compiler would place it, and the text there. */
+  span?: Extent;
+  excerpt?: string;
   goal?: Goal;
+  part?: FailedPart;
   hints?: Hint[];
 }
 
@@ -50,7 +71,9 @@ export interface Attempt {
   goals?: Goal[];
   /** An earlier candidate that led to the same goals. */
   sameAs?: string;
+  instantiated?: Instantiation;
   error?: Reason;
+  part?: FailedPart;
   hints?: Hint[];
   output?: string;
 }
@@ -84,6 +107,8 @@ export interface Location {
   column?: number;
   name?: string;
   text?: string;
+  /** The whole declaration, with its proof. */
+  source?: string;
   /** Matched by spelling, because the file does not compile. */
   approximate?: boolean;
 }
@@ -94,6 +119,7 @@ export interface Declaration {
   line: number;
   endLine: number;
   statement: string;
+  source?: string;
 }
 
 export interface SearchHit {

@@ -72,6 +72,7 @@ export interface Outcomes {
     filled?: number;
     unfilled?: number;
     solvers?: string[];
+    instantiated?: found.Instantiation;
     removed?: found.Location[];
   };
   /** `ran` is the part of the tactic that did. */
@@ -111,6 +112,7 @@ export interface Outcomes {
   queryRefused: object;
   outline: { module: string; imports: string[]; declarations: found.Declaration[] };
   definition: { symbol: string; path: string; library: string; locations: found.Location[] };
+  tacticNotations: { symbol: string; locations: found.Location[] };
   references: { path: string; locations: found.Location[]; usedUnnamed?: boolean };
   bindings: { bindings: Binding[] };
   sectionArguments: { variables: string[][] };

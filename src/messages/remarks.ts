@@ -58,6 +58,7 @@ export interface Problems {
   noScript: Named & { line: number };
   nameTaken: Named & { line?: number };
   unknownObligation: Named & { unstarted: string[] };
+  tacticNotation: Named;
   unknownSymbol: Named;
   unknownState: { id: number; expired: boolean };
   lostState: Quoted;

@@ -7,6 +7,9 @@ import type { FaultCode } from './fault.js';
 import type { Outcome } from './outcome.js';
 import type { Problem, Progress, Reason, Tagged } from './remarks.js';
 
+export const PRINTINGS = ['implicit', 'coercions', 'no_notations', 'universes', 'all'] as const;
+export type Printing = (typeof PRINTINGS)[number];
+
 /** How a caller points into a file. */
 export interface Place {
   name?: string;
@@ -28,6 +31,8 @@ export interface Lemma {
   proof?: string;
   before?: string;
   after?: string;
+  /** The proof on which the caller last worked, which is likely the one that needs it. */
+  neededBy?: string;
 }
 
 /** A source that the file loads, with the examples that have been learnt from it. */
@@ -133,6 +138,7 @@ export interface Request {
   /** The terminators that proofs had before they were reopened, by name. */
   terminators: Record<string, string>;
   callerTimeoutMs?: number;
+  printing?: Printing[];
   fileTimeoutMs: number;
 }
 

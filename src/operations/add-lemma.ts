@@ -1,15 +1,17 @@
 // Adds a lemma beside another declaration.
 
 import { counterexampleTo } from '../automation/counterexample.js';
+import type { Run } from '../engine/runner.js';
 import { reach } from '../engine/reach.js';
+import type { State } from '../engine/state-tree.js';
 import { Fault } from '../messages/fault.js';
 import type { Lemma, OutcomeOf, Response } from '../messages/request.js';
 import { hashOf } from '../script/admits.js';
 import { examine } from '../script/examination.js';
 import { resolveName } from '../script/naming.js';
-import { type Document, endOf, type Item } from '../syntax/document.js';
+import { type Document, endOf, isUnfinished, type Item, type Proof } from '../syntax/document.js';
 import { afterRemarks, indentationAt, insertAfter, reindent, startWithComment } from '../syntax/layout.js';
-import { qualifiedNames } from '../syntax/names.js';
+import { qualifiedNames, titleOf } from '../syntax/names.js';
 import { fragment, readScript } from '../syntax/script.js';
 import { lastPart } from '../syntax/sentence.js';
 import type { Splice } from '../syntax/source.js';
@@ -27,11 +29,21 @@ export const addLemma: Handler<'addLemma'> = async (context, lemma) => {
   const anchorName = lemma.before ?? lemma.after;
   const anchor =
     anchorName === undefined ? undefined : await resolveName(runner, document, anchorName, { provable: true });
-  const { index, splice } = placement(document, lemma, anchor, statement);
-  const { state } = await reach(runner, document, index);
-  const { state: stated, failure } = await runner.attempt(state, [
-    await oneSentence(runner, state, statement, 'statement'),
-  ]);
+  const stateAt = async (side: Side, item?: Item): Promise<Placement & { state: State; run: Run }> => {
+    const placed = placement(document, side, item, statement);
+    const { state } = await reach(runner, document, placed.index);
+    return {
+      ...placed,
+      state,
+      run: await runner.attempt(state, [await oneSentence(runner, state, statement, 'statement')]),
+    };
+  };
+  const needy = anchor ? undefined : needingProof(document, lemma.neededBy);
+  const inSection = needy && (await stateAt({ before: titleOf(needy) }, needy));
+  // It may be about what is declared further down.
+  const usual = inSection && !inSection.run.failure ? inSection : await stateAt(lemma, anchor);
+  const { index, splice, state, run } = usual.run.failure ? (inSection ?? usual) : usual;
+  const { state: stated, failure } = run;
   if (failure) {
     const error = { stop: failure, before: { state, focus: [], margin: '' } };
     const diagnostics = [await new Diagnoser(runner).describe(error, lemma.name, document.source.lineOf(splice.start))];
@@ -64,12 +76,22 @@ export const addLemma: Handler<'addLemma'> = async (context, lemma) => {
   return { outcome: { ...outcome, admits, added: { name: lemma.name, line, counterexample } }, bytes };
 };
 
+type Side = Pick<Lemma, 'before' | 'after'>;
+type Placement = { index: number; splice: Splice };
+
+/** The unfinished proof that a lemma is likely for, if the end of the file is outside its section or module. */
+function needingProof({ proofs }: Document, neededBy: string | undefined): Proof | undefined {
+  const open = proofs.filter((proof) => isUnfinished(proof) && !proof.program && !proof.nestedAfter);
+  const proof = open.find((each) => titleOf(each) === neededBy) ?? open.at(-1);
+  return proof?.blocks.some(({ closer }) => closer) ? proof : undefined;
+}
+
 function placement(
   document: Document,
-  { before, after }: Lemma,
+  { before, after }: Side,
   anchor: Item | undefined,
   statement: string,
-): { index: number; splice: Splice } {
+): Placement {
   const { source, items } = document;
   const stub = (margin: string): string =>
     `${reindent(statement, margin + source.indent)}\n${margin}Proof.\n${margin}Admitted.`;

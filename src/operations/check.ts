@@ -16,7 +16,7 @@ import { checksOffIn } from '../syntax/outline.js';
 import { Checker } from './checker.js';
 import type { Context, Handler } from './context.js';
 import { checkInLanes } from './lanes.js';
-import { describeProof, warningsOf, wayTo } from './report.js';
+import { describeProof, Diagnoser, wayTo } from './report.js';
 import { opaqueProofs } from './shortcuts.js';
 
 export const check: Handler<'check'> = async (context, { lines, previous, idleCores = 0 }) => {
@@ -57,7 +57,7 @@ function doubtAbout(document: Document, { backend, flags }: Environment): Proble
 async function checkProof({ runner, document }: Context, proof: Proof): Promise<Outcome<'proof'>> {
   const examined = await examine(runner, document, proof);
   const report = await describeProof(runner, examined);
-  report.diagnostics?.push(...warningsOf(examined.ran, examined.name));
+  report.diagnostics?.push(...(await new Diagnoser(runner).warnings(examined.ran, examined.name)));
   return { kind: 'proof', ...report, checked: 'proof' };
 }
 

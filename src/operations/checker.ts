@@ -1,7 +1,7 @@
 // Goes through a file's items in order, and past their errors.
 
-import type { Run, Runner } from '../engine/runner.js';
 import { admitProof } from '../engine/reach.js';
+import type { Run, Runner } from '../engine/runner.js';
 import type { State } from '../engine/state-tree.js';
 import { type Diagnostic, isError, type ProofEntry } from '../messages/findings.js';
 import type { Outcome } from '../messages/outcome.js';
@@ -16,7 +16,7 @@ import { titleOf } from '../syntax/names.js';
 import type { Sentence } from '../syntax/sentence.js';
 import { FollowOnErrors } from './follow-on-errors.js';
 import { forceEnd } from './force-end.js';
-import { Diagnoser, errorIn, warningsOf } from './report.js';
+import { Diagnoser, errorIn } from './report.js';
 import { onwardFrom } from './shortcuts.js';
 
 export class Checker {
@@ -65,7 +65,7 @@ export class Checker {
     const run = await runner.run(state, item.sentences);
     if (run.failure) await this.#startOverIfInProof();
     this.#passed.push([item, state]);
-    this.#diagnostics.push(...warningsOf(ranOf(item.sentences, run), name));
+    this.#diagnostics.push(...(await this.#diagnoser.warnings(ranOf(item.sentences, run), name)));
     if (item.kind === 'command') {
       if (run.failure) await this.#report(item, [{ stop: run.failure, before: { state, focus: [], margin: '' } }]);
       else this.#followOn.succeeded();

@@ -60,7 +60,7 @@ export async function perform(
   request: Request,
   digests: Digests,
 ): Promise<Response> {
-  const runner = new Runner(session, replayer, request.callerTimeoutMs ?? DEFAULT_TIMEOUT_MS);
+  const runner = new Runner(session, replayer, request.callerTimeoutMs ?? DEFAULT_TIMEOUT_MS, request.printing);
   try {
     for (;;) {
       try {

@@ -1,24 +1,26 @@
 // Puts the caller's tactics into a proof.
 
+import { startOverIfHarmed } from '../engine/reach.js';
 import { Fault } from '../messages/fault.js';
-import type { Insertion, Operation, OutcomeOf, Response } from '../messages/request.js';
-import type { Diagnostic, Location } from '../messages/findings.js';
+import type { Diagnostic, Instantiation } from '../messages/findings.js';
 import type { Outcome } from '../messages/outcome.js';
-import { type Proof } from '../syntax/document.js';
+import type { Insertion, Operation, OutcomeOf, Response } from '../messages/request.js';
+import { publicGoal } from '../prover/prover.js';
+import type { Admit } from '../script/admits.js';
+import { openGoals } from '../script/analysis.js';
+import { append, entrances } from '../script/appending.js';
+import { examine, type ExaminedProof, examineFrom, revised } from '../script/examination.js';
+import { Filling, unaddressable } from '../script/filling.js';
+import { instantiatedBy } from '../script/instantiation.js';
+import type { Refusal, SnippetOptions } from '../script/snippet.js';
+import { admitsAt, locate, noOpenGoal } from '../script/target.js';
+import { type Ending, settleTerminator } from '../script/terminator.js';
+import type { Proof } from '../syntax/document.js';
 import { indentationAt, insertAfter, removal, terminate } from '../syntax/layout.js';
 import { readScript, type Script } from '../syntax/script.js';
 import type { Splice } from '../syntax/source.js';
-import { openGoals } from '../script/analysis.js';
-import { append } from '../script/appending.js';
-import type { SnippetOptions, Refusal } from '../script/snippet.js';
-import { settleTerminator, type Ending } from '../script/terminator.js';
-import { Filling, unaddressable } from '../script/filling.js';
-import { startOverIfHarmed } from '../engine/reach.js';
-import { describeProof, Diagnoser, publicGoal } from './report.js';
-import type { Admit } from '../script/admits.js';
-import { examine, type ExaminedProof, examineFrom, revised } from '../script/examination.js';
-import { admitsAt, locate, noOpenGoal } from '../script/target.js';
 import type { Context, Handler } from './context.js';
+import { describeProof, Diagnoser } from './report.js';
 
 type Entry = Insertion & { script: Script };
 
@@ -42,7 +44,7 @@ export const insert: Handler<'insert'> = async (context, operation) => {
   if (upset) return { outcome: upset };
 
   const closed: string[] = [];
-  const { splices, failed, filled, removed } = await place(context, examined, entries, operation, (solver) =>
+  const { splices, failed, ...done } = await place(context, examined, entries, operation, (solver) =>
     closed.push(solver),
   );
   for (const { stop } of failed) startOverIfHarmed(runner, examined.reached, stop);
@@ -67,7 +69,7 @@ export const insert: Handler<'insert'> = async (context, operation) => {
   diagnostics.push(...(outcome.diagnostics ?? []));
   return {
     ...proposal,
-    outcome: { ...outcome, filled, unfilled: failed.length, solvers: closed, removed, diagnostics },
+    outcome: { ...outcome, ...done, unfilled: failed.length, solvers: closed, diagnostics },
   };
 };
 
@@ -122,7 +124,7 @@ async function place(
   entries: readonly Entry[],
   { body, seal, closeWith = [] }: Operation<'insert'>,
   onClosed: SnippetOptions['onClosed'],
-): Promise<{ splices: Splice[]; failed: Failed[]; filled: number; removed?: Location[] }> {
+): Promise<{ splices: Splice[]; failed: Failed[] } & Pick<Outcome<'edited'>, 'filled' | 'removed' | 'instantiated'>> {
   const solvers = closeWith.map((tactic) => readScript(tactic, runner.session.joins).text.trim());
   const options = (byDefault: boolean): SnippetOptions => ({
     seal: seal ?? (byDefault || solvers.length > 0),
@@ -138,7 +140,9 @@ async function place(
     const outcome = text ? await append(runner, examined, text, options(false), body) : undefined;
     const line = (examined.proof.terminator ?? examined.proof.body.at(-1) ?? examined.proof.statement).line;
     if (outcome && 'stop' in outcome) return { splices: [], failed: [{ ...outcome, line }], filled: 0 };
-    return { splices: outcome ? [outcome] : [], failed: [], filled: 0 };
+    const instantiated =
+      outcome && (await instantiatedBy(runner, (await entrances(runner, examined.end, text))[0], text));
+    return { splices: outcome ? [outcome] : [], failed: [], filled: 0, instantiated };
   }
 
   const filling = new Filling(
@@ -148,14 +152,17 @@ async function place(
   );
   const filled = new Set<Admit>();
   const failed: Failed[] = [];
+  let instantiated: Instantiation | undefined;
   for (const { admit, text } of jobs.sort((a, b) => a.admit.index - b.admit.index)) {
     if (filled.has(admit)) continue;
+    const values = await instantiatedBy(runner, await filling.pointAt(admit), text);
     const refusal = await filling.fill(admit, text, options(true));
     if (refusal) failed.push({ ...refusal, line: admit.site.line });
     else filled.add(admit);
+    if (values && !refusal) instantiated = { ...instantiated, ...values };
   }
   await filling.passOnRest();
-  return { splices: filling.splices(), failed, filled: filled.size, removed: filling.removed() };
+  return { splices: filling.splices(), failed, filled: filled.size, removed: filling.removed(), instantiated };
 }
 
 /** The admits that an entry is meant for; none means the end of the script. */

@@ -10,7 +10,7 @@ import { requireSentence } from '../syntax/imports.js';
 import { readHit } from '../syntax/listings.js';
 import type { Handler } from './context.js';
 import { withImports } from './query.js';
-import { publicGoal, wayTo } from './report.js';
+import { wayTo } from './report.js';
 
 const MOST_HITS = 400;
 const TRIAL_MS = 300;
@@ -30,7 +30,7 @@ export const survey: Handler<'survey'> = async ({ runner, document }, { place })
   }
   const { name, proof } = examined;
   return {
-    outcome: { kind: 'surveyed', name, line: proof.statement.line, goal: publicGoal(goal), hits: [...hits.values()] },
+    outcome: { kind: 'surveyed', name, line: proof.statement.line, goal, hits: [...hits.values()] },
   };
 };
 

@@ -1,20 +1,21 @@
 // Asks Rocq about terms, and runs whatever stays inside the prover from a state that the caller holds.
 
+import { outputOf, type Runner } from '../engine/runner.js';
+import type { SentenceFailure, State } from '../engine/state-tree.js';
 import { Fault } from '../messages/fault.js';
 import type { Outcome } from '../messages/outcome.js';
+import { openGoals } from '../script/analysis.js';
+import { refocus } from '../script/slots.js';
+import { type Cursor, cursorAt } from '../script/target.js';
 import type { Proof } from '../syntax/document.js';
 import { isKind } from '../syntax/errors.js';
+import { focusAfter } from '../syntax/focus.js';
 import { qualifiedNames } from '../syntax/names.js';
 import { fragment, readCommands } from '../syntax/script.js';
 import { identifiers, lastPart, type Sentence } from '../syntax/sentence.js';
-import { openGoals } from '../script/analysis.js';
-import { Diagnoser, goalsAt, wayTo } from './report.js';
-import { outputOf, type Runner } from '../engine/runner.js';
-import { refocus } from '../script/slots.js';
-import type { SentenceFailure, State } from '../engine/state-tree.js';
-import { type Cursor, cursorAt } from '../script/target.js';
-import { focusAfter } from '../syntax/focus.js';
 import type { Handler } from './context.js';
+import { Diagnoser, goalsAt, wayTo } from './report.js';
+import { describeTactic } from './tactic-forms.js';
 
 export const query: Handler<'query'> = async ({ runner, document }, { place, commands, argument, imports }) => {
   // A skipped proof would show as an axiom.
@@ -25,18 +26,22 @@ export const query: Handler<'query'> = async ({ runner, document }, { place, com
   const { state, failure } = await withImports(runner, cursor.state, imports);
   if (failure) return rejection(runner, cursor, state, failure);
 
+  const answered = (outputs: string[]): { outcome: Outcome<'answered'> } => ({
+    outcome: { kind: 'answered', ...wayTo(cursor.reached), name: cursor.examined?.name, output: outputs.join('\n') },
+  });
   const outputs: string[] = [];
   for (const command of commands) {
     const sentence = await oneSentence(runner, state, `${command} ${fragment(argument)}.`, 'term');
-    const answer = await runner.query(state, sentence.code);
+    const answer = await runner.query(await runner.withPrinting(state), sentence.code);
+    const missing = Array.isArray(answer) && answer.find((text) => isKind(text, 'undefinedObject'));
+    const isUnknown = missing || (Array.isArray(answer) && answer.some((text) => isKind(text, 'notLocated')));
+    const tactic = isUnknown && (await describeTactic(runner, state, argument.trim()));
+    if (tactic) return answered([tactic]);
     if (!Array.isArray(answer)) return rejection(runner, cursor, state, { ...answer, sentence });
-    const missing = answer.find((text) => isKind(text, 'undefinedObject'));
     if (missing) return rejection(runner, cursor, state, { message: missing, timedOut: false, sentence });
     outputs.push(...answer);
   }
-  return {
-    outcome: { kind: 'answered', ...wayTo(cursor.reached), name: cursor.examined?.name, output: outputs.join('\n') },
-  };
+  return answered(outputs);
 };
 
 export const explore: Handler<'explore'> = async ({ runner, document }, { position, history, tactic }) => {

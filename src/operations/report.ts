@@ -1,26 +1,25 @@
 // Turns an analysed proof and its errors into findings.
 
-import type { Diagnostic, Goal } from '../messages/findings.js';
-import type { Common, GoalsAt, ProofReport } from '../messages/outcome.js';
-import type { Notice, Reason } from '../messages/remarks.js';
-import type { Goals, OpenGoal } from '../prover/prover.js';
-import { relianceOf } from './reliance.js';
-import type { Sentence } from '../syntax/sentence.js';
-import { type ScriptError, stoppingPoint } from '../script/analysis.js';
 import { hintFor } from '../automation/hints.js';
 import type { Reached } from '../engine/file-session.js';
 import type { Runner } from '../engine/runner.js';
-import { reportAdmit } from '../script/admits.js';
 import type { State } from '../engine/state-tree.js';
+import type { Diagnostic } from '../messages/findings.js';
+import type { Common, GoalsAt, ProofReport } from '../messages/outcome.js';
+import type { Notice, Reason } from '../messages/remarks.js';
+import { type Goals, publicGoal } from '../prover/prover.js';
+import { reportAdmit } from '../script/admits.js';
+import { type ScriptError, stoppingPoint } from '../script/analysis.js';
 import type { ExaminedProof } from '../script/examination.js';
+import { failedPart } from '../script/failed-part.js';
+import { isRequire } from '../syntax/imports.js';
+import type { Sentence } from '../syntax/sentence.js';
+import { Placer } from './placing.js';
+import { relianceOf } from './reliance.js';
 
 /** Hints cost searches; past this many errors they are not worth the wait. */
 const MOST_HINTS = 6;
 const LONGEST_SENTENCE = 300;
-
-export function publicGoal({ hyps, conclusion }: OpenGoal): Goal {
-  return { hyps, conclusion };
-}
 
 export function goalsAt(goals: Goals | undefined): GoalsAt {
   const open = goals && { waiting: goals.background.flat().length, givenUp: goals.givenUp.length };
@@ -45,34 +44,49 @@ export function errorIn(sentence: Sentence, message: Reason, proof?: string): Di
   };
 }
 
-export function warningsOf(ran: readonly [Sentence, State][], proof?: string): Diagnostic[] {
-  return ran.flatMap(([sentence, { messages }]) =>
-    messages.flatMap(({ level, text }): Diagnostic[] =>
-      level === 'warning'
-        ? [{ ...sentence.source.locate(sentence.start), severity: 'warning', message: text, proof }]
-        : [],
-    ),
-  );
-}
+/** A sentence of the file that has run, with the state after it. */
+export type Ran = readonly [Sentence, State];
 
 /** Describes errors, each with its goal and, for the first few, a hint. */
 export class Diagnoser {
   #hints = 0;
+  readonly #placer: Placer;
 
-  constructor(private readonly runner: Runner) {}
+  constructor(private readonly runner: Runner) {
+    this.#placer = new Placer(runner);
+  }
 
   /** `line` places an error in the caller's own text, which has no place in the file. */
-  async describe({ stop, before }: ScriptError, proof?: string, line?: number): Promise<Diagnostic> {
-    const [goal] = await this.runner.focused(before.state);
-    const hint = this.#hints++ < MOST_HINTS ? await hintFor(this.runner, { stop, before }) : undefined;
+  async describe(error: ScriptError, proof?: string, line?: number): Promise<Diagnostic> {
+    const { runner } = this;
+    const { stop, before } = error;
+    const [goal] = await runner.focused(before.state);
+    const isHinted = this.#hints++ < MOST_HINTS;
+    const part = isHinted ? await failedPart(runner, error) : undefined;
+    const hint = isHinted && (await hintFor(runner, part?.error ?? error));
     const diagnostic = {
       ...errorIn(stop.sentence, stop.problem ?? stop.message, proof),
+      ...(await this.#placer.ofError(error)),
       goal: goal && publicGoal(goal),
-      hints: hint && [hint],
+      part: part && { tactic: part.tactic, goal: part.goal },
+      hints: hint ? [hint] : undefined,
     };
     return stop.sentence.source.file
       ? diagnostic
-      : { ...diagnostic, file: this.runner.session.file, line: line ?? 1, column: 1 };
+      : { ...diagnostic, file: runner.session.file, line: line ?? 1, column: 1, span: undefined };
+  }
+
+  async warnings(ran: readonly Ran[], proof?: string): Promise<Diagnostic[]> {
+    const diagnostics: Diagnostic[] = [];
+    for (const [sentence, state] of ran)
+      for (const message of state.messages.filter(({ level }) => level === 'warning'))
+        diagnostics.push({
+          ...errorIn(sentence, message.text, proof),
+          ...(await this.#placer.ofWarning(sentence, state, message)),
+          severity: 'warning',
+          sentence: isRequire(sentence) ? sentence.code : undefined,
+        });
+    return diagnostics;
   }
 
   async all(errors: readonly ScriptError[], proof?: string): Promise<Diagnostic[]> {

@@ -1,22 +1,24 @@
 // Runs candidate tactics at a place and says what each does.
 
-import type { Place } from '../messages/request.js';
+import { startOverIfHarmed } from '../engine/reach.js';
+import { NO_GOALS, outputOf, type Runner } from '../engine/runner.js';
 import type { Attempt, Diagnostic, Goal } from '../messages/findings.js';
+import type { Place } from '../messages/request.js';
+import { publicGoal } from '../prover/prover.js';
+import { type Admit, without } from '../script/admits.js';
+import { openGoals, type ScriptError, stoppingPoint } from '../script/analysis.js';
+import { entrances } from '../script/appending.js';
+import type { ExaminedProof } from '../script/examination.js';
+import { Filling } from '../script/filling.js';
+import { instantiatedBy } from '../script/instantiation.js';
+import type { Point } from '../script/slots.js';
+import { runChecked } from '../script/snippet.js';
+import { admitsAt, cursorAt, examineAt, noOpenGoal } from '../script/target.js';
 import type { Document } from '../syntax/document.js';
 import { isKind } from '../syntax/errors.js';
 import { readScript } from '../syntax/script.js';
-import { openGoals, type ScriptError, stoppingPoint } from '../script/analysis.js';
-import { entrances } from '../script/appending.js';
-import { Filling } from '../script/filling.js';
-import { startOverIfHarmed } from '../engine/reach.js';
-import { describeProof, Diagnoser, publicGoal, wayTo } from './report.js';
-import { NO_GOALS, outputOf, type Runner } from '../engine/runner.js';
-import type { Point } from '../script/slots.js';
-import { without } from '../script/admits.js';
-import { admitsAt, noOpenGoal, cursorAt, examineAt } from '../script/target.js';
-import { runChecked } from '../script/snippet.js';
-import type { ExaminedProof } from '../script/examination.js';
 import type { Handler } from './context.js';
+import { describeProof, Diagnoser, wayTo } from './report.js';
 
 export const tryTactics: Handler<'try'> = async ({ runner, document }, { place, tactics }) => {
   const scripts = tactics.map((tactic) => ({ tactic, text: readScript(tactic, runner.session.joins).text }));
@@ -27,16 +29,20 @@ export const tryTactics: Handler<'try'> = async ({ runner, document }, { place, 
   const attempts: Attempt[] = [];
   const diagnostics: Diagnostic[] = [];
   let goals: Goal[] | undefined;
-  for (const { enter, line } of sites) {
+  for (const { enter, objection, line } of sites) {
     const point = await enter();
     const firstWith = new Map<string, string>();
     for (const { tactic, text } of scripts) {
-      const attempt = await tryOne(runner, point, text);
-      const label = { tactic, line: sites.length > 1 ? line : undefined };
+      const trial = await tryOne(runner, point, text);
+      const instantiated = 'stop' in trial ? undefined : await instantiatedBy(runner, point, text);
+      // The value reaches the rest of the script, which `insert_tactic` would not let it break.
+      const attempt = (instantiated && (await objection?.(text))) ?? trial;
+      const label = { tactic, line: sites.length > 1 ? line : undefined, instantiated };
       if ('stop' in attempt) {
         startOverIfHarmed(runner, examined.reached, attempt.stop);
         const diagnostic = await diagnoser.describe(attempt, examined.name, line);
-        attempts.push({ ...label, outcome: 'fails', error: diagnostic.message, hints: diagnostic.hints });
+        const { message: error, part, hints } = diagnostic;
+        attempts.push({ ...label, outcome: 'fails', error, part, hints });
         if (scripts.length === 1) diagnostics.push(diagnostic);
         continue;
       }
@@ -59,6 +65,7 @@ export const tryTactics: Handler<'try'> = async ({ runner, document }, { place, 
 
 interface TrialSite {
   enter: () => Promise<Point>;
+  objection?: (script: string) => Promise<ScriptError | undefined>;
   line: number;
 }
 
@@ -82,7 +89,12 @@ async function sitesAt(
   if (place.hash === undefined && admits.length > 1) throw noOpenGoal(examined);
   const chosen = place.hash === undefined ? admits : admitsAt(examined, place.hash, place.line);
   const filling = new Filling(runner, examined, chosen);
-  return { examined, sites: chosen.map((admit) => ({ enter: () => filling.pointAt(admit), line: admit.site.line })) };
+  const siteOf = (admit: Admit): TrialSite => ({
+    enter: () => filling.pointAt(admit),
+    objection: (script) => new Filling(runner, examined, chosen).fill(admit, script, { seal: true, closeWith: [] }),
+    line: admit.site.line,
+  });
+  return { examined, sites: chosen.map(siteOf) };
 }
 
 async function tryOne(

@@ -1,10 +1,23 @@
 // Drives coqidetop, which serves one file and keeps one line of history.
 
 import { type Environment, flagArguments } from '../messages/environment.js';
+import type { Span } from '../syntax/source.js';
 import { type Answer, expected, type Host, ProverProcess, tidy, timed } from './process.js';
-import type { Failure, Goals, Handle, Limits, LossReason, Message, OpenGoal, Prover, Run, Step } from './prover.js';
-import { backtrackingOptions, oneLine } from './prover.js';
-import { bool, type Element, elementReader, find, pair, render, stateId, string, tag } from './xml.js';
+import {
+  backtrackingOptions,
+  type Failure,
+  type Goals,
+  type Handle,
+  type Limits,
+  type LossReason,
+  type Message,
+  type OpenGoal,
+  openGoal,
+  type Prover,
+  type Run,
+  type Step,
+} from './prover.js';
+import { bool, type Element, elementReader, find, pair, render, renderIndented, stateId, string, tag } from './xml.js';
 
 // The default format elides deep terms; Ppcmds does not.
 const ARGUMENTS = ['-main-channel', 'stdfds', '-async-proofs', 'off', '-q', '--xml_format=Ppcmds'];
@@ -13,6 +26,8 @@ const ARGUMENTS = ['-main-channel', 'stdfds', '-async-proofs', 'off', '-q', '--x
 interface Submission {
   added: Promise<Answer<Element>>;
   ran: Promise<Answer<Element>>;
+  /** Where the sentence is said to stand. No two overlap, so a place in a tactic's definition is never taken for one in its call. */
+  span: Span;
 }
 
 export class Coqidetop implements Prover {
@@ -20,6 +35,7 @@ export class Coqidetop implements Prover {
   readonly #history: Handle[] = [];
   /** Whether a sentence that failed or was interrupted may still follow the history. */
   #untidy = false;
+  #bytesSent = 0;
   /** The sentence of a run that has been sent before its turn. Rocq does not run it if the one before fails. */
   #ahead?: Submission;
   /** The calls that have been sent and not answered, oldest first. */
@@ -114,23 +130,30 @@ export class Coqidetop implements Prover {
     this.#ahead = next && 'value' in added ? this.#submit(stateIn(added.value), next, limits) : undefined;
     const ran = await submission.ran;
     if ('value' in added && 'value' in ran && !limits.signal.aborted) {
-      return { value: added.value, messages: [...added.messages, ...ran.messages] };
+      const messages = [...added.messages, ...ran.messages];
+      return {
+        value: added.value,
+        messages: messages.map((each) => ({ ...each, place: within(submission.span, each) })),
+      };
     }
     // The run ends here, and nothing that it sent may outlive its clock.
     await this.#ahead?.ran;
     this.#ahead = undefined;
-    return [added, ran].find((answer) => 'error' in answer) ?? { error: 'Cancelled.', interrupted: true };
+    const failed = [added, ran].find((answer) => 'error' in answer);
+    return failed ? { ...failed, place: within(submission.span, failed) } : { error: 'Cancelled.', interrupted: true };
   }
 
   #submit(parent: number, sentence: string, { timeoutMs }: Limits): Submission {
-    const [zero, one] = [tag('int', 0), tag('int', 1)];
-    const edit = pair(pair(string(timed(sentence, timeoutMs)), zero), pair(stateId(parent), bool(false)));
+    const text = timed(sentence, timeoutMs);
+    const [zero, one, offset] = [tag('int', 0), tag('int', 1), tag('int', this.#bytesSent)];
+    const end = (this.#bytesSent += Buffer.byteLength(text));
+    const edit = pair(pair(string(text), zero), pair(stateId(parent), bool(false)));
     const { stdin } = this.#process.child;
     stdin.cork();
-    const added = this.#call('Add', pair(pair(edit, zero), pair(one, zero)));
+    const added = this.#call('Add', pair(pair(edit, offset), pair(one, offset)));
     const ran = this.#call('Status', bool(false));
     stdin.uncork();
-    return { added, ran };
+    return { added, ran, span: { start: end - Buffer.byteLength(sentence), end } };
   }
 
   /** Makes `state` the tip, which forgets every later one. Returns only a failure. */
@@ -159,7 +182,7 @@ export class Coqidetop implements Prover {
     });
     if (value.attributes.val === 'good') return { value, messages };
     const error = render(find(value, 'ppdoc'));
-    return { error, interrupted: error.trim() === 'User interrupt.' };
+    return { error, interrupted: error.trim() === 'User interrupt.', place: placeIn(value) };
   }
 
   #receive(element: Element): void {
@@ -170,9 +193,16 @@ export class Coqidetop implements Prover {
       this.#calls[0]?.messages.push({
         level: level === 'warning' ? level : 'output',
         text: tidy(render(find(message, 'ppdoc'))),
+        place: placeIn(element),
       });
     }
   }
+}
+
+/** As the compiler does, it blames the whole sentence unless the place is inside it. */
+function within(sentence: Span, { place }: { place?: Span }): Span {
+  const { start, end } = place && place.start >= sentence.start && place.end <= sentence.end ? place : sentence;
+  return { start: start - sentence.start, end: end - sentence.start };
 }
 
 function stateIn(value: Element): number {
@@ -180,9 +210,13 @@ function stateIn(value: Element): number {
 }
 
 function readGoals(list: Element | undefined): OpenGoal[] {
-  return (list?.children ?? []).map(({ children: [id, hyps, conclusion] }) => ({
-    id: Number(id?.text),
-    hyps: (hyps?.children ?? []).map((hyp) => oneLine(render(hyp))),
-    conclusion: oneLine(render(conclusion)),
-  }));
+  return (list?.children ?? []).map(({ children: [id, hyps, conclusion] }) =>
+    openGoal(Number(id?.text), hyps?.children.map(renderIndented) ?? [], renderIndented(conclusion)),
+  );
+}
+
+/** Coq 8.16 gives an error's place in its own attributes. */
+function placeIn(element: Element): Span | undefined {
+  const { loc_s, loc_e, start = loc_s, stop = loc_e } = (find(element, 'loc') ?? element).attributes;
+  return start && stop ? { start: Number(start), end: Number(stop) } : undefined;
 }

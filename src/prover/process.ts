@@ -4,9 +4,10 @@ import { mkdtempSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import type { Command, WorkingFolder } from '../messages/environment.js';
-import { Child, lastLines, type ChildListener } from '../process/child.js';
-import { mirror } from '../process/working-folder.js';
+import { Child, type ChildListener, lastLines } from '../process/child.js';
 import { isSuspended } from '../process/inspect.js';
+import { mirror } from '../process/working-folder.js';
+import type { Span } from '../syntax/source.js';
 import { type Failure, type Limits, type LossReason, type Message, ProverLost } from './prover.js';
 
 export interface Host {
@@ -14,7 +15,7 @@ export interface Host {
   registry: ChildListener;
 }
 
-export type Answer<T> = { value: T; messages: Message[] } | { error: string; interrupted: boolean };
+export type Answer<T> = { value: T; messages: Message[] } | { error: string; interrupted: boolean; place?: Span };
 
 /** How long Rocq's own timeout is given before the interrupt, and the interrupt before the kill. */
 const INTERRUPT_AFTER_MS = 300;
@@ -75,7 +76,7 @@ export class ProverProcess {
       if (answer.interrupted && !overran && attempt < 3) continue;
       const timedOut = answer.interrupted || /\btimeout!/i.test(answer.error);
       const ours = answer.interrupted || answer.error.trim() === 'Timeout!';
-      return ours ? timeout(limits.timeoutMs) : { message: tidy(answer.error), timedOut };
+      return ours ? timeout(limits.timeoutMs) : { message: tidy(answer.error), timedOut, place: answer.place };
     }
   }
 

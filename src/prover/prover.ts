@@ -2,6 +2,7 @@
 
 import type { Flags } from '../messages/environment.js';
 import type { Goal } from '../messages/findings.js';
+import type { Span } from '../syntax/source.js';
 
 /** A state inside one prover process. */
 export interface Handle {
@@ -12,14 +13,17 @@ export interface Handle {
 }
 
 export interface Message {
-  level: 'warning' | 'output';
+  level: 'error' | 'warning' | 'output';
   text: string;
+  /** The bytes of its sentence that it is about, where the prover says. */
+  place?: Span;
 }
 
 export interface Failure {
   message: string;
   /** The sentence was stopped by a clock, so it might succeed another time. */
   timedOut: boolean;
+  place?: Span;
 }
 
 export interface Step {
@@ -37,6 +41,8 @@ export interface Run {
 export interface OpenGoal extends Goal {
   /** The same in every state that holds this goal. */
   id: number;
+  /** As a reader is to see it, if that is not on one line each or not as Rocq usually prints it. */
+  shown?: Goal;
 }
 
 export interface Goals {
@@ -67,6 +73,8 @@ export interface Prover {
   query(at: Handle, sentence: string, limits: Limits): Promise<Message[] | Failure>;
   /** Undefined outside a proof. With `focusedOnly` the other lists may be left empty. */
   goals(at: Handle, focusedOnly: boolean, limits: Limits): Promise<Goals | undefined>;
+  /** For a prover whose messages have no `place`: runs the sentences again, and gives those of the last with theirs. */
+  locate?(module: readonly string[], sentences: readonly string[], limits: Limits): Promise<Message[]>;
   stop(reason?: LossReason): Promise<void>;
 }
 
@@ -85,9 +93,16 @@ export function isLive(handle: Handle | undefined): handle is Handle {
   return handle !== undefined && handle.kept && handle.prover.alive;
 }
 
-/** A term on one line, so that it reads the same from either prover. */
-export function oneLine(text: string): string {
-  return text.replace(/[ \t]*\n\s*/g, ' ').trim();
+/** Each term goes on one line, so that it reads the same from either prover. */
+export function openGoal(id: number, hyps: readonly string[], conclusion: string): OpenGoal {
+  const each = (layOut: (text: string) => string): Goal => ({ hyps: hyps.map(layOut), conclusion: layOut(conclusion) });
+  const goal = { id, ...each((text) => text.replace(/[ \t]*\n\s*/g, ' ').trim()) };
+  if (![conclusion, ...hyps].some((text) => text.includes('\n'))) return goal;
+  return { ...goal, shown: each((text) => text.replace(/[ \t]+$/gm, '').trim()) };
+}
+
+export function publicGoal(goal: OpenGoal): Goal {
+  return goal.shown ?? { hyps: goal.hyps, conclusion: goal.conclusion };
 }
 
 /** Going back past the loading of a plugin raises a warning, which as an error would break the prover for good. */

@@ -6,9 +6,21 @@ import { pathToFileURL } from 'node:url';
 import { createMessageConnection, type MessageConnection, ResponseError } from 'vscode-jsonrpc/node';
 import type { Environment, Flags } from '../messages/environment.js';
 import { preamble, projectFile } from './lsp-flags.js';
+import { placed, type Published, type Report } from './lsp-reports.js';
 import { type Answer, expected, type Host, ProverProcess, tidy, timed } from './process.js';
-import type { Failure, Goals, Handle, Limits, LossReason, Message, OpenGoal, Prover, Run, Step } from './prover.js';
-import { oneLine } from './prover.js';
+import {
+  type Failure,
+  type Goals,
+  type Handle,
+  type Limits,
+  type LossReason,
+  type Message,
+  type OpenGoal,
+  openGoal,
+  type Prover,
+  type Run,
+  type Step,
+} from './prover.js';
 
 interface RunReply {
   st: number;
@@ -42,7 +54,10 @@ const ACKNOWLEDGEMENT = /^\S+ is (?:declared|defined|redefined|recursively defin
 const OWN_WARNING = /^Serlib plugin: /;
 
 const INTERRUPTED = -32001;
-const REFUSALS = [INTERRUPTED, -32002, -32003, -32004, -32005];
+/** The document has changed under the request. */
+const OUTDATED = -32802;
+const GRACE_MS = 1000;
+const REFUSALS = [OUTDATED, INTERRUPTED, -32002, -32003, -32004, -32005];
 const LEVELS: Record<number, Message['level']> = { 2: 'warning', 3: 'output', 4: 'output' };
 const OPTIONS = { memo: false, hash: false };
 
@@ -51,6 +66,8 @@ export class RocqLsp implements Prover {
   readonly #connection: MessageConnection;
   readonly #flags: Flags;
   readonly #initialStates = new Map<string, Handle>();
+  /** By logical name. A document is empty but for what `locate` last put into it. */
+  readonly #documents = new Map<string, { uri: string; version: number }>();
   #folders = 0;
   #initialized = false;
   #suspension?: NodeJS.Timeout;
@@ -135,6 +152,40 @@ export class RocqLsp implements Prover {
     };
   }
 
+  /** Pétanque drops all places. The document checker keeps them, and goes on from what it has checked before. */
+  async locate(module: readonly string[], sentences: readonly string[], limits: Limits): Promise<Message[]> {
+    const document = this.#documents.get(module.join('.'));
+    if (!document) return [];
+    const { uri } = document;
+    const change = (text: string): Promise<void> =>
+      this.#notify('textDocument/didChange', {
+        textDocument: { uri, version: ++document.version },
+        contentChanges: [{ text }],
+      });
+    const above = [...preamble(this.#flags), ...sentences.slice(0, -1).map(withPackageNames), ''].join('\n');
+    const last = sentences.at(-1) ?? '';
+    let reports: Report[] = [];
+    const listening = this.#connection.onNotification('textDocument/publishDiagnostics', (published: Published) => {
+      if (published.uri === uri) reports = published.diagnostics;
+    });
+    // An interrupted check would only resume.
+    const giveUp = (): void => void change('');
+    const timer = setTimeout(giveUp, limits.timeoutMs);
+    limits.signal.addEventListener('abort', giveUp);
+    const checked = async (): Promise<Answer<unknown>> => {
+      await change(above + last);
+      return this.#request('textDocument/documentSymbol', { textDocument: { uri } });
+    };
+    const answer = await this.#process
+      .ask(checked, { ...limits, timeoutMs: limits.timeoutMs + GRACE_MS })
+      .finally(() => {
+        clearTimeout(timer);
+        limits.signal.removeEventListener('abort', giveUp);
+        listening.dispose();
+      });
+    return 'value' in answer ? placed(reports, above, last) : [];
+  }
+
   stop(reason: LossReason = 'stopped'): Promise<void> {
     clearTimeout(this.#suspension);
     return this.#process.stop(reason);
@@ -159,6 +210,7 @@ export class RocqLsp implements Prover {
       this.#initialized = true;
     }
     const uri = pathToFileURL(join(folder, `${module.at(-1)}.v`)).href;
+    this.#documents.set(module.join('.'), { uri, version: 1 });
     await this.#notify('textDocument/didOpen', { textDocument: { uri, languageId: 'coq', version: 1, text: '' } });
     return this.#request('petanque/get_root_state', { uri, opts: OPTIONS });
   }
@@ -217,11 +269,12 @@ export class RocqLsp implements Prover {
 }
 
 function readGoal({ info, hyps, ty }: GoalReply): OpenGoal {
-  return {
-    id: info.evar[1],
-    hyps: hyps.map((hyp) => oneLine(`${hyp.names.join(', ')}${hyp.def ? ` := ${hyp.def}` : ''} : ${hyp.ty}`)),
-    conclusion: oneLine(ty),
-  };
+  const after = (head: string, term: string): string =>
+    head + term.replaceAll('\n', `\n${' '.repeat(head.length - head.lastIndexOf('\n') - 1)}`);
+  const declared = hyps.map(({ names, def, ty: type }) =>
+    after(`${def ? after(`${names.join(', ')} := `, def) : names.join(', ')} : `, type),
+  );
+  return openGoal(info.evar[1], declared, ty);
 }
 
 /** rocq-lsp finds a plugin by its package, and not by the file that older sources name before it. */

@@ -56,23 +56,40 @@ export function find(element: Element | undefined, name: string): Element | unde
   return undefined;
 }
 
-/** Lays out one of Rocq's pretty-printing documents on a page of unlimited width. */
-export function render(doc: Element | undefined, vertical = false): string {
-  const content = doc?.children[0];
-  switch (doc?.attributes.val) {
-    case 'string':
-      return content?.text ?? '';
-    case 'glue':
-      return content?.children.map((part) => render(part, vertical)).join('') ?? '';
-    case 'box':
-      return render(content?.children[1], content?.children[0]?.attributes.val === 'vbox');
-    case 'tag':
-      return render(content?.children[1], vertical);
-    case 'break':
-      return vertical ? '\n' : ' '.repeat(Number(content?.children[0]?.text));
-    case 'newline':
-      return '\n';
-    default:
-      return '';
-  }
+/** Lays out one of Rocq's pretty-printing documents on a page of unlimited width, every line at the left edge. */
+export function render(doc: Element | undefined): string {
+  return layOut(doc, () => '\n');
+}
+
+/** The same, with each line indented as its box asks. */
+export function renderIndented(doc: Element | undefined): string {
+  return layOut(doc, (indent) => `\n${' '.repeat(Math.max(0, indent))}`);
+}
+
+function layOut(whole: Element | undefined, newline: (indent: number) => string): string {
+  let [text, column] = ['', 0];
+  const put = (piece: string): void => {
+    text += piece;
+    column = piece.startsWith('\n') ? piece.length - 1 : column + piece.length;
+  };
+  const visit = (doc: Element | undefined, vertical: boolean, indent: number): void => {
+    const content = doc?.children[0];
+    const [first, second] = content?.children ?? [];
+    switch (doc?.attributes.val) {
+      case 'string':
+        return put(content?.text ?? '');
+      case 'glue':
+        return content?.children.forEach((part) => visit(part, vertical, indent));
+      case 'box':
+        return visit(second, first?.attributes.val === 'vbox', column + Number(first?.children[0]?.text ?? 0));
+      case 'tag':
+        return visit(second, vertical, indent);
+      case 'break':
+        return put(vertical ? newline(indent + Number(second?.text)) : ' '.repeat(Number(first?.text)));
+      case 'newline':
+        return put(newline(indent));
+    }
+  };
+  visit(whole, false, 0);
+  return text;
 }

@@ -1,15 +1,15 @@
 // A script as steps, some of which are sites: places where goals are left unproved.
 
 import { createHash } from 'node:crypto';
+import type { Run, Runner } from '../engine/runner.js';
+import type { SentenceFailure } from '../engine/state-tree.js';
 import type { AdmitReport } from '../messages/findings.js';
-import type { OpenGoal } from '../prover/prover.js';
+import { type OpenGoal, publicGoal } from '../prover/prover.js';
 import { admitForm } from '../syntax/admit-forms.js';
 import { marginAt } from '../syntax/layout.js';
 import type { Sentence } from '../syntax/sentence.js';
 import type { Span } from '../syntax/source.js';
-import type { Run, Runner } from '../engine/runner.js';
-import type { SentenceFailure } from '../engine/state-tree.js';
-import { type SlotLine, type Point, slotsFor } from './slots.js';
+import { type Point, type SlotLine, slotsFor } from './slots.js';
 
 export interface AdmitSite {
   goals: OpenGoal[];
@@ -58,9 +58,9 @@ export function admitsOf(steps: readonly Step[]): Admit[] {
     .map((admit, index) => ({ ...admit, index: index + 1 }));
 }
 
-export function reportAdmit({ hash, index, site, goal: { hyps, conclusion } }: Admit): AdmitReport {
+export function reportAdmit({ hash, index, site, goal }: Admit): AdmitReport {
   const { line, layOut, broken } = site;
-  return { hash, index, line, hyps, conclusion, addressable: layOut !== undefined, broken: broken?.message };
+  return { hash, index, line, ...publicGoal(goal), addressable: layOut !== undefined, broken: broken?.message };
 }
 
 /** Runs one sentence and finds the goals that it gives up. Goals are read in the order in which coqidetop has them. */

@@ -13,6 +13,7 @@ import { reply } from '../tools/reply.js';
 import type { Client, Toolbox } from '../tools/toolbox.js';
 import { activityOf } from '../tools/wording/remarks.js';
 import { instructions } from './guide.js';
+import { ImportWarnings } from './import-warnings.js';
 import { Calls, type Exchange } from './pending.js';
 
 export const IDENTITY = { name: 'rocq-quarry', version: manifest.version };
@@ -24,6 +25,7 @@ export interface Channel extends Pick<Exchange, 'signal' | 'delivery'> {
 
 export class Session {
   readonly #calls: Calls;
+  readonly #warnings = new ImportWarnings();
   readonly #inFlight = new Set<Promise<unknown>>();
 
   constructor(
@@ -74,7 +76,7 @@ export class Session {
     } catch (error) {
       whole = failure(error);
     }
-    return toolResult(whole, this.toolbox.settings.replies, offset);
+    return toolResult(this.#warnings.withoutRepeats(whole, !!offset), this.toolbox.settings.replies, offset);
   }
 }
 

@@ -8,6 +8,7 @@ const KINDS = {
     /(?:reference|variable) (\S+) was not found|No such hypothesis: (\S+?)\.?$|Unbound (?:value|constructor) (\S+?)\.?$|^(\S+) not a defined object/,
   unboundInLtac2: /Unbound value/,
   undefinedObject: /^\S+ not a defined object/,
+  notLocated: /^No object of (?:basename|suffix)/,
   nameInUse: /(\S+) (?:is already (?:used|declared)|already exists|is used twice)/,
   redeclared: /already exists/,
   syntax: /Syntax error|Lexer/i,

@@ -7,9 +7,7 @@ import { split } from './lexer.js';
 import { isInModuleType, qualifiedNames, titleOf } from './names.js';
 import type { Bytes, Source } from './source.js';
 
-const LONGEST_STATEMENT = 500;
-
-export function declarationsOf({ items, source }: Document): Declaration[] {
+export function declarationsOf({ items, source }: Document, withSource = false): Declaration[] {
   const closers = new Map(items.flatMap(({ blocks }) => blocks.map(({ opener, closer }) => [opener, closer] as const)));
   return items.flatMap((item) => {
     const { statement } = item;
@@ -21,14 +19,13 @@ export function declarationsOf({ items, source }: Document): Declaration[] {
         : AXIOMS.has(statement.keyword) || VARIABLES.has(statement.keyword)
           ? qualifiedNames(item)
           : [main];
-    const text =
-      statement.code.length > LONGEST_STATEMENT ? `${statement.code.slice(0, LONGEST_STATEMENT)} …` : statement.code;
     const closer = closers.get(statement);
     const entry = {
       kind: statement.keyword,
       line: statement.line,
       endLine: source.lineOf((closer?.end ?? endOf(item)) - 1),
-      statement: text,
+      statement: statement.code,
+      source: withSource ? source.text(statement.start, endOf(item)) : undefined,
     };
     return names.flatMap((name) => (name ? [{ name, ...entry }] : []));
   });

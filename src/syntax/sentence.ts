@@ -1,7 +1,7 @@
 // One sentence of Rocq, and what its first words say about it.
 
 import { COMMANDS, TERMINATORS } from './keywords.js';
-import { decode, type Source, type Span } from './source.js';
+import { decode, encode, type Source, type Span } from './source.js';
 
 export type Structure = 'bullet' | 'open' | 'close';
 
@@ -29,6 +29,7 @@ const ATTRIBUTE =
   /# ?\[(?:[^\]"]|"[^"]*")*\]|(?:Local|Global|Polymorphic|Monomorphic|Program|Cumulative|NonCumulative|Private|Export(?= (?:Set|Unset)\b))(?![\w'])/y;
 const WORD = /[A-Z][\w']*/y;
 
+const INK = /[^ \t\r\n]/g;
 const FIRST_WORD = /[A-Z][\w']*|#/y;
 
 class PlainHead implements Head {
@@ -82,6 +83,17 @@ export class Sentence implements Span {
       this.#code = decode(code + squeeze(plain + bytes.slice(from, this.end)));
     }
     return this.#code;
+  }
+
+  /** From bytes of the code to the same bytes of the source. The two differ only in comments and white space. */
+  inSource({ start, end }: Span): Span {
+    const code = encode(this.code);
+    const inkBefore = (offset: number): number => code.slice(0, offset).match(INK)?.length ?? 0;
+    const ink = [...this.source.bytes.slice(this.start, this.end).matchAll(INK)]
+      .map(({ index }) => this.start + index)
+      .filter((at) => !this.enclosures.some((each) => each.comment && each.start <= at && at < each.end));
+    const first = ink[inkBefore(start)] ?? this.end;
+    return { start: first, end: Math.max(first, (ink[inkBefore(end) - 1] ?? 0) + 1) };
   }
 
   get head(): Head {

@@ -1,6 +1,7 @@
 // A file's bytes, with the conversions between offsets, lines and editor positions.
 
 import { Fault } from '../messages/fault.js';
+import type { Diagnostic } from '../messages/findings.js';
 
 /** One character per byte, so that offsets are exact and no encoding is ever guessed. */
 export type Bytes = string & { readonly bytes: unique symbol };
@@ -19,6 +20,7 @@ export interface Splice extends Span {
   text: string;
 }
 
+const LONGEST_EXCERPT = 300;
 const BYTE_ORDER_MARK = '\xef\xbb\xbf';
 const CHARACTER = /[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}|[\xf0-\xf4][\x80-\xbf]{3}|[^]/y;
 
@@ -105,6 +107,15 @@ export class Source {
 
   locate(offset: number): { file: string; line: number; column: number } {
     return { file: this.file, line: this.lineOf(offset), column: this.before(offset).length + 1 };
+  }
+
+  /** The text is cut where it would fill a reply. */
+  excerpt({ start, end }: Span): Pick<Diagnostic, 'span' | 'excerpt'> {
+    const [{ line, column }, last] = [this.locate(start), this.locate(end)];
+    return {
+      span: { line, column, endLine: last.line, endColumn: last.column },
+      excerpt: this.text(start, end).slice(0, LONGEST_EXCERPT),
+    };
   }
 
   /** As in LSP, a character past the end of its line means the end of the line. */

@@ -19,3 +19,37 @@ export function splitOutside(text: string, separator: RegExp): string[] {
     .map((start, place) => text.slice(start, cuts[place]?.index).trim())
     .filter(Boolean);
 }
+
+/** What runs first, and what runs on the goals that it leaves. A cut may be inside a `match`, which only Rocq can tell. */
+export type Cut = [head: string, rest: string];
+
+export function cutsAtSemicolons(tactic: string): Cut[] {
+  const steps = splitOutside(tactic, /;/g);
+  return steps.slice(1).map((_, index) => [steps.slice(0, index + 1).join('; '), steps.slice(index + 1).join('; ')]);
+}
+
+/** After each rule of a chain. Only ssreflect puts rules side by side; in plain Ltac the pieces are arguments. */
+export function cutsOfRewrite(tactic: string, ssreflect: boolean): Cut[] {
+  const [own = '', ...patterns] = splitOutside(tactic, /=>/g);
+  const [chain = ''] = splitOutside(own, / (?:in|by|at) /g);
+  const [, verb, rules = ''] = /^(e?rewrite) (.*)$/.exec(chain) ?? [];
+  if (!verb) return [];
+  if (patterns[0]) return [[own, `move=> ${patterns.join(' => ')}`]];
+  const commas = splitOutside(rules, /,/g);
+  const isPlain = !ssreflect || !!commas[1] || /^(?:<-|->)/.test(rules);
+  const each = isPlain ? commas : splitOutside(rules, /(?<![-!?]) /g);
+  const of = (some: string[]): string => `${verb} ${some.join(isPlain ? ', ' : ' ')}${own.slice(chain.length)}`;
+  return each.slice(1).map((_, index) => [of(each.slice(0, index + 1)), of(each.slice(index + 1))]);
+}
+
+/** What the rest of a sequence does to one of `count` goals. It may begin with `[a | b]`, `first a` or `last a`. */
+export function branchOf(rest: string, index: number, count: number): string | undefined {
+  const [step = '', ...later] = splitOutside(rest, /;/g);
+  const then = (own = ''): string | undefined => [own, ...later].filter(Boolean).join('; ') || undefined;
+  const [, end, own = ''] = /^(first|last) (?!\[|first$|last$)(.*)$/.exec(step) ?? [];
+  if (end && index === (end === 'first' ? 0 : count - 1)) return then(own);
+  if (end) return own.startsWith('by ') ? undefined : then();
+  if (!/^\[.*\]$/.test(step)) return rest;
+  const branches = splitOutside(`_${step.slice(1, -1).replace(/\|/g, '|_')}`, /\|/g);
+  return branches.length === count ? then(branches[index]?.slice(1).replaceAll('|_', '|').trim()) : undefined;
+}

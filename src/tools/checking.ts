@@ -5,7 +5,7 @@ import { Fault } from '../messages/fault.js';
 import { splitText } from '../syntax/lexer.js';
 import { fragment } from '../syntax/script.js';
 import { withoutStrings } from '../syntax/sentence.js';
-import { file, offset, placeOf, position, proof, text, tool } from './tool.js';
+import { file, offset, placeOf, position, printing, proof, text, tool } from './tool.js';
 
 const linePosition = position.partial({ character: true });
 
@@ -53,7 +53,7 @@ export const checkingTools = [
       'Only the goals: where a script stops, before a line, or before (Prev) or after (After) the sentence at a position.',
     effect: 'reads',
     proving: true,
-    input: { file, ...proof, mode: z.enum(['Prev', 'After']).optional(), offset },
+    input: { file, ...proof, mode: z.enum(['Prev', 'After']).optional(), printing, offset },
     ignores: ['compact', 'pp_format'],
     output: ['goals'],
     run: (args, { inspect }) =>
@@ -64,7 +64,7 @@ export const checkingTools = [
     description: "The enclosing proof's name and statement, and the goals at an LSP position (from 0).",
     effect: 'reads',
     proving: true,
-    input: { file, position, offset },
+    input: { file, position, printing, offset },
     output: ['name', 'statement', 'goals'],
     run: (args, { inspect }) => inspect(args.file, { kind: 'goals', place: placeOf(args) }),
   }),

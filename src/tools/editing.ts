@@ -41,7 +41,7 @@ export const editingTools = [
   tool({
     name: 'add_lemma',
     description:
-      'Adds `Lemma name binders : statement.` before or after a named declaration, else at the end. It is type-checked first, and stays admitted unless proof closes it.',
+      'Adds `Lemma name binders : statement.` before or after a named declaration, else at the end, or in the section of the open proof. It is type-checked first, and stays admitted unless proof closes it.',
     effect: 'adds',
     core: true,
     proving: true,

@@ -7,7 +7,11 @@ import type { Finding } from '../messages/meaning.js';
 import type { Focus, Outcome } from '../messages/outcome.js';
 import type { Assumption, Premise } from '../messages/verification.js';
 
-export type Diagnostic = Omit<found.Diagnostic, 'message' | 'hints'> & { message: string; hint?: string };
+export type Diagnostic = Omit<found.Diagnostic, 'message' | 'hints' | 'span'> & {
+  message: string;
+  hint?: string;
+  span?: Record<'line' | 'column' | 'end_line' | 'end_column', number>;
+};
 export type Attempt = Omit<found.Attempt, 'sameAs' | 'error' | 'hints'> & {
   same_as?: string;
   error?: string;
@@ -34,8 +38,9 @@ export const FIELDS = {
     '`code`, `category`, `retryable`, `message`. Only with status `error`.',
   ),
   diagnostics: list<Diagnostic>(
-    '`file`, `line`, `column`, `severity`, `message`, and where known `proof`, `sentence`, `goal`, `hint`. The place is the start of the sentence.',
+    '`file`, `line`, `column`, `severity`, `message`, and where known `proof`, `sentence`, `goal`, `hint`. That place is the start of the sentence; `span` (`line`, `column`, `end_line`, `end_column`) is where `coqc` puts it, and `excerpt` is the text there. `part` has the `tactic` inside a compound one that failed, and the `goal` that it met.',
   ),
+  guidance: list('What the text form says beyond the other fields: what was taken on trust, and what to call next.'),
   blocked_by: text('The dependency that does not build.'),
   notices: list('Restarts, rebuilds and stale dependents, each told once.'),
   progress: record<{ message: string; line?: number; done?: number; total?: number }>(
@@ -75,9 +80,10 @@ export const FIELDS = {
   ),
   checks_off: list<found.Location>("`file`, `line`, `text` of each place that turns one of the kernel's checks off."),
   not_compiled: list('Files that are not known to compile, and so may hold broken proofs.'),
+  instantiated: record<found.Instantiation>('The values that the tactic gave to existential variables, by name.'),
   prefix: text('The part of a failing tactic that ran.'),
   attempts: list<Attempt>(
-    '`tactic`, `outcome` (`closes`, `changes`, `no_progress`, `fails`), and `goals`, `same_as`, `output`, `error` or `hint`.',
+    '`tactic`, `outcome` (`closes`, `changes`, `no_progress`, `fails`), and `goals`, `same_as`, `output`, `instantiated`, `error`, `part` or `hint`.',
   ),
   solved: list<found.Solved>(
     '`file`, `proof`, `hash`, `line`, and the `tactic` that closed it. For a proof found by search, the `admitted` lemmas and the `axioms` that it rests on, and `unexamined` if there may be more.',
@@ -106,10 +112,10 @@ export const FIELDS = {
   module: text("The file's logical name."),
   imports: list('The libraries that it requires, as it spells them.'),
   declarations: list<Omit<found.Declaration, 'endLine'> & { end_line: number }>(
-    '`name`, `kind`, `line`, `end_line`, `statement`.',
+    '`name`, `kind`, `line`, `end_line`, `statement`, and if asked for the whole `source`.',
   ),
   locations: list<found.Location>(
-    '`file`, `line`, `text`, and for a use its `column`; `approximate` in a file that does not compile.',
+    '`file`, `line`, `text`, for a definition its whole `source`, and for a use its `column`; `approximate` in a file that does not compile.',
   ),
   axioms: list<found.Location>('`file`, `name`, `line`.'),
   roots: list<RootEntry>(
@@ -147,6 +153,7 @@ export const COMMON_FIELDS: (keyof Result)[] = [
   'diagnostics',
   'blocked_by',
   'notices',
+  'guidance',
   'progress',
   'omitted',
   'next_offset',

@@ -2,7 +2,7 @@
 
 import * as z from 'zod';
 import { Fault } from '../messages/fault.js';
-import { count, file, list, offset, placeOf, project, proof, text, timeout_ms, tool } from './tool.js';
+import { count, file, list, offset, placeOf, printing, project, proof, text, timeout_ms, tool } from './tool.js';
 
 const MOST_CANDIDATES = 64;
 const tactics = z.array(text).min(1).max(MOST_CANDIDATES);
@@ -15,7 +15,7 @@ export const provingTools = [
     effect: 'reads',
     core: true,
     proving: true,
-    input: { file, ...proof, offset },
+    input: { file, ...proof, printing, offset },
     output: ['name', 'statement', 'script', 'admits', 'goals', 'closed', 'focus', 'checked'],
     run: (args, { inspect }) => inspect(args.file, { kind: 'focus', place: placeOf(args) }),
   }),
@@ -40,10 +40,22 @@ export const provingTools = [
       replace: z.boolean().optional().describe('Swap your last insertion'),
       body: z.boolean().optional().describe('Swap the whole script'),
       seal: z.boolean().optional().describe('Turn goals left open into admits; default with a hash'),
+      printing,
       timeout_ms,
     },
     ignores: ['follow_with_goals'],
-    output: ['written', 'admits', 'goals', 'closed', 'prefix', 'uses_admitted', 'uses_failed', 'removed', 'checked'],
+    output: [
+      'written',
+      'admits',
+      'goals',
+      'closed',
+      'prefix',
+      'uses_admitted',
+      'uses_failed',
+      'removed',
+      'instantiated',
+      'checked',
+    ],
     run({ tactic, admit_hash: hash, steps, line, body, seal, ...args }, { editProof, replaceInsertion }) {
       if ((tactic === undefined) === (steps === undefined))
         throw new Fault('invalid_argument', 'Give either `tactic` or `steps`.');
@@ -73,7 +85,15 @@ export const provingTools = [
     effect: 'reads',
     core: true,
     proving: true,
-    input: { file, ...proof, tactic: z.union([text, tactics]), admit_hash: text.optional(), timeout_ms, offset },
+    input: {
+      file,
+      ...proof,
+      tactic: z.union([text, tactics]),
+      admit_hash: text.optional(),
+      printing,
+      timeout_ms,
+      offset,
+    },
     ignores: ['compact'],
     output: ['goals', 'attempts', 'checked'],
     run: (args, { inspect }) => inspect(args.file, { kind: 'try', place: placeOf(args), tactics: list(args.tactic) }),

@@ -6,7 +6,7 @@ import { fullName, importsIn } from '../syntax/imports.js';
 import { splitText } from '../syntax/lexer.js';
 import { fragment } from '../syntax/script.js';
 import { QUALIFIED_NAME } from '../syntax/sentence.js';
-import { file, list, offset, placeOf, position, scope, text, timeout_ms, tool } from './tool.js';
+import { file, list, offset, placeOf, position, printing, scope, text, timeout_ms, tool } from './tool.js';
 
 const WHERE = 'Runs at the end of the file, or at name, admit_hash or line, with the hypotheses there.';
 const state_id = z.int();
@@ -45,7 +45,7 @@ export const queryingTools = [
     description: `The type of a term (Check). ${WHERE}`,
     effect: 'reads',
     proving: true,
-    input: { file, term: text, ...scope, timeout_ms },
+    input: { file, term: text, ...scope, printing, timeout_ms },
     output: ['output'],
     run: (args, { query }) => query(args.file, placeOf(args), ['Check'], args.term),
   }),
@@ -87,7 +87,7 @@ export const queryingTools = [
     description: 'A number for the state at an LSP position, in the text as it is now. It outlives edits and restarts.',
     effect: 'reads',
     proving: true,
-    input: { file, position },
+    input: { file, position, printing },
     ignores: ['memo', 'hash'],
     output: ['state_id', 'goals'],
     run: ({ file, position }, { snapState }) => snapState(file, position),
@@ -97,7 +97,7 @@ export const queryingTools = [
     description: 'Runs tactics or commands from a numbered state and gives a new number. Writes nothing.',
     effect: 'reads',
     proving: true,
-    input: { state_id, tactic: text, timeout_ms },
+    input: { state_id, tactic: text, printing, timeout_ms },
     ignores: ['memo', 'hash'],
     output: ['state_id', 'proof_finished', 'goals', 'output'],
     run: ({ state_id, tactic }, { execTactic }) => execTactic(state_id, tactic),
@@ -107,7 +107,7 @@ export const queryingTools = [
     description: 'The goals of a numbered state.',
     effect: 'reads',
     proving: true,
-    input: { state_id, offset },
+    input: { state_id, printing, offset },
     ignores: ['compact'],
     output: ['goals'],
     run: ({ state_id }, { stateGoals }) => stateGoals(state_id),

@@ -1,8 +1,8 @@
 // A result as text for a model to read. It says all that the structured form does.
 
-import type { AdmitReport, Goal, Location, Solved } from '../messages/findings.js';
+import type { AdmitReport, FailedPart, Goal, Location, Solved } from '../messages/findings.js';
 import type { Attempt, Diagnostic, ProofEntry, Result, RootEntry } from './fields.js';
-import { forValues, joined, listed } from './wording/phrases.js';
+import { assignments, forValues, joined, listed } from './wording/phrases.js';
 
 type Line = string | false | undefined;
 
@@ -13,7 +13,7 @@ function indent(text: string): string {
 }
 
 function goal({ hyps, conclusion }: Goal): string {
-  return indent([...hyps, `|- ${conclusion}`].join('\n'));
+  return indent([...hyps, `|- ${conclusion.replaceAll('\n', '\n   ')}`].join('\n'));
 }
 
 function goals(all: readonly Goal[]): string {
@@ -32,11 +32,21 @@ function admit(each: AdmitReport): string {
   ]);
 }
 
+function failedPart({ tactic, goal: met }: FailedPart): string {
+  const verb = /^(?:by|now)$/.test(tactic) ? 'cannot close' : 'fails on';
+  return indent(`\`${tactic}\` ${verb}:\n${goal(met)}`);
+}
+
 function diagnostic(each: Diagnostic, shown: ReadonlySet<string>): string {
   return join([
     `${each.file}:${each.line}:${each.column}: ${each.severity}${each.proof ? ` in ${each.proof}` : ''}: ${each.message}`,
-    each.sentence && indent(`at: ${each.sentence}`),
-    each.goal && !shown.has(goal(each.goal)) && goal(each.goal),
+    each.sentence && each.severity === 'error' && indent(`at: ${each.sentence}`),
+    each.excerpt &&
+      each.excerpt !== each.sentence &&
+      indent(
+        `${each.span ? `${each.span.line}:${each.span.column}-${each.span.end_line}:${each.span.end_column}` : 'in'}: ${each.excerpt}`,
+      ),
+    each.part ? failedPart(each.part) : each.goal && !shown.has(goal(each.goal)) && goal(each.goal),
     each.hint && indent(`hint: ${each.hint}`),
   ]);
 }
@@ -50,7 +60,9 @@ function attempt(each: Attempt, explained: boolean): string {
   }[each.outcome];
   return join([
     `\`${each.tactic}\`${each.line ? ` at line ${each.line}` : ''} ${outcome}${each.same_as ? `, as \`${each.same_as}\` does` : ''}`,
+    each.instantiated && indent(`It sets ${assignments(each.instantiated)}.`),
     !explained && each.error && indent(each.error),
+    !explained && each.part && failedPart(each.part),
     !explained && each.hint && indent(`hint: ${each.hint}`),
     each.output && indent(each.output),
     each.outcome === 'changes' && each.goals && goals(each.goals),
@@ -80,7 +92,8 @@ function solved({ file, line, hash, proof, tactic, require, admitted, axioms, un
   ]);
 }
 
-function location({ file, line, column, name, text, approximate }: Location): string {
+function location({ file, line, column, name, text, source, approximate }: Location): string {
+  if (source) return `${file}:${line}:\n${indent(source)}`;
   return `${join([file, String(line), column?.toString()], ':')}: ${join([name, text], ': ')}${approximate ? ' (approximate)' : ''}`;
 }
 
@@ -136,6 +149,27 @@ function leftOut({ omitted, next_offset }: Result): Line {
   return omitted && `Left out: ${counts.join(', ')}. ${remedy}.`;
 }
 
+function trust({ uses_admitted, unchecked }: Result): Line[] {
+  return [
+    uses_admitted && `It uses admitted lemmas: ${uses_admitted.join(', ')}.`,
+    unchecked && `Taken on trust: the proofs in ${listed(unchecked)}.`,
+  ];
+}
+
+/** What the text says in passing, for a reader who is given only the fields. */
+export function guidance(result: Result): string[] | undefined {
+  const { checked, suggestions, admits } = result;
+  const lines = [
+    checked === 'proof' && 'Other proofs were not checked; check_file does that.',
+    ...trust(result),
+    suggestions?.[0] && 'Each suggestion is one import away, and is not written.',
+    admits?.some(({ partial }) => partial) &&
+      'A `partial` is the best start that the search found, and is not written.',
+    leftOut(result),
+  ].filter((line): line is string => !!line);
+  return lines[0] ? lines : undefined;
+}
+
 /** Goals that the admits or the attempts show are not shown again. */
 function goalsInFocus({ goals: current = [], admits = [], attempts }: Result): Line {
   if (attempts || current.length === 0) return undefined;
@@ -168,8 +202,7 @@ export function render(result: Result): string {
     section('Solved', result.solved, solved),
     section('One import away', result.suggestions, solved),
     section('Admits', admits, admit),
-    result.uses_admitted && `It uses admitted lemmas: ${result.uses_admitted.join(', ')}.`,
-    result.unchecked && `Taken on trust: the proofs in ${listed(result.unchecked)}.`,
+    ...trust(result),
     section('Changed', result.changed),
     result.diff,
     section('Removed', result.removed, location),
@@ -205,7 +238,8 @@ export function render(result: Result): string {
     section(
       'Declarations',
       result.declarations,
-      (each) => `${each.line}-${each.end_line} ${each.name}: ${each.statement}`,
+      (each) =>
+        `${each.line}-${each.end_line} ${each.name}:${each.source ? `\n${indent(each.source)}` : ` ${each.statement}`}`,
     ),
     section('Findings', result.findings, finding),
     section('Locations', result.locations, location),

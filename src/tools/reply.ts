@@ -1,7 +1,7 @@
 // Pages a result, and cuts it until both of its forms fit a reply.
 
 import type { Result } from './fields.js';
-import { render } from './render.js';
+import { guidance, render } from './render.js';
 
 const LONGEST_REPLY = 16_000;
 const SEARCH_PAGE = 30;
@@ -35,7 +35,7 @@ export function reply(whole: Result, offset: number | undefined): Reply {
 }
 
 function rendered(result: Result): Reply {
-  return { result, text: render(result) };
+  return { result: { ...result, guidance: guidance(result) }, text: render(result) };
 }
 
 function fits({ result, text }: Reply): boolean {

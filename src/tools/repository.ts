@@ -7,17 +7,18 @@ export const repositoryTools = [
   tool({
     name: 'outline',
     description:
-      "A file's module name, imports and declarations, filtered by kind (Lemma, Definition, ...) or a name fragment. Starts no prover.",
+      "A file's module name, imports and declarations, filtered by kind (Lemma, Definition, ...) or a name fragment; with source, their whole text. Starts no prover.",
     effect: 'reads',
-    input: { file, kind: text.optional(), match: text.optional(), offset },
+    input: { file, kind: text.optional(), match: text.optional(), source: z.boolean().optional(), offset },
     output: ['module', 'imports', 'declarations'],
-    run: ({ file, kind, match }, { outline }) => outline(file, kind, match),
+    run: ({ file, ...wanted }, { outline }) => outline(file, wanted),
   }),
   tool({
     name: 'find_definition',
-    description: 'Where a name, as Rocq resolves it in the file, is defined, across roots and installed libraries.',
+    description:
+      'The place and source of a name or tactic, as Rocq resolves it in the file, across roots and installed libraries.',
     effect: 'reads',
-    input: { file, symbol: text, ...scope },
+    input: { file, symbol: text, ...scope, offset },
     output: ['locations'],
     run: (args, { findDefinition }) => findDefinition(args.file, nameOf(args.symbol), placeOf(args)),
   }),

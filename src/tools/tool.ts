@@ -3,7 +3,7 @@
 import * as z from 'zod';
 import { Fault } from '../messages/fault.js';
 import type { Outcome } from '../messages/outcome.js';
-import type { Place } from '../messages/request.js';
+import { type Place, PRINTINGS } from '../messages/request.js';
 import { isName } from '../syntax/sentence.js';
 import type { actions } from '../workspace/index.js';
 import { schemaOf, type Signature } from './arguments.js';
@@ -59,6 +59,8 @@ export const project = text.optional().describe('Folder; default: the workspace 
 export const position = z.object({ line: z.int().min(0), character: z.int().min(0) });
 export const offset = z.int().min(0).optional();
 export const timeout_ms = count.max(3_600_000).optional();
+
+export const printing = z.array(z.enum(PRINTINGS)).optional();
 
 /** The ways to say which proof. */
 export const proof = { name: text.optional(), line: count.optional(), position: position.optional() };

@@ -2,6 +2,7 @@
 
 import { Fault } from '../messages/fault.js';
 import type { Outcome } from '../messages/outcome.js';
+import type { Printing } from '../messages/request.js';
 import type { Settings } from '../messages/settings.js';
 import { nearest } from '../syntax/names.js';
 import type { Call, Caller, Services, Standing } from '../workspace/index.js';
@@ -67,11 +68,16 @@ export class Toolbox {
   ): Running {
     let started: { call: Call; workspace: Core['workspace'] } | undefined;
     const result = this.core().then(({ workspace, services }) => {
-      const { timeout_ms: timeoutMs, past_broken: pastBroken } = request.args as {
+      const {
+        timeout_ms: timeoutMs,
+        past_broken: pastBroken,
+        printing,
+      } = request.args as {
         timeout_ms?: number;
         past_broken?: boolean;
+        printing?: Printing[];
       };
-      const call = new workspace.Call(services, caller, { timeoutMs, pastBroken });
+      const call = new workspace.Call(services, caller, { timeoutMs, pastBroken, printing });
       started = { call, workspace };
       return perform(request.tool, call, () => work(call, workspace));
     }, failure);

@@ -122,6 +122,7 @@ export function askWorker<K extends keyof Operations>(
     extraLibraries,
     terminators,
     trust: trust && { onlyWarm: trust.onlyWarm, admitted: environment.admitted },
+    printing: call.options.printing,
     ...timeouts,
   };
   const claim = { file, revision: call.snapshot.unrecorded().content(file)?.digest, edits };
@@ -130,17 +131,24 @@ export function askWorker<K extends keyof Operations>(
   >;
 }
 
-export function ask<K extends keyof Operations>(
+export async function ask<K extends keyof Operations>(
   call: Call,
   question: Question,
   operation: Operation<K>,
 ): Promise<Answer<K>> {
-  // An interface has no body to print.
+  const { lastProofs } = call.services.clients;
+  const key = `${call.caller.client.id} ${question.file}`;
   const asked: Operation = operation as Operation;
+  // An interface has no body to print.
   const proving = asked.kind !== 'query' || !asked.commands.includes('Print');
-  return whenPrepared(call, { ...question, proving }, (prepared, bytes) =>
-    askWorker(call, question, bytes, operation, prepared),
+  const informed = asked.kind === 'addLemma' ? { ...operation, neededBy: lastProofs.get(key) } : operation;
+  const answer = await whenPrepared(call, { ...question, proving }, (prepared, bytes) =>
+    askWorker(call, question, bytes, informed, prepared),
   );
+  const outcome: Outcome = answer.outcome;
+  const isOpen = outcome.kind === 'tried' || ('stated' in outcome && !outcome.closedBy && !outcome.added);
+  if (isOpen) lastProofs.set(key, outcome.name);
+  return answer;
 }
 
 /** For the tools that only read: one operation on the file as it is now. */

@@ -7,6 +7,7 @@ import type { Change } from '../files/change-set.js';
 import { Snapshot } from '../files/snapshot.js';
 import { isFault } from '../messages/fault.js';
 import type { Notice, Progress } from '../messages/remarks.js';
+import type { Printing } from '../messages/request.js';
 import { ownPath } from '../project/links.js';
 import type { Bytes } from '../syntax/source.js';
 import type { Services } from './services.js';
@@ -27,6 +28,7 @@ export interface CallOptions {
   /** For each sentence that the caller supplies. */
   timeoutMs?: number;
   pastBroken?: boolean;
+  printing?: Printing[];
   /** Nobody is waiting for it, so it takes nothing on trust. */
   background?: boolean;
 }

@@ -25,6 +25,8 @@ export class ClientState {
   readonly terminators = new LRUCache<string, Record<string, string>>({ max: 2000 });
   /** By client and file: what `require_lib` has imported. */
   readonly imports = new LRUCache<string, string[]>({ max: 2000 });
+  /** By client and file: the proof on which it last worked. */
+  readonly lastProofs = new LRUCache<string, string>({ max: 2000 });
   /** By file and name: the proofs that were reported closed on trust, and wait for the exact build. */
   readonly unconfirmed = new Set<string>();
   readonly #told = new WeakMap<object, number>();

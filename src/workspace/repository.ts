@@ -15,10 +15,14 @@ import { dependentUnits } from './dependents.js';
 import { withOverlay } from './overlays.js';
 import { builtAmong, goneUnder, unitsUnder } from './survey.js';
 
-export async function outline(call: Call, spelling: string, kind?: string, match?: string): Promise<Outcome> {
+export async function outline(
+  call: Call,
+  spelling: string,
+  { kind, match, source }: { kind?: string; match?: string; source?: boolean },
+): Promise<Outcome> {
   const file = await call.file(spelling);
   const document = new Document(call.read(file), file);
-  const declarations = declarationsOf(document).filter(
+  const declarations = declarationsOf(document, source).filter(
     (each) =>
       (!kind || each.kind.toLowerCase() === kind.toLowerCase()) &&
       (!match || each.name.toLowerCase().includes(match.toLowerCase())),

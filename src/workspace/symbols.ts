@@ -5,12 +5,14 @@ import type { Graph } from '../build/graph.js';
 import { isInstalled } from '../build/load-path.js';
 import { globBeside } from '../build/overlay.js';
 import type { Unit } from '../build/unit.js';
-import { definingLine, locationOf, type Origin, originOf, placeOfUse } from '../index/origin.js';
+import { declarationAt, definingLine, type Origin, originOf, placeOfUse } from '../index/origin.js';
+import { sourcesLoadedBy } from '../index/theorems.js';
 import { declaredTarget, type IndexedFile, TACTIC, type Target, usesIn } from '../index/uses.js';
 import { Fault, unlessLasting } from '../messages/fault.js';
 import type { Location } from '../messages/findings.js';
 import type { Outcome } from '../messages/outcome.js';
 import type { Place } from '../messages/request.js';
+import { theoremsAmong } from '../retrieval/theorems.js';
 import { Document, type Item } from '../syntax/document.js';
 import { readLocated } from '../syntax/located.js';
 import { lastPart } from '../syntax/sentence.js';
@@ -23,10 +25,33 @@ import { query } from './queries.js';
 type Found = Origin & { kind: string };
 
 export function findDefinition(call: Call, spelling: string, symbol: string, place: Place): Promise<Outcome> {
-  return withSymbol(call, spelling, symbol, place, (found) => {
-    const document = found.source && new Document(call.read(found.source), found.source);
-    const locations = document ? [locationOf(document.source, definingLine(document, found.inner))] : [];
-    return { ...found, kind: 'definition', symbol, locations };
+  return withSymbol(
+    call,
+    spelling,
+    symbol,
+    place,
+    (found) => {
+      const document = found.source && new Document(call.read(found.source), found.source);
+      const locations = document ? [declarationAt(document, definingLine(document, found.inner))] : [];
+      return { ...found, kind: 'definition', symbol, locations };
+    },
+    tacticNotations,
+  );
+}
+
+/** They have no name that Rocq could resolve, so each is looked for in the sources that the file loads. */
+function tacticNotations(call: Call, file: string, symbol: string): Promise<Outcome> {
+  return call.retryOnChange(async () => {
+    const graph = call.graph();
+    const loaded = [file, ...(await sourcesLoadedBy(graph, await graph.unit(file)))];
+    const spelling = loaded.filter((each) => call.snapshot.content(each)?.bytes.includes(encode(`"${symbol}"`)));
+    const locations = spelling.flatMap((each) => {
+      const document = new Document(call.read(each), each);
+      return theoremsAmong(document.items)
+        .filter(({ kind, name }) => kind === 'tactic' && name === symbol)
+        .map(({ line }) => declarationAt(document, line));
+    });
+    return { kind: 'tacticNotations', symbol, locations };
   });
 }
 
@@ -61,12 +86,15 @@ async function withSymbol(
   symbol: string,
   place: Place,
   use: (found: Found, graph: Graph, unit: Unit) => Outcome | Promise<Outcome>,
+  ofTactic?: typeof tacticNotations,
 ): Promise<Outcome> {
   const located = await query(call, spelling, place, ['Locate'], symbol);
   if (located.kind !== 'answered') return located;
   const entries = readLocated(located.output);
   const entry = entries.find(({ visible }) => visible) ?? entries[0];
-  if (!entry) throw new Fault('unknown_name', { kind: 'unknownSymbol', name: symbol });
+  const isNotation = /^Tactic Notation /m.test(located.output);
+  if (!entry && isNotation && ofTactic) return ofTactic(call, await call.file(spelling), symbol);
+  if (!entry) throw new Fault('unknown_name', { kind: isNotation ? 'tacticNotation' : 'unknownSymbol', name: symbol });
   const file = await call.file(spelling);
   return call.retryOnChange(async () => {
     const graph = call.graph();

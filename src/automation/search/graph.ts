@@ -2,6 +2,7 @@
 
 import type { Goal } from '../../messages/findings.js';
 import { remember } from '../../messages/remember.js';
+import type { OpenGoal } from '../../prover/prover.js';
 import { readHypothesis } from '../../syntax/hypotheses.js';
 import { renamed, type Sentence } from '../../syntax/sentence.js';
 import type { Lesson } from './habits.js';
@@ -32,7 +33,7 @@ export class Node {
   busy = false;
 
   constructor(
-    readonly goal: Goal,
+    readonly goal: OpenGoal,
     /** Its text without the names of its variables. */
     readonly shape: string,
     /** Leads from the first goal to a state in which this one is alone. */
@@ -51,14 +52,14 @@ export class Graph {
   readonly #nodes = new Map<string, Node>();
 
   constructor(
-    goal: Goal,
+    goal: OpenGoal,
     private readonly stages: number,
   ) {
     this.root = this.#node(goal, () => []);
   }
 
   /** Records what a move leaves, unless that is nothing new. `pathTo` isolates the goal of that index. */
-  link(from: Node, move: Move, goals: readonly Goal[], pathTo: (index: number) => Sentence[]): void {
+  link(from: Node, move: Move, goals: readonly OpenGoal[], pathTo: (index: number) => Sentence[]): void {
     const to = goals.map((goal, index) => this.#node(goal, () => [...from.path, ...pathTo(index)]));
     const outcome = to.map(({ shape }) => shape).join('\n\n');
     // Under other names it is a goal of its own only for a script that goes on to use them.
@@ -104,7 +105,7 @@ export class Graph {
     return node;
   }
 
-  #node(goal: Goal, path: () => Sentence[]): Node {
+  #node(goal: OpenGoal, path: () => Sentence[]): Node {
     return remember(this.#nodes, textOf(goal), () => new Node(goal, shapeOf(goal), path()));
   }
 }

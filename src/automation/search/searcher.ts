@@ -4,20 +4,21 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { FileSession } from '../../engine/file-session.js';
 import type { Runner } from '../../engine/runner.js';
 import type { State } from '../../engine/state-tree.js';
-import type { Goal, SearchHit } from '../../messages/findings.js';
+import type { SearchHit } from '../../messages/findings.js';
 import { remember } from '../../messages/remember.js';
 import type { SearchOptions } from '../../messages/request.js';
+import type { OpenGoal } from '../../prover/prover.js';
 import { digestOfProof, type Example, Examples } from '../../retrieval/examples.js';
 import { nameFeatures, statementFeatures } from '../../retrieval/features.js';
 import { Ranking } from '../../retrieval/ranking.js';
 import type { Theorem } from '../../retrieval/theorems.js';
-import { tellingConstants } from '../scope.js';
 import type { ExaminedProof } from '../../script/examination.js';
 import type { Point } from '../../script/slots.js';
 import type { Document, Item } from '../../syntax/document.js';
 import { readHit } from '../../syntax/listings.js';
 import { qualifiedNames } from '../../syntax/names.js';
 import { identifiers, lastPart } from '../../syntax/sentence.js';
+import { tellingConstants } from '../scope.js';
 import { Graph, type Node } from './graph.js';
 import { type Digests, habitsOf, type Knowledge, theoremsGently, theoremsOfSource } from './knowledge.js';
 import { type Common, Lane } from './lane.js';
@@ -66,7 +67,7 @@ export class Searcher {
   }
 
   /** `above` are the items before the proof.  */
-  async search(examined: ExaminedProof, above: readonly Item[], point: Point, goal: Goal): Promise<Searched> {
+  async search(examined: ExaminedProof, above: readonly Item[], point: Point, goal: OpenGoal): Promise<Searched> {
     const { runner, options } = this;
     const style = await styleAt(runner, point.state);
     const barred = new Set(CHEATS);
@@ -97,7 +98,7 @@ export class Searcher {
     { name, reached }: ExaminedProof,
     items: readonly Item[],
     { state }: Point,
-    goal: Goal,
+    goal: OpenGoal,
     { ssreflect }: Style,
     barred: Set<string>,
   ): Promise<Knowledge> {

@@ -2,10 +2,11 @@
 
 import type { Runner } from '../../engine/runner.js';
 import type { State } from '../../engine/state-tree.js';
-import { speaksLtac2, throughLtac1 } from '../ltac2.js';
 import type { Goal, PartialProof } from '../../messages/findings.js';
+import { publicGoal } from '../../prover/prover.js';
 import { type Focus, freeBullet } from '../../syntax/focus.js';
 import { splitOutside } from '../../syntax/tactics.js';
+import { speaksLtac2, throughLtac1 } from '../ltac2.js';
 import type { Edge, Node } from './graph.js';
 
 export interface Style {
@@ -73,7 +74,7 @@ export function partialProof(root: Node, say: Style['say']): PartialProof | unde
     if (node.proof) return treeOf(node.proof);
     const edge = hasBranched ? undefined : best.get(node)?.edge;
     if (edge) return { tactic: edge.tactic, cases: edge.to.map((each) => grow(each, edge.to.length > 1)) };
-    goals.push({ hyps: node.goal.hyps, conclusion: node.goal.conclusion });
+    goals.push(publicGoal(node.goal));
     return { tactic: 'admit', cases: [] };
   };
   return { script: scriptOf(grow(root, false), say), goals };

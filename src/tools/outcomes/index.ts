@@ -58,8 +58,9 @@ export function present(outcome: Outcome): Result {
     changed,
     diff,
     state_id: stateId,
-    diagnostics: diagnostics?.map(({ hints, ...each }) => ({
+    diagnostics: diagnostics?.map(({ hints, span, ...each }) => ({
       ...each,
+      span: span && { line: span.line, column: span.column, end_line: span.endLine, end_column: span.endColumn },
       message: explain(each.message),
       hint: adviceOf(hints),
     })),

@@ -3,7 +3,7 @@
 import type { Attempt } from '../../messages/findings.js';
 import type { ProofReport, Reliance } from '../../messages/outcome.js';
 import type { Fields, Presenters } from '../fields.js';
-import { counted, joined } from '../wording/phrases.js';
+import { assignments, counted, joined } from '../wording/phrases.js';
 import { explain } from '../wording/problems.js';
 import { adviceOf } from '../wording/remarks.js';
 import { withLeftovers } from './leftovers.js';
@@ -43,16 +43,18 @@ export const PROOFS: Presenters<
   focused({ line, statement, script, focus: { givenUp, ...focus }, ...report }) {
     return { ...proof(report), line, statement, script, focus: { ...focus, given_up: givenUp } };
   },
-  edited({ refused, filled, unfilled, solvers = [], removed, ...report }) {
+  edited({ refused, filled, unfilled, solvers = [], removed, instantiated, ...report }) {
     const summary = joined([
       filled && `Filled ${counted(filled, 'site')}${unfilled ? `; ${unfilled} failed and stayed as they were` : ''}.`,
       refused
         ? `${report.name} has no goal left, but Rocq refuses \`${refused}\`, so it ends in \`Admitted.\``
         : standing(report),
+      instantiated && `It sets ${assignments(instantiated)}.`,
       solvers.length && `close_with closed ${counted(solvers.length, 'goal')}, by: ${[...new Set(solvers)].join(' ')}`,
     ]);
-    return { ...proof(report, summary), removed: removed?.[0] && removed };
+    return { ...proof(report, summary), removed: removed?.[0] && removed, instantiated };
   },
+
   insertionRefused({ culprit, ran, ...report }) {
     const effect = report.added ? 'the stub stays' : 'nothing was written';
     if (culprit === 'header')

@@ -4,7 +4,15 @@ import type { Presenters } from '../fields.js';
 import { counted, joined } from '../wording/phrases.js';
 
 export const QUERIES: Presenters<
-  'answered' | 'imported' | 'found' | 'explored' | 'queryRefused' | 'outline' | 'definition' | 'references'
+  | 'answered'
+  | 'imported'
+  | 'found'
+  | 'explored'
+  | 'queryRefused'
+  | 'outline'
+  | 'definition'
+  | 'tacticNotations'
+  | 'references'
 > = {
   answered: ({ name, output }) => ({ summary: name ? `In ${name}.` : 'At the top level.', output }),
   imported: ({ libraries }) => ({
@@ -28,6 +36,12 @@ export const QUERIES: Presenters<
     summary: locations[0]
       ? `${symbol} is ${path}.`
       : `${path} is in the library ${library}, whose source is not installed.`,
+    locations,
+  }),
+  tacticNotations: ({ symbol, locations }) => ({
+    summary: locations[0]
+      ? `${symbol} is a tactic notation, with ${counted(locations.length, 'form')}.`
+      : `${symbol} is a tactic of Rocq, of a plugin, or of a library whose source is not installed. inspect_about gives its forms.`,
     locations,
   }),
   references({ path, locations, usedUnnamed }) {

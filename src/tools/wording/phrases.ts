@@ -31,3 +31,9 @@ export function forValues(values: Counterexample): string {
   const pairs = Object.entries(values).map(([name, value]) => `${name} := ${value}`);
   return pairs[0] ? ` for ${pairs.join(', ')}` : '';
 }
+
+export function assignments(values: Record<string, string>): string {
+  return Object.entries(values)
+    .map(([name, value]) => `${name} := ${value}`)
+    .join(', ');
+}

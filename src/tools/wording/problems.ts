@@ -130,6 +130,8 @@ const PROBLEMS: Cases<Problems> = {
   nameTaken: ({ name, line }) => `${name} is already declared at line ${line}. Choose another name.`,
   unknownObligation: ({ name, unstarted }) =>
     `${name} is not an open obligation. Unstarted there: ${unstarted.join(', ') || 'none'}.`,
+  tacticNotation: ({ name }) =>
+    `${name} is a tactic notation or a built-in tactic, whose uses Rocq does not record. find_definition and inspect_about describe it.`,
   unknownSymbol: ({ name }) => `Rocq knows nothing called ${name} there. search_lemmas finds names by a fragment.`,
   unknownState: ({ id, expired }) =>
     `State ${id} ${expired ? 'has expired' : 'was never given out'}. Call snap_state for a new one.`,
