@@ -2,9 +2,13 @@
 
 import { SingleBar } from 'cli-progress';
 import { Fault } from '../messages/fault.js';
+import { weakens } from '../messages/meaning.js';
+import { GUIDE } from '../server/guide.js';
 import type { Diagnostic } from '../tools/fields.js';
 import { finding, render } from '../tools/render.js';
+import { joined } from '../tools/wording/phrases.js';
 import { activityOf } from '../tools/wording/remarks.js';
+import type { Annotation } from './annotations.js';
 import { draw } from './drawing.js';
 import { callTool, person, print, projectOf, shortPath, type Subcommand } from './terminal.js';
 
@@ -30,18 +34,33 @@ export const check: Subcommand = async (toolbox, args, options) => {
   });
   const result = await callTool(toolbox, 'check_project', projectOf(args), caller);
   bar.stop();
-  return print(result, options, () => [...(result.diagnostics ?? []).map(jumpable), result.summary]);
+  const { diagnostics = [] } = result;
+  return print(
+    result,
+    options,
+    () => [...diagnostics.map(jumpable), result.summary],
+    () =>
+      diagnostics.map((each) => ({ ...each, level: each.severity, message: joined([each.message, each.hint], '\n') })),
+  );
 };
 
 export const admits: Subcommand = async (toolbox, args, options) => {
   const result = await callTool(toolbox, 'list_admits', projectOf(args));
   const { proofs = [], axioms = [], checks_off = [] } = result;
-  const code = print(result, options, () => [
-    ...proofs.map(({ file = '', line, name }) => `${shortPath(file)}:${line}: unfinished: ${name}`),
-    ...axioms.map(({ file, line, name }) => `${shortPath(file)}:${line}: axiom: ${name}`),
-    ...checks_off.map(({ file, line, text }) => `${shortPath(file)}:${line}: check off: ${text}`),
-    result.summary,
-  ]);
+  const found: (Annotation & { file: string })[] = [
+    ...proofs.map(
+      ({ file = '', line, name }) => ({ level: 'error', file, line, message: `unfinished: ${name}` }) as const,
+    ),
+    ...axioms.map((each) => ({ ...each, level: 'warning', message: `axiom: ${each.name}` }) as const),
+    ...checks_off.map((each) => ({ ...each, level: 'warning', message: `check off: ${each.text}` }) as const),
+  ];
+  const lines = found.map(({ file, line, message }) => `${shortPath(file)}:${line}: ${message}`);
+  const code = print(
+    result,
+    options,
+    () => [...lines, result.summary],
+    () => found,
+  );
   return code || Number(proofs.length > 0);
 };
 
@@ -54,15 +73,28 @@ export const graph: Subcommand = async (toolbox, args, options) => {
     ...(result.cycles ?? []).map((cycle) => `import cycle: ${cycle.map(shortPath).join(' -> ')}`),
   ];
   if (!options.json) for (const trouble of troubles) process.stderr.write(`${trouble}\n`);
-  const code = print({ ...result, proofs }, options, () => draw(result, proofs, options.format ?? 'mermaid'));
+  const code = print({ ...result, proofs }, options, () =>
+    draw(result, proofs, options.format === 'dot' ? 'dot' : 'mermaid'),
+  );
   return code || Number(Boolean(result.cycles?.length));
 };
 
 export const review: Subcommand = async (toolbox, args, options) => {
   const result = await callTool(toolbox, 'review_changes', { ...projectOf(args), since: options.since });
-  const lines = (result.findings ?? []).map((each) => finding({ ...each, file: shortPath(each.file) }));
-  return print(result, options, () => [...lines, result.summary]);
+  const findings = (result.findings ?? []).map((each) => ({
+    ...each,
+    message: finding({ ...each, file: shortPath(each.file) }),
+  }));
+  return print(
+    result,
+    options,
+    () => [...findings.map(({ message }) => message), result.summary],
+    () => findings.map((each) => ({ ...each, level: weakens(each) ? 'error' : 'notice' })),
+  );
 };
+
+export const guide: Subcommand = (_toolbox, _args, options) =>
+  Promise.resolve(print({ status: 'ok', summary: GUIDE }, options, () => [GUIDE.replace(/^#/gm, '##').trimEnd()]));
 
 export const call: Subcommand = async (toolbox, [tool = '', json = '{}'], options) => {
   let args: unknown;

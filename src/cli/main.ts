@@ -58,6 +58,12 @@ function command(name: keyof typeof commands, usage: string, description: string
   return added.action(() => withToolbox(false, run));
 }
 
+function reportFormat(): Option {
+  return new Option('--format <format>', 'github prints annotations for GitHub Actions')
+    .choices(['text', 'github'])
+    .default('text');
+}
+
 const program = addOptions(new Command('rocq-quarry'))
   .description('An MCP server for Rocq (Coq) proofs in many projects at once. With no command, it serves over stdio.')
   .version(IDENTITY.version)
@@ -73,17 +79,16 @@ const program = addOptions(new Command('rocq-quarry'))
   });
 
 command('doctor', '[dir]', "show each root's toolchain, prover and load path, and run a test proof");
-command('check', '[dir]', 'build what is stale and print the errors');
-command('admits', '[dir]', 'list the unfinished proofs and the axioms');
+command('check', '[dir]', 'build what is stale and print the errors').addOption(reportFormat());
+command('admits', '[dir]', 'list the unfinished proofs and the axioms').addOption(reportFormat());
 command('graph', '[dir]', 'draw the import graph, coloured by unfinished proofs').addOption(
   new Option('--format <format>', 'the drawing language').choices(['mermaid', 'dot']).default('mermaid'),
 );
-command('review', '[dir]', 'say what has changed in meaning, and fail if anything is weaker').option(
-  '--since <ref>',
-  'the git revision to compare with',
-  'HEAD',
-);
+command('review', '[dir]', 'say what has changed in meaning, and fail if anything is weaker')
+  .addOption(reportFormat())
+  .option('--since <ref>', 'the git revision to compare with', 'HEAD');
 command('store', '', "show the store's size and hit rate").option('--clear', 'empty it first');
+command('guide', '', 'print the guide for agents, as a section for AGENTS.md');
 command('call', '<tool> [json]', 'call one tool with arguments in JSON');
 
 try {

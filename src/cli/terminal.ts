@@ -5,12 +5,13 @@ import type { Progress } from '../messages/remarks.js';
 import { isWithin } from '../process/paths.js';
 import type { Result } from '../tools/fields.js';
 import type { Caller, Toolbox } from '../tools/toolbox.js';
+import { type Annotation, annotation } from './annotations.js';
 
 export interface CommandOptions {
   json?: boolean;
   clear?: boolean;
   since?: string;
-  format?: 'mermaid' | 'dot';
+  format?: 'mermaid' | 'dot' | 'text' | 'github';
 }
 
 /** Resolves with the exit code. */
@@ -44,8 +45,16 @@ export function shortPath(path: string): string {
   return isWithin(process.cwd(), path) ? relative(process.cwd(), path) || '.' : path;
 }
 
-export function print(result: Result, { json }: CommandOptions, lines: () => string[]): number {
+/** Under `--format github` every line is an annotation, so that none of the user's text can be read as a command. */
+export function print(
+  result: Result,
+  { json, format }: CommandOptions,
+  lines: () => string[],
+  annotations: () => Annotation[] = (): Annotation[] => [],
+): number {
+  const verdict: Annotation = { level: result.error ? 'error' : 'notice', message: result.summary };
   if (json) process.stdout.write(`${JSON.stringify(result, undefined, 2)}\n`);
+  else if (format === 'github') process.stdout.write(`${[...annotations(), verdict].map(annotation).join('\n')}\n`);
   else if (result.error) process.stderr.write(`rocq-quarry: ${result.error.message}\n`);
   else process.stdout.write(`${lines().join('\n')}\n`);
   return EXIT_CODES[result.status];

@@ -9,6 +9,8 @@ const KINDS = {
   unboundInLtac2: /Unbound value/,
   undefinedObject: /^\S+ not a defined object/,
   notLocated: /^No object of (?:basename|suffix)/,
+  /** All that `About` says of one. */
+  onlyTactic: /^Ltac2? \S+$/,
   nameInUse: /(\S+) (?:is already (?:used|declared)|already exists|is used twice)/,
   redeclared: /already exists/,
   syntax: /Syntax error|Lexer/i,
