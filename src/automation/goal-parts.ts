@@ -44,3 +44,8 @@ export function constantsOf(goal: Goal, text = goal.conclusion): string[] {
   const locals = new Set(localsOf(goal).map(({ name }) => name));
   return namesOf(text.replace(/%\w+/g, '')).filter((name) => !locals.has(name) && !KEYWORD.test(name));
 }
+
+/** Without the hypotheses that its sections give it. */
+export function withoutAmbient({ hyps, conclusion }: Goal, ambient: ReadonlySet<string>): Goal {
+  return { hyps: hyps.filter((each) => readBinder(each).some(({ name }) => !ambient.has(name))), conclusion };
+}

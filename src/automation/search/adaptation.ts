@@ -64,11 +64,12 @@ function constantMapping(theirs: Goal, ours: Goal): Map<string, string | undefin
 function localMappings(tactic: string, theirs: Goal, ours: Goal): Map<string, string>[] {
   const used = namesOf(tactic);
   const [from, to] = [localsOf(theirs), localsOf(ours)];
+  const offered = from.some(({ name }) => used.includes(name)) ? to.map(({ type }) => featuresOf(type)) : [];
   const ranked = from.flatMap((local, place) => {
     if (!used.includes(local.name)) return [];
     const features = featuresOf(local.type);
     const fit = (other: Binder, index: number): number =>
-      likeness(features, featuresOf(other.type)) +
+      likeness(features, offered[index] ?? []) +
       (other.name === local.name ? 0.3 : 0) -
       0.03 * Math.abs(from.length - place - (to.length - index));
     const choices = to.map((other, index) => ({ name: other.name, fit: fit(other, index) }));

@@ -3,9 +3,19 @@
 import type { Goal } from '../../messages/findings.js';
 import { remember } from '../../messages/remember.js';
 import type { OpenGoal } from '../../prover/prover.js';
+import type { Example } from '../../retrieval/examples.js';
+import type { Theorem } from '../../retrieval/theorems.js';
 import { readHypothesis } from '../../syntax/hypotheses.js';
 import { renamed, type Sentence } from '../../syntax/sentence.js';
-import type { Lesson } from './habits.js';
+
+/** One step of a finished proof. */
+export interface Lesson extends Example {
+  theorem: Theorem;
+  /** Its place in the proof. */
+  index: number;
+  /** What is added to its likeness to any goal. */
+  bonus: number;
+}
 
 export interface Move {
   /** Without its period. */
@@ -27,10 +37,12 @@ export class Node {
   /** The tactics that have been tried here, and the outcomes that they had. */
   readonly seen = new Set<string>();
   proof?: Edge;
-  /** How many of the stages have been begun. */
+  /** The next of its stages; infinite once all have been begun. */
   stage = 0;
   spentMs = 0;
   busy = false;
+  /** An earlier goal is the same but for its names, so only what uses those is worth trying here. */
+  isTwin = false;
 
   constructor(
     readonly goal: OpenGoal,
@@ -50,11 +62,9 @@ const FRESH = 1;
 export class Graph {
   readonly root: Node;
   readonly #nodes = new Map<string, Node>();
+  readonly #byShape = new Map<string, Node>();
 
-  constructor(
-    goal: OpenGoal,
-    private readonly stages: number,
-  ) {
+  constructor(goal: OpenGoal) {
     this.root = this.#node(goal, () => []);
   }
 
@@ -68,10 +78,7 @@ export class Graph {
     from.seen.add(outcome).add(to.map(({ goal }) => textOf(goal)).join('\n\n'));
     const growth = Math.log(Math.max(1, ...goals.map(sizeOf)) / sizeOf(from.goal));
     const cost = move.cost + PER_RIVAL * Math.log(1 + from.edges.length) + PER_GROWTH * Math.max(growth, -0.3);
-    const edge = { ...move, cost: Math.max(cost, LEAST_COST), from, to };
-    from.edges.push(edge);
-    for (const node of to) node.parents.push(edge);
-    settle(edge);
+    add({ ...move, cost: Math.max(cost, LEAST_COST), from, to });
   }
 
   /** The goal on which more time is likeliest to finish the proof. */
@@ -81,7 +88,7 @@ export class Graph {
       const known = best.get(node);
       if (known) return known.value;
       best.set(node, { value: Infinity });
-      const isFree = !node.busy && node.stage < this.stages;
+      const isFree = !node.busy && node.stage < Infinity;
       let choice: { value: number; edge?: Edge } = { value: isFree ? Math.log(1 + node.spentMs / FIRST_MS) : Infinity };
       for (const edge of node.edges) {
         let value = edge.cost - PER_SIBLING;
@@ -106,8 +113,26 @@ export class Graph {
   }
 
   #node(goal: OpenGoal, path: () => Sentence[]): Node {
-    return remember(this.#nodes, textOf(goal), () => new Node(goal, shapeOf(goal), path()));
+    return remember(this.#nodes, textOf(goal), () => {
+      const node = new Node(goal, shapeOf(goal), path());
+      const first = remember(this.#byShape, node.shape, () => node);
+      node.isTwin = first !== node;
+      if (node.isTwin) add({ tactic: renaming(goal, first.goal), cost: 0, from: node, to: [first] });
+      return node;
+    });
   }
+}
+
+function add(edge: Edge): void {
+  edge.from.edges.push(edge);
+  for (const node of edge.to) node.parents.push(edge);
+  settle(edge);
+}
+
+function renaming(from: Goal, to: Goal): string {
+  const [ours = [], theirs = []] = [from, to].map(({ hyps }) => hyps.flatMap(readHypothesis).map(({ name }) => name));
+  const pairs = ours.flatMap((name, index) => (name === theirs[index] ? [] : `${name} into ${theirs[index]}`));
+  return pairs[0] ? `rename ${pairs.join(', ')}` : 'idtac';
 }
 
 function settle(edge: Edge): void {

@@ -7,16 +7,7 @@ import { FeatureIndex, type Scored } from '../../retrieval/feature-index.js';
 import { goalFeatures } from '../../retrieval/features.js';
 import type { Theorem } from '../../retrieval/theorems.js';
 import { adapted, analogyOf, partsOf } from './adaptation.js';
-import type { Move } from './graph.js';
-
-/** One step of a finished proof. */
-export interface Lesson extends Example {
-  theorem: Theorem;
-  /** Its place in the proof. */
-  index: number;
-  /** What is added to its likeness to any goal. */
-  bonus: number;
-}
+import type { Lesson, Move } from './graph.js';
 
 const NEIGHBOURS = 40;
 /** For a step of the proof that the last move imitated, and for the very next step of that. */
@@ -24,7 +15,9 @@ const [SAME_PROOF, NEXT_STEP] = [0.1, 0.35];
 /** The share of a tactic's weight that its next adaptation gets, and that each of its parts gets. */
 const [VARIANT, PART] = [0.5, 0.25];
 const SHARPNESS = 4;
-const LEAST_COST = 0.3;
+const LEAST_COST = 0.15;
+/** A step from a goal that is less like than this costs the difference. */
+const CLOSE = 0.8;
 
 export class Habits {
   readonly #index = new FeatureIndex<Lesson>();
@@ -56,22 +49,26 @@ export class Habits {
 
   /** Likeliest first. */
   movesFor(goal: Goal, lessons: readonly Scored<Lesson>[]): Move[] {
-    const votes = new Map<string, { weight: number; lesson?: Lesson }>();
-    const vote = (tactic: string, weight: number, lesson?: Lesson): void => {
-      const entry = remember(votes, tactic, () => ({ weight: 0, lesson }));
+    const votes = new Map<string, { weight: number; score: number; lesson?: Lesson }>();
+    const vote = (tactic: string, weight: number, score: number, lesson?: Lesson): void => {
+      const entry = remember(votes, tactic, () => ({ weight: 0, score, lesson }));
       entry.weight += weight;
     };
     for (const { item, score } of lessons) {
       const variants = adapted(item.tactic, item.goal, goal, analogyOf(item.theorem.name, this.name));
       for (const [rank, variant] of variants.entries()) {
         const weight = score ** SHARPNESS * VARIANT ** rank;
-        vote(variant, weight, item);
-        for (const part of rank < 2 ? partsOf(variant) : []) vote(part, weight * PART);
+        vote(variant, weight, score, item);
+        for (const part of rank < 2 ? partsOf(variant) : []) vote(part, weight * PART, score);
       }
     }
     return [...votes]
       .sort(([, a], [, b]) => b.weight - a.weight)
-      .map(([tactic, { lesson }], rank) => ({ tactic, lesson, cost: LEAST_COST + 0.35 * Math.log(1 + rank) }));
+      .map(([tactic, { lesson, score }], rank) => ({
+        tactic,
+        lesson,
+        cost: LEAST_COST + 0.3 * Math.log(1 + rank) + Math.max(0, CLOSE - score),
+      }));
   }
 }
 

@@ -17,6 +17,8 @@ export interface Knowledge {
   habits: Habits;
   lemmas: Lemmas;
   ssreflect: boolean;
+  /** The variables and hypotheses of the open sections, which every goal has and few proofs take apart. */
+  ambient: ReadonlySet<string>;
 }
 
 /** By the digest of a source. A root keeps them from one search to the next. */

@@ -6,8 +6,7 @@ import type { Scored } from '../../retrieval/feature-index.js';
 import type { Ranking } from '../../retrieval/ranking.js';
 import { spellingOf } from '../scope.js';
 import { namesOf } from '../../syntax/sentence.js';
-import type { Move } from './graph.js';
-import type { Lesson } from './habits.js';
+import type { Lesson, Move } from './graph.js';
 import type { Lane } from './lane.js';
 import { backwards, hypothesesOf, isRewritable } from './structural.js';
 
@@ -37,7 +36,7 @@ export class Lemmas {
     return lemmas.flatMap(({ name, type }, index) => {
       const cost = costAt(first + index);
       return [
-        { tactic: `apply ${name}`, cost },
+        { tactic: `apply${this.ssreflect ? ':' : ''} ${name}`, cost },
         ...(hasPremise(type) ? [{ tactic: `eapply ${name}; eauto`, cost: cost + 0.2 }] : []),
         ...(this.ssreflect && type.includes('reflect') ? [{ tactic: `apply/${name}`, cost }] : []),
         ...(isRewritable(type) || this.ssreflect

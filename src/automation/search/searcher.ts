@@ -13,22 +13,24 @@ import { nameFeatures, statementFeatures } from '../../retrieval/features.js';
 import { Ranking } from '../../retrieval/ranking.js';
 import type { Theorem } from '../../retrieval/theorems.js';
 import type { ExaminedProof } from '../../script/examination.js';
+import { sectionContext } from '../../script/sequent.js';
 import type { Point } from '../../script/slots.js';
 import type { Document, Item } from '../../syntax/document.js';
 import { readHit } from '../../syntax/listings.js';
 import { qualifiedNames } from '../../syntax/names.js';
 import { identifiers, lastPart } from '../../syntax/sentence.js';
+import { withoutAmbient } from '../goal-parts.js';
 import { tellingConstants } from '../scope.js';
 import { Graph, type Node } from './graph.js';
 import { type Digests, habitsOf, type Knowledge, theoremsGently, theoremsOfSource } from './knowledge.js';
 import { type Common, Lane } from './lane.js';
 import { Lemmas } from './lemmas.js';
 import { replay } from './replay.js';
-import { Prospect, STAGES } from './stages.js';
+import { Prospect, STAGES, TWIN_STAGES } from './stages.js';
 import { type Style, styleAt } from './writing.js';
 
 /** Of the budget, for running the proofs above, and for Rocq's own search for lemmas. */
-const [REPLAY_SHARE, SURVEY_SHARE] = [0.1, 0.1];
+const [REPLAY_SHARE, SURVEY_SHARE] = [0.1, 0.06];
 const MOST_REPLAYED = 96;
 /** They give a goal up, hide it, or prove it from itself. */
 const CHEATS = [
@@ -72,7 +74,7 @@ export class Searcher {
     const style = await styleAt(runner, point.state);
     const barred = new Set(CHEATS);
     const common: Common = {
-      graph: new Graph(goal, STAGES.length),
+      graph: new Graph(goal),
       deadline: performance.now() + options.budgetMs,
       say: style.say,
       isBarred: (tactic) => identifiers(tactic).some((name) => barred.has(name)),
@@ -106,14 +108,16 @@ export class Searcher {
     const failed = items.filter(({ index }) => reached.trusted.get(index)?.failed);
     const above = await theoremsGently(items.filter((item) => !failed.includes(item)));
     const ranking = new Ranking(above);
-    const features = [...statementFeatures(goal), ...nameFeatures(name)];
+    const ambient = new Set((await sectionContext(runner, reached.state)).map((each) => each.name));
+    const features = [...statementFeatures(withoutAmbient(goal, ambient)), ...nameFeatures(name)];
     const proofs = new Map(items.flatMap((item) => (item.kind === 'proof' ? [[digestOfProof(item), item]] : [])));
     const likest = ranking
       .neighbours(features, MOST_REPLAYED)
       .flatMap(({ item }) => proofs.get(item.digest ?? '') ?? []);
 
     const ask = async (): Promise<SearchHit[]> => {
-      const constants = await tellingConstants(runner, state);
+      // Sources show every lemma but those that a functor has made, and these are about its module's constants.
+      const constants = (await tellingConstants(runner, state)).filter((each) => /\.|^[lg][et]$/.test(each));
       const query = `Search [${constants.join(' | ')}].`;
       const answer = constants[0] && (await runner.query(state, query, Math.ceil(SURVEY_SHARE * options.budgetMs)));
       const until = performance.now() + REPLAY_SHARE * options.budgetMs;
@@ -138,7 +142,7 @@ export class Searcher {
         digest,
       );
     const habits = habitsOf(name, ranking, features, above, examplesOf);
-    return { name, habits, lemmas: new Lemmas(ranking, ssreflect), ssreflect };
+    return { name, habits, lemmas: new Lemmas(ranking, ssreflect), ssreflect, ambient };
   }
 
   /** Brings another prover to the same state. Whatever stops it, the search goes on without it. */
@@ -178,7 +182,10 @@ async function explore(
     const started = performance.now();
     node.busy = true;
     try {
-      await STAGES[node.stage++]?.(
+      const stages = node.isTwin ? TWIN_STAGES : STAGES;
+      const stage = stages[node.stage];
+      node.stage = stages[node.stage + 1] ? node.stage + 1 : Infinity;
+      await stage?.(
         lane,
         remember(prospects, node, () => new Prospect(node, knowledge)),
       );

@@ -3,6 +3,7 @@
 import type { Runner } from '../../engine/runner.js';
 import type { State } from '../../engine/state-tree.js';
 import { readHypothesis } from '../../syntax/hypotheses.js';
+import { renamed } from '../../syntax/sentence.js';
 import { splitOutside } from '../../syntax/tactics.js';
 import { isolating } from './lane.js';
 import { scriptOf, type Style, type Tree } from './writing.js';
@@ -68,7 +69,22 @@ function simpler({ tactic, cases }: Tree): Tree[] {
     tactic.replace('simpl in *', 'simpl'),
     tactic.replace(' eqn:?', ''),
   ];
-  return [...cases, ...tactics.flatMap((each) => (each === tactic ? [] : { tactic: each, cases }))];
+  return [
+    ...withoutRenaming({ tactic, cases }),
+    ...cases,
+    ...tactics.flatMap((each) => (each === tactic ? [] : { tactic: each, cases })),
+  ];
+}
+
+/** The proof that follows a `rename`, in the names that the goal had before. */
+function withoutRenaming({ tactic, cases }: Tree): Tree[] {
+  const pairs = tactic.startsWith('rename ') ? [...tactic.matchAll(/(\S+) into ([^\s,]+)/g)] : [];
+  const before = new Map(pairs.map(([, from, to]) => [to, from]));
+  const respelt = (tree: Tree): Tree => ({
+    tactic: renamed(tree.tactic, (name) => before.get(name)),
+    cases: tree.cases.map(respelt),
+  });
+  return pairs[0] ? cases.map(respelt) : [];
 }
 
 /** A tactic and the one that ends all its cases, as one. */

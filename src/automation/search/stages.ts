@@ -3,22 +3,33 @@
 import type { Goal, SearchHit } from '../../messages/findings.js';
 import type { Scored } from '../../retrieval/feature-index.js';
 import { nameFeatures, statementFeatures } from '../../retrieval/features.js';
-import type { Move, Node } from './graph.js';
-import type { Lesson } from './habits.js';
+import { withoutAmbient } from '../goal-parts.js';
+import type { Lesson, Move, Node } from './graph.js';
 import type { Knowledge } from './knowledge.js';
 import type { Lane } from './lane.js';
-import { caseMoves, forwardMoves, hypothesisMoves, tidyingMoves, unfoldingMoves } from './structural.js';
+import {
+  caseMoves,
+  forwardMoves,
+  hypothesesOf,
+  hypothesisMoves,
+  reflectionMoves,
+  tidyingMoves,
+  unfoldingMoves,
+} from './structural.js';
 
 /** One goal, with what has been worked out about it. */
 export class Prospect {
   #lessons?: Scored<Lesson>[];
-  #habitual?: Move[];
   #candidates?: string[];
 
   constructor(
     readonly node: Node,
     readonly knowledge: Knowledge,
   ) {}
+
+  get own(): Goal {
+    return withoutAmbient(this.node.goal, this.knowledge.ambient);
+  }
 
   get lessons(): Scored<Lesson>[] {
     return (this.#lessons ??= this.knowledge.habits.nearest(
@@ -27,13 +38,14 @@ export class Prospect {
     ));
   }
 
-  get habitual(): Move[] {
-    return (this.#habitual ??= this.knowledge.habits.movesFor(this.node.goal, this.lessons));
+  /** Adapting a lesson takes longer than running it, so a short list is made from few. */
+  habitual(count: number): Move[] {
+    return this.knowledge.habits.movesFor(this.node.goal, this.lessons.slice(0, 4 + count)).slice(0, count);
   }
 
   lemmas(lane: Lane, from: number, to: number): Promise<SearchHit[]> {
     const { lemmas, name } = this.knowledge;
-    const features = (): string[] => [...statementFeatures(this.node.goal), ...nameFeatures(name)];
+    const features = (): string[] => [...statementFeatures(this.own), ...nameFeatures(name)];
     this.#candidates ??= lemmas.candidates(features(), this.lessons.slice(0, 12), MOST_LEMMAS);
     return lemmas.inScope(lane, this.#candidates.slice(from, to));
   }
@@ -65,13 +77,22 @@ const closingEach = (tactics: readonly string[], timeoutMs: number): Stage[] =>
 
 const structural =
   (moves: (goal: Goal, ssreflect: boolean) => Move[]): Stage =>
-  (lane, { node, knowledge }) =>
-    lane.screen(node, moves(node.goal, knowledge.ssreflect));
+  (lane, { node, own, knowledge }) =>
+    lane.screen(node, moves(own, knowledge.ssreflect));
+
+const ambient: Stage = (lane, { node, knowledge }) =>
+  lane.screen(
+    node,
+    knowledge.lemmas.backwardMoves(
+      hypothesesOf(node.goal, Infinity).filter(({ name }) => knowledge.ambient.has(name)),
+      2,
+    ),
+  );
 
 const habitual =
-  (from: number, to: number): Stage =>
-  (lane, { node, habitual }) =>
-    lane.play(node, habitual.slice(from, to));
+  (count: number): Stage =>
+  (lane, prospect) =>
+    lane.play(prospect.node, prospect.habitual(count));
 
 const backward =
   (from: number, to: number): Stage =>
@@ -83,7 +104,7 @@ const forward =
   async (lane, prospect) =>
     lane.screen(
       prospect.node,
-      prospect.knowledge.lemmas.forwardMoves(prospect.node.goal, await prospect.lemmas(lane, from, to)),
+      prospect.knowledge.lemmas.forwardMoves(prospect.own, await prospect.lemmas(lane, from, to)),
     );
 
 const using =
@@ -102,27 +123,32 @@ const consulting =
     if (script) await lane.play(node, [{ tactic: script, cost: 0 }], PLUGIN_MS);
   };
 
+export const TWIN_STAGES: readonly Stage[] = [habitual(3)];
+
 export const STAGES: readonly Stage[] = [
   closing(QUICK),
   structural(tidyingMoves),
-  habitual(0, 5),
+  habitual(5),
   structural(hypothesisMoves),
   backward(0, 6),
   closing(THOROUGH),
   structural(caseMoves),
+  structural(reflectionMoves),
   structural(unfoldingMoves),
-  habitual(5, 16),
+  ambient,
+  habitual(16),
   backward(6, 16),
   using('eauto using', 8, 100),
   forward(0, 6),
   structural(forwardMoves),
-  habitual(16, 40),
+  habitual(40),
   ...closingEach(SLOW, 150),
   backward(16, 32),
+  using('exfalso; eauto using', 8, 100),
   using('firstorder using', 3, 150),
   using('hauto use:', 4, 500),
   forward(6, 16),
-  habitual(40, 100),
+  habitual(100),
   backward(32, 48),
   backward(48, 64),
   consulting('hammer', /Replace the hammer tactic with: (.*?)\.?$/),
@@ -130,5 +156,5 @@ export const STAGES: readonly Stage[] = [
   forward(16, 32),
   backward(64, 80),
   backward(80, MOST_LEMMAS),
-  habitual(100, 200),
+  habitual(200),
 ];

@@ -76,6 +76,26 @@ export function caseMoves(goal: Goal): Move[] {
   ];
 }
 
+/** Between booleans and propositions, as ssreflect's libraries state most things. */
+export function reflectionMoves(goal: Goal, ssreflect: boolean): Move[] {
+  if (!ssreflect) return [];
+  const views = hypothesesOf(goal).flatMap(({ name, type }) => [
+    ...(type.includes('&&') ? [at(0.3)(`case/andP: ${name} => *`)] : []),
+    ...(type.includes('||') ? [at(0.4)(`case/orP: ${name} => *`)] : []),
+    ...(type.includes(' == ') ? [at(0.4)(`move/eqP: ${name} => ${name}; subst`)] : []),
+    ...(/^~~| != |\\notin/.test(type) ? [at(0.5)(`rewrite (negbTE ${name})`)] : []),
+    ...(isFunction(type) ? [] : [at(0.6)(`rewrite ${name}`)]),
+  ]);
+  return [
+    ...views,
+    ...['apply/andP; split', 'apply/eqP', 'rewrite !inE', 'case: ifP => *', 'case: eqP => *'].map((each) =>
+      at(0.6)(each),
+    ),
+    at(1)('apply/idP/idP'),
+    at(1)('congr (_ _)'),
+  ];
+}
+
 export function unfoldingMoves(goal: Goal): Move[] {
   const given = hypothesesOf(goal).map(({ type }) => type);
   const constants = constantsOf(goal, [goal.conclusion, ...given].join(' ')).slice(0, MOST_CONSTANTS);
@@ -119,12 +139,12 @@ export function forwardMoves(goal: Goal): Move[] {
 }
 
 /** What nothing else mentions, the latest first. */
-export function hypothesesOf({ hyps, conclusion }: Goal): Binder[] {
+export function hypothesesOf({ hyps, conclusion }: Goal, most = MOST_HYPOTHESES): Binder[] {
   const context = hyps.flatMap(readBinder);
   const mentioned = new Set([conclusion, ...context.map(({ type }) => type)].flatMap(identifiers));
   return context
-    .filter(({ name, type }) => !mentioned.has(name) && !isName(type))
-    .slice(-MOST_HYPOTHESES)
+    .filter(({ name, type }) => !mentioned.has(name) && !/^(?:.|Type|Prop|Set|nat|bool)$/.test(type))
+    .slice(-most)
     .reverse();
 }
 
