@@ -56,8 +56,9 @@ export async function counterexampleTo(
   runner: Runner,
   goal: State,
   outside: State,
+  budgetMs = BUDGET_MS,
 ): Promise<Counterexample | undefined> {
-  const deadline = performance.now() + BUDGET_MS;
+  const deadline = performance.now() + budgetMs;
   const left = (): number => Math.max(1, Math.round(deadline - performance.now()));
   const opened = await runner.attempt(goal, '1: repeat intro.', left());
   const equipped = await runner.run(outside, `${GENERATOR} ${DECIDERS} Set Printing Depth 1000.`);

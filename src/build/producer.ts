@@ -164,8 +164,11 @@ export class Producer {
 }
 
 /** The compiler's diagnostics are all in its own words. */
-export function unplaced({ line, column, severity, message }: Diagnostic, { home }: Unit): StoredDiagnostic {
-  return { line, column, severity, message: (message as string).replaceAll(home, HOME) };
+export function unplaced(
+  { line, column, span, excerpt, severity, message }: Diagnostic,
+  { home }: Unit,
+): StoredDiagnostic {
+  return { line, column, span, excerpt, severity, message: (message as string).replaceAll(home, HOME) };
 }
 
 function placed(stored: StoredDiagnostic, { file, home }: Unit): Diagnostic {

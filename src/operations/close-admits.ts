@@ -36,6 +36,8 @@ const SPECIFICATION = /\{|Decision|reflect/;
 
 /** For each tactic of the portfolio. The search tries the slow ones again. */
 const BEFORE_SEARCH_MS = 100;
+/** Most false goals fail for the very smallest values. */
+const REFUTING_MS = 250;
 
 export const closeAdmits: Handler<'closeAdmits'> = async (
   { runner, document, request, digests },
@@ -61,6 +63,8 @@ export const closeAdmits: Handler<'closeAdmits'> = async (
     const above = (): Item[] =>
       examined.document.items.slice(0, proof.index).map((item) => revisions.get(item.index) ?? item);
     const filling = new Filling(runner, examined, wanted);
+    const isRefuted = async ({ state }: Point): Promise<boolean> =>
+      !!(await counterexampleTo(runner, state, examined.reached.state, REFUTING_MS));
     const partials = new Map<string, PartialProof | undefined>();
     for (const admit of wanted) {
       const point = await filling.pointAt(admit);
@@ -72,7 +76,7 @@ export const closeAdmits: Handler<'closeAdmits'> = async (
       const portfolio = given ?? inEach(dialects, portfolioFor(admit.goal, above, proof));
       const tactic = await fillWithFirst(runner, point, portfolio, timeoutMs, fill);
       let proved: Proved = tactic ? { tactic } : {};
-      if (!tactic && searcher && !isValue) {
+      if (!tactic && searcher && !isValue && !(await isRefuted(point))) {
         const searched = await searcher.search(examined, above(), point, admit.goal);
         proved = await writeFound(runner, examined, point, searched, fill);
       }

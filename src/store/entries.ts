@@ -5,7 +5,14 @@ import * as z from 'zod';
 export const VERSION = 1;
 
 const DIAGNOSTICS = z.array(
-  z.object({ line: z.number(), column: z.number(), severity: z.enum(['error', 'warning']), message: z.string() }),
+  z.object({
+    line: z.number(),
+    column: z.number(),
+    severity: z.enum(['error', 'warning']),
+    message: z.string(),
+    span: z.object({ line: z.number(), column: z.number(), endLine: z.number(), endColumn: z.number() }).optional(),
+    excerpt: z.string().optional(),
+  }),
 );
 
 const KINDS = {

@@ -209,3 +209,44 @@ describe('store', () => {
     expect([code, stderr]).toEqual([2, expect.stringMatching(/--store: .*Main\.v is not a folder/)]);
   });
 });
+
+describe('--format github', () => {
+  const annotations = ({ stdout }) => stdout.trimEnd().split('\n');
+
+  test("check marks the span of an error, and the user's text cannot begin a command", () => {
+    const { run } = terminal({
+      'a,b/_CoqProject': '-Q . P',
+      'a,b/A.v': 'Goal True.\n  fail "100%\n::stop-commands::x".\n',
+    });
+    const result = run('check', '--format', 'github');
+    expect(result.code).toBe(1);
+    expect(annotations(result)).toEqual([
+      expect.stringMatching(/^::error file=a%2Cb\/A\.v,line=2,endLine=3::.*100%25%0A *::stop-commands::x/),
+      expect.stringMatching(/^::notice::1 file/),
+    ]);
+  });
+
+  test('admits marks unfinished proofs as errors and axioms as warnings, from the root of the checkout', () => {
+    const { run, root } = terminal(LIBRARY);
+    expect(annotations(run('admits', '--format', 'github')).slice(0, 2)).toEqual([
+      '::error file=base/Open.v,line=2::unfinished: open',
+      '::warning file=base/Open.v,line=1::axiom: given',
+    ]);
+    const elsewhere = terminal({}, { GITHUB_WORKSPACE: root }).run('admits', root, '--format', 'github');
+    expect(elsewhere.stdout).toContain('file=base/Open.v');
+  });
+
+  test('review marks what is weaker', () => {
+    const { run, root, write } = terminal({ _CoqProject: '-Q . P', 'A.v': 'Lemma a : 0 = 0. Proof. auto. Qed.\n' });
+    const settings = ['-c', 'user.name=Test', '-c', 'user.email=test@example.invalid', '-c', 'commit.gpgsign=false'];
+    for (const args of [['init'], ['add', '.'], ['commit', '-m', 'First']])
+      spawnSync('git', [...settings, ...args], { cwd: root });
+    write('A.v', 'Lemma a : True. Proof. auto. Qed.\n');
+    const result = run('review', '--format', 'github');
+    expect(result.code).toBe(1);
+    expect(annotations(result)[0]).toMatch(/^::error file=A\.v,line=1::.*statement_changed.*%0A/);
+    expect(annotations(run('review', '--format', 'github', '--since', 'a\n::b'))).toEqual([
+      expect.stringMatching(/^::error::/),
+    ]);
+  });
+});

@@ -6,6 +6,7 @@ import { request } from 'node:http';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { promisify } from 'node:util';
+import * as stateless from '@modelcontextprotocol/client';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
@@ -118,6 +119,28 @@ describe('with a token', () => {
     expect(server.read(file)).toBe(TEXT.replace(/Admitted.\n$/, '  auto.\nQed.\n'));
     await second.call('undo_step', { file });
     expect(server.read(file)).toBe(TEXT);
+  });
+
+  test('clients of revision 2026-07-28 have a history each, by the name in their URL', async () => {
+    const clientNamed = async (name) => {
+      const client = new stateless.Client(
+        { name: 'test', version: '1' },
+        { versionNegotiation: { mode: { pin: '2026-07-28' } } },
+      );
+      const options = { requestInit: { headers: bearer(TOKEN) } };
+      await client.connect(
+        new stateless.StreamableHTTPClientTransport(new URL(`?client=${name}`, server.url), options),
+      );
+      onTestFinished(() => client.close());
+      return async (tool, args) =>
+        (await client.callTool({ name: tool, arguments: { file: 'A.v', ...args } })).structuredContent;
+    };
+    const [first, second] = [await clientNamed('first'), await clientNamed('second')];
+    expect(await first('insert_tactic', { name: 'a', tactic: 'exact I.' })).toMatchObject({ closed: true });
+    expect(await second('undo_step')).toMatchObject({ error: { code: 'nothing_to_undo' } });
+    await first('undo_step');
+    expect(server.read('A.v')).toBe(TEXT);
+    expect(await server.post({ 'mcp-protocol-version': '2026-07-28' })).toBe(401);
   });
 
   test.for([

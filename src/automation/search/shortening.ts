@@ -58,7 +58,7 @@ export class Shortener {
   }
 }
 
-/** Without its first tactic, without a step of that, or with fewer lemmas. */
+/** Without its first tactic, without a step of that, with fewer lemmas, or with shorter names. */
 function simpler({ tactic, cases }: Tree): Tree[] {
   const steps = splitOutside(tactic, /;/g);
   const [, solver, lemmas] = /^(\w+ (?:using|use:)) ([^;]*)$/.exec(tactic) ?? [];
@@ -68,6 +68,7 @@ function simpler({ tactic, cases }: Tree): Tree[] {
     ...(names[1] ? names.map((_, index) => `${solver} ${names.toSpliced(index, 1).join(', ')}`).reverse() : []),
     tactic.replace('simpl in *', 'simpl'),
     tactic.replace(' eqn:?', ''),
+    renamed(tactic, (name) => name.replace(/^[^.]*\./, '')),
   ];
   return [
     ...withoutRenaming({ tactic, cases }),
