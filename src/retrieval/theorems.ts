@@ -34,33 +34,30 @@ export function theoremsAmong(items: readonly Item[]): Theorem[] {
   return items.flatMap((item): Theorem[] => {
     const { keyword, code, head, line, end, source } = item.statement;
     const isTactic = /^(?:Ltac|Tactic)$/.test(keyword);
-    const name = isTactic
-      ? (/^Notation (?:\(.*?\) )?"(\w+)"/.exec(head.rest)?.[1] ?? qualifiedNames(item)[0])
-      : qualifiedNames(item)[0];
-    if (!name || isAborted(item) || !(isTactic || item.kind === 'proof' || AXIOMS.has(keyword))) return [];
+    const spelt = isTactic ? /^Notation (?:\(.*?\) )?"(\w+)"/.exec(head.rest)?.slice(1) : undefined;
+    const names = spelt ?? qualifiedNames(item);
+    if (isAborted(item) || !(isTactic || item.kind === 'proof' || AXIOMS.has(keyword))) return [];
     const proof = item.kind === 'proof' && !isUnfinished(item) ? item : undefined;
-    const rest = head.rest.slice(lastPart(name).length);
-    return [
-      {
-        file: source.file,
-        line,
-        name,
-        kind: isTactic ? 'tactic' : 'lemma',
-        statement: code,
-        features: isTactic ? [] : [...featuresOf(rest), ...nameFeatures(name)],
-        script: proof && source.text(end, Math.min(endOf(proof), end + LONGEST_SCRIPT)).trim(),
-        admitted: item.kind === 'proof' && !proof,
-        digest: proof && digestOfProof(proof),
-        used: [
-          ...new Set(
-            proof?.sentences
-              .slice(1)
-              .flatMap(namesIn)
-              .map((each) => each.name),
-          ),
-        ],
-        hidden: item.blocks.some(({ opener }) => ABSTRACT_MODULE.test(opener.code)),
-      },
-    ];
+    const rest = head.rest.slice(lastPart(names[0] ?? '').length);
+    return names.map((name) => ({
+      file: source.file,
+      line,
+      name,
+      kind: isTactic ? 'tactic' : 'lemma',
+      statement: code,
+      features: isTactic ? [] : [...featuresOf(rest), ...nameFeatures(name)],
+      script: proof && source.text(end, Math.min(endOf(proof), end + LONGEST_SCRIPT)).trim(),
+      admitted: item.kind === 'proof' && !proof,
+      digest: proof && digestOfProof(proof),
+      used: [
+        ...new Set(
+          proof?.sentences
+            .slice(1)
+            .flatMap(namesIn)
+            .map((each) => each.name),
+        ),
+      ],
+      hidden: item.blocks.some(({ opener }) => ABSTRACT_MODULE.test(opener.code)),
+    }));
   });
 }

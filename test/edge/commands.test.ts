@@ -214,10 +214,13 @@ describe('--format github', () => {
   const annotations = ({ stdout }) => stdout.trimEnd().split('\n');
 
   test("check marks the span of an error, and the user's text cannot begin a command", () => {
-    const { run } = terminal({
-      'a,b/_CoqProject': '-Q . P',
-      'a,b/A.v': 'Goal True.\n  fail "100%\n::stop-commands::x".\n',
-    });
+    const { run } = terminal(
+      {
+        'a,b/_CoqProject': '-Q . P',
+        'a,b/A.v': 'Goal True.\n  fail "100%\n::stop-commands::x".\n',
+      },
+      { HOME: tree().root },
+    );
     const result = run('check', '--format', 'github');
     expect(result.code).toBe(1);
     expect(annotations(result)).toEqual([

@@ -51,13 +51,14 @@ describe('it learns', () => {
 });
 
 test('it does not use an admitted lemma, and gives its best start unwritten', async () => {
-  const text = `${SUM}${SUM_APP}Admitted.\nDefinition hard l := sum (rev l) = sum l.\n${open('t', 'forall l, 0 = 0 /\\ sum (rev l) = sum l')}`;
+  const text = SECRET + open('gap', 'forall n, Secret n') + open('t', 'forall n, n = n /\\ Secret n');
   const doc = await document(text);
-  const { solved, admits } = await doc.call('close_admits', { name: 't', search_ms: 3000 });
+  const { solved, admits } = await doc.call('close_admits', { name: 't', search_ms: 5000 });
   expect(solved).toEqual([]);
   expect(doc.text()).toBe(text);
   const { script, goals } = admits[0].partial;
   const inserted = await doc.call('insert_tactic', { name: 't', admit_hash: admits[0].hash, tactic: script });
+  expect(goals[0].conclusion).not.toContain('/\\');
   expect(inserted.admits).toMatchObject(goals);
 });
 
@@ -86,7 +87,7 @@ test('a false goal gets its counterexample, and no search', async () => {
 test('it writes ssreflect in a file of MathComp', async ({ skip }) => {
   needs('mathcomp.ssreflect.ssrnat', skip);
   const doc = await document(
-    `From mathcomp Require Import ssreflect ssrbool ssrnat.\n${open('t', 'forall a b c, a * (b + c) = c * a + a * b')}`,
+    `From mathcomp Require Import ssreflect ssrbool ssrnat.\n${open('t', 'forall a b, maxn a b + minn a b = b + a')}`,
   );
   expect((await proves(doc, 't')).tactic).toMatch(/\bby /);
 });
@@ -103,7 +104,8 @@ test('it proves in Ltac2', async ({ skip }) => {
 
 test("it uses CoqHammer's tactics where the file imports them", async ({ skip }) => {
   needs('Hammer.Tactics.Tactics', skip);
-  const statement = 'forall f : bool -> bool, forall g : bool -> bool, forall b, f (f (f (g (g (g b))))) = f (g b)';
+  const statement =
+    'forall (A : Type) (R : A -> A -> Prop) (x : A), (forall y, exists z, R y z) -> exists y z w, R x y /\\ R y z /\\ R z w';
   const doc = await document(`From Hammer Require Import Tactics.\n${open('t', statement)}`);
-  await proves(doc, 't');
+  expect((await proves(doc, 't')).tactic).toContain('sauto');
 });

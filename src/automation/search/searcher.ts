@@ -29,8 +29,8 @@ import { replay } from './replay.js';
 import { Prospect, STAGES, TWIN_STAGES } from './stages.js';
 import { type Style, styleAt } from './writing.js';
 
-/** Of the budget, for running the proofs above, and for Rocq's own search for lemmas. */
-const [REPLAY_SHARE, SURVEY_SHARE] = [0.1, 0.06];
+/** Of the budget, for running the proofs above, for Rocq's own search for lemmas, and meanwhile for reading sources. */
+const [REPLAY_SHARE, SURVEY_SHARE, READING_SHARE] = [0.1, 0.06, 0.25];
 const MOST_REPLAYED = 96;
 /** They give a goal up, hide it, or prove it from itself. */
 const CHEATS = [
@@ -68,7 +68,7 @@ export class Searcher {
     return this.#learnt ? this.#examples.textFor(document) : undefined;
   }
 
-  /** `above` are the items before the proof.  */
+  /** `above` are the items before the proof. */
   async search(examined: ExaminedProof, above: readonly Item[], point: Point, goal: OpenGoal): Promise<Searched> {
     const { runner, options } = this;
     const style = await styleAt(runner, point.state);
@@ -126,7 +126,10 @@ export class Searcher {
     };
     const read = async (): Promise<Theorem[][]> => {
       const all: Theorem[][] = [];
-      for (const source of options.sources) all.push(await theoremsOfSource(source, this.digests));
+      const until = performance.now() + READING_SHARE * options.budgetMs;
+      for (const source of options.sources)
+        if (performance.now() < until || this.digests.has(source.digest))
+          all.push(await theoremsOfSource(source, this.digests));
       return all;
     };
     const [hits, imported] = await Promise.all([ask(), read()]);

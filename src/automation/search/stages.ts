@@ -65,7 +65,7 @@ const SLOW = [
   'nia',
   'sauto',
 ];
-const PLUGIN_MS = 5000;
+const PLUGIN_MS = 20_000;
 
 const closing =
   (tactics: readonly string[], timeoutMs?: number): Stage =>
@@ -151,6 +151,7 @@ export const STAGES: readonly Stage[] = [
   habitual(100),
   backward(32, 48),
   backward(48, 64),
+  closing(['sauto'], 2000),
   consulting('hammer', /Replace the hammer tactic with: (.*?)\.?$/),
   consulting('synth', /(synth with cache .*?)\.?$/),
   forward(16, 32),
