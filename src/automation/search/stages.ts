@@ -123,6 +123,12 @@ const consulting =
     if (script) await lane.play(node, [{ tactic: script, cost: 0 }], PLUGIN_MS);
   };
 
+/** Inside rocq-lsp, the processes that it forks never answer. */
+const hammer: Stage = async (lane, prospect) => {
+  if (lane.runner.session.environment.backend === 'coqidetop')
+    await consulting('hammer', /Replace the hammer tactic with: (.*?)\.?$/)(lane, prospect);
+};
+
 export const TWIN_STAGES: readonly Stage[] = [habitual(3)];
 
 export const STAGES: readonly Stage[] = [
@@ -152,7 +158,7 @@ export const STAGES: readonly Stage[] = [
   backward(32, 48),
   backward(48, 64),
   closing(['sauto'], 2000),
-  consulting('hammer', /Replace the hammer tactic with: (.*?)\.?$/),
+  hammer,
   consulting('synth', /(synth with cache .*?)\.?$/),
   forward(16, 32),
   backward(64, 80),
