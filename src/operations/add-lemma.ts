@@ -1,8 +1,8 @@
 // Adds a lemma beside another declaration.
 
 import { counterexampleTo } from '../automation/counterexample.js';
-import type { Run } from '../engine/runner.js';
 import { reach } from '../engine/reach.js';
+import type { Run, Runner } from '../engine/runner.js';
 import type { State } from '../engine/state-tree.js';
 import { Fault } from '../messages/fault.js';
 import type { Lemma, OutcomeOf, Response } from '../messages/request.js';
@@ -29,21 +29,13 @@ export const addLemma: Handler<'addLemma'> = async (context, lemma) => {
   const anchorName = lemma.before ?? lemma.after;
   const anchor =
     anchorName === undefined ? undefined : await resolveName(runner, document, anchorName, { provable: true });
-  const stateAt = async (side: Side, item?: Item): Promise<Placement & { state: State; run: Run }> => {
-    const placed = placement(document, side, item, statement);
-    const { state } = await reach(runner, document, placed.index);
-    return {
-      ...placed,
-      state,
-      run: await runner.attempt(state, [await oneSentence(runner, state, statement, 'statement')]),
-    };
-  };
   const needy = anchor ? undefined : needingProof(document, lemma.neededBy);
-  const inSection = needy && (await stateAt({ before: titleOf(needy) }, needy));
+  const usual = placement(document, lemma, anchor, statement);
+  const preferred = needy ? placement(document, { before: titleOf(needy) }, needy, statement) : usual;
+  const first = await stateAt(runner, document, preferred, statement);
   // It may be about what is declared further down.
-  const usual = inSection && !inSection.run.failure ? inSection : await stateAt(lemma, anchor);
-  const { index, splice, state, run } = usual.run.failure ? (inSection ?? usual) : usual;
-  const { state: stated, failure } = run;
+  const second = first.failure && needy && (await stateAt(runner, document, usual, statement));
+  const { index, splice, outside: state, state: stated, failure } = second && !second.failure ? second : first;
   if (failure) {
     const error = { stop: failure, before: { state, focus: [], margin: '' } };
     const diagnostics = [await new Diagnoser(runner).describe(error, lemma.name, document.source.lineOf(splice.start))];
@@ -78,6 +70,20 @@ export const addLemma: Handler<'addLemma'> = async (context, lemma) => {
 
 type Side = Pick<Lemma, 'before' | 'after'>;
 type Placement = { index: number; splice: Splice };
+
+async function stateAt(
+  runner: Runner,
+  document: Document,
+  placed: Placement,
+  statement: string,
+): Promise<Placement & Run & { outside: State }> {
+  const { state: outside } = await reach(runner, document, placed.index);
+  return {
+    ...placed,
+    outside,
+    ...(await runner.attempt(outside, [await oneSentence(runner, outside, statement, 'statement')])),
+  };
+}
 
 /** The unfinished proof that a lemma is likely for, if the end of the file is outside its section or module. */
 function needingProof({ proofs }: Document, neededBy: string | undefined): Proof | undefined {

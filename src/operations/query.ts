@@ -34,10 +34,10 @@ export const query: Handler<'query'> = async ({ runner, document }, { place, com
     const sentence = await oneSentence(runner, state, `${command} ${fragment(argument)}.`, 'term');
     const answer = await runner.query(await runner.withPrinting(state), sentence.code);
     const missing = Array.isArray(answer) && answer.find((text) => isKind(text, 'undefinedObject'));
-    const isUnknown =
-      missing ||
-      (Array.isArray(answer) && answer.some((text) => isKind(text, command === 'About' ? 'onlyTactic' : 'notLocated')));
-    const tactic = isUnknown && (await describeTactic(runner, state, argument.trim()));
+    const mayBeTactic =
+      Array.isArray(answer) &&
+      (missing || answer.some((text) => isKind(text, command === 'About' ? 'onlyTactic' : 'notLocated')));
+    const tactic = mayBeTactic && (await describeTactic(runner, state, argument.trim()));
     if (tactic) return answered([tactic]);
     if (!Array.isArray(answer)) return rejection(runner, cursor, state, { ...answer, sentence });
     if (missing) return rejection(runner, cursor, state, { message: missing, timedOut: false, sentence });

@@ -5,7 +5,7 @@ import type { State } from '../engine/state-tree.js';
 import type { FailedPart } from '../messages/findings.js';
 import { publicGoal } from '../prover/prover.js';
 import { isKind } from '../syntax/errors.js';
-import { branchOf, cutsAtSemicolons, cutsOfRewrite } from '../syntax/tactics.js';
+import { branchOf, cutsAtSemicolons, cutsOfRewrite, ONLY_IN_SSREFLECT } from '../syntax/tactics.js';
 import type { ScriptError } from './analysis.js';
 import type { Point } from './slots.js';
 
@@ -21,12 +21,12 @@ const CLOSING = /^(by|now) (?!\[)(.*)$/;
 export async function failedPart(runner: Runner, { stop, before }: ScriptError): Promise<Narrowed | undefined> {
   const { sentence, message } = stop;
   const tactic = sentence.code.replace(/\.$/, '');
-  const isCompound = CLOSING.test(tactic) || /;|\be?rewrite\b/.test(tactic);
+  const [, selected = '1', bare = tactic] = /^(\d+|all) ?: ?(.*)$/.exec(tactic) ?? [];
+  const isCompound = CLOSING.test(bare) || cutsAtSemicolons(bare)[0] || cutsOfRewrite(bare, true)[0];
   if (!isCompound || sentence.head.keyword || stop.timedOut || stop.problem || isKind(message, 'syntax'))
     return undefined;
-  const [, selected = '1', bare = tactic] = /^(\d+) ?: ?(.*)$/.exec(tactic) ?? [];
   const found = await new Narrowing(runner, before).amongGoals(before.state, (index) =>
-    bare.startsWith('all:') ? bare.slice('all:'.length).trim() : index + 1 === Number(selected) ? bare : undefined,
+    selected === 'all' || index + 1 === Number(selected) ? bare : undefined,
   );
   // A piece that fails in another way has been cut out wrongly.
   const gist = (text: string): string => text.replace(/\?\S+|\s/g, '');
@@ -66,7 +66,7 @@ class Narrowing {
       const left = await this.amongGoals(run.state, () => (closer === 'by' ? 'by []' : 'easy'));
       return left && { ...left, tactic: closer };
     }
-    const ssreflect = !(await this.#run(state, 'try (fail; rewrite //)')).failure;
+    const ssreflect = !(await this.#run(state, ONLY_IN_SSREFLECT)).failure;
     for (const [head, rest] of [...cutsAtSemicolons(tactic), ...cutsOfRewrite(tactic, ssreflect)]) {
       const run = await this.#run(state, head);
       if (run.failure && isKind(run.failure.message, 'syntax')) continue;

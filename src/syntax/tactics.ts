@@ -1,5 +1,8 @@
 // The parts of a tactic, as far as its brackets show them.
 
+/** It does nothing, and parses only where ssreflect's `rewrite` is loaded. */
+export const ONLY_IN_SSREFLECT = 'try (fail; rewrite //)';
+
 /** With all that is in brackets blanked. */
 export function masked(text: string, blank = ' '): string {
   let depth = 0;

@@ -5,7 +5,7 @@ import type { State } from '../../engine/state-tree.js';
 import type { Goal, PartialProof } from '../../messages/findings.js';
 import { publicGoal } from '../../prover/prover.js';
 import { type Focus, freeBullet } from '../../syntax/focus.js';
-import { splitOutside } from '../../syntax/tactics.js';
+import { ONLY_IN_SSREFLECT, splitOutside } from '../../syntax/tactics.js';
 import { speaksLtac2, throughLtac1 } from '../ltac2.js';
 import type { Edge, Node } from './graph.js';
 
@@ -28,7 +28,7 @@ const HARMLESS =
 
 export async function styleAt(runner: Runner, state: State): Promise<Style> {
   const say = (await speaksLtac2(runner, state)) ? throughLtac1 : (tactic: string): string => `${tactic}.`;
-  return { say, ssreflect: Array.isArray(await runner.query(state, say('try (fail; rewrite //)'))) };
+  return { say, ssreflect: Array.isArray(await runner.query(state, say(ONLY_IN_SSREFLECT))) };
 }
 
 export function treeOf({ tactic, to }: Edge): Tree {
