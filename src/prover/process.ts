@@ -8,7 +8,7 @@ import { Child, type ChildListener, lastLines } from '../process/child.js';
 import { isSuspended } from '../process/inspect.js';
 import { mirror } from '../process/working-folder.js';
 import type { Span } from '../syntax/source.js';
-import { type Failure, type Limits, type LossReason, type Message, ProverLost } from './prover.js';
+import { type Failure, type Limits, type LossReason, type Message, ProverLost, trimLines } from './prover.js';
 
 export interface Host {
   scratch: string;
@@ -131,10 +131,9 @@ export function timed(sentence: string, timeoutMs: number): string {
 
 /** Evens out the provers' layouts, and hides the prefix that `timed` added. */
 export function tidy(message: string): string {
-  return message
-    .replace(/\[\w*control\w*\] expected after \[natural\] \(in \[\w+\]\)/, 'illegal begin of vernac')
-    .replace(/[ \t]+$/gm, '')
-    .trim();
+  return trimLines(
+    message.replace(/\[\w*control\w*\] expected after \[natural\] \(in \[\w+\]\)/, 'illegal begin of vernac'),
+  );
 }
 
 /** For the requests that cannot fail on a working prover. */

@@ -96,9 +96,26 @@ export function isLive(handle: Handle | undefined): handle is Handle {
 /** Each term goes on one line, so that it reads the same from either prover. */
 export function openGoal(id: number, hyps: readonly string[], conclusion: string): OpenGoal {
   const each = (layOut: (text: string) => string): Goal => ({ hyps: hyps.map(layOut), conclusion: layOut(conclusion) });
-  const goal = { id, ...each((text) => text.replace(/[ \t]*\n\s*/g, ' ').trim()) };
-  if (![conclusion, ...hyps].some((text) => text.includes('\n'))) return goal;
-  return { ...goal, shown: each((text) => text.replace(/[ \t]+$/gm, '').trim()) };
+  const goal = {
+    id,
+    ...each((text) =>
+      text
+        .split('\n')
+        .map((line) => line.trim())
+        .filter(Boolean)
+        .join(' '),
+    ),
+  };
+  return [conclusion, ...hyps].some((text) => text.includes('\n')) ? { ...goal, shown: each(trimLines) } : goal;
+}
+
+/** A pattern for this would take quadratic time over the indentation of a deep term. */
+export function trimLines(text: string): string {
+  return text
+    .split('\n')
+    .map((line) => line.trimEnd())
+    .join('\n')
+    .trim();
 }
 
 export function publicGoal(goal: OpenGoal): Goal {

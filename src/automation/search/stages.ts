@@ -62,6 +62,7 @@ const SLOW = [
   'naive_solver',
   'set_solver',
   'firstorder',
+  'cbv; intuition congruence',
   'nia',
   'sauto',
 ];

@@ -133,7 +133,6 @@ export function forwardMoves(goal: Goal): Move[] {
     at(1.2)('intuition idtac'),
     at(1.6)('symmetry'),
     at(1.6)('hnf in *'),
-    at(1.8)('cbv'),
     ...(hypotheses[0] ? [at(1.5)('etransitivity; eauto'), at(2)('exfalso')] : []),
   ];
 }
