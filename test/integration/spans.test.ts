@@ -52,7 +52,7 @@ test.for(Object.entries(CASES))('check_file places %s as coqc does', async ([, t
   const doc = await document(text);
   const { diagnostics, text: reply } = await doc.call('check_file');
   const expected = blamed(doc.coqc(), doc.bytes());
-  expect(diagnostics[0]).toMatchObject(expected);
+  expect(diagnostics.at(-1)).toMatchObject(expected);
   expect(reply).toContain(expected.excerpt.split('\n')[0]);
 });
 
