@@ -75,7 +75,7 @@ function layOut(whole: Element | undefined, newline: (indent: number) => string)
   const visit = (doc: Element | undefined, vertical: boolean, indent: number): void => {
     const content = doc?.children[0];
     const [first, second] = content?.children ?? [];
-    switch (doc?.attributes.val) {
+    switch (doc?.attributes.val ?? '') {
       case 'string':
         return put(content?.text ?? '');
       case 'glue':

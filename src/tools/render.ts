@@ -32,6 +32,12 @@ function admit(each: AdmitReport): string {
   ]);
 }
 
+/** Unless it is a whole sentence, which its line and column already point at. */
+function excerpt({ excerpt: text, sentence, span, severity }: Diagnostic): Line {
+  if (!text || text === sentence || (severity === 'warning' && text.endsWith('.'))) return undefined;
+  return indent(`${span ? `${span.line}:${span.column}-${span.end_line}:${span.end_column}` : 'in'}: ${text}`);
+}
+
 function failedPart({ tactic, goal: met }: FailedPart): string {
   const verb = /^(?:by|now)$/.test(tactic) ? 'cannot close' : 'fails on';
   return indent(`\`${tactic}\` ${verb}:\n${goal(met)}`);
@@ -41,11 +47,7 @@ function diagnostic(each: Diagnostic, shown: ReadonlySet<string>): string {
   return join([
     `${each.file}:${each.line}:${each.column}: ${each.severity}${each.proof ? ` in ${each.proof}` : ''}: ${each.message}`,
     each.sentence && each.severity === 'error' && indent(`at: ${each.sentence}`),
-    each.excerpt &&
-      each.excerpt !== each.sentence &&
-      indent(
-        `${each.span ? `${each.span.line}:${each.span.column}-${each.span.end_line}:${each.span.end_column}` : 'in'}: ${each.excerpt}`,
-      ),
+    excerpt(each),
     each.part ? failedPart(each.part) : each.goal && !shown.has(goal(each.goal)) && goal(each.goal),
     each.hint && indent(`hint: ${each.hint}`),
   ]);
