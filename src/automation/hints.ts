@@ -19,7 +19,8 @@ import { throughLtac1 } from './ltac2.js';
 const LONGEST_TYPE = 200;
 const REWRITE = new RegExp(`^(.*?)\\brewrite\\b ?(<-|->|-)? ?(!?\\(?@?(${QUALIFIED_NAME}).*)$`, 'u');
 
-export async function hintFor(runner: Runner, error: ScriptError): Promise<Hint | undefined> {
+/** `error` is that of the piece which failed, if `whole` is a compound tactic's. */
+export async function hintFor(runner: Runner, whole: ScriptError, error = whole): Promise<Hint | undefined> {
   const { message, timedOut } = error.stop;
   const [unknown, taken] = [nameIn(message, 'unknownName'), nameIn(message, 'nameInUse')];
   if (timedOut) return { kind: 'timeout' };
@@ -29,7 +30,11 @@ export async function hintFor(runner: Runner, error: ScriptError): Promise<Hint 
     return { kind: 'obligations', names: await unsolvedObligations(runner, error.before.state) };
   if (taken) return freeName(runner, error, taken);
   if (isKind(message, 'wrongBullet')) return dueBullet(runner, error);
-  return isKind(message, 'noSubterm') ? otherRewrite(runner, error) : undefined;
+  if (!isKind(message, 'noSubterm')) return undefined;
+  const hint = await otherRewrite(runner, error);
+  // A variant of the whole sentence can be sent as it is.
+  const wider = error === whole ? undefined : await otherRewrite(runner, whole);
+  return wider?.variant && wider.rule.name === hint?.rule.name ? wider : hint;
 }
 
 export async function hypotheses(runner: Runner, state: State): Promise<string[]> {
@@ -91,7 +96,10 @@ async function dueBullet(runner: Runner, { stop, before }: ScriptError): Promise
   return { kind: 'caseFinished', due: [...closingBraces, ...(bullet ? [bullet] : [])].map(({ mark }) => mark) };
 }
 
-async function otherRewrite(runner: Runner, { stop, before: { state } }: ScriptError): Promise<Hint | undefined> {
+async function otherRewrite(
+  runner: Runner,
+  { stop, before: { state } }: ScriptError,
+): Promise<Extract<Hint, { kind: 'rewriteRule' }> | undefined> {
   const [, lead = '', arrow, rest, rule] = REWRITE.exec(stop.sentence.code) ?? [];
   if (!rest || !rule) return undefined;
   const ssreflect = isKind(stop.message, 'noSsreflectSubterm');

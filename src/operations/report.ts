@@ -63,7 +63,7 @@ export class Diagnoser {
     const [goal] = await runner.focused(before.state);
     const isHinted = this.#hints++ < MOST_HINTS;
     const part = isHinted ? await failedPart(runner, error) : undefined;
-    const hint = isHinted && (await hintFor(runner, part?.error ?? error));
+    const hint = isHinted && (await hintFor(runner, error, part?.error));
     const diagnostic = {
       ...errorIn(stop.sentence, stop.problem ?? stop.message, proof),
       ...(await this.#placer.ofError(error)),

@@ -93,6 +93,9 @@ export function isLive(handle: Handle | undefined): handle is Handle {
   return handle !== undefined && handle.kept && handle.prover.alive;
 }
 
+/** Rocq also breaks the lines of every `match` and mutual `fix`, for which no notation asks. */
+const BREAK_OF_MATCH = /\n *(?=\| |(?:end|with|for)(?![\w']))/g;
+
 /** Each term goes on one line, so that it reads the same from either prover. */
 export function openGoal(id: number, hyps: readonly string[], conclusion: string): OpenGoal {
   const each = (layOut: (text: string) => string): Goal => ({ hyps: hyps.map(layOut), conclusion: layOut(conclusion) });
@@ -106,7 +109,8 @@ export function openGoal(id: number, hyps: readonly string[], conclusion: string
         .join(' '),
     ),
   };
-  return [conclusion, ...hyps].some((text) => text.includes('\n')) ? { ...goal, shown: each(trimLines) } : goal;
+  if (![conclusion, ...hyps].some((text) => text.includes('\n'))) return goal;
+  return { ...goal, shown: each((text) => trimLines(text).replace(BREAK_OF_MATCH, ' ')) };
 }
 
 /** A pattern for this would take quadratic time over the indentation of a deep term. */
