@@ -83,6 +83,26 @@ test('without git a near name is found, and a missing import is added', async ()
   expectBuilds(repo);
 });
 
+test.for([
+  ['is added although a statement fails without it', 'Definition bound := 3.', 'Lemma v : bound = 3.', true],
+  [
+    'is not added if a statement would then say something else',
+    'Definition f (a b : nat) := 1.',
+    'Lemma v : f 1 0 = f 1 0.',
+    false,
+  ],
+])('an import %s', async ([, declaration, statement, added]) => {
+  const repo = await project(
+    twoRoots({
+      'lib/A.v': lines(OPAQUE),
+      'lib/B.v': user('Axiom elsewhere : f 2 2 = 2.', declaration),
+      'app/U.v': user('Lemma u : A.f 2 2 = 2. Proof. exact elsewhere. Qed.', `${statement} Proof. reflexivity. Qed.`),
+    }),
+  );
+  const { status, text } = await repo.call('repair_proofs', { search_ms: 1000 });
+  expect([status, repo.read('app/U.v').includes('Import B.')], text).toEqual([added ? 'ok' : 'rejected', added]);
+});
+
 const HOPELESS = twoRoots({
   'lib/A.v': lines('Lemma wrong : 1 = 2.', 'Proof. reflexivity. Qed.', 'Lemma fine : True. Proof. exact I. Qed.'),
   'app/U.v': user(

@@ -125,6 +125,21 @@ describe('a review catches', () => {
     expect([result.status, found], result.text).toEqual(['rejected', expected]);
   });
 
+  test('a change to what a module includes, where a theorem mentions the copy', async () => {
+    const source = (value) =>
+      lines(
+        `Module Base. Definition used := ${value}. Definition unused := ${value}. End Base.`,
+        'Module Wider. Include Base. End Wider.',
+        'Theorem positive : 0 < Wider.used. Proof. repeat constructor. Qed.',
+      );
+    const repo = await project(twoRoots({ 'lib/A.v': source(1), 'app/U.v': '' }));
+    commit(repo.root);
+    repo.write('lib/A.v', source(2));
+    const names = (await repo.call('review_changes')).findings.map(({ name }) => name);
+    expect(names).toEqual(expect.arrayContaining(['Base.used', 'Base.unused', 'positive']));
+    expect(names).not.toContain('Wider.unused');
+  });
+
   test('a changed definition at two removes, and shows the way there', async () => {
     const { result } = await reviewed([A, 'bound := 3', 'bound := 4']);
     expect(result.findings).toContainEqual(
