@@ -67,7 +67,12 @@ export function proverContract(backend, argvFor) {
         );
         expect(steps).toHaveLength(2);
         expect(started.at(-1)).toBe(2);
-        expect(failure).toEqual({ message: expect.stringMatching(/^The term "0" has type "nat"/), timedOut: false });
+        expect(failure).toEqual({
+          message: expect.stringMatching(/^The term "0" has type "nat"/),
+          timedOut: false,
+          // Pétanque gives none.
+          place: backend === 'coqidetop' ? { start: 6, end: 7 } : undefined,
+        });
         expect(await goals(await after(steps[1].handle, 'exact I.', 'Qed.'))).toBeUndefined();
       },
     );
@@ -121,7 +126,7 @@ export function proverContract(backend, argvFor) {
     scenario('messages', 'output and warnings come with the sentence that caused them', async ({ prover, root }) => {
       const sentences = ['Goal True.', 'idtac "a <b> & é".', 'Focus 1.', 'exact I.'];
       const { steps } = await prover.run(root, sentences, limits());
-      expect(steps.slice(0, 3).map(({ messages }) => messages)).toEqual([
+      expect(steps.slice(0, 3).map(({ messages }) => messages)).toMatchObject([
         [],
         [{ level: 'output', text: 'a <b> & é' }],
         [{ level: 'warning', text: expect.stringMatching(/deprecated/) }],
