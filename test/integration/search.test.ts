@@ -109,3 +109,18 @@ test("it uses CoqHammer's tactics where the file imports them", async ({ skip })
   const doc = await document(`From Hammer Require Import Tactics.\n${open('t', statement)}`);
   expect((await proves(doc, 't')).tactic).toContain('sauto');
 });
+
+test('it asks Tactician where the file imports it, and writes a script that does without it', async ({ skip }) => {
+  needs('Tactician.Ltac1', skip);
+  // Tactician learns from a loaded proof, and the search does not.
+  const folder = await project({
+    _CoqProject: '-Q . P',
+    'Teacher.v': TEACHER,
+    'A.v': `From Tactician Require Export Ltac1.\n${SECRET}Load "./Teacher.v".\n`,
+    'B.v': `Require Import P.A.\n${open('two', 'Secret 2')}`,
+  });
+  const result = await folder.call('close_admits', { file: 'B.v', name: 'two', search_ms });
+  expect(result, result.text).toMatchObject({ closed: true });
+  expect(result.solved[0].tactic).toBe('apply (reveal _ 37); reflexivity.');
+  folder.expectCompiles('B.v', '-Q', '.', 'P');
+});

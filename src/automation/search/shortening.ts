@@ -68,6 +68,7 @@ function simpler({ tactic, cases }: Tree): Tree[] {
     ...(names[1] ? names.map((_, index) => `${solver} ${names.toSpliced(index, 1).join(', ')}`).reverse() : []),
     tactic.replace('simpl in *', 'simpl'),
     tactic.replace(' eqn:?', ''),
+    tactic.replaceAll('only 1: ', ''),
     renamed(tactic, (name) => name.replace(/^[^.]*\./, '')),
   ];
   return [

@@ -151,7 +151,7 @@ export const STAGES: readonly Stage[] = [
   habitual(40),
   ...closingEach(SLOW, 150),
   hammer,
-  consulting('synth', /(synth with cache .*?)\.?$/),
+  consulting('synth', /synth with cache \((.*)\)/),
   backward(16, 32),
   using('exfalso; eauto using', 8, 100),
   using('firstorder using', 3, 150),
