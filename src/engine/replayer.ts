@@ -21,6 +21,7 @@ export class Replayer {
   running?: Sentence;
   /** After a crash sentences go one at a time, so that a second crash names its cause. */
   wary = false;
+  #spoilt = false;
   #prover?: Prover;
   #forgotten = false;
 
@@ -38,6 +39,11 @@ export class Replayer {
     return this.job.trust;
   }
 
+  /** A batch that fails is run again, and that going back may be what spoilt a prover. */
+  get goesSingly(): boolean {
+    return this.wary || this.#spoilt;
+  }
+
   /** To be called before the file's own imports are run. */
   aboutToLoad(): void {
     if (this.job.trust?.onlyWarm) throw new Fault('interrupted', { kind: 'notWarm' });
@@ -49,7 +55,7 @@ export class Replayer {
 
   /** Calls `use` with a live handle for the state. If the prover dies, it does so once more on a new one. */
   async at<T>(state: State, use: (handle: Handle) => Promise<T>, overrun?: () => T): Promise<T> {
-    for (;;) {
+    for (let isFirst = true; ; isFirst = false) {
       let handle: Handle | undefined;
       try {
         handle = await this.#revive(state);
@@ -59,7 +65,8 @@ export class Replayer {
         await this.#prover?.stop();
         this.job.signal.throwIfAborted();
         if (error.reason === 'timeout' && handle && overrun) return overrun();
-        this.#survive(error);
+        if (error.reason === 'spoilt' && isFirst) this.#spoilt = true;
+        else this.#survive(error);
       }
     }
   }

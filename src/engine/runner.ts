@@ -205,7 +205,7 @@ export class Runner {
       replayer.aboutToLoad();
     // A batch that fails is run again, which the caller's own sentences too often would be.
     const batch = (): string[] =>
-      runnable.slice(0, timeoutMs !== undefined || replayer.wary ? 1 : undefined).map(({ code }) => code);
+      runnable.slice(0, timeoutMs !== undefined || replayer.goesSingly ? 1 : undefined).map(({ code }) => code);
     const running = (index: number): void => void (replayer.running = runnable[index]);
     const killed = (): ProverRun => {
       if (batch().length === 1) return { steps: [], failure: timeout(limits.timeoutMs) };

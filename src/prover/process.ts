@@ -7,6 +7,7 @@ import type { Command, WorkingFolder } from '../messages/environment.js';
 import { Child, type ChildListener, lastLines } from '../process/child.js';
 import { isSuspended } from '../process/inspect.js';
 import { mirror } from '../process/working-folder.js';
+import { isKind } from '../syntax/errors.js';
 import type { Span } from '../syntax/source.js';
 import { type Failure, type Limits, type LossReason, type Message, ProverLost, trimLines } from './prover.js';
 
@@ -72,6 +73,7 @@ export class ProverProcess {
       const { answer, overran } = await this.#clocked(send, limits);
       if ('value' in answer) return answer;
       limits.signal.throwIfAborted();
+      if (isKind(answer.error, 'grammarLost')) throw new ProverLost('spoilt', answer.error);
       // An interrupt that came too late for the request before hits this one.
       if (answer.interrupted && !overran && attempt < 3) continue;
       const timedOut = answer.interrupted || /\btimeout!/i.test(answer.error);

@@ -78,7 +78,8 @@ export interface Prover {
   stop(reason?: LossReason): Promise<void>;
 }
 
-export type LossReason = 'crash' | 'timeout' | 'memory' | 'stopped';
+/** `spoilt`: by going back to an earlier state, so a new prover may well succeed. */
+export type LossReason = 'crash' | 'timeout' | 'memory' | 'stopped' | 'spoilt';
 
 export class ProverLost extends Error {
   constructor(

@@ -36,6 +36,8 @@ const KINDS = {
   missingLibrary: /Cannot find a physical path|Unable to locate library/,
   otherVersion: /bad version number|bad magic number|compiled with OCaml/,
   noDuneRule: /Don't know how to build|No rule found/,
+  /** Coq 8.20 cannot take back a `Tactic Notation (at level 5)`, such as Tactician's, without harm to its parser. */
+  grammarLost: /Anomaly.*(?:Grammar\.extend|gramlib\/grammar\.ml)/,
   /** The same sentence may pass another time. */
   passing: /Anomaly|Out of memory|Stack overflow/,
   /** The cause is outside the file and its imports, as with a plugin that is not built. */

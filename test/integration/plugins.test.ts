@@ -96,3 +96,23 @@ test('a proof in the proof mode of Iris is filled by hash, and verified', async 
   expect((await doc.call('insert_tactic', { name: 'swap', steps })).closed).toBe(true);
   expect((await doc.call('verify_proof')).verified).toBe(true);
 });
+
+describe("a tactic notation at level 5, as Tactician has, which Coq 8.20's parser cannot take back", () => {
+  const NOTATION = 'Tactic Notation (at level 5) "finish" := exact I.\n';
+
+  test('adds no error to those of the file', async () => {
+    const doc = await document(NOTATION + lines('Check first.', 'Goal True. finish. Qed.', 'Check second.'));
+    const { diagnostics, notices } = await doc.call('check_file');
+    expect(diagnostics.map(({ line }) => line)).toEqual([2, 4]);
+    expect(notices).toBeUndefined();
+  });
+
+  test('still works after an edit above it', async () => {
+    const text = NOTATION + lines('Lemma t : True.', 'Proof.', 'Admitted.');
+    const doc = await document(text);
+    expect(await doc.call('try_step', { name: 't', tactic: 'finish.' })).toMatchObject({ status: 'ok' });
+    doc.write(`Definition one := 1.\n${text}`);
+    expect(await doc.call('insert_tactic', { name: 't', tactic: 'finish.' })).toMatchObject({ closed: true });
+    doc.expectCompiles();
+  });
+});
