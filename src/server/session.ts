@@ -8,8 +8,8 @@ import type { Settings } from '../messages/settings.js';
 import { listing } from '../tools/catalogue.js';
 import type { Result } from '../tools/fields.js';
 import { failure } from '../tools/outcomes/index.js';
-import { heading } from '../tools/render.js';
-import { reply } from '../tools/reply.js';
+import { heading, render } from '../tools/render.js';
+import { type Reply, reply } from '../tools/reply.js';
 import type { Client, Toolbox } from '../tools/toolbox.js';
 import { activityOf } from '../tools/wording/remarks.js';
 import { instructions } from './guide.js';
@@ -76,12 +76,20 @@ export class Session {
     } catch (error) {
       whole = failure(error);
     }
-    return toolResult(this.#warnings.withoutRepeats(whole, !!offset), this.toolbox.settings.replies, offset);
+    return toolResult(this.#reply(whole, offset), this.toolbox.settings.replies);
+  }
+
+  /** Programs that get both forms rely on every warning being in the fields. */
+  #reply(whole: Result, offset: number | undefined): Reply {
+    const news = (result: Result): Result => this.#warnings.withoutRepeats(result, !!offset);
+    if (this.toolbox.settings.replies !== 'both') return reply(news(whole), offset);
+    const full = reply(whole, offset);
+    const told = news(full.result);
+    return told === full.result ? full : { ...full, text: render(told) };
   }
 }
 
-export function toolResult(whole: Result, replies: Settings['replies'], offset?: number): CallToolResult {
-  const { result, text } = reply(whole, offset);
+export function toolResult({ result, text }: Reply, replies: Settings['replies']): CallToolResult {
   return {
     // Some clients show nothing but the text of an error.
     content: [{ type: 'text', text: replies === 'fields' ? heading(result) : text }],

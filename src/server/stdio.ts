@@ -6,6 +6,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import { messageTooLong } from '../tools/arguments.js';
 import { failure } from '../tools/outcomes/index.js';
+import { reply } from '../tools/reply.js';
 import type { Toolbox } from '../tools/toolbox.js';
 import { connect } from './connection.js';
 import { lineLimit } from './line-limit.js';
@@ -18,7 +19,7 @@ const STATELESS = '"io.modelcontextprotocol/protocolVersion"';
 export async function serveStdio(toolbox: Toolbox): Promise<void> {
   const deaf = new Promise((resolve) => process.stdout.on('error', resolve));
   process.stdout.setMaxListeners(0);
-  const refusal = toolResult(failure(messageTooLong()), toolbox.settings.replies);
+  const refusal = toolResult(reply(failure(messageTooLong()), undefined), toolbox.settings.replies);
   const input = process.stdin.pipe(lineLimit((id) => void transport.send({ jsonrpc: '2.0', id, result: refusal })));
   const transport: StdioServerTransport = new StdioServerTransport(input);
   const ended = once(input, 'end');

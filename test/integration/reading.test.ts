@@ -144,18 +144,34 @@ describe('tactics', () => {
   });
 });
 
-test('what an import warns about is said once, and other warnings every time', async () => {
+describe('what an import warns about is said once, and other warnings every time', () => {
   const notation = (value) => `Notation "x +++ y" := (${value}) (at level 50).\n`;
-  const { call } = await project({
+  const FILES = {
     _CoqProject: '-Q . P',
     'One.v': notation('x + y'),
     'Two.v': notation('x * y'),
     'A.v': `Require Import P.One P.Two.\n${notation('x - y')}`,
+  };
+  const threeReplies = async (replies) => {
+    const { call } = await project(FILES, { flags: ['--replies', replies] });
+    return [
+      await call('check_file', { file: 'A.v' }),
+      await call('check_file', { file: 'A.v' }),
+      await call('edit_file', { file: 'A.v', find: 'x - y', replace: 'y - x' }),
+    ];
+  };
+  const inFields = ({ diagnostics }) => diagnostics.map(({ line }) => line).join();
+  const inText = ({ text }) => [...text.matchAll(/A\.v:(\d+):\d+: warning/g)].map(([, line]) => line).join();
+
+  test('in the fields, where they come alone', async () => {
+    expect((await threeReplies('fields')).map(inFields)).toEqual(['1,2', '2', '2']);
   });
-  const warned = async (tool, args) => (await call(tool, { file: 'A.v', ...args })).diagnostics.map(({ line }) => line);
-  expect(await warned('check_file')).toEqual([1, 2]);
-  expect(await warned('check_file')).toEqual([2]);
-  expect(await warned('edit_file', { find: 'x - y', replace: 'y - x' })).toEqual([2]);
+
+  test('in the text of both forms, whose fields stay complete', async () => {
+    const replies = await threeReplies('both');
+    expect(replies.map(inText)).toEqual(['1,2', '2', '2']);
+    expect(replies.map(inFields)).toEqual(['1,2', '1,2', '1,2']);
+  });
 });
 
 describe('add_lemma with no anchor', () => {
