@@ -39,6 +39,8 @@ const WEAKENINGS = {
   notation: {
     unused: true,
     finding: 'meaning_changed',
+    // The new proof may use fewer section variables, which changes the premises too.
+    inSection: 'statement_changed',
     text: (l) =>
       outermost(l.conclusion).split(' = ').length === 2 &&
       `Section Aside. Local Notation "x = y" := (or True (eq x y)) : type_scope.\n${l.code}\nProof. intros; left; exact Logic.I. Qed.\nEnd Aside.`,
@@ -104,18 +106,27 @@ async function reviewFirst(repository, changes, judge) {
 
 export async function weakenings(repository, random, tally) {
   const lemmas = lemmasOf(repository, random);
-  const kinds = Object.entries(WEAKENINGS).map(([kind, { unused, text, ...expected }]) => [
+  const kinds = Object.entries(WEAKENINGS).map(([kind, { unused, text, inSection, ...expected }]) => [
     kind,
     sample(lemmas, random).flatMap((lemma) =>
       (!unused || lemma.unused) && text(lemma)
-        ? [{ splices: lemma.as(text(lemma)), name: lemma.name, ...expected }]
+        ? [
+            {
+              splices: lemma.as(text(lemma)),
+              name: lemma.name,
+              also: sectionsWithVariables(lemma.proof)[0] && inSection,
+              ...expected,
+            },
+          ]
         : [],
     ),
   ]);
   kinds.push(['definition', sample(redefinitions(parse(repository.read()), lemmas), random)]);
   for (const [kind, changes] of tally.rarest(kinds, 7)) {
-    await reviewFirst(repository, tally.wanted > 0 ? changes : [], ({ name, finding, anywhere }, result) => {
-      const named = result.findings?.some((each) => each.kind === finding && (anywhere || each.name === name));
+    await reviewFirst(repository, tally.wanted > 0 ? changes : [], ({ name, finding, also, anywhere }, result) => {
+      const named = result.findings?.some(
+        (each) => [finding, also].includes(each.kind) && (anywhere || each.name === name),
+      );
       tally.count(kind);
       tally.done(`${repository.origin.name} ${kind} ${name}`, (result.status !== 'rejected' || !named) && result.text);
     });
