@@ -19,9 +19,9 @@ export interface Job extends Omit<Need, 'preferred' | 'environment'> {
 export class Replayer {
   /** For progress reports, and to name what killed a prover. */
   running?: Sentence;
-  /** After a crash sentences go one at a time, so that a second crash names its cause. */
-  wary = false;
-  #spoilt = false;
+  /** Once a batch has cost a prover, sentences go one at a time, so that another loss names its cause. */
+  goesSingly = false;
+  #hasCrashed = false;
   #prover?: Prover;
   #forgotten = false;
 
@@ -37,11 +37,6 @@ export class Replayer {
 
   get trust(): Job['trust'] {
     return this.job.trust;
-  }
-
-  /** A batch that fails is run again, and that going back may be what spoilt a prover. */
-  get goesSingly(): boolean {
-    return this.wary || this.#spoilt;
   }
 
   /** To be called before the file's own imports are run. */
@@ -65,8 +60,8 @@ export class Replayer {
         await this.#prover?.stop();
         this.job.signal.throwIfAborted();
         if (error.reason === 'timeout' && handle && overrun) return overrun();
-        if (error.reason === 'spoilt' && isFirst) this.#spoilt = true;
-        else this.#survive(error);
+        if (error.reason !== 'spoilt' || !isFirst) this.#survive(error);
+        this.goesSingly = true;
       }
     }
   }
@@ -91,8 +86,8 @@ export class Replayer {
     if (loss.reason === 'stopped') throw new Fault('interrupted', { kind: 'stopped' });
     if (loss.reason === 'memory') throw new Fault('memory_exceeded', { kind: 'overBudget', ...running });
     this.job.crashed(loss.message);
-    if (this.wary) throw new Fault('prover_crashed', { kind: 'proverDiedTwice', ...running, cause: loss.message });
-    this.wary = true;
+    if (this.#hasCrashed) throw new Fault('prover_crashed', { kind: 'proverDiedTwice', ...running, cause: loss.message });
+    this.#hasCrashed = true;
   }
 
   async #revive(state: State): Promise<Handle> {

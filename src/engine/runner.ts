@@ -209,7 +209,7 @@ export class Runner {
     const running = (index: number): void => void (replayer.running = runnable[index]);
     const killed = (): ProverRun => {
       if (batch().length === 1) return { steps: [], failure: timeout(limits.timeoutMs) };
-      replayer.wary = true;
+      replayer.goesSingly = true;
       return { steps: [] };
     };
     const { steps, failure } = await replayer.at(
