@@ -1,9 +1,9 @@
 // Repositories whose Makefile alone knows how they are built, each as a fresh clone.
-import { chmodSync, existsSync, mkdirSync, readdirSync, statSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeEach, describe, expect, test, vi } from 'vitest';
 import { run } from '../../scripts/lib/provers.mjs';
-import { claim, constant, expectCheck, expectRefuted, lacks, outside } from '../support/builds';
+import { claim, constant, expectCheck, expectRefuted, lacks, LIBRARY, outside } from '../support/builds';
 import { PROJECT, theory } from '../support/dune';
 import { expectRejected, lines, project, prover } from '../support/project';
 
@@ -248,6 +248,23 @@ describe('a generated source', () => {
     await expect(answer).rejects.toThrow(/abort/i);
     await vi.waitFor(() => expect(existsSync(repo.path('src/C.v'))).toBe(false), 10_000);
   });
+});
+
+test("an undo that is cancelled while a dependent's Makefile runs has been made, and is not made again", async () => {
+  const [repo, file] = [await project(LIBRARY), 'lib/C.v'];
+  for (const value of [2, 3]) await repo.call('edit_file', { file, content: constant(value) });
+  await expectCheck(repo, 'lib/B.v', 'ok');
+  repo.write('app/A.v', lines('From Lib Require C.'));
+  repo.write('app/Makefile', lines('$(shell touch started; sleep 600)', 'A.vo: A.v', '\tcoqc -Q ../lib Lib $<'));
+  const controller = new AbortController();
+  const answer = repo.call('undo_step', { file }, { signal: controller.signal });
+  await vi.waitFor(() => expect(existsSync(repo.path('app/started'))).toBe(true), 60_000);
+  controller.abort();
+  await expect(answer).rejects.toThrow(/abort/i);
+  expect(repo.read(file)).toBe(constant(2));
+  rmSync(repo.path('app'), { recursive: true });
+  expect(await repo.call('undo_step', { file })).toMatchObject({ status: 'ok' });
+  expect(repo.read(file)).toBe(constant(1));
 });
 
 describe('a step that must come first', () => {
