@@ -66,9 +66,14 @@ const NO_PROSE = {
   selector: 'NewExpression[callee.name="Fault"] > :matches(Literal, TemplateLiteral):nth-child(2)',
   message: 'Give a problem, and write its sentence in src/tools/wording.',
 };
+const NO_WHOLE_ZOD = {
+  selector:
+    'ImportDeclaration[source.value="zod"] > :matches(ImportSpecifier[imported.name="z"], ImportDefaultSpecifier)',
+  message: 'Write `import * as z`. Otherwise all of zod is bundled, and slows every start.',
+};
 const syntaxRules = [
-  { files: ['src/**/*.ts'], rules: { 'no-restricted-syntax': ['error', NO_CACHE, NO_PROSE] } },
-  { files: ['src/{cli,tools}/**/*.ts'], rules: { 'no-restricted-syntax': ['error', NO_CACHE] } },
+  { files: ['src/**/*.ts'], rules: { 'no-restricted-syntax': ['error', NO_CACHE, NO_WHOLE_ZOD, NO_PROSE] } },
+  { files: ['src/{cli,tools}/**/*.ts'], rules: { 'no-restricted-syntax': ['error', NO_CACHE, NO_WHOLE_ZOD] } },
 ];
 
 export default defineConfig(

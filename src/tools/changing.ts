@@ -1,6 +1,6 @@
 // The tools that change a whole repository, and those that judge a change.
 
-import { z } from 'zod';
+import * as z from 'zod';
 import { isName } from '../syntax/sentence.js';
 import { file, list, nameOf, offset, project, text, timeout_ms, tool } from './tool.js';
 
