@@ -124,9 +124,10 @@ export async function weakenings(repository, random, tally) {
   kinds.push(['definition', sample(redefinitions(parse(repository.read()), lemmas), random)]);
   for (const [kind, changes] of tally.rarest(kinds, 7)) {
     await reviewFirst(repository, tally.wanted > 0 ? changes : [], ({ name, finding, also, anywhere }, result) => {
-      const named = result.findings?.some(
+      const named = result.findings?.find(
         (each) => [finding, also].includes(each.kind) && (anywhere || each.name === name),
       );
+      if (named && named.kind !== finding) tally.note(`as ${also}: ${name}`, `${named.before}\n${named.after}`);
       tally.count(kind);
       tally.done(`${repository.origin.name} ${kind} ${name}`, (result.status !== 'rejected' || !named) && result.text);
     });
