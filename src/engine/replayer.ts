@@ -86,7 +86,8 @@ export class Replayer {
     if (loss.reason === 'stopped') throw new Fault('interrupted', { kind: 'stopped' });
     if (loss.reason === 'memory') throw new Fault('memory_exceeded', { kind: 'overBudget', ...running });
     this.job.crashed(loss.message);
-    if (this.#hasCrashed) throw new Fault('prover_crashed', { kind: 'proverDiedTwice', ...running, cause: loss.message });
+    if (this.#hasCrashed)
+      throw new Fault('prover_crashed', { kind: 'proverDiedTwice', ...running, cause: loss.message });
     this.#hasCrashed = true;
   }
 
