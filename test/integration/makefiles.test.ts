@@ -34,6 +34,15 @@ const products = ({ root }) =>
       .map((name) => [name, statSync(join(root, name)).mtimeMs]),
   );
 
+/** Makes a call, and cancels it as soon as make has written `made`. */
+async function cancelOnceMade(repo, made, tool, args) {
+  const controller = new AbortController();
+  const answer = repo.call(tool, args, { signal: controller.signal });
+  await vi.waitFor(() => expect(existsSync(repo.path(made))).toBe(true), 60_000);
+  controller.abort();
+  await expect(answer).rejects.toThrow(/abort/i);
+}
+
 function expectNothingToRedo(repo) {
   const before = products(repo);
   outside('make', [], repo.root);
@@ -241,11 +250,7 @@ describe('a generated source', () => {
   test('is not left half written by a call that is cancelled', async () => {
     const Makefile = handWritten('coqc -Q src Lib $<', 'src/C.v: value.txt', '\techo Definition > $@; sleep 600');
     const repo = await project({ ...FILES, Makefile });
-    const controller = new AbortController();
-    const answer = repo.call('check_file', { file: A }, { signal: controller.signal });
-    await vi.waitFor(() => expect(existsSync(repo.path('src/C.v'))).toBe(true), 60_000);
-    controller.abort();
-    await expect(answer).rejects.toThrow(/abort/i);
+    await cancelOnceMade(repo, 'src/C.v', 'check_file', { file: A });
     await vi.waitFor(() => expect(existsSync(repo.path('src/C.v'))).toBe(false), 10_000);
   });
 });
@@ -256,11 +261,7 @@ test("an undo that is cancelled while a dependent's Makefile runs has been made,
   await expectCheck(repo, 'lib/B.v', 'ok');
   repo.write('app/A.v', lines('From Lib Require C.'));
   repo.write('app/Makefile', lines('$(shell touch started; sleep 600)', 'A.vo: A.v', '\tcoqc -Q ../lib Lib $<'));
-  const controller = new AbortController();
-  const answer = repo.call('undo_step', { file }, { signal: controller.signal });
-  await vi.waitFor(() => expect(existsSync(repo.path('app/started'))).toBe(true), 60_000);
-  controller.abort();
-  await expect(answer).rejects.toThrow(/abort/i);
+  await cancelOnceMade(repo, 'app/started', 'undo_step', { file });
   expect(repo.read(file)).toBe(constant(2));
   rmSync(repo.path('app'), { recursive: true });
   expect(await repo.call('undo_step', { file })).toMatchObject({ status: 'ok' });
