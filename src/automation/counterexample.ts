@@ -6,7 +6,7 @@ import type { Counterexample } from '../messages/findings.js';
 import { EXPLICIT, sectionContext, sequentAt } from '../script/sequent.js';
 import { binding } from '../syntax/binders.js';
 import type { Hypothesis } from '../syntax/hypotheses.js';
-import { GENERATOR, smallestFirst, smallValues } from './small-values.js';
+import { GENERATOR, smallestFirst, smallValues, type Supply } from './small-values.js';
 
 /** They decide a closed proposition by computing it. Neither draws on the context, which may be absurd. */
 const DECIDERS = `Ltac quarry_prove fuel :=
@@ -47,16 +47,15 @@ with quarry_any fuel mark :=
 
 const FUEL = 'Datatypes.S ('.repeat(5) + 'Datatypes.O' + ')'.repeat(5);
 const PROPOSITIONS = '1: try match goal with H : ?T |- _ => lazymatch type of T with Prop => idtac H end; fail end.';
-const BATCH = 24;
 const MOST_VARIABLES = 8;
-const BUDGET_MS = 900;
+export const REFUTING_MS = 900;
 
 /** `goal` is a state in which it is the first in focus, and `outside` the one before its proof. */
 export async function counterexampleTo(
   runner: Runner,
   goal: State,
   outside: State,
-  budgetMs = BUDGET_MS,
+  budgetMs = REFUTING_MS,
 ): Promise<Counterexample | undefined> {
   const deadline = performance.now() + budgetMs;
   const left = (): number => Math.max(1, Math.round(deadline - performance.now()));
@@ -76,45 +75,32 @@ export async function counterexampleTo(
     const stated = await runner.attempt(equipped.state, `Goal (${claim}) -> Logic.False. intro quarry_claim.`, left());
     const variables = own.filter((each) => !isPremise(each) && !each.rest.startsWith(':='));
     if (stated.failure || variables.length > MOST_VARIABLES) continue;
-    const values = await refute(runner, stated.state, await valuesOf(runner, stated.state, variables, left), left);
+    const values = await refute(runner, stated.state, valuesOf(runner, stated.state, variables, left), left);
     return values && Object.fromEntries(variables.map(({ name }, index) => [name, values[index] ?? '']));
   }
   return undefined;
 }
 
 /** A type variable stands for `nat`. */
-async function valuesOf(
-  runner: Runner,
-  state: State,
-  variables: readonly Hypothesis[],
-  left: () => number,
-): Promise<string[][]> {
-  const lists: string[][] = [];
+function valuesOf(runner: Runner, state: State, variables: readonly Hypothesis[], left: () => number): Supply[] {
   let types = '';
-  for (const { name, rest } of variables) {
+  return variables.map(({ name, rest }) => {
     const type = rest.slice(1).trim();
-    const isSort = /^(?:Type|Set)$/.test(type);
-    lists.push(isSort ? ['nat'] : await smallValues(runner, state, types + type, left));
-    if (isSort) types += `let ${name} := Datatypes.nat in `;
-    if (!lists.at(-1)?.[0]) break;
-  }
-  return lists;
+    if (!/^(?:Type|Set)$/.test(type)) return smallValues(runner, state, types + type, left);
+    types += `let ${name} := Datatypes.nat in `;
+    return [['nat']].values();
+  });
 }
 
 async function refute(
   runner: Runner,
   state: State,
-  lists: readonly string[][],
+  supplies: readonly Supply[],
   left: () => number,
 ): Promise<string[] | undefined> {
   const attempt = (values: readonly string[]): string =>
     `solve [pose proof (@quarry_claim ${values.map((value) => `(${value})`).join(' ')}) as quarry_case; cbv in quarry_case; quarry_refute (${FUEL}) quarry_case]`;
-  const choices = smallestFirst(lists);
-  while (left() > 1) {
-    const batch = Array.from({ length: BATCH }, () => choices.next()).flatMap(({ done, value }) =>
-      done ? [] : [value],
-    );
-    if (batch.length === 0) break;
+  for await (const batch of smallestFirst(supplies)) {
     const answer = await runner.query(
       state,
       `first [${batch.map((values, index) => `${attempt(values)}; idtac "${index}"`).join(' | ')}].`,
@@ -122,6 +108,7 @@ async function refute(
     );
     const found = Array.isArray(answer) ? batch[Number(answer.at(-1))] : undefined;
     if (found && !(await runner.attempt(state, `${attempt(found)}. Qed.`)).failure) return found;
+    if (left() === 1) break;
   }
   return undefined;
 }

@@ -1,6 +1,6 @@
 // Tries a portfolio of tactics on every admit of a proof or of a file.
 
-import { counterexampleTo } from '../automation/counterexample.js';
+import { counterexampleTo, REFUTING_MS } from '../automation/counterexample.js';
 import { speaksLtac2, throughLtac1 } from '../automation/ltac2.js';
 import { IMPORTED_SOLVERS, portfolioFor } from '../automation/portfolio.js';
 import { Searcher } from '../automation/search/searcher.js';
@@ -36,8 +36,8 @@ const SPECIFICATION = /\{|Decision|reflect/;
 
 /** For each tactic of the portfolio. The search tries the slow ones again. */
 const BEFORE_SEARCH_MS = 100;
-/** Most false goals fail for the very smallest values. */
-const REFUTING_MS = 250;
+/** Most false goals fail for the very smallest values, but the longer the search, the more it costs to miss one. */
+const refutingMs = (searchMs = 0): number => Math.min(REFUTING_MS, Math.max(250, searchMs / 80));
 
 export const closeAdmits: Handler<'closeAdmits'> = async (
   { runner, document, request, digests },
@@ -64,7 +64,7 @@ export const closeAdmits: Handler<'closeAdmits'> = async (
       examined.document.items.slice(0, proof.index).map((item) => revisions.get(item.index) ?? item);
     const filling = new Filling(runner, examined, wanted);
     const isRefuted = async ({ state }: Point): Promise<boolean> =>
-      !!(await counterexampleTo(runner, state, examined.reached.state, REFUTING_MS));
+      !!(await counterexampleTo(runner, state, examined.reached.state, refutingMs(search?.budgetMs)));
     const partials = new Map<string, PartialProof | undefined>();
     for (const admit of wanted) {
       const point = await filling.pointAt(admit);

@@ -5,6 +5,7 @@ const PRELUDE = lines(
   'Require Import List ZArith. Import ListNotations.',
   'Inductive tree := Leaf | Node (l : tree) (x : nat) (r : tree).',
   'Fixpoint mirror t := match t with Leaf => Leaf | Node l x r => Node (mirror r) x (mirror l) end.',
+  'Inductive wide := One | Two | Three | Many (a b c d e f g h i j k l m n o p : wide).',
 );
 
 test.for([
@@ -16,6 +17,8 @@ test.for([
   ['forall l : list nat, NoDup l -> NoDup (l ++ l)', { l: '[0]' }],
   ['forall l, (forall x, In x l -> x < 2) -> length l < 2', { l: expect.any(String) }],
   ['forall t, mirror t = t', { t: expect.stringContaining('Node') }],
+  // The values of its second depth are too many to list.
+  ['forall w, w = One', { w: 'Two' }],
   ['1 = 2', {}],
 ])('add_lemma says that %s is false', async ([statement, counterexample]) => {
   const result = await (await document(PRELUDE)).call('add_lemma', { name: 'wrong', statement });
