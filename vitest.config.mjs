@@ -2,7 +2,8 @@ import { defineConfig } from 'vitest/config';
 import { machineOf } from './scripts/lib/isolation.mjs';
 import { provers } from './scripts/lib/provers.mjs';
 
-const installed = provers();
+const isFirstOfBackend = (prover, _, all) => prover === all.find(({ backend }) => backend === prover.backend);
+const installed = process.env.ONE_PER_BACKEND ? provers().filter(isFirstOfBackend) : provers();
 const project = (name, folder, prover) => ({
   extends: true,
   test: { name, include: [`test/${folder}/**/*.test.ts`], provide: { prover } },
