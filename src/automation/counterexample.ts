@@ -48,14 +48,13 @@ with quarry_any fuel mark :=
 const FUEL = 'Datatypes.S ('.repeat(5) + 'Datatypes.O' + ')'.repeat(5);
 const PROPOSITIONS = '1: try match goal with H : ?T |- _ => lazymatch type of T with Prop => idtac H end; fail end.';
 const MOST_VARIABLES = 8;
-export const REFUTING_MS = 900;
 
 /** `goal` is a state in which it is the first in focus, and `outside` the one before its proof. */
 export async function counterexampleTo(
   runner: Runner,
   goal: State,
   outside: State,
-  budgetMs = REFUTING_MS,
+  budgetMs: number,
 ): Promise<Counterexample | undefined> {
   const deadline = performance.now() + budgetMs;
   const left = (): number => Math.max(1, Math.round(deadline - performance.now()));

@@ -32,6 +32,7 @@ export interface Options {
   replies: Settings['replies'];
   replyWithin: number;
   sentenceTimeout: number;
+  refuteWithin: number;
   memoryBudget?: number;
   idleTimeout: number;
   logFile?: string;
@@ -91,6 +92,7 @@ export function addOptions(program: Command): Command {
     )
     .option('--reply-within <seconds>', 'when a call turns pending', positive, 45)
     .option('--sentence-timeout <seconds>', 'limit for a sentence that is already in a file', positive, 120)
+    .option('--refute-within <seconds>', 'limit for finding a counterexample to one goal', positive, 0.9)
     .option(
       '--memory-budget <mb>',
       'for its provers and compilers (default: all servers share half of the memory available)',
@@ -128,6 +130,7 @@ export function settingsFrom(options: Options): Settings {
     replies: options.replies,
     replyWithinMs: options.replyWithin * 1000,
     sentenceTimeoutMs: options.sentenceTimeout * 1000,
+    refuteWithinMs: options.refuteWithin * 1000,
     memoryBudgetMb: options.memoryBudget,
     idleTimeoutMs: options.idleTimeout * 1000,
     logFile: options.logFile,

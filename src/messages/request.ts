@@ -140,6 +140,7 @@ export interface Request {
   callerTimeoutMs?: number;
   printing?: Printing[];
   fileTimeoutMs: number;
+  refuteWithinMs: number;
 }
 
 export interface Response<O = Outcome> {

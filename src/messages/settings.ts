@@ -38,6 +38,7 @@ export interface Settings {
   replies: 'text' | 'fields' | 'both';
   replyWithinMs: number;
   sentenceTimeoutMs: number;
+  refuteWithinMs: number;
   memoryBudgetMb?: number;
   idleTimeoutMs: number;
   logFile?: string;

@@ -21,7 +21,7 @@ import { oneSentence } from './query.js';
 import { describeProof, Diagnoser } from './report.js';
 
 export const addLemma: Handler<'addLemma'> = async (context, lemma) => {
-  const { runner, document } = context;
+  const { runner, document, request } = context;
   // Refused before anything is written.
   if (lemma.proof !== undefined) readScript(lemma.proof, runner.session.joins);
   const binders = lemma.binders?.trim() ? ` ${lemma.binders.trim()}` : '';
@@ -60,7 +60,9 @@ export const addLemma: Handler<'addLemma'> = async (context, lemma) => {
           { ...context, document: extended },
           { kind: 'insert', place: { line }, steps: [{ tactic: lemma.proof }], body: true },
         );
-  const counterexample = outcome.closedBy ? undefined : await counterexampleTo(runner, stated, state);
+  const counterexample = outcome.closedBy
+    ? undefined
+    : await counterexampleTo(runner, stated, state, request.refuteWithinMs);
   const [claim] = counterexample ? await runner.focused(stated) : [];
   const admits = outcome.admits.map((admit) =>
     claim && admit.hash === hashOf(claim) ? { ...admit, counterexample } : admit,

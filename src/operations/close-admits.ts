@@ -1,13 +1,13 @@
 // Tries a portfolio of tactics on every admit of a proof or of a file.
 
-import { counterexampleTo, REFUTING_MS } from '../automation/counterexample.js';
+import { counterexampleTo } from '../automation/counterexample.js';
 import { speaksLtac2, throughLtac1 } from '../automation/ltac2.js';
 import { IMPORTED_SOLVERS, portfolioFor } from '../automation/portfolio.js';
 import { Searcher } from '../automation/search/searcher.js';
 import type { Runner } from '../engine/runner.js';
 import type { State } from '../engine/state-tree.js';
 import { standardLibrary } from '../messages/environment.js';
-import type { PartialProof, Solved } from '../messages/findings.js';
+import type { Counterexample, PartialProof, Solved } from '../messages/findings.js';
 import type { Outcome } from '../messages/outcome.js';
 import { type Admit, NO_GOAL, reportAdmit } from '../script/admits.js';
 import type { ExaminedProof } from '../script/examination.js';
@@ -37,7 +37,7 @@ const SPECIFICATION = /\{|Decision|reflect/;
 /** For each tactic of the portfolio. The search tries the slow ones again. */
 const BEFORE_SEARCH_MS = 100;
 /** Most false goals fail for the very smallest values, but the longer the search, the more it costs to miss one. */
-const refutingMs = (searchMs = 0): number => Math.min(REFUTING_MS, Math.max(250, searchMs / 80));
+const refutingMs = (searchMs = 0): number => Math.max(250, searchMs / 80);
 
 export const closeAdmits: Handler<'closeAdmits'> = async (
   { runner, document, request, digests },
@@ -63,8 +63,8 @@ export const closeAdmits: Handler<'closeAdmits'> = async (
     const above = (): Item[] =>
       examined.document.items.slice(0, proof.index).map((item) => revisions.get(item.index) ?? item);
     const filling = new Filling(runner, examined, wanted);
-    const isRefuted = async ({ state }: Point): Promise<boolean> =>
-      !!(await counterexampleTo(runner, state, examined.reached.state, refutingMs(search?.budgetMs)));
+    const refute = ({ state }: Point, mostMs = Infinity): Promise<Counterexample | undefined> =>
+      counterexampleTo(runner, state, examined.reached.state, Math.min(mostMs, request.refuteWithinMs));
     const partials = new Map<string, PartialProof | undefined>();
     for (const admit of wanted) {
       const point = await filling.pointAt(admit);
@@ -76,7 +76,7 @@ export const closeAdmits: Handler<'closeAdmits'> = async (
       const portfolio = given ?? inEach(dialects, portfolioFor(admit.goal, above, proof));
       const tactic = await fillWithFirst(runner, point, portfolio, timeoutMs, fill);
       let proved: Proved = tactic ? { tactic } : {};
-      if (!tactic && searcher && !isValue && !(await isRefuted(point))) {
+      if (!tactic && searcher && !isValue && !(await refute(point, refutingMs(search?.budgetMs)))) {
         const searched = await searcher.search(examined, above(), point, admit.goal);
         proved = await writeFound(runner, examined, point, searched, fill);
       }
@@ -111,7 +111,7 @@ export const closeAdmits: Handler<'closeAdmits'> = async (
     for (const admit of examined.admits) {
       const isOpen = wanted.some(({ hash }) => hash === admit.hash) && admit.site.layOut;
       const point = isOpen && (await new Filling(runner, examined, [admit]).pointAt(admit));
-      const counterexample = point ? await counterexampleTo(runner, point.state, examined.reached.state) : undefined;
+      const counterexample = point ? await refute(point) : undefined;
       lists.admits.push({
         ...reportAdmit(admit),
         counterexample,

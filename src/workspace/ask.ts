@@ -114,7 +114,6 @@ export function askWorker<K extends keyof Operations>(
 ): Promise<Response<OutcomeOf<K>>> {
   const { supervisor, clients, settings } = call.services;
   const terminators = (edits && clients.terminators.get(file)) || {};
-  const timeouts = { callerTimeoutMs: call.options.timeoutMs, fileTimeoutMs: settings.sentenceTimeoutMs };
   const request = {
     file,
     bytes,
@@ -123,7 +122,9 @@ export function askWorker<K extends keyof Operations>(
     terminators,
     trust: trust && { onlyWarm: trust.onlyWarm, admitted: environment.admitted },
     printing: call.options.printing,
-    ...timeouts,
+    callerTimeoutMs: call.options.timeoutMs,
+    fileTimeoutMs: settings.sentenceTimeoutMs,
+    refuteWithinMs: settings.refuteWithinMs,
   };
   const claim = { file, revision: call.snapshot.unrecorded().content(file)?.digest, edits };
   return supervisor.serve(unit.root, claim, { ...call.caller, request, environment }) as Promise<

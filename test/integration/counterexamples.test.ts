@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { document, lines } from '../support/project';
+import { lines, project } from '../support/project';
 
 const PRELUDE = lines(
   'Require Import List ZArith. Import ListNotations.',
@@ -7,6 +7,12 @@ const PRELUDE = lines(
   'Fixpoint mirror t := match t with Leaf => Leaf | Node l x r => Node (mirror r) x (mirror l) end.',
   'Inductive wide := One | Two | Three | Many (a b c d e f g h i j k l m n o p : wide).',
 );
+
+/** By default there is time to try every value, however busy the machine is. */
+async function call(text, tool, args, seconds = '100') {
+  const server = await project({ 'F.v': text }, { flags: ['--refute-within', seconds] });
+  return server.call(tool, { file: 'F.v', ...args });
+}
 
 test.for([
   ['forall n m, n - m + m = n', { n: '0', m: '1' }],
@@ -21,7 +27,7 @@ test.for([
   ['forall w, w = One', { w: 'Two' }],
   ['1 = 2', {}],
 ])('add_lemma says that %s is false', async ([statement, counterexample]) => {
-  const result = await (await document(PRELUDE)).call('add_lemma', { name: 'wrong', statement });
+  const result = await call(PRELUDE, 'add_lemma', { name: 'wrong', statement });
   expect(result.admits[0].counterexample, result.text).toEqual(counterexample);
   expect(result.summary).toContain('Rocq proves it false');
 });
@@ -33,23 +39,36 @@ test.for([
   'forall n, n < 0 -> False',
   'forall f : nat -> nat, (forall x, f x = 7) -> f 0 = 7',
 ])('%s is true, and gets none', async (statement) => {
-  const { admits } = await (await document(PRELUDE)).call('add_lemma', { name: 'right', statement });
+  const { admits } = await call(PRELUDE, 'add_lemma', { name: 'right', statement });
   expect(admits).toHaveLength(1);
   expect(admits[0].counterexample).toBeUndefined();
 });
 
 test('close_admits refutes what it leaves open, under the hypotheses of the goal and of its section', async () => {
-  const doc = await document(
-    lines(
-      'Section S. Variable k : nat. Hypothesis big : 2 < k.',
-      'Lemma l n : n + 0 = n /\\ (n < k -> S n < k).',
-      'Proof. split. - admit. - intro H. admit. Admitted.',
-      'Hypothesis absurd : False.',
-      'Lemma vacuous : k = 0. Admitted.',
-      'End S.',
-    ),
+  const source = lines(
+    'Section S. Variable k : nat. Hypothesis big : 2 < k.',
+    'Lemma l n : n + 0 = n /\\ (n < k -> S n < k).',
+    'Proof. split. - admit. - intro H. admit. Admitted.',
+    'Hypothesis absurd : False.',
+    'Lemma vacuous : k = 0. Admitted.',
+    'End S.',
   );
-  const { admits, text } = await doc.call('close_admits', { tactics: ['reflexivity'] });
+  const { admits, text } = await call(source, 'close_admits', { tactics: ['reflexivity'] });
   expect(admits.map(({ counterexample }) => counterexample)).toEqual([undefined, { k: '3', n: '2' }, undefined]);
   expect(text).toContain('false for k := 3, n := 2');
+});
+
+test('a false goal gets its counterexample, and no search', async () => {
+  const source = `${PRELUDE}Lemma t : forall a, list_sum (rev a) = length a. Admitted.\n`;
+  const { admits } = await call(source, 'close_admits', { name: 't', search_ms: 3_600_000 });
+  expect(admits[0].counterexample).toEqual({ a: '[0]' });
+});
+
+test.for([
+  ['before the values that refute', 'forall t, mirror t = t', '0.001'],
+  ['among more choices than can be tried', 'forall a b c d e f g h : tree, mirror (mirror a) = a', '0.5'],
+])('--refute-within stops it %s', async ([, statement, seconds]) => {
+  const { status, admits } = await call(PRELUDE, 'add_lemma', { name: 'l', statement }, seconds);
+  expect(status).toBe('ok');
+  expect(admits[0].counterexample).toBeUndefined();
 });

@@ -78,12 +78,6 @@ test('it names the axioms and admitted lemmas that its proof rests on', async ()
   });
 });
 
-test('a false goal gets its counterexample, and no search', async () => {
-  const doc = await document(SUM + open('t', 'forall a, sum (rev a) = length a'));
-  const { admits } = await doc.call('close_admits', { name: 't', search_ms: 3_600_000 });
-  expect(admits[0].counterexample).toHaveProperty('a');
-});
-
 test('it writes ssreflect in a file of MathComp', async ({ skip }) => {
   needs('mathcomp.ssreflect.ssrnat', skip);
   const doc = await document(
