@@ -4,7 +4,7 @@ import globals from 'globals';
 import tseslint from 'typescript-eslint';
 
 /** A folder imports only from those after it in its thread's list. docs/architecture.md says why. */
-const SHARED = ['retrieval', 'syntax', 'process', 'messages'];
+const SHARED = ['retrieval', 'questions', 'syntax', 'process', 'messages'];
 const THREADS = [
   [
     'cli',
@@ -13,10 +13,14 @@ const THREADS = [
     'workspace',
     'refactor',
     'review',
+    'compare',
     'index',
     'verify',
+    'declarations',
     'build',
+    'build-systems',
     'store',
+    'machine',
     'project',
     'files',
     'supervisor',
@@ -28,9 +32,10 @@ const FOLDERS = [...THREADS.flat(), ...SHARED];
 /** Who may go round the snapshot: its own reader, writers, and whatever works in a scratch folder or on processes. */
 const ON_THE_DISK = [
   'src/files/{disk,change-set}.ts',
-  'src/build/{build,compiler,dune,other-outputs,slurm,view,make/learning,make/stand-ins}.ts',
-  'src/{cli/settings,supervisor/thread}.ts',
-  'src/{process,prover,store,verify}/*.ts',
+  'src/build/{build,compiler,other-outputs,slurm,view}.ts',
+  'src/build-systems/{dune,make/commands,make/learning,make/shims}.ts',
+  'src/{cli/settings,review/checkout,supervisor/thread}.ts',
+  'src/{machine,process,prover,store,verify}/*.ts',
 ];
 
 const filesOf = (folder) => `${folder === 'workers' ? '' : 'src/'}${folder}/**/*.ts`;

@@ -13,7 +13,7 @@ export default defineConfig({
   test: {
     // For whatever inherits the tests' own environment.
     // A loaded machine must not turn exact answers into answers on trust.
-    env: { ...machineOf('suite'), ROCQ_QUARRY_BUILD_WAIT: '600' },
+    env: { ...machineOf('suite'), ROCQ_QUARRY_BUILD_WAIT: process.env.ROCQ_QUARRY_BUILD_WAIT ?? '600' },
     globalSetup: 'test/support/announce.ts',
     reporters: ['default', './test/support/skip-reasons.mjs'],
     testTimeout: 240_000,

@@ -7,7 +7,7 @@ const dist = (path) => fileURLToPath(new URL(`../dist/${path}`, import.meta.url)
 
 for (const folder of ['src', 'workers']) rmSync(dist(folder), { recursive: true, force: true });
 await build({
-  entryPoints: ['src/cli/main.js', 'src/process/reaper.js', 'workers/root.js'].map((path) => dist(`modules/${path}`)),
+  entryPoints: ['src/cli/main.js', 'src/machine/reaper.js', 'workers/root.js'].map((path) => dist(`modules/${path}`)),
   outbase: dist('modules'),
   outdir: dist(''),
   // As deep as any module, so that a path from `import.meta.url` leads to the same place.

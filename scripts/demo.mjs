@@ -33,7 +33,7 @@ function commit(prover, root) {
   ]);
   for (const words of [
     ['init', '-q'],
-    ['add', '*.v', '*Project'],
+    ['add', '--all', '--', '.', ':!*_build*', ':!*.vo*', ':!*.glob', ':!*.aux'],
     [...identity, 'commit', '-qm', 'Prove'],
   ]) {
     const { ok, stderr } = run(prover, 'git', words, root);

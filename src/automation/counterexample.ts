@@ -5,6 +5,8 @@ import type { State } from '../engine/state-tree.js';
 import type { Counterexample } from '../messages/findings.js';
 import { EXPLICIT, sectionContext, sequentAt } from '../script/sequent.js';
 import { binding } from '../syntax/binders.js';
+import { ABSTRACT_MODULE } from '../syntax/declarations.js';
+import type { Item } from '../syntax/document.js';
 import type { Hypothesis } from '../syntax/hypotheses.js';
 import { GENERATOR, smallestFirst, smallValues, type Supply } from './small-values.js';
 
@@ -49,6 +51,11 @@ const FUEL = 'Datatypes.S ('.repeat(5) + 'Datatypes.O' + ')'.repeat(5);
 const PROPOSITIONS = '1: try match goal with H : ?T |- _ => lazymatch type of T with Prop => idtac H end; fail end.';
 const MOST_VARIABLES = 8;
 
+/** What a functor's parameters or a module type assume may make any goal true, as a section's hypotheses may. */
+export function assumesModules({ blocks }: Item): boolean {
+  return blocks.some(({ opener }) => ABSTRACT_MODULE.test(opener.code));
+}
+
 /** `goal` is a state in which it is the first in focus, and `outside` the one before its proof. */
 export async function counterexampleTo(
   runner: Runner,
@@ -64,20 +71,36 @@ export async function counterexampleTo(
   if (opened.failure || equipped.failure || !Array.isArray(propositions)) return undefined;
   const { context, conclusion } = await sequentAt(runner, opened.state, EXPLICIT);
   const shared = (await sectionContext(runner, outside)).map(({ name }) => name);
-  // The variables of a section get values too, unless the goal mentions a definition that is tied to them.
-  for (const own of shared[0] ? [context, context.filter(({ name }) => !shared.includes(name))] : [context]) {
-    const isPremise = ({ name, rest }: Hypothesis): boolean => propositions.includes(name) && !rest.startsWith(':=');
-    const binders = [...own.filter((each) => !isPremise(each)), ...own.filter(isPremise)].map(
+  const isPremise = ({ name, rest }: Hypothesis): boolean => propositions.includes(name) && !rest.startsWith(':=');
+  const variablesOf = (some: readonly Hypothesis[]): Hypothesis[] =>
+    some.filter((each) => !isPremise(each) && !each.rest.startsWith(':='));
+  /** A state in which to refute the claim that those hypotheses imply the conclusion. */
+  const stateToRefute = async (some: readonly Hypothesis[], consequence: string): Promise<State | undefined> => {
+    const binders = [...some.filter((each) => !isPremise(each)), ...some.filter(isPremise)].map(
       ({ name, rest }) => `(${name} ${binding(rest)})`,
     );
-    const claim = binders[0] ? `forall ${binders.join(' ')}, ${conclusion}` : conclusion;
+    const claim = binders[0] ? `forall ${binders.join(' ')}, ${consequence}` : consequence;
     const stated = await runner.attempt(equipped.state, `Goal (${claim}) -> Logic.False. intro quarry_claim.`, left());
-    const variables = own.filter((each) => !isPremise(each) && !each.rest.startsWith(':='));
-    if (stated.failure || variables.length > MOST_VARIABLES) continue;
-    const values = await refute(runner, stated.state, valuesOf(runner, stated.state, variables, left), left);
+    return stated.failure ? undefined : stated.state;
+  };
+  const valuesAgainst = async (some: readonly Hypothesis[], state?: State): Promise<Counterexample | undefined> => {
+    const variables = variablesOf(some);
+    const values = state && (await refute(runner, state, valuesOf(runner, state, variables, left), left));
     return values && Object.fromEntries(variables.map(({ name }, index) => [name, values[index] ?? '']));
-  }
-  return undefined;
+  };
+
+  const whole = variablesOf(context).length <= MOST_VARIABLES && (await stateToRefute(context, conclusion));
+  if (whole) return valuesAgainst(context, whole);
+  // The goal may mention a definition that is tied to the variables of a section, or those may be too many. It is false
+  // if it fails whatever they are, and they have values for which the hypotheses of the section hold.
+  const [ambient, own] = [
+    context.filter(({ name }) => shared.includes(name)),
+    context.filter(({ name }) => !shared.includes(name)),
+  ];
+  if (!ambient[0] || variablesOf(own).length > MOST_VARIABLES) return undefined;
+  const values = await valuesAgainst(own, await stateToRefute(own, conclusion));
+  const others = values && (await valuesAgainst(ambient, await stateToRefute(ambient, 'Logic.False')));
+  return others && values;
 }
 
 /** A type variable stands for `nat`. */

@@ -4,12 +4,11 @@ import type { Runner } from '../engine/runner.js';
 import type { State } from '../engine/state-tree.js';
 import { revised } from '../script/examination.js';
 import { SOLVER_TIMEOUT_MS, solves } from '../script/solving.js';
-import { mentionsAdmit } from '../syntax/admit-forms.js';
-import { type Document, isFinished, isOpaque, type Item, opening, type Proof } from '../syntax/document.js';
+import { type Document, isFinished, type Item, opening, type Proof } from '../syntax/document.js';
 import { isKind, nameIn } from '../syntax/errors.js';
-import { THEOREMS } from '../syntax/keywords.js';
 import { portfolioFor } from './portfolio.js';
 import { type Breakage, type Clues, type Edit, Remedies } from './remedies.js';
+import { Vetting } from './vetting.js';
 
 /** For one sentence of a script that is being tried. */
 const SENTENCE_TIMEOUT_MS = 3000;
@@ -30,13 +29,16 @@ export class Mender {
   /** Undefined unless the proof can be made whole. `from` is the state before it. */
   async mend(from: State, document: Document, proof: Proof): Promise<Proof | undefined> {
     const above = (): Item[] => document.items.slice(0, proof.index);
-    const solve: Clues['solve'] = async (point, goal, first) => {
-      for (const tactic of [...first, ...portfolioFor(goal, above, proof)])
-        if (!this.#isLate && (await solves(this.runner, point, tactic, SOLVER_TIMEOUT_MS))) return tactic;
+    const vetting = new Vetting(this.runner, from, proof, this.clues.certain);
+    const solve: Clues['solve'] = async (point, first, goal) => {
+      for (const tactic of [...first, ...(goal ? portfolioFor(goal, above, proof) : [])]) {
+        const closes = !this.#isLate && (await solves(this.runner, point, tactic, SOLVER_TIMEOUT_MS));
+        if (closes && (await vetting.acceptsStep(point, tactic))) return tactic;
+      }
       return undefined;
     };
-    // Another script would make another term of a definition, and an admitted proof accepts any.
-    const isFree = isFinished(proof) && (isOpaque(proof) || THEOREMS.has(proof.statement.keyword));
+    // An admitted proof accepts any script.
+    const isFree = isFinished(proof);
     const search = async (breakage: Breakage, stalls: number): Promise<Proof | undefined> => {
       const remedies = new Remedies(this.runner, breakage, { ...this.clues, solve });
       for (const edits of [...remedies.slight(), ...(isFree ? remedies.further() : [])]) {
@@ -45,7 +47,7 @@ export class Mender {
           if (this.#isLate) return undefined;
           const edited = revised(document, breakage.proof, edit.splices);
           const next = await this.#run(from, edited);
-          if (!next && isSameClaim(proof, edited)) return this.#learn(edit, edited);
+          if (!next && (await vetting.accepts(edited))) return this.#learn(edit, edited);
           if (next && (remaining(next) < remaining(breakage) || (stalls < MOST_STALLS && mendsName(breakage, next))))
             advances.push({ ...next, ...edit });
         }
@@ -61,7 +63,9 @@ export class Mender {
     this.#deadline = performance.now() + this.searchMs * 0.75;
     const mended = await search(first, 0);
     this.#deadline = performance.now() + this.searchMs * 0.25;
-    return mended ?? (isFree ? this.#anew(from, document, first, solve) : undefined);
+    if (mended || !isFree) return mended;
+    const anew = await this.#anew(from, document, first, solve);
+    return anew && (await vetting.accepts(anew)) ? anew : undefined;
   }
 
   get #isLate(): boolean {
@@ -76,7 +80,7 @@ export class Mender {
   ): Promise<Proof | undefined> {
     const [first, last, state] = [proof.body[0], proof.body.at(-1), states[opening(proof).length]];
     const [goal] = state ? await this.runner.focused(state) : [];
-    const text = state && goal && (await solve({ state, focus: [], margin: '' }, goal, []));
+    const text = state && goal && (await solve({ state, focus: [], margin: '' }, [], goal));
     const edited = first && last && text && revised(document, proof, [{ start: first.start, end: last.end, text }]);
     return edited && !(await this.#run(from, edited)) ? edited : undefined;
   }
@@ -107,11 +111,4 @@ function mendsName(before: Breakage, after: Breakage): boolean {
     remaining(after) === remaining(before) &&
     (gone ? next !== gone && !isKind(after.failure.message, 'syntax') : isBranching)
   );
-}
-
-/** The same statement and terminator, with no admit more. */
-function isSameClaim(proof: Proof, edited: Proof): boolean {
-  const claimOf = ({ statement, terminator, body }: Proof): string =>
-    [statement.code, terminator?.keyword, body.filter(mentionsAdmit).length].join();
-  return claimOf(proof) === claimOf(edited);
 }

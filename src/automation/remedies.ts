@@ -7,7 +7,6 @@ import { NO_GOAL, without } from '../script/admits.js';
 import { analyse } from '../script/analysis.js';
 import { Filling } from '../script/filling.js';
 import type { Point } from '../script/slots.js';
-import { firstSolver, SOLVER_TIMEOUT_MS } from '../script/solving.js';
 import { mentionsAdmit } from '../syntax/admit-forms.js';
 import type { Proof } from '../syntax/document.js';
 import { nameIn } from '../syntax/errors.js';
@@ -96,11 +95,7 @@ export class Remedies {
   }
 
   async *#guessed(gone: string): AsyncIterable<Edit> {
-    const successors = await successorsOf(this.runner, this.#before(this.#failing), gone);
-    yield* this.#renamed(
-      gone,
-      successors.filter((name) => !this.clues.admitted.includes(lastPart(name))),
-    );
+    yield* this.#renamed(gone, await successorsOf(this.runner, this.#before(this.#failing), gone));
   }
 
   *#rewritten(sentences: readonly Sentence[], variants: (text: string) => Iterable<string>): Iterable<Edit> {
@@ -141,7 +136,7 @@ export class Remedies {
         const selector = all.length > 1 ? `${all.indexOf(goal) + 1}: ` : '';
         const { state } = await runner.run(after, `${selector}{`);
         const point = { state, focus: [], margin: '' };
-        const solver = await firstSolver(runner, point, [...SIDE_SOLVERS, ...neighboursOf(proof)], SOLVER_TIMEOUT_MS);
+        const solver = await this.clues.solve(point, [...SIDE_SOLVERS, ...neighboursOf(proof)]);
         const bare = solver && !solver.includes(';') && !runner.split(solver)[1];
         if (solver)
           yield {
@@ -182,11 +177,11 @@ export class Remedies {
     const { runner } = this;
     const { proof, states } = this.breakage;
     const analysis = await analyse(runner, states[0] ?? runner.root, proof);
-    const admits = analysis.admits.filter(({ step, site }) => step === analysis.admits[0]?.step && site.layOut);
+    const admits = analysis.admits.filter(({ step, gap }) => step === analysis.admits[0]?.step && gap.layOut);
     const filling = new Filling(runner, analysis, admits);
     for (const admit of admits) {
       const point = await filling.pointAt(admit);
-      const solver = admit.goal === NO_GOAL ? '' : await this.clues.solve(point, admit.goal, neighboursOf(proof));
+      const solver = admit.goal === NO_GOAL ? '' : await this.clues.solve(point, neighboursOf(proof), admit.goal);
       if (solver === undefined || (await filling.fill(admit, solver, { seal: false, closeWith: [] }))) return;
     }
     yield { splices: filling.splices() };
@@ -202,10 +197,10 @@ export interface Clues {
   /** Short names whose statements or constructors have changed. */
   changed: readonly string[];
   renamed: Map<string, string[]>;
-  /** Short names on which no guess may rest. */
-  admitted: readonly string[];
-  /** A script that closes the goal: one of `first`, or else automation. */
-  solve: (point: Point, goal: Goal, first: readonly string[]) => Promise<string | undefined>;
+  /** The new names of declarations that are otherwise the very same. */
+  certain: ReadonlyMap<string, string>;
+  /** A script that closes the goal: one of `first`, or else, if the goal is given, automation. */
+  solve: (point: Point, first: readonly string[], goal?: Goal) => Promise<string | undefined>;
 }
 
 /** A comment that is not UTF-8 would not survive being written back. */

@@ -4,9 +4,9 @@ import type { Runner } from '../engine/runner.js';
 import type { State } from '../engine/state-tree.js';
 import type { SearchHit } from '../messages/findings.js';
 import { EXPLICIT, sequentAt } from '../script/sequent.js';
-import { readTyped } from '../syntax/listings.js';
+import { readTyped } from '../questions/listings.js';
 import { lastPart } from '../syntax/sentence.js';
-import { normalise } from '../syntax/terms.js';
+import { freeNamesIn } from '../questions/terms.js';
 
 const MOST_CONSTANTS = 6;
 /** Almost every statement has them. */
@@ -15,9 +15,7 @@ const COMMON = /^(?:eq|and|or|not|iff|ex|is_true|true|nat|bool|list|O|S)$/;
 /** The constants of the first goal's conclusion by which to search for lemmas, those under notations included. */
 export async function tellingConstants(runner: Runner, state: State): Promise<string[]> {
   const { context, conclusion } = await sequentAt(runner, (await runner.run(state, '1: intros.')).state, EXPLICIT);
-  const globals = [...new Set(normalise(conclusion).names)].filter(
-    (name) => !context.some((each) => each.name === name),
-  );
+  const globals = freeNamesIn(conclusion).filter((name) => !context.some((each) => each.name === name));
   const telling = globals.filter((name) => !COMMON.test(lastPart(name)));
   return (telling[0] ? telling : globals).slice(0, MOST_CONSTANTS);
 }

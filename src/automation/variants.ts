@@ -2,7 +2,7 @@
 
 import { QUALIFIED_NAME } from '../syntax/sentence.js';
 import type { Span } from '../syntax/source.js';
-import { masked } from '../syntax/tactics.js';
+import { masked, tokenTree } from '../syntax/tokens.js';
 
 /** A stretch of a sentence's text. */
 interface Atom extends Span {
@@ -131,11 +131,8 @@ export function withEveryHint(text: string): string {
 function atomAt(text: string, start: number, bracket = text[start] === '('): string {
   WORD.lastIndex = start;
   if (!bracket) return WORD.exec(text)?.[0] ?? '';
-  for (let [at, depth] = [start, 0]; at < text.length; at++) {
-    depth += Number('([{'.includes(text.charAt(at))) - Number(')]}'.includes(text.charAt(at)));
-    if (depth === 0) return text.slice(start, at + 1) + (/^%\w+/.exec(text.slice(at + 1))?.[0] ?? '');
-  }
-  return '';
+  const end = start + (tokenTree(text.slice(start))[0]?.end ?? 0);
+  return text.slice(start, end) + (/^%\w+/.exec(text.slice(end))?.[0] ?? '');
 }
 
 function applicationsIn(text: string): Application[] {

@@ -5,7 +5,7 @@ import type { Snapshot } from '../files/snapshot.js';
 import { Fault } from '../messages/fault.js';
 import { errorAt } from '../messages/findings.js';
 import type { Notice } from '../messages/remarks.js';
-import type { BuildServices } from './build.js';
+import type { BuildServices } from './builder.js';
 import { type Blocked, mayPass } from './freshness.js';
 import { requestKeyOf, type PreparationRequest } from './plan.js';
 import { prepare } from './preparation.js';

@@ -1,53 +1,34 @@
-// Brings compiled files up to date with today's sources, across roots.
+// The build whose destination is the tree: it puts each compiled file where the project's own build would.
 
 import { rmSync, type Stats } from 'node:fs';
+import type { Product } from '../build-systems/make/learning.js';
+import { isOutOfDate } from '../build-systems/make/make.js';
+import { read } from '../files/access.js';
 import { stampOf } from '../files/disk.js';
 import { isFault, keepsChanging } from '../messages/fault.js';
 import { type Diagnostic, errorAt, isError } from '../messages/findings.js';
-import type { Notice, Progress } from '../messages/remarks.js';
-import { remember } from '../messages/remember.js';
+import type { Notice } from '../messages/remarks.js';
 import type { Theory } from '../project/dune-theory.js';
-import type { Store } from '../store/store.js';
-import { isKind } from '../syntax/errors.js';
+import { Builder, type BuildOptions, type BuildServices } from './builder.js';
+import type { DelegatedBuilds } from './delegated.js';
 import { askDune } from './dune-verdict.js';
-import type { Dune, DuneRun } from './dune.js';
-import type { Estimate } from './estimates.js';
-import { type Blocked, type Built, freshnessOf, isAdoptable, mayPass, type Provenance } from './freshness.js';
-import { type Graph, hasNoSource, type Links } from './graph.js';
-import { changedAt, type Inputs, inputsOf } from './inputs.js';
-import type { Ledger } from './ledger.js';
-import type { Product } from './make/learning.js';
-import { isOutOfDate, type Make } from './make/make.js';
-import { Orders } from './orders.js';
-import { buildPlugins } from './plugins.js';
-import type { Order, Producer } from './producer.js';
+import {
+  type Blocked,
+  type Built,
+  freshnessOf,
+  isAdoptable,
+  mayPass,
+  type Provenance,
+  type Stale,
+} from './freshness.js';
+import type { Graph } from './graph.js';
+import type { Inputs } from './inputs.js';
+import { possibleWriters, wroteOtherFiles } from './other-outputs.js';
 import { isOfVersion, provenanceOf } from './provenance.js';
-import type { Slurm } from './slurm.js';
 import type { Unit } from './unit.js';
 
-export type Status = Built | { stale: true };
+export type Status = Built | Stale;
 
-export interface BuildOptions {
-  /** Only say what is stale. */
-  dryRun: boolean;
-  /** Nobody is waiting for it. */
-  background?: boolean;
-  /** Told of each file that neither the tree nor the store has. */
-  onCompile?: (estimate: Estimate) => void;
-  signal: AbortSignal;
-  progress: (progress: Progress) => void;
-}
-
-export interface BuildServices {
-  ledger: Ledger;
-  producer: Producer;
-  store?: Store;
-  slurm?: Slurm;
-  dune: Dune;
-  make: Make;
-}
-
-/** One call's pass over the graph. */
 export class Build {
   readonly built: string[] = [];
   readonly restored: string[] = [];
@@ -55,118 +36,28 @@ export class Build {
   readonly knownFailures: Blocked[] = [];
   readonly warnings: Diagnostic[] = [];
   readonly notices: Notice[] = [];
-  /** The project's compiled plugins that any of the units loads. */
-  readonly pluginPaths = new Set<string>();
-  readonly #inputs = new Map<Unit, Promise<Inputs | Blocked | { stale: true }>>();
-  readonly #statuses = new Map<Unit, Promise<Status>>();
-  readonly #generated = new Map<string, Promise<DuneRun>>();
-  readonly #orders: Orders;
-  #done = 0;
+  readonly delegated: DelegatedBuilds;
+  readonly #builder: Builder<{ compiled: Stats }>;
 
   constructor(
     private readonly services: BuildServices,
     private readonly graph: Graph,
     private readonly options: BuildOptions,
   ) {
-    this.#orders = new Orders(services, graph, (unit) =>
-      this.#inputsOf(unit).then((inputs) => ('signature' in inputs ? inputs : undefined)),
-    );
-  }
-
-  /** The statuses on the units and on all that they need, dependencies first. It goes on past failures. */
-  async run(units: readonly Unit[]): Promise<Map<Unit, Status>> {
-    const { order, cycles } = await this.graph.closure(units);
-    this.#orders.units = order;
-    for (const cycle of cycles) {
-      const blocked = Promise.resolve(await describeCycle(this.graph, cycle));
-      for (const unit of cycle) this.#inputs.set(unit, blocked);
-    }
-    const statuses = order.map(async (unit) => [unit, await this.#status(unit)] as const);
-    // Every job settles before a fault is passed on, so that none goes unobserved.
-    await Promise.allSettled(statuses);
-    return new Map(await Promise.all(statuses));
-  }
-
-  /** Whether the outcome rests on dune rules, whose inputs no snapshot covers. */
-  get usedRules(): boolean {
-    return this.#generated.size > 0;
-  }
-
-  /** Has dune refresh the generated libraries among the links. Undefined means that all is well. */
-  async generate({ file, toolchain }: Unit, { generated }: Links): Promise<Blocked | { stale: true } | undefined> {
-    for (const { output, workspace, line } of generated) {
-      if (this.options.dryRun) return { stale: true };
-      const { succeeded, errors } = await remember(this.#generated, output, () =>
-        this.services.dune.build(workspace, toolchain, [output], { alone: true }, this.options.signal),
-      );
-      this.graph.snapshot.restat(output);
-      if (succeeded) continue;
-      if (!errors.some(({ message }) => isKind(message, 'noDuneRule')))
-        return { culprit: errors[0]?.file ?? file, diagnostics: errors };
-      return { culprit: file, diagnostics: [errorAt(file, line, hasNoSource(output))] };
-    }
-    return undefined;
-  }
-
-  /** Has the project's own build refresh the plugins that the unit loads. */
-  async plugins(unit: Unit, { pluginLine }: Links): Promise<{ paths: string[] } | Blocked | { stale: true }> {
-    if (!pluginLine) return { paths: [] };
-    const { dryRun, signal } = this.options;
-    const plugins = await buildPlugins(
-      this.services,
-      this.graph.snapshot,
-      unit,
-      pluginLine,
-      dryRun ? undefined : signal,
-    );
-    if ('errors' in plugins) return { culprit: plugins.errors[0]?.file ?? unit.file, diagnostics: plugins.errors };
-    for (const path of 'paths' in plugins ? plugins.paths : []) {
-      this.graph.snapshot.restat(path);
-      this.pluginPaths.add(path);
-    }
-    return plugins;
-  }
-
-  #status(unit: Unit): Promise<Status> {
-    return remember(this.#statuses, unit, async () => {
-      const inputs = await this.#inputsOf(unit);
-      const status = 'signature' in inputs ? await this.#settle(unit, inputs) : inputs;
-      this.#done++;
-      const compiled = this.graph.snapshot.restat(unit.output);
-      if (
-        'compiled' in status &&
-        !unit.plan?.tests.has(unit.file) &&
-        stampOf(status.compiled) !== (compiled && stampOf(compiled))
-      )
-        throw keepsChanging(unit.file);
+    const settle = async (inputs: Inputs): Promise<Status> => {
+      const { unit } = inputs;
+      const status = await this.#settle(unit, inputs);
+      const present = graph.snapshot.restat(unit.output);
+      const isReplaced = 'compiled' in status && stampOf(status.compiled) !== (present && stampOf(present));
+      if (isReplaced && !unit.plan?.tests.has(unit.file)) throw keepsChanging(unit.file);
       return status;
-    });
+    };
+    this.#builder = new Builder<{ compiled: Stats }>(services, graph, options, { settle });
+    this.delegated = this.#builder.delegated;
   }
 
-  #inputsOf(unit: Unit): Promise<Inputs | Blocked | { stale: true }> {
-    return remember(this.#inputs, unit, async () => {
-      const links = await this.graph.links(unit);
-      if (links.problems.length > 0) return { culprit: unit.file, diagnostics: links.problems };
-      const foreign = new Map<string, Stats>();
-      const siblings: Inputs[] = [];
-      for (const { unit: needed } of links.units) {
-        // dune orders the files of its own workspace, so all of them can go into one run.
-        const sibling = unit.theory && unit.theory.workspace === needed.theory?.workspace;
-        const state = await (sibling ? this.#inputsOf(needed) : this.#status(needed));
-        if ('signature' in state) siblings.push(state);
-        else if ('compiled' in state) foreign.set(needed.output, state.compiled);
-        else return state;
-      }
-      const obstacle = await this.generate(unit, links);
-      if (obstacle) return obstacle;
-      const plugins = await this.plugins(unit, links);
-      if (!('paths' in plugins)) return plugins;
-      for (const path of [...links.prebuilt, ...plugins.paths]) {
-        const stats = this.graph.snapshot.stat(path);
-        if (stats) foreign.set(path, stats);
-      }
-      return inputsOf(unit, this.graph.source(unit.file).digest, links, foreign, siblings);
-    });
+  run(units: readonly Unit[]): Promise<Map<Unit, Status>> {
+    return this.#builder.run(units);
   }
 
   async #settle(unit: Unit, inputs: Inputs): Promise<Status> {
@@ -180,7 +71,6 @@ export class Build {
     const { snapshot } = this.graph;
     if (snapshot.stat(unit.output) && !isOfVersion(snapshot, unit))
       this.notices.push({ kind: 'otherVersion', path: unit.output, version: unit.toolchain.version });
-    this.#report(unit);
     return unit.theory ? this.#byDune(unit, unit.theory, inputs) : this.#produce(unit, inputs);
   }
 
@@ -195,7 +85,7 @@ export class Build {
     const record = theirs ?? own;
     // dune decides for itself, whenever it may run.
     const foreign = present && record?.stamp !== stamp && (!theory || this.options.dryRun);
-    const provenance = foreign ? await this.#provenance(unit, present, changedAt(inputs)) : undefined;
+    const provenance = foreign ? await this.#provenance(unit, present, inputs.changedAt) : undefined;
     const freshness = freshnessOf({ signature: inputs.signature, stamp, record, provenance });
     if (!present || freshness === 'blocked' || freshness === 'compile')
       return freshness === 'blocked' ? record?.failure : undefined;
@@ -204,18 +94,19 @@ export class Build {
   }
 
   /** Undefined if an import is missing, since nothing can then vouch for the file. */
-  async #provenance(unit: Unit, built: Stats, inputsChangedAt: number): Promise<Provenance | undefined> {
+  async #provenance(unit: Unit, built: Stats, importsChangedAt: number): Promise<Provenance | undefined> {
     const { units, prebuilt, inputs, missing } = await this.graph.links(unit);
     const snapshot = this.graph.snapshot.unrecorded();
     for (const link of units) {
-      const status = await this.#status(link.unit);
-      inputsChangedAt = Math.max(inputsChangedAt, 'compiled' in status ? status.compiled.mtimeMs : Infinity);
+      const status = await this.#builder.status(link.unit);
+      importsChangedAt = Math.max(importsChangedAt, 'compiled' in status ? status.compiled.mtimeMs : Infinity);
     }
-    for (const path of Object.keys(inputs))
-      inputsChangedAt = Math.max(inputsChangedAt, snapshot.stat(path)?.ctimeMs ?? Infinity);
+    const inputsChangedAt = Math.max(0, ...Object.keys(inputs).map((path) => snapshot.stat(path)?.ctimeMs ?? Infinity));
     const imports = [...units.map((link) => link.unit.output), ...prebuilt];
     const options = unit.theory ? { modifiedAt: 0, changedAt: 0 } : this.services.ledger.optionsSetAt(snapshot, unit);
-    return missing[0] ? undefined : provenanceOf(snapshot, unit, built, { inputsChangedAt, options }, imports);
+    return missing[0]
+      ? undefined
+      : provenanceOf(snapshot, unit, built, { inputsChangedAt, importsChangedAt, options }, imports);
   }
 
   #record({ file, output, theory }: Unit, { signature }: Inputs, built: Built): Built {
@@ -228,47 +119,55 @@ export class Build {
   }
 
   async #produce(unit: Unit, inputs: Inputs): Promise<Built> {
-    const { ledger, producer } = this.services;
+    const { ledger, compiler } = this.services;
+    const { snapshot } = this.graph;
     const { file } = unit;
-    const { signature } = inputs;
+    const { signature, links, imported } = inputs;
     const failureOf = (diagnostics: Diagnostic[]): Blocked => ({
       culprit: file,
       diagnostics: diagnostics.filter(isError),
     });
-    const order: Order = {
-      ...(await this.#orders.for(unit, inputs)),
-      background: this.options.background ?? false,
-      isPresent: async () => 'compiled' in ((await this.#existing(unit, inputs)) ?? {}),
-      onCompile: async () => {
-        const estimated = this.options.onCompile && (await this.#orders.estimateOf(unit));
-        if (estimated) this.options.onCompile?.(estimated);
-      },
-      onWait: () => this.#report(unit, 'waiting'),
-      record: (outcome) => {
-        this.#record(unit, inputs, Array.isArray(outcome) ? failureOf(outcome) : { compiled: outcome });
-        if (!Array.isArray(outcome)) ledger.publish(unit, stampOf(outcome), signature);
-      },
+    const used = snapshot.nested();
+    for (const path of Object.keys(links.inputs)) used.content(path);
+    for (const path of imported.foreign.keys()) used.stat(path);
+    const [text, key] = [read(used, file), inputs.key(undefined, used)];
+    const lastCheck = (): void => {
+      if (!used.holds()) throw keepsChanging(file);
     };
-    const produced = await producer.produce(order, this.options.signal);
+    const produced = await this.#builder.produce(inputs, text, {
+      product: 'compiled',
+      signature,
+      keys: key ? [key] : [],
+      isPresent: async () => 'compiled' in ((await this.#existing(unit, inputs)) ?? {}),
+      install: async (products, signal) => {
+        const compiled = await compiler.install(unit, products, signal, lastCheck);
+        this.#record(unit, inputs, { compiled });
+        ledger.publish(unit, stampOf(compiled), signature);
+      },
+      onFailure: (diagnostics) => {
+        lastCheck();
+        this.#record(unit, inputs, failureOf(diagnostics));
+        // A change even to the imports of its imports could be the cause.
+        return snapshot.holds();
+      },
+      keyAfter: async (_, startedAt) =>
+        (await wroteOtherFiles(unit, possibleWriters(used, text, links), startedAt)) ? undefined : key,
+    });
     this.warnings.push(...produced.diagnostics.filter((each) => !isError(each)));
     if (produced.how === 'compiled') this.built.push(file);
     if (produced.how === 'restored') this.restored.push(file);
-    this.#report(unit, 'finished');
+    this.#builder.report(unit, 'finished');
     const built = produced.how === 'failed' ? failureOf(produced.diagnostics) : await this.#existing(unit, inputs);
     if (!built) throw keepsChanging(file);
     return built;
   }
 
-  #report({ file }: Unit, stage?: 'waiting' | 'finished'): void {
-    const done = this.#done + Number(stage === 'finished');
-    this.options.progress({ kind: 'building', path: file, stage, done, total: this.#statuses.size });
-  }
-
   async #byDune(unit: Unit, { workspace, files }: Theory, inputs: Inputs): Promise<Built> {
     const { snapshot } = this.graph;
     const present = snapshot.stat(unit.output);
+    this.#builder.report(unit);
     // dune does not see a library reached through `flags` change, so the product has to go.
-    if (present && present.mtimeMs < changedAt(inputs) && !this.services.dune.isHeldByOthers(workspace))
+    if (present && present.mtimeMs < inputs.changedAt && !this.services.dune.isHeldByOthers(workspace))
       rmSync(unit.output, { force: true });
     try {
       const built = await askDune(
@@ -283,7 +182,7 @@ export class Build {
       // The dune that holds the lock may be watching, and have done the work.
       const theirs = isFault(error, 'build_locked') && snapshot.restat(unit.output);
       const configuredAt = files.map((path) => snapshot.stat(path)?.ctimeMs ?? 0);
-      const origin = theirs && (await this.#provenance(unit, theirs, Math.max(changedAt(inputs), ...configuredAt)));
+      const origin = theirs && (await this.#provenance(unit, theirs, Math.max(inputs.changedAt, ...configuredAt)));
       if (!theirs || !origin || !isAdoptable(origin)) throw error;
       return this.#record(unit, inputs, { compiled: theirs });
     }
@@ -301,12 +200,4 @@ export class Build {
     if (!compiled) throw keepsChanging(file);
     return { compiled };
   }
-}
-
-export async function describeCycle(graph: Graph, cycle: readonly Unit[]): Promise<Blocked> {
-  const [first, second = first] = cycle;
-  if (!first) throw new Error('A cycle has a member.');
-  const line = (await graph.links(first)).units.find(({ unit }) => unit === second)?.line ?? 1;
-  const message = { kind: 'importCycle', modules: [...cycle, first].map(({ module }) => module.join('.')) } as const;
-  return { culprit: first.file, diagnostics: [errorAt(first.file, line, message)] };
 }

@@ -1,20 +1,23 @@
 // Runs coqc on a copy of a file in a scratch folder, so that nothing half written ever reaches the project.
 
 import { existsSync, rmSync, type Stats, statSync, utimesSync } from 'node:fs';
-import { mkdir, readFile, writeFile } from 'node:fs/promises';
-import { basename, join } from 'node:path';
+import { mkdir, readdir, readFile, symlink, writeFile } from 'node:fs/promises';
+import { basename, join, relative, sep } from 'node:path';
 import type { Locks } from '../files/locks.js';
-import { type Command, flagArguments, type WorkingFolder } from '../messages/environment.js';
+import { type Command, flagArguments, type Mapping, type WorkingFolder } from '../messages/environment.js';
 import { Fault } from '../messages/fault.js';
 import { type Diagnostic, errorAt, isError } from '../messages/findings.js';
 import { lastLines } from '../process/child.js';
 import { replaceFile } from '../process/file-lock.js';
 import { mirror } from '../process/working-folder.js';
+import { mappingOf } from '../project/flags.js';
 import { withArguments } from '../project/programs.js';
+import { isKind } from '../syntax/errors.js';
 import { fromBuffer, Source } from '../syntax/source.js';
-import { readDiagnostics } from './compiler-output.js';
-import type { Executor } from './executor.js';
-import type { Jobs } from './jobs.js';
+import { readDiagnostics } from '../build-systems/compiler-output.js';
+import type { Executor } from '../machine/executor.js';
+import type { Jobs } from '../machine/jobs.js';
+import { INSTALL_MARK_MS } from './freshness.js';
 import type { Unit } from './unit.js';
 
 /** In this order, because the `.vo` is what says that the rest is there. */
@@ -23,9 +26,9 @@ const PRODUCTS = ['glob', 'vos', 'vok', 'vo'];
 /** By extension. */
 export type Products = Record<string, Buffer>;
 
-export interface Manner {
+export interface CompileOptions {
   /** coqc runs in a mirror of this, or else where its build runs it. */
-  standIn?: WorkingFolder;
+  mirrored?: WorkingFolder;
   interfaceOnly?: boolean;
   background?: boolean;
   executor?: Executor;
@@ -50,7 +53,7 @@ export class Compiler {
   compile<T>(
     unit: Unit,
     content: Buffer,
-    how: Manner,
+    how: CompileOptions,
     signal: AbortSignal,
     use: (compiled: Compiled) => Promise<T>,
   ): Promise<T> {
@@ -61,31 +64,45 @@ export class Compiler {
   compileHere<T>(
     unit: Unit,
     content: Buffer,
-    how: Manner,
+    how: CompileOptions,
     signal: AbortSignal,
     use: (compiled: Compiled) => Promise<T>,
   ): Promise<T> {
     return (how.executor ?? this.jobs).withFolder(async (scratch) => {
+      const cwd = how.mirrored ? mirror(how.mirrored, scratch) : unit.home;
+      const attempt = async (folder: string, loadPath: Mapping[]): Promise<Compiled> => {
+        const copy = join(folder, basename(unit.file));
+        await mkdir(folder, { recursive: true });
+        await writeFile(copy, content);
+        const { accepted, output, stdout } = await this.run(
+          { ...unit, flags: { ...unit.flags, loadPath } },
+          [...(how.interfaceOnly ? ['-vos'] : []), copy],
+          cwd,
+          signal,
+          { ...how, product: `${copy}o${how.interfaceOnly ? 's' : ''}` },
+        );
+        const diagnostics = readDiagnostics(
+          output.replaceAll(copy, unit.file),
+          unit.file,
+          () => new Source(fromBuffer(content)),
+        );
+        if (!accepted && !diagnostics.some(isError)) diagnostics.push(errorAt(unit.file, 1, lastLines(output)));
+        return { accepted, stdout, diagnostics, folder };
+      };
+      const { loadPath } = unit.flags;
       const folder = join(scratch, 'copy');
-      const copy = join(folder, basename(unit.file));
-      await mkdir(folder);
-      await writeFile(copy, content);
       // Under this the copy, and not the original, answers to the file's logical name.
-      const mapping = ['-Q', folder, unit.module.slice(0, -1).join('.')];
-      const { accepted, output, stdout } = await this.run(
-        unit,
-        [...mapping, ...(how.interfaceOnly ? ['-vos'] : []), copy],
-        how.standIn ? mirror(how.standIn, scratch) : unit.home,
-        signal,
-        { ...how, product: `${copy}o${how.interfaceOnly ? 's' : ''}` },
-      );
-      const diagnostics = readDiagnostics(
-        output.replaceAll(copy, unit.file),
-        unit.file,
-        () => new Source(fromBuffer(content)),
-      );
-      if (!accepted && !diagnostics.some(isError)) diagnostics.push(errorAt(unit.file, 1, lastLines(output)));
-      return use({ accepted, stdout, diagnostics, folder });
+      const compiled = await attempt(folder, [
+        ...loadPath,
+        { flag: '-Q', folder, name: unit.module.slice(0, -1).join('.') },
+      ]);
+      const own = mappingOf(loadPath, unit.output);
+      if (!own || !compiled.diagnostics.some(({ message }) => isKind(message, 'twoFoldersOneName')))
+        return use(compiled);
+      // Elpi wants one folder for each name, so a folder of links takes the place of the project's.
+      const top = join(scratch, 'links');
+      const replaced = loadPath.map((mapping) => (mapping === own ? { ...own, folder: top } : mapping));
+      return use(await attempt(await linkAllBut(unit.output, own.folder, top), replaced));
     });
   }
 
@@ -96,9 +113,8 @@ export class Compiler {
     const installed = await this.locks.exclusively(PRODUCTS.map(targetOf), signal, () => {
       lastCheck();
       for (const extension of PRODUCTS) if (products[extension]) replaceFile(targetOf(extension), products[extension]);
-      // As coqc leaves them.
       const stats = statSync(output);
-      if (products.glob) utimesSync(targetOf('glob'), new Date(), (stats.mtimeMs + 0.01) / 1000);
+      if (products.glob) utimesSync(targetOf('glob'), new Date(), (stats.mtimeMs + INSTALL_MARK_MS) / 1000);
       return stats;
     });
     if (!native || !toolchain.nativeCompiler) return installed;
@@ -126,7 +142,7 @@ export class Compiler {
     words: string[],
     cwd: string,
     signal: AbortSignal,
-    { background, product, executor = this.jobs }: Manner & Pick<Command, 'product'> = {},
+    { background, product, executor = this.jobs }: CompileOptions & Pick<Command, 'product'> = {},
   ): Promise<{ accepted: boolean; output: string; stdout: string }> {
     const timeout = ['-set', `Default Timeout=${Math.ceil(this.sentenceTimeoutMs / 1000)}`];
     const command = withArguments(toolchain.compiler, '-q', ...flagArguments(flags), ...timeout, ...words);
@@ -149,4 +165,15 @@ export async function productsOf({ file }: Unit, { folder }: Compiled): Promise<
     if (existsSync(path)) products[extension] = await readFile(path);
   }
   return products;
+}
+
+/** Shows in `to` all that is below `from`, but for one library. Returns the folder that lacks it. */
+async function linkAllBut(output: string, from: string, to: string): Promise<string> {
+  const [next = '', below] = relative(from, output).split(sep);
+  const stem = basename(output, '.vo');
+  await mkdir(to);
+  for (const name of await readdir(from))
+    if (below ? name !== next : !new RegExp(`^\\.?${stem}\\.(?:v|vo[sk]?|glob|aux)$`).test(name))
+      await symlink(join(from, name), join(to, name));
+  return below ? linkAllBut(output, join(from, next), join(to, next)) : to;
 }

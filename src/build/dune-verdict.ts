@@ -1,6 +1,6 @@
 // Gets dune's verdict on one file, out of runs that build many.
 
-import type { Dune, DuneRequest } from './dune.js';
+import type { Dune, DuneRequest } from '../build-systems/dune.js';
 import type { Built } from './freshness.js';
 import type { Graph } from './graph.js';
 import type { Unit } from './unit.js';

@@ -4,8 +4,12 @@ import type { Stats } from 'node:fs';
 import type { Diagnostic } from '../messages/findings.js';
 import { isKind } from '../syntax/errors.js';
 
-/** coqc closes the `.glob` right after the `.vo`. A later one is from a run that failed, and an earlier one from another. */
+/** coqc closes the `.aux` and the `.glob` right after the `.vo`. A later or an earlier one is from another run. */
 const SAME_RUN_MS = 100;
+/** No coqc starts faster, so inputs that are younger than this were copied or touched together with the `.vo`. */
+const START_UP_MS = 10;
+/** By this much the server dates a `.glob` after its `.vo`, which no copy or `touch` would. */
+export const INSTALL_MARK_MS = 0.01;
 
 export interface Blocked {
   /** The file whose own fault it is. */
@@ -16,6 +20,11 @@ export interface Blocked {
 /** Whether the same sources might build another time. */
 export function mayPass({ diagnostics }: Blocked): boolean {
   return diagnostics.some(({ message }) => isKind(message, 'circumstantial'));
+}
+
+/** What a dry run says of a file that would have to be built. */
+export interface Stale {
+  stale: true;
 }
 
 export type Built = { compiled: Stats } | Blocked;
@@ -39,14 +48,17 @@ export interface Provenance {
   /** Its change time, which is much later if it was copied here. */
   placedAt: number;
   ofThisVersion: boolean;
-  source: Times & { digest: string; module: string };
-  /** When the newest of its other inputs changed. */
+  source: { digest: string; module: string; modifiedAt: number };
+  /** When the newest of the other files that it reads changed, and the newest compiled file that it loads. */
   inputsChangedAt: number;
+  importsChangedAt: number;
   /** When its options may last have changed. It does not record them. */
   options: Times;
   /** Whether it names the digest of each import as that is today. */
   againstTheseImports: boolean;
   glob?: { digest: string; module: string; writtenAt: number };
+  /** What coqc's `.aux` file says of the last run. One that failed has no `tookMs`. */
+  run?: { digest: string; writtenAt: number; tookMs?: number };
 }
 
 export interface Facts {
@@ -68,12 +80,15 @@ export function freshnessOf({ signature, stamp, record, provenance }: Facts): Fr
   return recorded && record.failure ? 'blocked' : 'compile';
 }
 
-/** Stricter than `make`, which older content under an older timestamp gets past. */
+/** A `.vo` does not name its source, so its age shows nothing. The files that the same run wrote beside it do. */
 export function isAdoptable(provenance: Provenance): boolean {
-  const { builtAt, placedAt, ofThisVersion, againstTheseImports, source, options, inputsChangedAt, glob } = provenance;
-  if (!ofThisVersion || !againstTheseImports || builtAt < Math.max(inputsChangedAt, source.modifiedAt)) return false;
-  if (builtAt < (placedAt > builtAt + SAME_RUN_MS ? options.modifiedAt : options.changedAt)) return false;
-  if (!glob) return source.changedAt <= builtAt;
-  const sameRun = builtAt <= glob.writtenAt && glob.writtenAt < builtAt + SAME_RUN_MS;
-  return sameRun && glob.digest === source.digest && glob.module === source.module;
+  const { builtAt, placedAt, source, options, inputsChangedAt, importsChangedAt, glob, run } = provenance;
+  const isOfThisRun = ({ digest, writtenAt }: { digest: string; writtenAt: number }): boolean =>
+    digest === source.digest && builtAt <= writtenAt && writtenAt < builtAt + SAME_RUN_MS;
+  if (!provenance.ofThisVersion || !provenance.againstTheseImports || builtAt < importsChangedAt) return false;
+  if (!glob || !isOfThisRun(glob) || glob.module !== source.module) return false;
+  const optionsSetAt = placedAt > builtAt + SAME_RUN_MS ? options.modifiedAt : options.changedAt;
+  const changedAt = Math.max(source.modifiedAt, inputsChangedAt, optionsSetAt);
+  if (Math.abs(glob.writtenAt - builtAt - INSTALL_MARK_MS) < INSTALL_MARK_MS / 2) return changedAt <= builtAt;
+  return run?.tookMs !== undefined && isOfThisRun(run) && changedAt <= builtAt - run.tookMs - START_UP_MS;
 }

@@ -1,7 +1,7 @@
 // The import graph across roots, as one snapshot has it.
 
-import { basename, dirname, join, relative, resolve } from 'node:path';
-import { setImmediate as breathe } from 'node:timers/promises';
+import { basename, dirname, join, relative } from 'node:path';
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import type { Snapshot } from '../files/snapshot.js';
 import type { Mapping } from '../messages/environment.js';
 import { Fault, isLasting, keepsChanging } from '../messages/fault.js';
@@ -10,7 +10,7 @@ import type { Problem } from '../messages/remarks.js';
 import { remember } from '../messages/remember.js';
 import { isWithin } from '../process/paths.js';
 import { inBuildFolder, inSourceFolder, workspaceOf } from '../project/dune-theory.js';
-import { mappingOf, nameParts, preloadedBy } from '../project/flags.js';
+import { mappingOf, preloadedBy } from '../project/flags.js';
 import { type Root, rootOf } from '../project/root.js';
 import { fullName, type Import } from '../syntax/imports.js';
 import { lastPart } from '../syntax/sentence.js';
@@ -23,20 +23,19 @@ import {
   type Provided,
   resolveLibrary,
 } from './load-path.js';
-import type { Product } from './make/learning.js';
-import { isOutOfDate } from './make/make.js';
+import type { Product } from '../build-systems/make/learning.js';
+import { isOutOfDate } from '../build-systems/make/make.js';
+import { addExtraDependency, loadedBy, type OtherInputs } from './other-inputs.js';
 import { sourceOf } from './source.js';
 import type { Unit } from './unit.js';
 import { Units, type UnitServices } from './units.js';
 
-export interface Links {
+export interface Links extends OtherInputs {
   units: { unit: Unit; line: number }[];
   /** Compiled libraries that are not ours to build. */
   prebuilt: string[];
   /** Those of them in a `_build`, which only dune can tell generated from left over. */
   generated: { output: string; workspace: string; line: number }[];
-  /** The digest of each other file that it reads, by `Load` or `Extra Dependency`; null for one that is missing. */
-  inputs: Record<string, string | null>;
   /** The line that first loads an OCaml plugin. */
   pluginLine?: number;
   /** Imports that must not be served, although Rocq might. */
@@ -45,7 +44,7 @@ export interface Links {
   missing: Import[];
 }
 
-const FILES_BETWEEN_BREATHS = 64;
+const FILES_BETWEEN_YIELDS = 64;
 
 export class Graph {
   readonly #describer: Units;
@@ -107,7 +106,7 @@ export class Graph {
     const visit = async (unit: Unit): Promise<void> => {
       if (path.has(unit)) return void cycles.push([...path].slice([...path].indexOf(unit)));
       if (done.has(unit)) return;
-      if (done.size % FILES_BETWEEN_BREATHS === FILES_BETWEEN_BREATHS - 1) await breathe();
+      if (done.size % FILES_BETWEEN_YIELDS === FILES_BETWEEN_YIELDS - 1) await yieldToEventLoop();
       path.add(unit);
       for (const link of (await this.links(unit)).units) await visit(link.unit);
       path.delete(unit);
@@ -123,6 +122,10 @@ export class Graph {
     await this.#follow(importer, [...preloadedBy(importer.flags), ...imports], links);
     const ungenerated = this.#ungenerated.get(importer.file);
     if (ungenerated) links.problems.push(ungenerated);
+    const [missing] = links.missing;
+    const means = missing && this.#otherMeansToFind(importer, links);
+    if (means)
+      links.problems.push(errorAt(importer.file, missing.line, { kind: 'untracked', name: fullName(missing), means }));
     return links;
   }
 
@@ -151,10 +154,17 @@ export class Graph {
     return failures;
   }
 
+  /** With these Rocq may find a library that we do not, and that would then go stale unseen. */
+  #otherMeansToFind({ file, flags }: Unit, { inputs }: Links): string | undefined {
+    const texts = [file, ...Object.keys(inputs)].map((path) => this.snapshot.content(path)?.bytes ?? '');
+    const flag = flags.options.find(([name]) => name === '-package' || name === '-coqlib')?.[0];
+    return flag ?? /\bAdd\s+(?:Rec\s+)?LoadPath(?=\s+")/.exec(texts.join())?.[0];
+  }
+
   async #follow(importer: Unit, imports: readonly Import[], links: Links): Promise<void> {
     for (const wanted of imports) {
       if (wanted.kind === 'Load') await this.#load(importer, wanted, links);
-      if (wanted.kind === 'Extra') this.#extra(importer, wanted, links);
+      if (wanted.kind === 'Extra') addExtraDependency(this.snapshot, importer, wanted, links);
       if (wanted.kind === 'Plugin') links.pluginLine ??= wanted.line;
       if (wanted.kind !== 'Require') continue;
       const candidates = this.#candidates(importer, wanted);
@@ -222,26 +232,12 @@ export class Graph {
     return mapping !== undefined && librariesIn(this.snapshot, [mapping]).some(({ source }) => source);
   }
 
-  async #load(importer: Unit, { name, line }: Import, links: Links): Promise<void> {
-    const file = name.endsWith('.v') ? name : `${name}.v`;
-    const inLoadPath = librariesIn(this.snapshot, importer.flags.loadPath).find(({ source }) =>
-      source?.endsWith(`/${file}`),
-    );
-    const direct = resolve(importer.home, file);
-    const path = this.snapshot.content(direct) ? direct : (inLoadPath?.source ?? direct);
+  async #load(importer: Unit, wanted: Import, links: Links): Promise<void> {
+    const path = loadedBy(this.snapshot, importer, wanted);
     if (path in links.inputs) return;
     const loaded = sourceOf(this.snapshot, path);
     links.inputs[path] = loaded?.digest ?? null;
-    await this.#follow(importer, loaded?.imports.map((each) => ({ ...each, line })) ?? [], links);
-  }
-
-  /** Rocq looks for the file in each folder that has the logical name. */
-  #extra({ flags }: Unit, { from = '', name }: Import, links: Links): void {
-    const paths = flags.loadPath
-      .filter((mapping) => `${from}.`.startsWith(mapping.name && `${mapping.name}.`))
-      .map((mapping) => join(inSourceFolder(mapping.folder), ...nameParts(from.slice(mapping.name.length)), name));
-    const present = paths.filter((path) => this.snapshot.content(path));
-    for (const path of present[0] ? present : paths) links.inputs[path] = this.snapshot.content(path)?.digest ?? null;
+    await this.#follow(importer, loaded?.imports.map((each) => ({ ...each, line: wanted.line })) ?? [], links);
   }
 
   async #describe(file: string, imports: readonly Import[] | undefined, importer: Unit | undefined): Promise<Unit> {

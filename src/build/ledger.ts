@@ -5,6 +5,7 @@ import { LRUCache } from 'lru-cache';
 import type { Snapshot } from '../files/snapshot.js';
 import { remember } from '../messages/remember.js';
 import { isWithin } from '../process/paths.js';
+import { buildFilesOf } from '../project/makefile.js';
 import type { Store } from '../store/store.js';
 import type { BuildRecord, Times } from './freshness.js';
 import type { Unit } from './unit.js';
@@ -45,17 +46,14 @@ export class Ledger {
     return !this.#reported.has(file) && !!this.#reported.add(file);
   }
 
-  /**
-   * When the root's compiler options may last have changed: when they were seen to, or else when the files that give
-   * them last did. A server that builds nothing could not make up for that doubt, and so has none.
-   */
+  /** When the root's compiler options may last have changed: when they were seen to, or when the files that give them did. */
   optionsSetAt(snapshot: Snapshot, { root, flags, plan }: Unit): Times {
     const options = plan?.digest ?? JSON.stringify(flags.options);
     const owner = plan && !isWithin(dirname(plan.makefile), root.folder) ? plan.makefile : root.folder;
     const own = root.projectFile ? [root.projectFile.path] : [];
     const known = remember(this.#options, owner, () => ({
       options,
-      ...newest(snapshot, this.builds ? (plan?.written ?? own) : []),
+      ...newest(snapshot, plan?.written ?? [...own, ...buildFilesOf(snapshot, root.makefiles)]),
     }));
     if (known.options !== options) {
       const { changedAt } = newest(snapshot, plan?.inputs ?? [own[0] ?? root.folder]);
@@ -67,11 +65,11 @@ export class Ledger {
 
 /** A server that may run no Makefile sees other flags, so it shares no record with one that does. */
 function recordKeyOf({ output, plan }: Unit, stamp: string): string {
-  return `${plan ? 'make' : 'project'} ${stamp} ${output}`;
+  return `${plan ? 'by-make' : 'by-project'} ${stamp} ${output}`;
 }
 
 function newest(snapshot: Snapshot, paths: readonly string[]): Times {
-  const all = paths.flatMap((path) => snapshot.stat(path) ?? []);
+  const all = paths.flatMap((path) => snapshot.stat(path) ?? []).filter((stats) => stats.isFile());
   return {
     modifiedAt: Math.max(0, ...all.map(({ mtimeMs }) => mtimeMs)),
     changedAt: Math.max(0, ...all.map(({ ctimeMs }) => ctimeMs)),

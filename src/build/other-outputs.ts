@@ -2,10 +2,12 @@
 
 import { readdir, stat } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
+import type { Snapshot } from '../files/snapshot.js';
 import { COMMANDS, EXTERNAL } from '../syntax/keywords.js';
 import { split } from '../syntax/lexer.js';
 import type { Sentence } from '../syntax/sentence.js';
 import { type Bytes, Source } from '../syntax/source.js';
+import type { Links } from './graph.js';
 import type { Unit } from './unit.js';
 
 /** What builds and other programs write all the time. */
@@ -13,12 +15,18 @@ const UNRELATED = /^\.|^(?:_build|_opam|node_modules)$|\.(?:vo[sk]?|glob)(?:\.\d
 const MOST_ENTRIES = 20_000;
 const COARSE_GRAIN_MS = 2000;
 
-/**
- * `texts` are the source and what it loads. A file that changed meanwhile may be someone else's work, which costs one
- * more compilation later; so files whose every command is known to write nothing are not suspected.
- */
-export async function wroteOtherFiles({ home, flags }: Unit, texts: readonly Bytes[], since: number): Promise<boolean> {
-  const suspects = texts.flatMap((text) => split(new Source(text))).filter(mayWrite);
+/** The sentences of a file, and of those that it loads, that are not known to write nothing. */
+export function possibleWriters(snapshot: Snapshot, text: Bytes, { inputs }: Links): Sentence[] {
+  const loaded = Object.keys(inputs).flatMap((path) => (path.endsWith('.v') && snapshot.content(path)?.bytes) || []);
+  return [text, ...loaded].flatMap((each) => split(new Source(each))).filter(mayWrite);
+}
+
+/** A file that changed meanwhile may be someone else's work, which costs one more compilation later. */
+export async function wroteOtherFiles(
+  { home, flags }: Unit,
+  suspects: readonly Sentence[],
+  since: number,
+): Promise<boolean> {
   if (suspects.length === 0) return false;
   const named = suspects.flatMap(({ code }) =>
     [...code.matchAll(/"([^"\0]+)"/g)].map(([, path = '']) => resolve(home, path)),
@@ -45,7 +53,7 @@ export async function wroteOtherFiles({ home, flags }: Unit, texts: readonly Byt
 }
 
 /** Any command that is not known may be a plugin's. Those that print or set something take a string to say where. */
-export function mayWrite(sentence: Sentence): boolean {
+function mayWrite(sentence: Sentence): boolean {
   const { keyword, controls, rest } = sentence.head;
   if (controls.some((control) => /^(?:Redirect|Profile)$/.test(control))) return true;
   if (!COMMANDS.has(keyword)) return keyword !== '' || /^[A-Z]/.test(rest);

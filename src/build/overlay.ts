@@ -1,34 +1,31 @@
 // An exact build of a graph in a scratch folder: for text that is not saved, or not any more. It leaves the tree alone.
 
 import { randomUUID } from 'node:crypto';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { read } from '../files/access.js';
 import type { Snapshot } from '../files/snapshot.js';
 import { Fault } from '../messages/fault.js';
 import { type Diagnostic, isError } from '../messages/findings.js';
-import { remember } from '../messages/remember.js';
 import type { Operation, Operations, OutcomeOf, Response } from '../messages/request.js';
-import { importsOf, pathsIn } from '../syntax/imports.js';
-import { split } from '../syntax/lexer.js';
-import { type Bytes, Source, toBuffer } from '../syntax/source.js';
-import { Build, type BuildOptions, type BuildServices, describeCycle } from './build.js';
-import { type Compiler, type Products, productsOf } from './compiler.js';
-import type { Blocked } from './freshness.js';
+import { isWithin } from '../process/paths.js';
+import { pathsIn } from '../syntax/imports.js';
+import type { Bytes } from '../syntax/source.js';
+import { Build } from './build.js';
+import { Builder, type BuildOptions, type BuildServices } from './builder.js';
+import type { Blocked, Stale } from './freshness.js';
 import type { Graph, Links } from './graph.js';
+import { type Inputs, recipeOf } from './inputs.js';
 import { isInstalled } from './load-path.js';
-import { mayWrite } from './other-outputs.js';
-import { describe, namedBy, planOn, type Prepared } from './plan.js';
-import { unplaced } from './producer.js';
-import { ingredientsOf, sha256, storeKeyOf } from './store-key.js';
+import { possibleWriters } from './other-outputs.js';
+import { describe, planOn, type Prepared } from './plan.js';
+import { needsOf } from './source.js';
 import type { Unit } from './unit.js';
 import type { UnitServices } from './units.js';
 import { View } from './view.js';
 
-const OUTSIDE = 'rocq_quarry_outside';
+export type OverlayServices = UnitServices & BuildServices;
 
-export type OverlayServices = UnitServices & BuildServices & { compiler: Compiler };
-
-export interface Placed {
+export interface BuiltFile {
   /** Its key in the store, if it can have one. */
   key?: string;
   /** Present if its own text fails with these, and another was compiled in its place. */
@@ -36,25 +33,26 @@ export interface Placed {
 }
 
 /** Gives a text to try in place of one that fails. */
-export type StandIn = (build: OverlayBuild, unit: Unit, bytes: Bytes) => Promise<Bytes | undefined>;
+export type Fallback = (build: OverlayBuild, unit: Unit, bytes: Bytes) => Promise<Bytes | undefined>;
 
 export interface OverlayOptions extends BuildOptions {
-  standIn?: StandIn;
+  fallback?: Fallback;
   askWorker: (file: string, bytes: Bytes, operation: Operation, prepared: Prepared) => Promise<Response>;
 }
 
 /** What is compiled here goes into the store under the key that the tree's build has for the same text. */
 export class OverlayBuild {
   readonly #view: View;
-  readonly #statuses = new Map<Unit, Promise<Placed | Blocked>>();
+  readonly #builder: Builder<BuiltFile>;
   /** The files that are compiled just as in the tree, or in the parent. */
   readonly #shared = new Set<Unit>();
   /** For the view's own files, which come and go. */
   readonly #scratch: Snapshot;
   /** The folders on load paths that the view leaves as they are. */
   readonly #installed = new Set<string>();
-  readonly #tree: { build: Build; survey: Build };
-  #done = 0;
+  /** Whether it loads compiled files of a copy, which lie where Slurm's nodes cannot see them. */
+  #local = false;
+  readonly #survey: Build;
 
   /** Without a `parent`, the graph is the disk's. */
   private constructor(
@@ -62,17 +60,18 @@ export class OverlayBuild {
     readonly graph: Graph,
     private readonly folder: string,
     private readonly options: OverlayOptions,
-    private readonly standIn?: StandIn,
+    private readonly fallback?: Fallback,
     private readonly parent?: OverlayBuild,
+    /** For a copy of the parent's tree in another folder: the parent's path for each of its own. */
+    private readonly original?: (path: string) => string,
   ) {
     this.#scratch = graph.snapshot.unrecorded();
     this.#view = new View(join(folder, randomUUID()), ({ folder }) => !this.#installed.has(folder));
-    this.#tree = parent
-      ? parent.#tree
-      : {
-          build: new Build(services, graph, options),
-          survey: new Build(services, graph, { ...options, dryRun: true }),
-        };
+    this.#survey = parent ? parent.#survey : new Build(services, graph, { ...options, dryRun: true });
+    // Plugins and what dune rules generate are the tree's, or the copy's, and are built there.
+    const delegated = parent && !original ? parent.#builder.delegated : undefined;
+    const destination = { view: this.#view, settle: (inputs: Inputs) => this.#settle(inputs) };
+    this.#builder = new Builder<BuiltFile>(services, graph, options, destination, delegated);
   }
 
   /** Everything that it and its descendants hold goes once `use` is done. */
@@ -84,30 +83,36 @@ export class OverlayBuild {
   ): Promise<T> {
     const needless = new AbortController();
     const signal = AbortSignal.any([options.signal, needless.signal]);
-    return services.compiler.jobs.withFolder((folder) =>
-      use(new OverlayBuild(services, graph, folder, { ...options, signal }, options.standIn)).finally(() =>
+    return (services.slurm ?? services.compiler.jobs).withFolder((folder) =>
+      use(new OverlayBuild(services, graph, folder, { ...options, signal }, options.fallback)).finally(() =>
         needless.abort(),
       ),
     );
   }
 
   /** The build with other texts. It shares every compiled file that they do not reach. */
-  with(files: ReadonlyMap<string, Bytes | undefined>, standIn = this.standIn): OverlayBuild {
-    return new OverlayBuild(this.services, this.graph.with(files), this.folder, this.options, standIn, this);
+  with(files: ReadonlyMap<string, Bytes | undefined>, fallback = this.fallback): OverlayBuild {
+    return new OverlayBuild(this.services, this.graph.with(files), this.folder, this.options, fallback, this);
+  }
+
+  /** The build of a copy of this tree, by the copy's own flags. It shares every compiled file that is the same in both. */
+  ofCopy(graph: Graph, original: (path: string) => string, fallback = this.fallback): OverlayBuild {
+    return new OverlayBuild(this.services, graph, this.folder, this.options, fallback, this, original);
+  }
+
+  /** The file as this build has compiled it, with a load path on which it can be required. */
+  async library(file: string): Promise<(BuiltFile & { unit: Unit }) | Blocked> {
+    const unit = await this.graph.unit(file);
+    await this.run([file]);
+    const status = unlessStale(unit, await this.#builder.status(unit));
+    return 'culprit' in status ? status : { ...status, unit: this.#view.unit(unit) };
   }
 
   /** Builds the files and all that they need, and goes on past failures. */
-  async run(files: readonly string[]): Promise<Map<string, Placed | Blocked>> {
+  async run(files: readonly string[]): Promise<Map<string, BuiltFile | Blocked>> {
     const units = await Promise.all(files.map((file) => this.graph.unit(file)));
-    const { order, cycles } = await this.graph.closure(units);
-    for (const cycle of cycles) {
-      const blocked = Promise.resolve(await describeCycle(this.graph, cycle));
-      for (const unit of cycle) this.#statuses.set(unit, blocked);
-    }
-    const statuses = order.map(async (unit) => [unit.file, await this.#status(unit)] as const);
-    // Every job settles before a fault is passed on, so that none goes unobserved.
-    await Promise.allSettled(statuses);
-    return new Map(await Promise.all(statuses));
+    const statuses = [...(await this.#builder.run(units))];
+    return new Map(statuses.map(([unit, status]) => [unit.file, unlessStale(unit, status)]));
   }
 
   bytesOf(file: string): Bytes {
@@ -121,162 +126,105 @@ export class OverlayBuild {
     return this.#scratch.text(this.#view.pathOf(globBeside(await this.graph.unit(file))));
   }
 
-  /** Puts an operation to a prover that sees this build. From `outside`, the text requires the file and is not part of it. */
+  /** Puts an operation to a prover that sees this build. */
   async ask<K extends keyof Operations>(
     file: string,
     operation: Operation<K>,
-    { bytes = this.bytesOf(file), outside = false } = {},
+    bytes = this.bytesOf(file),
   ): Promise<Response<OutcomeOf<K>> | Blocked> {
     const prepared = await this.#prepare(file, bytes);
     if ('culprit' in prepared) return prepared;
-    const { environment } = prepared;
-    const [path, world] = outside
-      ? [join(dirname(file), `${OUTSIDE}.v`), { ...environment, module: [OUTSIDE], id: `${environment.id} outside` }]
-      : [file, environment];
-    const response = await this.options.askWorker(path, bytes, operation as Operation, {
-      ...prepared,
-      environment: world,
-    });
-    return response as Response<OutcomeOf<K>>;
+    return (await this.options.askWorker(file, bytes, operation as Operation, prepared)) as Response<OutcomeOf<K>>;
   }
 
   async #prepare(file: string, bytes: Bytes): Promise<Prepared | Blocked> {
-    const request = { file, imports: importsOf(new Source(bytes)), extra: [], paths: pathsIn(bytes) };
+    const request = { file, imports: needsOf(bytes), extra: [], paths: pathsIn(bytes) };
     const plan = await planOn(this.services, this.graph, request);
     if ('culprit' in plan) return plan;
     const statuses = await this.run(plan.direct.map((unit) => unit.file));
     for (const status of statuses.values()) if ('culprit' in status) return status;
-    const plugins = await this.#open(plan.unit, plan.own);
+    const { delegated } = this.#builder;
+    const plugins = unlessStale(plan.unit, await delegated.refresh(plan.unit, plan.own));
     if ('culprit' in plugins) return plugins;
-    return describe(plan, [...this.#tree.build.pluginPaths].sort(), this.#view, this.#scratch);
+    this.#open(plan.unit, plan.own);
+    return describe(plan, delegated.plugins, this.#view, this.#scratch);
   }
 
-  #status(unit: Unit): Promise<Placed | Blocked> {
-    return remember(this.#statuses, unit, async () => {
-      const links = await this.graph.links(unit);
-      if (links.problems[0]) return { culprit: unit.file, diagnostics: links.problems };
-      const keys: (string | undefined)[] = [];
-      for (const link of links.units) {
-        const status = await this.#status(link.unit);
-        if ('culprit' in status) return status;
-        keys.push(status.key);
-      }
-      const plugins = await this.#open(unit, links);
-      if ('culprit' in plugins) return plugins;
-      const compiled = [
-        ...links.units.map((link) => this.#view.pathOf(link.unit.output)),
-        ...links.prebuilt,
-        ...plugins.paths,
-      ];
-      const ingredients = ingredientsOf(this.#scratch, unit, links, keys, compiled);
-      const keyOf = (bytes: Bytes): string | undefined =>
-        ingredients && storeKeyOf({ ...ingredients, source: sha256(toBuffer(bytes)) });
-      const status = (await this.#share(unit, links, keyOf)) ?? (await this.#make(unit, links, keyOf));
-      this.#done++;
-      return status;
-    });
-  }
-
-  /** Plugins and what dune rules generate are the tree's, and are built there. */
-  async #open(unit: Unit, links: Links): Promise<{ paths: string[] } | Blocked> {
-    const { build } = this.#tree;
-    const plugins = (await build.generate(unit, links)) ?? (await build.plugins(unit, links));
-    if ('stale' in plugins) throw new Fault('stale_dependency', { kind: 'notBuilding', stale: [unit.file] });
+  #open(unit: Unit, links: Links): void {
     for (const { folder } of unit.flags.loadPath)
       if (isInstalled(this.#scratch, unit.toolchain, folder)) this.#installed.add(folder);
-    this.#view.open(this.#scratch, unit.flags.loadPath);
-    for (const path of [...Object.keys(links.inputs), ...links.generated.map(({ output }) => output)]) {
-      const bytes = this.#scratch.content(path)?.bytes;
-      if (bytes !== undefined) this.#view.write(path, toBuffer(bytes));
-    }
-    return plugins;
+    this.#view.open(this.#scratch, unit, links);
+  }
+
+  async #settle(inputs: Inputs): Promise<BuiltFile | Blocked> {
+    const { unit, links, imported } = inputs;
+    const { scratch } = this.services.compiler.jobs.children;
+    this.#local ||= [...imported.foreign.keys()].some((path) => isWithin(scratch, path));
+    this.#open(unit, links);
+    const shared = await this.#share(inputs);
+    if (shared) return shared;
+    const own = this.bytesOf(unit.file);
+    const errors = await this.#compile(inputs, own);
+    if (!errors) return { key: inputs.key() };
+    const other = await this.fallback?.(this, unit, own);
+    const left = other === undefined || other === own ? errors : await this.#compile(inputs, other);
+    return left ? { culprit: unit.file, diagnostics: left } : { key: inputs.key(other), errors };
   }
 
   /** Takes the tree's compiled file, or the parent's, if all that went into it is the same. */
-  async #share(
-    unit: Unit,
-    links: Links,
-    keyOf: (bytes: Bytes) => string | undefined,
-  ): Promise<Placed | Blocked | undefined> {
-    const { parent } = this;
+  async #share(inputs: Inputs): Promise<BuiltFile | Blocked | undefined> {
+    const { parent, original = (path: string): string => path } = this;
+    const { unit, links } = inputs;
     const { file, output } = unit;
     if (!links.units.every((link) => this.#shared.has(link.unit))) return undefined;
-    if (parent && (await recipeOf(parent.graph, file)) !== (await recipeOf(this.graph, file))) return undefined;
-    const theirs = parent ? (await parent.run([file])).get(file) : await this.#inTree(unit, keyOf(this.bytesOf(file)));
-    if (!theirs || (hasErrors(theirs) && parent?.standIn !== this.standIn)) return undefined;
-    for (const path of [output, globBeside(unit)]) this.#view.link(path, parent ? parent.#view.pathOf(path) : path);
+    if (parent && (await recipeOf(parent.graph, original(file))) !== (await recipeOf(this.graph, file, original)))
+      return undefined;
+    const theirs = parent ? (await parent.run([original(file)])).get(original(file)) : await this.#inTree(inputs);
+    if (!theirs || (hasErrors(theirs) && parent?.fallback !== this.fallback)) return undefined;
+    const twin = parent ? await parent.graph.unit(original(file)) : unit;
+    const placeOf = (path: string): string => (parent ? parent.#view.pathOf(path) : path);
+    this.#view.link(output, placeOf(twin.output));
+    this.#view.link(globBeside(unit), placeOf(globBeside(twin)));
     this.#shared.add(unit);
     return theirs;
   }
 
-  async #inTree(unit: Unit, key: string | undefined): Promise<Placed | undefined> {
-    const status = (await this.#tree.survey.run([unit])).get(unit);
-
-    return status && 'compiled' in status ? { key } : undefined;
-  }
-
-  async #make(unit: Unit, links: Links, keyOf: (bytes: Bytes) => string | undefined): Promise<Placed | Blocked> {
-    const own = this.bytesOf(unit.file);
-    const errors = await this.#place(unit, links, own, keyOf(own));
-    if (!errors) return { key: keyOf(own) };
-    const other = await this.standIn?.(this, unit, own);
-    const left = other === undefined || other === own ? errors : await this.#place(unit, links, other, keyOf(other));
-    return left || other === undefined
-      ? { culprit: unit.file, diagnostics: left ?? errors }
-      : { key: keyOf(other), errors };
+  async #inTree(inputs: Inputs): Promise<BuiltFile | undefined> {
+    const status = (await this.#survey.run([inputs.unit])).get(inputs.unit);
+    return status && 'compiled' in status ? { key: inputs.key() } : undefined;
   }
 
   /** Returns the errors, if it fails. */
-  async #place(unit: Unit, links: Links, bytes: Bytes, key: string | undefined): Promise<Diagnostic[] | undefined> {
-    const { compiler, store } = this.services;
-    const put = ({ vo, glob }: Products): undefined => {
-      if (vo) this.#view.write(unit.output, vo);
-      if (glob) this.#view.write(globBeside(unit), glob);
-    };
-    const stored = key ? (await store?.get('compiled', key))?.files : undefined;
-    if (stored?.vo) return put(stored);
-    this.options.progress({ kind: 'building', path: unit.file, done: this.#done, total: this.#statuses.size });
-    const standIn = namedBy(this.graph.snapshot, unit, links, pathsIn(bytes));
-    const viewed = { ...unit, flags: this.#view.flags(unit.flags) };
-    const { signal } = this.options;
-    return compiler.jobs.onCore(unit.root.folder, signal, () => {
-      const startedAt = Date.now();
-      return compiler.compileHere(viewed, toBuffer(bytes), { standIn }, signal, async (compiled) => {
-        if (!compiled.accepted) return compiled.diagnostics.filter(isError);
-        const [ms, files] = [Date.now() - startedAt, await productsOf(unit, compiled)];
-        // The tree's build must run a file that writes others, as `Extraction` does.
-        if (key && !split(new Source(bytes)).some(mayWrite))
-          await store?.put('compiled', key, {
-            ms,
-            warnings: compiled.diagnostics.map((each) => unplaced(each, unit)),
-            files,
-          });
-        return put(files);
-      });
+  async #compile(inputs: Inputs, text: Bytes): Promise<Diagnostic[] | undefined> {
+    const { unit, links } = inputs;
+    const [key, used] = [inputs.key(text), this.#scratch.unrecorded()];
+    // Some are links to the tree's, which another build may replace meanwhile.
+    for (const path of inputs.imported.compiled) used.stat(path);
+    const { how, diagnostics } = await this.#builder.produce(inputs, text, {
+      product: 'compiled',
+      signature: inputs.signature,
+      keys: key ? [key] : [],
+      local: this.#local,
+      install: ({ vo, glob }) => {
+        if (vo) this.#view.write(unit.output, vo);
+        if (glob) this.#view.write(globBeside(unit), glob);
+      },
+      // The tree's build must run a file that writes others, as `Extraction` does.
+      keyAfter: () => (used.holds() && !possibleWriters(this.#scratch, text, links)[0] ? key : undefined),
     });
+    return how === 'failed' ? diagnostics.filter(isError) : undefined;
   }
+}
+
+function unlessStale<T extends object>({ file }: Unit, outcome: T | Stale): T {
+  if ('stale' in outcome) throw new Fault('stale_dependency', { kind: 'notBuilding', stale: [file] });
+  return outcome;
 }
 
 export function globBeside({ output }: Unit): string {
   return output.replace(/vo$/, 'glob');
 }
 
-/** Sums up what goes into compiling a file, but for the content of its imports. */
-export async function recipeOf(graph: Graph, file: string): Promise<string | undefined> {
-  const digest = graph.snapshot.content(file)?.digest;
-  if (!digest) return undefined;
-  const unit = await graph.unit(file);
-  const { units, prebuilt, inputs } = await graph.links(unit);
-  return JSON.stringify([
-    digest,
-    unit.flags.options,
-    unit.module,
-    units.map((link) => link.unit.file),
-    prebuilt,
-    inputs,
-  ]);
-}
-
-export function hasErrors(status: Placed | Blocked | undefined): boolean {
+export function hasErrors(status: BuiltFile | Blocked | undefined): boolean {
   return !!status && ('culprit' in status || status.errors !== undefined);
 }

@@ -10,6 +10,7 @@ import { isName } from '../syntax/sentence.js';
 import type { Bytes } from '../syntax/source.js';
 import type { Blocked } from './freshness.js';
 import { Graph, type Links } from './graph.js';
+import { recipe } from './inputs.js';
 import { sourceOf, unprovedOf } from './source.js';
 import type { Unit } from './unit.js';
 import type { UnitServices } from './units.js';
@@ -74,8 +75,11 @@ export async function planOn(
 ): Promise<Plan | Blocked> {
   const { file, imports, extra } = request;
   const unit = await graph.unit(file, [...imports, ...extra]);
-  const prover = services.toolchains.proverOf(unit.root, unit.toolchain);
+  const usual = services.toolchains.proverOf(unit.root, unit.toolchain);
   const [own, added] = [await graph.resolve(unit, imports), await graph.resolve(unit, extra)];
+  // rocq-lsp learns a file's name from a scratch folder that has the logical name of the real one.
+  const command = own.needsOneFolder && unit.toolchain.provers.coqidetop;
+  const prover = command ? { backend: 'coqidetop' as const, command } : usual;
   const problems = [...own.problems, ...added.problems];
   if (own.units[0] ?? own.missing[0]) await graph.refuseIfUnbuildable(unit);
   if (unit.obstacle) notices.push({ kind: 'withoutMake', cause: unit.obstacle });
@@ -99,7 +103,7 @@ export async function describe(
     // A prover refuses a name that is no identifier before it can say so; the compiler has the last word on such files.
     module: unit.module.map((part) => (isName(part) ? part : `_${part.replace(/\W/g, '_')}`)),
     libraries,
-    workingFolder: namedBy(graph.snapshot, unit, own, plan.request.paths),
+    workingFolder: { ...namedBy(graph.snapshot, unit, own, plan.request.paths), overlaidBy: view?.folder },
   };
   const environment = { ...world, admitted: admittedIn(graph.snapshot, needs), id: digestOf(JSON.stringify(world)) };
   const extraLibraries = (await librariesOf(graph, added, [], reader, view)).libraries;
@@ -112,12 +116,11 @@ export async function basisOf(plan: Plan, plugins: readonly string[]): Promise<P
   const { order } = await graph.closure(direct);
   const stamps = (paths: readonly string[]): unknown[] =>
     paths.map((path) => snapshot.stat(path)).map((stats) => stats && stampOf(stats));
-  const outline = ({ file, flags, module }: Unit, { prebuilt, inputs }: Links): unknown => [
-    file,
-    flags,
-    module,
-    inputs,
-    stamps(prebuilt),
+  const outline = (each: Unit, links: Links): unknown => [
+    each.file,
+    each.flags,
+    recipe(each, links),
+    stamps(links.prebuilt),
   ];
   const rest = [
     prover,

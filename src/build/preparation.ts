@@ -4,7 +4,8 @@ import type { Table } from '../files/memo.js';
 import type { Snapshot } from '../files/snapshot.js';
 import { Fault, keepsChanging } from '../messages/fault.js';
 import type { Notice } from '../messages/remarks.js';
-import { Build, type BuildOptions, type BuildServices } from './build.js';
+import { Build } from './build.js';
+import type { BuildOptions, BuildServices } from './builder.js';
 import type { Blocked } from './freshness.js';
 import { describe, planFor, type PreparationRequest, type Prepared, requestKeyOf } from './plan.js';
 import type { UnitServices } from './units.js';
@@ -43,16 +44,13 @@ export async function prepare(
   const stale = [...statuses].flatMap(([needed, status]) => ('stale' in status ? [needed.file] : []));
   for (const status of statuses.values()) if ('culprit' in status) return status;
   for (const links of [own, added]) {
-    const obstacle = await build.generate(unit, links);
-    if (obstacle && 'culprit' in obstacle) return obstacle;
-    if (obstacle) stale.push(...links.generated.map(({ output }) => output));
+    const outcome = await build.delegated.refresh(unit, links);
+    if ('culprit' in outcome) return outcome;
+    if ('stale' in outcome) stale.push(...(links.generated[0] ? links.generated.map(({ output }) => output) : [file]));
   }
-  const plugins = await build.plugins(unit, own);
-  if ('culprit' in plugins) return plugins;
-  if ('stale' in plugins) stale.push(file);
   if (stale.length > 0) throw new Fault('stale_dependency', { kind: 'notBuilding', stale, neededBy: file });
 
-  const prepared = await describe(plan, [...build.pluginPaths].sort());
+  const prepared = await describe(plan, build.delegated.plugins);
   if (!snapshot.holds()) throw keepsChanging(file);
-  return build.usedRules ? prepared : snapshot.keep(PREPARED, requestKeyOf(request), prepared);
+  return build.delegated.usedRules ? prepared : snapshot.keep(PREPARED, requestKeyOf(request), prepared);
 }

@@ -1,18 +1,13 @@
 // Gets one compiled file into place: from the store, from another server that is at it, or else from the compiler.
 
-import type { Stats } from 'node:fs';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import PQueue from 'p-queue';
-import type { Snapshot } from '../files/snapshot.js';
-import { keepsChanging } from '../messages/fault.js';
 import { type Diagnostic, isError } from '../messages/findings.js';
 import type { StoredDiagnostic } from '../store/entries.js';
 import type { Store } from '../store/store.js';
-import { toBuffer } from '../syntax/source.js';
-import { type Compiler, type Products, productsOf } from './compiler.js';
+import { type Bytes, toBuffer } from '../syntax/source.js';
+import { type Compiled, type CompileOptions, type Compiler, type Products, productsOf } from './compiler.js';
 import { timeKeyOf } from './estimates.js';
-import type { Executor } from './executor.js';
-import { wroteOtherFiles } from './other-outputs.js';
 import type { Unit } from './unit.js';
 
 const MOST_RESTORES = 8;
@@ -26,24 +21,24 @@ export interface Produced {
   diagnostics: Diagnostic[];
 }
 
-export interface Order {
+export interface CompileJob {
   unit: Unit;
-  /** Sums up the inputs in this checkout. */
+  text: Bytes;
+  how: CompileOptions;
+  product: 'compiled' | 'interface';
+  /** Tells it from other jobs for the same output. */
   signature: string;
-  /** Sums them up in any checkout, if that can be done. */
-  key?: string;
-  /** Has read every input. */
-  used: Snapshot;
-  /** The other files that the source reads. */
-  inputs: string[];
-  background: boolean;
-  /** Unless it is to run here. */
-  executor?: Executor;
-  isPresent: () => Promise<boolean>;
-  /** Whether even the imports of its imports have stayed as they were. */
-  isUndisturbed: () => boolean;
-  /** Called at once, before any other build can start on the file. */
-  record: (outcome: Stats | Diagnostic[]) => void;
+  /** Those under which the store may have the product. The first is claimed. */
+  keys: string[];
+  /** In place of the server's. */
+  store?: Store;
+  /** Whether someone else has put the product there. */
+  isPresent?: () => Promise<boolean>;
+  install: (products: Products, signal: AbortSignal) => Promise<void> | void;
+  /** Called at once, before any other build can start on the file. Says whether others may be told. It may throw. */
+  onFailure?: (diagnostics: Diagnostic[]) => boolean;
+  /** Under which to store what was compiled, if at all. */
+  keyAfter: (compiled: Compiled, startedAt: number) => Promise<string | undefined> | string | undefined;
   onCompile: () => Promise<void>;
   onWait: () => void;
 }
@@ -60,16 +55,17 @@ export class Producer {
     private readonly store?: Store,
   ) {}
 
-  produce(order: Order, signal: AbortSignal): Promise<Produced> {
-    const name = `output ${order.unit.output} ${order.signature}`;
-    const names = this.store && order.key ? [name, `key ${order.key}`] : [name];
+  produce(wanted: CompileJob, signal: AbortSignal): Promise<Produced> {
+    const job = { ...wanted, store: wanted.store ?? this.store };
+    const name = `output ${job.unit.output} ${job.signature}`;
+    const names = job.store && job.keys[0] ? [name, `key ${job.keys[0]}`] : [name];
     // A call that waits must not inherit a place in the background's queue.
     return this.compiler.jobs.share(
-      `${name} ${order.background}`,
+      `${name} ${job.how.background ?? false}`,
       signal,
       (shared) =>
         new Promise((resolve, reject) => {
-          const work: Promise<unknown> = this.#produce(order, names, shared, resolve)
+          const work: Promise<unknown> = this.#produce(job, names, shared, resolve)
             .then(resolve, reject)
             .finally(() => this.#running.delete(work));
           this.#running.add(work);
@@ -83,24 +79,22 @@ export class Producer {
   }
 
   /** The names are claimed only once there is a core, so that nobody waits for work that is itself in a queue. */
-  async #produce(order: Order, names: string[], signal: AbortSignal, inPlace: InPlace): Promise<Produced> {
+  async #produce(job: CompileJob, names: string[], signal: AbortSignal, inPlace: InPlace): Promise<Produced> {
     const { jobs } = this.compiler;
     const askedAt = Date.now();
     const claiming = (work: () => Promise<Produced | undefined>) => (): Promise<Produced | undefined> =>
       jobs.machine.ifFree(names, async () => {
         signal.throwIfAborted();
-        if (await order.isPresent()) return { how: 'present', diagnostics: [] };
-        const produced = (await this.#restore(order, askedAt, signal)) ?? (await work());
-        if (produced?.how === 'failed') order.record(produced.diagnostics);
-        return produced;
+        if (await job.isPresent?.()) return { how: 'present', diagnostics: [] };
+        return (await this.#restore(job, askedAt, signal)) ?? (await work());
       });
     for (;;) {
-      await jobs.machine.whenFree(names, signal, order.onWait);
-      const compiling = claiming(() => order.onCompile().then(() => this.#compile(order, signal, inPlace)));
+      await jobs.machine.whenFree(names, signal, job.onWait);
+      const compiling = claiming(() => job.onCompile().then(() => this.#compile(job, signal, inPlace)));
       const produced =
         (await this.#restores.add(claiming(() => Promise.resolve(undefined)))) ??
-        (await (order.executor ?? jobs).schedule(
-          { root: order.unit.root.folder, background: order.background },
+        (await (job.how.executor ?? jobs).schedule(
+          { root: job.unit.root.folder, background: job.how.background ?? false },
           signal,
           compiling,
         ));
@@ -108,66 +102,53 @@ export class Producer {
     }
   }
 
-  async #restore(order: Order, askedAt: number, signal: AbortSignal): Promise<Produced | undefined> {
-    const { key, unit } = order;
-    if (!this.store || !key) return undefined;
-    const entry = await this.store.get('compiled', key);
-    if (entry?.files?.vo) {
-      await this.#install(order, entry.files, signal);
-      this.store.count({ hits: 1, savedMs: entry.ms });
+  async #restore(job: CompileJob, askedAt: number, signal: AbortSignal): Promise<Produced | undefined> {
+    const { keys, unit, store, product } = job;
+    for (const key of keys) {
+      const entry = await store?.get(product, key);
+      if (!entry?.files) continue;
+      await job.install(entry.files, signal);
+      if ('admits' in entry) return { how: 'restored', diagnostics: [] };
+      store?.count({ hits: 1, savedMs: entry.ms });
       return { how: 'restored', diagnostics: entry.warnings.map((each) => placed(each, unit)) };
     }
-    const failure = await this.store.get('failure', key);
+    const failure = keys[0] && (await store?.get('failure', keys[0]));
     if (!failure || failure.at < askedAt || failure.at > Date.now()) return undefined;
-    return { how: 'failed', diagnostics: failure.errors.map((each) => placed(each, unit)) };
+    const diagnostics = failure.errors.map((each) => placed(each, unit));
+    job.onFailure?.(diagnostics);
+    return { how: 'failed', diagnostics };
   }
 
-  #compile(order: Order, signal: AbortSignal, inPlace: InPlace): Promise<Produced> {
-    const { unit, used, key, inputs } = order;
-    const texts = [unit.file, ...inputs.filter((path) => path.endsWith('.v'))].flatMap(
-      (path) => used.content(path)?.bytes ?? [],
-    );
+  #compile(job: CompileJob, signal: AbortSignal, inPlace: InPlace): Promise<Produced> {
+    const { unit, store, keys } = job;
     const startedAt = Date.now();
-    return this.compiler.compileHere(
-      unit,
-      toBuffer(texts[0] ?? ''),
-      { background: order.background, executor: order.executor },
-      signal,
-      async (compiled) => {
-        const [at, { diagnostics }] = [Date.now(), compiled];
-        const stored = diagnostics.map((each) => unplaced(each, unit));
-        if (!compiled.accepted) {
-          if (!used.holds()) throw keepsChanging(unit.file);
-          if (key && order.isUndisturbed()) await this.store?.put('failure', key, { at, errors: stored });
-          return { how: 'failed', diagnostics };
-        }
-        const files = await productsOf(unit, compiled);
-        await this.#install(order, files, signal);
-        const storable =
-          this.store && key && !diagnostics.some(isError) && !(await wroteOtherFiles(unit, texts, startedAt));
-        inPlace({ how: 'compiled', diagnostics });
-        await nextTurn();
-        this.store?.count({ misses: 1 });
-        void this.store?.put('time', timeKeyOf(unit), { ms: at - startedAt });
-        if (storable) await this.store?.put('compiled', key, { ms: at - startedAt, warnings: stored, files });
-        return { how: 'compiled', diagnostics };
-      },
-    );
-  }
-
-  async #install({ unit, used, record }: Order, products: Products, signal: AbortSignal): Promise<void> {
-    const lastCheck = (): void => {
-      if (!used.holds()) throw keepsChanging(unit.file);
-    };
-    record(await this.compiler.install(unit, products, signal, lastCheck));
+    return this.compiler.compileHere(unit, toBuffer(job.text), job.how, signal, async (compiled) => {
+      const [at, { diagnostics }] = [Date.now(), compiled];
+      const stored = diagnostics.map((each) => unplaced(each, unit));
+      if (!compiled.accepted) {
+        if (job.onFailure?.(diagnostics) && keys[0]) await store?.put('failure', keys[0], { at, errors: stored });
+        return { how: 'failed', diagnostics };
+      }
+      const files = await productsOf(unit, compiled);
+      await job.install(files, signal);
+      const key = store && keys[0] && !diagnostics.some(isError) && (await job.keyAfter(compiled, startedAt));
+      inPlace({ how: 'compiled', diagnostics });
+      await nextTurn();
+      const ms = at - startedAt;
+      if (job.product === 'interface') {
+        if (key && files.vos) await store.put('interface', key, { admits: false, files: { vos: files.vos } });
+      } else {
+        store?.count({ misses: 1 });
+        void store?.put('time', timeKeyOf(unit), { ms });
+        if (key) await store.put('compiled', key, { ms, warnings: stored, files });
+      }
+      return { how: 'compiled', diagnostics };
+    });
   }
 }
 
 /** The compiler's diagnostics are all in its own words. */
-export function unplaced(
-  { line, column, span, excerpt, severity, message }: Diagnostic,
-  { home }: Unit,
-): StoredDiagnostic {
+function unplaced({ line, column, span, excerpt, severity, message }: Diagnostic, { home }: Unit): StoredDiagnostic {
   return { line, column, span, excerpt, severity, message: (message as string).replaceAll(home, HOME) };
 }
 

@@ -1,7 +1,7 @@
 // Tells whether a prover that has loaded the old libraries can stand in for one that would load today's.
 
 import { Document } from '../syntax/document.js';
-import { interfaceOf, saysDefaultUsing, withDefaultUsingQuery } from '../syntax/interface.js';
+import { interfaceOf, MOST_HIDING, type ProofOptions, readOptions, withOptionQueries } from '../syntax/interface.js';
 import { toBuffer } from '../syntax/source.js';
 import type { Compiler } from './compiler.js';
 import type { Prepared } from './plan.js';
@@ -20,24 +20,26 @@ export async function hasSameInterfaces(
     if (before === after) continue;
     if (before === undefined || after === undefined) return false;
     const [was, is] = [new Document(before), new Document(after)];
-    const agree = (defaultUsing: boolean): boolean => interfaceOf(was, defaultUsing) === interfaceOf(is, defaultUsing);
-    if (agree(false)) continue;
+    const agree = (options: ProofOptions): boolean => interfaceOf(was, options) === interfaceOf(is, options);
+    if (agree({ bodiesShow: true, defaultUsing: false })) continue;
     const viewed = { ...unit, flags: old.view?.flags(unit.flags) ?? unit.flags };
-    if (!agree(true) || !(await hasDefaultUsing(compiler, viewed, is, signal))) return false;
+    if (!agree(MOST_HIDING) || !agree(await optionsIn(compiler, viewed, is, signal))) return false;
   }
   return true;
 }
 
 /** Asked against the old libraries, whose interfaces are today's. */
-async function hasDefaultUsing(
+async function optionsIn(
   compiler: Compiler,
   unit: Unit,
   document: Document,
   signal: AbortSignal,
-): Promise<boolean> {
-  const asking = withDefaultUsingQuery(document);
-  if (!asking) return false;
+): Promise<ProofOptions> {
+  const asking = withOptionQueries(document);
   const preamble = toBuffer(asking.bytes.slice(0, asking.end));
-  const how = { standIn: { path: unit.home, folders: [], files: {} } };
-  return compiler.compile(unit, preamble, how, signal, ({ stdout }) => Promise.resolve(saysDefaultUsing(stdout)));
+  // Before the first place there is no proof to skip.
+  const how = { mirrored: { path: unit.home, folders: [], files: {} }, interfaceOnly: asking.places > 1 };
+  return compiler.compile(unit, preamble, how, signal, ({ stdout }) =>
+    Promise.resolve(readOptions(stdout, asking.places)),
+  );
 }

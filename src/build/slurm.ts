@@ -11,7 +11,7 @@ import type { SlurmSettings } from '../messages/settings.js';
 import { type Completed, lastLines, runToEnd } from '../process/child.js';
 import type { ChildRegistry } from '../process/child-registry.js';
 import type { Estimate } from './estimates.js';
-import type { Executor } from './executor.js';
+import type { Executor } from '../machine/executor.js';
 
 /** Starting a job takes about a quarter of a second. */
 export const SMALLEST_MS = 2000;
@@ -34,10 +34,15 @@ export class Slurm {
     if (ms < SMALLEST_MS) return undefined;
     return {
       schedule: (_ticket, _signal, work) => this.#queue.add(work, { priority: pathMs }),
-      withFolder: (use) => this.children.withFolderIn(this.settings.scratch, use),
+      withFolder: (use) => this.withFolder(use),
       run: (command, cwd, job, signal) =>
         this.#run(command, cwd, job, slackMs, AbortSignal.any([signal, this.#closing.signal])),
     };
+  }
+
+  /** A scratch folder that the nodes can see. */
+  withFolder<T>(use: (folder: string) => Promise<T>): Promise<T> {
+    return this.children.withFolderIn(this.settings.scratch, use);
   }
 
   async close(): Promise<void> {
@@ -78,7 +83,7 @@ export class Slurm {
     cwd: string,
     signal: AbortSignal,
   ): Promise<{ srun: Completed; log?: string }> {
-    return this.children.withFolderIn(this.settings.scratch, async (folder) => {
+    return this.withFolder(async (folder) => {
       const path = join(folder, 'stderr');
       const command: Command = {
         argv: ['srun', ...options, `--error=${path.replaceAll('%', '%%')}`, '--', ...argv],

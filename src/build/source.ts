@@ -1,15 +1,45 @@
 // What a source's text says of what it needs, and of what it leaves unproved.
 
 import { memoized } from '../files/snapshot.js';
-import { importsOf, pathsIn } from '../syntax/imports.js';
+import { type Import, importsOf, pathsIn } from '../syntax/imports.js';
+import { COMMANDS } from '../syntax/keywords.js';
+import { split } from '../syntax/lexer.js';
 import { unprovedIn } from '../syntax/outline.js';
-import { encode, Source } from '../syntax/source.js';
+import { type Bytes, decode, encode, Source } from '../syntax/source.js';
+
+/** A string with a folder or an extension. */
+const FILE_NAME = /(?<=")[\w./+-]*(?:\w\/[\w.+-]+|\w\.[A-Za-z]\w*)(?=")/g;
 
 export const sourceOf = memoized((snapshot, file) => {
   const content = snapshot.content(file);
   if (!content) return undefined;
   const { digest, bytes } = content;
-  return { digest, imports: importsOf(new Source(bytes)), paths: pathsIn(bytes), mayAdmit: bytes.includes('Admit') };
+  return { digest, imports: needsOf(bytes), paths: pathsIn(bytes), mayAdmit: bytes.includes('Admit') };
 });
+
+/** Its imports, and as optional extra dependencies the strings of commands that may be a plugin's, and may read a file. */
+export function needsOf(bytes: Bytes): Import[] {
+  const source = new Source(bytes);
+  const last = Math.max(bytes.lastIndexOf('Elpi'), ...[...bytes.matchAll(FILE_NAME)].map(({ index }) => index));
+  const named = (last < 0 ? [] : split(source, undefined, last)).flatMap(({ head: { keyword }, code, line }) => {
+    const isKnown = COMMANDS.has(keyword) && keyword !== 'Ltac';
+    const names = keyword === 'Elpi' ? filesNamedByElpi(decode(code)) : isKnown ? [] : (code.match(FILE_NAME) ?? []);
+    return names.map((name): Import => ({ kind: 'Extra', name, line, optional: true }));
+  });
+  return [...importsOf(source), ...named];
+}
+
+/** Elpi adds the extension to what it accumulates. */
+export function filesNamedByElpi(code: string): string[] {
+  const accumulated = (code.match(/(?<=(?<![\w.-])accumulate\s)(?:[^.]|\.\S)*/g) ?? []).flatMap(
+    (list) => list.match(/[\w./:+-]+/g)?.map((name) => `${name}.elpi`) ?? [],
+  );
+  return [...(code.match(/(?<=")[\w./:+-]+(?=")/g) ?? []), ...accumulated];
+}
+
+/** Elpi code can read a file without naming it. */
+export function holdsElpiCode(bytes: string): boolean {
+  return /lp:\{\{|\bElpi\s+Accumulate\b/.test(bytes);
+}
 
 export const unprovedOf = memoized((snapshot, file) => unprovedIn(snapshot.content(file)?.bytes ?? encode(''), file));

@@ -10,11 +10,12 @@ import type { Notice } from '../messages/remarks.js';
 import { isWithin } from '../process/paths.js';
 import { Store } from '../store/store.js';
 import type { BackgroundBuilds } from './background.js';
-import { Build, type BuildOptions, type BuildServices } from './build.js';
-import type { Compiler } from './compiler.js';
+import { Build } from './build.js';
+import type { BuildOptions, BuildServices } from './builder.js';
+import { DelegatedBuilds } from './delegated.js';
 import type { Estimate } from './estimates.js';
 import type { Blocked } from './freshness.js';
-import { InterfaceBuild } from './interfaces.js';
+import { buildInterfaces } from './interfaces.js';
 import {
   admittedIn,
   basisOf,
@@ -34,9 +35,9 @@ const TRUSTED: Table<Prepared> = { most: 256 };
 const MOST_FILES = 64;
 const MOST_VIEWS = 16;
 /** Estimates are rough, and interfaces take cores from an exact build that might have been in time. */
-const HOPELESS_FACTOR = 5;
+const FAR_TOO_SLOW_FACTOR = 5;
 
-type Services = UnitServices & BuildServices & { compiler: Compiler; store?: Store; background: BackgroundBuilds };
+type Services = UnitServices & BuildServices & { background: BackgroundBuilds };
 
 export interface TrustOptions extends BuildOptions {
   /** How long to wait for the exact build. */
@@ -74,6 +75,11 @@ export class Trust {
     const { background } = this.services;
     const { pastBroken } = options;
     const key = `${pastBroken} ${requestKeyOf(request)}`;
+    // The failure may be due to flags that a Makefile's shell gave, and that only a fresh plan asks for again.
+    if (background.of(snapshot.unrecorded(), request)?.failure) {
+      const plan = await planFor(this.services, snapshot.nested(), request, options.signal);
+      if (!('culprit' in plan)) await plan.graph.closure(plan.direct);
+    }
     const following = background.of(snapshot, request);
     const all = snapshot.unrecorded();
     // It reads no compiled file of the project's, so it holds while the exact build replaces them.
@@ -86,10 +92,10 @@ export class Trust {
         signal: AbortSignal.any([options.signal, needless.signal]),
       }));
     try {
-      const headStart = (): void => void onTrust().catch(() => undefined);
+      const startInterfaces = (): void => void onTrust().catch(() => undefined);
       const exact = following
         ? following.failure
-        : await this.#exactInTime(snapshot, request, options, notices, headStart);
+        : await this.#exactInTime(snapshot, request, options, notices, startInterfaces);
       if (exact && !(pastBroken && 'culprit' in exact)) return exact;
       const known = following && snapshot.recall(TRUSTED, key)?.value;
       if (known) return known;
@@ -109,13 +115,13 @@ export class Trust {
     await this.#ownStore?.close();
   }
 
-  /** `onHopeless` is called, while the wait goes on, once the exact build has to compile far more than fits into it. */
+  /** `onFarTooSlow` is called, while the wait goes on, once the exact build has to compile far more than fits into it. */
   async #exactInTime(
     snapshot: Snapshot,
     request: PreparationRequest,
     options: TrustOptions,
     notices: Notice[],
-    onHopeless: () => void,
+    onFarTooSlow: () => void,
   ): Promise<Prepared | Blocked | undefined> {
     const late = new AbortController();
     let timer: NodeJS.Timeout | undefined;
@@ -123,7 +129,7 @@ export class Trust {
       if (Number.isFinite(options.patienceMs)) timer = setTimeout(() => late.abort(), options.patienceMs);
     };
     const onCompile = ({ pathMs }: Estimate): void => {
-      if (pathMs > options.patienceMs * HOPELESS_FACTOR) onHopeless();
+      if (pathMs > options.patienceMs * FAR_TOO_SLOW_FACTOR) onFarTooSlow();
     };
     const [view, signal] = [snapshot.unrecorded(), AbortSignal.any([options.signal, late.signal])];
     try {
@@ -148,8 +154,15 @@ export class Trust {
     if ('culprit' in plan) return plan;
     const { graph, direct } = plan;
     const { order, cycles } = await graph.closure(direct);
-    const plugins = cycles.length === 0 && (await this.#pluginsFor(plan, order, options));
-    if (!plugins) return undefined;
+    const delegated = new DelegatedBuilds(this.services, graph.snapshot, options);
+    if (cycles[0] ?? plan.added.generated[0]) return undefined;
+    for (const each of [plan.unit, ...order]) {
+      const links = each === plan.unit ? plan.own : await graph.links(each);
+      // Interfaces can be had only of files that need nothing but sources and plugins.
+      if (links.problems[0] ?? links.generated[0] ?? !('paths' in (await delegated.refresh(each, links))))
+        return undefined;
+    }
+    const { plugins } = delegated;
     const { stale, failure } = await this.#survey(plan, options);
     if (failure && !options.pastBroken) return failure;
     if (stale.size === 0) return undefined;
@@ -171,25 +184,9 @@ export class Trust {
     );
     const store =
       this.services.store ?? (this.#ownStore ??= new Store({ folder: scratch, capBytes: 2 ** 30 }, () => undefined));
-    const build = new InterfaceBuild({ compiler: this.services.compiler, store }, plan, view, plugins, options);
-    if (!(await build.run(order, stale).finally(() => this.#views.set(view.folder, view)))) return undefined;
+    const built = buildInterfaces(this.services, plan, { ...options, view, store, delegated, stale });
+    if (!(await built.finally(() => this.#views.set(view.folder, view)))) return undefined;
     return { ...(await describe(plan, plugins, view, all)), trust: { unchecked, onlyWarm: false } };
-  }
-
-  /** Builds them. Undefined if that fails, or if some file needs more than sources and plugins. */
-  async #pluginsFor(
-    { graph, unit, own, added }: Plan,
-    order: Plan['direct'],
-    options: BuildOptions,
-  ): Promise<string[] | undefined> {
-    const build = new Build(this.services, graph, options);
-    if (added.generated[0]) return undefined;
-    for (const each of [unit, ...order]) {
-      const links = each === unit ? own : await graph.links(each);
-      if (links.problems[0] ?? links.generated[0]) return undefined;
-      if (!('paths' in (await build.plugins(each, links)))) return undefined;
-    }
-    return [...build.pluginPaths].sort();
   }
 
   /** What the exact build has left to do, and whether it is known to fail. */

@@ -5,7 +5,7 @@ import type { Reason } from '../messages/remarks.js';
 import type { Theory } from '../project/dune-theory.js';
 import type { Root } from '../project/root.js';
 import type { Toolchain } from '../project/toolchain.js';
-import type { MakePlan } from './make/learning.js';
+import type { MakePlan } from '../build-systems/make/learning.js';
 
 export interface Unit {
   file: string;

@@ -3,7 +3,7 @@
 import { basename, delimiter, dirname, join, resolve } from 'node:path';
 import type { Snapshot } from '../files/snapshot.js';
 import type { Flags, Mapping } from '../messages/environment.js';
-import { isFault } from '../messages/fault.js';
+import { Fault, isFault } from '../messages/fault.js';
 import { remember } from '../messages/remember.js';
 import { isWithin } from '../process/paths.js';
 import { hasModule, inBuildFolder, isCompiledInPlace, type Theory } from '../project/dune-theory.js';
@@ -11,11 +11,12 @@ import { logicalName, mappingOf, readFlags, withNativeMode } from '../project/fl
 import { type Root, type RootConfig, rootOf } from '../project/root.js';
 import type { Toolchain, Toolchains } from '../project/toolchain.js';
 import type { Import } from '../syntax/imports.js';
-import type { Dune } from './dune.js';
+import type { Dune } from '../build-systems/dune.js';
 import { isInstalled } from './load-path.js';
-import type { Invocation } from './make/commands.js';
-import type { MakePlan } from './make/learning.js';
-import { type Lesson, type Make, obstacleOf } from './make/make.js';
+import type { Invocation } from '../build-systems/make/commands.js';
+import type { MakePlan } from '../build-systems/make/learning.js';
+import { type MakefileQuery, type Make, obstacleOf } from '../build-systems/make/make.js';
+import { fileGivingOptions } from '../build-systems/make/unread.js';
 import type { Unit } from './unit.js';
 
 export interface UnitServices {
@@ -36,6 +37,7 @@ export class Units {
   /** make has run, and may have written what the snapshot has read. */
   ranMake = false;
   readonly #toolchains = new Map<string, Promise<Toolchain>>();
+  readonly #givers = new Map<string, string>();
   readonly #flags = new Map<string, Flags>();
 
   constructor(
@@ -83,20 +85,20 @@ export class Units {
     const root = rootOf(this.snapshot, dirname(file), this.services.config);
     const plans: MakePlan[] = [];
     for (const makefile of root.makefiles.filter((each) => this.services.mayRun(this.snapshot, each))) {
-      const lesson = await this.#lessonOf(file, root, makefile);
-      const known = this.services.make.recall(this.snapshot, lesson);
+      const query = await this.#queryFor(file, root, makefile);
+      const known = await this.services.make.recall(this.snapshot, query);
       this.ranMake ||= !known;
-      plans.push(known ?? (await this.services.make.learn(this.snapshot, lesson, this.signal)));
+      plans.push(known ?? (await this.services.make.learn(this.snapshot, query, this.signal)));
       if (plans.at(-1)?.commands.has(file) || plans.at(-1)?.tests.has(file)) break;
     }
     return plans;
   }
 
   async forgetPlan({ file, root, plan }: Unit): Promise<void> {
-    if (plan) this.services.make.forget(this.snapshot, await this.#lessonOf(file, root, plan.makefile));
+    if (plan) this.services.make.forget(this.snapshot, await this.#queryFor(file, root, plan.makefile));
   }
 
-  async #lessonOf(file: string, root: Root, makefile: string): Promise<Lesson> {
+  async #queryFor(file: string, root: Root, makefile: string): Promise<MakefileQuery> {
     const lastResort = !root.projectFile && !root.theory && makefile === root.makefiles.at(-1);
     return { file, makefile, lastResort, toolchain: await this.#toolchainOf(root) };
   }
@@ -116,8 +118,8 @@ export class Units {
     const plans = byDune || !root.makefiles[0] ? [] : await this.plansFor(file);
     const plan =
       plans.find((each) => each.commands.has(file) || each.tests.has(file)) ??
-      plans.findLast((each) => this.#nearest(each, file, folder));
-    const command = plan && (plan.commands.get(file) ?? this.#nearest(plan, file, folder));
+      plans.findLast((each) => this.#nearest(each, file, root));
+    const command = plan && (plan.commands.get(file) ?? this.#nearest(plan, file, root));
     const named = projectFile?.listed.some((entry) => isWithin(entry, file)) ?? false;
     // A file that the project file names, and make's commands do not, keeps the project file's flags.
     const names = (flags?: Flags): boolean => mappingOf(flags?.loadPath ?? [], file) !== undefined;
@@ -131,6 +133,11 @@ export class Units {
       return { flags: this.#flagsOf(command, plan), home: command.folder, listed, plan, toolchain: own };
     }
     if (theory && !inPlace) return this.#byDune(file, theory, toolchain);
+    const unread = this.saved ? [] : root.makefiles.filter((each) => !this.services.mayRun(this.snapshot, each));
+    const giver =
+      unread[0] &&
+      remember(this.#givers, unread.join(), () => fileGivingOptions(this.snapshot, unread, projectFile) ?? '');
+    if (giver) throw new Fault('bad_project_file', { kind: 'optionsNeedMake', path: giver });
     const last = plans.at(-1);
     const obstacle = last && obstacleOf(this.snapshot, last);
     const compilesOthers = plans.some(({ commands, makefile }) => commands.size > 0 && dirname(makefile) === folder);
@@ -186,15 +193,20 @@ export class Units {
     return !!theory && this.#isFreeForMake(root, theory) && !claimed.has(root.folder) && !!claimed.add(root.folder);
   }
 
-  /** For a file that make does not compile: the command of the closest one that it does, in its root or naming it. */
-  #nearest(plan: MakePlan, file: string, root: string): Invocation | undefined {
+  /**
+   * For a file that make does not compile: the command of the closest one that it does in its root. Failing that, one
+   * from outside whose load path covers the file, unless the root has a name of its own for it.
+   */
+  #nearest(plan: MakePlan, file: string, { folder: root, projectFile, theory }: Root): Invocation | undefined {
+    const isNamed = theory ?? mappingOf(projectFile?.flags.loadPath ?? [], file);
     const closeness = (other: string): number => {
       let folder = dirname(other);
       while (!isWithin(folder, file)) folder = dirname(folder);
       return folder.length;
     };
     const naming = [...plan.commands].filter(
-      ([other, command]) => isWithin(root, other) || mappingOf(this.#flagsOf(command, plan).loadPath, file),
+      ([other, command]) =>
+        isWithin(root, other) || (!isNamed && mappingOf(this.#flagsOf(command, plan).loadPath, file)),
     );
     const most = Math.max(...naming.map(([other]) => closeness(other)));
     // Flags for one file are the exception, and make its command longer.

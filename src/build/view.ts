@@ -5,7 +5,12 @@ import { existsSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:
 import { dirname, join } from 'node:path';
 import type { Snapshot } from '../files/snapshot.js';
 import type { Flags, Mapping } from '../messages/environment.js';
+import { isWithin } from '../process/paths.js';
+import { inBuildFolder } from '../project/dune-theory.js';
+import { toBuffer } from '../syntax/source.js';
+import type { Links } from './graph.js';
 import { librariesIn } from './load-path.js';
+import type { Unit } from './unit.js';
 
 export class View {
   readonly #opened = new Set<string>();
@@ -25,8 +30,24 @@ export class View {
     return { ...flags, loadPath: flags.loadPath.map((mapping) => (this.covers(mapping) ? moved(mapping) : mapping)) };
   }
 
+  /** The unit as it is compiled here. */
+  unit(unit: Unit): Unit {
+    return { ...unit, flags: this.flags(unit.flags), output: this.pathOf(unit.output) };
+  }
+
+  /** Shows all that the unit reads, but for the project files that it imports. */
+  open(snapshot: Snapshot, { flags, theory }: Unit, { inputs, generated }: Links): void {
+    this.#openLoadPath(snapshot, flags.loadPath);
+    for (const path of [...Object.keys(inputs), ...generated.map(({ output }) => output)]) {
+      const bytes = snapshot.content(path)?.bytes;
+      const places =
+        theory && path in inputs && isWithin(theory.workspace, path) ? [inBuildFolder(theory.workspace, path)] : [];
+      if (bytes !== undefined) for (const place of [path, ...places]) this.write(place, toBuffer(bytes));
+    }
+  }
+
   /** Makes the folders of a load path, which Rocq wants to find when it starts, and shows the libraries that have no source. */
-  open(snapshot: Snapshot, loadPath: readonly Mapping[]): void {
+  #openLoadPath(snapshot: Snapshot, loadPath: readonly Mapping[]): void {
     for (const mapping of loadPath) {
       if (!this.covers(mapping) || this.#opened.has(mapping.folder)) continue;
       this.#opened.add(mapping.folder);

@@ -2,7 +2,7 @@
 
 import { SingleBar } from 'cli-progress';
 import { Fault } from '../messages/fault.js';
-import { weakens } from '../messages/meaning.js';
+import { weakens } from '../messages/review.js';
 import { GUIDE } from '../server/guide.js';
 import type { Diagnostic } from '../tools/fields.js';
 import { finding, render } from '../tools/render.js';

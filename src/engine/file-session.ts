@@ -26,15 +26,17 @@ export class FileSession {
   /** By the state in which a proof begins: the one after it, from which a check has gone on. */
   readonly checkedProofs = new Map<State, State>();
   /** The sessions of the provers that help to check the file; none once that has not worked. */
-  lanes?: FileSession[];
+  checkers?: FileSession[];
   /** The sessions of the provers that help to search for proofs. */
   readonly helpers: FileSession[] = [];
   /** The last check of the whole file, if it found no error. */
   passed?: { bytes: Bytes; response: Response<Outcome<'checked'>> };
   /** The index at which each stretch of the file ends. */
-  laneEnds?: number[];
+  stretchEnds?: number[];
   /** Set once skipping earlier proofs has been seen to change what follows them. */
   skippingHarms = false;
+  /** Whether the libraries that these sentences load have an admitted lemma. */
+  libraries?: { imports: string; admit: boolean };
   visits = 0;
   #environment: Environment;
   #extraStamps = new Map<string, string>();
@@ -80,7 +82,7 @@ export class FileSession {
     this.tree = new StateTree();
     this.reached.clear();
     this.checkedProofs.clear();
-    this.lanes = this.laneEnds = this.passed = undefined;
+    this.checkers = this.stretchEnds = this.passed = this.libraries = undefined;
     this.#joins = new Set();
     this.#openers = new Set();
     this.#document = undefined;

@@ -1,8 +1,9 @@
 // Gets to a place in a file quickly, by admitting the earlier proofs that cannot affect it.
 
-import type { Document, Proof } from '../syntax/document.js';
+import type { Reason } from '../messages/remarks.js';
+import type { Document, Item, Proof } from '../syntax/document.js';
 import { isKind } from '../syntax/errors.js';
-import { DEFAULT_USING_QUERY, preambleOf, saysDefaultUsing } from '../syntax/interface.js';
+import { MOST_HIDING, OPTION_QUERIES, placesToAsk, type ProofOptions, readOptions } from '../syntax/interface.js';
 import { type Reached, StartOver } from './file-session.js';
 import type { Runner } from './runner.js';
 import { SectionVariables } from './section-variables.js';
@@ -28,18 +29,26 @@ export async function reach(
   if (known?.prefix === prefix && known.reached.state.warm) return known.reached;
 
   const items = document.items.slice(0, index);
-  let plan = planSkips(runner.session.skippingHarms ? [] : items, false);
-  if ([...plan.values()].some(Boolean) && (await hasDefaultUsing(runner, document))) plan = planSkips(items, true);
-  for (const proof of needed ? document.proofs.filter(needed) : []) plan.delete(proof);
-  for (const proof of provedOnWarmRoute(runner, items, plan)) plan.delete(proof);
+  let options = MOST_HIDING;
+  let plan = planSkips(runner.session.skippingHarms ? [] : items, options);
+  const whole: Item[] = needed ? document.proofs.filter(needed) : [];
+  for (const proof of whole) plan.delete(proof);
+  for (const proof of provedOnWarmRoute(runner, items, plan)) if (plan.delete(proof)) whole.push(proof);
+  const asksAt = placesToAsk(items, plan);
   const reached: Reached = { state: runner.root, skipped: false, failures: [], trusted: new Map() };
   const variables = new SectionVariables(runner);
   for (const item of items) {
+    const earlier = options;
+    if (asksAt.has(item)) options = await optionsAt(runner, reached.state);
+    if (options.bodiesShow !== earlier.bodiesShow || options.defaultUsing !== earlier.defaultUsing) {
+      plan = planSkips(items, options);
+      for (const proof of whole) plan.delete(proof);
+    }
     let skip = plan.has(item);
     const ended = plan.get(item);
     if (item.kind === 'command' || item.statement.keyword === 'Let') variables.pass(item.statement, reached.state);
     else if (skip && ended) skip = await variables.allNeeded(item, ended, reached.state);
-    await runner.lookAhead(reached.state, expectedScripts(items, item, skip, plan));
+    await runner.lookAhead(reached.state, expectedScripts(items, item, skip, plan, asksAt));
     const run = skip ? undefined : await runner.run(reached.state, item.sentences);
     if (run?.failure) startOverIfHarmed(runner, reached, run.failure);
     if (run?.failure?.sentence === item.statement) reached.failures.push(run.failure);
@@ -76,17 +85,18 @@ export async function admitProof(
   return { state: (await runner.run(stated, ABORT)).state };
 }
 
-export function startOverIfHarmed(runner: Runner, reached: Reached, { message }: SentenceFailure): void {
-  if (!reached.skipped || !isKind(message, 'harmedBySkipping')) return;
-  runner.session.skippingHarms = true;
-  runner.session.reached.clear();
+export function startOverIfHarmed(runner: Runner, reached: Reached, { message }: { message: Reason }): void {
+  if (reached.skipped && isKind(message, 'harmedBySkipping')) startOverWithoutSkipping(runner);
+}
+
+export function startOverWithoutSkipping({ session }: Runner): never {
+  session.skippingHarms = true;
+  session.reached.clear();
   throw new StartOver();
 }
 
-/** Whether the file's opening commands, or what they import, set a default `Proof using` for all of it. */
-export async function hasDefaultUsing(runner: Runner, document: Document): Promise<boolean> {
-  const preamble = preambleOf(document);
-  let state = runner.root;
-  for (const { sentences } of preamble ?? []) ({ state } = await runner.run(state, sentences));
-  return !!preamble && saysDefaultUsing(await runner.printed(state, DEFAULT_USING_QUERY));
+export async function optionsAt(runner: Runner, state: State): Promise<ProofOptions> {
+  let output = '';
+  for (const query of OPTION_QUERIES) output += await runner.printed(state, query);
+  return readOptions(output);
 }

@@ -31,8 +31,12 @@ export class Replayer {
     private readonly job: Job,
   ) {}
 
-  fork(session: FileSession, lane: number, signal: AbortSignal): Replayer {
-    return new Replayer(session, this.pool, { ...this.job, lane, signal: AbortSignal.any([this.job.signal, signal]) });
+  fork(session: FileSession, proverNumber: number, signal: AbortSignal): Replayer {
+    return new Replayer(session, this.pool, {
+      ...this.job,
+      proverNumber,
+      signal: AbortSignal.any([this.job.signal, signal]),
+    });
   }
 
   get trust(): Job['trust'] {

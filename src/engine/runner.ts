@@ -169,8 +169,8 @@ export class Runner {
   }
 
   /** A runner on another prover, for the same operation. `signal` stops it alone. */
-  fork(session: FileSession, lane: number, signal: AbortSignal): Runner {
-    return new Runner(session, this.replayer.fork(session, lane, signal), this.callerTimeoutMs, this.printing);
+  fork(session: FileSession, proverNumber: number, signal: AbortSignal): Runner {
+    return new Runner(session, this.replayer.fork(session, proverNumber, signal), this.callerTimeoutMs, this.printing);
   }
 
   /** The next sentence takes one again. */

@@ -3,14 +3,13 @@
 import {
   type Block,
   completeItems,
-  declaresUsing,
   Document,
   type Item,
   opening,
   type Proof,
   sectionsWithVariables,
 } from '../syntax/document.js';
-import { isSkippable } from '../syntax/interface.js';
+import { hasKnownVariables, type ProofOptions, skippableProofs } from '../syntax/interface.js';
 import { type Joins, splitText } from '../syntax/lexer.js';
 import type { Sentence } from '../syntax/sentence.js';
 import { encode } from '../syntax/source.js';
@@ -22,15 +21,14 @@ export const ABORT = splitText('Abort.');
 /** Each proof that may be skipped, with the outermost ended section, if any, whose variables it must need for that. */
 export type SkipPlan = Map<Item, Block | undefined>;
 
-/** `items` are those before the place. `defaultUsing` says that `Proof.` declares the variables that a lemma takes. */
-export function planSkips(items: readonly Item[], defaultUsing: boolean): SkipPlan {
+/** `items` are those before the place. The plan holds for the proofs at which Rocq has these options. */
+export function planSkips(items: readonly Item[], options: ProofOptions): SkipPlan {
   const plan: SkipPlan = new Map();
   const offset = items.at(-1)?.statement.end ?? 0;
-  for (const item of items) {
-    if (!isSkippable(item) || item.body.length === 0) continue;
+  for (const proof of options.bodiesShow ? [] : skippableProofs(items)) {
     // Once its section has ended, the variables that a lemma uses are part of its type.
-    const ended = sectionsWithVariables(item).find(({ closer }) => closer && closer.start < offset);
-    plan.set(item, !ended || declaresUsing(item) || (item.header && defaultUsing) ? undefined : ended);
+    const ended = sectionsWithVariables(proof).find(({ closer }) => closer && closer.start < offset);
+    if (proof.body[0]) plan.set(proof, hasKnownVariables(proof, options) ? undefined : ended);
   }
   return plan;
 }
@@ -45,10 +43,11 @@ export function* expectedScripts(
   first: Item,
   skipFirst: boolean,
   plan: SkipPlan,
+  asksAt: ReadonlyMap<Item, unknown>,
 ): Generator<Sentence[]> {
   for (const item of completeItems(items, first.index)) {
-    // `SectionVariables` asks at these places, and a state in the middle of a batch would have to be run again.
-    if (item !== first && item.statement.keyword === 'Section') return;
+    // Rocq is asked at these places, and a state in the middle of a batch would have to be run again.
+    if (item !== first && (item.statement.keyword === 'Section' || asksAt.has(item))) return;
     if (item !== first && plan.get(item)) {
       if (items[item.index - 1]?.kind === 'proof') yield [item.statement];
       return;
@@ -102,7 +101,7 @@ export function shortestWay(state: State, joins: Joins): string[] | undefined {
   const codes = state.ancestry.map(({ code }) => code);
   const { items } = new Document(encode(codes.join('\n')), '', { joins, openers: new Set() });
   if (items.some(({ statement }) => statement.keyword === 'Cd')) return undefined;
-  const plan = planSkips(items, false);
+  const plan = planSkips(items, { bodiesShow: false, defaultUsing: false });
   return items
     .flatMap((item) => (item.kind === 'proof' && plan.has(item) && !plan.get(item) ? admission(item) : item.sentences))
     .map(({ code }) => code);

@@ -10,6 +10,8 @@ export class Reads {
   readonly direct = new Map<string, { kind: ReadKind; path: string; answer: Answer }>();
   /** Those of the derived values that were used. */
   readonly nested = new Set<Reads>();
+  /** Something besides the disk that went into the value has changed. */
+  revoked = false;
 }
 
 /** Names one kind of derived value, and says how many to keep. */

@@ -2,6 +2,7 @@
 
 import type { Stats } from 'node:fs';
 import { dirname, relative, sep } from 'node:path';
+import { remember } from '../messages/remember.js';
 import { isWithin } from '../process/paths.js';
 import { type Bytes, toBuffer } from '../syntax/source.js';
 import { Content, type Listing, listingOf, sameStats } from './disk.js';
@@ -13,6 +14,7 @@ const decoder = new TextDecoder();
 class Moment {
   readonly answers: Partial<Record<ReadKind, Map<string, Answer>>> = {};
   readonly verdicts = new Map<Reads, boolean>();
+  readonly asked = new Map<object, Promise<boolean>>();
   /** What the call itself has written. */
   readonly written = new Map<string, Bytes | undefined>();
 
@@ -32,9 +34,9 @@ class Moment {
   agreesWith(reads: Reads, exempt?: ReadonlyMap<string, unknown>): boolean {
     const known = this.verdicts.get(reads);
     if (known !== undefined) return known;
-    let agrees = true;
+    let agrees = !reads.revoked;
     for (const { kind, path, answer } of reads.direct.values())
-      if (!(agrees = exempt?.has(path) === true || isSame(answer, this.answer(kind, path)))) break;
+      if (!(agrees &&= exempt?.has(path) === true || isSame(answer, this.answer(kind, path)))) break;
     for (const nested of reads.nested) agrees &&= this.agreesWith(nested, exempt);
     this.verdicts.set(reads, agrees);
     return agrees;
@@ -184,6 +186,17 @@ export class Snapshot {
 
   discard(table: Table<unknown>, key: string): void {
     this.moment.memo.entries(table).delete(key);
+  }
+
+  /** For a question that the disk cannot answer, which is also put only once in a call. */
+  once(question: object, ask: () => Promise<boolean>): Promise<boolean> {
+    return remember(this.moment.asked, question, ask);
+  }
+
+  /** Ends every kept value that has included the view. */
+  revoke(view: Snapshot): void {
+    view.reads.revoked = true;
+    this.moment.verdicts.clear();
   }
 
   #read<K extends ReadKind>(kind: K, path: string): Answer<K> {

@@ -1,7 +1,7 @@
 // Learns the examples of imported sources in the background, by compiling a copy that shows the goal before each tactic.
 
 import { basename } from 'node:path';
-import { setImmediate as breathe } from 'node:timers/promises';
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
 import type { BackgroundBuilds } from '../build/background.js';
 import type { Compiler } from '../build/compiler.js';
@@ -41,13 +41,13 @@ export class Learner {
   }
 
   /** Sources are learnt one at a time, in the order of asking. Says whether this one is still to come. */
-  follow(unit: Unit, content: Content, standIn: WorkingFolder): boolean {
+  follow(unit: Unit, content: Content, mirrored: WorkingFolder): boolean {
     const key = `${unit.toolchain.version} ${unit.file} ${content.digest}`;
     if (this.store && !this.#begun.has(key)) {
       this.#begun.set(key, true);
       this.#waiting.add(key);
       this.#queue = this.#queue
-        .then(() => this.#learn(unit, content, standIn))
+        .then(() => this.#learn(unit, content, mirrored))
         // Nobody is waiting, and the next search asks again.
         .catch(() => void this.#begun.delete(key))
         .finally(() => this.#waiting.delete(key));
@@ -60,7 +60,7 @@ export class Learner {
     return this.#queue;
   }
 
-  async #learn(unit: Unit, { bytes, digest }: Content, standIn: WorkingFolder): Promise<void> {
+  async #learn(unit: Unit, { bytes, digest }: Content, mirrored: WorkingFolder): Promise<void> {
     const { compiler, builds } = this;
     // What it imports may not be compiled yet.
     await builds.whenIdle();
@@ -70,18 +70,18 @@ export class Learner {
     const tactics = proofs.flatMap(({ body }) => body.filter(isTactic));
     if (!tactics[0]) return;
     const before = (start: number, text: string): Splice => ({ start, end: start, text });
-    const showing = (await breathe(document)).source.splice([
+    const showing = (await yieldToEventLoop(document)).source.splice([
       before(document.source.start, 'Set Printing Width 100000. '),
       ...tactics.map(({ start }) => before(start, `Locate ${MARK}${start}. Show. `)),
     ]);
-    const how = { background: true, standIn };
+    const how = { background: true, mirrored };
     const { stdout } = await compiler.jobs.schedule({ root: unit.root.folder, background: true }, builds.signal, () =>
       compiler.compileHere(unit, toBuffer(showing), how, builds.signal, (compiled) => Promise.resolve(compiled)),
     );
     const shown = new Map([...stdout.matchAll(SHOWN)].map(([, start, text = '']) => [Number(start), text]));
     const examples = new Examples();
     for (const proof of proofs) {
-      const own = await breathe(proof.body.filter(isTactic));
+      const own = await yieldToEventLoop(proof.body.filter(isTactic));
       if (own.every(({ start }) => shown.has(start)))
         examples.set(
           digestOfProof(proof),

@@ -1,6 +1,6 @@
 // Which library, of those that a file could import, provides a module or declares a name.
 
-import { setImmediate as breathe } from 'node:timers/promises';
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import type { Graph } from '../build/graph.js';
 import { installedLoadPath, librariesIn, resolveLibrary } from '../build/load-path.js';
 import type { Unit } from '../build/unit.js';
@@ -82,7 +82,7 @@ async function declaring(
   const found: (Provider & { included: boolean })[] = [];
   let inFunctor = false;
   for (const [source, library] of bySource) {
-    const bytes = (await breathe(snapshot.content(source)))?.bytes;
+    const bytes = (await yieldToEventLoop(snapshot.content(source)))?.bytes;
     if (!bytes || !words.some((word) => bytes.includes(word)) || !mayDeclare.test(bytes)) continue;
     const offer = offerOf(new Document(bytes), library, name);
     inFunctor ||= offer.inFunctor;

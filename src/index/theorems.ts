@@ -1,7 +1,7 @@
 // The theorems of sources on the disk, and which sources a file loads.
 
 import { join } from 'node:path';
-import { setImmediate as breathe } from 'node:timers/promises';
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import type { Graph } from '../build/graph.js';
 import { installedLoadPath, resolveLibrary } from '../build/load-path.js';
 import { sourceOf } from '../build/source.js';
@@ -19,7 +19,7 @@ export const theoremsOf = memoized(
 /** Lets other calls in between files. */
 export async function theoremsIn(snapshot: Snapshot, files: Iterable<string>): Promise<Theorem[]> {
   const lists: Theorem[][] = [];
-  for (const file of files) lists.push(await breathe(theoremsOf(snapshot, file)));
+  for (const file of files) lists.push(await yieldToEventLoop(theoremsOf(snapshot, file)));
   return lists.flat();
 }
 
@@ -32,7 +32,7 @@ export async function sourcesLoadedBy(graph: Graph, unit: Unit): Promise<string[
     for (const output of (await graph.links(each)).prebuilt) installed.add(output.slice(0, -1));
   const loadPath = installedLoadPath(unit.toolchain);
   for (const file of installed)
-    for (const wanted of (await breathe(sourceOf(snapshot, file)))?.imports ?? [])
+    for (const wanted of (await yieldToEventLoop(sourceOf(snapshot, file)))?.imports ?? [])
       for (const { source } of wanted.kind === 'Require' ? resolveLibrary(snapshot, wanted, loadPath) : [])
         if (source) installed.add(source);
   for (const name of ['Logic', 'Datatypes', 'Peano'])

@@ -1,7 +1,7 @@
 // What crosses between threads when a repository is refactored, repaired or profiled.
 
 /** A name in a file's text, of which the compiler has not said what it means. */
-export interface Doubt {
+export interface UnresolvedName {
   name: string;
   start: number;
   end: number;

@@ -40,6 +40,8 @@ export interface WorkingFolder {
   folders: string[];
   /** Each with its digest. */
   files: Record<string, string>;
+  /** A folder that may have other content for them, under their whole paths. */
+  overlaidBy?: string;
 }
 
 export interface Environment {

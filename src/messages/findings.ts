@@ -25,6 +25,8 @@ export interface AdmitReport extends Goal {
   broken?: string;
   counterexample?: Counterexample;
   partial?: PartialProof;
+  /** Why `close_admits` tried nothing on it. */
+  skipped?: 'value' | 'not_addressable' | 'no_goal';
   /** Given where a list spans several proofs. */
   file?: string;
   proof?: string;
@@ -66,7 +68,7 @@ export interface Diagnostic {
 export interface Attempt {
   tactic: string;
   outcome: 'closes' | 'changes' | 'no_progress' | 'fails';
-  /** The site, when a hash matched several. */
+  /** The admit's line, when a hash matched several. */
   line?: number;
   goals?: Goal[];
   /** An earlier candidate that led to the same goals. */
@@ -94,7 +96,9 @@ export interface Solved {
   tactic: string;
   /** The import without which the tactic is not available. */
   require?: string;
-  /** For a proof that a search has found: the unproved lemmas and the axioms on which it rests. */
+  /** The goal was no proposition, so the tactic has chosen a value. */
+  value?: boolean;
+  /** The unproved lemmas on which the whole proof rests, and after a search its axioms. */
   admitted?: string[];
   axioms?: string[];
   /** There may be more of those. */

@@ -2,8 +2,8 @@
 
 import type { Binding, Repair, Timing } from './changing.js';
 import type * as found from './findings.js';
-import type { Finding, Meaning, Reliances } from './meaning.js';
 import type { Notice, Problem, Tagged } from './remarks.js';
+import type { Finding } from './review.js';
 import type { Verification } from './verification.js';
 
 /** What any outcome may carry. */
@@ -116,9 +116,6 @@ export interface Outcomes {
   references: { path: string; locations: found.Location[]; usedUnnamed?: boolean };
   bindings: { bindings: Binding[] };
   sectionArguments: { variables: string[][] };
-  /** Empty if Rocq gave no answer. */
-  meanings: { meanings?: Meaning[] };
-  assumptions: { reliances?: Reliances };
   /** `compared` counts the declarations that were there before. */
   reviewed: { since: string; files: number; compared: number; findings: Finding[] };
   /** `approximate` are the uses in files that did not compile before. */

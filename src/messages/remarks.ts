@@ -10,7 +10,7 @@ type Named = { name: string };
 type Quoted = { code: string };
 type TooOld = { origin: string; version: string; oldest: string };
 type Listing = { admits: { hash: string; index: number; line: number; conclusion: string }[] };
-export type Job = InPath & { action: 'compile' | 'recheck' | 'duneBuild' | 'duneRules' | 'make' };
+export type Job = InPath & { action: 'compile' | 'recheck' | 'inspect' | 'duneBuild' | 'duneRules' | 'make' };
 /** The sentence that a prover was running, if any. */
 export type Running = { code?: string; line?: number };
 
@@ -67,12 +67,21 @@ export interface Problems {
   notCompared: object;
   didNotBuild: object;
   leftOutOfBuild: object;
+  ignoredSource: object;
+  readsToday: object;
+  configuredFrom: InPath;
+  generatedBefore: InPath;
+  renamesModule: Named;
+  editsGenerated: object;
+  unknownToMake: InPath & { target: string; source: string };
+  rangeEndsElsewhere: { since: string };
   installedSymbol: Named;
   badDestination: InPath & { same: boolean };
   boundToModule: Named;
   leftBehind: Named & InPath;
   moveCycle: Named & InPath;
-  wouldChangeMeaning: Named;
+  /** What the gate has found, as a review would put it. */
+  unintended: Named & { difference: string; before?: string; after?: string };
   hasExistential: Named;
   unknownHypothesis: Named & { known: string[] };
   notDeclaredInText: Named;
@@ -104,6 +113,7 @@ export interface Problems {
   blockLeftOpen: Named;
   obligationsLeft: { names: string[] };
   breaksLater: Quoted & { message: string };
+  breaksBelow: Named & Quoted & { message: string };
   oddFileName: object;
   oddFlag: { flag: string };
   oddSentence: Quoted & { line: number };
@@ -112,6 +122,7 @@ export interface Problems {
   noRocq: InPath;
   noCompiler: { origin: string };
   noChecker: { origin: string };
+  noToplevel: { origin: string };
   noDune: { origin: string };
   oldRocq: TooOld;
   oldLsp: TooOld;
@@ -126,6 +137,9 @@ export interface Problems {
   makeWrote: InPath;
   duneLocked: InPath;
   listedButMissing: InPath;
+  optionsNeedMake: InPath;
+  untracked: Named & { means: string };
+  stalePlugin: InPath;
   noSource: { output: string; source: string };
   namedDifferently: InPath & { here: string; there: string };
   builtByDune: InPath & Named & { folder: string };
@@ -142,6 +156,7 @@ export interface Problems {
   queueFull: InPath & { limit: number };
   stopped: object;
   notWarm: object;
+  needsExactBuild: object;
   replayFailed: { message?: string };
   proverDiedTwice: Running & { cause: string };
   workerDiedTwice: InPath & { cause: Reason };
@@ -190,6 +205,7 @@ export interface Notices {
   restarted: { root: string; cause: Reason };
   rebuilt: { files: string[] };
   restored: { files: string[] };
+  borrowed: { files: string[] };
   otherVersion: InPath & { version: string };
   oldLsp: TooOld;
   withoutMake: { cause: Reason };

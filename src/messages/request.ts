@@ -1,7 +1,7 @@
 // What the main thread asks of a worker, and what comes back.
 
 import type { Bytes, Position, Span } from '../syntax/source.js';
-import type { Doubt } from './changing.js';
+import type { UnresolvedName } from './changing.js';
 import type { Environment, Library } from './environment.js';
 import type { FaultCode } from './fault.js';
 import type { Outcome } from './outcome.js';
@@ -67,7 +67,7 @@ export interface Operations {
   check: { lines?: { first: number; last: number }; previous?: Bytes; idleCores?: number };
   query: { place: Place; commands: ('Check' | 'About' | 'Print' | 'Locate')[]; argument: string; imports: string[] };
   search: { place: Place; pattern: string; imports: string[]; from: string[]; projectModules: string[] };
-  bindings: { doubts: Doubt[] };
+  bindings: { unresolved: UnresolvedName[] };
   survey: { place: Place };
   /** The first `count` that exist. */
   premises: { place: Place; candidates: { name: string; library?: string }[]; count: number };
@@ -76,21 +76,8 @@ export interface Operations {
   extract: { place: Place; hash: string; name: string; keep?: string[] };
   /** Runs the text `from` an offset on, with as few of the `optional` spans as leave the `names` what they are. */
   prune: { from: number; optional: Span[]; names: string[] };
-  /** With the short names that may have changed, and what those that have gone may be called now. */
-  repair: { searchMs: number; changed: string[]; renamed: [string, string[]][] };
-  /** At the end of the text, or `before` an item. The bodies of `theorems` are not looked at. */
-  meanings: {
-    namespace: string;
-    declared: string[];
-    theorems: string[];
-    /** With this Rocq also lists what the text does not name, but for these modules; the empty name is the library itself. */
-    copies?: string[];
-    before?: number;
-    /** Leaves out what fails, where otherwise there is no answer at all. */
-    pastFailures?: boolean;
-  };
-  /** Also finds each of `singly`'s own, and with `known` those of each path that rests on anything else. */
-  assumptions: { paths: string[]; singly: string[]; known?: string[]; before?: number };
+  /** With the short names that may have changed, and what those that have gone may be called now, or `certain`ly are. */
+  repair: { searchMs: number; changed: string[]; renamed: [string, string[]][]; certain: [string, string][] };
   explore: { position: Position; history: string[]; tactic?: string };
 }
 
@@ -117,8 +104,6 @@ interface Endings {
   extract: 'proof' | 'refactoringRefused';
   prune: 'pruned';
   repair: 'repairedFile';
-  meanings: 'meanings';
-  assumptions: 'assumptions';
   explore: 'explored' | 'queryRefused';
 }
 
@@ -149,7 +134,7 @@ export interface Response<O = Outcome> {
   bytes?: Bytes;
   reopened?: { name: string; terminator: string };
   /** Why only the compiler can give the verdict on this file. */
-  doubt?: Problem;
+  needsCompiler?: Problem;
 }
 
 export type Task =

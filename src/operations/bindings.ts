@@ -3,27 +3,27 @@
 import { reach } from '../engine/reach.js';
 import type { Runner } from '../engine/runner.js';
 import type { State } from '../engine/state-tree.js';
-import type { Binding, Doubt } from '../messages/changing.js';
+import type { Binding, UnresolvedName } from '../messages/changing.js';
 import { endOf } from '../syntax/document.js';
 import { isKind } from '../syntax/errors.js';
 import { readHypothesis } from '../syntax/hypotheses.js';
-import { meaningsOf } from '../syntax/located.js';
+import { meaningsOf } from '../questions/located.js';
 import type { Sentence } from '../syntax/sentence.js';
 import type { Handler } from './context.js';
 
-export const bindings: Handler<'bindings'> = async ({ runner, document }, { doubts }) => {
+export const bindings: Handler<'bindings'> = async ({ runner, document }, { unresolved }) => {
   const found: Binding[] = [];
   /** Names that their sentence has bound, by where it starts. */
   const bound = new Set<string>();
-  for (const doubt of doubts) {
-    const item = document.items.find((each) => doubt.start < endOf(each));
-    const sentence = item?.sentences.find(({ end }) => doubt.start < end);
-    if (!item || !sentence) throw new Error('A doubt is in a sentence.');
+  for (const mention of unresolved) {
+    const item = document.items.find((each) => mention.start < endOf(each));
+    const sentence = item?.sentences.find(({ end }) => mention.start < end);
+    if (!item || !sentence) throw new Error('An unresolved name is in a sentence.');
     const before = (await reach(runner, document, item.index)).state;
     const { state } = await runner.run(before, item.sentences.slice(0, item.sentences.indexOf(sentence)));
-    const key = `${sentence.start} ${doubt.name}`;
-    const meaning = await meaningOf(runner, state, doubt.name);
-    const local = !doubt.global && (bound.has(key) || (await isLocal(runner, state, sentence, doubt, meaning)));
+    const key = `${sentence.start} ${mention.name}`;
+    const meaning = await meaningOf(runner, state, mention.name);
+    const local = !mention.global && (bound.has(key) || (await isLocal(runner, state, sentence, mention, meaning)));
     if (local) bound.add(key);
     found.push(local ? {} : meaning);
   }
@@ -45,10 +45,10 @@ async function isLocal(
   runner: Runner,
   state: State,
   sentence: Sentence,
-  doubt: Doubt,
+  mention: UnresolvedName,
   meaning: Binding,
 ): Promise<boolean> {
-  const { name, start, end } = doubt;
+  const { name, start, end } = mention;
   const path = meaning.tactic ?? meaning.term;
   if (!path || name.includes('.') || meaning.variable || sentence.isHeader) return false;
   const hypotheses = (await runner.focused(state)).flatMap(({ hyps }) => hyps.flatMap(readHypothesis));

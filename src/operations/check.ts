@@ -1,6 +1,6 @@
 // Checks a file, a range of lines, or one proof.
 
-import { reach } from '../engine/reach.js';
+import { reach, startOverIfHarmed } from '../engine/reach.js';
 import type { Environment } from '../messages/environment.js';
 import { isError } from '../messages/findings.js';
 import type { Outcome } from '../messages/outcome.js';
@@ -15,7 +15,7 @@ import { type Document, endOf, type Proof } from '../syntax/document.js';
 import { checksOffIn } from '../syntax/outline.js';
 import { Checker } from './checker.js';
 import type { Context, Handler } from './context.js';
-import { checkInLanes } from './lanes.js';
+import { checkInParallel } from './parallel-check.js';
 import { describeProof, Diagnoser, wayTo } from './report.js';
 import { opaqueProofs } from './shortcuts.js';
 
@@ -29,10 +29,10 @@ export const check: Handler<'check'> = async (context, { lines, previous, idleCo
   if (session.passed?.bytes === source.bytes) return session.passed.response;
   const checker = new Checker(runner, runner.root);
   const opaque = opaqueProofs(document);
-  const lanes = await checkInLanes(runner, checker, document, opaque, idleCores);
-  if ('others' in lanes) for (const other of lanes.others) checker.join(other);
+  const stretches = await checkInParallel(runner, checker, document, opaque, idleCores);
+  if ('others' in stretches) for (const other of stretches.others) checker.join(other);
   else {
-    await checker.takeAll(document, opaque, lanes.next, document.items.length);
+    await checker.takeAll(document, opaque, stretches.next, document.items.length);
     await checker.finish(document.items);
   }
   // From now on the whole file is a better way to any proof than one that skips.
@@ -40,14 +40,14 @@ export const check: Handler<'check'> = async (context, { lines, previous, idleCo
 
   const response = {
     outcome: { ...checker.outcome(), proofs: checker.proofs, checksOff: checksOffIn(source), checked: 'file' as const },
-    doubt: doubtAbout(document, session.environment),
+    needsCompiler: whyCompilerDecides(document, session.environment),
   };
   if (!response.outcome.diagnostics?.some(isError)) session.passed = { bytes: source.bytes, response };
   return response;
 };
 
 /** Why the prover's verdict on this file may not be the compiler's. */
-function doubtAbout(document: Document, { backend, flags }: Environment): Problem | undefined {
+function whyCompilerDecides(document: Document, { backend, flags }: Environment): Problem | undefined {
   const [ignored] = backend === 'rocq-lsp' ? ignoredOptions(flags) : [];
   if (ignored) return { kind: 'oddFlag', flag: ignored };
   const warningSilenced = backtrackingOptions(flags).length > 0;
@@ -71,5 +71,7 @@ async function checkLines({ runner, document }: Context, first: number, last: nu
     const stop = item.sentences.findLast((sentence) => sentence.start < end)?.end ?? end;
     await checker.take(item.kind === 'proof' ? upTo(item, stop) : item, stop < endOf(item));
   }
-  return { ...checker.outcome(), ...wayTo(reached) };
+  const outcome = checker.outcome();
+  for (const error of outcome.diagnostics?.filter(isError) ?? []) startOverIfHarmed(runner, reached, error);
+  return { ...outcome, ...wayTo(reached) };
 }

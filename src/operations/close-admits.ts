@@ -1,17 +1,18 @@
 // Tries a portfolio of tactics on every admit of a proof or of a file.
 
-import { counterexampleTo } from '../automation/counterexample.js';
+import { assumesModules, counterexampleTo } from '../automation/counterexample.js';
 import { speaksLtac2, throughLtac1 } from '../automation/ltac2.js';
 import { IMPORTED_SOLVERS, portfolioFor } from '../automation/portfolio.js';
 import { Searcher } from '../automation/search/searcher.js';
 import type { Runner } from '../engine/runner.js';
 import type { State } from '../engine/state-tree.js';
 import { standardLibrary } from '../messages/environment.js';
-import type { Counterexample, PartialProof, Solved } from '../messages/findings.js';
+import type { AdmitReport, Counterexample, PartialProof, Solved } from '../messages/findings.js';
 import type { Outcome } from '../messages/outcome.js';
 import { type Admit, NO_GOAL, reportAdmit } from '../script/admits.js';
 import type { ExaminedProof } from '../script/examination.js';
 import { Filling } from '../script/filling.js';
+import { isClaim } from '../script/propositions.js';
 import type { Point } from '../script/slots.js';
 import { firstSolver, SOLVER_TIMEOUT_MS, solves } from '../script/solving.js';
 import { admitsAt, examineAt } from '../script/target.js';
@@ -19,20 +20,16 @@ import { settleTerminator } from '../script/terminator.js';
 import type { Item } from '../syntax/document.js';
 import { isKind } from '../syntax/errors.js';
 import { requireSentence } from '../syntax/imports.js';
-import { THEOREMS } from '../syntax/keywords.js';
 import { readScript } from '../syntax/script.js';
 import type { Handler } from './context.js';
 import { type Proved, writeFound } from './prove.js';
-import { relianceOf } from './reliance.js';
+import { relianceOf, relianceOfSolved } from './reliance.js';
 import { Diagnoser } from './report.js';
 import { sweep } from './sweep.js';
 
 type Lists = Required<
   Pick<Outcome<'closedAdmits'>, 'solved' | 'suggestions' | 'admits' | 'removed' | 'diagnostics' | 'notices'>
 >;
-
-/** Types that say what their values must satisfy, although they are not propositions. */
-const SPECIFICATION = /\{|Decision|reflect/;
 
 /** For each tactic of the portfolio. The search tries the slow ones again. */
 const BEFORE_SEARCH_MS = 100;
@@ -57,30 +54,40 @@ export const closeAdmits: Handler<'closeAdmits'> = async (
     const wanted = examined.admits.filter((admit) => {
       const addresses = [admit.hash, `${admit.hash}#${admit.index}`].filter((address) => hashes?.includes(address));
       for (const address of addresses) unmatched.delete(address);
-      return admit.site.layOut && admit.goal !== NO_GOAL && (!hashes || addresses.length > 0);
+      return !obstacleTo(admit) && (!hashes || addresses.length > 0);
     });
     for (const address of name === undefined ? [] : unmatched) admitsAt(examined, address);
     const above = (): Item[] =>
       examined.document.items.slice(0, proof.index).map((item) => revisions.get(item.index) ?? item);
+    const statesClaim = !!wanted[0] && !!examined.start && (await isClaim(runner, examined.start));
     const filling = new Filling(runner, examined, wanted);
     const refute = ({ state }: Point, mostMs = Infinity): Promise<Counterexample | undefined> =>
-      counterexampleTo(runner, state, examined.reached.state, Math.min(mostMs, request.refuteWithinMs));
+      assumesModules(proof)
+        ? Promise.resolve(undefined)
+        : counterexampleTo(runner, state, examined.reached.state, Math.min(mostMs, request.refuteWithinMs));
     const partials = new Map<string, PartialProof | undefined>();
+    const values = new Set<string>();
+    const solved: Solved[] = [];
     for (const admit of wanted) {
       const point = await filling.pointAt(admit);
       const dialects = await dialectsAt(runner, examined.reached.state);
-      const isValue = (!given || !!searcher) && (await asksForValue(runner, point.state, examined, admit, dialects));
-      if (!given && isValue) continue;
+      // `auto` would define any `nat -> nat` as the identity. Which value a definition has is for its author to say.
+      const isValue = !statesClaim && !(await isClaim(runner, point.state));
+      const isLeft = isValue && name === undefined;
+      if (isLeft && !given) {
+        values.add(admit.hash);
+        continue;
+      }
       const fill = async (script: string): Promise<boolean> =>
         !(await filling.fill(admit, script, { seal: false, closeWith: [] }));
       const portfolio = given ?? inEach(dialects, portfolioFor(admit.goal, above, proof));
       const tactic = await fillWithFirst(runner, point, portfolio, timeoutMs, fill);
       let proved: Proved = tactic ? { tactic } : {};
-      if (!tactic && searcher && !isValue && !(await refute(point, refutingMs(search?.budgetMs)))) {
+      if (!tactic && searcher && !isLeft && !(await refute(point, refutingMs(search?.budgetMs)))) {
         const searched = await searcher.search(examined, above(), point, admit.goal);
-        proved = await writeFound(runner, examined, point, searched, fill);
+        proved = await writeFound(runner, point, searched, fill);
       }
-      if ('tactic' in proved) lists.solved.push({ ...entry(examined, admit, proved.tactic), ...proved });
+      if (proved.tactic) solved.push({ ...entry(examined, admit, proved.tactic), ...(isValue && { value: true }) });
       else {
         partials.set(admit.hash, proved.partial);
         if (!given) lists.suggestions.push(...(await suggest(runner, point, examined, admit, dialects, timeoutMs)));
@@ -107,13 +114,16 @@ export const closeAdmits: Handler<'closeAdmits'> = async (
           await new Diagnoser(runner).describe(refusal, examined.name, examined.proof.terminator?.line),
         );
     }
+    const reliance = solved[0] && (await relianceOfSolved(runner, examined, above(), !!searcher));
+    lists.solved.push(...solved.map((each) => ({ ...each, ...reliance })));
     if (!examined.start) lists.diagnostics.push(...(await new Diagnoser(runner).all(examined.errors, examined.name)));
     for (const admit of examined.admits) {
-      const isOpen = wanted.some(({ hash }) => hash === admit.hash) && admit.site.layOut;
+      const isOpen = wanted.some(({ hash }) => hash === admit.hash) && admit.gap.layOut && !values.has(admit.hash);
       const point = isOpen && (await new Filling(runner, examined, [admit]).pointAt(admit));
       const counterexample = point ? await refute(point) : undefined;
       lists.admits.push({
         ...reportAdmit(admit),
+        skipped: values.has(admit.hash) ? 'value' : obstacleTo(admit),
         counterexample,
         partial: counterexample ? undefined : partials.get(admit.hash),
         file: request.file,
@@ -143,6 +153,10 @@ export const closeAdmits: Handler<'closeAdmits'> = async (
   };
 };
 
+function obstacleTo({ gap, goal }: Admit): AdmitReport['skipped'] {
+  return goal === NO_GOAL ? 'no_goal' : gap.layOut ? undefined : 'not_addressable';
+}
+
 /** The ways to write an Ltac tactic here. Ltac2 has a few of its own under the same names, and those read better. */
 type Dialects = (tactic: string) => string[];
 
@@ -152,19 +166,6 @@ async function dialectsAt(runner: Runner, state: State): Promise<Dialects> {
 
 function* inEach(dialects: Dialects, tactics: Iterable<string>): Generator<string> {
   for (const tactic of tactics) yield* dialects(tactic);
-}
-
-/** `auto` would define any `nat -> nat` as the identity. Which value a definition has is for its author to say. */
-async function asksForValue(
-  runner: Runner,
-  state: State,
-  { proof }: ExaminedProof,
-  { goal }: Admit,
-  dialects: Dialects,
-): Promise<boolean> {
-  if (THEOREMS.has(proof.statement.keyword) || SPECIFICATION.test(goal.conclusion)) return false;
-  const probe = dialects('match goal with |- ?G => pose (G : Prop) end.').at(-1) ?? '';
-  return (await runner.run(state, probe)).failure !== undefined;
 }
 
 async function fillWithFirst(
@@ -203,6 +204,6 @@ async function suggest(
   return [];
 }
 
-function entry({ document, name }: ExaminedProof, { hash, site }: Admit, tactic: string): Solved {
-  return { file: document.source.file, proof: name, hash, line: site.line, tactic };
+function entry({ document, name }: ExaminedProof, { hash, gap }: Admit, tactic: string): Solved {
+  return { file: document.source.file, proof: name, hash, line: gap.line, tactic };
 }

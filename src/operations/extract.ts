@@ -1,20 +1,23 @@
 // Turns an admit into a lemma above its proof.
 
+import { reach } from '../engine/reach.js';
+import type { Runner } from '../engine/runner.js';
+import type { SentenceFailure } from '../engine/state-tree.js';
 import { Fault } from '../messages/fault.js';
 import { errorAt } from '../messages/findings.js';
 import type { Reason } from '../messages/remarks.js';
 import type { OutcomeOf, Response } from '../messages/request.js';
-import { NO_GOAL } from '../script/admits.js';
-import { examine } from '../script/examination.js';
+import { type Admit, NO_GOAL } from '../script/admits.js';
+import { examine, type ExaminedProof } from '../script/examination.js';
 import { Filling, unaddressable } from '../script/filling.js';
 import { generalise, headerFor } from '../script/generalisation.js';
 import { admitsAt, locate, noOpenGoal } from '../script/target.js';
-import { isAborted } from '../syntax/document.js';
+import { type Document, isAborted, type Item } from '../syntax/document.js';
 import { indentationAt, startWithComment } from '../syntax/layout.js';
-import { readLocated } from '../syntax/located.js';
+import { readLocated } from '../questions/located.js';
 import { qualifiedNames } from '../syntax/names.js';
-import { lastPart } from '../syntax/sentence.js';
-import type { Handler } from './context.js';
+import { identifiers, lastPart } from '../syntax/sentence.js';
+import type { Context, Handler } from './context.js';
 import { insert } from './insert.js';
 import { describeProof } from './report.js';
 
@@ -23,54 +26,86 @@ export const extract: Handler<'extract'> = async (context, { place, hash, name, 
   const { document, proof } = await locate(runner, context.document, { ...place, hash });
   const examined = await examine(runner, document, proof);
   const [admit] = admitsAt(examined, hash);
-  if (!admit?.site.layOut || admit.goal === NO_GOAL) throw admit ? unaddressable(admit) : noOpenGoal(examined);
+  if (!admit?.gap.layOut || admit.goal === NO_GOAL) throw admit ? unaddressable(admit) : noOpenGoal(examined);
   const clash = document.items.find(
     (item) => !isAborted(item) && qualifiedNames(item).some((each) => lastPart(each) === name),
   );
   if (clash) throw new Fault('invalid_argument', { kind: 'nameTaken', name, line: clash.statement.line });
+  const request = { examined, admit, name, keep };
+  // In a module type the lemma would be one more field for every module of that type, so it goes above if it can.
+  const signature = proof.blocks.find(({ opener }) => opener.head.rest.startsWith('Type '));
+  const opener = document.items.find(({ statement }) => statement === signature?.opener);
+  const hoisted = opener && (await extractAbove(context, request, opener));
+  const result =
+    hoisted && 'outcome' in hoisted
+      ? hoisted
+      : await extractAbove(context, request, document.items[proof.index] ?? proof);
+  if ('outcome' in result) return result;
+  const diagnostics = [errorAt(document.source.file, admit.gap.line, result.refusal)];
+  return { outcome: { kind: 'refactoringRefused', diagnostics } };
+};
+
+interface Extraction {
+  examined: ExaminedProof;
+  admit: Admit;
+  name: string;
+  keep?: string[];
+}
+
+async function extractAbove(
+  context: Context,
+  { examined, admit, name, keep }: Extraction,
+  item: Item,
+): Promise<Response<OutcomeOf<'extract'>> | { refusal: Reason }> {
+  const { runner } = context;
+  const { document, proof } = examined;
   const { source, items } = document;
-  const outside = examined.reached.state;
+  const outside = (await reach(runner, document, item.index)).state;
   const { state: goal } = await new Filling(runner, examined, [admit]).pointAt(admit);
   const lemma = await generalise(runner, { goal, outside }, name, keep);
-  const refused = (message: Reason): Response<OutcomeOf<'extract'>> => ({
-    outcome: { kind: 'refactoringRefused', diagnostics: [errorAt(source.file, admit.site.line, message)] },
-  });
-  if ('message' in lemma) return refused(lemma.message);
-  const shadowed = readLocated(await runner.printed(outside, `Locate Term ${name}.`)).find(({ visible }) => visible);
-  if (shadowed) return refused({ kind: 'wouldShadow', name, path: shadowed.path });
+  if ('message' in lemma) return { refusal: lemma.message };
+  const located = readLocated(await runner.printed(examined.reached.state, `Locate Term ${name}.`));
+  const shadowed = located.find(({ visible }) => visible);
+  if (shadowed) return { refusal: { kind: 'wouldShadow', name, path: shadowed.path } };
 
-  const start = startWithComment(source, items[proof.index] ?? proof, items[proof.index - 1]);
+  const start = startWithComment(source, item, items[item.index - 1]);
   const margin = indentationAt(source, start);
+  // A monomorphic lemma would pin the universes of a polymorphic one that uses it.
+  const isPolymorphic = identifiers(proof.statement.head.attributes).some((word) => /^[Pp]olymorphic$/.test(word));
   const lines = [
-    ...lemma.statement.split('\n'),
+    ...`${isPolymorphic ? 'Polymorphic ' : ''}${lemma.statement}`.split('\n'),
     await headerFor(runner, outside, proof, lemma.variables),
     ...(lemma.lead ? [source.indent + lemma.lead] : []),
     'Admitted.',
   ];
   const extended = document.edit([{ start, end: start, text: `${lines.join(`\n${margin}`)}\n\n${margin}` }]);
   const line = extended.proofs[document.proofs.indexOf(proof) + 1]?.statement.line;
-  let refusal: Reason | undefined;
-  for (const head of [name, `@${name}`]) {
-    const steps = [
-      {
-        tactic: lemma.args[0]
-          ? `exact (${[head, ...lemma.args].join(' ')}).`
-          : `exact ${head.replace(/^@.*/, '($&)')}.`,
-        hash: `${admit.hash}#${admit.index}`,
-      },
-    ];
+  let refusal: Reason = { kind: 'unfinishedAbove' };
+  const applied = (head: string): string =>
+    lemma.args[0] ? `exact (${[head, ...lemma.args].join(' ')}).` : `exact ${head.replace(/^@.*/, '($&)')}.`;
+  // A script cannot name the hypotheses that ssreflect has introduced anonymously.
+  for (const tactic of [applied(name), applied(`@${name}`), `eapply ${name}; eassumption.`]) {
     const { outcome, bytes } = await insert(
       { ...context, document: extended },
-      { kind: 'insert', place: { line }, steps },
+      { kind: 'insert', place: { line }, steps: [{ tactic, hash: `${admit.hash}#${admit.index}` }] },
     );
-    refusal = outcome.diagnostics?.[0]?.message;
-    const added = extended.items[proof.index];
-    if (outcome.kind !== 'edited' || outcome.unfilled || added?.kind !== 'proof') continue;
+    refusal = outcome.diagnostics?.[0]?.message ?? refusal;
+    const added = extended.items[item.index];
+    if (outcome.kind !== 'edited' || outcome.unfilled || added?.kind !== 'proof' || !bytes) continue;
+    const broken = await newFailure(runner, document, runner.session.parse(bytes));
+    if (broken) return { refusal: { kind: 'breaksBelow', name, code: broken.sentence.code, message: broken.message } };
     const report = await describeProof(runner, await examine(runner, extended, added));
     return {
       outcome: { kind: 'proof', ...report, notices: outcome.notices, added: { name, line: added.statement.line } },
       bytes,
     };
   }
-  return refused(refusal ?? { kind: 'unfinishedAbove' });
-};
+  return { refusal };
+}
+
+/** The first command or statement that fails only after the edit, as the `End` of a module that now lacks a field. */
+async function newFailure(runner: Runner, before: Document, after: Document): Promise<SentenceFailure | undefined> {
+  const { failures } = await reach(runner, after, after.items.length);
+  const earlier = failures[0] ? (await reach(runner, before, before.items.length)).failures : [];
+  return failures.find(({ sentence }) => !earlier.some((old) => old.sentence.code === sentence.code));
+}

@@ -12,7 +12,6 @@ import { closeAdmits } from './close-admits.js';
 import type { Context, Handler } from './context.js';
 import { extract } from './extract.js';
 import { insert } from './insert.js';
-import { assumptions, meanings } from './meanings.js';
 import { premises, survey } from './premises.js';
 import { prune } from './prune.js';
 import { explore, query } from './query.js';
@@ -28,7 +27,6 @@ const DEFAULT_TIMEOUT_MS = 10_000;
 const HANDLERS: { [K in keyof Operations]: Handler<K> } = {
   addLemma,
   admits,
-  assumptions,
   bindings,
   check,
   closeAdmits,
@@ -38,7 +36,6 @@ const HANDLERS: { [K in keyof Operations]: Handler<K> } = {
   focus,
   goals,
   insert,
-  meanings,
   premises,
   prune,
   query,

@@ -157,7 +157,7 @@ async function place(
     if (filled.has(admit)) continue;
     const values = await instantiatedBy(runner, await filling.pointAt(admit), text);
     const refusal = await filling.fill(admit, text, options(true));
-    if (refusal) failed.push({ ...refusal, line: admit.site.line });
+    if (refusal) failed.push({ ...refusal, line: admit.gap.line });
     else filled.add(admit);
     if (values && !refusal) instantiated = { ...instantiated, ...values };
   }
@@ -169,7 +169,7 @@ async function place(
 function targets(examined: ExaminedProof, { hash, line, script }: Entry): Admit[] {
   const { admits, name } = examined;
   let chosen =
-    hash === undefined ? admits.filter(({ site }) => site.line === line && site.span) : admitsAt(examined, hash, line);
+    hash === undefined ? admits.filter(({ gap }) => gap.line === line && gap.span) : admitsAt(examined, hash, line);
   if (hash === undefined && !script.text) return [];
   if (chosen.length === 0) {
     if (openGoals(examined.goals).length > 0 || /^\s*(?:\}|Unshelve)/.test(script.text)) return [];
@@ -177,7 +177,7 @@ function targets(examined: ExaminedProof, { hash, line, script }: Entry): Admit[
     if (admits.length > 1) throw noOpenGoal(examined);
     chosen = admits;
   }
-  const addressable = chosen.filter(({ site }) => site.layOut);
+  const addressable = chosen.filter(({ gap }) => gap.layOut);
   if (chosen[0] && addressable.length === 0) throw unaddressable(chosen[0]);
   return addressable;
 }

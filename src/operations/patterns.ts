@@ -5,8 +5,8 @@ import type { SentenceFailure, State } from '../engine/state-tree.js';
 import type { SearchHit } from '../messages/findings.js';
 import { EXPLICIT } from '../script/sequent.js';
 import { isKind } from '../syntax/errors.js';
-import { readHit, readTyped } from '../syntax/listings.js';
-import { normalise } from '../syntax/terms.js';
+import { readHit, readTyped } from '../questions/listings.js';
+import { freeNamesIn } from '../questions/terms.js';
 import { oneSentence } from './query.js';
 
 const MOST_UNFOLDED = 200;
@@ -42,7 +42,7 @@ async function withUnfolded(runner: Runner, state: State, text: string, found: F
     return found;
   const explicit = (await runner.run(state, EXPLICIT)).state;
   const term = readTyped(await runner.printed(explicit, `Check (${text.replace(/\?\w+/g, '_')}).`))?.term ?? '';
-  const constants = [...new Set(normalise(term.replace(/\?\w+(?:@\{.*?\})?/g, '_')).names)].filter(
+  const constants = freeNamesIn(term.replace(/\?\w+(?:@\{.*?\})?/g, '_')).filter(
     (name) => !/^(?:eq|iff|is_true|nat|bool)$/.test(name),
   );
   const answer = constants[0] ? await runner.query(state, `Search ${constants.join(' ')}.`) : [];

@@ -9,7 +9,7 @@ import { isRequire } from '../syntax/imports.js';
 import type { Sentence } from '../syntax/sentence.js';
 import type { Span } from '../syntax/source.js';
 
-type Placed = Pick<Diagnostic, 'span' | 'excerpt'>;
+type Excerpt = Pick<Diagnostic, 'span' | 'excerpt'>;
 
 /** In one operation, for a prover that must go through the file again to say. */
 const BUDGETS_MS = { error: 10_000, warning: 1000 };
@@ -19,20 +19,20 @@ export class Placer {
 
   constructor(private readonly runner: Runner) {}
 
-  ofError({ stop: { sentence, message, place, timedOut, problem }, before }: ScriptError): Promise<Placed> {
+  ofError({ stop: { sentence, message, place, timedOut, problem }, before }: ScriptError): Promise<Excerpt> {
     const isWhole = timedOut || !!problem || !!sentence.lacks;
     return this.#place(sentence, before.state, { level: 'error', text: message, place: isWhole ? WHOLE : place });
   }
 
   /** What an import prints is about no part of it. */
-  ofWarning(sentence: Sentence, after: State, message: Message): Promise<Placed> {
+  ofWarning(sentence: Sentence, after: State, message: Message): Promise<Excerpt> {
     return this.#place(sentence, after.parent ?? after, {
       ...message,
       place: message.place ?? (isRequire(sentence) ? WHOLE : undefined),
     });
   }
 
-  async #place(sentence: Sentence, before: State, message: Message): Promise<Placed> {
+  async #place(sentence: Sentence, before: State, message: Message): Promise<Excerpt> {
     const place = message.place ?? (sentence.source.file ? await this.#ask(sentence, before, message) : undefined);
     return place ? sentence.source.excerpt(sentence.inSource(place)) : {};
   }

@@ -7,7 +7,7 @@ import { Fault } from '../messages/fault.js';
 import type { SearchHit } from '../messages/findings.js';
 import { cursorAt } from '../script/target.js';
 import { requireSentence } from '../syntax/imports.js';
-import { readHit } from '../syntax/listings.js';
+import { readHit } from '../questions/listings.js';
 import type { Handler } from './context.js';
 import { withImports } from './query.js';
 import { wayTo } from './report.js';

@@ -5,7 +5,7 @@ import type { Run, Runner } from '../engine/runner.js';
 import type { State } from '../engine/state-tree.js';
 import type { Item } from '../syntax/document.js';
 import type { Handler } from './context.js';
-import { Inspector } from './inspector.js';
+import { inspectorAt } from './inspector.js';
 import { errorIn } from './report.js';
 
 export const prune: Handler<'prune'> = async ({ runner, document }, { from, optional, names }) => {
@@ -43,14 +43,12 @@ export const prune: Handler<'prune'> = async ({ runner, document }, { from, opti
 
 /** What their users can observe of the declarations. */
 async function fingerprint(runner: Runner, state: State, names: readonly string[]): Promise<string> {
-  const inspector = await Inspector.from(runner, state);
+  const inspector = await inspectorAt(runner, state);
   const parts: unknown[] = [];
   for (const name of names) {
-    for (const printed of [await inspector.typeOf(name), (await inspector.bodyOf(name)) ?? '']) {
-      const { shape, globals } = await inspector.term(printed);
-      parts.push(shape, globals);
-    }
-    parts.push(/\nArguments \S+(.*)/.exec(await inspector.print(`About ${name}.`))?.[1]?.replace(/%\w+|[()\s]/g, ''));
+    const { type, body } = (await inspector.describe(name)) ?? {};
+    parts.push([type, body].map((term) => [term?.digest, term?.globals, term?.universes]));
+    parts.push(/\nArguments \S+(.*)/.exec(await inspector.ask(`About ${name}.`))?.[1]?.replace(/%\w+|[()\s]/g, ''));
   }
   return JSON.stringify(parts);
 }

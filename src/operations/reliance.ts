@@ -1,87 +1,153 @@
 // What a proof rests on that is not proved: lemmas that are admitted, here or in another file, or whose proofs fail.
 
+import { startOverWithoutSkipping } from '../engine/reach.js';
 import type { Runner } from '../engine/runner.js';
 import type { State } from '../engine/state-tree.js';
+import { Fault } from '../messages/fault.js';
+import type { Solved } from '../messages/findings.js';
 import type { Reliance } from '../messages/outcome.js';
-import type { ExaminedProof } from '../script/examination.js';
-import { isFinished, type Proof } from '../syntax/document.js';
+import { admittedAt, assumptionsOf, constantOf } from '../script/assumptions.js';
+import { examine, type ExaminedProof } from '../script/examination.js';
+import { trialQed } from '../script/guard.js';
+import { isAborted, isFinished, type Item, mayDoAnything, type Proof } from '../syntax/document.js';
 import { isKind } from '../syntax/errors.js';
+import { isRequire } from '../syntax/imports.js';
 import { abbreviates, qualifiedNames } from '../syntax/names.js';
-import { identifiers, lastPart, type Sentence } from '../syntax/sentence.js';
+import { identifiers, lastPart } from '../syntax/sentence.js';
+import { entails, requiredOrder, UNIVERSES_QUERY } from '../syntax/universes.js';
 
 /** A closed proof may rest on most of its file, and the caller is waiting. */
 const BUDGET_MS = 2000;
 
 /** An open proof is judged by the names in its script. Of a closed one Rocq is asked, so hints and instances count. */
 export async function relianceOf(runner: Runner, examined: ExaminedProof): Promise<Reliance> {
-  const { admitted: elsewhere } = runner.trust ?? runner.session.environment;
-  if (doubtfulProofs(examined).length + elsewhere.length === 0) return { admitted: [], failed: [] };
-  const { admitted, failed, incomplete } = await foundationsOf(
-    runner,
-    examined,
-    examined.closed,
-    examined.proof.sentences.slice(1),
-  );
+  await confirmUniverses(runner, examined);
+  const above = examined.document.items.slice(0, examined.proof.index);
+  if (!examined.closed) return namedIn(runner, examined, above);
+  if (!(await mayRestOnUnproved(runner, examined, above))) return { admitted: [], failed: [] };
+  const { admitted, failed, incomplete } = await assumedBy(runner, examined, above);
   return { admitted, failed, incomplete };
 }
 
-function doubtfulProofs({ document, proof, reached }: ExaminedProof): Proof[] {
-  return document.proofs.filter(
-    (each) =>
-      each.index < proof.index &&
-      each.terminator?.keyword !== 'Abort' &&
-      (!isFinished(each) || reached.trusted.has(each.index)),
-  );
-}
-
-/** Of `script` in the proof's place. `ended` is the state after its `Qed`, if it has one. */
-export async function foundationsOf(
+/** What `solved` says of a proof in which goals have been closed, whether or not others are left. */
+export async function relianceOfSolved(
   runner: Runner,
   examined: ExaminedProof,
-  ended: State | undefined,
-  script: readonly Sentence[],
+  above: readonly Item[],
+  withAxioms: boolean,
+): Promise<Pick<Solved, 'admitted' | 'axioms' | 'unexamined'>> {
+  if (!withAxioms && !(await mayRestOnUnproved(runner, examined, above))) return {};
+  const { axioms, incomplete, ...lemmas } = await assumedBy(runner, examined, above);
+  const admitted = [...lemmas.admitted, ...lemmas.failed];
+  return {
+    ...(admitted[0] && { admitted }),
+    ...(withAxioms && axioms[0] && { axioms }),
+    ...(incomplete && { unexamined: true }),
+  };
+}
+
+/**
+ * A skipped proof leaves no universe constraints. Those that it should have left can contradict a closed proof only if
+ * that orders two earlier universes in a new way, and then the skipped proofs are run after all. An interface lacks
+ * them too, so the call then waits for the exact build.
+ */
+async function confirmUniverses(
+  runner: Runner,
+  { closed, reached, end, document, proof }: ExaminedProof,
+): Promise<void> {
+  if (!closed || !(reached.skipped || runner.trust)) return;
+  const isScript = proof.terminator?.keyword !== 'Proof';
+  const required = isScript ? requiredOrder(await runner.printed(end.state, 'Show Universes.')) : undefined;
+  if (required && (!required[0] || entails(await runner.printed(reached.state, UNIVERSES_QUERY), required))) return;
+  if (runner.trust) throw new Fault('interrupted', { kind: 'needsExactBuild' });
+  if (!(await examine(runner, document, proof, () => true)).closed) startOverWithoutSkipping(runner);
+  runner.session.reached.clear();
+}
+
+function admittedElsewhere({ trust, session }: Runner): string[] {
+  return (trust ?? session.environment).admitted;
+}
+
+function uncheckedProofs({ reached }: ExaminedProof, above: readonly Item[]): Proof[] {
+  const proofs: Proof[] = [];
+  for (const item of above)
+    for (const proof of item.kind === 'proof' ? [item, ...item.nested] : [])
+      if (!isAborted(proof) && (!isFinished(proof) || reached.trusted.has(proof.index))) proofs.push(proof);
+  return proofs;
+}
+
+/** `Print Assumptions` takes a third of a second after `lia`, which is spared where nothing at all is admitted. */
+async function mayRestOnUnproved(runner: Runner, examined: ExaminedProof, above: readonly Item[]): Promise<boolean> {
+  if (admittedElsewhere(runner)[0] ?? uncheckedProofs(examined, above)[0]) return true;
+  const commands = above.filter(({ kind }) => kind === 'command');
+  if (commands.some((item) => /^(?:Admit|Conjectures?)$/.test(item.statement.keyword) || mayDoAnything(item)))
+    return true;
+  const { session } = runner;
+  const imports = commands.flatMap(({ statement }) => (isRequire(statement) ? statement.code : [])).join();
+  if (imports && session.libraries?.imports !== imports)
+    session.libraries = { imports, admit: !!(await admittedAt(runner, examined.closed ?? examined.end.state))[0] };
+  return !!imports && !!session.libraries?.admit;
+}
+
+function namedIn(runner: Runner, examined: ExaminedProof, above: readonly Item[]): Reliance {
+  const named = new Set(examined.proof.sentences.slice(1).flatMap(({ code }) => identifiers(code)));
+  const isNamed = (name: string): boolean => named.has(lastPart(name));
+  const unchecked = uncheckedProofs(examined, above);
+  const failed = unchecked.filter((each) => isFinished(each) && examined.reached.trusted.get(each.index)?.failed);
+  const admitted = [
+    ...unchecked.filter((each) => !isFinished(each)).flatMap(qualifiedNames),
+    ...admittedElsewhere(runner),
+  ];
+  return { admitted: [...new Set(admitted.filter(isNamed))], failed: failed.flatMap(qualifiedNames).filter(isNamed) };
+}
+
+/** By `Print Assumptions`, after a trial `Qed` if the proof is open. */
+async function assumedBy(
+  runner: Runner,
+  examined: ExaminedProof,
+  above: readonly Item[],
 ): Promise<Reliance & { axioms: string[] }> {
-  const { reached } = examined;
+  const { reached, document, proof } = examined;
   const { module } = runner.session.environment;
-  const { admitted: elsewhere } = runner.trust ?? runner.session.environment;
-  // What is taken on trust has no proofs that Rocq could look through.
-  const closed = runner.trust ? undefined : ended;
-  const doubtful = doubtfulProofs(examined);
-  const [admitted, failed, assumed] = [new Set<string>(), new Set<string>(), new Set<string>()];
+  const unchecked = uncheckedProofs(examined, above);
+  const [admitted, failed, axioms] = [new Set<string>(), new Set<string>(), new Set<string>()];
   /** By index: the proofs that were skipped, and must be run to know. */
   const skipped = new Map<number, Proof>();
-  const note = (lemma: Proof, name: string): void => {
-    if (!isFinished(lemma)) admitted.add(name);
-    else if (reached.trusted.get(lemma.index)?.failed) failed.add(name);
-    else if (closed) skipped.set(lemma.index, lemma);
-  };
-  const named = new Set(script.flatMap(({ code }) => identifiers(code)));
-  for (const lemma of doubtful.filter(
-    (each) => !isFinished(each) || (!closed && reached.trusted.get(each.index)?.failed),
-  ))
-    for (const name of qualifiedNames(lemma)) if (named.has(lastPart(name))) note(lemma, name);
-  for (const path of closed ? [] : elsewhere) if (named.has(lastPart(path))) admitted.add(path);
-  if (!closed) return { admitted: [...admitted], failed: [...failed], axioms: [], incomplete: ended && true };
+  /** Skipped proofs that may be what Rocq calls admitted, under a name that their text does not show. */
+  const suspects = new Set<number>();
 
   const deadline = performance.now() + BUDGET_MS;
   const left = (): number => Math.ceil(deadline - performance.now());
   /** Says whether it got an answer. */
   const follow = async (state: State, name: string): Promise<boolean> => {
-    const axioms = left() > 0 ? await axiomsOf(runner, state, name, left()) : undefined;
-    for (const axiom of axioms ?? []) {
+    const entries = left() > 0 ? await assumptionsOf(runner, state, name, left()) : undefined;
+    for (const { name: axiom } of entries?.filter(({ kind }) => kind !== 'variable') ?? []) {
       const means = (each: string): boolean => abbreviates(axiom, `${module.join('.')}.${each}`);
-      const lemma = doubtful.findLast(
-        (each) => each.statement.code.includes(lastPart(axiom)) && qualifiedNames(each).some(means),
+      const alike = unchecked.filter(
+        (each) => !qualifiedNames(each)[0] || each.statement.code.includes(lastPart(axiom)),
       );
-      if (lemma) note(lemma, qualifiedNames(lemma).find(means) ?? axiom);
-      else if (await isAdmitted(runner, state, axiom))
-        admitted.add(elsewhere.find((path) => abbreviates(axiom, path)) ?? axiom);
-      else assumed.add(axiom);
+      const lemma = alike.findLast((each) => qualifiedNames(each).some(means));
+      const own = (lemma && qualifiedNames(lemma).find(means)) ?? axiom;
+      const path = admittedElsewhere(runner).find((each) => abbreviates(axiom, each));
+      if (lemma && !isFinished(lemma)) admitted.add(own);
+      else if (lemma && reached.trusted.get(lemma.index)?.failed) failed.add(own);
+      else if (lemma) skipped.set(lemma.index, lemma);
+      // The lemmas of an interface all show as axioms, and those of old libraries may be proved by now.
+      else if (runner.trust) for (const each of path ? [path] : []) admitted.add(each);
+      // A signature hides from Rocq's search how its fields were made.
+      else if (!path && !(await admittedAt(runner, state)).includes(axiom)) axioms.add(axiom);
+      else {
+        admitted.add(path ?? axiom);
+        for (const { index } of path ? [] : alike)
+          if (reached.trusted.get(index)?.failed === false) suspects.add(index);
+      }
     }
-    return axioms !== undefined;
+    return entries !== undefined;
   };
 
-  let complete = await follow(closed, await constantOf(runner, examined.start ?? closed));
+  const trial = examined.closed ? undefined : await trialQed(runner, examined.end);
+  const ended = trial?.failure ? undefined : (trial?.state ?? examined.closed);
+  let complete = !!ended && (await follow(ended, await constantOf(runner, examined.start ?? ended, proof)));
   // Last first: a lemma rests only on earlier ones, and coqidetop forgets all that follows a state to which it returns.
   while (complete && skipped.size > 0) {
     const index = Math.max(...skipped.keys());
@@ -93,23 +159,16 @@ export async function foundationsOf(
     else if (failure.timedOut || isKind(failure.message, 'harmedBySkipping')) complete = false;
     else for (const name of qualifiedNames(lemma)) failed.add(name);
   }
-  return { admitted: [...admitted], failed: [...failed], axioms: [...assumed], incomplete: !complete };
-}
-
-/** The name under which the open proof will be saved. */
-async function constantOf(runner: Runner, state: State): Promise<string> {
-  return identifiers(await runner.printed(state, 'Show Conjectures.'))[0] ?? '';
-}
-
-/** Undefined if there was no time. A proof that declares no such name, as some plugins' do, has none to ask about. */
-async function axiomsOf(runner: Runner, state: State, name: string, timeoutMs: number): Promise<string[] | undefined> {
-  const answer = await runner.query(state, `Print Assumptions ${name}.`, timeoutMs);
-  if (!Array.isArray(answer)) return answer.timedOut ? undefined : [];
-  const [, axioms = ''] = answer.join('\n').split(/^Axioms:$/m);
-  return axioms.match(/^[^\s:]+(?=\s+:)/gm) ?? [];
-}
-
-async function isAdmitted(runner: Runner, state: State, axiom: string): Promise<boolean> {
-  const found = await runner.printed(state, `Search is:Conjecture "${lastPart(axiom)}".`);
-  return found.split('\n').some((line) => line.startsWith(`${axiom}:`));
+  if (suspects.size > 0) {
+    const isNeeded = ({ index }: Proof): boolean => suspects.has(index) || !reached.trusted.has(index);
+    return assumedBy(runner, await examine(runner, document, proof, isNeeded), above);
+  }
+  const incomplete = !complete || !!runner.trust;
+  const named = incomplete ? namedIn(runner, examined, above) : { admitted: [], failed: [] };
+  return {
+    admitted: [...new Set([...admitted, ...named.admitted])],
+    failed: [...new Set([...failed, ...named.failed])],
+    axioms: [...axioms],
+    incomplete,
+  };
 }

@@ -5,16 +5,12 @@ import type { Repair } from '../messages/changing.js';
 import type { ProofEntry } from '../messages/findings.js';
 import { reportAdmit } from '../script/admits.js';
 import { examineFrom } from '../script/examination.js';
-import { endOf, isUnfinished, type Proof } from '../syntax/document.js';
-import { qualifiedNames } from '../syntax/names.js';
-import { lastPart } from '../syntax/sentence.js';
+import { endOf, type Proof } from '../syntax/document.js';
 import type { Handler } from './context.js';
 import { sweep } from './sweep.js';
 
-export const repair: Handler<'repair'> = async ({ runner, document }, { searchMs, changed, renamed }) => {
-  const unfinished = document.proofs.filter(isUnfinished).flatMap(qualifiedNames);
-  const admitted = [...runner.session.environment.admitted, ...unfinished].map(lastPart);
-  const clues = { changed, renamed: new Map(renamed), admitted };
+export const repair: Handler<'repair'> = async ({ runner, document }, { searchMs, changed, renamed, certain }) => {
+  const clues = { changed, renamed: new Map(renamed), certain: new Map(certain) };
   const mender = new Mender(runner, clues, searchMs);
   const { file } = document.source;
   const [repaired, proofs]: [Repair[], ProofEntry[]] = [[], []];

@@ -8,7 +8,7 @@ import type { SearchHit } from '../messages/findings.js';
 import { cursorAt } from '../script/target.js';
 import type { Document } from '../syntax/document.js';
 import { requireSentence } from '../syntax/imports.js';
-import { readHit } from '../syntax/listings.js';
+import { readHit } from '../questions/listings.js';
 import { qualifiedNames } from '../syntax/names.js';
 import { fragment } from '../syntax/script.js';
 import { lastPart } from '../syntax/sentence.js';

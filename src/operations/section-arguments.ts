@@ -6,7 +6,7 @@ import type { State } from '../engine/state-tree.js';
 import { sectionContext } from '../script/sequent.js';
 import { identifiers } from '../syntax/sentence.js';
 import type { Handler } from './context.js';
-import { Inspector } from './inspector.js';
+import { inspectorAt } from './inspector.js';
 
 export const sectionArguments: Handler<'sectionArguments'> = async ({ runner, document }, { declarations }) => {
   const found: string[][] = [];
@@ -26,7 +26,7 @@ export const sectionArguments: Handler<'sectionArguments'> = async ({ runner, do
 
 /** `Check` would drop the name of an argument that nothing depends on. */
 async function argumentsAt(runner: Runner, state: State, name: string): Promise<string[]> {
-  const about = await (await Inspector.from(runner, state)).print(`About ${name}.`);
+  const about = await (await inspectorAt(runner, state)).ask(`About ${name}.`);
   const [, line = ''] = /^Arguments \S+([^,:/\n]*(?:\/[^,:\n]*)?)/m.exec(about.replace(/\n +/g, ' ')) ?? [];
   return identifiers(line.replace(/%\w+/g, '')).filter((each) => each !== '_');
 }

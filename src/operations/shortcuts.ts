@@ -1,5 +1,6 @@
 // Spares a check all that follows an edited proof, where that cannot tell the new proof from the one checked before.
 
+import { optionsAt } from '../engine/reach.js';
 import type { Runner } from '../engine/runner.js';
 import type { State } from '../engine/state-tree.js';
 import {
@@ -10,7 +11,7 @@ import {
   type Proof,
   sectionsWithVariables,
 } from '../syntax/document.js';
-import { hiddenProofs } from '../syntax/interface.js';
+import { hiddenProofs, MOST_HIDING } from '../syntax/interface.js';
 import { COMMANDS, EXTERNAL } from '../syntax/keywords.js';
 import { qualifiedNames } from '../syntax/names.js';
 import { lastPart } from '../syntax/sentence.js';
@@ -24,7 +25,7 @@ export function opaqueProofs(document: Document): ReadonlySet<Item> {
   const mayLookInside = ({ kind, statement: { head } }: Item): boolean =>
     kind === 'command' && (!COMMANDS.has(head.keyword) || EXTERNAL.has(head.keyword) || head.keyword === 'Recursive');
   const isWorthIt = document.sentences.length > FEWEST_SPARED && !document.items.some(mayLookInside);
-  return isWorthIt ? hiddenProofs(document, true) : new Set();
+  return isWorthIt ? hiddenProofs(document, MOST_HIDING) : new Set();
 }
 
 /**
@@ -46,7 +47,8 @@ export async function onwardFrom(
   if (
     earlier &&
     earlier !== after &&
-    document.sentences.length - document.sentences.indexOf(proof.statement) > FEWEST_SPARED
+    document.sentences.length - document.sentences.indexOf(proof.statement) > FEWEST_SPARED &&
+    !(await optionsAt(runner, after)).bodiesShow
   ) {
     if (failed) return earlier;
     const [now, then] = [await traceOf(runner, proof, after), await traceOf(runner, proof, earlier)];
@@ -62,14 +64,17 @@ async function traceOf(
   runner: Runner,
   proof: Proof,
   state: State,
-): Promise<{ variables?: string; universes: string } | undefined> {
-  let variables: string | undefined;
+): Promise<{ variables: string; universes: string } | undefined> {
+  let variables = '';
   if (sectionsWithVariables(proof).length > 0 && !declaresUsing(proof)) {
-    const [name] = qualifiedNames(proof);
-    const about = name ? await runner.printed(state, `About ${lastPart(name)}.`) : '';
-    [variables] = /(?<=uses\s+section\s+variables?\s)[^.]*/.exec(about) ?? [];
-    // Before Coq 8.20, silence need not mean that it uses none.
-    if (!about || (!variables && /^8\.1/.test(runner.session.environment.version))) return undefined;
+    const names = qualifiedNames(proof);
+    // Before Coq 8.20, Rocq does not say.
+    if (!names[0] || /^8\.1/.test(runner.session.environment.version)) return undefined;
+    for (const name of names) {
+      const about = await runner.printed(state, `About ${lastPart(name)}.`);
+      if (!about.includes('Expands to')) return undefined;
+      variables += `${/uses\s+section\s+variables?\s[^.]*/.exec(about)?.[0] ?? ''}.`;
+    }
   }
   return { variables, universes: await runner.printed(state, UNIVERSES_QUERY) };
 }

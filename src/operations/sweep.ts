@@ -25,11 +25,12 @@ export async function sweep(
   let { source } = document;
   let state = runner.root;
   const broken: Location[] = [];
+  const trusted: Reached['trusted'] = new Map();
   const passed: { item: Item; before: State; line: number }[] = [];
   const growth = (): number => source.bytes.length - document.source.bytes.length;
 
   const stopAt = async (proof: Proof, start: number): Promise<ExaminedProof> => {
-    const reached: Reached = { state, skipped: false, failures: [], trusted: new Map() };
+    const reached: Reached = { state, skipped: false, failures: [], trusted };
     const left = await visit(await examineFrom(runner, { document, reached }, document.reread(proof, source, start)));
     ({ source } = left.proof.statement);
     return left;
@@ -50,6 +51,7 @@ export async function sweep(
     }
     const { state: after, failure } = await runner.run(state, item.sentences);
     if (failure) broken.push({ file, name, line: name ? failure.sentence.line : line, text: failure.message });
+    if (failure && item.kind === 'proof') trusted.set(item.index, { before: state, failed: true });
     if (item.kind === 'proof')
       state = failure || !item.terminator ? (await admitProof(runner, state, item)).state : after;
     else state = failure && item.statement.keyword === 'End' ? await forceEnd(runner, state, item) : after;

@@ -22,14 +22,14 @@ import { describeProof, Diagnoser, wayTo } from './report.js';
 
 export const tryTactics: Handler<'try'> = async ({ runner, document }, { place, tactics }) => {
   const scripts = tactics.map((tactic) => ({ tactic, text: readScript(tactic, runner.session.joins).text }));
-  const { examined, sites } = await sitesAt(runner, document, place);
+  const { examined, places } = await placesAt(runner, document, place);
   if (!examined.start) return { outcome: { kind: 'proof', ...(await describeProof(runner, examined)) } };
 
   const diagnoser = new Diagnoser(runner);
   const attempts: Attempt[] = [];
   const diagnostics: Diagnostic[] = [];
   let goals: Goal[] | undefined;
-  for (const { enter, objection, line } of sites) {
+  for (const { enter, objection, line } of places) {
     const point = await enter();
     const firstWith = new Map<string, string>();
     for (const { tactic, text } of scripts) {
@@ -37,7 +37,7 @@ export const tryTactics: Handler<'try'> = async ({ runner, document }, { place, 
       const instantiated = 'stop' in trial ? undefined : await instantiatedBy(runner, point, text);
       // The value reaches the rest of the script, which `insert_tactic` would not let it break.
       const attempt = (instantiated && (await objection?.(text))) ?? trial;
-      const label = { tactic, line: sites.length > 1 ? line : undefined, instantiated };
+      const label = { tactic, line: places.length > 1 ? line : undefined, instantiated };
       if ('stop' in attempt) {
         startOverIfHarmed(runner, examined.reached, attempt.stop);
         const diagnostic = await diagnoser.describe(attempt, examined.name, line);
@@ -59,42 +59,42 @@ export const tryTactics: Handler<'try'> = async ({ runner, document }, { place, 
     }
   }
 
-  goals ??= sites[0] ? (await runner.focused((await sites[0].enter()).state)).map(publicGoal) : [];
+  goals ??= places[0] ? (await runner.focused((await places[0].enter()).state)).map(publicGoal) : [];
   return { outcome: { kind: 'tried', ...wayTo(examined.reached), name: examined.name, goals, attempts, diagnostics } };
 };
 
-interface TrialSite {
+interface TrialPlace {
   enter: () => Promise<Point>;
   objection?: (script: string) => Promise<ScriptError | undefined>;
   line: number;
 }
 
 /** The same places that `insert_tactic` would choose. */
-async function sitesAt(
+async function placesAt(
   runner: Runner,
   document: Document,
   place: Place,
-): Promise<{ examined: ExaminedProof; sites: TrialSite[] }> {
+): Promise<{ examined: ExaminedProof; places: TrialPlace[] }> {
   if (place.hash === undefined && (place.line ?? place.position)) {
     const cursor = await cursorAt(runner, document, place);
     const line = place.line ?? (place.position?.line ?? 0) + 1;
-    if (cursor.examined) return { examined: cursor.examined, sites: [{ enter: () => Promise.resolve(cursor), line }] };
+    if (cursor.examined) return { examined: cursor.examined, places: [{ enter: () => Promise.resolve(cursor), line }] };
   }
   const examined = await examineAt(runner, document, place);
   const { errors, admits, proof } = examined;
   if (place.hash === undefined && (errors.length > 0 || admits.length === 0 || openGoals(examined.goals).length > 0)) {
     const line = (errors[0]?.stop.sentence ?? proof.terminator ?? proof.statement).line;
-    return { examined, sites: [{ enter: () => Promise.resolve(stoppingPoint(examined)), line }] };
+    return { examined, places: [{ enter: () => Promise.resolve(stoppingPoint(examined)), line }] };
   }
   if (place.hash === undefined && admits.length > 1) throw noOpenGoal(examined);
   const chosen = place.hash === undefined ? admits : admitsAt(examined, place.hash, place.line);
   const filling = new Filling(runner, examined, chosen);
-  const siteOf = (admit: Admit): TrialSite => ({
+  const placeOf = (admit: Admit): TrialPlace => ({
     enter: () => filling.pointAt(admit),
     objection: (script) => new Filling(runner, examined, chosen).fill(admit, script, { seal: true, closeWith: [] }),
-    line: admit.site.line,
+    line: admit.gap.line,
   });
-  return { examined, sites: chosen.map(siteOf) };
+  return { examined, places: chosen.map(placeOf) };
 }
 
 async function tryOne(

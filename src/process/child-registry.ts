@@ -10,7 +10,9 @@ import type { Writable } from 'node:stream';
 import { fileURLToPath } from 'node:url';
 import { type ChildListener, signalGroup } from './child.js';
 import { makePrivate } from './private-folder.js';
-import type { Report } from './reaper.js';
+
+/** What the reaper is told. */
+export type Report = ['spawned' | 'spawnedTidy' | 'exited', number] | ['writing' | 'scratch', string];
 
 export class ChildRegistry implements ChildListener {
   readonly #pids = new Set<number>();
@@ -85,7 +87,7 @@ export class ChildRegistry implements ChildListener {
   #started(): { process: ChildProcessByStdio<Writable, null, null>; scratch: string } {
     if (!this.#reaper) {
       const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'rocq-quarry-')));
-      const program = fileURLToPath(new URL('../process/reaper.js', import.meta.url));
+      const program = fileURLToPath(new URL('../machine/reaper.js', import.meta.url));
       const reaper = spawn(process.execPath, [program, scratch], {
         stdio: ['pipe', 'ignore', 'ignore'],
         detached: true,

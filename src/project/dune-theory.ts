@@ -3,6 +3,7 @@
 import { dirname, join, relative, sep } from 'node:path';
 import { memoized, type Snapshot } from '../files/snapshot.js';
 import { ancestors, isWithin } from '../process/paths.js';
+import { isInSameCheckout } from './checkouts.js';
 import { stanzasOf } from './dune-file.js';
 import { atomsOf, field, type Sexp } from './sexp.js';
 import { sourceFiles } from './walk.js';
@@ -22,12 +23,15 @@ export interface Theory {
 
 const CONTEXT = '/_build/default';
 
-/** The folder that holds `_build`, if the folder is in a dune project. */
+/** The folder that holds `_build`, if the folder is in a dune project. dune skips folders that start with `.` or `_`. */
 function workspaceAbove(snapshot: Snapshot, home: string): string | undefined {
-  const outermost = (name: string): string | undefined =>
-    [...ancestors(home)].findLast((folder) => snapshot.content(join(folder, name)));
-  const project = outermost('dune-project');
-  return project && (outermost('dune-workspace') ?? project);
+  const holding = (name: string): string[] =>
+    [...ancestors(home)].filter((each) => snapshot.content(join(each, name)) && isInSameCheckout(snapshot, each, home));
+  const projects = holding('dune-project');
+  const [nearest] = projects;
+  if (!nearest) return undefined;
+  const reaches = (top: string): boolean => !isWithin(top, nearest) || !/(?:^|\/)[._]/.test(relative(top, nearest));
+  return holding('dune-workspace').findLast(reaches) ?? projects.findLast(reaches);
 }
 
 /** The theory that takes in the files of a folder. An extraction counts as a theory of one module. */

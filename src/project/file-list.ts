@@ -1,29 +1,72 @@
-// Keeps a project file that lists its sources in step with a source that is created.
+// Keeps the lists of sources that a build reads in step with a source that is created.
 
-import { dirname, join, relative, sep } from 'node:path';
+import { basename, dirname, join, relative, sep } from 'node:path';
 import type { Change } from '../files/change-set.js';
 import type { Snapshot } from '../files/snapshot.js';
-import { isWithin } from '../process/paths.js';
+import { ancestors, isWithin } from '../process/paths.js';
 import { type Bytes, encode, Source } from '../syntax/source.js';
 import { hasModule, type Theory } from './dune-theory.js';
-import type { ProjectFile } from './project-file.js';
+import { buildFilesOf, isScript } from './makefile.js';
+import { asProjectFile, type ProjectFile } from './project-file.js';
 import type { Root } from './root.js';
+import { sourceFiles } from './walk.js';
 
 /** A `modules` field that is a plain list, with nothing before it in its stanza that starts another. */
 const MODULES = /^(\((?:coq|rocq)\.theory\b(?:(?!^\()[^])*?\(modules\b[^()\\]*?)(\s*\))/m;
 
-/** `unlisted` is a list that should name the file, and that only a person can make do so. */
-export function listing(
-  snapshot: Snapshot,
-  { projectFile, theory }: Root,
-  file: string,
-): { changes: Change[]; unlisted?: { path: string; line: string } } {
-  const changes = projectFile && isLeftOut(projectFile, file) ? [withLine(snapshot, projectFile.path, file)] : [];
-  if (!theory || hasModule(theory, file)) return { changes };
+interface Listed {
+  changes: Change[];
+  /** A list that should name the file, and that only a person can make do so. */
+  unlisted?: { path: string; line: string };
+}
+
+export function listing(snapshot: Snapshot, root: Root, file: string): Listed {
+  const { projectFile, theory } = root;
+  const { lists, unlisted } = listsOfMakefiles(snapshot.unrecorded(), root, file);
+  const all = [...lists, ...(projectFile ? [projectFile] : [])].filter((list) => isLeftOut(list, file));
+  const distinct = new Map(all.map(({ path }) => [snapshot.realPath(path), path]));
+  const changes = [...distinct.values()].map((path) => withLine(snapshot, path, file));
+  if (!theory || hasModule(theory, file)) return { changes, unlisted };
   const { path, before, after, module } = withModule(snapshot, theory, file);
   return after === before
     ? { changes, unlisted: { path, line: module } }
-    : { changes: [...changes, { path, before, after }] };
+    : { changes: [...changes, { path, before, after }], unlisted };
+}
+
+/** Of the files that the root's Makefiles name, those that list the closest neighbours of the file. */
+function listsOfMakefiles(
+  snapshot: Snapshot,
+  { folder, makefiles, projectFile }: Root,
+  file: string,
+): Pick<Listed, 'unlisted'> & { lists: ProjectFile[] } {
+  const above = [...ancestors(dirname(file))].filter((each) => isWithin(dirname(makefiles[0] ?? file), each));
+  const paths = buildFilesOf(snapshot, makefiles, above);
+  const others = paths[0] ? sourceFiles(snapshot, folder).filter((each) => each !== file) : [];
+  const hasMapping = ({ flags }: ProjectFile): boolean => flags.loadPath.some(({ name }) => name !== 'Top');
+  const lists = paths
+    .flatMap((path) => (isScript(snapshot, path) ? [] : (asProjectFile(snapshot, path) ?? [])))
+    .filter((list) => hasMapping(list) || list.listed.every((entry) => entry.endsWith('.v')));
+  for (const near of above) {
+    const neighbours = others.filter((each) => isWithin(near, each));
+    const share = ({ listed }: ProjectFile): number =>
+      neighbours.filter((each) => listed.some((entry) => isWithin(entry, each))).length;
+    const most = Math.max(1, ...lists.map(share));
+    // A bare list of only some of them may be of those to leave out.
+    const isCertain = (list: ProjectFile): boolean =>
+      list.path === projectFile?.path || hasMapping(list) || most === neighbours.length;
+    const certain = lists.filter((list) => share(list) === most && isCertain(list));
+    if (certain[0]) return { lists: certain };
+    const names = new Set(neighbours.map((each) => basename(each, '.v')));
+    const path = paths.find((each) =>
+      snapshot
+        .text(each)
+        ?.match(/[\w']+(?=\.vo?\b)/g)
+        ?.some((name) => names.has(name)),
+    );
+    if (path && !lists.some(({ listed }) => listed.some((entry) => isWithin(entry, file))))
+      return { lists: [], unlisted: { path, line: relative(dirname(path), file) } };
+  }
+  return { lists: [] };
 }
 
 function isLeftOut({ listed }: ProjectFile, file: string): boolean {

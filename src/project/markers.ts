@@ -3,6 +3,7 @@
 import { join } from 'node:path';
 import type { Snapshot } from '../files/snapshot.js';
 import { ancestors } from '../process/paths.js';
+import { isInSameCheckout } from './checkouts.js';
 
 export const PROJECT_FILES = ['_RocqProject', '_CoqProject'];
 export const MARKERS = [...PROJECT_FILES, 'dune-project'];
@@ -12,5 +13,6 @@ export function isMarked(snapshot: Snapshot, folder: string): boolean {
 }
 
 export function nearestMarked(snapshot: Snapshot, folder: string): string | undefined {
-  return [...ancestors(folder)].find((each) => isMarked(snapshot, each));
+  const marked = [...ancestors(folder)].find((each) => isMarked(snapshot, each));
+  return marked && isInSameCheckout(snapshot, marked, folder) ? marked : undefined;
 }

@@ -3,6 +3,7 @@
 import { dirname, resolve } from 'node:path';
 import type { Snapshot } from '../files/snapshot.js';
 import type { Flags } from '../messages/environment.js';
+import { isFault } from '../messages/fault.js';
 import { isName } from '../syntax/sentence.js';
 import { badProjectFile, mappingOf, nameParts, readFlags } from './flags.js';
 import { compilerArguments, shellWords } from './make-variables.js';
@@ -119,4 +120,14 @@ export function readProjectFile(snapshot: Snapshot, path: string): ProjectFile {
     flags.loadPath.unshift({ flag: '-R', folder, name: 'Top' });
   }
   return { path, flags, listed: entries.listed };
+}
+
+/** Undefined for a file of another kind. */
+export function asProjectFile(snapshot: Snapshot, path: string): ProjectFile | undefined {
+  try {
+    return readProjectFile(snapshot, path);
+  } catch (error) {
+    if (isFault(error, 'bad_project_file')) return undefined;
+    throw error;
+  }
 }

@@ -4,6 +4,7 @@ import { basename, dirname, join, relative, sep } from 'node:path';
 import picomatch from 'picomatch';
 import { memoized, type Snapshot } from '../files/snapshot.js';
 import type { RootSettings, Settings } from '../messages/settings.js';
+import { isInSameCheckout } from './checkouts.js';
 import { type Theory, theoryOf } from './dune-theory.js';
 import { logicalName, nameParts } from './flags.js';
 import { makefilesAbove } from './makefile.js';
@@ -34,7 +35,10 @@ export function rootFolderOf(
   config: RootConfig,
 ): Pick<Root, 'folder' | 'marked' | 'makefiles' | 'watched'> {
   const folders = [...ancestors(home)];
-  const absorbing = folders.findLast((folder) => settingsOf(folder, config).absorb && isMarked(snapshot, folder));
+  const absorbing = folders.findLast(
+    (folder) =>
+      settingsOf(folder, config).absorb && isMarked(snapshot, folder) && isInSameCheckout(snapshot, folder, home),
+  );
   const marked = absorbing ?? nearestMarked(snapshot, home);
   const makefiles = makefilesAbove(snapshot, home).filter((path) => !absorbing || isWithin(dirname(path), absorbing));
   const folder = marked ?? dirname(makefiles.at(-1) ?? join(home, 'Makefile'));

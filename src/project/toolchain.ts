@@ -22,6 +22,8 @@ export interface Toolchain extends Installation {
   searchPath: string[];
   compiler: Command;
   checker?: Command;
+  /** `coqtop`, which answers questions about compiled files. */
+  toplevel?: Command;
   nativeCompiler?: Command;
   dune?: Command;
   provers: Partial<Record<Backend, Command>>;
@@ -89,9 +91,10 @@ export class Toolchains {
     const programs = await Programs.of(snapshot.unrecorded(), this.registry, origin);
     // Installing or upgrading a program changes its folder.
     for (const folder of programs.folders) snapshot.stat(folder);
-    const [compiler, checker, nativeCompiler, dune, found, coqidetop] = await Promise.all([
+    const [compiler, checker, toplevel, nativeCompiler, dune, found, coqidetop] = await Promise.all([
       programs.compiler(),
       programs.find(['coqchk'], ['rocqchk']),
+      programs.find(['coqtop'], ['rocq', 'repl']),
       programs.find(['coqnative'], ['rocq', 'native-precompile']),
       programs.find(['dune']),
       programs.find(['coq-lsp']),
@@ -121,7 +124,19 @@ export class Toolchains {
     const COQPATH = searchPath.toReversed().join(':') || undefined;
     const usable = lsp && !oldLsp ? withArguments({ ...lsp, env: { ...lsp.env, COQPATH } }, ...coqLspArgs) : undefined;
     const provers = { 'rocq-lsp': usable, coqidetop };
-    return { ...installation, origin: name, env, searchPath, compiler, checker, nativeCompiler, dune, provers, oldLsp };
+    return {
+      ...installation,
+      origin: name,
+      env,
+      searchPath,
+      compiler,
+      checker,
+      toplevel,
+      nativeCompiler,
+      dune,
+      provers,
+      oldLsp,
+    };
   }
 }
 

@@ -34,8 +34,8 @@ export interface Need {
   extraLibraries: Record<string, Library>;
   /** The prover that holds the file's states. */
   preferred?: Prover;
-  /** Each lane of a check has provers of its own. */
-  lane?: number;
+  /** Work on one file at the same time has several provers, one for each number. */
+  proverNumber?: number;
   signal: AbortSignal;
 }
 
@@ -51,7 +51,7 @@ export class ProverPool {
   async lease(need: Need): Promise<Prover> {
     const { environment, signal } = need;
     const Adapter = await (this.#adapters[environment.backend] ??= ADAPTERS[environment.backend]());
-    const kind = `${need.lane ?? 0} ${kindOf(environment)}`;
+    const kind = `${need.proverNumber ?? 0} ${kindOf(environment)}`;
     const patientUntil = performance.now() + PATIENCE_MS;
     for (;;) {
       signal.throwIfAborted();

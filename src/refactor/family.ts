@@ -1,24 +1,24 @@
-// The names that Rocq derives from that of a declaration.
+// The names that Rocq or a plugin derives from that of a declaration.
 
-import type { Target } from '../index/uses.js';
-import { mayOweObligations } from '../syntax/declarations.js';
-import type { Item } from '../syntax/document.js';
-import { TYPES } from '../syntax/keywords.js';
-import { qualifiedNames } from '../syntax/names.js';
+import type { FileDeclarations } from '../declarations/tables.js';
+import type { Target } from '../declarations/uses.js';
 import { lastPart } from '../syntax/sentence.js';
 
-/** The name and those derived from it, each as it would be with another `name`. */
-export function familyOf(item: Item, old: string, name: string): Map<string, string> {
-  const { keyword, source } = item.statement;
-  const patterns = ['$'];
-  const isType = TYPES.has(keyword) && new RegExp(`(?:^|\\bwith )${old}(?![\\w'])`).test(item.statement.head.rest);
-  if (isType || /^(?:Function|Equations)$/.test(keyword)) patterns.push('$_ind', '$_rec', '$_rect', '$_sind');
-  if (isType && !qualifiedNames(item).some((each) => lastPart(each) === `Build_${old}`)) patterns.push('Build_$');
-  if (keyword === 'Function') patterns.push('$_equation');
-  if (keyword === 'Equations') patterns.push('$_elim', '$_graph');
-  const numbered = mayOweObligations(item.statement) ? source.bytes.match(/_(?:obligation|equation)_\d+/g) : undefined;
-  patterns.push(...(numbered ?? []).map((suffix) => `$${suffix}`));
-  return new Map(patterns.map((pattern) => [pattern.replace('$', old), pattern.replace('$', name)]));
+/**
+ * The short name of `path` and those generated from it, each as it would be with another `name`. A generated name
+ * belongs to the longest written one that it contains: `tree_list_ind` to `tree_list`, and not to `tree`.
+ */
+export function familyOf(table: FileDeclarations | undefined, path: Target, name = ''): Map<string, string> {
+  const old = lastPart(path);
+  const all = table?.declarations ?? [];
+  const written = new Set(all.flatMap((each) => (each.item ? [lastPart(each.path)] : [])));
+  const holds = (whole: string, part: string): boolean => `_${whole}_`.includes(`_${part}_`);
+  const longer = [...written].filter((each) => each !== old && holds(each, old));
+  const derived = all
+    .map((each) => lastPart(each.path))
+    .filter((each, index) => all[index]?.path === sibling(path, each) && !written.has(each))
+    .filter((each) => holds(each, old) && !longer.some((other) => holds(each, other)));
+  return new Map([old, ...derived].map((each) => [each, `_${each}_`.replace(`_${old}_`, `_${name}_`).slice(1, -1)]));
 }
 
 export function sibling(path: Target, name: string): Target {

@@ -1,133 +1,88 @@
 // Compares the files on the disk with a revision, by what Rocq makes of both.
 
-import type { Blocked } from '../build/freshness.js';
-import type { Graph } from '../build/graph.js';
-import { hasErrors, type OverlayBuild, type Placed, recipeOf } from '../build/overlay.js';
-import { admittingBroken, BrokenProofs } from '../build/stand-ins.js';
-import { type Finding, weakens } from '../messages/meaning.js';
+import type { BrokenProofs } from '../build/broken-proofs.js';
+import { type Affected, buildAffected, type Builds, compareBuilds, EXTRACTION } from '../compare/builds.js';
+import { findingsOf } from '../compare/findings.js';
 import type { Outcome } from '../messages/outcome.js';
-import type { Progress } from '../messages/remarks.js';
-import { compare } from './comparison.js';
-import { elaborate, type Elaborated } from './elaborated.js';
-import type { Revision } from './history.js';
-import { Matching } from './matching.js';
-import { bySite, newAssumptions } from './new-assumptions.js';
-import { settingsChanged } from './settings.js';
+import { remember } from '../messages/remember.js';
+import { affecting, type Finding, weakens } from '../messages/review.js';
+import { flagsChanged, sentencesChanged } from './settings.js';
 
-interface Side {
-  build: OverlayBuild;
+export interface Scope {
+  /** The files to be reviewed, of either side. */
+  files: readonly string[];
+  /** Those that their projects built, and those that they build. */
+  built: { old: ReadonlySet<string>; now: ReadonlySet<string> };
+  /** Told what today's build has found broken. */
   broken: BrokenProofs;
 }
 
-/** `files` are those to be reviewed, on either side. Only those that a change reaches are built. */
 export async function review(
-  disk: OverlayBuild,
-  revision: Revision,
-  files: readonly string[],
-  progress: (progress: Progress) => void,
+  builds: Builds,
+  { files, built, broken }: Scope,
 ): Promise<Omit<Outcome<'reviewed'>, 'since'>> {
-  const [old, now] = [sideOf(disk, revision.files), sideOf(disk, new Map())];
-  const affected = await affectedAmong(old.build.graph, now.build.graph, files);
-  const isIn = ({ build }: Side, file: string): boolean => !!build.graph.snapshot.content(file);
-  const [was, is] = await Promise.all(
-    [old, now].map((side) => side.build.run(affected.filter((file) => isIn(side, file)))),
-  );
-  const [before, after, findings]: [Elaborated[], Elaborated[], Finding[]] = [[], [], []];
-  for (const [done, file] of affected.entries()) {
-    progress({ kind: 'comparing', path: file, done, total: affected.length });
-    const [then, today] = [
-      await declarationsOn(old, file, was?.get(file)),
-      await declarationsOn(now, file, is?.get(file)),
-    ];
-    findings.push(...breakage(now, file, is?.get(file)));
-    if (then && today)
-      for (const [list, found] of [
-        [before, then],
-        [after, today],
-      ] as const)
-        for (const each of found) list.push(each);
-    else if (!('culprit' in (is?.get(file) ?? {})))
-      findings.push({
-        kind: 'broken',
-        file,
-        line: 1,
-        after: { kind: 'culprit' in (was?.get(file) ?? {}) ? 'didNotBuild' : 'notCompared' },
-      });
-  }
-  const matching = new Matching(before, after);
-  const predecessors = new Map(
-    before.flatMap((each) =>
-      matching.successors.has(each.path) ? [[matching.pathNow(each.path), each] as const] : [],
+  const affected = await buildAffected(builds, files);
+  const { before, after, matching, differences, others } = await compareBuilds(builds, affected);
+  const failures = breakage(affected, builds, broken);
+  const findings = findingsOf(differences, matching).filter(({ kind, file, line, affects }) => {
+    // A broken proof is admitted so that the build can go on.
+    const failure = kind === 'now_admitted' && failures.find((each) => each.file === file && each.line === line);
+    return !failure || !Object.assign(failure, { affects });
+  });
+  const homes = [
+    ...files.flatMap((file) => (builds.now.build.graph.snapshot.content(file) ? [[file, file]] : [])),
+    ...[...matching.pairs].map((pair) => pair.map(({ origin }) => origin.file)),
+  ];
+  const unbuilt = new Set(
+    homes.flatMap(([old = '', now = '']) =>
+      built.old.has(old) && files.includes(now) && !built.now.has(now) ? [now] : [],
     ),
   );
-  const isReported = ({ kind, file, line }: Finding): boolean =>
-    kind === 'now_admitted' && now.broken.in(file).some((proof) => proof.line === line);
-  for (const finding of compare(before, matching)) if (!isReported(finding)) findings.push(finding);
-  for (const group of bySite(after)) {
-    progress({ kind: 'comparing', path: group[0]?.file ?? '' });
-    findings.push(...(await newAssumptions({ old: old.build, now: now.build, matching, predecessors }, group)));
-  }
-  findings.push(...(await settingsChanged(old.build.graph, now.build.graph, files)));
+  const sentences = sentencesChanged(before, after, matching);
+  const all = [
+    ...failures,
+    ...findings,
+    ...others.filter(({ name }) => name !== EXTRACTION || !sentences.some(({ kind }) => kind === 'meaning_changed')),
+    ...sentences,
+    ...(await flagsChanged(builds, affected)),
+    ...[...unbuilt].map((file): Finding => ({ kind: 'removed', file, line: 1, after: { kind: 'leftOutOfBuild' } })),
+  ];
   return {
     kind: 'reviewed',
     files: affected.length,
-    compared: before.length,
-    findings: findings.sort((a, b) => rankOf(a) - rankOf(b)),
+    compared: before.reduce((sum, { declarations }) => sum + declarations.length, 0),
+    findings: [...all.filter(weakens), ...all.filter((each) => !weakens(each))],
   };
 }
 
-/** Causes come before their consequences, and both before what is harmless. */
-function rankOf(finding: Finding): number {
-  return weakens(finding) ? Number(finding.kind === 'meaning_changed' && (finding.through?.length ?? 0) > 1) : 2;
-}
-
-function sideOf(disk: OverlayBuild, files: Revision['files']): Side {
-  const broken = new BrokenProofs();
-  return { build: disk.with(files, admittingBroken(broken.add)), broken };
-}
-
-/** With the changed files that they import, wherever those are. */
-async function affectedAmong(old: Graph, now: Graph, files: readonly string[]): Promise<string[]> {
-  const affected = new Set<string>();
-  for (const graph of [now, old]) {
-    const units = await Promise.all(
-      files.filter((file) => graph.snapshot.content(file)).map((file) => graph.unit(file)),
-    );
-    for (const unit of (await graph.closure(units)).order) {
-      const reached = (await graph.links(unit)).units.some((link) => affected.has(link.unit.file));
-      if (reached || (await recipeOf(old, unit.file)) !== (await recipeOf(now, unit.file))) affected.add(unit.file);
-    }
+/** One finding for each broken proof, and one for each file that stops others, with those folded under it. */
+function breakage(affected: readonly Affected[], { old }: Builds, broken: BrokenProofs): Finding[] {
+  const stopped = new Map<string, { finding: Finding; files: Set<string> }>();
+  for (const { file, was, is } of affected) {
+    const blocked = is && 'culprit' in is ? is : was && 'culprit' in was && was;
+    if (!blocked) continue;
+    const [culprit, [error]] = [old.original(blocked.culprit), blocked.diagnostics];
+    const cause =
+      blocked === is
+        ? { line: error?.line ?? 1, after: error?.message }
+        : { line: 1, after: { kind: 'didNotBuild' as const } };
+    const { files } = remember(stopped, culprit, () => ({
+      finding: { kind: 'broken' as const, file: culprit, ...cause },
+      files: new Set<string>(),
+    }));
+    if (file !== culprit) files.add(file);
   }
-  return [...affected];
-}
-
-/** A file that is not there declares nothing. */
-async function declarationsOn(
-  { build, broken }: Side,
-  file: string,
-  status: Placed | Blocked | undefined,
-): Promise<Elaborated[] | undefined> {
-  if (!status) return [];
-  return 'culprit' in status
-    ? undefined
-    : elaborate(
-        build,
-        file,
-        broken.in(file).map(({ line }) => line),
-      );
-}
-
-function breakage({ broken }: Side, file: string, status: Placed | Blocked | undefined): Finding[] {
-  if (!status || !hasErrors(status)) return [];
-  if (!('culprit' in status))
-    return broken.in(file).map(({ name, line, admits }) => ({
+  const proofs = affected.flatMap(({ file, is }) =>
+    is && !('culprit' in is) && is.errors ? broken.in(file).map((proof) => ({ ...proof, file })) : [],
+  );
+  return [
+    ...[...stopped.values()].map(({ finding, files }) => ({ ...finding, affects: affecting([...files]) })),
+    ...proofs.map(({ file, name, line, admits }): Finding => ({
       kind: 'broken',
       file,
       line,
       name,
       after: admits?.find((admit) => admit.broken)?.broken,
-    }));
-  const [error] = status.diagnostics;
-  if (status.culprit === file) return [{ kind: 'broken', file, line: error?.line ?? 1, after: error?.message }];
-  return [{ kind: 'broken', file, line: 1, after: { kind: 'doesNotBuild', path: status.culprit } }];
+    })),
+  ];
 }

@@ -1,59 +1,73 @@
-// Finds the checks that a change has switched off, and the files that it has taken out of the build.
+// Finds what a change does beside its declarations: checks that it switches off, and what extraction is told to write.
 
-import type { Graph } from '../build/graph.js';
 import type { Unit } from '../build/unit.js';
-import type { Location } from '../messages/findings.js';
-import type { Finding } from '../messages/meaning.js';
-import { isWithin } from '../process/paths.js';
-import { hasModule } from '../project/dune-theory.js';
-import type { Root } from '../project/root.js';
+import type { Affected, Builds } from '../compare/builds.js';
+import type { Matching } from '../compare/matching.js';
+import type { FileDeclarations } from '../declarations/tables.js';
+import type { Finding } from '../messages/review.js';
 import { checksOffIn, isCheckOff } from '../syntax/outline.js';
-import { encode, Source } from '../syntax/source.js';
+import { lastPart, renamed } from '../syntax/sentence.js';
 
-export async function settingsChanged(old: Graph, now: Graph, files: readonly string[]): Promise<Finding[]> {
+/** Rocq does not list `Extract` commands, and `Print Assumptions` misses some ways of turning a check off. */
+export function sentencesChanged(
+  before: readonly FileDeclarations[],
+  after: readonly FileDeclarations[],
+  matching: Matching,
+): Finding[] {
+  const names = new Map([...matching.pairs].map(([old, now]) => [lastPart(old.path), lastPart(now.path)]));
+  const sentencesOf = ({ file, document }: FileDeclarations): (Finding & { after: string })[] => [
+    ...checksOffIn(document.source).map(({ line, text = '' }) => ({
+      kind: 'check_disabled' as const,
+      file,
+      line,
+      after: text,
+    })),
+    ...document.sentences
+      .filter(({ keyword }) => keyword === 'Extract')
+      // Of two commands about one name, the last counts.
+      .filter(
+        ({ code }, index, all) =>
+          !all.slice(index + 1).some((later) => later.code.split('=>')[0] === code.split('=>')[0]),
+      )
+      .map(({ line, code }) => ({ kind: 'meaning_changed' as const, file, line, after: code })),
+  ];
+  const had = before.flatMap(sentencesOf);
+  const fresh = after.flatMap(sentencesOf).filter(({ after: text, file, kind }) => {
+    const isSame = (old: Finding & { after: string }): boolean =>
+      (old.after === text || renamed(old.after, (name) => names.get(name)) === text) &&
+      (kind !== 'check_disabled' || old.file === file || !after.some((each) => each.file === old.file));
+    const index = had.findIndex(isSame);
+    return index < 0 || !had.splice(index, 1);
+  });
+  const gone = had.filter(
+    (old) => old.kind !== 'check_disabled' && !fresh.some((each) => each.file === old.file && each.kind === old.kind),
+  );
+  return [...fresh, ...gone.map(({ after: text, ...place }) => ({ ...place, before: text }))];
+}
+
+/** A new file is held to the flags of its project's other files. */
+export async function flagsChanged(
+  { old, now, inOld = (file) => file }: Builds,
+  affected: readonly Affected[],
+): Promise<Finding[]> {
+  const unsafe = ({ flags }: Unit): string[][] =>
+    flags.options.filter((option) => isCheckOff(option) || option[0] === '-impredicative-set');
   const findings = new Map<string, Finding>();
-  for (const file of files.filter((each) => now.snapshot.content(each))) {
-    const unit = await now.unit(file);
-    for (const finding of [...inText(old, now, file), ...inFlags(old, now, unit), ...unlisted(old, unit)])
-      findings.set(JSON.stringify(finding), finding);
+  const { graph } = now.build;
+  for (const { file } of affected.filter(({ is }) => is)) {
+    const unit = await graph.unit(file);
+    const had = unsafe(unit)[0] ? unsafe(await old.build.graph.unit(inOld(file), [])).map(String) : [];
+    for (const option of unsafe(unit).filter((each) => !had.includes(String(each)))) {
+      const word = (option.at(-1) ?? '').replace(/=.*/, '');
+      const places = [...(unit.plan?.written ?? []), ...unit.root.watched].map((path) => ({
+        file: path,
+        line:
+          (graph.snapshot.text(path) ?? '').split('\n').findIndex((line) => line.replace(/[#;].*/, '').includes(word)) +
+          1,
+      }));
+      const place = places.find(({ line }) => line > 0) ?? { file, line: 1 };
+      findings.set(`${place.file} ${word}`, { kind: 'check_disabled', ...place, after: option.join(' ') });
+    }
   }
   return [...findings.values()];
-}
-
-function inText(old: Graph, now: Graph, file: string): Finding[] {
-  const [then = encode(''), today = then] = [old, now].map(({ snapshot }) => snapshot.content(file)?.bytes);
-  if (then === today) return [];
-  const had = checksOffIn(new Source(then));
-  const isNew = ({ text }: Location): boolean => {
-    const index = had.findIndex((each) => each.text === text);
-    return index < 0 || !had.splice(index, 1);
-  };
-  return checksOffIn(new Source(today, file))
-    .filter(isNew)
-    .map(({ line, text }) => ({ kind: 'check_disabled', file, line, after: text }));
-}
-
-/** make and dune cannot be asked for a revision's flags, so an option is new if a file that they read has come to spell it. */
-function inFlags(old: Graph, now: Graph, { flags, root }: Unit): Finding[] {
-  return flags.options
-    .filter((option) => isCheckOff(option) || option[0] === '-impredicative-set')
-    .flatMap((option) => {
-      const word = (option.at(-1) ?? '').replace(/=.*/, '');
-      const lineIn = ({ snapshot }: Graph, path: string): number =>
-        (snapshot.text(path) ?? '').split('\n').findIndex((line) => line.replace(/[#;].*/, '').includes(word)) + 1;
-      const gained = [...new Set(root.watched)].filter((path) => lineIn(now, path) > 0 && lineIn(old, path) === 0);
-      return gained.map((file): Finding => ({
-        kind: 'check_disabled',
-        file,
-        line: lineIn(now, file),
-        after: option.join(' '),
-      }));
-    });
-}
-
-function unlisted(old: Graph, { file, listed, root }: Unit): Finding[] {
-  const isBuiltBy = ({ projectFile, theory }: Root): boolean =>
-    theory ? hasModule(theory, file) : !!projectFile?.listed.some((entry) => isWithin(entry, file));
-  const former = !listed && !isBuiltBy(root) && old.snapshot.content(file) && old.readableRoot(file);
-  return former && isBuiltBy(former) ? [{ kind: 'removed', file, line: 1, after: { kind: 'leftOutOfBuild' } }] : [];
 }

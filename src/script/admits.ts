@@ -1,4 +1,4 @@
-// A script as steps, some of which are sites: places where goals are left unproved.
+// A script as steps, some of which are gaps: places where goals are left unproved.
 
 import { createHash } from 'node:crypto';
 import type { Run, Runner } from '../engine/runner.js';
@@ -11,7 +11,7 @@ import type { Sentence } from '../syntax/sentence.js';
 import type { Span } from '../syntax/source.js';
 import { type Point, type SlotLine, slotsFor } from './slots.js';
 
-export interface AdmitSite {
+export interface Gap {
   goals: OpenGoal[];
   line: number;
   /** The text that a filling replaces. Without one, it is added after the step before. */
@@ -20,7 +20,7 @@ export interface AdmitSite {
   lead?: string;
   /** The filling follows the lead on its line. */
   inline?: boolean;
-  /** Rewrites the site with a slot for at least the wanted goals. Missing where no rewriting is known. */
+  /** Rewrites the gap with a slot for at least the wanted goals. Missing where no rewriting is known. */
   layOut?: (wanted: readonly OpenGoal[]) => Promise<SlotLine[]>;
   broken?: SentenceFailure;
 }
@@ -28,15 +28,15 @@ export interface AdmitSite {
 export interface Step {
   sentences: Sentence[];
   before: Point;
-  site?: AdmitSite;
+  gap?: Gap;
   /** For a broken case: the admits that run in its place. */
-  standIn?: SlotLine[];
+  admitLines?: SlotLine[];
 }
 
 /** One unproved goal. */
 export interface Admit {
   step: Step;
-  site: AdmitSite;
+  gap: Gap;
   goal: OpenGoal;
   hash: string;
   index: number;
@@ -52,23 +52,19 @@ export function hashOf({ conclusion }: OpenGoal): string {
 export function admitsOf(steps: readonly Step[]): Admit[] {
   return steps
     .flatMap((step) => {
-      const { site } = step;
-      return site?.goals.map((goal) => ({ step, site, goal, hash: hashOf(goal) })) ?? [];
+      const { gap } = step;
+      return gap?.goals.map((goal) => ({ step, gap, goal, hash: hashOf(goal) })) ?? [];
     })
     .map((admit, index) => ({ ...admit, index: index + 1 }));
 }
 
-export function reportAdmit({ hash, index, site, goal }: Admit): AdmitReport {
-  const { line, layOut, broken } = site;
+export function reportAdmit({ hash, index, gap, goal }: Admit): AdmitReport {
+  const { line, layOut, broken } = gap;
   return { hash, index, line, ...publicGoal(goal), addressable: layOut !== undefined, broken: broken?.message };
 }
 
 /** Runs one sentence and finds the goals that it gives up. Goals are read in the order in which coqidetop has them. */
-export async function observe(
-  runner: Runner,
-  before: Point,
-  sentence: Sentence,
-): Promise<{ run: Run; site?: AdmitSite }> {
+export async function observe(runner: Runner, before: Point, sentence: Sentence): Promise<{ run: Run; gap?: Gap }> {
   const form = admitForm(sentence);
   const led = form && (await runner.run(before.state, form.lead ?? ''));
   if (form && led && !led.failure) {
@@ -79,12 +75,12 @@ export async function observe(
     const goals = without(exposed, remaining);
     const point = { ...before, state: led.state, margin: marginAt(sentence.source, sentence.start) };
     const layOut = (): Promise<SlotLine[]> => slotsFor(runner, point, goals, form.justifies);
-    if (goals.length > 0) return { run, site: { goals, line: sentence.line, ...form, inline: form.justifies, layOut } };
+    if (goals.length > 0) return { run, gap: { goals, line: sentence.line, ...form, inline: form.justifies, layOut } };
   }
   const earlier = (await runner.goals(before.state))?.givenUp ?? [];
   const run = await runner.run(before.state, [sentence]);
   const goals = without((await runner.goals(run.state))?.givenUp ?? [], earlier);
-  return { run, site: goals.length > 0 ? { goals, line: sentence.line } : undefined };
+  return { run, gap: goals.length > 0 ? { goals, line: sentence.line } : undefined };
 }
 
 export function without(goals: readonly OpenGoal[], others: readonly OpenGoal[]): OpenGoal[] {

@@ -9,7 +9,7 @@ import type { Sentence } from '../syntax/sentence.js';
 import { recover } from './recovery.js';
 import { NO_GOALS, type Runner } from '../engine/runner.js';
 import { type SlotLine, type Point, seal, slotsFor } from './slots.js';
-import { type Admit, admitsOf, observe, type AdmitSite, type Step } from './admits.js';
+import { type Admit, admitsOf, observe, type Gap, type Step } from './admits.js';
 import type { SentenceFailure, State } from '../engine/state-tree.js';
 
 export interface ScriptError {
@@ -35,7 +35,7 @@ export interface Analysis {
 
 export async function analyse(runner: Runner, from: State, proof: Proof): Promise<Analysis> {
   const quick = await walk(runner, from, proof, mentionsAdmit);
-  const found = quick.steps.slice(0, -1).reduce((sum, { site }) => sum + (site?.goals.length ?? 0), 0);
+  const found = quick.steps.slice(0, -1).reduce((sum, { gap }) => sum + (gap?.goals.length ?? 0), 0);
   // A tactic can give up a goal without saying so.
   const analysis =
     quick.goals.givenUp.length > found ? await walk(runner, from, proof, ({ structure }) => !structure) : quick;
@@ -98,14 +98,14 @@ async function walk(
     let next = index;
     for (let sentence; (sentence = body[next]) && !suspect(sentence);) next++;
     const sentences = body.slice(index, Math.max(next, index + 1));
-    const { run, site } =
+    const { run, gap } =
       next === index
         ? await observe(runner, point, first)
-        : { run: await runner.run(point.state, sentences), site: undefined };
+        : { run: await runner.run(point.state, sentences), gap: undefined };
     for (const [offset, sentence] of sentences.entries()) {
       const state = run.states[offset];
       if (!state) break;
-      analysis.steps.push({ sentences: [sentence], before: point, site });
+      analysis.steps.push({ sentences: [sentence], before: point, gap });
       advance(sentence, state);
       index++;
     }
@@ -119,12 +119,12 @@ async function walk(
 
   analysis.end = point;
   analysis.goals = (await runner.goals(point.state)) ?? NO_GOALS;
-  analysis.steps.push({ sentences: [], before: point, site: finalSite(runner, analysis) });
+  analysis.steps.push({ sentences: [], before: point, gap: finalGap(runner, analysis) });
   return analysis;
 }
 
 /** The goals still open where the script ends. Shelved ones count only when nothing else could settle them. */
-function finalSite(runner: Runner, { proof, end, goals, steps }: Analysis): AdmitSite | undefined {
+function finalGap(runner: Runner, { proof, end, goals, steps }: Analysis): Gap | undefined {
   const line = proof.terminator?.line ?? proof.statement.source.lineOf(endOf(proof));
   const open = openGoals(goals);
   if (open.length > 0) {
@@ -134,7 +134,7 @@ function finalSite(runner: Runner, { proof, end, goals, steps }: Analysis): Admi
         : (await seal(runner, end, 0)).pieces;
     return { goals: open, line, layOut };
   }
-  if (goals.shelved.length === 0 || steps.some(({ site }) => site)) return undefined;
+  if (goals.shelved.length === 0 || steps.some(({ gap }) => gap)) return undefined;
   const lead = 'Unshelve.';
   const layOut = async (): Promise<SlotLine[]> => {
     const { state } = await runner.run(end.state, lead);
@@ -147,7 +147,7 @@ function finalSite(runner: Runner, { proof, end, goals, steps }: Analysis): Admi
 async function terminate(runner: Runner, analysis: Analysis): Promise<void> {
   const { proof, end, errors, steps } = analysis;
   const { terminator } = proof;
-  const open = steps.at(-1)?.site;
+  const open = steps.at(-1)?.gap;
   if (!terminator || !analysis.start || !isFinished(proof) || (errors.length > 0 && !open)) return;
   const { state, failure } = isLateTerm(proof)
     ? {

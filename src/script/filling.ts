@@ -11,7 +11,7 @@ import type { Analysis } from './analysis.js';
 import { type SnippetOptions, type Refusal, runSnippet } from './snippet.js';
 import type { Runner } from '../engine/runner.js';
 import { leadingTo, type SlotLine, type Point, render, slotMargin } from './slots.js';
-import { type Admit, NO_GOAL, type AdmitSite, type Step } from './admits.js';
+import { type Admit, NO_GOAL, type Gap, type Step } from './admits.js';
 
 export class Filling {
   readonly #layouts = new Map<Step, SlotLine[]>();
@@ -71,7 +71,7 @@ export class Filling {
   }
 
   #restOf(step: Step): Sentence[] {
-    return this.#rest.get(step) ?? (step.site?.broken ? step.sentences.slice(1) : []);
+    return this.#rest.get(step) ?? (step.gap?.broken ? step.sentences.slice(1) : []);
   }
 
   async #salvage(step: Step, point: Point, script: string): Promise<Salvage | undefined> {
@@ -109,28 +109,27 @@ export class Filling {
     /** Surplus text that has just been removed, and so cannot be added to. */
     let vacated: Span | undefined;
     for (const step of this.analysis.steps) {
-      const site = this.#filled.has(step) ? step.site : undefined;
-      if (site && !site.span && vacated)
-        splices.splice(-1, 1, this.#splice(step, { ...site, span: vacated }, previous));
-      else if (site) splices.push(this.#splice(step, site, previous));
-      vacated = site?.goals[0] === NO_GOAL ? site.span : undefined;
+      const gap = this.#filled.has(step) ? step.gap : undefined;
+      if (gap && !gap.span && vacated) splices.splice(-1, 1, this.#splice(step, { ...gap, span: vacated }, previous));
+      else if (gap) splices.push(this.#splice(step, gap, previous));
+      vacated = gap?.goals[0] === NO_GOAL ? gap.span : undefined;
       previous = step.sentences.at(-1) ?? previous;
     }
     return splices;
   }
 
   async #enter(admit: Admit): Promise<{ point: Point; piece?: SlotLine; refusal?: Refusal }> {
-    const { step, site } = admit;
+    const { step, gap } = admit;
     if (admit.goal === NO_GOAL) return { point: step.before };
     const wanted = this.wanted.flatMap((each) => (each.step === step ? [each.goal] : []));
     const pieces =
-      this.#layouts.get(step) ?? (await site.layOut?.(site.goals.filter((goal) => wanted.includes(goal)))) ?? [];
+      this.#layouts.get(step) ?? (await gap.layOut?.(gap.goals.filter((goal) => wanted.includes(goal)))) ?? [];
     this.#layouts.set(step, pieces);
     const piece = pieces.find(({ slot }) => slot?.goal.id === admit.goal.id);
     if (!piece?.slot) throw unaddressable(admit);
 
     const { steps, start = step.before.state } = this.analysis;
-    const lead = this.runner.split(`${site.lead ?? ''} ${leadingTo(piece, pieces, this.#snippets)}`);
+    const lead = this.runner.split(`${gap.lead ?? ''} ${leadingTo(piece, pieces, this.#snippets)}`);
     const { state, failure } = await this.runner.run(start, [
       ...this.#script(steps.slice(0, steps.indexOf(step))),
       ...lead,
@@ -142,18 +141,18 @@ export class Filling {
   /** What runs for these steps: fillings where there are any, and admits for broken cases. */
   #script(steps: readonly Step[]): Sentence[] {
     return steps.flatMap((step) => {
-      const pieces = this.#filled.has(step) ? (this.#layouts.get(step) ?? []) : step.standIn;
-      return pieces ? this.runner.split(`${step.site?.lead ?? ''} ${render(pieces, this.#snippets)}`) : step.sentences;
+      const pieces = this.#filled.has(step) ? (this.#layouts.get(step) ?? []) : step.admitLines;
+      return pieces ? this.runner.split(`${step.gap?.lead ?? ''} ${render(pieces, this.#snippets)}`) : step.sentences;
     });
   }
 
-  #splice(step: Step, { span, lead, inline }: AdmitSite, previous: Sentence): Splice {
+  #splice(step: Step, { span, lead, inline }: Gap, previous: Sentence): Splice {
     const { source } = previous;
-    const pieces = this.#layouts.get(step) ?? step.standIn ?? [];
+    const pieces = this.#layouts.get(step) ?? step.admitLines ?? [];
     const text = render(pieces, this.#snippets);
     const { margin = '', mark = '' } = pieces[0] ?? {};
     if (!span) {
-      const next = step.site?.broken?.sentence;
+      const next = step.gap?.broken?.sentence;
       const following =
         next && next !== this.analysis.proof.terminator
           ? margin.slice(0, -2)
@@ -186,6 +185,6 @@ export function continuation(previous: Sentence, margin: string, text: string, f
   return insertAfter(previous.source, previous.end, waiting ? ` ${text}` : `\n${margin}${text}`, followingMargin);
 }
 
-export function unaddressable({ hash, site }: Admit): Fault {
-  return new Fault('no_target', { kind: 'unaddressable', hash, line: site.line });
+export function unaddressable({ hash, gap }: Admit): Fault {
+  return new Fault('no_target', { kind: 'unaddressable', hash, line: gap.line });
 }

@@ -8,7 +8,7 @@ import type { Proof } from '../syntax/document.js';
 import type { Hypothesis } from '../syntax/hypotheses.js';
 import { DEFAULT_USING_QUERY } from '../syntax/interface.js';
 import { identifiers, withoutStrings } from '../syntax/sentence.js';
-import { normalise } from '../syntax/terms.js';
+import { freeNamesIn, normalise } from '../questions/terms.js';
 import { EXPLICIT, sectionContext, type Sequent, sequentAt } from './sequent.js';
 
 const PRINTINGS = [
@@ -94,9 +94,9 @@ function needed({ context, conclusion }: Sequent, keep: readonly string[]): Hypo
       name: unknown,
       known: context.map(({ name }) => name),
     });
-  const wanted = new Set([...keep, ...normalise(conclusion).names]);
+  const wanted = new Set([...keep, ...freeNamesIn(conclusion)]);
   for (const { name, rest } of context.toReversed())
-    if (wanted.has(name)) for (const used of normalise(rest).names) wanted.add(used);
+    if (wanted.has(name)) for (const used of freeNamesIn(rest)) wanted.add(used);
   return context.filter(({ name }) => wanted.has(name));
 }
 
@@ -108,8 +108,8 @@ export async function headerFor(
   variables?: readonly string[],
 ): Promise<string> {
   const byDefault = /Default Proof Using is "([^"]+)"/.exec(await runner.printed(outside, DEFAULT_USING_QUERY))?.[1];
-  const [, using = header && byDefault] = /\busing\b(.*?)(?: with .*)?\.$/.exec(header?.code ?? '') ?? [];
-  const [tactic = ''] = / with .*(?=\.$)/.exec(header?.code.replace(/(?<= with .*) using .*(?=\.$)/, '') ?? '') ?? [];
+  const [, declared, tactic = ''] = /^Proof(?: ?using(.*?))?( with\b.*)? ?\.$/.exec(header?.code ?? '') ?? [];
+  const using = declared ?? /\busing ?= ?"([^"]*)"/.exec(statement.head.attributes)?.[1] ?? (header && byDefault);
   const all = (await sectionContext(runner, outside)).map(({ name }) => name);
   // An admitted lemma takes every variable, and could not be used where one is missing.
   if (variables) return `Proof using ${['Type', ...variables].join(' + ')}${tactic}.`;

@@ -7,9 +7,9 @@ import { declaredNames } from '../syntax/declarations.js';
 import { isKind } from '../syntax/errors.js';
 import { type Point, render, seal } from './slots.js';
 
-export const GAP = 'rocq_quarry_gap';
+export const GAP_AXIOM = 'rocq_quarry_gap';
 /** Makes `admit` prove its goal, so that `Qed` can judge the rest. */
-const PROVING_ADMITS = `Axiom ${GAP} : forall A : Type, A. Ltac admit := intros; exact (${GAP} _).`;
+const PROVING_ADMITS = `Axiom ${GAP_AXIOM} : forall A : Type, A. Ltac admit := intros; exact (${GAP_AXIOM} _).`;
 
 /** Whether the text shows recursion: a `fix`, a fixpoint, or lemmas that are stated together. */
 export function mayRecurse(runner: Runner, state: State): boolean {
@@ -64,7 +64,7 @@ async function refusalOfQed(runner: Runner, point: Point): Promise<string | unde
   return failure && isKind(failure.message, 'unguarded') ? failure.message : undefined;
 }
 
-/** Runs the proof again up to the point, proves every open goal by the axiom `GAP`, and ends it. */
+/** Runs the proof again up to the point, proves every open goal by the axiom `GAP_AXIOM`, and ends it. */
 export async function trialQed(runner: Runner, point: Point): Promise<Run> {
   const steps = stepsOfProof(point.state);
   const rest = render((await seal(runner, point, 0)).pieces);

@@ -3,7 +3,7 @@
 import { reach } from '../engine/reach.js';
 import type { Runner } from '../engine/runner.js';
 import type { Document, Item } from '../syntax/document.js';
-import { readLocated } from '../syntax/located.js';
+import { readLocated } from '../questions/located.js';
 import { ambiguousName, coversLine, declarationsNamed, qualifiedNames, unknownName } from '../syntax/names.js';
 
 /** `line` decides between namesakes. With `provable`, the only proof among them will do if the name is out of scope. */

@@ -25,8 +25,8 @@ export async function recover(
     return {
       sentences,
       before,
-      standIn: pieces,
-      site: { goals: goals.length > 0 ? goals : [NO_GOAL], line: sentence.line, span, layOut, broken: stop },
+      admitLines: pieces,
+      gap: { goals: goals.length > 0 ? goals : [NO_GOAL], line: sentence.line, span, layOut, broken: stop },
     };
   };
 

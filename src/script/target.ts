@@ -70,7 +70,7 @@ export function admitsAt({ admits, name }: ExaminedProof, address: string, line?
     (admit) =>
       admit.hash === hash &&
       (index === undefined || admit.index === Number(index)) &&
-      (line === undefined || admit.site.line === line),
+      (line === undefined || admit.gap.line === line),
   );
   if (found.length > 0) return found;
   throw new Fault('unknown_admit', { kind: 'unknownAdmit', name, address, line, admits: admits.map(reportAdmit) });
@@ -109,7 +109,7 @@ export async function cursorAt(
   if (proof && boundary !== undefined) {
     const examined = await examine(runner, document, { ...upTo(proof, offset), terminator: undefined }, needed);
     const last = examined.steps.at(-2);
-    return { ...(last?.standIn ? last.before : examined.end), reached: examined.reached, examined };
+    return { ...(last?.admitLines ? last.before : examined.end), reached: examined.reached, examined };
   }
   const index = document.items.findIndex((item) => endOf(item) > offset);
   const reached = await reach(runner, document, index < 0 ? document.items.length : index, needed);

@@ -12,6 +12,7 @@ import { analyse, type ScriptError } from './analysis.js';
 import { appendLines } from './appending.js';
 import { startOverIfHarmed } from '../engine/reach.js';
 import type { Runner } from '../engine/runner.js';
+import { probe } from './propositions.js';
 import { refocus } from './slots.js';
 import type { State } from '../engine/state-tree.js';
 import { type ExaminedProof, examineFrom, revised } from './examination.js';
@@ -45,7 +46,7 @@ export async function settleTerminator(
   const had = isFinished(original) && original.terminator?.keyword !== 'Proof' ? original.terminator?.code : undefined;
   if (!wanted && original.terminator?.keyword === 'Abort') return { examined, notices: [{ kind: 'abortKept' }] };
 
-  let terminator = had && broken && examined.admits.every(({ site }) => site.broken) ? had : ADMITTED;
+  let terminator = had && broken && examined.admits.every(({ gap }) => gap.broken) ? had : ADMITTED;
   let refusal: ScriptError | undefined;
   if (!broken && examined.admits.length === 0 && wanted !== ADMITTED) {
     const { closingBraces } = await refocus(runner, examined.end);
@@ -71,16 +72,15 @@ const ACCESSIBILITY = 'intros; hnf; intros; lazymatch goal with |- Acc _ _ => id
 /** `Qed.` for a proposition, unless computation has to go through its proof, as through one of termination. */
 async function naturalTerminator(runner: Runner, { start, proof }: ExaminedProof): Promise<string> {
   const { keyword } = proof.statement;
-  const probe = async (tactic: string): Promise<string | undefined> =>
-    start && ((await runner.printed(start, `1: ${tactic}.`)) || (await runner.printed(start, `1: ltac1:(${tactic}).`)));
+  const ask = async (tactic: string): Promise<string | undefined> => start && probe(runner, start, '1', tactic);
   // `Function`, `Equations?` and their like build a definition from the proof.
   const statesClaim =
     THEOREMS.has(keyword) ||
     DEFINITIONS.has(keyword) ||
     isObligation(proof.statement) ||
     /^(?:Add|Derive)$/.test(keyword);
-  if (!statesClaim || (await probe(ACCESSIBILITY))) return 'Defined.';
-  const sort = await probe(SORT);
+  if (!statesClaim || (await ask(ACCESSIBILITY))) return 'Defined.';
+  const sort = await ask(SORT);
   return (sort ? /^S?Prop$/.test(sort) : THEOREMS.has(keyword)) ? 'Qed.' : 'Defined.';
 }
 
@@ -94,8 +94,12 @@ async function typeChange(runner: Runner, original: Proof, { proof, reached, nam
     .map((block) => `End ${block.name}.`);
   const typeAfter = async (version: Proof): Promise<string> => {
     const { closed, start } = await analyse(runner, reached.state, version);
+    // What an admitted script has cleared, the lemma may not take.
+    const whole = !closed && version.terminator ? await runner.attempt(reached.state, version.sentences) : undefined;
     const ended: State | undefined =
-      closed ?? (start && !isFinished(version) ? (await runner.run(start, ADMITTED)).state : undefined);
+      closed ??
+      (whole && !whole.failure ? whole.state : undefined) ??
+      (start && !isFinished(version) ? (await runner.run(start, ADMITTED)).state : undefined);
     const run = ended && (await runner.run(ended, ends.join(' ')));
     return run && !run.failure
       ? (await runner.printed(run.state, `Check @${lastPart(name)}.`)).replace(/\s+/g, ' ')

@@ -53,11 +53,11 @@ export class Calls {
 
     const joined = this.#take(key, delivery && this.#sent.get(sentKey));
     if (!joined) return afresh();
-    if (joined.standing() !== 'void') {
+    if (joined.validity() !== 'void') {
       const result = await wait(joined);
-      const standing = result.status === 'pending' || exchange.signal.aborted ? 'current' : joined.standing();
-      if (standing === 'current') return result;
-      if (standing === 'outdated') return wait(this.#start((caller) => joined.recheck(caller, result)));
+      const validity = result.status === 'pending' || exchange.signal.aborted ? 'current' : joined.validity();
+      if (validity === 'current') return result;
+      if (validity === 'outdated') return wait(this.#start((caller) => joined.recheck(caller, result)));
     }
     // An obsolete edit must not write beside its successor. An obsolete read first hands over the builds that they share.
     const retire = (): void => joined.controller.abort(cancelled());

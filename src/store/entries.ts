@@ -18,7 +18,7 @@ const DIAGNOSTICS = z.array(
 const KINDS = {
   /** By key: what compiling gave. The files are named by their extensions. */
   compiled: z.object({ ms: z.number(), warnings: DIAGNOSTICS }),
-  /** By the key of its interface: a `vos`, and whether broken proofs were admitted to get it. */
+  /** By the key of its interface: a `vos`. A text with admitted proofs has its own key, so `admits` is false. */
   interface: z.object({ admits: z.boolean() }),
   /** By key: that it failed, for those who were waiting at the time. */
   failure: z.object({ at: z.number(), errors: DIAGNOSTICS }),
@@ -26,6 +26,8 @@ const KINDS = {
   time: z.object({ ms: z.number() }),
   /** By version and path: a source's examples, as `lines`. With its digest, if all of it has been run. */
   examples: z.object({ source: z.string().optional() }),
+  /** By the format of tables and the key: what the compiled file declares, as `json`. */
+  table: z.object({ rows: z.number() }),
   /** By a compiled file's path and stamp: what it was built from. */
   record: z.object({ signature: z.string() }),
 };

@@ -1,6 +1,7 @@
 // Writes hypotheses, as Rocq prints them, as the binders of a lemma.
 
 import type { Hypothesis } from './hypotheses.js';
+import { tokenTree } from './tokens.js';
 
 export function lemmaOver(
   name: string,
@@ -28,16 +29,11 @@ export function binding(rest: string): string {
 
 /** The colons of a `forall`, a `fun`, a `let` or a `fix` come before that binder's own comma, arrow or `:=`. */
 function splitAtCast(text: string): [string, string?] {
-  let [depth, open, last] = [0, 0, -1];
-  for (const { 0: token, index } of text.matchAll(
-    /[([{]|[)\]}]|\b(?:match|end|forall|exists|fun|let|fix|cofix)\b|[∀∃λ,]|=>|:=| : /g,
-  )) {
-    if (/^(?:[([{]|match)$/.test(token)) depth++;
-    else if (/^(?:[)\]}]|end)$/.test(token)) depth--;
-    else if (depth > 0) continue;
-    else if (/^(?:,|=>|:=)$/.test(token)) open = 0;
-    else if (token !== ' : ') open = 1;
-    else if (open === 0) last = index;
+  let [isBinding, last] = [false, -1];
+  for (const { text: token, start } of tokenTree(text)) {
+    if (/^(?:forall|exists|fun|let|fix|cofix|[∀∃λ])$/.test(token)) isBinding = true;
+    else if (/^(?:,|=>|:=)$/.test(token)) isBinding = false;
+    else if (!isBinding && text.startsWith(' : ', start - 1)) last = start - 1;
   }
   return last < 0 ? [text] : [text.slice(0, last).trim(), text.slice(last + ' : '.length)];
 }

@@ -1,45 +1,20 @@
 // What a command declares, and whether it opens a proof or a block.
 
 import { AXIOMS, DEFINITIONS, THEOREMS, TYPES, UNDERSTOOD, VARIABLES } from './keywords.js';
-import { identifiers, isName, NAME, type Sentence, withoutStrings } from './sentence.js';
+import { identifiers, isName, NAME, type Sentence } from './sentence.js';
+import { type Token, tokenTree } from './tokens.js';
 
-const TOKEN = new RegExp(`${NAME}|:=|::?>?|\\S`, 'gu');
 const LEADING_NAME = new RegExp(`^${NAME}`, 'u');
 const NAMED = /^(?:Ltac|Ltac2|Notation|Abbreviation|Scheme|Function|Equations|Coercion|Canonical|Primitive)$/;
 
-const OPENERS = new Set(['(', '[', '{', 'match']);
-const CLOSERS = new Set([')', ']', '}', 'end']);
-
-interface Token {
-  text: string;
-  /** How many brackets and `match`es enclose it. */
-  depth: number;
-}
-
-function tokens(code: string): Token[] {
-  let depth = 0;
-  return (withoutStrings(code).match(TOKEN) ?? []).map((text) => {
-    if (OPENERS.has(text)) return { text, depth: depth++ };
-    if (CLOSERS.has(text)) depth--;
-    return { text, depth };
-  });
-}
-
-function outermost(code: string): string[] {
-  return tokens(code)
-    .filter(({ depth }) => depth === 0)
-    .map(({ text }) => text);
-}
-
 /** Whether a `:=` gives the command a body, and does not belong to one of `binders` in its type. */
 function hasBody(code: string, binders: RegExp): boolean {
-  const first = code.indexOf(':=');
-  if (first < 0) return false;
-  const before = code.slice(0, first);
-  const balanced = before.match(/[([{]/g)?.length === before.match(/[)\]}]/g)?.length;
-  if (balanced && !/"|\b(?:let|fix|cofix|match|with)\b/.test(before)) return true;
+  const head = code.slice(0, code.indexOf(':=') + ':='.length);
+  if (!head.endsWith(':=')) return false;
+  // A body is often long, and seldom has to be read.
+  if (!/"|\b(?:let|fix|cofix|with)\b/.test(head) && tokenTree(head).at(-1)?.text === ':=') return true;
   let [owed, previous] = [0, ''];
-  for (const token of outermost(code)) {
+  for (const { text: token } of tokenTree(code)) {
     if (token === ':=' && owed-- === 0) return true;
     if (binders.test(token) && previous !== 'let') owed++;
     previous = token;
@@ -113,36 +88,36 @@ export function declaredNames(sentence: Sentence): string[] {
   if (!first) return [];
   if (TYPES.has(keyword)) return [first, ...memberNames(rest)];
   const mutual = (THEOREMS.has(keyword) || keyword.endsWith('Fixpoint')) && rest.includes(' with ');
-  const words = mutual ? outermost(rest) : [];
+  const words = mutual ? tokenTree(rest).map(({ text }) => text) : [];
   return [first, ...words.filter((word, index) => words[index - 1] === 'with' && isName(word))];
 }
 
 /** `a b : T`, or `(a b : T) {c : U}`. */
 function assumedNames(rest: string): string[] {
-  const grouped = /^[({[`]/.test(rest);
-  const names: string[] = [];
-  let naming = !grouped;
-  let run: string[] = [];
-  for (const { text, depth } of tokens(rest.replace(/^Inline\b(?:\(\d+\))?/, ''))) {
-    if (grouped && depth === 0) [naming, run] = [true, []];
-    else if (naming && isName(text)) run.push(text);
-    else if (naming && text.startsWith(':')) [naming] = [false, names.push(...run)];
-  }
-  return names;
+  const tokens = tokenTree(rest.replace(/^Inline\b(?:\(\d+\))?/, ''));
+  const beforeColon = (binder: readonly Token[]): Token[] | undefined => {
+    const colon = binder.findIndex(({ text }) => text.startsWith(':'));
+    return colon < 0 ? undefined : binder.slice(0, colon);
+  };
+  const named = beforeColon(tokens) ?? tokens.flatMap((token) => beforeColon(token.inner ?? []) ?? token);
+  return named.flatMap(({ text, inner }) => (!inner && isName(text) ? text : []));
 }
 
 /** Constructors, fields and mutual types. */
 function memberNames(rest: string): string[] {
-  const all = tokens(rest);
-  const body = all.findIndex(({ text, depth }) => text === ':=' && depth === 0);
-  const record = all[body + 1]?.text === '{' || (all[body + 2]?.text === '{' && all.at(-2)?.text === '}');
-  return all.flatMap(({ text }, index) => {
-    const previous = all[index - 1];
-    if (!previous || body < 0 || index <= body || !isName(text)) return [];
-    const member = previous.depth === 0 && /^(?::=|\||with)$/.test(previous.text);
-    const field = record && previous.text === (previous.depth === 0 ? '{' : ';') && previous.depth <= 1;
-    return member || field ? [text] : [];
-  });
+  const all = tokenTree(rest);
+  const start = all.findIndex(({ text }) => text === ':=');
+  const body = start < 0 ? [] : all.slice(start);
+  const isRecord = body[1]?.text === '{' || (body[2]?.text === '{' && body.at(-2)?.text === '{');
+  const nameAfter = (tokens: readonly Token[], index: number, marks: RegExp): string[] => {
+    const { text = '' } = tokens[index] ?? {};
+    return isName(text) && marks.test(tokens[index - 1]?.text ?? ';') ? [text] : [];
+  };
+  return body.flatMap(({ text, inner = [] }, index) =>
+    isRecord && text === '{'
+      ? inner.flatMap((_, at) => nameAfter(inner, at, /^;$/))
+      : nameAfter(body, index, /^(?::=|\||with)$/),
+  );
 }
 
 /** A module type or a functor. */

@@ -9,9 +9,9 @@ import {
   opensBlock,
   opensProof,
 } from './declarations.js';
-import { QUERIES, VARIABLES } from './keywords.js';
+import { COMMANDS, EXTERNAL, QUERIES, VARIABLES } from './keywords.js';
 import { type Joins, split } from './lexer.js';
-import type { Sentence } from './sentence.js';
+import { identifiers, type Sentence } from './sentence.js';
 import { type Bytes, Source, type Splice } from './source.js';
 
 export interface Block {
@@ -22,7 +22,7 @@ export interface Block {
   hasVariables: boolean;
 }
 
-interface Placed {
+interface ItemBase {
   /** Its place among the document's items; a nested proof has that of the proof around it. */
   index: number;
   statement: Sentence;
@@ -33,11 +33,11 @@ interface Placed {
   names?: string[];
 }
 
-export interface Command extends Placed {
+export interface Command extends ItemBase {
   kind: 'command';
 }
 
-export interface Proof extends Placed {
+export interface Proof extends ItemBase {
   kind: 'proof';
   header?: Sentence;
   body: Sentence[];
@@ -52,7 +52,7 @@ export interface Proof extends Placed {
 }
 
 /** What Rocq has shown of a file's syntax, which no rule can know. */
-export interface Lessons {
+export interface LearntSyntax {
   joins?: Joins;
   /** The codes of commands that open a proof. */
   openers?: ReadonlySet<string>;
@@ -75,24 +75,24 @@ export class Document {
   constructor(
     bytes: Bytes,
     file = '',
-    private readonly lessons: Lessons = {},
+    private readonly learnt: LearntSyntax = {},
   ) {
     this.source = new Source(bytes, file);
-    this.sentences = split(this.source, lessons.joins, Infinity, this.source.start, this.#tokens);
+    this.sentences = split(this.source, learnt.joins, Infinity, this.source.start, this.#tokens);
     this.#nesting =
       bytes.includes('Nested') && this.sentences.some(({ code }) => /Set Nested Proofs Allowed/.test(code));
     this.#readItems();
   }
 
   edit(splices: readonly Splice[]): Document {
-    return splices.length === 0 ? this : new Document(this.source.splice(splices), this.source.file, this.lessons);
+    return splices.length === 0 ? this : new Document(this.source.splice(splices), this.source.file, this.learnt);
   }
 
   /** The proof as `source` has it, which differs from the proof's own text only before its end. Nothing else is read. */
   reread(proof: Proof, source: Source, start = proof.statement.start): Proof {
     if (source === proof.statement.source) return proof;
     const limit = proof.limit + source.bytes.length - proof.statement.source.bytes.length;
-    const sentences = split(source, this.lessons.joins, limit - 1, start, this.#tokens);
+    const sentences = split(source, this.learnt.joins, limit - 1, start, this.#tokens);
     const { index, blocks, program, nestedAfter, statement } = proof;
     return {
       ...this.#readProof(sentences, 0, sentences[0] ?? statement, { index, blocks, nestedAfter }),
@@ -125,13 +125,13 @@ export class Document {
         this.proofs.push(item, ...item.nested);
       }
       this.items.push(item);
-      blocks = blocksAfter(statement, blocks);
+      blocks = blocksAfter(item);
       at += item.sentences.length;
     }
   }
 
   #opens(sentence: Sentence, following?: Sentence): boolean {
-    const { openers } = this.lessons;
+    const { openers } = this.learnt;
     if (openers?.size && openers.has(sentence.code)) return true;
     return sentence.keyword !== '' && opensProof(sentence, following);
   }
@@ -186,16 +186,24 @@ export class Document {
   }
 }
 
-/** The sections and modules that are open once a top-level sentence has run. */
-function blocksAfter(sentence: Sentence, blocks: readonly Block[]): readonly Block[] {
+/** The sections and modules that are open once an item has run. */
+function blocksAfter(item: Item): readonly Block[] {
+  const { statement: sentence, blocks } = item;
   const innermost = blocks.at(-1);
   if (innermost && sentence.keyword === 'End' && sentence.head.rest.replace(/ ?\.$/, '') === innermost.name) {
     innermost.closer = sentence;
     return blocks.slice(0, -1);
   }
-  if (innermost && (VARIABLES.has(sentence.keyword) || sentence.keyword === 'Let')) innermost.hasVariables = true;
+  const assumes = ({ keyword }: Sentence): boolean => VARIABLES.has(keyword) || keyword === 'Let';
+  if (innermost) innermost.hasVariables ||= item.sentences.some(assumes) || mayDoAnything(item);
   const opened = blocks.length < DEEPEST_BLOCK && opensBlock(sentence);
   return opened ? [...blocks, { ...opened, opener: sentence, hasVariables: false }] : blocks;
+}
+
+/** Whether it runs text or code that is not here: a loaded file, or the command of a plugin. */
+export function mayDoAnything({ statement, sentences }: Item): boolean {
+  const isUnknown = !COMMANDS.has(statement.keyword) && !statement.undone;
+  return isUnknown || sentences.some(({ keyword }) => keyword === 'HB' || EXTERNAL.has(keyword));
 }
 
 export function endOf(item: Item): number {
@@ -236,6 +244,7 @@ export function sectionsWithVariables({ blocks }: Item): Block[] {
   return blocks.filter((block) => block.kind === 'Section' && block.hasVariables);
 }
 
+/** In `Proof with auto using I` the word belongs to the tactic, so one that follows `with` never counts. */
 export function declaresUsing({ header, statement }: Proof): boolean {
-  return /\busing\b/.test(`${header?.code ?? ''} ${statement.head.attributes}`);
+  return !!header?.head.rest.startsWith('using') || identifiers(statement.head.attributes).includes('using');
 }

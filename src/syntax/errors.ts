@@ -34,6 +34,8 @@ const KINDS = {
   /** An admitted lemma depends on every section variable, and has universes of its own. */
   harmedBySkipping: /depends on the variable|used but not declared|Universe instance|[Uu]niverse.* unbound/,
   missingLibrary: /Cannot find a physical path|Unable to locate library/,
+  /** Elpi's complaint when a scratch folder has the logical name of the project's. */
+  twoFoldersOneName: /Multiple loadpaths found/,
   otherVersion: /bad version number|bad magic number|compiled with OCaml/,
   noDuneRule: /Don't know how to build|No rule found/,
   /** Coq 8.20 cannot take back a `Tactic Notation (at level 5)`, such as Tactician's, without harm to its parser. */

@@ -54,7 +54,12 @@ function isLastingTerm(item: Item): boolean {
   if (item.kind === 'proof') return item.terminator?.keyword !== 'Abort';
   const { keyword } = item.statement;
   const local = item.blocks.at(-1)?.kind === 'Section' && (keyword === 'Let' || VARIABLES.has(keyword));
-  return !local && !isInModuleType(item) && !/^(?:Section|Module|Ltac2?)$/.test(keyword);
+  return !local && !isDeclaredElsewhere(item) && !isInModuleType(item) && !/^(?:Section|Module|Ltac2?)$/.test(keyword);
+}
+
+/** `Coercion f : A >-> B` and `Canonical f` are about an `f` that is there already. */
+function isDeclaredElsewhere({ statement: { keyword, code } }: Item): boolean {
+  return /^(?:Coercion|Canonical)$/.test(keyword) && !code.includes(':=');
 }
 
 export function isInModuleType({ blocks }: Item): boolean {
@@ -104,7 +109,9 @@ export function nearest(wanted: string, candidates: Iterable<string>, count: num
 export function itemsByName({ items, proofs }: Document): Map<string, Item> {
   const lasts = ({ statement: { keyword } }: Item): boolean =>
     !VARIABLES.has(keyword) && !/^(?:Let|Section|Module|Ltac2?)$/.test(keyword);
-  const declaring = [...items, ...proofs].filter((item) => lasts(item) && !isAborted(item));
+  const declaring = [...items, ...proofs].filter(
+    (item) => lasts(item) && !isAborted(item) && !isDeclaredElsewhere(item),
+  );
   return new Map(declaring.flatMap((item) => qualifiedNames(item).map((name) => [name, item] as const)));
 }
 

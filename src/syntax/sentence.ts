@@ -188,6 +188,11 @@ export function lastPart(name: string): string {
   return name.slice(name.lastIndexOf('.') + 1);
 }
 
+/** Whether a path leads through a module. */
+export function isUnder(module: string, path: string): boolean {
+  return path.startsWith(`${module}.`);
+}
+
 const ANY_NAME = new RegExp(QUALIFIED_NAME, 'gu');
 
 /** Qualified names are whole. */

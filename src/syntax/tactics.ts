@@ -1,18 +1,9 @@
 // The parts of a tactic, as far as its brackets show them.
 
+import { masked } from './tokens.js';
+
 /** It does nothing, and parses only where ssreflect's `rewrite` is loaded. */
 export const ONLY_IN_SSREFLECT = 'try (fail; rewrite //)';
-
-/** With all that is in brackets blanked. */
-export function masked(text: string, blank = ' '): string {
-  let depth = 0;
-  return text.replace(/[^]/g, (character) => {
-    if ('([{'.includes(character)) depth++;
-    const hidden = depth > 0;
-    if (')]}'.includes(character) && depth > 0) depth--;
-    return hidden ? blank : character;
-  });
-}
 
 /** Cuts at each match that is outside all brackets. */
 export function splitOutside(text: string, separator: RegExp): string[] {
@@ -23,7 +14,7 @@ export function splitOutside(text: string, separator: RegExp): string[] {
     .filter(Boolean);
 }
 
-/** What runs first, and what runs on the goals that it leaves. A cut may be inside a `match`, which only Rocq can tell. */
+/** What runs first, and what runs on the goals that it leaves. Only Rocq can tell whether a cut is right. */
 export type Cut = [head: string, rest: string];
 
 export function cutsAtSemicolons(tactic: string): Cut[] {

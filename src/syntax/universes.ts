@@ -1,6 +1,7 @@
 // Reads what `Print Universes` says, and compares the constraints of two runs through one file.
 
 import { alg, Graph } from '@dagrejs/graphlib';
+import { remember } from '../messages/remember.js';
 
 export const UNIVERSES_QUERY = 'Print Universes.';
 
@@ -49,4 +50,51 @@ function componentsOf(constraints: readonly Constraint[]): Map<string, number> {
   const graph = new Graph();
   for (const { lower, upper } of constraints) graph.setEdge(lower, upper);
   return new Map(alg.tarjan(graph).flatMap((names, index) => names.map((name) => [name, index] as const)));
+}
+
+/** For each universe that the constraints put at or above `lower` by way of `inner` ones, whether strictly above. */
+function above(
+  byLower: ReadonlyMap<string, Constraint[]>,
+  lower: string,
+  inner: (name: string) => boolean,
+): Map<string, boolean> {
+  const found = new Map<string, boolean>();
+  const queue: [string, boolean][] = [[lower, false]];
+  for (const [name, wasStrict] of queue)
+    for (const { upper, strict } of byLower.get(name) ?? []) {
+      const isStrict = wasStrict || strict;
+      if (found.get(upper) || found.get(upper) === isStrict) continue;
+      found.set(upper, isStrict);
+      if (inner(upper)) queue.push([upper, isStrict]);
+    }
+  return found;
+}
+
+function byLowerEnd(output: string): Map<string, Constraint[]> {
+  const byLower = new Map<string, Constraint[]>();
+  for (const constraint of readConstraints(output)) remember(byLower, constraint.lower, () => []).push(constraint);
+  return byLower;
+}
+
+/** What a proof requires of the universes that were there before it, from `Show Universes`. Undefined if unreadable. */
+export function requiredOrder(shown: string): Constraint[] | undefined {
+  const [listed, own = '', constraints = ''] =
+    /Normalized constraints:\s*(?:\{([^}]*)\}\s*\|=([^]*))?$/.exec(shown) ?? [];
+  if (!listed) return undefined;
+  const [fresh, byLower] = [new Set(own.split(/\s+/)), byLowerEnd(constraints)];
+  return [...byLower.keys()]
+    .filter((lower) => !fresh.has(lower) && !/^(?:Set|S?Prop)$/.test(lower))
+    .flatMap((lower) =>
+      [...above(byLower, lower, (name) => fresh.has(name))].map(([upper, strict]) => ({ lower, upper, strict })),
+    )
+    .filter(({ lower, upper }) => upper !== lower && !fresh.has(upper));
+}
+
+/** Whether the constraints follow from those that `Print Universes` has listed. */
+export function entails(output: string, constraints: readonly Constraint[]): boolean {
+  const byLower = byLowerEnd(output);
+  return constraints.every(({ lower, upper, strict }) => {
+    const isStrict = above(byLower, lower, () => true).get(upper);
+    return strict ? isStrict : isStrict !== undefined;
+  });
 }

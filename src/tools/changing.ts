@@ -58,7 +58,7 @@ export const changingTools = [
   }),
   tool({
     name: 'profile_file',
-    description: 'Times each sentence under coqc, and finds the imports that the file compiles without.',
+    description: 'Times each sentence under coqc, and finds the imports that nothing needs.',
     effect: 'reads',
     input: { file, offset },
     output: ['slowest', 'unused_imports'],

@@ -3,7 +3,7 @@
 import type * as found from '../messages/findings.js';
 import type { Repair, Timing } from '../messages/changing.js';
 import type { Category, FaultCode } from '../messages/fault.js';
-import type { Finding } from '../messages/meaning.js';
+import type { Finding } from '../messages/review.js';
 import type { Focus, Outcome } from '../messages/outcome.js';
 import type { Assumption, Premise } from '../messages/verification.js';
 
@@ -65,10 +65,10 @@ export const FIELDS = {
   ),
   goals: list<found.Goal>(`The goals in focus: ${GOAL}.`),
   admits: list<found.AdmitReport>(
-    `\`hash\`, \`index\`, \`line\`, ${GOAL}, \`addressable\`, for a broken case the error in \`broken\`, and for a false goal the values of its variables in \`counterexample\`. After a search that failed, \`partial\` has the \`script\` of its best start and the \`goals\` that this leaves.`,
+    `\`hash\`, \`index\`, \`line\`, ${GOAL}, \`addressable\`, for a broken case the error in \`broken\`, and for a false goal the values of its variables in \`counterexample\`. After a search that failed, \`partial\` has the \`script\` of its best start and the \`goals\` that this leaves. \`skipped\` says why \`close_admits\` tried nothing: \`value\`, \`not_addressable\` or \`no_goal\`.`,
   ),
   uses_admitted: list(
-    "Admitted lemmas, of any project file, that an open proof's script names or that a closed proof rests on.",
+    "Admitted lemmas, of any file, that an open proof's script names or that a closed proof rests on.",
   ),
   uses_failed: list('Likewise, lemmas of this file whose own proof fails.'),
   removed: list<found.Location>(
@@ -86,7 +86,7 @@ export const FIELDS = {
     '`tactic`, `outcome` (`closes`, `changes`, `no_progress`, `fails`), and `goals`, `same_as`, `output`, `instantiated`, `error`, `part` or `hint`.',
   ),
   solved: list<found.Solved>(
-    '`file`, `proof`, `hash`, `line`, and the `tactic` that closed it. For a proof found by search, the `admitted` lemmas and the `axioms` that it rests on, and `unexamined` if there may be more.',
+    '`file`, `proof`, `hash`, `line`, and the `tactic` that closed it. `admitted` lists the unproved lemmas that its proof rests on, and after a search `axioms` lists the axioms; `unexamined` means that there may be more. `value` means that the goal was no proposition.',
   ),
   suggestions: list<found.Solved>('As `solved`, for tactics that need the import in `require`. These are not written.'),
   proofs: list<ProofEntry>(
@@ -129,14 +129,16 @@ export const FIELDS = {
   needed_by: list('What imports `file`, at any remove.'),
   built: list('The files that this call compiled.'),
   findings: list<Omit<Finding, 'after'> & { after?: string }>(
-    '`kind`, `file`, `line`, `name`, `before`, `after`, and `through`: the full paths from a declaration to what changed.',
+    '`kind`, `file`, `line`, `name`, `before`, `after`, `through`: the full paths from a declaration to what changed, and `affects`: the `count` and first `names` of those that only follow from it.',
   ),
   restored: list('The files that it took from the store.'),
   repaired: list<Repair>(
     '`file`, `proof`, `line`, and the script `before` and `after`; or in `after` the import that was added.',
   ),
   slowest: list<Timing>('`line`, `ms`, `proof`, `sentence`, slowest first.'),
-  unused_imports: list('The libraries, as the file spells them, without all of which it still compiles.'),
+  unused_imports: list(
+    'The libraries, as the file spells them, without all of which it and its importers still declare the same.',
+  ),
 };
 
 type Values = { [Name in keyof typeof FIELDS]?: (typeof FIELDS)[Name]['value'] };

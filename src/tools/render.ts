@@ -20,11 +20,18 @@ function goals(all: readonly Goal[]): string {
   return all.map((each, index) => (all.length > 1 ? `Goal ${index + 1}:\n${goal(each)}` : goal(each))).join('\n');
 }
 
+const SKIPPED: Record<NonNullable<AdmitReport['skipped']>, string> = {
+  value: 'it asks for a value and not for a proof. Give `name` or `tactics` to fill it anyway.',
+  not_addressable: 'its admit is inside a tactic, which must be edited by hand.',
+  no_goal: 'this text has no goal to work on.',
+};
+
 function admit(each: AdmitReport): string {
   const place = `${each.file ? `${each.proof} in ${each.file}, ` : ''}line ${each.line}`;
   return join([
     `${each.hash} #${each.index} (${place}${each.addressable ? '' : ', not addressable'})`,
     each.broken && indent(`broken: ${each.broken}`),
+    each.skipped && indent(`left alone: ${SKIPPED[each.skipped]}`),
     each.counterexample && indent(`false${forValues(each.counterexample)}`),
     goal(each),
     each.partial &&
@@ -85,9 +92,10 @@ function proof(each: ProofEntry): string {
   return join([head, ...(each.admits ?? []).map((item) => indent(admit(item)))]);
 }
 
-function solved({ file, line, hash, proof, tactic, require, admitted, axioms, unexamined }: Solved): string {
+function solved({ file, line, hash, proof, tactic, require, value, admitted, axioms, unexamined }: Solved): string {
   return join([
     `${file}:${line}: ${hash} in ${proof}:${tactic.includes('\n') ? `\n${indent(tactic)}` : ` ${tactic}`}${require ? ` (needs ${require})` : ''}`,
+    value && indent('This chose a value, since the goal is no proposition.'),
     admitted && indent(`It rests on unproved lemmas: ${admitted.join(', ')}.`),
     axioms && indent(`It rests on axioms: ${axioms.join(', ')}.`),
     unexamined && indent('Not all that it rests on was examined; verify_proof does that.'),
@@ -107,12 +115,17 @@ export function finding({
   before,
   after,
   through,
+  affects,
 }: NonNullable<Result['findings']>[number]): string {
   return join([
     `${file}:${line}: ${join([kind, name], ': ')}`,
     through?.[1] && indent(`through: ${through.join(' -> ')}`),
     before && indent(`before: ${before}`),
     after && indent(`after: ${after}`),
+    affects &&
+      indent(
+        `and ${affects.count} more: ${affects.names.join(', ')}${affects.count > affects.names.length ? ', …' : ''}`,
+      ),
   ]);
 }
 

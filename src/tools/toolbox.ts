@@ -5,7 +5,7 @@ import type { Outcome } from '../messages/outcome.js';
 import type { Printing } from '../messages/request.js';
 import type { Settings } from '../messages/settings.js';
 import { nearest } from '../syntax/names.js';
-import type { Call, Caller, Services, Standing } from '../workspace/index.js';
+import type { Call, Caller, Services, Validity } from '../workspace/index.js';
 import { readArguments } from './arguments.js';
 import { offeredTools, TOOLS } from './catalogue.js';
 import type { Result } from './fields.js';
@@ -27,7 +27,7 @@ export interface Request {
 export interface Running {
   result: Promise<Result>;
   written: () => boolean;
-  standing: () => Standing;
+  validity: () => Validity;
   /** For an edit whose result is outdated: how things stand now. */
   recheck: (caller: Caller, outdated: Result) => Running;
 }
@@ -84,7 +84,7 @@ export class Toolbox {
     return {
       result,
       written: () => Boolean(started?.call.changes.length),
-      standing: () => started?.workspace.standingOf(started.call) ?? 'current',
+      validity: () => started?.workspace.validityOf(started.call) ?? 'current',
       recheck: (next, { name }) =>
         this.#run(request, next, (call, { recheck }) => recheck(call, started?.call ?? call, name)),
     };

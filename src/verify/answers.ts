@@ -1,6 +1,6 @@
 // Reads what Rocq prints. Whatever is not recognised leads to a refusal.
 
-import { type Located, readLocated } from '../syntax/located.js';
+import { type Located, readLocated } from '../questions/located.js';
 import { identifiers, lastPart, QUALIFIED_NAME } from '../syntax/sentence.js';
 
 export function readTerms(answer?: string): Located[] {
@@ -15,7 +15,7 @@ export function readMeaning(answer?: string): Located | undefined {
   return readTerms(answer).find(({ visible }) => visible);
 }
 
-/** Two sites qualify one name differently, so terms are compared without qualifiers. */
+/** Two positions qualify one name differently, so terms are compared without qualifiers. */
 export function unqualified(term: string): string {
   return term.replace(new RegExp(QUALIFIED_NAME, 'gu'), lastPart);
 }

@@ -1,22 +1,22 @@
 // Finds what declarations rest on, many at a time, and judges each assumption.
 
 import type { Assumption, Premise } from '../messages/verification.js';
-import { type Entry, readAssumptions } from '../syntax/listings.js';
-import { readLocated } from '../syntax/located.js';
+import { type Entry, readAssumptions } from '../questions/listings.js';
+import { readLocated } from '../questions/located.js';
 import { abbreviates } from '../syntax/names.js';
-import { identifiers } from '../syntax/sentence.js';
+import { identifiers, isUnder } from '../syntax/sentence.js';
 import { mentionsAll, readMeaning, wordsOf } from './answers.js';
-import type { Declaration } from './declarations.js';
-import { isOwn, isUnder } from './library.js';
+import type { Subject } from './declarations.js';
+import { isOwn } from './library.js';
 import type { Probe } from './probe.js';
-import { isModuleType, modulesOf, pathOf, type Site } from './site.js';
+import { isModuleType, modulesOf, pathOf, type Position } from './position.js';
 
 export type Dependency = Assumption | Premise;
 
 /** Undefined if Rocq did not say. */
 export type Dependencies = Dependency[] | undefined;
 
-/** What is known of the names that Rocq prints at one site. */
+/** What is known of the names that Rocq prints at one position. */
 interface Names {
   parameters: Promise<Set<string>>;
   admitted?: Promise<Set<string> | undefined>;
@@ -47,19 +47,19 @@ export function distinct<T extends Dependency>(dependencies: readonly T[]): T[] 
 }
 
 export class Assumptions {
-  readonly #names = new Map<Site, Names>();
+  readonly #names = new Map<Position, Names>();
 
   constructor(
     private readonly probe: Probe,
-    private readonly declarations: ReadonlyMap<string, Declaration>,
+    private readonly declarations: ReadonlyMap<string, Subject>,
     private readonly allowed: readonly string[],
   ) {}
 
   /** `setUp` may define the name. */
-  of(site: Site, name: string, setUp: readonly string[] = []): Promise<Dependencies> {
+  of(position: Position, name: string, setUp: readonly string[] = []): Promise<Dependencies> {
     return this.#judgeAll(
-      site,
-      this.probe.ask(site, [`Print Assumptions ${name}.`], setUp).then((answers) => answers?.[0]),
+      position,
+      this.probe.ask(position, [`Print Assumptions ${name}.`], setUp).then((answers) => answers?.[0]),
     );
   }
 
@@ -67,37 +67,37 @@ export class Assumptions {
    * `Print Assumptions` walks all that lies under its term each time, so it is asked once about a term that mentions
    * every path. If nothing is refused, each path gets the dependencies of all; otherwise the group is split.
    */
-  async ofEach(site: Site, paths: readonly string[]): Promise<Dependencies[]> {
-    if (paths.length <= 1) return Promise.all(paths.map((path) => this.of(site, path)));
-    const together = await this.#judgeAll(site, this.#askTogether(site, paths));
+  async ofEach(position: Position, paths: readonly string[]): Promise<Dependencies[]> {
+    if (paths.length <= 1) return Promise.all(paths.map((path) => this.of(position, path)));
+    const together = await this.#judgeAll(position, this.#askTogether(position, paths));
     if (together && refusedAmong(together).length === 0) return paths.map(() => together);
     const size = paths.length <= SMALL_GROUP ? 1 : Math.min(SMALL_GROUP, Math.ceil(Math.sqrt(paths.length)));
     const groups = Array.from({ length: Math.ceil(paths.length / size) }, (_, at) =>
       paths.slice(at * size, (at + 1) * size),
     );
-    return (await Promise.all(groups.map((group) => this.ofEach(site, group)))).flat();
+    return (await Promise.all(groups.map((group) => this.ofEach(position, group)))).flat();
   }
 
-  async #askTogether(site: Site, paths: readonly string[]): Promise<string | undefined> {
+  async #askTogether(position: Position, paths: readonly string[]): Promise<string | undefined> {
     const group = this.probe.prefix;
     const definition = `Definition ${group} := ${paths.map((path) => `let _ := @${path} in`).join('\n')} Prop.`;
     const question = `Print Assumptions ${group}.`;
-    if (site.kind === 'outside') return (await this.probe.ask(site, [question], [definition]))?.[0];
+    if (position.kind === 'outside') return (await this.probe.ask(position, [question], [definition]))?.[0];
     // The file's notations could make the term say something else, so it is read back.
     const questions = [question, 'Unset Printing Notations.', `Print ${group}.`];
-    const [answer, , term = ''] = (await this.probe.ask(site, questions, [definition])) ?? [];
+    const [answer, , term = ''] = (await this.probe.ask(position, questions, [definition])) ?? [];
     return mentionsAll(term, paths) ? answer : undefined;
   }
 
-  async #judgeAll(site: Site, answer: Promise<string | undefined>): Promise<Dependencies> {
-    const names: Names = this.#names.get(site) ?? { parameters: this.#parametersAt(site), judged: new Map() };
-    this.#names.set(site, names);
+  async #judgeAll(position: Position, answer: Promise<string | undefined>): Promise<Dependencies> {
+    const names: Names = this.#names.get(position) ?? { parameters: this.#parametersAt(position), judged: new Map() };
+    this.#names.set(position, names);
     const [printed = '', parameters] = await Promise.all([answer, names.parameters]);
     const judge = async ({ kind, name, type }: Entry): Promise<Dependencies> => {
       if (kind === 'variable') return [{ kind, name, type }];
       if (kind !== 'axiom') return [{ kind, name, allowed: kind === 'theory' }];
       if (parameters.has(name)) return [{ kind: 'parameter', name, type }];
-      if (!names.judged.has(name)) names.judged.set(name, this.#judgeAxiom(site, names, name, type));
+      if (!names.judged.has(name)) names.judged.set(name, this.#judgeAxiom(position, names, name, type));
       return names.judged.get(name);
     };
     const entries = readAssumptions(printed);
@@ -106,36 +106,40 @@ export class Assumptions {
   }
 
   /** The fields of the open functors' parameters. Of all modules, only those and libraries have a path of one part. */
-  async #parametersAt(site: Site): Promise<Set<string>> {
-    const headings = site.kind === 'inside' ? modulesOf(site).map(({ opener }) => opener.head.rest) : [];
+  async #parametersAt(position: Position): Promise<Set<string>> {
+    const headings = position.kind === 'inside' ? modulesOf(position).map(({ opener }) => opener.head.rest) : [];
     const binders = headings.flatMap((heading) => heading.match(/\([^:]*:/g) ?? []).flatMap(identifiers);
     const fields = binders.map(async (binder) => {
       const questions = [`Locate Module ${binder}.`, `Search _ inside ${binder}.`];
-      const [located, found] = (await this.probe.ask(site, questions, SEARCH_ALL_NAMES)) ?? [];
+      const [located, found] = (await this.probe.ask(position, questions, SEARCH_ALL_NAMES)) ?? [];
       const isParameter = readLocated(located).find(({ visible }) => visible)?.path === binder;
       return isParameter && !this.probe.job.ownLibraries.includes(binder) ? wordsOf(found) : [];
     });
     return new Set((await Promise.all(fields)).flat());
   }
 
-  async #judgeAxiom(site: Site, names: Names, printed: string, type: string): Promise<Dependencies> {
+  async #judgeAxiom(position: Position, names: Names, printed: string, type: string): Promise<Dependencies> {
     const { probe } = this;
     names.admitted ??= probe
-      .ask(site, ['Search is:Conjecture.'], SEARCH_ALL_NAMES)
+      .ask(position, ['Search is:Conjecture.'], SEARCH_ALL_NAMES)
       .then((answers) => answers && new Set(wordsOf(answers[0])));
-    const [located, admitted] = await Promise.all([probe.ask(site, [`Locate ${printed}.`]), names.admitted]);
+    const [located, admitted] = await Promise.all([probe.ask(position, [`Locate ${printed}.`]), names.admitted]);
     if (!located || !admitted) return [{ name: printed, kind: 'axiom', allowed: false }];
     // What a sealed module hides has no name, and is printed by its path.
     const path = readMeaning(located[0])?.path ?? printed;
     const declaration = this.declarations.get(path);
     // From inside one module, Rocq takes the fields of a sealed module beside it for axioms.
-    if (declaration && site.kind === 'inside' && !isUnder(pathOf(probe.job, modulesOf(site)), path))
-      return this.of(declaration.site, path);
+    if (declaration && position.kind === 'inside' && !isUnder(pathOf(probe.job, modulesOf(position)), path))
+      return this.of(declaration.position, path);
     // A signature hides from `Search` how its fields were made.
     const item = declaration?.item;
-    if (admitted.has(printed) || (item?.kind === 'proof' && item.terminator?.keyword === 'Admitted'))
+    if (
+      admitted.has(printed) ||
+      probe.job.admitted.includes(path) ||
+      (item?.kind === 'proof' && item.terminator?.keyword === 'Admitted')
+    )
       return [{ name: path, kind: 'admitted', allowed: false }];
-    if (declaration && isModuleType(declaration.site)) return [{ kind: 'parameter', name: declaration.name, type }];
+    if (declaration && isModuleType(declaration.position)) return [{ kind: 'parameter', name: declaration.name, type }];
     return [judgeAxiom(path, isOwn(probe.job, path), this.allowed)];
   }
 }

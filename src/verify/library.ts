@@ -12,6 +12,7 @@ import { isWithin } from '../process/paths.js';
 import { mappingOf } from '../project/flags.js';
 import { withArguments } from '../project/programs.js';
 import type { Document } from '../syntax/document.js';
+import { isUnder } from '../syntax/sentence.js';
 
 export interface Claimed {
   document: Document;
@@ -19,9 +20,11 @@ export interface Claimed {
   /** The project files that it imports, at any remove. */
   needs: readonly Unit[];
   workingFolder: WorkingFolder;
+  /** The paths of the lemmas that their texts admit. */
+  admitted: readonly string[];
 }
 
-export interface Job extends Claimed {
+export interface VerificationJob extends Claimed {
   compiler: Compiler;
   signal: AbortSignal;
   scratch: string;
@@ -40,11 +43,7 @@ export interface Checked {
   flagged: string[];
 }
 
-export function isUnder(module: string, path: string): boolean {
-  return path.startsWith(`${module}.`);
-}
-
-export function isOwn({ ownLibraries }: Job, path: string): boolean {
+export function isOwn({ ownLibraries }: VerificationJob, path: string): boolean {
   return ownLibraries.some((library) => isUnder(library, path));
 }
 
@@ -52,7 +51,7 @@ export function isOwn({ ownLibraries }: Job, path: string): boolean {
  * Returns the unit under a load path on which only the copy answers to its name, and not an old `.vo` in the project.
  * The folders that could hold one give way to links to the libraries that the file needs from them.
  */
-export async function keepLibrary({ unit, needs, scratch }: Job, compiled: Compiled): Promise<Unit> {
+export async function keepLibrary({ unit, needs, scratch }: VerificationJob, compiled: Compiled): Promise<Unit> {
   const folder = join(scratch, 'libraries');
   const place = async (module: string[]): Promise<string> => {
     const path = `${join(folder, ...module)}.vo`;
@@ -71,7 +70,7 @@ export async function keepLibrary({ unit, needs, scratch }: Job, compiled: Compi
 
 /** `Print Assumptions` misses some ways of turning a kernel check off; the checker does not. */
 export async function recheck(
-  job: Job,
+  job: VerificationJob,
   { toolchain, flags, output, root, file }: Unit,
 ): Promise<Checked | Verification> {
   if (!toolchain.checker) throw new Fault('no_toolchain', { kind: 'noChecker', origin: toolchain.origin });

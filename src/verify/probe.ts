@@ -3,25 +3,25 @@
 import { randomBytes } from 'node:crypto';
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { readDiagnostics } from '../build/compiler-output.js';
+import { readDiagnostics } from '../build-systems/compiler-output.js';
 import type { Compiled } from '../build/compiler.js';
 import type { Unit } from '../build/unit.js';
 import { type Diagnostic, isError } from '../messages/findings.js';
 import { toBuffer } from '../syntax/source.js';
-import { type Job, keepLibrary } from './library.js';
-import type { Outside, Site } from './site.js';
+import { type VerificationJob, keepLibrary } from './library.js';
+import type { Outside, Position } from './position.js';
 
 /** One for each question; undefined if Rocq refused any of them. */
 export type Answers = string[] | undefined;
 
 /** A sentence that is run at the top level of a copy, since only there are errors and references recorded. */
 interface Insertion {
-  site: Site;
+  position: Position;
   text: string;
 }
 
 interface Query {
-  site: Site;
+  position: Position;
   setUp: readonly string[];
   questions: readonly string[];
   resolve: (answers: Answers) => void;
@@ -43,12 +43,12 @@ export class Probe {
   #waiting: Query[] = [];
   #files = 0;
 
-  constructor(readonly job: Job) {}
+  constructor(readonly job: VerificationJob) {}
 
   /** A query leaves no trace in Rocq's state, and its failure does not disturb the others. */
-  ask(site: Site, questions: readonly string[], setUp: readonly string[] = []): Promise<Answers> {
+  ask(position: Position, questions: readonly string[], setUp: readonly string[] = []): Promise<Answers> {
     return new Promise((resolve, reject) => {
-      if (this.#waiting.push({ site, setUp, questions, resolve, reject }) > 1) return;
+      if (this.#waiting.push({ position, setUp, questions, resolve, reject }) > 1) return;
       setImmediate(() => {
         const queries = this.#waiting.splice(0);
         this.#answer(queries).catch((error: unknown) => queries.forEach((query) => query.reject(error)));
@@ -57,18 +57,18 @@ export class Probe {
   }
 
   /** Runs sentences for their error, and for what the `.glob` file says that they refer to. */
-  run(site: Site, text: string): Promise<Run> {
-    return site.kind === 'outside' ? this.#runOutside(site, [text]) : this.#runInside([{ site, text }]);
+  run(position: Position, text: string): Promise<Run> {
+    return position.kind === 'outside' ? this.#runOutside(position, [text]) : this.#runInside([{ position, text }]);
   }
 
   async #answer(queries: Query[]): Promise<void> {
     const scripts: (Insertion & { outputs: string[] })[] = [];
     for (const query of queries) scripts.push(await this.#write(query));
-    const inside = scripts.filter(({ site }) => site.kind === 'inside');
+    const inside = scripts.filter(({ position }) => position.kind === 'inside');
     if (!this.build || inside.length > 0) await this.#runInside(inside);
-    for (const site of new Set(queries.map((query) => query.site))) {
-      const texts = scripts.flatMap((script) => (script.site === site ? [script.text] : []));
-      if (site.kind === 'outside') await this.#runOutside(site, texts);
+    for (const position of new Set(queries.map((query) => query.position))) {
+      const texts = scripts.flatMap((script) => (script.position === position ? [script.text] : []));
+      if (position.kind === 'outside') await this.#runOutside(position, texts);
     }
     const answers: Answers[] = [];
     for (const { outputs } of scripts) {
@@ -80,12 +80,12 @@ export class Probe {
   }
 
   /** Each answer goes to a file of its own. A last one shows that all were given; then the script fails on purpose. */
-  async #write({ site, setUp, questions }: Query): Promise<Insertion & { outputs: string[] }> {
+  async #write({ position, setUp, questions }: Query): Promise<Insertion & { outputs: string[] }> {
     const stem = this.#newStem();
     const redirected = [...questions, 'Check Prop.'].map((text, index) => ({ text, output: `${stem}_${index}` }));
     const sentences = redirected.map(({ text, output }) => `Redirect ${quoted(output)} ${text}`);
     await writeFile(`${stem}.v`, [SETTINGS, ...setUp, ...sentences, 'Check (Prop Prop).\n'].join('\n'));
-    return { site, text: `Fail Load ${quoted(`${stem}.v`)}.`, outputs: redirected.map(({ output }) => output) };
+    return { position, text: `Fail Load ${quoted(`${stem}.v`)}.`, outputs: redirected.map(({ output }) => output) };
   }
 
   /** The first copy is whole, and is the one that is verified. Later ones stop after their last insertion. */
@@ -93,8 +93,8 @@ export class Probe {
     const { compiler, unit, document, workingFolder, signal } = this.job;
     const { source, sentences } = document;
     // An insertion must not complete a sentence that the file leaves unfinished.
-    const splices = (sentences.at(-1)?.lacks ? [] : insertions).flatMap(({ site, text }) =>
-      site.kind === 'inside' ? [{ start: site.offset, end: site.offset, text: ` ${text} ` }] : [],
+    const splices = (sentences.at(-1)?.lacks ? [] : insertions).flatMap(({ position, text }) =>
+      position.kind === 'inside' ? [{ start: position.offset, end: position.offset, text: ` ${text} ` }] : [],
     );
     const last = splices.reduce((most, { start }) => Math.max(most, start), 0);
     if (this.build) splices.push({ start: last, end: source.bytes.length, text: '' });
@@ -103,7 +103,7 @@ export class Probe {
       this.build ??= compiled.accepted ? { library: await keepLibrary(this.job, compiled) } : { errors };
       return { errors, glob: await readIfWritten(join(compiled.folder, `${unit.module.at(-1)}.glob`)) };
     };
-    return compiler.compile(unit, toBuffer(source.splice(splices)), { standIn: workingFolder }, signal, use);
+    return compiler.compile(unit, toBuffer(source.splice(splices)), { mirrored: workingFolder }, signal, use);
   }
 
   async #runOutside({ preamble }: Outside, texts: readonly string[]): Promise<Run> {

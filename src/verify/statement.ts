@@ -1,21 +1,21 @@
 // Decides whether a declaration has a statement, in which the libraries' names and notations keep their meaning.
 
 import type { Objection, Reading } from '../messages/verification.js';
-import { readTyped } from '../syntax/listings.js';
+import { readTyped } from '../questions/listings.js';
 import { lastPart, QUALIFIED_NAME } from '../syntax/sentence.js';
 import { readTerms, unqualified } from './answers.js';
 import { type Assumptions, type Dependencies, distinct, isPremise } from './assumptions.js';
-import type { Declaration } from './declarations.js';
+import type { Subject } from './declarations.js';
 import { type Probe, quoted } from './probe.js';
-import { endOfBlock, type Inside, modulesOf, type Outside, pathOf, type Site } from './site.js';
-import type { Meaning } from './subjects.js';
+import { endOfBlock, type Inside, modulesOf, type Outside, pathOf, type Position } from './position.js';
+import type { Resolution } from './subjects.js';
 import { fallbackPath, namesIn, ownReferences, type References, spell, trustedImports } from './vocabulary.js';
 
 export type Match = { reading: Reading; dependencies: Dependencies } | { reason: Objection };
 
 /** The statement in the hands of the installed libraries. */
 interface Trusted {
-  site: Outside;
+  position: Outside;
   /** Its names that they define. */
   names: Set<string>;
   /** The explicit term, if the statement makes sense there. */
@@ -34,34 +34,34 @@ export class Statement {
     private readonly assumptions: Assumptions,
     private readonly text: string,
     /** What each of its names means at the end of the file. */
-    private readonly meanings: ReadonlyMap<string, Meaning>,
+    private readonly meanings: ReadonlyMap<string, Resolution>,
   ) {
     this.#type = `${probe.prefix}_type`;
     this.#witness = `${probe.prefix}_witness`;
   }
 
   /** Outside the file if it can be; inside, where it needs a section, a hidden name or the project's notations. */
-  async match(declaration: Declaration): Promise<Match> {
+  async match(declaration: Subject): Promise<Match> {
     const { probe } = this;
     const imports: Outside = { kind: 'outside', preamble: trustedImports(probe.job) };
     const { names, aliases } = await this.#sortNames(imports);
     const abbreviations = [...aliases].flatMap(([name, path]) =>
       name.includes('.') ? [] : [`Local Notation ${name} := ${path} (only parsing).`],
     );
-    const site: Outside = { kind: 'outside', preamble: [...imports.preamble, ...abbreviations] };
+    const position: Outside = { kind: 'outside', preamble: [...imports.preamble, ...abbreviations] };
     const spelt = this.text.replace(
       new RegExp(`"[^"]*"|${QUALIFIED_NAME}`, 'gu'),
       (word) => (word.includes('.') && aliases.get(word)) || word,
     );
-    const visible = declaration.site.kind === 'outside';
+    const visible = declaration.position.kind === 'outside';
     const witness = this.#witnessOf(spelt, declaration.path);
-    const read = visible ? await this.#define(site, witness, aliases) : undefined;
+    const read = visible ? await this.#define(position, witness, aliases) : undefined;
     if (read && 'names' in read)
-      return { reading: readingOf(read), dependencies: await this.assumptions.of(site, this.#witness, [witness]) };
+      return { reading: readingOf(read), dependencies: await this.assumptions.of(position, this.#witness, [witness]) };
 
-    const trusted = { site, names, term: await this.#explicit(site, spelt) };
+    const trusted = { position, names, term: await this.#explicit(position, spelt) };
     let refusal = trusted.term ? read : undefined;
-    for (const inside of this.#sitesFor(declaration, visible && trusted.term !== undefined)) {
+    for (const inside of this.#positionsFor(declaration, visible && trusted.term !== undefined)) {
       const match = await this.#matchInside(inside, declaration, trusted);
       if ('reading' in match || match.reason.kind !== 'otherStatement') return match;
       refusal ??= match;
@@ -70,10 +70,10 @@ export class Statement {
   }
 
   /** A name that a library has keeps that meaning. Any other may stand for one of the project's. */
-  async #sortNames(site: Outside): Promise<{ names: Set<string>; aliases: Map<string, string> }> {
+  async #sortNames(position: Outside): Promise<{ names: Set<string>; aliases: Map<string, string> }> {
     const [names, aliases] = [new Set<string>(), new Map<string, string>()];
     const words = namesIn(this.text);
-    const answers = await Promise.all(words.map((word) => this.probe.ask(site, [`Locate ${word}.`])));
+    const answers = await Promise.all(words.map((word) => this.probe.ask(position, [`Locate ${word}.`])));
     words.forEach((word, index) => {
       const found = readTerms(answers[index]?.[0]);
       const path = found.length > 0 && fallbackPath(this.probe.job, word, found, this.meanings.get(word));
@@ -83,27 +83,27 @@ export class Statement {
     return { names, aliases };
   }
 
-  /** The end of its section, then of its module, then the outermost site at which it has a name. */
-  #sitesFor({ item, site }: Declaration, sectionOnly: boolean): Inside[] {
+  /** The end of its section, then of its module, then the outermost position at which it has a name. */
+  #positionsFor({ item, position }: Subject, sectionOnly: boolean): Inside[] {
     const section = item?.blocks.at(-1)?.kind === 'Section' ? [item.blocks] : [];
-    const modules = [...(item ? [modulesOf(item)] : []), site.kind === 'inside' ? site.blocks : []];
-    const sites = [...section, ...(sectionOnly ? [] : modules)].map((blocks) => endOfBlock(this.probe.job, blocks));
-    return sites.filter(({ offset }, index) => offset !== sites[index - 1]?.offset);
+    const modules = [...(item ? [modulesOf(item)] : []), position.kind === 'inside' ? position.blocks : []];
+    const positions = [...section, ...(sectionOnly ? [] : modules)].map((blocks) => endOfBlock(this.probe.job, blocks));
+    return positions.filter(({ offset }, index) => offset !== positions[index - 1]?.offset);
   }
 
-  async #matchInside(site: Inside, { path }: Declaration, trusted: Trusted): Promise<Match> {
-    const inSection = site.blocks.at(-1)?.kind === 'Section';
+  async #matchInside(position: Inside, { path }: Subject, trusted: Trusted): Promise<Match> {
+    const inSection = position.blocks.at(-1)?.kind === 'Section';
     const witness = this.#witnessOf(
       this.text,
-      inSection ? `${pathOf(this.probe.job, site.blocks)}.${lastPart(path)}` : path,
+      inSection ? `${pathOf(this.probe.job, position.blocks)}.${lastPart(path)}` : path,
     );
-    const read = await this.#define(site, witness);
+    const read = await this.#define(position, witness);
     if ('reason' in read) return read;
     const [explicit, mentioned, dependencies, redefined] = await Promise.all([
-      this.#explicit(site, this.text),
-      this.assumptions.of(site, this.#type, [this.#typeOf(this.text)]),
-      this.assumptions.of(site, this.#witness, [witness]),
-      this.#redefined(site, read, trusted),
+      this.#explicit(position, this.text),
+      this.assumptions.of(position, this.#type, [this.#typeOf(this.text)]),
+      this.assumptions.of(position, this.#witness, [witness]),
+      this.#redefined(position, read, trusted),
     ]);
     if (!explicit || !mentioned || !dependencies) return { reason: { kind: 'unanswered' } };
     // A section variable binds its name as `forall` would, unless the statement makes sense without it.
@@ -130,10 +130,10 @@ export class Statement {
   }
 
   /** The names, notations and literals to which the project gives a meaning although the libraries give one. */
-  async #redefined(site: Inside, { names, notations }: References, trusted: Trusted): Promise<string[]> {
+  async #redefined(position: Inside, { names, notations }: References, trusted: Trusted): Promise<string[]> {
     const { probe } = this;
     const takenNotations = notations.map(async (notation) => {
-      const answers = await probe.ask(trusted.site, [`Locate ${quoted(notation.key)}.`]);
+      const answers = await probe.ask(trusted.position, [`Locate ${quoted(notation.key)}.`]);
       const hidesWord = notation.symbols.some((symbol) => trusted.names.has(symbol) || /^\d+$/.test(symbol));
       const free = !trusted.term && !hidesWord && answers?.[0]?.trim() === 'Unknown notation';
       return notation.custom || free ? [] : [spell(notation)];
@@ -141,7 +141,7 @@ export class Statement {
     // The `.glob` file does not say who gave a literal its meaning.
     const takenLiterals = [...new Set(this.text.match(LITERAL))].map(async (literal) => {
       const answers = await Promise.all(
-        [site, trusted.site].map((at) => probe.ask(at, [`Check ${literal}.`], [EXPLICIT])),
+        [position, trusted.position].map((at) => probe.ask(at, [`Check ${literal}.`], [EXPLICIT])),
       );
       const [here, there] = answers.map((answer) => readTyped(unqualified(answer?.[0] ?? '')));
       return here?.type === there?.type && here?.term !== there?.term ? [literal] : [];
@@ -151,20 +151,20 @@ export class Statement {
   }
 
   async #define(
-    site: Site,
+    position: Position,
     witness: string,
     aliases?: Map<string, string>,
   ): Promise<References | { reason: Objection }> {
     const done = `${this.#witness}_done`;
-    const { errors, glob } = await this.probe.run(site, `${witness} Definition ${done} := Prop.`);
+    const { errors, glob } = await this.probe.run(position, `${witness} Definition ${done} := Prop.`);
     // A copy that is cut short fails at its end, so an error alone says nothing.
     if (!glob.includes(` ${done}\n`)) return { reason: { kind: 'otherStatement', rocqMessage: errors[0]?.message } };
     const written = witness.slice(witness.indexOf(this.#witness), witness.lastIndexOf(':='));
     return ownReferences(this.probe.job, glob, written, aliases) ?? { reason: { kind: 'unanswered' } };
   }
 
-  async #explicit(site: Site, text: string): Promise<string | undefined> {
-    const answers = await this.probe.ask(site, [`Check ${this.#type}.`], [this.#typeOf(text), EXPLICIT]);
+  async #explicit(position: Position, text: string): Promise<string | undefined> {
+    const answers = await this.probe.ask(position, [`Check ${this.#type}.`], [this.#typeOf(text), EXPLICIT]);
     return /^forall _ : (.+), Type$/.exec(readTyped(answers?.[0])?.type ?? '')?.[1];
   }
 

@@ -1,48 +1,49 @@
 // Which declarations a claim is about.
 
+import { lineOf } from '../declarations/written.js';
 import { Fault } from '../messages/fault.js';
 import type { Objection, Verdict } from '../messages/verification.js';
 import { isProgram, opensProof } from '../syntax/declarations.js';
 import { isAborted, type Item, type Proof } from '../syntax/document.js';
 import { QUERIES } from '../syntax/keywords.js';
-import { readTyped } from '../syntax/listings.js';
-import type { Located } from '../syntax/located.js';
+import { readTyped } from '../questions/listings.js';
+import type { Located } from '../questions/located.js';
 import { abbreviates, nearest, qualifiedNames, titleOf } from '../syntax/names.js';
-import { identifiers, isName, type Sentence } from '../syntax/sentence.js';
+import { identifiers, isName, isUnder, type Sentence } from '../syntax/sentence.js';
 import { isAbbreviation, readMeaning } from './answers.js';
-import { type Declaration, lineOf, type Listing, nameInFile } from './declarations.js';
-import { type Checked, isUnder, type Job } from './library.js';
+import { type Subject, type Listing, nameInFile } from './declarations.js';
+import { type Checked, type VerificationJob } from './library.js';
 import type { Probe } from './probe.js';
-import { endOfFile, modulesOf, OUTSIDE } from './site.js';
+import { endOfFile, modulesOf, OUTSIDE } from './position.js';
 
 export interface Subjects {
   /** These get a verdict each. */
-  proofs: Declaration[];
+  proofs: Subject[];
   /** These are only counted, as long as they are verified. */
-  others: Declaration[];
+  others: Subject[];
   /** What is refused without being examined. */
   refused: Verdict[];
 }
 
-export type Meaning = Located | 'none' | 'unanswered';
+export type Resolution = Located | 'none' | 'unanswered';
 
 /** What Rocq takes a name to mean at the end of the file. */
-export async function meaningOf(probe: Probe, name: string): Promise<Meaning> {
+export async function meaningOf(probe: Probe, name: string): Promise<Resolution> {
   if (!name.split('.').every(isName)) return 'none';
   const answers = await probe.ask(endOfFile(probe.job), [`Locate ${name}.`]);
   return answers ? (readMeaning(answers[0]) ?? 'none') : 'unanswered';
 }
 
 /** Follows an abbreviation, if it stands for a name. */
-export async function expand(probe: Probe, meaning: Meaning): Promise<Meaning> {
+export async function expand(probe: Probe, meaning: Resolution): Promise<Resolution> {
   if (typeof meaning === 'string' || !isAbbreviation(meaning)) return meaning;
   const answers = await probe.ask(endOfFile(probe.job), [`Check @${meaning.path}.`], ['Set Printing All.']);
   const target = await meaningOf(probe, readTyped(answers?.[0])?.term.replace(/^@/, '') ?? '');
   return typeof target === 'string' ? meaning : target;
 }
 
-export function subjectNamed(job: Job, listing: Listing, name: string, meaning: Meaning): Subjects {
-  const only = (subject: Declaration | Verdict): Subjects => ({
+export function subjectNamed(job: VerificationJob, listing: Listing, name: string, meaning: Resolution): Subjects {
+  const only = (subject: Subject | Verdict): Subjects => ({
     proofs: 'path' in subject ? [subject] : [],
     others: [],
     refused: 'path' in subject ? [] : [subject],
@@ -51,7 +52,7 @@ export function subjectNamed(job: Job, listing: Listing, name: string, meaning: 
   if (resolved && !isAbbreviation(resolved) && isUnder(job.library, resolved.path))
     return only(declarationAt(job, listing, resolved.path));
 
-  const line = (subject: Declaration | Verdict): number =>
+  const line = (subject: Subject | Verdict): number =>
     'line' in subject ? subject.line : lineOf(job.document, subject);
   const known = [
     ...listing.declarations.values(),
@@ -75,7 +76,7 @@ export function subjectNamed(job: Job, listing: Listing, name: string, meaning: 
   throw new Fault('ambiguous_name', { kind: 'ambiguousName', name, candidates });
 }
 
-export function allSubjects(job: Job, listing: Listing, checked: Checked): Subjects {
+export function allSubjects(job: VerificationJob, listing: Listing, checked: Checked): Subjects {
   const { document, library } = job;
   // A Program definition answers for its obligations.
   const proofs = document.items
@@ -107,12 +108,12 @@ export function allSubjects(job: Job, listing: Listing, checked: Checked): Subje
 }
 
 /** The listing has no constructors, and not every inductive type. */
-function declarationAt(job: Job, { declarations }: Listing, path: string): Declaration {
-  return declarations.get(path) ?? { path, name: nameInFile(job, path), site: OUTSIDE };
+function declarationAt(job: VerificationJob, { declarations }: Listing, path: string): Subject {
+  return declarations.get(path) ?? { path, name: nameInFile(job, path), position: OUTSIDE };
 }
 
 /** The last attempt at each name that the text sets out to prove and the compiled file does not have. */
-function undeclared({ library }: Job, { declarations }: Listing, proofs: readonly Proof[]): Verdict[] {
+function undeclared({ library }: VerificationJob, { declarations }: Listing, proofs: readonly Proof[]): Verdict[] {
   const attempts = new Map(proofs.flatMap((proof) => qualifiedNames(proof).map((name) => [name, proof] as const)));
   return [...attempts].flatMap(([name, proof]) =>
     declarations.has(`${library}.${name}`) ? [] : [refusal(name, proof)],
@@ -124,7 +125,7 @@ function refusal(name: string, proof: Proof): Verdict {
 }
 
 /** A plugin's proof may declare nothing when it is admitted, as that of `Equations?` does, so only the text shows it. */
-function givenUp({ document, library }: Job, { declarations }: Listing): Verdict[] {
+function givenUp({ document, library }: VerificationJob, { declarations }: Listing): Verdict[] {
   return document.items.flatMap((item, index): Verdict[] => {
     const ending = item.sentences.at(-1)?.keyword;
     if (ending !== 'Admitted' && ending !== 'Abort') return [];
@@ -141,8 +142,8 @@ function mayOpenProof({ keyword, isHeader, isTerminator }: Sentence): boolean {
   return keyword !== '' && !isHeader && !isTerminator && !QUERIES.has(keyword);
 }
 
-/** What coqchk finds, and no site shows, in a module that the text does not have. */
-function hiddenByLoad(job: Job, { declarations }: Listing, { modules, constants }: Checked): Verdict[] {
+/** What coqchk finds, and no position shows, in a module that the text does not have. */
+function hiddenByLoad(job: VerificationJob, { declarations }: Listing, { modules, constants }: Checked): Verdict[] {
   const { document, library } = job;
   const load = document.sentences.find(({ keyword }) => keyword === 'Load');
   if (!load) return [];

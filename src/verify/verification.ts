@@ -1,21 +1,22 @@
 // The last word on a file's proofs, from a fresh coqc and coqchk outside the user's tree.
 
 import type { Compiler } from '../build/compiler.js';
+import { lineOf } from '../declarations/written.js';
 import type { Outcome } from '../messages/outcome.js';
 import type { Claim, Examined, Objection, Verdict, Verification } from '../messages/verification.js';
-import { readTyped } from '../syntax/listings.js';
+import { readTyped } from '../questions/listings.js';
 import { isName } from '../syntax/sentence.js';
 import { Assumptions, type Dependencies, distinct, isPremise, refusedAmong } from './assumptions.js';
-import { type Declaration, lineOf, listDeclarations } from './declarations.js';
-import { type Claimed, type Job, recheck } from './library.js';
+import { type Subject, listDeclarations } from './declarations.js';
+import { type Claimed, type VerificationJob, recheck } from './library.js';
 import { Probe } from './probe.js';
-import type { Site } from './site.js';
+import type { Position } from './position.js';
 import { type Match, Statement } from './statement.js';
 import { allSubjects, expand, meaningOf, subjectNamed, type Subjects } from './subjects.js';
 import { namesIn } from './vocabulary.js';
 
-interface Finding {
-  declaration: Declaration;
+interface Examination {
+  declaration: Subject;
   dependencies?: Dependencies;
   reason?: Objection;
 }
@@ -69,10 +70,10 @@ async function verifyClaim(probe: Probe, { name, statement, allowAxioms }: Claim
   return { ...report(job, subjects, [{ declaration, ...match }], types), reading };
 }
 
-async function examine(assumptions: Assumptions, declarations: readonly Declaration[]): Promise<Finding[]> {
-  const findings = bySite(declarations).map(async ([site, group]) => {
+async function examine(assumptions: Assumptions, declarations: readonly Subject[]): Promise<Examination[]> {
+  const findings = byPosition(declarations).map(async ([position, group]) => {
     const dependencies = await assumptions.ofEach(
-      site,
+      position,
       group.map(({ path }) => path),
     );
     return group.map((declaration, index) => ({ declaration, dependencies: dependencies[index] }));
@@ -80,14 +81,14 @@ async function examine(assumptions: Assumptions, declarations: readonly Declarat
   return (await Promise.all(findings)).flat();
 }
 
-type Types = Map<Declaration, string | undefined>;
+type Types = Map<Subject, string | undefined>;
 
-async function typesOf(probe: Probe, declarations: readonly Declaration[]): Promise<Types> {
-  const types = bySite(declarations).map(async ([site, group]) => {
+async function typesOf(probe: Probe, declarations: readonly Subject[]): Promise<Types> {
+  const types = byPosition(declarations).map(async ([position, group]) => {
     // Inside the file, a notation could dress one type as another.
-    const setUp = site.kind === 'inside' ? ['Unset Printing Notations.'] : [];
+    const setUp = position.kind === 'inside' ? ['Unset Printing Notations.'] : [];
     const answers = await probe.ask(
-      site,
+      position,
       group.map(({ path }) => `Check @${path}.`),
       setUp,
     );
@@ -96,12 +97,20 @@ async function typesOf(probe: Probe, declarations: readonly Declaration[]): Prom
   return new Map((await Promise.all(types)).flat());
 }
 
-function bySite(declarations: readonly Declaration[]): [Site, Declaration[]][] {
-  const sites = new Set(declarations.map(({ site }) => site));
-  return [...sites].map((site) => [site, declarations.filter((declaration) => declaration.site === site)]);
+function byPosition(declarations: readonly Subject[]): [Position, Subject[]][] {
+  const positions = new Set(declarations.map(({ position }) => position));
+  return [...positions].map((position) => [
+    position,
+    declarations.filter((declaration) => declaration.position === position),
+  ]);
 }
 
-function report({ document }: Job, { proofs, refused }: Subjects, findings: Finding[], types: Types): Examined {
+function report(
+  { document }: VerificationJob,
+  { proofs, refused }: Subjects,
+  findings: Examination[],
+  types: Types,
+): Examined {
   const asked = new Set(proofs);
   const verdicts: Verdict[] = [...refused];
   let others = 0;
@@ -127,7 +136,7 @@ function report({ document }: Job, { proofs, refused }: Subjects, findings: Find
   };
 }
 
-function reasonAgainst({ declaration, dependencies }: Finding): Objection | undefined {
+function reasonAgainst({ declaration, dependencies }: Examination): Objection | undefined {
   if (!dependencies) return { kind: 'unanswered' };
   const assumptions = refusedAmong(dependencies);
   if (assumptions.length > 0) return { kind: 'restsOn', assumptions };

@@ -2,13 +2,13 @@
 
 import type { Item } from '../syntax/document.js';
 import { importsIn, isRequire } from '../syntax/imports.js';
-import type { Located } from '../syntax/located.js';
+import type { Located } from '../questions/located.js';
 import { abbreviates, qualifiedNames } from '../syntax/names.js';
-import { identifiers, QUALIFIED_NAME, withoutStrings } from '../syntax/sentence.js';
+import { identifiers, isUnder, QUALIFIED_NAME, withoutStrings } from '../syntax/sentence.js';
 import { decode, encode } from '../syntax/source.js';
 import { isAbbreviation } from './answers.js';
-import { isOwn, isUnder, type Job } from './library.js';
-import type { Meaning } from './subjects.js';
+import { isOwn, type VerificationJob } from './library.js';
+import type { Resolution } from './subjects.js';
 
 export interface Notation {
   /** As `Locate` takes it: `x '+' x`. */
@@ -28,7 +28,7 @@ export function namesIn(statement: string): string[] {
 }
 
 /** The file's imports of installed libraries, and the modules and scopes of theirs that it opens. */
-export function trustedImports({ document: { items }, ownLibraries }: Job): string[] {
+export function trustedImports({ document: { items }, ownLibraries }: VerificationJob): string[] {
   const declared = new Set(items.flatMap(qualifiedNames).flatMap((name) => name.split('.')));
   const isOwnLibrary = (name: string, from = ''): boolean =>
     ownLibraries.some((library) => abbreviates(name, library) && library.startsWith(from));
@@ -48,7 +48,12 @@ export function trustedImports({ document: { items }, ownLibraries }: Job): stri
 }
 
 /** For a name that the trusted imports do not give: its meaning at the end of the file, or else the nearest of that name. */
-export function fallbackPath(job: Job, name: string, found: readonly Located[], atEnd?: Meaning): string | undefined {
+export function fallbackPath(
+  job: VerificationJob,
+  name: string,
+  found: readonly Located[],
+  atEnd?: Resolution,
+): string | undefined {
   if (typeof atEnd === 'object') return atEnd.path;
   const [nearest] = job.ownLibraries.flatMap((library) =>
     found.filter(({ path }) => isUnder(library, path)).sort((a, b) => a.path.length - b.path.length),
@@ -62,7 +67,7 @@ export function fallbackPath(job: Job, name: string, found: readonly Located[], 
  * definition from its name on; `aliases` are abbreviations of our own making.
  */
 export function ownReferences(
-  job: Job,
+  job: VerificationJob,
   glob: string,
   text: string,
   aliases: ReadonlyMap<string, string> = new Map(),

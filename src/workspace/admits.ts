@@ -1,16 +1,17 @@
 // Lists and closes the unfinished proofs of every root below a folder.
 
 import { basename, dirname } from 'node:path';
-import { setImmediate as breathe } from 'node:timers/promises';
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { Build } from '../build/build.js';
 import type { Graph } from '../build/graph.js';
 import { unprovedOf } from '../build/source.js';
 import { Fault } from '../messages/fault.js';
-import { type Diagnostic, errorAt, type Location } from '../messages/findings.js';
+import { type Diagnostic, errorAt, type Location, type Solved } from '../messages/findings.js';
 import type { Outcome } from '../messages/outcome.js';
 import { remember } from '../messages/remember.js';
 import { inBuildFolder } from '../project/dune-theory.js';
 import type { Root } from '../project/root.js';
+import { abbreviates } from '../syntax/names.js';
 import { isCheckOff } from '../syntax/outline.js';
 import { inspect } from './ask.js';
 import type { Call } from './call.js';
@@ -104,13 +105,13 @@ async function glanceAt(
     const places = root?.theory ? [file, inBuildFolder(root.theory.workspace, file)] : [file];
     return places.map(dirname).filter((folder) => snapshot.compiledFiles(folder)[0]);
   };
-  let breathed = performance.now();
+  let yieldedAt = performance.now();
   for (const file of files) {
     visit(file);
     const isCompiledIn = (folder: string): boolean =>
       (snapshot.stat(`${folder}/${basename(file)}o`)?.mtimeMs ?? -1) >= (snapshot.content(file)?.modifiedAt ?? 0);
     if (!remember(outputFolders, dirname(file), () => outputFoldersOf(file)).some(isCompiledIn)) uncompiled.push(file);
-    if (performance.now() - breathed > BUSY_MS) breathed = await breathe().then(() => performance.now());
+    if (performance.now() - yieldedAt > BUSY_MS) yieldedAt = await yieldToEventLoop().then(() => performance.now());
   }
   return { roots, uncompiled };
 }
@@ -138,6 +139,7 @@ export async function closeProjectAdmits(
   }
   const served = outcomes.filter((outcome) => outcome.kind === 'closedAdmits');
   const [solved, admits] = [served.flatMap((each) => each.solved), served.flatMap((each) => each.admits)];
+  const broken = served.flatMap((each) => each.broken ?? []);
   const seen = [...solved, ...admits].map(({ hash }) => hash);
   const checksOff: Location[] = [];
   const { roots } = await glanceAt(call.graph(), filesUnder(call, folder), (file) =>
@@ -146,11 +148,11 @@ export async function closeProjectAdmits(
   return {
     kind: 'closedAdmits',
     files: toRun.length,
-    solved,
+    solved: withoutClosedSince(solved, [...admits.map(({ file, proof }) => ({ file, name: proof })), ...broken]),
     admits,
     suggestions: served.flatMap((each) => each.suggestions),
     removed: served.flatMap((each) => each.removed),
-    broken: served.flatMap((each) => each.broken ?? []),
+    broken,
     obligations: served.flatMap((each) => each.obligations ?? []),
     checksOff: [...checksOff, ...checksOffBy(roots)],
     uncompiled,
@@ -159,4 +161,21 @@ export async function closeProjectAdmits(
     diagnostics: [...diagnostics, ...outcomes.flatMap((each) => each.diagnostics ?? [])],
     notices: served.flatMap((each) => each.notices ?? []),
   };
+}
+
+/** A lemma that the same call went on to prove, in a dependency, counts only for what it rests on itself. */
+function withoutClosedSince(solved: readonly Solved[], open: readonly Partial<Location>[]): Solved[] {
+  const closed = solved.filter(({ file, proof }) => !open.some((each) => each.file === file && each.name === proof));
+  const beneath = (path: string, user: Solved): string[] => {
+    const [lemma, ...others] = closed.filter(({ file, proof }) =>
+      abbreviates(`${basename(file, '.v')}.${proof}`, path),
+    );
+    const isLater =
+      lemma && solved.indexOf(lemma) > solved.indexOf(user) && others.every(({ file }) => file === lemma.file);
+    return isLater && !lemma.unexamined ? (lemma.admitted ?? []).flatMap((each) => beneath(each, lemma)) : [path];
+  };
+  return solved.map((each) => {
+    const admitted = [...new Set(each.admitted?.flatMap((path) => beneath(path, each)))];
+    return { ...each, admitted: admitted[0] ? admitted : undefined };
+  });
 }

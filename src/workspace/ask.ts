@@ -60,6 +60,7 @@ export async function whenPrepared<T extends { outcome: Outcome }>(
         outcome: await advise(call, { kind: 'blocked', culprit: culprit === file ? undefined : culprit, diagnostics }),
       };
     }
+    await call.services.make.confirm(call.snapshot, [prepared.unit, ...prepared.needs]);
     const started = performance.now();
     trust.served(request, prepared);
     const answer = await use(prepared, bytes);
@@ -69,8 +70,9 @@ export async function whenPrepared<T extends { outcome: Outcome }>(
     if (!call.options.pastBroken) confirmLater(call.services, file, outcome, focus);
     return { ...answer, outcome: { ...outcome, checked: 'proof', unchecked: prepared.trust.unchecked } };
   } catch (error) {
-    if (isFault(error, 'interrupted') && typeof error.reason !== 'string' && error.reason.kind === 'notWarm')
-      trust.lostProver(call.snapshot, request);
+    const cause = isFault(error, 'interrupted') && typeof error.reason !== 'string' && error.reason.kind;
+    if (cause === 'notWarm') trust.lostProver(call.snapshot, request);
+    if (cause === 'needsExactBuild') call.needsExactBuild = true;
     throw error;
   } finally {
     leave();
@@ -84,7 +86,7 @@ function prepareFor(
   proving = false,
 ): Promise<Prepared | Blocked> {
   const { services, buildOptions, notices, options } = call;
-  if (!proving || buildOptions.dryRun || options.background)
+  if (!proving || buildOptions.dryRun || options.background || call.needsExactBuild)
     return prepare(services, snapshot, request, buildOptions, notices);
   const trusting = {
     ...buildOptions,

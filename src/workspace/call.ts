@@ -1,6 +1,6 @@
 // One tool call: its snapshot of the disk, its edits, and what it has to tell.
 
-import type { BuildOptions } from '../build/build.js';
+import type { BuildOptions } from '../build/builder.js';
 import { Graph } from '../build/graph.js';
 import { read } from '../files/access.js';
 import type { Change } from '../files/change-set.js';
@@ -45,6 +45,8 @@ export class Call {
   readonly notices: Notice[] = [];
   /** Doing it again would repeat none of its edits. */
   idempotent = false;
+  /** Interfaces have turned out not to be enough for it. */
+  needsExactBuild = false;
   #stepsDone = 0;
   /** A step was done on a snapshot that a later step found out of date. */
   #overtaken = false;

@@ -6,7 +6,7 @@ import { isError, type ProofEntry } from '../messages/findings.js';
 import type { Outcome } from '../messages/outcome.js';
 import type { Problem } from '../messages/remarks.js';
 import type { Claim } from '../messages/verification.js';
-import { withIdleCores } from '../store/cores.js';
+import { withIdleCores } from '../machine/cores.js';
 import { Document, isFinished } from '../syntax/document.js';
 import { coversLine } from '../syntax/names.js';
 import { type Bytes, encode, toBuffer } from '../syntax/source.js';
@@ -26,21 +26,21 @@ export async function checkFile(call: Call, spelling: string, source?: string): 
 export async function check(call: Call, question: Question, previous?: Bytes): Promise<Answer<'check'>['outcome']> {
   const use = async (prepared: Prepared, bytes: Bytes): Promise<Answer<'check'>> => {
     const { machine } = call.services.compiler.jobs;
-    const { outcome, doubt } = await withIdleCores(
+    const { outcome, needsCompiler } = await withIdleCores(
       machine,
       bytes.length < SMALLEST_SHARED ? 0 : MOST_HELPERS,
       (idleCores) => askWorker(call, question, bytes, { kind: 'check', previous, idleCores }, prepared),
     );
-    if (!doubt || outcome.kind !== 'checked') return { outcome };
-    call.caller.progress({ kind: 'askingCompiler', reason: doubt });
+    if (!needsCompiler || outcome.kind !== 'checked') return { outcome };
+    call.caller.progress({ kind: 'askingCompiler', reason: needsCompiler });
     const compiled = await call.services.compiler.compile(
       prepared.unit,
       toBuffer(bytes),
-      { standIn: prepared.environment.workingFolder },
+      { mirrored: prepared.environment.workingFolder },
       call.caller.signal,
       (done) => Promise.resolve(done),
     );
-    return { outcome: overrule(outcome, compiled, new Document(bytes, question.file), doubt) };
+    return { outcome: overrule(outcome, compiled, new Document(bytes, question.file), needsCompiler) };
   };
   return (await call.retryOnChange(() => whenPrepared(call, question, use))).outcome;
 }
@@ -76,7 +76,8 @@ export async function verify(call: Call, spelling: string, claim: Claim): Promis
   const file = await call.file(spelling);
   const use = async ({ unit, needs, environment }: Prepared, bytes: Bytes): Promise<{ outcome: Outcome }> => {
     call.caller.progress({ kind: 'verifying', path: file });
-    const claimed = { document: new Document(bytes, file), unit, needs, workingFolder: environment.workingFolder };
+    const { workingFolder, admitted } = environment;
+    const claimed = { document: new Document(bytes, file), unit, needs, workingFolder, admitted };
     return { outcome: await verifyClaim(call.services.compiler, claimed, claim, call.caller.signal) };
   };
   return (await call.retryOnChange(() => whenPrepared(call, { file }, use))).outcome;

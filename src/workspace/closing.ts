@@ -7,7 +7,7 @@ import type { Content } from '../files/disk.js';
 import { asInstalled } from '../index/learner.js';
 import { sourcesLoadedBy } from '../index/theorems.js';
 import type { LoadedSource, Operations } from '../messages/request.js';
-import { withIdleCores } from '../store/cores.js';
+import { withIdleCores } from '../machine/cores.js';
 import type { Answer } from './ask.js';
 import type { Call } from './call.js';
 import { editProof } from './editing.js';

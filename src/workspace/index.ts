@@ -2,5 +2,5 @@
 
 export * as actions from './actions.js';
 export { Call, type Caller, type Client } from './call.js';
-export { recheck, type Standing, standingOf } from './repeating.js';
+export { recheck, type Validity, validityOf } from './repeating.js';
 export { Services } from './services.js';

@@ -1,14 +1,19 @@
 // Gives a call a build in a scratch folder, with provers that see it.
 
-import { OverlayBuild, type OverlayOptions, type StandIn } from '../build/overlay.js';
+import { OverlayBuild, type OverlayOptions, type Fallback } from '../build/overlay.js';
+import { admittingBroken } from '../build/broken-proofs.js';
+import { Gate, type GateServices } from '../compare/gate.js';
+import type { TableServices } from '../declarations/tables.js';
 import { keepsChanging } from '../messages/fault.js';
 import { askWorker } from './ask.js';
 import type { Call } from './call.js';
+import { dependentUnits } from './dependents.js';
+import { filesThatMaySee, generateSources } from './generated.js';
 
 /** The call must start again if the disk has changed meanwhile, since the result may then mix two states of it. */
 export function withOverlay<T>(
   call: Call,
-  standIn: StandIn | undefined,
+  fallback: Fallback | undefined,
   use: (build: OverlayBuild) => Promise<T>,
 ): Promise<T> {
   const { services } = call;
@@ -16,10 +21,30 @@ export function withOverlay<T>(
     const leave = services.supervisor.enter(prepared.unit.root);
     return askWorker(call, { file }, bytes, operation, prepared).finally(leave);
   };
-  const options = { ...call.buildOptions, standIn, askWorker: askIn };
+  const options = { ...call.buildOptions, fallback, askWorker: askIn };
   return OverlayBuild.of(services, call.graph(), options, async (build) => {
     const result = await use(build);
     if (!call.snapshot.holds()) throw keepsChanging(call.root ?? services.access.workspaceRoot);
     return result;
+  });
+}
+
+export function tableServices({ services: { compiler, store }, caller: { signal } }: Call): TableServices {
+  return { jobs: compiler.jobs, store, signal };
+}
+
+/** `files` are those to be edited. */
+export function withGate<T>(call: Call, files: readonly string[], use: (gate: Gate) => Promise<T>): Promise<T> {
+  return withOverlay(call, admittingBroken(), async (build) => {
+    const generated = await generateSources(call, build.graph, await filesThatMaySee(call, build.graph, files));
+    const dependents: GateServices['dependents'] = async (graph, some) =>
+      (await dependentUnits(call, graph, some)).map(({ file }) => file);
+    const services = {
+      ...tableServices(call),
+      progress: call.caller.progress,
+      dependents,
+      generated: new Set(generated.keys()),
+    };
+    return use(new Gate(services, generated.size > 0 ? build.with(generated) : build));
   });
 }

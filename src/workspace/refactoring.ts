@@ -1,35 +1,37 @@
-// Edits to many files: planned and tried in an overlay, and then written as one.
+// Edits to many files: planned, put through the gate, and then written as one.
 
 import { dirname } from 'node:path';
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
-import { admittingBroken } from '../build/stand-ins.js';
+import type { Gate, Intent } from '../compare/gate.js';
+import { type Id, pathIn } from '../declarations/tables.js';
 import type { Change } from '../files/change-set.js';
 import { unlessLasting } from '../messages/fault.js';
 import type { Outcome } from '../messages/outcome.js';
 import type { Operation } from '../messages/request.js';
-import { cluesFrom } from '../refactor/clues.js';
-import { type MoveRequest, planMove } from '../refactor/move.js';
-import { planRename, type RenameRequest } from '../refactor/rename.js';
-import { Repairs } from '../refactor/repairs.js';
-import type { Refactoring, Repository } from '../refactor/trial.js';
+import { cluesFrom } from '../refactor/repair/clues.js';
+import { type MoveRequest, planMove } from '../refactor/move/move.js';
+import { planRename, type RenameRequest } from '../refactor/rename/rename.js';
+import { Repairs } from '../refactor/repair/repairs.js';
+import { type Refactoring, refusal } from '../refactor/planning.js';
+import { lastCommit } from '../review/history.js';
+import { lastPart } from '../syntax/sentence.js';
 import { decode } from '../syntax/source.js';
 import { ask } from './ask.js';
 import type { Call } from './call.js';
-import { dependentUnits } from './dependents.js';
 import { inTurn } from './editing.js';
-import { withOverlay } from './overlays.js';
-import { historyOf } from './reviewing.js';
+import { withGate } from './overlays.js';
+import { gitOf } from './reviewing.js';
 import { builtAmong, unitsUnder } from './survey.js';
 import { withListings, write } from './writing.js';
 
 export async function renameSymbol(call: Call, request: RenameRequest, dryRun: boolean): Promise<Outcome> {
   const file = await call.file(request.file);
-  return refactor(call, dryRun, (repository) => planRename(repository, { ...request, file }));
+  return refactor(call, file, dryRun, (gate) => planRename(gate, { ...request, file }));
 }
 
 export async function moveDeclaration(call: Call, request: MoveRequest, dryRun: boolean): Promise<Outcome> {
   const [file, to] = [await call.file(request.file), await call.file(request.to)];
-  return refactor(call, dryRun, (repository) => planMove(repository, { ...request, file, to }));
+  return refactor(call, file, dryRun, (gate) => planMove(gate, { ...request, file, to }));
 }
 
 /** `file` limits the repairs to itself, and `project` to what is below it. */
@@ -48,14 +50,9 @@ export async function repairProofs(
       ? { units: [await graph.unit(file)], diagnostics: [] }
       : await unitsUnder(call, graph, folder);
     const files = (file ? units : await builtAmong(graph, units)).map((unit) => unit.file);
-    const revision = await unlessLasting(historyOf(call).revision(folder, 'HEAD'));
-    const repairs = new Repairs(
-      new Set(files),
-      { searchMs, ...cluesFrom(call.snapshot, revision) },
-      call.caller.progress,
-    );
-    const { outcome, changes } = await withOverlay(call, repairs.standIn, async (build) =>
-      repairs.conclusion(await build.run(files)),
+    const clues = cluesFrom(call.snapshot, await unlessLasting(lastCommit(gitOf(call), folder)));
+    const { outcome, changes } = await withGate(call, files, (gate) =>
+      new Repairs(gate, new Set(files), { searchMs, ...clues }, call.caller.progress).plan(),
     );
     return conclude(
       call,
@@ -73,9 +70,17 @@ export async function extractLemma(
 ): Promise<Outcome> {
   const file = await call.file(spelling);
   return inTurn(call, file, dryRun, async () => {
-    const before = call.read(file);
-    const { outcome, bytes: after } = await ask(call, { file, edits: true }, operation);
-    const changes = after === undefined ? [] : [{ path: file, before, after }];
+    const { outcome, bytes } = await ask(call, { file, edits: true }, operation);
+    // The proof may now be finished, on the new lemma alone, and with only the section's variables that it needs.
+    const allows: Intent['allows'] = ({ kind, old, subject, assumption }) => {
+      const isNew = (id: Id): boolean => lastPart(pathIn(id)) === operation.name;
+      if (!assumption) return kind === 'generalised' || (!old && isNew(subject.id));
+      return isNew(assumption.path) && (old?.status === 'assumed' || !subject.mentions?.includes(assumption.path));
+    };
+    const { errors = [], changes = [] } = bytes
+      ? await withGate(call, [file], (gate) => gate.check(new Map([[file, bytes]]), { allows }))
+      : {};
+    if (errors[0]) return shown(refusal(...errors).outcome, [], dryRun);
     if (!dryRun) await write(call, changes);
     return shown(outcome, changes, dryRun);
   });
@@ -83,22 +88,16 @@ export async function extractLemma(
 
 function refactor(
   call: Call,
+  file: string,
   dryRun: boolean,
-  plan: (repository: Repository) => Promise<Refactoring>,
+  plan: (gate: Gate) => Promise<Refactoring>,
 ): Promise<Outcome> {
-  return call.retryOnChange(async () => {
-    const refactoring = await withOverlay(call, admittingBroken(), (build) => {
-      const dependents = async (files: readonly string[]): Promise<string[]> =>
-        (await dependentUnits(call, build.graph, files)).map(({ file }) => file);
-      return plan({ build, dependents });
-    });
-    return conclude(call, refactoring, dryRun);
-  });
+  return call.retryOnChange(async () => conclude(call, await withGate(call, [file], plan), dryRun));
 }
 
 /** Writes the changes, or on a dry run shows them. */
 async function conclude(call: Call, { outcome, changes: planned }: Refactoring, dryRun: boolean): Promise<Outcome> {
-  const changes = withListings(call, planned);
+  const changes = withListings(call, planned, outcome.kind === 'moved' ? outcome.to : undefined);
   const changed = changes.map(({ path }) => path);
   for (const path of changed.filter((each) => each.endsWith('.v'))) await call.file(path);
   const paths = changed.map((path) => call.snapshot.realPath(path));

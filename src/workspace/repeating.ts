@@ -11,9 +11,9 @@ import { checkFile } from './checking.js';
  * `current`: its result holds. `void`: the disk has changed and has nothing of its edit, so it is done again.
  * `outdated`: its edit is in the file and must not be made twice, but its result may no longer be true.
  */
-export type Standing = 'current' | 'void' | 'outdated';
+export type Validity = 'current' | 'void' | 'outdated';
 
-export function standingOf(call: Call): Standing {
+export function validityOf(call: Call): Validity {
   if (call.holds()) return 'current';
   const now = call.snapshot.renewed();
   const gone = call.changes.every((change) => isUndone(change, now.content(change.path)?.bytes));

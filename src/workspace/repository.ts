@@ -1,7 +1,7 @@
 // The structure of a file or of every root below a folder, building it, and the state of its workers.
 
 import { Build } from '../build/build.js';
-import { admittingBroken, BrokenProofs } from '../build/stand-ins.js';
+import { admittingBroken, BrokenProofs } from '../build/broken-proofs.js';
 import type { Unit } from '../build/unit.js';
 import { Fault, keepsChanging } from '../messages/fault.js';
 import type { Outcome } from '../messages/outcome.js';

@@ -1,6 +1,6 @@
 // Searches for lemmas, by a pattern or for a goal, in scope and in what the file could import.
 
-import { setImmediate as breathe } from 'node:timers/promises';
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import type { Graph } from '../build/graph.js';
 import { installedLoadPath, librariesIn, resolveLibrary } from '../build/load-path.js';
 import type { Unit } from '../build/unit.js';
@@ -104,7 +104,7 @@ export async function searchForGoal(call: Call, spelling: string, place: Place):
     const features = [...statementFeatures(surveyed.goal), ...nameFeatures(surveyed.name)];
     const ranking = new Ranking(above);
     for (const source of [...loaded, ...libraries.keys()])
-      ranking.add(await breathe(theoremsOf(graph.snapshot, source)));
+      ranking.add(await yieldToEventLoop(theoremsOf(graph.snapshot, source)));
     ranking.addFound(surveyed.hits);
 
     const ranked = ranking
@@ -178,7 +178,7 @@ async function theoremsMatching(
     : featuresOf(pattern.replace(/\?\w+/g, '_')).filter((word) => !word.includes(' '));
   const spelling: string[] = [];
   for (const file of words[0] ? files : []) {
-    const bytes = (await breathe(snapshot.content(file)))?.bytes;
+    const bytes = (await yieldToEventLoop(snapshot.content(file)))?.bytes;
     if (words.every((word) => bytes?.includes(encode(word)))) spelling.push(file);
   }
   return (await theoremsIn(snapshot, spelling))

@@ -31,15 +31,19 @@ export async function builtAmong(graph: Graph, units: readonly Unit[]): Promise<
   return built;
 }
 
+export function unitsUnder(call: Call, graph: Graph, folder: string): ReturnType<typeof unitsAmong> {
+  return unitsAmong(graph, folder, filesUnder(call, folder));
+}
+
 /** A root that cannot be read becomes a diagnostic. */
-export async function unitsUnder(
-  call: Call,
+export async function unitsAmong(
   graph: Graph,
   folder: string,
+  files: readonly string[],
 ): Promise<{ units: Unit[]; diagnostics: Diagnostic[] }> {
   const units: Unit[] = [];
   const troubles = new Map<string, Diagnostic>();
-  for (const file of filesUnder(call, folder)) {
+  for (const file of files) {
     try {
       const unit = await graph.unit(file);
       await graph.links(unit);

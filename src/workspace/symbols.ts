@@ -5,16 +5,16 @@ import type { Graph } from '../build/graph.js';
 import { isInstalled } from '../build/load-path.js';
 import { globBeside } from '../build/overlay.js';
 import type { Unit } from '../build/unit.js';
-import { declarationAt, definingLine, type Origin, originOf, placeOfUse } from '../index/origin.js';
+import { declarationAt, definingLine, type Origin, originOf, placeOfUse } from '../declarations/origin.js';
 import { sourcesLoadedBy } from '../index/theorems.js';
-import { declaredTarget, type IndexedFile, TACTIC, type Target, usesIn } from '../index/uses.js';
+import { declaredTarget, type IndexedFile, TACTIC, type Target, usesIn } from '../declarations/uses.js';
 import { Fault, unlessLasting } from '../messages/fault.js';
 import type { Location } from '../messages/findings.js';
 import type { Outcome } from '../messages/outcome.js';
 import type { Place } from '../messages/request.js';
 import { theoremsAmong } from '../retrieval/theorems.js';
 import { Document, type Item } from '../syntax/document.js';
-import { readLocated } from '../syntax/located.js';
+import { readLocated } from '../questions/located.js';
 import { lastPart } from '../syntax/sentence.js';
 import { encode } from '../syntax/source.js';
 import { askWorker, whenPrepared } from './ask.js';
@@ -133,10 +133,10 @@ async function mayUse(call: Call, graph: Graph, asking: Unit, { source, path }: 
 }
 
 function bindingsIn(call: Call, file: string): IndexedFile['ask'] {
-  return async (doubts) => {
+  return async (unresolved) => {
     const answer = await unlessLasting(
       whenPrepared(call, { file }, (prepared, bytes) =>
-        askWorker(call, { file }, bytes, { kind: 'bindings', doubts }, prepared),
+        askWorker(call, { file }, bytes, { kind: 'bindings', unresolved }, prepared),
       ),
     );
     return answer?.outcome.kind === 'bindings' ? answer.outcome.bindings : undefined;

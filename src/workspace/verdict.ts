@@ -1,7 +1,7 @@
 // The one place that says whether an outcome is a success.
 
 import { isError } from '../messages/findings.js';
-import { weakens } from '../messages/meaning.js';
+import { weakens } from '../messages/review.js';
 import type { Outcome } from '../messages/outcome.js';
 import type { Verification } from '../messages/verification.js';
 

@@ -6,10 +6,10 @@ import { listing } from '../project/file-list.js';
 import type { Call } from './call.js';
 import { noteStale } from './dependents.js';
 
-/** With the changes that make each new source join its project's list of files. */
-export function withListings(call: Call, changes: readonly Change[]): Change[] {
+/** With the changes that make each new source join its project's list of files, and `needed` too. */
+export function withListings(call: Call, changes: readonly Change[], needed?: string): Change[] {
   return changes.flatMap((change) => {
-    if (change.before !== undefined) return [change];
+    if (change.before !== undefined && change.path !== needed) return [change];
     const { changes: lists, unlisted } = listing(call.snapshot, call.graph().root(change.path), change.path);
     if (unlisted) call.notices.push({ kind: 'unlisted', ...unlisted });
     for (const { path } of lists) call.notices.push({ kind: 'listed', path, file: change.path });

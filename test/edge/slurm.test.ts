@@ -42,6 +42,14 @@ test('large jobs go to both nodes, the longest path first, and small ones stay h
   expect(cluster.ask('scontrol', 'show', 'job').match(/^JobId=/gm)).toHaveLength(before);
 });
 
+test('the trial of a rename runs on the cluster too', async () => {
+  const server = await serve({ 'A.v': 'Definition c := 1.', 'Trial.v': large('Require Import A. Check c.') });
+  const result = await server.call('rename_symbol', { file: 'A.v', symbol: 'c', new_name: 'd' });
+  expect(result.status, result.text).toBe('ok');
+  expect(cluster.ask('scontrol', 'show', 'job')).toContain('JobName=rocq-Trial.v');
+  for (const file of ['A.v', 'Trial.v']) server.expectCompiles(file);
+});
+
 test("an error on a node is the file's, at its line", async () => {
   const server = await serve({ 'A.v': large('Check nothing.') });
   expect((await server.call('check_project')).diagnostics).toEqual([

@@ -154,6 +154,42 @@ describe('close_admits', () => {
     doc.expectCompiles();
   });
 
+  test('Rocq says which goals are values, whatever the keyword, and name fills one anyway', async () => {
+    const doc = await document(
+      lines(
+        'Lemma double : nat -> nat. Admitted.',
+        'Theorem some : {n : nat | n = n}. Admitted.',
+        'Fact either : {0 <= 0} + {0 >= 0}. Admitted.',
+        'Definition fact (n : nat) : n = n. Admitted.',
+        'Definition mixed : {n : nat | n = n}. exists 3. admit. Admitted.',
+        'Lemma hidden : True /\\ True. split; [admit | idtac]. exact I. Admitted.',
+      ),
+    );
+    const result = await doc.call('close_admits', patiently);
+    expect(result.solved.map(({ proof }) => proof)).toEqual(['fact', 'mixed']);
+    expect(result.admits.map(({ skipped }) => skipped)).toEqual(['value', 'value', 'value', 'not_addressable']);
+    expect(result.text).toContain('left alone: it asks for a value');
+    const named = await doc.call('close_admits', { name: 'double', ...patiently });
+    expect(named).toMatchObject({ closed: true, solved: [{ value: true }] });
+    doc.expectCompiles();
+  });
+
+  test('in HoTT, which has no Prop, it closes equations and mere propositions', async ({ skip }) => {
+    skip(!existsSync(join(prover.library, 'user-contrib/HoTT/Basics.vo')), 'HoTT is not installed for this toolchain');
+    const { call, expectCompiles } = await project({
+      _CoqProject: '-arg -noinit -arg -indices-matter\n-Q . P\n',
+      'A.v': lines(
+        'From HoTT Require Import Basics Types.',
+        'Definition d (A : Type) (x : A) : x = x. Admitted.',
+        'Definition unit (A : Type) : A -> Unit. Admitted.',
+        'Lemma double : nat -> nat. Admitted.',
+      ),
+    });
+    const result = await call('close_admits', { file: 'A.v', ...patiently });
+    expect(result).toMatchObject({ solved: [{ proof: 'd' }, { proof: 'unit' }], admits: [{ skipped: 'value' }] });
+    expectCompiles('A.v', '-noinit', '-indices-matter');
+  });
+
   test('reports a closer that needs one more import, and uses it once the import is there', async () => {
     const text = lemma('t', 'forall a b, a + 7 <= b -> 2 * a < 2 * b');
     const doc = await document(text);

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { lines, project } from '../support/project';
+import { lines, project, tree } from '../support/project';
 
 const PRELUDE = lines(
   'Require Import List ZArith. Import ListNotations.',
@@ -58,6 +58,27 @@ test('close_admits refutes what it leaves open, under the hypotheses of the goal
   expect(text).toContain('false for k := 3, n := 2');
 });
 
+test.for([
+  ['nine variables', 'Variables a b c d e f g h i : nat.', 'x = 0'],
+  [
+    'a definition that is tied to a variable',
+    'Variables (a : nat) (A : Type). Definition same (y : A) := y.',
+    'forall l : list A, List.map same l = l -> x = 0',
+  ],
+])(
+  'in a section with %s, a goal is false only if the hypotheses of the section can hold',
+  async ([, context, claim]) => {
+    const section = (name, hypothesis) =>
+      `Section S. ${context} Hypothesis H : ${hypothesis}. Lemma ${name} (x : nat) : ${claim}. Admitted. End S.`;
+    const source = `Require List. Module A. ${section('vacuous', 'a < 0')} End A.\n${section('wrong', 'a < 1')}`;
+    const { admits } = await call(source, 'close_admits', { tactics: ['fail'] });
+    expect(admits.map(({ counterexample }) => counterexample?.x)).toEqual([undefined, '1']);
+    tree({
+      'T.v': section('vacuous', 'a < 0').replace('Admitted', 'inversion H. Qed').replace(/^/, 'Require List. '),
+    }).expectCompiles('T.v');
+  },
+);
+
 test('a false goal gets its counterexample, and no search', async () => {
   const source = `${PRELUDE}Lemma t : forall a, list_sum (rev a) = length a. Admitted.\n`;
   const { admits } = await call(source, 'close_admits', { name: 't', search_ms: 3_600_000 });
@@ -71,4 +92,10 @@ test.for([
   const { status, admits } = await call(PRELUDE, 'add_lemma', { name: 'l', statement }, seconds);
   expect(status).toBe('ok');
   expect(admits[0].counterexample).toBeUndefined();
+});
+
+test("a goal that a functor's parameter makes true gets none", async () => {
+  const source = 'Module Type S. Axiom z : 1 < 0. End S. Module F (X : S). Lemma b (k : nat) : k = 0. Admitted. End F.';
+  const { admits } = await call(source, 'close_admits', { tactics: ['fail'] });
+  expect(admits.map(({ counterexample }) => counterexample)).toEqual([undefined]);
 });

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { document, lines } from '../support/project';
+import { document, expectRejected, lines } from '../support/project';
 
 /** Extracts the first admit of `main`, and proves the new lemma with `script`. */
 async function extracted(text, script, more = {}) {
@@ -78,6 +78,49 @@ test.for([
   await extracted(text, script);
 });
 
+const signature = (claim) => `Module Type T. Parameter p : nat.\nLemma main : ${claim}. Proof. admit. Admitted. End T.`;
+
+test.for([
+  [
+    'a module type, above which it goes',
+    `${signature('forall n, n + 0 = n')} Module M : T. Definition p := 0. Definition main n := eq_sym (plus_n_O n). End M.`,
+    'auto.',
+  ],
+  ['a module type that is only included', `${signature('p = p')} Module M <: T. Include T. End M.`, 'reflexivity.'],
+  [
+    'a polymorphic lemma',
+    'Polymorphic Lemma main@{u +} (A : Type@{u}) : A -> inhabited A. Proof. admit. Admitted. Check main Type.',
+    'exact (@inhabits A).',
+  ],
+  [
+    'a proof whose tactic says using',
+    'Section S. Variable n : nat. Lemma main : n = n. Proof with auto using I. admit. Admitted. End S.',
+    'reflexivity.',
+  ],
+  [
+    'a proof whose variables are in an attribute',
+    'Section S. Variables m n : nat. #[using="n"] Lemma main : 0 <= n. Proof. admit. Admitted. End S.',
+    'apply le_0_n.',
+  ],
+])('what follows still compiles after a lemma is taken from %s', async ([, text, script]) => {
+  await extracted(text, script);
+});
+
+test.for([
+  ['a module lacks it', `${signature('p = p')} Module M : T. Definition p := 0. Definition main := eq_refl p. End M.`],
+  ['a later type generates its name', 'Lemma main : True. Proof. admit. Admitted. Inductive t := C.'],
+])('it is refused if %s', async ([, text]) => {
+  const doc = await document(text);
+  doc.expectCompiles();
+  const result = await doc.call('extract_lemma', {
+    name: 'main',
+    admit_hash: await doc.hashOf('main'),
+    new_name: 't_ind',
+  });
+  expectRejected(result, /With t_ind declared, `(?:End M|Inductive t := C)\.` fails/);
+  expect(doc.text()).toBe(text);
+});
+
 test('keep lists the hypotheses, and what they need comes along', async () => {
   const text = 'Lemma main (a b c : nat) (H : a = b) (K : c = c) : a <= a. Proof. admit. Admitted.';
   expect(await extracted(text, 'auto.', { keep: ['H'] })).toContain('Lemma part (a b : nat) (H : a = b) : a <= a.');
@@ -114,4 +157,24 @@ test('profile_file times sentences, and lists the imports that can all go', asyn
   expect(slowest.map(({ ms }) => ms)).toEqual(slowest.map(({ ms }) => ms).sort((a, b) => b - a));
   expect(slowest).toContainEqual({ line: 6, ms: expect.any(Number), proof: 'slow', sentence: 'Qed.' });
   expect(slowest).toHaveLength(9);
+});
+
+test("a goal with ssreflect's anonymous hypotheses is extracted", async () => {
+  await extracted(
+    'Require Import ssreflect. Lemma main : forall n m : nat, n = m -> m = n. Proof. move=> ? ? ?. admit. Admitted.',
+    'by symmetry.',
+  );
+});
+
+test('no notice says that a type changes where coqc shows the same one', async () => {
+  const text = (ending) =>
+    `Section S. Variables a b : nat. Lemma main : a = a. Proof. clear b. ${ending} End S. Check @main.`;
+  const doc = await document(text('admit. Admitted.'));
+  const before = doc.coqc().stdout;
+  const { notices = [] } = await doc.call('extract_lemma', {
+    name: 'main',
+    admit_hash: await doc.hashOf('main'),
+    new_name: 'part',
+  });
+  expect(notices.some((notice) => notice.includes('type changes'))).toBe(doc.coqc().stdout !== before);
 });

@@ -1,7 +1,7 @@
 // All that a verdict rests on beside the file's own text: compiled imports, extra files, the working folder and links.
 import { existsSync, lstatSync, mkdirSync, readdirSync, renameSync, rmSync, symlinkSync, utimesSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { expectCheck } from '../support/builds';
+import { expectCheck, outside } from '../support/builds';
 import { expectRejected, lines, project } from '../support/project';
 
 const P = { _CoqProject: '-Q . P\n' };
@@ -15,6 +15,27 @@ describe('a file that someone else compiled', () => {
 
   test('is adopted while its imports are as they were', async () => {
     expect(await (await compiled()).call('check_project')).toMatchObject({ status: 'ok', built: [] });
+  });
+
+  const copyBack = (names) => `for name in ${names}; do cp old/$name .; done`;
+  test.for([
+    ['its .vo alone', 'A.v', `rm -f A.glob .A.aux; ${copyBack('A.vo')}`],
+    ['its .vo, and a touch of everything', 'A.v', `coqc -Q . P A.v; ${copyBack('A.vo')}; touch * .A.aux`],
+    ['its .vo and its .glob, after a loaded file changed', 'Part.v', copyBack('A.vo A.glob')],
+  ])('is not adopted on the strength of a copy of %s', async ([, changed, script]) => {
+    const server = await project({
+      ...P,
+      'A.v': changed === 'A.v' ? 'Definition a := 1.' : 'Load Part.',
+      'Part.v': 'Definition a := 1.',
+      'B.v': 'Require Import P.A. Lemma b : a = 1. Proof. reflexivity. Qed.',
+    });
+    outside('sh', ['-c', 'coqc -Q . P A.v && mkdir old && cp A.vo A.glob old'], server.root);
+    server.write(changed, 'Definition a := 2.');
+    outside('sh', ['-c', script], server.root);
+    // Rocq itself takes the old library.
+    server.expectCompiles('B.v', '-Q', '.', 'P');
+    expectRejected(await server.call('verify_proof', { file: 'B.v' }), /Unable to unify/);
+    expect(server.coqc('B.v', '-Q', '.', 'P').ok).toBe(false);
   });
 
   test('fails once its import is gone', async () => {

@@ -11,6 +11,13 @@ const [U_BELOW_V, V_BELOW_U] = ['exact ((fun _ : V => I) U).', 'exact ((fun _ : 
 const filler = (prefix, count, padding = 0) =>
   Array.from({ length: count }, (_, n) => lemma(`${prefix}${n}`, `(*${'.'.repeat(padding)}*) exact I.`)).join('');
 
+/** Only its proof can say that the first universe is below the second, which `AT_ONE_LEVEL` contradicts. */
+const polymorphic = (proof) =>
+  lines('Require Poly.', lemma('plain', 'exact I.'), 'Section p.', 'Import Poly.') +
+  lines('Lemma poly@{i j +} (A : Type@{i}) (B : Type@{j}) : True.', `Proof. ${proof} Qed.`, 'End p.', 'Universe u.');
+const [I_BELOW_J, AT_ONE_LEVEL] = ['exact ((fun _ : Type@{j} => I) Type@{i}).', 'exact (poly@{u u} nat nat).'];
+const POLY = { 'Poly.v': '#[export] Set Universe Polymorphism.\n' };
+
 async function expectAsCoqc(server, text) {
   server.write('A.v', text);
   const result = await server.call('check_file', { file: 'A.v' });
@@ -37,6 +44,11 @@ describe('a large file', () => {
 
   test.for([
     ['proofs at its two ends whose universes clash', large(U_BELOW_V, V_BELOW_U)],
+    [
+      'a constraint in a lemma that an import makes polymorphic',
+      polymorphic(I_BELOW_J) + large('exact I.', AT_ONE_LEVEL),
+    ],
+    ['a query that contradicts the universes of a proof', large(U_BELOW_V, 'Check (V : U). exact I.')],
     ['an error at its start', large('exact 0.', 'exact I.')],
     ['an error at its end', large('exact I.', 'exact 0.')],
     ['a broken command', large('exact I.', 'exact I.', 'Check nothing.\n')],
@@ -45,7 +57,7 @@ describe('a large file', () => {
       lines('Section s.', 'Variable n : nat.') + large('exact I.', 'exact (first 0).', 'End s.\n'),
     ],
   ])('with %s is rejected', async ([, text]) => {
-    expect((await expectAsCoqc(await project(), text)).status).toBe('rejected');
+    expect((await expectAsCoqc(await project(POLY), text)).status).toBe('rejected');
   });
 });
 
@@ -74,6 +86,23 @@ describe('after an edit to one proof', () => {
     }
     // Coq 8.16 does not say which section variables a lemma takes.
     expect(existsSync(`${witness}.out`)).toBe(prover.version.startsWith('8.16'));
+  });
+
+  test.for([
+    [
+      'a constraint in a lemma that an import makes polymorphic',
+      (proof) => polymorphic(proof) + filler('a', 60) + lemma('last', AT_ONE_LEVEL),
+      I_BELOW_J,
+    ],
+    [
+      'a variable in a proof whose tactic says using',
+      (proof) => file(proof, 'exact edited.').replace('Proof.', 'Proof with auto using I.'),
+      'exact ((fun _ => I) b).',
+    ],
+  ])('%s is noticed', async ([, text, breaking]) => {
+    const server = await project(POLY);
+    expect((await expectAsCoqc(server, text('exact I.'))).status).toBe('ok');
+    expect((await expectAsCoqc(server, text(breaking))).status).toBe('rejected');
   });
 
   test.for([

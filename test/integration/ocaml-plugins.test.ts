@@ -60,3 +60,22 @@ test.for(['make', 'dune'])('%s builds it, and no prover keeps an old one', async
   expect((await repo.call('verify_proof', { file: 'theories/User.v' })).verified).toBe(true);
   expect(build(repo).stdout).not.toMatch(/COQC|ROCQ compile|CAMLOPT/);
 });
+
+test('one that is built by hand is refused while it is older than its source', async ({ skip }) => {
+  skip(!prover.version.startsWith('8.'), 'Rocq 9 loads plugins only through findlib');
+  const repo = await project({
+    _CoqProject: '-Q . Demo -I src',
+    'src/demo_plugin.ml': 'let () = ()',
+    'src/META.demo': 'directory = "." package "plugin" (plugin(native) = "demo_plugin.cmxs")',
+    'Loader.v': 'Declare ML Module "demo_plugin:demo.plugin".',
+    'User.v': 'Require Demo.Loader.',
+  });
+  const build = () =>
+    run(prover, 'ocamlopt', ['-shared', '-o', 'demo_plugin.cmxs', 'demo_plugin.ml'], repo.path('src'));
+  skip(lacks('ocamlopt') || !build().ok, 'this toolchain cannot compile OCaml');
+  await expectCheck(repo, 'User.v', 'ok');
+  repo.write('src/demo_plugin.ml', 'let () = failwith "changed"');
+  expect((await expectCheck(repo, 'User.v', 'rejected')).text).toContain('older than its OCaml sources');
+  build();
+  expect((await expectCheck(repo, 'User.v', 'rejected')).diagnostics[0].message).toContain('changed');
+});

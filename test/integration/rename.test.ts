@@ -3,7 +3,7 @@ import { fileURLToPath } from 'node:url';
 import { expect, test, vi } from 'vitest';
 import { expectBuilds, expectOk, expectRefused, lacks, outside, sourcesOf, twoRoots, within } from '../support/builds';
 import { PROJECT, theory } from '../support/dune';
-import { lines, project } from '../support/project';
+import { lines, needs, project } from '../support/project';
 
 /** In these texts `$` is the name that is renamed, and its namesakes are spelt out. */
 async function expectRenamed(templates, [old, name], args = {}) {
@@ -118,6 +118,8 @@ test('a name that would shadow, be captured or capture is refused, and so is an 
   await expectRefused(repo, 'rename_symbol', { ...ONE, new_name: 'three' }, /W\.v:3:\d+.*something else/);
   await expectRefused(repo, 'rename_symbol', { ...ONE, new_name: 'forall' }, /Syntax error/);
   await expectRefused(repo, 'rename_symbol', { ...ONE, symbol: 'plus_n_O' }, /installed library/);
+  repo.write('lib/A.v', `${repo.read('lib/A.v')}Module M. End M.`);
+  await expectRefused(repo, 'rename_symbol', { ...ONE, symbol: 'M' }, /is a module/);
   await expectRefused(repo, 'rename_symbol', { ...ONE, symbol: 'absent' }, /unknown_name/);
 });
 
@@ -215,4 +217,61 @@ test('find_references finds tactics, hints and recursive calls, with columns', a
   expect(await places('half')).toEqual(['A.v:4:6']);
   expect(await places('even')).toEqual(['U.v:2:6', 'A.v:1:38', 'A.v:2:29']);
   expect((await find('inst')).summary).toMatch(/without its being named/);
+});
+
+test.for([
+  [
+    'a record, and not a function that is named like a scheme of it',
+    'frame',
+    'Record $ := { depth : nat }. Fixpoint frame_rec (n : nat) : nat := match n with 0 => 0 | S m => frame_rec m end.',
+    'Check (frame_rec 1, Build_$ 1).',
+  ],
+  [
+    'a type, and not the scheme of a type with a longer name',
+    'tree',
+    'Inductive $ := Leaf. Inductive tree_list := One (t : $).',
+    'Check (tree_list_ind, $_ind).',
+  ],
+  [
+    'a variable of a Context, also as the name of an argument',
+    'carrier',
+    'Section S. Context {$ : Type} (base : $). Definition pick := base. End S.',
+    'Check pick ($ := nat) 0.',
+  ],
+])('%s is renamed', async ([, old, declaration, use]) => {
+  const templates = { 'lib/A.v': lines(declaration), 'app/U.v': lines('From Lib Require Import A.', use) };
+  await expectRenamed(templates, [old, `new_${old}`]);
+});
+
+test('a use in a loaded file is renamed, and does not fall back on the prelude', async () => {
+  const repo = await project({
+    _CoqProject: lines('-Q . P', 'A.v', 'U.v'),
+    'A.v': 'Definition max (a b : nat) := 0.',
+    'U.v': lines('From P Require Import A.', 'Load "part".', 'Check top.'),
+    'part.v': 'Definition top := max 1 2.',
+  });
+  await expectOk(repo, 'rename_symbol', { file: 'A.v', symbol: 'max', new_name: 'largest' });
+  expect(repo.read('part.v')).toBe('Definition top := largest 1 2.');
+});
+
+test.for([
+  [
+    'Equations.Prop.Equations',
+    'halve',
+    `From Equations Require Import Equations.
+     Equations $ (n : nat) : nat := $ (S (S n)) := S ($ n); $ _ := 0.`,
+    'From Equations Require Import Equations. Goal $ 2 = 1. simp $. auto. Qed. Check ($_equation_1, $_elim).',
+  ],
+  [
+    'HB.structures',
+    'unit_of',
+    `From HB Require Import structures.
+     HB.mixin Record IsPointed T := { $ : T; same : $ = $ }.
+     HB.structure Definition Pointed := { T of IsPointed T }.`,
+    'Definition twice (T : Pointed.type) : T * T := ($, $).',
+  ],
+])('what %s declares is renamed', async ([library, old, declaration, use], { skip }) => {
+  needs(library, skip);
+  const templates = { 'lib/A.v': lines(declaration), 'app/U.v': lines('From Lib Require Import A.', use) };
+  await expectRenamed(templates, [old, `new_${old}`]);
 });

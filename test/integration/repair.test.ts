@@ -70,7 +70,7 @@ test.for([
 test('without git a near name is found, and a missing import is added', async () => {
   const repo = await project(
     twoRoots({
-      'lib/A.v': lines(OPAQUE, 'Axiom f_zero_right : forall a, f a 0 = a.'),
+      'lib/A.v': lines('Definition f a b := a + b.', 'Lemma f_zero_right a : f a 0 = a. Proof. unfold f. auto. Qed.'),
       'lib/B.v': user('Axiom elsewhere : f 2 2 = 2.'),
       'app/U.v': user(
         'Lemma u : f 1 0 = 1. Proof. apply f_zero_r. Qed.',

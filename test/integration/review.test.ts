@@ -5,6 +5,7 @@ import { SERVER } from '../../scripts/lib/client.mjs';
 import { machineOf } from '../../scripts/lib/isolation.mjs';
 import { commit, twoRoots } from '../support/builds';
 import { lines, project, prover } from '../support/project';
+import { foundIn } from '../support/reviews';
 
 const REPOSITORY = twoRoots({
   'lib/A.v': lines(
@@ -47,7 +48,7 @@ async function reviewed(...edits) {
     repo.write(file, repo.read(file).replaceAll(old, text));
   }
   const result = await repo.call('review_changes');
-  return { repo, result, found: result.findings?.map(({ kind, name }) => `${kind} ${name ?? ''}`.trim()) };
+  return { repo, result, found: foundIn(result) };
 }
 
 const [A, U] = ['lib/A.v', 'app/U.v'];
@@ -61,12 +62,8 @@ describe('a review catches', () => {
       [[A, 'Size := 1.', 'Size := 1. #[export] Instance nil_size : Size := 0.']],
       ['meaning_changed sized', 'added nil_size'],
     ],
-    ['a changed coercion', [[A, 'then 1 else', 'then 0 else']], ['meaning_changed weight', 'meaning_changed coerced']],
-    [
-      'a new constructor',
-      [[A, 'good 0.', 'good 0 | Any n : good n.']],
-      ['meaning_changed good', 'meaning_changed base', 'added Any'],
-    ],
+    ['a changed coercion', [[A, 'then 1 else', 'then 0 else']], ['meaning_changed weight: coerced']],
+    ['a new constructor', [[A, 'good 0.', 'good 0 | Any n : good n.']], ['meaning_changed good: G0 base', 'added Any']],
     [
       'a new section hypothesis',
       [
@@ -84,7 +81,7 @@ describe('a review catches', () => {
       [[U, '0 < 5', '0 < 6']],
       ['statement_changed hidden', 'statement_changed Unnamed_thm'],
     ],
-    ['another argument of a functor', [[A, 'G One.', 'G Two.']], ['statement_changed Applied']],
+    ['another argument of a functor', [[A, 'G One.', 'G Two.']], ['meaning_changed Applied.r']],
     ['a weakened lemma in a functor', [[A, 'X.p = X.p', 'True']], ['statement_changed F.general']],
     [
       'a theorem that is commented out',
@@ -94,7 +91,7 @@ describe('a review catches', () => {
     [
       'an admit beneath a theorem in another root',
       [[A, 'repeat constructor. Qed.', 'Admitted.']],
-      ['now_admitted helper', 'new_assumption main'],
+      ['now_admitted helper: main'],
     ],
     [
       'a new axiom',
@@ -135,21 +132,23 @@ describe('a review catches', () => {
     const repo = await project(twoRoots({ 'lib/A.v': source(1), 'app/U.v': '' }));
     commit(repo.root);
     repo.write('lib/A.v', source(2));
-    const names = (await repo.call('review_changes')).findings.map(({ name }) => name);
-    expect(names).toEqual(expect.arrayContaining(['Base.used', 'Base.unused', 'positive']));
-    expect(names).not.toContain('Wider.unused');
+    expect(foundIn(await repo.call('review_changes'))).toEqual([
+      'meaning_changed Base.used: positive',
+      'meaning_changed Base.unused',
+    ]);
   });
 
-  test('a changed definition at two removes, and shows the way there', async () => {
+  test('a changed definition, with what mentions it at any remove folded under it', async () => {
     const { result } = await reviewed([A, 'bound := 3', 'bound := 4']);
-    expect(result.findings).toContainEqual(
-      expect.objectContaining({
+    expect(result.findings).toMatchObject([
+      {
         kind: 'meaning_changed',
-        name: 'main',
-        line: 2,
-        through: ['App.U.main', 'Lib.A.small', 'Lib.A.bound'],
-      }),
-    );
+        name: 'bound',
+        before: 'Definition bound := 3.',
+        after: 'Definition bound := 4.',
+        affects: { count: 3, names: ['small', 'helper', 'main'] },
+      },
+    ]);
   });
 
   test('a check switched off in a project file', async () => {

@@ -4,7 +4,7 @@ import { availableParallelism } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { startServer } from '../../scripts/lib/client.mjs';
-import { CHAIN, constant, lacks } from '../support/builds';
+import { CHAIN, constant, expectOk, lacks } from '../support/builds';
 import { PROJECT, theory } from '../support/dune';
 import { lines, project, prover, tree } from '../support/project';
 import { machine } from '../support/sharing';
@@ -151,4 +151,21 @@ test('servers together keep to one default memory budget', async ({ skip }) => {
     expect(roots.map(({ state }) => state).join(' ')).toMatch(/^(stopped )+(idle ?)+$/);
     expect(roots.reduce((total, { memory_mb }) => total + memory_mb, 0)).toBeLessThanOrEqual(320);
   });
+});
+
+test("two servers that try the same change compile it once, and the tree's build then restores it", async () => {
+  const here = machine();
+  const files = {
+    _CoqProject: lines('-Q . P', 'A.v', 'B.v'),
+    'A.v': constant(1),
+    'B.v': 'Require Import P.A. Check c.',
+  };
+  const servers = [await here.serve(tree(files)), await here.serve(tree(files))];
+  await Promise.all(
+    servers.map((server) => expectOk(server, 'rename_symbol', { file: 'A.v', symbol: 'c', new_name: 'd' })),
+  );
+  // Before the change and after it.
+  expect(here.inScratch('B.v')).toBe(2);
+  expect(await servers[0].call('check_project')).toMatchObject({ status: 'ok', built: [] });
+  servers[0].expectCompiles('B.v', '-Q', '.', 'P');
 });

@@ -32,6 +32,7 @@ async function open(files = FILES, options = {}, here = machine()) {
     ...server,
     here,
     call,
+    callWith: server.call,
     step,
     unchecked: (result) => result.unchecked && within(server, result.unchecked),
     pids: async () => (await statusOf(server, 'app')).pids,
@@ -126,6 +127,21 @@ describe('after an edit to a library', () => {
     await repo.untilExact();
   });
 
+  test('the proof of a lemma that an import makes polymorphic is part of the interface', async () => {
+    const library = (proof) =>
+      lines(base(), 'Require Import Lib.Poly.', 'Lemma poly@{i j +} (A : Type@{i}) (B : Type@{j}) : True.', proof);
+    const poly = { 'lib/Poly.v': '#[export] Set Universe Polymorphism.\n' };
+    const repo = await warm({ ...FILES, ...poly, 'lib/C.v': library('Proof. exact I. Qed.') });
+    for (const [proof, outcome] of [
+      ['Proof. auto. Qed.', 'changes'],
+      ['Proof. exact ((fun _ : Type@{j} => I) Type@{i}). Qed.', 'fails'],
+    ]) {
+      repo.write('lib/C.v', library(proof));
+      const result = await repo.step('pose poly@{Set Set}');
+      expect([result.attempts[0].outcome, repo.unchecked(result)]).toEqual([outcome, BOTH]);
+    }
+  });
+
   test.for([
     ['a definition', base(), base(undefined, 2), 'cbv', '2 = 2'],
     [
@@ -188,15 +204,21 @@ describe('what was taken on trust is taken back', () => {
     expect(await repo.step()).toMatchObject({ status: 'rejected', blocked_by: repo.path('lib/C.v') });
   });
 
-  test('when it refuses a proof that was reported closed', async () => {
+  test('before it is reported, if a proof orders earlier universes in a new way', async () => {
     const library = (proof) =>
       lines('Definition U := Type.', 'Definition V := Type.', 'Lemma l : True.', `Proof. ${proof} Qed.`);
     const repo = await warm({ ...FILES, 'lib/C.v': base() + library('exact I.') });
     repo.write('lib/C.v', base() + library('exact ((fun _ : V => I) U).'));
     const tactic = 'exact ((fun _ : U => eq_refl) V).';
-    expect(await repo.call('insert_tactic', { name: 'a', tactic })).toMatchObject({ closed: true });
+    expect(repo.unchecked(await repo.step())).toEqual(BOTH);
+    const before = repo.read('app/A.v');
+    let isWaiting = false;
+    const onprogress = () => (isWaiting = true);
+    const answer = repo.callWith('insert_tactic', { file: 'app/A.v', name: 'a', tactic }, { onprogress });
+    await eventually(() => expect(isWaiting).toBe(true));
     repo.release();
-    await repo.hear(/a in .* was reported closed on trust, and Rocq refuses it[^]*niverse/);
+    expect(await answer).toMatchObject({ status: 'rejected', text: expect.stringContaining('niverse') });
+    expect(repo.read('app/A.v')).toBe(before);
   });
 });
 

@@ -141,8 +141,8 @@ describe('skipping earlier proofs', () => {
 
   test('is said in the result, and never done by check_file', async () => {
     const doc = await document(readFileSync(new URL('../cases/rejected/skip_hides_universe_error.v', import.meta.url)));
-    expect((await doc.call('focus_proof', { name: 'second' })).checked).toBe('proof');
-    const { goals } = await doc.call('open_goals', { line: 7 });
+    const { goals, checked } = await doc.call('open_goals', { line: 7 });
+    expect(checked).toBe('proof');
     expectRejected(await doc.call('check_file'), /universe inconsistency/);
     expect(await doc.call('focus_proof', { name: 'second' })).toMatchObject({ closed: false, checked: 'prefix' });
     expect(await doc.call('open_goals', { line: 7 })).toMatchObject({ checked: 'prefix', goals });

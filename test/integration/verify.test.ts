@@ -39,6 +39,14 @@ describe('verify_proof refuses', () => {
     });
   });
 
+  test('an axiom that is not allowed, although Rocq words its use as a sentence', async () => {
+    const { call } = await project({ 'A.v': 'Axiom ax : False. Lemma t : 1 = 2 /\\ 2 = 3. split; case ax. Qed.' });
+    expect((await call('verify_proof', { file: 'A.v', name: 't' })).assumptions).toEqual([
+      { name: 'A.ax', kind: 'axiom', allowed: false },
+    ]);
+    expect((await call('verify_proof', { file: 'A.v', name: 't', allow_axioms: ['A.ax'] })).verified).toBe(true);
+  });
+
   test('by the source, whatever an old .vo beside it says', async () => {
     const { call, write } = await project({
       _CoqProject: '-R . P',

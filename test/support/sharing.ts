@@ -54,6 +54,12 @@ export function machine() {
         .flatMap((event) => (event[0] === '+' ? [event.slice(1)] : []))
         .sort(),
     interfaces: () => (tools.read('quick').match(/^\S+(?=.* -vos )/gm) ?? []).sort(),
+    /** How often a file has been compiled in full for a build outside the tree. */
+    inScratch: (name) =>
+      tools
+        .read('quick')
+        .split('\n')
+        .filter((line) => line.startsWith(`${name} `) && !line.includes(' -vos ')).length,
     lastPid: () => Number(tools.read('pid')),
     mostAtOnce() {
       let running = 0;

@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { Jobs } from '../../src/build/jobs';
-import { CORES } from '../../src/store/cores';
+import { Jobs } from '../../src/machine/jobs';
+import { CORES } from '../../src/machine/cores';
 
 const ALONE = { holding: (_name, _signal, work) => work(), tryClaim: () => ({ release: () => undefined }) };
 

@@ -2,7 +2,8 @@ import { expect, test } from 'vitest';
 import { freshnessOf } from '../../src/build/freshness';
 
 const failure = { culprit: 'A.v', diagnostics: [] };
-const source = { digest: 'd', module: 'P.A', modifiedAt: 1000, changedAt: 1000 };
+const source = { digest: 'd', module: 'P.A', modifiedAt: 1000 };
+const run = { digest: 'd', writtenAt: 2001, tookMs: 200 };
 const glob = { digest: 'd', module: 'P.A', writtenAt: 2001 };
 const options = { modifiedAt: 1000, changedAt: 1000 };
 const sound = {
@@ -12,8 +13,10 @@ const sound = {
   ofThisVersion: true,
   againstTheseImports: true,
   inputsChangedAt: 1500,
+  importsChangedAt: 1500,
   source,
   glob,
+  run,
 };
 
 test.for([
@@ -31,13 +34,18 @@ test.for([
 
 test.for([
   ['nothing against it', {}, 'adopt'],
-  ['no .glob', { glob: undefined }, 'adopt'],
+  ['no .glob', { glob: undefined }, 'compile'],
+  ['no .aux', { run: undefined }, 'compile'],
+  ["no .aux, and a server's mark", { run: undefined, glob: { ...glob, writtenAt: 2000.01 } }, 'adopt'],
+  ['the .aux of a run that failed', { run: { ...run, tookMs: undefined } }, 'compile'],
+  ['the .aux of another source', { run: { ...run, digest: 'e' } }, 'compile'],
+  ['an input that changed during the run', { inputsChangedAt: 1900 }, 'compile'],
+  ['a newer import', { importsChangedAt: 2001 }, 'compile'],
   ['another version', { ofThisVersion: false }, 'compile'],
   ['other imports', { againstTheseImports: false }, 'compile'],
   ['a newer input', { inputsChangedAt: 2001 }, 'compile'],
   ['a newer source', { source: { ...source, modifiedAt: 2001 } }, 'compile'],
   ['other content under an old time', { source: { ...source, digest: 'e' } }, 'compile'],
-  ['no .glob, and a time that was set back', { glob: undefined, source: { ...source, changedAt: 2001 } }, 'compile'],
   ['another logical name', { glob: { ...glob, module: 'Q.A' } }, 'compile'],
   ['a newer project file', { options: { modifiedAt: 2001, changedAt: 2001 } }, 'compile'],
   ['an old project file moved into place', { options: { ...options, changedAt: 2001 } }, 'compile'],

@@ -5,7 +5,7 @@ import { Document } from '../../src/syntax/document';
 /** How the one proof of the text is passed on the way to its end. */
 function treatment(text, defaultUsing = false) {
   const { items, proofs } = new Document(`${text} Check 0.`);
-  const plan = planSkips(items, defaultUsing);
+  const plan = planSkips(items, { bodiesShow: false, defaultUsing });
   return plan.has(proofs[0]) ? (plan.get(proofs[0])?.name ?? 'skipped') : 'run';
 }
 

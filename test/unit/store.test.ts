@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import cacache from 'cacache';
 import { expect, onTestFinished, test } from 'vitest';
-import { storeKeyOf } from '../../src/build/store-key';
+import { storeKeyOf } from '../../src/store/key';
 import { encodeEntry } from '../../src/store/entries';
 import { Store } from '../../src/store/store';
 

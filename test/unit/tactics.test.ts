@@ -1,7 +1,7 @@
 // Cutting tactics into pieces, and adapting them to another goal.
 import { expect, test } from 'vitest';
 import { adapted, analogyOf, partsOf } from '../../src/automation/search/adaptation';
-import { Graph } from '../../src/automation/search/graph';
+import { SearchGraph } from '../../src/automation/search/graph';
 import { branchOf, cutsOfRewrite } from '../../src/syntax/tactics';
 
 const goal = (conclusion, ...hyps) => ({ id: 0, hyps, conclusion });
@@ -29,7 +29,7 @@ test("a tactic takes the goal's own names, by their types, and analogous lemmas"
 });
 
 test('the proof of a goal also proves one that differs only in its names', () => {
-  const graph = new Graph(goal('A /\\ B'));
+  const graph = new SearchGraph(goal('A /\\ B'));
   graph.link(graph.root, { tactic: 'split', cost: 0 }, [goal('P x', 'x : nat'), goal('P y', 'y : nat')], () => []);
   const [first, second] = graph.root.edges[0].to;
   expect(graph.root.proof).toBeUndefined();

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { normalise } from '../../src/syntax/terms';
+import { Constraints } from '../../src/questions/levels';
+import { freeNamesIn, normalise, withoutProofs } from '../../src/questions/terms';
 
 test.for([
   ['forall (x y : nat) (_ : le x y), P x', 'forall (a : nat) {b : nat} (H : le a b), P a'],
@@ -29,5 +30,30 @@ test.for([
 });
 
 test('a variable is global again once its scope has ended', () => {
-  expect(normalise('and (forall x : T, P x) (P x)').names).toEqual(['and', 'T', 'P', 'P', 'x']);
+  expect(freeNamesIn('and (forall x : T, P x) (P x)')).toEqual(['and', 'T', 'P', 'x']);
+});
+
+test('a numeral may nest deeper than the stack', () => {
+  const depth = 200_000;
+  expect(normalise(`${'S ('.repeat(depth)}S O${')'.repeat(depth)}`)).toHaveLength(3 * depth + 2);
+});
+
+test.for([
+  ['exist P x (lemma a (f b))', 'exist P x lemma'],
+  ['fun n : nat => lemma n', 'fun n : nat => lemma'],
+  ['let h : T := lemma a in g h', 'let h : T := lemma in g h'],
+])('without its proofs, %s is %s', ([one, other]) => {
+  const [a, b] = [one, other].map((text) => withoutProofs(normalise(text), (part) => part === '#lemma'));
+  expect(a).toEqual(b);
+  expect(a).not.toContain('#lemma');
+});
+
+test('a proof that is an argument does not take the next one with it', () => {
+  expect(withoutProofs(normalise('f lemma x'), (part) => part === '#lemma')).toEqual(['#f', 'proof', '#x']);
+});
+
+test('constraints are followed through the levels that have no name', () => {
+  const printed = 'i <= x\n  < y\nx <= j\ny <= j\nj = k';
+  const named = (level) => (/[ijk]/.test(level) ? level : undefined);
+  expect(new Constraints(printed).implied(named)).toEqual(['i < j', 'i < k', 'j <= k', 'k <= j']);
 });

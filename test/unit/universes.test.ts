@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { areCompatible, haveSameConstraints } from '../../src/syntax/universes';
+import { areCompatible, entails, haveSameConstraints, requiredOrder } from '../../src/syntax/universes';
 
 test.for([
   ['that agree', 'a < b\n  <= c', 'b < c', true],
@@ -20,4 +20,24 @@ test.for([
   ['', '', false],
 ])('%j and %j', ([one, other, same]) => {
   expect(haveSameConstraints(one, other)).toBe(same);
+});
+
+test.for([
+  ['', []],
+  ['{} |= Set <= a', []],
+  ['{x} |= x <= a', []],
+  ['{x y} |= a <= x\n x < y\n y <= b', [{ lower: 'a', upper: 'b', strict: true }]],
+  ['in a new form', undefined],
+])('a proof with the constraints %j', ([listed, required]) => {
+  expect(requiredOrder(`UNIVERSES: {z} |= c < d\nNormalized constraints: ${listed}`)).toEqual(required);
+});
+
+test.for([
+  ['a <= c\n c < b', true, true],
+  ['a <= b\n <= c\n c < b', true, true],
+  ['a <= b', true, false],
+  ['b = a', false, true],
+  ['b < a', false, false],
+])('whether %j puts a below b, strictly: %j', ([output, strict, follows]) => {
+  expect(entails(output, [{ lower: 'a', upper: 'b', strict }])).toBe(follows);
 });

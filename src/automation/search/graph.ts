@@ -9,7 +9,7 @@ import { readHypothesis } from '../../syntax/hypotheses.js';
 import { renamed, type Sentence } from '../../syntax/sentence.js';
 
 /** One step of a finished proof. */
-export interface Lesson extends Example {
+export interface ProofStep extends Example {
   theorem: Theorem;
   /** Its place in the proof. */
   index: number;
@@ -23,7 +23,7 @@ export interface Move {
   /** How unlikely it is to be part of a proof, as a negative logarithm. */
   cost: number;
   /** The step of another proof that it imitates. */
-  lesson?: Lesson;
+  step?: ProofStep;
 }
 
 export interface Edge extends Move {
@@ -59,7 +59,7 @@ const [PER_SIBLING, PER_RIVAL, PER_GROWTH, LEAST_COST] = [0.3, 0.3, 1, 0.1];
 /** Below this value a goal has hardly been looked at. */
 const FRESH = 1;
 
-export class Graph {
+export class SearchGraph {
   readonly root: Node;
   readonly #nodes = new Map<string, Node>();
   readonly #byShape = new Map<string, Node>();
@@ -73,7 +73,7 @@ export class Graph {
     const to = goals.map((goal, index) => this.#node(goal, () => [...from.path, ...pathTo(index)]));
     const outcome = to.map(({ shape }) => shape).join('\n\n');
     // Under other names it is a goal of its own only for a script that goes on to use them.
-    const key = move.lesson ? to.map(({ goal }) => textOf(goal)).join('\n\n') : outcome;
+    const key = move.step ? to.map(({ goal }) => textOf(goal)).join('\n\n') : outcome;
     if (from.seen.has(key) || to.some((node) => repeats(node, from))) return;
     from.seen.add(outcome).add(to.map(({ goal }) => textOf(goal)).join('\n\n'));
     const growth = Math.log(Math.max(1, ...goals.map(sizeOf)) / sizeOf(from.goal));

@@ -7,7 +7,7 @@ import { FeatureIndex, type Scored } from '../../retrieval/feature-index.js';
 import { goalFeatures } from '../../retrieval/features.js';
 import type { Theorem } from '../../retrieval/theorems.js';
 import { adapted, analogyOf, partsOf } from './adaptation.js';
-import type { Lesson, Move } from './graph.js';
+import type { ProofStep, Move } from './graph.js';
 
 const NEIGHBOURS = 40;
 /** For a step of the proof that the last move imitated, and for the very next step of that. */
@@ -20,7 +20,7 @@ const LEAST_COST = 0.15;
 const CLOSE = 0.8;
 
 export class Habits {
-  readonly #index = new FeatureIndex<Lesson>();
+  readonly #index = new FeatureIndex<ProofStep>();
 
   /** `name` is that of the theorem to be proved. */
   constructor(private readonly name: string) {}
@@ -28,19 +28,19 @@ export class Habits {
   /** Where the goals are not known, the statement stands for each. */
   learn(theorem: Theorem, examples: readonly Example[], bonus: number): void {
     for (const [index, { tactic, goal }] of examples.entries()) {
-      const lesson = {
+      const step = {
         tactic: withoutSelector(tactic),
         goal,
         theorem,
         index,
         bonus: goal || !index ? bonus : bonus - 0.1,
       };
-      this.#index.add(lesson, goal ? goalFeatures(goal) : theorem.features);
+      this.#index.add(step, goal ? goalFeatures(goal) : theorem.features);
     }
   }
 
   /** `last` is the step that the move to this goal imitated. */
-  nearest(goal: Goal, last: Lesson | undefined): Scored<Lesson>[] {
+  nearest(goal: Goal, last: ProofStep | undefined): Scored<ProofStep>[] {
     return this.#index.nearest(goalFeatures(goal), NEIGHBOURS, (score, { theorem, index, bonus }) => {
       if (theorem !== last?.theorem || index <= last.index) return score + bonus;
       return score + bonus + (index === last.index + 1 ? NEXT_STEP : SAME_PROOF);
@@ -48,13 +48,13 @@ export class Habits {
   }
 
   /** Likeliest first. */
-  movesFor(goal: Goal, lessons: readonly Scored<Lesson>[]): Move[] {
-    const votes = new Map<string, { weight: number; score: number; lesson?: Lesson }>();
-    const vote = (tactic: string, weight: number, score: number, lesson?: Lesson): void => {
-      const entry = remember(votes, tactic, () => ({ weight: 0, score, lesson }));
+  movesFor(goal: Goal, similarSteps: readonly Scored<ProofStep>[]): Move[] {
+    const votes = new Map<string, { weight: number; score: number; step?: ProofStep }>();
+    const vote = (tactic: string, weight: number, score: number, step?: ProofStep): void => {
+      const entry = remember(votes, tactic, () => ({ weight: 0, score, step }));
       entry.weight += weight;
     };
-    for (const { item, score } of lessons) {
+    for (const { item, score } of similarSteps) {
       const variants = adapted(item.tactic, item.goal, goal, analogyOf(item.theorem.name, this.name));
       for (const [rank, variant] of variants.entries()) {
         const weight = score ** SHARPNESS * VARIANT ** rank;
@@ -64,9 +64,9 @@ export class Habits {
     }
     return [...votes]
       .sort(([, a], [, b]) => b.weight - a.weight)
-      .map(([tactic, { lesson, score }], rank) => ({
+      .map(([tactic, { step, score }], rank) => ({
         tactic,
-        lesson,
+        step,
         cost: LEAST_COST + 0.3 * Math.log(1 + rank) + Math.max(0, CLOSE - score),
       }));
   }

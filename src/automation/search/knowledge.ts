@@ -1,6 +1,6 @@
 // Gathers what a search may learn from: the proofs above its own, and the sources that the file loads.
 
-import { setImmediate as breathe } from 'node:timers/promises';
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import type { LRUCache } from 'lru-cache';
 import type { LoadedSource } from '../../messages/request.js';
 import { type Example, isTactic } from '../../retrieval/examples.js';
@@ -30,16 +30,16 @@ const MOST_TEACHERS = 300;
 const [NEARNESS, KINSHIP] = [0.08, 0.25];
 
 export async function theoremsOfSource({ file, digest, bytes }: LoadedSource, digests: Digests): Promise<Theorem[]> {
-  const theorems = digests.get(digest) ?? (await theoremsGently(new Document(bytes, file).items));
+  const theorems = digests.get(digest) ?? (await theoremsInBatches(new Document(bytes, file).items));
   digests.set(digest, theorems);
   return theorems;
 }
 
 /** The thread has provers to attend to meanwhile. */
-export async function theoremsGently(items: readonly Item[]): Promise<Theorem[]> {
+export async function theoremsInBatches(items: readonly Item[]): Promise<Theorem[]> {
   const theorems: Theorem[] = [];
   for (let at = 0; at < items.length; at += ITEMS_AT_ONCE)
-    theorems.push(...(await breathe(theoremsAmong(items.slice(at, at + ITEMS_AT_ONCE)))));
+    theorems.push(...(await yieldToEventLoop(theoremsAmong(items.slice(at, at + ITEMS_AT_ONCE)))));
   return theorems;
 }
 

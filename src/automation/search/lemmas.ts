@@ -6,8 +6,8 @@ import type { Scored } from '../../retrieval/feature-index.js';
 import type { Ranking } from '../../retrieval/ranking.js';
 import { spellingOf } from '../scope.js';
 import { namesOf } from '../../syntax/sentence.js';
-import type { Lesson, Move } from './graph.js';
-import type { Lane } from './lane.js';
+import type { ProofStep, Move } from './graph.js';
+import type { TacticRunner } from './tactic-runner.js';
 import { backwards, hypothesesOf, isRewritable } from './structural.js';
 
 export class Lemmas {
@@ -20,12 +20,12 @@ export class Lemmas {
   ) {}
 
   /** The names of the likeliest, which `inScope` must still confirm. */
-  candidates(features: readonly string[], lessons: readonly Scored<Lesson>[], count: number): string[] {
-    const uses = lessons.map(({ item, score }) => ({ item: namesOf(item.tactic), score }));
+  candidates(features: readonly string[], similarSteps: readonly Scored<ProofStep>[], count: number): string[] {
+    const uses = similarSteps.map(({ item, score }) => ({ item: namesOf(item.tactic), score }));
     return this.ranking.candidates(features, count, uses).map(({ name }) => name);
   }
 
-  async inScope({ runner, start }: Lane, names: readonly string[]): Promise<SearchHit[]> {
+  async inScope({ runner, start }: TacticRunner, names: readonly string[]): Promise<SearchHit[]> {
     for (const name of names)
       if (!this.#spellings.has(name)) this.#spellings.set(name, await spellingOf(runner, start, name));
     return names.flatMap((name) => this.#spellings.get(name) ?? []);

@@ -16,17 +16,17 @@ import type { ExaminedProof } from '../../script/examination.js';
 import { sectionContext } from '../../script/sequent.js';
 import type { Point } from '../../script/slots.js';
 import type { Document, Item } from '../../syntax/document.js';
-import { readHit } from '../../syntax/listings.js';
+import { readHit } from '../../questions/listings.js';
 import { qualifiedNames } from '../../syntax/names.js';
 import { identifiers, lastPart } from '../../syntax/sentence.js';
 import { withoutAmbient } from '../goal-parts.js';
 import { tellingConstants } from '../scope.js';
-import { Graph, type Node } from './graph.js';
-import { type Digests, habitsOf, type Knowledge, theoremsGently, theoremsOfSource } from './knowledge.js';
-import { type Common, Lane } from './lane.js';
+import { SearchGraph, type Node } from './graph.js';
+import { type Digests, habitsOf, type Knowledge, theoremsInBatches, theoremsOfSource } from './knowledge.js';
+import { type SharedSearch, TacticRunner } from './tactic-runner.js';
 import { Lemmas } from './lemmas.js';
 import { replay } from './replay.js';
-import { Prospect, STAGES, TWIN_STAGES } from './stages.js';
+import { SearchGoal, STAGES, TWIN_STAGES } from './stages.js';
 import { type Style, styleAt } from './writing.js';
 
 /** Of the budget, for running the proofs above, for Rocq's own search for lemmas, and meanwhile for reading sources. */
@@ -73,27 +73,27 @@ export class Searcher {
     const { runner, options } = this;
     const style = await styleAt(runner, point.state);
     const barred = new Set(CHEATS);
-    const common: Common = {
-      graph: new Graph(goal),
+    const shared: SharedSearch = {
+      graph: new SearchGraph(goal),
       deadline: performance.now() + options.budgetMs,
       say: style.say,
       isBarred: (tactic) => identifiers(tactic).some((name) => barred.has(name)),
       strikes: new Map(),
     };
     const knowing = this.#prepare(examined, above, point, goal, style, barred);
-    const prospects = new Map<Node, Prospect>();
-    const work = async (lane: Lane): Promise<void> => explore(lane, common, await knowing, prospects);
+    const searchGoals = new Map<Node, SearchGoal>();
+    const work = async (prover: TacticRunner): Promise<void> => explore(prover, shared, await knowing, searchGoals);
     const done = new AbortController();
     const helpers = Array.from({ length: options.idleCores }, (_, index) =>
-      this.#help(index, point.state, done.signal, (helper, start) => work(new Lane(helper, start, common))),
+      this.#help(index, point.state, done.signal, (helper, start) => work(new TacticRunner(helper, start, shared))),
     );
     try {
-      await work(new Lane(runner, point.state, common));
+      await work(new TacticRunner(runner, point.state, shared));
     } finally {
       done.abort();
       await Promise.all(helpers);
     }
-    return { root: common.graph.root, style };
+    return { root: shared.graph.root, style };
   }
 
   async #prepare(
@@ -106,7 +106,7 @@ export class Searcher {
   ): Promise<Knowledge> {
     const { runner, options } = this;
     const failed = items.filter(({ index }) => reached.trusted.get(index)?.failed);
-    const above = await theoremsGently(items.filter((item) => !failed.includes(item)));
+    const above = await theoremsInBatches(items.filter((item) => !failed.includes(item)));
     const ranking = new Ranking(above);
     const ambient = new Set((await sectionContext(runner, reached.state)).map((each) => each.name));
     const features = [...statementFeatures(withoutAmbient(goal, ambient)), ...nameFeatures(name)];
@@ -170,15 +170,15 @@ export class Searcher {
 }
 
 async function explore(
-  lane: Lane,
-  { graph, deadline }: Common,
+  prover: TacticRunner,
+  { graph, deadline }: SharedSearch,
   knowledge: Knowledge,
-  prospects: Map<Node, Prospect>,
+  searchGoals: Map<Node, SearchGoal>,
 ): Promise<void> {
   while (!graph.root.proof && performance.now() < deadline) {
     const node = graph.next();
     if (!node) {
-      if (![...prospects.keys()].some(({ busy }) => busy)) return;
+      if (![...searchGoals.keys()].some(({ busy }) => busy)) return;
       await sleep(IDLE_MS);
       continue;
     }
@@ -189,8 +189,8 @@ async function explore(
       const stage = stages[node.stage];
       node.stage = stages[node.stage + 1] ? node.stage + 1 : Infinity;
       await stage?.(
-        lane,
-        remember(prospects, node, () => new Prospect(node, knowledge)),
+        prover,
+        remember(searchGoals, node, () => new SearchGoal(node, knowledge)),
       );
     } finally {
       node.busy = false;

@@ -5,7 +5,7 @@ import type { State } from '../../engine/state-tree.js';
 import { readHypothesis } from '../../syntax/hypotheses.js';
 import { renamed } from '../../syntax/sentence.js';
 import { splitOutside } from '../../syntax/tactics.js';
-import { isolating } from './lane.js';
+import { isolating } from './tactic-runner.js';
 import { scriptOf, type Style, type Tree } from './writing.js';
 
 const BUDGET_MS = 700;

@@ -4,9 +4,9 @@ import type { Goal, SearchHit } from '../../messages/findings.js';
 import type { Scored } from '../../retrieval/feature-index.js';
 import { nameFeatures, statementFeatures } from '../../retrieval/features.js';
 import { withoutAmbient } from '../goal-parts.js';
-import type { Lesson, Move, Node } from './graph.js';
+import type { ProofStep, Move, Node } from './graph.js';
 import type { Knowledge } from './knowledge.js';
-import type { Lane } from './lane.js';
+import type { TacticRunner } from './tactic-runner.js';
 import {
   caseMoves,
   forwardMoves,
@@ -18,8 +18,8 @@ import {
 } from './structural.js';
 
 /** One goal, with what has been worked out about it. */
-export class Prospect {
-  #lessons?: Scored<Lesson>[];
+export class SearchGoal {
+  #similarSteps?: Scored<ProofStep>[];
   #candidates?: string[];
 
   constructor(
@@ -31,27 +31,27 @@ export class Prospect {
     return withoutAmbient(this.node.goal, this.knowledge.ambient);
   }
 
-  get lessons(): Scored<Lesson>[] {
-    return (this.#lessons ??= this.knowledge.habits.nearest(
+  get similarSteps(): Scored<ProofStep>[] {
+    return (this.#similarSteps ??= this.knowledge.habits.nearest(
       this.node.goal,
-      this.node.parents.find(({ lesson }) => lesson)?.lesson,
+      this.node.parents.find(({ step }) => step)?.step,
     ));
   }
 
-  /** Adapting a lesson takes longer than running it, so a short list is made from few. */
+  /** Adapting a step takes longer than running it, so a short list is made from few. */
   habitual(count: number): Move[] {
-    return this.knowledge.habits.movesFor(this.node.goal, this.lessons.slice(0, 4 + count)).slice(0, count);
+    return this.knowledge.habits.movesFor(this.node.goal, this.similarSteps.slice(0, 4 + count)).slice(0, count);
   }
 
-  lemmas(lane: Lane, from: number, to: number): Promise<SearchHit[]> {
+  lemmas(prover: TacticRunner, from: number, to: number): Promise<SearchHit[]> {
     const { lemmas, name } = this.knowledge;
     const features = (): string[] => [...statementFeatures(this.own), ...nameFeatures(name)];
-    this.#candidates ??= lemmas.candidates(features(), this.lessons.slice(0, 12), MOST_LEMMAS);
-    return lemmas.inScope(lane, this.#candidates.slice(from, to));
+    this.#candidates ??= lemmas.candidates(features(), this.similarSteps.slice(0, 12), MOST_LEMMAS);
+    return lemmas.inScope(prover, this.#candidates.slice(from, to));
   }
 }
 
-type Stage = (lane: Lane, prospect: Prospect) => Promise<void>;
+type Stage = (prover: TacticRunner, goal: SearchGoal) => Promise<void>;
 
 const MOST_LEMMAS = 96;
 const QUICK = ['assumption', 'reflexivity', 'done', 'discriminate', 'auto', 'congruence', 'lia'];
@@ -70,19 +70,19 @@ const PLUGIN_MS = 20_000;
 
 const closing =
   (tactics: readonly string[], timeoutMs?: number): Stage =>
-  (lane, { node }) =>
-    lane.close(node, tactics, timeoutMs);
+  (prover, { node }) =>
+    prover.close(node, tactics, timeoutMs);
 
 const closingEach = (tactics: readonly string[], timeoutMs: number): Stage[] =>
   tactics.map((tactic) => closing([tactic], timeoutMs));
 
 const structural =
   (moves: (goal: Goal, ssreflect: boolean) => Move[]): Stage =>
-  (lane, { node, own, knowledge }) =>
-    lane.screen(node, moves(own, knowledge.ssreflect));
+  (prover, { node, own, knowledge }) =>
+    prover.screen(node, moves(own, knowledge.ssreflect));
 
-const ambient: Stage = (lane, { node, knowledge }) =>
-  lane.screen(
+const ambient: Stage = (prover, { node, knowledge }) =>
+  prover.screen(
     node,
     knowledge.lemmas.backwardMoves(
       hypothesesOf(node.goal, Infinity).filter(({ name }) => knowledge.ambient.has(name)),
@@ -92,42 +92,39 @@ const ambient: Stage = (lane, { node, knowledge }) =>
 
 const habitual =
   (count: number): Stage =>
-  (lane, prospect) =>
-    lane.play(prospect.node, prospect.habitual(count));
+  (prover, goal) =>
+    prover.play(goal.node, goal.habitual(count));
 
 const backward =
   (from: number, to: number): Stage =>
-  async (lane, prospect) =>
-    lane.screen(prospect.node, prospect.knowledge.lemmas.backwardMoves(await prospect.lemmas(lane, from, to), from));
+  async (prover, goal) =>
+    prover.screen(goal.node, goal.knowledge.lemmas.backwardMoves(await goal.lemmas(prover, from, to), from));
 
 const forward =
   (from: number, to: number): Stage =>
-  async (lane, prospect) =>
-    lane.screen(
-      prospect.node,
-      prospect.knowledge.lemmas.forwardMoves(prospect.own, await prospect.lemmas(lane, from, to)),
-    );
+  async (prover, goal) =>
+    prover.screen(goal.node, goal.knowledge.lemmas.forwardMoves(goal.own, await goal.lemmas(prover, from, to)));
 
 const using =
   (solver: string, count: number, timeoutMs: number): Stage =>
-  async (lane, prospect) => {
-    const names = (await prospect.lemmas(lane, 0, count)).map(({ name }) => name);
-    if (names[0]) await lane.close(prospect.node, [`${solver} ${names.join(', ')}`], timeoutMs);
+  async (prover, goal) => {
+    const names = (await goal.lemmas(prover, 0, count)).map(({ name }) => name);
+    if (names[0]) await prover.close(goal.node, [`${solver} ${names.join(', ')}`], timeoutMs);
   };
 
 /** CoqHammer and Tactician print a script that needs no search, and that is what is kept. */
 const consulting =
   (tactic: string, advice: RegExp): Stage =>
-  async (lane, { node }) => {
-    const output = node.path[0] ? undefined : await lane.output(node, tactic, PLUGIN_MS);
+  async (prover, { node }) => {
+    const output = node.path[0] ? undefined : await prover.output(node, tactic, PLUGIN_MS);
     const script = Array.isArray(output) && advice.exec(output.join(' ').replace(/\s+/g, ' '))?.[1];
-    if (script) await lane.play(node, [{ tactic: script, cost: 0 }], PLUGIN_MS);
+    if (script) await prover.play(node, [{ tactic: script, cost: 0 }], PLUGIN_MS);
   };
 
 /** Inside rocq-lsp, the processes that it forks never answer. */
-const hammer: Stage = async (lane, prospect) => {
-  if (lane.runner.session.environment.backend === 'coqidetop')
-    await consulting('hammer', /Replace the hammer tactic with: (.*?)\.?$/)(lane, prospect);
+const hammer: Stage = async (prover, goal) => {
+  if (prover.runner.session.environment.backend === 'coqidetop')
+    await consulting('hammer', /Replace the hammer tactic with: (.*?)\.?$/)(prover, goal);
 };
 
 export const TWIN_STAGES: readonly Stage[] = [habitual(3)];

@@ -1,7 +1,7 @@
 // The reply to each outcome of changing a repository.
 
 import type { Location } from '../../messages/findings.js';
-import { weakens } from '../../messages/meaning.js';
+import { weakens } from '../../messages/review.js';
 import type { Fields, Presenters } from '../fields.js';
 import { counted, joined } from '../wording/phrases.js';
 import { explain } from '../wording/problems.js';

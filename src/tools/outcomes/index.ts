@@ -25,8 +25,6 @@ const PRESENTERS: Presenters = {
   sectionArguments: step,
   pruned: step,
   repairedFile: step,
-  meanings: step,
-  assumptions: step,
   ...PROOFS,
   ...QUERIES,
   ...CHECKS,

@@ -8,7 +8,7 @@ import { explain } from '../wording/problems.js';
 import { adviceOf } from '../wording/remarks.js';
 import { withLeftovers } from './leftovers.js';
 
-function standing({ name, closedBy, admits, stated }: ProofReport): string {
+function summaryOf({ name, closedBy, admits, stated }: ProofReport): string {
   if (closedBy) return `${name} is closed: Rocq accepted \`${closedBy}\``;
   if (!stated) return `The statement of ${name} is rejected.`;
   if (admits.length === 0) return `${name} has no goal left, but is not closed.`;
@@ -31,7 +31,7 @@ function withReliance(
   };
 }
 
-function proof(report: ProofReport, summary = standing(report)): Fields {
+function proof(report: ProofReport, summary = summaryOf(report)): Fields {
   const { name, closedBy, admits, goals, reliance } = report;
   return { ...withReliance(summary, reliance), name, closed: !!closedBy, admits, goals };
 }
@@ -48,7 +48,7 @@ export const PROOFS: Presenters<
       filled && `Filled ${counted(filled, 'site')}${unfilled ? `; ${unfilled} failed and stayed as they were` : ''}.`,
       refused
         ? `${report.name} has no goal left, but Rocq refuses \`${refused}\`, so it ends in \`Admitted.\``
-        : standing(report),
+        : summaryOf(report),
       instantiated && `It sets ${assignments(instantiated)}.`,
       solvers.length && `close_with closed ${counted(solvers.length, 'goal')}, by: ${[...new Set(solvers)].join(' ')}`,
     ]);
@@ -59,7 +59,7 @@ export const PROOFS: Presenters<
     const effect = report.added ? 'the stub stays' : 'nothing was written';
     if (culprit === 'header')
       return proof(report, `Under that \`Proof\` sentence the script no longer runs, and ${effect}.`);
-    return { ...proof(report, `Rocq rejected the tactic, and ${effect}. ${standing(report)}`), prefix: ran };
+    return { ...proof(report, `Rocq rejected the tactic, and ${effect}. ${summaryOf(report)}`), prefix: ran };
   },
   statementRefused: () => ({ summary: 'Rocq rejected the statement, and nothing was written.', admits: [] }),
   tried({ name, goals, attempts }) {
@@ -78,16 +78,21 @@ export const PROOFS: Presenters<
   },
   closedAdmits({ solved, suggestions, admits, unknownHashes, closed, files, dryRun, reliance, removed, ...left }) {
     const refuted = admits.filter(({ counterexample }) => counterexample).length;
+    const skipped = admits.filter((admit) => admit.skipped).length;
+    const admitted = [...new Set([reliance, ...solved].flatMap((each) => each?.admitted ?? []))].filter(
+      (name) => !reliance?.failed.includes(name),
+    );
     const summary = joined([
       `Closed ${counted(solved.length, 'admit')}${files === undefined ? '' : ` in ${counted(files, 'file')}`}; ${admits.length} left.`,
       refuted && `Rocq proves ${refuted} of those false.`,
+      skipped && `Nothing was tried on ${skipped} of them.`,
       // No error, since over a project it may be another file's.
       unknownHashes.length && `No admit has the hash ${unknownHashes.join(', ')}.`,
     ]);
     const counts = withLeftovers(summary, left);
     return {
       ...counts,
-      ...withReliance(counts.summary, reliance),
+      ...withReliance(counts.summary, { failed: [], ...reliance, admitted }),
       solved,
       suggestions,
       admits,

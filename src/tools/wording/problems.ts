@@ -34,9 +34,21 @@ const IN_PLACE_OF_TACTIC = {
   delimiter: 'Only a leading `Proof` and a plain final terminator are understood.',
 };
 
+const WOULD: Record<string, string> = {
+  removed: 'would be gone',
+  added: 'would be declared too',
+  renamed: 'would get another name',
+  moved: 'would move',
+  now_admitted: 'would no longer be proved',
+  new_assumption: 'would assume more',
+  check_disabled: 'would rest on a check that is off',
+  generalised: 'would have another type',
+};
+
 const ACTIONS = {
   compile: 'Compiling',
   recheck: 'Checking',
+  inspect: 'Reading the declarations of',
   duneBuild: 'Building in',
   duneRules: 'Asking dune about',
   make: 'Running make in',
@@ -97,6 +109,21 @@ const PROBLEMS: Cases<Problems> = {
   notCompared: () => 'Rocq gave no answer about this file, so it could not be compared.',
   didNotBuild: () => 'This file did not build at that revision, so it could not be compared.',
   leftOutOfBuild: () => 'Its project no longer builds this file.',
+  ignoredSource: () =>
+    'The build reads this source, but git ignores it and no rule generates it, so it has no past to compare with.',
+  editsGenerated: () =>
+    'This file would have to change, but the build generates it. Change what it is generated from first.',
+  unknownToMake: ({ path, target, source }) =>
+    `${path} does not find imports by itself. Give it a rule by which ${target} depends on ${source}, and call again.`,
+  configuredFrom: ({ path }) =>
+    `This file has changed, and ${path} is made from it outside the build, so the revision's own is not known.`,
+  generatedBefore: ({ path }) =>
+    `This file has changed since ${path} was generated from it, and no rule says so. Remove that file, and review again.`,
+  renamesModule: ({ name }) => `${name} is a module or a section, and only what they declare can be renamed.`,
+  readsToday: () =>
+    "The revision's own build reads this file from today's tree, by an absolute path, so the two cannot be compared.",
+  rangeEndsElsewhere: ({ since }) =>
+    `The range ${since} must end at HEAD, since the review is of the files on the disk.`,
   badDestination: ({ path, same }) =>
     same
       ? `\`to\` must be another file than ${path}.`
@@ -106,7 +133,15 @@ const PROBLEMS: Cases<Problems> = {
   leftBehind: ({ name, path }) =>
     `This needs ${name}, which would be left behind: ${path} cannot import this file without an import cycle. Move that too.`,
   moveCycle: ({ name, path }) => `This needs ${name}, whose file imports ${path}. The move would make an import cycle.`,
-  wouldChangeMeaning: ({ name }) => `${name} would no longer mean what it does.`,
+  unintended: ({ name, difference, before, after }) =>
+    joined(
+      [
+        `${name} ${WOULD[difference] ?? 'would no longer mean what it does'}.`,
+        before && `Before: ${before}`,
+        after && `After: ${after}`,
+      ],
+      '\n',
+    ),
   hasExistential: ({ name }) =>
     `The goal holds the existential variable ${name}, which no lemma can state. Instantiate it first.`,
   unknownHypothesis: ({ name, known }) => `The goal has no hypothesis ${name}. It has: ${known.join(', ') || 'none'}.`,
@@ -167,6 +202,7 @@ const PROBLEMS: Cases<Problems> = {
   obligationsLeft: ({ names }) =>
     `Unsolved obligations at the end of the file: ${names.join(', ')}. Each can be proved by that name.`,
   breaksLater: ({ code, message }) => `The tactic ran, but after it "${code}" fails: ${message}`,
+  breaksBelow: ({ name, code, message }) => `With ${name} declared, \`${code}\` fails: ${message}`,
   oddFileName: () => 'a file name that is no identifier',
   oddFlag: ({ flag }) => `the flag ${flag}`,
   oddSentence: ({ code, line }) => `"${code.slice(0, 60)}" at line ${line}`,
@@ -177,6 +213,7 @@ const PROBLEMS: Cases<Problems> = {
     `No Rocq was found for ${path}: no coqc or rocq in --config, in a local _opam switch or on PATH, and no opam. ${INSTALL}`,
   noCompiler: ({ origin }) => `The toolchain ${origin} has no coqc or rocq. ${INSTALL}`,
   noChecker: ({ origin }) => `The toolchain ${origin} has no coqchk, which verify_proof needs.`,
+  noToplevel: ({ origin }) => `The toolchain ${origin} has no coqtop, which is asked what a compiled file declares.`,
   noDune: ({ origin }) =>
     `This is a dune project, and the toolchain ${origin} has no dune. Install it with \`opam install dune\` or \`apt install ocaml-dune\`.`,
   oldRocq: ({ origin, version, oldest }) =>
@@ -204,6 +241,12 @@ const PROBLEMS: Cases<Problems> = {
   duneLocked: ({ path }) =>
     `Another dune, such as \`dune build --watch\`, holds ${path}. Stop it, or call again when it has finished.`,
   listedButMissing: ({ path }) => `It lists ${path}, which does not exist. Restore the file or remove the entry.`,
+  optionsNeedMake: ({ path }) =>
+    `${path} may give the compiler options, and only running make can tell which. That is not allowed under --no-build or outside --allow. Allow it, or move the options into _CoqProject.`,
+  untracked: ({ name, means }) =>
+    `${name} is not on the load path. If ${means} is to find it, the server could not tell when it is out of date: map its folder with -Q or -R.`,
+  stalePlugin: ({ path }) =>
+    `${path} is older than its OCaml sources, and this project has no Makefile or dune file to build it. Build it, and call again.`,
   noSource: ({ output, source }) =>
     `${output} has no source any more, and an old .vo is never used. Restore ${source} or remove the import.`,
   namedDifferently: ({ path, here, there }) =>
@@ -221,6 +264,7 @@ const PROBLEMS: Cases<Problems> = {
   doesNotBuild: ({ path }) => `${path} does not build.`,
   slurmFailed: ({ path, attempts, output }) =>
     `Slurm did not compile ${path}${attempts > 1 ? `, in ${attempts} attempts` : ''}. Its nodes must see the project, the toolchain and your cache folder under the same paths.\n${output}`,
+  needsExactBuild: () => 'Only the exact build of its imports can tell whether this proof holds. Call again.',
   notWarm: () => 'The prover that had loaded the dependencies has gone. Call again.',
   noRoomToCompile: ({ path }) => `The disk is full: ${path} could not be compiled.`,
   jobKilled: ({ job, program, cause }) => `${doing(job)}: ${program} ${cause}.`,

@@ -75,6 +75,7 @@ const NOTICES: Cases<Notices> = {
   restarted: ({ root, cause }) => `The worker for ${root} was restarted: ${explain(cause)}.`,
   rebuilt: ({ files }) => `Rebuilt ${listed(files)}.`,
   restored: ({ files }) => `Restored ${listed(files)} from the store.`,
+  borrowed: ({ files }) => `git does not hold ${listed(files)}, so the revision was built with today's.`,
   otherVersion: ({ path, version }) => `${path} was compiled by another version of Rocq than ${version}.`,
   oldLsp: (lsp) => `${explain(lsp)} Where there is a choice, coqidetop serves.`,
   withoutMake: ({ cause }) => `The Makefile's flags are not known, and the verdict is without them. ${explain(cause)}`,
@@ -83,7 +84,7 @@ const NOTICES: Cases<Notices> = {
     `This edit makes ${listed(files)} stale. Calls there rebuild what they need; check_project checks them all.`,
   listed: ({ path, file }) => `This edit also adds ${file} to the list in ${path}.`,
   unlisted: ({ path, line }) =>
-    `${path} lists its modules, and not this one. Add ${line} there so that dune builds it.`,
+    `${path} names sources one by one, and cannot be edited safely. Add ${line} there so that the build includes it.`,
   failedAbove: ({ count, line, message }) =>
     `This is the last good state: ${counted(count, 'earlier command')} failed and had no effect, the first at line ${line}: ${message.slice(0, 300)}`,
   changedSince: ({ path }) =>

@@ -1,0 +1,135 @@
+// Compares two builds by the tables of every file that goes differently into them, whether or not its text was edited.
+
+import type { Blocked } from '../build/freshness.js';
+import { recipeOf } from '../build/inputs.js';
+import type { BuiltFile } from '../build/overlay.js';
+import { type Declaration, type FileDeclarations, type Id, pathIn, type Tables } from '../declarations/tables.js';
+import type { Progress } from '../messages/remarks.js';
+import type { Finding } from '../messages/review.js';
+import { newAssumptions } from './assumptions.js';
+import { compare, type Difference } from './differences.js';
+import { withHarmless } from './harmless.js';
+import { Matching } from './matching.js';
+
+export const EXTRACTION = 'extraction';
+
+/** Files are named by their paths in the later build. */
+export interface Builds {
+  old: Tables;
+  now: Tables;
+  /** The earlier build's path for a file. */
+  inOld?: (file: string) => string;
+  progress: (progress: Progress) => void;
+}
+
+/** How a file has fared in each build. It has no status in one that lacks it. */
+export interface Affected {
+  file: string;
+  was?: BuiltFile | Blocked;
+  is?: BuiltFile | Blocked;
+}
+
+export interface Comparison {
+  before: FileDeclarations[];
+  after: FileDeclarations[];
+  matching: Matching;
+  differences: Difference[];
+  /** Those about no one declaration: a constraint between universes, the code that extraction writes, or a file that Rocq did not describe. */
+  others: Finding[];
+}
+
+/** Builds both sides of those of the files, and of all that they import, that a change reaches. Dependencies come first. */
+export async function buildAffected(builds: Builds, files: readonly string[]): Promise<Affected[]> {
+  const { old, now, inOld = (file: string): string => file } = builds;
+  const sides = [
+    { ...now, pathOf: (file: string): string => file },
+    { ...old, pathOf: inOld },
+  ];
+  const presentIn = ({ build, pathOf }: (typeof sides)[number], some: Iterable<string>): string[] =>
+    [...some].map(pathOf).filter((file) => build.graph.snapshot.content(file));
+  const affected = new Set<string>();
+  for (const side of sides) {
+    const {
+      build: { graph },
+      original,
+    } = side;
+    for (const unit of (await graph.closure(await Promise.all(presentIn(side, files).map((file) => graph.unit(file)))))
+      .order) {
+      const file = original(unit.file);
+      const isReached = (await graph.links(unit)).units.some((link) => affected.has(original(link.unit.file)));
+      if (
+        isReached ||
+        (await recipeOf(old.build.graph, inOld(file), old.original)) !== (await recipeOf(now.build.graph, file))
+      )
+        affected.add(file);
+    }
+  }
+  const [is, was] = await Promise.all(sides.map((side) => side.build.run(presentIn(side, affected))));
+  return [...affected].map((file) => ({ file, was: was?.get(inOld(file)), is: is?.get(file) }));
+}
+
+/** A file that fails in either build is left to the caller. `expected` is as for `Matching`. */
+export async function compareBuilds(
+  { old, now, inOld = (file) => file, progress }: Builds,
+  affected: readonly Affected[],
+  expected?: (old: Declaration) => string | undefined,
+): Promise<Comparison> {
+  const built = affected.filter(({ was = {}, is = {} }) => !('culprit' in was) && !('culprit' in is));
+  let done = 0;
+  const read = built.map(async ({ file, was, is }) => {
+    const [then, today] = await Promise.all([was && old.of(inOld(file)), is && now.of(file)]);
+    progress({ kind: 'comparing', path: file, done: ++done, total: built.length });
+    return { file, then, today, isWhole: !was === !then && !is === !today };
+  });
+  await Promise.allSettled(read);
+  const files = await Promise.all(read);
+  const whole = files.filter(({ isWhole }) => isWhole);
+  const [before, after] = [whole.flatMap(({ then }) => then ?? []), whole.flatMap(({ today }) => today ?? [])];
+  const all = (some: readonly FileDeclarations[]): Declaration[] => some.flatMap(({ declarations }) => declarations);
+  const matching = new Matching(all(before), all(after), expected);
+  const differences = await Promise.all([
+    withHarmless(compare(matching), now, matching),
+    newAssumptions({ tables: old, files: before }, { tables: now, files: after }, matching),
+  ]);
+  const unread = files.flatMap(({ file, isWhole }): Finding[] =>
+    isWhole ? [] : [{ kind: 'broken', file, line: 1, after: { kind: 'notCompared' } }],
+  );
+  // What a file inherits from an import is reported once, for the import.
+  const inherited = new Map<string, Finding>();
+  for (const { then, today } of whole.toReversed())
+    for (const finding of then && today
+      ? [...constraintsChanged(then, today), ...extractionChanged(then, today, matching)]
+      : [])
+      inherited.set(`${finding.before} ${finding.after as string}`, finding);
+  return { before, after, matching, differences: differences.flat(), others: [...unread, ...inherited.values()] };
+}
+
+/** Between universes that a source names, and that both sides have. */
+function constraintsChanged(old: FileDeclarations, now: FileDeclarations): Finding[] {
+  const only = ({ universes: one }: FileDeclarations, { universes: other }: FileDeclarations): string | undefined =>
+    one.constraints
+      .filter(
+        (each) =>
+          !other.constraints.includes(each) && each.split(/ <=? /).every((level) => other.names.includes(level)),
+      )
+      .join(', ') || undefined;
+  const [before, after] = [only(old, now), only(now, old)];
+  const line = now.document.sentences.find(({ keyword }) => /^(?:Constraint|Universes?)$/.test(keyword))?.line ?? 1;
+  return (before ?? after)
+    ? [{ kind: 'meaning_changed', file: now.file, line, name: after ?? before, before, after }]
+    : [];
+}
+
+/** The same `Extract` commands can come to be about other things, and an import can bring others. */
+function extractionChanged(
+  old: FileDeclarations,
+  { file, document, customised }: FileDeclarations,
+  matching: Matching,
+): Finding[] {
+  const only = (some: readonly Id[], others: readonly Id[]): string | undefined =>
+    some.flatMap((id) => (others.includes(id) ? [] : [`custom code for ${pathIn(id)}`])).join(', ') || undefined;
+  const was = old.customised.map((id) => matching.idNow(id));
+  const [before, after] = [only(was, customised), only(customised, was)];
+  const line = document.sentences.find(({ code }) => /^(?:\w+ )?Extract/.test(code))?.line ?? 1;
+  return (before ?? after) ? [{ kind: 'meaning_changed', file, line, name: EXTRACTION, before, after }] : [];
+}

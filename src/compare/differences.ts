@@ -1,0 +1,127 @@
+// The comparison: a pure function from two sets of declarations, once they are matched, to what differs.
+
+import type { Assumption } from '../declarations/table.js';
+import type { Declaration, Id } from '../declarations/tables.js';
+import type { Finding } from '../messages/review.js';
+import { AUXILIARY } from '../questions/shapes.js';
+import { sectionsWithVariables } from '../syntax/document.js';
+import { lastPart, NAME } from '../syntax/sentence.js';
+import type { Matching } from './matching.js';
+
+export interface Difference {
+  kind: Finding['kind'];
+  /** The declaration as it is now, or as it was if it has gone. */
+  subject: Declaration;
+  old?: Declaration;
+  /** For another meaning: what differs. */
+  part?: 'type' | 'body' | 'universes' | 'opacity';
+  /** Whether it matters which proofs its value holds. */
+  countsProofs?: boolean;
+  /** What it has come to rest on. */
+  assumption?: Assumption;
+}
+
+export function compare(matching: Matching): Difference[] {
+  const { pairs, removed, added } = matching;
+  const kept = [...pairs.values()];
+  const signatures = new Set(kept.flatMap(({ kind, id }) => (kind === 'signature' ? [id] : [])));
+  // A module type that is only ever included asks for nothing that it defines.
+  const required = new Set(
+    kept.flatMap(({ kind, type }) => (kind === 'module' || kind === 'signature' ? type.globals : [])),
+  );
+  const isNewPremise = (each: Declaration): boolean =>
+    each.within.some(
+      (id) =>
+        signatures.has(id) &&
+        (required.has(id) ? counts(each) : each.status === 'assumed' && id === each.within.at(-1)),
+    );
+  const spokenOf = beneathNewlyProved(matching);
+  return [
+    ...[...pairs].flatMap(([old, subject]) =>
+      differencesOf(old, subject, matching, spokenOf).map((each) => ({
+        ...each,
+        old,
+        subject,
+        countsProofs: subject.isType ?? spokenOf.has(subject.id),
+      })),
+    ),
+    ...removed.filter(counts).map((old): Difference => ({ kind: 'removed', old, subject: old })),
+    ...added
+      .filter((each) => counts(each) || isNewPremise(each))
+      .map((subject): Difference => ({ kind: isNewPremise(subject) ? 'new_assumption' : 'added', subject })),
+  ];
+}
+
+/** All that the statements mention which were open and are now proved. Another proof in there may have made one easier. */
+function beneathNewlyProved({ pairs }: Matching): Set<Id> {
+  const byId = new Map([...pairs.values()].map((each) => [each.id, each]));
+  const proved = [...pairs].filter(([old, now]) => old.status === 'assumed' && now.status !== 'assumed' && counts(now));
+  const beneath = new Set(proved.flatMap(([, now]) => now.type.globals));
+  for (const id of beneath) {
+    const { type, body, withProofs = body } = byId.get(id) ?? {};
+    for (const each of [...(type?.globals ?? []), ...(withProofs?.globals ?? [])]) beneath.add(each);
+  }
+  return beneath;
+}
+
+/** An auxiliary matters only through what mentions it, and a plain module only through its members. */
+function counts({ item, name, kind, type }: Declaration): boolean {
+  return kind === 'module' ? type.text !== '' : !!item || !AUXILIARY.test(name);
+}
+
+function differencesOf(
+  old: Declaration,
+  now: Declaration,
+  matching: Matching,
+  spokenOf: ReadonlySet<Id>,
+): Pick<Difference, 'kind' | 'part'>[] {
+  const found: Pick<Difference, 'kind' | 'part'>[] = [];
+  const part = (counts(old) || counts(now) || !old.proof) && changedPart(old, now, matching);
+  if (part)
+    found.push({ kind: part !== 'body' && isRestated(old, now) ? 'statement_changed' : 'meaning_changed', part });
+  else if (
+    counts(now) &&
+    old.body &&
+    now.status !== 'assumed' &&
+    !matching.isSame(old.withProofs ?? old.body, now.withProofs ?? now.body)
+  )
+    found.push(spokenOf.has(now.id) ? { kind: 'meaning_changed', part: 'body' } : { kind: 'proof_changed' });
+  if (now.hidden && !old.hidden && counts(old)) found.push({ kind: 'removed' });
+  if (old.item && lastPart(old.path) !== lastPart(now.path) && counts(now)) found.push({ kind: 'renamed' });
+  const placeOf = ({ origin, path }: Declaration): string => origin.file + path.slice(0, path.lastIndexOf('.'));
+  if (placeOf(old) !== placeOf(now) && counts(now)) found.push({ kind: 'moved' });
+  if ((old.status === 'assumed') !== (now.status === 'assumed'))
+    found.push({ kind: now.status === 'assumed' ? 'now_admitted' : 'proved' });
+  return found;
+}
+
+function changedPart(old: Declaration, now: Declaration, matching: Matching): Difference['part'] {
+  if (old.kind !== now.kind || !matching.isSame(old.type, now.type) || !matching.areSame(old.within, now.within))
+    return 'type';
+  if (haveOtherUniverses(old, now, 'type')) return 'universes';
+  // What was only admitted had no value to keep, whereas a `Parameter` or a specification stood for every value.
+  const wasAdmitted = old.status === 'assumed' && old.item?.kind !== 'command' && !old.isType && !now.holdsStatement;
+  if (old.proof || wasAdmitted || now.status === 'assumed') return undefined;
+  if (!matching.isSame(old.body, now.body)) return 'body';
+  if (haveOtherUniverses(old, now, 'body')) return 'universes';
+  return old.status === 'transparent' && now.status === 'opaque' ? 'opacity' : undefined;
+}
+
+/** A name that only one side has may be the other's, renamed. */
+function haveOtherUniverses(old: Declaration, now: Declaration, part: 'type' | 'body'): boolean {
+  const universesOf = (one: Declaration, { origin }: Declaration): string | undefined =>
+    one[part]?.universes.replace(new RegExp(NAME, 'gu'), (name) =>
+      /^(?:_|Set|Type|template)$/.test(name) || origin.universes.names.some((each) => lastPart(each) === name)
+        ? name
+        : '*',
+    );
+  return old[part]?.universes !== now[part]?.universes && universesOf(old, now) !== universesOf(now, old);
+}
+
+/** Whether its own text, or the variables that it takes from its section, make the difference. */
+function isRestated(old: Declaration, now: Declaration): boolean {
+  if (old.item?.statement.code !== now.item?.statement.code) return true;
+  if (!old.item || !now.item) return /(?:^|\.)Unnamed_thm\d*$/.test(now.name);
+  const premises = ({ type }: Declaration): number => type.text.split(/ : /).length;
+  return premises(old) !== premises(now) && [old.item, now.item].some((item) => sectionsWithVariables(item)[0]);
+}

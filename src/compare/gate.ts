@@ -1,0 +1,105 @@
+// The gate through which every planned edit passes. A planner is not trusted: it says which differences it intends,
+// both sides are built, and any other difference in a type, a value or an assumption refuses the edit.
+
+import type { Graph } from '../build/graph.js';
+import { hasErrors, type OverlayBuild, type Fallback } from '../build/overlay.js';
+import { admittingBroken } from '../build/broken-proofs.js';
+import { type Declaration, Tables, type TableServices } from '../declarations/tables.js';
+import type { Change } from '../files/change-set.js';
+import { type Diagnostic, errorAt } from '../messages/findings.js';
+import type { Progress } from '../messages/remarks.js';
+import type { Bytes } from '../syntax/source.js';
+import { buildAffected, compareBuilds } from './builds.js';
+import type { Difference } from './differences.js';
+import { findingsOf } from './findings.js';
+import { obstaclesTo } from './own-build.js';
+
+export interface Intent {
+  /** The short name that a declaration is to have, if it is to have another. */
+  nameOf?: (old: Declaration) => string | undefined;
+  allows?: (difference: Difference) => boolean;
+}
+
+export interface Trial {
+  build: OverlayBuild;
+  changes: Change[];
+  /** Why the edit is refused: what no longer builds, or else what differs. It passes if there are none. */
+  errors: Diagnostic[];
+  /** Whether all that built before still does. */
+  builds: boolean;
+}
+
+export interface GateServices extends TableServices {
+  progress: (progress: Progress) => void;
+  /** The files that import any of these, at any remove, dependencies first. */
+  dependents: (graph: Graph, files: readonly string[]) => Promise<string[]>;
+  /** The sources that dune's rules write, which the build has laid over the disk. */
+  generated: ReadonlySet<string>;
+}
+
+export class Gate {
+  /** Of the disk as it is. */
+  readonly tables: Tables;
+
+  constructor(
+    private readonly services: GateServices,
+    /** It goes on past broken proofs. */
+    readonly build: OverlayBuild,
+  ) {
+    this.tables = new Tables(services, build);
+  }
+
+  dependents(files: readonly string[]): Promise<string[]> {
+    return this.services.dependents(this.build.graph, files);
+  }
+
+  /** A gate for edits to other texts than the disk's, which looks at the edited files alone. */
+  within(texts: ReadonlyMap<string, Bytes>): Gate {
+    return new Gate({ ...this.services, dependents: () => Promise.resolve([]) }, this.build.with(texts));
+  }
+
+  /** What was broken before may stay so. Another proof of the same thing is no difference. */
+  async check(texts: ReadonlyMap<string, Bytes>, { nameOf, allows }: Intent = {}): Promise<Trial> {
+    const { build: base, services } = this;
+    const changes = [...texts]
+      .map(([path, after]) => ({ path, before: base.graph.snapshot.content(path)?.bytes, after }))
+      .filter(({ before, after }) => before !== after);
+    const fallback: Fallback = async (trial, unit, bytes) => {
+      const status = base.graph.snapshot.content(unit.file) && (await base.run([unit.file])).get(unit.file);
+      return hasErrors(status) ? admittingBroken()(trial, unit, bytes) : undefined;
+    };
+    const build = base.with(texts, fallback);
+    const builds = { old: this.tables, now: new Tables(services, build), progress: services.progress };
+    const affected = await buildAffected(builds, await this.#filesReachedBy(changes, build.graph));
+    const failures = affected.flatMap(({ was = {}, is }) =>
+      is && 'culprit' in is && !('culprit' in was) ? is.diagnostics : [],
+    );
+    if (failures[0]) return { build, changes, errors: [...new Set(failures)], builds: false };
+
+    const { differences, matching, others } = await compareBuilds(builds, affected, nameOf);
+    const unintended = differences.filter(
+      (each) => each.kind !== 'proved' && each.kind !== 'proof_changed' && !allows?.(each),
+    );
+    const errors = [...others, ...findingsOf(unintended, matching)].map(
+      ({ kind, file, line, name = '', before, after }) =>
+        errorAt(
+          file,
+          line,
+          typeof after === 'object' ? after : { kind: 'unintended', name, difference: kind, before, after },
+        ),
+    );
+    const obstacles = await obstaclesTo(changes, base.graph, build.graph, services.generated);
+    return { build, changes, errors: [...errors, ...obstacles], builds: true };
+  }
+
+  /** A new file may take over the name of a library. One that is only there to be loaded counts as part of those that load it. */
+  async #filesReachedBy(changes: readonly Change[], graph: Graph): Promise<string[]> {
+    const edited = changes.map(({ path }) => path);
+    const files = [...edited, ...(await this.services.dependents(graph, edited))];
+    const units = await Promise.all(files.map((file) => graph.unit(file)));
+    const loaded = (await Promise.all(units.map((unit) => graph.links(unit)))).flatMap(({ inputs }) =>
+      Object.keys(inputs),
+    );
+    return files.filter((file) => !loaded.includes(file) || units.some((unit) => unit.file === file && unit.listed));
+  }
+}

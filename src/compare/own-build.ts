@@ -1,0 +1,41 @@
+// Finds where the project's own build would not keep up with an edit, although the files themselves compile.
+
+import { basename } from 'node:path';
+import type { Graph } from '../build/graph.js';
+import type { Change } from '../files/change-set.js';
+import { type Diagnostic, errorAt } from '../messages/findings.js';
+import { buildFilesOf } from '../project/makefile.js';
+
+const FINDS_IMPORTS = /coqdep|rocqdep|coq_?makefile|rocq\s+(?:dep|makefile)|\bdune\b/i;
+
+/** `generated` are the sources that dune's rules write. */
+export async function obstaclesTo(
+  changes: readonly Change[],
+  old: Graph,
+  now: Graph,
+  generated: ReadonlySet<string>,
+): Promise<Diagnostic[]> {
+  const obstacles: Diagnostic[] = [];
+  for (const { path, before } of changes) {
+    const unit = await now.unit(path);
+    const { plan, root } = unit;
+    if (generated.has(path) || plan?.generated.some((each) => each.path === path))
+      obstacles.push(errorAt(path, 1, { kind: 'editsGenerated' }));
+    const texts = plan ? buildFilesOf(old.snapshot, root.makefiles).map((each) => old.snapshot.text(each) ?? '') : [];
+    if (!plan || !texts[0] || texts.some((text) => FINDS_IMPORTS.test(text))) continue;
+    // This Makefile knows only the imports that a person has written into it.
+    const had = before === undefined ? [] : (await old.links(await old.unit(path))).units.map((link) => link.unit.file);
+    const rules = texts
+      .join('\n')
+      .replaceAll('\\\n', ' ')
+      .split('\n')
+      .map((line) => line.split(':'));
+    for (const { unit: needed, line } of (await now.links(unit)).units) {
+      const [target, source] = [basename(unit.output), basename(needed.output)];
+      const isKnown = rules.some(([left, right]) => left?.includes(target) && right?.includes(source));
+      if (!had.includes(needed.file) && needed.plan?.makefile === plan.makefile && !isKnown)
+        obstacles.push(errorAt(path, line, { kind: 'unknownToMake', path: plan.makefile, target, source }));
+    }
+  }
+  return obstacles;
+}

@@ -1,0 +1,109 @@
+// The table of one compiled file: all that it declares, whoever wrote it, as Rocq describes it.
+
+import type { Described } from '../questions/inspector.js';
+import { isUnder, lastPart } from '../syntax/sentence.js';
+import { type Contents, type Entry, type Library, PARAMETER } from './contents.js';
+
+/** Part of the key in the store, so a table is never read by code that would have made another. */
+export const TABLE_FORMAT = 1;
+
+export interface Row extends Described, Pick<Entry, 'kind' | 'path' | 'within'> {
+  /** The globals in its type and body, proofs included. They are listed only in a file that rests on something. */
+  mentions?: string[];
+  /** Whether it is a module whose signature hides members of its own. */
+  hides?: boolean;
+}
+
+/** An axiom, an admitted lemma, or with `check` something that was declared while a check of the kernel was off. */
+export interface Assumption {
+  path: string;
+  /** In Rocq's words. */
+  check?: string;
+}
+
+export interface Table {
+  rows: Row[];
+  /** What any of the rows rests on. */
+  assumptions: Assumption[];
+  /** If the file extracts a program: what has code of the user's own there, and the libraries that give such code. */
+  customised: string[];
+  /** The universes that have a name in a source, and all that relates them once the file is loaded. */
+  universes: { names: string[]; constraints: string[] };
+}
+
+/** Undefined unless Rocq describes every entry. */
+export async function readTable(contents: Contents, { universes, extracted }: Library): Promise<Table | undefined> {
+  const { inspector } = contents;
+  const entries = [...contents.entries.values()];
+  const terms = entries.filter(({ kind }) => kind === 'constant' || kind === 'inductive');
+  const all = await inspector.assumptionsOf(terms.map(({ reference }) => reference));
+  if (!all) return undefined;
+  const assumptions = withoutPremises(contents, all);
+  const rowOf = async (entry: Entry): Promise<Row | undefined> => {
+    const { kind, path, within, reference } = entry;
+    if (entry.heading !== undefined) return moduleRow(contents, entry);
+    const described = await inspector.describe(reference);
+    const mentions = assumptions[0] && kind === 'constant' ? await inspector.mentionsOf(reference) : undefined;
+    if (!described || (assumptions[0] && kind === 'constant' && !mentions)) return undefined;
+    // A field of a sealed module looks like an axiom, until Rocq is asked what is behind it.
+    const hasNamesake = (some: readonly Assumption[] = [{ path }]): boolean =>
+      some.some((each) => lastPart(each.path) === lastPart(path));
+    const isSealed =
+      described.status === 'assumed' &&
+      !all.some((each) => each.path === path) &&
+      (!hasNamesake(within[0] ? all : assumptions) || !hasNamesake(await inspector.assumptionsOf([reference])));
+    return { kind, path, within, ...described, status: isSealed ? 'opaque' : described.status, mentions };
+  };
+  const rows = await Promise.all(entries.map(rowOf));
+  const graph = await inspector.constraints();
+  const nameOf = (level: string): string | undefined => (universes.has(lastPart(level)) ? level : undefined);
+  const names = [...new Set(graph.printed.match(/\S+/g))].filter(nameOf);
+  if (!rows.every((row) => row !== undefined)) return undefined;
+  const customised = extracted ? await inspector.customisedAmong(extracted) : [];
+  return { rows, assumptions, customised, universes: { names, constraints: graph.implied(nameOf) } };
+}
+
+/** By path. A group that rests on nothing costs one question. Undefined if Rocq does not say. */
+export async function assumptionsOfEach(
+  contents: Contents,
+  paths: readonly string[],
+): Promise<Map<string, Assumption[]> | undefined> {
+  const all = await contents.inspector.assumptionsOf(
+    paths.map((path) => contents.entries.get(path)?.reference ?? path),
+  );
+  const found = all && withoutPremises(contents, all);
+  if (!found?.[0] || paths.length === 1) return found && new Map(paths.map((path) => [path, found]));
+  const size = paths.length <= 8 ? 1 : Math.ceil(paths.length / 4);
+  const each = new Map<string, Assumption[]>();
+  for (let at = 0; at < paths.length; at += size) {
+    const some = await assumptionsOfEach(contents, paths.slice(at, at + size));
+    if (!some) return undefined;
+    for (const [path, assumptions] of some) each.set(path, assumptions);
+  }
+  return each;
+}
+
+async function moduleRow(
+  { inspector }: Contents,
+  { kind, path, within, heading, implementation }: Entry,
+): Promise<Row> {
+  const hides = implementation?.startsWith('Struct ');
+  const termOf = (text = ''): Promise<Row['type']> => inspector.term(text, { ofModules: true });
+  const body = implementation && !hides ? await termOf(implementation) : undefined;
+  return { kind, path, within, status: 'transparent', proof: false, type: await termOf(heading), body, hides };
+}
+
+/** What a module type or a functor's parameter asks for is a premise. A whole theory is a matter of flags. */
+function withoutPremises(
+  { entries }: Contents,
+  found: readonly { kind: string; name: string; path: string }[],
+): Assumption[] {
+  const signatures = [...entries.values()].filter(({ kind }) => kind === 'signature');
+  const isCollapsed = found.some(({ name }) => name.startsWith('Type hierarchy is collapsed'));
+  return found.flatMap(({ kind, name, path }): Assumption[] => {
+    if (kind === 'axiom')
+      return path.startsWith(PARAMETER) || signatures.some((each) => isUnder(each.path, path)) ? [] : [{ path }];
+    const isOfTheory = kind === 'theory' || (isCollapsed && name.includes(' hierarchy'));
+    return isOfTheory ? [] : [{ path, check: name.slice(name.indexOf(' ') + 1) }];
+  });
+}

@@ -1,0 +1,36 @@
+// Where a git checkout ends. A worktree that lies inside another checkout of its repository is no part of that one.
+
+import { join, resolve } from 'node:path';
+import type { Snapshot } from '../files/snapshot.js';
+import { ancestors, isWithin } from '../process/paths.js';
+
+/** Whether a project at `top` can take in `folder`, which is below it. */
+export function isInSameCheckout(snapshot: Snapshot, top: string, folder: string): boolean {
+  return [...ancestors(folder)].every((each) => {
+    const repository = !isWithin(each, top) && repositoryOfWorktree(snapshot, each);
+    return !repository || ![...ancestors(each)].slice(1).some((outer) => repositoryAt(snapshot, outer) === repository);
+  });
+}
+
+/** A submodule is not one: it belongs to the repository around it. */
+export function isTopOfCheckout(snapshot: Snapshot, folder: string): boolean {
+  return snapshot.kind(join(folder, '.git')) === 'folder' || repositoryOfWorktree(snapshot, folder) !== undefined;
+}
+
+const WORKTREE = /\/worktrees\/[^/]+$/;
+
+/** In a worktree or a submodule, `.git` is a file that names git's folder. */
+function gitFolderOf(snapshot: Snapshot, folder: string): string | undefined {
+  const path = join(folder, '.git');
+  const kind = snapshot.kind(path);
+  const named = kind === 'file' ? /^gitdir: (.*)/.exec(snapshot.text(path) ?? '')?.[1] : undefined;
+  return kind && snapshot.realPath(resolve(folder, named ?? '.git'));
+}
+
+function repositoryAt(snapshot: Snapshot, folder: string): string | undefined {
+  return gitFolderOf(snapshot, folder)?.replace(WORKTREE, '');
+}
+
+function repositoryOfWorktree(snapshot: Snapshot, folder: string): string | undefined {
+  return WORKTREE.test(gitFolderOf(snapshot, folder) ?? '') ? repositoryAt(snapshot, folder) : undefined;
+}

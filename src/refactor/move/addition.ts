@@ -1,0 +1,102 @@
+// What a move adds to its target, and where.
+
+import type { OverlayBuild } from '../../build/overlay.js';
+import type { Use } from '../../declarations/uses.js';
+import type { Diagnostic } from '../../messages/findings.js';
+import { shifted } from '../../syntax/changes.js';
+import { endOf } from '../../syntax/document.js';
+import { requireSentence } from '../../syntax/imports.js';
+import { afterRemarks } from '../../syntax/layout.js';
+import { lastPart } from '../../syntax/sentence.js';
+import { type Bytes, decode, encode } from '../../syntax/source.js';
+import { type MovedDeclarations, layOut, type Piece } from './moved-text.js';
+import { itemNamed, type Move } from './facts.js';
+import { importAtTop, importsFor } from './requires.js';
+
+/** What the target gets, and where. */
+export interface Addition {
+  at: number;
+  imports: string[];
+  text: Bytes;
+}
+
+/** Rocq says which of the source's imports and settings the moved text needs in its new place. */
+export async function additionFor(
+  move: Move,
+  build: OverlayBuild,
+  leaving: MovedDeclarations,
+  withSource: boolean,
+  referred: readonly string[],
+): Promise<Addition | Diagnostic[]> {
+  const { source, target, graph } = move;
+  const limit = move.moved.at(-1)?.statement.start ?? 0;
+  const modules = move.moved[0]?.blocks.filter(({ kind }) => kind === 'Module').map(({ name }) => name) ?? [];
+  const wanted = [
+    ...[...new Set(referred)].filter((library) => !/^(?:Coq|Corelib)\.Init\./.test(library)).map(requireSentence),
+    ...(await importsFor(graph, { ...source, limit }, target.unit, move.above)),
+    ...(withSource ? [requireSentence(source.library)] : []),
+  ];
+  const settings = [
+    ...(target.document.source.bytes.includes('Set Implicit Arguments') ? ['Unset Implicit Arguments.'] : []),
+    ...(withSource
+      ? modules.map((_, index) => `Import ${[lastPart(source.library), ...modules.slice(0, index + 1)].join('.')}.`)
+      : []),
+  ];
+  const pieces: Piece[] = [
+    ...wanted.map((text): Piece => ({ text: encode(text), role: 'import' })),
+    ...settings.map((text): Piece => ({ text: encode(text), role: 'context' })),
+    ...leaving.pieces,
+  ];
+  const at = placeIn(move);
+  let bytes = `${target.document.source.bytes.slice(0, at)}\n`;
+  const spans = pieces.map(({ text }) => ({ start: bytes.length, end: (bytes += `${text}\n`).length }));
+  const optional = [...pieces.keys()].filter((index) => /^(?:import|context)$/.test(pieces[index]?.role ?? ''));
+  const operation = {
+    kind: 'prune' as const,
+    from: at,
+    optional: optional.flatMap((index) => spans[index] ?? []),
+    names: leaving.names,
+  };
+  const file = target.unit.file;
+  const answer = await build.with(new Map([[file, bytes as Bytes]])).ask(file, operation);
+  if ('culprit' in answer) return answer.diagnostics;
+  const { kept, diagnostics } = answer.outcome;
+  if (diagnostics) return diagnostics;
+  const left = pieces.filter((_, index) => !optional.includes(index) || kept.includes(optional.indexOf(index)));
+  return {
+    at,
+    imports: left.flatMap(({ role, text }) => (role === 'import' ? [decode(text)] : [])),
+    text: layOut(left.filter(({ role }) => role !== 'import')),
+  };
+}
+
+/** At the top level: after the anchor, or else before the target's first use, or else at the end. */
+function placeIn(move: Move): number {
+  const { document, unit } = move.target;
+  const { items, source } = document;
+  if (move.anchor !== undefined) {
+    const anchor = itemNamed(document, move.anchor);
+    return afterRemarks(source, anchor.blocks[0]?.closer?.end ?? endOf(anchor));
+  }
+  const user = move.uses.get(unit.file)?.[0]?.item;
+  const start = user?.blocks[0]?.opener.start ?? user?.statement.start;
+  const previous = start === undefined ? undefined : items.findLast((item) => endOf(item) <= start);
+  return previous ? afterRemarks(source, endOf(previous)) : source.bytes.replace(/[ \t\r\n]+$/, '').length;
+}
+
+/** Imports go to the top, unless they have been seen to disturb what is there. */
+export function targetText(move: Move, { at, imports, text }: Addition, uses: readonly Use[], atTop: boolean): Bytes {
+  const { document } = move.target;
+  const { source, items } = document;
+  const hoisted = atTop && imports[0] && items[0];
+  const following = /^[ \t]*\r?\n/.test(source.bytes.slice(at));
+  const lead = `${at > source.start ? '\n\n' : ''}${hoisted || !imports[0] ? '' : `${imports.join('\n')}\n\n`}`;
+  const splices = [
+    ...(hoisted ? [importAtTop(document, imports, at)] : []),
+    { start: at, end: at, text: lead },
+    ...uses.map(({ start, end, name }) => ({ start, end, text: lastPart(name) })),
+  ];
+  const [bytes, offset] = [source.splice(splices), shifted(source, splices, at)];
+  const leaving = `${text}${following ? '' : '\n'}`.replaceAll('\n', source.adopt('\n'));
+  return (bytes.slice(0, offset) + leaving + bytes.slice(offset)) as Bytes;
+}

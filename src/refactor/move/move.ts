@@ -1,0 +1,192 @@
+// Plans the move of declarations to another file, with the imports of both files and of every user.
+
+import type { Gate, Intent } from '../../compare/gate.js';
+import { read } from '../../files/access.js';
+import { readGlob } from '../../declarations/glob.js';
+import { placeOfUse } from '../../declarations/origin.js';
+import { declaredTarget, type Use } from '../../declarations/uses.js';
+import { Fault } from '../../messages/fault.js';
+import { errorAt } from '../../messages/findings.js';
+import { Document } from '../../syntax/document.js';
+import { endsHidingModule, qualifiedNames } from '../../syntax/names.js';
+import { isName, lastPart } from '../../syntax/sentence.js';
+import { encode, Source } from '../../syntax/source.js';
+import { type Addition, additionFor, targetText } from './addition.js';
+import { type MovedDeclarations, movedDeclarations, isLocal } from './moved-text.js';
+import { familyOf, sibling } from '../family.js';
+import { itemNamed, type Move, type Side } from './facts.js';
+import { userSplices } from './requires.js';
+import { needsReference, pastAlias, sectionAliases } from './section-aliases.js';
+import { type Refactoring, refusal, usesInFile } from '../planning.js';
+
+export interface MoveRequest {
+  file: string;
+  names: string[];
+  to: string;
+  after?: string;
+}
+
+export async function planMove(gate: Gate, request: MoveRequest): Promise<Refactoring> {
+  const { file, to } = request;
+  const { build: base } = gate;
+  const isNew = !base.graph.snapshot.content(to);
+  const graph = isNew ? base.graph.with(new Map([[to, encode('')]])) : base.graph;
+  const sideOf = async (path: string): Promise<Side> => {
+    const unit = await graph.unit(path);
+    return { document: new Document(read(graph.snapshot, path), path), unit, library: unit.module.join('.') };
+  };
+  const [source, target] = [await sideOf(file), await sideOf(to)];
+  if (file === to || !target.unit.module.every(isName))
+    throw new Fault('invalid_argument', { kind: 'badDestination', path: to, same: file === to });
+  const moved = [...new Set(request.names.map((name) => itemNamed(source.document, name)))].sort(
+    (a, b) => a.index - b.index,
+  );
+  const hidden = moved.find(({ blocks }) =>
+    source.document.items.some(
+      (item) => endsHidingModule(item) && blocks.some(({ closer }) => closer === item.statement),
+    ),
+  );
+  if (hidden)
+    return refusal(
+      errorAt(file, hidden.statement.line, { kind: 'boundToModule', name: qualifiedNames(hidden)[0] ?? '' }),
+    );
+
+  const users = [file, ...(await gate.dependents([file]))];
+  const above = new Set([to, ...(isNew ? [] : await gate.dependents([to]))]);
+  const files = [...new Set([...users, ...above])];
+  const status = (await base.run(files.filter((each) => each !== to || !isNew))).get(file);
+  if (status && 'culprit' in status) return { outcome: { kind: 'blocked', ...status }, changes: [] };
+  const table = await gate.tables.of(file);
+  const targets = moved.flatMap((item) =>
+    qualifiedNames(item).flatMap((name) => {
+      const path = declaredTarget(source.library, item, lastPart(name)) ?? '';
+      return [...familyOf(table, path).keys()].map((short) => sibling(path, short));
+    }),
+  );
+  const uses = new Map<string, Use[]>();
+  for (const user of users)
+    uses.set(
+      user,
+      (await usesInFile(base, user, targets)).filter((use) => targets.includes(use.target ?? '')),
+    );
+  return attempt({ gate, base, graph, source, target, moved, targets, uses, above, anchor: request.after });
+}
+
+async function attempt(move: Move): Promise<Refactoring> {
+  const { base, source, target } = move;
+  const [from, to] = [source.unit.file, target.unit.file];
+  const own = (move.uses.get(from) ?? []).map((use) => ({
+    ...use,
+    item: source.document.items[use.item.index] ?? use.item,
+  }));
+  const aliases = await sectionAliases(base, source.document, move.moved);
+  const whole = movedDeclarations(source.document, move.moved, own, { aliases });
+  const outside = ({ splices }: MovedDeclarations): Use[] =>
+    own.filter((use) => !splices.some((span) => span.start <= use.start && use.start < span.end));
+  const mayImportSource = !move.above.has(from) && !outside(whole)[0];
+  const needs = await needsOf(move, whole);
+  const obstacle = needs.find(({ file }) =>
+    file === from ? !mayImportSource : file !== to && move.above.has(file ?? ''),
+  );
+  if (obstacle)
+    return refusal(
+      errorAt(from, obstacle.line, {
+        kind: obstacle.file === from ? 'leftBehind' : 'moveCycle',
+        name: obstacle.path,
+        path: to,
+      }),
+    );
+
+  const needsSource = needs.some(({ file }) => file === from);
+  let refused: Refactoring | undefined;
+  for (const withSource of needsSource ? [true] : mayImportSource ? [false, true] : [false]) {
+    const leaving = withSource
+      ? whole
+      : movedDeclarations(source.document, move.moved, own, { aliases, keepsLocal: !mayImportSource });
+    const build = withSource ? base.with(new Map([[from, source.document.source.splice(leaving.splices)]])) : base;
+    const addition = await additionFor(
+      move,
+      build,
+      leaving,
+      withSource,
+      needs.flatMap(({ file, library }) => (file === from || file === to ? [] : [library])),
+    );
+    const result = Array.isArray(addition)
+      ? refusal(...addition)
+      : await carryOut(move, leaving, addition, outside(leaving));
+    if (result.changes[0]) return result;
+    refused ??= result;
+  }
+  return refused ?? refusal();
+}
+
+/** What the moved text refers to outside itself, as far as the compiler has noted. */
+async function needsOf(
+  move: Move,
+  { splices }: MovedDeclarations,
+): Promise<{ path: string; library: string; file?: string; line: number }[]> {
+  const { document, unit, library: own } = move.source;
+  const { order } = await move.graph.closure([unit]);
+  const files = new Map(order.map(({ module, file }) => [module.join('.'), file]));
+  const derived = new Set(move.targets.map(lastPart));
+  const local = new Set(
+    document.items
+      .filter(({ statement }) => statement.keyword === 'Let')
+      .flatMap(qualifiedNames)
+      .map(lastPart),
+  );
+  return readGlob((await move.base.globOf(unit.file)) ?? '', document.source).flatMap(
+    ({ library, path, start, bound, kind }) => {
+      if (!library || bound || !splices.some((span) => span.start <= start && start < span.end)) return [];
+      // Variables and notations may be ones that can be copied.
+      if (
+        library === own &&
+        (/^(?:var|not|abbrev|syndef)$/.test(kind) || derived.has(lastPart(path)) || local.has(lastPart(path)))
+      )
+        return [];
+      return [{ path: `${library}.${path}`, library, file: files.get(library), line: document.source.lineOf(start) }];
+    },
+  );
+}
+
+/** A file that fails or changes may rely on a hint or an instance that it never names, and so gets the import too. */
+async function carryOut(
+  move: Move,
+  leaving: MovedDeclarations,
+  addition: Addition,
+  staying: readonly Use[],
+): Promise<Refactoring> {
+  const { base, source, target } = move;
+  const [from, to] = [source.unit.file, target.unit.file];
+  const uses = new Map([...move.uses, [from, staying]]);
+  const importers = new Set([...uses].flatMap(([file, some]) => (some[0] && file !== to ? [file] : [])));
+  const hasAlias = leaving.splices.some(({ text }) => text);
+  // No import gives a local declaration its short name.
+  const local = move.moved.filter(isLocal).flatMap(qualifiedNames).map(lastPart);
+  const past = staying
+    .filter((use) => (hasAlias && use.item.blocks[0] && needsReference(use)) || (local.includes(use.name) && !hasAlias))
+    .map((use) => pastAlias(use, lastPart(target.library)));
+  const allows: Intent['allows'] = ({ kind, old, subject }) =>
+    kind === 'moved' && old?.origin.file === from && subject.origin.file === to;
+  for (let atTop = true; ;) {
+    const texts = new Map([[to, targetText(move, addition, uses.get(to) ?? [], atTop)]]);
+    for (const file of new Set([from, ...importers])) {
+      const splices = importers.has(file) ? await userSplices(move, file, uses.get(file) ?? []) : [];
+      if (file === from) splices.push(...leaving.splices, ...past);
+      texts.set(file, new Source(base.bytesOf(file)).splice(splices));
+    }
+    const { errors, changes } = await move.gate.check(texts, { allows });
+    const silent = errors.filter(({ file }) => file !== to && uses.has(file) && !importers.has(file));
+    for (const { file } of silent) importers.add(file);
+    if (silent[0]) continue;
+    if (atTop && addition.imports[0] && errors.some(({ file }) => file === to)) atTop = false;
+    else if (errors[0]) return refusal(...errors);
+    else {
+      const approximate = [...uses.values()]
+        .flat()
+        .filter((use) => use.approximate)
+        .map(placeOfUse);
+      return { outcome: { kind: 'moved', names: leaving.names, to, approximate }, changes };
+    }
+  }
+}

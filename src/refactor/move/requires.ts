@@ -1,0 +1,92 @@
+// Where a file gets a new import, and which imports a text takes to another file.
+
+import type { Graph } from '../../build/graph.js';
+import type { Unit } from '../../build/unit.js';
+import type { Use } from '../../declarations/uses.js';
+import { Document } from '../../syntax/document.js';
+import { importsIn, isRequire, requireSentence } from '../../syntax/imports.js';
+import { indentationAt, insertAfter, startWithComment } from '../../syntax/layout.js';
+import { lastPart, type Sentence } from '../../syntax/sentence.js';
+import type { Splice } from '../../syntax/source.js';
+import type { Move } from './facts.js';
+
+/** The last of the imports with which a file opens, or else a place before its first command and any comment on that. */
+export function importAtTop({ items, source }: Document, lines: readonly string[], limit = Infinity): Splice {
+  const opening = items.findIndex(
+    ({ statement }) =>
+      statement.start >= limit || !/^(?:Require|From|Import|Export|Set|Unset|Declare)$/.test(statement.keyword),
+  );
+  const last = items.slice(0, opening < 0 ? undefined : opening).findLast(({ statement }) => isRequire(statement));
+  if (last) return importAfter(last.statement, lines);
+  const start = items[0] ? startWithComment(source, items[0], undefined) : source.bytes.length;
+  return { start, end: start, text: `${lines.join('\n')}\n\n` };
+}
+
+function importAfter({ source, start, end }: Sentence, lines: readonly string[]): Splice {
+  const margin = indentationAt(source, start);
+  return insertAfter(source, end, lines.map((line) => `\n${margin}${line}`).join(''), margin);
+}
+
+/** The project files that a sentence of the unit names, and those that it loads at any remove. */
+async function loadedBy(graph: Graph, unit: Unit, sentence: Sentence): Promise<{ named: string[]; all: string[] }> {
+  const units = (await graph.resolve(unit, importsIn(sentence))).units.map((link) => link.unit);
+  return { named: units.map(({ file }) => file), all: (await graph.closure(units)).order.map(({ file }) => file) };
+}
+
+function imports({ code }: Sentence): boolean {
+  return /\bRequire (?:Import|Export)\b/.test(code);
+}
+
+/** A sentence for each library that the source requires above `limit`, and that `target` can. */
+export async function importsFor(
+  graph: Graph,
+  { document, unit, limit }: { document: Document; unit: Unit; limit: number },
+  target: Unit,
+  barred: ReadonlySet<string>,
+): Promise<string[]> {
+  const lines: string[] = [];
+  for (const sentence of document.sentences.filter((each) => each.start < limit && isRequire(each) && !each.undone)) {
+    for (const wanted of importsIn(sentence)) {
+      const [link] = (await graph.resolve(unit, [wanted])).units.slice(-1);
+      const spelt =
+        link && target.root.folder !== unit.root.folder
+          ? { ...wanted, from: undefined, name: link.unit.module.join('.') }
+          : wanted;
+      if ((link && barred.has(link.unit.file)) || (await graph.resolve(target, [spelt])).problems[0]) continue;
+      lines.push(
+        `${spelt.from ? `From ${spelt.from} ` : ''}Require ${imports(sentence) ? 'Import ' : ''}${spelt.name}.`,
+      );
+    }
+  }
+  return lines;
+}
+
+/** The import comes right after the one through which the names came, so that whatever shadowed them still does. */
+export async function userSplices(move: Move, file: string, uses: readonly Use[]): Promise<Splice[]> {
+  const { graph, source, target } = move;
+  const document = new Document(move.base.bytesOf(file), file);
+  const unit = await graph.unit(file);
+  const limit = uses[0]?.start ?? Infinity;
+  const plain = !uses[0] || uses.some(({ name }) => !name.includes('.'));
+  let [anchor, present] = [undefined as Sentence | undefined, false];
+  for (const { statement, blocks } of document.items.filter(
+    (item) => item.statement.start < limit && isRequire(item.statement),
+  )) {
+    const { named, all } = await loadedBy(graph, unit, statement);
+    present ||= named.includes(target.unit.file) && !blocks[0] && (!plain || imports(statement));
+    if (named.includes(source.unit.file) || (!anchor && all.includes(source.unit.file))) anchor = statement;
+    // In the source itself the names shadowed all that was imported above them.
+    if (file === source.unit.file && !blocks[0] && statement.start < (move.moved[0]?.statement.start ?? 0))
+      anchor = statement;
+  }
+  const lines = [plain ? requireSentence(target.library) : `Require ${target.library}.`];
+  const requalified = uses
+    .filter(({ name }) => name.includes('.'))
+    .map(({ start, end, name }) => {
+      const inFull = source.library.includes('.') && name.startsWith(`${source.library}.`);
+      return { start, end, text: `${inFull ? target.library : lastPart(target.library)}.${lastPart(name)}` };
+    });
+  return present
+    ? requalified
+    : [anchor ? importAfter(anchor, lines) : importAtTop(document, lines, limit), ...requalified];
+}

@@ -1,0 +1,187 @@
+// Plans the renaming of a declaration and of every use.
+
+import type { OverlayBuild } from '../../build/overlay.js';
+import type { Gate, Intent } from '../../compare/gate.js';
+import { placeOfUse } from '../../declarations/origin.js';
+import { TACTIC, type Target, type Use } from '../../declarations/uses.js';
+import { type Diagnostic, errorAt } from '../../messages/findings.js';
+import { shifted } from '../../syntax/changes.js';
+import { Document, endOf } from '../../syntax/document.js';
+import { nameIn } from '../../syntax/errors.js';
+import { indentationAt, insertAfter } from '../../syntax/layout.js';
+import { quotationsOf } from '../../syntax/mentions.js';
+import { abbreviates, coversLine } from '../../syntax/names.js';
+import { lastPart } from '../../syntax/sentence.js';
+import { encode, Source, type Splice } from '../../syntax/source.js';
+import { type Declared, declarationOf } from './declared.js';
+import { familyOf, sibling } from '../family.js';
+import { locateIn, type Refactoring, refusal, usesInFile, usesInLoaded } from '../planning.js';
+
+export interface RenameRequest {
+  file: string;
+  symbol: string;
+  newName: string;
+  deprecate: boolean;
+}
+
+const DATABASES = /(?:\b(?:simp|with|autosimp)\s|\bHint\b[^]*:)[\w\s']*$/;
+
+export async function planRename(gate: Gate, request: RenameRequest): Promise<Refactoring> {
+  const { build: base } = gate;
+  const { newName, deprecate } = request;
+  const declared = await declarationOf(gate, request.file, request.symbol);
+  if ('culprit' in declared) return { outcome: { kind: 'blocked', ...declared }, changes: [] };
+  const { document, item, target, copies = [] } = declared;
+  const { file: home } = document.source;
+  const shadowed = await shadowedBy(base, declared, newName);
+  if (shadowed)
+    return refusal(errorAt(home, item.statement.line, { kind: 'wouldShadow', name: newName, path: shadowed }));
+
+  const names = familyOf(await gate.tables.of(home), target, newName);
+  const targets = new Set([...copies, ...[...names.keys()].map((name) => sibling(target, name))]);
+  const watched = [...targets, ...[...names.values()].map((name) => sibling(target, name))];
+  const files = [home, ...(await gate.dependents([home]))];
+  await base.run(files);
+  const uses = new Map<string, Use[]>();
+  for (const file of files) uses.set(file, await usesInFile(base, file, watched));
+  for (const file of files)
+    for (const [loaded, some] of await usesInLoaded(base, file, [...targets]))
+      if (!uses.has(loaded)) uses.set(loaded, some);
+  /** Mentions that are no references, and follow all the same. */
+  const followers = new Set([...uses.values()].flat().filter((use) => follows(use, declared)));
+  const isOurs = (use: Use): boolean => targets.has(use.target ?? '') || followers.has(use);
+  const renamed = (path: Target | undefined): Target | undefined =>
+    path && targets.has(path) ? sibling(path, names.get(lastPart(path)) ?? '') : path;
+  const intent: Intent = {
+    nameOf: ({ path }) => names.get(lastPart(path)),
+    allows: ({ kind, old, subject }) =>
+      kind === 'renamed' && names.get(lastPart(old?.path ?? '')) === lastPart(subject.path),
+  };
+
+  for (let first: Diagnostic[] | undefined; ;) {
+    const splices = new Map(
+      [...uses].map(([file, some]) => [file, splicesFor(base, file, some, isOurs, targets, names)]),
+    );
+    if (deprecate) splices.get(home)?.push(deprecation(declared, newName));
+    const texts = new Map([...splices].map(([file, some]) => [file, new Source(base.bytesOf(file)).splice(some)]));
+    const { build, changes, errors, builds } = await gate.check(texts, intent);
+    const lost = builds ? [] : errors.flatMap((error) => lostBy(error, uses.get(error.file) ?? []));
+    for (const file of builds ? files : []) {
+      const references = (uses.get(file) ?? []).filter((use) => !followers.has(use));
+      lost.push(...strayed(references, splices.get(file) ?? [], await usesInFile(build, file, watched), renamed));
+    }
+    // `Include` and functors give a declaration further paths. One that goes with the old name was such a path.
+    const aliases = lost.flatMap((use) =>
+      use.target && names.has(lastPart(use.target)) && !targets.has(use.target) ? [use.target] : [],
+    );
+    for (const alias of aliases) targets.add(alias);
+    if (aliases[0]) continue;
+    const named = builds
+      ? []
+      : errors.flatMap((error) => argumentsIn(error, uses.get(error.file) ?? [], lastPart(target)));
+    if (!builds) first ??= errors;
+    if (named.some((use) => !isOurs(use))) for (const use of named) followers.add(use);
+    else if (!builds) return refusal(...(first ?? []));
+    else if (lost[0] ?? errors[0]) return refusal(...(lost[0] ? lost.map((use) => captureAt(use, newName)) : errors));
+    else {
+      const own = [...uses.values()].flat().filter((use) => isOurs(use) && !use.declares);
+      const approximate = own.filter((use) => use.approximate).map(placeOfUse);
+      return { outcome: { kind: 'renamed', path: target, name: newName, uses: own.length, approximate }, changes };
+    }
+  }
+}
+
+/** A plugin's command declares the name however it spells it, and `Equations` gives it to a hint database too. */
+function follows({ name, item, sentence, start }: Use, declared: Declared): boolean {
+  if (name !== lastPart(declared.target)) return false;
+  if (declared.copies)
+    return sentence.source.file === declared.document.source.file && item.index === declared.item.index;
+  return declared.item.statement.keyword === 'Equations' && DATABASES.test(sentence.source.text(sentence.start, start));
+}
+
+/** The mentions that a failing sentence makes of a section's variable as the name of an argument. */
+function argumentsIn({ line }: Diagnostic, uses: readonly Use[], old: string): Use[] {
+  return uses.filter(({ name, item, sentence, end }) => {
+    const isArgument = sentence.keyword === 'Arguments' || /^\s*:=/.test(sentence.source.bytes.slice(end, end + 20));
+    return name === old && isArgument && coversLine(item, line);
+  });
+}
+
+async function shadowedBy(
+  base: OverlayBuild,
+  { document, item, target }: Declared,
+  name: string,
+): Promise<string | undefined> {
+  if (name === lastPart(target)) return target;
+  const located = await locateIn(base, document.source.file, name, item.statement.line);
+  return 'culprit' in located
+    ? undefined
+    : located.find(({ kind }) => (kind === 'Ltac') === target.startsWith(TACTIC))?.path;
+}
+
+function splicesFor(
+  base: OverlayBuild,
+  file: string,
+  uses: readonly Use[],
+  isOurs: (use: Use) => boolean,
+  targets: ReadonlySet<Target>,
+  names: ReadonlyMap<string, string>,
+): Splice[] {
+  const bytes = base.bytesOf(file);
+  const quoted = [...names.keys()]
+    .flatMap((old) => (bytes.includes(`${encode(old)}]`) ? quotationsOf(new Document(bytes), old) : []))
+    .filter(({ name, start }) => {
+      // A comment speaks of what the code nearest to it does.
+      const [nearest] = uses
+        .filter((use) => lastPart(use.name) === lastPart(name))
+        .sort((a, b) => Math.abs(a.start - start) - Math.abs(b.start - start));
+      const fits = [...targets].some((target) => abbreviates(name, target));
+      return fits && (name.includes('.') || !nearest || isOurs(nearest));
+    });
+  return [...uses.filter(isOurs), ...quoted].map(({ name, end }) => {
+    const old = lastPart(name);
+    return { start: end - encode(old).length, end, text: names.get(old) ?? old };
+  });
+}
+
+/** An abbreviation ends with its section, so it goes after the outermost. */
+function deprecation({ document, item, target, version }: Declared, name: string): Splice {
+  const { source, items } = document;
+  const section = item.blocks.find(({ kind }) => kind === 'Section');
+  const last =
+    items.findLast((each) => each === item || (each.kind === 'proof' && each.program === lastPart(target))) ?? item;
+  const margin = indentationAt(source, (section?.opener ?? item.statement).start);
+  const command = /^(?:8\.|9\.[01]\b)/.test(version) ? 'Notation' : 'Abbreviation';
+  const old = lastPart(target);
+  const alias = target.startsWith(TACTIC) ? `Ltac ${old} := ${name}.` : `${command} ${old} := ${name} (only parsing).`;
+  const attribute = `#[deprecated(since="${new Date().toISOString().slice(0, 10)}", note="Use ${name} instead.")]`;
+  return insertAfter(source, section?.closer?.end ?? endOf(last), `\n${margin}${attribute}\n${margin}${alias}`, margin);
+}
+
+/** The uses that an error says have nothing to refer to. */
+function lostBy({ message, line }: Diagnostic, uses: readonly Use[]): Use[] {
+  const name = nameIn(message, 'unknownName');
+  const [nearest] = uses
+    .filter((use) => use.name === name)
+    .map((use) => ({ use, away: Math.abs(use.sentence.source.lineOf(use.start) - line) }))
+    .sort((a, b) => a.away - b.away);
+  return nearest ? [nearest.use] : [];
+}
+
+/** The uses that, after the splices, mean something other than what they should. */
+function strayed(
+  before: readonly Use[],
+  splices: readonly Splice[],
+  after: readonly Use[],
+  expected: (target: Target | undefined) => Target | undefined,
+): Use[] {
+  const now = new Map(after.map((use) => [use.start, use]));
+  return before.filter(({ start, target, approximate, sentence }) => {
+    const moved = now.get(shifted(sentence.source, splices, start));
+    return !approximate && moved?.target !== expected(target);
+  });
+}
+
+function captureAt({ sentence, start, name: spelt }: Use, name: string): Diagnostic {
+  return { ...sentence.source.locate(start), severity: 'error', message: { kind: 'wouldCapture', name, spelt } };
+}

@@ -1,0 +1,187 @@
+// No edit changes a meaning that it does not intend to, in whichever file.
+import { expect, test } from 'vitest';
+import { expectBuilds, expectOk, expectRefused, lacks, make, outside, twoRoots } from '../support/builds';
+import { PROJECT, theory } from '../support/dune';
+import { lines, project } from '../support/project';
+
+const SIZES = lines(
+  'Class Size := size : nat.',
+  '#[export] Instance small : Size := 1.',
+  '#[export] Instance big : Size := 5.',
+);
+
+test('an importer that never names a moved instance keeps it', async () => {
+  const repo = await project(
+    twoRoots({ 'lib/A.v': SIZES, 'app/U.v': lines('From Lib Require Import A.', 'Definition u : nat := size.') }),
+  );
+  await expectOk(repo, 'move_declaration', { file: 'lib/A.v', name: 'big', to: 'lib/B.v' });
+  repo.write('app/U.v', `${repo.read('app/U.v')}Check (eq_refl : u = 5).\n`);
+  expectBuilds(repo);
+});
+
+test('a move is refused if an importer of the target would take the instance', async () => {
+  const repo = await project(
+    twoRoots({
+      'lib/A.v': lines('Class Size := size : nat.', '#[export] Instance small : Size := 1.'),
+      'lib/B.v': lines('From Lib Require Import A.', '#[export] Instance big : Size := 5.'),
+      'lib/C.v': lines('From Lib Require Import A.'),
+      'app/U.v': lines('From Lib Require Import A C.', 'Definition u : nat := size.'),
+    }),
+  );
+  await expectRefused(
+    repo,
+    'move_declaration',
+    { file: 'lib/B.v', name: 'big', to: 'lib/C.v' },
+    /U\.v:2[^]*small[^]*big/,
+  );
+});
+
+test('an extraction is refused if its name would hide another from an importer', async () => {
+  const repo = await project(
+    twoRoots({
+      'lib/A.v': lines('Lemma l : 1 = 1 /\\ True.', 'Proof. split. admit. exact I. Admitted.'),
+      'lib/B.v': lines('Definition step := 1.'),
+      'app/U.v': lines('From Lib Require Import B A.', 'Definition u := step.'),
+    }),
+  );
+  const [{ hash }] = (await repo.call('focus_proof', { file: 'lib/A.v', name: 'l' })).admits;
+  await expectRefused(
+    repo,
+    'extract_lemma',
+    { file: 'lib/A.v', admit_hash: hash, new_name: 'step' },
+    /U\.v:2.*u would no longer/,
+  );
+});
+
+test('an import is not unused if a statement or an importer would change without it', async () => {
+  const repo = await project({
+    _CoqProject: lines('-Q . P', 'Size.v', 'Big.v', 'A.v', 'U.v'),
+    'Size.v': lines('Class Size := size : nat.', '#[global] Instance small : Size := 1.'),
+    'Big.v': lines('From P Require Import Size.', '#[global] Instance big : Size := 5.'),
+    'A.v': lines(
+      'Require Import QArith Bool.',
+      'From P Require Import Big.',
+      'Lemma l : 2 - 3 <> 1. discriminate. Qed.',
+    ),
+    'U.v': lines('From P Require Import Size A.', 'Definition u : nat := size.'),
+  });
+  make(repo.root);
+  expect((await expectOk(repo, 'profile_file', { file: 'A.v' })).unused_imports).toEqual(['Bool']);
+});
+
+const LEMMA = 'Lemma l : 0 = 0. auto. Qed.';
+
+test('a move is refused if its new file would stand in for a library', async () => {
+  const repo = await project({
+    _CoqProject: '-R . P',
+    'A.v': LEMMA,
+    'C.v': 'Require Import Bool. Definition v := eqb true true.',
+  });
+  await expectRefused(repo, 'move_declaration', { file: 'A.v', name: 'l', to: 'Bool.v' }, /C\.v:1.*eqb/);
+});
+
+test('the target of a move joins the list of files, also if it was there before', async () => {
+  const repo = await project({
+    _CoqProject: lines('-Q . P', 'A.v', 'B.v'),
+    'A.v': LEMMA,
+    'B.v': 'From P Require Import A. Definition u := l.',
+    'Old.v': '',
+  });
+  await expectOk(repo, 'move_declaration', { file: 'A.v', name: 'l', to: 'Old.v' });
+  make(repo.root);
+});
+
+test('a move waits until a Makefile that lists imports by hand has the new one', async () => {
+  const makefile = lines('all: A.vo B.vo', '%.vo: %.v', '\tcoqc -Q . P $<');
+  const repo = await project({ Makefile: makefile, 'A.v': `${LEMMA} Definition z := l.`, 'B.v': '' });
+  const move = { file: 'A.v', name: 'l', to: 'B.v' };
+  await expectRefused(repo, 'move_declaration', move, /A\.vo depends on B\.vo/);
+  repo.write('Makefile', `${makefile}A.vo: B.vo\n`);
+  await expectOk(repo, 'move_declaration', move);
+  outside('make', [], repo.root);
+});
+
+test.for([
+  [
+    'make',
+    { Makefile: lines('all: G.vo', 'G.vo: A.vo', 'G.v: G.in', '\tcp G.in G.v', '%.vo: %.v', '\tcoqc -Q . P $<') },
+  ],
+  ['dune', { 'dune-project': PROJECT, dune: `${theory('P')}(rule (copy G.in G.v))` }],
+])('a rename is refused if a source that %s has yet to generate uses the name', async ([program, files], { skip }) => {
+  skip(lacks(program), `${program} is not installed`);
+  const repo = await project({
+    ...files,
+    'A.v': 'Definition foo := 1. Definition other := 2.',
+    'G.in': 'From P Require Import A. Definition g := foo.',
+  });
+  const { status, text } = await repo.call('rename_symbol', { file: 'A.v', symbol: 'foo', new_name: 'bar' });
+  expect([status, text]).toEqual(['rejected', expect.stringMatching(/G\.v:1.*generates it/)]);
+  await expectOk(repo, 'rename_symbol', { file: 'A.v', symbol: 'other', new_name: 'bar' });
+});
+
+test("an extraction is refused if an importer's proof would come to use the new lemma", async () => {
+  const repo = await project({
+    _CoqProject: '-Q . P',
+    'Z.v': 'Lemma aux : 1 = 1. auto. Qed.',
+    'A.v': 'Lemma t : 2 = 2. Proof. admit. Admitted.',
+    'B.v': 'From P Require Import Z A. Lemma u : True. destruct aux. exact I. Qed.',
+  });
+  const [{ hash }] = (await repo.call('focus_proof', { file: 'A.v', name: 't' })).admits;
+  await expectRefused(repo, 'extract_lemma', { file: 'A.v', admit_hash: hash, new_name: 'aux' }, /u would assume more/);
+});
+
+test.for([
+  ['a witness', 'Definition a : { n : nat | n >= 0 }. Proof. eexists. admit. Admitted.'],
+  [
+    'a namesake of reflect',
+    'Inductive reflect (P : Prop) (b : bool) : Set := R1 | R2. Definition f : reflect True true. Admitted.',
+  ],
+])('close_admits does not choose %s', async ([, text]) => {
+  const repo = await project({ 'A.v': text });
+  const { admits } = await repo.call('close_admits', { file: 'A.v' });
+  expect([admits[0].skipped, repo.read('A.v')]).toEqual(['value', text]);
+});
+
+test('a repair does not choose between two libraries for a name in a value', async () => {
+  const repo = await project({
+    _CoqProject: '-Q . P',
+    'X.v': 'Definition size := 1.',
+    'Y.v': 'Definition size := 2.',
+    'A.v': 'Definition v : nat. Proof. exact size. Defined.',
+  });
+  await expectRefused(repo, 'repair_proofs', { search_ms: 500 }, /size was not found/);
+});
+
+test('an import of Extract commands is not unused', async () => {
+  const repo = await project({
+    'A.v': 'Require Extraction. Require ExtrOcamlNatInt. Definition f := 1. Recursive Extraction f.',
+  });
+  expect((await expectOk(repo, 'profile_file', { file: 'A.v' })).unused_imports).not.toContain('ExtrOcamlNatInt');
+});
+
+test('a definition moves with the command that makes it a coercion', async () => {
+  const repo = await project({
+    _CoqProject: lines('-Q . P', 'A.v'),
+    'A.v': lines(
+      'Definition b2n (b : bool) := if b then 1 else 0.',
+      'Coercion b2n : bool >-> nat.',
+      'Definition one : nat := true.',
+    ),
+  });
+  await expectOk(repo, 'move_declaration', { file: 'A.v', name: 'b2n', to: 'N.v' });
+  expect(repo.read('N.v')).toContain('Coercion b2n');
+  make(repo.root);
+});
+
+test('a definition moves with the notation that was reserved for it', async () => {
+  const repo = await project({
+    _CoqProject: lines('-Q . P', 'A.v'),
+    'A.v': lines(
+      'Reserved Notation "a +++ b" (at level 50).',
+      'Fixpoint pl a b := match a with 0 => b | S k => S (k +++ b) end where "a +++ b" := (pl a b).',
+      'Definition z := 1 +++ 2.',
+    ),
+  });
+  await expectOk(repo, 'move_declaration', { file: 'A.v', name: 'pl', to: 'N.v' });
+  make(repo.root);
+});
