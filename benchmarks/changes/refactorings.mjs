@@ -5,6 +5,7 @@ import { endsHidingModule, qualifiedNames } from '../../dist/modules/src/syntax/
 import { identifiers, lastPart } from '../../dist/modules/src/syntax/sentence.js';
 import { positionOf } from '../lib/comparison.mjs';
 import { sample } from '../lib/corpus.mjs';
+import { firstDifference } from './printing.mjs';
 import { parse } from './repositories.mjs';
 
 const LEMMA = /^(?:Lemma|Theorem|Corollary|Fact|Remark)$/;
@@ -44,7 +45,8 @@ export async function renames(repository, random, tally) {
   const chosen = Object.entries({ constructor: 1, field: 1, definition: 2, lemma: 3 }).flatMap(([kind, most]) =>
     all.filter((each) => each.kind === kind).slice(0, most),
   );
-  const globs = repository.files.map((file) => repository.glob(file));
+  const [globs, before] = [repository.files.map((file) => repository.glob(file)), repository.printed];
+  await collidingRenames(repository, random, tally, chosen, before);
   for (const { name, kind } of chosen.slice(0, tally.wanted)) {
     const [old, fresh] = [lastPart(name), `${lastPart(name)}_q9`];
     const result = await repository.call('rename_symbol', { file: repository.file, symbol: name, new_name: fresh });
@@ -68,12 +70,41 @@ export async function renames(repository, random, tally) {
       );
       const spelt = repository.files.every((file, index) => copy.read(file).replaceAll(fresh, old) === texts[index]);
       return (
-        (!same || !spelt || foreign || declared.size > 1) &&
-        `a namesake was touched: ${[same, spelt, foreign, ...declared]}`
+        ((!same || !spelt || foreign || declared.size > 1) &&
+          `a namesake was touched: ${[same, spelt, foreign, ...declared]}`) ||
+        firstDifference(
+          before,
+          copy.printed.map((fact) => fact.replaceAll(fresh, old)),
+        )
       );
     };
     tally.count(kind);
     await settle(repository, tally, `${repository.origin.name} ${name}`, result, check);
+  }
+}
+
+/** The new name is one that a sentence which mentions the old one already uses. Refusing is as right as renaming. */
+async function collidingRenames(repository, random, tally, chosen, before) {
+  const sentences = repository.files.flatMap((file) => parse(repository.read(file)).sentences);
+  for (const { name } of sample(chosen, random, 2)) {
+    const old = lastPart(name);
+    const beside = sentences.map(({ code }) => identifiers(code)).filter((words) => words.includes(old));
+    const [taken] = sample(
+      beside.flat().filter((word) => word !== old && /^[a-z]/.test(word)),
+      random,
+      1,
+    );
+    if (!taken) continue;
+    const result = await repository.call('rename_symbol', { file: repository.file, symbol: name, new_name: taken });
+    // Namesakes in other modules keep their names, so the two names are read as one on both sides.
+    const merged = (facts) => facts.map((fact) => fact.replace(wordOf(`§${old}`), `§${taken}`));
+    const complaint =
+      result.status === 'ok'
+        ? await repository.judge((copy) => firstDifference(merged(before), merged(copy.printed)))
+        : !repository.isUnchanged && 'files changed';
+    tally.count(`to a name in use, ${complaint ? 'wrong' : result.status === 'ok' ? 'done' : 'refused'}`);
+    if (complaint) tally.done(`${repository.origin.name} ${name} to ${taken}`, complaint);
+    repository.reset();
   }
 }
 
@@ -130,6 +161,7 @@ export async function moves(repository, random, tally) {
       count,
     );
   const chosen = [drawn(true, 3).find(standsAlone), ...drawn(false, 1)].filter(Boolean);
+  const before = chosen[0] && repository.printed;
   for (const { names, isUsed } of chosen.slice(0, tally.wanted)) {
     const to = isUsed || random() < 0.5 ? 'lib/Moved.v' : (repository.files[1] ?? 'app/Moved.v');
     const result = await repository.call('move_declaration', { file: repository.file, name: names, to });
@@ -138,12 +170,8 @@ export async function moves(repository, random, tally) {
         parse(text).items.some((item) => qualifiedNames(item).some((each) => each === name || each === lastPart(name))),
       );
     tally.count(isUsed ? 'still used in their file' : to.startsWith('app') ? 'to another root' : 'to a new file');
-    await settle(
-      repository,
-      tally,
-      `${repository.origin.name} ${names} to ${to}`,
-      result,
-      (copy) => declares(copy.read(to)).length < names.length && 'not in the target',
+    await settle(repository, tally, `${repository.origin.name} ${names} to ${to}`, result, (copy) =>
+      declares(copy.read(to)).length < names.length ? 'not in the target' : firstDifference(before, copy.printed),
     );
   }
 }
@@ -151,7 +179,7 @@ export async function moves(repository, random, tally) {
 /** The rest of a case, from a sentence before which it has one goal, gives way to an admit. Goals with local definitions come first. */
 export async function extractions(repository, random, tally) {
   const { file } = repository;
-  const original = parse(repository.read());
+  const [original, facts] = [parse(repository.read()), repository.printed];
   const defines = ({ body }) => body.findIndex(({ code }) => /\b(?:set|pose) (?!proof)/.test(code));
   const proofs = sample(
     original.proofs.filter(
@@ -186,13 +214,18 @@ export async function extractions(repository, random, tally) {
     if (/Set Implicit Arguments/.test(before) || /\{/.test(proof.statement.code))
       tally.count('with implicit arguments');
     const whole = proved.closed && (await repository.call('check_file', { file }));
-    if (whole?.status === 'ok' && !whole.proofs.some(({ status }) => status !== 'proved')) done.push(label);
-    else {
+    if (whole?.status === 'ok' && !whole.proofs.some(({ status }) => status !== 'proved')) {
+      // The server cannot know which ending the cut replaced, and ends a proof of data with `Defined`.
+      const closed = parse(repository.read()).proofs.find((each) => qualifiedNames(each)[0] === name);
+      repository.edit([{ start: closed.terminator.start, end: endOf(closed), text: 'Qed.' }]);
+      done.push(label);
+    } else {
       tally.refused(label, `${result.text}\n${(whole || proved).text ?? ''}`);
       repository.write(file, before);
     }
   }
-  const verdict = done[0] && (await repository.judge());
+  const others = (copy) => copy.printed.filter((fact) => !fact.startsWith('§extracted_'));
+  const verdict = done[0] && (await repository.judge((copy) => firstDifference(facts, others(copy))));
   for (const label of done) tally.done(label, verdict);
 }
 

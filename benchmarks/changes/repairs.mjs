@@ -1,6 +1,6 @@
 // Seeded changes to a lemma or a type, and the share of the proofs that they break which is mended.
 import { readFileSync } from 'node:fs';
-import { withAdmitted } from '../../dist/modules/src/build/stand-ins.js';
+import { withAdmitted } from '../../dist/modules/src/build/broken-proofs.js';
 import { endOf, sectionsWithVariables } from '../../dist/modules/src/syntax/document.js';
 import { encode, toBuffer } from '../../dist/modules/src/syntax/source.js';
 import { run } from '../../scripts/lib/provers.mjs';

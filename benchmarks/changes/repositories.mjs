@@ -7,6 +7,7 @@ import { encode } from '../../dist/modules/src/syntax/source.js';
 import { run } from '../../scripts/lib/provers.mjs';
 import { libraryFiles, sample, takingTurns } from '../lib/corpus.mjs';
 import { withServer, withTree } from '../lib/scratch.mjs';
+import { printed } from './printing.mjs';
 
 /** Files that coqc compiles in a few seconds. */
 const LARGEST = { stdlib: 20_000, stdpp: 20_000, mathcomp: 41_000, flocq: 24_000 };
@@ -98,6 +99,10 @@ class Repository {
     return run(this.prover, 'coqc', ['-q', '-Q', 'lib', 'Lib', '-Q', 'app', 'App', file], this.root);
   }
 
+  get printed() {
+    return printed(this, this.files);
+  }
+
   glob(file = this.file) {
     return this.read(file.replace(/v$/, 'glob'));
   }
@@ -124,6 +129,7 @@ class Repository {
           const { ok, stderr } = copy.compile(name);
           if (!ok) return stderr.slice(-400);
         }
+        copy.files = names;
         return order.length < names.length ? 'coqdep gives no order' : use(copy);
       },
     );

@@ -63,7 +63,7 @@ function redefinitions({ items }, lemmas) {
     );
     if (keyword !== 'Definition' || item.kind !== 'command' || !user) return [];
     const text = `${code.slice(0, at)} := match Datatypes.tt with Datatypes.tt => ${code.slice(at + 2, -1)} end.`;
-    return [{ splices: [{ start, end, text }], name: user.name, finding: 'meaning_changed' }];
+    return [{ splices: [{ start, end, text }], name, finding: 'meaning_changed' }];
   });
 }
 
