@@ -65,9 +65,10 @@ export async function renames(repository, random, tally) {
       const declared = new Set(
         renamed.filter((line) => !line.startsWith('R')).map((line) => line.replace(/^(?:constr|proj) /, '')),
       );
-      const foreign = renamed.some(
-        (line) => line.startsWith('R') && (!line.includes(' Lib.') || line.endsWith(' var')),
-      );
+      // An importer may refer to its own copy of a functor's member, which has no declaration of its own.
+      const foreign =
+        renamed.some((line) => line.startsWith('R') && line.endsWith(' var')) ||
+        after.slice(1).some((glob) => entries(glob).some((line) => !line.startsWith('R') && wordOf(fresh).test(line)));
       const spelt = repository.files.every((file, index) => copy.read(file).replaceAll(fresh, old) === texts[index]);
       return (
         ((!same || !spelt || foreign || declared.size > 1) &&

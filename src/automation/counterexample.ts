@@ -51,18 +51,16 @@ const FUEL = 'Datatypes.S ('.repeat(5) + 'Datatypes.O' + ')'.repeat(5);
 const PROPOSITIONS = '1: try match goal with H : ?T |- _ => lazymatch type of T with Prop => idtac H end; fail end.';
 const MOST_VARIABLES = 8;
 
-/** What a functor's parameters or a module type assume may make any goal true, as a section's hypotheses may. */
-export function assumesModules({ blocks }: Item): boolean {
-  return blocks.some(({ opener }) => ABSTRACT_MODULE.test(opener.code));
-}
-
-/** `goal` is a state in which it is the first in focus, and `outside` the one before its proof. */
+/** `goal` is a state of the proof in which it is the first in focus, and `outside` the one before the proof. */
 export async function counterexampleTo(
   runner: Runner,
+  { blocks }: Item,
   goal: State,
   outside: State,
   budgetMs: number,
 ): Promise<Counterexample | undefined> {
+  // What a functor's parameters or a module type assume may make any goal true, as a section's hypotheses may.
+  if (blocks.some(({ opener }) => ABSTRACT_MODULE.test(opener.code))) return undefined;
   const deadline = performance.now() + budgetMs;
   const left = (): number => Math.max(1, Math.round(deadline - performance.now()));
   const opened = await runner.attempt(goal, '1: repeat intro.', left());

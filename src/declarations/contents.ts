@@ -43,7 +43,7 @@ export interface Library {
   /** The short names that its source, or one that it imports, gives to universes. */
   universes: ReadonlySet<string>;
   /** If it extracts a program or says how to: the short names that the `Extract` commands of those sources are about. */
-  extracted?: string[];
+  extracted: string[];
 }
 
 /** Undefined if Rocq does not list every module. */

@@ -25,7 +25,7 @@ export interface Table {
   rows: Row[];
   /** What any of the rows rests on. */
   assumptions: Assumption[];
-  /** If the file extracts a program: what has code of the user's own there, and the libraries that give such code. */
+  /** The loaded libraries of `Extract` commands and, if the file extracts a program, what has code of the user's own. */
   customised: string[];
   /** The universes that have a name in a source, and all that relates them once the file is loaded. */
   universes: { names: string[]; constraints: string[] };
@@ -59,7 +59,7 @@ export async function readTable(contents: Contents, { universes, extracted }: Li
   const nameOf = (level: string): string | undefined => (universes.has(lastPart(level)) ? level : undefined);
   const names = [...new Set(graph.printed.match(/\S+/g))].filter(nameOf);
   if (!rows.every((row) => row !== undefined)) return undefined;
-  const customised = extracted ? await inspector.customisedAmong(extracted) : [];
+  const customised = await inspector.customisedAmong(extracted);
   return { rows, assumptions, customised, universes: { names, constraints: graph.implied(nameOf) } };
 }
 

@@ -84,7 +84,7 @@ export class Tables {
       const extracts = document.sentences.some(({ code }) => /^(?:\w+ )?Extract(?:ion)? /.test(code));
       const parts = await this.#partsOf(this.build, document, {
         universes: new Set(named.flatMap(({ universes }) => universes)),
-        extracted: extracts ? [...new Set(named.flatMap(({ extracted }) => extracted))] : undefined,
+        extracted: extracts ? [...new Set(named.flatMap(({ extracted }) => extracted))] : [],
       });
       return parts && this.#place(unit, document, parts, await this.#ownersIn(order));
     });

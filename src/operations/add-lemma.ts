@@ -1,6 +1,6 @@
 // Adds a lemma beside another declaration.
 
-import { assumesModules, counterexampleTo } from '../automation/counterexample.js';
+import { counterexampleTo } from '../automation/counterexample.js';
 import { reach } from '../engine/reach.js';
 import type { Run, Runner } from '../engine/runner.js';
 import type { State } from '../engine/state-tree.js';
@@ -60,10 +60,9 @@ export const addLemma: Handler<'addLemma'> = async (context, lemma) => {
           { ...context, document: extended },
           { kind: 'insert', place: { line }, steps: [{ tactic: lemma.proof }], body: true },
         );
-  const counterexample =
-    outcome.closedBy || assumesModules(proof)
-      ? undefined
-      : await counterexampleTo(runner, stated, state, request.refuteWithinMs);
+  const counterexample = outcome.closedBy
+    ? undefined
+    : await counterexampleTo(runner, proof, stated, state, request.refuteWithinMs);
   const [claim] = counterexample ? await runner.focused(stated) : [];
   const admits = outcome.admits.map((admit) =>
     claim && admit.hash === hashOf(claim) ? { ...admit, counterexample } : admit,

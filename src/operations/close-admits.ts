@@ -1,6 +1,6 @@
 // Tries a portfolio of tactics on every admit of a proof or of a file.
 
-import { assumesModules, counterexampleTo } from '../automation/counterexample.js';
+import { counterexampleTo } from '../automation/counterexample.js';
 import { speaksLtac2, throughLtac1 } from '../automation/ltac2.js';
 import { IMPORTED_SOLVERS, portfolioFor } from '../automation/portfolio.js';
 import { Searcher } from '../automation/search/searcher.js';
@@ -62,9 +62,7 @@ export const closeAdmits: Handler<'closeAdmits'> = async (
     const statesClaim = !!wanted[0] && !!examined.start && (await isClaim(runner, examined.start));
     const filling = new Filling(runner, examined, wanted);
     const refute = ({ state }: Point, mostMs = Infinity): Promise<Counterexample | undefined> =>
-      assumesModules(proof)
-        ? Promise.resolve(undefined)
-        : counterexampleTo(runner, state, examined.reached.state, Math.min(mostMs, request.refuteWithinMs));
+      counterexampleTo(runner, proof, state, examined.reached.state, Math.min(mostMs, request.refuteWithinMs));
     const partials = new Map<string, PartialProof | undefined>();
     const values = new Set<string>();
     const solved: Solved[] = [];

@@ -120,7 +120,8 @@ export async function headerFor(
     .map(({ name }) => name)
     .filter((name) => all.includes(name));
   const own = ['Type', ...named].join(' + ');
-  const widened =
-    using.trim() === 'Type*' ? `(${own})*` : /^(?:Type)?$/.test(using.trim()) ? own : `${own} + (${using.trim()})`;
-  return `Proof using ${widened}${tactic}.`;
+  const parts = using.split(/[\s+]+/).filter(Boolean);
+  if (parts.every((part) => part === 'Type' || all.includes(part)))
+    return `Proof using ${[...new Set(['Type', ...named, ...parts])].join(' + ')}${tactic}.`;
+  return `Proof using ${using.trim() === 'Type*' ? `(${own})*` : `${own} + (${using.trim()})`}${tactic}.`;
 }

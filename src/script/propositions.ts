@@ -3,12 +3,16 @@
 import type { Runner } from '../engine/runner.js';
 import type { State } from '../engine/state-tree.js';
 import { REFLECT } from '../questions/inspector.js';
+import { namesOf } from '../syntax/sentence.js';
+import { admittedAt, assumptionsOf } from './assumptions.js';
+import { EXPLICIT, WIDE } from './sequent.js';
 
 /** Each succeeds on a kind of goal, and fails at once where a name in it is not loaded. */
 const IN_PROP =
   'match goal with |- ?G => let s := type of G in lazymatch eval hnf in s with Prop => idtac | SProp => idtac end end';
-/** HoTT has no `Prop`. */
-const TRUNCATED = 'match goal with |- ?G => assert (Funext -> IsHProp G) by (intro; typeclasses eauto) end';
+/** HoTT has no `Prop`. This prints the instance. */
+const TRUNCATED =
+  'match goal with |- ?G => let w := constr:(ltac:(intro; typeclasses eauto) : Funext -> IsHProp G) in idtac w end';
 const decision = (solver: string): string =>
   `intros; hnf; intros; lazymatch goal with |- Specif.sumbool ?P ?Q => assert (P -> Q -> False) by (intros; ${solver}) end`;
 const concludes = (pattern: string): string => `intros; hnf; intros; lazymatch goal with |- ${pattern} => idtac end`;
@@ -17,9 +21,8 @@ const concludes = (pattern: string): string => `intros; hnf; intros; lazymatch g
 const withoutEvars = (test: string): string =>
   `(try (match goal with |- ?T => has_evar T | _ : ?T |- _ => has_evar T | _ := ?T |- _ => has_evar T end; fail 1); ${test})`;
 
-const PROPOSITIONS = [IN_PROP, TRUNCATED];
 const CLAIMS = [
-  ...PROPOSITIONS,
+  IN_PROP,
   decision('solve [contradiction | congruence]'),
   decision('lia'),
   ...REFLECT.map((path) => concludes(`${path} _ _`)),
@@ -42,16 +45,26 @@ export async function probe(
 }
 
 async function passesAny(runner: Runner, state: State, selector: string, tests: readonly string[]): Promise<boolean> {
-  for (const test of tests) if ((await probe(runner, state, selector, test)) !== undefined) return true;
-  return false;
+  for (const test of tests) if ((await probe(runner, state, selector, withoutEvars(test))) !== undefined) return true;
+  return isTruncated(runner, state, selector);
+}
+
+/** An admitted instance shows nothing. */
+async function isTruncated(runner: Runner, state: State, selector: string): Promise<boolean> {
+  if ((await probe(runner, state, selector, withoutEvars(TRUNCATED))) === undefined) return false;
+  const admitted = await admittedAt(runner, state);
+  const explicit = admitted[0] && (await runner.run(state, `${WIDE} ${EXPLICIT}`)).state;
+  for (const name of explicit ? new Set(namesOf((await probe(runner, explicit, selector, TRUNCATED)) ?? '')) : [])
+    if ((await assumptionsOf(runner, state, name))?.some((entry) => admitted.includes(entry.name))) return false;
+  return true;
 }
 
 /** Whether there are goals in focus, all of them propositions, and with no existential variable that a proof could fix. */
 export async function arePropositions(runner: Runner, state: State): Promise<boolean> {
-  return !!(await runner.focused(state))[0] && passesAny(runner, state, 'all', PROPOSITIONS.map(withoutEvars));
+  return !!(await runner.focused(state))[0] && passesAny(runner, state, 'all', [IN_PROP]);
 }
 
 /** Whether the first goal is a proposition, a decision that has only one answer, or an equation of HoTT. */
 export function isClaim(runner: Runner, state: State): Promise<boolean> {
-  return passesAny(runner, state, '1', CLAIMS.map(withoutEvars));
+  return passesAny(runner, state, '1', CLAIMS);
 }

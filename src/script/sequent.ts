@@ -4,7 +4,7 @@ import type { Runner } from '../engine/runner.js';
 import type { State } from '../engine/state-tree.js';
 import { type Hypothesis, readHypothesis } from '../syntax/hypotheses.js';
 
-const WIDE = 'Set Printing Depth 1000000. Set Printing Width 1000000.';
+export const WIDE = 'Set Printing Depth 1000000. Set Printing Width 1000000.';
 export const EXPLICIT = 'Set Printing All.';
 /** ssreflect gives hypotheses names like `_x_`, which no script may spell. */
 const RESERVED = /(?<![\w'.])_([a-zA-Z][\w']*)_(?![\w'])/g;

@@ -183,10 +183,17 @@ describe('close_admits', () => {
         'Definition d (A : Type) (x : A) : x = x. Admitted.',
         'Definition unit (A : Type) : A -> Unit. Admitted.',
         'Lemma double : nat -> nat. Admitted.',
+        'Global Instance wish : IsHProp Bool. Admitted.',
+        'Definition flip : Bool -> Bool. Admitted.',
+        'Definition still (A : Type) : A -> Unit. Admitted.',
       ),
     });
     const result = await call('close_admits', { file: 'A.v', ...patiently });
-    expect(result).toMatchObject({ solved: [{ proof: 'd' }, { proof: 'unit' }], admits: [{ skipped: 'value' }] });
+    expect(result.solved.map(({ proof }) => proof)).toEqual(['d', 'unit', 'still']);
+    expect(result.admits.filter(({ skipped }) => skipped === 'value').map(({ proof }) => proof)).toEqual([
+      'double',
+      'flip',
+    ]);
     expectCompiles('A.v', '-noinit', '-indices-matter');
   });
 

@@ -183,7 +183,7 @@ test('what cannot move is refused by name', async () => {
     }),
   );
   const refused = (name, to, reason) => expectRefused(repo, 'move_declaration', { file: 'lib/A.v', name, to }, reason);
-  await refused('needy', 'lib/Low.v', /Lib\.A\.helper, which would be left behind/);
+  await refused('needy', 'lib/Low.v', /Lib\.A\.helper, which stays in this file/);
   await refused('circular', 'lib/Low.v', /Lib\.Mid\.mid.*import cycle/);
   await refused('inner', 'lib/Low.v', /functor/);
   await refused('helper', 'lib/not-a-name.v', /no identifier/);

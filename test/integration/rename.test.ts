@@ -103,6 +103,19 @@ test.for([
   ]);
 });
 
+test("a use of a functor's lemma follows, and the namesake that it defines does not", async () => {
+  const repo = await small({
+    'lib/A.v': 'Module Type T. End T. Module Type F (X : T). Lemma lem : True. auto. Qed. End F.\n',
+    'app/U.v': lines(
+      'From Lib Require Import A. Module Type P (X : T). Declare Module Private : F X. End P.',
+      'Module Type G (X : T) (Import E : P X). Import Private.',
+      'Definition lem : True := lem. End G.',
+    ),
+  });
+  const result = await repo.call('rename_symbol', { file: 'lib/A.v', symbol: 'F.lem', new_name: 'fact' });
+  expect(repo.read('app/U.v'), result.text).toContain('Definition lem : True := fact.');
+});
+
 test('a byte-order mark and CRLF stay', async () => {
   const saved = Object.entries(SMALL).map(([file, text]) => [file, `\ufeff${text.replaceAll('\n', '\r\n')}`]);
   await expectRenamed(Object.fromEntries(saved), ['one', 'uno']);

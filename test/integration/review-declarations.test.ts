@@ -88,6 +88,11 @@ describe('a review rejects', () => {
       ['meaning_changed extraction'],
     ],
     [
+      'such a library in a file that extracts nothing itself',
+      'Require Extraction«¦ ExtrOcamlNatInt». Definition f := 1.',
+      ['meaning_changed extraction'],
+    ],
+    [
       'an Extract command that comes to name something else',
       `Require Extraction. Module M. Definition f := 1. End M. Module N. Definition f := 2. End N.
        Import «M¦N». Extract Constant f => "0".`,

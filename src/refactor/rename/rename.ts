@@ -162,7 +162,7 @@ function deprecation({ document, item, target, version }: Declared, name: string
 function lostBy({ message, line }: Diagnostic, uses: readonly Use[]): Use[] {
   const name = nameIn(message, 'unknownName');
   const [nearest] = uses
-    .filter((use) => use.name === name)
+    .filter((use) => use.name === name && !use.declares)
     .map((use) => ({ use, away: Math.abs(use.sentence.source.lineOf(use.start) - line) }))
     .sort((a, b) => a.away - b.away);
   return nearest ? [nearest.use] : [];

@@ -131,7 +131,7 @@ const PROBLEMS: Cases<Problems> = {
   boundToModule: ({ name }) =>
     `${name} is part of a functor, a module type or a module with a signature, and cannot leave it.`,
   leftBehind: ({ name, path }) =>
-    `This needs ${name}, which would be left behind: ${path} cannot import this file without an import cycle. Move that too.`,
+    `What you move needs ${name}, which stays in this file. This file needs ${path}, so ${path} cannot import it. Move ${name} too.`,
   moveCycle: ({ name, path }) => `This needs ${name}, whose file imports ${path}. The move would make an import cycle.`,
   unintended: ({ name, difference, before, after }) =>
     joined(
