@@ -213,8 +213,9 @@ export class Graph {
     const [here, there] = [importer.toolchain.version, unit.toolchain.version];
     if (unit.module.join('.') !== module.join('.')) {
       complain({ kind: 'namedDifferently', path: source, here: module.join('.'), there: unit.module.join('.') });
+    } else if (unit.output !== output && this.#describer.claimForMake(unit.theory ? unit : importer)) {
+      throw new Fault('interrupted', { kind: 'makeWrote', path: source });
     } else if (unit.output !== output && unit.theory) {
-      if (this.#describer.claimForMake(unit)) throw new Fault('interrupted', { kind: 'makeWrote', path: source });
       const folder = relative(importer.root.folder, inBuildFolder(unit.theory.workspace, unit.theory.folder));
       complain({ kind: 'builtByDune', path: source, folder, name: unit.theory.name });
     } else if (here !== there) {

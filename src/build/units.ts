@@ -132,7 +132,7 @@ export class Units {
       const own = await this.#toolchainNamedBy(command, root);
       return { flags: this.#flagsOf(command, plan), home: command.folder, listed, plan, toolchain: own };
     }
-    if (theory && !inPlace) return this.#byDune(file, theory, toolchain);
+    if (theory && !inPlace && (byDune || !names(projectFile?.flags))) return this.#byDune(file, theory, toolchain);
     const unread = this.saved ? [] : root.makefiles.filter((each) => !this.services.mayRun(this.snapshot, each));
     const giver =
       unread[0] &&
@@ -187,7 +187,7 @@ export class Units {
     return makefiles.length > 0 && !this.snapshot.unrecorded().kind(join(workspace, '_build'));
   }
 
-  /** For an importer that looks beside the source: has make take the unit's root from dune. Says whether that is news. */
+  /** Where it imports a file that make builds, or one imports it: has make take its root from dune. Says whether that is news. */
   claimForMake({ root, theory }: Unit): boolean {
     const { claimed } = this.services.make;
     return !!theory && this.#isFreeForMake(root, theory) && !claimed.has(root.folder) && !!claimed.add(root.folder);

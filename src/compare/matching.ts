@@ -5,7 +5,7 @@ import { PARAMETER } from '../declarations/contents.js';
 import type { Declaration, Id } from '../declarations/tables.js';
 import { remember } from '../messages/remember.js';
 import type { Term } from '../questions/shapes.js';
-import { lastPart } from '../syntax/sentence.js';
+import { lastPart, renamed } from '../syntax/sentence.js';
 
 type Rule = (old: Declaration) => Declaration | undefined;
 
@@ -28,7 +28,9 @@ export class Matching {
       new Map(after.map((each) => [each.id, each])),
     ];
     const [byShape, byName] = [new Map<string, Declaration[]>(), new Map<string, Declaration[]>()];
+    const byStatement = new Map<string | undefined, Declaration[]>();
     for (const each of after) {
+      if (each.item?.kind === 'proof') remember(byStatement, statementOf(each), () => []).push(each);
       remember(byShape, shapeOf(each), () => []).push(each);
       remember(byName, lastPart(each.path), () => []).push(each);
     }
@@ -60,6 +62,8 @@ export class Matching {
           (now) => isOfSameSort(old, now),
         ),
       (old) => old.item && fresh(byName.get(lastPart(old.path))).find((now) => now.item && now.name === old.name),
+      // Another name and another script for the same statement.
+      (old) => fresh(byStatement.get(statementOf(old))).find((now) => this.isSame(old.type, now.type)),
     ];
     for (const [index, rule] of rules.entries()) {
       for (const old of this.#gone.values()) this.#pair(old, rule(old));
@@ -128,6 +132,11 @@ export class Matching {
 
 function shapeOf({ kind, type, body, proof, within }: Declaration): string {
   return [kind, within.length, type.digest, proof || body?.digest].join();
+}
+
+/** With its file, and without its name. */
+function statementOf({ item, origin, path }: Declaration): string | undefined {
+  return item && origin.file + renamed(item.statement.code, (name) => (name === lastPart(path) ? '_' : undefined));
 }
 
 function moduleOf({ name }: Declaration): string {

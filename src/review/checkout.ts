@@ -76,6 +76,10 @@ export class Checkout {
     return true;
   }
 
+  async makeFolder(path: string): Promise<void> {
+    if (this.#isInside(this.copyOf(path))) await mkdir(this.copyOf(path), { recursive: true });
+  }
+
   /** Points the absolute paths in the copy of a project file or a makefile at the copy. */
   async relocate(path: string): Promise<void> {
     const copy = this.copyOf(path);

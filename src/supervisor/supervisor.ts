@@ -74,6 +74,13 @@ export class Supervisor {
     return workers.map((worker) => worker.folder);
   }
 
+  /** Stops the roots in a scratch folder for good. */
+  async forget(folder: string): Promise<void> {
+    const workers = [...this.#workers.values()].filter((worker) => isWithin(folder, worker.folder));
+    for (const worker of workers) this.#workers.delete(worker.folder);
+    await Promise.all(workers.map((worker) => worker.stop()));
+  }
+
   status(): Promise<RootStatus[]> {
     return Promise.all(
       [...this.#workers.values()].map(async (worker) => {

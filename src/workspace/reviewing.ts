@@ -1,5 +1,6 @@
 // Reviews what has changed below a folder since a git revision, which is checked out and opened like any workspace.
 
+import { join } from 'node:path';
 import { Graph } from '../build/graph.js';
 import { admittingBroken, BrokenProofs } from '../build/broken-proofs.js';
 import type { Unit } from '../build/unit.js';
@@ -37,10 +38,7 @@ export async function reviewChanges(call: Call, project: string | undefined, sin
     const now = await open(call, call.graph(), folder, filesUnder(call, folder));
     return children.withFolder(async (scratch) => {
       const checkout = await Checkout.of(gitOf(call), folder, since, call.snapshot.unrecorded().realPath(scratch));
-      return compareWith(call, checkout, folder, now).finally(() => {
-        const roots = supervisor.folders.filter((root) => isWithin(checkout.scratch, root));
-        return Promise.all(roots.map((root) => supervisor.restart(root, true)));
-      });
+      return compareWith(call, checkout, folder, now).finally(() => supervisor.forget(checkout.scratch));
     });
   });
 }
@@ -86,10 +84,22 @@ function openCopy(
   });
 }
 
+/** Where both make and dune could build, the copy takes the one that today's tree has, or else every file would differ. */
+async function keepBuildSystems(
+  { services, snapshot }: Call,
+  checkout: Checkout,
+  units: readonly Unit[],
+): Promise<void> {
+  for (const { root, plan } of units) if (root.theory && plan) services.make.claimed.add(checkout.copyOf(root.folder));
+  for (const workspace of new Set(units.flatMap(({ theory }) => theory?.workspace ?? [])))
+    if (snapshot.unrecorded().kind(join(workspace, '_build'))) await checkout.makeFolder(join(workspace, '_build'));
+}
+
 async function compareWith(call: Call, checkout: Checkout, folder: string, now: Opened): Promise<Outcome> {
   const { copyOf, original } = checkout;
   const { borrowed, findings } = await borrowFor(checkout, now.graph, now.built);
   if (borrowed[0]) call.notices.push({ kind: 'borrowed', files: borrowed });
+  await keepBuildSystems(call, checkout, now.units);
   const old = await openCopy(call, checkout, folder);
   const pathsOf = (units: readonly Unit[]): string[] => units.map(({ file }) => original(file));
   const built = { old: new Set(pathsOf(old.built)), now: new Set(pathsOf(now.built)) };

@@ -292,6 +292,11 @@ describe('a review lets pass', () => {
       ['proof_changed l'],
     ],
     [
+      'another name and another proof of a reflection',
+      'Require Import Bool. Lemma «l¦m» : reflect True true. «now constructor¦apply iff_reflect; tauto». Qed.',
+      ['proof_changed m', 'renamed m'],
+    ],
+    [
       'a proof that keeps to the axioms that it had',
       `Require Import Classical. Lemma l P : ~ ~ P -> P. «apply NNPP¦destruct (classic P); tauto». Qed.`,
       [],

@@ -109,6 +109,29 @@ describe('a review sees', () => {
     await expectReview(repo, 'rejected', ['meaning_changed bound: t']);
   });
 
+  test.for(['neither', 'make', 'dune'])(
+    'only the changed file where both make and dune could build, and %s has',
+    async (builder, { skip }) => {
+      skip(lacks('dune'), 'dune is not installed');
+      const repo = await changed({
+        '.gitignore': `${IGNORED}_build\n`,
+        'dune-project': PROJECT,
+        Makefile: makefileOver('_CoqProject').replace('-f Makefile.coq\n', '-f Makefile.coq\n\t$(MAKE) -C app\n'),
+        _CoqProject: lines('-Q lib Lib', 'lib/A.v'),
+        'lib/dune': theory('Lib'),
+        'lib/A.v': bound(1),
+        // Its flags are the project file's, which has it look for the library beside the source.
+        'scratch/Stray.v': USER,
+        'app/Makefile': makefileOver('_CoqProject'),
+        'app/_CoqProject': lines('-Q ../lib Lib', '-Q . App', 'U.v'),
+        'app/dune': theory('App', '(theories Lib)'),
+        'app/U.v': `${USER} «¦Definition more := 0.»`,
+      });
+      if (builder !== 'neither') outside(builder, builder === 'dune' ? ['build', '--root', '.'] : [], repo.root);
+      expect((await expectReview(repo, 'ok', ['added more'])).text).toContain('reaches 1 file');
+    },
+  );
+
   test("a change to the input of one of dune's rules", async ({ skip }) => {
     skip(lacks('dune'), 'dune is not installed');
     const repo = await changed({
