@@ -11,13 +11,22 @@ import type { Matching } from './matching.js';
 const SECONDS = 10;
 const WITNESS = 'rocq_quarry_witness';
 const WITHOUT_UNFOLDING = `Create HintDb ${WITNESS} discriminated. #[local] Hint Constants Opaque : ${WITNESS}.`;
-const SAME = `let rec same a b := first [constr_eq_nounivs a b
-  | let T := type of a in let S := type of T in lazymatch eval hnf in S with Prop => idtac | SProp => idtac end
-  | lazymatch a with
-    | ?f ?x => lazymatch b with ?g ?y => same f g; same x y end
-    | fun _ : ?A => _ => let x := fresh in let checked := constr:(fun x : A => ltac:(
-      let a := eval cbv beta in (a x) in let b := eval cbv beta in (b x) in same a b; exact Set)) in idtac
-    end]`;
+const IN_PROP = 'let S := type of T in lazymatch eval hnf in S with Prop => idtac | SProp => idtac end';
+/** HoTT has no `Prop`. The instance stays in the term, so that Rocq can say what it rests on. */
+const TRUNCATED = 'assert (IsHProp T) by typeclasses eauto';
+/** A tactic that tells whether two terms differ only in parts whose type `T` passes the test. */
+const sameBut = (test: string): string => `let rec same a b := first [constr_eq_nounivs a b
+  | let T := type of a in ${test}
+  | lazymatch a with ?f ?x => lazymatch b with ?g ?y => same f g; same x y end end
+  | let A := lazymatch a with fun _ : ?A => _ => A | _ => lazymatch b with fun _ : ?A => _ => A end end in
+    let x := fresh in let checked := constr:(fun x : A => ltac:(
+      let a := eval cbv beta in (a x) in let b := eval cbv beta in (b x) in same a b; exact Set)) in pose checked]`;
+
+/** A declaration with another body. `bodies` is Ltac that names the old one `a` and the new one `b`. */
+interface Value {
+  subject: Declaration;
+  bodies?: string;
+}
 
 /** The same differences, with the kinds `generalised` and `proof_changed` where Rocq allows them. */
 export async function withHarmless(
@@ -27,17 +36,20 @@ export async function withHarmless(
 ): Promise<Difference[]> {
   const open = new Map(differences.flatMap((each) => (each.old && mayBeHarmless(each) ? [[each.subject, each]] : [])));
   const kinds = await tables.ask([...open.keys()], async (contents, some) => {
-    const [found, values]: [[Declaration, Difference['kind']][], Declaration[]] = [[], []];
+    const found: [Declaration, Difference['kind']][] = [];
+    const values: Value[] = [];
     for (const [index, subject] of some.entries()) {
       const { old = subject, part, countsProofs } = open.get(subject) ?? {};
-      if (part === 'type' && (await givesOldStatement(contents, old, subject, matching, `${WITNESS}_${index}`)))
-        found.push([subject, 'generalised']);
-      else if (part === 'body' && !countsProofs && (await differsInProofs(contents, old, subject, matching)))
+      const bodies = countsProofs ? undefined : bodiesOf(contents, old, subject, matching);
+      if (part === 'type') {
+        if (await givesOldStatement(contents, old, subject, matching, `${WITNESS}_${index}`))
+          found.push([subject, 'generalised']);
+      } else if ((await differsInProofs(contents, bodies)) || (await isDecision(contents, subject)))
         found.push([subject, 'proof_changed']);
-      else if (part !== 'type') values.push(subject);
+      else values.push({ subject, bodies });
     }
     // Last, because it imports libraries.
-    for (const subject of await withOneValue(contents, values)) found.push([subject, 'proof_changed']);
+    for (const subject of await sameInHoTT(contents, values)) found.push([subject, 'proof_changed']);
     return found;
   });
   return differences.map((each) => ({
@@ -72,22 +84,16 @@ function readBack(
   );
 }
 
-/** The table erases only proofs that begin with a lemma. Rocq finds any other that is an argument, as a record's field is. */
-async function differsInProofs(
-  { inspector, entries }: Contents,
-  old: Declaration,
-  now: Declaration,
-  matching: Matching,
-): Promise<boolean> {
-  const entry = entries.get(now.path);
+function bodiesOf({ entries }: Contents, old: Declaration, now: Declaration, matching: Matching): string | undefined {
+  const entry = old.status === now.status ? entries.get(now.path) : undefined;
   const [was, is] = [old, now].map((each) => entry && readBack(each.body, each, now, entry, matching));
-  const test = `let a := eval cbv beta zeta in (${was}) in let b := eval cbv beta zeta in (${is}) in same a b`;
-  return (
-    !!was &&
-    !!is &&
-    old.status === now.status &&
-    !!(await inspector.ask(`Timeout ${SECONDS} Check ltac:(${SAME} in ${test}; exact Set).`))
-  );
+  return was && is && `let a := eval cbv beta zeta in (${was}) in let b := eval cbv beta zeta in (${is})`;
+}
+
+/** The table erases only proofs that begin with a lemma. Rocq finds any other that is an argument, as a record's field is. */
+async function differsInProofs({ inspector }: Contents, bodies: string | undefined): Promise<boolean> {
+  const question = `Timeout ${SECONDS} Check ltac:(assert_succeeds (${sameBut(IN_PROP)} in ${bodies} in same a b); exact Set).`;
+  return !!bodies && !!(await inspector.ask(question));
 }
 
 /** Computation alone must not do it: `8 = 8` is not a more general way to say `fib 6 = 8`. */
@@ -113,34 +119,38 @@ async function givesOldStatement(
   return isApplied && restsOnNoMore(inspector, witness, [entry.reference, ...mentioned]);
 }
 
-/** Those whose type is no `Prop`, and yet leaves no choice: it decides a proposition, or HoTT shows it to be one. */
-async function withOneValue({ inspector, entries }: Contents, some: readonly Declaration[]): Promise<Declaration[]> {
-  const typeOf = ({ path }: Declaration): string =>
-    `ltac:(let T := type of (@${entries.get(path)?.reference}) in exact T)`;
-  const decides = async (each: Declaration, pattern: string): Promise<boolean> => {
-    const test = `intros; hnf; lazymatch goal with |- ${pattern} => idtac end`;
-    return !!(await inspector.ask(
-      `Timeout ${SECONDS} Check ltac:(assert_succeeds (assert ${typeOf(each)}; [${test}|]); exact Set).`,
-    ));
-  };
-  const patterns = [...REFLECT.map((path) => `${path} _ _`), 'sumbool ?A (not ?A)'];
-  const verdicts = await Promise.all(
-    some.map((each) => Promise.all(patterns.map((pattern) => decides(each, pattern)))),
-  );
-  const found = some.filter((_, index) => verdicts[index]?.includes(true));
-  const funext = some[0] && (await inspector.pathOf('Overture.Funext'));
-  if (!funext) return found;
+/** Its type is no `Prop`, and yet leaves no choice, since it decides a proposition. */
+async function isDecision({ inspector, entries }: Contents, { path }: Declaration): Promise<boolean> {
+  const type = `ltac:(let T := type of (@${entries.get(path)?.reference}) in exact T)`;
+  const answers = [...REFLECT.map((reflect) => `${reflect} _ _`), 'sumbool ?A (not ?A)'].map((pattern) => {
+    const test = `assert ${type}; [intros; hnf; lazymatch goal with |- ${pattern} => idtac end|]`;
+    return inspector.ask(`Timeout ${SECONDS} Check ltac:(assert_succeeds (${test}); exact Set).`);
+  });
+  return (await Promise.all(answers)).some(Boolean);
+}
 
+/** Those that HoTT shows to be propositions, or to differ only in parts that are. */
+async function sameInHoTT(contents: Contents, values: readonly Value[]): Promise<Declaration[]> {
+  const { inspector, entries } = contents;
+  const funext = values[0] && (await inspector.pathOf('Overture.Funext'));
+  if (!funext) return [];
   const libraries = (await inspector.ask('Print Libraries.')).match(/^\s+\S+$/gm) ?? [];
   await inspector.ask(libraries.map((library) => `Import ${library.trim()}.`).join('\n'));
-  const ofFunext = [funext, ...[await inspector.pathOf('Overture.path_forall')].filter((path) => path !== undefined)];
-  for (const [index, each] of some.entries()) {
-    const witness = `${WITNESS}_proposition_${index}`;
-    const definition = `Definition ${witness} : ${funext} -> IsHProp ${typeOf(each)} := ltac:(intro; typeclasses eauto).`;
-    const own = [entries.get(each.path)?.reference ?? '', ...ofFunext];
-    const isShown = await inspector.ask(`Check ${witness}.`, `Timeout ${SECONDS} ${definition}`);
-    if (isShown && (await restsOnNoMore(inspector, witness, own))) found.push(each);
-  }
+  const ofFunext = [funext, (await inspector.pathOf('Overture.path_forall')) ?? funext];
+  let witnesses = 0;
+  const shows = async ({ path }: Declaration, tactic: string): Promise<boolean> => {
+    const witness = `${WITNESS}_proposition_${witnesses++}`;
+    const definition = `Timeout ${SECONDS} Definition ${witness} (_ : ${funext}) := ltac:(${tactic}; exact Set).`;
+    const own = [entries.get(path)?.reference ?? '', ...ofFunext];
+    return !!(await inspector.ask(`Check ${witness}.`, definition)) && restsOnNoMore(inspector, witness, own);
+  };
+  const found: Declaration[] = [];
+  for (const { subject, bodies } of values)
+    if (
+      (await shows(subject, `let T := type of (@${entries.get(subject.path)?.reference}) in ${TRUNCATED}`)) ||
+      (bodies && (await shows(subject, `${sameBut(TRUNCATED)} in ${bodies} in same a b`)))
+    )
+      found.push(subject);
   return found;
 }
 

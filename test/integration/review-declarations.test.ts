@@ -279,6 +279,7 @@ describe('a review lets pass', () => {
       'Definition g (n : nat) : { m | m >= n }. exists n. «destruct n; auto¦assert (H : n >= n) by auto; exact H». Defined.',
       ['proof_changed g'],
     ],
+    ['a function that gets its argument spelt out', 'Definition f := Some «S¦(fun n => S n)».', ['proof_changed f']],
     ['a proof that Qed comes to seal', 'Lemma l : 1 <= 1. auto. «Defined¦Qed».', ['proof_changed l']],
     ['another name for a universe', 'Universe «u¦v». Definition U := Type@{«u¦v»}.', []],
     [
@@ -325,13 +326,14 @@ describe('a review lets pass', () => {
       lines(
         'From HoTT Require Import Basics Spaces.Nat.Core.',
         `Definition fact (n : nat) : n = n. ${proof} Defined.`,
+        `Definition held (m : nat) : { n : nat & n = m }. exists m. ${proof.replace(' n;', ' m;')} Defined.`,
         `Definition loop (A : Type) (a : A) (p : a = a) : a = a := ${path}.`,
       );
     const repo = await inOneFile(
       [source('reflexivity.', 'p'), source('destruct n; reflexivity.', 'p')],
       '-arg -noinit -arg -indices-matter',
     );
-    await expectReview(repo, 'ok', ['proof_changed fact']);
+    await expectReview(repo, 'ok', ['proof_changed fact', 'proof_changed held']);
     repo.write('A.v', source('reflexivity.', 'idpath'));
     await expectReview(repo, 'rejected', ['meaning_changed loop']);
     const cheat = 'Global Instance cheat (A : Type) : IsHProp A. Admitted.\nDefinition loop';
