@@ -1,21 +1,26 @@
-// Gives a checkout what its build needs and git does not hold, such as the output of `./configure`.
+// Finds what a checkout's build needs and git does not hold, such as the output of `./configure`.
 
 import { basename, dirname, join } from 'node:path';
 import type { Graph } from '../build/graph.js';
 import type { Unit } from '../build/unit.js';
+import type { Product } from '../build-systems/make/learning.js';
+import type { Snapshot } from '../files/snapshot.js';
 import { affecting, type Finding } from '../messages/review.js';
 import { ancestors } from '../process/paths.js';
-import type { Checkout } from './checkout.js';
+import type { Loan } from './checkout.js';
+import type { WorkingTree } from './working-tree.js';
 
-/** `units` are today's. Returns the files that were borrowed, and findings for those that cannot stand for the revision's. */
-export async function borrowFor(
-  checkout: Checkout,
-  graph: Graph,
-  units: readonly Unit[],
-): Promise<{ borrowed: string[]; findings: Finding[] }> {
+export interface Borrowing {
+  loan: Loan;
+  /** For the sources that git ignores, and for what was borrowed or generated and cannot stand for the revision's. */
+  findings: (borrowed: readonly string[]) => Promise<Finding[]>;
+}
+
+/** `units` are today's. */
+export async function borrowingFor(tree: WorkingTree, graph: Graph, units: readonly Unit[]): Promise<Borrowing> {
   const { snapshot } = graph;
   // What only the graph has, dune has generated.
-  const isIgnored = (path: string): boolean => !!snapshot.stat(path) && checkout.isIgnored(snapshot.realPath(path));
+  const isIgnored = (path: string): boolean => !!snapshot.stat(path) && tree.isIgnored(snapshot.realPath(path));
   // An ignored file that no list names and nothing imports is somebody's experiment.
   const { order } = await graph.closure(units.filter((unit) => !isIgnored(unit.file) || isNamed(unit)));
   const plans = [...new Set(order.flatMap(({ plan }) => plan ?? []))];
@@ -32,16 +37,17 @@ export async function borrowFor(
       prebuilt.filter((path) => !generated.some(({ output }) => output === path)),
     ),
   ];
-  const borrowed: string[] = [];
-  for (const path of settings) await checkout.relocate(path);
-  for (const folder of new Set(order.flatMap(({ root }) => [...ancestors(root.folder)])))
-    if (isIgnored(join(folder, '_opam'))) await checkout.borrow(join(folder, '_opam'));
-  for (const path of new Set([...untracked, ...others.filter(isIgnored)]))
-    if (await checkout.borrow(path)) borrowed.push(path);
-  // A makefile that `coq_makefile` wrote makes itself again, from the revision's own project file.
-  for (const path of made)
-    if (isIgnored(path) && isSelfMade(path, plans, made)) await checkout.borrow(path, { stale: true });
-  const findings = untracked.slice(0, 1).map((file): Finding => ({
+  const switches = new Set(order.flatMap(({ root }) => [...ancestors(root.folder)].map((each) => join(each, '_opam'))));
+  const builds = new Set(order.flatMap(({ theory }) => (theory ? join(theory.workspace, '_build') : [])));
+  const loan: Loan = {
+    files: [...new Set([...untracked, ...[...others, ...switches].filter(isIgnored)])],
+    // A makefile that `coq_makefile` wrote makes itself again, from the revision's own project file.
+    stale: [...made].filter((path) => isIgnored(path) && isSelfMade(path, plans, made)),
+    settings: [...settings],
+    // Where both make and dune could build, this decides for dune.
+    folders: [...builds].filter((folder) => snapshot.unrecorded().kind(folder)),
+  };
+  const ignored = untracked.slice(0, 1).map((file): Finding => ({
     kind: 'untracked',
     file,
     line: 1,
@@ -49,7 +55,18 @@ export async function borrowFor(
     affects: affecting(untracked.slice(1)),
   }));
   const products = plans.flatMap((plan) => plan.generated);
-  for (const file of (borrowed[0] ?? products[0]) ? await checkout.changed() : []) {
+  return { loan, findings: async (borrowed) => [...ignored, ...(await outdated(tree, snapshot, borrowed, products))] };
+}
+
+/** The changes to what a borrowed or a generated file was made from. */
+async function outdated(
+  tree: WorkingTree,
+  snapshot: Snapshot,
+  borrowed: readonly string[],
+  products: readonly Product[],
+): Promise<Finding[]> {
+  const findings: Finding[] = [];
+  for (const file of (borrowed[0] ?? products[0]) ? await tree.changed() : []) {
     const isNamedIn = (script: string): boolean =>
       !file.endsWith('.v') && !!snapshot.text(script)?.includes(basename(file));
     const configures = (path: string): boolean =>
@@ -59,7 +76,7 @@ export async function borrowFor(
         .some((script) => script === file || isNamedIn(script));
     const isOlder = (path: string): boolean =>
       (snapshot.stat(path)?.mtimeMs ?? 0) < (snapshot.stat(file)?.mtimeMs ?? 0);
-    const configured = borrowed.find(configures);
+    const configured = borrowed.find((path) => snapshot.kind(path) === 'file' && configures(path));
     const stale = products.find(
       ({ path, inputs }) => !inputs.includes(file) && inputs.some(isNamedIn) && isOlder(path),
     )?.path;
@@ -72,7 +89,7 @@ export async function borrowFor(
         after: { kind: configured ? 'configuredFrom' : 'generatedBefore', path },
       });
   }
-  return { borrowed, findings };
+  return findings;
 }
 
 function isNamed({ file, root, plan }: Unit): boolean {

@@ -6,37 +6,43 @@
 import { existsSync, lstatSync } from 'node:fs';
 import { cp, mkdir, readdir, readFile, readlink, rm, symlink, utimes, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
-import { Fault, unlessLasting } from '../messages/fault.js';
 import { ancestors, isWithin, realPath } from '../process/paths.js';
 import type { Git } from './git.js';
+import type { WorkingTree } from './working-tree.js';
 
 const ENTRY = /^(\d+) \w+ (\w+)\t([^]+)$/;
 const [LINK, SUBMODULE] = ['120000', '160000'];
 
+/** What a copy needs of today's tree besides the commit. */
+export interface Loan {
+  files: string[];
+  /** Makefiles that make is to take for out of date. */
+  stale: string[];
+  /** Project files and makefiles, which may name the tree by an absolute path. */
+  settings: string[];
+  /** Only their presence counts. */
+  folders: string[];
+}
+
 export class Checkout {
-  /** The files of today's tree that git does not ignore, and the folders of repositories that it does not look into. */
-  readonly #known = new Set<string>();
+  /** Those of the loan's files that the commit lacks. */
+  readonly borrowed: string[] = [];
 
   private constructor(
-    private readonly git: Git,
     readonly scratch: string,
     /** Of today's tree. */
     readonly top: string,
-    readonly commit: string,
   ) {}
 
-  /** Of the repository that holds `folder`, at the commit where `since` and `HEAD` parted. */
-  static async of(git: Git, folder: string, since: string, scratch: string): Promise<Checkout> {
-    const top = await git.line(folder, 'rev-parse', '--show-toplevel');
-    const commitOf = (spelling = ''): Promise<string> =>
-      git.line(top, 'rev-parse', '--verify', '--end-of-options', `${spelling || 'HEAD'}^{commit}`);
-    const [start, end] = since.split(/\.{2,3}/);
-    const [named, head] = [await commitOf(start), await commitOf()];
-    if ((await commitOf(end)) !== head) throw new Fault('invalid_argument', { kind: 'rangeEndsElsewhere', since });
-    const commit = (await unlessLasting(git.line(top, 'merge-base', named, head))) ?? named;
-    const checkout = new Checkout(git, scratch, top, commit);
-    await checkout.#linkSurroundings();
-    await Promise.all([checkout.#checkOut(top, commit), checkout.#survey(top)]);
+  static async of({ git, top, commit }: WorkingTree, loan: Loan, scratch: string): Promise<Checkout> {
+    const checkout = new Checkout(scratch, top);
+    await checkout.linkSurroundings();
+    await checkout.#checkOut(git, top, commit);
+    for (const path of loan.settings) await checkout.#relocate(path);
+    for (const path of loan.files) if (await checkout.#borrow(path)) checkout.borrowed.push(path);
+    for (const path of loan.stale) if (await checkout.#borrow(path)) await utimes(checkout.copyOf(path), 1, 1);
+    for (const copy of loan.folders.map(checkout.copyOf))
+      if (checkout.#isInside(copy)) await mkdir(copy, { recursive: true });
     return checkout;
   }
 
@@ -44,44 +50,19 @@ export class Checkout {
 
   readonly original = (path: string): string => (isWithin(this.scratch, path) ? path.slice(this.scratch.length) : path);
 
-  /** The files of today's tree that git holds and that differ from the revision's. */
-  async changed(): Promise<string[]> {
-    const names = await this.git.list(
-      this.top,
-      'diff',
-      '-z',
-      '--name-only',
-      '--no-renames',
-      '--no-ext-diff',
-      this.commit,
-      '--',
-    );
-    return names.map((name) => join(this.top, name));
-  }
-
-  /** Of a path in today's tree, without links. */
-  isIgnored(path: string): boolean {
-    return isWithin(this.top, path) && ![...ancestors(path)].some((each) => this.#known.has(each));
-  }
-
-  /** Copies a file from today's tree unless the revision has one, and says so. make takes a `stale` one for out of date. */
-  async borrow(path: string, { stale = false } = {}): Promise<boolean> {
+  /** Copies a file from today's tree unless the revision has one, and says so. */
+  async #borrow(path: string): Promise<boolean> {
     const copy = this.copyOf(path);
     if (!existsSync(path) || !this.#isInside(copy) || lstatSync(copy, { throwIfNoEntry: false })) return false;
     await mkdir(dirname(copy), { recursive: true });
     if (lstatSync(path).isDirectory()) await symlink(path, copy);
     else await cp(path, copy, { dereference: true });
-    await this.relocate(path);
-    if (stale) await utimes(copy, 1, 1);
+    await this.#relocate(path);
     return true;
   }
 
-  async makeFolder(path: string): Promise<void> {
-    if (this.#isInside(this.copyOf(path))) await mkdir(this.copyOf(path), { recursive: true });
-  }
-
   /** Points the absolute paths in the copy of a project file or a makefile at the copy. */
-  async relocate(path: string): Promise<void> {
+  async #relocate(path: string): Promise<void> {
     const copy = this.copyOf(path);
     if (!this.#isInside(copy) || /\.vo?$/.test(path) || !lstatSync(copy, { throwIfNoEntry: false })?.isFile()) return;
     const [top, moved] = [this.top, this.copyOf(this.top)].map((each) => Buffer.from(each).toString('latin1'));
@@ -98,21 +79,22 @@ export class Checkout {
     return isWithin(this.scratch, realPath(path));
   }
 
-  async #linkSurroundings(): Promise<void> {
+  /** Whatever is not yet linked. */
+  async linkSurroundings(): Promise<void> {
     await mkdir(this.copyOf(this.top), { recursive: true });
-    const way = [...ancestors(this.top)];
-    for (const folder of way.slice(1)) {
+    for (const folder of [...ancestors(this.top)].slice(1)) {
       // A folder that may not be listed has nothing in it that a build could find.
-      const paths = (await readdir(folder).catch(() => [])).map((name) => join(folder, name));
-      await Promise.all(
-        paths.filter((path) => !way.includes(path)).map((path) => symlink(path, join(this.scratch, path))),
-      );
+      const [names, linked] = [
+        await readdir(folder).catch(() => []),
+        new Set(await readdir(join(this.scratch, folder))),
+      ];
+      const paths = names.flatMap((name) => (linked.has(name) ? [] : join(folder, name)));
+      await Promise.all(paths.map((path) => symlink(path, join(this.scratch, path))));
     }
   }
 
   /** The copy is a repository too, since a Makefile may ask git for its files. */
-  async #checkOut(tree: string, commit: string): Promise<void> {
-    const { git } = this;
+  async #checkOut(git: Git, tree: string, commit: string): Promise<void> {
     const copy = this.copyOf(tree);
     const facts = await git.line(
       tree,
@@ -132,19 +114,11 @@ export class Checkout {
     for (const entry of await git.list(tree, 'ls-tree', '-r', '-z', commit)) {
       const [, mode, object = '', name = ''] = ENTRY.exec(entry) ?? [];
       const path = join(tree, name);
-      if (mode === SUBMODULE && existsSync(join(path, '.git'))) await this.#checkOut(path, object);
+      if (mode === SUBMODULE && existsSync(join(path, '.git'))) await this.#checkOut(git, path, object);
       const target = mode === LINK && (await readlink(this.copyOf(path)).catch(() => undefined));
       if (!target || !target.startsWith('/') || !isWithin(this.top, target)) continue;
       await rm(this.copyOf(path));
       await symlink(this.copyOf(target), this.copyOf(path));
-    }
-  }
-
-  async #survey(tree: string): Promise<void> {
-    for (const name of await this.git.list(tree, 'ls-files', '-z', '--cached', '--others', '--exclude-standard')) {
-      const path = resolve(tree, name);
-      if (!name.endsWith('/') && !name.endsWith('.v') && existsSync(join(path, '.git'))) await this.#survey(path);
-      else this.#known.add(path);
     }
   }
 }

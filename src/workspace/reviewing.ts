@@ -1,6 +1,5 @@
 // Reviews what has changed below a folder since a git revision, which is checked out and opened like any workspace.
 
-import { join } from 'node:path';
 import { Graph } from '../build/graph.js';
 import { admittingBroken, BrokenProofs } from '../build/broken-proofs.js';
 import type { Unit } from '../build/unit.js';
@@ -11,10 +10,11 @@ import type { Outcome } from '../messages/outcome.js';
 import type { Finding } from '../messages/review.js';
 import { isWithin } from '../process/paths.js';
 import { ownSources } from '../project/links.js';
-import { borrowFor } from '../review/borrowing.js';
-import { Checkout } from '../review/checkout.js';
+import { borrowingFor } from '../review/borrowing.js';
+import type { Checkout } from '../review/checkout.js';
 import { Git } from '../review/git.js';
 import { review } from '../review/review.js';
+import { WorkingTree } from '../review/working-tree.js';
 import type { Bytes } from '../syntax/source.js';
 import { Call } from './call.js';
 import { generateSources } from './generated.js';
@@ -32,13 +32,17 @@ interface Opened {
 
 export async function reviewChanges(call: Call, project: string | undefined, since: string): Promise<Outcome> {
   const folder = await call.folder(project);
-  const { children, supervisor } = call.services;
+  const { checkouts, supervisor } = call.services;
   return call.retryOnChange(async () => {
     // make may write, and start the call over, before the revision is checked out.
     const now = await open(call, call.graph(), folder, filesUnder(call, folder));
-    return children.withFolder(async (scratch) => {
-      const checkout = await Checkout.of(gitOf(call), folder, since, call.snapshot.unrecorded().realPath(scratch));
-      return compareWith(call, checkout, folder, now).finally(() => supervisor.forget(checkout.scratch));
+    const tree = await WorkingTree.of(gitOf(call), folder, since);
+    const { loan, findings } = await borrowingFor(tree, now.graph, now.built);
+    return checkouts.with(call.snapshot, tree, loan, async (checkout) => {
+      const { borrowed, scratch } = checkout;
+      if (borrowed[0]) call.notices.push({ kind: 'borrowed', files: borrowed });
+      const outcome = await compareWith(call, tree, checkout, folder, now).finally(() => supervisor.forget(scratch));
+      return { ...outcome, since: tree.commit, findings: [...(await findings(borrowed)), ...outcome.findings] };
     });
   });
 }
@@ -84,22 +88,16 @@ function openCopy(
   });
 }
 
-/** Where both make and dune could build, the copy takes the one that today's tree has, or else every file would differ. */
-async function keepBuildSystems(
-  { services, snapshot }: Call,
+async function compareWith(
+  call: Call,
+  tree: WorkingTree,
   checkout: Checkout,
-  units: readonly Unit[],
-): Promise<void> {
-  for (const { root, plan } of units) if (root.theory && plan) services.make.claimed.add(checkout.copyOf(root.folder));
-  for (const workspace of new Set(units.flatMap(({ theory }) => theory?.workspace ?? [])))
-    if (snapshot.unrecorded().kind(join(workspace, '_build'))) await checkout.makeFolder(join(workspace, '_build'));
-}
-
-async function compareWith(call: Call, checkout: Checkout, folder: string, now: Opened): Promise<Outcome> {
+  folder: string,
+  now: Opened,
+): ReturnType<typeof review> {
   const { copyOf, original } = checkout;
-  const { borrowed, findings } = await borrowFor(checkout, now.graph, now.built);
-  if (borrowed[0]) call.notices.push({ kind: 'borrowed', files: borrowed });
-  await keepBuildSystems(call, checkout, now.units);
+  // Where both make and dune could build, the copy takes the one that today's tree has, or else every file would differ.
+  for (const { root, plan } of now.units) if (root.theory && plan) call.services.make.claimed.add(copyOf(root.folder));
   const old = await openCopy(call, checkout, folder);
   const pathsOf = (units: readonly Unit[]): string[] => units.map(({ file }) => original(file));
   const built = { old: new Set(pathsOf(old.built)), now: new Set(pathsOf(now.built)) };
@@ -112,7 +110,7 @@ async function compareWith(call: Call, checkout: Checkout, folder: string, now: 
     (file) =>
       built.old.has(file) ||
       ((built.now.has(file) || (isEdited(file) && !loaded.has(file))) &&
-        !(call.snapshot.kind(file) && checkout.isIgnored(file))),
+        !(call.snapshot.kind(file) && tree.isIgnored(file))),
   );
   const strays = (await old.graph.closure(old.built)).order.filter(({ file }) => isWithin(checkout.top, file));
   const broken = new BrokenProofs();
@@ -136,5 +134,5 @@ async function compareWith(call: Call, checkout: Checkout, folder: string, now: 
     })),
     ...strays.slice(0, 1).map(({ file }) => ({ file, line: 1, message: { kind: 'readsToday' as const } })),
   ].map(({ file, line, message }): Finding => ({ kind: 'broken', file, line, after: message }));
-  return { ...outcome, since: checkout.commit, findings: [...unread, ...findings, ...outcome.findings] };
+  return { ...outcome, findings: [...unread, ...outcome.findings] };
 }

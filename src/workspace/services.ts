@@ -24,6 +24,7 @@ import { Machine } from '../machine/machine.js';
 import type { RootConfig } from '../project/root.js';
 import { Toolchains } from '../project/toolchain.js';
 import { SharedMemory } from '../machine/shared-memory.js';
+import { Checkouts } from '../review/checkouts.js';
 import { Store } from '../store/store.js';
 import { ownPool } from '../supervisor/memory-pool.js';
 import type { WorkerHost } from '../supervisor/root-worker.js';
@@ -40,6 +41,7 @@ export class Services {
   readonly memo = new Memo();
   readonly clients = new ClientState();
   readonly children = new ChildRegistry();
+  readonly checkouts = new Checkouts(this.children);
   readonly store?: Store;
   readonly ledger: Ledger;
   readonly producer: Producer;

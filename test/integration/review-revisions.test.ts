@@ -237,6 +237,21 @@ describe('a review finds nothing', () => {
   });
 });
 
+test('a server that has kept a checkout follows the files that it borrowed, and a new commit', async () => {
+  const repo = await changed({
+    '.gitignore': '_CoqProject',
+    _CoqProject: '-Q . Lib',
+    'A.v': bound('«3¦1»'),
+    'U.v': USER,
+  });
+  await expectReview(repo, 'rejected', ['meaning_changed bound: t']);
+  repo.write('_CoqProject', '-Q . Lib -arg -impredicative-set');
+  await expectReview(repo, 'rejected', ['meaning_changed bound: t']);
+  git(repo, 'commit', '-qam', 'Lower the bound');
+  await expectReview(repo, 'ok', []);
+  expect((await repo.call('server_status')).text).not.toContain('revision-');
+});
+
 test('a pre-commit hook reviews a repository with a submodule', async () => {
   const library = tree({ _CoqProject: '-Q . Lib', 'A.v': bound(3) });
   commit(library.root);
