@@ -68,6 +68,8 @@ export class Remedies {
       ];
     const isChanged = (name: string): boolean => this.clues.changed.includes(lastPart(name));
     return [
+      // `auto using` takes a name that has gone without a word.
+      ...[...this.clues.certain].map(([old, name]) => this.#renamed(old, [name])),
       this.#rewritten(this.#suspects, (text) => variantsOf(text, isChanged)),
       this.#rewritten([this.#failing], rebranched),
       this.#ofLemmas(isChanged),
@@ -86,7 +88,7 @@ export class Remedies {
       .flatMap(namesIn)
       .filter(({ name }) => name === gone);
     const qualifier = gone.slice(0, gone.lastIndexOf('.') + 1);
-    for (const successor of successors)
+    for (const successor of mentions[0] ? successors : [])
       for (const text of new Set([qualifier + lastPart(successor), successor]))
         yield {
           splices: mentions.map(({ start, end }) => ({ start, end, text })),

@@ -16,7 +16,12 @@ export interface Side {
 
 const PRELUDE = /^(?:Coq|Corelib)\.Init\./;
 
-export async function newAssumptions(before: Side, after: Side, matching: Matching): Promise<Difference[]> {
+/** `restsOn` has those about which Rocq was asked, and so each that is newly proved in a file which rests on anything. */
+export async function newAssumptions(
+  before: Side,
+  after: Side,
+  matching: Matching,
+): Promise<{ differences: Difference[]; restsOn: Map<Declaration, Assumption[]> }> {
   const keyNow = (assumption: Assumption): string => keyOf({ ...assumption, path: matching.idNow(assumption.path) });
   const known = new Set(before.files.flatMap(({ assumptions }) => assumptions.map(keyNow)));
   const differences = alongMentions(after.files, known, matching);
@@ -41,7 +46,7 @@ export async function newAssumptions(before: Side, after: Side, matching: Matchi
     for (const assumption of (was && is?.filter(isNew)) ?? [])
       differences.push({ kind: kindOf(assumption), old, subject, assumption });
   }
-  return differences;
+  return { differences, restsOn: present };
 }
 
 /** All that rests on something which the compared files themselves have come to assume. */

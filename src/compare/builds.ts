@@ -87,10 +87,16 @@ export async function compareBuilds(
   const [before, after] = [whole.flatMap(({ then }) => then ?? []), whole.flatMap(({ today }) => today ?? [])];
   const all = (some: readonly FileDeclarations[]): Declaration[] => some.flatMap(({ declarations }) => declarations);
   const matching = new Matching(all(before), all(after), expected);
-  const differences = await Promise.all([
+  const [compared, assumed] = await Promise.all([
     withHarmless(compare(matching), now, matching),
     newAssumptions({ tables: old, files: before }, { tables: now, files: after }, matching),
   ]);
+  const differences = [
+    ...compared.map((each) =>
+      each.kind === 'proved' ? { ...each, restsOn: assumed.restsOn.get(each.subject) } : each,
+    ),
+    ...assumed.differences,
+  ];
   const unread = files.flatMap(({ file, isWhole }): Finding[] =>
     isWhole ? [] : [{ kind: 'broken', file, line: 1, after: { kind: 'notCompared' } }],
   );
@@ -101,7 +107,7 @@ export async function compareBuilds(
       ? [...constraintsChanged(then, today), ...extractionChanged(then, today, matching)]
       : [])
       inherited.set(`${finding.before} ${finding.after as string}`, finding);
-  return { before, after, matching, differences: differences.flat(), others: [...unread, ...inherited.values()] };
+  return { before, after, matching, differences, others: [...unread, ...inherited.values()] };
 }
 
 /** Between universes that a source names, and that both sides have. */

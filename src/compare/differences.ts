@@ -19,6 +19,8 @@ export interface Difference {
   countsProofs?: boolean;
   /** What it has come to rest on. */
   assumption?: Assumption;
+  /** Of what is now proved: all that it rests on. */
+  restsOn?: Assumption[];
 }
 
 export function compare(matching: Matching): Difference[] {
@@ -35,7 +37,7 @@ export function compare(matching: Matching): Difference[] {
         signatures.has(id) &&
         (required.has(id) ? counts(each) : each.status === 'assumed' && id === each.within.at(-1)),
     );
-  const spokenOf = beneathNewlyProved(matching);
+  const spokenOf = spokenOfByOpen(matching);
   return [
     ...[...pairs].flatMap(([old, subject]) =>
       differencesOf(old, subject, matching, spokenOf).map((each) => ({
@@ -48,12 +50,18 @@ export function compare(matching: Matching): Difference[] {
     ...removed.filter(counts).map((old): Difference => ({ kind: 'removed', old, subject: old })),
     ...added
       .filter((each) => counts(each) || isNewPremise(each))
-      .map((subject): Difference => ({ kind: isNewPremise(subject) ? 'new_assumption' : 'added', subject })),
+      .map((subject): Difference => ({
+        kind: isNewPremise(subject) || isAxiom(subject) ? 'new_assumption' : 'added',
+        subject,
+      })),
   ];
 }
 
-/** All that the statements mention which were open and are now proved. Another proof in there may have made one easier. */
-function beneathNewlyProved({ pairs }: Matching): Set<Id> {
+/**
+ * Where another proof may have made an open statement easier: in all that is beneath one that is now proved, and in the
+ * proofs of which one that is still open speaks.
+ */
+function spokenOfByOpen({ pairs }: Matching): Set<Id> {
   const byId = new Map([...pairs.values()].map((each) => [each.id, each]));
   const proved = [...pairs].filter(([old, now]) => old.status === 'assumed' && now.status !== 'assumed' && counts(now));
   const beneath = new Set(proved.flatMap(([, now]) => now.type.globals));
@@ -61,7 +69,21 @@ function beneathNewlyProved({ pairs }: Matching): Set<Id> {
     const { type, body, withProofs = body } = byId.get(id) ?? {};
     for (const each of [...(type?.globals ?? []), ...(withProofs?.globals ?? [])]) beneath.add(each);
   }
+  const open = [...pairs.values()].filter((each) => each.status === 'assumed' && each.proof && counts(each));
+  const stated = new Set(open.flatMap(({ type }) => type.globals));
+  for (const id of stated) {
+    const { isType, body, proof } = byId.get(id) ?? {};
+    if (proof) beneath.add(id);
+    for (const each of (isType && body?.globals) || []) stated.add(each);
+  }
   return beneath;
+}
+
+/** Unlike an admitted lemma, it is not listed as work to be done, and a later change may rest on it. */
+function isAxiom({ status, item, within, origin, id }: Declaration): boolean {
+  return (
+    status === 'assumed' && item?.kind === 'command' && !within[0] && origin.assumptions.some(({ path }) => path === id)
+  );
 }
 
 /** An auxiliary matters only through what mentions it, and a plain module only through its members. */

@@ -37,7 +37,7 @@ export function findingsOf(differences: readonly Difference[], matching: Matchin
   for (const each of folds.keys()) counts.set(inFile(each), (counts.get(inFile(each)) ?? 0) + 1);
   const isCommon = (each: Difference): boolean =>
     weakens(each) ? !kept.has(each.subject.origin.file) : (counts.get(inFile(each)) ?? 0) > MOST_ALIKE;
-  foldBy(folds, (each) => isCommon(each) && inFile(each));
+  foldBy(folds, (each) => isCommon(each) && inFile(each) + (each.restsOn?.map(({ path }) => path).join() ?? ''));
   return [...folds].map(([difference, folded]) => {
     const names = [...folded].flatMap((each) => (each.item && each !== difference.subject ? [each.name] : []));
     return { ...findingOf(difference, matching), affects: affecting(names) };
@@ -122,7 +122,7 @@ function globalsOf({ old, subject, part }: Difference, matching: Matching): [Id[
 }
 
 function findingOf(difference: Difference, matching: Matching): Finding {
-  const { kind, old, subject, part, assumption } = difference;
+  const { kind, old, subject, part, assumption, restsOn } = difference;
   const { origin, name, path } = subject;
   const finding: Finding = { kind, file: origin.file, line: lineOf(origin.document, subject), name };
   const statement = differingParts('', subject.item?.statement.code ?? withShortNames(subject.type.text))[1];
@@ -139,6 +139,7 @@ function findingOf(difference: Difference, matching: Matching): Finding {
     };
   if (kind === 'proved' && !subject.proof)
     return { ...finding, after: differingParts('', withShortNames(subject.body?.text ?? ''))[1] };
+  if (restsOn?.[0]) return { ...finding, after: `It rests on ${restsOn.map((each) => pathIn(each.path)).join(', ')}.` };
   if (!part || kind === 'proof_changed') return finding;
 
   const [was, is] = globalsOf(difference, matching);

@@ -13,6 +13,7 @@ import { buildAffected, compareBuilds } from './builds.js';
 import type { Difference } from './differences.js';
 import { findingsOf } from './findings.js';
 import { obstaclesTo } from './own-build.js';
+import { referencesChanged } from './references.js';
 
 export interface Intent {
   /** The short name that a declaration is to have, if it is to have another. */
@@ -76,17 +77,21 @@ export class Gate {
     );
     if (failures[0]) return { build, changes, errors: [...new Set(failures)], builds: false };
 
-    const { differences, matching, others } = await compareBuilds(builds, affected, nameOf);
+    const comparison = await compareBuilds(builds, affected, nameOf);
+    const { differences, matching, others } = comparison;
     const unintended = differences.filter(
       (each) => each.kind !== 'proved' && each.kind !== 'proof_changed' && !allows?.(each),
     );
-    const errors = [...others, ...findingsOf(unintended, matching)].map(
-      ({ kind, file, line, name = '', before, after }) =>
-        errorAt(
-          file,
-          line,
-          typeof after === 'object' ? after : { kind: 'unintended', name, difference: kind, before, after },
-        ),
+    const errors = [
+      ...others,
+      ...findingsOf(unintended, matching),
+      ...(await referencesChanged(builds, comparison)),
+    ].map(({ kind, file, line, name = '', before, after }) =>
+      errorAt(
+        file,
+        line,
+        typeof after === 'object' ? after : { kind: 'unintended', name, difference: kind, before, after },
+      ),
     );
     const obstacles = await obstaclesTo(changes, base.graph, build.graph, services.generated);
     return { build, changes, errors: [...errors, ...obstacles], builds: true };

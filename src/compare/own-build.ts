@@ -2,6 +2,7 @@
 
 import { basename } from 'node:path';
 import type { Graph } from '../build/graph.js';
+import { unlistedImports } from '../build/unlisted.js';
 import type { Change } from '../files/change-set.js';
 import { type Diagnostic, errorAt } from '../messages/findings.js';
 import { buildFilesOf } from '../project/makefile.js';
@@ -21,10 +22,13 @@ export async function obstaclesTo(
     const { plan, root } = unit;
     if (generated.has(path) || plan?.generated.some((each) => each.path === path))
       obstacles.push(errorAt(path, 1, { kind: 'editsGenerated' }));
+    const had = before === undefined ? [] : (await old.links(await old.unit(path))).units.map((link) => link.unit.file);
+    // The target of a move is listed as it is written.
+    const isNewImport = (file: string): boolean => !had.includes(file) && !changes.some((each) => each.path === file);
+    if (unit.listed) obstacles.push(...(await unlistedImports(now, [unit], isNewImport)));
     const texts = plan ? buildFilesOf(old.snapshot, root.makefiles).map((each) => old.snapshot.text(each) ?? '') : [];
     if (!plan || !texts[0] || texts.some((text) => FINDS_IMPORTS.test(text))) continue;
     // This Makefile knows only the imports that a person has written into it.
-    const had = before === undefined ? [] : (await old.links(await old.unit(path))).units.map((link) => link.unit.file);
     const rules = texts
       .join('\n')
       .replaceAll('\\\n', ' ')

@@ -11,6 +11,7 @@ import type { Sentence } from '../syntax/sentence.js';
 import { type FileSession, StartOver } from './file-session.js';
 import { isNavigation, navigate } from './navigation.js';
 import { settingsFor, shownAs } from './printing.js';
+import { MADE_UP, privateNameIn } from './private-names.js';
 import type { Replayer } from './replayer.js';
 import { shortestWay } from './skip-plan.js';
 import { type SentenceFailure, State } from './state-tree.js';
@@ -32,6 +33,7 @@ const LACKS = {
   quote: 'Syntax error: unterminated string.',
   'comment end': 'Syntax error: unterminated comment.',
 };
+const notFound = (name: string): string => `The reference ${name} was not found in the current environment.`;
 
 export class Runner {
   /** Failures that hold for this operation alone. */
@@ -199,7 +201,15 @@ export class Runner {
   async #extend(from: State, sentences: readonly Sentence[], timeoutMs: number | undefined): Promise<void> {
     const { replayer } = this;
     const limits = replayer.limits(timeoutMs);
-    const blocked = sentences.findIndex((sentence) => sentence.lacks !== undefined || isNavigation(sentence));
+    const mayBePrivate = ({ code }: Sentence): boolean =>
+      this.session.environment.backend === 'rocq-lsp' && MADE_UP.test(code);
+    const [first] = sentences;
+    const name = first && mayBePrivate(first) && (await privateNameIn(this, from, first.code));
+    if (name) return void from.children.set(first.code, { message: notFound(name), timedOut: false });
+    const blocked = sentences.findIndex(
+      (sentence, index) =>
+        sentence.lacks !== undefined || isNavigation(sentence) || (index > 0 && mayBePrivate(sentence)),
+    );
     const runnable = blocked < 0 ? sentences : sentences.slice(0, blocked);
     if (replayer.trust && runnable.some((sentence) => sentence.source.file && importsIn(sentence)[0]))
       replayer.aboutToLoad();

@@ -137,6 +137,7 @@ export interface Problems {
   makeWrote: InPath;
   duneLocked: InPath;
   listedButMissing: InPath;
+  importsUnlisted: InPath & { list: string };
   optionsNeedMake: InPath;
   untracked: Named & { means: string };
   stalePlugin: InPath;
@@ -209,6 +210,7 @@ export interface Notices {
   otherVersion: InPath & { version: string };
   oldLsp: TooOld;
   withoutMake: { cause: Reason };
+  extracts: { files: string[] };
   madeStale: { files: string[] };
   learning: { count: number };
   listed: InPath & { file: string };

@@ -59,7 +59,7 @@ export interface Operations {
   resolve: { name: string };
   try: { place: Place; tactics: string[] };
   insert: { place: Place; steps: Insertion[]; body?: boolean; seal?: boolean; closeWith?: string[] };
-  closeAdmits: { name?: string; hashes?: string[]; tactics?: string[]; search?: SearchOptions };
+  closeAdmits: { name?: string; hashes?: string[]; tactics?: string[]; search?: SearchOptions; keep?: Kept };
   /** Removes the last `lines` of a script, or all of it. */
   truncate: { place: Place; lines?: number };
   addLemma: Lemma;
@@ -128,11 +128,19 @@ export interface Request {
   refuteWithinMs: number;
 }
 
+/** Lemmas that are to have the type that they had while they were admitted and, if `opaque`, no body to unfold. */
+export interface Kept {
+  names: string[];
+  opaque: boolean;
+}
+
 export interface Response<O = Outcome> {
   outcome: O;
   /** The proposed content of the file. */
   bytes?: Bytes;
   reopened?: { name: string; terminator: string };
+  /** The lemmas that were admitted, and now have another type or can be unfolded. */
+  exposed?: string[];
   /** Why only the compiler can give the verdict on this file. */
   needsCompiler?: Problem;
 }

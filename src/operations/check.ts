@@ -1,8 +1,9 @@
 // Checks a file, a range of lines, or one proof.
 
+import { MADE_UP } from '../engine/private-names.js';
 import { reach, startOverIfHarmed } from '../engine/reach.js';
 import type { Environment } from '../messages/environment.js';
-import { isError } from '../messages/findings.js';
+import { type Diagnostic, isError } from '../messages/findings.js';
 import type { Outcome } from '../messages/outcome.js';
 import type { Problem } from '../messages/remarks.js';
 import { ignoredOptions } from '../prover/lsp-flags.js';
@@ -38,18 +39,30 @@ export const check: Handler<'check'> = async (context, { lines, previous, idleCo
   // From now on the whole file is a better way to any proof than one that skips.
   session.reached.clear();
 
-  const response = {
-    outcome: { ...checker.outcome(), proofs: checker.proofs, checksOff: checksOffIn(source), checked: 'file' as const },
-    needsCompiler: whyCompilerDecides(document, session.environment),
+  const outcome = {
+    ...checker.outcome(),
+    proofs: checker.proofs,
+    checksOff: checksOffIn(source),
+    checked: 'file' as const,
   };
+  const response = { outcome, needsCompiler: whyCompilerDecides(document, session.environment, outcome.diagnostics) };
   if (!response.outcome.diagnostics?.some(isError)) session.passed = { bytes: source.bytes, response };
   return response;
 };
 
 /** Why the prover's verdict on this file may not be the compiler's. */
-function whyCompilerDecides(document: Document, { backend, flags }: Environment): Problem | undefined {
+function whyCompilerDecides(
+  document: Document,
+  { backend, flags }: Environment,
+  diagnostics: readonly Diagnostic[] = [],
+): Problem | undefined {
   const [ignored] = backend === 'rocq-lsp' ? ignoredOptions(flags) : [];
   if (ignored) return { kind: 'oddFlag', flag: ignored };
+  const clash = diagnostics.find(
+    (each) => isError(each) && typeof each.message === 'string' && MADE_UP.test(each.message),
+  );
+  if (clash && backend === 'rocq-lsp')
+    return { kind: 'oddSentence', code: document.source.lineText(clash.line), line: clash.line };
   const warningSilenced = backtrackingOptions(flags).length > 0;
   return reasonForCompiler(document) ?? (warningSilenced ? scopedRequire(document) : undefined);
 }

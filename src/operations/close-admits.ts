@@ -10,17 +10,19 @@ import { standardLibrary } from '../messages/environment.js';
 import type { AdmitReport, Counterexample, PartialProof, Solved } from '../messages/findings.js';
 import type { Outcome } from '../messages/outcome.js';
 import { type Admit, NO_GOAL, reportAdmit } from '../script/admits.js';
-import type { ExaminedProof } from '../script/examination.js';
+import { examine, type ExaminedProof } from '../script/examination.js';
 import { Filling } from '../script/filling.js';
 import { isClaim } from '../script/propositions.js';
 import type { Point } from '../script/slots.js';
 import { firstSolver, SOLVER_TIMEOUT_MS, solves } from '../script/solving.js';
 import { admitsAt, examineAt } from '../script/target.js';
-import { settleTerminator } from '../script/terminator.js';
-import type { Item } from '../syntax/document.js';
+import { type Ending, settleTerminator } from '../script/terminator.js';
+import { isFinished, isOpaque, type Item } from '../syntax/document.js';
 import { isKind } from '../syntax/errors.js';
 import { requireSentence } from '../syntax/imports.js';
+import { usingAll } from '../syntax/layout.js';
 import { readScript } from '../syntax/script.js';
+import type { Splice } from '../syntax/source.js';
 import type { Handler } from './context.js';
 import { type Proved, writeFound } from './prove.js';
 import { relianceOf, relianceOfSolved } from './reliance.js';
@@ -38,7 +40,7 @@ const refutingMs = (searchMs = 0): number => Math.max(250, searchMs / 80);
 
 export const closeAdmits: Handler<'closeAdmits'> = async (
   { runner, document, request, digests },
-  { name, tactics, search, ...rest },
+  { name, tactics, search, keep, ...rest },
 ) => {
   const given = tactics?.map((tactic) => readScript(tactic, runner.session.joins).text.trim());
   const hashes = rest.hashes?.map((address) => address.trim().toLowerCase());
@@ -48,9 +50,14 @@ export const closeAdmits: Handler<'closeAdmits'> = async (
   const lists: Lists = { solved: [], suggestions: [], admits: [], removed: [], diagnostics: [], notices: [] };
   const unmatched = new Set(hashes);
   const revisions = new Map<number, Item>();
+  const exposed: string[] = [];
 
   const visit = async (examined: ExaminedProof): Promise<ExaminedProof> => {
     const { proof } = examined;
+    const written = document.items[proof.index];
+    // A proof that only this call has broken is not for it to rewrite.
+    const mayBeHarmed = exposed[0] && isFinished(proof) && written?.kind === 'proof';
+    if (mayBeHarmed && (await examine(runner, document, written)).closed) return examined;
     const wanted = examined.admits.filter((admit) => {
       const addresses = [admit.hash, `${admit.hash}#${admit.index}`].filter((address) => hashes?.includes(address));
       for (const address of addresses) unmatched.delete(address);
@@ -95,14 +102,14 @@ export const closeAdmits: Handler<'closeAdmits'> = async (
     await filling.passOnRest();
     const splices = filling.splices();
     if (splices.length > 0) {
-      const { refusal, notices, ...ending } = await settleTerminator(
-        runner,
-        proof,
-        examined,
-        splices,
-        undefined,
-        request.terminators,
-      );
+      const isKept = keep?.names.includes(examined.name);
+      const settle = (from: ExaminedProof, some: readonly Splice[]): Promise<Ending> =>
+        settleTerminator(runner, proof, from, some, isKept && keep?.opaque ? 'Qed.' : undefined, request.terminators);
+      const changesType = ({ notices }: Ending): boolean => notices.some(({ kind }) => kind === 'typeChanged');
+      let ending = await settle(examined, splices);
+      if (isKept && changesType(ending)) ending = await settle(ending.examined, [usingAll(ending.examined.proof)]);
+      const { refusal, notices } = ending;
+      if (changesType(ending) || (!isFinished(proof) && !isOpaque(ending.examined.proof))) exposed.push(examined.name);
       ({ examined } = ending);
       if (!proof.nestedAfter) revisions.set(proof.index, examined.proof);
       lists.removed.push(...filling.removed());
@@ -148,6 +155,7 @@ export const closeAdmits: Handler<'closeAdmits'> = async (
       examples: searcher?.examplesOf(document),
     },
     bytes: lists.solved.length > 0 ? bytes : undefined,
+    exposed,
   };
 };
 

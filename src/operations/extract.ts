@@ -12,7 +12,8 @@ import { examine, type ExaminedProof } from '../script/examination.js';
 import { Filling, unaddressable } from '../script/filling.js';
 import { generalise, headerFor } from '../script/generalisation.js';
 import { admitsAt, locate, noOpenGoal } from '../script/target.js';
-import { type Document, isAborted, type Item } from '../syntax/document.js';
+import { type Document, isAborted, type Item, type Proof } from '../syntax/document.js';
+import { readHypothesis } from '../syntax/hypotheses.js';
 import { indentationAt, startWithComment } from '../syntax/layout.js';
 import { readLocated } from '../questions/located.js';
 import { qualifiedNames } from '../syntax/names.js';
@@ -31,7 +32,7 @@ export const extract: Handler<'extract'> = async (context, { place, hash, name, 
     (item) => !isAborted(item) && qualifiedNames(item).some((each) => lastPart(each) === name),
   );
   if (clash) throw new Fault('invalid_argument', { kind: 'nameTaken', name, line: clash.statement.line });
-  const request = { examined, admit, name, keep };
+  const request = { examined, admit, name, keep: keep ?? withoutRecursion(proof, admit) };
   // In a module type the lemma would be one more field for every module of that type, so it goes above if it can.
   const signature = proof.blocks.find(({ opener }) => opener.head.rest.startsWith('Type '));
   const opener = document.items.find(({ statement }) => statement === signature?.opener);
@@ -44,6 +45,15 @@ export const extract: Handler<'extract'> = async (context, { place, hash, name, 
   const diagnostics = [errorAt(document.source.file, admit.gap.line, result.refusal)];
   return { outcome: { kind: 'refactoringRefused', diagnostics } };
 };
+
+/** The hypotheses but those that `fix` or a mutual statement gives, which Rocq lets no lemma take. Undefined if that is all. */
+function withoutRecursion(proof: Proof, { goal }: Admit): string[] | undefined {
+  const mutual =
+    qualifiedNames(proof)[1] || /Fixpoint$/.test(proof.statement.keyword) ? qualifiedNames(proof).map(lastPart) : [];
+  const recursive = [...mutual, ...proof.body.flatMap(({ code }) => code.match(/(?<=\b(?:co)?fix )[^\s.;]+/g) ?? [])];
+  const names = goal.hyps.flatMap(readHypothesis).map(({ name }) => name);
+  return names.some((name) => recursive.includes(name)) ? names.filter((name) => !recursive.includes(name)) : undefined;
+}
 
 interface Extraction {
   examined: ExaminedProof;

@@ -139,9 +139,15 @@ export class Inspector {
     return printed.includes(lastPart(name)) ? paths.filter((path) => path !== undefined) : undefined;
   }
 
-  /** The globals with one of these names that an `Extract` command has given code, and Rocq's libraries of such commands. */
+  /** The globals with one of these names that an `Extract` command has given code, Rocq's libraries of such commands, and any language but OCaml. */
   async customisedAmong(names: readonly string[]): Promise<string[]> {
     const paths: string[] = (await this.ask('Print Libraries.')).match(/\S+\.Extr[A-Z]\w+/g) ?? [];
+    const probe = await this.ask(
+      'Extraction rocq_quarry_probe.',
+      'Definition rocq_quarry_probe (A : Type) (x : A) := x.',
+    );
+    if (probe && !probe.includes('let rocq_quarry_probe'))
+      paths.push(probe.includes('::') ? 'Haskell' : probe.includes('{') ? 'JSON' : 'Scheme');
     for (const name of names)
       for (const { path } of readLocated(await this.ask(`Locate Term ${name}.`)))
         if ((await this.ask(`Extraction ${path}.`)).includes('User defined extraction')) paths.push(path);

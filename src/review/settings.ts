@@ -5,7 +5,8 @@ import type { Affected, Builds } from '../compare/builds.js';
 import type { Matching } from '../compare/matching.js';
 import type { FileDeclarations } from '../declarations/tables.js';
 import type { Finding } from '../messages/review.js';
-import { checksOffIn, isCheckOff } from '../syntax/outline.js';
+import type { Document } from '../syntax/document.js';
+import { checksOffIn, isCheckOff, writesProgram } from '../syntax/outline.js';
 import { lastPart, renamed } from '../syntax/sentence.js';
 
 /** Rocq does not list `Extract` commands, and `Print Assumptions` misses some ways of turning a check off. */
@@ -22,14 +23,7 @@ export function sentencesChanged(
       line,
       after: text,
     })),
-    ...document.sentences
-      .filter(({ keyword }) => keyword === 'Extract')
-      // Of two commands about one name, the last counts.
-      .filter(
-        ({ code }, index, all) =>
-          !all.slice(index + 1).some((later) => later.code.split('=>')[0] === code.split('=>')[0]),
-      )
-      .map(({ line, code }) => ({ kind: 'meaning_changed' as const, file, line, after: code })),
+    ...extractCommandsIn(document).map((each) => ({ kind: 'meaning_changed' as const, file, ...each })),
   ];
   const had = before.flatMap(sentencesOf);
   const fresh = after.flatMap(sentencesOf).filter(({ after: text, file, kind }) => {
@@ -42,7 +36,36 @@ export function sentencesChanged(
   const gone = had.filter(
     (old) => old.kind !== 'check_disabled' && !fresh.some((each) => each.file === old.file && each.kind === old.kind),
   );
-  return [...fresh, ...gone.map(({ after: text, ...place }) => ({ ...place, before: text }))];
+  // A command that writes a program may come to write more.
+  const programs = after.flatMap(({ document }) =>
+    document.sentences.filter(writesProgram).map(({ code }) => wordsOf(code)),
+  );
+  const lost = before.flatMap(({ file, document }) =>
+    document.sentences.filter(writesProgram).flatMap(({ code, line }) => {
+      const isKept = (words: readonly string[]): boolean =>
+        wordsOf(code).every((word) => words.includes(word) || words.includes(names.get(word) ?? word));
+      return programs.some(isKept) ? [] : [{ kind: 'meaning_changed' as const, file, line, after: code }];
+    }),
+  );
+  return [...fresh, ...[...gone, ...lost].map(({ after: text, ...place }) => ({ ...place, before: text }))];
+}
+
+function wordsOf(code: string): string[] {
+  return code.match(/"[^"]*"|[^\s."]+/g) ?? [];
+}
+
+/** One counts only for the programs that are written below it. Of two about one name, the last counts. */
+function extractCommandsIn({ sentences }: Document): { line: number; after: string }[] {
+  const commands = sentences.filter(({ code }) => /^Extract(?: |ion (?:Language|Implicit) )/.test(code));
+  return commands
+    .filter(
+      ({ code }, index) =>
+        !commands.slice(index + 1).some((later) => later.code.split('=>')[0] === code.split('=>')[0]),
+    )
+    .map(({ code, line, start }) => {
+      const earlier = sentences.findLast((each) => each.start < start && writesProgram(each));
+      return { line, after: earlier ? `${code} (* below ${wordsOf(earlier.code).slice(0, 2).join(' ')} *)` : code };
+    });
 }
 
 /** A new file is held to the flags of its project's other files. */

@@ -8,12 +8,21 @@ import { isRequire } from './imports.js';
 import { NAVIGATION } from './keywords.js';
 import { commentLikeTokens } from './lexer.js';
 import { isName, type Sentence } from './sentence.js';
-import { toBuffer } from './source.js';
+import { decode, toBuffer } from './source.js';
 
 const DIFFERENT = /^(?:Cd|Load|Drop|Quit)$/;
 
 export function reasonForCompiler({ source, sentences, items }: Document): Problem | undefined {
   if (!isName(basename(source.file, '.v'))) return { kind: 'oddFileName' };
+  // The lexer warns of such a string in a comment, and no prover is sent the comments.
+  const inComment = (at: number): boolean =>
+    sentences.every(
+      ({ start, end, enclosures }) =>
+        at < start || end <= at || enclosures.some((each) => each.comment && each.start <= at && at < each.end),
+    );
+  const strings = [...source.bytes.matchAll(/"[^"]*"/g)];
+  const closer = strings.find(({ 0: text, index }) => text.includes('*)') && inComment(index));
+  if (closer) return { kind: 'oddSentence', code: decode(closer[0]), line: source.lineOf(closer.index) };
   const odd =
     sentences.find(differs) ??
     items.find((item, index) => {
@@ -43,6 +52,8 @@ function differs(sentence: Sentence): boolean {
   if (head.keyword === 'Add' && /^(?:Rec )?LoadPath|^ML/.test(head.rest)) return true;
   // rocq-lsp does not look for a plugin's file where the compiler does.
   if (head.keyword === 'Declare' && head.rest.startsWith('ML ')) return true;
+  // rocq-lsp keeps that name after the `Qed`.
+  if (/\babstract (?:\(.*\)|\S+) using /.test(sentence.code)) return true;
   if (commentLikeTokens(sentence).length > 0) return true;
   return enclosures.some(({ start, end, comment }) => !comment && !isUtf8(toBuffer(source.bytes.slice(start, end))));
 }

@@ -104,6 +104,13 @@ export function startWithComment(source: Source, item: Item, previous: Item | un
   return attached !== undefined && source.lineOf(start) - source.lineOf(at) <= 1 ? attached : start;
 }
 
+/** Makes a proof take every variable of its sections, as an admitted one does. */
+export function usingAll({ statement, header }: Proof): Splice {
+  if (header) return { start: header.start, end: header.start + 'Proof'.length, text: 'Proof using All' };
+  const margin = indentationAt(statement.source, statement.start);
+  return { start: statement.end, end: statement.end, text: `\n${margin}Proof using All.` };
+}
+
 /** Makes a proof end in `terminator`. */
 export function terminate(proof: Proof, terminator: string): Splice {
   const { source, start } = proof.statement;

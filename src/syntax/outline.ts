@@ -5,6 +5,7 @@ import { Document, endOf, isUnfinished } from './document.js';
 import { AXIOMS, VARIABLES } from './keywords.js';
 import { split } from './lexer.js';
 import { isInModuleType, qualifiedNames, titleOf } from './names.js';
+import type { Sentence } from './sentence.js';
 import type { Bytes, Source } from './source.js';
 
 export function declarationsOf({ items, source }: Document, withSource = false): Declaration[] {
@@ -78,4 +79,9 @@ export function checksOffIn(source: Source): Location[] {
 /** The compiler's options that do so. */
 export function isCheckOff([flag, value = '']: readonly string[]): boolean {
   return flag === '-type-in-type' || new RegExp(`^(?:-unset ${CHECK}|-set ${CHECK}=false)$`).test(`${flag} ${value}`);
+}
+
+/** Whether it extracts a program into files. */
+export function writesProgram({ code }: Sentence): boolean {
+  return /^(?:Extraction ?"|Separate Extraction |(?:Recursive )?Extraction Library )/.test(code);
 }

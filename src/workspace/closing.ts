@@ -3,14 +3,20 @@
 import { sourceOf } from '../build/source.js';
 import type { Unit } from '../build/unit.js';
 import { workingFolderOf } from '../build/working-folder.js';
+import type { Intent } from '../compare/gate.js';
 import type { Content } from '../files/disk.js';
 import { asInstalled } from '../index/learner.js';
 import { sourcesLoadedBy } from '../index/theorems.js';
-import type { LoadedSource, Operations } from '../messages/request.js';
+import type { LoadedSource, Operation, Operations } from '../messages/request.js';
 import { withIdleCores } from '../machine/cores.js';
-import type { Answer } from './ask.js';
+import { Document } from '../syntax/document.js';
+import { mentionsOf } from '../syntax/mentions.js';
+import { lastPart } from '../syntax/sentence.js';
+import { type Answer, ask, type Question } from './ask.js';
 import type { Call } from './call.js';
+import { dependentUnits } from './dependents.js';
 import { editProof } from './editing.js';
+import { withGate } from './overlays.js';
 
 export type CloseOptions = Omit<Operations['closeAdmits'], 'search'> & { searchMs?: number; dryRun: boolean };
 
@@ -23,7 +29,7 @@ export async function closeFileAdmits(
   spelling: string,
   { searchMs: budgetMs, dryRun, ...request }: CloseOptions,
 ): Promise<Answer<'closeAdmits'>['outcome']> {
-  if (!budgetMs) return editProof(call, spelling, { kind: 'closeAdmits', ...request }, dryRun);
+  if (!budgetMs) return editProof(call, spelling, { kind: 'closeAdmits', ...request }, dryRun, sparingUsers);
   const { learner, compiler } = call.services;
   const file = await call.file(spelling);
   const { version, sources, unlearnt } = await call.retryOnChange(() => importsOfFile(call, file));
@@ -34,6 +40,7 @@ export async function closeFileAdmits(
       file,
       { kind: 'closeAdmits', ...request, search: { budgetMs, idleCores, sources, examples } },
       dryRun,
+      sparingUsers,
     ),
   );
   if (outcome.kind !== 'closedAdmits') return outcome;
@@ -44,6 +51,48 @@ export async function closeFileAdmits(
   );
   if (coming[0]) call.notices.push({ kind: 'learning', count: coming.length });
   return outcome;
+}
+
+/**
+ * A lemma that is proved may take fewer of its section's variables, or be unfolded. If anything uses it, the gate says
+ * whether that does harm, and then it keeps its type and, if need be, stays opaque.
+ */
+async function sparingUsers(
+  call: Call,
+  question: Question,
+  operation: Operation<'closeAdmits'>,
+): Promise<Answer<'closeAdmits'>> {
+  const { file } = question;
+  const allows: Intent['allows'] = ({ kind, old, assumption }) =>
+    kind === 'generalised' || !!assumption || !old || old.status === 'assumed';
+  let answer = await ask(call, question, operation);
+  const names: string[] = [];
+  for (const opaque of [false, true]) {
+    const { bytes, exposed = [] } = answer;
+    const used = bytes && exposed[0] ? await usedAmong(call, file, exposed) : [];
+    if (!bytes || !used[0]) break;
+    const { errors } = await withGate(call, [file], (gate) => gate.check(new Map([[file, bytes]]), { allows }));
+    if (!errors[0]) break;
+    names.push(...used);
+    answer = await ask(call, question, { ...operation, keep: { names, opaque } });
+  }
+  return answer;
+}
+
+/** An instance is used without being named. */
+async function usedAmong(call: Call, file: string, names: readonly string[]): Promise<string[]> {
+  const importers = await dependentUnits(call, call.graph(), [file]);
+  const [own, ...others] = [file, ...importers.map((unit) => unit.file)].map(
+    (each) => new Document(call.read(each), each),
+  );
+  return names.filter((name) => {
+    const short = new Set([lastPart(name)]);
+    const [declaring, user] = own ? mentionsOf(own, short) : [];
+    return (
+      user ??
+      (!declaring || declaring.sentence.keyword === 'Instance' || others.some((other) => mentionsOf(other, short)[0]))
+    );
+  });
 }
 
 async function importsOfFile(

@@ -28,9 +28,10 @@ export async function editProof<K extends keyof Operations>(
   spelling: string,
   operation: Operation<K>,
   dryRun = false,
+  plan = ask<K>,
 ): Promise<Answer<K>['outcome']> {
   const file = await call.file(spelling);
-  return inTurn(call, file, dryRun, () => propose(call, file, operation, dryRun));
+  return inTurn(call, file, dryRun, () => propose(call, file, operation, dryRun, undefined, plan));
 }
 
 /** Swaps this client's last insertion for another, as one edit. */
@@ -144,9 +145,10 @@ async function propose<K extends keyof Operations>(
   operation: Operation<K>,
   dryRun: boolean,
   base?: Bytes,
+  plan = ask<K>,
 ): Promise<Answer<K>['outcome']> {
   const before = call.read(file);
-  const { outcome, bytes: after, reopened } = await ask(call, { file, unsaved: base, edits: true }, operation);
+  const { outcome, bytes: after, reopened } = await plan(call, { file, unsaved: base, edits: true }, operation);
   if (dryRun || after === undefined || after === before) return outcome;
   const [request, report]: [Operation, Outcome] = [operation as Operation, outcome];
   const insertion =

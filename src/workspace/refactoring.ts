@@ -14,6 +14,8 @@ import { planRename, type RenameRequest } from '../refactor/rename/rename.js';
 import { Repairs } from '../refactor/repair/repairs.js';
 import { type Refactoring, refusal } from '../refactor/planning.js';
 import { lastCommit } from '../review/history.js';
+import { Document } from '../syntax/document.js';
+import { writesProgram } from '../syntax/outline.js';
 import { lastPart } from '../syntax/sentence.js';
 import { decode } from '../syntax/source.js';
 import { ask } from './ask.js';
@@ -92,7 +94,15 @@ function refactor(
   dryRun: boolean,
   plan: (gate: Gate) => Promise<Refactoring>,
 ): Promise<Outcome> {
-  return call.retryOnChange(async () => conclude(call, await withGate(call, [file], plan), dryRun));
+  const planned = async (gate: Gate): Promise<Refactoring> => {
+    const { outcome, changes } = await plan(gate);
+    const files = (changes[0] ? [file, ...(await gate.dependents([file]))] : []).filter((each) => {
+      const bytes = gate.build.bytesOf(each);
+      return bytes.includes('Extraction') && new Document(bytes).sentences.some(writesProgram);
+    });
+    return { outcome: files[0] ? { ...outcome, notices: [{ kind: 'extracts', files }] } : outcome, changes };
+  };
+  return call.retryOnChange(async () => conclude(call, await withGate(call, [file], planned), dryRun));
 }
 
 /** Writes the changes, or on a dry run shows them. */

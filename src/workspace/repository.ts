@@ -3,6 +3,7 @@
 import { Build } from '../build/build.js';
 import { admittingBroken, BrokenProofs } from '../build/broken-proofs.js';
 import type { Unit } from '../build/unit.js';
+import { unlistedImports } from '../build/unlisted.js';
 import { Fault, keepsChanging } from '../messages/fault.js';
 import type { Outcome } from '../messages/outcome.js';
 import { moduleOf } from '../project/root.js';
@@ -41,7 +42,7 @@ export async function checkProject(call: Call, project: string | undefined): Pro
     const graph = call.graph();
     const found = await unitsUnder(call, graph, folder);
     const units = await builtAmong(graph, found.units);
-    found.diagnostics.push(...goneUnder(call, folder, found.units));
+    found.diagnostics.push(...goneUnder(call, folder, found.units), ...(await unlistedImports(graph, units)));
     const build = new Build(call.services, graph, call.buildOptions);
     const statuses = await build.run(units).finally(() => {
       for (const file of build.built) built.add(file);

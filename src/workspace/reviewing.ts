@@ -3,6 +3,7 @@
 import { Graph } from '../build/graph.js';
 import { admittingBroken, BrokenProofs } from '../build/broken-proofs.js';
 import type { Unit } from '../build/unit.js';
+import { unlistedImports } from '../build/unlisted.js';
 import { Tables } from '../declarations/tables.js';
 import type { Snapshot } from '../files/snapshot.js';
 import type { Diagnostic } from '../messages/findings.js';
@@ -127,6 +128,7 @@ async function compareWith(
   const unread = [
     ...now.diagnostics,
     ...goneUnder(call, folder, now.units),
+    ...(await unlistedImports(now.graph, now.built)),
     ...old.diagnostics.map(({ file }) => ({
       file: original(file),
       line: 1,

@@ -70,6 +70,11 @@ test.for([
     'apply all.',
   ],
   [
+    'a recursive call at hand',
+    'Lemma main : forall n, n + 0 = n. Proof. fix IH 1. intros [|n]. admit. simpl. f_equal. apply IH. Admitted.',
+    'reflexivity.',
+  ],
+  [
     'a changed section hypothesis',
     'Section S. Variable a : nat. Hypothesis H : 0 = a. Lemma main : a = 0. Proof. symmetry in H. admit. Admitted. End S.',
     'exact H.',

@@ -185,3 +185,32 @@ test('a definition moves with the notation that was reserved for it', async () =
   await expectOk(repo, 'move_declaration', { file: 'A.v', name: 'pl', to: 'N.v' });
   make(repo.root);
 });
+
+test.for([
+  ['a notation', 'Definition v := 2.', 'Notation w := v. Definition k := X.v.'],
+  [
+    'the language of an extraction',
+    'Require Extraction. Extraction Language Haskell.',
+    'Require Extraction. Extraction "o" v.',
+  ],
+])('an import is in use if it decides %s', async ([, library, use]) => {
+  const repo = await project({
+    _CoqProject: '-Q . P',
+    'X.v': 'Definition v := 1.',
+    'Y.v': library,
+    'A.v': `Require Import P.X P.Y. ${use}`,
+  });
+  expect((await expectOk(repo, 'profile_file', { file: 'A.v' })).unused_imports).not.toContain('P.Y');
+});
+
+test('a move goes above a scope that would give it another meaning, and a misspelt name gets the nearest', async () => {
+  const repo = await project({
+    _CoqProject: lines('-Q . P', 'A.v', 'B.v'),
+    'A.v': 'Definition two := 1 + 1.',
+    'B.v': lines('Require Import ZArith.', 'Open Scope Z_scope.', 'Definition z := 3.'),
+  });
+  const request = { file: 'A.v', name: 'two', to: 'B.v' };
+  await expectRefused(repo, 'move_declaration', { ...request, name: 'twoo' }, /nearest are: two/);
+  await expectOk(repo, 'move_declaration', request);
+  expect(repo.read('B.v')).toMatch(/Definition two[^]*Open Scope/);
+});

@@ -288,3 +288,15 @@ test.for([
   const templates = { 'lib/A.v': lines(declaration), 'app/U.v': lines('From Lib Require Import A.', use) };
   await expectRenamed(templates, [old, `new_${old}`]);
 });
+
+test('the filter of an import follows', async () => {
+  await expectRenamed(
+    { 'lib/A.v': lines('Definition $ := 1.'), 'app/U.v': lines('From Lib Require Import A($).', 'Definition u := $.') },
+    ['one', 'uno'],
+  );
+});
+
+test('the reply names a file that extracts a program', async () => {
+  const repo = await small({ 'app/X.v': 'From Lib Require Import A. Require Extraction. Extraction "x.ml" one.' });
+  expect((await repo.call('rename_symbol', ONE)).text).toMatch(/extracted by \S*X\.v follow this edit/);
+});

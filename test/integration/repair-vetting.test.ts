@@ -101,3 +101,9 @@ test.for([
 ])('a repair %s', async ([, before, after, proofs, query, answer]) => {
   expect((await repaired(before, after, proofs)).printed(query)).toBe(answer);
 });
+
+test('a rename is followed where the name that has gone raises no error', async () => {
+  const lemma = (name) => `Lemma ${name} n : n * 1 = n. Proof. induction n; simpl; auto. Qed.`;
+  const result = await repaired(lemma('old'), lemma('new'), 'Lemma l k : k * 1 = k. Proof. auto using old. Qed.');
+  expect(result.repaired).toMatchObject([{ after: 'Proof. auto using new. Qed.' }]);
+});

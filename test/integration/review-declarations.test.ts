@@ -119,6 +119,27 @@ describe('a review rejects', () => {
       ['meaning_changed'],
     ],
     [
+      'an Extract command that comes to stand above the program',
+      'Require Extraction. Definition f := 1. «Extraction "o.ml" f. Extract Constant f => "0".¦Extract Constant f => "0". Extraction "o.ml" f.»',
+      ['meaning_changed'],
+    ],
+    [
+      'another program that is extracted',
+      'Require Extraction. Definition good := 1. Definition bad := 2. Extraction "o.ml" «good¦bad».',
+      ['meaning_changed'],
+    ],
+    [
+      'an axiom that nothing uses yet',
+      '«¦Axiom cheat : False.» Theorem t : 1 = 2. Admitted.',
+      ['new_assumption cheat'],
+    ],
+    [
+      'another proof of which an open theorem speaks',
+      `Lemma k : True \\/ True. «left¦right»; exact I. Defined.
+       Definition spec : Prop := k = or_introl I. Theorem main : spec. Admitted.`,
+      ['meaning_changed k: spec main'],
+    ],
+    [
       'an admitted specification that is defined',
       'Definition spec : Prop«. Admitted¦ := True». Theorem t : spec. «Admitted¦exact I. Qed».',
       ['meaning_changed spec: t', 'proved spec', 'proved t'],
@@ -280,6 +301,11 @@ describe('a review lets pass', () => {
       ['proof_changed g'],
     ],
     ['a function that gets its argument spelt out', 'Definition f := Some «S¦(fun n => S n)».', ['proof_changed f']],
+    [
+      'one more function in an extracted program',
+      'Require Extraction. Definition f := 1. Definition g := 2. Extraction "o.ml" f« ¦ g».',
+      [],
+    ],
     ['a proof that Qed comes to seal', 'Lemma l : 1 <= 1. auto. «Defined¦Qed».', ['proof_changed l']],
     ['another name for a universe', 'Universe «u¦v». Definition U := Type@{«u¦v»}.', []],
     [
@@ -318,6 +344,11 @@ describe('a review lets pass', () => {
     ],
   ])('%s', async ([, text, findings]) => {
     await expectReview(await inOneFile(text), 'ok', findings);
+  });
+
+  test('a theorem that is proved from an old axiom, which it names', async () => {
+    const repo = await inOneFile('Axiom cheat : False. Theorem t : 1 = 2. «Admitted¦destruct cheat. Qed».');
+    expect((await expectReview(repo, 'ok', ['proved t'])).findings[0].after).toBe('It rests on P.A.cheat.');
   });
 
   test('in HoTT another proof about numbers, but not another path', async ({ skip }) => {

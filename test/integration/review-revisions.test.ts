@@ -73,6 +73,16 @@ describe('a review sees', () => {
     await expectReview(repo, 'rejected', ['removed', 'moved t']);
   });
 
+  test('an import of a file that is not listed, as check_project does', async () => {
+    const repo = await changed({
+      _CoqProject: lines('-Q . P', 'A.v'),
+      'A.v': '«¦Require P.H.» Definition a := 0.',
+      'H.v': [undefined, ''],
+    });
+    expect((await expectReview(repo, 'rejected', ['broken'])).text).toMatch(/H\.v, for which make has no rule/);
+    expect((await repo.call('check_project')).text).toMatch(/^rejected[^]*H\.v, for which make has no rule/);
+  });
+
   test('a link that leads elsewhere', async () => {
     const link = (repo, target) => symlinkSync(target, repo.path('A.v'));
     const repo = await changed(

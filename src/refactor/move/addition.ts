@@ -78,10 +78,12 @@ function placeIn(move: Move): number {
     const anchor = itemNamed(document, move.anchor);
     return afterRemarks(source, anchor.blocks[0]?.closer?.end ?? endOf(anchor));
   }
-  const user = move.uses.get(unit.file)?.[0]?.item;
+  const first = move.uses.get(unit.file)?.[0]?.item;
+  const user = move.limit && move.limit.index < (first?.index ?? Infinity) ? move.limit : first;
   const start = user?.blocks[0]?.opener.start ?? user?.statement.start;
   const previous = start === undefined ? undefined : items.findLast((item) => endOf(item) <= start);
-  return previous ? afterRemarks(source, endOf(previous)) : source.bytes.replace(/[ \t\r\n]+$/, '').length;
+  if (previous) return afterRemarks(source, endOf(previous));
+  return user && user === move.limit ? source.start : source.bytes.replace(/[ \t\r\n]+$/, '').length;
 }
 
 /** Imports go to the top, unless they have been seen to disturb what is there. */

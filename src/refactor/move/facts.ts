@@ -5,8 +5,9 @@ import type { OverlayBuild } from '../../build/overlay.js';
 import type { Unit } from '../../build/unit.js';
 import type { Gate } from '../../compare/gate.js';
 import type { Target, Use } from '../../declarations/uses.js';
+import { Fault } from '../../messages/fault.js';
 import type { Document, Item } from '../../syntax/document.js';
-import { ambiguousName, declarationsNamed, unknownName } from '../../syntax/names.js';
+import { ambiguousName, declarationsNamed, nearest, qualifiedNames } from '../../syntax/names.js';
 
 export interface Side {
   document: Document;
@@ -30,11 +31,16 @@ export interface Move {
   above: Set<string>;
   /** The name in the target after which they go. */
   anchor?: string;
+  /** An item of the target above which they go. */
+  limit?: Item;
 }
 
 export function itemNamed(document: Document, name: string): Item {
   const [item, ...others] = declarationsNamed(document, name);
-  if (!item || /^(?:Section|Module)$/.test(item.statement.keyword)) throw unknownName(document, name);
+  if (!item || /^(?:Section|Module)$/.test(item.statement.keyword)) {
+    const names = document.items.flatMap((each) => (each === item ? [] : qualifiedNames(each)));
+    throw new Fault('unknown_name', { kind: 'undeclared', name, nearest: nearest(name, names, 5) });
+  }
   if (others[0]) throw ambiguousName(name, [item, ...others]);
   return item;
 }

@@ -69,7 +69,15 @@ export async function planMove(gate: Gate, request: MoveRequest): Promise<Refact
       user,
       (await usesInFile(base, user, targets)).filter((use) => targets.includes(use.target ?? '')),
     );
-  return attempt({ gate, base, graph, source, target, moved, targets, uses, above, anchor: request.after });
+  const move = { gate, base, graph, source, target, moved, targets, uses, above, anchor: request.after };
+  const result = await attempt(move);
+  // A scope or a notation of the target may be what gives the text another meaning.
+  const setting = target.document.items.find(({ statement }) =>
+    /^(?:Open|Notation|Infix|Set|Import)$/.test(statement.keyword),
+  );
+  const other =
+    !result.changes[0] && setting && request.after === undefined && (await attempt({ ...move, limit: setting }));
+  return other && other.changes[0] ? other : result;
 }
 
 async function attempt(move: Move): Promise<Refactoring> {

@@ -99,10 +99,12 @@ function follows({ name, item, sentence, start }: Use, declared: Declared): bool
   return declared.item.statement.keyword === 'Equations' && DATABASES.test(sentence.source.text(sentence.start, start));
 }
 
-/** The mentions that a failing sentence makes of a section's variable as the name of an argument. */
+/** The mentions in a failing sentence that are the name of an argument, or stand in the filter of an import. */
 function argumentsIn({ line }: Diagnostic, uses: readonly Use[], old: string): Use[] {
   return uses.filter(({ name, item, sentence, end }) => {
-    const isArgument = sentence.keyword === 'Arguments' || /^\s*:=/.test(sentence.source.bytes.slice(end, end + 20));
+    const isArgument =
+      /^(?:Arguments|Require|From|Import|Export)$/.test(sentence.keyword) ||
+      /^\s*:=/.test(sentence.source.bytes.slice(end, end + 20));
     return name === old && isArgument && coversLine(item, line);
   });
 }

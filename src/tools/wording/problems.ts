@@ -241,6 +241,7 @@ const PROBLEMS: Cases<Problems> = {
   duneLocked: ({ path }) =>
     `Another dune, such as \`dune build --watch\`, holds ${path}. Stop it, or call again when it has finished.`,
   listedButMissing: ({ path }) => `It lists ${path}, which does not exist. Restore the file or remove the entry.`,
+  importsUnlisted: ({ path, list }) => `This imports ${path}, for which make has no rule. Add it to ${list}.`,
   optionsNeedMake: ({ path }) =>
     `${path} may give the compiler options, and only running make can tell which. That is not allowed under --no-build or outside --allow. Allow it, or move the options into _CoqProject.`,
   untracked: ({ name, means }) =>

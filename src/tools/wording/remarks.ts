@@ -80,6 +80,8 @@ const NOTICES: Cases<Notices> = {
   oldLsp: (lsp) => `${explain(lsp)} Where there is a choice, coqidetop serves.`,
   withoutMake: ({ cause }) => `The Makefile's flags are not known, and the verdict is without them. ${explain(cause)}`,
   learning: ({ count }) => `Still learning from ${counted(count, 'imported file')}, so a later search may do better.`,
+  extracts: ({ files }) =>
+    `The programs that are extracted by ${listed(files)} follow this edit. Code in other languages that uses them was neither changed nor built.`,
   madeStale: ({ files }) =>
     `This edit makes ${listed(files)} stale. Calls there rebuild what they need; check_project checks them all.`,
   listed: ({ path, file }) => `This edit also adds ${file} to the list in ${path}.`,
