@@ -240,3 +240,15 @@ test('edit_file replaces all matches and names dependents that were never built;
   const { order, edges } = await expectOk(repo, 'project_graph', { file: 'lib/A.v' });
   expect([within(repo, order), edges.length]).toEqual([['lib/A.v', 'app/U.v', 'app/V.v'], 2]);
 });
+
+test('imports keep their order, on which the levels of notations may depend', async () => {
+  const repo = await project(
+    twoRoots({
+      'lib/First.v': 'Reserved Notation "x +1" (at level 2, left associativity). Definition one := 1.',
+      'lib/Second.v': 'Notation "!! x" := (S x) (at level 2). Definition two := 2.',
+      'lib/A.v': lines('From Lib Require Import First Second.', 'Definition sum := two + one.'),
+    }),
+  );
+  await move(repo, 'sum', 'lib/New.v');
+  expect(repo.read('lib/New.v')).toMatch(/First[^]*Second/);
+});

@@ -7,7 +7,7 @@ import { shifted } from '../../syntax/changes.js';
 import { endOf } from '../../syntax/document.js';
 import { requireSentence } from '../../syntax/imports.js';
 import { afterRemarks } from '../../syntax/layout.js';
-import { lastPart } from '../../syntax/sentence.js';
+import { identifiers, lastPart } from '../../syntax/sentence.js';
 import { type Bytes, decode, encode } from '../../syntax/source.js';
 import { type MovedDeclarations, layOut, type Piece } from './moved-text.js';
 import { itemNamed, type Move } from './facts.js';
@@ -31,9 +31,13 @@ export async function additionFor(
   const { source, target, graph } = move;
   const limit = move.moved.at(-1)?.statement.start ?? 0;
   const modules = move.moved[0]?.blocks.filter(({ kind }) => kind === 'Module').map(({ name }) => name) ?? [];
+  const own = await importsFor(graph, { ...source, limit }, target.unit, move.above);
+  // The source's imports keep their order, since in another one their notations may clash.
+  const isIndirect = (library: string): boolean =>
+    !/^(?:Coq|Corelib)\.Init\./.test(library) && !own.some((line) => identifiers(line).at(-1) === lastPart(library));
   const wanted = [
-    ...[...new Set(referred)].filter((library) => !/^(?:Coq|Corelib)\.Init\./.test(library)).map(requireSentence),
-    ...(await importsFor(graph, { ...source, limit }, target.unit, move.above)),
+    ...[...new Set(referred)].filter(isIndirect).map(requireSentence),
+    ...own,
     ...(withSource ? [requireSentence(source.library)] : []),
   ];
   const settings = [
