@@ -1,7 +1,7 @@
 // A call's one way to the disk: it gives the same answer throughout, and records what was read.
 
 import type { Stats } from 'node:fs';
-import { dirname, relative, sep } from 'node:path';
+import { basename, dirname, relative, sep } from 'node:path';
 import { remember } from '../messages/remember.js';
 import { isWithin } from '../process/paths.js';
 import { type Bytes, toBuffer } from '../syntax/source.js';
@@ -30,13 +30,15 @@ class Moment {
     return answer;
   }
 
-  /** Reads of the `exempt` paths are not compared. */
+  /** Reads of the `exempt` paths are not compared, and they may have come to be in their folders. */
   agreesWith(reads: Reads, exempt?: ReadonlyMap<string, unknown>): boolean {
     const known = this.verdicts.get(reads);
     if (known !== undefined) return known;
     let agrees = !reads.revoked;
-    for (const { kind, path, answer } of reads.direct.values())
-      if (!(agrees &&= exempt?.has(path) === true || isSame(answer, this.answer(kind, path)))) break;
+    for (const { kind, path, answer } of reads.direct.values()) {
+      const now = exempt?.has(path) ? answer : this.answer(kind, path);
+      if (!(agrees &&= isSame(answer, now) || (!!exempt && onlyGained(path, answer, now, [...exempt.keys()])))) break;
+    }
     for (const nested of reads.nested) agrees &&= this.agreesWith(nested, exempt);
     this.verdicts.set(reads, agrees);
     return agrees;
@@ -223,4 +225,13 @@ export function memoized<Rest extends unknown[], T>(
 function isSame(a: Answer, b: Answer): boolean {
   if (a === b || typeof a !== 'object' || typeof b !== 'object') return a === b;
   return 'digest' in a ? a.digest === (b as Content | Listing).digest : sameStats(a, b as Stats);
+}
+
+/** Whether two answers about a folder differ only by those files, and by the folders that lead to them. */
+function onlyGained(folder: string, before: Answer, now: Answer, files: readonly string[]): boolean {
+  const gained = files.flatMap((file) => (isWithin(folder, file) ? relative(folder, file).split(sep, 1) : []));
+  if (!gained[0] || typeof now !== 'object' || !('names' in now)) return !!gained[0] && now === 'folder';
+  const others = ({ names }: Pick<Listing, 'names'> = { names: [] }): string =>
+    names.filter((name) => !gained.includes(basename(name))).join();
+  return others(before as Listing | undefined) === others(now);
 }

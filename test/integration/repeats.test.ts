@@ -38,3 +38,13 @@ test('an edit that a later change has broken is neither repeated nor called clos
   expect(result.diagnostics[0].message).toMatch(/Unable to unify/);
   expect(read('A.v')).toBe(changed);
 });
+
+test('a move that has created a file is handed over as it was made', async () => {
+  const files = { _CoqProject: '-Q . P', 'A.v': 'Definition c := 1.' };
+  const server = await project(files, { flags: ['--reply-within', '0.001'] });
+  const move = { file: 'A.v', name: 'c', to: 'sub/B.v' };
+  expect((await server.once('move_declaration', move)).status).toBe('pending');
+  await vi.waitFor(() => expect(server.read('sub/B.v')).toContain('Definition c'), 60_000);
+  const result = await server.call('move_declaration', move);
+  expect(result.changed, result.text).toEqual([server.path('sub/B.v'), server.path('A.v')]);
+});
