@@ -94,7 +94,7 @@ Lemma k# : size <= size. Proof. ${ENDING}`,
 Definition U# := Type. Definition V# := Type.
 Lemma below# : True. Proof. «exact I¦pose (U# : V#); exact I». Qed.
 Lemma above# : True. Proof. «exact I¦pose (V# : U#); exact I¦pose (id# _ id#); exact I». Qed.`,
-    values: ['id#'],
+    values: ['id#', 'U#', 'V#'],
     proofs: ['below#', 'above#'],
     plain: ['below#', 'above#'],
   }),
@@ -109,7 +109,7 @@ Next Obligation. intros; simpl. ${ENDING.replace(/¦abstract[^¦]*/, '')}`,
 Fixpoint depth# (t : tree#) : nat := «match t with Leaf# => ${number()} | _ => 1 end¦0».
 Local Notation "x ~# y" := («x <= y¦x = y») (at level 70).
 Lemma same# t : depth# t ~# depth# t. Proof. ${ENDING}`,
-    values: ['tree#', 'depth#'],
+    values: ['tree#', 'tree#_rect', 'depth#'],
     proofs: ['same#'],
     plain: ['tree#', 'Leaf#', 'depth#', 'same#'],
   }),

@@ -7,7 +7,8 @@ const IGNORED = '_build\n*.vo*\n*.glob\n.*.aux\n.*.cache\n.*.d\nMakefile.coq*\n'
 const CHOICE = /\(\*(\d+)\*\) ([^]*?) \(\*\/\*\)/g;
 
 export const pick = (items, random) => items[Math.floor(random() * items.length)];
-export const wordOf = (name) => new RegExp(`(?<![\\w'])${name}(?![\\w'])`, 'g');
+/** A type's scheme goes by its name. */
+export const wordOf = (name) => new RegExp(`(?<![\\w'])${name}(?:(?![\\w'])|(?=_rect\\b))`, 'g');
 
 function duneWords(prover) {
   const [major, minor] = run(prover, 'dune', ['--version'], '/').stdout.split('.').map(Number);
