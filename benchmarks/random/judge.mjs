@@ -62,7 +62,10 @@ export function judge(prover, files, { values, proofs, premises, computed, obser
     });
     const answers = stdout.split(`No object of basename ${END}`).slice(1);
     const facts = names.flatMap((name, index) => {
-      const [about, body, assumed, applied] = answers.slice(4 * index, 4 * index + 4);
+      // Rocq names a scheme's variables after its type, which may be renamed.
+      const [about, body, assumed, applied] = answers
+        .slice(4 * index, 4 * index + 4)
+        .map((answer) => (name.endsWith('_rect') ? answer.replace(/(?<![\w{.])[a-z]\d?\b/g, 'x') : answer));
       const type = /^\S+ : (.*)$/.exec(plain(about.trim().split('\n\n')[0]))?.[1];
       if (!type && !premises.includes(name)) throw new Error(`The judge cannot see ${name}: ${about}\n${input}`);
       const assumptions = [...assumed.matchAll(/^(\S+)\s+:/gm)]
