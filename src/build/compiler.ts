@@ -18,7 +18,7 @@ import { readDiagnostics } from '../build-systems/compiler-output.js';
 import type { Executor } from '../machine/executor.js';
 import type { Jobs } from '../machine/jobs.js';
 import { INSTALL_MARK_MS } from './freshness.js';
-import type { Unit } from './unit.js';
+import { compiledName, type Unit } from './unit.js';
 
 /** In this order, because the `.vo` is what says that the rest is there. */
 const PRODUCTS = ['glob', 'vos', 'vok', 'vo'];
@@ -94,7 +94,7 @@ export class Compiler {
       // Under this the copy, and not the original, answers to the file's logical name.
       const compiled = await attempt(folder, [
         ...loadPath,
-        { flag: '-Q', folder, name: unit.module.slice(0, -1).join('.') },
+        { flag: '-Q', folder, name: compiledName(unit).slice(0, -1).join('.') },
       ]);
       const own = mappingOf(loadPath, unit.output);
       if (!own || !compiled.diagnostics.some(({ message }) => isKind(message, 'twoFoldersOneName')))

@@ -1,13 +1,15 @@
 // An exact build of a graph in a scratch folder: for text that is not saved, or not any more. It leaves the tree alone.
 
 import { randomUUID } from 'node:crypto';
-import { join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { read } from '../files/access.js';
 import type { Snapshot } from '../files/snapshot.js';
+import type { Mapping } from '../messages/environment.js';
 import { Fault } from '../messages/fault.js';
 import { type Diagnostic, isError } from '../messages/findings.js';
 import type { Operation, Operations, OutcomeOf, Response } from '../messages/request.js';
 import { isWithin } from '../process/paths.js';
+import { mappingOf } from '../project/flags.js';
 import { pathsIn } from '../syntax/imports.js';
 import type { Bytes } from '../syntax/source.js';
 import { Build } from './build.js';
@@ -19,7 +21,7 @@ import { isInstalled } from './load-path.js';
 import { possibleWriters } from './other-outputs.js';
 import { describe, planOn, type Prepared } from './plan.js';
 import { needsOf } from './source.js';
-import type { Unit } from './unit.js';
+import { compiledName, type Unit } from './unit.js';
 import type { UnitServices } from './units.js';
 import { View } from './view.js';
 
@@ -37,6 +39,8 @@ export type Fallback = (build: OverlayBuild, unit: Unit, bytes: Bytes) => Promis
 
 export interface OverlayOptions extends BuildOptions {
   fallback?: Fallback;
+  /** A file that is never taken from the tree, where anyone may have put its compiled form. */
+  distrusted?: string;
   askWorker: (file: string, bytes: Bytes, operation: Operation, prepared: Prepared) => Promise<Response>;
 }
 
@@ -105,7 +109,7 @@ export class OverlayBuild {
     const unit = await this.graph.unit(file);
     await this.run([file]);
     const status = unlessStale(unit, await this.#builder.status(unit));
-    return 'culprit' in status ? status : { ...status, unit: this.#view.unit(unit) };
+    return 'culprit' in status ? status : { ...status, unit: this.#requirable(this.#view.unit(unit)) };
   }
 
   /** Builds the files and all that they need, and goes on past failures. */
@@ -132,12 +136,13 @@ export class OverlayBuild {
     operation: Operation<K>,
     bytes = this.bytesOf(file),
   ): Promise<Response<OutcomeOf<K>> | Blocked> {
-    const prepared = await this.#prepare(file, bytes);
+    const prepared = await this.prepare(file, bytes);
     if ('culprit' in prepared) return prepared;
     return (await this.options.askWorker(file, bytes, operation as Operation, prepared)) as Response<OutcomeOf<K>>;
   }
 
-  async #prepare(file: string, bytes: Bytes): Promise<Prepared | Blocked> {
+  /** Builds all that a text imports. */
+  async prepare(file: string, bytes: Bytes): Promise<Prepared | Blocked> {
     const request = { file, imports: needsOf(bytes), extra: [], paths: pathsIn(bytes) };
     const plan = await planOn(this.services, this.graph, request);
     if ('culprit' in plan) return plan;
@@ -148,6 +153,22 @@ export class OverlayBuild {
     if ('culprit' in plugins) return plugins;
     this.#open(plan.unit, plan.own);
     return describe(plan, delegated.plugins, this.#view, this.#scratch);
+  }
+
+  /**
+   * Of two libraries with one name, Coq 8 takes the one that is mapped last, so the file gets a last folder of its own.
+   * Rocq 9 takes neither.
+   */
+  #requirable(unit: Unit): Unit {
+    const { file, flags, toolchain } = unit;
+    const module = compiledName(unit);
+    if (!toolchain.version.startsWith('8.') && module === unit.module && mappingOf(flags.loadPath, unit.output))
+      return unit;
+    const alone = join('/.alone', file, basename(unit.output));
+    this.#view.link(alone, unit.output);
+    const output = this.#view.pathOf(alone);
+    const last: Mapping = { flag: '-Q', folder: dirname(output), name: module.slice(0, -1).join('.') };
+    return { ...unit, module, output, flags: { ...flags, loadPath: [...flags.loadPath, last] } };
   }
 
   #open(unit: Unit, links: Links): void {
@@ -190,6 +211,7 @@ export class OverlayBuild {
   }
 
   async #inTree(inputs: Inputs): Promise<BuiltFile | undefined> {
+    if (inputs.unit.file === this.options.distrusted) return undefined;
     const status = (await this.#survey.run([inputs.unit])).get(inputs.unit);
     return status && 'compiled' in status ? { key: inputs.key() } : undefined;
   }

@@ -5,6 +5,7 @@ import type { Reason } from '../messages/remarks.js';
 import type { Theory } from '../project/dune-theory.js';
 import type { Root } from '../project/root.js';
 import type { Toolchain } from '../project/toolchain.js';
+import { isName } from '../syntax/sentence.js';
 import type { MakePlan } from '../build-systems/make/learning.js';
 
 export interface Unit {
@@ -26,4 +27,9 @@ export interface Unit {
   obstacle?: Reason;
   /** Present if dune builds it. */
   theory?: Theory;
+}
+
+/** Rocq leaves a folder whose name is no identifier off the load path, and names a file in it by its stem alone. */
+export function compiledName({ module }: Unit): string[] {
+  return module.every(isName) ? module : module.slice(-1);
 }
