@@ -67,6 +67,15 @@ export function referenceTo(path: string, { scope }: Entry): string {
   return reference + path.slice(prefix.length);
 }
 
+export function hidesMembers({ implementation }: Entry): boolean | undefined {
+  return implementation?.startsWith('Struct ');
+}
+
+/** What Rocq prints, with the members of a functor or a module type under the names that they have inside it. */
+export function withoutInstances(printed: string): string {
+  return printed.replace(/(?:Rocq_quarry\.)?rocq_quarry_module_\d+\.(?:rocq_quarry_instance\.)?/g, '');
+}
+
 class Lister {
   readonly inspector: Inspector;
   /** By the reference of each module that has been declared here. */

@@ -2,7 +2,7 @@
 
 import type { Described } from '../questions/inspector.js';
 import { isUnder, lastPart } from '../syntax/sentence.js';
-import { type Contents, type Entry, type Library, PARAMETER } from './contents.js';
+import { type Contents, type Entry, hidesMembers, type Library, PARAMETER } from './contents.js';
 
 /** Part of the key in the store, so a table is never read by code that would have made another. */
 export const TABLE_FORMAT = 1;
@@ -68,26 +68,35 @@ export async function assumptionsOfEach(
   contents: Contents,
   paths: readonly string[],
 ): Promise<Map<string, Assumption[]> | undefined> {
-  const all = await contents.inspector.assumptionsOf(
-    paths.map((path) => contents.entries.get(path)?.reference ?? path),
-  );
-  const found = all && withoutPremises(contents, all);
-  if (!found?.[0] || paths.length === 1) return found && new Map(paths.map((path) => [path, found]));
-  const size = paths.length <= 8 ? 1 : Math.ceil(paths.length / 4);
-  const each = new Map<string, Assumption[]>();
-  for (let at = 0; at < paths.length; at += size) {
-    const some = await assumptionsOfEach(contents, paths.slice(at, at + size));
-    if (!some) return undefined;
-    for (const [path, assumptions] of some) each.set(path, assumptions);
-  }
-  return each;
+  const ask = async (some: readonly string[]): Promise<Assumption[] | undefined> => {
+    const all = await contents.inspector.assumptionsOf(
+      some.map((path) => contents.entries.get(path)?.reference ?? path),
+    );
+    return all && withoutPremises(contents, all);
+  };
+  const each = await inGroups(paths, ask, (found) => !found?.[0]);
+  return [...each.values()].includes(undefined) ? undefined : (each as Map<string, Assumption[]>);
 }
 
-async function moduleRow(
-  { inspector }: Contents,
-  { kind, path, within, heading, implementation }: Entry,
-): Promise<Row> {
-  const hides = implementation?.startsWith('Struct ');
+/** Asks about all at once, and splits a group until its answer `holdsForEach`. One of up to `small` is split fully. */
+export async function inGroups<Member, Answer>(
+  members: readonly Member[],
+  ask: (group: readonly Member[]) => Promise<Answer>,
+  holdsForEach: (answer: Answer) => boolean,
+  small = 8,
+): Promise<Map<Member, Answer>> {
+  const answer = await ask(members);
+  if (members.length <= 1 || holdsForEach(answer)) return new Map(members.map((member) => [member, answer]));
+  const size = members.length <= small ? 1 : Math.ceil(members.length / 4);
+  const each: [Member, Answer][] = [];
+  for (let at = 0; at < members.length; at += size)
+    each.push(...(await inGroups(members.slice(at, at + size), ask, holdsForEach, small)));
+  return new Map(each);
+}
+
+async function moduleRow({ inspector }: Contents, entry: Entry): Promise<Row> {
+  const { kind, path, within, heading, implementation } = entry;
+  const hides = hidesMembers(entry);
   const termOf = (text = ''): Promise<Row['type']> => inspector.term(text, { ofModules: true });
   const body = implementation && !hides ? await termOf(implementation) : undefined;
   return { kind, path, within, status: 'transparent', proof: false, type: await termOf(heading), body, hides };

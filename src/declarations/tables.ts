@@ -47,6 +47,17 @@ export interface FileDeclarations extends Omit<Table, 'rows'> {
   idOf: (path: string) => Id;
 }
 
+interface Listing {
+  rows: Pick<Row, 'path' | 'hides'>[];
+}
+
+/** What is read from the file, or from the copy that shows what one `module` hides. */
+interface Part<T> {
+  table: T;
+  library: Library;
+  module?: string;
+}
+
 export function pathIn(id: Id): string {
   return id.split(' ', 1)[0] ?? id;
 }
@@ -75,19 +86,24 @@ export class Tables {
   /** Undefined if the file does not build, or Rocq does not describe all of it. */
   of(file: string): Promise<FileDeclarations | undefined> {
     return remember(this.#files, file, async () => {
-      const { graph } = this.build;
-      const unit = await graph.unit(file);
-      const { order } = await graph.closure([unit]);
-      const inputs = Object.keys((await graph.links(unit)).inputs);
-      const document = withLoads(graph.snapshot, this.build.bytesOf(file), file, inputs);
-      const named = [...order.map((each) => each.file), ...inputs].map((each) => namesAt(graph.snapshot, each));
-      const extracts = document.sentences.some(({ code }) => /^(?:\w+ )?Extract(?:ion)? /.test(code));
-      const parts = await this.#partsOf(this.build, document, {
-        universes: new Set(named.flatMap(({ universes }) => universes)),
-        extracted: extracts ? [...new Set(named.flatMap(({ extracted }) => extracted))] : undefined,
-      });
+      const { unit, order, document, names } = await this.#sourcesOf(file);
+      const parts = await this.#partsOf(this.build, document, names, (library, key) => this.#tableOf(library, key));
       return parts && this.#place(unit, document, parts, await this.#ownersIn(order));
     });
+  }
+
+  /**
+   * The rows with other columns than the stored ones. `read` sees the file, and then for each row that `hides` a copy
+   * without that `module`'s signature. Undefined if one of those does not build, or is not listed in full.
+   */
+  async read<T extends Listing>(
+    file: string,
+    read: (contents: Contents, module?: string) => Promise<T>,
+  ): Promise<Part<T>[] | undefined> {
+    const { document, names } = await this.#sourcesOf(file);
+    return this.#partsOf(this.build, document, names, (library, _key, module) =>
+      withContents(this.services, library, (contents) => read(contents, module)),
+    );
   }
 
   /** Puts questions to Rocq about some declarations. Those of a library that it does not list get no answer. */
@@ -116,25 +132,43 @@ export class Tables {
     });
   }
 
+  async #sourcesOf(
+    file: string,
+  ): Promise<{ unit: Unit; order: Unit[]; document: Document; names: Omit<Library, 'unit'> }> {
+    const { graph } = this.build;
+    const unit = await graph.unit(file);
+    const { order } = await graph.closure([unit]);
+    const inputs = Object.keys((await graph.links(unit)).inputs);
+    const document = withLoads(graph.snapshot, this.build.bytesOf(file), file, inputs);
+    const named = [...order.map((each) => each.file), ...inputs].map((each) => namesAt(graph.snapshot, each));
+    const extracts = document.sentences.some(({ code }) => /^(?:\w+ )?Extract(?:ion)? /.test(code));
+    const names = {
+      universes: new Set(named.flatMap(({ universes }) => universes)),
+      extracted: extracts ? [...new Set(named.flatMap(({ extracted }) => extracted))] : undefined,
+    };
+    return { unit, order, document, names };
+  }
+
   /** The file's table, and for each sealed module that of a copy in which it is not sealed. */
-  async #partsOf(
+  async #partsOf<T extends Listing>(
     build: OverlayBuild,
     document: Document,
     names: Omit<Library, 'unit'>,
+    read: (library: Library, key?: string, module?: string) => Promise<T | undefined>,
     module?: string,
-  ): Promise<{ table: Table; library: Library }[] | undefined> {
+  ): Promise<Part<T>[] | undefined> {
     const { file } = document.source;
     const compiled = await build.library(file);
     if ('culprit' in compiled) return undefined;
     const library = { ...names, unit: compiled.unit };
-    const whole = await this.#tableOf(library, compiled.key);
+    const whole = await read(library, compiled.key, module);
     if (!whole) return undefined;
     const table = { ...whole, rows: whole.rows.filter(({ path }) => !module || isUnder(module, path)) };
-    const parts = [{ table, library }];
+    const parts: Part<T>[] = [{ table, library, module }];
     for (const { path } of table.rows.filter(({ hides }) => hides)) {
       const text = unsealed(document, path.slice(compiled.unit.module.join('.').length + 1));
       const inner =
-        text && (await this.#partsOf(build.with(new Map([[file, text]])), new Document(text, file), names, path));
+        text && (await this.#partsOf(build.with(new Map([[file, text]])), new Document(text, file), names, read, path));
       if (text && !inner) return undefined;
       parts.push(...(inner || []));
     }
@@ -168,7 +202,7 @@ export class Tables {
   #place(
     unit: Unit,
     document: Document,
-    parts: readonly { table: Table; library: Library }[],
+    parts: readonly Part<Table>[],
     owners: ReadonlyMap<string, string>,
   ): FileDeclarations {
     const ids = new Map<string, Id>();

@@ -1,7 +1,6 @@
 // A `coqtop` that has required one compiled file and imported nothing, so that none of the file's notations apply.
 
 import { randomBytes } from 'node:crypto';
-import { dirname } from 'node:path';
 import type { Jobs } from '../machine/jobs.js';
 import type { Unit } from '../build/unit.js';
 import { flagArguments } from '../messages/environment.js';
@@ -17,12 +16,11 @@ export function withToplevel<T>(
   signal: AbortSignal,
   use: (ask: Ask) => Promise<T>,
 ): Promise<T> {
-  const { toolchain, flags, module, output, file, root } = unit;
+  const { toolchain, flags, module, file, root } = unit;
   if (!toolchain.toplevel) throw new Fault('no_toolchain', { kind: 'noToplevel', origin: toolchain.origin });
   // The file cannot know this word, so nothing that it prints can pose as the end of an answer.
   const word = `quarry${randomBytes(6).toString('hex')}`;
-  const own = ['-Q', dirname(output), module.slice(0, -1).join('.')];
-  const command = withArguments(toolchain.toplevel, '-q', '-top', 'Rocq_quarry', ...own, ...flagArguments(flags));
+  const command = withArguments(toolchain.toplevel, '-q', '-top', 'Rocq_quarry', ...flagArguments(flags));
   const run = async (folder: string): Promise<T> => {
     signal.throwIfAborted();
     const child = new Child(command, folder, jobs.children);

@@ -13,8 +13,8 @@ export function withLoads(snapshot: Snapshot, bytes: Bytes, file: string, inputs
   const document = new Document(bytes, file);
   const splices = document.sentences.flatMap((sentence) => {
     const name = sentence.keyword === 'Load' && importsIn(sentence)[0]?.name.replace(/^(?:\.\.?\/)+|\.v$/g, '');
-    const path = name && inputs.find((each) => `/${each}`.endsWith(`/${name}.v`));
-    const loaded = path && snapshot.content(path)?.bytes;
+    const [path, namesake] = name ? inputs.filter((each) => `/${each}`.endsWith(`/${name}.v`)) : [];
+    const loaded = path && !namesake && snapshot.content(path)?.bytes;
     if (!path || !loaded) return [];
     const { sentences } = withLoads(
       snapshot,

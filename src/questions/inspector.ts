@@ -31,15 +31,25 @@ export interface Described {
   withProofs?: Term;
 }
 
+export interface Assumed extends Entry {
+  path: string;
+  /** Whether Rocq has no name for it, as for what a sealed module hides. It then prints the path. */
+  hidden: boolean;
+}
+
 const ENDS_IN_SORT = /(?<![\w.'])(?:S?Prop|Set|Type)(?:@\{[^}]*\})?\s*$/;
 /** Where the versions of Rocq declare it. */
 export const REFLECT = ['Coq.Bool.Bool.reflect', 'Coq.Init.Datatypes.reflect', 'Corelib.Init.Datatypes.reflect'];
+const SEARCH_ALL_NAMES =
+  'Set Search Output Name Only. Unset Search Blacklist Locals. Remove Search Blacklist "_subterm" "_subproof" "Private_".';
 const UNIVERSES = /@\{[^}]*\}/g;
 
 export class Inspector {
   readonly #paths = new Map<string, Promise<string | undefined>>();
   readonly #proofs = new Map<string, Promise<boolean>>();
   #constraints?: Promise<Constraints>;
+  #admitted?: Promise<string>;
+  #libraries?: Promise<string>;
   #definitions = 0;
 
   constructor(
@@ -149,16 +159,37 @@ export class Inspector {
   }
 
   /** What any of them rests on, by full path. One question serves all, since Rocq walks all that is beneath each time. */
-  async assumptionsOf(names: readonly string[]): Promise<(Entry & { path: string })[] | undefined> {
+  async assumptionsOf(names: readonly string[]): Promise<Assumed[] | undefined> {
     const group = `rocq_quarry_group_${this.#definitions++}`;
     const definition = `Definition ${group} := ${names.map((name) => `let _ := @${name} in`).join('\n')} Prop.`;
-    const entries = readAssumptions(await this.ask(`Print Assumptions ${group}.`, definition));
+    return (await this.assumptionsOfOne(group, definition))?.filter(({ name }) => name.split(' ')[0] !== group);
+  }
+
+  /** `setUp` may define the name. */
+  async assumptionsOfOne(name: string, setUp?: string): Promise<Assumed[] | undefined> {
+    const entries = readAssumptions(await this.ask(`Print Assumptions ${name}.`, setUp));
     const located = entries?.map(async (entry) => {
-      // A check that is off is a sentence about its subject. What a sealed module hides has no name but its path.
+      // A check that is off is a sentence about its subject.
       const subject = entry.name.split(' ')[0] ?? '';
-      return subject === group ? [] : [{ ...entry, path: (await this.pathOf(subject)) ?? this.rewrite(subject) }];
+      const path = await this.pathOf(subject);
+      return { ...entry, path: path ?? this.rewrite(subject), hidden: !path };
     });
-    return located && (await Promise.all(located)).flat();
+    return located && Promise.all(located);
+  }
+
+  /** The admitted lemmas, under the names that Rocq prints. It does not find those behind a signature. */
+  async admitted(): Promise<Set<string> | undefined> {
+    // One of our own tells an empty list from a refusal.
+    const own = 'rocq_quarry_admitted';
+    this.#admitted ??= this.ask('Search is:Conjecture.', `Conjecture ${own} : Prop. ${SEARCH_ALL_NAMES}`);
+    const names = new Set((await this.#admitted).match(/\S+/g));
+    return names.has(own) ? names : undefined;
+  }
+
+  /** The logical names of those that are loaded. */
+  async libraries(): Promise<string[] | undefined> {
+    const printed = await (this.#libraries ??= this.ask('Print Libraries.'));
+    return /^\s*Loaded library files:([^]*)$/.exec(printed)?.[1]?.trim().split(/\s+/);
   }
 
   /** On long lines, the indentation of a `match` can be a hundred times the size of the term. */
