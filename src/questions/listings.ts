@@ -1,4 +1,4 @@
-// Reads what `Print Namespace`, `Print Assumptions` and `Check` print. Whatever is not recognised gives no answer.
+// Reads what `Print Assumptions` and `Check` print. Whatever is not recognised gives no answer.
 
 import type { SearchHit } from '../messages/findings.js';
 import { entriesOf } from './located.js';
@@ -7,13 +7,6 @@ export interface Entry {
   kind: 'axiom' | 'variable' | 'theory' | 'unchecked';
   name: string;
   type: string;
-}
-
-/** The constants that `Print Namespace` lists, by their names inside it. */
-export function readNamespace(answer: string, namespace: string): string[] | undefined {
-  const [heading, ...entries] = entriesOf(answer);
-  const names = entries.flatMap((entry) => /^(\S+): /.exec(entry)?.[1] ?? []);
-  return heading === `${namespace}:` && names.length === entries.length ? names : undefined;
 }
 
 export function readAssumptions(printed: string): Entry[] | undefined {

@@ -35,7 +35,7 @@ export const checkingTools = [
   tool({
     name: 'verify_proof',
     description:
-      'The last word, from a fresh coqc and coqchk: the proof (default: all) has the statement, and rests on no admitted lemma, disabled check or axiom outside allow_axioms.',
+      'The last word, from coqc and coqchk: the proof (default: all) has the statement, and rests on no admitted lemma, disabled check or axiom outside allow_axioms.',
     effect: 'reads',
     core: true,
     input: { file, name: text.optional(), statement: text.optional(), allow_axioms: z.array(text).optional(), offset },

@@ -1,7 +1,7 @@
 // The places where a question can be put to Rocq.
 
 import type { Block, Item } from '../syntax/document.js';
-import type { VerificationJob } from './library.js';
+import type { VerificationJob } from './job.js';
 
 /** A new file that requires the compiled one and imports nothing from it, so that its notations do not apply. */
 export interface Outside {
@@ -31,14 +31,10 @@ export function endOfBlock(job: VerificationJob, blocks: readonly Block[]): Insi
   return closer ? { kind: 'inside', offset: closer.start, blocks } : endOfFile(job);
 }
 
-export function modulesOf({ blocks }: Inside | Item): Block[] {
+export function modulesOf({ blocks }: Item): Block[] {
   return blocks.filter(({ kind }) => kind === 'Module');
 }
 
 export function pathOf({ library }: VerificationJob, blocks: readonly Block[]): string {
   return [library, ...blocks.map(({ name }) => name)].join('.');
-}
-
-export function isModuleType(position: Position): boolean {
-  return position.kind === 'inside' && /^Type\b(?!['])/.test(position.blocks.at(-1)?.opener.head.rest ?? '');
 }

@@ -1,34 +1,29 @@
-// Puts questions to coqc. Those that are asked in one turn of the event loop share a run.
+// Puts questions to coqc, where the table cannot answer them. Those that are asked in one turn of the event loop share a run.
 
 import { randomBytes } from 'node:crypto';
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { readDiagnostics } from '../build-systems/compiler-output.js';
-import type { Compiled } from '../build/compiler.js';
-import type { Unit } from '../build/unit.js';
 import { type Diagnostic, isError } from '../messages/findings.js';
 import { toBuffer } from '../syntax/source.js';
-import { type VerificationJob, keepLibrary } from './library.js';
+import type { VerificationJob } from './job.js';
 import type { Outside, Position } from './position.js';
 
-/** One for each question; undefined if Rocq refused any of them. */
-export type Answers = string[] | undefined;
-
-/** A sentence that is run at the top level of a copy, since only there are errors and references recorded. */
-interface Insertion {
-  position: Position;
-  text: string;
+interface QueryOptions {
+  /** Runs first, and may define what the question names. */
+  setUp?: string;
+  /** Whether the opaque proofs of the file have no bearing on the answer. */
+  skipsProofs?: boolean;
 }
 
-interface Query {
+interface Query extends QueryOptions {
   position: Position;
-  setUp: readonly string[];
-  questions: readonly string[];
-  resolve: (answers: Answers) => void;
-  reject: (error: unknown) => void;
+  question: string;
+  /** The path, without an extension, of its script and its answer. */
+  stem: string;
 }
 
-export interface Run {
+interface Run {
   errors: Diagnostic[];
   glob: string;
 }
@@ -36,93 +31,77 @@ export interface Run {
 const SETTINGS = 'Set Warnings "-all". Set Printing Depth 100000. Set Printing Width 100000. Unset Printing Universes.';
 
 export class Probe {
-  /** Known once a first question has been answered. */
-  build?: { library: Unit } | { errors: Diagnostic[] };
   /** Begins every name that we define, so that the file cannot have a declaration or an answer pose as ours. */
   readonly prefix = `quarry${randomBytes(6).toString('hex')}`;
-  #waiting: Query[] = [];
+  #next?: { queries: Query[]; answered: Promise<void> };
   #files = 0;
 
-  constructor(readonly job: VerificationJob) {}
+  constructor(
+    readonly job: VerificationJob,
+    private readonly scratch: string,
+  ) {}
 
-  /** A query leaves no trace in Rocq's state, and its failure does not disturb the others. */
-  ask(position: Position, questions: readonly string[], setUp: readonly string[] = []): Promise<Answers> {
-    return new Promise((resolve, reject) => {
-      if (this.#waiting.push({ position, setUp, questions, resolve, reject }) > 1) return;
-      setImmediate(() => {
-        const queries = this.#waiting.splice(0);
-        this.#answer(queries).catch((error: unknown) => queries.forEach((query) => query.reject(error)));
-      });
-    });
-  }
-
-  /** Runs sentences for their error, and for what the `.glob` file says that they refer to. */
-  run(position: Position, text: string): Promise<Run> {
-    return position.kind === 'outside' ? this.#runOutside(position, [text]) : this.#runInside([{ position, text }]);
-  }
-
-  async #answer(queries: Query[]): Promise<void> {
-    const scripts: (Insertion & { outputs: string[] })[] = [];
-    for (const query of queries) scripts.push(await this.#write(query));
-    const inside = scripts.filter(({ position }) => position.kind === 'inside');
-    if (!this.build || inside.length > 0) await this.#runInside(inside);
-    for (const position of new Set(queries.map((query) => query.position))) {
-      const texts = scripts.flatMap((script) => (script.position === position ? [script.text] : []));
-      if (position.kind === 'outside') await this.#runOutside(position, texts);
-    }
-    const answers: Answers[] = [];
-    for (const { outputs } of scripts) {
-      const texts: string[] = [];
-      for (const output of outputs) texts.push(await readIfWritten(`${output}.out`));
-      answers.push(texts.pop() ? texts : undefined);
-    }
-    queries.forEach(({ resolve }, index) => resolve(answers[index]));
-  }
-
-  /** Each answer goes to a file of its own. A last one shows that all were given; then the script fails on purpose. */
-  async #write({ position, setUp, questions }: Query): Promise<Insertion & { outputs: string[] }> {
+  /** Gives nothing if Rocq refuses. A query leaves no trace in Rocq's state, and its failure does not disturb the others. */
+  async ask(position: Position, question: string, options: QueryOptions = {}): Promise<string> {
     const stem = this.#newStem();
-    const redirected = [...questions, 'Check Prop.'].map((text, index) => ({ text, output: `${stem}_${index}` }));
-    const sentences = redirected.map(({ text, output }) => `Redirect ${quoted(output)} ${text}`);
-    await writeFile(`${stem}.v`, [SETTINGS, ...setUp, ...sentences, 'Check (Prop Prop).\n'].join('\n'));
-    return { position, text: `Fail Load ${quoted(`${stem}.v`)}.`, outputs: redirected.map(({ output }) => output) };
+    this.#next ??= { queries: [], answered: new Promise(setImmediate).then(() => this.#answer()) };
+    this.#next.queries.push({ ...options, position, question, stem });
+    await this.#next.answered;
+    return readIfWritten(`${stem}.out`);
   }
 
-  /** The first copy is whole, and is the one that is verified. Later ones stop after their last insertion. */
-  #runInside(insertions: readonly Insertion[]): Promise<Run> {
-    const { compiler, unit, document, workingFolder, signal } = this.job;
-    const { source, sentences } = document;
-    // An insertion must not complete a sentence that the file leaves unfinished.
-    const splices = (sentences.at(-1)?.lacks ? [] : insertions).flatMap(({ position, text }) =>
-      position.kind === 'inside' ? [{ start: position.offset, end: position.offset, text: ` ${text} ` }] : [],
+  /** Runs sentences at the top level, since only there are errors and references recorded in the `.glob` file. */
+  run(position: Position, text: string): Promise<Run> {
+    return position.kind === 'outside'
+      ? this.#runOutside(position, [text])
+      : this.#runInside([{ offset: position.offset, text }]);
+  }
+
+  async #answer(): Promise<void> {
+    const queries = this.#next?.queries ?? [];
+    this.#next = undefined;
+    // Each script writes its answer to a file, and then fails on purpose.
+    for (const { stem, setUp = '', question } of queries)
+      await writeFile(`${stem}.v`, `${SETTINGS}\n${setUp}\nRedirect ${quoted(stem)} ${question}\nCheck (Prop Prop).\n`);
+    const load = ({ stem }: Query): string => `Fail Load ${quoted(`${stem}.v`)}.`;
+    const inside = queries.flatMap((query) =>
+      query.position.kind === 'inside' ? [{ ...query, offset: query.position.offset, text: load(query) }] : [],
     );
-    const last = splices.reduce((most, { start }) => Math.max(most, start), 0);
-    if (this.build) splices.push({ start: last, end: source.bytes.length, text: '' });
-    const use = async (compiled: Compiled): Promise<Run> => {
-      const errors = compiled.diagnostics.filter(isError);
-      this.build ??= compiled.accepted ? { library: await keepLibrary(this.job, compiled) } : { errors };
-      return { errors, glob: await readIfWritten(join(compiled.folder, `${unit.module.at(-1)}.glob`)) };
-    };
-    return compiler.compile(unit, toBuffer(source.splice(splices)), { mirrored: workingFolder }, signal, use);
+    if (inside.length > 0) await this.#runInside(inside);
+    for (const position of new Set(queries.map((query) => query.position)))
+      if (position.kind === 'outside')
+        await this.#runOutside(position, queries.filter((query) => query.position === position).map(load));
+  }
+
+  /** The copy stops after its last insertion. It is of no further use, so it does not go through the builder. */
+  #runInside(insertions: readonly { offset: number; text: string; skipsProofs?: boolean }[]): Promise<Run> {
+    const { compiler, prepared, document, signal } = this.job;
+    const { unit, view, environment } = prepared;
+    const splices = insertions.map(({ offset, text }) => ({ start: offset, end: offset, text: ` ${text} ` }));
+    const last = Math.max(...insertions.map(({ offset }) => offset));
+    const copy = document.source.splice([...splices, { start: last, end: document.source.bytes.length, text: '' }]);
+    const how = { mirrored: environment.workingFolder, interfaceOnly: insertions.every((each) => each.skipsProofs) };
+    return compiler.compile(view?.unit(unit) ?? unit, toBuffer(copy), how, signal, async ({ diagnostics, folder }) => ({
+      errors: diagnostics.filter(isError),
+      glob: await readIfWritten(join(folder, `${unit.module.at(-1)}.glob`)),
+    }));
   }
 
   async #runOutside({ preamble }: Outside, texts: readonly string[]): Promise<Run> {
-    if (!this.build || 'errors' in this.build) return { errors: this.build?.errors ?? [], glob: '' };
-    const { compiler, scratch, signal, library: name } = this.job;
-    const { library } = this.build;
-    const stem = this.#newStem();
-    await writeFile(
-      `${stem}.v`,
-      ['Set Warnings "-all".', `Require ${name}.`, SETTINGS, ...preamble, ...texts].join('\n'),
+    const { compiler, tables, prepared, signal, library } = this.job;
+    const compiled = await tables.build.library(prepared.unit.file);
+    if ('culprit' in compiled) return { errors: compiled.diagnostics, glob: '' };
+    const [{ unit }, stem] = [compiled, this.#newStem()];
+    const sentences = ['Set Warnings "-all".', `Require ${library}.`, SETTINGS, ...preamble, ...texts];
+    await writeFile(`${stem}.v`, sentences.join('\n'));
+    const { output } = await compiler.jobs.onCore(unit.root.folder, signal, () =>
+      compiler.run(unit, [`${stem}.v`], this.scratch, signal),
     );
-    const { output } = await compiler.jobs.onCore(library.root.folder, signal, () =>
-      compiler.run(library, [`${stem}.v`], scratch, signal),
-    );
-    return { errors: readDiagnostics(output, library.file).filter(isError), glob: await readIfWritten(`${stem}.glob`) };
+    return { errors: readDiagnostics(output, unit.file).filter(isError), glob: await readIfWritten(`${stem}.glob`) };
   }
 
   #newStem(): string {
-    return join(this.job.scratch, `${this.prefix}_${this.#files++}`);
+    return join(this.scratch, `${this.prefix}_${this.#files++}`);
   }
 }
 

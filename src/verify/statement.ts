@@ -1,14 +1,14 @@
 // Decides whether a declaration has a statement, in which the libraries' names and notations keep their meaning.
 
 import type { Objection, Reading } from '../messages/verification.js';
+import { Inspector } from '../questions/inspector.js';
 import { readTyped } from '../questions/listings.js';
-import { lastPart, QUALIFIED_NAME } from '../syntax/sentence.js';
-import { readTerms, unqualified } from './answers.js';
-import { type Assumptions, type Dependencies, distinct, isPremise } from './assumptions.js';
-import type { Subject } from './declarations.js';
-import { type Probe, quoted } from './probe.js';
+import { isUnder, lastPart, QUALIFIED_NAME } from '../syntax/sentence.js';
+import { type Dependencies, type Dependency, distinct, isPremise, judge } from './assumptions.js';
+import { examine, type Subject } from './examination.js';
+import { type Meaning, readTerms } from './meanings.js';
 import { endOfBlock, type Inside, modulesOf, type Outside, pathOf, type Position } from './position.js';
-import type { Resolution } from './subjects.js';
+import { type Probe, quoted } from './probe.js';
 import { fallbackPath, namesIn, ownReferences, type References, spell, trustedImports } from './vocabulary.js';
 
 export type Match = { reading: Reading; dependencies: Dependencies } | { reason: Objection };
@@ -31,10 +31,9 @@ export class Statement {
 
   constructor(
     private readonly probe: Probe,
-    private readonly assumptions: Assumptions,
     private readonly text: string,
     /** What each of its names means at the end of the file. */
-    private readonly meanings: ReadonlyMap<string, Resolution>,
+    private readonly meanings: ReadonlyMap<string, Meaning>,
   ) {
     this.#type = `${probe.prefix}_type`;
     this.#witness = `${probe.prefix}_witness`;
@@ -53,11 +52,11 @@ export class Statement {
       new RegExp(`"[^"]*"|${QUALIFIED_NAME}`, 'gu'),
       (word) => (word.includes('.') && aliases.get(word)) || word,
     );
-    const visible = declaration.position.kind === 'outside';
+    const visible = declaration.enclosure === undefined;
     const witness = this.#witnessOf(spelt, declaration.path);
     const read = visible ? await this.#define(position, witness, aliases) : undefined;
     if (read && 'names' in read)
-      return { reading: readingOf(read), dependencies: await this.assumptions.of(position, this.#witness, [witness]) };
+      return { reading: readingOf(read), dependencies: await this.#dependencies(position, this.#witness, witness) };
 
     const trusted = { position, names, term: await this.#explicit(position, spelt) };
     let refusal = trusted.term ? read : undefined;
@@ -73,9 +72,9 @@ export class Statement {
   async #sortNames(position: Outside): Promise<{ names: Set<string>; aliases: Map<string, string> }> {
     const [names, aliases] = [new Set<string>(), new Map<string, string>()];
     const words = namesIn(this.text);
-    const answers = await Promise.all(words.map((word) => this.probe.ask(position, [`Locate ${word}.`])));
+    const answers = await Promise.all(words.map((word) => this.probe.ask(position, `Locate ${word}.`)));
     words.forEach((word, index) => {
-      const found = readTerms(answers[index]?.[0]);
+      const found = readTerms(answers[index] ?? '');
       const path = found.length > 0 && fallbackPath(this.probe.job, word, found, this.meanings.get(word));
       if (found.some(({ visible }) => visible)) names.add(word);
       else if (path) aliases.set(word, path);
@@ -84,10 +83,12 @@ export class Statement {
   }
 
   /** The end of its section, then of its module, then the outermost position at which it has a name. */
-  #positionsFor({ item, position }: Subject, sectionOnly: boolean): Inside[] {
+  #positionsFor({ item, enclosure }: Subject, sectionOnly: boolean): Inside[] {
+    const { job } = this.probe;
+    const enclosed = job.document.items.find(({ blocks }) => pathOf(job, blocks) === enclosure?.path);
     const section = item?.blocks.at(-1)?.kind === 'Section' ? [item.blocks] : [];
-    const modules = [...(item ? [modulesOf(item)] : []), position.kind === 'inside' ? position.blocks : []];
-    const positions = [...section, ...(sectionOnly ? [] : modules)].map((blocks) => endOfBlock(this.probe.job, blocks));
+    const modules = [...(item ? [modulesOf(item)] : []), enclosed?.blocks ?? []];
+    const positions = [...section, ...(sectionOnly ? [] : modules)].map((blocks) => endOfBlock(job, blocks));
     return positions.filter(({ offset }, index) => offset !== positions[index - 1]?.offset);
   }
 
@@ -101,8 +102,8 @@ export class Statement {
     if ('reason' in read) return read;
     const [explicit, mentioned, dependencies, redefined] = await Promise.all([
       this.#explicit(position, this.text),
-      this.assumptions.of(position, this.#type, [this.#typeOf(this.text)]),
-      this.assumptions.of(position, this.#witness, [witness]),
+      this.#dependenciesInside(position, this.#type, this.#typeOf(this.text)),
+      this.#dependenciesInside(position, this.#witness, witness),
       this.#redefined(position, read, trusted),
     ]);
     if (!explicit || !mentioned || !dependencies) return { reason: { kind: 'unanswered' } };
@@ -133,17 +134,17 @@ export class Statement {
   async #redefined(position: Inside, { names, notations }: References, trusted: Trusted): Promise<string[]> {
     const { probe } = this;
     const takenNotations = notations.map(async (notation) => {
-      const answers = await probe.ask(trusted.position, [`Locate ${quoted(notation.key)}.`]);
+      const answer = await probe.ask(trusted.position, `Locate ${quoted(notation.key)}.`);
       const hidesWord = notation.symbols.some((symbol) => trusted.names.has(symbol) || /^\d+$/.test(symbol));
-      const free = !trusted.term && !hidesWord && answers?.[0]?.trim() === 'Unknown notation';
+      const free = !trusted.term && !hidesWord && answer.trim() === 'Unknown notation';
       return notation.custom || free ? [] : [spell(notation)];
     });
     // The `.glob` file does not say who gave a literal its meaning.
     const takenLiterals = [...new Set(this.text.match(LITERAL))].map(async (literal) => {
       const answers = await Promise.all(
-        [position, trusted.position].map((at) => probe.ask(at, [`Check ${literal}.`], [EXPLICIT])),
+        [position, trusted.position].map((at) => probe.ask(at, `Check ${literal}.`, { setUp: EXPLICIT })),
       );
-      const [here, there] = answers.map((answer) => readTyped(unqualified(answer?.[0] ?? '')));
+      const [here, there] = answers.map((answer) => readTyped(unqualified(answer)));
       return here?.type === there?.type && here?.term !== there?.term ? [literal] : [];
     });
     const takenNames = names.flatMap(({ name }) => (trusted.names.has(name) ? [name] : []));
@@ -163,9 +164,31 @@ export class Statement {
     return ownReferences(this.probe.job, glob, written, aliases) ?? { reason: { kind: 'unanswered' } };
   }
 
+  async #dependencies(position: Position, name: string, definition: string): Promise<Dependencies> {
+    const inspector = new Inspector((question, setUp) => this.probe.ask(position, question, { setUp }));
+    return judge(this.probe.job, inspector, await inspector.assumptionsOfOne(name, definition));
+  }
+
+  /** There the fields of a module type, and of a sealed module beside the open one, look like axioms. The table knows. */
+  async #dependenciesInside(position: Inside, name: string, definition: string): Promise<Dependencies> {
+    const { job } = this.probe;
+    const found = await this.#dependencies(position, name, definition);
+    // A path through an open section is not the final one, and may be that of a later module.
+    const depth = position.blocks.findIndex(({ kind }) => kind === 'Section');
+    const section = depth < 0 ? '' : pathOf(job, position.blocks.slice(0, depth + 1));
+    const isDoubtful = ({ kind, name }: Dependency): boolean =>
+      kind === 'axiom' && isUnder(job.library, name) && !isUnder(section, name);
+    const paths = found?.filter(isDoubtful).map((each) => each.name) ?? [];
+    if (!found || paths.length === 0) return found;
+    const listing = await examine(job, { dependencies: ({ path }) => paths.includes(path) });
+    return found.flatMap((each) => (isDoubtful(each) && listing?.declarations.get(each.name)?.dependencies) || each);
+  }
+
   async #explicit(position: Position, text: string): Promise<string | undefined> {
-    const answers = await this.probe.ask(position, [`Check ${this.#type}.`], [this.#typeOf(text), EXPLICIT]);
-    return /^forall _ : (.+), Type$/.exec(readTyped(answers?.[0])?.type ?? '')?.[1];
+    const answer = await this.probe.ask(position, `Check ${this.#type}.`, {
+      setUp: `${this.#typeOf(text)} ${EXPLICIT}`,
+    });
+    return /^forall _ : (.+), Type$/.exec(readTyped(answer)?.type ?? '')?.[1];
   }
 
   /** `Check` would let coercions and unresolved instances through; a definition does not. */
@@ -180,4 +203,9 @@ export class Statement {
 
 function readingOf({ names, notations }: References): Reading {
   return { ownNames: names, ownNotations: notations.map(spell) };
+}
+
+/** Two positions qualify one name differently, so terms are compared without qualifiers. */
+function unqualified(term: string): string {
+  return term.replace(new RegExp(QUALIFIED_NAME, 'gu'), lastPart);
 }

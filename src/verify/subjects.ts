@@ -6,15 +6,12 @@ import type { Objection, Verdict } from '../messages/verification.js';
 import { isProgram, opensProof } from '../syntax/declarations.js';
 import { isAborted, type Item, type Proof } from '../syntax/document.js';
 import { QUERIES } from '../syntax/keywords.js';
-import { readTyped } from '../questions/listings.js';
-import type { Located } from '../questions/located.js';
 import { abbreviates, nearest, qualifiedNames, titleOf } from '../syntax/names.js';
-import { identifiers, isName, isUnder, type Sentence } from '../syntax/sentence.js';
-import { isAbbreviation, readMeaning } from './answers.js';
-import { type Subject, type Listing, nameInFile } from './declarations.js';
-import { type Checked, type VerificationJob } from './library.js';
-import type { Probe } from './probe.js';
-import { endOfFile, modulesOf, OUTSIDE } from './position.js';
+import { identifiers, isUnder, type Sentence } from '../syntax/sentence.js';
+import { examine, type Listing, type Subject } from './examination.js';
+import type { VerificationJob } from './job.js';
+import { isAbbreviation, type Meaning } from './meanings.js';
+import { modulesOf } from './position.js';
 
 export interface Subjects {
   /** These get a verdict each. */
@@ -25,32 +22,21 @@ export interface Subjects {
   refused: Verdict[];
 }
 
-export type Resolution = Located | 'none' | 'unanswered';
-
-/** What Rocq takes a name to mean at the end of the file. */
-export async function meaningOf(probe: Probe, name: string): Promise<Resolution> {
-  if (!name.split('.').every(isName)) return 'none';
-  const answers = await probe.ask(endOfFile(probe.job), [`Locate ${name}.`]);
-  return answers ? (readMeaning(answers[0]) ?? 'none') : 'unanswered';
-}
-
-/** Follows an abbreviation, if it stands for a name. */
-export async function expand(probe: Probe, meaning: Resolution): Promise<Resolution> {
-  if (typeof meaning === 'string' || !isAbbreviation(meaning)) return meaning;
-  const answers = await probe.ask(endOfFile(probe.job), [`Check @${meaning.path}.`], ['Set Printing All.']);
-  const target = await meaningOf(probe, readTyped(answers?.[0])?.term.replace(/^@/, '') ?? '');
-  return typeof target === 'string' ? meaning : target;
-}
-
-export function subjectNamed(job: VerificationJob, listing: Listing, name: string, meaning: Resolution): Subjects {
-  const only = (subject: Subject | Verdict): Subjects => ({
-    proofs: 'path' in subject ? [subject] : [],
-    others: [],
-    refused: 'path' in subject ? [] : [subject],
-  });
+export async function subjectNamed(
+  job: VerificationJob,
+  name: string,
+  meaning: Meaning,
+  { withDependencies }: { withDependencies: boolean },
+): Promise<Subjects> {
   const resolved = typeof meaning === 'string' ? undefined : meaning;
-  if (resolved && !isAbbreviation(resolved) && isUnder(job.library, resolved.path))
-    return only(declarationAt(job, listing, resolved.path));
+  const isInFile = !!resolved && isUnder(job.library, resolved.path);
+  const own = isInFile && !isAbbreviation(resolved) ? resolved.path : undefined;
+  const isMeant = ({ path }: Subject): boolean => (resolved ? path === own : abbreviates(name, path));
+  const dependencies = withDependencies ? isMeant : undefined;
+  const listing = await examine(job, { hidden: !own, type: isMeant, dependencies });
+  if (!listing) return only({ name, line: 1, reason: { kind: 'unanswered' } });
+  const declaration = own && listing.declarations.get(own);
+  if (declaration) return only(declaration);
 
   const line = (subject: Subject | Verdict): number =>
     'line' in subject ? subject.line : lineOf(job.document, subject);
@@ -62,9 +48,8 @@ export function subjectNamed(job: VerificationJob, listing: Listing, name: strin
   const matching = known.filter((each) => abbreviates(name, `${job.library}.${each.name}`));
   const [first, second] = matching;
   const refuse = (reason: Objection): Subjects => only({ name, line: first ? line(first) : 1, reason });
-  if (resolved && (first || isUnder(job.library, resolved.path)))
-    return refuse({ kind: 'shadowed', path: resolved.path });
-  if (listing.unlisted.length > 0 || (first && meaning === 'unanswered')) return refuse({ kind: 'unanswered' });
+  if (resolved && (first || isInFile)) return refuse({ kind: 'shadowed', path: resolved.path });
+  if (first && meaning === 'unanswered') return refuse({ kind: 'unanswered' });
   if (!first) {
     const names = known.map((each) => each.name);
     throw new Fault('unknown_name', { kind: 'undeclared', name, nearest: nearest(name, names, 5) });
@@ -76,40 +61,39 @@ export function subjectNamed(job: VerificationJob, listing: Listing, name: strin
   throw new Fault('ambiguous_name', { kind: 'ambiguousName', name, candidates });
 }
 
-export function allSubjects(job: VerificationJob, listing: Listing, checked: Checked): Subjects {
+export async function allSubjects(job: VerificationJob): Promise<Subjects> {
   const { document, library } = job;
+  const isCovered = ({ kind }: Subject): boolean => kind !== 'constructor';
   // A Program definition answers for its obligations.
-  const proofs = document.items
-    .filter((item) => (item.kind === 'proof' && !item.program) || isProgram(item.statement))
-    .flatMap((item) =>
-      qualifiedNames(item).flatMap((name) => {
-        const declaration = listing.declarations.get(`${library}.${name}`);
-        return declaration?.item === item ? [declaration] : [];
-      }),
-    );
-  const flaggedTypes = checked.flagged.filter((path) => isUnder(library, path) && !checked.constants.includes(path));
+  const isProof = ({ item }: Subject): boolean =>
+    !!item && ((item.kind === 'proof' && !item.program) || isProgram(item.statement));
+  const listing = await examine(job, { hidden: true, type: isProof, dependencies: isCovered });
+  if (!listing) return only({ name: library, line: 1, reason: { kind: 'unanswered' } });
+  const covered = [...listing.declarations.values()].filter(isCovered);
   // Sorted so that a declaration comes before those that are named after it.
-  const others = new Set([...listing.declarations.keys(), ...flaggedTypes].sort((a, b) => a.length - b.length));
-  for (const { path } of proofs) others.delete(path);
+  const others = covered.filter((each) => !isProof(each)).sort((a, b) => a.path.length - b.path.length);
 
   const claims = document.proofs.filter(({ statement }) => statement.keyword !== 'Let');
   const proves = (item: Item): boolean =>
     (item.kind === 'proof' || item.statement.keyword === 'Example') && !isAborted(item);
   // Beside real theorems, an aborted Goal is only an experiment.
   const experiments = document.items.some(proves) ? [] : claims.filter((proof) => !qualifiedNames(proof)[0]);
-  const refused: Verdict[] = [
-    ...listing.unlisted.map((module): Verdict => ({ ...module, reason: { kind: 'unanswered' } })),
-    ...(listing.unlisted.length > 0 ? [] : undeclared(job, listing, claims)),
+  // Without a `Load`, such a module is a copy, and counts where it was written.
+  const load = document.sentences.find(({ keyword }) => keyword === 'Load');
+  const unreachable = listing.unopened.flatMap((path): Verdict[] =>
+    load ? [{ name: path.slice(library.length + 1), line: load.line, reason: { kind: 'unreachable' } }] : [],
+  );
+  const refused = [
+    ...undeclared(job, listing, claims),
     ...experiments.map((proof) => refusal(titleOf(proof), proof)),
     ...givenUp(job, listing),
-    ...hiddenByLoad(job, listing, checked),
+    ...unreachable,
   ];
-  return { proofs, others: [...others].map((path) => declarationAt(job, listing, path)), refused };
+  return { proofs: covered.filter(isProof), others, refused };
 }
 
-/** The listing has no constructors, and not every inductive type. */
-function declarationAt(job: VerificationJob, { declarations }: Listing, path: string): Subject {
-  return declarations.get(path) ?? { path, name: nameInFile(job, path), position: OUTSIDE };
+function only(subject: Subject | Verdict): Subjects {
+  return { proofs: 'path' in subject ? [subject] : [], others: [], refused: 'path' in subject ? [] : [subject] };
 }
 
 /** The last attempt at each name that the text sets out to prove and the compiled file does not have. */
@@ -140,16 +124,4 @@ function givenUp({ document, library }: VerificationJob, { declarations }: Listi
 
 function mayOpenProof({ keyword, isHeader, isTerminator }: Sentence): boolean {
   return keyword !== '' && !isHeader && !isTerminator && !QUERIES.has(keyword);
-}
-
-/** What coqchk finds, and no position shows, in a module that the text does not have. */
-function hiddenByLoad(job: VerificationJob, { declarations }: Listing, { modules, constants }: Checked): Verdict[] {
-  const { document, library } = job;
-  const load = document.sentences.find(({ keyword }) => keyword === 'Load');
-  if (!load) return [];
-  const written = new Set(document.items.flatMap(qualifiedNames));
-  const loaded = modules.filter((module) => isUnder(library, module) && !written.has(nameInFile(job, module)));
-  return [...new Set(constants)]
-    .filter((path) => !declarations.has(path) && loaded.some((module) => isUnder(module, path)))
-    .map((path) => ({ name: nameInFile(job, path), line: load.line, reason: { kind: 'unreachable' } }));
 }

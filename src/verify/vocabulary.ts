@@ -6,9 +6,8 @@ import type { Located } from '../questions/located.js';
 import { abbreviates, qualifiedNames } from '../syntax/names.js';
 import { identifiers, isUnder, QUALIFIED_NAME, withoutStrings } from '../syntax/sentence.js';
 import { decode, encode } from '../syntax/source.js';
-import { isAbbreviation } from './answers.js';
-import { isOwn, type VerificationJob } from './library.js';
-import type { Resolution } from './subjects.js';
+import { isOwn, type VerificationJob } from './job.js';
+import { isAbbreviation, type Meaning } from './meanings.js';
 
 export interface Notation {
   /** As `Locate` takes it: `x '+' x`. */
@@ -52,7 +51,7 @@ export function fallbackPath(
   job: VerificationJob,
   name: string,
   found: readonly Located[],
-  atEnd?: Resolution,
+  atEnd?: Meaning,
 ): string | undefined {
   if (typeof atEnd === 'object') return atEnd.path;
   const [nearest] = job.ownLibraries.flatMap((library) =>

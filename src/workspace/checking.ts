@@ -2,6 +2,7 @@
 
 import type { Compiled } from '../build/compiler.js';
 import type { Prepared } from '../build/plan.js';
+import { Tables } from '../declarations/tables.js';
 import { isError, type ProofEntry } from '../messages/findings.js';
 import type { Outcome } from '../messages/outcome.js';
 import type { Problem } from '../messages/remarks.js';
@@ -13,6 +14,7 @@ import { type Bytes, encode, toBuffer } from '../syntax/source.js';
 import { verify as verifyClaim } from '../verify/verification.js';
 import { type Answer, askWorker, type Question, whenPrepared } from './ask.js';
 import type { Call } from './call.js';
+import { tableServices, withOverlay } from './overlays.js';
 
 /** In bytes. Each prover that helps loads the imports again, and goes through every statement. */
 const SMALLEST_SHARED = 64 * 1024;
@@ -74,11 +76,13 @@ function overrule(
 
 export async function verify(call: Call, spelling: string, claim: Claim): Promise<Outcome> {
   const file = await call.file(spelling);
-  const use = async ({ unit, needs, environment }: Prepared, bytes: Bytes): Promise<{ outcome: Outcome }> => {
+  const use = async (): Promise<{ outcome: Outcome }> => {
     call.caller.progress({ kind: 'verifying', path: file });
-    const { workingFolder, admitted } = environment;
-    const claimed = { document: new Document(bytes, file), unit, needs, workingFolder, admitted };
-    return { outcome: await verifyClaim(call.services.compiler, claimed, claim, call.caller.signal) };
+    const outcome = await withOverlay(call, { distrusted: file }, (build) => {
+      const tables = new Tables(tableServices(call), build);
+      return verifyClaim({ compiler: call.services.compiler, tables, signal: call.caller.signal }, file, claim);
+    });
+    return { outcome };
   };
   return (await call.retryOnChange(() => whenPrepared(call, { file }, use))).outcome;
 }

@@ -1,6 +1,6 @@
 // Gives a call a build in a scratch folder, with provers that see it.
 
-import { OverlayBuild, type OverlayOptions, type Fallback } from '../build/overlay.js';
+import { OverlayBuild, type OverlayOptions } from '../build/overlay.js';
 import { admittingBroken } from '../build/broken-proofs.js';
 import { Gate, type GateServices } from '../compare/gate.js';
 import type { TableServices } from '../declarations/tables.js';
@@ -13,7 +13,7 @@ import { filesThatMaySee, generateSources } from './generated.js';
 /** The call must start again if the disk has changed meanwhile, since the result may then mix two states of it. */
 export function withOverlay<T>(
   call: Call,
-  fallback: Fallback | undefined,
+  how: Pick<OverlayOptions, 'fallback' | 'distrusted'>,
   use: (build: OverlayBuild) => Promise<T>,
 ): Promise<T> {
   const { services } = call;
@@ -21,7 +21,7 @@ export function withOverlay<T>(
     const leave = services.supervisor.enter(prepared.unit.root);
     return askWorker(call, { file }, bytes, operation, prepared).finally(leave);
   };
-  const options = { ...call.buildOptions, fallback, askWorker: askIn };
+  const options = { ...call.buildOptions, ...how, askWorker: askIn };
   return OverlayBuild.of(services, call.graph(), options, async (build) => {
     const result = await use(build);
     if (!call.snapshot.holds()) throw keepsChanging(call.root ?? services.access.workspaceRoot);
@@ -35,7 +35,7 @@ export function tableServices({ services: { compiler, store }, caller: { signal 
 
 /** `files` are those to be edited. */
 export function withGate<T>(call: Call, files: readonly string[], use: (gate: Gate) => Promise<T>): Promise<T> {
-  return withOverlay(call, admittingBroken(), async (build) => {
+  return withOverlay(call, { fallback: admittingBroken() }, async (build) => {
     const generated = await generateSources(call, build.graph, await filesThatMaySee(call, build.graph, files));
     const dependents: GateServices['dependents'] = async (graph, some) =>
       (await dependentUnits(call, graph, some)).map(({ file }) => file);

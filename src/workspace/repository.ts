@@ -63,7 +63,7 @@ export async function checkProject(call: Call, project: string | undefined): Pro
     const past =
       call.options.pastBroken &&
       failures[0] &&
-      (await withOverlay(call, admittingBroken(broken.add), async (overlay) =>
+      (await withOverlay(call, { fallback: admittingBroken(broken.add) }, async (overlay) =>
         broken.among(await overlay.run(units.map(({ file }) => file))),
       ));
     return advise(call, {

@@ -21,6 +21,11 @@ describe('verify_proof on a whole file refuses', () => {
     ['such a type in a functor', `${EMPTY} Module F (X : E). ${BAD_TYPE} End F.`, ['F.bad']],
     ['an aborted theorem', 'Theorem t : False. Abort.', ['t']],
     ['a hidden admitted lemma', `${EMPTY} Module M : E. Lemma t : False. Admitted. End M.`, ['M.t']],
+    [
+      'an axiom hidden in a module type',
+      `${EMPTY} Module Type T. Module M : E. Axiom a : False. End M. End T.`,
+      ['T.M.a'],
+    ],
     ['an admitted lemma of a module type', 'Module Type T. Lemma t : False. Admitted. End T.', ['T.t']],
     [
       "a functor's axiom, and what rests on it",
@@ -69,6 +74,19 @@ describe('verify_proof on a whole file refuses', () => {
     });
     const result = await call('verify_proof', { file: 'A.v' });
     expect(refused(result).sort(), result.text).toEqual(['F.a', 'bad', 'gap']);
+  });
+
+  test.each([
+    ['what a loaded module hides', 'Load "./Part".', 'M.a'],
+    ['a sealed module from one of two loaded files of a name', 'Load "./sub/Part". Load "./Part".', 'M'],
+  ])('%s', async (_, text, name) => {
+    const { call } = await project({
+      _CoqProject: '-Q . P',
+      'Part.v': `${EMPTY} Module M : E. Axiom a : False. End M.`,
+      'sub/Part.v': 'Definition zero := 0.',
+      'A.v': lines(SOUND, text),
+    });
+    expect(refused(await call('verify_proof', { file: 'A.v' }))).toEqual([name]);
   });
 
   test.for([
@@ -127,6 +145,12 @@ describe('verify_proof on a whole file accepts', () => {
     ['anonymous proofs', 'Class C := c : True. #[local] Instance : C. exact I. Qed. Goal True. exact I. Qed.', []],
     ["a section's Let", `Section S. Let t : True. exact I. Qed. ${SOUND} End S.`, ['sound']],
     ['a hidden lemma', `${EMPTY} Module M : E. ${SOUND} End M.`, ['M.sound']],
+    [
+      "a lemma that has the name of a parameter's field",
+      `${SIGNATURE} Module X. Lemma positive : True. exact I. Qed. End X.
+       Module F (X : T). Lemma t : X.n > 0. exact X.positive. Qed. End F.`,
+      ['X.positive', 'F.t'],
+    ],
     ['a notation that takes a word of our questions', `Notation "'Namespace'" := 0. ${SOUND}`, ['sound']],
     [
       'lemmas in a module type, and in a functor that uses a sealed module',

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { document, lines, project } from '../support/project';
 
@@ -59,6 +59,38 @@ describe('verify_proof refuses', () => {
     expect((await call('verify_proof', { file: 'A.v' })).assumptions).toMatchObject([
       { name: 'P.A.t', kind: 'admitted' },
     ]);
+  });
+
+  test('by the source, although the .vo of another text passes for its own', async () => {
+    const [sound, admitted] = ['Lemma t : 0 = 0. reflexivity. Qed.', 'Lemma t : 0 = 0. Admitted.'];
+    const { call, write, read, bytes, coqc } = await project({ _CoqProject: '-Q . P', 'A.v': sound });
+    coqc('A.v', '-Q', '.', 'P');
+    const compiled = bytes('A.vo');
+    write('A.v', admitted);
+    coqc('A.v', '-Q', '.', 'P');
+    write('A.vo', compiled);
+    for (const name of ['A.glob', '.A.aux']) write(name, read(name));
+    expect((await call('verify_proof', { file: 'A.v' })).assumptions).toMatchObject([{ kind: 'admitted' }]);
+  });
+
+  test('by the source, although a library of the same name comes later on the load path', async () => {
+    const { call, path, coqc } = await project({
+      _CoqProject: '-Q . P\n-Q old P',
+      'A.v': 'Lemma t : 0 = 0. Admitted.',
+      'old/A.v': 'Lemma t : 0 = 0. reflexivity. Qed.',
+    });
+    coqc('old/A.v', '-Q', 'old', 'P');
+    rmSync(path('old/A.v'));
+    expect((await call('verify_proof', { file: 'A.v' })).proofs).toMatchObject([{ verified: false }]);
+  });
+
+  test.each(['parameter_1_1', 'rocq_quarry_module_0'])('an axiom of a library called %s', async (library) => {
+    const { call } = await project({
+      _CoqProject: '-Q . ""',
+      [`${library}.v`]: 'Module X. Axiom a : False. End X.',
+      'A.v': `Require ${library}. Module Type E. End E. Module F (X : E). End F. Definition t := ${library}.X.a.`,
+    });
+    expect((await call('verify_proof', { file: 'A.v', name: 't' })).proofs).toMatchObject([{ verified: false }]);
   });
 
   test('a file that does not compile, and a statement that is more than a term', async () => {
