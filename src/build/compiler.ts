@@ -13,7 +13,7 @@ import { mirror } from '../process/working-folder.js';
 import { mappingOf } from '../project/flags.js';
 import { withArguments } from '../project/programs.js';
 import { isKind } from '../syntax/errors.js';
-import { fromBuffer, Source } from '../syntax/source.js';
+import { type Bytes, Source, toBuffer } from '../syntax/source.js';
 import { readDiagnostics } from '../build-systems/compiler-output.js';
 import type { Executor } from '../machine/executor.js';
 import type { Jobs } from '../machine/jobs.js';
@@ -38,8 +38,7 @@ export interface Compiled {
   accepted: boolean;
   stdout: string;
   diagnostics: Diagnostic[];
-  /** Holds the copy and its products. */
-  folder: string;
+  products: Products;
 }
 
 export class Compiler {
@@ -49,31 +48,18 @@ export class Compiler {
     private readonly sentenceTimeoutMs: number,
   ) {}
 
-  /** `use` sees the products before they are removed. */
-  compile<T>(
-    unit: Unit,
-    content: Buffer,
-    how: CompileOptions,
-    signal: AbortSignal,
-    use: (compiled: Compiled) => Promise<T>,
-  ): Promise<T> {
-    return this.jobs.onCore(unit.root.folder, signal, () => this.compileHere(unit, content, how, signal, use));
+  compile(unit: Unit, text: Bytes, how: CompileOptions, signal: AbortSignal): Promise<Compiled> {
+    return this.jobs.onCore(unit.root.folder, signal, () => this.compileHere(unit, text, how, signal));
   }
 
   /** The same, for a caller that has a core already. */
-  compileHere<T>(
-    unit: Unit,
-    content: Buffer,
-    how: CompileOptions,
-    signal: AbortSignal,
-    use: (compiled: Compiled) => Promise<T>,
-  ): Promise<T> {
+  compileHere(unit: Unit, text: Bytes, how: CompileOptions, signal: AbortSignal): Promise<Compiled> {
     return (how.executor ?? this.jobs).withFolder(async (scratch) => {
       const cwd = how.mirrored ? mirror(how.mirrored, scratch) : unit.home;
       const attempt = async (folder: string, loadPath: Mapping[]): Promise<Compiled> => {
         const copy = join(folder, basename(unit.file));
         await mkdir(folder, { recursive: true });
-        await writeFile(copy, content);
+        await writeFile(copy, toBuffer(text));
         const { accepted, output, stdout } = await this.run(
           { ...unit, flags: { ...unit.flags, loadPath } },
           [...(how.interfaceOnly ? ['-vos'] : []), copy],
@@ -81,13 +67,9 @@ export class Compiler {
           signal,
           { ...how, product: `${copy}o${how.interfaceOnly ? 's' : ''}` },
         );
-        const diagnostics = readDiagnostics(
-          output.replaceAll(copy, unit.file),
-          unit.file,
-          () => new Source(fromBuffer(content)),
-        );
+        const diagnostics = readDiagnostics(output.replaceAll(copy, unit.file), unit.file, () => new Source(text));
         if (!accepted && !diagnostics.some(isError)) diagnostics.push(errorAt(unit.file, 1, lastLines(output)));
-        return { accepted, stdout, diagnostics, folder };
+        return { accepted, stdout, diagnostics, products: await productsOf(copy) };
       };
       const { loadPath } = unit.flags;
       const folder = join(scratch, 'copy');
@@ -97,12 +79,11 @@ export class Compiler {
         { flag: '-Q', folder, name: compiledName(unit).slice(0, -1).join('.') },
       ]);
       const own = mappingOf(loadPath, unit.output);
-      if (!own || !compiled.diagnostics.some(({ message }) => isKind(message, 'twoFoldersOneName')))
-        return use(compiled);
+      if (!own || !compiled.diagnostics.some(({ message }) => isKind(message, 'twoFoldersOneName'))) return compiled;
       // Elpi wants one folder for each name, so a folder of links takes the place of the project's.
       const top = join(scratch, 'links');
       const replaced = loadPath.map((mapping) => (mapping === own ? { ...own, folder: top } : mapping));
-      return use(await attempt(await linkAllBut(unit.output, own.folder, top), replaced));
+      return attempt(await linkAllBut(unit.output, own.folder, top), replaced);
     });
   }
 
@@ -158,10 +139,10 @@ export class Compiler {
   }
 }
 
-export async function productsOf({ file }: Unit, { folder }: Compiled): Promise<Products> {
+async function productsOf(source: string): Promise<Products> {
   const products: Products = {};
   for (const extension of PRODUCTS) {
-    const path = join(folder, basename(file).replace(/v$/, extension));
+    const path = source.replace(/v$/, extension);
     if (existsSync(path)) products[extension] = await readFile(path);
   }
   return products;

@@ -27,7 +27,7 @@ import type { Product } from '../build-systems/make/learning.js';
 import { isOutOfDate } from '../build-systems/make/make.js';
 import { addExtraDependency, loadedBy, type OtherInputs } from './other-inputs.js';
 import { sourceOf } from './source.js';
-import type { Unit } from './unit.js';
+import { globBeside, type Unit } from './unit.js';
 import { Units, type UnitServices } from './units.js';
 
 export interface Links extends OtherInputs {
@@ -227,7 +227,7 @@ export class Graph {
   /** A project that only points at a folder of compiled files, as at a vendored library, does not own them. */
   #isOwn(output: string): boolean {
     // A `.glob` shows that it was compiled here.
-    if (this.snapshot.kind(output.replace(/vo$/, 'glob'))) return true;
+    if (this.snapshot.kind(globBeside({ output }))) return true;
     const mapping = mappingOf(this.root(output).projectFile?.flags.loadPath ?? [], output);
     return mapping !== undefined && librariesIn(this.snapshot, [mapping]).some(({ source }) => source);
   }

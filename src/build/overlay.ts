@@ -21,7 +21,7 @@ import { isInstalled } from './load-path.js';
 import { possibleWriters } from './other-outputs.js';
 import { describe, planOn, type Prepared } from './plan.js';
 import { needsOf } from './source.js';
-import { compiledName, type Unit } from './unit.js';
+import { compiledName, globBeside, type Unit } from './unit.js';
 import type { UnitServices } from './units.js';
 import { View } from './view.js';
 
@@ -241,10 +241,6 @@ export class OverlayBuild {
 function unlessStale<T extends object>({ file }: Unit, outcome: T | Stale): T {
   if ('stale' in outcome) throw new Fault('stale_dependency', { kind: 'notBuilding', stale: [file] });
   return outcome;
-}
-
-export function globBeside({ output }: Unit): string {
-  return output.replace(/vo$/, 'glob');
 }
 
 export function hasErrors(status: BuiltFile | Blocked | undefined): boolean {

@@ -5,8 +5,8 @@ import PQueue from 'p-queue';
 import { type Diagnostic, isError } from '../messages/findings.js';
 import type { StoredDiagnostic } from '../store/entries.js';
 import type { Store } from '../store/store.js';
-import { type Bytes, toBuffer } from '../syntax/source.js';
-import { type Compiled, type CompileOptions, type Compiler, type Products, productsOf } from './compiler.js';
+import type { Bytes } from '../syntax/source.js';
+import type { Compiled, CompileOptions, Compiler, Products } from './compiler.js';
 import { timeKeyOf } from './estimates.js';
 import type { Unit } from './unit.js';
 
@@ -119,31 +119,29 @@ export class Producer {
     return { how: 'failed', diagnostics };
   }
 
-  #compile(job: CompileJob, signal: AbortSignal, inPlace: InPlace): Promise<Produced> {
+  async #compile(job: CompileJob, signal: AbortSignal, inPlace: InPlace): Promise<Produced> {
     const { unit, store, keys } = job;
     const startedAt = Date.now();
-    return this.compiler.compileHere(unit, toBuffer(job.text), job.how, signal, async (compiled) => {
-      const [at, { diagnostics }] = [Date.now(), compiled];
-      const stored = diagnostics.map((each) => unplaced(each, unit));
-      if (!compiled.accepted) {
-        if (job.onFailure?.(diagnostics) && keys[0]) await store?.put('failure', keys[0], { at, errors: stored });
-        return { how: 'failed', diagnostics };
-      }
-      const files = await productsOf(unit, compiled);
-      await job.install(files, signal);
-      const key = store && keys[0] && !diagnostics.some(isError) && (await job.keyAfter(compiled, startedAt));
-      inPlace({ how: 'compiled', diagnostics });
-      await nextTurn();
-      const ms = at - startedAt;
-      if (job.product === 'interface') {
-        if (key && files.vos) await store.put('interface', key, { admits: false, files: { vos: files.vos } });
-      } else {
-        store?.count({ misses: 1 });
-        void store?.put('time', timeKeyOf(unit), { ms });
-        if (key) await store.put('compiled', key, { ms, warnings: stored, files });
-      }
-      return { how: 'compiled', diagnostics };
-    });
+    const compiled = await this.compiler.compileHere(unit, job.text, job.how, signal);
+    const [at, { diagnostics, products: files }] = [Date.now(), compiled];
+    const stored = diagnostics.map((each) => unplaced(each, unit));
+    if (!compiled.accepted) {
+      if (job.onFailure?.(diagnostics) && keys[0]) await store?.put('failure', keys[0], { at, errors: stored });
+      return { how: 'failed', diagnostics };
+    }
+    await job.install(files, signal);
+    const key = store && keys[0] && !diagnostics.some(isError) && (await job.keyAfter(compiled, startedAt));
+    inPlace({ how: 'compiled', diagnostics });
+    await nextTurn();
+    const ms = at - startedAt;
+    if (job.product === 'interface') {
+      if (key && files.vos) await store.put('interface', key, { admits: false, files: { vos: files.vos } });
+    } else {
+      store?.count({ misses: 1 });
+      void store?.put('time', timeKeyOf(unit), { ms });
+      if (key) await store.put('compiled', key, { ms, warnings: stored, files });
+    }
+    return { how: 'compiled', diagnostics };
   }
 }
 

@@ -5,7 +5,7 @@ import { basename, dirname, join } from 'node:path';
 import type { Snapshot } from '../files/snapshot.js';
 import type { Provenance } from './freshness.js';
 import { wasBuiltAgainst } from './object-file.js';
-import type { Unit } from './unit.js';
+import { globBeside, type Unit } from './unit.js';
 
 /** Whether the file begins as the toolchain's own compiled files do. */
 export function isOfVersion(snapshot: Snapshot, { output, toolchain }: Unit): boolean {
@@ -25,7 +25,7 @@ export function provenanceOf(
   // dune puts a rule's products into place in any order.
   const writtenAt = (path: string): number =>
     Math.max(snapshot.restat(path)?.mtimeMs ?? 0, unit.theory ? built.mtimeMs : 0);
-  const globFile = unit.output.replace(/vo$/, 'glob');
+  const globFile = globBeside(unit);
   const auxFile = join(dirname(unit.output), `.${basename(unit.output, '.vo')}.aux`);
   const [globAt, auxAt] = [writtenAt(globFile), writtenAt(auxFile)];
   const textOf = (path: string, start: number): string => snapshot.slice(path, start, 1024)?.toString() ?? '';

@@ -2,7 +2,7 @@
 
 import { Document } from '../syntax/document.js';
 import { interfaceOf, MOST_HIDING, type ProofOptions, readOptions, withOptionQueries } from '../syntax/interface.js';
-import { toBuffer } from '../syntax/source.js';
+import type { Bytes } from '../syntax/source.js';
 import type { Compiler } from './compiler.js';
 import type { Prepared } from './plan.js';
 import type { Unit } from './unit.js';
@@ -36,10 +36,8 @@ async function optionsIn(
   signal: AbortSignal,
 ): Promise<ProofOptions> {
   const asking = withOptionQueries(document);
-  const preamble = toBuffer(asking.bytes.slice(0, asking.end));
+  const preamble = asking.bytes.slice(0, asking.end) as Bytes;
   // Before the first place there is no proof to skip.
   const how = { mirrored: { path: unit.home, folders: [], files: {} }, interfaceOnly: asking.places > 1 };
-  return compiler.compile(unit, preamble, how, signal, ({ stdout }) =>
-    Promise.resolve(readOptions(stdout, asking.places)),
-  );
+  return readOptions((await compiler.compile(unit, preamble, how, signal)).stdout, asking.places);
 }

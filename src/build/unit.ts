@@ -33,3 +33,7 @@ export interface Unit {
 export function compiledName({ module }: Unit): string[] {
   return module.every(isName) ? module : module.slice(-1);
 }
+
+export function globBeside({ output }: Pick<Unit, 'output'>): string {
+  return output.replace(/vo$/, 'glob');
+}

@@ -12,7 +12,7 @@ import type { Goal } from '../messages/findings.js';
 import { digestOfProof, exampleOf, Examples, isTactic } from '../retrieval/examples.js';
 import type { Store } from '../store/store.js';
 import { Document, isFinished } from '../syntax/document.js';
-import { type Splice, toBuffer } from '../syntax/source.js';
+import type { Splice } from '../syntax/source.js';
 
 /** `Locate` prints a name that it does not know, in any proof mode. */
 const MARK = 'rocq_quarry_at_';
@@ -76,7 +76,7 @@ export class Learner {
     ]);
     const how = { background: true, mirrored };
     const { stdout } = await compiler.jobs.schedule({ root: unit.root.folder, background: true }, builds.signal, () =>
-      compiler.compileHere(unit, toBuffer(showing), how, builds.signal, (compiled) => Promise.resolve(compiled)),
+      compiler.compileHere(unit, showing, how, builds.signal),
     );
     const shown = new Map([...stdout.matchAll(SHOWN)].map(([, start, text = '']) => [Number(start), text]));
     const examples = new Examples();

@@ -3,7 +3,7 @@
 import { relative } from 'node:path';
 import type { Graph } from '../build/graph.js';
 import type { Unit } from '../build/unit.js';
-import { isLasting } from '../messages/fault.js';
+import { unlessLasting } from '../messages/fault.js';
 import type { Hint } from '../messages/remarks.js';
 import { inBuildFolder } from '../project/dune-theory.js';
 import { mappingOf } from '../project/flags.js';
@@ -25,9 +25,7 @@ export async function findInTree(
     .filter((file) => file.endsWith(`/${lastPart(wanted.name)}.v`) && file !== importer.file);
   const unnamed: string[] = [];
   for (const file of candidates) {
-    const unit = await graph
-      .unit(file, [])
-      .catch((error: Error) => (isLasting(error) ? undefined : Promise.reject(error)));
+    const unit = await unlessLasting(graph.unit(file, []));
     const module = unit?.module.join('.') ?? '';
     const hint =
       unit && abbreviates(wanted.name, module) && module.startsWith(wanted.from ?? '') && lineToAdd(importer, unit);

@@ -5,7 +5,6 @@ import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { readDiagnostics } from '../build-systems/compiler-output.js';
 import { type Diagnostic, isError } from '../messages/findings.js';
-import { toBuffer } from '../syntax/source.js';
 import type { VerificationJob } from './job.js';
 import type { Outside, Position } from './position.js';
 
@@ -74,17 +73,15 @@ export class Probe {
   }
 
   /** The copy stops after its last insertion. It is of no further use, so it does not go through the builder. */
-  #runInside(insertions: readonly { offset: number; text: string; skipsProofs?: boolean }[]): Promise<Run> {
+  async #runInside(insertions: readonly { offset: number; text: string; skipsProofs?: boolean }[]): Promise<Run> {
     const { compiler, prepared, document, signal } = this.job;
     const { unit, view, environment } = prepared;
     const splices = insertions.map(({ offset, text }) => ({ start: offset, end: offset, text: ` ${text} ` }));
     const last = Math.max(...insertions.map(({ offset }) => offset));
     const copy = document.source.splice([...splices, { start: last, end: document.source.bytes.length, text: '' }]);
     const how = { mirrored: environment.workingFolder, interfaceOnly: insertions.every((each) => each.skipsProofs) };
-    return compiler.compile(view?.unit(unit) ?? unit, toBuffer(copy), how, signal, async ({ diagnostics, folder }) => ({
-      errors: diagnostics.filter(isError),
-      glob: await readIfWritten(join(folder, `${unit.module.at(-1)}.glob`)),
-    }));
+    const { diagnostics, products } = await compiler.compile(view?.unit(unit) ?? unit, copy, how, signal);
+    return { errors: diagnostics.filter(isError), glob: products.glob?.toString() ?? '' };
   }
 
   async #runOutside({ preamble }: Outside, texts: readonly string[]): Promise<Run> {

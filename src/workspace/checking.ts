@@ -10,7 +10,7 @@ import type { Claim } from '../messages/verification.js';
 import { withIdleCores } from '../machine/cores.js';
 import { Document, isFinished } from '../syntax/document.js';
 import { coversLine } from '../syntax/names.js';
-import { type Bytes, encode, toBuffer } from '../syntax/source.js';
+import { type Bytes, encode } from '../syntax/source.js';
 import { verify as verifyClaim } from '../verify/verification.js';
 import { type Answer, askWorker, type Question, whenPrepared } from './ask.js';
 import type { Call } from './call.js';
@@ -35,13 +35,8 @@ export async function check(call: Call, question: Question, previous?: Bytes): P
     );
     if (!needsCompiler || outcome.kind !== 'checked') return { outcome };
     call.caller.progress({ kind: 'askingCompiler', reason: needsCompiler });
-    const compiled = await call.services.compiler.compile(
-      prepared.unit,
-      toBuffer(bytes),
-      { mirrored: prepared.environment.workingFolder },
-      call.caller.signal,
-      (done) => Promise.resolve(done),
-    );
+    const how = { mirrored: prepared.environment.workingFolder };
+    const compiled = await call.services.compiler.compile(prepared.unit, bytes, how, call.caller.signal);
     return { outcome: overrule(outcome, compiled, new Document(bytes, question.file), needsCompiler) };
   };
   return (await call.retryOnChange(() => whenPrepared(call, question, use))).outcome;

@@ -7,7 +7,7 @@ import type { Outcome } from '../messages/outcome.js';
 import { unusedImports } from '../refactor/unused-imports.js';
 import { Document } from '../syntax/document.js';
 import { titleOf } from '../syntax/names.js';
-import { type Bytes, toBuffer } from '../syntax/source.js';
+import type { Bytes } from '../syntax/source.js';
 import { whenPrepared } from './ask.js';
 import type { Call } from './call.js';
 import { withGate } from './overlays.js';
@@ -20,12 +20,13 @@ export async function profileFile(call: Call, spelling: string): Promise<Outcome
   const use = async ({ unit, environment }: Prepared, bytes: Bytes): Promise<{ outcome: Outcome }> => {
     const document = new Document(bytes, file);
     call.caller.progress({ kind: 'profiling', path: file });
+    const timed = { ...unit, flags: { ...unit.flags, options: [...unit.flags.options, ['-time']] } };
+    const how = { mirrored: environment.workingFolder };
     const { accepted, stdout, diagnostics } = await call.services.compiler.compile(
-      { ...unit, flags: { ...unit.flags, options: [...unit.flags.options, ['-time']] } },
-      toBuffer(bytes),
-      { mirrored: environment.workingFolder },
+      timed,
+      bytes,
+      how,
       call.caller.signal,
-      (compiled) => Promise.resolve(compiled),
     );
     const timings = timingsOf(document, stdout);
     return {

@@ -3,8 +3,7 @@
 import { Build } from '../build/build.js';
 import type { Graph } from '../build/graph.js';
 import { isInstalled } from '../build/load-path.js';
-import { globBeside } from '../build/overlay.js';
-import type { Unit } from '../build/unit.js';
+import { globBeside, type Unit } from '../build/unit.js';
 import { declarationAt, definingLine, type Origin, originOf, placeOfUse } from '../declarations/origin.js';
 import { sourcesLoadedBy } from '../index/theorems.js';
 import { declaredTarget, type IndexedFile, TACTIC, type Target, usesIn } from '../declarations/uses.js';
