@@ -3,7 +3,8 @@
 import { readTyped } from '../questions/listings.js';
 import { type Located, readLocated } from '../questions/located.js';
 import { itemsByName } from '../syntax/names.js';
-import { isName } from '../syntax/sentence.js';
+import { identifiers, isName, lastPart } from '../syntax/sentence.js';
+import type { VerificationJob } from './job.js';
 import { endOfFile, OUTSIDE } from './position.js';
 import type { Probe } from './probe.js';
 
@@ -26,12 +27,20 @@ export async function meaningOf(probe: Probe, name: string): Promise<Meaning> {
 /** Saves compiling a copy: nothing can shadow a declaration of the file that has no namesake in all that is loaded. */
 export async function meaningOfDeclared(probe: Probe, name: string): Promise<Meaning> {
   const { document, library } = probe.job;
-  // Under the file's own name it could be a local abbreviation, which does not show outside.
-  if (itemsByName(document).has(name) && !library.split('.').includes(name.split('.')[0] ?? '')) {
+  if (itemsByName(document).has(name) && !mayBeLocalAbbreviation(probe.job, name)) {
     const [only, namesake] = readTerms(await probe.ask(OUTSIDE, `Locate ${name}.`));
     if (only?.path === `${library}.${name}` && !namesake) return only;
   }
   return meaningOf(probe, name);
+}
+
+/** Such a one does not show outside the file. */
+export function mayBeLocalAbbreviation({ document }: VerificationJob, name: string): boolean {
+  return document.sentences.some(
+    ({ keyword, head }) =>
+      keyword === 'Load' ||
+      (/^(?:Notation|Abbreviation)$/.test(keyword) && identifiers(head.rest)[0] === lastPart(name)),
+  );
 }
 
 /** Follows an abbreviation, if it stands for a name. */

@@ -6,7 +6,7 @@ import { readTyped } from '../questions/listings.js';
 import { isUnder, lastPart, QUALIFIED_NAME } from '../syntax/sentence.js';
 import { type Dependencies, type Dependency, distinct, isPremise, judge } from './assumptions.js';
 import { examine, type Subject } from './examination.js';
-import { type Meaning, readTerms } from './meanings.js';
+import { readTerms } from './meanings.js';
 import { endOfBlock, type Inside, modulesOf, type Outside, pathOf, type Position } from './position.js';
 import { type Probe, quoted } from './probe.js';
 import { fallbackPath, namesIn, ownReferences, type References, spell, trustedImports } from './vocabulary.js';
@@ -32,8 +32,6 @@ export class Statement {
   constructor(
     private readonly probe: Probe,
     private readonly text: string,
-    /** What each of its names means at the end of the file. */
-    private readonly meanings: ReadonlyMap<string, Meaning>,
   ) {
     this.#type = `${probe.prefix}_type`;
     this.#witness = `${probe.prefix}_witness`;
@@ -71,14 +69,13 @@ export class Statement {
   /** A name that a library has keeps that meaning. Any other may stand for one of the project's. */
   async #sortNames(position: Outside): Promise<{ names: Set<string>; aliases: Map<string, string> }> {
     const [names, aliases] = [new Set<string>(), new Map<string, string>()];
-    const words = namesIn(this.text);
-    const answers = await Promise.all(words.map((word) => this.probe.ask(position, `Locate ${word}.`)));
-    words.forEach((word, index) => {
-      const found = readTerms(answers[index] ?? '');
-      const path = found.length > 0 && fallbackPath(this.probe.job, word, found, this.meanings.get(word));
-      if (found.some(({ visible }) => visible)) names.add(word);
-      else if (path) aliases.set(word, path);
-    });
+    const sort = async (word: string): Promise<void> => {
+      const found = readTerms(await this.probe.ask(position, `Locate ${word}.`));
+      if (found.some(({ visible }) => visible)) return void names.add(word);
+      const path = found[0] && (await fallbackPath(this.probe, word, found));
+      if (path) aliases.set(word, path);
+    };
+    await Promise.all(namesIn(this.text).map(sort));
     return { names, aliases };
   }
 

@@ -12,11 +12,10 @@ import { distinct, isPremise, refusedAmong } from './assumptions.js';
 import { recheck } from './checker.js';
 import type { Subject } from './examination.js';
 import type { VerificationJob } from './job.js';
-import { expand, type Meaning, meaningOf, meaningOfDeclared } from './meanings.js';
+import { expand, meaningOfDeclared } from './meanings.js';
 import { Probe } from './probe.js';
 import { Statement } from './statement.js';
 import { allSubjects, subjectNamed, type Subjects } from './subjects.js';
-import { namesIn } from './vocabulary.js';
 
 export async function verify(
   { compiler, tables, signal }: { compiler: Compiler; tables: Tables; signal: AbortSignal },
@@ -49,17 +48,11 @@ function notCompiled({ diagnostics }: Blocked): Outcome<'verification'> {
 async function examineClaim(probe: Probe, { name, statement }: Claim): Promise<Verification> {
   const { job } = probe;
   if (name === undefined) return report(job, await allSubjects(job));
-  if (statement === undefined) {
-    const meaning = await expand(probe, await meaningOfDeclared(probe, name));
-    return report(job, await subjectNamed(job, name, meaning, { withDependencies: true }));
-  }
-  const located = [name, ...namesIn(statement)].map(async (word) => [word, await meaningOf(probe, word)] as const);
-  const meanings = new Map<string, Meaning>(await Promise.all(located));
-  const meaning = await expand(probe, meanings.get(name) ?? 'none');
-  const subjects = await subjectNamed(job, name, meaning, { withDependencies: false });
+  const meaning = await expand(probe, await meaningOfDeclared(probe, name));
+  const subjects = await subjectNamed(job, name, meaning, { withDependencies: statement === undefined });
   const [subject] = subjects.proofs;
-  if (!subject) return report(job, subjects);
-  const match = await new Statement(probe, statement, meanings).match(subject);
+  if (statement === undefined || !subject) return report(job, subjects);
+  const match = await new Statement(probe, statement).match(subject);
   if ('reason' in match) return report(job, subjects, match.reason);
   const { dependencies, reading } = match;
   return { ...report(job, { ...subjects, proofs: [{ ...subject, dependencies }] }), reading };

@@ -7,7 +7,8 @@ import { abbreviates, qualifiedNames } from '../syntax/names.js';
 import { identifiers, isUnder, QUALIFIED_NAME, withoutStrings } from '../syntax/sentence.js';
 import { decode, encode } from '../syntax/source.js';
 import { isOwn, type VerificationJob } from './job.js';
-import { isAbbreviation, type Meaning } from './meanings.js';
+import { isAbbreviation, mayBeLocalAbbreviation, meaningOf } from './meanings.js';
+import type { Probe } from './probe.js';
 
 export interface Notation {
   /** As `Locate` takes it: `x '+' x`. */
@@ -47,17 +48,14 @@ export function trustedImports({ document: { items }, ownLibraries }: Verificati
 }
 
 /** For a name that the trusted imports do not give: its meaning at the end of the file, or else the nearest of that name. */
-export function fallbackPath(
-  job: VerificationJob,
-  name: string,
-  found: readonly Located[],
-  atEnd?: Meaning,
-): string | undefined {
+export async function fallbackPath(probe: Probe, name: string, found: readonly Located[]): Promise<string | undefined> {
+  const [{ job }, [only, second]] = [probe, found];
+  if (only && !second && isOwn(job, only.path) && !mayBeLocalAbbreviation(job, name)) return only.path;
+  const atEnd = await meaningOf(probe, name);
   if (typeof atEnd === 'object') return atEnd.path;
   const [nearest] = job.ownLibraries.flatMap((library) =>
     found.filter(({ path }) => isUnder(library, path)).sort((a, b) => a.path.length - b.path.length),
   );
-  const [only, second] = found;
   return (nearest ?? (only && !second && !isAbbreviation(only) && name.length > 2 ? only : undefined))?.path;
 }
 

@@ -28,6 +28,11 @@ describe("verify_proof's statement", () => {
     expect((await verify(text, 'p')).verified).toBe(false);
   });
 
+  test('takes a local abbreviation before the only declaration of that name', async () => {
+    const text = 'Module M. Definition p := True. End M. Lemma t : M.p. exact I. Qed. Local Notation p := False.';
+    expect((await verify(text, 'p')).verified).toBe(false);
+  });
+
   test('may be written as inside its section, and the reply names the premises', async () => {
     const doc = await document(
       inSection('Hypothesis h : n > 0. Variable unused : bool. Definition d := n. Lemma t : d > 0. exact h. Qed.'),
