@@ -51,7 +51,7 @@ export async function expand(probe: Probe, meaning: Meaning): Promise<Meaning> {
   return typeof target === 'string' ? meaning : target;
 }
 
-/** Names do not depend on opaque proofs. But a file that prints one, or extracts it, does not compile without it. */
+/** Names do not depend on proofs. But a lemma that is admitted takes all of its section's variables, which may break the rest. */
 async function askAtEnd(probe: Probe, question: string, setUp?: string): Promise<string> {
   const { tables, document } = probe.job;
   const answer = await probe.ask(endOfFile(probe.job), question, { setUp, skipsProofs: true });

@@ -5,13 +5,16 @@ import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { readDiagnostics } from '../build-systems/compiler-output.js';
 import { type Diagnostic, isError } from '../messages/findings.js';
+import { type Document, endOf, isOpaque, opening } from '../syntax/document.js';
+import { THEOREMS } from '../syntax/keywords.js';
+import type { Splice } from '../syntax/source.js';
 import type { VerificationJob } from './job.js';
 import type { Outside, Position } from './position.js';
 
 interface QueryOptions {
   /** Runs first, and may define what the question names. */
   setUp?: string;
-  /** Whether the opaque proofs of the file have no bearing on the answer. */
+  /** For a question at the end of the file: whether the proofs of theorems have no bearing on the answer. */
   skipsProofs?: boolean;
 }
 
@@ -78,8 +81,9 @@ export class Probe {
     const { unit, view, environment } = prepared;
     const splices = insertions.map(({ offset, text }) => ({ start: offset, end: offset, text: ` ${text} ` }));
     const last = Math.max(...insertions.map(({ offset }) => offset));
+    if (insertions.every(({ skipsProofs }) => skipsProofs)) splices.push(...admittingTheorems(document));
     const copy = document.source.splice([...splices, { start: last, end: document.source.bytes.length, text: '' }]);
-    const how = { mirrored: environment.workingFolder, interfaceOnly: insertions.every((each) => each.skipsProofs) };
+    const how = { mirrored: environment.workingFolder };
     const { diagnostics, products } = await compiler.compile(view?.unit(unit) ?? unit, copy, how, signal);
     return { errors: diagnostics.filter(isError), glob: products.glob?.toString() ?? '' };
   }
@@ -100,6 +104,15 @@ export class Probe {
   #newStem(): string {
     return join(this.scratch, `${this.prefix}_${this.#files++}`);
   }
+}
+
+/** Other proofs may declare less when they are admitted. `-vos` would still run the proofs in a section. */
+function admittingTheorems({ proofs }: Document): Splice[] {
+  return proofs
+    .filter(
+      (proof) => THEOREMS.has(proof.statement.keyword) && isOpaque(proof) && !proof.nested[0] && !proof.nestedAfter,
+    )
+    .map((proof) => ({ start: opening(proof).at(-1)?.end ?? 0, end: endOf(proof), text: ' Admitted.' }));
 }
 
 export function quoted(text: string): string {

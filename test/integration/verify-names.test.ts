@@ -15,7 +15,12 @@ describe('a name in verify_proof', () => {
     ['what an abbreviation stands for', `${OLD} Lemma gap : False. Admitted. Notation thm := gap.`, 'gap', false],
     ['what an abbreviation stands for, if sound', `${OLD} ${BAD} Notation thm := Old.thm.`, 'Old.thm', true],
     ['a local abbreviation', `${OLD} Lemma gap : False. Admitted. Local Notation thm := gap.`, 'gap', false],
-    ['an import in a file that prints a proof', `${OLD} ${BAD} Print Old.thm. Import Old.`, 'Old.thm', true],
+    [
+      'the last import, in a file that needs its proofs',
+      `${OLD} ${BAD} Section S. Variable n : nat. Lemma l : True. exact I. Qed. End S. Check (l : True). Import Old.`,
+      'Old.thm',
+      true,
+    ],
     ['the only declaration that has it', OLD, 'Old.thm', true],
     ['an aborted theorem, and not its namesake', `${OLD} Lemma thm : False. Abort.`, 'thm', false],
     ['no abbreviation of a term', `${OLD} Notation thm := (1 + 1).`, 'thm', false],
