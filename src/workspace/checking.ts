@@ -2,6 +2,7 @@
 
 import type { Compiled } from '../build/compiler.js';
 import type { Prepared } from '../build/plan.js';
+import { Tables } from '../declarations/tables.js';
 import { isError, type ProofEntry } from '../messages/findings.js';
 import type { Outcome } from '../messages/outcome.js';
 import type { Problem } from '../messages/remarks.js';
@@ -9,10 +10,11 @@ import type { Claim } from '../messages/verification.js';
 import { withIdleCores } from '../machine/cores.js';
 import { Document, isFinished } from '../syntax/document.js';
 import { coversLine } from '../syntax/names.js';
-import { type Bytes, encode, toBuffer } from '../syntax/source.js';
+import { type Bytes, encode } from '../syntax/source.js';
 import { verify as verifyClaim } from '../verify/verification.js';
 import { type Answer, askWorker, type Question, whenPrepared } from './ask.js';
 import type { Call } from './call.js';
+import { tableServices, withOverlay } from './overlays.js';
 
 /** In bytes. Each prover that helps loads the imports again, and goes through every statement. */
 const SMALLEST_SHARED = 64 * 1024;
@@ -33,13 +35,8 @@ export async function check(call: Call, question: Question, previous?: Bytes): P
     );
     if (!needsCompiler || outcome.kind !== 'checked') return { outcome };
     call.caller.progress({ kind: 'askingCompiler', reason: needsCompiler });
-    const compiled = await call.services.compiler.compile(
-      prepared.unit,
-      toBuffer(bytes),
-      { mirrored: prepared.environment.workingFolder },
-      call.caller.signal,
-      (done) => Promise.resolve(done),
-    );
+    const how = { mirrored: prepared.environment.workingFolder };
+    const compiled = await call.services.compiler.compile(prepared.unit, bytes, how, call.caller.signal);
     return { outcome: overrule(outcome, compiled, new Document(bytes, question.file), needsCompiler) };
   };
   return (await call.retryOnChange(() => whenPrepared(call, question, use))).outcome;
@@ -74,11 +71,13 @@ function overrule(
 
 export async function verify(call: Call, spelling: string, claim: Claim): Promise<Outcome> {
   const file = await call.file(spelling);
-  const use = async ({ unit, needs, environment }: Prepared, bytes: Bytes): Promise<{ outcome: Outcome }> => {
+  const use = async (): Promise<{ outcome: Outcome }> => {
     call.caller.progress({ kind: 'verifying', path: file });
-    const { workingFolder, admitted } = environment;
-    const claimed = { document: new Document(bytes, file), unit, needs, workingFolder, admitted };
-    return { outcome: await verifyClaim(call.services.compiler, claimed, claim, call.caller.signal) };
+    const outcome = await withOverlay(call, { distrusted: file }, (build) => {
+      const tables = new Tables(tableServices(call), build);
+      return verifyClaim({ compiler: call.services.compiler, tables, signal: call.caller.signal }, file, claim);
+    });
+    return { outcome };
   };
   return (await call.retryOnChange(() => whenPrepared(call, { file }, use))).outcome;
 }
