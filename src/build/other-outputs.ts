@@ -3,10 +3,10 @@
 import { readdir, stat } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import type { Snapshot } from '../files/snapshot.js';
+import { Document, type Item } from '../syntax/document.js';
 import { COMMANDS, EXTERNAL } from '../syntax/keywords.js';
-import { split } from '../syntax/lexer.js';
 import type { Sentence } from '../syntax/sentence.js';
-import { type Bytes, Source } from '../syntax/source.js';
+import type { Bytes } from '../syntax/source.js';
 import type { Links } from './graph.js';
 import type { Unit } from './unit.js';
 
@@ -18,7 +18,15 @@ const COARSE_GRAIN_MS = 2000;
 /** The sentences of a file, and of those that it loads, that are not known to write nothing. */
 export function possibleWriters(snapshot: Snapshot, text: Bytes, { inputs }: Links): Sentence[] {
   const loaded = Object.keys(inputs).flatMap((path) => (path.endsWith('.v') && snapshot.content(path)?.bytes) || []);
-  return [text, ...loaded].flatMap((each) => split(new Source(each))).filter(mayWrite);
+  // In a script, a capital letter begins a tactic such as `Nat.order`, and a command that writes would say where.
+  const isTactic = (item: Item, sentence: Sentence): boolean =>
+    item.kind === 'proof' &&
+    sentence !== item.statement &&
+    !COMMANDS.has(sentence.keyword) &&
+    !sentence.code.includes('"');
+  return [text, ...loaded]
+    .flatMap((each) => new Document(each).items)
+    .flatMap((item) => item.sentences.filter((sentence) => mayWrite(sentence) && !isTactic(item, sentence)));
 }
 
 /** A file that changed meanwhile may be someone else's work, which costs one more compilation later. */
