@@ -34,7 +34,7 @@ const ON_THE_DISK = [
   'src/files/{disk,change-set}.ts',
   'src/build/{build,compiler,other-outputs,slurm,view}.ts',
   'src/build-systems/{dune,make/commands,make/learning,make/shims}.ts',
-  'src/{cli/settings,review/checkout,supervisor/thread}.ts',
+  'src/{cli/settings,review/checkout,review/checkouts,review/working-tree,supervisor/thread}.ts',
   'src/{machine,process,prover,store,verify}/*.ts',
 ];
 

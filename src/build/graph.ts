@@ -36,7 +36,7 @@ export interface Links extends OtherInputs {
   prebuilt: string[];
   /** Those of them in a `_build`, which only dune can tell generated from left over. */
   generated: { output: string; workspace: string; line: number }[];
-  /** The line that first loads an OCaml plugin. */
+  /** The line that first loads an OCaml plugin that is not part of Rocq. */
   pluginLine?: number;
   /** Imports that must not be served, although Rocq might. */
   problems: Diagnostic[];
@@ -44,6 +44,7 @@ export interface Links extends OtherInputs {
   missing: Import[];
 }
 
+const OWN_PLUGINS = /^ML Module(?: ?"(?:\w+:)?(?:coq-core|rocq-runtime)\.plugins\.\w+")+ ?\.$/;
 const FILES_BETWEEN_YIELDS = 64;
 
 export class Graph {
@@ -165,7 +166,7 @@ export class Graph {
     for (const wanted of imports) {
       if (wanted.kind === 'Load') await this.#load(importer, wanted, links);
       if (wanted.kind === 'Extra') addExtraDependency(this.snapshot, importer, wanted, links);
-      if (wanted.kind === 'Plugin') links.pluginLine ??= wanted.line;
+      if (wanted.kind === 'Plugin' && !OWN_PLUGINS.test(wanted.name)) links.pluginLine ??= wanted.line;
       if (wanted.kind !== 'Require') continue;
       const candidates = this.#candidates(importer, wanted);
       const problem =

@@ -12,6 +12,8 @@ import type { Unit } from './unit.js';
 
 /** What builds and other programs write all the time. */
 const UNRELATED = /^\.|^(?:_build|_opam|node_modules)$|\.(?:vo[sk]?|glob)(?:\.\d+)?$/;
+const SETTING =
+  /^Set (?:Warnings|Default|\w+ (?:Hint )?Behavior) |^Extraction (?:(?:No)?Inline|Blacklist|Implicit|Language) /;
 const MOST_ENTRIES = 20_000;
 const COARSE_GRAIN_MS = 2000;
 
@@ -64,6 +66,7 @@ export async function wroteOtherFiles(
 function mayWrite(sentence: Sentence): boolean {
   const { keyword, controls, rest } = sentence.head;
   if (controls.some((control) => /^(?:Redirect|Profile)$/.test(control))) return true;
+  if (SETTING.test(`${keyword} ${rest}`)) return false;
   if (!COMMANDS.has(keyword)) return keyword !== '' || /^[A-Z]/.test(rest);
   return EXTERNAL.has(keyword) || keyword === 'Recursive' || (/^(?:Print|Set|HB)$/.test(keyword) && rest.includes('"'));
 }

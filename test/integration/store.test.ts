@@ -15,7 +15,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { SERVER } from '../../scripts/lib/client.mjs';
 import { CHAIN, claim, commit, constant, expectCheck, lacks, make, outside } from '../support/builds';
-import { lines, tree } from '../support/project';
+import { lines, prover, tree } from '../support/project';
 import { filesBelow, machine } from '../support/sharing';
 import { eventually } from '../support/supervision';
 
@@ -32,6 +32,14 @@ describe('restores', () => {
     expect(here.compiled()).toEqual(['A.v', 'B.v', 'C.v']);
     for (const root of ['lib', 'app']) expect(make(second.path(root))).not.toMatch(/COQC|ROCQ compile/);
     expect(await here.check(second, 'ok', { flags: ['--no-store'] })).toMatchObject({ built: [] });
+  });
+
+  test("what a trial build has compiled, although it sets options and loads a plugin of Rocq's own", async () => {
+    const plugin = prover.version.startsWith('8.') ? 'ltac_plugin:coq-core.plugins.ltac' : 'rocq-runtime.plugins.ltac';
+    const text = `Declare ML Module "${plugin}". Set Default Proof Using "Type". Lemma l : True. auto. Unshelve. Qed.`;
+    const repo = await machine().serve(tree({ _CoqProject: '-Q . P', 'A.v': text }));
+    await repo.call('rename_symbol', { file: 'A.v', symbol: 'l', new_name: 'm' });
+    expect(await repo.call('check_project')).toMatchObject({ status: 'ok', built: [] });
   });
 
   test('what a branch had, after another', async ({ skip }) => {
