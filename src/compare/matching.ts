@@ -134,9 +134,11 @@ function shapeOf({ kind, type, body, proof, within }: Declaration): string {
   return [kind, within.length, type.digest, proof || body?.digest].join();
 }
 
-/** With its file, and without its name. */
-function statementOf({ item, origin, path }: Declaration): string | undefined {
-  return item && origin.file + renamed(item.statement.code, (name) => (name === lastPart(path) ? '_' : undefined));
+/** With its file and its module, and without its name. */
+function statementOf(declaration: Declaration): string | undefined {
+  const { item, origin, path } = declaration;
+  const text = item && renamed(item.statement.code, (name) => (name === lastPart(path) ? '_' : undefined));
+  return text && `${origin.file} ${moduleOf(declaration)} ${text}`;
 }
 
 function moduleOf({ name }: Declaration): string {
