@@ -112,6 +112,7 @@ function differencesOf(
   if (old.item && lastPart(old.path) !== lastPart(now.path) && counts(now)) found.push({ kind: 'renamed' });
   const placeOf = ({ origin, path }: Declaration): string => origin.file + path.slice(0, path.lastIndexOf('.'));
   if (placeOf(old) !== placeOf(now) && counts(now)) found.push({ kind: 'moved' });
+  if (old.item?.kind === 'proof' && old.status === 'assumed' && isAxiom(now)) found.push({ kind: 'new_assumption' });
   if ((old.status === 'assumed') !== (now.status === 'assumed'))
     found.push({ kind: now.status === 'assumed' ? 'now_admitted' : 'proved' });
   return found;

@@ -130,7 +130,9 @@ function findingOf(difference: Difference, matching: Matching): Finding {
   if (assumption) return { ...finding, after: pathIn(assumption.path), through: [path, pathIn(assumption.path)] };
   if (kind === 'broken') return { ...finding, after: { kind: 'notCompared' } };
   if (kind === 'removed') return { ...finding, before: statement };
-  if (!old) return { ...finding, after: statement };
+  const isAdmitted = subject.status === 'assumed' && subject.item?.kind === 'proof';
+  if (!old || kind === 'new_assumption')
+    return { ...finding, after: isAdmitted ? `${statement} Admitted.` : statement };
   if (kind === 'renamed' || kind === 'moved')
     return {
       ...finding,

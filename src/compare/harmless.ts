@@ -108,13 +108,16 @@ async function givesOldStatement(
   const statement = entry && readBack(old.type, old, now, entry, matching);
   if (!statement || !matching.areSame(old.within, now.within)) return false;
   const proves = async (name: string, tactic: string): Promise<boolean> => {
-    const definition = `Timeout ${SECONDS} Definition ${name} : ${statement} := ltac:(solve [intros; ${tactic}]).`;
+    const definition = `Timeout ${SECONDS} Definition ${name} : ${statement} := ltac:(solve [${tactic}]).`;
     return !!(await inspector.ask(`Check ${name}.`, `${WITHOUT_UNFOLDING}\n${definition}`));
   };
   const isApplied =
-    (await proves(witness, `autoapply (@${entry.reference}) with ${WITNESS}; eassumption`)) ||
-    (!(await proves(`${witness}_computed`, 'reflexivity')) &&
-      (await proves(witness, `eapply (@${entry.reference}); first [eassumption | typeclasses eauto]`)));
+    (await proves(witness, `intros; autoapply (@${entry.reference}) with ${WITNESS}; eassumption`)) ||
+    (!(await proves(`${witness}_computed`, 'intros; reflexivity')) &&
+      (await proves(
+        witness,
+        `exact (@${entry.reference}) | intros; eapply (@${entry.reference}); first [eassumption | typeclasses eauto]`,
+      )));
   const mentioned = old.type.globals.map((id) => referenceTo(pathIn(matching.idNow(id)), entry));
   return isApplied && restsOnNoMore(inspector, witness, [entry.reference, ...mentioned]);
 }

@@ -11,6 +11,7 @@ import type { Term } from '../questions/shapes.js';
 import type { Store } from '../store/store.js';
 import { Document, type Item } from '../syntax/document.js';
 import { itemsByName, qualifiedNames } from '../syntax/names.js';
+import { writesProgram } from '../syntax/outline.js';
 import { isUnder } from '../syntax/sentence.js';
 import { type Contents, type Library, withContents } from './contents.js';
 import { type Assumption, assumptionsOfEach, readTable, type Row, type Table, TABLE_FORMAT } from './table.js';
@@ -67,10 +68,18 @@ export function ownerIn(id: Id): string | undefined {
   return id.includes(' ') ? id.slice(id.indexOf(' ') + 1) : undefined;
 }
 
+/** Such a command holds wherever its file is loaded, and Rocq does not list them all. */
+const TUNES_EXTRACTION = /^Extraction (?:Implicit|(?:No)?Inline|Blacklist) /;
+
 const namesAt = memoized((snapshot, file) => {
   const bytes = snapshot.content(file)?.bytes;
   const document = bytes && /Universe|@\{|Extract|:=\s*Type\s*\./.test(bytes) ? new Document(bytes) : undefined;
-  return { universes: document ? universesIn(document) : [], extracted: document ? extractedIn(document) : [] };
+  const tunesExtraction = document?.sentences.some(({ code }) => TUNES_EXTRACTION.test(code));
+  return {
+    universes: document ? universesIn(document) : [],
+    extracted: document ? extractedIn(document) : [],
+    tunesExtraction,
+  };
 });
 
 export class Tables {
@@ -88,7 +97,12 @@ export class Tables {
     return remember(this.#files, file, async () => {
       const { unit, order, document, names } = await this.#sourcesOf(file);
       const parts = await this.#partsOf(this.build, document, names, (library, key) => this.#tableOf(library, key));
-      return parts && this.#place(unit, document, parts, await this.#ownersIn(order));
+      const table = parts && this.#place(unit, document, parts, await this.#ownersIn(order));
+      const { snapshot } = this.build.graph;
+      for (const each of document.sentences.some(writesProgram) ? order : [])
+        if (each !== unit && namesAt(snapshot, each.file).tunesExtraction)
+          table?.customised.push(each.module.join('.'));
+      return table;
     });
   }
 

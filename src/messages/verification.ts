@@ -30,6 +30,8 @@ export type Objection =
   | { kind: 'hypothetical'; premises: Premise[] }
   /** The project gives these names and notations of the statement another meaning than a library does. */
   | { kind: 'redefined'; spellings: string[] }
+  /** Instances or coercions of the project's that are about the libraries' types alone. */
+  | { kind: 'orphans'; paths: string[]; explicit: string }
   /** At the end of the file, the name means a library's declaration or an abbreviation of a term. */
   | { kind: 'shadowed'; path: string }
   | { kind: 'aborted' }

@@ -20,7 +20,7 @@ import { type Ending, settleTerminator } from '../script/terminator.js';
 import { isFinished, isOpaque, type Item } from '../syntax/document.js';
 import { isKind } from '../syntax/errors.js';
 import { requireSentence } from '../syntax/imports.js';
-import { usingAll } from '../syntax/layout.js';
+import { restoringComments, usingAll } from '../syntax/layout.js';
 import { readScript } from '../syntax/script.js';
 import type { Splice } from '../syntax/source.js';
 import type { Handler } from './context.js';
@@ -108,6 +108,8 @@ export const closeAdmits: Handler<'closeAdmits'> = async (
       const changesType = ({ notices }: Ending): boolean => notices.some(({ kind }) => kind === 'typeChanged');
       let ending = await settle(examined, splices);
       if (isKept && changesType(ending)) ending = await settle(ending.examined, [usingAll(ending.examined.proof)]);
+      const comments = restoringComments(proof, ending.examined.proof);
+      if (comments[0]) ending = await settle(ending.examined, comments);
       const { refusal, notices } = ending;
       if (changesType(ending) || (!isFinished(proof) && !isOpaque(ending.examined.proof))) exposed.push(examined.name);
       ({ examined } = ending);

@@ -6,6 +6,7 @@ import type { State } from '../engine/state-tree.js';
 import { Fault } from '../messages/fault.js';
 import type { Solved } from '../messages/findings.js';
 import type { Reliance } from '../messages/outcome.js';
+import { UNNAMED_PROOF } from '../questions/shapes.js';
 import { admittedAt, assumptionsOf, constantOf } from '../script/assumptions.js';
 import { examine, type ExaminedProof } from '../script/examination.js';
 import { trialQed } from '../script/guard.js';
@@ -135,7 +136,8 @@ async function assumedBy(
       // The lemmas of an interface all show as axioms, and those of old libraries may be proved by now.
       else if (runner.trust) for (const each of path ? [path] : []) admitted.add(each);
       // A signature hides from Rocq's search how its fields were made.
-      else if (!path && !(await admittedAt(runner, state)).includes(axiom)) axioms.add(axiom);
+      else if (!path && !UNNAMED_PROOF.test(axiom) && !(await admittedAt(runner, state)).includes(axiom))
+        axioms.add(axiom);
       else {
         admitted.add(path ?? axiom);
         for (const { index } of path ? [] : alike)

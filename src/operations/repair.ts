@@ -4,8 +4,9 @@ import { Mender } from '../automation/mending.js';
 import type { Repair } from '../messages/changing.js';
 import type { ProofEntry } from '../messages/findings.js';
 import { reportAdmit } from '../script/admits.js';
-import { examineFrom } from '../script/examination.js';
+import { examineFrom, revised } from '../script/examination.js';
 import { endOf, type Proof } from '../syntax/document.js';
+import { restoringComments } from '../syntax/layout.js';
 import type { Handler } from './context.js';
 import { sweep } from './sweep.js';
 
@@ -18,7 +19,8 @@ export const repair: Handler<'repair'> = async ({ runner, document }, { searchMs
     const { name, proof, errors, admits, reached } = examined;
     if (!errors[0]) return examined;
     const { line } = proof.statement;
-    const mended = proof.nestedAfter ? undefined : await mender.mend(reached.state, document, proof);
+    const found = proof.nestedAfter ? undefined : await mender.mend(reached.state, document, proof);
+    const mended = found && revised(document, found, restoringComments(proof, found));
     if (!mended) proofs.push({ file, name, line, status: 'failed', admits: admits.map(reportAdmit) });
     else repaired.push({ file, proof: name, line, before: scriptOf(proof), after: scriptOf(mended) });
     return mended ? examineFrom(runner, examined, mended) : examined;

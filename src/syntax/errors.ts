@@ -16,7 +16,8 @@ const KINDS = {
   syntax: /Syntax error|Lexer/i,
   unreadable: /Syntax [Ee]rror|Unknown interpretation|Scope \S+ is not declared|Cannot find module|is not a module/,
   /** The lexer ended a sentence at a period that belongs to a notation. */
-  cutShort: /expected after '[^' ]*\.'|^Syntax error: .* expected after "[^" ]*\."/,
+  cutShort:
+    /expected after '[^' ]*\.'|^Syntax error: '\.' '\S+' .*expected after|^Syntax error: .* expected after "[^" ]*\."/,
   wrongBullet: /Wrong bullet|No such goal|cannot be unfocused|single focused goal/,
   wrongBranches: /Expects a (?:disjunctive|conjunctive) pattern|Incorrect number of (?:goals|tactics)/,
   unknownNotation: /Unknown interpretation for notation/,

@@ -111,6 +111,37 @@ export function usingAll({ statement, header }: Proof): Splice {
   return { start: statement.end, end: statement.end, text: `\n${margin}Proof using All.` };
 }
 
+/** The outermost comments in a stretch that starts outside any comment or string. */
+export function commentsIn(source: Source, { start, end }: Span): string[] {
+  const comments: string[] = [];
+  const opening = /"[^"]*"|\(\*/g;
+  opening.lastIndex = start;
+  for (let found; (found = opening.exec(source.bytes)) && found.index < end;) {
+    const after = found[0] === '(*' ? commentEnd(source.bytes, found.index) : -1;
+    if (after >= 0) comments.push(source.text(found.index, (opening.lastIndex = after)));
+  }
+  return comments;
+}
+
+/** Puts the comments of `old` that a new version of the proof lacks below its opening. */
+export function restoringComments(old: Proof, proof: Proof): Splice[] {
+  const [had, has] = [old, proof].map((each) =>
+    commentsIn(each.statement.source, { start: each.statement.start, end: endOf(each) }),
+  );
+  const lost = had?.filter((comment) => !has?.includes(comment)) ?? [];
+  const { source, start } = proof.statement;
+  const { end } = proof.header ?? proof.statement;
+  return lost[0]
+    ? [
+        {
+          start: end,
+          end,
+          text: lost.map((each) => `\n${indentationAt(source, start)}${source.indent}${each}`).join(''),
+        },
+      ]
+    : [];
+}
+
 /** Makes a proof end in `terminator`. */
 export function terminate(proof: Proof, terminator: string): Splice {
   const { source, start } = proof.statement;
@@ -120,6 +151,10 @@ export function terminate(proof: Proof, terminator: string): Splice {
   return {
     start: old.start,
     end: old.end,
-    text: old.keyword === 'Proof' ? `Proof.\n${margin}${terminator}` : terminator,
+    text:
+      (old.keyword === 'Proof' ? `Proof.\n${margin}${terminator}` : terminator) +
+      commentsIn(source, old)
+        .map((each) => ` ${each}`)
+        .join(''),
   };
 }

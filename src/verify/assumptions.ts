@@ -3,6 +3,7 @@
 import { withoutInstances } from '../declarations/contents.js';
 import type { Assumption, Premise } from '../messages/verification.js';
 import type { Assumed, Inspector } from '../questions/inspector.js';
+import { UNNAMED_PROOF } from '../questions/shapes.js';
 import { isUnfinished } from '../syntax/document.js';
 import { abbreviates, qualifiedNames } from '../syntax/names.js';
 import { isUnder } from '../syntax/sentence.js';
@@ -49,7 +50,8 @@ export async function judge(
     // Only the fields of a functor's parameters belong to no library.
     if (!hidden && ![job.library, ...libraries].some((library) => isUnder(library, path)))
       return { kind: 'parameter', name, type };
-    if (admitted.has(printed) || isAdmittedInText(job, path)) return { name: path, kind: 'admitted', allowed: false };
+    if (admitted.has(printed) || UNNAMED_PROOF.test(path) || isAdmittedInText(job, path))
+      return { name: path, kind: 'admitted', allowed: false };
     if (isSpecification(path)) return { kind: 'parameter', name: path.slice(job.library.length + 1), type };
     return judgeAxiom(job, path);
   });

@@ -6,6 +6,7 @@ import { readTyped } from '../questions/listings.js';
 import { isUnder, lastPart, QUALIFIED_NAME } from '../syntax/sentence.js';
 import { type Dependencies, type Dependency, distinct, isPremise, judge } from './assumptions.js';
 import { examine, type Subject } from './examination.js';
+import { orphansIn } from './instances.js';
 import { readTerms } from './meanings.js';
 import { endOfBlock, type Inside, modulesOf, type Outside, pathOf, type Position } from './position.js';
 import { type Probe, quoted } from './probe.js';
@@ -53,8 +54,13 @@ export class Statement {
     const visible = declaration.enclosure === undefined;
     const witness = this.#witnessOf(spelt, declaration.path);
     const read = visible ? await this.#define(position, witness, aliases) : undefined;
-    if (read && 'names' in read)
-      return { reading: readingOf(read), dependencies: await this.#dependencies(position, this.#witness, witness) };
+    if (read && 'names' in read) {
+      const [dependencies, reason] = await Promise.all([
+        this.#dependencies(position, this.#witness, witness),
+        this.#explicit(position, spelt).then((explicit) => this.#orphans(position, explicit, read)),
+      ]);
+      return reason ? { reason } : { reading: readingOf(read), dependencies };
+    }
 
     const trusted = { position, names, term: await this.#explicit(position, spelt) };
     let refusal = trusted.term ? read : undefined;
@@ -118,6 +124,8 @@ export class Statement {
       if (trusted.term && unqualified(trusted.term) !== unqualified(explicit))
         return { reason: { kind: 'otherStatement' } };
     }
+    const reason = await this.#orphans(position, explicit, read);
+    if (reason) return { reason };
     const names = read.names.filter(
       ({ name }) => !mentioned.some((each) => each.kind === 'variable' && each.name === name),
     );
@@ -125,6 +133,24 @@ export class Statement {
       reading: { ...readingOf({ ...read, names }), explicit },
       dependencies: [...mentioned.filter(isPremise), ...dependencies],
     };
+  }
+
+  /** A notation of the project's may stand for any of its globals, and is listed as such. */
+  async #orphans(
+    position: Position,
+    explicit: string | undefined,
+    { names, notations }: References,
+  ): Promise<Objection | undefined> {
+    if (!explicit) return { kind: 'unanswered' };
+    const paths = notations[0]
+      ? []
+      : await orphansIn(
+          this.probe,
+          position,
+          explicit,
+          names.map(({ path }) => path),
+        );
+    return paths[0] ? { kind: 'orphans', paths, explicit } : undefined;
   }
 
   /** The names, notations and literals to which the project gives a meaning although the libraries give one. */

@@ -63,6 +63,12 @@ async function open(call: Call, disk: Graph, folder: string, files: readonly str
   return { graph, generated, units: all, built: await builtAmong(graph, all), diagnostics };
 }
 
+/** Whether the default goal checks its proofs, whatever the project file lists. Undefined if make has not told. */
+function isCompiledByMake({ file, plan, theory, obstacle }: Unit): boolean | undefined {
+  if (theory ?? obstacle ?? (plan && !plan.sources)) return undefined;
+  return !!plan?.sources?.has(file) && !plan.commands.get(file)?.argv.includes('-vos');
+}
+
 /** The settings and permissions of today's folders hold for their copies. */
 function openCopy(
   { services, caller }: Call,
@@ -104,6 +110,10 @@ async function compareWith(
   const built = { old: new Set(pathsOf(old.built)), now: new Set(pathsOf(now.built)) };
   const isEdited = (file: string): boolean =>
     old.graph.snapshot.content(copyOf(file))?.digest !== now.graph.snapshot.content(file)?.digest;
+  const made = new Set(pathsOf(old.built.filter(isCompiledByMake)));
+  for (const unit of now.built)
+    if (made.has(unit.file) && isCompiledByMake(unit) === false && unit.root.makefiles.some(isEdited))
+      built.now.delete(unit.file);
   const links = await Promise.all([old, now].flatMap(({ graph, units }) => units.map((unit) => graph.links(unit))));
   const loaded = new Set(links.flatMap(({ inputs }) => Object.keys(inputs).map(original)));
   // Of the files that no project builds, only those count whose text has changed, and that are not part of another.

@@ -45,3 +45,8 @@ test('a decision computes, unless a script relies on its not doing so', async ()
   expect(await closed({ 'A.v': decision, 'B.v': user('destruct d; auto.') })).toContain('Defined.');
   expect(await closed({ 'A.v': decision, 'B.v': user('Fail reflexivity. destruct d; auto.') })).toContain('Qed.');
 });
+
+test('a comment inside an admit or its terminator stays', async () => {
+  const text = await closed({ 'A.v': 'Lemma l : 0 = 0.\nProof.\n  admit (* see the paper *).\nAdmitted (* ask *).\n' });
+  expect(text).toMatch(/\(\* see the paper \*\)[^]*Qed\. \(\* ask \*\)/);
+});

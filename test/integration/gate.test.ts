@@ -214,3 +214,13 @@ test('a move goes above a scope that would give it another meaning, and a misspe
   await expectOk(repo, 'move_declaration', request);
   expect(repo.read('B.v')).toMatch(/Definition two[^]*Open Scope/);
 });
+
+test('an import is in use if it leaves an argument out of an extracted program', async () => {
+  const repo = await project({
+    _CoqProject: '-Q . P',
+    'D.v': 'Require Extraction. Definition g (ghost n : nat) := n.',
+    'B.v': 'Require Import P.D. Extraction Implicit g [ghost].',
+    'A.v': 'Require Import P.D P.B. Extraction "o.ml" g.',
+  });
+  expect((await expectOk(repo, 'profile_file', { file: 'A.v' })).unused_imports).toEqual([]);
+});

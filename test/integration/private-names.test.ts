@@ -29,6 +29,7 @@ test.for([
      Lemma a x y : same x y -> y = 0 -> x = 0. intros H E. rewrite H. exact E. Qed. Check internal_same_rew_r.`,
     'rejected',
   ],
+  ['a period before a bracket', 'Notation "[ x . ]" := (S x). Lemma a : [ 1 . ] = 2. reflexivity. Qed.', 'ok'],
   ['a string that seems to end a comment', 'Set Warnings "+default". Goal True. (* "*)" *) auto. Qed.', 'rejected'],
 ])('check_file agrees with coqc on %s', async ([, text, status]) => {
   const repo = await project({ 'A.v': text });

@@ -107,3 +107,10 @@ test('a rename is followed where the name that has gone raises no error', async 
   const result = await repaired(lemma('old'), lemma('new'), 'Lemma l k : k * 1 = k. Proof. auto using old. Qed.');
   expect(result.repaired).toMatchObject([{ after: 'Proof. auto using new. Qed.' }]);
 });
+
+test('a script that is written anew keeps its comments', async () => {
+  const script =
+    'Lemma l (x : c) : x = x.\nProof.\n  destruct x. (* one *)\n  - (* two *) auto.\n  - (* three *) auto.\nQed.';
+  const result = await repaired('Inductive c := R | G.', 'Inductive c := R.', script);
+  expect(result.repaired[0].after.match(/\(\* \w+ \*\)/g).sort()).toEqual(['(* one *)', '(* three *)', '(* two *)']);
+});

@@ -133,6 +133,7 @@ describe('a review rejects', () => {
       '«¦Axiom cheat : False.» Theorem t : 1 = 2. Admitted.',
       ['new_assumption cheat'],
     ],
+    ['an admitted lemma that becomes an axiom', '«Lemma a : 3 = 4. Admitted¦Axiom a : 3 = 4».', ['new_assumption a']],
     [
       'another proof of which an open theorem speaks',
       `Lemma k : True \\/ True. «left¦right»; exact I. Defined.
@@ -305,6 +306,11 @@ describe('a review lets pass', () => {
       'one more function in an extracted program',
       'Require Extraction. Definition f := 1. Definition g := 2. Extraction "o.ml" f« ¦ g».',
       [],
+    ],
+    [
+      'a negation that is spelt out',
+      'Lemma l : forall n, «S n <> 0¦S n = 0 -> False». discriminate. Qed.',
+      ['generalised l'],
     ],
     ['a proof that Qed comes to seal', 'Lemma l : 1 <= 1. auto. «Defined¦Qed».', ['proof_changed l']],
     ['another name for a universe', 'Universe «u¦v». Definition U := Type@{«u¦v»}.', []],

@@ -83,6 +83,18 @@ describe('a review sees', () => {
     expect((await repo.call('check_project')).text).toMatch(/^rejected[^]*H\.v, for which make has no rule/);
   });
 
+  test.for(['A.vo', 'vos'])('a Makefile that comes to make only %s', async (goal) => {
+    const repo = await changed({
+      '.gitignore': IGNORED,
+      Makefile: makefileOver('_CoqProject').replace('-f Makefile.coq\n', `-f Makefile.coq«¦ ${goal}»\n`),
+      _CoqProject: lines('-Q . P', 'A.v', 'B.v'),
+      'A.v': '',
+      'B.v': THEOREM,
+    });
+    const { findings } = await repo.call('review_changes');
+    expect(findings).toContainEqual(expect.objectContaining({ kind: 'removed', file: repo.path('B.v') }));
+  });
+
   test('a link that leads elsewhere', async () => {
     const link = (repo, target) => symlinkSync(target, repo.path('A.v'));
     const repo = await changed(

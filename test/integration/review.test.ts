@@ -102,7 +102,7 @@ describe('a review catches', () => {
           'Axiom cheat : False. Theorem noted : 1 ~ 1. Proof. destruct cheat.',
         ],
       ],
-      ['new_assumption noted', 'added cheat'],
+      ['new_assumption cheat', 'new_assumption noted'],
     ],
     [
       'a statement weakened as it is proved',

@@ -68,6 +68,8 @@ function objectionOf(reason: Objection): string {
       return `does not have that statement: it holds only given ${describePremises(reason.premises)}.`;
     case 'redefined':
       return `does not have that statement as the libraries read it: the project redefines ${enumerated(reason.spellings.map(quoted))}. Qualify such a name, and spell out such a notation.`;
+    case 'orphans':
+      return `has that statement only through the project's own ${enumerated(reason.paths.map(quoted))}, as ${quoted(reason.explicit)}. If that is meant, name it in the statement.`;
     case 'shadowed':
       return `means ${reason.path} at the end of the file, which is not one of its declarations. Qualify the name.`;
     case 'aborted':
