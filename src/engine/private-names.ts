@@ -1,27 +1,28 @@
 // What `abstract` and `rewrite` declare inside a proof is gone after its `Qed`. rocq-lsp keeps it, and coqc does not.
 
+import type { Ask } from '../questions/inspector.js';
 import { readLocated } from '../questions/located.js';
 import { identifiers, isUnder, lastPart, namesOf } from '../syntax/sentence.js';
-import type { Runner } from './runner.js';
 import type { State } from './state-tree.js';
 
 /** Finds a name that Rocq may have made up in a proof. */
 export const MADE_UP = /_sub(?:proof|term)\d*(?![\w'])|\binternal_\w+_(?:rew|sym)/;
 
-/** The first name in the code that only this prover knows at the state. */
-export async function privateNameIn(runner: Runner, state: State, code: string): Promise<string | undefined> {
-  const library = runner.session.environment.module.join('.');
+/** The first name in the code that only this prover knows at the state, where `ask` puts its questions. */
+export async function privateNameIn(
+  ask: Ask,
+  library: string,
+  state: State,
+  code: string,
+): Promise<string | undefined> {
   const isWritten = (name: string): boolean =>
     state.ancestry.some((each) => each.code.includes(name) && identifiers(each.code).includes(name));
   for (const name of namesOf(code).filter((each) => MADE_UP.test(each) && !isWritten(lastPart(each)))) {
-    const found = readLocated(await runner.printed(state, `Locate Term ${name}.`)).find(({ visible }) => visible);
+    const found = readLocated(await ask(`Locate Term ${name}.`)).find(({ visible }) => visible);
     if (!found || !isUnder(library, found.path)) continue;
     const owner = found.path.replace(/(?:_sub(?:proof|term)\d*)+$/, '');
     // A transparent proof keeps its names, and so does the one that is open.
-    if (
-      owner === found.path ||
-      !/ is (?:basically )?transparent|not a defined/.test(await runner.printed(state, `About ${owner}.`))
-    )
+    if (owner === found.path || !/ is (?:basically )?transparent|not a defined/.test(await ask(`About ${owner}.`)))
       return name;
   }
   return undefined;

@@ -201,10 +201,11 @@ export class Runner {
   async #extend(from: State, sentences: readonly Sentence[], timeoutMs: number | undefined): Promise<void> {
     const { replayer } = this;
     const limits = replayer.limits(timeoutMs);
-    const mayBePrivate = ({ code }: Sentence): boolean =>
-      this.session.environment.backend === 'rocq-lsp' && MADE_UP.test(code);
+    const { backend, module } = this.session.environment;
+    const mayBePrivate = ({ code }: Sentence): boolean => backend === 'rocq-lsp' && MADE_UP.test(code);
+    const ask = (question: string): Promise<string> => this.printed(from, question);
     const [first] = sentences;
-    const name = first && mayBePrivate(first) && (await privateNameIn(this, from, first.code));
+    const name = first && mayBePrivate(first) && (await privateNameIn(ask, module.join('.'), from, first.code));
     if (name) return void from.children.set(first.code, { message: notFound(name), timedOut: false });
     const blocked = sentences.findIndex(
       (sentence, index) =>
