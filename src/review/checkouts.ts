@@ -8,6 +8,9 @@ import type { ChildRegistry } from '../process/child-registry.js';
 import { Checkout, type Loan } from './checkout.js';
 import type { WorkingTree } from './working-tree.js';
 
+/** Hidden, or a workspace that holds the scratch folder would take in the copy, and all that is linked beside it. */
+const PREFIX = '.revision-';
+
 export class Checkouts {
   #spare?: { key: string; checkout: Checkout };
 
@@ -29,7 +32,7 @@ export class Checkouts {
     const spare = this.#spare?.key === key ? this.#spare.checkout : undefined;
     if (spare) this.#spare = undefined;
     /** The folder to remove afterwards: this one if anything fails, and else the one whose place it takes. */
-    let scratch = spare?.scratch ?? (await mkdtemp(join(this.children.scratch, 'revision-')));
+    let scratch = spare?.scratch ?? (await mkdtemp(join(this.children.scratch, PREFIX)));
     try {
       await spare?.linkSurroundings();
       const checkout = spare ?? (await Checkout.of(tree, loan, scratch));

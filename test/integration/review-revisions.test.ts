@@ -2,7 +2,7 @@
 import { spawnSync } from 'node:child_process';
 import { chmodSync, rmSync, symlinkSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { SERVER } from '../../scripts/lib/client.mjs';
+import { SERVER, startServer } from '../../scripts/lib/client.mjs';
 import { machineOf } from '../../scripts/lib/isolation.mjs';
 import { commit, lacks, make, outside } from '../support/builds';
 import { PROJECT, theory } from '../support/dune';
@@ -272,6 +272,15 @@ test('a server that has kept a checkout follows the files that it borrowed, and 
   git(repo, 'commit', '-qam', 'Lower the bound');
   await expectReview(repo, 'ok', []);
   expect((await repo.call('server_status')).text).not.toContain('revision-');
+});
+
+test('a kept checkout is no part of a workspace that holds the scratch folder', async ({ onTestFinished }) => {
+  const { root, path } = tree({ 'repo/_CoqProject': '-Q . P', 'repo/A.v': THEOREM, 'tmp/.keep': '' });
+  commit(path('repo'));
+  const server = await startServer(root, { prover, env: { TMPDIR: path('tmp') } });
+  onTestFinished(() => server.close());
+  await expectReview(server, 'ok', [], { project: 'repo' });
+  expect((await server.call('project_graph')).text).not.toContain('revision-');
 });
 
 test('a pre-commit hook reviews a repository with a submodule', async () => {
