@@ -94,10 +94,13 @@ export function differences(old, now, { renamed = (text) => text, mayAssume = ''
     const is = now.get(name);
     if (!is) weaker.push(`${name} has gone`);
     else if (renamed(was.body) !== is.body) weaker.push(`${name} has another value: ${is.body}`);
+    else if (renamed(was.type) !== is.type && is.isAdmitted) weaker.push(`${name} admits something else`);
     else if (renamed(was.type) !== is.type) retyped[name] = renamed(was.type).replace(/@\{[^}]*\}/g, '');
     if (!is || was.isAdmitted) continue;
     // An admitted lemma or obligation may be proved from what was assumed before.
-    const allowed = was.assumptions.map(renamed).flatMap((each) => [each, ...(now.get(each)?.assumptions ?? ['todo'])]);
+    // Under `Load`, Rocq lists what `abstract` has proved as an axiom too.
+    const beneath = (each) => now.get(each)?.assumptions ?? (each.endsWith('_subproof') ? [] : ['todo']);
+    const allowed = was.assumptions.map(renamed).flatMap((each) => [each, ...beneath(each)]);
     const gained = is.assumptions.filter((each) => !allowed.includes(each) && each !== mayAssume);
     if (gained[0]) weaker.push(`${name} rests on ${gained}`);
   }
