@@ -1,5 +1,7 @@
 // What the seeded comparisons share: their options, their files, a server for each prover, and the tally.
+import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { startServer } from '../../scripts/lib/client.mjs';
 import { provers } from '../../scripts/lib/provers.mjs';
@@ -24,9 +26,11 @@ export async function runComparison(defaultCount, compare) {
         name.includes(options.match) && size >= SMALLEST && size <= (options.largest ?? LARGEST[library]),
     );
     const servers = [];
+    // An empty one, since an edit has the server look through its workspace for importers.
+    const workspace = mkdtempSync(join(tmpdir(), 'quarry-workspace-'));
     try {
       for (const prover of chosen.filter(({ bin }) => bin === toolchain.bin)) {
-        servers.push({ prover: prover.name, ...(await startServer(tmpdir(), { prover })) });
+        servers.push({ prover: prover.name, ...(await startServer(workspace, { prover })) });
       }
       const files = takingTurns(eligible, seeded(options.seed));
       const reached = await compare({ ...options, toolchain, files, servers, tally });
@@ -35,6 +39,7 @@ export async function runComparison(defaultCount, compare) {
       }
     } finally {
       for (const server of servers) await server.close();
+      rmSync(workspace, { recursive: true });
     }
   }
   tally.print();

@@ -52,7 +52,7 @@ class Session {
   }
 
   homeOf(name) {
-    const declares = new RegExp(`(?:Definition|Lemma|Instance|Inductive|Fixpoint|:=) ${name}\\b`);
+    const declares = new RegExp(`(?:Definition|Lemma|Instance|Inductive|Fixpoint|Inductive \\w+ :=) ${name}\\b`);
     return this.sources.find((file) => declares.test(this.files[file]));
   }
 
