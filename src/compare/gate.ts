@@ -12,6 +12,7 @@ import type { Bytes } from '../syntax/source.js';
 import { buildAffected, compareBuilds } from './builds.js';
 import type { Difference } from './differences.js';
 import { findingsOf } from './findings.js';
+import { foreignUses } from './foreign-uses.js';
 import { obstaclesTo } from './own-build.js';
 import { referencesChanged } from './references.js';
 
@@ -36,6 +37,8 @@ export interface GateServices extends TableServices {
   dependents: (graph: Graph, files: readonly string[]) => Promise<string[]>;
   /** The sources that dune's rules write, which the build has laid over the disk. */
   generated: ReadonlySet<string>;
+  /** The workspace and the roots outside it. */
+  folders: readonly string[];
 }
 
 export class Gate {
@@ -93,7 +96,10 @@ export class Gate {
         typeof after === 'object' ? after : { kind: 'unintended', name, difference: kind, before, after },
       ),
     );
-    const obstacles = await obstaclesTo(changes, base.graph, build.graph, services.generated);
+    const obstacles = [
+      ...(await obstaclesTo(changes, base.graph, build.graph, services.generated)),
+      ...foreignUses(base.graph.snapshot, services.folders, comparison.before, differences),
+    ];
     return { build, changes, errors: [...errors, ...obstacles], builds: true };
   }
 

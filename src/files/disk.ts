@@ -24,6 +24,7 @@ const MAKEFILES = [
   'Makefile.rocq',
 ];
 const OCAML_SOURCE = /\.(?:ml[igly]?|mlpack|mllib|[ch])$|^dune$/;
+const PROGRAM_SOURCE = /\.(?:ml[ily]?|l?hs|scm|rkt)$/;
 const LEFT_OUT = new Set(['_build', '_opam', '.git', 'node_modules']);
 
 export class Content {
@@ -99,6 +100,11 @@ export class Disk {
 
   ocamlSources(folder: string): Listing | undefined {
     return this.#names('ocaml', folder, () => readdirSync(folder).filter((name) => OCAML_SOURCE.test(name)));
+  }
+
+  /** In the languages that Rocq extracts to. */
+  programSources(folder: string): Listing | undefined {
+    return this.#names('programs', folder, () => readdirSync(folder).filter((name) => PROGRAM_SOURCE.test(name)));
   }
 
   compiledFiles(folder: string): Listing | undefined {

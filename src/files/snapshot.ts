@@ -110,6 +110,10 @@ export class Snapshot {
     return this.#read('ocamlSources', folder)?.names ?? [];
   }
 
+  programSources(folder: string): string[] {
+    return this.#read('programSources', folder)?.names ?? [];
+  }
+
   compiledFiles(folder: string): string[] {
     return this.#read('compiledFiles', folder)?.names ?? [];
   }

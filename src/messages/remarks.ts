@@ -73,6 +73,7 @@ export interface Problems {
   generatedBefore: InPath;
   renamesModule: Named;
   editsGenerated: object;
+  usedOutsideRocq: Named;
   unknownToMake: InPath & { target: string; source: string };
   rangeEndsElsewhere: { since: string };
   installedSymbol: Named;

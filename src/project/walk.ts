@@ -9,8 +9,13 @@ export interface Found {
   name: string;
 }
 
-/** `enter` says whether to descend into a subfolder of that name. */
-export function* walk(snapshot: Snapshot, top: string, enter: (name: string) => boolean): Generator<Found> {
+/** `enter` says whether to descend into a subfolder of that name. `list` gives a folder's files, if not its Rocq files. */
+export function* walk(
+  snapshot: Snapshot,
+  top: string,
+  enter: (name: string) => boolean,
+  list?: (folder: string) => string[],
+): Generator<Found> {
   const seen = new Set<string>();
   const pending: string[][] = [[]];
   for (const folders of pending) {
@@ -18,10 +23,9 @@ export function* walk(snapshot: Snapshot, top: string, enter: (name: string) => 
     // Symbolic links can lead in a circle.
     if (!listing || seen.has(listing.inode)) continue;
     seen.add(listing.inode);
-    for (const name of listing.names) {
-      if (!name.endsWith('/')) yield { folders, name };
-      else if (enter(name.slice(0, -1))) pending.push([...folders, name.slice(0, -1)]);
-    }
+    for (const name of list?.(join(top, ...folders)) ?? listing.names) if (!name.endsWith('/')) yield { folders, name };
+    for (const name of listing.names)
+      if (name.endsWith('/') && enter(name.slice(0, -1))) pending.push([...folders, name.slice(0, -1)]);
   }
 }
 

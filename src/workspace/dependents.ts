@@ -11,8 +11,8 @@ import { lastPart } from '../syntax/sentence.js';
 import type { Call } from './call.js';
 import { filesUnder } from './survey.js';
 
-/** The sources of the workspace, if the files are in it, and of the roots that they or this server know. */
-export async function filesAround(call: Call, graph: Graph, files: readonly string[]): Promise<string[]> {
+/** The workspace, if the files are in it, and the roots outside it that they or this server know. */
+export async function foldersAround(call: Call, graph: Graph, files: readonly string[]): Promise<string[]> {
   const { access, supervisor } = call.services;
   const { order } = await graph.closure(await Promise.all(files.map((file) => graph.unit(file))));
   const folders = new Set([
@@ -20,10 +20,12 @@ export async function filesAround(call: Call, graph: Graph, files: readonly stri
     ...order.map(({ root }) => root.folder),
     ...supervisor.folders,
   ]);
-  const outermost = [...folders].filter(
-    (each) => ![...folders].some((other) => other !== each && isWithin(other, each)),
-  );
-  return [...new Set(outermost.flatMap((folder) => filesUnder(call, folder, graph.snapshot)))];
+  return [...folders].filter((each) => ![...folders].some((other) => other !== each && isWithin(other, each)));
+}
+
+export async function filesAround(call: Call, graph: Graph, files: readonly string[]): Promise<string[]> {
+  const folders = await foldersAround(call, graph, files);
+  return [...new Set(folders.flatMap((folder) => filesUnder(call, folder, graph.snapshot)))];
 }
 
 /** Dependencies first. Only a file that spells the name of one that is found is asked for its flags. */

@@ -7,7 +7,7 @@ import type { TableServices } from '../declarations/tables.js';
 import { keepsChanging } from '../messages/fault.js';
 import { askWorker } from './ask.js';
 import type { Call } from './call.js';
-import { dependentUnits } from './dependents.js';
+import { dependentUnits, foldersAround } from './dependents.js';
 import { filesThatMaySee, generateSources } from './generated.js';
 
 /** The call must start again if the disk has changed meanwhile, since the result may then mix two states of it. */
@@ -44,6 +44,7 @@ export function withGate<T>(call: Call, files: readonly string[], use: (gate: Ga
       progress: call.caller.progress,
       dependents,
       generated: new Set(generated.keys()),
+      folders: await foldersAround(call, build.graph, files),
     };
     return use(new Gate(services, generated.size > 0 ? build.with(generated) : build));
   });

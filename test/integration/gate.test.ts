@@ -224,3 +224,47 @@ test('an import is in use if it leaves an argument out of an extracted program',
   });
   expect((await expectOk(repo, 'profile_file', { file: 'A.v' })).unused_imports).toEqual([]);
 });
+
+const EXTRACTED = (command, driver) =>
+  twoRoots({
+    'lib/A.v': lines('Definition one := 1.', 'Definition two := 2.'),
+    'lib/B.v': '',
+    'app/X.v': lines('From Lib Require Import A.', 'Require Extraction.', `${command} one two.`),
+    'bin/main.ml': driver,
+  });
+
+test.for([
+  ['let x = Prog.one', 'let x = Prog.uno'],
+  ['open Prog\nlet x = one', 'open Prog\nlet x = uno'],
+])('a rename waits until the program %j no longer uses the extracted name', async ([before, after]) => {
+  const repo = await project(EXTRACTED('Extraction "prog.ml"', before));
+  repo.write('bin/other.ml', 'let one = 1');
+  await expectOk(repo, 'check_project', {});
+  const rename = { file: 'lib/A.v', symbol: 'one', new_name: 'uno' };
+  await expectRefused(repo, 'rename_symbol', rename, /main\.ml:\d.*relies on one/);
+  repo.write('bin/main.ml', after);
+  await expectOk(repo, 'rename_symbol', rename);
+});
+
+test('a move waits for a program only if it changes the module of an extracted name', async () => {
+  const move = { file: 'lib/A.v', name: 'one', to: 'lib/B.v' };
+  await expectOk(await project(EXTRACTED('Extraction "prog.ml"', 'let x = Prog.one')), 'move_declaration', move);
+  const repo = await project(EXTRACTED('Separate Extraction', 'let x = A.one, A.two'));
+  await expectRefused(repo, 'move_declaration', move, /main\.ml:1.*relies on one/);
+  repo.write('bin/main.ml', 'let x = B.one, A.two');
+  await expectOk(repo, 'move_declaration', move);
+});
+
+test('a rename waits until the expected output of a test no longer has the name', async () => {
+  const repo = await project(
+    twoRoots({
+      'lib/A.v': lines('Definition one := 1.'),
+      'app/T.v': lines('From Lib Require Import A.', 'Check one.'),
+      'app/T.ref': lines('one', '     : nat'),
+    }),
+  );
+  const rename = { file: 'lib/A.v', symbol: 'one', new_name: 'uno' };
+  await expectRefused(repo, 'rename_symbol', rename, /T\.ref:1.*relies on one/);
+  repo.write('app/T.ref', lines('uno', '     : nat'));
+  await expectOk(repo, 'rename_symbol', rename);
+});

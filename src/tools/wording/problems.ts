@@ -113,6 +113,8 @@ const PROBLEMS: Cases<Problems> = {
     'The build reads this source, but git ignores it and no rule generates it, so it has no past to compare with.',
   editsGenerated: () =>
     'This file would have to change, but the build generates it. Change what it is generated from first.',
+  usedOutsideRocq: ({ name }) =>
+    `This file relies on ${name} as it is now, and only Rocq files are edited. Change it by hand first, and call again.`,
   unknownToMake: ({ path, target, source }) =>
     `${path} does not find imports by itself. Give it a rule by which ${target} depends on ${source}, and call again.`,
   configuredFrom: ({ path }) =>
