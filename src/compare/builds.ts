@@ -87,8 +87,9 @@ export async function compareBuilds(
   const [before, after] = [whole.flatMap(({ then }) => then ?? []), whole.flatMap(({ today }) => today ?? [])];
   const all = (some: readonly FileDeclarations[]): Declaration[] => some.flatMap(({ declarations }) => declarations);
   const matching = new Matching(all(before), all(after), expected);
+  const hasCustomCode = after.some(({ customised }) => customised[0]);
   const [compared, assumed] = await Promise.all([
-    withHarmless(compare(matching), now, matching),
+    withHarmless(compare(matching), now, matching, hasCustomCode),
     newAssumptions({ tables: old, files: before }, { tables: now, files: after }, matching),
   ]);
   const differences = [

@@ -1,10 +1,10 @@
 // The comparison: a pure function from two sets of declarations, once they are matched, to what differs.
 
 import type { Assumption } from '../declarations/table.js';
-import type { Declaration, Id } from '../declarations/tables.js';
+import { type Declaration, type Id, pathIn } from '../declarations/tables.js';
 import type { Finding } from '../messages/review.js';
-import { AUXILIARY } from '../questions/shapes.js';
 import { sectionsWithVariables } from '../syntax/document.js';
+import { AUXILIARY, UNNAMED_GOAL } from '../syntax/made-up-names.js';
 import { lastPart, NAME } from '../syntax/sentence.js';
 import type { Matching } from './matching.js';
 
@@ -23,6 +23,9 @@ export interface Difference {
   restsOn?: Assumption[];
 }
 
+const ELIMINATOR = /\.(?:eq_rect?(?:_r)?|Acc_rect?|Fix(?:_F)?(?:_sub)?|well_founded_induction(?:_type)?)$/;
+const ELIMINABLE = /\.(?:eq|Acc|well_founded)$/;
+
 export function compare(matching: Matching): Difference[] {
   const { pairs, removed, added } = matching;
   const kept = [...pairs.values()];
@@ -37,10 +40,10 @@ export function compare(matching: Matching): Difference[] {
         signatures.has(id) &&
         (required.has(id) ? counts(each) : each.status === 'assumed' && id === each.within.at(-1)),
     );
-  const spokenOf = spokenOfByOpen(matching);
+  const [spokenOf, computedWith] = [spokenOfByOpen(matching), computedWithBy(kept)];
   return [
     ...[...pairs].flatMap(([old, subject]) =>
-      differencesOf(old, subject, matching, spokenOf).map((each) => ({
+      differencesOf(old, subject, matching, spokenOf, computedWith).map((each) => ({
         ...each,
         old,
         subject,
@@ -79,6 +82,22 @@ function spokenOfByOpen({ pairs }: Matching): Set<Id> {
   return beneath;
 }
 
+/** The proofs that a value has to unfold before it computes: that of a cast, or of a well-founded recursion. */
+function computedWithBy(declarations: readonly Declaration[]): Set<Id> {
+  const byId = new Map(declarations.map((each) => [each.id, each]));
+  const isEliminable = (id: Id): boolean =>
+    !!byId.get(id)?.proof && !!byId.get(id)?.type.globals.some((each) => ELIMINABLE.test(pathIn(each)));
+  const found = new Set<Id>();
+  for (const { body, withProofs } of declarations.filter(({ status }) => status === 'transparent')) {
+    const eliminates = body?.globals.some((id) => ELIMINATOR.test(pathIn(id)));
+    const matched: string[] = (withProofs && body?.text.match(/(?<=\bmatch \(*@?)[^\s()]+/g)) ?? [];
+    for (const id of withProofs?.globals ?? [])
+      if (matched.includes(pathIn(id)) || (eliminates && isEliminable(id))) found.add(id);
+  }
+  for (const id of found) for (const each of byId.get(id)?.body?.globals.filter(isEliminable) ?? []) found.add(each);
+  return found;
+}
+
 /** Unlike an admitted lemma, it is not listed as work to be done, and a later change may rest on it. */
 function isAxiom({ status, item, within, origin, id }: Declaration): boolean {
   return (
@@ -96,11 +115,14 @@ function differencesOf(
   now: Declaration,
   matching: Matching,
   spokenOf: ReadonlySet<Id>,
+  computedWith: ReadonlySet<Id>,
 ): Pick<Difference, 'kind' | 'part'>[] {
   const found: Pick<Difference, 'kind' | 'part'>[] = [];
   const part = (counts(old) || counts(now) || !old.proof) && changedPart(old, now, matching);
   if (part)
     found.push({ kind: part !== 'body' && isRestated(old, now) ? 'statement_changed' : 'meaning_changed', part });
+  else if (old.status === 'transparent' && now.status === 'opaque' && computedWith.has(now.id))
+    found.push({ kind: 'meaning_changed', part: 'opacity' });
   else if (
     counts(now) &&
     old.body &&
@@ -144,7 +166,7 @@ function haveOtherUniverses(old: Declaration, now: Declaration, part: 'type' | '
 /** Whether its own text, or the variables that it takes from its section, make the difference. */
 function isRestated(old: Declaration, now: Declaration): boolean {
   if (old.item?.statement.code !== now.item?.statement.code) return true;
-  if (!old.item || !now.item) return /(?:^|\.)Unnamed_thm\d*$/.test(now.name);
+  if (!old.item || !now.item) return UNNAMED_GOAL.test(now.name);
   const premises = ({ type }: Declaration): number => type.text.split(/ : /).length;
   return premises(old) !== premises(now) && [old.item, now.item].some((item) => sectionsWithVariables(item)[0]);
 }

@@ -142,7 +142,7 @@ function findingOf(difference: Difference, matching: Matching): Finding {
   if (kind === 'proved' && !subject.proof)
     return { ...finding, after: differingParts('', withShortNames(subject.body?.text ?? ''))[1] };
   if (restsOn?.[0]) return { ...finding, after: `It rests on ${restsOn.map((each) => pathIn(each.path)).join(', ')}.` };
-  if (!part || kind === 'proof_changed') return finding;
+  if (!part || kind === 'proof_changed' || kind === 'same_value') return finding;
 
   const [was, is] = globalsOf(difference, matching);
   const other = hasOtherText(difference) ? undefined : is.find((id) => !was.includes(id) && id.includes('.'));

@@ -1,7 +1,7 @@
 // Has Rocq show that a difference loses nothing: a theorem that still gives its old statement, or another proof of a fact.
 
 import { type Contents, type Entry, referenceTo } from '../declarations/contents.js';
-import { type Declaration, type Id, pathIn, type Tables } from '../declarations/tables.js';
+import { type Declaration, type Id, ownerIn, pathIn, type Tables } from '../declarations/tables.js';
 import { type Inspector, REFLECT } from '../questions/inspector.js';
 import type { Term } from '../questions/shapes.js';
 import { renamed } from '../syntax/sentence.js';
@@ -14,7 +14,10 @@ const WITHOUT_UNFOLDING = `Create HintDb ${WITNESS} discriminated. #[local] Hint
 const IN_PROP = 'let S := type of T in lazymatch eval hnf in S with Prop => idtac | SProp => idtac end';
 /** HoTT has no `Prop`. The instance stays in the term, so that Rocq can say what it rests on. */
 const TRUNCATED = 'assert (IsHProp T) by typeclasses eauto';
-/** A tactic that tells whether two terms differ only in parts whose type `T` passes the test. */
+/** Nothing recursive is computed, since `8` is not another way to write `fib 6`. */
+const UNFOLDED = `let a := eval lazy beta delta match zeta in a in let b := eval lazy beta delta match zeta in b in
+  constr_eq_nounivs a b`;
+/** A tactic that tells whether two terms differ only in parts `a` and `b`, of type `T`, that pass the test. */
 const sameBut = (test: string): string => `let rec same a b := first [constr_eq_nounivs a b
   | let T := type of a in ${test}
   | lazymatch a with ?f ?x => lazymatch b with ?g ?y => same f g; same x y end end
@@ -28,11 +31,15 @@ interface Value {
   bodies?: string;
 }
 
-/** The same differences, with the kinds `generalised` and `proof_changed` where Rocq allows them. */
+/**
+ * The same differences, with the kinds `generalised`, `proof_changed` and `same_value` where Rocq allows them. Where
+ * extraction has code of the user's own, it matters which constants a value names.
+ */
 export async function withHarmless(
   differences: readonly Difference[],
   tables: Tables,
   matching: Matching,
+  hasCustomCode: boolean,
 ): Promise<Difference[]> {
   const open = new Map(differences.flatMap((each) => (each.old && mayBeHarmless(each) ? [[each.subject, each]] : [])));
   const kinds = await tables.ask([...open.keys()], async (contents, some) => {
@@ -40,12 +47,15 @@ export async function withHarmless(
     const values: Value[] = [];
     for (const [index, subject] of some.entries()) {
       const { old = subject, part, countsProofs } = open.get(subject) ?? {};
-      const bodies = countsProofs ? undefined : bodiesOf(contents, old, subject, matching);
+      await requireInstalled(contents, part === 'type' ? old.type : old.body);
+      const bodies = countsProofs ? undefined : await bodiesOf(contents, old, subject, matching);
       if (part === 'type') {
         if (await givesOldStatement(contents, old, subject, matching, `${WITNESS}_${index}`))
           found.push([subject, 'generalised']);
-      } else if ((await differsInProofs(contents, bodies)) || (await isDecision(contents, subject)))
+      } else if ((await differOnly(contents, bodies, IN_PROP)) || (await isDecision(contents, subject)))
         found.push([subject, 'proof_changed']);
+      else if (!hasCustomCode && (await differOnly(contents, bodies, `first [${IN_PROP} | ${UNFOLDED}]`)))
+        found.push([subject, 'same_value']);
       else values.push({ subject, bodies });
     }
     // Last, because it imports libraries.
@@ -69,30 +79,67 @@ function mayBeHarmless({ old, subject, part }: Difference): boolean {
   return (subject.proof || old.status === 'assumed') && keepsUniverses && subject.within.length === old.within.length;
 }
 
-/** A term of `owner` as it can be written beside `now`. The load path may have given one of its names to another file. */
+/** An old term may come from an installed library that the file no longer loads. */
+async function requireInstalled({ inspector }: Contents, term: Term | undefined): Promise<void> {
+  for (const path of term?.globals.filter((id) => !ownerIn(id)) ?? []) {
+    if (await inspector.ask(`Check @${path}.`)) continue;
+    const parts = path.split('.');
+    await inspector.ask(
+      parts
+        .slice(2)
+        .map((_, at) => `Require ${parts.slice(0, at + 2).join('.')}.`)
+        .join('\n'),
+    );
+  }
+}
+
+/**
+ * A term of `owner` as it can be written beside `now`. The load path may have given one of its names to another file.
+ * `substitutes` has names for declarations that have gone.
+ */
 function readBack(
   term: Term | undefined,
   owner: Declaration,
   now: Declaration,
   entry: Entry,
   matching: Matching,
+  substitutes?: ReadonlyMap<Id, string>,
 ): string | undefined {
   const idNow = (id: Id): Id => (owner === now ? id : matching.idNow(id));
   if (!term || term.cut || term.globals.map(idNow).some((id) => now.origin.idOf(pathIn(id)) !== id)) return undefined;
-  return renamed(term.text.replace(/@\{[^}]*\}/g, ''), (path) =>
-    referenceTo(pathIn(idNow(owner.origin.idOf(path))), entry),
-  );
+  return renamed(term.text.replace(/@\{[^}]*\}/g, ''), (path) => {
+    const id = owner.origin.idOf(path);
+    return substitutes?.get(id) ?? referenceTo(pathIn(idNow(id)), entry);
+  });
 }
 
-function bodiesOf({ entries }: Contents, old: Declaration, now: Declaration, matching: Matching): string | undefined {
+/** What the old body mentions and has since been removed is assumed, with the type that it had. */
+async function bodiesOf(
+  { entries, inspector }: Contents,
+  old: Declaration,
+  now: Declaration,
+  matching: Matching,
+): Promise<string | undefined> {
   const entry = old.status === now.status ? entries.get(now.path) : undefined;
-  const [was, is] = [old, now].map((each) => entry && readBack(each.body, each, now, entry, matching));
+  if (!entry) return undefined;
+  const substitutes = new Map<Id, string>();
+  const mentioned = (old.withProofs ?? old.body)?.globals ?? [];
+  for (const [index, gone] of matching.removed.entries()) {
+    const type = mentioned.includes(gone.id) && readBack(gone.type, gone, now, entry, matching, substitutes);
+    const name = `${WITNESS}_removed_${index}`;
+    if (type && (await inspector.ask(`Check ${name}.`, `Polymorphic Parameter ${name} : ${type}.`)))
+      substitutes.set(gone.id, name);
+  }
+  const [was, is] = [
+    readBack(old.body, old, now, entry, matching, substitutes),
+    readBack(now.body, now, now, entry, matching),
+  ];
   return was && is && `let a := eval cbv beta zeta in (${was}) in let b := eval cbv beta zeta in (${is})`;
 }
 
 /** The table erases only proofs that begin with a lemma. Rocq finds any other that is an argument, as a record's field is. */
-async function differsInProofs({ inspector }: Contents, bodies: string | undefined): Promise<boolean> {
-  const question = `Timeout ${SECONDS} Check ltac:(assert_succeeds (${sameBut(IN_PROP)} in ${bodies} in same a b); exact Set).`;
+async function differOnly({ inspector }: Contents, bodies: string | undefined, test: string): Promise<boolean> {
+  const question = `Timeout ${SECONDS} Check ltac:(assert_succeeds (${sameBut(test)} in ${bodies} in same a b); exact Set).`;
   return !!bodies && !!(await inspector.ask(question));
 }
 
@@ -137,8 +184,7 @@ async function sameInHoTT(contents: Contents, values: readonly Value[]): Promise
   const { inspector, entries } = contents;
   const funext = values[0] && (await inspector.pathOf('Overture.Funext'));
   if (!funext) return [];
-  const libraries = (await inspector.ask('Print Libraries.')).match(/^\s+\S+$/gm) ?? [];
-  await inspector.ask(libraries.map((library) => `Import ${library.trim()}.`).join('\n'));
+  await inspector.ask(((await inspector.libraries()) ?? []).map((library) => `Import ${library}.`).join('\n'));
   const ofFunext = [funext, (await inspector.pathOf('Overture.path_forall')) ?? funext];
   let witnesses = 0;
   const shows = async ({ path }: Declaration, tactic: string): Promise<boolean> => {

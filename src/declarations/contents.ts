@@ -3,7 +3,7 @@
 
 import type { Jobs } from '../machine/jobs.js';
 import type { Unit } from '../build/unit.js';
-import { type Ask, EXPLICIT, Inspector } from '../questions/inspector.js';
+import { type Ask, INSPECTION_SETTINGS, Inspector } from '../questions/inspector.js';
 import { listsMembers, type Member, type PrintedModule, readMembers, readModule } from '../questions/modules.js';
 import { isUnder, renamed } from '../syntax/sentence.js';
 import { withToplevel } from './toplevel.js';
@@ -116,7 +116,7 @@ class Lister {
     if (!short) return [undefined];
     // Only the long form has the terms of a `with Definition`.
     const long = (): Promise<string> =>
-      this.ask(`Unset Short Module Printing. Unset Printing Universes. ${print} ${EXPLICIT}`);
+      this.ask(`Unset Short Module Printing. Unset Printing Universes. ${print} ${INSPECTION_SETTINGS}`);
     const { parameters } = (answer.includes(' with Definition ') && readModule(await long())) || short;
     const instance = (kind === 'signature' || parameters[0]) && (await this.#instance(kind, position, parameters));
     const { signature, implementation } = short;

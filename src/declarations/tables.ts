@@ -10,6 +10,7 @@ import { logicalName, mappingOf } from '../project/flags.js';
 import type { Term } from '../questions/shapes.js';
 import type { Store } from '../store/store.js';
 import { Document, type Item } from '../syntax/document.js';
+import { MADE_IN_PROOF } from '../syntax/made-up-names.js';
 import { itemsByName, qualifiedNames } from '../syntax/names.js';
 import { writesProgram } from '../syntax/outline.js';
 import { isUnder } from '../syntax/sentence.js';
@@ -96,7 +97,14 @@ export class Tables {
   of(file: string): Promise<FileDeclarations | undefined> {
     return remember(this.#files, file, async () => {
       const { unit, order, document, names } = await this.#sourcesOf(file);
-      const parts = await this.#partsOf(this.build, document, names, (library, key) => this.#tableOf(library, key));
+      const partsIn = (build: OverlayBuild): Promise<Part<Table>[] | undefined> =>
+        this.#partsOf(build, document, names, (library, key) => this.#tableOf(library, key));
+      let parts = await partsIn(this.build);
+      // Under `Load`, Rocq keeps what `abstract` proves as an axiom, in 9.2 one without a name. In a copy it does not.
+      const { bytes } = document.source;
+      const isWhole = parts?.[0]?.table.assumptions.every(({ path }) => !MADE_IN_PROOF.test(path));
+      if (!isWhole && bytes !== this.build.bytesOf(file) && !('culprit' in (await this.build.library(file))))
+        parts = await partsIn(this.build.with(new Map([[file, bytes]])));
       const table = parts && this.#place(unit, document, parts, await this.#ownersIn(order));
       const { snapshot } = this.build.graph;
       for (const each of document.sentences.some(writesProgram) ? order : [])

@@ -7,7 +7,7 @@ import { flagArguments } from '../messages/environment.js';
 import { Fault } from '../messages/fault.js';
 import { Child } from '../process/child.js';
 import { withArguments } from '../project/programs.js';
-import { type Ask, EXPLICIT } from '../questions/inspector.js';
+import { type Ask, INSPECTION_SETTINGS } from '../questions/inspector.js';
 
 /** Questions need not wait for each other: they are sent as they come, and answered in order. */
 export function withToplevel<T>(
@@ -45,7 +45,9 @@ export function withToplevel<T>(
     const kill = (): void => child.kill();
     signal.addEventListener('abort', kill);
     try {
-      void send(`Set Warnings "-all". Require ${module.join('.')}. Set Warnings "-all". Unset Silent. ${EXPLICIT}`);
+      void send(
+        `Set Warnings "-all". Require ${module.join('.')}. Set Warnings "-all". Unset Silent. ${INSPECTION_SETTINGS}`,
+      );
       return await Promise.race([died, use((question, setUp) => (setUp && void send(setUp), send(question)))]);
     } finally {
       signal.removeEventListener('abort', kill);

@@ -4,6 +4,7 @@ import type { Snapshot } from '../files/snapshot.js';
 import { opensBlock } from '../syntax/declarations.js';
 import { Document, isAborted, type Item } from '../syntax/document.js';
 import { importsIn } from '../syntax/imports.js';
+import { UNNAMED_GOAL } from '../syntax/made-up-names.js';
 import { qualifiedNames } from '../syntax/names.js';
 import { identifiers, lastPart } from '../syntax/sentence.js';
 import type { Bytes } from '../syntax/source.js';
@@ -39,7 +40,7 @@ export function lineOf({ items }: Document, { name, item }: { name: string; item
   const inModule = items.filter(
     (each) => each.blocks.findLast(({ kind }) => kind === 'Module')?.name === modules[0] && !isAborted(each),
   );
-  const unnamed = /^Unnamed_thm(\d*)$/.exec(own)?.[1];
+  const unnamed = UNNAMED_GOAL.exec(own)?.[1];
   const goals = inModule.filter(({ statement }) => statement.keyword === 'Goal');
   let found = unnamed === undefined ? undefined : goals[unnamed ? Number(unnamed) + 1 : 0];
   for (const stem of stemsOf(own)) {

@@ -2,11 +2,9 @@
 
 import type { Ask } from '../questions/inspector.js';
 import { readLocated } from '../questions/located.js';
+import { MADE_IN_PROOF } from '../syntax/made-up-names.js';
 import { identifiers, isUnder, lastPart, namesOf } from '../syntax/sentence.js';
 import type { State } from './state-tree.js';
-
-/** Finds a name that Rocq may have made up in a proof. */
-export const MADE_UP = /_sub(?:proof|term)\d*(?![\w'])|\binternal_\w+_(?:rew|sym)/;
 
 /** The first name in the code that only this prover knows at the state, where `ask` puts its questions. */
 export async function privateNameIn(
@@ -17,7 +15,7 @@ export async function privateNameIn(
 ): Promise<string | undefined> {
   const isWritten = (name: string): boolean =>
     state.ancestry.some((each) => each.code.includes(name) && identifiers(each.code).includes(name));
-  for (const name of namesOf(code).filter((each) => MADE_UP.test(each) && !isWritten(lastPart(each)))) {
+  for (const name of namesOf(code).filter((each) => MADE_IN_PROOF.test(each) && !isWritten(lastPart(each)))) {
     const found = readLocated(await ask(`Locate Term ${name}.`)).find(({ visible }) => visible);
     if (!found || !isUnder(library, found.path)) continue;
     const owner = found.path.replace(/(?:_sub(?:proof|term)\d*)+$/, '');

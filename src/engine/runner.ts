@@ -11,7 +11,8 @@ import type { Sentence } from '../syntax/sentence.js';
 import { type FileSession, StartOver } from './file-session.js';
 import { isNavigation, navigate } from './navigation.js';
 import { settingsFor, shownAs } from './printing.js';
-import { MADE_UP, privateNameIn } from './private-names.js';
+import { MADE_IN_PROOF } from '../syntax/made-up-names.js';
+import { privateNameIn } from './private-names.js';
 import type { Replayer } from './replayer.js';
 import { shortestWay } from './skip-plan.js';
 import { type SentenceFailure, State } from './state-tree.js';
@@ -202,7 +203,7 @@ export class Runner {
     const { replayer } = this;
     const limits = replayer.limits(timeoutMs);
     const { backend, module } = this.session.environment;
-    const mayBePrivate = ({ code }: Sentence): boolean => backend === 'rocq-lsp' && MADE_UP.test(code);
+    const mayBePrivate = ({ code }: Sentence): boolean => backend === 'rocq-lsp' && MADE_IN_PROOF.test(code);
     const ask = (question: string): Promise<string> => this.printed(from, question);
     const [first] = sentences;
     const name = first && mayBePrivate(first) && (await privateNameIn(ask, module.join('.'), from, first.code));

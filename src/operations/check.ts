@@ -1,6 +1,6 @@
 // Checks a file, a range of lines, or one proof.
 
-import { MADE_UP } from '../engine/private-names.js';
+import { MADE_IN_PROOF } from '../syntax/made-up-names.js';
 import { reach, startOverIfHarmed } from '../engine/reach.js';
 import type { Environment } from '../messages/environment.js';
 import { type Diagnostic, isError } from '../messages/findings.js';
@@ -59,7 +59,7 @@ function whyCompilerDecides(
   const [ignored] = backend === 'rocq-lsp' ? ignoredOptions(flags) : [];
   if (ignored) return { kind: 'oddFlag', flag: ignored };
   const clash = diagnostics.find(
-    (each) => isError(each) && typeof each.message === 'string' && MADE_UP.test(each.message),
+    (each) => isError(each) && typeof each.message === 'string' && MADE_IN_PROOF.test(each.message),
   );
   if (clash && backend === 'rocq-lsp')
     return { kind: 'oddSentence', code: document.source.lineText(clash.line), line: clash.line };

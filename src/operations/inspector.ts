@@ -2,10 +2,10 @@
 
 import type { Runner } from '../engine/runner.js';
 import type { State } from '../engine/state-tree.js';
-import { EXPLICIT, Inspector } from '../questions/inspector.js';
+import { INSPECTION_SETTINGS, Inspector } from '../questions/inspector.js';
 
 export async function inspectorAt(runner: Runner, from: State): Promise<Inspector> {
-  const { state } = await runner.run(from, EXPLICIT);
+  const { state } = await runner.run(from, INSPECTION_SETTINGS);
   // A prover takes one request at a time.
   let last: Promise<unknown> = Promise.resolve();
   return new Inspector((question, setUp) => {

@@ -6,7 +6,7 @@ import type { State } from '../engine/state-tree.js';
 import { Fault } from '../messages/fault.js';
 import type { Solved } from '../messages/findings.js';
 import type { Reliance } from '../messages/outcome.js';
-import { UNNAMED_PROOF } from '../questions/shapes.js';
+import { UNNAMED_PROOF } from '../syntax/made-up-names.js';
 import { admittedAt, assumptionsOf, constantOf } from '../script/assumptions.js';
 import { examine, type ExaminedProof } from '../script/examination.js';
 import { trialQed } from '../script/guard.js';

@@ -3,17 +3,18 @@
 import { remember } from '../messages/remember.js';
 import { type Entry, readAssumptions } from './listings.js';
 import { meaningsOf, readLocated } from './located.js';
+import { AUXILIARY } from '../syntax/made-up-names.js';
 import { identifiers, lastPart, namesOf } from '../syntax/sentence.js';
 import { Constraints, Levels } from './levels.js';
-import { AUXILIARY, type Globals, type Term, termOf } from './shapes.js';
+import { type Globals, type Term, termOf } from './shapes.js';
 import { normalise, withoutProofs } from './terms.js';
 
 /** Gives what the question prints, or nothing if Rocq refuses it. `setUp` runs first, and may define what it names. */
 export type Ask = (question: string, setUp?: string) => Promise<string>;
 
-const WIDE = 'Set Printing Width 1000000.';
+const LONG_LINES = 'Set Printing Width 1000000.';
 /** What must be set wherever an inspector asks. */
-export const EXPLICIT = `Set Printing All. Set Printing Universes. Set Printing Depth 1000000. Set Short Module Printing. ${WIDE}`;
+export const INSPECTION_SETTINGS = `Set Printing All. Set Printing Universes. Set Printing Depth 1000000. Set Short Module Printing. ${LONG_LINES}`;
 
 export interface Described {
   /** Whether it has a body, and whether `Qed` seals that. A type and its constructors are transparent. */
@@ -151,7 +152,8 @@ export class Inspector {
 
   /** The globals with one of these names that an `Extract` command has given code, Rocq's libraries of such commands, and any language but OCaml. */
   async customisedAmong(names: readonly string[]): Promise<string[]> {
-    const paths: string[] = (await this.ask('Print Libraries.')).match(/\S+\.Extr[A-Z]\w+/g) ?? [];
+    const libraries = (await this.libraries()) ?? [];
+    const paths = libraries.filter((library) => /\.Extr[A-Z]\w+$/.test(library));
     const probe = await this.ask(
       'Extraction rocq_quarry_probe.',
       'Definition rocq_quarry_probe (A : Type) (x : A) := x.',
@@ -200,7 +202,10 @@ export class Inspector {
 
   /** On long lines, the indentation of a `match` can be a hundred times the size of the term. */
   async #print(constant: string): Promise<string> {
-    const [printed] = await Promise.all([this.ask(`Print ${constant}.`, 'Set Printing Width 80.'), this.ask(WIDE)]);
+    const [printed] = await Promise.all([
+      this.ask(`Print ${constant}.`, 'Set Printing Width 80.'),
+      this.ask(LONG_LINES),
+    ]);
     return printed;
   }
 

@@ -20,10 +20,6 @@ export interface Term {
 /** By each global part of a normalised term. */
 export type Globals = Map<string, { path: string; proof: boolean }>;
 
-/** The names that tactics and `Program` give to what they declare beside a proof. */
-export const AUXILIARY = /(?:_subproof|_subterm|_obligation_)\d*$|(?:^|\.)internal_[^.]+$/;
-/** What is assumed under a name that Rocq made up was admitted, since an axiom gets its name from its author. */
-export const UNNAMED_PROOF = /(?:_obligation_|_instance_)\d+$|(?:^|\.)Unnamed_thm\d*$/;
 const LONGEST_TEXT = 20_000;
 
 /** The universes that are given to a global count only with `instances`. */

@@ -3,7 +3,8 @@
 import type { Runner } from '../engine/runner.js';
 import type { State } from '../engine/state-tree.js';
 import { REFLECT } from '../questions/inspector.js';
-import { namesOf } from '../syntax/sentence.js';
+import { meaningsOf } from '../questions/located.js';
+import { freeNamesIn } from '../questions/terms.js';
 import { admittedAt, assumptionsOf } from './assumptions.js';
 import { EXPLICIT, WIDE } from './sequent.js';
 
@@ -49,13 +50,17 @@ async function passesAny(runner: Runner, state: State, selector: string, tests: 
   return isTruncated(runner, state, selector);
 }
 
-/** An admitted instance shows nothing. */
+/** An instance that is admitted shows nothing, and nor does one about which Rocq does not say. */
 async function isTruncated(runner: Runner, state: State, selector: string): Promise<boolean> {
-  if ((await probe(runner, state, selector, withoutEvars(TRUNCATED))) === undefined) return false;
+  const explicit = (await runner.run(state, `${WIDE} ${EXPLICIT}`)).state;
+  const instance = await probe(runner, explicit, selector, withoutEvars(TRUNCATED));
+  if (instance === undefined) return false;
   const admitted = await admittedAt(runner, state);
-  const explicit = admitted[0] && (await runner.run(state, `${WIDE} ${EXPLICIT}`)).state;
-  for (const name of explicit ? new Set(namesOf((await probe(runner, explicit, selector, TRUNCATED)) ?? '')) : [])
-    if ((await assumptionsOf(runner, state, name))?.some((entry) => admitted.includes(entry.name))) return false;
+  for (const name of admitted[0] ? freeNamesIn(instance) : []) {
+    const entries = await assumptionsOf(runner, state, name);
+    const isLocal = !entries && !meaningsOf(name, await runner.printed(state, `Locate Term ${name}.`))[0];
+    if (!isLocal && (entries?.some((entry) => admitted.includes(entry.name)) ?? true)) return false;
+  }
   return true;
 }
 

@@ -3,7 +3,7 @@
 import { withoutInstances } from '../declarations/contents.js';
 import type { Assumption, Premise } from '../messages/verification.js';
 import type { Assumed, Inspector } from '../questions/inspector.js';
-import { UNNAMED_PROOF } from '../questions/shapes.js';
+import { UNNAMED_PROOF } from '../syntax/made-up-names.js';
 import { isUnfinished } from '../syntax/document.js';
 import { abbreviates, qualifiedNames } from '../syntax/names.js';
 import { isUnder } from '../syntax/sentence.js';

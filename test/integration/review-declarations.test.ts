@@ -21,6 +21,28 @@ describe('a review rejects', () => {
       ['new_assumption t'],
     ],
     [
+      'a proof that is sealed although a cast computes with it',
+      `Lemma e : nat = nat. reflexivity. «Defined¦Qed». Lemma kept : 3 = 3. reflexivity. «Defined¦Qed».
+       Definition v : nat := match e in _ = T return T with eq_refl => 3 end. Definition s := exist (eq 3) 3 kept.`,
+      ['meaning_changed e', 'proof_changed kept'],
+    ],
+    [
+      'a proof that is sealed although a recursion computes with it',
+      `Definition R (_ _ : nat) := False. Lemma acc n : Acc R n. constructor; intros ? []. «Defined¦Qed».
+       Definition wf : well_founded R := acc. Definition f := Fix wf (fun _ => nat) (fun n _ => n).`,
+      ['meaning_changed acc'],
+    ],
+    [
+      'a value that is replaced by what it computes to',
+      'Definition sum := «2 + 2¦4». Lemma l : sum = 4. reflexivity. Qed.',
+      ['meaning_changed sum: l'],
+    ],
+    [
+      'a value in which a constant with extracted code of its own is unfolded',
+      `Require Extraction. Definition next := S. Extract Constant next => "succ". Definition one := «next¦S» 0.`,
+      ['meaning_changed one'],
+    ],
+    [
       'an anonymous instance that is admitted',
       'Class C : Prop := c : 0 = 0. #[export] Instance : C. «reflexivity. Qed¦Admitted».',
       ['now_admitted C_instance_0'],
@@ -340,6 +362,13 @@ describe('a review lets pass', () => {
       ['added Unnamed_thm'],
     ],
     [
+      'a value that is spelt through a projection, and one whose library is no longer loaded',
+      `«Require Program.Basics.¦» Class Unit (A : Type) := { ret : nat -> A }.
+       #[export] Instance some : Unit (option nat) := { ret := Some }. Definition one : option nat := «ret¦Some» 1.
+       Definition twice := «Basics.compose S S¦fun n => S (S n)».`,
+      ['same_value one', 'same_value twice'],
+    ],
+    [
       'mutual types, universes and modules that stay as they are',
       `«¦(* edited *)» Universes i j. Constraint i < j. Polymorphic Definition id (A : Type) (x : A) := x.
        Inductive ev : nat -> Prop := E0 : ev 0 | ES n : od n -> ev (S n) with od : nat -> Prop := OS n : ev n -> od (S n).
@@ -377,6 +406,25 @@ describe('a review lets pass', () => {
     repo.write('A.v', source('reflexivity.', 'idpath').replace('Definition loop', cheat));
     await expectReview(repo, 'rejected', ['meaning_changed loop', 'added cheat']);
   });
+
+  test('in HoTT a value that held a proof which has gone', async ({ skip }) => {
+    needs('HoTT.Basics', skip);
+    const repo = await inOneFile(
+      `From HoTT Require Import Basics Spaces.Nat.Core. «Definition fact (n : nat) : n = n := idpath.¦»
+       Definition held (m : nat) : { n : nat & n = m } := (m; «fact m¦idpath»).`,
+      '-arg -noinit -arg -indices-matter',
+    );
+    await expectReview(repo, 'rejected', ['removed fact', 'proof_changed held']);
+  });
+});
+
+test('a step under abstract in a loaded file is compared', async () => {
+  const repo = await changed({
+    _CoqProject: lines('-Q . P', 'A.v'),
+    'A.v': 'Lemma todo : False. Admitted. Load "./Part".',
+    'Part.v': 'Lemma l : 0 = 0. abstract «auto¦destruct todo». Qed.',
+  });
+  await expectReview(repo, 'rejected', ['new_assumption l']);
 });
 
 describe('a report stays short', () => {
