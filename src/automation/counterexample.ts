@@ -72,6 +72,9 @@ export async function counterexampleTo(
   const isPremise = ({ name, rest }: Hypothesis): boolean => propositions.includes(name) && !rest.startsWith(':=');
   const variablesOf = (some: readonly Hypothesis[]): Hypothesis[] =>
     some.filter((each) => !isPremise(each) && !each.rest.startsWith(':='));
+  // A `Let` that `Qed` seals looks like a variable, but has one value.
+  const sealed = outside.ancestry.flatMap(({ code }) => /\bLet (?:(?:Co)?Fixpoint )?([^\s:({]+)/.exec(code)?.[1] ?? []);
+  if (variablesOf(context).some(({ name }) => shared.includes(name) && sealed.includes(name))) return undefined;
   /** A state in which to refute the claim that those hypotheses imply the conclusion. */
   const stateToRefute = async (some: readonly Hypothesis[], consequence: string): Promise<State | undefined> => {
     const binders = [...some.filter((each) => !isPremise(each)), ...some.filter(isPremise)].map(

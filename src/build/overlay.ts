@@ -10,7 +10,6 @@ import { type Diagnostic, isError } from '../messages/findings.js';
 import type { Operation, Operations, OutcomeOf, Response } from '../messages/request.js';
 import { isWithin } from '../process/paths.js';
 import { mappingOf } from '../project/flags.js';
-import { pathsIn } from '../syntax/imports.js';
 import type { Bytes } from '../syntax/source.js';
 import { Build } from './build.js';
 import { Builder, type BuildOptions, type BuildServices } from './builder.js';
@@ -20,7 +19,7 @@ import { type Inputs, recipeOf } from './inputs.js';
 import { isInstalled } from './load-path.js';
 import { possibleWriters } from './other-outputs.js';
 import { describe, planOn, type Prepared } from './plan.js';
-import { needsOf } from './source.js';
+import { requirementsOf } from './source.js';
 import { compiledName, globBeside, type Unit } from './unit.js';
 import type { UnitServices } from './units.js';
 import { View } from './view.js';
@@ -143,7 +142,7 @@ export class OverlayBuild {
 
   /** Builds all that a text imports. */
   async prepare(file: string, bytes: Bytes): Promise<Prepared | Blocked> {
-    const request = { file, imports: needsOf(bytes), extra: [], paths: pathsIn(bytes) };
+    const request = { file, extra: [], ...requirementsOf(bytes) };
     const plan = await planOn(this.services, this.graph, request);
     if ('culprit' in plan) return plan;
     const statuses = await this.run(plan.direct.map((unit) => unit.file));

@@ -11,19 +11,16 @@ import type { Bytes } from '../syntax/source.js';
 import type { Blocked } from './freshness.js';
 import { Graph, type Links } from './graph.js';
 import { recipe } from './inputs.js';
-import { sourceOf, unprovedOf } from './source.js';
+import { type Requirements, sourceOf, unprovedOf } from './source.js';
 import type { Unit } from './unit.js';
 import type { UnitServices } from './units.js';
 import type { View } from './view.js';
 import { workingFolderOf } from './working-folder.js';
 
-export interface PreparationRequest {
+export interface PreparationRequest extends Requirements {
   file: string;
-  imports: readonly Import[];
   /** Libraries that the call loads although the file does not. */
   extra: readonly Import[];
-  /** The strings in the file that may be relative paths. */
-  paths: readonly string[];
 }
 
 export interface Plan {
@@ -51,10 +48,10 @@ export interface Prepared {
   trust?: { unchecked: string[]; onlyWarm: boolean };
 }
 
-export function requestKeyOf({ file, imports, extra, paths }: PreparationRequest): string {
+export function requestKeyOf({ file, imports, extra, paths, namesAbstract }: PreparationRequest): string {
   const names = (some: readonly Import[]): string =>
     some.map(({ kind, from, name }) => `${kind} ${from} ${name}`).join();
-  return `${file} ${names(imports)};${names(extra)};${paths.join('"')}`;
+  return `${file} ${namesAbstract} ${names(imports)};${names(extra)};${paths.join('"')}`;
 }
 
 export function planFor(
@@ -77,14 +74,20 @@ export async function planOn(
   const unit = await graph.unit(file, [...imports, ...extra]);
   const usual = services.toolchains.proverOf(unit.root, unit.toolchain);
   const [own, added] = [await graph.resolve(unit, imports), await graph.resolve(unit, extra)];
-  // rocq-lsp learns a file's name from a scratch folder that has the logical name of the real one.
-  const command = own.needsOneFolder && unit.toolchain.provers.coqidetop;
-  const prover = command ? { backend: 'coqidetop' as const, command } : usual;
   const problems = [...own.problems, ...added.problems];
   if (own.units[0] ?? own.missing[0]) await graph.refuseIfUnbuildable(unit);
   if (unit.obstacle) notices.push({ kind: 'withoutMake', cause: unit.obstacle });
   if (problems.length > 0) return { culprit: file, diagnostics: problems };
-  return { graph, request, unit, prover, own, added, direct: [...unitsOf(own), ...unitsOf(added)] };
+  const direct = [...unitsOf(own), ...unitsOf(added)];
+  // rocq-lsp learns a file's name from a scratch folder that has the logical name of the real one, and it keeps a name
+  // that was given to `abstract`, which a tactic of any import may do.
+  const needsCoqidetop =
+    usual.backend === 'rocq-lsp' &&
+    (own.needsOneFolder ||
+      request.namesAbstract ||
+      (await graph.closure(direct)).order.some((each) => sourceOf(graph.snapshot, each.file)?.namesAbstract));
+  const command = needsCoqidetop && unit.toolchain.provers.coqidetop;
+  return { graph, request, unit, prover: command ? { backend: 'coqidetop', command } : usual, own, added, direct };
 }
 
 /** `plugins` are the project's compiled ones. With a `view`, the libraries are taken from there, and read through `reader`. */
@@ -105,7 +108,11 @@ export async function describe(
     libraries,
     workingFolder: { ...namedBy(graph.snapshot, unit, own, plan.request.paths), overlaidBy: view?.folder },
   };
-  const environment = { ...world, admitted: admittedIn(graph.snapshot, needs), id: digestOf(JSON.stringify(world)) };
+  const admitted = admittedIn(graph.snapshot, needs);
+  const assuming = needs.flatMap(({ file, module }) =>
+    sourceOf(graph.snapshot, file)?.mayAssume ? module.join('.') : [],
+  );
+  const environment = { ...world, admitted, assuming, id: digestOf(JSON.stringify(world)) };
   const extraLibraries = (await librariesOf(graph, added, [], reader, view)).libraries;
   return { unit, environment, extraLibraries, needs, view, basis: await basisOf(plan, plugins) };
 }

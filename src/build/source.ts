@@ -1,10 +1,11 @@
 // What a source's text says of what it needs, and of what it leaves unproved.
 
 import { memoized } from '../files/snapshot.js';
+import { namesAbstract } from '../syntax/compiler-only.js';
 import { type Import, importsOf, pathsIn } from '../syntax/imports.js';
 import { COMMANDS } from '../syntax/keywords.js';
 import { split } from '../syntax/lexer.js';
-import { unprovedIn } from '../syntax/outline.js';
+import { mayAssume, unprovedIn } from '../syntax/outline.js';
 import { type Bytes, decode, encode, Source } from '../syntax/source.js';
 
 /** A string with a folder or an extension. */
@@ -14,11 +15,29 @@ export const sourceOf = memoized((snapshot, file) => {
   const content = snapshot.content(file);
   if (!content) return undefined;
   const { digest, bytes } = content;
-  return { digest, imports: needsOf(bytes), paths: pathsIn(bytes), mayAdmit: bytes.includes('Admit') };
+  return { digest, ...requirementsOf(bytes), mayAdmit: bytes.includes('Admit'), mayAssume: mayAssume(bytes) };
 });
 
+export interface Requirements {
+  imports: Import[];
+  /** The strings in the file that may be relative paths. */
+  paths: readonly string[];
+  /** Whether it gives a name to what `abstract` proves. */
+  namesAbstract: boolean;
+}
+
+export function requirementsOf(bytes: Bytes): Requirements {
+  const last = bytes.includes('using') ? bytes.lastIndexOf('abstract') : -1;
+  const sentences = last < 0 ? [] : split(new Source(bytes), undefined, last);
+  return {
+    imports: needsOf(bytes),
+    paths: pathsIn(bytes),
+    namesAbstract: sentences.some(({ code }) => namesAbstract(code)),
+  };
+}
+
 /** Its imports, and as optional extra dependencies the strings of commands that may be a plugin's, and may read a file. */
-export function needsOf(bytes: Bytes): Import[] {
+function needsOf(bytes: Bytes): Import[] {
   const source = new Source(bytes);
   const last = Math.max(bytes.lastIndexOf('Elpi'), ...[...bytes.matchAll(FILE_NAME)].map(({ index }) => index));
   const named = (last < 0 ? [] : split(source, undefined, last)).flatMap(({ head: { keyword }, code, line }) => {

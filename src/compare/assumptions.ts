@@ -6,6 +6,7 @@
 import type { Assumption } from '../declarations/table.js';
 import { type Declaration, type FileDeclarations, type Id, ownerIn, type Tables } from '../declarations/tables.js';
 import { remember } from '../messages/remember.js';
+import { PRIMITIVE } from '../questions/listings.js';
 import type { Difference } from './differences.js';
 import type { Matching } from './matching.js';
 
@@ -43,7 +44,8 @@ export async function newAssumptions(
     // An admitted lemma may be proved from whatever the project had assumed.
     const isNew = (each: Assumption): boolean =>
       old.status === 'assumed' ? !known.has(keyOf(each)) && !ownerIn(each.path) : !allowed.has(keyOf(each));
-    for (const assumption of (was && is?.filter(isNew)) ?? [])
+    const isPrimitive = ({ path }: Assumption): boolean => !ownerIn(path) && PRIMITIVE.test(path);
+    for (const assumption of (was && is?.filter((each) => isNew(each) && !isPrimitive(each))) ?? [])
       differences.push({ kind: kindOf(assumption), old, subject, assumption });
   }
   return { differences, restsOn: present };

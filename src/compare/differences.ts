@@ -17,6 +17,8 @@ export interface Difference {
   part?: 'type' | 'body' | 'universes' | 'opacity';
   /** Whether it matters which proofs its value holds. */
   countsProofs?: boolean;
+  /** Whether only proofs differ, on which a computation depends. */
+  computes?: boolean;
   /** What it has come to rest on. */
   assumption?: Assumption;
   /** Of what is now proved: all that it rests on. */
@@ -82,17 +84,18 @@ function spokenOfByOpen({ pairs }: Matching): Set<Id> {
   return beneath;
 }
 
-/** The proofs that a value has to unfold before it computes: that of a cast, or of a well-founded recursion. */
+/** The values that cast or recurse along a proof, and the proofs that they have to unfold for that. */
 function computedWithBy(declarations: readonly Declaration[]): Set<Id> {
   const byId = new Map(declarations.map((each) => [each.id, each]));
   const isEliminable = (id: Id): boolean =>
     !!byId.get(id)?.proof && !!byId.get(id)?.type.globals.some((each) => ELIMINABLE.test(pathIn(each)));
   const found = new Set<Id>();
-  for (const { body, withProofs } of declarations.filter(({ status }) => status === 'transparent')) {
-    const eliminates = body?.globals.some((id) => ELIMINATOR.test(pathIn(id)));
-    const matched: string[] = (withProofs && body?.text.match(/(?<=\bmatch \(*@?)[^\s()]+/g)) ?? [];
-    for (const id of withProofs?.globals ?? [])
-      if (matched.includes(pathIn(id)) || (eliminates && isEliminable(id))) found.add(id);
+  for (const { id: value, body, withProofs } of declarations.filter(({ status }) => status === 'transparent')) {
+    if (!body || !withProofs) continue;
+    const eliminates = body.globals.some((id) => ELIMINATOR.test(pathIn(id)));
+    const matched: string[] = body.text.match(/(?<=\bmatch \(*@?)[^\s()]+/g) ?? [];
+    for (const id of withProofs.globals.filter((each) => !body.globals.includes(each)))
+      if (matched.includes(pathIn(id)) || (eliminates && (!byId.has(id) || isEliminable(id)))) found.add(id).add(value);
   }
   for (const id of found) for (const each of byId.get(id)?.body?.globals.filter(isEliminable) ?? []) found.add(each);
   return found;
@@ -116,8 +119,8 @@ function differencesOf(
   matching: Matching,
   spokenOf: ReadonlySet<Id>,
   computedWith: ReadonlySet<Id>,
-): Pick<Difference, 'kind' | 'part'>[] {
-  const found: Pick<Difference, 'kind' | 'part'>[] = [];
+): Pick<Difference, 'kind' | 'part' | 'computes'>[] {
+  const found: ReturnType<typeof differencesOf> = [];
   const part = (counts(old) || counts(now) || !old.proof) && changedPart(old, now, matching);
   if (part)
     found.push({ kind: part !== 'body' && isRestated(old, now) ? 'statement_changed' : 'meaning_changed', part });
@@ -129,7 +132,11 @@ function differencesOf(
     now.status !== 'assumed' &&
     !matching.isSame(old.withProofs ?? old.body, now.withProofs ?? now.body)
   )
-    found.push(spokenOf.has(now.id) ? { kind: 'meaning_changed', part: 'body' } : { kind: 'proof_changed' });
+    found.push(
+      spokenOf.has(now.id) || (computedWith.has(now.id) && old.status === 'transparent')
+        ? { kind: 'meaning_changed', part: 'body', computes: !spokenOf.has(now.id) }
+        : { kind: 'proof_changed' },
+    );
   if (now.hidden && !old.hidden && counts(old)) found.push({ kind: 'removed' });
   if (old.item && lastPart(old.path) !== lastPart(now.path) && counts(now)) found.push({ kind: 'renamed' });
   const placeOf = ({ origin, path }: Declaration): string => origin.file + path.slice(0, path.lastIndexOf('.'));

@@ -33,6 +33,17 @@ export function foreignUses(
     return outputs.flatMap((output) => mentionIn(output, lastPart(path), isUse));
   });
 
+  for (const { file, document } of gone[0] ? files : [])
+    for (const { code, line } of document.sentences.filter(({ keyword }) => keyword === 'Extract')) {
+      const words = namesOf(code.match(/"[^"]*"/g)?.join() ?? '');
+      for (const { old, isMove } of gone.filter((each) => !each.old.proof)) {
+        const name = lastPart(old.path);
+        const isUse = (word: string): boolean =>
+          spellingsOf(name).includes(lastPart(word)) && (!isMove || moduleOf(word) === moduleOf(old.origin.file));
+        if (words.some(isUse)) found.push(errorAt(file, line, { kind: 'usedOutsideRocq', name }));
+      }
+    }
+
   const commands = gone[0] ? files.flatMap(({ document }) => document.sentences.filter(writesProgram)) : [];
   const targets = commands.map(({ code }) => /"(.*?)"/.exec(code)?.[1]);
   const whole = targets.flatMap((target) => (target ? [moduleOf(target)] : []));

@@ -46,13 +46,18 @@ export async function withHarmless(
     const found: [Declaration, Difference['kind']][] = [];
     const values: Value[] = [];
     for (const [index, subject] of some.entries()) {
-      const { old = subject, part, countsProofs } = open.get(subject) ?? {};
-      await requireInstalled(contents, part === 'type' ? old.type : old.body);
+      const { old = subject, part, countsProofs, computes } = open.get(subject) ?? {};
+      await requireInstalled(contents, part === 'type' ? old.type : (old.withProofs ?? old.body));
+      if (computes) {
+        if ((await newlySealed(contents, old, subject, matching))?.length === 0) found.push([subject, 'proof_changed']);
+        continue;
+      }
       const bodies = countsProofs ? undefined : await bodiesOf(contents, old, subject, matching);
       if (part === 'type') {
         if (await givesOldStatement(contents, old, subject, matching, `${WITNESS}_${index}`))
           found.push([subject, 'generalised']);
-      } else if ((await differOnly(contents, bodies, IN_PROP)) || (await isDecision(contents, subject)))
+      } else if (await differOnly(contents, bodies, 'fail')) found.push([subject, 'same_value']);
+      else if ((await differOnly(contents, bodies, IN_PROP)) || (await isDecision(contents, old, subject, matching)))
         found.push([subject, 'proof_changed']);
       else if (!hasCustomCode && (await differOnly(contents, bodies, `first [${IN_PROP} | ${UNFOLDED}]`)))
         found.push([subject, 'same_value']);
@@ -169,14 +174,36 @@ async function givesOldStatement(
   return isApplied && restsOnNoMore(inspector, witness, [entry.reference, ...mentioned]);
 }
 
-/** Its type is no `Prop`, and yet leaves no choice, since it decides a proposition. */
-async function isDecision({ inspector, entries }: Contents, { path }: Declaration): Promise<boolean> {
+/** What `Qed` seals beneath a body, and did not beneath the old one. Undefined if Rocq does not say. */
+async function newlySealed(
+  { inspector, entries }: Contents,
+  old: Declaration,
+  now: Declaration,
+  matching: Matching,
+): Promise<string[] | undefined> {
+  const entry = entries.get(now.path);
+  if (!entry) return undefined;
+  const kept = (old.withProofs ?? old.body)?.globals.filter((id) => !matching.removed.some((each) => each.id === id));
+  const had = await inspector.sealedBeneath(kept?.map((id) => referenceTo(pathIn(matching.idNow(id)), entry)) ?? []);
+  return (await inspector.sealedBeneath([entry.reference]))?.filter((name) => !had?.includes(name));
+}
+
+/** Its type is no `Prop`, and yet leaves no choice, since it decides a proposition. It must go on computing. */
+async function isDecision(
+  contents: Contents,
+  old: Declaration,
+  now: Declaration,
+  matching: Matching,
+): Promise<boolean> {
+  const [{ inspector, entries }, { path }] = [contents, now];
   const type = `ltac:(let T := type of (@${entries.get(path)?.reference}) in exact T)`;
   const answers = [...REFLECT.map((reflect) => `${reflect} _ _`), 'sumbool ?A (not ?A)'].map((pattern) => {
     const test = `assert ${type}; [intros; hnf; lazymatch goal with |- ${pattern} => idtac end|]`;
     return inspector.ask(`Timeout ${SECONDS} Check ltac:(assert_succeeds (${test}); exact Set).`);
   });
-  return (await Promise.all(answers)).some(Boolean);
+  if (!(await Promise.all(answers)).some(Boolean)) return false;
+  const sealed = old.status === 'transparent' ? await newlySealed(contents, old, now, matching) : [];
+  return !!sealed && (await Promise.all(sealed.map((name) => inspector.isProof(name)))).every(Boolean);
 }
 
 /** Those that HoTT shows to be propositions, or to differ only in parts that are. */

@@ -5,7 +5,7 @@ import { isUnder, lastPart } from '../syntax/sentence.js';
 import { type Contents, type Entry, hidesMembers, type Library, PARAMETER } from './contents.js';
 
 /** Part of the key in the store, so a table is never read by code that would have made another. */
-export const TABLE_FORMAT = 1;
+export const TABLE_FORMAT = 2;
 
 export interface Row extends Described, Pick<Entry, 'kind' | 'path' | 'within'> {
   /** The globals in its type and body, proofs included. They are listed only in a file that rests on something. */

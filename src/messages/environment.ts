@@ -55,6 +55,8 @@ export interface Environment {
   libraries: Record<string, Library>;
   /** The full names of the admitted lemmas in those that are the project's. */
   admitted: string[];
+  /** The logical names of those of the project's that may declare an axiom. */
+  assuming: string[];
   workingFolder: WorkingFolder;
   /** Changes whenever any of the above does. */
   id: string;

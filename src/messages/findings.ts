@@ -98,7 +98,7 @@ export interface Solved {
   require?: string;
   /** The goal was no proposition, so the tactic has chosen a value. */
   value?: boolean;
-  /** The unproved lemmas on which the whole proof rests, and after a search its axioms. */
+  /** The unproved lemmas on which the whole proof rests, and the project's axioms, or after a search all. */
   admitted?: string[];
   axioms?: string[];
   /** There may be more of those. */

@@ -39,6 +39,8 @@ export interface ProofReport extends Common {
 export interface Reliance {
   admitted: string[];
   failed: string[];
+  /** The project's own axioms, and the checks that were off. */
+  axioms?: string[];
   incomplete?: boolean;
 }
 

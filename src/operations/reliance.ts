@@ -6,15 +6,17 @@ import type { State } from '../engine/state-tree.js';
 import { Fault } from '../messages/fault.js';
 import type { Solved } from '../messages/findings.js';
 import type { Reliance } from '../messages/outcome.js';
-import { UNNAMED_PROOF } from '../syntax/made-up-names.js';
+import { meaningsOf } from '../questions/located.js';
 import { admittedAt, assumptionsOf, constantOf } from '../script/assumptions.js';
 import { examine, type ExaminedProof } from '../script/examination.js';
 import { trialQed } from '../script/guard.js';
 import { isAborted, isFinished, type Item, mayDoAnything, type Proof } from '../syntax/document.js';
 import { isKind } from '../syntax/errors.js';
 import { isRequire } from '../syntax/imports.js';
+import { UNNAMED_PROOF } from '../syntax/made-up-names.js';
 import { abbreviates, qualifiedNames } from '../syntax/names.js';
-import { identifiers, lastPart } from '../syntax/sentence.js';
+import { mayAssume } from '../syntax/outline.js';
+import { identifiers, isUnder, lastPart } from '../syntax/sentence.js';
 import { entails, requiredOrder, UNIVERSES_QUERY } from '../syntax/universes.js';
 
 /** A closed proof may rest on most of its file, and the caller is waiting. */
@@ -26,11 +28,11 @@ export async function relianceOf(runner: Runner, examined: ExaminedProof): Promi
   const above = examined.document.items.slice(0, examined.proof.index);
   if (!examined.closed) return namedIn(runner, examined, above);
   if (!(await mayRestOnUnproved(runner, examined, above))) return { admitted: [], failed: [] };
-  const { admitted, failed, incomplete } = await assumedBy(runner, examined, above);
-  return { admitted, failed, incomplete };
+  const { admitted, failed, axioms, incomplete } = await assumedBy(runner, examined, above);
+  return { admitted, failed, axioms, incomplete };
 }
 
-/** What `solved` says of a proof in which goals have been closed, whether or not others are left. */
+/** What `solved` says of a proof in which goals have been closed, whether or not others are left. `withAxioms` adds those of libraries. */
 export async function relianceOfSolved(
   runner: Runner,
   examined: ExaminedProof,
@@ -38,11 +40,12 @@ export async function relianceOfSolved(
   withAxioms: boolean,
 ): Promise<Pick<Solved, 'admitted' | 'axioms' | 'unexamined'>> {
   if (!withAxioms && !(await mayRestOnUnproved(runner, examined, above))) return {};
-  const { axioms, incomplete, ...lemmas } = await assumedBy(runner, examined, above);
+  const { allAxioms, incomplete, ...lemmas } = await assumedBy(runner, examined, above);
+  const axioms = withAxioms ? allAxioms : lemmas.axioms;
   const admitted = [...lemmas.admitted, ...lemmas.failed];
   return {
     ...(admitted[0] && { admitted }),
-    ...(withAxioms && axioms[0] && { axioms }),
+    ...(axioms?.[0] && { axioms }),
     ...(incomplete && { unexamined: true }),
   };
 }
@@ -77,9 +80,10 @@ function uncheckedProofs({ reached }: ExaminedProof, above: readonly Item[]): Pr
   return proofs;
 }
 
-/** `Print Assumptions` takes a third of a second after `lia`, which is spared where nothing at all is admitted. */
+/** `Print Assumptions` takes a third of a second after `lia`, which is spared where the project admits and assumes nothing. */
 async function mayRestOnUnproved(runner: Runner, examined: ExaminedProof, above: readonly Item[]): Promise<boolean> {
   if (admittedElsewhere(runner)[0] ?? uncheckedProofs(examined, above)[0]) return true;
+  if (runner.session.environment.assuming[0] ?? mayAssume(examined.document.source.bytes)) return true;
   const commands = above.filter(({ kind }) => kind === 'command');
   if (commands.some((item) => /^(?:Admit|Conjectures?)$/.test(item.statement.keyword) || mayDoAnything(item)))
     return true;
@@ -107,11 +111,17 @@ async function assumedBy(
   runner: Runner,
   examined: ExaminedProof,
   above: readonly Item[],
-): Promise<Reliance & { axioms: string[] }> {
+): Promise<Reliance & { allAxioms: string[] }> {
   const { reached, document, proof } = examined;
-  const { module } = runner.session.environment;
+  const { module, assuming } = runner.session.environment;
   const unchecked = uncheckedProofs(examined, above);
-  const [admitted, failed, axioms] = [new Set<string>(), new Set<string>(), new Set<string>()];
+  const [admitted, failed] = [new Set<string>(), new Set<string>()];
+  /** Each with whether it is the project's. */
+  const axioms = new Map<string, boolean>();
+  const isOwn = async (state: State, axiom: string): Promise<boolean> => {
+    const [found] = meaningsOf(axiom, await runner.printed(state, `Locate Term ${axiom}.`));
+    return !found || [module.join('.'), ...assuming].some((library) => isUnder(library, found.path));
+  };
   /** By index: the proofs that were skipped, and must be run to know. */
   const skipped = new Map<number, Proof>();
   /** Skipped proofs that may be what Rocq calls admitted, under a name that their text does not show. */
@@ -137,7 +147,7 @@ async function assumedBy(
       else if (runner.trust) for (const each of path ? [path] : []) admitted.add(each);
       // A signature hides from Rocq's search how its fields were made.
       else if (!path && !UNNAMED_PROOF.test(axiom) && !(await admittedAt(runner, state)).includes(axiom))
-        axioms.add(axiom);
+        axioms.set(axiom, await isOwn(state, axiom));
       else {
         admitted.add(path ?? axiom);
         for (const { index } of path ? [] : alike)
@@ -170,7 +180,8 @@ async function assumedBy(
   return {
     admitted: [...new Set([...admitted, ...named.admitted])],
     failed: [...new Set([...failed, ...named.failed])],
-    axioms: [...axioms],
+    axioms: [...axioms.keys()].filter((axiom) => axioms.get(axiom)),
+    allAxioms: [...axioms.keys()],
     incomplete,
   };
 }

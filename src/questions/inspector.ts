@@ -168,8 +168,7 @@ export class Inspector {
 
   /** What any of them rests on, by full path. One question serves all, since Rocq walks all that is beneath each time. */
   async assumptionsOf(names: readonly string[]): Promise<Assumed[] | undefined> {
-    const group = `rocq_quarry_group_${this.#definitions++}`;
-    const definition = `Definition ${group} := ${names.map((name) => `let _ := @${name} in`).join('\n')} Prop.`;
+    const [group, definition] = this.#groupOf(names);
     return (await this.assumptionsOfOne(group, definition))?.filter(({ name }) => name.split(' ')[0] !== group);
   }
 
@@ -185,6 +184,13 @@ export class Inspector {
     return located && Promise.all(located);
   }
 
+  /** The constants beneath any of them that `Qed` seals, under the names that Rocq prints. */
+  async sealedBeneath(names: readonly string[]): Promise<string[] | undefined> {
+    const [group, definition] = this.#groupOf(names);
+    const printed = await this.ask(`Print Opaque Dependencies ${group}.`, definition);
+    return printed ? (printed.split('Opaque constants:')[1]?.match(/^\S+(?= :)/gm) ?? []) : undefined;
+  }
+
   /** The admitted lemmas, under the names that Rocq prints. It does not find those behind a signature. */
   async admitted(): Promise<Set<string> | undefined> {
     // One of our own tells an empty list from a refusal.
@@ -198,6 +204,12 @@ export class Inspector {
   async libraries(): Promise<string[] | undefined> {
     const printed = await (this.#libraries ??= this.ask('Print Libraries.'));
     return /^\s*Loaded library files:([^]*)$/.exec(printed)?.[1]?.trim().split(/\s+/);
+  }
+
+  /** A new name, and the sentence that defines it as a term which mentions all of these. */
+  #groupOf(names: readonly string[]): [string, string] {
+    const group = `rocq_quarry_group_${this.#definitions++}`;
+    return [group, `Definition ${group} := ${names.map((name) => `let _ := @${name} in`).join('\n')} Prop.`];
   }
 
   /** On long lines, the indentation of a `match` can be a hundred times the size of the term. */
@@ -218,11 +230,17 @@ export class Inspector {
   }
 
   async #shapeOfType(type: string): Promise<string | undefined> {
-    const [{ constructors }, printed] = await Promise.all([this.membersOf(type), this.ask(`Print ${type}.`)]);
+    const [{ constructors }, printed, refusal] = await Promise.all([
+      this.membersOf(type),
+      this.ask(`Print ${type}.`),
+      // Only a refused case analysis shows that a type is private.
+      this.ask(`Fail Scheme rocq_quarry_case := Case for ${type} Sort Prop.`),
+    ]);
     const fields = printed.includes('primitive projections') ? (printed.match(/(?<=[{;]\s+)\S+(?= :)/g) ?? []) : [];
     const module = type.slice(0, type.lastIndexOf('.') + 1);
     const members = [...constructors, ...fields].map((name) => module + name).join(' | ');
-    const sort = `${fields[0] ? 'primitive ' : ''}${/^\s*CoInductive/.test(printed) ? 'coinductive' : 'inductive'}`;
+    const traits = [refusal.includes('on a private') && 'private', fields[0] && 'primitive'].filter(Boolean);
+    const sort = [...traits, /^\s*CoInductive/.test(printed) ? 'coinductive' : 'inductive'].join(' ');
     return printed ? `"${sort}" ${members}` : undefined;
   }
 }

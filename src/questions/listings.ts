@@ -9,6 +9,9 @@ export interface Entry {
   type: string;
 }
 
+/** The kernel's own integers, floats, strings and arrays, which are listed like axioms. */
+export const PRIMITIVE = /^(?:Coq|Corelib|Stdlib)\.[\w.]*\.Prim(?:Int63|Float|String|Array)\./;
+
 export function readAssumptions(printed: string): Entry[] | undefined {
   // Under an axiom of an empty type, Rocq also says what each proof derives from it.
   const answer = printed

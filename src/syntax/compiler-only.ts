@@ -41,6 +41,14 @@ export function scopedRequire({ items }: Document): Problem | undefined {
   return scoped && quoted(scoped);
 }
 
+/** Whether it has `abstract tactic using name`. rocq-lsp keeps that name after the `Qed`, and coqc does not. */
+export function namesAbstract(code: string): boolean {
+  if (!code.includes('abstract')) return false;
+  if (/\babstract\b(?:[^.;|()[\]]|\.\S)*\busing\b/.test(code)) return true;
+  const flatter = code.replace(/\([^()]*\)|\[[^[\]]*\]/g, ' _ ');
+  return flatter !== code && namesAbstract(flatter);
+}
+
 function quoted({ code, line }: Sentence): Problem {
   return { kind: 'oddSentence', code, line };
 }
@@ -52,8 +60,7 @@ function differs(sentence: Sentence): boolean {
   if (head.keyword === 'Add' && /^(?:Rec )?LoadPath|^ML/.test(head.rest)) return true;
   // rocq-lsp does not look for a plugin's file where the compiler does.
   if (head.keyword === 'Declare' && head.rest.startsWith('ML ')) return true;
-  // rocq-lsp keeps that name after the `Qed`.
-  if (/\babstract (?:\(.*\)|\S+) using /.test(sentence.code)) return true;
+  if (namesAbstract(sentence.code)) return true;
   if (commentLikeTokens(sentence).length > 0) return true;
   return enclosures.some(({ start, end, comment }) => !comment && !isUtf8(toBuffer(source.bytes.slice(start, end))));
 }

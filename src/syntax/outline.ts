@@ -61,6 +61,12 @@ export function unprovedIn(bytes: Bytes, file: string): Unproved {
   return unproved;
 }
 
+/** A quick test for whether it may declare an axiom or turn a check off. */
+export function mayAssume(bytes: Bytes): boolean {
+  const keywords = /\b(?:Axiom|Parameter|Conjecture|Declare)s?\b|Checking|bypass_check/;
+  return keywords.test(bytes) || (!bytes.includes('Section') && /\b(?:Variable|Hypothes|Context)/.test(bytes));
+}
+
 const CHECK = '(?:Guard|Positivity|Universe) Checking';
 const SWITCHES_OFF = new RegExp(`^Unset ${CHECK}|bypass_check ?\\((?![^,)]*= ?no ?\\))`);
 

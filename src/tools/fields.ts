@@ -70,6 +70,9 @@ export const FIELDS = {
   uses_admitted: list(
     "Admitted lemmas, of any file, that an open proof's script names or that a closed proof rests on.",
   ),
+  uses_axioms: list(
+    "The project's own axioms and disabled checks beneath a closed proof. `verify_proof` also lists those of installed libraries.",
+  ),
   uses_failed: list('Likewise, lemmas of this file whose own proof fails.'),
   removed: list<found.Location>(
     '`file`, `line`, `text` of each sentence that went with a broken case, beyond the one that failed.',
@@ -86,7 +89,7 @@ export const FIELDS = {
     '`tactic`, `outcome` (`closes`, `changes`, `no_progress`, `fails`), and `goals`, `same_as`, `output`, `instantiated`, `error`, `part` or `hint`.',
   ),
   solved: list<found.Solved>(
-    '`file`, `proof`, `hash`, `line`, and the `tactic` that closed it. `admitted` lists the unproved lemmas that its proof rests on, and after a search `axioms` lists the axioms; `unexamined` means that there may be more. `value` means that the goal was no proposition.',
+    '`file`, `proof`, `hash`, `line`, and the `tactic` that closed it. `admitted` lists the unproved lemmas that its proof rests on, and `axioms` the axioms of the project, or after a search all; `unexamined` means that there may be more. `value` means that the goal was no proposition.',
   ),
   suggestions: list<found.Solved>('As `solved`, for tactics that need the import in `require`. These are not written.'),
   proofs: list<ProofEntry>(

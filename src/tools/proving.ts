@@ -51,6 +51,7 @@ export const provingTools = [
       'closed',
       'prefix',
       'uses_admitted',
+      'uses_axioms',
       'uses_failed',
       'removed',
       'instantiated',

@@ -164,9 +164,10 @@ function leftOut({ omitted, next_offset }: Result): Line {
   return omitted && `Left out: ${counts.join(', ')}. ${remedy}.`;
 }
 
-function trust({ uses_admitted, unchecked }: Result): Line[] {
+function trust({ uses_admitted, uses_axioms, unchecked }: Result): Line[] {
   return [
     uses_admitted && `It uses admitted lemmas: ${uses_admitted.join(', ')}.`,
+    uses_axioms && `It rests on axioms: ${uses_axioms.join(', ')}.`,
     unchecked && `Taken on trust: the proofs in ${listed(unchecked)}.`,
   ];
 }

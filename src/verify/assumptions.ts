@@ -1,6 +1,7 @@
 // Judges what `Print Assumptions` lists.
 
 import { withoutInstances } from '../declarations/contents.js';
+import { PRIMITIVE } from '../questions/listings.js';
 import type { Assumption, Premise } from '../messages/verification.js';
 import type { Assumed, Inspector } from '../questions/inspector.js';
 import { UNNAMED_PROOF } from '../syntax/made-up-names.js';
@@ -14,7 +15,6 @@ export type Dependency = Assumption | Premise;
 /** Undefined if Rocq did not say. */
 export type Dependencies = Dependency[] | undefined;
 
-const PRIMITIVE = /^(?:Coq|Corelib|Stdlib)\.[\w.]*\.Prim(?:Int63|Float|String|Array)\./;
 const STANDARD = /^(?:Coq|Corelib|Stdlib)\./;
 
 export function isPremise(dependency: Dependency): dependency is Premise {

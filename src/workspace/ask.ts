@@ -44,8 +44,8 @@ export async function whenPrepared<T extends { outcome: Outcome }>(
   supervisor.review(dirname(file));
   const view = unsaved === undefined ? call.snapshot : call.snapshot.with(new Map([[file, unsaved]]));
   const bytes = read(view, file);
-  const { imports = [], paths = [] } = sourceOf(view, file) ?? {};
-  const request = { file, imports, extra, paths };
+  const { imports = [], paths = [], namesAbstract = false } = sourceOf(view, file) ?? {};
+  const request = { file, imports, extra, paths, namesAbstract };
   const dependencies = call.snapshot.nested();
   const known = recallPrepared(dependencies, request);
   const root = known?.unit.root ?? (await settledRoot(call, file));

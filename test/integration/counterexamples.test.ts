@@ -58,6 +58,12 @@ test('close_admits refutes what it leaves open, under the hypotheses of the goal
   expect(text).toContain('false for k := 3, n := 2');
 });
 
+test('a Let that Qed seals is given no other value', async () => {
+  const source = 'Section S. Variable n : nat. Let m : nat. exact 0. Qed. Lemma f : n + m = n. Admitted. End S.';
+  const { admits } = await call(source, 'close_admits', { tactics: ['reflexivity'] });
+  expect(admits.map(({ counterexample }) => counterexample)).toEqual([undefined]);
+});
+
 test.for([
   ['nine variables', 'Variables a b c d e f g h i : nat.', 'x = 0'],
   [

@@ -268,3 +268,13 @@ test('a rename waits until the expected output of a test no longer has the name'
   repo.write('app/T.ref', lines('uno', '     : nat'));
   await expectOk(repo, 'rename_symbol', rename);
 });
+
+test('a rename waits until the code of an Extract command no longer uses the name', async () => {
+  const source = (used) =>
+    `Require Extraction. Definition one := 1. Definition two := 2. Extract Constant two => "S ${used}".`;
+  const repo = await project(twoRoots({ 'lib/A.v': source('one') }));
+  const rename = { file: 'lib/A.v', symbol: 'one', new_name: 'uno' };
+  await expectRefused(repo, 'rename_symbol', rename, /A\.v:1.*relies on one/);
+  repo.write('lib/A.v', source('uno'));
+  await expectOk(repo, 'rename_symbol', rename);
+});

@@ -23,6 +23,7 @@ test.for([
     'ok',
   ],
   ['a name of its own', 'Lemma a : True. abstract (exact I) using mine. Qed. Check mine.', 'rejected'],
+  ['such a name that is free again', 'Goal True. abstract exact I using mine. Qed. Definition mine := 0.', 'ok'],
   [
     'a scheme that a Qed has taken back',
     `Inductive same (x : nat) : nat -> Prop := refl : same x x.
@@ -37,6 +38,19 @@ test.for([
     status,
     status === 'ok',
   ]);
+});
+
+test.for([
+  ['its own proof', '', 'abstract exact I using mine.'],
+  ['an imported tactic', 'Ltac hide name := abstract (exact I) using name.', 'hide mine.'],
+])('a name that %s has given to abstract closes no later proof', async ([, library, step]) => {
+  const repo = await project({
+    _CoqProject: '-Q . P',
+    'A.v': library,
+    'B.v': lines('Require Import P.A.', `Lemma a : True. ${step} Qed.`, 'Lemma t : True. Admitted.'),
+  });
+  expect((await repo.call('check_file', { file: 'B.v' })).status).toBe('ok');
+  expect((await repo.call('insert_tactic', { file: 'B.v', name: 't', tactic: 'exact mine.' })).status).toBe('rejected');
 });
 
 test('a missing folder on the load path is no error where warnings are', async () => {

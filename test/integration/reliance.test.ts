@@ -35,6 +35,21 @@ test.for([
   expect(results).toEqual(results.map(() => [expect.stringContaining(axiom)]));
 });
 
+test.for([
+  ['an axiom', 'Axiom bad : False. Lemma h : 1 = 2. destruct bad. Qed.', 'bad'],
+  [
+    'a disabled check',
+    '#[bypass_check(guard)] Fixpoint f (n : nat) : False := f n. Lemma h : 1 = 2. destruct (f 0). Qed.',
+    'f is assumed to be guarded.',
+  ],
+])("a closed proof names %s of the project's, and not the axiom of a library", async ([, library, named]) => {
+  const classical = 'Require Classical. Lemma c : 1 = 2. destruct (Classical_Prop.classic True); exact h. Qed.';
+  const repo = await open(`${library} ${classical} ${HINT('c')}`, GOAL);
+  const { solved } = await repo.call('close_admits', { file: 'B.v', tactics: ['auto'], dry_run: true });
+  const closed = await repo.call('insert_tactic', { file: 'B.v', name: 't', tactic: 'auto.' });
+  expect([solved[0].axioms, closed.uses_axioms]).toEqual([[named], [named]]);
+});
+
 test('the portfolio names an admitted hint of its own file, in a proof that stays open too', async () => {
   const todo = `Lemma todo : 1 = 2. Admitted. ${HINT('todo')}`;
   const rest =

@@ -43,6 +43,25 @@ describe('a review rejects', () => {
       ['meaning_changed one'],
     ],
     [
+      'a decision that comes to go through a sealed one',
+      `Require PeanoNat. Lemma sealed (n m : nat) : {n = m} + {n <> m}. decide equality. Qed.
+       Definition d (n m : nat) : {n = m} + {n <> m} := «PeanoNat.Nat.eq_dec¦sealed» n m.`,
+      ['meaning_changed d'],
+    ],
+    [
+      'a cast whose proof comes to go through a sealed one',
+      `Lemma sealed : nat = nat. reflexivity. Qed. Definition e : nat = nat := «eq_refl¦sealed».
+       Definition f : nat = nat := «eq_refl¦eq_sym eq_refl».
+       Definition v : nat := match e in _ = T return T with eq_refl => 3 end.
+       Definition w : nat := eq_rect nat (fun T => T) 3 nat f.`,
+      ['meaning_changed e', 'proof_changed f'],
+    ],
+    [
+      'a type that is no longer private',
+      'Unset Elimination Schemes. Module M. «Private¦» Inductive I := a | b. Axiom seg : a = b. End M.',
+      ['meaning_changed M.I: M.a M.b M.seg'],
+    ],
+    [
       'an anonymous instance that is admitted',
       'Class C : Prop := c : 0 = 0. #[export] Instance : C. «reflexivity. Qed¦Admitted».',
       ['now_admitted C_instance_0'],
@@ -323,7 +342,7 @@ describe('a review lets pass', () => {
       'Definition g (n : nat) : { m | m >= n }. exists n. «destruct n; auto¦assert (H : n >= n) by auto; exact H». Defined.',
       ['proof_changed g'],
     ],
-    ['a function that gets its argument spelt out', 'Definition f := Some «S¦(fun n => S n)».', ['proof_changed f']],
+    ['a function that gets its argument spelt out', 'Definition f := Some «S¦(fun n => S n)».', ['same_value f']],
     [
       'one more function in an extracted program',
       'Require Extraction. Definition f := 1. Definition g := 2. Extraction "o.ml" f« ¦ g».',
@@ -367,6 +386,11 @@ describe('a review lets pass', () => {
        #[export] Instance some : Unit (option nat) := { ret := Some }. Definition one : option nat := «ret¦Some» 1.
        Definition twice := «Basics.compose S S¦fun n => S (S n)».`,
       ['same_value one', 'same_value twice'],
+    ],
+    [
+      "a proof that comes to use one of the kernel's primitives",
+      'Require Import PrimFloat. Lemma l : exists y : float, y = y. exists «1¦(1 + 1)»%float. reflexivity. Qed.',
+      [],
     ],
     [
       'mutual types, universes and modules that stay as they are',

@@ -18,7 +18,7 @@ function summaryOf({ name, closedBy, admits, stated }: ProofReport): string {
 
 function withReliance(
   summary: string,
-  { admitted, failed, incomplete }: Reliance = { admitted: [], failed: [] },
+  { admitted, failed, axioms, incomplete }: Reliance = { admitted: [], failed: [] },
 ): Fields {
   return {
     summary: joined([
@@ -27,6 +27,7 @@ function withReliance(
       incomplete && 'Not all that it rests on was examined; verify_proof does that.',
     ]),
     uses_admitted: admitted[0] ? admitted : undefined,
+    uses_axioms: axioms?.[0] ? axioms : undefined,
     uses_failed: failed[0] ? failed : undefined,
   };
 }

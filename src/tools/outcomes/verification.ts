@@ -61,7 +61,7 @@ function success({ verdicts, others, assumptions, premises, reading }: Examined)
 function objectionOf(reason: Objection): string {
   switch (reason.kind) {
     case 'restsOn':
-      return `rests on ${reason.assumptions.map(({ kind, name }) => `${name} (${kind})`).join(', ')}.`;
+      return `rests on ${reason.assumptions.map(({ kind, name }) => `${kind === 'unchecked' ? `a disabled check, by which ${name.replace(/\.$/, '')}` : name} (${kind})`).join(', ')}.`;
     case 'otherStatement':
       return `does not have that statement, read without the redefinitions of the project${reason.rocqMessage ? `: ${explain(reason.rocqMessage)}` : '.'}`;
     case 'hypothetical':

@@ -114,7 +114,7 @@ const PROBLEMS: Cases<Problems> = {
   editsGenerated: () =>
     'This file would have to change, but the build generates it. Change what it is generated from first.',
   usedOutsideRocq: ({ name }) =>
-    `This file relies on ${name} as it is now, and only Rocq files are edited. Change it by hand first, and call again.`,
+    `This relies on ${name} as it is now, and only Rocq code is edited. Change it by hand first, and call again.`,
   unknownToMake: ({ path, target, source }) =>
     `${path} does not find imports by itself. Give it a rule by which ${target} depends on ${source}, and call again.`,
   configuredFrom: ({ path }) =>
