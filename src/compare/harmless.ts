@@ -59,7 +59,10 @@ export async function withHarmless(
       } else if (await differOnly(contents, bodies, 'fail')) found.push([subject, 'same_value']);
       else if ((await differOnly(contents, bodies, IN_PROP)) || (await isDecision(contents, old, subject, matching)))
         found.push([subject, 'proof_changed']);
-      else if (!hasCustomCode && (await differOnly(contents, bodies, `first [${IN_PROP} | ${UNFOLDED}]`)))
+      else if (
+        mayUnfold(old, subject, hasCustomCode) &&
+        (await differOnly(contents, bodies, `first [${IN_PROP} | ${UNFOLDED}]`))
+      )
         found.push([subject, 'same_value']);
       else values.push({ subject, bodies });
     }
@@ -82,6 +85,12 @@ function mayBeHarmless({ old, subject, part }: Difference): boolean {
   const keepsUniverses =
     !old.type.universes === !subject.type.universes && constraintsOf(subject) <= constraintsOf(old);
   return (subject.proof || old.status === 'assumed') && keepsUniverses && subject.within.length === old.within.length;
+}
+
+/** A case analysis that is added or taken out is more than a spelling, even if it computes away. */
+function mayUnfold(old: Declaration, now: Declaration, hasCustomCode: boolean): boolean {
+  const [was, is] = [old, now].map(({ body }) => body?.text.match(/\bmatch /g)?.length);
+  return !hasCustomCode && was === is;
 }
 
 /** An old term may come from an installed library that the file no longer loads. */

@@ -61,6 +61,7 @@ describe('a review rejects', () => {
       'Unset Elimination Schemes. Module M. «Private¦» Inductive I := a | b. Axiom seg : a = b. End M.',
       ['meaning_changed M.I: M.a M.b M.seg'],
     ],
+    ['a value that gains a case analysis', 'Definition v := «1¦match tt with tt => 1 end».', ['meaning_changed v']],
     [
       'an anonymous instance that is admitted',
       'Class C : Prop := c : 0 = 0. #[export] Instance : C. «reflexivity. Qed¦Admitted».',
