@@ -11,7 +11,7 @@ import { arePropositions } from '../script/propositions.js';
 import { EXPLICIT, sectionContext, sequentAt } from '../script/sequent.js';
 import type { Point } from '../script/slots.js';
 import { mentionsAdmit } from '../syntax/admit-forms.js';
-import { declaresUsing, isFinished, opening, type Proof } from '../syntax/document.js';
+import { declaresUsing, isFinished, opening, type Proof, sectionsWithVariables } from '../syntax/document.js';
 import { hasKnownVariables } from '../syntax/interface.js';
 import { lastPart, namesOf, renamed, type Sentence } from '../syntax/sentence.js';
 import { freeNamesIn } from '../questions/terms.js';
@@ -58,6 +58,20 @@ export class Vetting {
     for (const { kind, name } of entries ?? [])
       if (kind !== 'variable' && !(await this.#oldNeeds()).has(name)) return false;
     return !!entries && this.#takesNoNewVariable(edited, differences, stated);
+  }
+
+  /** If an accepted script takes fewer of its section's variables than the old one needed: all that it should take. */
+  async variablesToKeep(edited: Proof): Promise<string[] | undefined> {
+    const { runner, from } = this;
+    const isFree = isFinished(edited) && sectionsWithVariables(edited)[0];
+    if (!isFree || hasKnownVariables(edited, await optionsAt(runner, from))) return undefined;
+    const { states, state: closed } = await runner.run(from, edited.sentences);
+    const taken = await assumptionsOf(runner, closed, await constantOf(runner, states[0] ?? from, edited));
+    const isTaken = (name: string): boolean => !!taken?.some((each) => each.name === name);
+    const [needed, context] = [await this.#oldNeeds(), await sectionContext(runner, from)];
+    const stated = namesOf(edited.statement.code);
+    const variables = context.map(({ name }) => name).filter((name) => needed.has(name) || isTaken(name));
+    return variables.some((name) => !isTaken(name) && !stated.includes(name)) ? variables : undefined;
   }
 
   /** Whether a tactic that closes the goal there brings in nothing that the old proof is not known to need. */

@@ -7,7 +7,7 @@ import { memoized, type Snapshot } from '../files/snapshot.js';
 import type { Command, Flags } from '../messages/environment.js';
 import { Fault } from '../messages/fault.js';
 import { type Diagnostic, errorAt, isError } from '../messages/findings.js';
-import { deadlineFor, lastLines } from '../process/child.js';
+import { type Completed, deadlineFor, lastLines } from '../process/child.js';
 import {
   hasModule,
   inBuildFolder,
@@ -109,6 +109,16 @@ export class Dune {
     });
   }
 
+  /** The sources that a plain `dune build` compiles, from the workspace's folder. */
+  async compiledByDefault(workspace: string, toolchain: Toolchain): Promise<Set<string>> {
+    const { stdout } = await this.#runRules(workspace, toolchain, workspace, [
+      '--recursive',
+      '--makefile',
+      '@@default',
+    ]);
+    return new Set(stdout.match(/(?<=_build\/default\/)\S+\.v(?=o\b)/g));
+  }
+
   isHeldByOthers(workspace: string): boolean {
     return !this.#running.has(workspace) && isWatched(workspace);
   }
@@ -156,32 +166,26 @@ export class Dune {
     return { succeeded: code === 0, errors };
   }
 
-  /** In a build folder of our own, which needs no lock and leaves nothing behind. */
+  /** In a build folder of our own, which needs no lock and leaves nothing behind. `path` is for messages. */
+  #runRules(workspace: string, toolchain: Toolchain, path: string, words: readonly string[]): Promise<Completed> {
+    return this.jobs.children.withFolder((folder) => {
+      const own = ['--root', '.', '--build-dir', join(folder, '_build')];
+      const command = withArguments(duneOf(toolchain), 'rules', ...own, ...words);
+      return this.jobs.run(command, workspace, { action: 'duneRules', path }, deadlineFor(command, RULES_TIMEOUT_MS));
+    });
+  }
+
   async #askRule(snapshot: Snapshot, theory: Theory, file: string, toolchain: Toolchain): Promise<DuneRule> {
     const { workspace } = theory;
     for (const path of theory.files) snapshot.content(path);
+    if (theory.checksNoProofs)
+      throw new Fault('bad_project_file', { kind: 'interfacesOnly', path: join(theory.folder, 'dune') });
     // dune has no rule for a file that is unsaved or left out, so another of the theory stands in for it.
     const tree = snapshot.unrecorded();
     const isKnown = (each: string): boolean =>
       tree.kind(each) === 'file' && hasModule(theory, each) && theoryOf(tree, dirname(each))?.folder === theory.folder;
     const target = relative(workspace, isKnown(file) ? file : (sourceFiles(tree, theory.folder).find(isKnown) ?? file));
-    const { code, stdout, stderr } = await this.jobs.children.withFolder((folder) => {
-      const command = withArguments(
-        duneOf(toolchain),
-        'rules',
-        '--root',
-        '.',
-        '--build-dir',
-        join(folder, '_build'),
-        `./${target}o`,
-      );
-      return this.jobs.run(
-        command,
-        workspace,
-        { action: 'duneRules', path: file },
-        deadlineFor(command, RULES_TIMEOUT_MS),
-      );
-    });
+    const { code, stdout, stderr } = await this.#runRules(workspace, toolchain, file, [`./${target}o`]);
     const [rule] = code === 0 ? parseSexps(stdout, 'the output of dune rules') : [];
     const action = field(Array.isArray(rule) ? rule : [], 'action');
     const [run, [folder] = []] = [nested(action, 'run'), nested(action, 'chdir')];

@@ -1,8 +1,19 @@
-// Finds the imports for which make would have no rule, although the compiler could build them.
+// Finds the imports for which make would have no rule, or one that comes too late, although the compiler could build them.
 
+import { basename } from 'node:path';
+import type { Snapshot } from '../files/snapshot.js';
 import { type Diagnostic, errorAt } from '../messages/findings.js';
+import { buildFilesOf } from '../project/makefile.js';
 import type { Graph } from './graph.js';
 import type { Unit } from './unit.js';
+
+const FINDS_IMPORTS = /coqdep|rocqdep|coq_?makefile|rocq\s+(?:dep|makefile)|\bdune\b/i;
+
+/** The texts of its makefiles, if they know only the imports that a person has written into them. */
+export function rulesByHand(snapshot: Snapshot, { plan, root }: Unit): string[] | undefined {
+  const texts = plan ? buildFilesOf(snapshot, root.makefiles).map((each) => snapshot.text(each) ?? '') : [];
+  return texts[0] && !texts.some((text) => FINDS_IMPORTS.test(text)) ? texts : undefined;
+}
 
 /** `units` are those that their projects build. */
 export async function unlistedImports(
@@ -16,6 +27,13 @@ export async function unlistedImports(
       const list = !unit.listed && !unit.theory && unit.root.projectFile;
       if (list && list.listed[0] && counts(unit.file))
         errors.push(errorAt(importer.file, line, { kind: 'importsUnlisted', path: unit.file, list: list.path }));
+      const { plan } = importer;
+      const isTooLate = (order: readonly string[]): boolean =>
+        order.includes(importer.file) && order.indexOf(importer.file) < order.indexOf(unit.file);
+      if (plan && counts(unit.file) && rulesByHand(graph.snapshot, importer) && plan.orders.some(isTooLate)) {
+        const [target, source] = [basename(importer.output), basename(unit.output)];
+        errors.push(errorAt(importer.file, line, { kind: 'unknownToMake', path: plan.makefile, target, source }));
+      }
     }
   return errors;
 }

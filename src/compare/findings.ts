@@ -158,11 +158,17 @@ function findingOf(difference: Difference, matching: Matching): Finding {
     : { ...finding, before, after, through };
 }
 
+/** `_` is the level of a plain `Type` in the statement, and `Type` that of a `Definition U := Type`. */
+function universeInWords(trait: string): string[] {
+  const words = trait.replace(/^_/, 'its Type').replace(/ Type$/, ' one that a definition names');
+  return /<|template/.test(trait) ? [`(* universes: ${words} *)`] : [];
+}
+
 function elaborated(old: Declaration, { subject, part }: Difference): string[] {
   const textOf = ({ type, body, status, within }: Declaration): string => {
     if (part === 'opacity') return status;
     if (part === 'universes')
-      return [type.text, body?.text, ...type.universes.split(';').filter((each) => /<|template/.test(each))].join(' ');
+      return [type.text, body?.text, ...type.universes.split(';').flatMap(universeInWords)].filter(Boolean).join(' ');
     const text = ((part === 'body' ? body : type)?.text ?? '').replace(/@\{[^}]*\}/g, '');
     return part === 'type' && old.within.map(pathIn).join() !== subject.within.map(pathIn).join()
       ? [...within.map(pathIn), text].join(': ')

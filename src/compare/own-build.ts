@@ -2,12 +2,9 @@
 
 import { basename } from 'node:path';
 import type { Graph } from '../build/graph.js';
-import { unlistedImports } from '../build/unlisted.js';
+import { rulesByHand, unlistedImports } from '../build/unlisted.js';
 import type { Change } from '../files/change-set.js';
 import { type Diagnostic, errorAt } from '../messages/findings.js';
-import { buildFilesOf } from '../project/makefile.js';
-
-const FINDS_IMPORTS = /coqdep|rocqdep|coq_?makefile|rocq\s+(?:dep|makefile)|\bdune\b/i;
 
 /** `generated` are the sources that dune's rules write. */
 export async function obstaclesTo(
@@ -19,16 +16,15 @@ export async function obstaclesTo(
   const obstacles: Diagnostic[] = [];
   for (const { path, before } of changes) {
     const unit = await now.unit(path);
-    const { plan, root } = unit;
+    const { plan } = unit;
     if (generated.has(path) || plan?.generated.some((each) => each.path === path))
       obstacles.push(errorAt(path, 1, { kind: 'editsGenerated' }));
     const had = before === undefined ? [] : (await old.links(await old.unit(path))).units.map((link) => link.unit.file);
     // The target of a move is listed as it is written.
     const isNewImport = (file: string): boolean => !had.includes(file) && !changes.some((each) => each.path === file);
     if (unit.listed) obstacles.push(...(await unlistedImports(now, [unit], isNewImport)));
-    const texts = plan ? buildFilesOf(old.snapshot, root.makefiles).map((each) => old.snapshot.text(each) ?? '') : [];
-    if (!plan || !texts[0] || texts.some((text) => FINDS_IMPORTS.test(text))) continue;
-    // This Makefile knows only the imports that a person has written into it.
+    const texts = rulesByHand(old.snapshot, unit);
+    if (!plan || !texts) continue;
     const rules = texts
       .join('\n')
       .replaceAll('\\\n', ' ')
@@ -41,5 +37,5 @@ export async function obstaclesTo(
         obstacles.push(errorAt(path, line, { kind: 'unknownToMake', path: plan.makefile, target, source }));
     }
   }
-  return obstacles;
+  return [...new Map(obstacles.map((each) => [JSON.stringify(each), each])).values()];
 }

@@ -73,6 +73,7 @@ export interface Problems {
   generatedBefore: InPath;
   renamesModule: Named;
   editsGenerated: object;
+  interfacesOnly: InPath;
   usedOutsideRocq: Named;
   unknownToMake: InPath & { target: string; source: string };
   rangeEndsElsewhere: { since: string };
@@ -222,6 +223,7 @@ export interface Notices {
   unconfirmed: InPath & Named & { cause: Reason };
   abortKept: object;
   changedSince: InPath;
+  fewerVariables: Named;
   typeChanged: { section: string; before: string; after: string };
 }
 

@@ -77,7 +77,14 @@ export interface Operations {
   /** Runs the text `from` an offset on, with as few of the `optional` spans as leave the `names` what they are. */
   prune: { from: number; optional: Span[]; names: string[] };
   /** With the short names that may have changed, and what those that have gone may be called now, or `certain`ly are. */
-  repair: { searchMs: number; changed: string[]; renamed: [string, string[]][]; certain: [string, string][] };
+  repair: {
+    searchMs: number;
+    changed: string[];
+    renamed: [string, string[]][];
+    certain: [string, string][];
+    /** Whether a proof that needs fewer of its section's variables is made to take the old ones. */
+    keepsVariables?: boolean;
+  };
   explore: { position: Position; history: string[]; tactic?: string };
 }
 
@@ -132,6 +139,15 @@ export interface Request {
 export interface Kept {
   names: string[];
   opaque: boolean;
+  /** Those that are to stay admitted. */
+  left?: string[];
+}
+
+/** A proof that was admitted, and of which others may notice that it no longer is. */
+export interface Exposed {
+  name: string;
+  /** Whether only what uses it can notice. */
+  toUsers: boolean;
 }
 
 export interface Response<O = Outcome> {
@@ -139,8 +155,7 @@ export interface Response<O = Outcome> {
   /** The proposed content of the file. */
   bytes?: Bytes;
   reopened?: { name: string; terminator: string };
-  /** The lemmas that were admitted, and now have another type or can be unfolded. */
-  exposed?: string[];
+  exposed?: Exposed[];
   /** Why only the compiler can give the verdict on this file. */
   needsCompiler?: Problem;
 }

@@ -9,6 +9,7 @@ import type { State } from '../engine/state-tree.js';
 import { standardLibrary } from '../messages/environment.js';
 import type { AdmitReport, Counterexample, PartialProof, Solved } from '../messages/findings.js';
 import type { Outcome } from '../messages/outcome.js';
+import type { Exposed } from '../messages/request.js';
 import { type Admit, NO_GOAL, reportAdmit } from '../script/admits.js';
 import { examine, type ExaminedProof } from '../script/examination.js';
 import { Filling } from '../script/filling.js';
@@ -17,13 +18,14 @@ import type { Point } from '../script/slots.js';
 import { firstSolver, SOLVER_TIMEOUT_MS, solves } from '../script/solving.js';
 import { admitsAt, examineAt } from '../script/target.js';
 import { type Ending, settleTerminator } from '../script/terminator.js';
-import { isFinished, isOpaque, type Item } from '../syntax/document.js';
+import { isFinished, type Item, type Proof } from '../syntax/document.js';
 import { isKind } from '../syntax/errors.js';
 import { requireSentence } from '../syntax/imports.js';
-import { restoringComments, usingAll } from '../syntax/layout.js';
+import { restoringComments, using } from '../syntax/layout.js';
 import { readScript } from '../syntax/script.js';
 import type { Splice } from '../syntax/source.js';
 import type { Handler } from './context.js';
+import { exposureOf, typeChangeIn } from './exposure.js';
 import { type Proved, writeFound } from './prove.js';
 import { relianceOf, relianceOfSolved } from './reliance.js';
 import { Diagnoser } from './report.js';
@@ -50,7 +52,21 @@ export const closeAdmits: Handler<'closeAdmits'> = async (
   const lists: Lists = { solved: [], suggestions: [], admits: [], removed: [], diagnostics: [], notices: [] };
   const unmatched = new Set(hashes);
   const revisions = new Map<number, Item>();
-  const exposed: string[] = [];
+  const exposed: Exposed[] = [];
+
+  const accept = async (ending: Ending, old: Proof, filling: Filling): Promise<ExaminedProof> => {
+    const { examined, refusal, notices } = ending;
+    const exposure = !isFinished(old) || typeChangeIn(ending) ? await exposureOf(runner, ending) : undefined;
+    if (exposure) exposed.push(exposure);
+    if (!old.nestedAfter) revisions.set(old.index, examined.proof);
+    lists.removed.push(...filling.removed());
+    lists.notices.push(...notices);
+    if (refusal)
+      lists.diagnostics.push(
+        await new Diagnoser(runner).describe(refusal, examined.name, examined.proof.terminator?.line),
+      );
+    return examined;
+  };
 
   const visit = async (examined: ExaminedProof): Promise<ExaminedProof> => {
     const { proof } = examined;
@@ -58,10 +74,11 @@ export const closeAdmits: Handler<'closeAdmits'> = async (
     // A proof that only this call has broken is not for it to rewrite.
     const mayBeHarmed = exposed[0] && isFinished(proof) && written?.kind === 'proof';
     if (mayBeHarmed && (await examine(runner, document, written)).closed) return examined;
+    let isHarmful = keep?.left?.includes(examined.name);
     const wanted = examined.admits.filter((admit) => {
       const addresses = [admit.hash, `${admit.hash}#${admit.index}`].filter((address) => hashes?.includes(address));
       for (const address of addresses) unmatched.delete(address);
-      return !obstacleTo(admit) && (!hashes || addresses.length > 0);
+      return !isHarmful && !obstacleTo(admit) && (!hashes || addresses.length > 0);
     });
     for (const address of name === undefined ? [] : unmatched) admitsAt(examined, address);
     const above = (): Item[] =>
@@ -105,32 +122,27 @@ export const closeAdmits: Handler<'closeAdmits'> = async (
       const isKept = keep?.names.includes(examined.name);
       const settle = (from: ExaminedProof, some: readonly Splice[]): Promise<Ending> =>
         settleTerminator(runner, proof, from, some, isKept && keep?.opaque ? 'Qed.' : undefined, request.terminators);
-      const changesType = ({ notices }: Ending): boolean => notices.some(({ kind }) => kind === 'typeChanged');
       let ending = await settle(examined, splices);
-      if (isKept && changesType(ending)) ending = await settle(ending.examined, [usingAll(ending.examined.proof)]);
+      const change = typeChangeIn(ending);
+      // An admitted lemma need not take every variable of its section, and then its proof may give it one more premise.
+      isHarmful = !!change && change.after.length > change.before.length;
+      if (isKept && change) ending = await settle(ending.examined, [using(ending.examined.proof, 'All')]);
       const comments = restoringComments(proof, ending.examined.proof);
       if (comments[0]) ending = await settle(ending.examined, comments);
-      const { refusal, notices } = ending;
-      if (changesType(ending) || (!isFinished(proof) && !isOpaque(ending.examined.proof))) exposed.push(examined.name);
-      ({ examined } = ending);
-      if (!proof.nestedAfter) revisions.set(proof.index, examined.proof);
-      lists.removed.push(...filling.removed());
-      lists.notices.push(...notices);
-      if (refusal)
-        lists.diagnostics.push(
-          await new Diagnoser(runner).describe(refusal, examined.name, examined.proof.terminator?.line),
-        );
+      if (isHarmful) solved.length = 0;
+      else examined = await accept(ending, proof, filling);
     }
     const reliance = solved[0] && (await relianceOfSolved(runner, examined, above(), !!searcher));
     lists.solved.push(...solved.map((each) => ({ ...each, ...reliance })));
     if (!examined.start) lists.diagnostics.push(...(await new Diagnoser(runner).all(examined.errors, examined.name)));
     for (const admit of examined.admits) {
-      const isOpen = wanted.some(({ hash }) => hash === admit.hash) && admit.gap.layOut && !values.has(admit.hash);
+      const isOpen =
+        !isHarmful && wanted.some(({ hash }) => hash === admit.hash) && admit.gap.layOut && !values.has(admit.hash);
       const point = isOpen && (await new Filling(runner, examined, [admit]).pointAt(admit));
       const counterexample = point ? await refute(point) : undefined;
       lists.admits.push({
         ...reportAdmit(admit),
-        skipped: values.has(admit.hash) ? 'value' : obstacleTo(admit),
+        skipped: values.has(admit.hash) ? 'value' : isHarmful ? 'changes_others' : obstacleTo(admit),
         counterexample,
         partial: counterexample ? undefined : partials.get(admit.hash),
         file: request.file,

@@ -17,7 +17,7 @@ import { UNNAMED_PROOF } from '../syntax/made-up-names.js';
 import { abbreviates, qualifiedNames } from '../syntax/names.js';
 import { mayAssume } from '../syntax/outline.js';
 import { identifiers, isUnder, lastPart } from '../syntax/sentence.js';
-import { entails, requiredOrder, UNIVERSES_QUERY } from '../syntax/universes.js';
+import { ordersEarlierUniverses } from './exposure.js';
 
 /** A closed proof may rest on most of its file, and the caller is waiting. */
 const BUDGET_MS = 2000;
@@ -55,14 +55,9 @@ export async function relianceOfSolved(
  * that orders two earlier universes in a new way, and then the skipped proofs are run after all. An interface lacks
  * them too, so the call then waits for the exact build.
  */
-async function confirmUniverses(
-  runner: Runner,
-  { closed, reached, end, document, proof }: ExaminedProof,
-): Promise<void> {
-  if (!closed || !(reached.skipped || runner.trust)) return;
-  const isScript = proof.terminator?.keyword !== 'Proof';
-  const required = isScript ? requiredOrder(await runner.printed(end.state, 'Show Universes.')) : undefined;
-  if (required && (!required[0] || entails(await runner.printed(reached.state, UNIVERSES_QUERY), required))) return;
+async function confirmUniverses(runner: Runner, examined: ExaminedProof): Promise<void> {
+  const { closed, reached, document, proof } = examined;
+  if (!closed || !(reached.skipped || runner.trust) || !(await ordersEarlierUniverses(runner, examined))) return;
   if (runner.trust) throw new Fault('interrupted', { kind: 'needsExactBuild' });
   if (!(await examine(runner, document, proof, () => true)).closed) startOverWithoutSkipping(runner);
   runner.session.reached.clear();

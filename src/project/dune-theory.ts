@@ -15,6 +15,8 @@ export interface Theory {
   workspace: string;
   /** Whether some of its files have flags of their own. */
   flagsPerFile: boolean;
+  /** Whether it has `(mode vos)`. */
+  checksNoProofs: boolean;
   /** Its `modules` field, in dune's language of ordered sets. */
   modules: Sexp[];
   /** The files that decide its flags. */
@@ -55,7 +57,8 @@ export function theoryOf(snapshot: Snapshot, home: string): Theory | undefined {
     const reaches = folder === home || (theory && field(stanzas, 'include_subdirs')?.[0] === 'qualified');
     const flagsPerFile = field(theory, 'modules_flags') !== undefined || preludes.length > 0;
     const modules = [theory ? (field(theory, 'modules') ?? ':standard') : [], ...preludes];
-    return reaches ? { name, folder, workspace, flagsPerFile, modules, files } : undefined;
+    const checksNoProofs = field(theory, 'mode')?.[0] === 'vos';
+    return reaches ? { name, folder, workspace, flagsPerFile, checksNoProofs, modules, files } : undefined;
   }
   return undefined;
 }

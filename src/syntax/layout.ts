@@ -104,11 +104,11 @@ export function startWithComment(source: Source, item: Item, previous: Item | un
   return attached !== undefined && source.lineOf(start) - source.lineOf(at) <= 1 ? attached : start;
 }
 
-/** Makes a proof take every variable of its sections, as an admitted one does. */
-export function usingAll({ statement, header }: Proof): Splice {
-  if (header) return { start: header.start, end: header.start + 'Proof'.length, text: 'Proof using All' };
+/** Makes a proof take these variables of its sections. An admitted one takes `All`. */
+export function using({ statement, header }: Proof, variables: string): Splice {
+  if (header) return { start: header.start, end: header.start + 'Proof'.length, text: `Proof using ${variables}` };
   const margin = indentationAt(statement.source, statement.start);
-  return { start: statement.end, end: statement.end, text: `\n${margin}Proof using All.` };
+  return { start: statement.end, end: statement.end, text: `\n${margin}Proof using ${variables}.` };
 }
 
 /** The outermost comments in a stretch that starts outside any comment or string. */

@@ -7,7 +7,7 @@ import type { Intent } from '../compare/gate.js';
 import type { Content } from '../files/disk.js';
 import { asInstalled } from '../index/learner.js';
 import { sourcesLoadedBy } from '../index/theorems.js';
-import type { LoadedSource, Operation, Operations } from '../messages/request.js';
+import type { Exposed, Kept, LoadedSource, Operation, Operations } from '../messages/request.js';
 import { withIdleCores } from '../machine/cores.js';
 import { Document } from '../syntax/document.js';
 import { mentionsOf } from '../syntax/mentions.js';
@@ -54,8 +54,9 @@ export async function closeFileAdmits(
 }
 
 /**
- * A lemma that is proved may take fewer of its section's variables, or be unfolded. If anything uses it, the gate says
- * whether that does harm, and then it keeps its type and, if need be, stays opaque.
+ * A proof in the place of `Admitted` may take other variables of its section, be unfolded, or order universes. If
+ * anything can notice, the gate says whether that does harm. Then the lemma keeps its type and, if need be, stays
+ * opaque. If that is not enough, it stays admitted.
  */
 async function sparingUsers(
   call: Call,
@@ -65,27 +66,51 @@ async function sparingUsers(
   const { file } = question;
   const allows: Intent['allows'] = ({ kind, old, assumption }) =>
     kind === 'generalised' || !!assumption || !old || old.status === 'assumed';
-  let answer = await ask(call, question, operation);
+  const attempt = async (keep?: Kept): Promise<{ answer: Answer<'closeAdmits'>; suspects: string[] }> => {
+    const answer = await ask(call, question, { ...operation, keep });
+    const { bytes, exposed = [] } = answer;
+    const noticed = bytes && exposed[0] ? await noticedAmong(call, file, exposed) : [];
+    const trial =
+      bytes && noticed[0] && (await withGate(call, [file], (gate) => gate.check(new Map([[file, bytes]]), { allows })));
+    return { answer, suspects: trial && trial.errors[0] ? noticed : [] };
+  };
+  let { answer, suspects } = await attempt();
   const names: string[] = [];
   for (const opaque of [false, true]) {
-    const { bytes, exposed = [] } = answer;
-    const used = bytes && exposed[0] ? await usedAmong(call, file, exposed) : [];
-    if (!bytes || !used[0]) break;
-    const { errors } = await withGate(call, [file], (gate) => gate.check(new Map([[file, bytes]]), { allows }));
-    if (!errors[0]) break;
-    names.push(...used);
-    answer = await ask(call, question, { ...operation, keep: { names, opaque } });
+    if (!suspects[0]) return answer;
+    names.push(...suspects);
+    ({ answer, suspects } = await attempt({ names, opaque }));
+  }
+  if (!suspects[0]) return answer;
+
+  let left: string[] = [];
+  while (suspects[0]) {
+    left = [...left, ...suspects];
+    ({ answer, suspects } = await attempt({ names, opaque: true, left }));
+  }
+  // Most of those are innocent, so each half of them gets another try.
+  for (const groups = halvesOf(left); groups[0];) {
+    const group = groups.shift() ?? [];
+    const rest = left.filter((name) => !group.includes(name));
+    const next = await attempt({ names, opaque: true, left: rest });
+    if (next.suspects[0]) groups.push(...halvesOf(group));
+    else [answer, left] = [next.answer, rest];
   }
   return answer;
 }
 
+function halvesOf(names: readonly string[]): string[][] {
+  return names[1] ? [names.slice(0, names.length / 2), names.slice(names.length / 2)] : [];
+}
+
 /** An instance is used without being named. */
-async function usedAmong(call: Call, file: string, names: readonly string[]): Promise<string[]> {
+async function noticedAmong(call: Call, file: string, exposed: readonly Exposed[]): Promise<string[]> {
   const importers = await dependentUnits(call, call.graph(), [file]);
   const [own, ...others] = [file, ...importers.map((unit) => unit.file)].map(
     (each) => new Document(call.read(each), each),
   );
-  return names.filter((name) => {
+  const noticed = exposed.filter(({ name, toUsers }) => {
+    if (!toUsers) return true;
     const short = new Set([lastPart(name)]);
     const [declaring, user] = own ? mentionsOf(own, short) : [];
     return (
@@ -93,6 +118,7 @@ async function usedAmong(call: Call, file: string, names: readonly string[]): Pr
       (!declaring || declaring.sentence.keyword === 'Instance' || others.some((other) => mentionsOf(other, short)[0]))
     );
   });
+  return noticed.map(({ name }) => name);
 }
 
 async function importsOfFile(

@@ -1,5 +1,6 @@
 // Reviews what has changed below a folder since a git revision, which is checked out and opened like any workspace.
 
+import { join } from 'node:path';
 import { Graph } from '../build/graph.js';
 import { admittingBroken, BrokenProofs } from '../build/broken-proofs.js';
 import type { Unit } from '../build/unit.js';
@@ -9,7 +10,7 @@ import type { Snapshot } from '../files/snapshot.js';
 import type { Diagnostic } from '../messages/findings.js';
 import type { Outcome } from '../messages/outcome.js';
 import type { Finding } from '../messages/review.js';
-import { isWithin } from '../process/paths.js';
+import { ancestors, isWithin } from '../process/paths.js';
 import { ownSources } from '../project/links.js';
 import { borrowingFor } from '../review/borrowing.js';
 import type { Checkout } from '../review/checkout.js';
@@ -69,6 +70,29 @@ function isCompiledByMake({ file, plan, theory, obstacle }: Unit): boolean | und
   return !!plan?.sources?.has(file) && !plan.commands.get(file)?.argv.includes('-vos');
 }
 
+/** The sources that a plain `dune build` compiled at the revision, and no longer does. */
+async function droppedByDune(
+  call: Call,
+  units: readonly Unit[],
+  copyOf: Checkout['copyOf'],
+  isEdited: (file: string) => boolean,
+): Promise<string[]> {
+  const edited = units.flatMap(({ theory, toolchain }) => {
+    const folders = theory ? [...ancestors(theory.folder)].filter((each) => isWithin(theory.workspace, each)) : [];
+    const isDue = folders.some((folder) => isEdited(join(folder, 'dune')));
+    return theory && isDue ? [[theory.workspace, toolchain] as const] : [];
+  });
+  const dropped: string[] = [];
+  for (const [workspace, toolchain] of new Map(edited)) {
+    if (!call.snapshot.unrecorded().kind(copyOf(workspace))) continue;
+    const [was, is] = await Promise.all(
+      [copyOf(workspace), workspace].map((each) => call.services.dune.compiledByDefault(each, toolchain)),
+    );
+    dropped.push(...[...(was ?? [])].flatMap((name) => (is?.has(name) ? [] : join(workspace, name))));
+  }
+  return dropped;
+}
+
 /** The settings and permissions of today's folders hold for their copies. */
 function openCopy(
   { services, caller }: Call,
@@ -114,6 +138,7 @@ async function compareWith(
   for (const unit of now.built)
     if (made.has(unit.file) && isCompiledByMake(unit) === false && unit.root.makefiles.some(isEdited))
       built.now.delete(unit.file);
+  for (const file of await droppedByDune(call, now.built, copyOf, isEdited)) built.now.delete(file);
   const links = await Promise.all([old, now].flatMap(({ graph, units }) => units.map((unit) => graph.links(unit))));
   const loaded = new Set(links.flatMap(({ inputs }) => Object.keys(inputs).map(original)));
   // Of the files that no project builds, only those count whose text has changed, and that are not part of another.

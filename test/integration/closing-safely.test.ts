@@ -50,3 +50,41 @@ test('a comment inside an admit or its terminator stays', async () => {
   const text = await closed({ 'A.v': 'Lemma l : 0 = 0.\nProof.\n  admit (* see the paper *).\nAdmitted (* ask *).\n' });
   expect(text).toMatch(/\(\* see the paper \*\)[^]*Qed\. \(\* ask \*\)/);
 });
+
+const inSection = (text) => `Section S. Variable n : nat. Hypothesis H : n = 0. ${text} End S.`;
+
+test.for([
+  [
+    'an obligation whose proof would give its definition a premise',
+    `Require Import Program Lia. #[local] Obligation Tactic := idtac.
+     ${inSection('Program Definition f : {m | m + m = 0} := n. Next Obligation. Admitted.')}`,
+    '',
+  ],
+  [
+    'a lemma that took no hypothesis while it was admitted',
+    `Require Import Lia. ${inSection('Unset Keep Admitted Variables. Lemma l : n + n = 0. Proof. Admitted.')}`,
+    '',
+  ],
+  [
+    'a proof whose universes an importer cannot meet',
+    'Polymorphic Lemma s (A : Type) (a : A) : exists B : Type, inhabited B. Proof. Admitted.',
+    'Definition k := s Set nat : exists B : Set, inhabited B.',
+  ],
+])('it leaves %s, and closes the rest', async ([, text, user]) => {
+  const other = inSection('Lemma fine : n = n. Admitted.').replace(/\bS\b/g, 'T');
+  const files = { 'A.v': `${text} ${other}`, 'B.v': `Require Import P.A. ${user} Check fine.` };
+  const repo = await project({ _CoqProject: '-Q . P', ...files });
+  const { solved, admits, text: reply } = await repo.call('close_admits', { file: 'A.v', timeout_ms: 5000 });
+  expect([solved.map(({ proof }) => proof), admits.map(({ skipped }) => skipped)], reply).toEqual([
+    ['fine'],
+    ['changes_others'],
+  ]);
+  for (const file of Object.keys(files)) repo.expectCompiles(file, '-Q', '.', 'P');
+});
+
+test('a Let keeps the variables that it passes on', async () => {
+  const text = inSection('Let k : n + 0 = n. Admitted. Lemma u : n + 0 = n. Proof. exact k. Qed.');
+  const repo = await project({ _CoqProject: '-Q . P', 'A.v': text, 'B.v': 'Require Import P.A. Check u 0 eq_refl.' });
+  await repo.call('close_admits', { file: 'A.v', timeout_ms: 5000 });
+  for (const file of ['A.v', 'B.v']) repo.expectCompiles(file, '-Q', '.', 'P');
+});

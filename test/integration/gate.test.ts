@@ -278,3 +278,15 @@ test('a rename waits until the code of an Extract command no longer uses the nam
   repo.write('lib/A.v', source('uno'));
   await expectOk(repo, 'rename_symbol', rename);
 });
+
+test('a moved name leaves the filter of an import', async () => {
+  const repo = await project(
+    twoRoots({
+      'lib/A.v': lines('Definition a := 1.', 'Definition b := 2.'),
+      'app/U.v': lines('From Lib Require Import A(a, b).', 'Check a + b.'),
+    }),
+  );
+  await expectOk(repo, 'move_declaration', { file: 'lib/A.v', name: 'b', to: 'lib/N.v' });
+  expect(repo.read('app/U.v')).toContain('Import A(a).');
+  expectBuilds(repo);
+});

@@ -114,3 +114,12 @@ test('a script that is written anew keeps its comments', async () => {
   const result = await repaired('Inductive c := R | G.', 'Inductive c := R.', script);
   expect(result.repaired[0].after.match(/\(\* \w+ \*\)/g).sort()).toEqual(['(* one *)', '(* three *)', '(* two *)']);
 });
+
+test('a proof that needs a hypothesis no more is said to, and keeps it if a user gives it', async () => {
+  const aux = (premise) => `Lemma aux n : ${premise} n + 0 = n. Proof. auto. Qed.`;
+  const lemma = section('n > 0', 'n + 0 = n', 'apply aux. exact H.');
+  const alone = await repaired(aux('n > 0 ->'), aux(''), lemma);
+  expect(alone.notices).toEqual([expect.stringContaining('proof of l needs fewer variables')]);
+  const used = await repaired(aux('n > 0 ->'), aux(''), `${lemma} Definition u := l 1 (le_n 1).`);
+  expect(used.printed('Check l.')).toBe('l : forall n : nat, n > 0 -> n + 0 = n');
+});

@@ -118,6 +118,30 @@ describe('a review sees', () => {
     expect(findings[0].file).toBe(repo.path('Bool.v'));
   });
 
+  test('an import that make would compile too late', async () => {
+    const makefile = (goals) => lines(`all: ${goals}`, '%.vo: %.v', '\tcoqc -Q . P $<');
+    const repo = await changed({ Makefile: makefile('B.vo A.vo'), 'A.v': THEOREM, 'B.v': '«¦Require P.A.»' });
+    expect((await expectReview(repo, 'rejected', ['broken'])).text).toMatch(/B\.vo depends on A\.vo/);
+    expect((await repo.call('check_project')).status).toBe('rejected');
+    repo.write('Makefile', makefile('A.vo B.vo'));
+    expect((await repo.call('check_project')).status).toBe('ok');
+  });
+
+  test("a theory that dune's default target no longer builds", async ({ skip }) => {
+    skip(lacks('dune'), 'dune is not installed');
+    const repo = await changed({
+      'dune-project': PROJECT,
+      dune: [undefined, '(alias (name default) (deps (alias_rec a/all)))'],
+      'a/dune': theory('A'),
+      'a/X.v': THEOREM,
+      'b/dune': theory('B'),
+      'b/Y.v': THEOREM,
+    });
+    expect((await expectReview(repo, 'rejected', ['removed'])).findings[0].file).toBe(repo.path('b/Y.v'));
+    repo.write('b/dune', theory('B', '(mode vos)'));
+    expect((await repo.call('check_file', { file: 'b/Y.v' })).text).toMatch(/has \(mode vos\)/);
+  });
+
   test('a change under dune', async ({ skip }) => {
     skip(lacks('dune'), 'dune is not installed');
     const repo = await changed({

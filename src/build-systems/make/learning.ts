@@ -35,6 +35,8 @@ export interface MakePlan {
   makefile: string;
   /** By source: how the compiler is called, without the source's name. */
   commands: Map<string, Invocation>;
+  /** For each run of make: the sources in the order in which it would compile them all. */
+  orders: string[][];
   /** Of the forms of those commands. */
   digest?: string;
   /** The sources that the default goal compiles. Undefined if only some of the compiler's calls were seen. */
@@ -70,6 +72,7 @@ export class Learning {
   readonly #visited = new Set<string>();
   /** By makefile: the paths that its functions look at. */
   readonly #patterns = new Map<string, string[]>();
+  readonly #orders: string[][] = [];
   #native = false;
   #partial = false;
   #failure?: string;
@@ -103,6 +106,7 @@ export class Learning {
     return {
       makefile,
       commands: this.#commands,
+      orders: this.#orders,
       digest: digestOf([...new Set([...this.#commands.values()].map(({ argv }) => argv.join(' ')))].sort().join('\n')),
       sources: this.#partial && targets.length === 0 ? undefined : new Set([...targets, ...this.#commands.keys()]),
       tests: new Map(tests.map((product) => [product.path.slice(0, -1), product])),
@@ -146,16 +150,22 @@ export class Learning {
 
     // make has no command for a file that is up to date, until it is told that the source is new.
     const compiled = new Set([...run.rules].flatMap(([path, { wanted }]) => (wanted ? [basename(path)] : [])));
-    const silent = [...run.rules].flatMap(([path, { name, wanted }]) =>
-      path.endsWith('.v') && wanted && compiled.has(`${basename(path)}o`) && !this.#commands.has(path)
-        ? ['-W', name]
-        : [],
+    const sources = [...run.rules].filter(
+      ([path, { wanted }]) => path.endsWith('.v') && wanted && compiled.has(`${basename(path)}o`),
     );
-    if (silent.length > 0) {
+    let whole = run;
+    if (sources.some(([path]) => !this.#commands.has(path))) {
+      const fresh = sources.flatMap(([, { name }]) => ['-W', name]);
       const old = run.makefiles.flatMap((path) => ['-o', run.rules.get(path)?.name ?? path]);
-      const forced = await this.#runDry({ ...invocation, argv: [...invocation.argv, ...silent, ...old] });
-      await this.#noteCommands(forced.run, invocation);
+      whole = (await this.#runDry({ ...invocation, argv: [...invocation.argv, ...fresh, ...old] })).run;
+      await this.#noteCommands(whole, invocation);
     }
+    const calls = whole.commands.flatMap((line) => this.#calls.get(`${whole.folder} ${line}`) ?? []);
+    this.#orders.push(
+      calls.flatMap(({ folder, argv }) =>
+        splitCommand(argumentsOf(argv) ?? []).sources.map((name) => resolve(folder, name)),
+      ),
+    );
 
     await this.#provideFor(subMakes, run, invocation);
     for (const subMake of subMakes) {

@@ -141,6 +141,7 @@ export class Make {
     const nothing = {
       makefile,
       commands: new Map(),
+      orders: [],
       tests: new Map(),
       generated: [],
       plugins: [],

@@ -7,7 +7,7 @@ import { Document } from '../../syntax/document.js';
 import { importsIn, isRequire, requireSentence } from '../../syntax/imports.js';
 import { indentationAt, insertAfter, startWithComment } from '../../syntax/layout.js';
 import { lastPart, type Sentence } from '../../syntax/sentence.js';
-import type { Splice } from '../../syntax/source.js';
+import { decode, type Splice } from '../../syntax/source.js';
 import type { Move } from './facts.js';
 
 /** The last of the imports with which a file opens, or else a place before its first command and any comment on that. */
@@ -61,12 +61,24 @@ export async function importsFor(
   return lines;
 }
 
+/** Takes the moved names out of the filter that an import gives the source, as in `Import A(a, b)`. */
+function withoutFiltered(sentence: Sentence, { source, targets }: Move): Splice[] {
+  if (!/^(?:Require|From|Import|Export)$/.test(sentence.keyword)) return [];
+  const filter = new RegExp(`(?<=\\b${lastPart(source.library)} ?\\()(?:[^()]|\\(\\.\\.\\))*(?=\\))`);
+  const found = filter.exec(sentence.source.bytes.slice(sentence.start, sentence.end));
+  const names = found ? decode(found[0]).split(',') : [];
+  const kept = names.filter((name) => !targets.some((path) => lastPart(path) === name.replace('(..)', '').trim()));
+  if (!found || !kept[0] || kept.length === names.length) return [];
+  const start = sentence.start + found.index;
+  return [{ start, end: start + found[0].length, text: kept.join().trim() }];
+}
+
 /** The import comes right after the one through which the names came, so that whatever shadowed them still does. */
 export async function userSplices(move: Move, file: string, uses: readonly Use[]): Promise<Splice[]> {
   const { graph, source, target } = move;
   const document = new Document(move.base.bytesOf(file), file);
   const unit = await graph.unit(file);
-  const limit = uses[0]?.start ?? Infinity;
+  const limit = uses.find(({ sentence }) => !isRequire(sentence))?.start ?? Infinity;
   const plain = !uses[0] || uses.some(({ name }) => !name.includes('.'));
   let [anchor, present] = [undefined as Sentence | undefined, false];
   for (const { statement, blocks } of document.items.filter(
@@ -80,12 +92,14 @@ export async function userSplices(move: Move, file: string, uses: readonly Use[]
       anchor = statement;
   }
   const lines = [plain ? requireSentence(target.library) : `Require ${target.library}.`];
-  const requalified = uses
+  const requalified: Splice[] = uses
     .filter(({ name }) => name.includes('.'))
     .map(({ start, end, name }) => {
       const inFull = source.library.includes('.') && name.startsWith(`${source.library}.`);
       return { start, end, text: `${inFull ? target.library : lastPart(target.library)}.${lastPart(name)}` };
     });
+  const filters = document.sentences.flatMap((sentence) => withoutFiltered(sentence, move));
+  requalified.push(...filters);
   return present
     ? requalified
     : [anchor ? importAfter(anchor, lines) : importAtTop(document, lines, limit), ...requalified];

@@ -8,7 +8,7 @@ import type { Gate } from '../../compare/gate.js';
 import { providersOf } from '../../index/providers.js';
 import type { Repair } from '../../messages/changing.js';
 import type { Location } from '../../messages/findings.js';
-import type { Progress } from '../../messages/remarks.js';
+import type { Notice, Progress } from '../../messages/remarks.js';
 import type { Operations } from '../../messages/request.js';
 import { Document, endOf, isOpaque, sectionsWithVariables } from '../../syntax/document.js';
 import { nameIn } from '../../syntax/errors.js';
@@ -23,6 +23,7 @@ import { type Refactoring, refusal } from '../planning.js';
 export class Repairs {
   readonly #texts = new Map<string, Bytes>();
   readonly #repaired: Repair[] = [];
+  readonly #notices: Notice[] = [];
   readonly #left = new BrokenProofs();
 
   /** Files other than the `wanted` ones only have their broken proofs taken on trust. */
@@ -46,6 +47,7 @@ export class Repairs {
     const { outcome, bytes: after = before } = answer;
     this.request.renamed = [...new Map([...this.request.renamed, ...outcome.renamed])];
     this.#repaired.push(...outcome.repaired);
+    this.#notices.push(...(outcome.notices ?? []));
     this.#left.add(file, outcome);
     if (after !== before) this.#texts.set(file, after);
     return withAdmitted(
@@ -58,9 +60,14 @@ export class Repairs {
   async plan(): Promise<Refactoring> {
     const left = this.#left.among(await this.gate.build.with(new Map(), this.#fallback).run([...this.wanted]));
     const { errors, changes } = await this.gate.check(this.#texts, { allows: isIntended });
-    return errors[0]
-      ? refusal(...errors)
-      : { outcome: { kind: 'repaired', repaired: this.#repaired, ...left }, changes };
+    const { gate, wanted, request, progress } = this;
+    const [repaired, notices] = [this.#repaired, this.#notices];
+    if (!errors[0]) return { outcome: { kind: 'repaired', repaired, notices, ...left }, changes };
+    // The users of a lemma may still give it a variable that its new proof does not need.
+    const mayLackVariables = !request.keepsVariables && notices.some(({ kind }) => kind === 'fewerVariables');
+    return mayLackVariables
+      ? new Repairs(gate, wanted, { ...request, keepsVariables: true }, progress).plan()
+      : refusal(...errors);
   }
 
   async #keepsMeanings(file: string, bytes: Bytes, line: string): Promise<boolean> {

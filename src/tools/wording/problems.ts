@@ -228,6 +228,8 @@ const PROBLEMS: Cases<Problems> = {
     `--coq-lsp-path names ${path}, which is no program. Install it with \`opam install coq-lsp\`.`,
   noAnswer: ({ argv, ms }) => `\`${argv.join(' ')}\` gave no answer within ${ms / 1000} s.`,
   probeFailed: ({ argv, cause, stderr }) => `\`${argv.join(' ')}\` ${cause}: ${stderr}`,
+  interfacesOnly: ({ path }) =>
+    `${path} has (mode vos), under which dune checks no proof and builds no .vo. Take that field out to use this server.`,
   noDuneRule: ({ path, stderr }) => `dune cannot say how ${path} is compiled:\n${stderr}`,
   makeFailed({ path, output, program, configure, submodules }) {
     const steps = [

@@ -98,6 +98,8 @@ const NOTICES: Cases<Notices> = {
   unconfirmed: ({ path, name, cause }) =>
     `${name} in ${path} was reported closed on trust, and that is not confirmed: ${explain(cause)}`,
   abortKept: () => 'The proof ends in `Abort.`, which is kept. End the tactic with `Qed.` to close it.',
+  fewerVariables: ({ name }) =>
+    `The new proof of ${name} needs fewer variables of its section than the old script named, so after the section it is more general. \`Proof using\` pins the type.`,
   typeChanged: ({ section, before, after }) =>
     `After \`End ${section}\` the type changes from \`${before}\` to \`${after}\`. Its uses there may break; \`Proof using\` pins the type.`,
 };

@@ -1,0 +1,36 @@
+// What others can notice of a proof that takes the place of `Admitted`.
+
+import type { Runner } from '../engine/runner.js';
+import type { Exposed } from '../messages/request.js';
+import type { ExaminedProof } from '../script/examination.js';
+import type { Ending } from '../script/terminator.js';
+import { declaresUsing, isOpaque, sectionsWithVariables } from '../syntax/document.js';
+import { THEOREMS } from '../syntax/keywords.js';
+import { entails, requiredOrder, UNIVERSES_QUERY } from '../syntax/universes.js';
+
+const SHOW_UNIVERSES = 'Show Universes.';
+
+/** It may take other variables of its section, be unfolded, or order universes. */
+export async function exposureOf(runner: Runner, ending: Ending): Promise<Exposed | undefined> {
+  const { name, proof, start, end, closed } = ending.examined;
+  if (!closed || !start) return undefined;
+  // Only the type of a theorem is looked at here. An obligation, a `Let` or an instance passes its variables on.
+  const isTypeKnown = !sectionsWithVariables(proof)[0] || declaresUsing(proof) || THEOREMS.has(proof.statement.keyword);
+  const universes = await runner.printed(end.state, SHOW_UNIVERSES);
+  const addsConstraints =
+    /[<=] /.test(universes.replaceAll('|=', '')) && universes !== (await runner.printed(start, SHOW_UNIVERSES));
+  if (!isTypeKnown || (addsConstraints && (await ordersEarlierUniverses(runner, ending.examined))))
+    return { name, toUsers: false };
+  return addsConstraints || typeChangeIn(ending) || !isOpaque(proof) ? { name, toUsers: true } : undefined;
+}
+
+export function typeChangeIn({ notices }: Ending): { before: string; after: string } | undefined {
+  return notices.find((notice) => notice.kind === 'typeChanged');
+}
+
+/** Whether a closed proof orders two universes that were there before it in a new way, or Rocq does not say. */
+export async function ordersEarlierUniverses(runner: Runner, { proof, end, reached }: ExaminedProof): Promise<boolean> {
+  const isScript = proof.terminator?.keyword !== 'Proof';
+  const required = isScript ? requiredOrder(await runner.printed(end.state, SHOW_UNIVERSES)) : undefined;
+  return !required || (!!required[0] && !entails(await runner.printed(reached.state, UNIVERSES_QUERY), required));
+}
