@@ -18,7 +18,7 @@ await build({
   platform: 'node',
   target: 'node20',
   // These need to know where their own files are.
-  external: ['piscina', 'pino', 'fs-native-extensions', 'write-file-atomic', 'koffi', 'cacache'],
+  external: ['piscina', 'pino', 'fs-native-extensions', 'koffi', 'cacache'],
   // For the libraries that are CommonJS.
   banner: { js: "const require = process.getBuiltinModule('module').createRequire(import.meta.url);" },
 });

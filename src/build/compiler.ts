@@ -8,7 +8,7 @@ import { type Command, flagArguments, type Mapping, type WorkingFolder } from '.
 import { Fault } from '../messages/fault.js';
 import { type Diagnostic, errorAt, isError } from '../messages/findings.js';
 import { lastLines } from '../process/child.js';
-import { replaceFile } from '../process/file-lock.js';
+import { stage } from '../process/file-lock.js';
 import { mirror } from '../process/working-folder.js';
 import { mappingOf } from '../project/flags.js';
 import { withArguments } from '../project/programs.js';
@@ -91,9 +91,12 @@ export class Compiler {
   async install(unit: Unit, products: Products, signal: AbortSignal, lastCheck: () => void): Promise<Stats> {
     const { file, toolchain, flags, home, output, native } = unit;
     const targetOf = (extension: string): string => file.replace(/v$/, extension);
-    const installed = await this.locks.exclusively(PRODUCTS.map(targetOf), signal, () => {
+    const installed = await this.locks.exclusively(PRODUCTS.map(targetOf), signal, async () => {
+      const steps: (() => void)[] = [];
+      for (const extension of PRODUCTS)
+        if (products[extension]) steps.push(await stage(targetOf(extension), products[extension]));
       lastCheck();
-      for (const extension of PRODUCTS) if (products[extension]) replaceFile(targetOf(extension), products[extension]);
+      for (const step of steps) step();
       const stats = statSync(output);
       if (products.glob) utimesSync(targetOf('glob'), new Date(), (stats.mtimeMs + INSTALL_MARK_MS) / 1000);
       return stats;

@@ -126,6 +126,7 @@ export function settingsFrom(options: Options): Settings {
         : undefined,
     buildWaitMs: options.exactBuilds ? Infinity : options.buildWait * 1000,
     store: store === false ? undefined : { folder: storeFolder(store), capBytes: storeSize * 1024 * 1024 },
+    records: process.env.ROCQ_QUARRY_SHARED || envPaths('rocq-quarry', { suffix: '' }).data,
     tools: options.tools,
     replies: options.replies,
     replyWithinMs: options.replyWithin * 1000,

@@ -5,7 +5,7 @@ import type { Graph } from '../build/graph.js';
 import { hasErrors, type OverlayBuild, type Fallback } from '../build/overlay.js';
 import { admittingBroken } from '../build/broken-proofs.js';
 import { type Declaration, Tables, type TableServices } from '../declarations/tables.js';
-import type { Change } from '../files/change-set.js';
+import type { Change } from '../files/change.js';
 import { type Diagnostic, errorAt } from '../messages/findings.js';
 import type { Progress } from '../messages/remarks.js';
 import type { Bytes } from '../syntax/source.js';

@@ -3,7 +3,7 @@
 import { basename } from 'node:path';
 import type { Graph } from '../build/graph.js';
 import { rulesByHand, unlistedImports } from '../build/unlisted.js';
-import type { Change } from '../files/change-set.js';
+import type { Change } from '../files/change.js';
 import { type Diagnostic, errorAt } from '../messages/findings.js';
 
 /** `generated` are the sources that dune's rules write. */

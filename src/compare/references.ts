@@ -2,8 +2,10 @@
 
 import { readGlob } from '../declarations/glob.js';
 import type { FileDeclarations, Tables } from '../declarations/tables.js';
+import { remember } from '../messages/remember.js';
 import type { Finding } from '../messages/review.js';
 import { Document } from '../syntax/document.js';
+import { spanAt } from '../syntax/ordered.js';
 import { lastPart, type Sentence } from '../syntax/sentence.js';
 import type { Builds, Comparison } from './builds.js';
 
@@ -16,13 +18,13 @@ export async function referencesChanged(
 ): Promise<Finding[]> {
   // Within its own library a `.glob` file gives wrong modules, so what has moved is known by its short name.
   const moved = new Set([...matching.pairs].flatMap(([was, is]) => (was.id === is.id ? [] : [lastPart(was.path)])));
-  const findings: Finding[] = [];
+  const [findings, later] = [[] as Finding[], new Map(after.map((each) => [each.file, each]))];
   for (const then of before) {
-    const today = after.find(({ file }) => file === then.file);
-    const [had, has] = [await referencesIn(old, then), today && (await referencesIn(now, today))];
-    for (const [{ code, line }, paths] of has ?? []) {
-      const [twin, was = paths] = [...had].find(([each]) => each.code === code) ?? [];
-      if (twin) had.delete(twin);
+    const today = later.get(then.file);
+    const had = new Map<string, string[][]>();
+    for (const [{ code }, paths] of await referencesIn(old, then)) remember(had, code, () => []).push(paths);
+    for (const [{ code, line }, paths] of today ? await referencesIn(now, today) : []) {
+      const was = had.get(code)?.shift() ?? paths;
       const at = was.findIndex((path, index) => path !== paths[index] && !moved.has(lastPart(path)));
       if (at >= 0 && paths[0])
         findings.push({
@@ -44,7 +46,10 @@ async function referencesIn({ build }: Tables, { file }: FileDeclarations): Prom
   const references = readGlob((keeping[0] && (await build.globOf(file))) ?? '', source).filter(
     ({ library, bound }) => library && !bound,
   );
-  const pathsIn = ({ start, end }: Sentence): string[] =>
-    references.flatMap((each) => (start <= each.start && each.start < end ? [`${each.library}.${each.path}`] : []));
-  return new Map(keeping.map((sentence) => [sentence, pathsIn(sentence)]));
+  const paths = new Map(keeping.map((sentence) => [sentence, [] as string[]]));
+  for (const { start, library, path } of references) {
+    const sentence = spanAt(keeping, start);
+    if (sentence) paths.get(sentence)?.push(`${library}.${path}`);
+  }
+  return paths;
 }

@@ -1,6 +1,7 @@
 // What each mention of a name in a file refers to. The `.glob` file says where it can, and a prover where it cannot.
 
 import type { Binding, UnresolvedName } from '../messages/changing.js';
+import { remember } from '../messages/remember.js';
 import type { Block, Document, Item } from '../syntax/document.js';
 import { THEOREMS, TYPES, VARIABLES } from '../syntax/keywords.js';
 import { type Mention, mentionsOf } from '../syntax/mentions.js';
@@ -29,6 +30,17 @@ export interface IndexedFile {
   ask: (unresolved: UnresolvedName[]) => Promise<Binding[] | undefined>;
 }
 
+/** What decides the meaning of a file's mentions, found once for all of them. */
+interface Surroundings {
+  library: string;
+  byItem: Map<Item, Mention[]>;
+  /** The mentions that declare their name. */
+  declaring: Mention[];
+  variables: Item[];
+  /** Where the first module or `Include` starts. */
+  modulesFrom: number;
+}
+
 /** Commands in whose body the name that they declare already means itself. */
 const RECURSIVE = /^(?:Fixpoint|CoFixpoint|Function|Equations|Ltac2?)$/;
 /** The compiler takes a variable of a pattern for the global of that name. */
@@ -43,19 +55,21 @@ export async function usesIn(file: IndexedFile, targets: readonly Target[]): Pro
   for (const entry of mentions[0] && glob ? readGlob(glob, document.source).reverse() : [])
     noted.set(`${entry.end} ${lastPart(entry.path)}`, entry);
   const entryOf = ({ end, name }: Mention): Reference | undefined => noted.get(`${end} ${lastPart(name)}`);
-  const known = mentions.map((mention) => withoutProver(file, mention, mentions, entryOf(mention)));
+  const surroundings = surroundingsOf(file, mentions);
+  const known = mentions.map((mention) => withoutProver(surroundings, mention, entryOf(mention)));
   const doubtful = mentions.filter((_, index) => !known[index]);
   const unresolved = doubtful.map((mention): UnresolvedName => {
     const { name, start, end } = mention;
     return { name, start, end, global: entryOf(mention) && !mayBeInPattern(mention, entryOf(mention)) };
   });
   const bindings = unresolved[0] ? await file.ask(unresolved) : [];
+  const bindingOf = new Map(doubtful.map((mention, index) => [mention, bindings?.[index]]));
   return mentions.map((mention, index) => {
-    const binding = bindings?.[doubtful.indexOf(mention)];
+    const binding = bindingOf.get(mention);
     const meaning = known[index] ?? {
       target: binding
-        ? targetOf(file, mention, binding, entryOf(mention))
-        : bySpelling(file, mention, mentions, targets),
+        ? targetOf(surroundings, mention, binding, entryOf(mention))
+        : bySpelling(surroundings, mention, targets),
     };
     return { ...mention, ...meaning, approximate: glob === undefined || undefined };
   });
@@ -70,15 +84,26 @@ export function declaredTarget(library: string, item: Item, short: string): Targ
   return `${keyword.startsWith('Ltac') ? TACTIC : ''}${library}.${name}`;
 }
 
+function surroundingsOf({ document, library }: IndexedFile, mentions: readonly Mention[]): Surroundings {
+  const byItem = new Map<Item, Mention[]>();
+  for (const mention of mentions) remember(byItem, mention.item, () => []).push(mention);
+  return {
+    library,
+    byItem,
+    declaring: mentions.filter(({ item, name }) => declaredTarget(library, item, name)),
+    variables: [...byItem.keys()].filter(isSectionVariable),
+    modulesFrom: document.sentences.find(({ keyword }) => /^(?:Module|Include)$/.test(keyword))?.start ?? Infinity,
+  };
+}
+
 function withoutProver(
-  { document, library }: IndexedFile,
+  surroundings: Surroundings,
   mention: Mention,
-  all: readonly Mention[],
   entry: Reference | undefined,
 ): Pick<Use, 'target' | 'declares'> | undefined {
-  const { name, item, sentence } = mention;
+  const [{ library, byItem, modulesFrom }, { name, item, sentence }] = [surroundings, mention];
   const own = declaredTarget(library, item, name);
-  const first = all.find((each) => each.item === item && each.name === name);
+  const first = own && byItem.get(item)?.find((each) => each.name === name);
   if (own && mention === first && !item.statement.code.includes(' ::= ')) return { target: own, declares: true };
   if (own && isSectionVariable(item)) return { target: own };
   if (entry?.bound === 'variable' || /^(?:sec|mod|modtype|lib)$/.test(entry?.kind ?? '')) return {};
@@ -86,12 +111,9 @@ function withoutProver(
   if (entry && (entry.bound ?? !entry.library)) return {};
   if (!entry || mayBeInPattern(mention, entry)) return undefined;
   if (entry.library !== library) return { target: `${entry.library}.${entry.path}` };
-  const variable = variableAt(document, library, mention);
+  const variable = variableAt(surroundings, mention);
   if (variable ?? entry.kind === 'var') return { target: variable };
-  const hasModules = document.sentences.some(
-    ({ keyword, start }) => start < sentence.start && /^(?:Module|Include)$/.test(keyword),
-  );
-  return hasModules ? undefined : { target: `${library}.${lastPart(name)}` };
+  return modulesFrom < sentence.start ? undefined : { target: `${library}.${lastPart(name)}` };
 }
 
 function isRecursive(item: Item): boolean {
@@ -114,12 +136,11 @@ function isSectionVariable({ statement: { keyword }, blocks }: Item): boolean {
 }
 
 /** The variable of that name in a section that is open at the mention. */
-function variableAt({ items }: Document, library: string, { item, name }: Mention): Target | undefined {
+function variableAt({ library, variables }: Surroundings, { item, name }: Mention): Target | undefined {
   const short = lastPart(name);
-  const declaring = items.findLast(
+  const declaring = variables.findLast(
     (each) =>
       each.index < item.index &&
-      isSectionVariable(each) &&
       each.blocks.every((block) => item.blocks.includes(block)) &&
       declaredTarget(library, each, short),
   );
@@ -127,17 +148,17 @@ function variableAt({ items }: Document, library: string, { item, name }: Mentio
 }
 
 function targetOf(
-  { document, library }: IndexedFile,
+  surroundings: Surroundings,
   mention: Mention,
   binding: Binding,
   entry?: Reference,
 ): Target | undefined {
-  const { term, tactic, variable } = binding;
+  const [{ library }, { term, tactic, variable }] = [surroundings, binding];
   const { keyword } = mention.sentence;
   // The compiler notes the terms in a tactic, and no tactic.
   const inTactic = keyword === '' || /^(?:Ltac|Tactic)/.test(keyword);
   if (tactic && !entry && (!term || inTactic)) return TACTIC + withoutSections(library, mention.item, tactic);
-  if (variable) return variableAt(document, library, mention);
+  if (variable) return variableAt(surroundings, mention);
   return term && withoutSections(library, mention.item, term);
 }
 
@@ -152,17 +173,14 @@ function withoutSections(library: string, { blocks }: Item, path: string): strin
 
 /** A namesake that the file declares, or that the item seems to bind, comes first. */
 function bySpelling(
-  { library }: IndexedFile,
+  { library, byItem, declaring }: Surroundings,
   mention: Mention,
-  all: readonly Mention[],
   targets: readonly Target[],
 ): Target | undefined {
-  const earlier = all.filter(({ start }) => start <= mention.start);
-  const binds = ({ item, name, sentence, start }: Mention): boolean =>
-    item === mention.item &&
-    name === mention.name &&
-    BINDER.test(sentence.source.text(Math.max(sentence.start, start - 80), start));
-  if (earlier.some(binds)) return undefined;
-  const own = earlier.flatMap(({ item, name }) => declaredTarget(library, item, name) ?? []).reverse();
-  return [...own, ...targets].find((target) => abbreviates(mention.name, target));
+  const isEarlier = ({ start }: Mention): boolean => start <= mention.start;
+  const binds = ({ name, sentence, start }: Mention): boolean =>
+    name === mention.name && BINDER.test(sentence.source.text(Math.max(sentence.start, start - 80), start));
+  if (byItem.get(mention.item)?.some((each) => isEarlier(each) && binds(each))) return undefined;
+  const own = declaring.filter(isEarlier).flatMap(({ item, name }) => declaredTarget(library, item, name) ?? []);
+  return [...own.reverse(), ...targets].find((target) => abbreviates(mention.name, target));
 }

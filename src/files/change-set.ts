@@ -1,72 +1,78 @@
 // The only code that changes a user's source files: all of a set, or none.
 
-import { accessSync, constants, existsSync, mkdirSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { accessSync, constants, existsSync, mkdirSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { Fault } from '../messages/fault.js';
-import { replaceFile } from '../process/file-lock.js';
-import type { Intents } from '../process/intents.js';
-import { type Bytes, fromBuffer, toBuffer } from '../syntax/source.js';
 import { refuseOversize } from './access.js';
+import { type Change, contentAt, stageAll } from './change.js';
+import type { Intents } from './intents.js';
 import type { Locks } from './locks.js';
 
-/** Undefined stands for no file. */
-export interface Change {
-  path: string;
-  before: Bytes | undefined;
-  after: Bytes | undefined;
+/** What an edit was planned on, besides the files that it changes. */
+export interface Basis {
+  /** Sources that no other edit may change between `confirm` and the write. */
+  files?: readonly string[];
+  /** Throws if the plan no longer holds. */
+  confirm: () => void;
 }
 
 export class ChangeSet {
   readonly changes: readonly Change[];
 
-  constructor(changes: readonly Change[]) {
+  constructor(
+    changes: readonly Change[],
+    private readonly basis?: Basis,
+  ) {
     this.changes = changes.filter(({ before, after }) => before !== after);
   }
 
   /**
-   * Writes only if every file still holds what was read, and no other server can write between the comparison and the
-   * rename. If a write fails, those before it are taken back; if the server is killed, another process does the rest.
+   * Every new content is on the disk before any file is replaced. That happens only if each file and the basis are
+   * still as they were read, and no server can write in between. If this one is killed, another process does the rest.
    */
-  commit({ locks, intents }: { locks: Locks; intents: Intents }, signal: AbortSignal): Promise<void> {
-    for (const { path, before, after } of this.changes) {
+  async commit({ locks, intents }: { locks: Locks; intents: Intents }, signal: AbortSignal): Promise<void> {
+    const { changes, basis } = this;
+    if (changes.length === 0) return;
+    for (const { path, before, after } of changes) {
       requireWritable(path);
       refuseOversize(path, after?.length ?? 0);
       if (before === undefined) mkdirSync(dirname(path), { recursive: true });
     }
-    const paths = this.changes.map(({ path }) => path);
-    return locks.exclusively(paths, signal, () => {
-      // The last moment at which a cancelled call can leave the files untouched.
-      signal.throwIfAborted();
-      return this.changes.length > 1 ? intents.during(this.changes, () => this.#write()) : this.#write();
+    const paths = [...changes.map(({ path }) => path), ...(basis?.files?.filter(canBeLocked) ?? [])];
+    await locks.exclusively(paths, signal, async () => {
+      const steps = await stageAll(changes);
+      const write = (): Promise<void> => this.#write(steps, signal);
+      await (changes.length > 1 ? intents.during(changes, write) : write());
     });
   }
 
-  #write(): void {
-    // `apply` confirms each file again, just before its rename.
-    this.changes.slice(1).forEach(confirm);
-    const done: Change[] = [];
+  async #write(steps: readonly (() => void)[], signal: AbortSignal): Promise<void> {
+    // The last moment at which a cancelled call can leave the files untouched.
+    signal.throwIfAborted();
+    this.basis?.confirm();
+    const changed = this.changes.find(({ path, before }) => contentAt(path) !== before);
+    if (changed) throw new Fault('file_changed', { kind: 'overwritten', path: changed.path });
+    const done: Omit<Change, 'before'>[] = [];
     try {
-      for (const change of this.changes) done.unshift(apply(change));
+      for (const [index, { path, before }] of this.changes.entries()) {
+        steps[index]?.();
+        done.push({ path, after: before });
+      }
     } catch (error) {
-      for (const { path, before, after } of done) apply({ path, before: after, after: before });
+      for (const step of await stageAll(done)) step();
       throw error;
     }
   }
 }
 
-function apply(change: Change): Change {
-  const { path, after } = change;
-  if (after !== undefined) replaceFile(path, toBuffer(after), () => confirm(change));
-  else {
-    confirm(change);
-    rmSync(path);
+/** No edit can be made in a folder that cannot take a lock. */
+export function canBeLocked(path: string): boolean {
+  try {
+    accessSync(dirname(path), constants.W_OK);
+    return true;
+  } catch {
+    return false;
   }
-  return change;
-}
-
-function confirm({ path, before }: Change): void {
-  const present = existsSync(path) ? fromBuffer(readFileSync(path)) : undefined;
-  if (present !== before) throw new Fault('file_changed', { kind: 'overwritten', path });
 }
 
 /** Renaming over a file would succeed whatever its mode, so the mode is honoured here. */

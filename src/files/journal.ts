@@ -1,12 +1,11 @@
 // Each client's edits to each file, so that they can be taken back without losing anyone else's.
 
 import { LRUCache } from 'lru-cache';
-import { diff3Merge } from 'node-diff3';
 import { Fault } from '../messages/fault.js';
 import type { Operations } from '../messages/request.js';
-import { sharedEnds } from '../syntax/changes.js';
 import type { Bytes } from '../syntax/source.js';
-import type { Change } from './change-set.js';
+import type { Change } from './change.js';
+import { merge } from './merge.js';
 
 const MOST_EDITS = 100;
 const MOST_BYTES_PER_FILE = 48 * 1024 * 1024;
@@ -77,18 +76,4 @@ export function revert({ before, after }: Edit, current: Bytes | undefined): Byt
 export function isUndone({ before, after }: Edit, current: Bytes | undefined): boolean {
   if (before === undefined || after === undefined || current === undefined) return current === before;
   return merge(current, after, before) === current;
-}
-
-function merge(current: Bytes, base: Bytes, target: Bytes): Bytes | undefined {
-  // The merge is quadratic in the number of equal lines, so it only gets the lines that are not common to all three.
-  const [ours, theirs] = [sharedEnds(base, target), sharedEnds(base, current)];
-  const head = base.lastIndexOf('\n', Math.min(ours.prefix, theirs.prefix) - 1) + 1;
-  const lastShared = base.indexOf('\n', base.length - Math.min(ours.suffix, theirs.suffix));
-  const [start, tail] = [Math.min(head, ours.prefix, theirs.prefix), lastShared < 0 ? 0 : base.length - lastShared - 1];
-  const lines = (text: string): string[] => text.slice(start, text.length - tail).split(/(\n)/);
-  const regions = diff3Merge(lines(current), lines(base), lines(target));
-  if (regions.some((region) => region.conflict)) return undefined;
-  return (base.slice(0, start) +
-    regions.flatMap((region) => region.ok ?? []).join('') +
-    base.slice(base.length - tail)) as Bytes;
 }

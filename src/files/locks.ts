@@ -2,39 +2,36 @@
 
 import PQueue from 'p-queue';
 import { refuseIfCrowded } from '../messages/fault.js';
-import { lockFile } from '../process/file-lock.js';
+import { lockFiles } from '../process/file-lock.js';
 
 type Work<T> = () => T | Promise<T>;
 
-/** Several files are taken in path order, so that two edits never wait for each other. */
 export class Locks {
   readonly #queues = new Map<string, PQueue>();
-  readonly #held = new Set<string>();
+  readonly #holders = new Map<string, AbortSignal>();
 
   /** `announce` tells whoever cleans up after a kill. */
   constructor(private readonly announce: (path: string) => void) {}
 
   /** Waits for this server's earlier edits. */
-  async inTurn<T>(paths: readonly string[], work: Work<T>): Promise<T> {
-    const [path, ...rest] = paths.toSorted();
-    if (path === undefined) return work();
+  async inTurn<T>(path: string, work: Work<T>): Promise<T> {
     const queue = this.#queues.get(path) ?? new PQueue({ concurrency: 1 }).on('idle', () => this.#queues.delete(path));
     this.#queues.set(path, queue);
     refuseIfCrowded(path, queue.size + queue.pending);
-    return queue.add(() => this.inTurn(rest, work));
+    return queue.add(async () => work());
   }
 
-  /** Keeps other servers from writing the files. `work` may ask for them again. */
+  /** Keeps every other call and server from writing the files. `work` may ask for them again, under the same signal. */
   async exclusively<T>(paths: readonly string[], signal: AbortSignal, work: Work<T>): Promise<T> {
-    const path = paths.toSorted().find((each) => !this.#held.has(each));
-    if (path === undefined) return work();
-    this.announce(path);
-    const release = await lockFile(path, signal);
-    this.#held.add(path);
+    const wanted = paths.filter((path) => this.#holders.get(path) !== signal);
+    if (wanted.length === 0) return work();
+    for (const path of wanted) this.announce(path);
+    const release = await lockFiles(wanted, signal);
+    for (const path of wanted) this.#holders.set(path, signal);
     try {
-      return await this.exclusively(paths, signal, work);
+      return await work();
     } finally {
-      this.#held.delete(path);
+      for (const path of wanted) this.#holders.delete(path);
       release();
     }
   }

@@ -6,8 +6,11 @@ import { Disk } from './disk.js';
 export type ReadKind = Exclude<keyof Disk, 'slice'>;
 export type Answer<K extends ReadKind = ReadKind> = ReturnType<Disk[K]>;
 
+/** Of a content, only the digest. */
+export type Noted = Answer | { digest: string };
+
 export class Reads {
-  readonly direct = new Map<string, { kind: ReadKind; path: string; answer: Answer }>();
+  readonly direct = new Map<string, { kind: ReadKind; path: string; answer: Noted }>();
   /** Those of the derived values that were used. */
   readonly nested = new Set<Reads>();
   /** Something besides the disk that went into the value has changed. */

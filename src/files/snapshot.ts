@@ -6,7 +6,7 @@ import { remember } from '../messages/remember.js';
 import { isWithin } from '../process/paths.js';
 import { type Bytes, toBuffer } from '../syntax/source.js';
 import { Content, type Listing, listingOf, sameStats } from './disk.js';
-import { type Answer, type Memo, type ReadKind, Reads, type Table } from './memo.js';
+import { type Answer, type Memo, type Noted, type ReadKind, Reads, type Table } from './memo.js';
 
 const decoder = new TextDecoder();
 
@@ -15,6 +15,8 @@ class Moment {
   readonly answers: Partial<Record<ReadKind, Map<string, Answer>>> = {};
   readonly verdicts = new Map<Reads, boolean>();
   readonly asked = new Map<object, Promise<boolean>>();
+  /** For each value that was observed: whether a later moment gives it too. */
+  readonly observations: ((later: Moment) => boolean)[] = [];
   /** What the call itself has written. */
   readonly written = new Map<string, Bytes | undefined>();
 
@@ -36,12 +38,27 @@ class Moment {
     if (known !== undefined) return known;
     let agrees = !reads.revoked;
     for (const { kind, path, answer } of reads.direct.values()) {
-      const now = exempt?.has(path) ? answer : this.answer(kind, path);
+      if (exempt?.has(path)) continue;
+      const now = this.answer(kind, path);
       if (!(agrees &&= isSame(answer, now) || (!!exempt && onlyGained(path, answer, now, [...exempt.keys()])))) break;
     }
     for (const nested of reads.nested) agrees &&= this.agreesWith(nested, exempt);
     this.verdicts.set(reads, agrees);
     return agrees;
+  }
+
+  observe(isSameAt: (later: Moment) => boolean): void {
+    if (!this.overlay) return void this.observations.push(isSameAt);
+    const { under, files } = this.overlay;
+    under.observe((later) => isSameAt(new Moment(this.memo, { under: later, files })));
+  }
+
+  /** The paths about which it gives another answer than was read. A value that was revoked counts as ''. */
+  driftFrom(reads: Reads): string[] {
+    if (this.agreesWith(reads)) return [];
+    const own = [...reads.direct.values()].filter(({ kind, path, answer }) => !isSame(answer, this.answer(kind, path)));
+    const nested = [...reads.nested].flatMap((each) => this.driftFrom(each));
+    return [...new Set([...(reads.revoked ? [''] : []), ...own.map(({ path }) => path), ...nested])];
   }
 
   forget(path: string): void {
@@ -164,14 +181,29 @@ export class Snapshot {
   /** Makes the call's own write part of the snapshot. */
   wrote(path: string, bytes: Bytes | undefined): void {
     this.moment.written.set(path, bytes);
+    // The write was planned on them, and may itself change them.
+    this.moment.observations.length = 0;
     for (const changed of [path, dirname(path)]) this.moment.forget(changed);
   }
 
   /** Whether the disk still has all that was read, and all that the call wrote. */
   holds(): boolean {
-    const { memo, written } = this.moment;
+    const { memo, written, observations } = this.moment;
+    const now = new Moment(memo);
     const intact = [...written].every(([path, bytes]) => memo.disk.content(path)?.bytes === bytes);
-    return intact && new Moment(memo).agreesWith(this.reads, written);
+    return intact && now.agreesWith(this.reads, written) && observations.every((isSameAt) => isSameAt(now));
+  }
+
+  /** The paths that are no longer as they were read. */
+  drift(): string[] {
+    return new Moment(this.moment.memo).driftFrom(this.reads);
+  }
+
+  /** Makes the call depend on a list alone, and not on all that is read to find it. */
+  observe(look: (snapshot: Snapshot) => string[]): string[] {
+    const found = look(this.unrecorded());
+    this.moment.observe((later) => look(new Snapshot(later)).join('\0') === found.join('\0'));
+    return found;
   }
 
   /** The value that was kept under the key, if all that it was derived from is as it was. */
@@ -207,7 +239,9 @@ export class Snapshot {
 
   #read<K extends ReadKind>(kind: K, path: string): Answer<K> {
     const answer = this.moment.answer(kind, path);
-    this.reads.direct.set(`${kind} ${path}`, { kind, path, answer });
+    // A kept value would otherwise hold on to the bytes of all that it was derived from.
+    const noted = answer instanceof Content ? { digest: answer.digest } : answer;
+    this.reads.direct.set(`${kind} ${path}`, { kind, path, answer: noted });
     return answer as Answer<K>;
   }
 }
@@ -226,13 +260,13 @@ export function memoized<Rest extends unknown[], T>(
   };
 }
 
-function isSame(a: Answer, b: Answer): boolean {
+function isSame(a: Noted, b: Answer): boolean {
   if (a === b || typeof a !== 'object' || typeof b !== 'object') return a === b;
   return 'digest' in a ? a.digest === (b as Content | Listing).digest : sameStats(a, b as Stats);
 }
 
 /** Whether two answers about a folder differ only by those files, and by the folders that lead to them. */
-function onlyGained(folder: string, before: Answer, now: Answer, files: readonly string[]): boolean {
+function onlyGained(folder: string, before: Noted, now: Answer, files: readonly string[]): boolean {
   const gained = files.flatMap((file) => (isWithin(folder, file) ? relative(folder, file).split(sep, 1) : []));
   if (!gained[0] || typeof now !== 'object' || !('names' in now)) return !!gained[0] && now === 'folder';
   const others = ({ names }: Pick<Listing, 'names'> = { names: [] }): string =>

@@ -19,6 +19,7 @@ const CATEGORIES = {
   ambiguous_match: 'validation',
   nothing_to_undo: 'validation',
   undo_conflict: 'validation',
+  edit_conflict: 'validation',
   no_toolchain: 'environment',
   no_cluster: 'environment',
   bad_project_file: 'environment',

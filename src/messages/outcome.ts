@@ -17,6 +17,8 @@ export interface Common {
   /** The edit that came before: a lemma added, or a number of edits taken back. */
   added?: { name: string; line: number; counterexample?: found.Counterexample };
   undone?: number;
+  /** The proofs that were finished before the edit, and no longer are. */
+  reopened?: string[];
   dryRun?: boolean;
   /** The files of an edit that may span several, and on a dry run its unified diff. */
   changed?: string[];

@@ -39,6 +39,9 @@ export interface Problems {
   tooLarge: InPath;
   readOnly: InPath;
   overwritten: InPath;
+  noRecordFolder: InPath;
+  unseenOverlap: InPath & { line: number; text: string };
+  noHistory: object;
   keepsChanging: InPath;
   diskFull: { message: string };
   denied: { message: string };
@@ -223,6 +226,10 @@ export interface Notices {
   unconfirmed: InPath & Named & { cause: Reason };
   abortKept: object;
   changedSince: InPath;
+  editFinished: { files: string[]; left: string[] };
+  editUnfinished: { cause: Reason };
+  keptOthers: InPath;
+  editedMeanwhile: { files: string[] };
   fewerVariables: Named;
   typeChanged: { section: string; before: string; after: string };
 }

@@ -34,6 +34,8 @@ export interface Settings {
   buildWaitMs: number;
   store?: StoreSettings;
   slurm?: SlurmSettings;
+  /** A folder that survives a restart, for the records of edits to many files. */
+  records: string;
   tools: string;
   replies: 'text' | 'fields' | 'both';
   replyWithinMs: number;

@@ -8,6 +8,7 @@ import { endOf } from '../syntax/document.js';
 import { isKind } from '../syntax/errors.js';
 import { readHypothesis } from '../syntax/hypotheses.js';
 import { meaningsOf } from '../questions/located.js';
+import { countWhile } from '../syntax/ordered.js';
 import type { Sentence } from '../syntax/sentence.js';
 import type { Handler } from './context.js';
 
@@ -16,7 +17,7 @@ export const bindings: Handler<'bindings'> = async ({ runner, document }, { unre
   /** Names that their sentence has bound, by where it starts. */
   const bound = new Set<string>();
   for (const mention of unresolved) {
-    const item = document.items.find((each) => mention.start < endOf(each));
+    const item = document.items[countWhile(document.items, (each) => endOf(each) <= mention.start)];
     const sentence = item?.sentences.find(({ end }) => mention.start < end);
     if (!item || !sentence) throw new Error('An unresolved name is in a sentence.');
     const before = (await reach(runner, document, item.index)).state;

@@ -12,7 +12,7 @@ import { type ChildListener, signalGroup } from './child.js';
 import { makePrivate } from './private-folder.js';
 
 /** What the reaper is told. */
-export type Report = ['spawned' | 'spawnedTidy' | 'exited', number] | ['writing' | 'scratch', string];
+export type Report = ['spawned' | 'spawnedTidy' | 'exited', number] | ['writing' | 'scratch' | 'record', string];
 
 export class ChildRegistry implements ChildListener {
   readonly #pids = new Set<number>();
@@ -42,6 +42,11 @@ export class ChildRegistry implements ChildListener {
   writing(path: string): void {
     if (!this.#written.has(path)) this.#report(['writing', path]);
     this.#written.add(path);
+  }
+
+  /** Names the record of a write to several files, which is to be finished if the server is killed meanwhile. */
+  recording(record: string): void {
+    this.#report(['record', record]);
   }
 
   /** Kills a child for the memory that it holds; `excessive` if that alone is over the budget. */

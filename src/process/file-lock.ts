@@ -1,21 +1,10 @@
 // A lock on a file, between processes, and the write that it guards. The kernel holds the lock, so it ends with its
 // holder, however that ends.
 
-import {
-  appendFileSync,
-  closeSync,
-  constants,
-  fstatSync,
-  openSync,
-  readdirSync,
-  readFileSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
+import { closeSync, constants, fstatSync, openSync, renameSync, rmSync, statSync } from 'node:fs';
+import { open } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import writeFileAtomic from 'write-file-atomic';
 
 const RETRY_MS = 2;
 
@@ -24,10 +13,17 @@ export function lockOf(path: string): string {
   return join(dirname(path), `.${basename(path)}.quarry-lock`);
 }
 
+/** Only the lock's holder writes it, so one name is enough, and each holder removes what a killed one has left. */
+function stagedOf(path: string): string {
+  return join(dirname(path), `.${basename(path)}.quarry-new`);
+}
+
 export interface Lock {
   descriptor: number;
   /** Also removes the lock's file. */
   release: () => void;
+  /** Leaves the file, as a holder that is killed does. */
+  abandon: () => void;
 }
 
 /** Locks the file of that very name, which it makes if need be. Undefined if someone else has. */
@@ -41,43 +37,58 @@ export async function tryLockAt(lock: string): Promise<Lock | undefined> {
     rmSync(lock, { force: true });
     closeSync(descriptor);
   };
-  return { descriptor, release };
+  return { descriptor, release, abandon: () => closeSync(descriptor) };
 }
 
-/** Resolves with the function that releases the lock. */
-export async function lockFile(path: string, signal?: AbortSignal): Promise<() => void> {
-  for (;;) {
-    const lock = await tryLockAt(lockOf(path));
-    if (lock) {
-      const { size, mtimeMs } = fstatSync(lock.descriptor);
-      if (size > 0) removeTemporaries(path, mtimeMs);
-      return lock.release;
+/** Resolves with the function that releases the locks. It holds none while it waits, so two callers never deadlock. */
+export async function lockFiles(paths: readonly string[], signal?: AbortSignal): Promise<() => void> {
+  const held = new Map<string, Lock>();
+  const release = (): void => {
+    for (const [path, lock] of held) {
+      rmSync(stagedOf(path), { force: true });
+      lock.release();
     }
-    await sleep(RETRY_MS, undefined, { signal });
-  }
-}
-
-/** Replaces a locked file whole or not at all, even across a power cut. `lastCheck` runs just before the rename, and may throw. */
-export function replaceFile(path: string, content: Buffer, lastCheck?: () => void): void {
-  // The lock's file tells the next holder what to remove if this one is killed.
-  const note = (text: string): void => appendFileSync(lockOf(path), `${text}\n`);
-  note('');
-  const tmpfileCreated = (temporary: string): void => {
-    note(basename(temporary));
-    // The library takes a short write, as on a full disk, for a whole one. `writeFileSync` does not.
-    writeFileSync(temporary, content, { flush: content.length > 0 });
-    lastCheck?.();
+    held.clear();
   };
-  writeFileAtomic.sync(path, '', { tmpfileCreated, fsync: false });
+  // The one that was busy is tried first next time.
+  for (let order = new Set(paths); ; await sleep(RETRY_MS, undefined, { signal })) {
+    for (const path of order) {
+      const lock = await tryLockAt(lockOf(path)).catch((error: unknown) => {
+        release();
+        throw error;
+      });
+      if (lock) held.set(path, lock);
+      else {
+        order = new Set([path, ...order]);
+        break;
+      }
+    }
+    if (held.size === order.size) return release;
+    release();
+  }
 }
 
-/** A killed writer's temporary file has a number after the name. The lock names it, or it is empty and new. */
-function removeTemporaries(path: string, notedAt: number): void {
-  const noted = readFileSync(lockOf(path), 'utf8').split('\n');
-  for (const name of readdirSync(dirname(path))) {
-    if (name === basename(path) || name.replace(/\.\d+$/, '') !== basename(path)) continue;
-    const temporary = join(dirname(path), name);
-    const { size, mtimeMs } = statSync(temporary);
-    if (noted.includes(name) || (size === 0 && mtimeMs >= notedAt)) rmSync(temporary);
+/**
+ * Writes and flushes the next content of a locked file beside it, with the same mode and owner. The function that it
+ * resolves with puts that in place, which needs no more room. No library for atomic writes parts those two steps.
+ */
+export async function stage(path: string, content: Buffer): Promise<() => void> {
+  const [staged, old] = [stagedOf(path), statSync(path, { throwIfNoEntry: false })];
+  rmSync(staged, { force: true });
+  const file = await open(staged, 'wx', old?.mode);
+  try {
+    // Only root may give a file away.
+    if (old) await Promise.allSettled([file.chown(old.uid, old.gid)]).then(() => file.chmod(old.mode));
+    await file.writeFile(content);
+    await file.sync();
+  } finally {
+    await file.close();
   }
+  return () => renameSync(staged, path);
+}
+
+/** Makes the names in a folder last across a power cut. */
+export async function flushFolder(folder: string): Promise<void> {
+  const handle = await open(folder, 'r');
+  await handle.sync().finally(() => handle.close());
 }

@@ -1,7 +1,7 @@
 // Keeps the lists of sources that a build reads in step with a source that is created.
 
 import { basename, dirname, join, relative, sep } from 'node:path';
-import type { Change } from '../files/change-set.js';
+import type { Change } from '../files/change.js';
 import type { Snapshot } from '../files/snapshot.js';
 import { ancestors, isWithin } from '../process/paths.js';
 import { type Bytes, encode, Source } from '../syntax/source.js';

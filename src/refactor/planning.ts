@@ -2,7 +2,7 @@
 
 import type { Blocked } from '../build/freshness.js';
 import type { OverlayBuild } from '../build/overlay.js';
-import type { Change } from '../files/change-set.js';
+import type { Change } from '../files/change.js';
 import { type IndexedFile, type Target, type Use, usesIn } from '../declarations/uses.js';
 import type { Diagnostic } from '../messages/findings.js';
 import type { Outcome } from '../messages/outcome.js';

@@ -12,7 +12,7 @@ const ROOTS_TIMEOUT_MS = 2000;
 
 /** The session lasts as long as the transport. */
 export async function connect(toolbox: Toolbox, transport: Transport): Promise<Session> {
-  const session: Session = new Session(toolbox, () => rootsOf(mcp));
+  const session: Session = new Session(toolbox, { roots: () => rootsOf(mcp) });
   const mcp = new McpServer(IDENTITY, session.options);
   const { server } = mcp;
   mcp.registerResource(...GUIDE_RESOURCE);

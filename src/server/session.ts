@@ -30,9 +30,9 @@ export class Session {
 
   constructor(
     private readonly toolbox: Toolbox,
-    roots: Client['roots'] = (): Promise<string[]> => Promise.resolve([]),
+    client: Partial<Omit<Client, 'id'>> = {},
   ) {
-    this.#calls = new Calls(toolbox, { id: randomUUID(), roots });
+    this.#calls = new Calls(toolbox, { id: randomUUID(), roots: () => Promise.resolve([]), ...client });
   }
 
   /** What a server for it says of itself. */

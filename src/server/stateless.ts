@@ -21,7 +21,7 @@ export function connectStateless(toolbox: Toolbox, transport: Transport): Sessio
 export function statelessHttp(toolbox: Toolbox): (request: IncomingMessage, response: ServerResponse) => Promise<void> {
   const sessions = new LRUCache<string, Session>({
     max: MOST_CLIENTS,
-    memoMethod: (): Session => new Session(toolbox),
+    memoMethod: (name): Session => new Session(toolbox, { isShared: !name }),
     dispose: (session): void => session.end(),
   });
   const clientOf = (request?: Request): string => (request && new URL(request.url).searchParams.get('client')) ?? '';

@@ -4,7 +4,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { readdir, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as z from 'zod';
-import { lockFile, replaceFile } from '../process/file-lock.js';
+import { lockFiles, stage } from '../process/file-lock.js';
 
 const TALLY = z.object({ bytes: z.number(), hits: z.number(), misses: z.number(), savedMs: z.number() });
 export type Tally = z.infer<typeof TALLY>;
@@ -36,12 +36,12 @@ export function readTally(folder: string): Tally | undefined {
 
 export async function addToTally(folder: string, change: Tally, cap: number): Promise<void> {
   const path = join(folder, 'tally.json');
-  const release = await lockFile(path, AbortSignal.timeout(LOCK_PATIENCE_MS));
+  const release = await lockFiles([path], AbortSignal.timeout(LOCK_PATIENCE_MS));
   try {
     const before = readTally(folder);
     const tally = add(before ?? NOTHING, change);
     if (!before || tally.bytes > cap) tally.bytes = await evict(folder, cap);
-    replaceFile(path, Buffer.from(JSON.stringify(tally)));
+    (await stage(path, Buffer.from(JSON.stringify(tally))))();
   } finally {
     release();
   }

@@ -3,6 +3,7 @@
 import { closest } from 'fastest-levenshtein';
 import { Fault } from '../messages/fault.js';
 import { Document, endOf, isOpaque, type Proof } from './document.js';
+import { countWhile } from './ordered.js';
 import { type Bytes, encode, type Source, type Splice } from './source.js';
 
 const MOST_MATCHES_SHOWN = 10;
@@ -64,8 +65,10 @@ function nearestText(source: Source, find: string): { line: number; nearest: str
   return { line: first + 1, nearest: lines.slice(first, first + wanted.length).join('\n') };
 }
 
-/** Where an offset lands once the splices are made. */
-export function shifted(source: Source, splices: readonly Splice[], offset: number): number {
-  const earlier = splices.filter(({ end }) => end <= offset);
-  return earlier.reduce((at, { start, end, text }) => at + source.adopt(text).length - (end - start), offset);
+/** Gives the place at which an offset lands once the splices are made. */
+export function shiftBy(source: Source, splices: readonly Splice[]): (offset: number) => number {
+  const sorted = splices.toSorted((a, b) => a.end - b.end);
+  let sum = 0;
+  const shifts = sorted.map(({ start, end, text }) => (sum += source.adopt(text).length - (end - start)));
+  return (offset) => offset + (shifts[countWhile(sorted, ({ end }) => end <= offset) - 1] ?? 0);
 }

@@ -1,6 +1,7 @@
 // The places where a file spells a name, in its code and in its documentation.
 
 import type { Document, Item } from './document.js';
+import { spanAt } from './ordered.js';
 import { lastPart, QUALIFIED_NAME, type Sentence } from './sentence.js';
 import { decode, encode, type Span } from './source.js';
 
@@ -41,7 +42,7 @@ export function namesIn({ source, start, end, enclosures }: Sentence): (Span & {
 /** Where a comment has `[name]`, as coqdoc quotes code, with or without a qualifier. */
 export function quotationsOf({ source, sentences }: Document, short: string): (Span & { name: string })[] {
   const isInComment = (at: number): boolean => {
-    const sentence = sentences.find(({ start, end }) => start <= at && at < end);
+    const sentence = spanAt(sentences, at);
     return !sentence || sentence.enclosures.some(({ start, end, comment }) => comment && start <= at && at < end);
   };
   return [...source.bytes.matchAll(/(?<=\[)[\w.'\x80-\xff]+(?=\])/g)].flatMap(({ 0: bytes, index: start }) => {

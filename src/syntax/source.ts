@@ -2,6 +2,7 @@
 
 import { Fault } from '../messages/fault.js';
 import type { Diagnostic } from '../messages/findings.js';
+import { countWhile } from './ordered.js';
 
 /** One character per byte, so that offsets are exact and no encoding is ever guessed. */
 export type Bytes = string & { readonly bytes: unique symbol };
@@ -76,13 +77,10 @@ export class Source {
   }
 
   lineOf(offset: number): number {
-    let [low, high] = [1, this.lineCount];
-    while (low < high) {
-      const middle = (low + high + 1) >> 1;
-      if (this.lineStart(middle) <= offset) low = middle;
-      else high = middle - 1;
-    }
-    return low;
+    return Math.max(
+      1,
+      countWhile(this.#starts, (start) => start <= offset),
+    );
   }
 
   lineStart(line: number): number {

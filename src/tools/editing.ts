@@ -23,7 +23,7 @@ export const editingTools = [
         .optional(),
       content: z.string().optional(),
     },
-    output: ['written', 'checked', 'admits', 'proofs'],
+    output: ['written', 'checked', 'admits', 'proofs', 'reopened'],
     run({ file, find, replace, all, edits, content }, { editText }) {
       const forms = [
         find !== undefined && replace !== undefined && { find, replace, all },
@@ -76,7 +76,7 @@ export const editingTools = [
     effect: 'removes',
     proving: true,
     input: { file, ...proof, count: count.default(1) },
-    output: ['written', 'goals', 'admits'],
+    output: ['written', 'goals', 'admits', 'reopened'],
     run: (args, { editProof }) => editProof(args.file, { kind: 'truncate', place: placeOf(args), lines: args.count }),
   }),
   tool({
@@ -85,7 +85,7 @@ export const editingTools = [
     effect: 'removes',
     proving: true,
     input: { file, ...proof },
-    output: ['written', 'admits'],
+    output: ['written', 'admits', 'reopened'],
     run: (args, { editProof }) => editProof(args.file, { kind: 'truncate', place: placeOf(args) }),
   }),
   tool({
@@ -94,7 +94,7 @@ export const editingTools = [
     effect: 'removes',
     core: true,
     input: { file, n: count.default(1) },
-    output: ['written', 'checked', 'admits', 'changed'],
+    output: ['written', 'checked', 'admits', 'changed', 'reopened'],
     run: ({ file, n }, { undo }) => undo(file, n),
   }),
 ];

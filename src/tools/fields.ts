@@ -49,6 +49,7 @@ export const FIELDS = {
   omitted: record<Record<string, number>>('How many entries of each list were left out to keep the reply short.'),
   next_offset: count('The `offset` that shows what was left out.'),
   written: flag('Whether the file changed.'),
+  reopened: list('The proofs that were finished before the edit, and are now open or gone.'),
   changed: list('The files that the edit changes.'),
   diff: text('On a dry run, the edit as a unified diff.'),
   closed: flag('Rocq accepted the `Qed` or `Defined`.'),

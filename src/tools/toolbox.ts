@@ -110,7 +110,7 @@ async function perform(tool: Tool, call: Call, work: () => Promise<Outcome>): Pr
   const { log, clients } = call.services;
   let result: Result;
   try {
-    await call.services.intents.finishAbandoned();
+    for (const notice of await call.services.intents.finishAbandoned()) clients.announce(notice);
     const outcome = await work();
     call.notices.push(...(outcome.notices ?? []));
     result = { ...tool.unlessSaid, ...present(outcome) };

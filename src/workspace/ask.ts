@@ -7,7 +7,7 @@ import type { PreparationRequest, Prepared } from '../build/plan.js';
 import { prepare, recallPrepared } from '../build/preparation.js';
 import { read } from '../files/access.js';
 import type { Snapshot } from '../files/snapshot.js';
-import { isFault, keepsChanging } from '../messages/fault.js';
+import { isFault } from '../messages/fault.js';
 import type { Outcome } from '../messages/outcome.js';
 import type { Operation, Operations, OutcomeOf, Response } from '../messages/request.js';
 import type { Root } from '../project/root.js';
@@ -16,6 +16,7 @@ import type { Bytes } from '../syntax/source.js';
 import { advise } from './advice.js';
 import type { Call } from './call.js';
 import { confirmLater } from './confirming.js';
+import { glimpse } from './seen.js';
 
 /** An answer that took this long may have been overtaken by a change to a dependency. */
 const SLOW_MS = 100;
@@ -44,6 +45,7 @@ export async function whenPrepared<T extends { outcome: Outcome }>(
   supervisor.review(dirname(file));
   const view = unsaved === undefined ? call.snapshot : call.snapshot.with(new Map([[file, unsaved]]));
   const bytes = read(view, file);
+  if (unsaved === undefined) glimpse(call, file);
   const { imports = [], paths = [], namesAbstract = false } = sourceOf(view, file) ?? {};
   const request = { file, imports, extra, paths, namesAbstract };
   const dependencies = call.snapshot.nested();
@@ -64,7 +66,8 @@ export async function whenPrepared<T extends { outcome: Outcome }>(
     const started = performance.now();
     trust.served(request, prepared);
     const answer = await use(prepared, bytes);
-    if (performance.now() - started > SLOW_MS && !dependencies.holds()) throw keepsChanging(file);
+    call.basis = { confirm: (): void => call.confirm(dependencies, file) };
+    if (performance.now() - started > SLOW_MS) call.basis.confirm();
     const outcome = await advise(call, answer.outcome, file);
     if (!prepared.trust) return { ...answer, outcome };
     if (!call.options.pastBroken) confirmLater(call.services, file, outcome, focus);

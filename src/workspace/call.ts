@@ -3,9 +3,10 @@
 import type { BuildOptions } from '../build/builder.js';
 import { Graph } from '../build/graph.js';
 import { read } from '../files/access.js';
-import type { Change } from '../files/change-set.js';
+import type { Change } from '../files/change.js';
+import type { Basis } from '../files/change-set.js';
 import { Snapshot } from '../files/snapshot.js';
-import { isFault } from '../messages/fault.js';
+import { isFault, keepsChanging } from '../messages/fault.js';
 import type { Notice, Progress } from '../messages/remarks.js';
 import type { Printing } from '../messages/request.js';
 import { ownPath } from '../project/links.js';
@@ -14,6 +15,8 @@ import type { Services } from './services.js';
 
 export interface Client {
   id: string;
+  /** Several clients may stand behind it, so nothing is remembered of its edits or of what it has seen. */
+  isShared?: boolean;
   /** The client's MCP roots, as folders. */
   roots: () => Promise<string[]>;
 }
@@ -43,6 +46,10 @@ export class Call {
   /** `file` is the path under which the project has it. */
   readonly changes: (Change & { file: string })[] = [];
   readonly notices: Notice[] = [];
+  /** What the edit that it is about to write was planned on. */
+  basis?: Basis;
+  /** Its outcome tells what its edit did, and stays true whatever happens to the files afterwards. */
+  isReport = false;
   /** Doing it again would repeat none of its edits. */
   idempotent = false;
   /** Interfaces have turned out not to be enough for it. */
@@ -86,6 +93,11 @@ export class Call {
     return !this.#overtaken && this.snapshot.holds();
   }
 
+  /** Starts the step again unless all that a view of its snapshot has read still holds. */
+  confirm(view: Snapshot = this.snapshot, path = this.root ?? this.services.access.workspaceRoot): void {
+    if (!view.holds()) throw keepsChanging(path);
+  }
+
   /** Starts the step again, on a new snapshot, whenever a restart or someone else's edit gets in its way. */
   async retryOnChange<T>(step: () => Promise<T>): Promise<T> {
     for (let interruptions = 0; ;) {
@@ -97,7 +109,7 @@ export class Call {
         interruptions += typeof error.reason !== 'string' && error.reason.kind === 'makeWrote' ? PROGRESS_WEIGHT : 1;
         if (interruptions >= MOST_INTERRUPTIONS) throw error;
         this.#overtaken ||= this.#stepsDone > 0;
-        this.snapshot = this.snapshot.renewed();
+        [this.snapshot, this.basis] = [this.snapshot.renewed(), undefined];
       }
     }
   }

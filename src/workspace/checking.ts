@@ -15,13 +15,17 @@ import { verify as verifyClaim } from '../verify/verification.js';
 import { type Answer, askWorker, type Question, whenPrepared } from './ask.js';
 import type { Call } from './call.js';
 import { tableServices, withOverlay } from './overlays.js';
+import { see } from './seen.js';
 
 /** In bytes. Each prover that helps loads the imports again, and goes through every statement. */
 const SMALLEST_SHARED = 64 * 1024;
 const MOST_HELPERS = 3;
 
 export async function checkFile(call: Call, spelling: string, source?: string): Promise<Outcome> {
-  return check(call, { file: await call.file(spelling), unsaved: source === undefined ? undefined : encode(source) });
+  const file = await call.file(spelling);
+  const outcome = await check(call, { file, unsaved: source === undefined ? undefined : encode(source) });
+  if (source === undefined) see(call, file);
+  return outcome;
 }
 
 /** With `previous`, an edit that stayed inside one opaque proof has only that proof checked. */

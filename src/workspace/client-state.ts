@@ -27,6 +27,12 @@ export class ClientState {
   readonly imports = new LRUCache<string, string[]>({ max: 2000 });
   /** By client and file: the proof on which it last worked. */
   readonly lastProofs = new LRUCache<string, string>({ max: 2000 });
+  /** By client and file: its text as far as that client knows it. */
+  readonly seen = new LRUCache<string, Bytes>({
+    max: 4096,
+    maxSize: 128 * 1024 * 1024,
+    sizeCalculation: (bytes) => bytes.length + 1,
+  });
   /** By file and name: the proofs that were reported closed on trust, and wait for the exact build. */
   readonly unconfirmed = new Set<string>();
   readonly #told = new WeakMap<object, number>();

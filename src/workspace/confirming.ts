@@ -38,7 +38,7 @@ async function confirm(services: Services, path: string, name: string, focus: Fo
       { background: true },
     );
     // The edit that closed it may not be written yet.
-    await locks.inTurn([call.snapshot.realPath(path)], () => undefined);
+    await locks.inTurn(call.snapshot.realPath(path), () => undefined);
     call.snapshot = call.snapshot.renewed();
     const outcome = await focus(call, path, name);
     const error = outcome.diagnostics?.find(isError);

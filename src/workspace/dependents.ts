@@ -4,6 +4,7 @@ import { basename } from 'node:path';
 import type { Graph } from '../build/graph.js';
 import { sourceOf } from '../build/source.js';
 import type { Unit } from '../build/unit.js';
+import type { Snapshot } from '../files/snapshot.js';
 import { Fault, unlessLasting } from '../messages/fault.js';
 import { remember } from '../messages/remember.js';
 import { isWithin } from '../process/paths.js';
@@ -25,7 +26,7 @@ export async function foldersAround(call: Call, graph: Graph, files: readonly st
 
 export async function filesAround(call: Call, graph: Graph, files: readonly string[]): Promise<string[]> {
   const folders = await foldersAround(call, graph, files);
-  return [...new Set(folders.flatMap((folder) => filesUnder(call, folder, graph.snapshot)))];
+  return [...new Set(folders.flatMap((folder) => filesUnder(call, folder, graph.snapshot.unrecorded())))];
 }
 
 /** Dependencies first. Only a file that spells the name of one that is found is asked for its flags. */
@@ -35,16 +36,31 @@ export async function dependentUnits(
   files: readonly string[],
   among?: readonly string[],
 ): Promise<Unit[]> {
-  const spellers = new Map<string, string[]>();
-  for (const file of among ?? (await filesAround(call, graph, files)))
-    for (const { name } of sourceOf(graph.snapshot, file)?.imports ?? [])
-      remember(spellers, lastPart(basename(name, '.v')), () => []).push(file);
+  const folders = among ? [] : await foldersAround(call, graph, files);
+  // An edit to any other file starts nothing again.
+  const candidates = graph.snapshot.observe((snapshot) => {
+    const spellers = spellersAmong(snapshot, among ?? folders.flatMap((folder) => filesUnder(call, folder, snapshot)));
+    const reached = new Set(files);
+    for (const file of reached) for (const speller of spellers(file)) reached.add(speller);
+    return [...reached];
+  });
+  const spellers = spellersAmong(graph.snapshot, candidates);
   const found = new Set(files);
   for (const file of found)
-    for (const speller of spellers.get(basename(file, '.v')) ?? [])
+    for (const speller of spellers(file))
       if (!found.has(speller) && (await reads(graph, speller, file))) found.add(speller);
   const units = await Promise.all([...found].slice(files.length).map((file) => graph.unit(file)));
-  return (await graph.closure(units)).order.filter((unit) => units.includes(unit));
+  const wanted = new Set(units);
+  return (await graph.closure(units)).order.filter((unit) => wanted.has(unit));
+}
+
+/** For a file, those whose imports spell its name. */
+function spellersAmong(snapshot: Snapshot, files: readonly string[]): (file: string) => string[] {
+  const spellers = new Map<string, string[]>();
+  for (const file of files)
+    for (const { name } of sourceOf(snapshot, file)?.imports ?? [])
+      remember(spellers, lastPart(basename(name, '.v')), () => []).push(file);
+  return (file) => spellers.get(basename(file, '.v')) ?? [];
 }
 
 async function reads(graph: Graph, importer: string, file: string): Promise<boolean> {

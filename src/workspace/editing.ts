@@ -1,19 +1,21 @@
 // Every edit: a proof edit is checked and then written, a text edit is written and then checked.
 
 import { readIfPresent } from '../files/access.js';
-import { type Change, requireWritable } from '../files/change-set.js';
+import type { Change } from '../files/change.js';
+import { requireWritable } from '../files/change-set.js';
 import { revert } from '../files/journal.js';
 import { Fault, isFault } from '../messages/fault.js';
 import type { Outcome } from '../messages/outcome.js';
 import type { Operation, Operations } from '../messages/request.js';
 import { replacements } from '../syntax/changes.js';
-import { Document, endOf, type Item } from '../syntax/document.js';
+import { Document, endOf, isFinished, type Item } from '../syntax/document.js';
 import { removalWithGap } from '../syntax/layout.js';
-import { abbreviates, ambiguousName, declarationsNamed, unknownName } from '../syntax/names.js';
+import { abbreviates, ambiguousName, declarationsNamed, qualifiedNames, unknownName } from '../syntax/names.js';
 import { type Bytes, encode, type Position, Source } from '../syntax/source.js';
 import { type Answer, ask } from './ask.js';
 import type { Call } from './call.js';
 import { check } from './checking.js';
+import { glimpse, see, withUnseen } from './seen.js';
 import { withListings, write } from './writing.js';
 
 export type TextEdit =
@@ -37,6 +39,7 @@ export async function editProof<K extends keyof Operations>(
 /** Swaps this client's last insertion for another, as one edit. */
 export async function replaceInsertion(call: Call, spelling: string, request: Operations['insert']): Promise<Outcome> {
   const file = await call.file(spelling);
+  requireHistory(call);
   return inTurn(call, file, false, async () => {
     const { name } = request.place;
     const history = call.services.journal.history(call.caller.client.id, call.snapshot.realPath(file));
@@ -63,8 +66,8 @@ export async function replaceInsertion(call: Call, spelling: string, request: Op
 
 export async function editText(call: Call, spelling: string, edit: TextEdit): Promise<Outcome> {
   const file = await call.file(spelling);
-  return rewrite(call, file, (before) => {
-    if ('content' in edit) return before ? new Source(before).withContent(edit.content) : encode(edit.content);
+  if ('content' in edit) return writeContent(call, file, edit.content);
+  const change = await rewrite(call, file, (before) => {
     const source = new Source(before ?? call.read(file), file);
     if ('find' in edit) return source.splice(replacements(source, edit.find, edit.replace, edit.all));
     return source.splice(
@@ -75,11 +78,24 @@ export async function editText(call: Call, spelling: string, edit: TextEdit): Pr
       })),
     );
   });
+  return checkAfter(call, file, change);
+}
+
+async function writeContent(call: Call, file: string, content: string): Promise<Outcome> {
+  let given = encode(content);
+  const change = await rewrite(call, file, (before) => {
+    if (before === undefined) return given;
+    given = new Source(before).withContent(content);
+    return withUnseen(call, file, before, given);
+  });
+  see(call, file, given);
+  if (change.after !== given) call.notices.push({ kind: 'keptOthers', path: file });
+  return checkAfter(call, file, change);
 }
 
 export async function deleteLemmas(call: Call, spelling: string, names: readonly string[]): Promise<Outcome> {
   const file = await call.file(spelling);
-  return rewrite(call, file, async (before) => {
+  const change = await rewrite(call, file, async (before) => {
     const document = new Document(before ?? call.read(file), file);
     const named: Item[] = [];
     for (const name of names) named.push(await meantBy(call, document, name));
@@ -94,6 +110,7 @@ export async function deleteLemmas(call: Call, spelling: string, names: readonly
         return source.splice([removalWithGap(source, { start: item.statement.start, end: endOf(item) })]);
       }, document.source.bytes);
   });
+  return { ...(await checkAfter(call, file, change)), reopened: undefined };
 }
 
 async function meantBy(call: Call, document: Document, name: string): Promise<Item> {
@@ -108,6 +125,7 @@ async function meantBy(call: Call, document: Document, name: string): Promise<It
 
 export async function undo(call: Call, spelling: string, count: number): Promise<Outcome> {
   const file = await call.file(spelling);
+  requireHistory(call);
   const { journal } = call.services;
   const [client, path] = [call.caller.client.id, call.snapshot.realPath(file)];
   const [own] = await inTurn(call, file, false, async () => {
@@ -124,6 +142,10 @@ export async function undo(call: Call, spelling: string, count: number): Promise
   return { ...(await checkAfter(call, file, own)), undone: count, changed };
 }
 
+function requireHistory({ caller }: Call): void {
+  if (caller.client.isShared) throw new Fault('nothing_to_undo', { kind: 'noHistory' });
+}
+
 /** An edit first counts on having the file to itself. Once another server has come between, it keeps the others out. */
 export function inTurn<T>(call: Call, file: string, dryRun: boolean, work: () => Promise<T>): Promise<T> {
   const { locks } = call.services;
@@ -135,7 +157,7 @@ export function inTurn<T>(call: Call, file: string, dryRun: boolean, work: () =>
       contested ||= isFault(error, 'file_changed');
       throw error;
     });
-  return locks.inTurn([path], () => call.retryOnChange(attempt));
+  return locks.inTurn(path, () => call.retryOnChange(attempt));
 }
 
 /** The worker works on `base`, which is the file's text unless an insertion is being replaced. */
@@ -159,27 +181,36 @@ async function propose<K extends keyof Operations>(
     const others = Object.entries(terminators.get(file) ?? {}).slice(-MOST_TERMINATORS);
     terminators.set(file, Object.fromEntries([...others, [reopened.name, reopened.terminator] as const]));
   }
-  return outcome;
+  return reopened && 'stated' in report ? { ...outcome, reopened: [report.name] } : outcome;
 }
 
-async function rewrite(
+function rewrite(
   call: Call,
   file: string,
   change: (before: Bytes | undefined) => Bytes | Promise<Bytes>,
-): Promise<Outcome> {
-  const edit = await inTurn(call, file, false, async () => {
+): Promise<Change> {
+  return inTurn(call, file, false, async () => {
     const before = readIfPresent(call.snapshot, file);
+    glimpse(call, file);
     const done = { path: file, before, after: await change(before) };
     await write(call, withListings(call, [done]));
     return done;
   });
-  return checkAfter(call, file, edit);
 }
 
 async function checkAfter(call: Call, file: string, change?: Change): Promise<Outcome> {
   if (change?.after === undefined) return { kind: 'removed', file };
-  const outcome = await check(call, { file }, change.before);
+  const outcome = { ...(await check(call, { file }, change.before)), reopened: reopenedBy(change) };
   return outcome.kind === 'checked'
     ? { ...outcome, proofs: outcome.proofs?.filter(({ status }) => status !== 'proved') }
     : outcome;
+}
+
+/** The proofs that were finished before the change, and are now open or gone. */
+function reopenedBy({ before, after }: Change): string[] | undefined {
+  const finishedIn = (bytes = encode('')): string[] =>
+    new Document(bytes).proofs.filter(isFinished).flatMap(qualifiedNames);
+  const kept = new Set(finishedIn(after));
+  const lost = finishedIn(before).filter((name) => !kept.has(name));
+  return lost[0] ? lost : undefined;
 }

@@ -4,16 +4,18 @@ import { OverlayBuild, type OverlayOptions } from '../build/overlay.js';
 import { admittingBroken } from '../build/broken-proofs.js';
 import { Gate, type GateServices } from '../compare/gate.js';
 import type { TableServices } from '../declarations/tables.js';
-import { keepsChanging } from '../messages/fault.js';
 import { askWorker } from './ask.js';
 import type { Call } from './call.js';
 import { dependentUnits, foldersAround } from './dependents.js';
 import { filesThatMaySee, generateSources } from './generated.js';
 
-/** The call must start again if the disk has changed meanwhile, since the result may then mix two states of it. */
+/**
+ * The call must start again if the disk has changed meanwhile, since the result may then mix two states of it. What
+ * only `describes` sources is as true of them as they were read, so it names those that have changed and stands.
+ */
 export function withOverlay<T>(
   call: Call,
-  how: Pick<OverlayOptions, 'fallback' | 'distrusted'>,
+  { describes, ...how }: Pick<OverlayOptions, 'fallback' | 'distrusted'> & { describes?: boolean },
   use: (build: OverlayBuild) => Promise<T>,
 ): Promise<T> {
   const { services } = call;
@@ -24,7 +26,9 @@ export function withOverlay<T>(
   const options = { ...call.buildOptions, ...how, askWorker: askIn };
   return OverlayBuild.of(services, call.graph(), options, async (build) => {
     const result = await use(build);
-    if (!call.snapshot.holds()) throw keepsChanging(call.root ?? services.access.workspaceRoot);
+    const files = describes ? call.snapshot.drift() : [];
+    if (files[0] && files.every((path) => path.endsWith('.v'))) call.notices.push({ kind: 'editedMeanwhile', files });
+    else call.confirm();
     return result;
   });
 }
@@ -33,12 +37,20 @@ export function tableServices({ services: { compiler, store }, caller: { signal 
   return { jobs: compiler.jobs, store, signal };
 }
 
-/** `files` are those to be edited. */
-export function withGate<T>(call: Call, files: readonly string[], use: (gate: Gate) => Promise<T>): Promise<T> {
-  return withOverlay(call, { fallback: admittingBroken() }, async (build) => {
+/** `files` are those to be edited. Each file that the edit reaches is added to `reached`, and to the call's basis. */
+export async function withGate<T>(
+  call: Call,
+  files: readonly string[],
+  use: (gate: Gate) => Promise<T>,
+  reached = new Set<string>(),
+): Promise<T> {
+  const result = await withOverlay(call, { fallback: admittingBroken() }, async (build) => {
     const generated = await generateSources(call, build.graph, await filesThatMaySee(call, build.graph, files));
-    const dependents: GateServices['dependents'] = async (graph, some) =>
-      (await dependentUnits(call, graph, some)).map(({ file }) => file);
+    const dependents: GateServices['dependents'] = async (graph, some) => {
+      const found = (await dependentUnits(call, graph, some)).map(({ file }) => file);
+      for (const file of [...files, ...some, ...found]) reached.add(call.snapshot.realPath(file));
+      return found;
+    };
     const services = {
       ...tableServices(call),
       progress: call.caller.progress,
@@ -48,4 +60,6 @@ export function withGate<T>(call: Call, files: readonly string[], use: (gate: Ga
     };
     return use(new Gate(services, generated.size > 0 ? build.with(generated) : build));
   });
+  call.basis = { files: [...reached], confirm: (): void => call.confirm() };
+  return result;
 }

@@ -4,7 +4,8 @@ import { dirname } from 'node:path';
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
 import type { Gate, Intent } from '../compare/gate.js';
 import { type Id, pathIn } from '../declarations/tables.js';
-import type { Change } from '../files/change-set.js';
+import type { Change } from '../files/change.js';
+import { canBeLocked } from '../files/change-set.js';
 import { unlessLasting } from '../messages/fault.js';
 import type { Outcome } from '../messages/outcome.js';
 import type { Operation } from '../messages/request.js';
@@ -46,16 +47,16 @@ export async function repairProofs(
   const folder = file === undefined ? await call.folder(project) : dirname(file);
   if (file) call.read(file);
   call.idempotent = true;
-  return call.retryOnChange(async () => {
+  return contesting(call, dryRun, async (reached) => {
     const graph = call.graph();
     const { units, diagnostics } = file
       ? { units: [await graph.unit(file)], diagnostics: [] }
       : await unitsUnder(call, graph, folder);
     const files = (file ? units : await builtAmong(graph, units)).map((unit) => unit.file);
     const clues = cluesFrom(call.snapshot, await unlessLasting(lastCommit(gitOf(call), folder)));
-    const { outcome, changes } = await withGate(call, files, (gate) =>
-      new Repairs(gate, new Set(files), { searchMs, ...clues }, call.caller.progress).plan(),
-    );
+    const plan = (gate: Gate): Promise<Refactoring> =>
+      new Repairs(gate, new Set(files), { searchMs, ...clues }, call.caller.progress).plan();
+    const { outcome, changes } = await withGate(call, files, plan, reached);
     return conclude(
       call,
       { outcome: { ...outcome, diagnostics: [...diagnostics, ...(outcome.diagnostics ?? [])] }, changes },
@@ -102,7 +103,20 @@ function refactor(
     });
     return { outcome: files[0] ? { ...outcome, notices: [{ kind: 'extracts', files }] } : outcome, changes };
   };
-  return call.retryOnChange(async () => conclude(call, await withGate(call, [file], planned), dryRun));
+  call.isReport = true;
+  return contesting(call, dryRun, async (reached) =>
+    conclude(call, await withGate(call, [file], planned, reached), dryRun),
+  );
+}
+
+/** A plan first counts on having its files to itself. Once it has been overtaken, other edits to them wait for it. */
+function contesting<T>(call: Call, dryRun: boolean, attempt: (reached: Set<string>) => Promise<T>): Promise<T> {
+  const reached = new Set<string>();
+  return call.retryOnChange(() =>
+    call.services.locks.exclusively(dryRun ? [] : [...reached].filter(canBeLocked), call.caller.signal, () =>
+      attempt(reached),
+    ),
+  );
 }
 
 /** Writes the changes, or on a dry run shows them. */
@@ -110,8 +124,7 @@ async function conclude(call: Call, { outcome, changes: planned }: Refactoring, 
   const changes = withListings(call, planned, outcome.kind === 'moved' ? outcome.to : undefined);
   const changed = changes.map(({ path }) => path);
   for (const path of changed.filter((each) => each.endsWith('.v'))) await call.file(path);
-  const paths = changed.map((path) => call.snapshot.realPath(path));
-  if (!dryRun) await call.services.locks.inTurn(paths, () => write(call, changes));
+  if (!dryRun) await write(call, changes);
   return shown(outcome, changes, dryRun);
 }
 

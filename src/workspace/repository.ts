@@ -12,6 +12,7 @@ import { fullName, importsIn } from '../syntax/imports.js';
 import { declarationsOf } from '../syntax/outline.js';
 import { advise } from './advice.js';
 import type { Call } from './call.js';
+import { glimpse } from './seen.js';
 import { dependentUnits } from './dependents.js';
 import { withOverlay } from './overlays.js';
 import { builtAmong, goneUnder, unitsUnder } from './survey.js';
@@ -23,6 +24,7 @@ export async function outline(
 ): Promise<Outcome> {
   const file = await call.file(spelling);
   const document = new Document(call.read(file), file);
+  glimpse(call, file);
   const declarations = declarationsOf(document, source).filter(
     (each) =>
       (!kind || each.kind.toLowerCase() === kind.toLowerCase()) &&

@@ -150,7 +150,7 @@ async function compareWith(
   );
   const strays = (await old.graph.closure(old.built)).order.filter(({ file }) => isWithin(checkout.top, file));
   const broken = new BrokenProofs();
-  const outcome = await withOverlay(call, { fallback: admittingBroken(broken.add) }, (disk) => {
+  const outcome = await withOverlay(call, { fallback: admittingBroken(broken.add), describes: true }, (disk) => {
     const build = now.generated.size > 0 ? disk.with(now.generated) : disk;
     const builds = {
       old: new Tables(tableServices(call), build.ofCopy(old.graph, original, admittingBroken()), original),

@@ -11,15 +11,15 @@ import { Producer } from '../build/producer.js';
 import { Slurm } from '../build/slurm.js';
 import { Trust } from '../build/trust.js';
 import { Access } from '../files/access.js';
+import { Intents } from '../files/intents.js';
 import { Journal } from '../files/journal.js';
 import { Locks } from '../files/locks.js';
 import { Memo } from '../files/memo.js';
-import type { Snapshot } from '../files/snapshot.js';
+import { Snapshot } from '../files/snapshot.js';
 import { Learner } from '../index/learner.js';
 import type { Notice, Reason } from '../messages/remarks.js';
 import type { Settings } from '../messages/settings.js';
 import { ChildRegistry } from '../process/child-registry.js';
-import { Intents } from '../process/intents.js';
 import { Machine } from '../machine/machine.js';
 import type { RootConfig } from '../project/root.js';
 import { Toolchains } from '../project/toolchain.js';
@@ -79,7 +79,12 @@ export class Services {
     this.store = settings.store && new Store(settings.store, (error) => this.#warnOnce(`The store: ${String(error)}`));
     this.ledger = new Ledger(settings.build, this.store);
     const machine = new Machine();
-    this.intents = new Intents(machine.folder);
+    this.intents = new Intents({
+      // Release 0.1.0 leaves its records among the claims.
+      folders: settings.records === machine.folder ? [settings.records] : [settings.records, machine.folder],
+      allows: (path) => !settings.readOnly && this.access.allows(Snapshot.of(this.memo), path),
+      announce: (record) => children.recording(record),
+    });
     const jobs = new Jobs(children, machine);
     this.compiler = new Compiler(jobs, this.locks, settings.sentenceTimeoutMs);
     this.producer = new Producer(this.compiler, this.store);

@@ -1,10 +1,12 @@
 // Commits a call's changes, journals them, and says what they make stale.
 
-import { type Change, ChangeSet } from '../files/change-set.js';
+import type { Change } from '../files/change.js';
+import { ChangeSet } from '../files/change-set.js';
 import type { Edit } from '../files/journal.js';
 import { listing } from '../project/file-list.js';
 import type { Call } from './call.js';
 import { noteStale } from './dependents.js';
+import { seeOwnEdit } from './seen.js';
 
 /** With the changes that make each new source join its project's list of files, and `needed` too. */
 export function withListings(call: Call, changes: readonly Change[], needed?: string): Change[] {
@@ -27,12 +29,15 @@ export async function write(
   const changes = wanted
     .filter(({ before, after }) => before !== after)
     .map((change) => ({ ...change, file: change.path, path: snapshot.realPath(change.path) }));
-  await new ChangeSet(changes).commit(services, caller.signal);
+  await new ChangeSet(changes, call.basis).commit(services, caller.signal);
+  call.basis = undefined;
   const together = changes.length > 1 ? changes : undefined;
   for (const change of changes) {
     const { file, path, before, after } = change;
-    if (journalled) services.journal.record(caller.client.id, path, { before, after, insertion, together });
+    if (journalled && !caller.client.isShared)
+      services.journal.record(caller.client.id, path, { before, after, insertion, together });
     call.changes.push(change);
+    seeOwnEdit(call, change);
     for (const each of new Set([file, path])) snapshot.wrote(each, after);
   }
   await noteStale(

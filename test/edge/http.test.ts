@@ -140,6 +140,9 @@ describe('with a token', () => {
     expect(await second('undo_step')).toMatchObject({ error: { code: 'nothing_to_undo' } });
     await first('undo_step');
     expect(server.read('A.v')).toBe(TEXT);
+    const nameless = await clientNamed('');
+    expect(await nameless('insert_tactic', { name: 'a', tactic: 'exact I.' })).toMatchObject({ closed: true });
+    expect((await (await clientNamed(''))('undo_step')).error.message).toMatch(/no name.*client=/);
     expect(await server.post({ 'mcp-protocol-version': '2026-07-28' })).toBe(401);
   });
 

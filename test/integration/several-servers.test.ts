@@ -32,7 +32,7 @@ test('four servers that fill one file keep every edit, once', async () => {
   expect(readdirSync(folder.root)).toEqual(['A.v']);
 });
 
-test.for(['openSync', 'renameSync'])(
+test.for(['open', 'renameSync'])(
   'a server that is killed at the %s of a write leaves nothing behind',
   async (call) => {
     const killer = fileURLToPath(new URL('../support/write-killer.cjs', import.meta.url));

@@ -2,11 +2,12 @@
 const fs = process.getBuiltinModule('fs');
 
 const name = process.env.KILL_AT;
-const original = fs[name];
-fs[name] = (path, ...rest) => {
+const owner = name === 'open' ? fs.promises : fs;
+const original = owner[name];
+owner[name] = (path, ...rest) => {
   // With KILL_IN, only at that file. The reaper inherits this preload, and must live.
   const spared = !String(path).includes(process.env.KILL_IN ?? '') || process.argv[1].includes('reaper');
-  if (spared || !/\.v\.\d+$/.test(path)) return original(path, ...rest);
-  if (name === 'openSync') original(path, ...rest);
+  if (spared || !String(path).endsWith('.v.quarry-new')) return original(path, ...rest);
+  if (name === 'open') fs.openSync(path, ...rest);
   return process.kill(process.pid, 'SIGKILL');
 };

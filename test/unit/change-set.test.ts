@@ -1,22 +1,23 @@
-import { readdirSync } from 'node:fs';
+import { chmodSync, readdirSync, statSync } from 'node:fs';
 import { expect, test, vi } from 'vitest';
 import { ChangeSet } from '../../src/files/change-set';
+import { Intents } from '../../src/files/intents';
 import { Locks } from '../../src/files/locks';
 import * as writing from '../../src/process/file-lock';
-import { Intents } from '../../src/process/intents';
 import { tree } from '../support/project';
 
 vi.mock('../../src/process/file-lock', { spy: true });
 
 function setUp() {
   const folder = tree({ 'A.v': 'a', 'B.v': 'b' });
-  const commit = (changes, signal = new AbortController().signal) =>
-    new ChangeSet(changes.map(([name, before, after]) => ({ path: folder.path(name), before, after }))).commit(
-      { locks: new Locks(() => undefined), intents: new Intents(tree().root) },
-      signal,
-    );
+  const records = tree();
+  const commit = (changes, signal = new AbortController().signal, basis?) =>
+    new ChangeSet(
+      changes.map(([name, before, after]) => ({ path: folder.path(name), before, after })),
+      basis,
+    ).commit({ locks: new Locks(() => undefined), intents: new Intents({ folders: [records.root] }) }, signal);
   const state = () => readdirSync(folder.root).map((name) => `${name}=${folder.read(name)}`);
-  return { ...folder, commit, state };
+  return { ...folder, commit, state, records };
 }
 
 const CHANGES = [
@@ -39,21 +40,62 @@ test.for(['A.v', 'B.v', 'C.v'])('nothing is written if %s is not as it was read'
   expect(state()).toEqual(before);
 });
 
-test('a write that fails takes the earlier ones back', async () => {
+const { stage } = await vi.importActual('../../src/process/file-lock');
+const failing = () => {
+  throw new Error('no room');
+};
+
+test('no file is replaced until there was room for all', async () => {
   const { commit, state } = setUp();
-  const { replaceFile } = await vi.importActual('../../src/process/file-lock');
-  vi.mocked(writing.replaceFile)
-    .mockImplementationOnce(replaceFile)
-    .mockImplementationOnce(() => {
-      throw new Error('no room');
-    });
+  vi.mocked(writing.stage).mockImplementationOnce(stage).mockImplementationOnce(failing);
   await expect(commit(CHANGES)).rejects.toThrow('no room');
+  expect(state()).toEqual(['A.v=a', 'B.v=b']);
+});
+
+test('a rename that fails takes the earlier ones back', async () => {
+  const { commit, state, records } = setUp();
+  vi.mocked(writing.stage).mockImplementationOnce(stage).mockResolvedValueOnce(failing);
+  await expect(commit(CHANGES)).rejects.toThrow('no room');
+  expect([state(), readdirSync(records.root)]).toEqual([['A.v=a', 'B.v=b'], []]);
+});
+
+test('if they cannot be taken back either, the record stays and the edit is finished later', async () => {
+  const { commit, state, records } = setUp();
+  vi.mocked(writing.stage).mockImplementationOnce(stage).mockResolvedValueOnce(failing).mockImplementationOnce(failing);
+  await expect(commit(CHANGES)).rejects.toThrow('no room');
+  await new Intents({ folders: [records.root] }).finishAbandoned();
+  expect(state()).toEqual(['A.v=x', 'C.v=c']);
+});
+
+test('the files that a plan has read are locked while it is confirmed', async () => {
+  const { commit, state, path } = setUp();
+  const seen = [];
+  const confirm = () => {
+    seen.push(...state());
+    throw new Error('overtaken');
+  };
+  await expect(commit([CHANGES[0]], undefined, { files: [path('B.v')], confirm })).rejects.toThrow('overtaken');
+  expect(seen).toContain('.B.v.quarry-lock=');
+  expect(state()).toEqual(['A.v=a', 'B.v=b']);
+});
+
+test('a file keeps its mode', async () => {
+  const { commit, path } = setUp();
+  chmodSync(path('A.v'), 0o664);
+  await commit([CHANGES[0]]);
+  expect(statSync(path('A.v')).mode & 0o777).toBe(0o664);
+});
+
+test('a folder for the record that others may write is refused, with the remedy', async () => {
+  const { commit, state, records } = setUp();
+  chmodSync(records.root, 0o777);
+  await expect(commit(CHANGES)).rejects.toMatchObject({ reason: { kind: 'noRecordFolder' } });
   expect(state()).toEqual(['A.v=a', 'B.v=b']);
 });
 
 test("a set waits for another holder's lock, and can be cancelled meanwhile", async () => {
   const { commit, state, path } = setUp();
-  const release = await writing.lockFile(path('B.v'));
+  const release = await writing.lockFiles([path('B.v')]);
   await expect(commit(CHANGES, AbortSignal.timeout(50))).rejects.toMatchObject({ name: 'AbortError' });
   const waiting = commit(CHANGES);
   release();

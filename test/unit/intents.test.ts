@@ -1,25 +1,65 @@
 import { readdirSync } from 'node:fs';
+import { basename } from 'node:path';
 import { expect, test } from 'vitest';
-import { Intents } from '../../src/process/intents';
+import { Intents } from '../../src/files/intents';
 import { tree } from '../support/project';
 
-/** A record of version 1, spelt out: every later release must finish it. */
-async function after(files, cut = Infinity) {
+/** A record of version 1, spelt out: every later release must finish it. It lies where release 0.1.0 left it. */
+async function after(files, { cut = Infinity, created = 'C.v', allows = undefined } = {}) {
   const folder = tree(files);
-  const [a, b, c] = ['A.v', 'B.v', 'C.v'].map((name) => JSON.stringify(folder.path(name)));
-  const record = `[{"path":${a},"before":"a","after":"x"},{"path":${b},"before":"b"},{"path":${c},"after":"Ã©"}]\n`;
+  const [a, b, c] = ['A.v', 'B.v', created].map((name) => JSON.stringify(folder.path(name)));
+  const record = `[{"path":${a},"before":"a\\n\\nz","after":"x\\n\\nz"},{"path":${b},"before":"b"},{"path":${c},"after":"Ã©"}]\n`;
   const shared = tree({ 'intent-00000000-0000-4000-8000-000000000000.v1': record.slice(0, cut) });
-  await new Intents(shared.root).finishAbandoned();
-  expect(readdirSync(shared.root)).toEqual([]);
-  return Object.fromEntries(readdirSync(folder.root).map((name) => [name, folder.read(name)]));
+  const notices = await new Intents({ folders: [tree().root, shared.root], allows }).finishAbandoned();
+  return {
+    files: Object.fromEntries(readdirSync(folder.root).map((name) => [name, folder.read(name)])),
+    left: notices[0]?.left.map((path) => basename(path)),
+    records: readdirSync(shared.root).length,
+  };
 }
 
-test('a write that a dead server began is finished, but for a file that someone has changed since', async () => {
-  expect(await after({ 'A.v': 'x', 'B.v': 'b' })).toEqual({ 'A.v': 'x', 'C.v': 'é' });
-  expect(await after({ 'A.v': 'x', 'B.v': 'theirs' })).toEqual({ 'A.v': 'x', 'B.v': 'theirs', 'C.v': 'é' });
+const [OLD, NEW] = ['a\n\nz', 'x\n\nz'];
+
+test('a write that a dead server began is finished', async () => {
+  expect(await after({ 'A.v': NEW, 'B.v': 'b' })).toEqual({ files: { 'A.v': NEW, 'C.v': 'é' }, left: [], records: 0 });
 });
 
-test('one that never began, or whose record is cut short, is dropped', async () => {
-  expect(await after({ 'A.v': 'a', 'B.v': 'b' })).toEqual({ 'A.v': 'a', 'B.v': 'b' });
-  expect(await after({ 'A.v': 'x', 'B.v': 'b' }, 40)).toEqual({ 'A.v': 'x', 'B.v': 'b' });
+test('a file that was changed since in other lines gets its part too', async () => {
+  expect(await after({ 'A.v': 'a\n\ntheirs' })).toMatchObject({
+    files: { 'A.v': 'x\n\ntheirs', 'C.v': 'é' },
+    left: [],
+  });
+});
+
+test('a file that was changed in the same lines is left, and named', async () => {
+  expect(await after({ 'A.v': NEW, 'B.v': 'theirs' })).toEqual({
+    files: { 'A.v': NEW, 'B.v': 'theirs', 'C.v': 'é' },
+    left: ['B.v'],
+    records: 0,
+  });
+});
+
+test('a folder that has gone does not stop the rest', async () => {
+  expect(await after({ 'A.v': OLD }, { created: 'gone/C.v' })).toEqual({
+    files: { 'A.v': NEW },
+    left: ['C.v'],
+    records: 0,
+  });
+});
+
+test('one that never began, or whose record is cut short, is dropped with its litter', async () => {
+  const litter = { '.A.v.quarry-lock': '', '.A.v.quarry-new': NEW };
+  expect(await after({ 'A.v': OLD, 'B.v': 'b', ...litter })).toEqual({ files: { 'A.v': OLD, 'B.v': 'b' }, records: 0 });
+  expect(await after({ 'A.v': NEW, 'B.v': 'b' }, { cut: 40 })).toEqual({
+    files: { 'A.v': NEW, 'B.v': 'b' },
+    records: 0,
+  });
+});
+
+test('a server that may not write all its files leaves it for another', async () => {
+  const allows = (path) => !path.endsWith('B.v');
+  expect(await after({ 'A.v': NEW, 'B.v': 'b' }, { allows })).toEqual({
+    files: { 'A.v': NEW, 'B.v': 'b' },
+    records: 1,
+  });
 });

@@ -3,7 +3,7 @@
 import type { OverlayBuild } from '../../build/overlay.js';
 import type { Use } from '../../declarations/uses.js';
 import type { Diagnostic } from '../../messages/findings.js';
-import { shifted } from '../../syntax/changes.js';
+import { shiftBy } from '../../syntax/changes.js';
 import { endOf } from '../../syntax/document.js';
 import { requireSentence } from '../../syntax/imports.js';
 import { afterRemarks } from '../../syntax/layout.js';
@@ -102,7 +102,7 @@ export function targetText(move: Move, { at, imports, text }: Addition, uses: re
     { start: at, end: at, text: lead },
     ...uses.map(({ start, end, name }) => ({ start, end, text: lastPart(name) })),
   ];
-  const [bytes, offset] = [source.splice(splices), shifted(source, splices, at)];
+  const [bytes, offset] = [source.splice(splices), shiftBy(source, splices)(at)];
   const leaving = `${text}${following ? '' : '\n'}`.replaceAll('\n', source.adopt('\n'));
   return (bytes.slice(0, offset) + leaving + bytes.slice(offset)) as Bytes;
 }

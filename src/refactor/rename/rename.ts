@@ -5,12 +5,13 @@ import type { Gate, Intent } from '../../compare/gate.js';
 import { placeOfUse } from '../../declarations/origin.js';
 import { TACTIC, type Target, type Use } from '../../declarations/uses.js';
 import { type Diagnostic, errorAt } from '../../messages/findings.js';
-import { shifted } from '../../syntax/changes.js';
+import { shiftBy } from '../../syntax/changes.js';
 import { Document, endOf } from '../../syntax/document.js';
 import { nameIn } from '../../syntax/errors.js';
 import { indentationAt, insertAfter } from '../../syntax/layout.js';
 import { quotationsOf } from '../../syntax/mentions.js';
 import { abbreviates, coversLine } from '../../syntax/names.js';
+import { countWhile } from '../../syntax/ordered.js';
 import { lastPart } from '../../syntax/sentence.js';
 import { encode, Source, type Splice } from '../../syntax/source.js';
 import { type Declared, declarationOf } from './declared.js';
@@ -130,16 +131,20 @@ function splicesFor(
   names: ReadonlyMap<string, string>,
 ): Splice[] {
   const bytes = base.bytesOf(file);
-  const quoted = [...names.keys()]
-    .flatMap((old) => (bytes.includes(`${encode(old)}]`) ? quotationsOf(new Document(bytes), old) : []))
-    .filter(({ name, start }) => {
-      // A comment speaks of what the code nearest to it does.
-      const [nearest] = uses
-        .filter((use) => lastPart(use.name) === lastPart(name))
-        .sort((a, b) => Math.abs(a.start - start) - Math.abs(b.start - start));
-      const fits = [...targets].some((target) => abbreviates(name, target));
-      return fits && (name.includes('.') || !nearest || isOurs(nearest));
-    });
+  const quoted = [...names.keys()].flatMap((old) => {
+    const namesakes = uses.filter((use) => lastPart(use.name) === old);
+    return (bytes.includes(`${encode(old)}]`) ? quotationsOf(new Document(bytes), old) : []).filter(
+      ({ name, start }) => {
+        // A comment speaks of what the code nearest to it does.
+        const above = countWhile(namesakes, (use) => use.start < start);
+        const [nearest] = namesakes
+          .slice(Math.max(0, above - 1), above + 1)
+          .sort((a, b) => Math.abs(a.start - start) - Math.abs(b.start - start));
+        const fits = [...targets].some((target) => abbreviates(name, target));
+        return fits && (name.includes('.') || !nearest || isOurs(nearest));
+      },
+    );
+  });
   return [...uses.filter(isOurs), ...quoted].map(({ name, end }) => {
     const old = lastPart(name);
     return { start: end - encode(old).length, end, text: names.get(old) ?? old };
@@ -178,10 +183,10 @@ function strayed(
   expected: (target: Target | undefined) => Target | undefined,
 ): Use[] {
   const now = new Map(after.map((use) => [use.start, use]));
-  return before.filter(({ start, target, approximate, sentence }) => {
-    const moved = now.get(shifted(sentence.source, splices, start));
-    return !approximate && moved?.target !== expected(target);
-  });
+  const shift = before[0] && shiftBy(before[0].sentence.source, splices);
+  return before.filter(
+    ({ start, target, approximate }) => !approximate && shift && now.get(shift(start))?.target !== expected(target),
+  );
 }
 
 function captureAt({ sentence, start, name: spelt }: Use, name: string): Diagnostic {

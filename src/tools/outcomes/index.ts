@@ -37,7 +37,7 @@ function fieldsOf<K extends Outcome['kind']>(outcome: Outcome<K>): ReturnType<Pr
 }
 
 export function present(outcome: Outcome): Result {
-  const { diagnostics, checked, unchecked, added, undone, dryRun, stateId, changed, diff } = outcome;
+  const { diagnostics, checked, unchecked, added, undone, dryRun, stateId, changed, diff, reopened } = outcome;
   const fields = fieldsOf(outcome);
   const summary = joined([
     dryRun && 'Dry run, so nothing was written.',
@@ -54,6 +54,7 @@ export function present(outcome: Outcome): Result {
     checked,
     unchecked,
     changed,
+    reopened,
     diff,
     state_id: stateId,
     diagnostics: diagnostics?.map(({ hints, span, ...each }) => ({

@@ -87,6 +87,12 @@ const PROBLEMS: Cases<Problems> = {
   tooLarge: ({ path }) => `${path} is over the file size limit of 20 MB.`,
   readOnly: ({ path }) => `${path} is read-only. Make it writable (chmod u+w) to edit it.`,
   overwritten: ({ path }) => `Another program keeps changing ${path}. Nothing was written; call again.`,
+  noRecordFolder: ({ path }) =>
+    `An edit to several files keeps a record in ${path}, which must be yours and writable by nobody else. Run chmod 700 on it, or set ROCQ_QUARRY_SHARED to such a folder.`,
+  unseenOverlap: ({ path, line, text }) =>
+    `Since you last saw ${path}, someone else has changed lines that this content changes too, so nothing was written. Line ${line} now starts:\n${text}\nCall again with that text in your content, or without it to overwrite it.`,
+  noHistory: () =>
+    'This client has no name, so its edits cannot be told from those of others. Give it one in its URL, as in /mcp?client=first.',
   keepsChanging: ({ path }) => `${path}, or what it needs, keeps changing during the call. Call again.`,
   diskFull: ({ message }) => `The disk is full (${message}). Free some space and call again.`,
   denied: ({ message }) => `${message}. Check the permissions of the file and its folder.`,

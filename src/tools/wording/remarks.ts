@@ -89,6 +89,12 @@ const NOTICES: Cases<Notices> = {
     `${path} names sources one by one, and cannot be edited safely. Add ${line} there so that the build includes it.`,
   failedAbove: ({ count, line, message }) =>
     `This is the last good state: ${counted(count, 'earlier command')} failed and had no effect, the first at line ${line}: ${message.slice(0, 300)}`,
+  editFinished: ({ files, left }) =>
+    `A server was stopped in the middle of an edit to ${listed(files)}. ${left[0] ? `The rest has been written, but for ${listed(left)}, which had changed or gone since. Run check_project.` : 'The rest has been written.'}`,
+  editUnfinished: ({ cause }) =>
+    `A server was stopped in the middle of an edit to several files, and the rest cannot be written yet: ${explain(cause)}`,
+  keptOthers: ({ path }) => `Someone else has changed ${path} since you last saw it. Those changes were kept.`,
+  editedMeanwhile: ({ files }) => `This does not cover the changes made to ${listed(files)} while it ran.`,
   changedSince: ({ path }) =>
     `The edit was written once, and ${path} or what it needs has changed since. This is how it stands now.`,
   exactBuildFailed: ({ path, error }) =>

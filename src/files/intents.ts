@@ -1,0 +1,148 @@
+// A record of a write to several files, so that someone else can finish it if its server is killed half way.
+
+import { randomUUID } from 'node:crypto';
+import { existsSync, fsync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { promisify } from 'node:util';
+import { Fault } from '../messages/fault.js';
+import type { Notice } from '../messages/remarks.js';
+import { flushFolder, type Lock, lockFiles, tryLockAt } from '../process/file-lock.js';
+import { makePrivate } from '../process/private-folder.js';
+import { type Change, contentAt, stageAll } from './change.js';
+import { merge } from './merge.js';
+
+/** The suffix is the version of the format. */
+const RECORD = /^intent-[\da-f-]{36}\.v1$/;
+/** A dead server holds no lock, so one that does not come is a live edit's. */
+const LOCK_PATIENCE_MS = 2000;
+
+export interface IntentOptions {
+  /** Where records are looked for. New ones go into the first. */
+  folders: readonly [string, ...string[]];
+  /** Whether this server may write the file. */
+  allows?: (path: string) => boolean;
+  /** Tells whoever cleans up after a kill. */
+  announce?: (record: string) => void;
+}
+
+/** A record is locked for as long as its writer lives. */
+export class Intents {
+  /** The records that could not be finished, of which a client has been told. */
+  readonly #reported = new Set<string>();
+
+  constructor(private readonly options: IntentOptions) {}
+
+  /** The record stays if the write fails and leaves some files changed. */
+  async during(changes: readonly Change[], write: () => Promise<void>): Promise<void> {
+    const lock = await this.#newRecord();
+    let isWhole = true;
+    try {
+      writeFileSync(lock.descriptor, `${JSON.stringify(changes)}\n`);
+      await Promise.all([promisify(fsync)(lock.descriptor), flushFolder(this.options.folders[0])]);
+      await write().catch((error: unknown) => {
+        isWhole = !hasBegun(changes);
+        throw error;
+      });
+      await flushFoldersOf(changes);
+    } finally {
+      (isWhole ? lock.release : lock.abandon)();
+    }
+  }
+
+  /** Finishes what dead servers began. No trouble with that fails the caller. */
+  async finishAbandoned(): Promise<Notice[]> {
+    const notices: Notice[] = [];
+    for (const record of this.options.folders.flatMap(recordsIn)) {
+      try {
+        const notice = await finishRecord(record, this.options.allows);
+        if (notice) notices.push(notice);
+      } catch (error) {
+        if (!this.#reported.has(record)) notices.push({ kind: 'editUnfinished', cause: Fault.from(error).reason });
+        this.#reported.add(record);
+      }
+    }
+    return notices;
+  }
+
+  async #newRecord(): Promise<Lock> {
+    const [folder] = this.options.folders;
+    try {
+      makePrivate(folder);
+    } catch (error) {
+      if (Fault.from(error).code !== 'permission_denied') throw error;
+      throw new Fault('permission_denied', { kind: 'noRecordFolder', path: folder });
+    }
+    const record = join(folder, `intent-${randomUUID()}.v1`);
+    this.options.announce?.(record);
+    // Another server may have taken the empty record for an abandoned one.
+    return (await tryLockAt(record)) ?? this.#newRecord();
+  }
+}
+
+/** With `keepsNews`, a record stays if some file could not be given its change, so that a server will say so. */
+export async function finishRecord(
+  record: string,
+  allows: (path: string) => boolean = () => true,
+  keepsNews = false,
+): Promise<Notice | undefined> {
+  const lock = await tryLockAt(record);
+  if (!lock) return undefined;
+  let isSettled = false;
+  try {
+    const text = readFileSync(record, 'utf8');
+    // No file is touched before the record is whole.
+    const changes = text.endsWith('\n') ? (JSON.parse(text) as Change[]) : [];
+    if (!changes.every(({ path }) => allows(path))) return undefined;
+    const left = await finish(changes);
+    isSettled = !keepsNews || !left?.[0];
+    return left && { kind: 'editFinished', files: changes.map(({ path }) => path), left };
+  } finally {
+    (isSettled ? lock.release : lock.abandon)();
+  }
+}
+
+/** Gives the files that have gone, or have been changed since in the same lines. Undefined if the write never began. */
+async function finish(changes: readonly Change[]): Promise<string[] | undefined> {
+  const present = changes.filter(({ path }) => existsSync(dirname(path)));
+  const paths = present.map(({ path }) => path);
+  const release = await lockFiles(paths, AbortSignal.timeout(LOCK_PATIENCE_MS));
+  try {
+    if (!hasBegun(present)) return undefined;
+    const [due, done] = [[] as Omit<Change, 'before'>[], new Set<string>()];
+    for (const { path, before, after } of present) {
+      const current = contentAt(path);
+      const merged = current && before && after ? merge(current, before, after) : undefined;
+      if (current !== before && current !== after && merged === undefined) continue;
+      if (current !== (merged ?? after)) due.push({ path, after: merged ?? after });
+      done.add(path);
+    }
+    for (const step of await stageAll(due)) step();
+    await flushFoldersOf(due);
+    return changes.flatMap(({ path }) => (done.has(path) ? [] : path));
+  } finally {
+    release();
+  }
+}
+
+/** Whether any file shows its change, perhaps beneath a later one. If none does, the write never began or has been undone. */
+function hasBegun(changes: readonly Change[]): boolean {
+  return changes.some(({ path, before, after }) => {
+    const current = contentAt(path);
+    return current === after || (!!current && !!before && !!after && merge(current, before, after) === current);
+  });
+}
+
+async function flushFoldersOf(changes: readonly Pick<Change, 'path'>[]): Promise<void> {
+  for (const folder of new Set(changes.map(({ path }) => dirname(path)))) await flushFolder(folder);
+}
+
+function recordsIn(folder: string): string[] {
+  try {
+    const names = existsSync(folder) ? readdirSync(folder).filter((name) => RECORD.test(name)) : [];
+    if (names[0]) makePrivate(folder);
+    return names.map((name) => join(folder, name));
+  } catch {
+    // The folder has just gone, or is not this user's alone, and then no record in it is ours.
+    return [];
+  }
+}

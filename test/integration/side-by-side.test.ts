@@ -1,0 +1,113 @@
+// No edit loses another agent's work, and none keeps long work from ending.
+import { spawnSync } from 'node:child_process';
+import { readdirSync, readFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { describe, expect, test } from 'vitest';
+import { SERVER } from '../../scripts/lib/client.mjs';
+import { commit, expectBuilds, expectOk, twoRoots } from '../support/builds';
+import { lines, project, tree } from '../support/project';
+import { machine } from '../support/sharing';
+
+const open = (name) => lines(`Lemma ${name} : True.`, 'Proof.', 'Admitted.', '');
+const closed = (name, tactic) => lines(`Lemma ${name} : True.`, 'Proof.', `  ${tactic}`, 'Qed.', '');
+
+async function twoServers(files) {
+  const [here, folder] = [machine(), tree(files)];
+  return [folder, ...(await Promise.all([0, 1].map(() => here.serve(folder))))];
+}
+
+describe('a whole file that is written', () => {
+  async function afterAnotherProvesB() {
+    const [folder, mine, theirs] = await twoServers({ 'A.v': open('a') + open('b') });
+    await mine.call('check_file', { file: 'A.v' });
+    await theirs.call('insert_tactic', { file: 'A.v', name: 'b', tactic: 'trivial.' });
+    return { folder, mine, write: (content) => mine.call('edit_file', { file: 'A.v', content }) };
+  }
+
+  test('keeps a proof that its writer has not seen, each time', async () => {
+    const { folder, mine, write } = await afterAnotherProvesB();
+    await mine.call('focus_proof', { file: 'A.v', name: 'a' });
+    for (const tactic of ['exact I.', 'auto.']) {
+      expect((await write(closed('a', tactic) + open('b'))).text).toMatch(/Those changes were kept/);
+      expect(folder.read('A.v')).toBe(closed('a', tactic) + closed('b', 'trivial.'));
+    }
+  });
+
+  test('is refused where it overlaps, and shows what is there', async () => {
+    const { folder, write } = await afterAnotherProvesB();
+    const content = open('a') + closed('b', 'exact I.');
+    const error = { code: 'edit_conflict', message: expect.stringContaining('trivial.') };
+    expect(await write(content)).toMatchObject({ error, written: false });
+    expect(folder.read('A.v')).toBe(open('a') + closed('b', 'trivial.'));
+    await write(content);
+    expect(folder.read('A.v')).toBe(content);
+  });
+
+  test('lists what it reopens, if its writer never saw the file', async () => {
+    const repo = await project({ 'A.v': closed('a', 'auto.') + closed('b', 'auto.') + closed('c', 'auto.') });
+    const result = await repo.call('edit_file', { file: 'A.v', content: closed('a', 'exact I.') + open('b') });
+    expect(result.reopened).toEqual(['b', 'c']);
+    expect((await repo.call('reset_proof', { file: 'A.v', name: 'a' })).reopened).toEqual(['a']);
+  });
+});
+
+const LIBRARY = {
+  'lib/A.v': lines('Lemma one : True. exact I. Qed.'),
+  'app/U.v': lines('From Lib Require Import A.', ...Array.from({ length: 40 }, (_, at) => open(`u${at}`))),
+  'app/Leaf.v': lines('Definition n := 0.'),
+};
+const RENAME = { file: 'lib/A.v', symbol: 'one', new_name: 'uno' };
+
+/** Runs `step` again and again until the work is done. */
+async function beside(work, step) {
+  let isDone = false;
+  void work.finally(() => (isDone = true));
+  for (let count = 0; !isDone; await sleep(50)) await step(count++);
+  return work;
+}
+
+test('a rename and proofs that go on to use the old name leave a tree that builds', async () => {
+  const [folder, renamer, prover] = await twoServers(twoRoots(LIBRARY));
+  const use = (at) =>
+    prover.call('insert_tactic', { file: 'app/U.v', name: `u${at % 40}`, body: true, tactic: 'exact one.' });
+  await use(39);
+  expect((await beside(renamer.call('rename_symbol', RENAME), use)).status).toBe('ok');
+  expect(folder.read('app/U.v')).toContain('exact uno.');
+  expectBuilds(folder);
+});
+
+test.for([
+  ['rename_symbol', RENAME],
+  ['review_changes', {}],
+])('%s answers while a file that nothing imports keeps changing', async ([tool, args]) => {
+  const repo = await project(twoRoots(LIBRARY));
+  commit(repo.root);
+  repo.write('lib/A.v', `${LIBRARY['lib/A.v']}(* edited *)\n`);
+  const edit = (count) => repo.write('app/Leaf.v', `${LIBRARY['app/Leaf.v']}(* ${count} *)\n`);
+  const result = await beside(repo.call(tool, args), edit);
+  expect(result.status, result.text).toBe('ok');
+  expect(/does not cover the changes made to \S*Leaf\.v/.test(result.text)).toBe(tool === 'review_changes');
+});
+
+test('a move to a new file that was pending reports the move', async () => {
+  const repo = await project(twoRoots(LIBRARY), { flags: ['--reply-within', '0.05'] });
+  const result = await expectOk(repo, 'move_declaration', { file: 'lib/A.v', name: 'one', to: 'lib/new/B.v' });
+  expect(result.changed).toContain(repo.path('lib/new/B.v'));
+  expect(result.text).not.toMatch(/has changed since/);
+});
+
+test('a rename that the disk has no room for changes no file', async ({ skip }) => {
+  skip(spawnSync('unshare', ['-rm', 'true']).status !== 0, 'mounting needs a user namespace');
+  const long = `From Lib Require Import A. Check one. (* ${'x'.repeat(40_000)} *)\n`;
+  const source = tree(twoRoots({ 'lib/A.v': LIBRARY['lib/A.v'], 'app/U.v': long }));
+  const mount = 'mount -t tmpfs -o size=72k none "$0" && cp -r "$1"/. "$0" && shift && exec "$@"';
+  const folder = tree();
+  const mounted = folder.root;
+  const argv = ['unshare', '-rm', 'sh', '-c', mount, mounted, source.root, process.execPath, SERVER];
+  const repo = await machine().serve(folder, { argv });
+  const result = await repo.call('rename_symbol', RENAME);
+  expect(result).toMatchObject({ error: { code: 'disk_full' }, written: false });
+  const inside = `/proc/${repo.pid}/root${mounted}`;
+  expect(readFileSync(`${inside}/lib/A.v`, 'utf8')).toBe(LIBRARY['lib/A.v']);
+  expect(readdirSync(`${inside}/app`)).toEqual(['U.v', '_CoqProject']);
+});
