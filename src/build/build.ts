@@ -34,6 +34,7 @@ export class Build {
   readonly restored: string[] = [];
   /** Found by a dry run, which calls them stale. */
   readonly knownFailures: Blocked[] = [];
+  /** Of the files that fail. Those of the others are in the ledger. */
   readonly warnings: Diagnostic[] = [];
   readonly notices: Notice[] = [];
   readonly delegated: DelegatedBuilds;
@@ -153,12 +154,14 @@ export class Build {
       keyAfter: async (_, startedAt) =>
         (await wroteOtherFiles(unit, possibleWriters(used, text, links), startedAt)) ? undefined : key,
     });
-    this.warnings.push(...produced.diagnostics.filter((each) => !isError(each)));
+    const warnings = produced.diagnostics.filter((each) => !isError(each));
     if (produced.how === 'compiled') this.built.push(file);
     if (produced.how === 'restored') this.restored.push(file);
     this.#builder.report(unit, 'finished');
     const built = produced.how === 'failed' ? failureOf(produced.diagnostics) : await this.#existing(unit, inputs);
     if (!built) throw keepsChanging(file);
+    if ('culprit' in built) this.warnings.push(...warnings);
+    else if (warnings[0]) ledger.noteWarnings(unit, stampOf(built.compiled), warnings);
     return built;
   }
 

@@ -3,6 +3,7 @@
 import { dirname } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import type { Snapshot } from '../files/snapshot.js';
+import type { Diagnostic } from '../messages/findings.js';
 import { remember } from '../messages/remember.js';
 import { isWithin } from '../process/paths.js';
 import { buildFilesOf } from '../project/makefile.js';
@@ -15,6 +16,7 @@ export class Ledger {
   readonly #entries = new LRUCache<string, BuildRecord>({ max: 50_000 });
   /** The files whose dependents have been reported stale since they were last built. */
   readonly #reported = new Set<string>();
+  readonly #warnings = new LRUCache<string, Diagnostic[]>({ max: 50_000 });
   readonly #options = new Map<string, Times & { options: string }>();
 
   constructor(
@@ -39,6 +41,23 @@ export class Ledger {
 
   publish(unit: Unit, stamp: string, signature: string): void {
     if (this.builds) void this.store?.put('record', recordKeyOf(unit, stamp), { signature });
+  }
+
+  noteWarnings(unit: Unit, stamp: string, warnings: Diagnostic[]): void {
+    const key = recordKeyOf(unit, stamp);
+    this.#warnings.set(key, warnings);
+    const inWords = warnings.flatMap(({ message, ...rest }) =>
+      typeof message === 'string' ? { message, ...rest } : [],
+    );
+    void this.store?.put('warnings', key, { warnings: inWords });
+  }
+
+  /** Those of the compilation that made the file with this stamp, if any server ran it. */
+  async warningsOf(unit: Unit, stamp: string): Promise<Diagnostic[]> {
+    const key = recordKeyOf(unit, stamp);
+    const warnings = this.#warnings.get(key) ?? (await this.store?.get('warnings', key))?.warnings ?? [];
+    this.#warnings.set(key, warnings);
+    return warnings;
   }
 
   /** Whether an edit to `file` is the first since it was last built. */

@@ -2,6 +2,7 @@
 
 import { dirname, join } from 'node:path';
 import type { Graph } from '../build/graph.js';
+import { ChangeSet } from '../files/change-set.js';
 import { isFault } from '../messages/fault.js';
 import { inSourceFolder } from '../project/dune-theory.js';
 import { rootFolderOf } from '../project/root.js';
@@ -78,6 +79,10 @@ async function examine(call: Call, graph: Graph, root: string, files: readonly s
       );
     }
     for (const each of files) finding.problems.push(...(await importProblems(call, graph, each)));
+    if (!call.services.settings.readOnly)
+      await tryWriting(call, root).catch((error) =>
+        finding.problems.push(`A test edit fails: ${failure(error).summary}`),
+      );
     if (!toolchain.checker)
       finding.problems.push('The toolchain has no coqchk, so verify_proof cannot run. Install Rocq in full.');
     if (unit.obstacle) finding.problems.push(explain(unit.obstacle));
@@ -94,6 +99,17 @@ async function examine(call: Call, graph: Graph, root: string, files: readonly s
     finding.problems.push(failure(error).summary);
   }
   return finding;
+}
+
+/** Creates two hidden files as one edit, and removes them again. */
+async function tryWriting({ services, caller }: Call, root: string): Promise<void> {
+  const paths = [1, 2].map((number) => join(root, `.rocq-quarry-doctor-${process.pid}-${number}`));
+  const [none, some] = [undefined, encode('test')];
+  for (const [before, after] of [
+    [none, some],
+    [some, none],
+  ])
+    await new ChangeSet(paths.map((path) => ({ path, before, after }))).commit(services, caller.signal);
 }
 
 async function importProblems(call: Call, graph: Graph, file: string): Promise<string[]> {

@@ -6,6 +6,7 @@ import { setMaxListeners } from 'node:events';
 import { Command, CommanderError, Option } from 'commander';
 import type * as commands from './commands.js';
 import { Fault } from '../messages/fault.js';
+import { loadLocking } from '../process/file-lock.js';
 import { IDENTITY } from '../server/session.js';
 import { serveStdio } from '../server/stdio.js';
 import { failure } from '../tools/outcomes/index.js';
@@ -23,6 +24,7 @@ for (const stream of [process.stdout, process.stderr]) stream.on('error', () => 
 
 /** However `work` ends, every child is stopped before the process exits. */
 async function withToolbox(serving: boolean, work: (toolbox: Toolbox) => Promise<number>): Promise<never> {
+  await loadLocking();
   // A command has no next reply in which to take back what it said on trust.
   const toolbox = new Toolbox(settingsFrom({ ...program.opts<Options>(), ...(!serving && { exactBuilds: true }) }));
   const signalled = new Promise<number>((resolve) => {

@@ -76,6 +76,8 @@ export interface Problems {
   generatedBefore: InPath;
   renamesModule: Named;
   editsGenerated: object;
+  badRevision: object;
+  noFileLocks: { cause: string };
   interfacesOnly: InPath;
   usedOutsideRocq: Named;
   unknownToMake: InPath & { target: string; source: string };

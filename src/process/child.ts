@@ -1,8 +1,10 @@
 // A child process in a process group of its own, so that stopping it also stops whatever it started.
 
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
+import { writeFile } from 'node:fs/promises';
 import { constants, setPriority } from 'node:os';
 import type { Readable, Writable } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command } from '../messages/environment.js';
 import { Fault } from '../messages/fault.js';
 
@@ -36,7 +38,7 @@ export class Child {
     const child = spawn(program, args, { cwd, env: { ...process.env, ...env }, detached: true });
     this.#process = child;
     if (child.pid !== undefined) registry.spawned(child.pid, stopSignal !== undefined);
-    if (child.pid !== undefined && background) setPriority(child.pid, constants.priority.PRIORITY_LOW);
+    if (child.pid !== undefined && background) void this.#lowerPriority(child.pid);
     child.stderr
       .setEncoding('utf8')
       .on('data', (text: string) => (this.#stderr = (this.#stderr + text).slice(-STDERR_KEPT)));
@@ -85,6 +87,22 @@ export class Child {
 
   kill(): void {
     this.signal('SIGKILL');
+  }
+
+  /**
+   * With autogroup on, Linux shares the cores between sessions first, and each child has a session of its own. It lets
+   * a user change the priority of one only ten times a second.
+   */
+  async #lowerPriority(pid: number): Promise<void> {
+    const { PRIORITY_LOW } = constants.priority;
+    setPriority(pid, PRIORITY_LOW);
+    while (this.#running) {
+      const refusal = await writeFile(`/proc/${pid}/autogroup`, `${PRIORITY_LOW}`).catch(
+        (error: NodeJS.ErrnoException) => error,
+      );
+      if (refusal?.code !== 'EAGAIN') return;
+      await sleep(100, undefined, { ref: false });
+    }
   }
 }
 

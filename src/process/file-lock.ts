@@ -5,6 +5,7 @@ import { closeSync, constants, fstatSync, openSync, renameSync, rmSync, statSync
 import { open } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { Fault } from '../messages/fault.js';
 
 const RETRY_MS = 2;
 
@@ -26,9 +27,16 @@ export interface Lock {
   abandon: () => void;
 }
 
+/** Throws the fault that says why, on a system for which there is no build of the module. */
+export function loadLocking(): Promise<typeof import('fs-native-extensions')> {
+  return import('fs-native-extensions').catch((error: Error) => {
+    throw new Fault('no_toolchain', { kind: 'noFileLocks', cause: error.message.split('\n', 1).join() });
+  });
+}
+
 /** Locks the file of that very name, which it makes if need be. Undefined if someone else has. */
 export async function tryLockAt(lock: string): Promise<Lock | undefined> {
-  const { tryLock } = await import('fs-native-extensions');
+  const { tryLock } = await loadLocking();
   const descriptor = openSync(lock, constants.O_WRONLY | constants.O_CREAT);
   // The last holder removes the lock's file, so the one that was opened may be gone by the time it is locked.
   if (!tryLock(descriptor) || fstatSync(descriptor).ino !== statSync(lock, { throwIfNoEntry: false })?.ino)

@@ -11,19 +11,28 @@ import type { Import } from '../syntax/imports.js';
 
 const arities = (count: number, flags: string): [string, number][] => flags.split(/\s+/).map((flag) => [flag, count]);
 
+/** The flags that take values, in any version from Coq 8.16 to Rocq 9.2. */
 const ARITY = new Map([
-  ...arities(2, '-Q -R -rfrom -rifrom -refrom -require-from -require-import-from -require-export-from -compat-from'),
+  ...arities(
+    2,
+    `-Q -R -rfrom -rifrom -refrom -require-from -require-import-from -require-export-from -compat-from
+     -check-vio-tasks -schedule-vio-checking -schedule-vio2vo`,
+  ),
   ...arities(
     1,
-    `-I -include -nI -w -W -d -set -unset -compat -coqlib -exclude-dir -l -lv -load-vernac-source -load-vernac-source-verbose
+    `-I -include -nI -w -W -d -D -set -unset -compat -coqlib -exclude-dir -l -lv -load-vernac-source -load-vernac-source-verbose
      -require -load-vernac-object -ri -re -require-import -require-export -mangle-names -native-compiler -native-output-dir
-     -bytecode-compiler -color -diffs -dump-glob -time-file -profile -profile-ltac-cutoff -output-directory -package -top -topfile -o`,
+     -bytecode-compiler -color -diffs -dump-glob -time-file -profile -profile-ltac-cutoff -output-dir -output-directory
+     -package -top -topfile -o -init-file -image -vio2vo -worker-id -main-channel -control-channel
+     -async-proofs -async-proofs-j -async-proofs-tac-j -async-proofs-cache -async-proofs-worker-priority
+     -async-proofs-private-flags -async-proofs-tactic-error-resilience -async-proofs-command-error-resilience
+     -async-proofs-delegation-threshold`,
   ),
 ]);
 
 /** Flags about what the compiler writes or prints, which never change what it accepts. */
 const INCIDENTAL =
-  /^-(?:q|quiet|silent|verbose|time|time-file|profile.*|color|diffs|emacs|bt|vos|vok|noglob|no-glob|dump-glob|o|top|topfile|nI|native-output-dir|async-proofs.*)$/;
+  /^-(?:q|quiet|silent|verbose|time|time-file|profile.*|color|diffs|emacs|bt|vos|vok|noglob|no-glob|dump-glob|o|top|topfile|nI|native-output-dir|init-file|async-proofs.*)$/;
 
 const NATIVE_WARNING = '-deprecated-native-compiler-option';
 const LOADS = /^-(?:l|lv|load-vernac-source.*)$/;
@@ -53,7 +62,7 @@ export function readFlags(snapshot: Snapshot, words: readonly string[], base: st
 }
 
 function arityOf(flag: string): number {
-  return ARITY.get(flag) ?? (flag.startsWith('-async-proofs') ? 1 : 0);
+  return ARITY.get(flag) ?? 0;
 }
 
 /** Takes the compiler's arguments apart: its flags, the files that it compiles, and the value of `-o`. */

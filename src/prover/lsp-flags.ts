@@ -40,13 +40,13 @@ function asSentence([flag, first = '', second = '']: string[]): string | undefin
 }
 
 /** A project file under which a document in its own folder gets the logical name `prefix` plus its own. */
-export function projectFile(flags: Flags, prefix: string): string {
+export function projectFile(flags: Flags, prefix: string, spell: (folder: string) => string): string {
   const understood = [...flags.options.filter(([flag = '']) => UNDERSTOOD.test(flag)), ...backtrackingOptions(flags)];
   // coqc reads its load path before any warning becomes an error.
   if (backtrackingOptions(flags)[0]) understood.push(['-w', '-cannot-open-path']);
   return [
-    ...flags.includes.map((folder) => `-I "${folder}"`),
-    ...flags.loadPath.map(({ flag, folder, name }) => `${flag} "${folder}" "${name}"`),
+    ...flags.includes.map((folder) => `-I "${spell(folder)}"`),
+    ...flags.loadPath.map(({ flag, folder, name }) => `${flag} "${spell(folder)}" "${name}"`),
     ...(prefix ? [`-Q . "${prefix}"`] : []),
     ...understood.flat().map((word) => `-arg "${word.replaceAll(' ', ',')}"`),
   ].join('\n');

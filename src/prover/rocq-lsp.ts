@@ -1,6 +1,6 @@
 // Drives rocq-lsp through Pétanque, which serves many files and keeps every state.
 
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { createMessageConnection, type MessageConnection, ResponseError } from 'vscode-jsonrpc/node';
@@ -195,7 +195,15 @@ export class RocqLsp implements Prover {
   async #open(module: readonly string[]): Promise<Answer<RunReply>> {
     const folder = join(this.#process.folder, `${this.#folders++}.d`);
     mkdirSync(folder);
-    writeFileSync(join(folder, '_CoqProject'), projectFile(this.#flags, module.slice(0, -1).join('.')));
+    let links = 0;
+    // A project file has no way to write a quotation mark.
+    const spell = (path: string): string => {
+      if (!path.includes('"')) return path;
+      const link = `${folder}.${links++}`;
+      symlinkSync(path, link);
+      return link;
+    };
+    writeFileSync(join(folder, '_CoqProject'), projectFile(this.#flags, module.slice(0, -1).join('.'), spell));
     const added = [{ uri: pathToFileURL(folder).href, name: module.join('.') }];
     if (this.#initialized) {
       await this.#notify('workspace/didChangeWorkspaceFolders', { event: { added, removed: [] } });

@@ -20,6 +20,7 @@ export class WorkingTree {
 
   /** Of the repository that holds `folder`. The commit is the one where `since` and `HEAD` parted. */
   static async of(git: Git, folder: string, since: string): Promise<WorkingTree> {
+    if (since.includes('\0')) throw new Fault('invalid_argument', { kind: 'badRevision' });
     const top = await git.line(folder, 'rev-parse', '--show-toplevel');
     const commitOf = (spelling = ''): Promise<string> =>
       git.line(top, 'rev-parse', '--verify', '--end-of-options', `${spelling || 'HEAD'}^{commit}`);

@@ -30,6 +30,8 @@ const KINDS = {
   table: z.object({ rows: z.number() }),
   /** By a compiled file's path and stamp: what it was built from. */
   record: z.object({ signature: z.string() }),
+  /** By the same: what the compiler warned of. */
+  warnings: z.object({ warnings: z.array(DIAGNOSTICS.element.extend({ file: z.string() })) }),
 };
 
 const HEADER = z.object({

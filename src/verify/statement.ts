@@ -3,6 +3,7 @@
 import type { Objection, Reading } from '../messages/verification.js';
 import { Inspector } from '../questions/inspector.js';
 import { readTyped } from '../questions/listings.js';
+import { abbreviationCommand } from '../syntax/abbreviations.js';
 import { isUnder, lastPart, QUALIFIED_NAME } from '../syntax/sentence.js';
 import { type Dependencies, type Dependency, distinct, isPremise, judge } from './assumptions.js';
 import { examine, type Subject } from './examination.js';
@@ -43,8 +44,9 @@ export class Statement {
     const { probe } = this;
     const imports: Outside = { kind: 'outside', preamble: trustedImports(probe.job) };
     const { names, aliases } = await this.#sortNames(imports);
+    const command = abbreviationCommand(probe.job.prepared.unit.toolchain.version);
     const abbreviations = [...aliases].flatMap(([name, path]) =>
-      name.includes('.') ? [] : [`Local Notation ${name} := ${path} (only parsing).`],
+      name.includes('.') ? [] : [`Local ${command} ${name} := ${path} (only parsing).`],
     );
     const position: Outside = { kind: 'outside', preamble: [...imports.preamble, ...abbreviations] };
     const spelt = this.text.replace(

@@ -4,6 +4,7 @@ import { Build } from '../build/build.js';
 import { admittingBroken, BrokenProofs } from '../build/broken-proofs.js';
 import type { Unit } from '../build/unit.js';
 import { unlistedImports } from '../build/unlisted.js';
+import { stampOf } from '../files/disk.js';
 import { Fault, keepsChanging } from '../messages/fault.js';
 import type { Outcome } from '../messages/outcome.js';
 import { moduleOf } from '../project/root.js';
@@ -56,7 +57,12 @@ export async function checkProject(call: Call, project: string | undefined): Pro
 
     const failures = [...statuses.values()].flatMap((each) => ('culprit' in each ? [each] : []));
     const causes = new Map(failures.map(({ culprit, diagnostics }) => [culprit, diagnostics]));
-    const diagnostics = [...found.diagnostics, ...[...causes.values()].flat(), ...build.warnings];
+    const warnings = await Promise.all(
+      [...statuses].flatMap(([unit, each]) =>
+        'compiled' in each ? call.services.ledger.warningsOf(unit, stampOf(each.compiled)) : [],
+      ),
+    );
+    const diagnostics = [...found.diagnostics, ...[...causes.values()].flat(), ...build.warnings, ...warnings.flat()];
     const counts = {
       files: statuses.size,
       blocked: failures.length - causes.size,

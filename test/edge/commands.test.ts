@@ -232,8 +232,8 @@ describe('--format github', () => {
   test('admits marks unfinished proofs as errors and axioms as warnings, from the root of the checkout', () => {
     const { run, root } = terminal(LIBRARY);
     expect(annotations(run('admits', '--format', 'github')).slice(0, 2)).toEqual([
-      '::error file=base/Open.v,line=2::unfinished: open',
-      '::warning file=base/Open.v,line=1::axiom: given',
+      '::error file=base/Open.v,line=2::base/Open.v:2: unfinished: open',
+      '::warning file=base/Open.v,line=1::base/Open.v:1: axiom: given',
     ]);
     const elsewhere = terminal({}, { GITHUB_WORKSPACE: root }).run('admits', root, '--format', 'github');
     expect(elsewhere.stdout).toContain('file=base/Open.v');

@@ -93,3 +93,37 @@ test.for([
   expect(result.verified, result.text).toBe(true);
   expect(readdirSync(root).filter((name) => !/^(?:A\.|\.A\.)/.test(name))).toEqual(['B.v', '_CoqProject']);
 });
+
+test('a library is found in a folder whose name has a quotation mark', async () => {
+  const repo = await project({
+    'a"b/_CoqProject': '-Q . P',
+    'a"b/A.v': 'Definition a := 1.',
+    'a"b/B.v': 'Require Import P.A. Check a.',
+  });
+  const result = await repo.call('check_file', { file: 'a"b/B.v' });
+  expect(result.status, result.text).toBe('ok');
+});
+
+test("a Makefile that looks for Rocq's programs beside coqtop gives its flags", async () => {
+  const repo = await project({
+    Makefile: [
+      'COQBIN?=$(dir $(shell which coqtop))',
+      'export COQBIN',
+      'all: Makefile.coq\n\t$(MAKE) -f Makefile.coq',
+      'Makefile.coq: Make\n\t$(COQBIN)coq_makefile -f Make -o Makefile.coq\n',
+    ].join('\n'),
+    Make: '-Q . P -arg -impredicative-set\nA.v\n',
+    'A.v': 'Definition s : Set := forall A : Set, A.',
+  });
+  const result = await repo.call('check_file', { file: 'A.v' });
+  expect([result.status, result.notices], result.text).toEqual(['ok', undefined]);
+});
+
+test('the value of a flag in a Makefile is taken for no source', async () => {
+  const repo = await project({
+    Makefile: 'all: A.vo\nA.vo: A.v\n\tcoqc -init-file start -impredicative-set -Q . P A.v\n',
+    'A.v': 'Definition s : Set := forall A : Set, A.',
+  });
+  const result = await repo.call('check_project');
+  expect(result.status, result.text).toBe('ok');
+});

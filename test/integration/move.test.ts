@@ -1,7 +1,9 @@
 import { expect, test } from 'vitest';
 import { expectBuilds, expectOk, expectRefused, sourcesOf, twoRoots, within } from '../support/builds';
 import { PROJECT, theory } from '../support/dune';
-import { lines, project } from '../support/project';
+import { lines, project, prover } from '../support/project';
+
+const ABBREVIATION = prover.version.startsWith('9.2') ? 'Abbreviation' : 'Notation';
 
 const move = (repo, name, to, more) => expectOk(repo, 'move_declaration', { file: 'lib/A.v', name, to, ...more });
 
@@ -93,8 +95,8 @@ test('a lemma can be parted from what it uses in its section, and from what uses
   const repo = await project(twoRoots({ 'lib/A.v': section }));
   await move(repo, 'first', 'lib/Below.v');
   await move(repo, 'third', 'lib/Above.v');
-  expect(repo.read('lib/A.v')).toContain('  Local Notation first := (@first n H).');
-  expect(repo.read('lib/Above.v')).toContain('  Local Notation second := (@second n H).');
+  expect(repo.read('lib/A.v')).toContain(`  Local ${ABBREVIATION} first := (@first n H).`);
+  expect(repo.read('lib/Above.v')).toContain(`  Local ${ABBREVIATION} second := (@second n H).`);
   expectBuilds(repo);
 });
 

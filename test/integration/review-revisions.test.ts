@@ -24,6 +24,12 @@ const makefileOver = (list, extra = '') =>
   );
 const IGNORED = lines('Makefile.coq*', '.*.d', '*.vo*', '*.glob', '*.aux');
 
+test('a revision with a NUL in its name is refused by name', async () => {
+  const repo = await changed({ 'A.v': THEOREM });
+  const { error } = await repo.call('review_changes', { since: 'a\0b' });
+  expect(error).toMatchObject({ code: 'invalid_argument', message: expect.stringContaining('NUL') });
+});
+
 describe('a review sees', () => {
   test('a load path that is switched to a weaker copy', async () => {
     const repo = await changed({

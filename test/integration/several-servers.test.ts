@@ -32,17 +32,14 @@ test('four servers that fill one file keep every edit, once', async () => {
   expect(readdirSync(folder.root)).toEqual(['A.v']);
 });
 
-test.for(['open', 'renameSync'])(
-  'a server that is killed at the %s of a write leaves nothing behind',
-  async (call) => {
-    const killer = fileURLToPath(new URL('../support/write-killer.cjs', import.meta.url));
-    const env = { NODE_OPTIONS: `--require ${JSON.stringify(killer)}`, KILL_AT: call };
-    const server = await project({ 'A.v': 'Check 1.', 'A.v.1': '' }, { env });
-    await expect(server.call('edit_file', { file: 'A.v', content: 'Check 2.' })).rejects.toThrow(/Connection closed/);
-    await vi.waitFor(() => expect(readdirSync(server.root)).toEqual(['A.v', 'A.v.1']), 20_000);
-    expect(server.read('A.v')).toBe('Check 1.');
-  },
-);
+test.for(['open', 'renameSync'])('a server that is killed at the %s of a write leaves nothing behind', async (call) => {
+  const killer = fileURLToPath(new URL('../support/write-killer.cjs', import.meta.url));
+  const env = { NODE_OPTIONS: `--require ${JSON.stringify(killer)}`, KILL_AT: call };
+  const server = await project({ 'A.v': 'Check 1.', 'A.v.1': '' }, { env });
+  await expect(server.call('edit_file', { file: 'A.v', content: 'Check 2.' })).rejects.toThrow(/Connection closed/);
+  await vi.waitFor(() => expect(readdirSync(server.root)).toEqual(['A.v', 'A.v.1']), 20_000);
+  expect(server.read('A.v')).toBe('Check 1.');
+});
 
 test("undo_step takes back the caller's own edit, and nobody else's", async () => {
   const open = (name) => lines(`Lemma ${name} : True.`, 'Proof.', 'Admitted.', '');

@@ -111,3 +111,13 @@ test('a rename that the disk has no room for changes no file', async ({ skip }) 
   expect(readFileSync(`${inside}/lib/A.v`, 'utf8')).toBe(LIBRARY['lib/A.v']);
   expect(readdirSync(`${inside}/app`)).toEqual(['U.v', '_CoqProject']);
 });
+
+test('a warning is listed again, by the same server and by another', async () => {
+  const source = '#[deprecated(since="1", note="gone")] Notation old := 1. Check old.';
+  const [, first, second] = await twoServers({ _CoqProject: '-Q . P', 'A.v': source });
+  const { diagnostics } = await first.call('check_project');
+  expect(diagnostics).toContainEqual(expect.objectContaining({ message: expect.stringContaining('gone') }));
+  expect((await first.call('check_project')).diagnostics).toEqual(diagnostics);
+  await first.close();
+  expect((await second.call('check_project')).diagnostics).toEqual(diagnostics);
+});

@@ -1,8 +1,8 @@
 // Runs make with shims first on PATH: a compiler that compiles nothing, and a make that starts no dry sub-make.
 // Each records how it was called, and so does make's shell.
 
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { delimiter, dirname, join } from 'node:path';
 import which from 'which';
 import type { Completed } from '../../process/child.js';
 import type { Invocation } from './commands.js';
@@ -37,6 +37,7 @@ if [ -n "$QUARRY_DRY" ] && [ -p /dev/stdout ]; then
 fi
 eval "$quarry_line"
 `;
+const RECORDED = ['make', 'coqc', 'coqtop', 'rocq'];
 const RECORDING = '.SHELLFLAGS=$(QUARRY_SHELLFLAGS)';
 
 export type Run = (invocation: Invocation) => Promise<Completed>;
@@ -54,11 +55,16 @@ export class Shims {
   ) {
     for (const folder of ['bin', 'real', 'calls', 'shell']) mkdirSync(join(scratch, folder));
     writeFileSync(join(scratch, 'recorder'), RECORDER);
+    // A Makefile may take the folder of the `coqc` on its PATH for that of all Rocq's programs.
+    const home =
+      which.sync('coqc', { path: env.PATH, nothrow: true }) ?? which.sync('rocq', { path: env.PATH, nothrow: true });
+    const others = home ? readdirSync(dirname(home)).filter((name) => /^(?:coq|rocq)/.test(name)) : [];
     // Makefiles look for `rocq` to tell the version, so only a program that is there gets a shim.
-    for (const program of ['make', 'coqc', 'coqtop', 'rocq']) {
+    for (const program of new Set([...RECORDED, ...others])) {
       const real = which.sync(program, { path: env.PATH, nothrow: true });
       if (!real) continue;
-      writeFileSync(join(scratch, 'bin', program), SCRIPT, { mode: 0o755 });
+      if (RECORDED.includes(program)) writeFileSync(join(scratch, 'bin', program), SCRIPT, { mode: 0o755 });
+      else symlinkSync(join(scratch, 'real', program), join(scratch, 'bin', program));
       // A launcher, because Rocq finds its library from the path under which it runs.
       writeFileSync(join(scratch, 'real', program), `#!/bin/sh\nexec '${real.replaceAll("'", "'\\''")}' "$@"\n`, {
         mode: 0o755,
@@ -83,7 +89,7 @@ export class Shims {
     const completed = await this.spawn({ ...invocation, argv, env });
     for (const { folder, argv: shell, more: answer } of this.#take('shell', 'out')) {
       // What is asked or said about the shims is about the toolchain, and would never be answered alike.
-      const plain = shell.map((word) => word.replaceAll(join(this.scratch, 'bin/'), ''));
+      const plain = shell.map((word) => this.#withoutFolder(word));
       const isOurs = `${shell.at(-1)} ${answer}`.includes(this.scratch);
       this.commands.push({
         ...this.without(invocation),
@@ -98,13 +104,19 @@ export class Shims {
       const MAKEFLAGS = theirs.MAKEFLAGS?.replace(/^\w*/, (flags) => flags.replace(/[npw]/g, ''));
       return { folder, argv: called, env: { ...theirs, MAKEFLAGS: MAKEFLAGS?.replace(/ \.SHELLFLAGS=\S+/, '') } };
     });
-    return { ...completed, calls };
+    return { ...completed, stdout: this.#withoutFolder(completed.stdout), calls };
   }
 
   /** Runs a line of shell for its output, with the real programs. */
   async ask(line: string, context: Omit<Invocation, 'argv'>): Promise<void> {
     const invocation = this.without({ ...context, argv: ['/bin/sh', '-c', line] });
     this.commands.push({ ...invocation, answer: (await this.spawn(invocation)).stdout });
+  }
+
+  /** A program that was found among the shims is the one on the PATH. */
+  #withoutFolder(text: string): string {
+    const folder = join(this.scratch, 'bin/');
+    return text.replaceAll(`${folder}/`, '').replaceAll(folder, '');
   }
 
   /** Reads and removes the records in a folder, each with the file of that extension beside it. */

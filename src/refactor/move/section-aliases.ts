@@ -2,6 +2,7 @@
 // declaration from a user in its section, an abbreviation lets the user's text stay as it is.
 
 import type { OverlayBuild } from '../../build/overlay.js';
+import { abbreviationCommand } from '../../syntax/abbreviations.js';
 import { declaredNames } from '../../syntax/declarations.js';
 import type { Block, Document, Item } from '../../syntax/document.js';
 import { DEFINITIONS, THEOREMS, TYPES } from '../../syntax/keywords.js';
@@ -35,13 +36,14 @@ export async function sectionAliases(
   );
   const declarations = parted.map(({ item, name }) => ({ index: item.index, name }));
   const answer = parted[0] && (await build.ask(source.file, { kind: 'sectionArguments', declarations }));
+  const command = abbreviationCommand((await build.graph.unit(source.file)).toolchain.version);
   const aliases = new Map<Item, string>();
   for (const [index, { item, name }] of parted.entries()) {
     const variables = answer && 'outcome' in answer ? answer.outcome.variables[index] : undefined;
     // A pattern takes no parameters.
     const isConstructor =
       /^(?:Inductive|CoInductive|Variant)$/.test(item.statement.keyword) && name !== declaredNames(item.statement)[0];
-    const line = `${indentationAt(source, item.statement.start)}Local Notation ${name} := (@${name} ${variables?.map((each) => (isConstructor ? '_' : each)).join(' ')}).`;
+    const line = `${indentationAt(source, item.statement.start)}Local ${command} ${name} := (@${name} ${variables?.map((each) => (isConstructor ? '_' : each)).join(' ')}).`;
     if (variables?.[0]) aliases.set(item, [aliases.get(item), line].filter(Boolean).join('\n'));
   }
   return aliases;

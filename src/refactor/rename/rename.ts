@@ -5,6 +5,7 @@ import type { Gate, Intent } from '../../compare/gate.js';
 import { placeOfUse } from '../../declarations/origin.js';
 import { TACTIC, type Target, type Use } from '../../declarations/uses.js';
 import { type Diagnostic, errorAt } from '../../messages/findings.js';
+import { abbreviationCommand } from '../../syntax/abbreviations.js';
 import { shiftBy } from '../../syntax/changes.js';
 import { Document, endOf } from '../../syntax/document.js';
 import { nameIn } from '../../syntax/errors.js';
@@ -158,7 +159,7 @@ function deprecation({ document, item, target, version }: Declared, name: string
   const last =
     items.findLast((each) => each === item || (each.kind === 'proof' && each.program === lastPart(target))) ?? item;
   const margin = indentationAt(source, (section?.opener ?? item.statement).start);
-  const command = /^(?:8\.|9\.[01]\b)/.test(version) ? 'Notation' : 'Abbreviation';
+  const command = abbreviationCommand(version);
   const old = lastPart(target);
   const alias = target.startsWith(TACTIC) ? `Ltac ${old} := ${name}.` : `${command} ${old} := ${name} (only parsing).`;
   const attribute = `#[deprecated(since="${new Date().toISOString().slice(0, 10)}", note="Use ${name} instead.")]`;

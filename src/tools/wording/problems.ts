@@ -236,6 +236,9 @@ const PROBLEMS: Cases<Problems> = {
   probeFailed: ({ argv, cause, stderr }) => `\`${argv.join(' ')}\` ${cause}: ${stderr}`,
   interfacesOnly: ({ path }) =>
     `${path} has (mode vos), under which dune checks no proof and builds no .vo. Take that field out to use this server.`,
+  badRevision: () => '`since` must name a git revision, and no such name has a NUL character.',
+  noFileLocks: ({ cause }) =>
+    `The module that locks files cannot be loaded, so no edit would be safe: ${cause}. It needs macOS or a Linux with glibc, which Alpine is not.`,
   noDuneRule: ({ path, stderr }) => `dune cannot say how ${path} is compiled:\n${stderr}`,
   makeFailed({ path, output, program, configure, submodules }) {
     const steps = [
