@@ -109,14 +109,15 @@ export class Dune {
     });
   }
 
-  /** The sources that a plain `dune build` compiles, from the workspace's folder. */
-  async compiledByDefault(workspace: string, toolchain: Toolchain): Promise<Set<string>> {
-    const { stdout } = await this.#runRules(workspace, toolchain, workspace, [
-      '--recursive',
-      '--makefile',
-      '@@default',
-    ]);
-    return new Set(stdout.match(/(?<=_build\/default\/)\S+\.v(?=o\b)/g));
+  /** The sources that a plain `dune build` compiles, from the workspace's folder, and dune's words if it cannot tell. */
+  async compiledByDefault(
+    workspace: string,
+    toolchain: Toolchain,
+  ): Promise<{ sources: Set<string>; failure?: string }> {
+    const words = ['--recursive', '--makefile', '@@default'];
+    const { code, stdout, stderr } = await this.#runRules(workspace, toolchain, workspace, words);
+    const sources = new Set(stdout.match(/(?<=_build\/default\/)\S+\.v(?=o\b)/g));
+    return { sources, failure: code === 0 ? undefined : lastLines(stderr) };
   }
 
   isHeldByOthers(workspace: string): boolean {

@@ -1,13 +1,13 @@
 // Finds the files that are not Rocq's and rely on a name that an edit takes away: a program that calls extracted code,
 // and the expected output of a test. They can be neither edited nor built, so any such mention refuses the edit.
 
-import { join, parse } from 'node:path';
-import type { FileDeclarations } from '../declarations/tables.js';
+import { dirname, join, parse } from 'node:path';
+import type { Declaration, FileDeclarations } from '../declarations/tables.js';
 import type { Snapshot } from '../files/snapshot.js';
 import { type Diagnostic, errorAt } from '../messages/findings.js';
 import { walk } from '../project/walk.js';
 import { writesProgram } from '../syntax/outline.js';
-import { lastPart, namesOf } from '../syntax/sentence.js';
+import { identifiers, lastPart, namesOf, type Sentence } from '../syntax/sentence.js';
 import type { Difference } from './differences.js';
 
 const EXPECTED_OUTPUT = ['.ref', '.out', '.expected', '.v.ref', '.v.out', '.v.expected'];
@@ -45,6 +45,9 @@ export function foreignUses(
     }
 
   const commands = gone[0] ? files.flatMap(({ document }) => document.sentences.filter(writesProgram)) : [];
+  for (const { old, now } of gone.filter((each) => each.isMove && !each.old.proof))
+    for (const { file, document } of files)
+      found.push(...boundToLibrary(snapshot, file, document.sentences.filter(writesProgram), old, now));
   const targets = commands.map(({ code }) => /"(.*?)"/.exec(code)?.[1]);
   const whole = targets.flatMap((target) => (target ? [moduleOf(target)] : []));
   const written = new Set([...whole, ...files.map(({ file }) => moduleOf(file))]);
@@ -66,6 +69,25 @@ export function foreignUses(
     }
   }
   return found;
+}
+
+/** `Extraction Library` writes all of one library, and dune must be told of each module that an extraction writes. */
+function boundToLibrary(
+  snapshot: Snapshot,
+  file: string,
+  commands: readonly Sentence[],
+  old: Declaration,
+  now: Declaration,
+): Diagnostic[] {
+  const names = (text: string, { origin }: Declaration): boolean => identifiers(text).includes(parse(origin.file).name);
+  const [dune, problem] = [join(dirname(file), 'dune'), { kind: 'usedOutsideRocq', name: lastPart(old.path) } as const];
+  const listed = /\(extracted_modules[^)]*/.exec(snapshot.text(dune) ?? '')?.[0] ?? '';
+  const whole = commands.filter(({ code }) => /Extraction Library /.test(code));
+  const lost = whole.some(({ code }) => names(code, now)) ? [] : whole.filter(({ code }) => names(code, old));
+  return [
+    ...lost.map(({ line }) => errorAt(file, line, problem)),
+    ...(commands[0] && names(listed, old) && !names(listed, now) ? [errorAt(dune, 1, problem)] : []),
+  ];
 }
 
 function programsBelow(snapshot: Snapshot, tops: readonly string[]): Set<string> {

@@ -29,6 +29,8 @@ export interface Trial {
   errors: Diagnostic[];
   /** Whether all that built before still does. */
   builds: boolean;
+  /** Whether each declaration also has the same implicit arguments. */
+  keepsImplicits?: boolean;
 }
 
 export interface GateServices extends TableServices {
@@ -100,7 +102,8 @@ export class Gate {
       ...(await obstaclesTo(changes, base.graph, build.graph, services.generated)),
       ...foreignUses(base.graph.snapshot, services.folders, comparison.before, differences),
     ];
-    return { build, changes, errors: [...errors, ...obstacles], builds: true };
+    const keepsImplicits = [...matching.pairs].every(([old, now]) => old.implicits === now.implicits);
+    return { build, changes, errors: [...errors, ...obstacles], builds: true, keepsImplicits };
   }
 
   /** A new file may take over the name of a library. One that is only there to be loaded counts as part of those that load it. */

@@ -66,10 +66,13 @@ export async function usesIn(file: IndexedFile, targets: readonly Target[]): Pro
   const bindingOf = new Map(doubtful.map((mention, index) => [mention, bindings?.[index]]));
   return mentions.map((mention, index) => {
     const binding = bindingOf.get(mention);
+    // A name that means nothing in a broken file may have lost its import.
+    const isLost = glob === undefined && binding?.variable === false && !binding.term && !binding.tactic;
     const meaning = known[index] ?? {
-      target: binding
-        ? targetOf(surroundings, mention, binding, entryOf(mention))
-        : bySpelling(surroundings, mention, targets),
+      target:
+        binding && !isLost
+          ? targetOf(surroundings, mention, binding, entryOf(mention))
+          : bySpelling(surroundings, mention, targets),
     };
     return { ...mention, ...meaning, approximate: glob === undefined || undefined };
   });

@@ -76,6 +76,7 @@ export interface Problems {
   generatedBefore: InPath;
   renamesModule: Named;
   editsGenerated: object;
+  notExtracted: object;
   badRevision: object;
   noFileLocks: { cause: string };
   interfacesOnly: InPath;

@@ -125,7 +125,7 @@ export const closeAdmits: Handler<'closeAdmits'> = async (
       let ending = await settle(examined, splices);
       const change = typeChangeIn(ending);
       // An admitted lemma need not take every variable of its section, and then its proof may give it one more premise.
-      isHarmful = !!change && change.after.length > change.before.length;
+      isHarmful = filling.removesCommand() || (!!change && change.after.length > change.before.length);
       if (isKept && change) ending = await settle(ending.examined, [using(ending.examined.proof, 'All')]);
       const comments = restoringComments(proof, ending.examined.proof);
       if (comments[0]) ending = await settle(ending.examined, comments);

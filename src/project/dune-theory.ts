@@ -1,6 +1,7 @@
 // Finds the dune theory that a file belongs to, and where dune puts what it builds.
 
-import { dirname, join, relative, sep } from 'node:path';
+import { basename, dirname, join, relative, sep } from 'node:path';
+import picomatch from 'picomatch';
 import { memoized, type Snapshot } from '../files/snapshot.js';
 import { ancestors, isWithin } from '../process/paths.js';
 import { isInSameCheckout } from './checkouts.js';
@@ -46,6 +47,7 @@ export function theoryOf(snapshot: Snapshot, home: string): Theory | undefined {
     ...inside.map((each) => join(each, 'dune-project')),
     join(workspace, 'dune-workspace'),
   ];
+  if (inside.some((folder) => folder !== workspace && isSkipped(snapshot, folder, workspace))) return undefined;
   for (const folder of inside) {
     const { stanzas } = stanzasOf(snapshot, folder, workspace);
     const theory = field(stanzas, 'coq.theory', 'rocq.theory');
@@ -66,12 +68,22 @@ export function theoryOf(snapshot: Snapshot, home: string): Theory | undefined {
 /** Whether the theory's `modules` field takes in a file of its folder. */
 export function hasModule({ folder, modules }: Theory, file: string): boolean {
   const name = relative(folder, file).slice(0, -'.v'.length).replaceAll(sep, '.');
-  const holds = (set: Sexp): boolean => {
-    if (typeof set === 'string') return set === ':standard' || set === name;
-    const minus = set.indexOf('\\');
-    return minus < 0 ? set.some(holds) : holds(set.slice(0, minus)) && !holds(set.slice(minus + 1));
-  };
-  return holds(modules);
+  return isIn(modules, name);
+}
+
+/** Whether the dune file above a folder keeps dune from reading it. */
+function isSkipped(snapshot: Snapshot, folder: string, workspace: string): boolean {
+  const { stanzas } = stanzasOf(snapshot, dirname(folder), workspace);
+  const [name, data] = [basename(folder), field(stanzas, 'data_only_dirs')];
+  return !isIn(field(stanzas, 'dirs') ?? ':standard', name) || (!!data && isIn(data, name));
+}
+
+/** In dune's language of ordered sets. */
+function isIn(set: Sexp, name: string): boolean {
+  if (typeof set === 'string') return set === ':standard' || picomatch.isMatch(name, set || '/');
+  const minus = set.indexOf('\\');
+  if (minus < 0) return set.some((each) => isIn(each, name));
+  return isIn(set.slice(0, minus), name) && !isIn(set.slice(minus + 1), name);
 }
 
 /** The names of the `.v` files that the rules of a folder's dune file mention, as targets or otherwise. */

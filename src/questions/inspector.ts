@@ -26,6 +26,8 @@ export interface Described {
   /** Whether it is a record with a proposition or a predicate as a field. */
   holdsStatement?: boolean;
   type: Term;
+  /** Rocq's `Arguments` sentence for it, if that makes any implicit. */
+  implicits?: string;
   /** Missing for what is assumed, and for an opaque proof. That of an inductive type lists its constructors and fields. */
   body?: Term;
   /** Of a value that holds proofs, which its `body` leaves out: the body with all but those that Rocq has named. */
@@ -101,6 +103,7 @@ export class Inspector {
     ];
     type.universes += traits.map((each) => `;${each}`).join('');
     const head: Described = { status, proof, isType: ENDS_IN_SORT.test(printed.slice(-200)) || undefined, type };
+    head.implicits = /^Arguments \S+ (.*[[{].*)/m.exec(remarks)?.[1];
     if (kind === 'Constructor' || status === 'assumed' || (proof && status === 'opaque')) return head;
     const text = kind === 'Inductive' ? await this.#shapeOfType(name) : await this.#bodyOf(name);
     if (text === undefined) return undefined;

@@ -17,7 +17,8 @@ interface Requirement {
 export async function unusedImports(gate: Gate, document: Document): Promise<string[]> {
   const passes = async (through: Gate, some: readonly Requirement[]): Promise<boolean> => {
     const texts = new Map([[document.source.file, without(document, some)]]);
-    return !(await through.check(texts)).errors[0];
+    const { errors, keepsImplicits = false } = await through.check(texts);
+    return !errors[0] && keepsImplicits;
   };
   const largestAmong = async (through: Gate, some: readonly Requirement[]): Promise<Requirement[]> => {
     if (!some[0] || (await passes(through, some))) return [...some];

@@ -1,13 +1,14 @@
 // Finds what a change does beside its declarations: checks that it switches off, and what extraction is told to write.
 
+import { basename } from 'node:path';
 import type { Unit } from '../build/unit.js';
 import type { Affected, Builds } from '../compare/builds.js';
 import type { Matching } from '../compare/matching.js';
-import type { FileDeclarations } from '../declarations/tables.js';
+import type { Declaration, FileDeclarations } from '../declarations/tables.js';
 import type { Finding } from '../messages/review.js';
 import type { Document } from '../syntax/document.js';
 import { checksOffIn, isCheckOff, writesProgram } from '../syntax/outline.js';
-import { lastPart, renamed } from '../syntax/sentence.js';
+import { identifiers, lastPart, renamed } from '../syntax/sentence.js';
 
 /** Rocq does not list `Extract` commands, and `Print Assumptions` misses some ways of turning a check off. */
 export function sentencesChanged(
@@ -47,7 +48,33 @@ export function sentencesChanged(
       return programs.some(isKept) ? [] : [{ kind: 'meaning_changed' as const, file, line, after: code }];
     }),
   );
-  return [...fresh, ...[...gone, ...lost].map(({ after: text, ...place }) => ({ ...place, before: text }))];
+  return [
+    ...fresh,
+    ...[...gone, ...lost].map(({ after: text, ...place }) => ({ ...place, before: text })),
+    ...leftExtractedLibrary(after, matching),
+  ];
+}
+
+/** `Extraction Library` writes all of one library, so a value that moves out of it leaves the program. */
+function leftExtractedLibrary(after: readonly FileDeclarations[], { pairs }: Matching): Finding[] {
+  const commands = after.flatMap(({ document }) =>
+    document.sentences.filter(({ code }) => /Extraction Library /.test(code)),
+  );
+  const isExtracted = ({ origin }: Declaration): boolean =>
+    commands.some(({ code }) => identifiers(code).includes(basename(origin.file, '.v')));
+  return [...(commands[0] ? pairs : [])].flatMap(([old, now]): Finding[] =>
+    !old.proof && now.item && isExtracted(old) && !isExtracted(now)
+      ? [
+          {
+            kind: 'meaning_changed',
+            file: now.origin.file,
+            line: now.item.statement.line,
+            name: now.name,
+            after: { kind: 'notExtracted' },
+          },
+        ]
+      : [],
+  );
 }
 
 function wordsOf(code: string): string[] {

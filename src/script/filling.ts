@@ -4,6 +4,7 @@ import { Fault } from '../messages/fault.js';
 import type { Location } from '../messages/findings.js';
 import { type Salvage, salvage } from './salvage.js';
 import { fitted } from '../syntax/bullets.js';
+import { COMMANDS, QUERIES } from '../syntax/keywords.js';
 import { indentationAt, insertAfter, reindent, removal, startsLine } from '../syntax/layout.js';
 import type { Sentence } from '../syntax/sentence.js';
 import type { Span, Splice } from '../syntax/source.js';
@@ -64,10 +65,18 @@ export class Filling {
 
   /** What the fillings take out of broken cases, beyond the sentences that failed. */
   removed(): Location[] {
-    const sentences = [...this.#dropped, ...[...this.#filled].flatMap((step) => this.#restOf(step))];
-    return sentences
+    return this.#removed()
       .sort((a, b) => a.start - b.start)
       .map(({ source, line, text }) => ({ file: source.file, line, text }));
+  }
+
+  /** Whether they take out a command, whose effect may outlast the proof. */
+  removesCommand(): boolean {
+    return this.#removed().some(({ keyword }) => COMMANDS.has(keyword) && !QUERIES.has(keyword));
+  }
+
+  #removed(): Sentence[] {
+    return [...this.#dropped, ...[...this.#filled].flatMap((step) => this.#restOf(step))];
   }
 
   #restOf(step: Step): Sentence[] {

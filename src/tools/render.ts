@@ -24,7 +24,7 @@ const SKIPPED: Record<NonNullable<AdmitReport['skipped']>, string> = {
   value: 'it asks for a value and not for a proof. Give `name` or `tactics` to fill it anyway.',
   not_addressable: 'its admit is inside a tactic, which must be edited by hand.',
   changes_others:
-    'the proof that was found would add a premise to a declaration, or break what follows. insert_tactic writes one regardless.',
+    'the proof that was found would add a premise to a declaration, remove a command, or break what follows. insert_tactic writes one regardless.',
   no_goal: 'this text has no goal to work on.',
 };
 

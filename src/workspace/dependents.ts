@@ -8,6 +8,7 @@ import type { Snapshot } from '../files/snapshot.js';
 import { Fault, unlessLasting } from '../messages/fault.js';
 import { remember } from '../messages/remember.js';
 import { isWithin } from '../process/paths.js';
+import { fullName } from '../syntax/imports.js';
 import { lastPart } from '../syntax/sentence.js';
 import type { Call } from './call.js';
 import { filesUnder } from './survey.js';
@@ -63,9 +64,13 @@ function spellersAmong(snapshot: Snapshot, files: readonly string[]): (file: str
   return (file) => spellers.get(basename(file, '.v')) ?? [];
 }
 
+/** An import that gives the file's qualified name counts even if it is not found: some build may give it other flags. */
 async function reads(graph: Graph, importer: string, file: string): Promise<boolean> {
   const links = await unlessLasting(graph.unit(importer).then((unit) => graph.links(unit)));
-  return !!links && (file in links.inputs || links.units.some(({ unit }) => unit.file === file));
+  if (!links) return false;
+  if (file in links.inputs || links.units.some(({ unit }) => unit.file === file)) return true;
+  const module = links.missing[0] && (await unlessLasting(graph.unit(file)))?.module;
+  return !!module?.[1] && links.missing.some((wanted) => fullName(wanted) === module.join('.'));
 }
 
 /** Once for each file, until it is built again. The edit is written, so nothing here may fail the call. */

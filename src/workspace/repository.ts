@@ -13,6 +13,7 @@ import { fullName, importsIn } from '../syntax/imports.js';
 import { declarationsOf } from '../syntax/outline.js';
 import { advise } from './advice.js';
 import type { Call } from './call.js';
+import { buildOtherModules } from './dune-modules.js';
 import { glimpse } from './seen.js';
 import { dependentUnits } from './dependents.js';
 import { withOverlay } from './overlays.js';
@@ -51,6 +52,8 @@ export async function checkProject(call: Call, project: string | undefined): Pro
       for (const file of build.built) built.add(file);
       for (const file of build.restored) restored.add(file);
     });
+    const isBuilt = [...statuses.values()].every((each) => 'compiled' in each);
+    if (isBuilt) found.diagnostics.push(...(await buildOtherModules(call, folder, units)));
     if (!call.snapshot.holds()) throw keepsChanging(folder);
     const stale = [...statuses].flatMap(([{ file }, each]) => ('stale' in each ? [file] : []));
     if (stale.length > 0) throw new Fault('stale_dependency', { kind: 'notBuilding', stale });

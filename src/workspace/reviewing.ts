@@ -88,7 +88,7 @@ async function droppedByDune(
     const [was, is] = await Promise.all(
       [copyOf(workspace), workspace].map((each) => call.services.dune.compiledByDefault(each, toolchain)),
     );
-    dropped.push(...[...(was ?? [])].flatMap((name) => (is?.has(name) ? [] : join(workspace, name))));
+    dropped.push(...[...(was?.sources ?? [])].flatMap((name) => (is?.sources.has(name) ? [] : join(workspace, name))));
   }
   return dropped;
 }

@@ -57,11 +57,13 @@ export async function unitsAmong(
   return { units, diagnostics: [...(await graph.generateAll(units, folder)), ...troubles.values()] };
 }
 
-/** The sources below `folder` that a project file lists although they are not there, which stops `make`. */
+/** The sources below `folder` that a project file or a Makefile lists although they are not there, which stops `make`. */
 export function goneUnder(call: Call, folder: string, units: readonly Unit[]): Diagnostic[] {
   const lists = new Map<string, string[]>();
-  for (const { root, theory } of units)
+  for (const { root, theory, plan } of units) {
     if (root.projectFile && !theory) lists.set(root.projectFile.path, root.projectFile.listed);
+    else if (plan) lists.set(plan.makefile, plan.unmakeable);
+  }
   return [...lists].flatMap(([path, listed]) =>
     listed
       .filter((file) => file.endsWith('.v') && isWithin(folder, file) && !call.snapshot.kind(file))

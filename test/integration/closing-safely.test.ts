@@ -88,3 +88,10 @@ test('a Let keeps the variables that it passes on', async () => {
   await repo.call('close_admits', { file: 'A.v', timeout_ms: 5000 });
   for (const file of ['A.v', 'B.v']) repo.expectCompiles(file, '-Q', '.', 'P');
 });
+
+test('a command below a broken step stays', async () => {
+  const text = 'Require Import ZArith. Lemma b n : n + 0 = n. Proof. apply gone. Open Scope Z_scope. auto. Qed.';
+  const repo = await project({ 'A.v': text });
+  await repo.call('close_admits', { file: 'A.v', timeout_ms: 5000 });
+  expect(repo.read('A.v')).toContain('Open Scope Z_scope.');
+});

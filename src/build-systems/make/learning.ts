@@ -37,6 +37,8 @@ export interface MakePlan {
   commands: Map<string, Invocation>;
   /** For each run of make: the sources in the order in which it would compile them all. */
   orders: string[][];
+  /** The sources whose `.vo` the default goal wants, although no rule can make it. */
+  unmakeable: string[];
   /** Of the forms of those commands. */
   digest?: string;
   /** The sources that the default goal compiles. Undefined if only some of the compiler's calls were seen. */
@@ -107,6 +109,7 @@ export class Learning {
       makefile,
       commands: this.#commands,
       orders: this.#orders,
+      unmakeable: this.#wanted(/\.vo$/).flatMap(([path, rule]) => (isMissing(path, rule) ? path.slice(0, -1) : [])),
       digest: digestOf([...new Set([...this.#commands.values()].map(({ argv }) => argv.join(' ')))].sort().join('\n')),
       sources: this.#partial && targets.length === 0 ? undefined : new Set([...targets, ...this.#commands.keys()]),
       tests: new Map(tests.map((product) => [product.path.slice(0, -1), product])),
@@ -232,7 +235,9 @@ export class Learning {
     }
   }
 
-  async #noteCommands({ commands, folder, variables, rules }: DryRun, { env }: Invocation): Promise<void> {
+  async #noteCommands({ commands: all, folder, variables, rules }: DryRun, { env }: Invocation): Promise<void> {
+    // After a `!`, the file is meant to be refused.
+    const commands = all.filter((line) => !/^\s*!\s/.test(line));
     const context = { folder, env: { ...env, ...variables } };
     const unread = commands.filter((line) => {
       const calls = remember(this.#calls, `${folder} ${line}`, () => compilerCallsIn(line, context));

@@ -142,6 +142,7 @@ export class Make {
       makefile,
       commands: new Map(),
       orders: [],
+      unmakeable: [],
       tests: new Map(),
       generated: [],
       plugins: [],

@@ -115,8 +115,8 @@ export class Shims {
 
   /** A program that was found among the shims is the one on the PATH. */
   #withoutFolder(text: string): string {
-    const folder = join(this.scratch, 'bin/');
-    return text.replaceAll(`${folder}/`, '').replaceAll(folder, '');
+    const [first, ...rest] = text.split(join(this.scratch, 'bin/'));
+    return [first, ...rest.map((part) => part.replace(/^\/+/, ''))].join('');
   }
 
   /** Reads and removes the records in a folder, each with the file of that extension beside it. */
@@ -139,9 +139,12 @@ export class Shims {
   /** The same run with the real programs. */
   without(invocation: Invocation): Invocation {
     const folders = invocation.env.PATH?.split(delimiter).filter((folder) => folder !== join(this.scratch, 'bin'));
+    const plain = Object.entries(invocation.env).map(
+      ([name, value]) => [name, value && this.#withoutFolder(value)] as const,
+    );
     return {
       ...invocation,
-      env: { ...invocation.env, PATH: folders?.join(delimiter), MAKE: undefined, GPATH: undefined },
+      env: { ...Object.fromEntries(plain), PATH: folders?.join(delimiter), MAKE: undefined, GPATH: undefined },
     };
   }
 }

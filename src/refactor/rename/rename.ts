@@ -67,7 +67,9 @@ export async function planRename(gate: Gate, request: RenameRequest): Promise<Re
     if (deprecate) splices.get(home)?.push(deprecation(declared, newName));
     const texts = new Map([...splices].map(([file, some]) => [file, new Source(base.bytesOf(file)).splice(some)]));
     const { build, changes, errors, builds } = await gate.check(texts, intent);
-    const lost = builds ? [] : errors.flatMap((error) => lostBy(error, uses.get(error.file) ?? []));
+    const lost = builds
+      ? [...uses.values()].flatMap((some) => besideNamesake(some, isOurs, newName))
+      : errors.flatMap((error) => lostBy(error, uses.get(error.file) ?? []));
     for (const file of builds ? files : []) {
       const references = (uses.get(file) ?? []).filter((use) => !followers.has(use));
       lost.push(...strayed(references, splices.get(file) ?? [], await usesInFile(build, file, watched), renamed));
@@ -164,6 +166,12 @@ function deprecation({ document, item, target, version }: Declared, name: string
   const alias = target.startsWith(TACTIC) ? `Ltac ${old} := ${name}.` : `${command} ${old} := ${name} (only parsing).`;
   const attribute = `#[deprecated(since="${new Date().toISOString().slice(0, 10)}", note="Use ${name} instead.")]`;
   return insertAfter(source, section?.closer?.end ?? endOf(last), `\n${margin}${attribute}\n${margin}${alias}`, margin);
+}
+
+/** Nothing can show what a use in a broken file will mean, if its declaration spells the new name too. */
+function besideNamesake(uses: readonly Use[], isOurs: (use: Use) => boolean, name: string): Use[] {
+  const items = new Set(uses.flatMap((use) => (use.approximate && use.name === name ? use.item : [])));
+  return uses.filter((use) => items.has(use.item) && isOurs(use));
 }
 
 /** The uses that an error says have nothing to refer to. */

@@ -113,7 +113,8 @@ const PROBLEMS: Cases<Problems> = {
     'The lines of that edit have been changed since, so it cannot be taken back. Nothing was changed; use edit_file.',
   gitFailed: ({ path, argv, output }) => `\`git ${argv.join(' ')}\` fails in ${path}: ${output}`,
   notCompared: () => 'Rocq gave no answer about this file, so it could not be compared.',
-  didNotBuild: () => 'This file did not build at that revision, so it could not be compared.',
+  didNotBuild: () =>
+    'This file could not be built at that revision with the flags that its project gives, so it was not compared.',
   leftOutOfBuild: () => 'Its project no longer builds this file.',
   ignoredSource: () =>
     'The build reads this source, but git ignores it and no rule generates it, so it has no past to compare with.',
@@ -239,6 +240,7 @@ const PROBLEMS: Cases<Problems> = {
   badRevision: () => '`since` must name a git revision, and no such name has a NUL character.',
   noFileLocks: ({ cause }) =>
     `The module that locks files cannot be loaded, so no edit would be safe: ${cause}. It needs macOS or a Linux with glibc, which Alpine is not.`,
+  notExtracted: () => 'It has left the library that an `Extraction Library` writes, so the program lacks it.',
   noDuneRule: ({ path, stderr }) => `dune cannot say how ${path} is compiled:\n${stderr}`,
   makeFailed({ path, output, program, configure, submodules }) {
     const steps = [
