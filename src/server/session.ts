@@ -42,7 +42,7 @@ export class Session {
 
   list(): { tools: Tool[] } {
     const { tools, settings } = this.toolbox;
-    return { tools: tools.map((tool) => listing(tool, settings.replies)) };
+    return { tools: tools.map((tool) => listing(tool, settings)) };
   }
 
   call(params: CallToolRequest['params'], channel: Channel): Promise<CallToolResult> {

@@ -36,8 +36,8 @@ export function offeredTools({ tools, readOnly }: Pick<Settings, 'tools' | 'read
   return TOOLS.filter((tool) => chosen(tool) && !(readOnly && edits(tool)));
 }
 
-export function listing(tool: Tool, replies: Settings['replies']): Listing {
-  const { name, description, effect } = tool;
+export function listing(tool: Tool, { replies, build }: Pick<Settings, 'replies' | 'build'>): Listing {
+  const { name, description, effect, buildsNothing = false } = tool;
   return {
     name,
     description,
@@ -45,7 +45,8 @@ export function listing(tool: Tool, replies: Settings['replies']): Listing {
     // A client holds a tool to its schema.
     outputSchema: replies === 'text' ? undefined : outputSchema(tool.output),
     annotations: {
-      readOnlyHint: effect === 'reads',
+      // A build writes compiled files into the tree, and may run a Makefile's recipes.
+      readOnlyHint: effect === 'reads' && (buildsNothing || !build),
       destructiveHint: effect === 'removes',
       idempotentHint: !edits(tool),
       openWorldHint: false,

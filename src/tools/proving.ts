@@ -23,7 +23,7 @@ export const provingTools = [
     name: 'insert_tactic',
     description:
       'Checks tactics (multi-line blocks welcome), then writes them. With admit_hash it fills every admit of that hash ("hash#index" or line picks one), and goals left open become new admits. Without, it continues the script, adding any bullet that is due. Writes Qed when Rocq accepts it. A failing tactic writes nothing.',
-    effect: 'adds',
+    effect: 'removes',
     core: true,
     proving: true,
     input: {
@@ -103,7 +103,7 @@ export const provingTools = [
     name: 'close_admits',
     description:
       'Tries automation (auto, lia, congruence, ... or your tactics) on each admit of a proof, a file or a project, and writes the first tactic that closes it. With search_ms (try 20000) it searches for whole proofs.',
-    effect: 'adds',
+    effect: 'removes',
     core: true,
     proving: true,
     input: {

@@ -9,6 +9,7 @@ export const repositoryTools = [
     description:
       "A file's module name, imports and declarations, filtered by kind (Lemma, Definition, ...) or a name fragment; with source, their whole text. Starts no prover.",
     effect: 'reads',
+    buildsNothing: true,
     input: { file, kind: text.optional(), match: text.optional(), source: z.boolean().optional(), offset },
     output: ['module', 'imports', 'declarations'],
     run: ({ file, ...wanted }, { outline }) => outline(file, wanted),
@@ -62,6 +63,7 @@ export const repositoryTools = [
     name: 'server_status',
     description: "Each root's state, toolchain, prover, load path, memory, queue and restarts. Starts nothing.",
     effect: 'reads',
+    buildsNothing: true,
     input: { offset },
     output: ['roots'],
     run: (_args, { serverStatus }) => serverStatus(),

@@ -19,8 +19,10 @@ export type Workspace = { [Name in keyof typeof actions]: Bound<(typeof actions)
 interface Definition<Shape extends z.ZodRawShape> {
   name: string;
   description: string;
-  /** `reads` changes nothing of the user's; `adds` and `removes` edit files; `restarts` acts on the server. */
+  /** `reads` changes no source; `adds` only adds text, and `removes` may take some out; `restarts` acts on the server. */
   effect: 'reads' | 'adds' | 'removes' | 'restarts';
+  /** It never compiles a dependency or runs a Makefile. */
+  buildsNothing?: boolean;
   /** Part of `--tools core`. */
   core?: boolean;
   /** It can answer on trust, and so takes `past_broken`. */

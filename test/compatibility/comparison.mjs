@@ -19,6 +19,8 @@ function compare(path, recorded, actual, strict) {
   if (typeOf(recorded) !== typeOf(actual)) return changed(path, recorded, actual);
   // An argument may become optional.
   if (path.endsWith('inputSchema.required') && actual.every((name) => recorded.includes(name))) return [];
+  // A hint may become more cautious.
+  if (path.endsWith(actual ? 'annotations.destructiveHint' : 'annotations.readOnlyHint')) return [];
   if (Array.isArray(recorded)) {
     if (recorded.length !== actual.length) return changed(path, recorded, actual);
     return recorded.flatMap((entry, index) => compare(`${path}[${index}]`, entry, actual[index], strict));

@@ -33,16 +33,13 @@ describe('the list of tools', () => {
     const { tools } = await project();
     expect(size(tools)).toBeLessThanOrEqual(24_000);
     const where = (hint, value) => names(tools.filter(({ annotations }) => annotations[hint] === value));
-    expect(where('readOnlyHint', false).sort()).toEqual([...EDITING, 'restart_project'].sort());
+    expect(where('readOnlyHint', true)).toEqual(['outline', 'server_status']);
+    const notBuilding = (await project({}, { flags: ['--no-build'] })).tools;
+    expect(names(notBuilding.filter(({ annotations }) => !annotations.readOnlyHint)).sort()).toEqual(
+      [...EDITING, 'restart_project'].sort(),
+    );
     expect(where('idempotentHint', false)).toEqual(EDITING);
-    expect(where('destructiveHint', true)).toEqual([
-      'edit_file',
-      'delete_lemma',
-      'delete_step',
-      'reset_proof',
-      'undo_step',
-      ...CHANGING.filter((name) => name !== 'extract_lemma'),
-    ]);
+    expect(where('destructiveHint', true)).toEqual(EDITING.filter((name) => !/^(?:add|extract)_lemma$/.test(name)));
     expect(where('openWorldHint', false)).toEqual(names(tools));
   });
 
