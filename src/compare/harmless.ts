@@ -48,6 +48,13 @@ export async function withHarmless(
     for (const [index, subject] of some.entries()) {
       const { old = subject, part, countsProofs, computes } = open.get(subject) ?? {};
       await requireInstalled(contents, part === 'type' ? old.type : (old.withProofs ?? old.body));
+      // A definition of a statement or a type may be spelt otherwise, but it matters which proofs it speaks of.
+      if (subject.isType && part === 'body' && mayUnfold(old, subject, hasCustomCode)) {
+        if (await differOnly(contents, await bodiesOf(contents, old, subject, matching), UNFOLDED)) {
+          found.push([subject, 'same_value']);
+          continue;
+        }
+      }
       if (computes) {
         if ((await newlySealed(contents, old, subject, matching))?.length === 0) found.push([subject, 'proof_changed']);
         continue;

@@ -1,4 +1,4 @@
-// Finds the notations, tactics and hints whose text is the same and whose names now mean something else. No table has them.
+// Finds the notations, tactics and hints whose text is the same and whose names now mean something else.
 
 import { readGlob } from '../declarations/glob.js';
 import type { FileDeclarations, Tables } from '../declarations/tables.js';
@@ -6,8 +6,9 @@ import { remember } from '../messages/remember.js';
 import type { Finding } from '../messages/review.js';
 import { Document } from '../syntax/document.js';
 import { spanAt } from '../syntax/ordered.js';
-import { lastPart, type Sentence } from '../syntax/sentence.js';
+import { lastPart, renamed, type Sentence } from '../syntax/sentence.js';
 import type { Builds, Comparison } from './builds.js';
+import { differingParts } from './excerpts.js';
 
 const KEEPS_NAMES = /^(?:Notation|Abbreviation|Infix|Ltac2?|Tactic|Hint|Existing|Coercion|Canonical)$/;
 
@@ -16,16 +17,22 @@ export async function referencesChanged(
   { old, now }: Builds,
   { before, after, matching }: Comparison,
 ): Promise<Finding[]> {
-  // Within its own library a `.glob` file gives wrong modules, so what has moved is known by its short name.
-  const moved = new Set([...matching.pairs].flatMap(([was, is]) => (was.id === is.id ? [] : [lastPart(was.path)])));
+  // Within its own library a `.glob` file gives wrong modules, so what has moved is known by that and its short name.
+  const homes = new Map<string, string[]>();
+  for (const [was, is] of matching.pairs)
+    if (was.id !== is.id) remember(homes, lastPart(was.path), () => []).push(was.path.slice(0, -was.name.length));
+  // A tactic or an abbreviation that has moved is in no row, but its sentence is now in another file.
+  const moved = new Set([...homes.keys(), ...movedMacros(before, after)]);
+  const hasMoved = (path: string): boolean => !!homes.get(lastPart(path))?.some((library) => path.startsWith(library));
   const [findings, later] = [[] as Finding[], new Map(after.map((each) => [each.file, each]))];
   for (const then of before) {
     const today = later.get(then.file);
+    if (today) findings.push(...macrosChanged(then, today, moved));
     const had = new Map<string, string[][]>();
     for (const [{ code }, paths] of await referencesIn(old, then)) remember(had, code, () => []).push(paths);
     for (const [{ code, line }, paths] of today ? await referencesIn(now, today) : []) {
       const was = had.get(code)?.shift() ?? paths;
-      const at = was.findIndex((path, index) => path !== paths[index] && !moved.has(lastPart(path)));
+      const at = was.findIndex((path, index) => path !== paths[index] && !hasMoved(path));
       if (at >= 0 && paths[0])
         findings.push({
           kind: 'meaning_changed',
@@ -38,6 +45,32 @@ export async function referencesChanged(
     }
   }
   return findings;
+}
+
+function movedMacros(before: readonly FileDeclarations[], after: readonly FileDeclarations[]): string[] {
+  const kept = new Set(after.flatMap(({ file, macros }) => macros.map(([code]) => `${file} ${code}`)));
+  return before.flatMap(({ file, macros }) =>
+    macros.flatMap(([code]) =>
+      kept.has(`${file} ${code}`) ? [] : (/(?:Ltac|Notation|Abbreviation) ([^\s":]+)/.exec(code)?.[1] ?? []),
+    ),
+  );
+}
+
+/** A `.glob` file has no tactics and no numerals. `moved` are the short names whose qualifiers may differ. */
+function macrosChanged(old: FileDeclarations, now: FileDeclarations, moved: ReadonlySet<string>): Finding[] {
+  const printed = new Map(old.macros.toReversed());
+  return [...new Map(now.macros.toReversed())].flatMap(([code, after]): Finding[] => {
+    // Rocq ends the name of a tactic's notation in a number of its own, and an import shortens other names.
+    const plain = (text: string): string =>
+      renamed(text.replace(/_[\dA-F]{8}\b/g, ''), (name) =>
+        moved.has(lastPart(name)) || text.startsWith('Notation "') ? lastPart(name) : name,
+      );
+    const before = printed.get(code);
+    if (!before || !after || plain(before) === plain(after)) return [];
+    const line = now.document.sentences.find((each) => each.code === code)?.line ?? 1;
+    const [was, is] = differingParts(before, after);
+    return [{ kind: 'meaning_changed', file: now.file, line, name: code, before: was, after: is }];
+  });
 }
 
 async function referencesIn({ build }: Tables, { file }: FileDeclarations): Promise<Map<Sentence, string[]>> {

@@ -44,6 +44,8 @@ export interface Library {
   universes: ReadonlySet<string>;
   /** If it extracts a program or says how to: the short names that the `Extract` commands of those sources are about. */
   extracted: string[];
+  /** Its tactics and notations, each with a question about it. */
+  macros: [code: string, question: string][];
 }
 
 /** Undefined if Rocq does not list every module. */

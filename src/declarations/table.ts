@@ -1,6 +1,6 @@
 // The table of one compiled file: all that it declares, whoever wrote it, as Rocq describes it.
 
-import type { Described } from '../questions/inspector.js';
+import { type Described, INSPECTION_SETTINGS } from '../questions/inspector.js';
 import { isUnder, lastPart } from '../syntax/sentence.js';
 import { type Contents, type Entry, hidesMembers, type Library, PARAMETER } from './contents.js';
 
@@ -27,13 +27,15 @@ export interface Table {
   assumptions: Assumption[];
   /** The loaded libraries of `Extract` commands and, if the file extracts a program, what has code of the user's own. */
   customised: string[];
+  /** By the sentence that defines it: what Rocq prints of a tactic or a notation. */
+  macros: [code: string, printed: string][];
   /** The universes that have a name in a source, and all that relates them once the file is loaded. */
   universes: { names: string[]; constraints: string[] };
 }
 
 /** Undefined unless Rocq describes every entry. */
-export async function readTable(contents: Contents, { universes, extracted }: Library): Promise<Table | undefined> {
-  const { inspector } = contents;
+export async function readTable(contents: Contents, library: Library): Promise<Table | undefined> {
+  const [{ inspector }, { universes, extracted }] = [contents, library];
   const entries = [...contents.entries.values()];
   const terms = entries.filter(({ kind }) => kind === 'constant' || kind === 'inductive');
   const all = await inspector.assumptionsOf(terms.map(({ reference }) => reference));
@@ -60,7 +62,20 @@ export async function readTable(contents: Contents, { universes, extracted }: Li
   const names = [...new Set(graph.printed.match(/\S+/g))].filter(nameOf);
   if (!rows.every((row) => row !== undefined)) return undefined;
   const customised = await inspector.customisedAmong(extracted);
-  return { rows, assumptions, customised, universes: { names, constraints: graph.implied(nameOf) } };
+  const macros = await readMacros(contents, library);
+  return { rows, assumptions, customised, macros, universes: { names, constraints: graph.implied(nameOf) } };
+}
+
+/** A notation with symbols is known only once its library is imported, so nothing else may be asked after this. */
+async function readMacros({ inspector }: Contents, { unit, macros }: Library): Promise<Table['macros']> {
+  const ask = async ([code, question]: [string, string]): Promise<[string, string]> => [
+    code,
+    (await inspector.ask(question)).replace(/\s+/g, ' '),
+  ];
+  const symbolic = macros.filter(([, question]) => question.startsWith('Locate'));
+  const named = macros.filter((each) => !symbolic.includes(each)).map(ask);
+  if (symbolic[0]) void inspector.ask(`Import ${unit.module.join('.')}. ${INSPECTION_SETTINGS}`);
+  return Promise.all([...named, ...symbolic.map(ask)]);
 }
 
 /** By path. A group that rests on nothing costs one question. Undefined if Rocq does not say. */

@@ -16,7 +16,7 @@ import { writesProgram } from '../syntax/outline.js';
 import { isUnder } from '../syntax/sentence.js';
 import { type Contents, type Library, withContents } from './contents.js';
 import { type Assumption, assumptionsOfEach, readTable, type Row, type Table, TABLE_FORMAT } from './table.js';
-import { extractedIn, universesIn, unsealed, withLoads } from './written.js';
+import { extractedIn, macrosIn, universesIn, unsealed, withLoads } from './written.js';
 
 export interface TableServices {
   jobs: Jobs;
@@ -166,6 +166,7 @@ export class Tables {
     const extracts = document.sentences.some(({ code }) => /^(?:\w+ )?Extract(?:ion)? /.test(code));
     const names = {
       universes: new Set(named.flatMap(({ universes }) => universes)),
+      macros: macrosIn(document, unit.module.join('.')),
       extracted: extracts ? [...new Set(named.flatMap(({ extracted }) => extracted))] : [],
     };
     return { unit, order, document, names };
@@ -238,13 +239,14 @@ export class Tables {
     const assumptions = parts.flatMap(({ table }) =>
       table.assumptions.map((each) => ({ ...each, path: idOf(each.path) })),
     );
-    const { customised = [], universes = { names: [], constraints: [] } } = parts[0]?.table ?? {};
+    const { customised = [], macros = [], universes = { names: [], constraints: [] } } = parts[0]?.table ?? {};
     const origin: FileDeclarations = {
       file: this.original(unit.file),
       document,
       declarations: [],
       assumptions,
       customised: customised.map(idOf),
+      macros,
       universes,
       idOf,
     };

@@ -75,6 +75,17 @@ export function universesIn({ sentences }: Document): string[] {
   });
 }
 
+/** The sentences that define a tactic or a notation, each with the question to which Rocq prints what it has read there. */
+export function macrosIn({ items }: Document, library: string): [code: string, question: string][] {
+  return items.flatMap((item): [string, string][] => {
+    const [{ keyword, code }, [name]] = [item.statement, qualifiedNames(item)];
+    const key = /^(?:Notation|Infix)$/.test(keyword) && /\b(?:Notation|Infix) ("(?:[^"]|"")*")/.exec(code)?.[1];
+    if (key) return [[code, `Locate ${key}.`]];
+    if (!name || !/^(?:Ltac|Notation|Abbreviation)$/.test(keyword)) return [];
+    return [[code, `Print ${keyword === 'Ltac' ? 'Ltac ' : ''}${library}.${name}.`]];
+  });
+}
+
 export function extractedIn({ sentences }: Document): string[] {
   return sentences.flatMap(
     ({ code }) =>

@@ -69,15 +69,18 @@ async function sparingUsers(
   const attempt = async (keep?: Kept): Promise<{ answer: Answer<'closeAdmits'>; suspects: string[] }> => {
     const answer = await ask(call, question, { ...operation, keep });
     const { bytes, exposed = [] } = answer;
-    const noticed = bytes && exposed[0] ? await noticedAmong(call, file, exposed) : [];
+    const { noticed = [], inMacros = [] } = bytes && exposed[0] ? await noticedAmong(call, file, exposed) : {};
+    // No build shows that a tactic or a notation has stopped working.
+    if (!keep && inMacros[0]) return { answer, suspects: inMacros };
     const trial =
       bytes && noticed[0] && (await withGate(call, [file], (gate) => gate.check(new Map([[file, bytes]]), { allows })));
     return { answer, suspects: trial && trial.errors[0] ? noticed : [] };
   };
   let { answer, suspects } = await attempt();
   const names: string[] = [];
-  for (const opaque of [false, true]) {
+  for (const opaque of [false, false, true]) {
     if (!suspects[0]) return answer;
+    if (!opaque && suspects.every((name) => names.includes(name))) continue;
     names.push(...suspects);
     ({ answer, suspects } = await attempt({ names, opaque }));
   }
@@ -103,22 +106,22 @@ function halvesOf(names: readonly string[]): string[][] {
   return names[1] ? [names.slice(0, names.length / 2), names.slice(names.length / 2)] : [];
 }
 
-/** An instance is used without being named. */
-async function noticedAmong(call: Call, file: string, exposed: readonly Exposed[]): Promise<string[]> {
+/** `inMacros` are named by a tactic or a notation. An instance is used without being named. */
+async function noticedAmong(
+  call: Call,
+  file: string,
+  exposed: readonly Exposed[],
+): Promise<{ noticed: string[]; inMacros: string[] }> {
   const importers = await dependentUnits(call, call.graph(), [file]);
-  const [own, ...others] = [file, ...importers.map((unit) => unit.file)].map(
-    (each) => new Document(call.read(each), each),
-  );
-  const noticed = exposed.filter(({ name, toUsers }) => {
-    if (!toUsers) return true;
-    const short = new Set([lastPart(name)]);
-    const [declaring, user] = own ? mentionsOf(own, short) : [];
-    return (
-      user ??
-      (!declaring || declaring.sentence.keyword === 'Instance' || others.some((other) => mentionsOf(other, short)[0]))
-    );
-  });
-  return noticed.map(({ name }) => name);
+  const documents = [file, ...importers.map((unit) => unit.file)].map((each) => new Document(call.read(each), each));
+  const [noticed, inMacros] = [[] as string[], [] as string[]];
+  for (const { name, toUsers } of exposed) {
+    const [declaring, ...users] = documents.flatMap((each) => mentionsOf(each, new Set([lastPart(name)])));
+    if (!toUsers || users[0] || !declaring || declaring.sentence.keyword === 'Instance') noticed.push(name);
+    if (users.some(({ sentence }) => /^(?:Ltac2?|Tactic|Notation|Abbreviation)$/.test(sentence.keyword)))
+      inMacros.push(name);
+  }
+  return { noticed, inMacros };
 }
 
 async function importsOfFile(

@@ -95,3 +95,7 @@ test('a command below a broken step stays', async () => {
   await repo.call('close_admits', { file: 'A.v', timeout_ms: 5000 });
   expect(repo.read('A.v')).toContain('Open Scope Z_scope.');
 });
+
+test('a lemma that a tactic applies keeps its type', async () => {
+  expect(await closed({ 'A.v': `${LEMMA}Ltac use := exact (l 0 eq_refl).` })).toContain('Proof using All.');
+});

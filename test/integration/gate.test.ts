@@ -290,3 +290,41 @@ test('a moved name leaves the filter of an import', async () => {
   expect(repo.read('app/U.v')).toContain('Import A(a).');
   expectBuilds(repo);
 });
+
+const IN_Z = 'Require Export BinInt. Global Open Scope Z_scope.';
+
+test.for([
+  ['a name in a notation', { 'O.v': 'Definition f := 99.', 'B.v': 'Require Import T.O T.N. Notation k := f.' }],
+  [
+    'a tactic that another calls',
+    {
+      'N.v': 'Ltac pick := exact 3.',
+      'O.v': 'Ltac pick := exact 99.',
+      'B.v': 'Require Import T.O T.A. Definition u := f. Ltac t := pick.',
+    },
+  ],
+  ['a numeral in an abbreviation', { 'N.v': IN_Z, 'B.v': 'Require Import T.A. Definition u := f. Notation two := 2.' }],
+  ['a numeral in a notation', { 'N.v': IN_Z, 'B.v': `Require Import T.A. Definition u := f. Notation "'two'" := 2.` }],
+])('a move is refused if %s would mean something else', async ([, files]) => {
+  const repo = await project({ _CoqProject: '-Q . T', 'A.v': 'Definition f := 1.', 'N.v': '', ...files });
+  await expectRefused(repo, 'move_declaration', { file: 'A.v', name: 'f', to: 'N.v' }, /B\.v:\d/);
+});
+
+test('a tactic and a notation follow what they name to another file', async () => {
+  const repo = await project({
+    _CoqProject: '-Q . T',
+    'A.v': 'Definition f := 1. Ltac pick := exact f.',
+    'B.v': `Require Import T.A. Ltac t := pick. Notation k := f. Notation "'one'" := f.`,
+  });
+  await expectOk(repo, 'move_declaration', { file: 'A.v', name: 'pick', to: 'M.v' });
+  await expectOk(repo, 'move_declaration', { file: 'A.v', name: 'f', to: 'N.v' });
+  await expectOk(repo, 'rename_symbol', { file: 'N.v', symbol: 'f', new_name: 'g' });
+});
+
+test.for([
+  [IN_Z, 'Notation two := 2.'],
+  ['Ltac pred := exact 2.', 'Ltac t := pred.'],
+])('an import with %j is in use by %j', async ([library, user]) => {
+  const repo = await project({ _CoqProject: '-Q . T', 'O.v': library, 'A.v': `Require Import T.O Bool. ${user}` });
+  expect((await repo.call('profile_file', { file: 'A.v' })).unused_imports).toEqual(['Bool']);
+});

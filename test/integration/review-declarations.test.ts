@@ -393,6 +393,7 @@ describe('a review lets pass', () => {
       'Require Import PrimFloat. Lemma l : exists y : float, y = y. exists «1¦(1 + 1)»%float. reflexivity. Qed.',
       [],
     ],
+    ['a negation that is spelt out', 'Definition d (P : Prop) := P \\/ «~ P¦(P -> False)».', ['same_value d']],
     [
       'mutual types, universes and modules that stay as they are',
       `«¦(* edited *)» Universes i j. Constraint i < j. Polymorphic Definition id (A : Type) (x : A) := x.
