@@ -76,7 +76,7 @@ describe('doctor', () => {
 
 describe('check', () => {
   test('builds what is stale across roots, once', () => {
-    const { json, run, path } = terminal(LIBRARY);
+    const { json, run, path } = terminal(LIBRARY, { HOME: tree().root });
     const { code, built } = json('check', 'app');
     expect([code, built.sort()]).toEqual([0, ['app/Main.v', 'base/Done.v', 'base/Open.v'].map(path)]);
     expect(run('check')).toEqual({ code: 0, stdout: '3 files: 0 built, 0 errors.\n', stderr: '' });
