@@ -1,10 +1,11 @@
 // What a source's text says of what it needs, and of what it leaves unproved.
 
 import { memoized } from '../files/snapshot.js';
-import { namesAbstract } from '../syntax/compiler-only.js';
+import { namingAbstract } from '../syntax/compiler-only.js';
 import { type Import, importsOf, pathsIn } from '../syntax/imports.js';
 import { COMMANDS } from '../syntax/keywords.js';
 import { split } from '../syntax/lexer.js';
+import { MADE_IN_PROOF } from '../syntax/made-up-names.js';
 import { mayAssume, unprovedIn } from '../syntax/outline.js';
 import { type Bytes, decode, encode, Source } from '../syntax/source.js';
 
@@ -22,18 +23,14 @@ export interface Requirements {
   imports: Import[];
   /** The strings in the file that may be relative paths. */
   paths: readonly string[];
-  /** Whether it gives a name to what `abstract` proves. */
+  /** Whether it gives or spells the name of what `abstract` proves. */
   namesAbstract: boolean;
 }
 
 export function requirementsOf(bytes: Bytes): Requirements {
-  const last = bytes.includes('using') ? bytes.lastIndexOf('abstract') : -1;
-  const sentences = last < 0 ? [] : split(new Source(bytes), undefined, last);
-  return {
-    imports: needsOf(bytes),
-    paths: pathsIn(bytes),
-    namesAbstract: sentences.some(({ code }) => namesAbstract(code)),
-  };
+  const mayName = bytes.includes('abstract') && (bytes.includes('using') || MADE_IN_PROOF.test(bytes));
+  const namesAbstract = mayName && !!namingAbstract(split(new Source(bytes)));
+  return { imports: needsOf(bytes), paths: pathsIn(bytes), namesAbstract };
 }
 
 /** Its imports, and as optional extra dependencies the strings of commands that may be a plugin's, and may read a file. */

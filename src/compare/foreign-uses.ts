@@ -6,11 +6,20 @@ import type { Declaration, FileDeclarations } from '../declarations/tables.js';
 import type { Snapshot } from '../files/snapshot.js';
 import { type Diagnostic, errorAt } from '../messages/findings.js';
 import { walk } from '../project/walk.js';
+import { abbreviates } from '../syntax/names.js';
 import { writesProgram } from '../syntax/outline.js';
-import { identifiers, lastPart, namesOf, type Sentence } from '../syntax/sentence.js';
+import { identifiers, lastPart, namesOf } from '../syntax/sentence.js';
 import type { Difference } from './differences.js';
 
 const EXPECTED_OUTPUT = ['.ref', '.out', '.expected', '.v.ref', '.v.out', '.v.expected'];
+
+/** A declaration that is renamed or moved. */
+interface Gone {
+  old: Declaration;
+  now: Declaration;
+  name: string;
+  isMove: boolean;
+}
 
 /** `files` are all that the edit reaches, and programs are looked for below `folders`. */
 export function foreignUses(
@@ -19,75 +28,91 @@ export function foreignUses(
   files: readonly FileDeclarations[],
   differences: readonly Difference[],
 ): Diagnostic[] {
-  const gone = differences.flatMap(({ kind, old, subject }) =>
-    old && (kind === 'renamed' || kind === 'moved') ? [{ old, now: subject, isMove: kind === 'moved' }] : [],
+  const gone = differences.flatMap(({ kind, old, subject: now }): Gone[] =>
+    old && (kind === 'renamed' || kind === 'moved')
+      ? [{ old, now, name: lastPart(old.path), isMove: kind === 'moved' }]
+      : [],
   );
-  const mentionIn = (path: string, name: string, isUse: (word: string) => boolean): Diagnostic[] => {
-    const line = (snapshot.text(path) ?? '').split('\n').findIndex((text) => namesOf(text).some(isUse));
-    return line < 0 ? [] : [errorAt(path, line + 1, { kind: 'usedOutsideRocq', name })];
-  };
-  const outputs = gone[0] ? files.flatMap(({ file }) => EXPECTED_OUTPUT.map((end) => file.slice(0, -2) + end)) : [];
-  const found = gone.flatMap(({ old: { path }, now, isMove }) => {
-    const isUse = (word: string): boolean =>
-      `.${path}`.endsWith(`.${word}`) && !(isMove && `.${now.path}`.endsWith(`.${word}`));
-    return outputs.flatMap((output) => mentionIn(output, lastPart(path), isUse));
-  });
+  const values = gone.filter(({ old }) => !old.proof);
+  const inEach = files.flatMap((file) => [
+    ...gone.flatMap((each) => inExpectedOutput(snapshot, file, each)),
+    ...values.flatMap((each) => [...inCustomCode(file, each), ...inListOfLibraries(snapshot, file, each)]),
+  ]);
+  return [...inEach, ...(values[0] ? inPrograms(snapshot, folders, files, values) : [])];
+}
 
-  for (const { file, document } of gone[0] ? files : [])
-    for (const { code, line } of document.sentences.filter(({ keyword }) => keyword === 'Extract')) {
-      const words = namesOf(code.match(/"[^"]*"/g)?.join() ?? '');
-      for (const { old, isMove } of gone.filter((each) => !each.old.proof)) {
-        const name = lastPart(old.path);
-        const isUse = (word: string): boolean =>
-          spellingsOf(name).includes(lastPart(word)) && (!isMove || moduleOf(word) === moduleOf(old.origin.file));
-        if (words.some(isUse)) found.push(errorAt(file, line, { kind: 'usedOutsideRocq', name }));
-      }
-    }
+function inExpectedOutput(
+  snapshot: Snapshot,
+  { file }: FileDeclarations,
+  { old, now, name, isMove }: Gone,
+): Diagnostic[] {
+  const isUse = (word: string): boolean => abbreviates(word, old.path) && !(isMove && abbreviates(word, now.path));
+  return EXPECTED_OUTPUT.flatMap((end) => firstUseIn(snapshot, file.slice(0, -'.v'.length) + end, name, isUse));
+}
 
-  const commands = gone[0] ? files.flatMap(({ document }) => document.sentences.filter(writesProgram)) : [];
-  for (const { old, now } of gone.filter((each) => each.isMove && !each.old.proof))
-    for (const { file, document } of files)
-      found.push(...boundToLibrary(snapshot, file, document.sentences.filter(writesProgram), old, now));
-  const targets = commands.map(({ code }) => /"(.*?)"/.exec(code)?.[1]);
-  const whole = targets.flatMap((target) => (target ? [moduleOf(target)] : []));
-  const written = new Set([...whole, ...files.map(({ file }) => moduleOf(file))]);
-  for (const program of commands[0] ? programsBelow(snapshot, folders) : []) {
-    if (written.has(moduleOf(program))) continue;
-    const words = namesOf(snapshot.text(program) ?? '');
-    const modules = new Set(words.flatMap((word) => word.split('.')).map(moduleOf));
-    for (const { old, now, isMove } of gone.filter((each) => !each.old.proof)) {
-      const [name, from, to] = [lastPart(old.path), moduleOf(old.origin.file), moduleOf(now.origin.file)];
-      // Without a target, each library becomes a module of its own. Only then does a move change a name.
-      const homes = [...(isMove ? [] : whole), ...(targets.includes(undefined) ? [from] : [])];
-      const isUse = (word: string): boolean => {
-        const [first = '', ...rest] = word.split('.');
-        if (!spellingsOf(name).includes(rest.at(-1) ?? first)) return false;
-        if (rest[0] && homes.includes(moduleOf(first))) return true;
-        return homes.some((home) => modules.has(home)) && !(isMove && modules.has(to));
-      };
-      found.push(...mentionIn(program, name, isUse));
-    }
-  }
-  return found;
+function inCustomCode({ file, document }: FileDeclarations, { old, name, isMove }: Gone): Diagnostic[] {
+  const isUse = (word: string): boolean =>
+    spellingsOf(name).includes(lastPart(word)) && (!isMove || moduleOf(word) === moduleOf(old.origin.file));
+  return document.sentences
+    .filter(({ keyword, code }) => keyword === 'Extract' && namesOf(code.match(/"[^"]*"/g)?.join() ?? '').some(isUse))
+    .map(({ line }) => useAt(file, line, name));
 }
 
 /** `Extraction Library` writes all of one library, and dune must be told of each module that an extraction writes. */
-function boundToLibrary(
+function inListOfLibraries(
   snapshot: Snapshot,
-  file: string,
-  commands: readonly Sentence[],
-  old: Declaration,
-  now: Declaration,
+  { file, document }: FileDeclarations,
+  { old, now, name, isMove }: Gone,
 ): Diagnostic[] {
+  const commands = isMove ? document.sentences.filter(writesProgram) : [];
+  if (!commands[0]) return [];
   const names = (text: string, { origin }: Declaration): boolean => identifiers(text).includes(parse(origin.file).name);
-  const [dune, problem] = [join(dirname(file), 'dune'), { kind: 'usedOutsideRocq', name: lastPart(old.path) } as const];
+  const dune = join(dirname(file), 'dune');
   const listed = /\(extracted_modules[^)]*/.exec(snapshot.text(dune) ?? '')?.[0] ?? '';
   const whole = commands.filter(({ code }) => /Extraction Library /.test(code));
   const lost = whole.some(({ code }) => names(code, now)) ? [] : whole.filter(({ code }) => names(code, old));
   return [
-    ...lost.map(({ line }) => errorAt(file, line, problem)),
-    ...(commands[0] && names(listed, old) && !names(listed, now) ? [errorAt(dune, 1, problem)] : []),
+    ...lost.map(({ line }) => useAt(file, line, name)),
+    ...(names(listed, old) && !names(listed, now) ? [useAt(dune, 1, name)] : []),
   ];
+}
+
+function inPrograms(
+  snapshot: Snapshot,
+  folders: readonly string[],
+  files: readonly FileDeclarations[],
+  values: readonly Gone[],
+): Diagnostic[] {
+  const commands = files.flatMap(({ document }) => document.sentences.filter(writesProgram));
+  const targets = commands.map(({ code }) => /"(.*?)"/.exec(code)?.[1]);
+  const whole = targets.flatMap((target) => (target ? [moduleOf(target)] : []));
+  const extracted = new Set([...whole, ...files.map(({ file }) => moduleOf(file))]);
+  const programs = commands[0] ? [...programsBelow(snapshot, folders)] : [];
+  return programs
+    .filter((program) => !extracted.has(moduleOf(program)))
+    .flatMap((program) => {
+      const words = namesOf(snapshot.text(program) ?? '');
+      const modules = new Set(words.flatMap((word) => word.split('.')).map(moduleOf));
+      return values.flatMap(({ old, now, name, isMove }) => {
+        // Without a target, each library becomes a module of its own. Only then does a move change a name.
+        const homes = [...(isMove ? [] : whole), ...(targets.includes(undefined) ? [moduleOf(old.origin.file)] : [])];
+        const mayBeOpen =
+          homes.some((home) => modules.has(home)) && !(isMove && modules.has(moduleOf(now.origin.file)));
+        const isUse = (word: string): boolean =>
+          spellingsOf(name).includes(lastPart(word)) &&
+          (mayBeOpen || (word.includes('.') && homes.includes(moduleOf(word))));
+        return firstUseIn(snapshot, program, name, isUse);
+      });
+    });
+}
+
+function firstUseIn(snapshot: Snapshot, path: string, name: string, isUse: (word: string) => boolean): Diagnostic[] {
+  const line = (snapshot.text(path) ?? '').split('\n').findIndex((text) => namesOf(text).some(isUse));
+  return line < 0 ? [] : [useAt(path, line + 1, name)];
+}
+
+function useAt(path: string, line: number, name: string): Diagnostic {
+  return errorAt(path, line, { kind: 'usedOutsideRocq', name });
 }
 
 function programsBelow(snapshot: Snapshot, tops: readonly string[]): Set<string> {
@@ -101,6 +126,7 @@ function programsBelow(snapshot: Snapshot, tops: readonly string[]): Set<string>
   );
 }
 
+/** Of a file, or of a name with one qualifier. */
 function moduleOf(file: string): string {
   return parse(file).name.toLowerCase();
 }

@@ -76,8 +76,12 @@ export function readIfPresent(snapshot: Snapshot, path: string): Bytes | undefin
 
 export function read(snapshot: Snapshot, path: string): Bytes {
   const bytes = readIfPresent(snapshot, path);
-  if (bytes === undefined) throw new Fault('file_not_found', { kind: 'missingFile', path });
+  if (bytes === undefined) throw missingFile(path);
   return bytes;
+}
+
+export function missingFile(path: string): Fault {
+  return new Fault('file_not_found', { kind: 'missingFile', path });
 }
 
 export function refuseOversize(path: string, size: number): void {

@@ -41,6 +41,7 @@ export interface Problems {
   overwritten: InPath;
   noRecordFolder: InPath;
   unseenOverlap: InPath & { line: number; text: string };
+  unseenAbove: InPath & { line: number };
   noHistory: object;
   keepsChanging: InPath;
   diskFull: { message: string };

@@ -135,13 +135,20 @@ async function assumedBy(
       const lemma = alike.findLast((each) => qualifiedNames(each).some(means));
       const own = (lemma && qualifiedNames(lemma).find(means)) ?? axiom;
       const path = admittedElsewhere(runner).find((each) => abbreviates(axiom, each));
+      // A functor's lemma has another name in each module that is made from it.
+      const inFunctor = alike.filter(
+        (each) => each.blocks[0] && qualifiedNames(each).map(lastPart).includes(lastPart(axiom)),
+      );
+      const isCopy =
+        axiom.includes('.') &&
+        (inFunctor[0] ?? admittedElsewhere(runner).find((each) => lastPart(each) === lastPart(axiom)));
       if (lemma && !isFinished(lemma)) admitted.add(own);
       else if (lemma && reached.trusted.get(lemma.index)?.failed) failed.add(own);
       else if (lemma) skipped.set(lemma.index, lemma);
       // The lemmas of an interface all show as axioms, and those of old libraries may be proved by now.
       else if (runner.trust) for (const each of path ? [path] : []) admitted.add(each);
       // A signature hides from Rocq's search how its fields were made.
-      else if (!path && !UNNAMED_PROOF.test(axiom) && !(await admittedAt(runner, state)).includes(axiom))
+      else if (!path && !isCopy && !UNNAMED_PROOF.test(axiom) && !(await admittedAt(runner, state)).includes(axiom))
         axioms.set(axiom, await isOwn(state, axiom));
       else {
         admitted.add(path ?? axiom);

@@ -7,6 +7,7 @@ import type { Document } from './document.js';
 import { isRequire } from './imports.js';
 import { NAVIGATION } from './keywords.js';
 import { commentLikeTokens } from './lexer.js';
+import { MADE_IN_PROOF } from './made-up-names.js';
 import { isName, type Sentence } from './sentence.js';
 import { decode, toBuffer } from './source.js';
 
@@ -25,6 +26,7 @@ export function reasonForCompiler({ source, sentences, items }: Document): Probl
   if (closer) return { kind: 'oddSentence', code: decode(closer[0]), line: source.lineOf(closer.index) };
   const odd =
     sentences.find(differs) ??
+    namingAbstract(sentences) ??
     items.find((item, index) => {
       // A proof that begins or ends where we did not expect one may be a nested one.
       if (item.kind === 'command') return item.statement.isTerminator;
@@ -41,12 +43,19 @@ export function scopedRequire({ items }: Document): Problem | undefined {
   return scoped && quoted(scoped);
 }
 
-/** Whether it has `abstract tactic using name`. rocq-lsp keeps that name after the `Qed`, and coqc does not. */
-export function namesAbstract(code: string): boolean {
-  if (!code.includes('abstract')) return false;
+/** A sentence that gives or spells the name of what `abstract` proves. rocq-lsp keeps that after the `Qed`, and coqc does not. */
+export function namingAbstract(sentences: readonly Sentence[]): Sentence | undefined {
+  const using = sentences.filter(({ code }) => /\babstract\b(?! ?:)/.test(code));
+  return (
+    using.find(({ code }) => givesName(code)) ?? (using[0] && sentences.find(({ code }) => MADE_IN_PROOF.test(code)))
+  );
+}
+
+/** As `abstract tactic using name` does. */
+function givesName(code: string): boolean {
   if (/\babstract\b(?:[^.;|()[\]]|\.\S)*\busing\b/.test(code)) return true;
   const flatter = code.replace(/\([^()]*\)|\[[^[\]]*\]/g, ' _ ');
-  return flatter !== code && namesAbstract(flatter);
+  return flatter !== code && givesName(flatter);
 }
 
 function quoted({ code, line }: Sentence): Problem {
@@ -60,7 +69,6 @@ function differs(sentence: Sentence): boolean {
   if (head.keyword === 'Add' && /^(?:Rec )?LoadPath|^ML/.test(head.rest)) return true;
   // rocq-lsp does not look for a plugin's file where the compiler does.
   if (head.keyword === 'Declare' && head.rest.startsWith('ML ')) return true;
-  if (namesAbstract(sentence.code)) return true;
   if (commentLikeTokens(sentence).length > 0) return true;
   return enclosures.some(({ start, end, comment }) => !comment && !isUtf8(toBuffer(source.bytes.slice(start, end))));
 }

@@ -7,7 +7,7 @@ import type { Assumed, Inspector } from '../questions/inspector.js';
 import { UNNAMED_PROOF } from '../syntax/made-up-names.js';
 import { isUnfinished } from '../syntax/document.js';
 import { abbreviates, qualifiedNames } from '../syntax/names.js';
-import { isUnder } from '../syntax/sentence.js';
+import { isUnder, lastPart } from '../syntax/sentence.js';
 import { isOwn, type VerificationJob } from './job.js';
 
 export type Dependency = Assumption | Premise;
@@ -57,10 +57,17 @@ export async function judge(
   });
 }
 
-/** A signature hides from Rocq's search how its fields were made. */
-function isAdmittedInText({ prepared, document, library }: VerificationJob, path: string): boolean {
-  const own = isUnder(library, path) ? document.proofs.filter(isUnfinished).flatMap(qualifiedNames) : [];
-  return prepared.environment.admitted.includes(path) || own.includes(path.slice(library.length + 1));
+/** A signature hides from Rocq's search how its fields were made, and a functor's have other paths where it is applied. */
+function isAdmittedInText({ prepared, document, library, ownLibraries }: VerificationJob, path: string): boolean {
+  const own = document.proofs
+    .filter(isUnfinished)
+    .flatMap(qualifiedNames)
+    .map((name) => `${library}.${name}`);
+  const isInModule = (each: string): boolean =>
+    ownLibraries.some((home) => isUnder(home, each) && each !== `${home}.${lastPart(each)}`);
+  return [...own, ...prepared.environment.admitted].some(
+    (each) => each === path || (lastPart(each) === lastPart(path) && isInModule(each) && isInModule(path)),
+  );
 }
 
 /**

@@ -15,7 +15,7 @@ import { type Bytes, encode, type Position, Source } from '../syntax/source.js';
 import { type Answer, ask } from './ask.js';
 import type { Call } from './call.js';
 import { check } from './checking.js';
-import { glimpse, see, withUnseen } from './seen.js';
+import { glimpse, requireSeen, see, withUnseen } from './seen.js';
 import { withListings, write } from './writing.js';
 
 export type TextEdit =
@@ -70,13 +70,13 @@ export async function editText(call: Call, spelling: string, edit: TextEdit): Pr
   const change = await rewrite(call, file, (before) => {
     const source = new Source(before ?? call.read(file), file);
     if ('find' in edit) return source.splice(replacements(source, edit.find, edit.replace, edit.all));
-    return source.splice(
-      edit.edits.map(({ range, newText }) => ({
-        start: source.offsetOf(range.start),
-        end: source.offsetOf(range.end),
-        text: newText,
-      })),
-    );
+    const splices = edit.edits.map(({ range, newText }) => ({
+      start: source.offsetOf(range.start),
+      end: source.offsetOf(range.end),
+      text: newText,
+    }));
+    requireSeen(call, file, source.bytes, Math.max(...splices.map(({ end }) => end)));
+    return source.splice(splices);
   });
   return checkAfter(call, file, change);
 }

@@ -3,7 +3,8 @@
 import type { Change } from '../files/change.js';
 import { mergeAround } from '../files/merge.js';
 import { Fault } from '../messages/fault.js';
-import { type Bytes, decode, Source } from '../syntax/source.js';
+import { sharedEnds } from '../syntax/changes.js';
+import { type Bytes, decode, encode, Source } from '../syntax/source.js';
 import type { Call } from './call.js';
 
 const MOST_SHOWN = 2000;
@@ -12,8 +13,8 @@ function keyOf({ caller, snapshot }: Call, file: string): string {
   return `${caller.client.id} ${snapshot.realPath(file)}`;
 }
 
-/** After a reply that covers the whole file, or a write of all of it. */
-export function see(call: Call, file: string, bytes = call.snapshot.content(file)?.bytes): void {
+/** After a reply that covers the whole file, or a write of all of it. A missing file counts as empty. */
+export function see(call: Call, file: string, bytes = call.snapshot.content(file)?.bytes ?? encode('')): void {
   if (!call.caller.client.isShared) call.services.clients.seen.set(keyOf(call, file), bytes);
 }
 
@@ -24,8 +25,17 @@ export function glimpse(call: Call, file: string): void {
 
 export function seeOwnEdit(call: Call, { path, before, after }: Change): void {
   const seen = call.services.clients.seen.get(keyOf(call, path));
-  if (seen === undefined || before === undefined || after === undefined) return;
-  see(call, path, mergeAround(seen, before, after).merged);
+  if (seen !== undefined)
+    see(call, path, before && after ? mergeAround(seen, before, after).merged : (after ?? encode('')));
+}
+
+/** Positions mean nothing in a text that their sender has not seen, so they are refused, once, if it differs above `end`. */
+export function requireSeen(call: Call, file: string, current: Bytes, end: number): void {
+  const seen = call.services.clients.seen.get(keyOf(call, file)) ?? current;
+  const { prefix } = sharedEnds(seen, current);
+  if (seen === current || prefix >= end) return;
+  see(call, file, current);
+  throw new Fault('edit_conflict', { kind: 'unseenAbove', path: file, line: new Source(current).lineOf(prefix) });
 }
 
 /** The content that a client gives for a file, with the changes that it has not seen. An overlap is refused, once. */

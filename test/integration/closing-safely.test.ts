@@ -99,3 +99,10 @@ test('a command below a broken step stays', async () => {
 test('a lemma that a tactic applies keeps its type', async () => {
   expect(await closed({ 'A.v': `${LEMMA}Ltac use := exact (l 0 eq_refl).` })).toContain('Proof using All.');
 });
+
+test('a proof that declares the name of a later definition is not written as it is', async () => {
+  const text = 'Definition d : {n | n = 1}. exists 1. admit. Admitted. Definition d_subproof := 2.';
+  const repo = await project({ 'A.v': text });
+  await repo.call('close_admits', { file: 'A.v', tactics: ['abstract reflexivity'] });
+  repo.expectCompiles('A.v');
+});

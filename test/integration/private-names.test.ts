@@ -25,6 +25,11 @@ test.for([
   ['a name of its own', 'Lemma a : True. abstract (exact I) using mine. Qed. Check mine.', 'rejected'],
   ['such a name that is free again', 'Goal True. abstract exact I using mine. Qed. Definition mine := 0.', 'ok'],
   [
+    'such a name that a signature asks for',
+    `Module Type T. Axiom t_subproof : 1 = 1. End T. Module M <: T. Lemma t : 1 = 1. abstract reflexivity. Qed. End M.`,
+    'rejected',
+  ],
+  [
     'a scheme that a Qed has taken back',
     `Inductive same (x : nat) : nat -> Prop := refl : same x x.
      Lemma a x y : same x y -> y = 0 -> x = 0. intros H E. rewrite H. exact E. Qed. Check internal_same_rew_r.`,

@@ -112,3 +112,23 @@ test('a closed proof names an admitted lemma that a signature hides', async () =
   expect(result, result.text).toMatchObject({ closed: true, uses_admitted: ['P.L.M.x'] });
   expect((await call('verify_proof', { file: 'A.v', allow_axioms: ['P.L.M.x'] })).verified).toBe(false);
 });
+
+const SEALED = (proof) =>
+  `Module Type E. End E. Module N. End N. Module Type T. Axiom H : 1 = 1. End T.
+   Module F (X : E) : T. Lemma H : 1 = 1. ${proof} End F. Module M := F N.`;
+
+test.for([
+  ['exact bad. Qed.', ['bad']],
+  ['reflexivity. Qed.', undefined],
+  ['Admitted.', ['M.H']],
+])('behind a sealed functor, a proof that ends in %j is no axiom', async ([proof, admitted]) => {
+  const repo = await open('', `Lemma bad : 1 = 1. Admitted. ${SEALED(proof)} Lemma t : 1 = 1. Admitted.`);
+  const result = await repo.call('insert_tactic', { file: 'B.v', name: 't', tactic: 'exact M.H.' });
+  expect([result.uses_admitted, result.uses_axioms], result.text).toEqual([admitted, undefined]);
+});
+
+test('what a sealed functor admits cannot be allowed as an axiom', async () => {
+  const repo = await open(SEALED('Admitted.'), 'Lemma t : 1 = 1. exact M.H. Qed.');
+  const result = await repo.call('verify_proof', { file: 'B.v', name: 't', allow_axioms: ['P.A.M.H'] });
+  expect(result.assumptions).toMatchObject([{ kind: 'admitted', allowed: false }]);
+});

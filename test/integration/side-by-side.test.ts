@@ -43,6 +43,25 @@ describe('a whole file that is written', () => {
     expect(folder.read('A.v')).toBe(content);
   });
 
+  test('is refused if another has created it since', async () => {
+    const [folder, mine, theirs] = await twoServers({});
+    await mine.call('check_file', { file: 'N.v' });
+    await theirs.call('edit_file', { file: 'N.v', content: 'Definition m := 2.\n' });
+    const { error } = await mine.call('edit_file', { file: 'N.v', content: 'Definition n := 1.\n' });
+    expect([error?.code, folder.read('N.v')]).toEqual(['edit_conflict', 'Definition m := 2.\n']);
+  });
+
+  test('by ranges is refused only below a change that its writer has not seen', async () => {
+    const { folder, mine } = await afterAnotherProvesB();
+    const replace = (line, newText) => {
+      const range = { start: { line, character: 0 }, end: { line: line + 1, character: 0 } };
+      return mine.call('edit_file', { file: 'A.v', edits: [{ range, newText }] });
+    };
+    expect((await replace(2, 'Abort.\n')).written).toBe(true);
+    expect((await replace(6, 'Abort.\n')).error.code).toBe('edit_conflict');
+    expect(folder.read('A.v')).toContain(closed('b', 'trivial.'));
+  });
+
   test('lists what it reopens, if its writer never saw the file', async () => {
     const repo = await project({ 'A.v': closed('a', 'auto.') + closed('b', 'auto.') + closed('c', 'auto.') });
     const result = await repo.call('edit_file', { file: 'A.v', content: closed('a', 'exact I.') + open('b') });

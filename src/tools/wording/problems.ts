@@ -91,6 +91,8 @@ const PROBLEMS: Cases<Problems> = {
     `An edit to several files keeps a record in ${path}, which must be yours and writable by nobody else. Run chmod 700 on it, or set ROCQ_QUARRY_SHARED to such a folder.`,
   unseenOverlap: ({ path, line, text }) =>
     `Since you last saw ${path}, someone else has changed lines that this content changes too, so nothing was written. Line ${line} now starts:\n${text}\nCall again with that text in your content, or without it to overwrite it.`,
+  unseenAbove: ({ path, line }) =>
+    `Since you last saw ${path}, someone else has changed it from line ${line} on, so these ranges may be wrong and nothing was written. Read it and call again, or use find and replace.`,
   noHistory: () =>
     'This client has no name, so its edits cannot be told from those of others. Give it one in its URL, as in /mcp?client=first.',
   keepsChanging: ({ path }) => `${path}, or what it needs, keeps changing during the call. Call again.`,
