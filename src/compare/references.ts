@@ -22,7 +22,8 @@ export async function referencesChanged(
   for (const [was, is] of matching.pairs)
     if (was.id !== is.id) remember(homes, lastPart(was.path), () => []).push(was.path.slice(0, -was.name.length));
   // A tactic or an abbreviation that has moved is in no row, but its sentence is now in another file.
-  const moved = new Set([...homes.keys(), ...movedMacros(before, after)]);
+  const successors = [...matching.pairs].flatMap(([was, is]) => (was.id === is.id ? [] : lastPart(is.path)));
+  const moved = new Set([...homes.keys(), ...successors, ...movedMacros(before, after), ...movedMacros(after, before)]);
   const hasMoved = (path: string): boolean => !!homes.get(lastPart(path))?.some((library) => path.startsWith(library));
   const [findings, later] = [[] as Finding[], new Map(after.map((each) => [each.file, each]))];
   for (const then of before) {
@@ -56,14 +57,14 @@ function movedMacros(before: readonly FileDeclarations[], after: readonly FileDe
   );
 }
 
-/** A `.glob` file has no tactics and no numerals. `moved` are the short names whose qualifiers may differ. */
+/** A `.glob` file has no tactics and no numerals. `moved` are the old and new short names of what the edit is about. */
 function macrosChanged(old: FileDeclarations, now: FileDeclarations, moved: ReadonlySet<string>): Finding[] {
   const printed = new Map(old.macros.toReversed());
   return [...new Map(now.macros.toReversed())].flatMap(([code, after]): Finding[] => {
     // Rocq ends the name of a tactic's notation in a number of its own, and an import shortens other names.
     const plain = (text: string): string =>
       renamed(text.replace(/_[\dA-F]{8}\b/g, ''), (name) =>
-        moved.has(lastPart(name)) || text.startsWith('Notation "') ? lastPart(name) : name,
+        moved.has(lastPart(name)) ? '_' : text.startsWith('Notation "') ? lastPart(name) : name,
       );
     const before = printed.get(code);
     if (!before || !after || plain(before) === plain(after)) return [];

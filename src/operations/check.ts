@@ -11,8 +11,9 @@ import { backtrackingOptions } from '../prover/prover.js';
 import { upTo } from '../script/analysis.js';
 import { examine } from '../script/examination.js';
 import { soleEditedProof } from '../syntax/changes.js';
-import { reasonForCompiler, scopedRequire } from '../syntax/compiler-only.js';
+import { optionOfPlugin, reasonForCompiler, scopedRequire } from '../syntax/compiler-only.js';
 import { type Document, endOf, type Proof } from '../syntax/document.js';
+import { isKind } from '../syntax/errors.js';
 import { checksOffIn } from '../syntax/outline.js';
 import { Checker } from './checker.js';
 import type { Context, Handler } from './context.js';
@@ -58,13 +59,18 @@ function whyCompilerDecides(
 ): Problem | undefined {
   const [ignored] = backend === 'rocq-lsp' ? ignoredOptions(flags) : [];
   if (ignored) return { kind: 'oddFlag', flag: ignored };
+  const isProversOwn = (message: string): boolean =>
+    (backend === 'rocq-lsp' && MADE_IN_PROOF.test(message)) || isKind(message, 'pluginOutOfScope');
   const clash = diagnostics.find(
-    (each) => isError(each) && typeof each.message === 'string' && MADE_IN_PROOF.test(each.message),
+    (each) => isError(each) && typeof each.message === 'string' && isProversOwn(each.message),
   );
-  if (clash && backend === 'rocq-lsp')
-    return { kind: 'oddSentence', code: document.source.lineText(clash.line), line: clash.line };
-  const warningSilenced = backtrackingOptions(flags).length > 0;
-  return reasonForCompiler(document) ?? (warningSilenced ? scopedRequire(document) : undefined);
+  if (clash) return { kind: 'oddSentence', code: document.source.lineText(clash.line), line: clash.line };
+  const makesErrors = backtrackingOptions(flags).length > 0;
+  return (
+    reasonForCompiler(document) ??
+    (makesErrors ? scopedRequire(document) : undefined) ??
+    optionOfPlugin(document, makesErrors)
+  );
 }
 
 async function checkProof({ runner, document }: Context, proof: Proof): Promise<Outcome<'proof'>> {

@@ -13,6 +13,10 @@ import { decode, toBuffer } from './source.js';
 
 const DIFFERENT = /^(?:Cd|Load|Drop|Quit)$/;
 
+/** The first words of the usual options that need no plugin. */
+const OWN_OPTIONS =
+  /^(?:Asymmetric|Bullet|Contextual|Default|Implicit|Keyed|Maximal|Primitive|Printing|Strict|Typeclasses|Universe|Warnings)\b/;
+
 export function reasonForCompiler({ source, sentences, items }: Document): Problem | undefined {
   if (!isName(basename(source.file, '.v'))) return { kind: 'oddFileName' };
   // The lexer warns of such a string in a comment, and no prover is sent the comments.
@@ -56,6 +60,18 @@ function givesName(code: string): boolean {
   if (/\babstract\b(?:[^.;|()[\]]|\.\S)*\busing\b/.test(code)) return true;
   const flatter = code.replace(/\([^()]*\)|\[[^[\]]*\]/g, ' _ ');
   return flatter !== code && givesName(flatter);
+}
+
+/**
+ * A prover that has once loaded a plugin keeps its options. So it misses the warning about an unknown option, which
+ * matters where warnings may be errors.
+ */
+export function optionOfPlugin({ sentences }: Document, flagsMakeErrors: boolean): Problem | undefined {
+  const makesErrors = flagsMakeErrors || sentences.some(({ code }) => /\bSet Warnings "[^"]*\+/.test(code));
+  const found =
+    makesErrors &&
+    sentences.find(({ head }) => /^(?:Set|Unset|Test)$/.test(head.keyword) && !OWN_OPTIONS.test(head.rest));
+  return found ? quoted(found) : undefined;
 }
 
 function quoted({ code, line }: Sentence): Problem {

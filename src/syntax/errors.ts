@@ -27,6 +27,7 @@ const KINDS = {
   unguarded: /is ill-formed|Cannot guess decreasing argument/,
   unexplainedGuard: /Cannot guess decreasing argument/,
   /** Until its arguments are introduced, every `fix` fails the guard check. */
+  pluginOutOfScope: /plugin was loaded inside a local scope/,
   fixNotIntroduced: /Not enough abstractions/,
   /** The section or module that must be ended first. */
   blockInTheWay: /Last block to end has name (\S+?)\.?$/,

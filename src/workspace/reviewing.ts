@@ -138,6 +138,10 @@ async function compareWith(
   for (const unit of now.built)
     if (made.has(unit.file) && isCompiledByMake(unit) === false && unit.root.makefiles.some(isEdited))
       built.now.delete(unit.file);
+  const skipsProofs = ({ graph }: Opened, { root }: Unit): boolean =>
+    !!root.projectFile && /^[^#\n]*(?<![\w-])-vos\b/m.test(graph.snapshot.text(root.projectFile.path) ?? '');
+  const checked = new Set(pathsOf(old.built.filter((unit) => !skipsProofs(old, unit))));
+  for (const unit of now.built) if (checked.has(unit.file) && skipsProofs(now, unit)) built.now.delete(unit.file);
   for (const file of await droppedByDune(call, now.built, copyOf, isEdited)) built.now.delete(file);
   const links = await Promise.all([old, now].flatMap(({ graph, units }) => units.map((unit) => graph.links(unit))));
   const loaded = new Set(links.flatMap(({ inputs }) => Object.keys(inputs).map(original)));

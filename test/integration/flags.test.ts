@@ -127,3 +127,21 @@ test('the value of a flag in a Makefile is taken for no source', async () => {
   const result = await repo.call('check_project');
   expect(result.status, result.text).toBe('ok');
 });
+
+test("where warnings are errors, a plugin's option is unknown again once its import has gone", async () => {
+  const repo = await project({
+    _CoqProject: '-Q . P -arg -w -arg +default',
+    'A.v': 'Require Import Lia. Unset Lia Cache.',
+  });
+  await repo.call('check_file', { file: 'A.v' });
+  repo.write('A.v', 'Unset Lia Cache.');
+  expect((await repo.call('check_file', { file: 'A.v' })).status).toBe('rejected');
+});
+
+test('a plugin that an earlier text loaded causes no error once warnings become errors', async () => {
+  const repo = await project({ 'A.v': 'Require Import Program.' });
+  await repo.call('check_file', { file: 'A.v' });
+  repo.write('A.v', lines('Set Warnings "+all".', 'Check nope.'));
+  const { diagnostics } = await repo.call('check_file', { file: 'A.v' });
+  expect(diagnostics.flatMap(({ severity, line }) => (severity === 'error' ? line : []))).toEqual([2]);
+});

@@ -328,3 +328,12 @@ test.for([
   const repo = await project({ _CoqProject: '-Q . T', 'O.v': library, 'A.v': `Require Import T.O Bool. ${user}` });
   expect((await repo.call('profile_file', { file: 'A.v' })).unused_imports).toEqual(['Bool']);
 });
+
+test('a rename passes through a notation that uses another', async () => {
+  const repo = await project({
+    _CoqProject: '-Q . T',
+    'A.v': `Module M. Definition foo (n : nat) := 1. End M. Notation K s := (M.foo s + ltac:(exact s)) (only parsing).
+            Notation "## s" := (K s) (at level 2, only parsing).`,
+  });
+  await expectOk(repo, 'rename_symbol', { file: 'A.v', symbol: 'M.foo', new_name: 'bar' });
+});

@@ -148,6 +148,11 @@ describe('a review sees', () => {
     expect((await repo.call('check_file', { file: 'b/Y.v' })).text).toMatch(/has \(mode vos\)/);
   });
 
+  test('a project file that stops proofs from being checked', async () => {
+    const repo = await changed({ _CoqProject: '-Q . P «¦-arg -vos»', 'A.v': THEOREM });
+    await expectReview(repo, 'rejected', ['removed']);
+  });
+
   test('a change under dune', async ({ skip }) => {
     skip(lacks('dune'), 'dune is not installed');
     const repo = await changed({

@@ -107,7 +107,7 @@ const NOTICES: Cases<Notices> = {
   fewerVariables: ({ name }) =>
     `The new proof of ${name} needs fewer variables of its section than the old script named, so after the section it is more general. \`Proof using\` pins the type.`,
   typeChanged: ({ section, before, after }) =>
-    `After \`End ${section}\` the type changes from \`${before}\` to \`${after}\`. Its uses there may break; \`Proof using\` pins the type.`,
+    `After \`End ${section}\` the type changes from \`${before}\` to \`${after}\`. Its uses there may break, and what uses it in the section may change likewise; \`Proof using\` pins the type.`,
 };
 
 const ACTIVITIES: Cases<Activities> = {
