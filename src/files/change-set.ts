@@ -29,8 +29,13 @@ export class ChangeSet {
   /**
    * Every new content is on the disk before any file is replaced. That happens only if each file and the basis are
    * still as they were read, and no server can write in between. If this one is killed, another process does the rest.
+   * `onWritten` runs in the same instant as the renames, so that nothing sees the new files before it knows whose they are.
    */
-  async commit({ locks, intents }: { locks: Locks; intents: Intents }, signal: AbortSignal): Promise<void> {
+  async commit(
+    { locks, intents }: { locks: Locks; intents: Intents },
+    signal: AbortSignal,
+    onWritten?: () => void,
+  ): Promise<void> {
     const { changes, basis } = this;
     if (changes.length === 0) return;
     for (const { path, before, after } of changes) {
@@ -41,7 +46,7 @@ export class ChangeSet {
     const paths = [...changes.map(({ path }) => path), ...(basis?.files?.filter(canBeLocked) ?? [])];
     await locks.exclusively(paths, signal, async () => {
       const steps = await stageAll(changes);
-      const write = (): Promise<void> => this.#write(steps, signal);
+      const write = (): Promise<void> => this.#write(steps, signal).then(onWritten);
       await (changes.length > 1 ? intents.during(changes, write) : write());
     });
   }

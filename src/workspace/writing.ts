@@ -29,17 +29,18 @@ export async function write(
   const changes = wanted
     .filter(({ before, after }) => before !== after)
     .map((change) => ({ ...change, file: change.path, path: snapshot.realPath(change.path) }));
-  await new ChangeSet(changes, call.basis).commit(services, caller.signal);
-  call.basis = undefined;
   const together = changes.length > 1 ? changes : undefined;
-  for (const change of changes) {
-    const { file, path, before, after } = change;
-    if (journalled && !caller.client.isShared)
-      services.journal.record(caller.client.id, path, { before, after, insertion, together });
-    call.changes.push(change);
-    seeOwnEdit(call, change);
-    for (const each of new Set([file, path])) snapshot.wrote(each, after);
-  }
+  await new ChangeSet(changes, call.basis).commit(services, caller.signal, () => {
+    for (const change of changes) {
+      const { file, path, before, after } = change;
+      if (journalled && !caller.client.isShared)
+        services.journal.record(caller.client.id, path, { before, after, insertion, together });
+      call.changes.push(change);
+      seeOwnEdit(call, change);
+      for (const each of new Set([file, path])) snapshot.wrote(each, after);
+    }
+  });
+  call.basis = undefined;
   await noteStale(
     call,
     changes.flatMap(({ file, before }) => (before !== undefined && file.endsWith('.v') ? [file] : [])),
