@@ -28,7 +28,7 @@ const PROGRAM_SOURCE = /\.(?:ml[ily]?|l?hs|scm|rkt)$/;
 const LEFT_OUT = new Set(['_build', '_opam', '.git', 'node_modules']);
 
 export class Content {
-  #digest?: string;
+  readonly print = new Fingerprint(this);
 
   constructor(
     readonly bytes: Bytes,
@@ -37,7 +37,17 @@ export class Content {
   ) {}
 
   get digest(): string {
-    return (this.#digest ??= digestOf(toBuffer(this.bytes)));
+    return this.print.digest;
+  }
+}
+
+/** What a kept value remembers of a content. It lets go of the bytes once it has their digest. */
+export class Fingerprint {
+  constructor(private source: Content | string) {}
+
+  get digest(): string {
+    if (typeof this.source !== 'string') this.source = digestOf(toBuffer(this.source.bytes));
+    return this.source;
   }
 }
 
@@ -54,6 +64,8 @@ export class Disk {
   readonly #seen = new LRUCache<string, { stats: Stats; settled: boolean; value: Content | Listing }>({
     maxSize: MOST_BYTES,
     sizeCalculation: ({ stats }) => stats.size + 512,
+    // Otherwise the values that were derived from it would hold on to its bytes.
+    dispose: ({ value }) => void value.digest,
   });
 
   stat(path: string): Stats | undefined {

@@ -1,13 +1,13 @@
 // The server's one cache: each derived value is kept with the reads that it came from, and lasts while they hold.
 
 import { LRUCache } from 'lru-cache';
-import { Disk } from './disk.js';
+import { Disk, type Fingerprint } from './disk.js';
 
 export type ReadKind = Exclude<keyof Disk, 'slice'>;
 export type Answer<K extends ReadKind = ReadKind> = ReturnType<Disk[K]>;
 
-/** Of a content, only the digest. */
-export type Noted = Answer | { digest: string };
+/** Of a content, only its fingerprint. */
+export type Noted = Answer | Fingerprint;
 
 export class Reads {
   readonly direct = new Map<string, { kind: ReadKind; path: string; answer: Noted }>();

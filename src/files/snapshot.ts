@@ -239,9 +239,7 @@ export class Snapshot {
 
   #read<K extends ReadKind>(kind: K, path: string): Answer<K> {
     const answer = this.moment.answer(kind, path);
-    // A kept value would otherwise hold on to the bytes of all that it was derived from.
-    const noted = answer instanceof Content ? { digest: answer.digest } : answer;
-    this.reads.direct.set(`${kind} ${path}`, { kind, path, answer: noted });
+    this.reads.direct.set(`${kind} ${path}`, { kind, path, answer: answer instanceof Content ? answer.print : answer });
     return answer as Answer<K>;
   }
 }
@@ -261,6 +259,7 @@ export function memoized<Rest extends unknown[], T>(
 }
 
 function isSame(a: Noted, b: Answer): boolean {
+  if (b instanceof Content && a === b.print) return true;
   if (a === b || typeof a !== 'object' || typeof b !== 'object') return a === b;
   return 'digest' in a ? a.digest === (b as Content | Listing).digest : sameStats(a, b as Stats);
 }

@@ -200,7 +200,9 @@ function rewrite(
 
 async function checkAfter(call: Call, file: string, change?: Change): Promise<Outcome> {
   if (change?.after === undefined) return { kind: 'removed', file };
-  const outcome = { ...(await check(call, { file }, change.before)), reopened: reopenedBy(change) };
+  const checked = await check(call, { file }, change.before);
+  const isOneClosedProof = checked.kind === 'proof' && !!checked.closedBy;
+  const outcome = { ...checked, reopened: isOneClosedProof ? undefined : reopenedBy(change) };
   return outcome.kind === 'checked'
     ? { ...outcome, proofs: outcome.proofs?.filter(({ status }) => status !== 'proved') }
     : outcome;
