@@ -50,7 +50,7 @@ export async function judge(
     // Only the fields of a functor's parameters belong to no library.
     if (!hidden && ![job.library, ...libraries].some((library) => isUnder(library, path)))
       return { kind: 'parameter', name, type };
-    if (admitted.has(printed) || UNNAMED_PROOF.test(path) || isAdmittedInText(job, path))
+    if (admitted.has(printed) || UNNAMED_PROOF.test(path) || isAdmittedInText(job, path, !isSpecification(path)))
       return { name: path, kind: 'admitted', allowed: false };
     if (isSpecification(path)) return { kind: 'parameter', name: path.slice(job.library.length + 1), type };
     return judgeAxiom(job, path);
@@ -58,7 +58,11 @@ export async function judge(
 }
 
 /** A signature hides from Rocq's search how its fields were made, and a functor's have other paths where it is applied. */
-function isAdmittedInText({ prepared, document, library, ownLibraries }: VerificationJob, path: string): boolean {
+function isAdmittedInText(
+  { prepared, document, library, ownLibraries }: VerificationJob,
+  path: string,
+  mayBeCopy: boolean,
+): boolean {
   const own = document.proofs
     .filter(isUnfinished)
     .flatMap(qualifiedNames)
@@ -66,7 +70,7 @@ function isAdmittedInText({ prepared, document, library, ownLibraries }: Verific
   const isInModule = (each: string): boolean =>
     ownLibraries.some((home) => isUnder(home, each) && each !== `${home}.${lastPart(each)}`);
   return [...own, ...prepared.environment.admitted].some(
-    (each) => each === path || (lastPart(each) === lastPart(path) && isInModule(each) && isInModule(path)),
+    (each) => each === path || (mayBeCopy && lastPart(each) === lastPart(path) && isInModule(each) && isInModule(path)),
   );
 }
 
