@@ -8,7 +8,7 @@ import { type Document, isFinished, type Item, opening, type Proof } from '../sy
 import { isKind, nameIn } from '../syntax/errors.js';
 import { portfolioFor } from './portfolio.js';
 import { type Breakage, type Clues, type Edit, Remedies } from './remedies.js';
-import { Vetting } from './vetting.js';
+import type { Vetting } from './vetting.js';
 
 /** For one sentence of a script that is being tried. */
 const SENTENCE_TIMEOUT_MS = 3000;
@@ -27,9 +27,8 @@ export class Mender {
   ) {}
 
   /** Undefined unless the proof can be made whole. `from` is the state before it. */
-  async mend(from: State, document: Document, proof: Proof): Promise<Proof | undefined> {
+  async mend(from: State, document: Document, proof: Proof, vetting: Vetting): Promise<Proof | undefined> {
     const above = (): Item[] => document.items.slice(0, proof.index);
-    const vetting = new Vetting(this.runner, from, proof, this.clues.certain);
     const solve: Clues['solve'] = async (point, first, goal) => {
       for (const tactic of [...first, ...(goal ? portfolioFor(goal, above, proof) : [])]) {
         const closes = !this.#isLate && (await solves(this.runner, point, tactic, SOLVER_TIMEOUT_MS));

@@ -57,6 +57,8 @@ export interface DuneRequest {
   /** Whether dune knows of all that the targets rest on. Its cache would otherwise bring back an outdated file. */
   tracked?: boolean;
   background?: boolean;
+  /** Those in which to build all that a plain `dune build` would. */
+  folders?: readonly string[];
 }
 
 export class Dune {
@@ -83,7 +85,7 @@ export class Dune {
     workspace: string,
     toolchain: Toolchain,
     outputs: readonly string[],
-    { alone, tracked = false, background = false }: DuneRequest,
+    { alone, tracked = false, background = false, folders = [] }: DuneRequest,
     signal: AbortSignal,
   ): Promise<DuneRun> {
     const key = `${toolchain.origin} ${workspace}`;
@@ -97,6 +99,7 @@ export class Dune {
     batch.background &&= background;
     if (!alone) this.#open.set(key, batch);
     for (const output of outputs) batch.targets.add(relative(workspace, output));
+    for (const folder of folders) batch.targets.add(`@@${relative(workspace, join(folder, 'default'))}`);
     return this.jobs.share(`dune ${batch.id}`, signal, (shared) => {
       const run = Promise.all([this.#idle.get(workspace), nextTurn()]).then(() => {
         if (this.#open.get(key) === batch) this.#open.delete(key);
@@ -155,7 +158,8 @@ export class Dune {
     if (LOCKED.test(stderr)) throw locked(workspace);
     // dune 3.24 believes its records even when a product is gone. Without them it builds again.
     const records = join(folder, '.db');
-    if (code === 0 && !again && existsSync(records) && targets.some((target) => !existsSync(join(workspace, target)))) {
+    const isGone = (target: string): boolean => !target.startsWith('@') && !existsSync(join(workspace, target));
+    if (code === 0 && !again && existsSync(records) && targets.some(isGone)) {
       rmSync(records);
       return this.#run(workspace, toolchain, batch, signal, true);
     }

@@ -51,6 +51,7 @@ export class Graph {
   readonly #describer: Units;
   readonly #units = new Map<string, Promise<Unit>>();
   readonly #links = new Map<Unit, Promise<Links>>();
+  readonly #outside = new Map<string, string[]>();
   readonly #generations = new Map<string, Promise<Problem | undefined>>();
   /** The sources that a rule fails to make again. */
   readonly #ungenerated = new Map<string, Diagnostic>();
@@ -87,6 +88,20 @@ export class Graph {
   /** `imports` stand in for those on the disk. A file in no project is compiled as its `importer` sees it. */
   unit(file: string, imports?: readonly Import[], importer?: Unit): Promise<Unit> {
     return remember(this.#units, file, () => this.#describe(file, imports, importer));
+  }
+
+  /** The sources outside its folder that the unit's project builds. Those in no project get its flags from here on. */
+  listedOutside(unit: Unit): string[] {
+    const { root, plan, theory } = unit;
+    return remember(this.#outside, root.folder, () => {
+      const listed = new Set([...((!theory && root.projectFile?.listed) || []), ...(plan?.sources ?? [])]);
+      const home = plan && isWithin(dirname(plan.makefile), root.folder) ? dirname(plan.makefile) : root.folder;
+      const outside = [...listed].filter(
+        (path) => !isWithin(home, path) && path.endsWith('.v') && this.snapshot.kind(path),
+      );
+      for (const file of outside) this.#describer.listers.set(file, { ...unit, listed: true });
+      return outside;
+    });
   }
 
   links(unit: Unit): Promise<Links> {

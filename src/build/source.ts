@@ -28,7 +28,7 @@ export interface Requirements {
 }
 
 export function requirementsOf(bytes: Bytes): Requirements {
-  const mayName = bytes.includes('abstract') && (bytes.includes('using') || MADE_IN_PROOF.test(bytes));
+  const mayName = (bytes.includes('abstract') && bytes.includes('using')) || MADE_IN_PROOF.test(bytes);
   const namesAbstract = mayName && !!namingAbstract(split(new Source(bytes)));
   return { imports: needsOf(bytes), paths: pathsIn(bytes), namesAbstract };
 }

@@ -13,6 +13,8 @@ export interface Unit {
   root: Root;
   toolchain: Toolchain;
   flags: Flags;
+  /** The flags with which its Makefile compiles it once more. */
+  alsoWith: Flags[];
   module: string[];
   output: string;
   /** The folder in which its build compiles it. */

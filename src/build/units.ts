@@ -44,6 +44,8 @@ export class Units {
     private readonly services: UnitServices,
     private readonly snapshot: Snapshot,
     private readonly signal: AbortSignal,
+    /** For a source that a project builds from outside its own folder: a unit of that project. */
+    readonly listers = new Map<string, Unit>(),
     /** For a snapshot with an overlay: what describes the disk. */
     private readonly saved?: Units,
   ) {}
@@ -54,12 +56,13 @@ export class Units {
       { config, toolchains, dune, make, mayRun: () => false },
       snapshot,
       this.signal,
+      this.listers,
       this.saved ?? this,
     );
   }
 
-  /** A file in no project is compiled as its `importer` sees it. */
-  async describe(file: string, imports: () => readonly Import[], importer?: Unit): Promise<Unit> {
+  /** A file in no project is compiled by the one that lists it, or else as its `importer` sees it. */
+  async describe(file: string, imports: () => readonly Import[], importer = this.listers.get(file)): Promise<Unit> {
     const saved = await this.saved?.describe(file, imports, importer);
     if (saved?.plan ?? saved?.theory) return saved;
     const found = rootOf(this.snapshot, dirname(file), this.services.config);
@@ -70,14 +73,22 @@ export class Units {
     let flags = withNativeMode(build.flags, toolchain.native);
     if (!mappingOf(flags.loadPath, output)) {
       if (importer && !plan?.commands.has(file))
-        return { ...importer, file, output, theory, module: logicalName(importer.flags.loadPath, output) };
+        return {
+          ...importer,
+          file,
+          output,
+          theory,
+          module: logicalName(importer.flags.loadPath, output),
+          alsoWith: [],
+        };
       flags = this.#withCurrentFolder(flags, home, imports());
     }
     const root = plan ? { ...found, watched: [...found.watched, ...plan.inputs] } : found;
     const native = !theory && (plan?.native ?? (flags.native ?? toolchain.native) === 'yes');
     const listed = build.listed && (found.marked || !isInstalled(this.snapshot, toolchain, dirname(file)));
     const module = logicalName(flags.loadPath, output);
-    return { file, root, toolchain, flags, module, output, home, listed, native, plan, obstacle, theory };
+    const alsoWith = (plan?.repeated.get(file) ?? []).flatMap((each) => (plan ? this.#flagsOf(each, plan) : []));
+    return { file, root, toolchain, flags, alsoWith, module, output, home, listed, native, plan, obstacle, theory };
   }
 
   /** Those that may build a file, outermost first, as far as the first that does. */
@@ -148,7 +159,7 @@ export class Units {
 
   async #byDune(file: string, theory: Theory, toolchain: Toolchain): Promise<Build> {
     const { flags, home } = await this.services.dune.rule(this.snapshot, theory, file, toolchain);
-    return { flags, home, theory, listed: hasModule(theory, file) };
+    return { flags, home, theory, listed: hasModule(theory, file) && !theory.isVendored };
   }
 
   /** A `_CoqProject` or a Makefile beside the dune files counts where there is no dune, or where people run `make`. */

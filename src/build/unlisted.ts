@@ -22,7 +22,8 @@ export async function unlistedImports(
   counts: (file: string) => boolean = () => true,
 ): Promise<Diagnostic[]> {
   const errors: Diagnostic[] = [];
-  for (const importer of units)
+  for (const importer of units) {
+    const isByHand = !!rulesByHand(graph.snapshot, importer);
     for (const { unit, line } of (await graph.links(importer)).units) {
       const list = !unit.listed && !unit.theory && unit.root.projectFile;
       if (list && list.listed[0] && counts(unit.file))
@@ -30,10 +31,11 @@ export async function unlistedImports(
       const { plan } = importer;
       const isTooLate = (order: readonly string[]): boolean =>
         order.includes(importer.file) && order.indexOf(importer.file) < order.indexOf(unit.file);
-      if (plan && counts(unit.file) && rulesByHand(graph.snapshot, importer) && plan.orders.some(isTooLate)) {
+      if (plan && counts(unit.file) && isByHand && plan.orders.some(isTooLate)) {
         const [target, source] = [basename(importer.output), basename(unit.output)];
         errors.push(errorAt(importer.file, line, { kind: 'unknownToMake', path: plan.makefile, target, source }));
       }
     }
+  }
   return errors;
 }

@@ -3,7 +3,7 @@
 import type { Assumption } from '../declarations/table.js';
 import { type Declaration, type Id, pathIn } from '../declarations/tables.js';
 import type { Finding } from '../messages/review.js';
-import { sectionsWithVariables } from '../syntax/document.js';
+import { isLocal, sectionsWithVariables } from '../syntax/document.js';
 import { AUXILIARY, UNNAMED_GOAL } from '../syntax/made-up-names.js';
 import { lastPart, NAME } from '../syntax/sentence.js';
 import type { Matching } from './matching.js';
@@ -138,7 +138,10 @@ function differencesOf(
         : { kind: 'proof_changed' },
     );
   if (now.hidden && !old.hidden && counts(old)) found.push({ kind: 'removed' });
-  if (old.item && lastPart(old.path) !== lastPart(now.path) && counts(now)) found.push({ kind: 'renamed' });
+  const isNowLocal =
+    old.item && now.item && !isLocal(old.item) && isLocal(now.item) && now.item.statement.keyword !== 'Instance';
+  if (old.item && (isNowLocal || lastPart(old.path) !== lastPart(now.path)) && counts(now))
+    found.push({ kind: 'renamed' });
   const placeOf = ({ origin, path }: Declaration): string => origin.file + path.slice(0, path.lastIndexOf('.'));
   if (placeOf(old) !== placeOf(now) && counts(now)) found.push({ kind: 'moved' });
   if (old.item?.kind === 'proof' && old.status === 'assumed' && isAxiom(now)) found.push({ kind: 'new_assumption' });

@@ -133,6 +133,7 @@ function findingOf(difference: Difference, matching: Matching): Finding {
   const isAdmitted = subject.status === 'assumed' && subject.item?.kind === 'proof';
   if (!old || kind === 'new_assumption')
     return { ...finding, after: isAdmitted ? `${statement} Admitted.` : statement };
+  if (kind === 'renamed' && lastPart(old.path) === lastPart(path)) return { ...finding, after: { kind: 'nowLocal' } };
   if (kind === 'renamed' || kind === 'moved')
     return {
       ...finding,

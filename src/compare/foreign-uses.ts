@@ -1,5 +1,5 @@
-// Finds the files that are not Rocq's and rely on a name that an edit takes away: a program that calls extracted code,
-// and the expected output of a test. They can be neither edited nor built, so any such mention refuses the edit.
+// Finds what relies on a name that an edit takes away, although Rocq does not resolve it: a program that calls extracted
+// code, the expected output of a test, and a tactic that looks the name up when it runs. Any of these refuses the edit.
 
 import { dirname, join, parse } from 'node:path';
 import type { Declaration, FileDeclarations } from '../declarations/tables.js';
@@ -12,6 +12,9 @@ import { identifiers, lastPart, namesOf } from '../syntax/sentence.js';
 import type { Difference } from './differences.js';
 
 const EXPECTED_OUTPUT = ['.ref', '.out', '.expected', '.v.ref', '.v.out', '.v.expected'];
+
+const LOOKS_UP = /\bEnv\b|\bcoq\.locate/;
+const SPELT_NAME = /(?<=@)[^\s;()[\]@]+(?= ?\]| ?::)|(?<=ident:\()[^()]+|(?<=")[^\s"]+(?=")/g;
 
 /** A declaration that is renamed or moved. */
 interface Gone {
@@ -35,7 +38,7 @@ export function foreignUses(
   );
   const values = gone.filter(({ old }) => !old.proof);
   const inEach = files.flatMap((file) => [
-    ...gone.flatMap((each) => inExpectedOutput(snapshot, file, each)),
+    ...gone.flatMap((each) => [...inExpectedOutput(snapshot, file, each), ...inLookUps(file, each)]),
     ...values.flatMap((each) => [...inCustomCode(file, each), ...inListOfLibraries(snapshot, file, each)]),
   ]);
   return [...inEach, ...(values[0] ? inPrograms(snapshot, folders, files, values) : [])];
@@ -48,6 +51,13 @@ function inExpectedOutput(
 ): Diagnostic[] {
   const isUse = (word: string): boolean => abbreviates(word, old.path) && !(isMove && abbreviates(word, now.path));
   return EXPECTED_OUTPUT.flatMap((end) => firstUseIn(snapshot, file.slice(0, -'.v'.length) + end, name, isUse));
+}
+
+/** Ltac2 spells a path as `[@A; @name]` or as a string, and Elpi as a string. */
+function inLookUps({ file, document }: FileDeclarations, { name }: Gone): Diagnostic[] {
+  if (!LOOKS_UP.test(document.source.bytes)) return [];
+  const spells = (code: string): boolean => !!code.match(SPELT_NAME)?.some((each) => lastPart(each.trim()) === name);
+  return document.sentences.filter(({ code }) => spells(code)).map(({ line }) => useAt(file, line, name));
 }
 
 function inCustomCode({ file, document }: FileDeclarations, { old, name, isMove }: Gone): Diagnostic[] {

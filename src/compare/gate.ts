@@ -9,7 +9,7 @@ import type { Change } from '../files/change.js';
 import { type Diagnostic, errorAt } from '../messages/findings.js';
 import type { Progress } from '../messages/remarks.js';
 import type { Bytes } from '../syntax/source.js';
-import { buildAffected, compareBuilds } from './builds.js';
+import { buildAffected, compareBuilds, type Comparison } from './builds.js';
 import type { Difference } from './differences.js';
 import { findingsOf } from './findings.js';
 import { foreignUses } from './foreign-uses.js';
@@ -29,8 +29,8 @@ export interface Trial {
   errors: Diagnostic[];
   /** Whether all that built before still does. */
   builds: boolean;
-  /** Whether each declaration also has the same implicit arguments. */
-  keepsImplicits?: boolean;
+  /** Present if it `builds`. */
+  comparison?: Comparison;
 }
 
 export interface GateServices extends TableServices {
@@ -102,8 +102,7 @@ export class Gate {
       ...(await obstaclesTo(changes, base.graph, build.graph, services.generated)),
       ...foreignUses(base.graph.snapshot, services.folders, comparison.before, differences),
     ];
-    const keepsImplicits = [...matching.pairs].every(([old, now]) => old.implicits === now.implicits);
-    return { build, changes, errors: [...errors, ...obstacles], builds: true, keepsImplicits };
+    return { build, changes, errors: [...errors, ...obstacles], builds: true, comparison };
   }
 
   /** A new file may take over the name of a library. One that is only there to be loaded counts as part of those that load it. */

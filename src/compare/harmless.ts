@@ -46,32 +46,10 @@ export async function withHarmless(
     const found: [Declaration, Difference['kind']][] = [];
     const values: Value[] = [];
     for (const [index, subject] of some.entries()) {
-      const { old = subject, part, countsProofs, computes } = open.get(subject) ?? {};
-      await requireInstalled(contents, part === 'type' ? old.type : (old.withProofs ?? old.body));
-      // A definition of a statement or a type may be spelt otherwise, but it matters which proofs it speaks of.
-      if (subject.isType && part === 'body' && mayUnfold(old, subject, hasCustomCode)) {
-        if (await differOnly(contents, await bodiesOf(contents, old, subject, matching), UNFOLDED)) {
-          found.push([subject, 'same_value']);
-          continue;
-        }
-      }
-      if (computes) {
-        if ((await newlySealed(contents, old, subject, matching))?.length === 0) found.push([subject, 'proof_changed']);
-        continue;
-      }
-      const bodies = countsProofs ? undefined : await bodiesOf(contents, old, subject, matching);
-      if (part === 'type') {
-        if (await givesOldStatement(contents, old, subject, matching, `${WITNESS}_${index}`))
-          found.push([subject, 'generalised']);
-      } else if (await differOnly(contents, bodies, 'fail')) found.push([subject, 'same_value']);
-      else if ((await differOnly(contents, bodies, IN_PROP)) || (await isDecision(contents, old, subject, matching)))
-        found.push([subject, 'proof_changed']);
-      else if (
-        mayUnfold(old, subject, hasCustomCode) &&
-        (await differOnly(contents, bodies, `first [${IN_PROP} | ${UNFOLDED}]`))
-      )
-        found.push([subject, 'same_value']);
-      else values.push({ subject, bodies });
+      const difference = open.get(subject);
+      const verdict = difference && (await harmlessKindOf(contents, difference, matching, hasCustomCode, index));
+      if (typeof verdict === 'string') found.push([subject, verdict]);
+      else if (verdict) values.push(verdict);
     }
     // Last, because it imports libraries.
     for (const subject of await sameInHoTT(contents, values)) found.push([subject, 'proof_changed']);
@@ -81,6 +59,30 @@ export async function withHarmless(
     ...each,
     kind: (open.get(each.subject) === each && kinds.get(each.subject)) || each.kind,
   }));
+}
+
+/** Or else the value, if it may yet be a proof in HoTT. `index` keeps its witness apart from the others'. */
+async function harmlessKindOf(
+  contents: Contents,
+  { subject, old = subject, part, countsProofs, computes }: Difference,
+  matching: Matching,
+  hasCustomCode: boolean,
+  index: number,
+): Promise<Difference['kind'] | Value | false> {
+  await requireInstalled(contents, part === 'type' ? old.type : (old.withProofs ?? old.body));
+  if (part === 'type')
+    return (await givesOldStatement(contents, old, subject, matching, `${WITNESS}_${index}`)) && 'generalised';
+  const unfolds = mayUnfold(old, subject, hasCustomCode);
+  const all = await bodiesOf(contents, old, subject, matching);
+  // A definition of a statement or a type may be spelt otherwise, but it matters which proofs it speaks of.
+  if (subject.isType && unfolds && (await differOnly(contents, all, UNFOLDED))) return 'same_value';
+  if (computes) return (await newlySealed(contents, old, subject, matching))?.length === 0 && 'proof_changed';
+  const bodies = countsProofs ? undefined : all;
+  if (await differOnly(contents, bodies, 'fail')) return 'same_value';
+  if ((await differOnly(contents, bodies, IN_PROP)) || (await isDecision(contents, old, subject, matching)))
+    return 'proof_changed';
+  if (unfolds && (await differOnly(contents, bodies, `first [${IN_PROP} | ${UNFOLDED}]`))) return 'same_value';
+  return { subject, bodies };
 }
 
 function mayBeHarmless({ old, subject, part }: Difference): boolean {
@@ -145,7 +147,7 @@ async function bodiesOf(
   if (!entry) return undefined;
   const substitutes = new Map<Id, string>();
   const mentioned = (old.withProofs ?? old.body)?.globals ?? [];
-  for (const [index, gone] of matching.removed.entries()) {
+  for (const [index, gone] of mentioned.some((id) => matching.isRemoved(id)) ? matching.removed.entries() : []) {
     const type = mentioned.includes(gone.id) && readBack(gone.type, gone, now, entry, matching, substitutes);
     const name = `${WITNESS}_removed_${index}`;
     if (type && (await inspector.ask(`Check ${name}.`, `Polymorphic Parameter ${name} : ${type}.`)))
@@ -199,7 +201,7 @@ async function newlySealed(
 ): Promise<string[] | undefined> {
   const entry = entries.get(now.path);
   if (!entry) return undefined;
-  const kept = (old.withProofs ?? old.body)?.globals.filter((id) => !matching.removed.some((each) => each.id === id));
+  const kept = (old.withProofs ?? old.body)?.globals.filter((id) => !matching.isRemoved(id));
   const had = await inspector.sealedBeneath(kept?.map((id) => referenceTo(pathIn(matching.idNow(id)), entry)) ?? []);
   return (await inspector.sealedBeneath([entry.reference]))?.filter((name) => !had?.includes(name));
 }

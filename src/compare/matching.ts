@@ -79,6 +79,10 @@ export class Matching {
     return [...this.#fresh.values()];
   }
 
+  isRemoved(old: Id): boolean {
+    return this.#gone.has(old);
+  }
+
   idNow(old: Id): Id {
     return this.#successors.get(old) ?? old;
   }

@@ -78,6 +78,8 @@ export interface Problems {
   renamesModule: Named;
   editsGenerated: object;
   notExtracted: object;
+  newBound: { bound: string };
+  nowLocal: object;
   badRevision: object;
   noFileLocks: { cause: string };
   interfacesOnly: InPath;
@@ -235,6 +237,7 @@ export interface Notices {
   keptOthers: InPath;
   editedMeanwhile: { files: string[] };
   fewerVariables: Named;
+  alsoGeneralised: { names: string[] };
   typeChanged: { section: string; before: string; after: string };
 }
 

@@ -19,7 +19,7 @@ export async function exposureOf(runner: Runner, ending: Ending): Promise<Expose
   const universes = await runner.printed(end.state, SHOW_UNIVERSES);
   const addsConstraints =
     /[<=] /.test(universes.replaceAll('|=', '')) && universes !== (await runner.printed(start, SHOW_UNIVERSES));
-  if (!isTypeKnown || (addsConstraints && (await ordersEarlierUniverses(runner, ending.examined))))
+  if (!isTypeKnown || (addsConstraints && (await ordersEarlierUniverses(runner, ending.examined, universes))))
     return { name, toUsers: false };
   return addsConstraints || typeChangeIn(ending) || !isOpaque(proof) ? { name, toUsers: true } : undefined;
 }
@@ -29,8 +29,12 @@ export function typeChangeIn({ notices }: Ending): { before: string; after: stri
 }
 
 /** Whether a closed proof orders two universes that were there before it in a new way, or Rocq does not say. */
-export async function ordersEarlierUniverses(runner: Runner, { proof, end, reached }: ExaminedProof): Promise<boolean> {
+export async function ordersEarlierUniverses(
+  runner: Runner,
+  { proof, end, reached }: ExaminedProof,
+  shown?: string,
+): Promise<boolean> {
   const isScript = proof.terminator?.keyword !== 'Proof';
-  const required = isScript ? requiredOrder(await runner.printed(end.state, SHOW_UNIVERSES)) : undefined;
+  const required = isScript ? requiredOrder(shown ?? (await runner.printed(end.state, SHOW_UNIVERSES))) : undefined;
   return !required || (!!required[0] && !entails(await runner.printed(reached.state, UNIVERSES_QUERY), required));
 }

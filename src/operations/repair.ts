@@ -25,10 +25,10 @@ export const repair: Handler<'repair'> = async (
     const { name, proof, errors, admits, reached } = examined;
     if (!errors[0]) return examined;
     const { line } = proof.statement;
-    const found = proof.nestedAfter ? undefined : await mender.mend(reached.state, document, proof);
+    const vetting = new Vetting(runner, reached.state, proof, clues.certain);
+    const found = proof.nestedAfter ? undefined : await mender.mend(reached.state, document, proof, vetting);
     let mended = found && revised(document, found, restoringComments(proof, found));
-    const variables =
-      mended && (await new Vetting(runner, reached.state, proof, clues.certain).variablesToKeep(mended));
+    const variables = mended && (await vetting.variablesToKeep(mended));
     if (mended && variables && keepsVariables) mended = revised(document, mended, [using(mended, variables.join(' '))]);
     else if (variables) notices.push({ kind: 'fewerVariables', name });
     if (!mended) proofs.push({ file, name, line, status: 'failed', admits: admits.map(reportAdmit) });

@@ -18,6 +18,8 @@ export interface Theory {
   flagsPerFile: boolean;
   /** Whether it has `(mode vos)`. */
   checksNoProofs: boolean;
+  /** Whether dune builds only those of its modules that others import. */
+  isVendored: boolean;
   /** Its `modules` field, in dune's language of ordered sets. */
   modules: Sexp[];
   /** The files that decide its flags. */
@@ -60,7 +62,8 @@ export function theoryOf(snapshot: Snapshot, home: string): Theory | undefined {
     const flagsPerFile = field(theory, 'modules_flags') !== undefined || preludes.length > 0;
     const modules = [theory ? (field(theory, 'modules') ?? ':standard') : [], ...preludes];
     const checksNoProofs = field(theory, 'mode')?.[0] === 'vos';
-    return reaches ? { name, folder, workspace, flagsPerFile, checksNoProofs, modules, files } : undefined;
+    const isVendored = inside.some((each) => each !== workspace && isAmong(snapshot, each, workspace, 'vendored_dirs'));
+    return reaches ? { name, folder, workspace, flagsPerFile, checksNoProofs, isVendored, modules, files } : undefined;
   }
   return undefined;
 }
@@ -73,9 +76,14 @@ export function hasModule({ folder, modules }: Theory, file: string): boolean {
 
 /** Whether the dune file above a folder keeps dune from reading it. */
 function isSkipped(snapshot: Snapshot, folder: string, workspace: string): boolean {
-  const { stanzas } = stanzasOf(snapshot, dirname(folder), workspace);
-  const [name, data] = [basename(folder), field(stanzas, 'data_only_dirs')];
-  return !isIn(field(stanzas, 'dirs') ?? ':standard', name) || (!!data && isIn(data, name));
+  return (
+    !isAmong(snapshot, folder, workspace, 'dirs', ':standard') || isAmong(snapshot, folder, workspace, 'data_only_dirs')
+  );
+}
+
+/** Whether a stanza of the dune file above a folder names it. */
+function isAmong(snapshot: Snapshot, folder: string, workspace: string, stanza: string, usual: Sexp = []): boolean {
+  return isIn(field(stanzasOf(snapshot, dirname(folder), workspace).stanzas, stanza) ?? usual, basename(folder));
 }
 
 /** In dune's language of ordered sets. */

@@ -77,11 +77,18 @@ export class Inspector {
     return remember(this.#proofs, name, async () => /^\s*S?Prop\b/.test(await this.ask(`Check ltac:(${sort}).`)));
   }
 
-  /** Between all global universes. They are not read unless a source names one. */
-  constraints(): Promise<Constraints> {
-    const read = async (): Promise<Constraints> =>
-      new Constraints(this.universes.size > 0 ? await this.ask('Print Universes.') : '');
-    return (this.#constraints ??= read());
+  /** Between all global universes. That can be megabytes, so they are not read unless a source names one or `isNeeded`. */
+  async constraints(isNeeded = this.universes.size > 0): Promise<Constraints> {
+    if (!isNeeded) return new Constraints('');
+    return (this.#constraints ??= this.ask('Print Universes.').then((printed) => new Constraints(printed)));
+  }
+
+  /** For each `Type` in its statement, the universes above that one, each as `< u` or `<= u`. The nearest come first. */
+  async ceilingsOf(name: string): Promise<string[][]> {
+    const [about, global] = await Promise.all([this.ask(`About ${name}.`), this.constraints(true)]);
+    const [statement = '', own = ''] = about.split('\n\n', 1).join().split('(*');
+    const levels = statement.match(/(?<=Type@\{)[^}]+/g) ?? [];
+    return levels.map((level) => [new Constraints(own), global].flatMap((each) => each.above(level, (above) => above)));
   }
 
   /** Undefined if Rocq gives no answer, or one that is not recognised. */

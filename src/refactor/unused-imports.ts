@@ -17,8 +17,8 @@ interface Requirement {
 export async function unusedImports(gate: Gate, document: Document): Promise<string[]> {
   const passes = async (through: Gate, some: readonly Requirement[]): Promise<boolean> => {
     const texts = new Map([[document.source.file, without(document, some)]]);
-    const { errors, keepsImplicits = false } = await through.check(texts);
-    return !errors[0] && keepsImplicits;
+    const { errors, comparison } = await through.check(texts);
+    return !errors[0] && [...(comparison?.matching.pairs ?? [])].every(([old, now]) => old.implicits === now.implicits);
   };
   const largestAmong = async (through: Gate, some: readonly Requirement[]): Promise<Requirement[]> => {
     if (!some[0] || (await passes(through, some))) return [...some];

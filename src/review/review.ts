@@ -6,6 +6,7 @@ import { findingsOf } from '../compare/findings.js';
 import type { Outcome } from '../messages/outcome.js';
 import { remember } from '../messages/remember.js';
 import { affecting, type Finding, weakens } from '../messages/review.js';
+import { boundsAdded } from './bounds.js';
 import { flagsChanged, sentencesChanged } from './settings.js';
 
 export interface Scope {
@@ -24,7 +25,9 @@ export async function review(
   const affected = await buildAffected(builds, files);
   const { before, after, matching, differences, others } = await compareBuilds(builds, affected);
   const failures = breakage(affected, builds, broken);
+  const bounds = await boundsAdded(builds, matching, differences);
   const findings = findingsOf(differences, matching).filter(({ kind, file, line, affects }) => {
+    if (kind === 'proof_changed' && !affects) return !bounds.some((each) => each.file === file && each.line === line);
     // A broken proof is admitted so that the build can go on.
     const failure = kind === 'now_admitted' && failures.find((each) => each.file === file && each.line === line);
     return !failure || !Object.assign(failure, { affects });
@@ -44,6 +47,7 @@ export async function review(
     ...findings,
     ...others.filter(({ name }) => name !== EXTRACTION || !sentences.some(({ kind }) => kind === 'meaning_changed')),
     ...sentences,
+    ...bounds,
     ...(await flagsChanged(builds, affected)),
     ...[...unbuilt].map((file): Finding => ({ kind: 'removed', file, line: 1, after: { kind: 'leftOutOfBuild' } })),
   ];

@@ -3,6 +3,7 @@
 import { isUtf8 } from 'node:buffer';
 import { basename } from 'node:path';
 import type { Problem } from '../messages/remarks.js';
+import { declaredNames } from './declarations.js';
 import type { Document } from './document.js';
 import { isRequire } from './imports.js';
 import { NAVIGATION } from './keywords.js';
@@ -51,8 +52,20 @@ export function scopedRequire({ items }: Document): Problem | undefined {
 export function namingAbstract(sentences: readonly Sentence[]): Sentence | undefined {
   const using = sentences.filter(({ code }) => /\babstract\b(?! ?:)/.test(code));
   return (
-    using.find(({ code }) => givesName(code)) ?? (using[0] && sentences.find(({ code }) => MADE_IN_PROOF.test(code)))
+    using.find(({ code }) => givesName(code)) ??
+    (using[0] ? sentences.find(({ code }) => MADE_IN_PROOF.test(code)) : takingNameOfPart(sentences))
   );
+}
+
+/** One that declares `t_subproof` below `t`, to whose proof a caller or an imported tactic may yet add an `abstract`. */
+function takingNameOfPart(sentences: readonly Sentence[]): Sentence | undefined {
+  const declared = new Set<string>();
+  return sentences.find((sentence) => {
+    const names = declaredNames(sentence);
+    const isTaken = names.some((name) => MADE_IN_PROOF.test(name) && declared.has(name.replace(MADE_IN_PROOF, '')));
+    for (const name of names) declared.add(name);
+    return isTaken;
+  });
 }
 
 /** As `abstract tactic using name` does. */

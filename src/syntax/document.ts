@@ -248,3 +248,7 @@ export function sectionsWithVariables({ blocks }: Item): Block[] {
 export function declaresUsing({ header, statement }: Proof): boolean {
   return !!header?.head.rest.startsWith('using') || identifiers(statement.head.attributes).includes('using');
 }
+
+export function isLocal({ statement: { head, keyword }, blocks }: Item): boolean {
+  return /\b[Ll]ocal\b/.test(head.attributes) || (keyword === 'Hint' && blocks.at(-1)?.kind === 'Section');
+}

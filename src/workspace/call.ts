@@ -2,6 +2,8 @@
 
 import type { BuildOptions } from '../build/builder.js';
 import { Graph } from '../build/graph.js';
+import type { Unit } from '../build/unit.js';
+import { Units } from '../build/units.js';
 import { read } from '../files/access.js';
 import type { Change } from '../files/change.js';
 import type { Basis } from '../files/change-set.js';
@@ -54,6 +56,8 @@ export class Call {
   idempotent = false;
   /** Interfaces have turned out not to be enough for it. */
   needsExactBuild = false;
+  /** For all of its graphs: which project lists a source that lies outside it. */
+  readonly #listers = new Map<string, Unit>();
   #stepsDone = 0;
   /** A step was done on a snapshot that a later step found out of date. */
   #overtaken = false;
@@ -85,7 +89,8 @@ export class Call {
   }
 
   graph(snapshot = this.snapshot): Graph {
-    return new Graph(this.services, snapshot, this.caller.signal);
+    const [{ services }, { signal }] = [this, this.caller];
+    return new Graph(services, snapshot, signal, new Units(services, snapshot, signal, this.#listers));
   }
 
   /** Whether the outcome is still the one that the disk would give. */

@@ -1,6 +1,6 @@
 // Finds what imports a file, at any remove and in any root.
 
-import { basename } from 'node:path';
+import { basename, dirname } from 'node:path';
 import type { Graph } from '../build/graph.js';
 import { sourceOf } from '../build/source.js';
 import type { Unit } from '../build/unit.js';
@@ -20,6 +20,7 @@ export async function foldersAround(call: Call, graph: Graph, files: readonly st
   const folders = new Set([
     ...(files.some((file) => isWithin(access.workspaceRoot, file)) ? [access.workspaceRoot] : []),
     ...order.map(({ root }) => root.folder),
+    ...order.flatMap((unit) => graph.listedOutside(unit)).map((file) => dirname(file)),
     ...supervisor.folders,
   ]);
   return [...folders].filter((each) => ![...folders].some((other) => other !== each && isWithin(other, each)));

@@ -5,7 +5,7 @@ import { admittingBroken, BrokenProofs } from '../build/broken-proofs.js';
 import type { Unit } from '../build/unit.js';
 import { unlistedImports } from '../build/unlisted.js';
 import { stampOf } from '../files/disk.js';
-import { Fault, keepsChanging } from '../messages/fault.js';
+import { Fault } from '../messages/fault.js';
 import type { Outcome } from '../messages/outcome.js';
 import { moduleOf } from '../project/root.js';
 import { Document } from '../syntax/document.js';
@@ -13,7 +13,7 @@ import { fullName, importsIn } from '../syntax/imports.js';
 import { declarationsOf } from '../syntax/outline.js';
 import { advise } from './advice.js';
 import type { Call } from './call.js';
-import { buildOtherModules } from './dune-modules.js';
+import { checkRestOfBuild } from './rest-of-build.js';
 import { glimpse } from './seen.js';
 import { dependentUnits } from './dependents.js';
 import { withOverlay } from './overlays.js';
@@ -53,8 +53,8 @@ export async function checkProject(call: Call, project: string | undefined): Pro
       for (const file of build.restored) restored.add(file);
     });
     const isBuilt = [...statuses.values()].every((each) => 'compiled' in each);
-    if (isBuilt) found.diagnostics.push(...(await buildOtherModules(call, folder, units)));
-    if (!call.snapshot.holds()) throw keepsChanging(folder);
+    if (isBuilt) found.diagnostics.push(...(await checkRestOfBuild(call, folder, units)));
+    call.confirm(call.snapshot, folder);
     const stale = [...statuses].flatMap(([{ file }, each]) => ('stale' in each ? [file] : []));
     if (stale.length > 0) throw new Fault('stale_dependency', { kind: 'notBuilding', stale });
 

@@ -1,6 +1,5 @@
 // Reviews what has changed below a folder since a git revision, which is checked out and opened like any workspace.
 
-import { join } from 'node:path';
 import { Graph } from '../build/graph.js';
 import { admittingBroken, BrokenProofs } from '../build/broken-proofs.js';
 import type { Unit } from '../build/unit.js';
@@ -10,7 +9,7 @@ import type { Snapshot } from '../files/snapshot.js';
 import type { Diagnostic } from '../messages/findings.js';
 import type { Outcome } from '../messages/outcome.js';
 import type { Finding } from '../messages/review.js';
-import { ancestors, isWithin } from '../process/paths.js';
+import { isWithin } from '../process/paths.js';
 import { ownSources } from '../project/links.js';
 import { borrowingFor } from '../review/borrowing.js';
 import type { Checkout } from '../review/checkout.js';
@@ -20,6 +19,7 @@ import { WorkingTree } from '../review/working-tree.js';
 import type { Bytes } from '../syntax/source.js';
 import { Call } from './call.js';
 import { generateSources } from './generated.js';
+import { noLongerChecked } from './left-out.js';
 import { tableServices, withOverlay } from './overlays.js';
 import { builtAmong, filesUnder, goneUnder, unitsAmong } from './survey.js';
 
@@ -64,35 +64,6 @@ async function open(call: Call, disk: Graph, folder: string, files: readonly str
   return { graph, generated, units: all, built: await builtAmong(graph, all), diagnostics };
 }
 
-/** Whether the default goal checks its proofs, whatever the project file lists. Undefined if make has not told. */
-function isCompiledByMake({ file, plan, theory, obstacle }: Unit): boolean | undefined {
-  if (theory ?? obstacle ?? (plan && !plan.sources)) return undefined;
-  return !!plan?.sources?.has(file) && !plan.commands.get(file)?.argv.includes('-vos');
-}
-
-/** The sources that a plain `dune build` compiled at the revision, and no longer does. */
-async function droppedByDune(
-  call: Call,
-  units: readonly Unit[],
-  copyOf: Checkout['copyOf'],
-  isEdited: (file: string) => boolean,
-): Promise<string[]> {
-  const edited = units.flatMap(({ theory, toolchain }) => {
-    const folders = theory ? [...ancestors(theory.folder)].filter((each) => isWithin(theory.workspace, each)) : [];
-    const isDue = folders.some((folder) => isEdited(join(folder, 'dune')));
-    return theory && isDue ? [[theory.workspace, toolchain] as const] : [];
-  });
-  const dropped: string[] = [];
-  for (const [workspace, toolchain] of new Map(edited)) {
-    if (!call.snapshot.unrecorded().kind(copyOf(workspace))) continue;
-    const [was, is] = await Promise.all(
-      [copyOf(workspace), workspace].map((each) => call.services.dune.compiledByDefault(each, toolchain)),
-    );
-    dropped.push(...[...(was?.sources ?? [])].flatMap((name) => (is?.sources.has(name) ? [] : join(workspace, name))));
-  }
-  return dropped;
-}
-
 /** The settings and permissions of today's folders hold for their copies. */
 function openCopy(
   { services, caller }: Call,
@@ -134,15 +105,7 @@ async function compareWith(
   const built = { old: new Set(pathsOf(old.built)), now: new Set(pathsOf(now.built)) };
   const isEdited = (file: string): boolean =>
     old.graph.snapshot.content(copyOf(file))?.digest !== now.graph.snapshot.content(file)?.digest;
-  const made = new Set(pathsOf(old.built.filter(isCompiledByMake)));
-  for (const unit of now.built)
-    if (made.has(unit.file) && isCompiledByMake(unit) === false && unit.root.makefiles.some(isEdited))
-      built.now.delete(unit.file);
-  const skipsProofs = ({ graph }: Opened, { root }: Unit): boolean =>
-    !!root.projectFile && /^[^#\n]*(?<![\w-])-vos\b/m.test(graph.snapshot.text(root.projectFile.path) ?? '');
-  const checked = new Set(pathsOf(old.built.filter((unit) => !skipsProofs(old, unit))));
-  for (const unit of now.built) if (checked.has(unit.file) && skipsProofs(now, unit)) built.now.delete(unit.file);
-  for (const file of await droppedByDune(call, now.built, copyOf, isEdited)) built.now.delete(file);
+  for (const file of await noLongerChecked(call, { old, now }, checkout, isEdited)) built.now.delete(file);
   const links = await Promise.all([old, now].flatMap(({ graph, units }) => units.map((unit) => graph.links(unit))));
   const loaded = new Set(links.flatMap(({ inputs }) => Object.keys(inputs).map(original)));
   // Of the files that no project builds, only those count whose text has changed, and that are not part of another.

@@ -34,7 +34,12 @@ export async function sparingUsers(
     if (!keep && inMacros[0]) return { answer, suspects: inMacros };
     const trial =
       bytes && noticed[0] && (await withGate(call, [file], (gate) => gate.check(new Map([[file, bytes]]), { allows })));
-    return { answer, suspects: trial && trial.errors[0] ? noticed : [] };
+    if (!trial || trial.errors[0]) return { answer, suspects: trial ? noticed : [] };
+    const names = (trial.comparison?.differences ?? []).flatMap(({ kind, old, subject }) =>
+      kind === 'generalised' && old?.status !== 'assumed' ? subject.name : [],
+    );
+    if (names[0]) outcome.notices = [...(outcome.notices ?? []), { kind: 'alsoGeneralised', names }];
+    return { answer, suspects: [] };
   };
   let { answer, suspects } = await attempt();
   const names: string[] = [];

@@ -43,9 +43,12 @@ export async function unitsAmong(
 ): Promise<{ units: Unit[]; diagnostics: Diagnostic[] }> {
   const units: Unit[] = [];
   const troubles = new Map<string, Diagnostic>();
-  for (const file of files) {
+  // Those in no project come last, since a project may list them.
+  const all = new Set([...files.filter((file) => graph.readableRoot(file)?.marked), ...files]);
+  for (const file of all) {
     try {
       const unit = await graph.unit(file);
+      for (const each of graph.listedOutside(unit)) all.add(each);
       await graph.links(unit);
       units.push(unit);
       if (unit.obstacle) await graph.refuseIfUnbuildable(unit);

@@ -110,3 +110,14 @@ test('a proof that declares the name of a later definition is not written as it 
   await repo.call('close_admits', { file: 'A.v', tactics: ['abstract reflexivity'] });
   repo.expectCompiles('A.v');
 });
+
+test('a definition may have the name of what abstract proves in a sealed proof above it', async () => {
+  const repo = await project({ 'A.v': 'Lemma t : 1 = 1. Admitted. Definition t_subproof := 1.' });
+  const { solved, text } = await repo.call('close_admits', { file: 'A.v', tactics: ['abstract reflexivity'] });
+  expect([solved.length, text.includes('already exists'), repo.coqc('A.v').ok]).toEqual([1, false, true]);
+});
+
+test('a finished lemma that becomes more general with the closed one is named', async () => {
+  const repo = await project({ 'A.v': inSection('Lemma h : n = n. Admitted. Lemma l : n = n. Proof. exact h. Qed.') });
+  expect((await repo.call('close_admits', { file: 'A.v' })).text).toContain('more general: l.');
+});

@@ -22,6 +22,22 @@ test.for([
     'rejected',
   ],
   ['a module that is missing', { 'u/dune': theory('U', '(modules Gone)') }, 'rejected'],
+  [
+    'a vendored theory that nothing imports',
+    { dune: '(vendored_dirs v)', 'v/dune': theory('V'), 'v/B.v': 'Check nope.' },
+    'ok',
+  ],
+  ...[
+    ['a', 'ok'],
+    ['nope', 'rejected'],
+  ].map(([name, status]) => [
+    `a file on which a rule runs the compiler, and that checks ${name}`,
+    {
+      'u/dune': '(rule (alias all) (deps X.v ../t/A.vo) (action (run coqc -Q ../t T X.v)))',
+      'u/X.v': `Require Import T.A. Check ${name}.`,
+    },
+    status,
+  ]),
   ['a folder of data', { dune: '(data_only_dirs old)', 'old/dune': theory('U'), 'old/B.v': 'Check nope.' }, 'ok'],
   [
     'a folder that is left out',
@@ -40,6 +56,12 @@ test.for([
 
 test.for([
   ['a source that is missing', lines('all: B.vo A.vo', '%.vo: %.v', '\tcoqc -Q . T $<'), 'rejected'],
+  [
+    'a file that fails with its second flags',
+    lines('all:', '\tcoqc -Q . T A.v', '\tcoqc -noinit -Q . T A.v'),
+    'rejected',
+  ],
+  ['a file that passes with both its flags', lines('all:', '\tcoqc -Q . T A.v', '\tcoqc -w +all -Q . T A.v'), 'ok'],
   ['a file that is meant to fail', lines('all:', '\tcoqc -Q . T A.v', '\t! coqc -Q . T Bad.v'), 'ok'],
 ])('check_project agrees with make on %s', async ([, Makefile, status]) => {
   const repo = await project({ Makefile, 'A.v': A, 'Bad.v': 'Check nope.' });
@@ -84,4 +106,24 @@ test('an import that makes arguments implicit is in use', async () => {
     'A.v': 'Require Import T.L. Require Bool. Definition i (A : Type) (x : A) := x.',
   });
   expect((await repo.call('profile_file', { file: 'A.v' })).unused_imports).toEqual(['Bool']);
+});
+
+test('a source that a project lists from outside its folder is checked, reviewed and renamed in', async () => {
+  const repo = await changed({
+    'p/_CoqProject': lines('-R . T', '-Q ../shared S', 'A.v', '../shared/B.v'),
+    'p/A.v': A,
+    'shared/B.v': 'Require Import A. Lemma g : 1 = 1. Proof. exact a. «Qed¦Admitted».',
+  });
+  for (const folder of ['.', 'p']) await expectReview(repo, 'rejected', ['now_admitted g'], { project: folder });
+  await expectOk(repo, 'rename_symbol', { ...RENAME, file: 'p/A.v' });
+  expect(repo.read('shared/B.v')).toContain('exact b.');
+  await expectOk(repo, 'check_project', { project: 'p' });
+  repo.write('shared/B.v', 'Check nope.');
+  for (const folder of ['.', 'p']) await expectRefused(repo, 'check_project', { project: folder }, /B\.v:1.*nope/);
+});
+
+test('a name that a tactic looks up when it runs is not renamed', async () => {
+  const user = 'Require Import T.A Ltac2.Ltac2. Ltac2 find () := Env.get [@T; @A; @a].';
+  const repo = await project({ 't/_CoqProject': '-Q . T', 't/A.v': A, 't/B.v': user });
+  await expectRefused(repo, 'rename_symbol', RENAME, /B\.v:1.*relies on a/);
 });

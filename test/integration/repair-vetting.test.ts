@@ -51,6 +51,12 @@ test.for([
     'Definition top_size := 8.',
     'Definition d : nat. exact max_size. Defined.',
   ],
+  [
+    'take the same text with another meaning for a renamed definition',
+    `${K(1)} Definition old := k.`,
+    `${K(1)} Module Z. ${K(7)} End Z. Import Z. Definition new := k.`,
+    'Definition d : nat. exact old. Defined.',
+  ],
   ['choose another witness', GONE, K(2), 'Definition d : {n | k = n}. eexists. exact gone. Defined.'],
 ])('a repair does not %s', async ([, before, after, proofs]) => {
   const result = await repaired(before, after, proofs);

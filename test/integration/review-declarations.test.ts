@@ -355,6 +355,12 @@ describe('a review lets pass', () => {
       ['generalised l'],
     ],
     ['a proof that Qed comes to seal', 'Lemma l : 1 <= 1. auto. «Defined¦Qed».', ['proof_changed l']],
+    ['a lemma that becomes local', '«¦Local» Lemma l : 1 = 1. auto. Qed.', ['renamed l']],
+    [
+      "a proof that puts its statement's universe below a library's",
+      'Lemma t (A : Type) : A -> True. «¦pose (@None A).» auto. Qed. Lemma u (A : Type) : A -> True. «trivial¦auto». Qed.',
+      ['proof_changed t'],
+    ],
     ['another name for a universe', 'Universe «u¦v». Definition U := Type@{«u¦v»}.', []],
     [
       'a lemma that is added to a module type which is only included',

@@ -35,6 +35,8 @@ export interface MakePlan {
   makefile: string;
   /** By source: how the compiler is called, without the source's name. */
   commands: Map<string, Invocation>;
+  /** By source: the calls that compile it again, with other arguments. */
+  repeated: Map<string, Invocation[]>;
   /** For each run of make: the sources in the order in which it would compile them all. */
   orders: string[][];
   /** The sources whose `.vo` the default goal wants, although no rule can make it. */
@@ -65,6 +67,7 @@ const MOST_SUB_MAKES = 256;
 
 export class Learning {
   readonly #commands = new Map<string, Invocation>();
+  readonly #repeated = new Map<string, Invocation[]>();
   readonly #rules = new Map<string, Rule & { invocation: Invocation }>();
   readonly #makefiles = new Set<string>();
   /** The sources whose recipes the shell has had to read. */
@@ -93,7 +96,7 @@ export class Learning {
     const lacksSource = sources.some((path) => !existsSync(path) && !isMade(this.#rules.get(path)));
     if (lacksSource) {
       await this.#runForReal(top);
-      for (const known of [this.#visited, this.#commands, this.#rules, this.#makefiles]) known.clear();
+      for (const known of [this.#visited, this.#commands, this.#repeated, this.#rules, this.#makefiles]) known.clear();
       [this.#failure, this.#partial] = [undefined, false];
       await this.#visit(top);
     }
@@ -108,6 +111,7 @@ export class Learning {
     return {
       makefile,
       commands: this.#commands,
+      repeated: this.#repeated,
       orders: this.#orders,
       unmakeable: this.#wanted(/\.vo$/).flatMap(([path, rule]) => (isMissing(path, rule) ? path.slice(0, -1) : [])),
       digest: digestOf([...new Set([...this.#commands.values()].map(({ argv }) => argv.join(' ')))].sort().join('\n')),
@@ -270,12 +274,10 @@ export class Learning {
     const { words, sources, output } = splitCommand(argumentsOf(argv) ?? []);
     for (const source of sources.map((name) => resolve(folder, name))) {
       const target = dirname(resolve(folder, output ?? source));
-      if (!this.#commands.has(source))
-        this.#commands.set(source, {
-          folder,
-          argv: [argv[0] ?? '', ...writingInPlace(words, folder, source, target)],
-          env,
-        });
+      const call = { folder, argv: [argv[0] ?? '', ...writingInPlace(words, folder, source, target)], env };
+      const calls = [remember(this.#commands, source, () => call), ...(this.#repeated.get(source) ?? [])];
+      if (calls.every((each) => each.argv.slice(1).join() !== call.argv.slice(1).join()))
+        this.#repeated.set(source, [...calls.slice(1), call]);
     }
   }
 

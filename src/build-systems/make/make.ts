@@ -141,6 +141,7 @@ export class Make {
     const nothing = {
       makefile,
       commands: new Map(),
+      repeated: new Map(),
       orders: [],
       unmakeable: [],
       tests: new Map(),

@@ -3,7 +3,7 @@
 import { basename } from 'node:path';
 import type { Use } from '../../declarations/uses.js';
 import { declaredNames } from '../../syntax/declarations.js';
-import { type Document, endOf, type Item } from '../../syntax/document.js';
+import { type Document, endOf, isLocal, type Item } from '../../syntax/document.js';
 import { AXIOMS, DEFINITIONS, QUERIES, TYPES, VARIABLES } from '../../syntax/keywords.js';
 import { afterRemarks, indentationAt, removalWithGap, startWithComment } from '../../syntax/layout.js';
 import { mentionsOf, namesIn } from '../../syntax/mentions.js';
@@ -109,10 +109,6 @@ export function movedDeclarations(
   }
   splices.sort((a, b) => a.start - b.start);
   return { splices: tidied(source, splices), pieces: piecesOf(document, texts, aliases), names };
-}
-
-export function isLocal({ statement: { head, keyword }, blocks }: Item): boolean {
-  return /\b[Ll]ocal\b/.test(head.attributes) || (keyword === 'Hint' && blocks.at(-1)?.kind === 'Section');
 }
 
 /** From the margin, with `splices` made. */

@@ -2,12 +2,16 @@
 
 import { distance } from 'fastest-levenshtein';
 import type { Snapshot } from '../../files/snapshot.js';
+import { remember } from '../../messages/remember.js';
 import type { Operations } from '../../messages/request.js';
 import type { Revision } from '../../review/history.js';
 import { declaredNames } from '../../syntax/declarations.js';
 import { Document, type Item } from '../../syntax/document.js';
-import { renamed as withNames } from '../../syntax/sentence.js';
+import { THEOREMS } from '../../syntax/keywords.js';
+import { identifiers, renamed as withNames } from '../../syntax/sentence.js';
 import type { Bytes } from '../../syntax/source.js';
+
+const PLAIN_DECLARATION = /^(?:Definition|Fixpoint|Inductive|Record|Lemma|Theorem|Corollary|Fact|Remark|Example)$/;
 
 /** But for a `certain` rename, they are only a reason to try one edit before another. */
 export function cluesFrom(snapshot: Snapshot, revision: Revision | undefined): Omit<Operations['repair'], 'searchMs'> {
@@ -25,18 +29,34 @@ export function cluesFrom(snapshot: Snapshot, revision: Revision | undefined): O
       edits: distance(statementOf(items).replace(name, other).slice(0, 500), statementOf(now).slice(0, 500)),
     }));
     renamed.push([name, [...new Set(ranked.sort((a, b) => a.edits - b.edits).map(({ other }) => other))].slice(0, 3)]);
-    if (same[0] && !same[1]) certain.push([name, same[0][0]]);
+    const [only, second] = same;
+    if (only && !second && scopeOf(items) === scopeOf(only[1])) certain.push([name, only[0]]);
   }
   const changed = [...after].filter(([name, items]) => statementOf(before.get(name)) !== statementOf(items));
   return { changed: changed.map(([name]) => name), renamed, certain };
 }
 
+/** With all the items of its file. */
+type Declaring = Item & { file: readonly Item[] };
+
 /** By short name. */
-function itemsIn(sources: readonly [string, Bytes | undefined][]): Map<string, Item[]> {
-  const items = new Map<string, Item[]>();
-  for (const item of sources.flatMap(([file, bytes]) => (bytes ? new Document(bytes, file).items : [])))
-    for (const name of declaredNames(item.statement)) items.set(name, [...(items.get(name) ?? []), item]);
+function itemsIn(sources: readonly [string, Bytes | undefined][]): Map<string, Declaring[]> {
+  const items = new Map<string, Declaring[]>();
+  for (const file of sources.map(([path, bytes]) => (bytes ? new Document(bytes, path).items : [])))
+    for (const item of file)
+      for (const name of declaredNames(item.statement)) remember(items, name, () => []).push({ ...item, file });
   return items;
+}
+
+/** What stands above a value and may decide what its text means: all but the declarations that it does not mention. */
+function scopeOf(items: readonly Declaring[]): string {
+  const above = items.flatMap(({ file, index, sentences, statement }) => {
+    const mentioned = new Set(sentences.flatMap(({ code }) => identifiers(code)));
+    const isUnrelated = ({ statement: other }: Item): boolean =>
+      PLAIN_DECLARATION.test(other.keyword) && !declaredNames(other).some((name) => mentioned.has(name));
+    return THEOREMS.has(statement.keyword) ? [] : file.slice(0, index).filter((each) => !isUnrelated(each));
+  });
+  return statementOf(above);
 }
 
 function statementOf(items: readonly Item[] = []): string {

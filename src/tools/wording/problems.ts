@@ -242,6 +242,8 @@ const PROBLEMS: Cases<Problems> = {
   badRevision: () => '`since` must name a git revision, and no such name has a NUL character.',
   noFileLocks: ({ cause }) =>
     `The module that locks files cannot be loaded, so no edit would be safe: ${cause}. It needs macOS or a Linux with glibc, which Alpine is not.`,
+  newBound: ({ bound }) => `The new proof needs a \`Type\` of the statement to be ${bound}, as a universe.`,
+  nowLocal: () => 'It is now local, so its importers need its qualified name.',
   notExtracted: () => 'It has left the library that an `Extraction Library` writes, so the program lacks it.',
   noDuneRule: ({ path, stderr }) => `dune cannot say how ${path} is compiled:\n${stderr}`,
   makeFailed({ path, output, program, configure, submodules }) {

@@ -104,6 +104,8 @@ const NOTICES: Cases<Notices> = {
   unconfirmed: ({ path, name, cause }) =>
     `${name} in ${path} was reported closed on trust, and that is not confirmed: ${explain(cause)}`,
   abortKept: () => 'The proof ends in `Abort.`, which is kept. End the tactic with `Qed.` to close it.',
+  alsoGeneralised: ({ names }) =>
+    `These finished lemmas now take fewer variables of their section too, and so are more general: ${names.join(', ')}.`,
   fewerVariables: ({ name }) =>
     `The new proof of ${name} needs fewer variables of its section than the old script named, so after the section it is more general. \`Proof using\` pins the type.`,
   typeChanged: ({ section, before, after }) =>
