@@ -40,7 +40,7 @@ export class Store {
         return entry;
       } catch (error) {
         // Content that is there is never written again, so damaged content has to go.
-        await rm(found.path, { force: true });
+        await cacache.rm.content(this.folder, found.integrity);
         throw error;
       }
     });

@@ -67,3 +67,12 @@ test('over its cap, the least recently used go first', async () => {
   expect(Object.keys(await cacache.ls(store.folder)).sort()).toEqual(['compiled a', 'compiled c', 'compiled d']);
   expect((await store.describe()).bytes).toBeLessThan(400_000);
 });
+
+test('content that was replaced under its key counts against the cap, and goes first', async () => {
+  const store = open(400_000);
+  await store.put('compiled', 'kept', compiled(50_000));
+  for (let version = 0; version < 5; version++) await store.put('compiled', 'a', compiled(100_000 + version));
+  await store.close();
+  expect(Object.keys(await cacache.ls(store.folder)).sort()).toEqual(['compiled a', 'compiled kept']);
+  expect((await cacache.verify(store.folder)).reclaimedCount).toBe(0);
+});
