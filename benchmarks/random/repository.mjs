@@ -28,8 +28,8 @@ const BUILD_SYSTEMS = {
   }),
   dune(prover) {
     const [word, language, extension] = duneWords(prover);
-    // dune hides the standard library from a `rocq.theory` that does not name it.
-    const installed = word === 'rocq' ? ' Stdlib' : '';
+    // From Rocq 9 on, dune hides the standard library from a theory that does not name it.
+    const installed = prover.version.startsWith('8.') ? '' : ' Stdlib';
     return {
       'dune-project': `(lang dune ${language})\n(using ${word} ${extension})\n`,
       'lib/dune': `(${word}.theory (name Lib) (theories${installed}))\n`,

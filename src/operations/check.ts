@@ -11,7 +11,7 @@ import { backtrackingOptions } from '../prover/prover.js';
 import { upTo } from '../script/analysis.js';
 import { examine } from '../script/examination.js';
 import { soleEditedProof } from '../syntax/changes.js';
-import { optionOfPlugin, reasonForCompiler, scopedRequire } from '../syntax/compiler-only.js';
+import { missedWarning, reasonForCompiler } from '../syntax/compiler-only.js';
 import { type Document, endOf, type Proof } from '../syntax/document.js';
 import { isKind } from '../syntax/errors.js';
 import { checksOffIn } from '../syntax/outline.js';
@@ -65,12 +65,7 @@ function whyCompilerDecides(
     (each) => isError(each) && typeof each.message === 'string' && isProversOwn(each.message),
   );
   if (clash) return { kind: 'oddSentence', code: document.source.lineText(clash.line), line: clash.line };
-  const makesErrors = backtrackingOptions(flags).length > 0;
-  return (
-    reasonForCompiler(document) ??
-    (makesErrors ? scopedRequire(document) : undefined) ??
-    optionOfPlugin(document, makesErrors)
-  );
+  return reasonForCompiler(document) ?? missedWarning(document, backtrackingOptions(flags).length > 0);
 }
 
 async function checkProof({ runner, document }: Context, proof: Proof): Promise<Outcome<'proof'>> {

@@ -53,8 +53,12 @@ export function projectFile(flags: Flags, prefix: string, spell: (folder: string
 }
 
 export function preamble(flags: Flags): string[] {
-  // Line wrapping would add spaces to goals.
-  return ['Set Printing Width 100000.', ...flags.options.flatMap((option) => asSentence(option) ?? [])];
+  // Line wrapping would add spaces to goals, and from Rocq 9.1 on a deep term is cut short.
+  return [
+    'Set Printing Width 100000.',
+    'Set Printing Depth 1000000.',
+    ...flags.options.flatMap((option) => asSentence(option) ?? []),
+  ];
 }
 
 /** The options that rocq-lsp cannot be made to follow. */

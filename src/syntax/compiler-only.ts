@@ -40,14 +40,6 @@ export function reasonForCompiler({ source, sentences, items }: Document): Probl
   return odd && quoted(odd);
 }
 
-/** A `Require` whose effect is taken back, as at the end of a section. If it loads a plugin, Rocq warns. */
-export function scopedRequire({ items }: Document): Problem | undefined {
-  const scoped = items
-    .flatMap((item) => (item.kind === 'proof' || item.blocks.length > 0 || item.statement.undone ? item.sentences : []))
-    .find(isRequire);
-  return scoped && quoted(scoped);
-}
-
 /** A sentence that gives or spells the name of what `abstract` proves. rocq-lsp keeps that after the `Qed`, and coqc does not. */
 export function namingAbstract(sentences: readonly Sentence[]): Sentence | undefined {
   const using = sentences.filter(({ code }) => /\babstract\b(?! ?:)/.test(code));
@@ -76,15 +68,19 @@ function givesName(code: string): boolean {
 }
 
 /**
- * A prover that has once loaded a plugin keeps its options. So it misses the warning about an unknown option, which
- * matters where warnings may be errors.
+ * Where warnings may be errors, it matters that a prover which has once loaded a plugin keeps it. It then misses the
+ * warning about an unknown option, and about a `Require` whose effect is taken back, as at the end of a section.
  */
-export function optionOfPlugin({ sentences }: Document, flagsMakeErrors: boolean): Problem | undefined {
-  const makesErrors = flagsMakeErrors || sentences.some(({ code }) => /\bSet Warnings "[^"]*\+/.test(code));
+export function missedWarning({ sentences, items }: Document, flagsMakeErrors: boolean): Problem | undefined {
+  if (!flagsMakeErrors && !sentences.some(({ code }) => /\bSet Warnings "[^"]*\+/.test(code))) return undefined;
   const found =
-    makesErrors &&
+    items
+      .flatMap((item) =>
+        item.kind === 'proof' || item.blocks.length > 0 || item.statement.undone ? item.sentences : [],
+      )
+      .find(isRequire) ??
     sentences.find(({ head }) => /^(?:Set|Unset|Test)$/.test(head.keyword) && !OWN_OPTIONS.test(head.rest));
-  return found ? quoted(found) : undefined;
+  return found && quoted(found);
 }
 
 function quoted({ code, line }: Sentence): Problem {

@@ -1,6 +1,6 @@
 // Proving a lemma can change its type or let it unfold. close_admits does that only where nothing suffers.
 import { expect, test } from 'vitest';
-import { lines, project, prover } from '../support/project';
+import { lines, project, tree } from '../support/project';
 
 const LEMMA = lines('Section S. Variable n : nat. Hypothesis H : n = 0.', 'Lemma l : n = n. Admitted.', 'End S.');
 
@@ -71,10 +71,8 @@ test.for([
     'Definition k := s Set nat : exists B : Set, inhabited B.',
   ],
 ])('it leaves %s, and closes the rest', async ([, text, user], { skip }) => {
-  skip(
-    text.includes('Obligation') && prover.version.startsWith('8.16'),
-    'an admitted obligation takes every variable here',
-  );
+  const takesAll = text.includes('Obligation') && tree({ 'T.v': `${text} Check f 0 eq_refl.` }).coqc('T.v').ok;
+  skip(takesAll, 'an admitted obligation takes every variable here');
   const other = inSection('Lemma fine : n = n. Admitted.').replace(/\bS\b/g, 'T');
   const files = { 'A.v': `${text} ${other}`, 'B.v': `Require Import P.A. ${user} Check fine.` };
   const repo = await project({ _CoqProject: '-Q . P', ...files });

@@ -75,7 +75,7 @@ test('a rocq-lsp before 0.2.3 gives way to coqidetop, and the reply says so', as
 
 test('`rocq` and `coqc` may stand in two folders, as under Nix', async ({ skip }) => {
   skip(!existsSync(join(prover.bin, 'rocq')), 'Coq 8 has no `rocq`');
-  const PATH = `${programs({}, 'rocq', 'rocqchk')}:${programs({}, 'coqc', ...IDE)}`;
+  const PATH = `${programs({}, 'rocq', 'rocqchk')}:${programs({}, 'coqc', 'coq-lsp', ...IDE)}`;
   await expectCheck(await project(FILES, { env: { PATH } }), 'A.v', 'ok');
 });
 
