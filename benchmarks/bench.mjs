@@ -4,6 +4,7 @@ import { writeFileSync } from 'node:fs';
 import { availableParallelism, cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { provers } from '../scripts/lib/provers.mjs';
+import { growth } from './speed/growth.mjs';
 import { admits, finMaps, project, ranalysis } from './speed/large.mjs';
 import { scale, startUp } from './speed/scale.mjs';
 import { sharing } from './speed/sharing.mjs';
@@ -22,6 +23,7 @@ const PARTS = {
   admits,
   start: startUp,
   scale,
+  growth,
 };
 
 const { values } = parseArgs({

@@ -4,6 +4,7 @@ import { provers } from '../scripts/lib/provers.mjs';
 import { crowd } from './soak/crowd.mjs';
 import { endurance } from './soak/endurance.mjs';
 import { isolation } from './soak/isolation.mjs';
+import { reshaping } from './soak/reshaping.mjs';
 
 const SIZES = {
   seed: 1,
@@ -14,9 +15,11 @@ const SIZES = {
   burst: 125,
   budget: 2048,
   steps: 2000,
+  reshapings: 400,
+  disk: 16,
   minutes: 30,
 };
-const PARTS = { endurance, isolation, crowd };
+const PARTS = { endurance, isolation, crowd, reshaping };
 
 const { values } = parseArgs({
   options: Object.fromEntries(['prover', 'only', ...Object.keys(SIZES)].map((name) => [name, { type: 'string' }])),

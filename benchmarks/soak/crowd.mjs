@@ -6,7 +6,7 @@ import { startServer } from '../../scripts/lib/client.mjs';
 import { machineOf } from '../../scripts/lib/isolation.mjs';
 import { withTree } from '../lib/scratch.mjs';
 import { checkouts, LEMMAS_EACH } from './checkout.mjs';
-import { chance } from './numbers.mjs';
+import { chance, none } from './numbers.mjs';
 
 /** The checkout of each server. */
 const PLACES = [0, 0, 0, 0, 1, 1, 2, 2];
@@ -105,10 +105,6 @@ export function crowd(prover, sizes, report) {
 
     misses.edits.push(...trees.flatMap((tree) => tree.wrongEdits()));
     const broken = [...misses.torn, ...trees.flatMap((tree) => tree.refusedFiles())];
-    const none = (list, what) => ({
-      holds: list.length === 0,
-      text: [`${list.length} ${what}`, ...list.slice(0, 5)].join('\n'),
-    });
     return [
       {
         holds: score.calls >= sizes.steps,
