@@ -6,6 +6,7 @@ import type { Make } from '../build-systems/make/make.js';
 import { errorAt } from '../messages/findings.js';
 import type { Progress } from '../messages/remarks.js';
 import { remember } from '../messages/remember.js';
+import { Turns } from '../process/turns.js';
 import type { Store } from '../store/store.js';
 import { pathsIn } from '../syntax/imports.js';
 import type { Bytes } from '../syntax/source.js';
@@ -55,6 +56,7 @@ export class Builder<Done extends object> {
   readonly #inputs = new Map<Unit, Promise<Inputs | Blocked | Stale>>();
   readonly #statuses = new Map<Unit, Promise<Done | Blocked | Stale>>();
   readonly #estimates = new Map<Unit, () => Promise<Map<Unit, Estimate>>>();
+  readonly #turns = new Turns();
   #done = 0;
 
   constructor(
@@ -86,6 +88,7 @@ export class Builder<Done extends object> {
   status(unit: Unit): Promise<Done | Blocked | Stale> {
     return remember(this.#statuses, unit, async () => {
       const inputs = await this.#inputsOf(unit);
+      await this.#turns.next();
       const status = inputs instanceof Inputs ? await this.destination.settle(inputs) : inputs;
       this.#done++;
       return status;

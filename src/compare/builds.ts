@@ -1,11 +1,14 @@
 // Compares two builds by the tables of every file that goes differently into them, whether or not its text was edited.
 
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import type { Blocked } from '../build/freshness.js';
 import { recipeOf } from '../build/inputs.js';
 import type { BuiltFile } from '../build/overlay.js';
-import { type Declaration, type FileDeclarations, type Id, pathIn, type Tables } from '../declarations/tables.js';
+import { type Declaration, type FileDeclarations, pathIn, type Tables } from '../declarations/tables.js';
 import type { Progress } from '../messages/remarks.js';
 import type { Finding } from '../messages/review.js';
+import { paced } from '../process/turns.js';
+import type { Customisation } from '../questions/extraction.js';
 import { newAssumptions } from './assumptions.js';
 import { compare, type Difference } from './differences.js';
 import { withHarmless } from './harmless.js';
@@ -53,8 +56,8 @@ export async function buildAffected(builds: Builds, files: readonly string[]): P
       build: { graph },
       original,
     } = side;
-    for (const unit of (await graph.closure(await Promise.all(presentIn(side, files).map((file) => graph.unit(file)))))
-      .order) {
+    const { order } = await graph.closure(await Promise.all(presentIn(side, files).map((file) => graph.unit(file))));
+    for await (const unit of paced(order)) {
       const file = original(unit.file);
       const isReached = (await graph.links(unit)).units.some((link) => affected.has(original(link.unit.file)));
       if (
@@ -86,10 +89,10 @@ export async function compareBuilds(
   const whole = files.filter(({ isWhole }) => isWhole);
   const [before, after] = [whole.flatMap(({ then }) => then ?? []), whole.flatMap(({ today }) => today ?? [])];
   const all = (some: readonly FileDeclarations[]): Declaration[] => some.flatMap(({ declarations }) => declarations);
-  const matching = new Matching(all(before), all(after), expected);
+  const matching = await yieldToEventLoop(new Matching(all(before), all(after), expected));
   const hasCustomCode = after.some(({ customised }) => customised[0]);
   const [compared, assumed] = await Promise.all([
-    withHarmless(compare(matching), now, matching, hasCustomCode),
+    withHarmless(await yieldToEventLoop(compare(matching)), now, matching, hasCustomCode),
     newAssumptions({ tables: old, files: before }, { tables: now, files: after }, matching),
   ]);
   const differences = [
@@ -133,9 +136,12 @@ function extractionChanged(
   { file, document, customised }: FileDeclarations,
   matching: Matching,
 ): Finding[] {
-  const only = (some: readonly Id[], others: readonly Id[]): string | undefined =>
-    some.flatMap((id) => (others.includes(id) ? [] : [`custom code for ${pathIn(id)}`])).join(', ') || undefined;
-  const was = old.customised.map((id) => matching.idNow(id));
+  const only = (some: readonly Customisation[], others: readonly Customisation[]): string | undefined =>
+    some
+      .filter(({ path, code }) => !others.some((other) => other.path === path && other.code === code))
+      .map(({ path, code }) => `custom code for ${pathIn(path)}${code ? ` (${code})` : ''}`)
+      .join(', ') || undefined;
+  const was = old.customised.map((each) => ({ ...each, path: matching.idNow(each.path) }));
   const [before, after] = [only(was, customised), only(customised, was)];
   const line = document.sentences.find(({ code }) => /^(?:\w+ )?Extract/.test(code))?.line ?? 1;
   return (before ?? after) ? [{ kind: 'meaning_changed', file, line, name: EXTRACTION, before, after }] : [];

@@ -11,8 +11,6 @@ import { writesProgram } from '../syntax/outline.js';
 import { identifiers, lastPart, namesOf } from '../syntax/sentence.js';
 import type { Difference } from './differences.js';
 
-const EXPECTED_OUTPUT = ['.ref', '.out', '.expected', '.v.ref', '.v.out', '.v.expected'];
-
 const LOOKS_UP = /\bEnv\b|\bcoq\.locate/;
 const SPELT_NAME = /(?<=@)[^\s;()[\]@]+(?= ?\]| ?::)|(?<=ident:\()[^()]+|(?<=")[^\s"]+(?=")/g;
 
@@ -50,7 +48,9 @@ function inExpectedOutput(
   { old, now, name, isMove }: Gone,
 ): Diagnostic[] {
   const isUse = (word: string): boolean => abbreviates(word, old.path) && !(isMove && abbreviates(word, now.path));
-  return EXPECTED_OUTPUT.flatMap((end) => firstUseIn(snapshot, file.slice(0, -'.v'.length) + end, name, isUse));
+  const { dir, name: stem } = parse(file);
+  const outputs = snapshot.expectedOutputs(dir).filter((each) => each.replace(/(?:\.v)?\.\w+$/, '') === stem);
+  return outputs.flatMap((output) => firstUseIn(snapshot, join(dir, output), name, isUse));
 }
 
 /** Ltac2 spells a path as `[@A; @name]` or as a string, and Elpi as a string. */

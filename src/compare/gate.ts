@@ -13,6 +13,7 @@ import { buildAffected, compareBuilds, type Comparison } from './builds.js';
 import type { Difference } from './differences.js';
 import { findingsOf } from './findings.js';
 import { foreignUses } from './foreign-uses.js';
+import { hintsChanged } from './hints.js';
 import { obstaclesTo } from './own-build.js';
 import { referencesChanged } from './references.js';
 
@@ -20,6 +21,8 @@ export interface Intent {
   /** The short name that a declaration is to have, if it is to have another. */
   nameOf?: (old: Declaration) => string | undefined;
   allows?: (difference: Difference) => boolean;
+  /** What the edit may take out of force somewhere, so that tactics and notations have to be looked at. */
+  mayLose?: 'hints' | 'instances';
 }
 
 export interface Trial {
@@ -65,7 +68,7 @@ export class Gate {
   }
 
   /** What was broken before may stay so. Another proof of the same thing is no difference. */
-  async check(texts: ReadonlyMap<string, Bytes>, { nameOf, allows }: Intent = {}): Promise<Trial> {
+  async check(texts: ReadonlyMap<string, Bytes>, { nameOf, allows, mayLose }: Intent = {}): Promise<Trial> {
     const { build: base, services } = this;
     const changes = [...texts]
       .map(([path, after]) => ({ path, before: base.graph.snapshot.content(path)?.bytes, after }))
@@ -91,6 +94,7 @@ export class Gate {
       ...others,
       ...findingsOf(unintended, matching),
       ...(await referencesChanged(builds, comparison)),
+      ...(mayLose ? await hintsChanged(builds, comparison.after, mayLose === 'instances') : []),
     ].map(({ kind, file, line, name = '', before, after }) =>
       errorAt(
         file,

@@ -8,12 +8,14 @@ import type { Term } from '../questions/shapes.js';
 import { lastPart, renamed } from '../syntax/sentence.js';
 
 type Rule = (old: Declaration) => Declaration | undefined;
+type Test = (now: Declaration) => boolean;
 
 export class Matching {
   readonly pairs = new Map<Declaration, Declaration>();
   readonly #successors = new Map<Id, Id>();
   readonly #gone: Map<Id, Declaration>;
   readonly #fresh: Map<Id, Declaration>;
+  readonly #freshByShape = new Map<string, Set<Declaration>>();
   /** Each old and new name of a member of a module type, which a functor's parameter follows. */
   readonly #fields = new Set<string>();
 
@@ -27,40 +29,37 @@ export class Matching {
       new Map(before.map((each) => [each.id, each])),
       new Map(after.map((each) => [each.id, each])),
     ];
-    const [byShape, byName] = [new Map<string, Declaration[]>(), new Map<string, Declaration[]>()];
+    const byName = new Map<string, Declaration[]>();
     const byStatement = new Map<string | undefined, Declaration[]>();
     for (const each of after) {
       if (each.item?.kind === 'proof') remember(byStatement, statementOf(each), () => []).push(each);
-      remember(byShape, shapeOf(each), () => []).push(each);
+      remember(this.#freshByShape, shapeOf(each), () => new Set()).add(each);
       remember(byName, lastPart(each.path), () => []).push(each);
     }
     const fresh = (some: readonly Declaration[] = []): Declaration[] => some.filter(({ id }) => this.#fresh.has(id));
     const sameId: Rule = ({ id }) => this.#fresh.get(id);
-    const alike = (old: Declaration, ...tests: ((now: Declaration) => boolean)[]): Declaration | undefined => {
-      const candidates = fresh(byShape.get(shapeOf(old))).filter((now) => this.#mayBecome(old, now));
-      return tests.map((test) => candidates.find(test)).find(Boolean);
+    const namesake = (old: Declaration, test: Test): Declaration | undefined =>
+      fresh(byName.get(lastPart(old.path))).find(
+        (now) => test(now) && shapeOf(now) === shapeOf(old) && this.#mayBecome(old, now),
+      );
+    const alike = (old: Declaration, test: Test): Declaration | undefined => {
+      for (const now of this.#freshByShape.get(shapeOf(old)) ?? [])
+        if (test(now) && isOfSameSort(old, now) && this.#mayBecome(old, now)) return now;
+      return undefined;
     };
     const rules: Rule[] = [
       // The name that Rocq makes up for a declaration says little of which one it is.
       (old) => old.item && sameId(old),
       (old) => this.#fresh.get(old.id.replace(/[^. ]+(?= |$)/, (name) => expected(old) ?? `${name}.`)),
       (old) =>
-        alike(
-          old,
-          (now) => now.id === old.id,
-          (now) => now.path === old.path,
-          (now) => !!old.item && lastPart(now.path) === lastPart(old.path),
-          (now) => now.origin.file === old.origin.file && moduleOf(now) === moduleOf(old) && isOfSameSort(old, now),
-          (now) => now.name === old.name,
-          (now) => lastPart(now.path) === lastPart(old.path),
-        ),
+        namesake(old, (now) => now.id === old.id) ??
+        namesake(old, (now) => now.path === old.path) ??
+        (old.item && namesake(old, () => true)) ??
+        alike(old, (now) => now.origin.file === old.origin.file && moduleOf(now) === moduleOf(old)) ??
+        namesake(old, (now) => now.name === old.name) ??
+        namesake(old, () => true),
       sameId,
-      (old) =>
-        alike(
-          old,
-          (now) => now.origin.file === old.origin.file && isOfSameSort(old, now),
-          (now) => isOfSameSort(old, now),
-        ),
+      (old) => alike(old, (now) => now.origin.file === old.origin.file) ?? alike(old, () => true),
       (old) => old.item && fresh(byName.get(lastPart(old.path))).find((now) => now.item && now.name === old.name),
       // Another name and another script for the same statement.
       (old) => fresh(byStatement.get(statementOf(old))).find((now) => this.isSame(old.type, now.type)),
@@ -120,6 +119,7 @@ export class Matching {
     this.#successors.set(old.id, now.id);
     this.#gone.delete(old.id);
     this.#fresh.delete(now.id);
+    this.#freshByShape.get(shapeOf(now))?.delete(now);
     if (old.within[0]) this.#fields.add(`${lastPart(old.path)} ${lastPart(now.path)}`);
   }
 

@@ -5,6 +5,7 @@ import type { Graph } from '../build/graph.js';
 import { rulesByHand, unlistedImports } from '../build/unlisted.js';
 import type { Change } from '../files/change.js';
 import { type Diagnostic, errorAt } from '../messages/findings.js';
+import { paced } from '../process/turns.js';
 
 /** `generated` are the sources that dune's rules write. */
 export async function obstaclesTo(
@@ -14,14 +15,15 @@ export async function obstaclesTo(
   generated: ReadonlySet<string>,
 ): Promise<Diagnostic[]> {
   const obstacles: Diagnostic[] = [];
-  for (const { path, before } of changes) {
+  const edited = new Set(changes.map(({ path }) => path));
+  for await (const { path, before } of paced(changes)) {
     const unit = await now.unit(path);
     const { plan } = unit;
     if (generated.has(path) || plan?.generated.some((each) => each.path === path))
       obstacles.push(errorAt(path, 1, { kind: 'editsGenerated' }));
     const had = before === undefined ? [] : (await old.links(await old.unit(path))).units.map((link) => link.unit.file);
     // The target of a move is listed as it is written.
-    const isNewImport = (file: string): boolean => !had.includes(file) && !changes.some((each) => each.path === file);
+    const isNewImport = (file: string): boolean => !had.includes(file) && !edited.has(file);
     if (unit.listed) obstacles.push(...(await unlistedImports(now, [unit], isNewImport)));
     const texts = rulesByHand(old.snapshot, unit);
     if (!plan || !texts) continue;

@@ -4,13 +4,14 @@ import { readGlob } from '../declarations/glob.js';
 import type { FileDeclarations, Tables } from '../declarations/tables.js';
 import { remember } from '../messages/remember.js';
 import type { Finding } from '../messages/review.js';
+import { paced } from '../process/turns.js';
 import { Document } from '../syntax/document.js';
 import { spanAt } from '../syntax/ordered.js';
 import { lastPart, renamed, type Sentence } from '../syntax/sentence.js';
 import type { Builds, Comparison } from './builds.js';
 import { differingParts } from './excerpts.js';
 
-const KEEPS_NAMES = /^(?:Notation|Abbreviation|Infix|Ltac2?|Tactic|Hint|Existing|Coercion|Canonical)$/;
+const KEEPS_NAMES = /^(?:Notation|Abbreviation|Infix|Ltac2?|Tactic|Hint|Existing|Coercion|Canonical|Include)$/;
 
 /** For two builds of one tree. */
 export async function referencesChanged(
@@ -26,7 +27,7 @@ export async function referencesChanged(
   const moved = new Set([...homes.keys(), ...successors, ...movedMacros(before, after), ...movedMacros(after, before)]);
   const hasMoved = (path: string): boolean => !!homes.get(lastPart(path))?.some((library) => path.startsWith(library));
   const [findings, later] = [[] as Finding[], new Map(after.map((each) => [each.file, each]))];
-  for (const then of before) {
+  for await (const then of paced(before)) {
     const today = later.get(then.file);
     if (today) findings.push(...macrosChanged(then, today, moved));
     const had = new Map<string, string[][]>();

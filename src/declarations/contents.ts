@@ -26,6 +26,8 @@ export interface Entry {
   /** Of a module: its parameters and the module type that seals it, and what is behind that. */
   heading?: string;
   implementation?: string;
+  /** Of a module that a functor has made: that functor with its arguments. */
+  application?: string;
 }
 
 type Parameters = PrintedModule['parameters'];
@@ -139,6 +141,7 @@ class Lister {
         isSealed ? signature.replace(UNNAMED, '_') : '',
       ),
       implementation: isSealed ? implementation?.replace(UNNAMED, '_') : undefined,
+      application: implementation?.startsWith('(') ? implementation.replace(UNNAMED, '_') : undefined,
     };
     const inside = instance ? instance.position : position;
     const members = readMembers(short.signature) ?? (await this.#membersByInclusion(inside));

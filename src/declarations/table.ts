@@ -1,11 +1,12 @@
 // The table of one compiled file: all that it declares, whoever wrote it, as Rocq describes it.
 
+import { type Customisation, customisedAmong } from '../questions/extraction.js';
 import { type Described, INSPECTION_SETTINGS } from '../questions/inspector.js';
 import { isUnder, lastPart } from '../syntax/sentence.js';
 import { type Contents, type Entry, hidesMembers, type Library, PARAMETER } from './contents.js';
 
 /** Part of the key in the store, so a table is never read by code that would have made another. */
-export const TABLE_FORMAT = 2;
+export const TABLE_FORMAT = 3;
 
 export interface Row extends Described, Pick<Entry, 'kind' | 'path' | 'within'> {
   /** The globals in its type and body, proofs included. They are listed only in a file that rests on something. */
@@ -26,7 +27,7 @@ export interface Table {
   /** What any of the rows rests on. */
   assumptions: Assumption[];
   /** The loaded libraries of `Extract` commands and, if the file extracts a program, what has code of the user's own. */
-  customised: string[];
+  customised: Customisation[];
   /** By the sentence that defines it: what Rocq prints of a tactic or a notation. */
   macros: [code: string, printed: string][];
   /** The universes that have a name in a source, and all that relates them once the file is loaded. */
@@ -41,6 +42,7 @@ export async function readTable(contents: Contents, library: Library): Promise<T
   const all = await inspector.assumptionsOf(terms.map(({ reference }) => reference));
   if (!all) return undefined;
   const assumptions = withoutPremises(contents, all);
+  const sealed = new Set<string>();
   const rowOf = async (entry: Entry): Promise<Row | undefined> => {
     const { kind, path, within, reference } = entry;
     if (entry.heading !== undefined) return moduleRow(contents, entry);
@@ -54,6 +56,7 @@ export async function readTable(contents: Contents, library: Library): Promise<T
       described.status === 'assumed' &&
       !all.some((each) => each.path === path) &&
       (!hasNamesake(within[0] ? all : assumptions) || !hasNamesake(await inspector.assumptionsOf([reference])));
+    if (isSealed) sealed.add(path);
     return { kind, path, within, ...described, status: isSealed ? 'opaque' : described.status, mentions };
   };
   const rows = await Promise.all(entries.map(rowOf));
@@ -61,9 +64,29 @@ export async function readTable(contents: Contents, library: Library): Promise<T
   const nameOf = (level: string): string | undefined => (universes.has(lastPart(level)) ? level : undefined);
   const names = [...new Set(graph.printed.match(/\S+/g))].filter(nameOf);
   if (!rows.every((row) => row !== undefined)) return undefined;
-  const customised = await inspector.customisedAmong(extracted);
+  await traceApplications(contents, rows, sealed);
+  const customised = await customisedAmong(inspector, extracted);
   const macros = await readMacros(contents, library);
   return { rows, assumptions, customised, macros, universes: { names, constraints: graph.implied(nameOf) } };
+}
+
+/**
+ * Rocq shows no body for a member that a functor's own signature seals. The functor and its arguments stand for that
+ * body: a value is the same only if they are, and a proof mentions them.
+ */
+async function traceApplications(
+  { inspector, entries }: Contents,
+  rows: readonly Row[],
+  sealed: ReadonlySet<string>,
+): Promise<void> {
+  for (const module of sealed.size > 0 ? rows : []) {
+    const { application } = entries.get(module.path) ?? {};
+    const members = application ? rows.filter(({ path }) => sealed.has(path) && isUnder(module.path, path)) : [];
+    if (!application || !members[0]) continue;
+    const term = await inspector.term(application, { ofModules: true });
+    if (members.some(({ proof }) => !proof)) module.body = term;
+    for (const { mentions } of members) mentions?.push(...term.globals);
+  }
 }
 
 /** A notation with symbols is known only once its library is imported, so nothing else may be asked after this. */

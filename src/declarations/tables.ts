@@ -7,16 +7,19 @@ import type { Unit } from '../build/unit.js';
 import { memoized } from '../files/snapshot.js';
 import { remember } from '../messages/remember.js';
 import { logicalName, mappingOf } from '../project/flags.js';
+import { Turns } from '../process/turns.js';
+import type { Customisation } from '../questions/extraction.js';
 import type { Term } from '../questions/shapes.js';
 import type { Store } from '../store/store.js';
 import { Document, type Item } from '../syntax/document.js';
+import { importsIn } from '../syntax/imports.js';
 import { MADE_IN_PROOF } from '../syntax/made-up-names.js';
 import { itemsByName, qualifiedNames } from '../syntax/names.js';
 import { writesProgram } from '../syntax/outline.js';
-import { isUnder } from '../syntax/sentence.js';
+import { isUnder, lastPart } from '../syntax/sentence.js';
 import { type Contents, type Library, withContents } from './contents.js';
 import { type Assumption, assumptionsOfEach, readTable, type Row, type Table, TABLE_FORMAT } from './table.js';
-import { extractedIn, macrosIn, universesIn, unsealed, withLoads } from './written.js';
+import { extractedIn, inclusionsAbove, macrosIn, universesIn, unsealed, withLoads } from './written.js';
 
 export interface TableServices {
   jobs: Jobs;
@@ -85,6 +88,7 @@ const namesAt = memoized((snapshot, file) => {
 
 export class Tables {
   readonly #files = new Map<string, Promise<FileDeclarations | undefined>>();
+  readonly #turns = new Turns();
 
   constructor(
     private readonly services: TableServices,
@@ -96,6 +100,7 @@ export class Tables {
   /** Undefined if the file does not build, or Rocq does not describe all of it. */
   of(file: string): Promise<FileDeclarations | undefined> {
     return remember(this.#files, file, async () => {
+      await this.#turns.next();
       const { unit, order, document, names } = await this.#sourcesOf(file);
       const partsIn = (build: OverlayBuild): Promise<Part<Table>[] | undefined> =>
         this.#partsOf(build, document, names, (library, key) => this.#tableOf(library, key));
@@ -106,10 +111,7 @@ export class Tables {
       if (!isWhole && bytes !== this.build.bytesOf(file) && !('culprit' in (await this.build.library(file))))
         parts = await partsIn(this.build.with(new Map([[file, bytes]])));
       const table = parts && this.#place(unit, document, parts, await this.#ownersIn(order));
-      const { snapshot } = this.build.graph;
-      for (const each of document.sentences.some(writesProgram) ? order : [])
-        if (each !== unit && namesAt(snapshot, each.file).tunesExtraction)
-          table?.customised.push(each.module.join('.'));
+      table?.customised.push(...this.#settingsOfPrograms(document, order, table));
       return table;
     });
   }
@@ -152,6 +154,22 @@ export class Tables {
         (found?.get(path) ?? []).map((each) => ({ ...each, path: origin.idOf(each.path) }));
       return found ? some.map((each) => [each, withIds(each)] as const) : [];
     });
+  }
+
+  /** What Rocq does not tell of the programs that a file writes: which imports tune them, and which come too late to. */
+  #settingsOfPrograms(
+    { sentences }: Document,
+    order: readonly Unit[],
+    { customised }: FileDeclarations,
+  ): Customisation[] {
+    const first = sentences.findIndex(writesProgram);
+    if (first < 0) return [];
+    const tuning = order.slice(0, -1).filter(({ file }) => namesAt(this.build.graph.snapshot, file).tunesExtraction);
+    const late = (tuning[0] ?? customised[0]) ? sentences.slice(first).flatMap(importsIn) : [];
+    return [
+      ...tuning.map(({ module }) => ({ path: module.join('.') })),
+      ...late.map(({ name }) => ({ path: lastPart(name), code: 'only below a program' })),
+    ];
   }
 
   async #sourcesOf(
@@ -245,7 +263,7 @@ export class Tables {
       document,
       declarations: [],
       assumptions,
-      customised: customised.map(idOf),
+      customised: customised.map((each) => ({ ...each, path: idOf(each.path) })),
       macros,
       universes,
       idOf,
@@ -262,7 +280,7 @@ export class Tables {
         byPath.set(row.path, {
           ...row,
           type: withIds(row.type),
-          body: row.body && withIds(row.body),
+          body: row.hides && !items.has(name) ? inclusionsAbove(document, name) : row.body && withIds(row.body),
           withProofs: row.withProofs && withIds(row.withProofs),
           hidden: byPath.get(row.path)?.hidden ?? table !== parts[0]?.table,
           within: row.within.map(idOf),

@@ -1,6 +1,7 @@
 // Finds the sentence that wrote a declaration. Rocq keeps no such record, so this only ever serves to show or to propose.
 
 import type { Snapshot } from '../files/snapshot.js';
+import type { Term } from '../questions/shapes.js';
 import { opensBlock } from '../syntax/declarations.js';
 import { Document, isAborted, type Item } from '../syntax/document.js';
 import { importsIn } from '../syntax/imports.js';
@@ -112,4 +113,16 @@ export function unsealed({ items, source }: Document, name: string): Bytes | und
     .reverse()
     .map((block) => ` End ${block.name}.`);
   return source.splice([...headings, { start: statement.end, end: source.bytes.length, text: `${ends.join('')}\n` }]);
+}
+
+/** For a sealed module that an `Include` may have copied, of which Rocq says nothing more: those commands, as its body. */
+export function inclusionsAbove({ items }: Document, name: string): Term {
+  const text = items
+    .filter(
+      ({ statement, blocks }) =>
+        statement.keyword === 'Include' && name.startsWith(blocks.map((block) => `${block.name}.`).join('')),
+    )
+    .map(({ statement }) => statement.code)
+    .join(' ');
+  return { digest: text, globals: [], universes: '', text };
 }

@@ -25,6 +25,7 @@ const MAKEFILES = [
 ];
 const OCAML_SOURCE = /\.(?:ml[igly]?|mlpack|mllib|[ch])$|^dune$/;
 const PROGRAM_SOURCE = /\.(?:ml[ily]?|l?hs|scm|rkt)$/;
+const EXPECTED_OUTPUT = /\.(?:ref|out|expected)$/;
 const LEFT_OUT = new Set(['_build', '_opam', '.git', 'node_modules']);
 
 export class Content {
@@ -117,6 +118,10 @@ export class Disk {
   /** In the languages that Rocq extracts to. */
   programSources(folder: string): Listing | undefined {
     return this.#names('programs', folder, () => readdirSync(folder).filter((name) => PROGRAM_SOURCE.test(name)));
+  }
+
+  expectedOutputs(folder: string): Listing | undefined {
+    return this.#names('expected', folder, () => readdirSync(folder).filter((name) => EXPECTED_OUTPUT.test(name)));
   }
 
   compiledFiles(folder: string): Listing | undefined {

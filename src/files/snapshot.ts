@@ -131,6 +131,10 @@ export class Snapshot {
     return this.#read('programSources', folder)?.names ?? [];
   }
 
+  expectedOutputs(folder: string): string[] {
+    return this.#read('expectedOutputs', folder)?.names ?? [];
+  }
+
   compiledFiles(folder: string): string[] {
     return this.#read('compiledFiles', folder)?.names ?? [];
   }

@@ -80,6 +80,7 @@ export interface Problems {
   notExtracted: object;
   newBound: { bound: string };
   nowLocal: object;
+  hintLost: { hint: string; user: string };
   badRevision: object;
   noFileLocks: { cause: string };
   interfacesOnly: InPath;

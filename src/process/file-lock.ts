@@ -6,6 +6,7 @@ import { open } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Fault } from '../messages/fault.js';
+import { paced } from './turns.js';
 
 const RETRY_MS = 2;
 
@@ -60,7 +61,7 @@ export async function lockFiles(paths: readonly string[], signal?: AbortSignal):
   };
   // The one that was busy is tried first next time.
   for (let order = new Set(paths); ; await sleep(RETRY_MS, undefined, { signal })) {
-    for (const path of order) {
+    for await (const path of paced(order)) {
       const lock = await tryLockAt(lockOf(path)).catch((error: unknown) => {
         release();
         throw error;

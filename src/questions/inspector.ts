@@ -2,7 +2,7 @@
 
 import { remember } from '../messages/remember.js';
 import { type Entry, readAssumptions } from './listings.js';
-import { meaningsOf, readLocated } from './located.js';
+import { meaningsOf } from './located.js';
 import { AUXILIARY } from '../syntax/made-up-names.js';
 import { identifiers, lastPart, namesOf } from '../syntax/sentence.js';
 import { Constraints, Levels } from './levels.js';
@@ -158,22 +158,6 @@ export class Inspector {
     const printed = await this.#print(name);
     const paths = await Promise.all(namesOf(printed.replace(UNIVERSES, '')).map((each) => this.pathOf(each)));
     return printed.includes(lastPart(name)) ? paths.filter((path) => path !== undefined) : undefined;
-  }
-
-  /** The globals with one of these names that an `Extract` command has given code, Rocq's libraries of such commands, and any language but OCaml. */
-  async customisedAmong(names: readonly string[]): Promise<string[]> {
-    const libraries = (await this.libraries()) ?? [];
-    const paths = libraries.filter((library) => /\.Extr[A-Z]\w+$/.test(library));
-    const probe = await this.ask(
-      'Extraction rocq_quarry_probe.',
-      'Definition rocq_quarry_probe (A : Type) (x : A) := x.',
-    );
-    if (probe && !probe.includes('let rocq_quarry_probe'))
-      paths.push(probe.includes('::') ? 'Haskell' : probe.includes('{') ? 'JSON' : 'Scheme');
-    for (const name of names)
-      for (const { path } of readLocated(await this.ask(`Locate Term ${name}.`)))
-        if ((await this.ask(`Extraction ${path}.`)).includes('User defined extraction')) paths.push(path);
-    return paths;
   }
 
   /** What any of them rests on, by full path. One question serves all, since Rocq walks all that is beneath each time. */

@@ -36,9 +36,10 @@ export async function review(
     ...files.flatMap((file) => (builds.now.build.graph.snapshot.content(file) ? [[file, file]] : [])),
     ...[...matching.pairs].map((pair) => pair.map(({ origin }) => origin.file)),
   ];
+  const reviewed = new Set(files);
   const unbuilt = new Set(
     homes.flatMap(([old = '', now = '']) =>
-      built.old.has(old) && files.includes(now) && !built.now.has(now) ? [now] : [],
+      built.old.has(old) && reviewed.has(now) && !built.now.has(now) ? [now] : [],
     ),
   );
   const sentences = sentencesChanged(before, after, matching);

@@ -8,6 +8,7 @@ import type { Snapshot } from '../files/snapshot.js';
 import { Fault, unlessLasting } from '../messages/fault.js';
 import { remember } from '../messages/remember.js';
 import { isWithin } from '../process/paths.js';
+import { paced } from '../process/turns.js';
 import { fullName } from '../syntax/imports.js';
 import { lastPart } from '../syntax/sentence.js';
 import type { Call } from './call.js';
@@ -49,7 +50,7 @@ export async function dependentUnits(
   const spellers = spellersAmong(graph.snapshot, candidates);
   const found = new Set(files);
   for (const file of found)
-    for (const speller of spellers(file))
+    for await (const speller of paced(spellers(file)))
       if (!found.has(speller) && (await reads(graph, speller, file))) found.add(speller);
   const units = await Promise.all([...found].slice(files.length).map((file) => graph.unit(file)));
   const wanted = new Set(units);

@@ -9,6 +9,7 @@ import { sourcesLoadedBy, theoremsIn, theoremsOf } from '../index/theorems.js';
 import type { SearchHit } from '../messages/findings.js';
 import type { Outcome } from '../messages/outcome.js';
 import type { Place } from '../messages/request.js';
+import { paced } from '../process/turns.js';
 import { moduleOf } from '../project/root.js';
 import { FeatureIndex } from '../retrieval/feature-index.js';
 import { featuresOf, nameFeatures, statementFeatures } from '../retrieval/features.js';
@@ -124,7 +125,7 @@ export async function searchForGoal(call: Call, spelling: string, place: Place):
     const whole = await askWith(extra);
     const outcome = whole.kind === 'found' ? whole : await askWith([]);
     const finished = new FeatureIndex<Theorem>();
-    for (const each of await theoremsIn(graph.snapshot, repository))
+    for await (const each of paced(await theoremsIn(graph.snapshot, repository)))
       if (each.script && (each.file !== file || each.line !== surveyed.line)) finished.add(each, each.features);
     const similar = finished
       .nearest(features, SIMILAR)

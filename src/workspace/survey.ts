@@ -7,6 +7,7 @@ import { isLasting } from '../messages/fault.js';
 import { type Diagnostic, errorAt } from '../messages/findings.js';
 import { remember } from '../messages/remember.js';
 import { ancestors, isWithin } from '../process/paths.js';
+import { paced } from '../process/turns.js';
 import { ownSources } from '../project/links.js';
 import type { Call } from './call.js';
 
@@ -45,7 +46,7 @@ export async function unitsAmong(
   const troubles = new Map<string, Diagnostic>();
   // Those in no project come last, since a project may list them.
   const all = new Set([...files.filter((file) => graph.readableRoot(file)?.marked), ...files]);
-  for (const file of all) {
+  for await (const file of paced(all)) {
     try {
       const unit = await graph.unit(file);
       for (const each of graph.listedOutside(unit)) all.add(each);

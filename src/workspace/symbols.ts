@@ -11,6 +11,7 @@ import { Fault, unlessLasting } from '../messages/fault.js';
 import type { Location } from '../messages/findings.js';
 import type { Outcome } from '../messages/outcome.js';
 import type { Place } from '../messages/request.js';
+import { paced } from '../process/turns.js';
 import { theoremsAmong } from '../retrieval/theorems.js';
 import { Document, type Item } from '../syntax/document.js';
 import { readLocated } from '../questions/located.js';
@@ -61,7 +62,7 @@ export function findReferences(call: Call, spelling: string, symbol: string, pla
     const statuses = await new Build(call.services, graph, call.buildOptions).run(units.filter(({ listed }) => listed));
     const { target, item } = targetOf(call, found, place);
     const locations: Location[] = [];
-    for (const unit of units) {
+    for await (const unit of paced(units)) {
       const { file } = unit;
       const document = new Document(call.read(file), file);
       const glob = 'compiled' in (statuses.get(unit) ?? {}) ? call.snapshot.text(globBeside(unit)) : undefined;

@@ -337,3 +337,59 @@ test('a rename passes through a notation that uses another', async () => {
   });
   await expectOk(repo, 'rename_symbol', { file: 'A.v', symbol: 'M.foo', new_name: 'bar' });
 });
+
+test.for([
+  [
+    'a hint database that a tactic names',
+    { 'L.v': '#[export] Hint Resolve I : mine.', 'A.v': 'Require Import P.L. Ltac go := auto with mine.' },
+  ],
+  [
+    'the argument of a sealed functor',
+    {
+      'K.v': 'Module Type T. Parameter n : nat. End T. Module C. Definition n := 1. End C. Module F (X : T) : T := X.',
+      'L.v': 'Module C. Definition n := 2. End C.',
+      'A.v': 'Require Import P.K P.L. Module M := F C.',
+    },
+  ],
+  [
+    'the order of two Extract commands',
+    {
+      'K.v': 'Require Extraction. Definition c := true.',
+      'L.v': 'Require Import P.K. Extract Constant c => "first".',
+      'M.v': 'Require Import P.K. Extract Constant c => "last".',
+      'N.v': 'Require P.M P.L. Definition n := K.c.',
+      'A.v': 'Require P.L P.N. Extraction "o.ml" N.n.',
+    },
+  ],
+])('an import is in use if it decides %s', async ([, files]) => {
+  const repo = await project({ _CoqProject: '-Q . P', ...files });
+  expect((await repo.call('profile_file', { file: 'A.v' })).unused_imports).toEqual([]);
+});
+
+test.for([
+  [
+    'takes a hint from a tactic',
+    {
+      'A.v':
+        'Inductive p : Prop := c. Lemma x : p. exact c. Qed. #[export] Hint Resolve x : mine. Ltac go := auto with mine.',
+    },
+  ],
+  [
+    'gives a notation another instance',
+    {
+      'A.v': 'Class D := d : nat. #[export] Instance x : D := 1. #[export] Instance y : D := 2.',
+      'C.v': 'Require Import P.A P.B. Notation usual := (@d _).',
+    },
+  ],
+])('a move is refused if it %s', async ([, files]) => {
+  const repo = await project({ _CoqProject: '-Q . P', 'B.v': 'Require Import P.A.', ...files });
+  await expectRefused(repo, 'move_declaration', { file: 'A.v', name: 'x', to: 'B.v' }, /would no longer find/);
+});
+
+test('a check that a moved declaration needs off is on again below it', async () => {
+  const text = 'Unset Guard Checking. Fixpoint f (n : nat) : nat := f n. Set Guard Checking.';
+  const repo = await project({ _CoqProject: '-Q . P', 'A.v': text, 'B.v': 'Definition b := 1.' });
+  await expectOk(repo, 'move_declaration', { file: 'A.v', name: 'f', to: 'B.v' });
+  repo.write('B.v', `${repo.read('B.v')} Fail Fixpoint loop (n : nat) : False := loop n.`);
+  repo.expectCompiles('B.v', '-Q', '.', 'P');
+});

@@ -127,3 +127,19 @@ test('a name that a tactic looks up when it runs is not renamed', async () => {
   const repo = await project({ 't/_CoqProject': '-Q . T', 't/A.v': A, 't/B.v': user });
   await expectRefused(repo, 'rename_symbol', RENAME, /B\.v:1.*relies on a/);
 });
+
+test.for(['if [ -n "$$SLOW" ]; then coqc -Q . T B.v; fi', 'true || coqc -Q . T B.v'])(
+  'a file whose recipe is `%s` is not built',
+  async (recipe) => {
+    const Makefile = lines(
+      'all: A.vo B.vo',
+      'A.vo: A.v',
+      '\tcoqc -Q . T A.v',
+      'B.vo: B.v',
+      `\t«coqc -Q . T B.v¦${recipe}»`,
+    );
+    const repo = await changed({ Makefile, 'A.v': A, 'B.v': A });
+    await expectReview(repo, 'rejected', ['removed']);
+    expect((await repo.call('check_project')).text).toMatch(/^ok: 1 file/);
+  },
+);

@@ -3,6 +3,9 @@ import { describe, expect, test } from 'vitest';
 import { lines, needs } from '../support/project';
 import { changed, expectReview } from '../support/reviews';
 
+const SEALING = `Module Type T. Parameter n : nat. End T.
+  Module One. Definition n := 1. End One. Module Two. Definition n := 2. End Two.`;
+
 const inOneFile = (text, flags = '') => changed({ _CoqProject: lines('-Q . P', flags), 'A.v': text });
 const SIGNATURE = 'Module Type T. Parameter n : nat. End T.';
 
@@ -138,6 +141,33 @@ describe('a review rejects', () => {
       'an Extract command that comes to name something else',
       `Require Extraction. Module M. Definition f := 1. End M. Module N. Definition f := 2. End N.
        Import «M¦N». Extract Constant f => "0".`,
+      ['meaning_changed extraction'],
+    ],
+    [
+      'another argument for a functor that seals a value',
+      `${SEALING} Module Make (X : T) : T. Definition n := X.n. End Make. Module M := Make «One¦Two».`,
+      ['meaning_changed M'],
+    ],
+    [
+      'another argument for an included functor that seals a part of itself',
+      `${SEALING} Module Make (X : T). Module I : T. Definition n := X.n. End I. End Make. Include Make «One¦Two».`,
+      ['meaning_changed I'],
+    ],
+    [
+      'an admitted argument for a functor that seals a proof',
+      `Module Type T. Axiom p : 1 = 1. End T. Module Real. Lemma p : 1 = 1. auto. Qed. End Real.
+       Module Stub. Lemma p : 1 = 1. Admitted. End Stub. Module Type U. Axiom q : 1 = 1. End U.
+       Module Make (X : T) : U. Definition q := X.p. End Make. Module M := Make «Real¦Stub».`,
+      ['new_assumption M.q'],
+    ],
+    [
+      'two libraries of Extract commands that change places',
+      'Require «ExtrOcamlNatBigInt ExtrOcamlNatInt¦ExtrOcamlNatInt ExtrOcamlNatBigInt». Definition f := 1. Extraction "o.ml" f.',
+      ['meaning_changed extraction'],
+    ],
+    [
+      'such a library that comes to stand above a program',
+      'Require Extraction. Definition f := 1. «¦Require ExtrOcamlNatInt.» Extraction "o.ml" f. «Require ExtrOcamlNatInt.¦»',
       ['meaning_changed extraction'],
     ],
     [
@@ -358,7 +388,7 @@ describe('a review lets pass', () => {
     ['a lemma that becomes local', '«¦Local» Lemma l : 1 = 1. auto. Qed.', ['renamed l']],
     [
       "a proof that puts its statement's universe below a library's",
-      'Lemma t (A : Type) : A -> True. «¦pose (@None A).» auto. Qed. Lemma u (A : Type) : A -> True. «trivial¦auto». Qed.',
+      'Lemma t (A : Type) : A -> True. «¦pose (@id A).» auto. Qed. Lemma u (A : Type) : A -> True. «trivial¦auto». Qed.',
       ['proof_changed t'],
     ],
     ['another name for a universe', 'Universe «u¦v». Definition U := Type@{«u¦v»}.', []],

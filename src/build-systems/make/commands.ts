@@ -15,10 +15,16 @@ export interface Invocation {
 
 export const COMPILER = /\bcoqc\b|\brocq"? +c(?:ompile)?\b/;
 
+/** What stands before the compiler, and may keep it from running. */
+const CONDITIONAL = new RegExp(
+  `(?:\\|\\||(?:^|[;&(])\\s*(?:if|case|while|test|false|exit|\\[)\\s).*(?:${COMPILER.source})`,
+);
+
 /** None if only the shell can tell what the line does. */
 export function compilerCallsIn(line: string, { folder, env }: Omit<Invocation, 'argv'>): Invocation[] {
   const tokens = COMPILER.test(line) && !/[$`]|\w+PATH=/.test(line) ? parse(line) : [];
   const commands: string[][] = [[]];
+  if (CONDITIONAL.test(line)) return [];
   for (const [index, token] of tokens.entries()) {
     const previous = tokens[index - 1];
     if (typeof token === 'string') {

@@ -72,6 +72,8 @@ export class Learning {
   readonly #makefiles = new Set<string>();
   /** The sources whose recipes the shell has had to read. */
   readonly #obscure = new Set<string>();
+  /** Those of them whose recipe names the compiler, and passes it by. */
+  readonly #passedBy = new Set<string>();
   /** By folder and line, which sub-makes repeat. */
   readonly #calls = new Map<string, Invocation[]>();
   readonly #visited = new Set<string>();
@@ -101,12 +103,15 @@ export class Learning {
       await this.#visit(top);
     }
     if (lastResort && this.#commands.size === 0 && !this.#failure) await this.#runForReal(top);
-    const targets = this.#wanted(/\.vo$/).flatMap(([path, { recipe }]) => (recipe ? [path.slice(0, -1)] : []));
+    const targets = this.#wanted(/\.vo$/)
+      .flatMap(([path, { recipe }]) => (recipe ? [path.slice(0, -1)] : []))
+      .filter((source) => !this.#passedBy.has(source));
     const generated = this.#products(/\.v$/);
     const hidden = await this.#hiddenInputs(generated);
     const known = withPrerequisites([makefile, ...this.#makefiles], this.#rules);
     const inputs = [...new Set([...known, ...hidden.files])].filter((path) => !SAYS_NOTHING_OF_FLAGS.test(path));
-    const isTest = (source: string): boolean => this.#obscure.has(source) && !this.#commands.has(source);
+    const isTest = (source: string): boolean =>
+      this.#obscure.has(source) && !this.#commands.has(source) && !this.#passedBy.has(source);
     const tests = this.#products(/\.vo$/, (path) => isTest(path.slice(0, -1)));
     return {
       makefile,
@@ -213,7 +218,7 @@ export class Learning {
     return { run: { ...run, commands: [], rules: new Map() }, subMakes: [] };
   }
 
-  async #runForReal(invocation: Invocation): Promise<void> {
+  async #runForReal(invocation: Invocation): Promise<Invocation[]> {
     const argv = invocation.argv[0] === 'make' ? [...invocation.argv, '-k'] : invocation.argv;
     const { code, stderr, calls } = await this.shims.run({
       ...invocation,
@@ -224,6 +229,7 @@ export class Learning {
     if (code !== 0 && calls.length === 0) this.#failure ??= lastLines(stderr);
     this.#partial ||= calls.length > 0;
     for (const call of calls) this.#noteCall(call);
+    return calls;
   }
 
   #noteRules(run: DryRun, invocation: Invocation): void {
@@ -250,7 +256,7 @@ export class Learning {
     });
     this.#native ||= commands.some((line) => /\bcoqnative\b|\bnative-precompile\b/.test(line));
     // The shell has to say what the other lines do that name the compiler or a source to compile, once for each form.
-    const forms = new Map<string, Invocation | undefined>();
+    const [forms, idle] = [new Map<string, Invocation | undefined>(), new Set<string>()];
     for (const line of unread.filter((each) => !/^\s*(?:echo|printf|true|:)\b[^;&|]*$/.test(each))) {
       const name = line.match(/[^\s'"]+\.v\b/g)?.find((each) => rules.get(`${resolve(folder, each)}o`)?.recipe);
       const source = name && resolve(folder, name);
@@ -260,12 +266,13 @@ export class Learning {
       const form = name ? line.replaceAll(name.slice(0, -2), '%') : line;
       if (!forms.has(form)) {
         const shell = { ...context, argv: ['/bin/sh', '-c', line] };
-        await this.#runForReal(shell);
+        if (!(await this.#runForReal(shell))[0] && /(?<![\w/])(?:coqc|rocq c)/.test(line)) idle.add(form);
         if (COMPILER.test(line)) for (const each of substitutionsIn(line)) await this.shims.ask(each, context);
         if (!source || this.#commands.has(source)) this.shims.commands.push(shell);
       }
       const command = forms.get(form) ?? (source ? this.#commands.get(source) : undefined);
       forms.set(form, command);
+      if (source && idle.has(form)) this.#passedBy.add(source);
       if (source && command) this.#commands.set(source, command);
     }
   }

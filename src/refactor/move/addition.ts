@@ -70,8 +70,16 @@ export async function additionFor(
   return {
     at,
     imports: left.flatMap(({ role, text }) => (role === 'import' ? [decode(text)] : [])),
-    text: layOut(left.filter(({ role }) => role !== 'import')),
+    text: layOut([...left.filter(({ role }) => role !== 'import'), ...restoringChecks(left)]),
   };
+}
+
+/** A check of the kernel that the moved text needs off is on again below it. */
+function restoringChecks(pieces: readonly Piece[]): Piece[] {
+  const checks = pieces.flatMap(
+    ({ role, text }) => (role === 'context' && /^\s*Unset (\w+ Checking)/.exec(text)?.[1]) || [],
+  );
+  return [...new Set(checks)].map((check) => ({ text: encode(`Set ${check}.`), role: 'context' }));
 }
 
 /** At the top level: after the anchor, or else before the target's first use, or else at the end. */

@@ -6,7 +6,8 @@ import { readGlob } from '../../declarations/glob.js';
 import { placeOfUse } from '../../declarations/origin.js';
 import { declaredTarget, type Use } from '../../declarations/uses.js';
 import { Fault } from '../../messages/fault.js';
-import { errorAt } from '../../messages/findings.js';
+import { type Diagnostic, errorAt } from '../../messages/findings.js';
+import { paced } from '../../process/turns.js';
 import { Document, isLocal } from '../../syntax/document.js';
 import { endsHidingModule, qualifiedNames } from '../../syntax/names.js';
 import { isName, lastPart } from '../../syntax/sentence.js';
@@ -64,7 +65,7 @@ export async function planMove(gate: Gate, request: MoveRequest): Promise<Refact
     }),
   );
   const uses = new Map<string, Use[]>();
-  for (const user of users)
+  for await (const user of paced(users))
     uses.set(
       user,
       (await usesInFile(base, user, targets)).filter((use) => targets.includes(use.target ?? '')),
@@ -176,19 +177,27 @@ async function carryOut(
     .map((use) => pastAlias(use, lastPart(target.library)));
   const allows: Intent['allows'] = ({ kind, old, subject }) =>
     kind === 'moved' && old?.origin.file === from && subject.origin.file === to;
+  const mayLose = /\bInstance\b/.test(addition.text)
+    ? 'instances'
+    : /\bHint\b/.test(addition.text)
+      ? 'hints'
+      : undefined;
+  /** An import that was added in vain may fail for a reason of its own, which says less. */
+  let difference: Diagnostic[] | undefined;
   for (let atTop = true; ;) {
     const texts = new Map([[to, targetText(move, addition, uses.get(to) ?? [], atTop)]]);
-    for (const file of new Set([from, ...importers])) {
+    for await (const file of paced(new Set([from, ...importers]))) {
       const splices = importers.has(file) ? await userSplices(move, file, uses.get(file) ?? []) : [];
       if (file === from) splices.push(...leaving.splices, ...past);
       texts.set(file, new Source(base.bytesOf(file)).splice(splices));
     }
-    const { errors, changes } = await move.gate.check(texts, { allows });
+    const { errors, changes, builds } = await move.gate.check(texts, { allows, mayLose });
+    if (builds) difference = errors;
     const silent = errors.filter(({ file }) => file !== to && uses.has(file) && !importers.has(file));
     for (const { file } of silent) importers.add(file);
     if (silent[0]) continue;
     if (atTop && addition.imports[0] && errors.some(({ file }) => file === to)) atTop = false;
-    else if (errors[0]) return refusal(...errors);
+    else if (errors[0]) return refusal(...(difference ?? errors));
     else {
       const approximate = [...uses.values()]
         .flat()

@@ -5,6 +5,7 @@ import type { Gate, Intent } from '../../compare/gate.js';
 import { placeOfUse } from '../../declarations/origin.js';
 import { TACTIC, type Target, type Use } from '../../declarations/uses.js';
 import { type Diagnostic, errorAt } from '../../messages/findings.js';
+import { paced } from '../../process/turns.js';
 import { abbreviationCommand } from '../../syntax/abbreviations.js';
 import { shiftBy } from '../../syntax/changes.js';
 import { Document, endOf } from '../../syntax/document.js';
@@ -45,7 +46,7 @@ export async function planRename(gate: Gate, request: RenameRequest): Promise<Re
   const files = [home, ...(await gate.dependents([home]))];
   await base.run(files);
   const uses = new Map<string, Use[]>();
-  for (const file of files) uses.set(file, await usesInFile(base, file, watched));
+  for await (const file of paced(files)) uses.set(file, await usesInFile(base, file, watched));
   for (const file of files)
     for (const [loaded, some] of await usesInLoaded(base, file, [...targets]))
       if (!uses.has(loaded)) uses.set(loaded, some);
@@ -70,7 +71,7 @@ export async function planRename(gate: Gate, request: RenameRequest): Promise<Re
     const lost = builds
       ? [...uses.values()].flatMap((some) => besideNamesake(some, isOurs, newName))
       : errors.flatMap((error) => lostBy(error, uses.get(error.file) ?? []));
-    for (const file of builds ? files : []) {
+    for await (const file of paced(builds ? files : [])) {
       const references = (uses.get(file) ?? []).filter((use) => !followers.has(use));
       lost.push(...strayed(references, splices.get(file) ?? [], await usesInFile(build, file, watched), renamed));
     }

@@ -243,6 +243,7 @@ const PROBLEMS: Cases<Problems> = {
   noFileLocks: ({ cause }) =>
     `The module that locks files cannot be loaded, so no edit would be safe: ${cause}. It needs macOS or a Linux with glibc, which Alpine is not.`,
   newBound: ({ bound }) => `The new proof needs a \`Type\` of the statement to be ${bound}, as a universe.`,
+  hintLost: ({ hint, user }) => `\`${user.slice(0, 80)}\` would no longer find \`${hint}\`, or not in the same order.`,
   nowLocal: () => 'It is now local, so its importers need its qualified name.',
   notExtracted: () => 'It has left the library that an `Extraction Library` writes, so the program lacks it.',
   noDuneRule: ({ path, stderr }) => `dune cannot say how ${path} is compiled:\n${stderr}`,
