@@ -4,6 +4,7 @@ import { provers } from './scripts/lib/provers.mjs';
 
 const isFirstOfBackend = (prover, _, all) => prover === all.find(({ backend }) => backend === prover.backend);
 const installed = process.env.ONE_PER_BACKEND ? provers().filter(isFirstOfBackend) : provers();
+const toolchains = installed.filter((prover) => prover === installed.find(({ bin }) => bin === prover.bin));
 const project = (name, folder, prover) => ({
   extends: true,
   test: { name, include: [`test/${folder}/**/*.test.ts`], provide: { prover } },
@@ -19,11 +20,13 @@ export default defineConfig({
     testTimeout: 240_000,
     hookTimeout: 120_000,
     maxWorkers: '100%',
-    // Choose with `--project`. The first two need no Rocq, the edge needs one prover, and the rest runs on each.
+    // Choose with `--project`. The first two need no Rocq, and the edge needs one prover.
+    // What the compiler and the build systems decide runs once for each toolchain, and the rest on each prover.
     projects: [
       project('unit', 'unit'),
       project('contract', 'contract'),
       project('edge', 'edge', installed[0]),
+      ...toolchains.map((prover) => project(`${prover.version}-builds`, 'builds', prover)),
       ...installed.map((prover) => project(prover.name, 'integration', prover)),
     ],
   },

@@ -65,7 +65,7 @@ test('a Let that Qed seals is given no other value', async () => {
 });
 
 test.for([
-  ['nine variables', 'Variables a b c d e f g h i : nat.', 'x = 0'],
+  ['nine variables', 'Variables (a : nat) (b c d e f g h i : unit).', 'x = 0'],
   [
     'a definition that is tied to a variable',
     'Variables (a : nat) (A : Type). Definition same (y : A) := y.',
