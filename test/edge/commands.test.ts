@@ -68,6 +68,24 @@ describe('doctor', () => {
     expect(stdout).toMatch(/2 roots, 3 problems\.\n$/);
   });
 
+  test('tries an edit, whose record goes into the data folder', () => {
+    const home = tree({ taken: '' });
+    const doctor = (XDG_DATA_HOME) =>
+      terminal({}, { XDG_DATA_HOME, ROCQ_QUARRY_SHARED: '', TMPDIR: home.root }).run('doctor');
+    expect(doctor(home.path('data')).code).toBe(0);
+    expect(readdirSync(home.path('data'))).toEqual(['rocq-quarry']);
+    expect(doctor(home.path('taken'))).toMatchObject({
+      code: 1,
+      stdout: expect.stringMatching(/A test edit fails: .*taken/),
+    });
+  });
+
+  test('gives the reason on a system where the module for locks does not load, as on Alpine', () => {
+    const hook = tree({ 'musl.cjs': "process.dlopen = () => { throw new Error('Error loading shared library'); };" });
+    const { code, stderr } = terminal({}, { NODE_OPTIONS: `--require ${hook.path('musl.cjs')}` }).run('doctor');
+    expect([code, stderr]).toEqual([2, expect.stringMatching(/^rocq-quarry: .*glibc[^\n]*\n$/)]);
+  });
+
   test('says what to install when there is no Rocq', () => {
     const { run } = terminal({}, { PATH: '' });
     expect(run('doctor')).toMatchObject({ code: 1, stdout: expect.stringContaining('opam install coq-lsp') });
