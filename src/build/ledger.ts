@@ -15,7 +15,7 @@ export class Ledger {
   /** By source file. */
   readonly #entries = new LRUCache<string, BuildRecord>({ max: 50_000 });
   /** The files whose dependents have been reported stale since they were last built. */
-  readonly #reported = new Set<string>();
+  readonly #reported = new Map<string, string>();
   readonly #warnings = new LRUCache<string, Diagnostic[]>({ max: 50_000 });
   readonly #options = new Map<string, Times & { options: string }>();
 
@@ -30,7 +30,7 @@ export class Ledger {
 
   set(file: string, entry: BuildRecord): void {
     this.#entries.set(file, entry);
-    this.#reported.delete(file);
+    this.forgetReport(file);
   }
 
   /** What any server has made of the compiled file that has this stamp. */
@@ -60,9 +60,13 @@ export class Ledger {
     return warnings;
   }
 
-  /** Whether an edit to `file` is the first since it was last built. */
-  isNewlyStale(file: string): boolean {
-    return !this.#reported.has(file) && !!this.#reported.add(file);
+  /** Whether an edit to `file` is the first since any server last built it, which the `stamp` of its product shows. */
+  isNewlyStale(file: string, stamp = ''): boolean {
+    return this.#reported.get(file) !== stamp && !!this.#reported.set(file, stamp);
+  }
+
+  forgetReport(file: string): void {
+    this.#reported.delete(file);
   }
 
   /** When the root's compiler options may last have changed: when they were seen to, or when the files that give them did. */

@@ -4,6 +4,8 @@ import { relative } from 'node:path';
 import { digestOf, stampOf } from '../files/disk.js';
 import type { Snapshot } from '../files/snapshot.js';
 import type { Backend, Command, Environment, Library } from '../messages/environment.js';
+import { Fault } from '../messages/fault.js';
+import { ignoredOptions } from '../messages/lsp-options.js';
 import type { Notice } from '../messages/remarks.js';
 import type { Import } from '../syntax/imports.js';
 import { isName } from '../syntax/sentence.js';
@@ -80,13 +82,16 @@ export async function planOn(
   if (problems.length > 0) return { culprit: file, diagnostics: problems };
   const direct = [...unitsOf(own), ...unitsOf(added)];
   // rocq-lsp learns a file's name from a scratch folder that has the logical name of the real one, and it keeps a name
-  // that was given to `abstract`, which a tactic of any import may do.
+  // that was given to `abstract`, which a tactic of any import may do. It also ignores some flags.
+  const [ignored] = usual.backend === 'rocq-lsp' ? ignoredOptions(unit.flags) : [];
   const needsCoqidetop =
     usual.backend === 'rocq-lsp' &&
-    (own.needsOneFolder ||
+    (!!ignored ||
+      own.needsOneFolder ||
       request.namesAbstract ||
       (await graph.closure(direct)).order.some((each) => sourceOf(graph.snapshot, each.file)?.namesAbstract));
   const command = needsCoqidetop && unit.toolchain.provers.coqidetop;
+  if (ignored && !command) throw new Fault('no_toolchain', { kind: 'flagNeedsCoqidetop', flag: ignored });
   return { graph, request, unit, prover: command ? { backend: 'coqidetop', command } : usual, own, added, direct };
 }
 

@@ -39,7 +39,14 @@ export function foreignUses(
     ...gone.flatMap((each) => [...inExpectedOutput(snapshot, file, each), ...inLookUps(file, each)]),
     ...values.flatMap((each) => [...inCustomCode(file, each), ...inListOfLibraries(snapshot, file, each)]),
   ]);
-  return [...inEach, ...(values[0] ? inPrograms(snapshot, folders, files, values) : [])];
+  // Of two that are extracted under one name, one gets another. A program may then call the renamed one.
+  const rivals = values.flatMap(({ now, isMove }) =>
+    (isMove ? [] : files)
+      .flatMap(({ declarations }) => declarations)
+      .filter(({ path }) => path !== now.path && spellingsOf(lastPart(now.path)).includes(lastPart(path)))
+      .map((old): Gone => ({ old, now: old, name: lastPart(old.path), isMove })),
+  );
+  return [...inEach, ...(values[0] ? inPrograms(snapshot, folders, files, [...values, ...rivals]) : [])];
 }
 
 function inExpectedOutput(

@@ -13,7 +13,7 @@ import { buildAffected, compareBuilds, type Comparison } from './builds.js';
 import type { Difference } from './differences.js';
 import { findingsOf } from './findings.js';
 import { foreignUses } from './foreign-uses.js';
-import { hintsChanged } from './hints.js';
+import { inForceChanged, type Registration } from './in-force.js';
 import { obstaclesTo } from './own-build.js';
 import { referencesChanged } from './references.js';
 
@@ -21,8 +21,8 @@ export interface Intent {
   /** The short name that a declaration is to have, if it is to have another. */
   nameOf?: (old: Declaration) => string | undefined;
   allows?: (difference: Difference) => boolean;
-  /** What the edit may take out of force somewhere, so that tactics and notations have to be looked at. */
-  mayLose?: 'hints' | 'instances';
+  /** Present if the edit changes imports. What it takes elsewhere is then looked for in every file that it reaches. */
+  moves?: Registration[];
 }
 
 export interface Trial {
@@ -68,7 +68,7 @@ export class Gate {
   }
 
   /** What was broken before may stay so. Another proof of the same thing is no difference. */
-  async check(texts: ReadonlyMap<string, Bytes>, { nameOf, allows, mayLose }: Intent = {}): Promise<Trial> {
+  async check(texts: ReadonlyMap<string, Bytes>, { nameOf, allows, moves }: Intent = {}): Promise<Trial> {
     const { build: base, services } = this;
     const changes = [...texts]
       .map(([path, after]) => ({ path, before: base.graph.snapshot.content(path)?.bytes, after }))
@@ -94,7 +94,13 @@ export class Gate {
       ...others,
       ...findingsOf(unintended, matching),
       ...(await referencesChanged(builds, comparison)),
-      ...(mayLose ? await hintsChanged(builds, comparison.after, mayLose === 'instances') : []),
+      ...(moves
+        ? await inForceChanged(
+            builds,
+            comparison.after.filter(({ file }) => moves[0] ?? texts.has(file)),
+            moves,
+          )
+        : []),
     ].map(({ kind, file, line, name = '', before, after }) =>
       errorAt(
         file,

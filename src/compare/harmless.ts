@@ -79,8 +79,8 @@ async function harmlessKindOf(
   if (computes) return (await newlySealed(contents, old, subject, matching))?.length === 0 && 'proof_changed';
   const bodies = countsProofs ? undefined : all;
   if (await differOnly(contents, bodies, 'fail')) return 'same_value';
-  if ((await differOnly(contents, bodies, IN_PROP)) || (await isDecision(contents, old, subject, matching)))
-    return 'proof_changed';
+  if (await differOnly(contents, bodies, IN_PROP)) return 'proof_changed';
+  if (!hasCustomCode && (await isDecision(contents, old, subject, matching))) return 'proof_changed';
   if (unfolds && (await differOnly(contents, bodies, `first [${IN_PROP} | ${UNFOLDED}]`))) return 'same_value';
   return { subject, bodies };
 }

@@ -1,8 +1,10 @@
 // The only code that changes a user's source files: all of a set, or none.
 
 import { accessSync, constants, existsSync, mkdirSync, statSync } from 'node:fs';
+import { rmdir } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { Fault } from '../messages/fault.js';
+import { ancestors } from '../process/paths.js';
 import { refuseOversize } from './access.js';
 import { type Change, contentAt, stageAll } from './change.js';
 import type { Intents } from './intents.js';
@@ -38,17 +40,25 @@ export class ChangeSet {
   ): Promise<void> {
     const { changes, basis } = this;
     if (changes.length === 0) return;
-    for (const { path, before, after } of changes) {
+    for (const { path, after } of changes) {
       requireWritable(path);
       refuseOversize(path, after?.length ?? 0);
-      if (before === undefined) mkdirSync(dirname(path), { recursive: true });
     }
-    const paths = [...changes.map(({ path }) => path), ...(basis?.files?.filter(canBeLocked) ?? [])];
-    await locks.exclusively(paths, signal, async () => {
-      const steps = await stageAll(changes);
-      const write = (): Promise<void> => this.#write(steps, signal).then(onWritten);
-      await (changes.length > 1 ? intents.during(changes, write) : write());
-    });
+    const homes = changes.flatMap(({ path, before }) => (before === undefined ? [...ancestors(dirname(path))] : []));
+    const missing = [...new Set(homes)].filter((folder) => !existsSync(folder));
+    try {
+      for (const folder of missing) mkdirSync(folder, { recursive: true });
+      const paths = [...changes.map(({ path }) => path), ...(basis?.files?.filter(canBeLocked) ?? [])];
+      await locks.exclusively(paths, signal, async () => {
+        const steps = await stageAll(changes);
+        const write = (): Promise<void> => this.#write(steps, signal).then(onWritten);
+        await (changes.length > 1 ? intents.during(changes, write) : write());
+      });
+    } catch (error) {
+      // One that is not empty has since become someone else's.
+      for (const folder of missing) await Promise.allSettled([rmdir(folder)]);
+      throw error;
+    }
   }
 
   async #write(steps: readonly (() => void)[], signal: AbortSignal): Promise<void> {

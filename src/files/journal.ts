@@ -40,7 +40,7 @@ export class Journal {
     for (const edit of edits.slice(-count).reverse()) {
       for (const part of edit.together ?? [{ ...edit, path }]) {
         const { before, after } = changes.get(part.path) ?? { before: read(part.path), after: read(part.path) };
-        changes.set(part.path, { path: part.path, before, after: revert(part, after) });
+        changes.set(part.path, { path: part.path, before, after: withoutListing(part, after) ?? revert(part, after) });
       }
     }
     return [...changes.values()];
@@ -61,6 +61,13 @@ export class Journal {
 
 function weigh(edits: readonly Edit[]): number {
   return edits.reduce((sum, { before, after }) => sum + (before?.length ?? 0) + (after?.length ?? 0), 1);
+}
+
+/** In a list of sources each line stands alone, so one that was appended can go whatever has come to stand beside it. */
+function withoutListing({ path, before, after }: Change, current: Bytes | undefined): Bytes | undefined {
+  const line =
+    !path.endsWith('.v') && before?.endsWith('\n') && after?.startsWith(before) && after.slice(before.length);
+  return line && current?.includes(`\n${line}`) ? (current.replace(`\n${line}`, '\n') as Bytes) : undefined;
 }
 
 /** Takes an edit out of a text that others may have changed since. */

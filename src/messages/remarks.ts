@@ -80,7 +80,7 @@ export interface Problems {
   notExtracted: object;
   newBound: { bound: string };
   nowLocal: object;
-  hintLost: { hint: string; user: string };
+  notInForce: { entry: string; user: string };
   badRevision: object;
   noFileLocks: { cause: string };
   interfacesOnly: InPath;
@@ -127,7 +127,7 @@ export interface Problems {
   breaksLater: Quoted & { message: string };
   breaksBelow: Named & Quoted & { message: string };
   oddFileName: object;
-  oddFlag: { flag: string };
+  flagNeedsCoqidetop: { flag: string };
   oddSentence: Quoted & { line: number };
   // Projects, toolchains and builds.
   badProjectFile: InPath & { line: number; flaw: Tagged<Flaws> };
@@ -238,6 +238,8 @@ export interface Notices {
   keptOthers: InPath;
   editedMeanwhile: { files: string[] };
   fewerVariables: Named;
+  admittedWithoutGoal: Named;
+  breaksBelow: { errors: PlacedError[] };
   alsoGeneralised: { names: string[] };
   typeChanged: { section: string; before: string; after: string };
 }

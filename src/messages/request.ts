@@ -65,7 +65,12 @@ export interface Operations {
   addLemma: Lemma;
   /** With `previous`, the text before an edit, only the proof that the edit stayed inside. */
   check: { lines?: { first: number; last: number }; previous?: Bytes; idleCores?: number };
-  query: { place: Place; commands: ('Check' | 'About' | 'Print' | 'Locate')[]; argument: string; imports: string[] };
+  query: {
+    place: Place;
+    commands: ('Check' | 'About' | 'Print' | 'Locate' | 'Show')[];
+    argument: string;
+    imports: string[];
+  };
   search: { place: Place; pattern: string; imports: string[]; from: string[]; projectModules: string[] };
   bindings: { unresolved: UnresolvedName[] };
   survey: { place: Place };

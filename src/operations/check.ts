@@ -6,7 +6,6 @@ import type { Environment } from '../messages/environment.js';
 import { type Diagnostic, isError } from '../messages/findings.js';
 import type { Outcome } from '../messages/outcome.js';
 import type { Problem } from '../messages/remarks.js';
-import { ignoredOptions } from '../prover/lsp-flags.js';
 import { backtrackingOptions } from '../prover/prover.js';
 import { upTo } from '../script/analysis.js';
 import { examine } from '../script/examination.js';
@@ -57,8 +56,6 @@ function whyCompilerDecides(
   { backend, flags }: Environment,
   diagnostics: readonly Diagnostic[] = [],
 ): Problem | undefined {
-  const [ignored] = backend === 'rocq-lsp' ? ignoredOptions(flags) : [];
-  if (ignored) return { kind: 'oddFlag', flag: ignored };
   const isProversOwn = (message: string): boolean =>
     (backend === 'rocq-lsp' && MADE_IN_PROOF.test(message)) || isKind(message, 'pluginOutOfScope');
   const clash = diagnostics.find(

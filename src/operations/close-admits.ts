@@ -18,7 +18,7 @@ import type { Point } from '../script/slots.js';
 import { firstSolver, SOLVER_TIMEOUT_MS, solves } from '../script/solving.js';
 import { admitsAt, examineAt } from '../script/target.js';
 import { type Ending, settleTerminator } from '../script/terminator.js';
-import { isFinished, type Item, type Proof } from '../syntax/document.js';
+import { isAborted, isFinished, type Item, type Proof } from '../syntax/document.js';
 import { isKind } from '../syntax/errors.js';
 import { requireSentence } from '../syntax/imports.js';
 import { restoringComments, using } from '../syntax/layout.js';
@@ -134,6 +134,8 @@ export const closeAdmits: Handler<'closeAdmits'> = async (
     }
     const reliance = solved[0] && (await relianceOfSolved(runner, examined, above(), !!searcher));
     lists.solved.push(...solved.map((each) => ({ ...each, ...reliance })));
+    if (examined.start && !examined.admits[0] && !isFinished(examined.proof) && !isAborted(examined.proof))
+      lists.notices.push({ kind: 'admittedWithoutGoal', name: examined.name });
     if (!examined.start) lists.diagnostics.push(...(await new Diagnoser(runner).all(examined.errors, examined.name)));
     for (const admit of examined.admits) {
       const isOpen =

@@ -2,7 +2,7 @@
 // holder, however that ends.
 
 import { closeSync, constants, fstatSync, openSync, renameSync, rmSync, statSync } from 'node:fs';
-import { open } from 'node:fs/promises';
+import { open, readdir } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Fault } from '../messages/fault.js';
@@ -14,6 +14,8 @@ const RETRY_MS = 2;
 export function lockOf(path: string): string {
   return join(dirname(path), `.${basename(path)}.quarry-lock`);
 }
+
+const LOCK = /^\.(.+)\.quarry-lock$/;
 
 /** Only the lock's holder writes it, so one name is enough, and each holder removes what a killed one has left. */
 function stagedOf(path: string): string {
@@ -74,6 +76,17 @@ export async function lockFiles(paths: readonly string[], signal?: AbortSignal):
     }
     if (held.size === order.size) return release;
     release();
+  }
+}
+
+/** Removes what a holder that was killed has left in a folder, as after a power cut. A live holder's files stay. */
+export async function clearLitter(folder: string): Promise<void> {
+  for (const name of await readdir(folder)) {
+    const locked = LOCK.exec(name)?.[1];
+    const lock = locked && (await tryLockAt(join(folder, name)));
+    if (!lock) continue;
+    rmSync(stagedOf(join(folder, locked)), { force: true });
+    lock.release();
   }
 }
 

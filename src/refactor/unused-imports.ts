@@ -17,7 +17,7 @@ interface Requirement {
 export async function unusedImports(gate: Gate, document: Document): Promise<string[]> {
   const passes = async (through: Gate, some: readonly Requirement[]): Promise<boolean> => {
     const texts = new Map([[document.source.file, without(document, some)]]);
-    const { errors, comparison } = await through.check(texts, { mayLose: 'hints' });
+    const { errors, comparison } = await through.check(texts, { moves: [] });
     return !errors[0] && [...(comparison?.matching.pairs ?? [])].every(([old, now]) => old.implicits === now.implicits);
   };
   const largestAmong = async (through: Gate, some: readonly Requirement[]): Promise<Requirement[]> => {

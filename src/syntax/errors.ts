@@ -32,6 +32,8 @@ const KINDS = {
   /** The section or module that must be ended first. */
   blockInTheWay: /Last block to end has name (\S+?)\.?$/,
   obligationsLeft: /Unsolved obligations when closing/,
+  /** rocq-lsp runs sentences as `Load` does. */
+  notThroughLoad: /cannot be used through the Load command/,
   nothingToEnd: /nothing to end/,
   /** An admitted lemma depends on every section variable, and has universes of its own. */
   harmedBySkipping: /depends on the variable|used but not declared|Universe instance|[Uu]niverse.* unbound/,

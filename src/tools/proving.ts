@@ -121,7 +121,7 @@ export const provingTools = [
       { name, hashes, tactics, search_ms: searchMs, dry_run: dryRun = false, ...args },
       { closeFileAdmits, closeProjectAdmits },
     ) {
-      if ((args.file === undefined) === (args.project === undefined))
+      if (args.file !== undefined && args.project !== undefined)
         throw new Fault('invalid_argument', 'Give either `file` or `project`.');
       if (name !== undefined && args.file === undefined) throw new Fault('invalid_argument', '`name` needs `file`.');
       const request = { name, hashes, tactics, searchMs, dryRun };

@@ -2,6 +2,7 @@
 
 import { Fault } from '../messages/fault.js';
 import type { Outcome } from '../messages/outcome.js';
+import type { Notice } from '../messages/remarks.js';
 import type { Printing } from '../messages/request.js';
 import type { Settings } from '../messages/settings.js';
 import { nearest } from '../syntax/names.js';
@@ -18,6 +19,9 @@ export type { Caller, Client } from '../workspace/index.js';
 
 type Core = { workspace: typeof import('../workspace/index.js'); services: Services };
 type Action = (call: Call, ...rest: never[]) => unknown;
+
+/** The notices that a plan gives before it is written. */
+const OF_A_WRITE = new Set<Notice['kind']>(['listed', 'unlisted', 'breaksBelow']);
 
 export interface Request {
   tool: Tool;
@@ -115,7 +119,7 @@ async function perform(tool: Tool, call: Call, work: () => Promise<Outcome>): Pr
     call.notices.push(...(outcome.notices ?? []));
     result = { ...tool.unlessSaid, ...present(outcome) };
   } catch (error) {
-    result = failure(error);
+    result = failure(error, call.changes.length > 0 && !call.idempotent);
   }
   const { status, error } = result;
   const entry = {
@@ -129,7 +133,8 @@ async function perform(tool: Tool, call: Call, work: () => Promise<Outcome>): Pr
   else log.info(entry, 'call');
   // Nobody reads the result of a cancelled call, so the news waits for the next.
   const news = call.caller.signal.aborted ? [] : clients.news(call.caller.client);
-  const notices = [...new Set([...news, ...call.notices].map(noticeOf))];
+  const own = call.notices.filter(({ kind }) => !error || call.changes[0] || !OF_A_WRITE.has(kind));
+  const notices = [...new Set([...news, ...own].map(noticeOf))];
   const written = edits(tool) ? call.changes.length > 0 : undefined;
   return { ...result, written, notices: notices.length > 0 ? notices : undefined };
 }

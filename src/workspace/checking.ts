@@ -9,6 +9,7 @@ import type { Problem } from '../messages/remarks.js';
 import type { Claim } from '../messages/verification.js';
 import { withIdleCores } from '../machine/cores.js';
 import { Document, isFinished } from '../syntax/document.js';
+import { isKind } from '../syntax/errors.js';
 import { coversLine } from '../syntax/names.js';
 import { type Bytes, encode } from '../syntax/source.js';
 import { verify as verifyClaim } from '../verify/verification.js';
@@ -55,7 +56,9 @@ function overrule(
 ): Outcome<'checked'> {
   const first = compiled.diagnostics.find(isError);
   const stop = first?.line ?? Infinity;
-  const onward = result.diagnostics?.filter((diagnostic) => isError(diagnostic) && diagnostic.line >= stop) ?? [];
+  const onward = (result.diagnostics ?? []).filter(
+    (each) => isError(each) && each.line >= stop && !isKind(each.message, 'notThroughLoad'),
+  );
   const diagnostics = [
     ...(first && !onward.some(({ line }) => line === stop) ? [first] : []),
     ...onward,

@@ -4,6 +4,7 @@ import { basename, dirname } from 'node:path';
 import type { Graph } from '../build/graph.js';
 import { sourceOf } from '../build/source.js';
 import type { Unit } from '../build/unit.js';
+import { stampOf } from '../files/disk.js';
 import type { Snapshot } from '../files/snapshot.js';
 import { Fault, unlessLasting } from '../messages/fault.js';
 import { remember } from '../messages/remember.js';
@@ -77,7 +78,10 @@ async function reads(graph: Graph, importer: string, file: string): Promise<bool
 
 /** Once for each file, until it is built again. The edit is written, so nothing here may fail the call. */
 export async function noteStale(call: Call, edited: readonly string[]): Promise<void> {
-  const files = edited.filter((file) => call.services.ledger.isNewlyStale(file));
+  const files = edited.filter((file) => {
+    const compiled = call.snapshot.unrecorded().stat(`${file}o`);
+    return call.services.ledger.isNewlyStale(file, compiled && stampOf(compiled));
+  });
   if (files.length === 0) return;
   try {
     const stale = await dependentUnits(call, call.graph(call.snapshot.renewed()), files);

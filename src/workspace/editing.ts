@@ -8,10 +8,11 @@ import { Fault, isFault } from '../messages/fault.js';
 import type { Outcome } from '../messages/outcome.js';
 import type { Operation, Operations } from '../messages/request.js';
 import { replacements } from '../syntax/changes.js';
-import { Document, endOf, isFinished, type Item } from '../syntax/document.js';
+import { Document, endOf, type Item } from '../syntax/document.js';
 import { removalWithGap } from '../syntax/layout.js';
-import { abbreviates, ambiguousName, declarationsNamed, qualifiedNames, unknownName } from '../syntax/names.js';
+import { abbreviates, ambiguousName, declarationsNamed, unknownName } from '../syntax/names.js';
 import { type Bytes, encode, type Position, Source } from '../syntax/source.js';
+import { noteBreakage, reopenedBy } from './aftermath.js';
 import { type Answer, ask } from './ask.js';
 import type { Call } from './call.js';
 import { check } from './checking.js';
@@ -130,6 +131,8 @@ export async function undo(call: Call, spelling: string, count: number): Promise
   const [client, path] = [call.caller.client.id, call.snapshot.realPath(file)];
   const [own] = await inTurn(call, file, false, async () => {
     const changes = journal.undoing(client, path, count, (each) => call.snapshot.content(each)?.bytes);
+    // Others may have come to rely on what is taken back, so its importers are named again.
+    for (const change of changes) call.services.ledger.forgetReport(change.path);
     await write(
       call,
       changes.map((change) => (change.path === path ? { ...change, path: file } : change)),
@@ -175,6 +178,10 @@ async function propose<K extends keyof Operations>(
   const [request, report]: [Operation, Outcome] = [operation as Operation, outcome];
   const insertion =
     request.kind === 'insert' && 'stated' in report ? { request, proof: report.name, base: base ?? before } : undefined;
+  // What close_admits could break has been through the gate.
+  const { basis } = call;
+  if (request.kind !== 'closeAdmits') await noteBreakage(call, file, before, after, report.added?.line);
+  call.basis = basis;
   await write(call, [{ path: file, before, after }], { insertion });
   if (reopened) {
     const { terminators } = call.services.clients;
@@ -206,13 +213,4 @@ async function checkAfter(call: Call, file: string, change?: Change): Promise<Ou
   return outcome.kind === 'checked'
     ? { ...outcome, proofs: outcome.proofs?.filter(({ status }) => status !== 'proved') }
     : outcome;
-}
-
-/** The proofs that were finished before the change, and are now open or gone. */
-function reopenedBy({ before, after }: Change): string[] | undefined {
-  const finishedIn = (bytes = encode('')): string[] =>
-    new Document(bytes).proofs.filter(isFinished).flatMap(qualifiedNames);
-  const kept = new Set(finishedIn(after));
-  const lost = finishedIn(before).filter((name) => !kept.has(name));
-  return lost[0] ? lost : undefined;
 }

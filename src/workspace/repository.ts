@@ -1,5 +1,6 @@
 // The structure of a file or of every root below a folder, building it, and the state of its workers.
 
+import { dirname } from 'node:path';
 import { Build } from '../build/build.js';
 import { admittingBroken, BrokenProofs } from '../build/broken-proofs.js';
 import type { Unit } from '../build/unit.js';
@@ -7,6 +8,7 @@ import { unlistedImports } from '../build/unlisted.js';
 import { stampOf } from '../files/disk.js';
 import { Fault } from '../messages/fault.js';
 import type { Outcome } from '../messages/outcome.js';
+import { clearLitter } from '../process/file-lock.js';
 import { moduleOf } from '../project/root.js';
 import { Document } from '../syntax/document.js';
 import { fullName, importsIn } from '../syntax/imports.js';
@@ -46,6 +48,8 @@ export async function checkProject(call: Call, project: string | undefined): Pro
     const graph = call.graph();
     const found = await unitsUnder(call, graph, folder);
     const units = await builtAmong(graph, found.units);
+    const homes = new Set(found.units.flatMap(({ file, root }) => [dirname(file), root.folder]));
+    if (call.services.settings.build) await Promise.allSettled([...homes].map(clearLitter));
     found.diagnostics.push(...goneUnder(call, folder, found.units), ...(await unlistedImports(graph, units)));
     const build = new Build(call.services, graph, call.buildOptions);
     const statuses = await build.run(units).finally(() => {

@@ -161,6 +161,11 @@ describe('a review rejects', () => {
       ['new_assumption M.q'],
     ],
     [
+      'another proof of a decision, where extraction has custom code',
+      `Require Extraction PeanoNat. Extract Constant PeanoNat.Nat.eq_dec => "custom".
+       Definition d n : {n = 0} + {n <> 0}. «destruct n; auto¦apply PeanoNat.Nat.eq_dec». Defined.`,
+    ],
+    [
       'two libraries of Extract commands that change places',
       'Require «ExtrOcamlNatBigInt ExtrOcamlNatInt¦ExtrOcamlNatInt ExtrOcamlNatBigInt». Definition f := 1. Extraction "o.ml" f.',
       ['meaning_changed extraction'],

@@ -145,3 +145,19 @@ test('a plugin that an earlier text loaded causes no error once warnings become 
   const { diagnostics } = await repo.call('check_file', { file: 'A.v' });
   expect(diagnostics.flatMap(({ severity, line }) => (severity === 'error' ? line : []))).toEqual([2]);
 });
+
+test('a proof is judged with the file that a flag loads', async () => {
+  const files = { 'pre.v': 'Global Set Default Goal Selector "!".', 'A.v': 'Lemma x : True /\\ True. Admitted.' };
+  const { call } = await project({ _CoqProject: '-Q . P -arg -l -arg ./pre.v A.v', ...files });
+  const insert = (tactic) => call('insert_tactic', { file: 'A.v', name: 'x', tactic });
+  expect([(await insert('split. exact I. exact I.')).status, (await insert('split; exact I.')).closed]).toEqual([
+    'rejected',
+    true,
+  ]);
+});
+
+test('no proof is closed under a flag that the compiler does not know', async () => {
+  const { call } = await project({ _CoqProject: '-Q . P -arg -impredicative_set', 'A.v': 'Lemma x : True. Admitted.' });
+  const result = await call('insert_tactic', { file: 'A.v', name: 'x', tactic: 'exact I.' });
+  expect([result.written, result.text]).toEqual([false, expect.stringContaining('-impredicative_set')]);
+});

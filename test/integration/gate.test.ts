@@ -343,6 +343,15 @@ test.for([
     'a hint database that a tactic names',
     { 'L.v': '#[export] Hint Resolve I : mine.', 'A.v': 'Require Import P.L. Ltac go := auto with mine.' },
   ],
+  ['what lia knows', { 'A.v': 'From Coq Require Import Lia ZifyBool. Ltac go := lia. Goal 1 < 2. go. Qed.' }],
+  [
+    'the body of a tactic',
+    {
+      'K.v': 'Ltac hook := idtac.',
+      'L.v': 'Require Import P.K. Ltac hook ::= fail.',
+      'A.v': 'Require Import P.K P.L. Ltac go := hook.',
+    },
+  ],
   [
     'the argument of a sealed functor',
     {
@@ -375,6 +384,32 @@ test.for([
     },
   ],
   [
+    'imports another body for a tactic',
+    {
+      'K.v': 'Ltac hook := idtac.',
+      'A.v': 'Definition x := 1.',
+      'B.v': 'Require Import P.K. Ltac hook ::= fail.',
+      'C.v': 'Require Import P.K P.A. Check x. Ltac go := hook.',
+    },
+  ],
+  [
+    'gives a notation another coercion',
+    {
+      'A.v': 'Definition x (b : bool) := 1. Coercion x : bool >-> nat.',
+      'B.v': 'Definition y (b : bool) := 2. Coercion y : bool >-> nat.',
+      'C.v': 'Require Import P.A P.B. Notation one := (true : nat).',
+    },
+  ],
+  [
+    'gives eauto another witness',
+    {
+      'K.v': 'Inductive ok : nat -> Prop := k n : ok n.',
+      'A.v': 'Require Import P.K. Lemma x : ok 1. apply k. Qed. #[global] Hint Resolve x : db.',
+      'B.v': 'Require Import P.K. Lemma y : ok 2. apply k. Qed. #[global] Hint Resolve y : db.',
+      'C.v': 'Require Import P.A P.B. Ltac pick := eexists; eauto with db.',
+    },
+  ],
+  [
     'gives a notation another instance',
     {
       'A.v': 'Class D := d : nat. #[export] Instance x : D := 1. #[export] Instance y : D := 2.',
@@ -392,4 +427,26 @@ test('a check that a moved declaration needs off is on again below it', async ()
   await expectOk(repo, 'move_declaration', { file: 'A.v', name: 'f', to: 'B.v' });
   repo.write('B.v', `${repo.read('B.v')} Fail Fixpoint loop (n : nat) : False := loop n.`);
   repo.expectCompiles('B.v', '-Q', '.', 'P');
+});
+
+test('what another module says of a moved declaration stays in that module', async () => {
+  const module = 'Module Debug. #[export] Hint Unfold x : core. End Debug.';
+  const repo = await project({ _CoqProject: '-Q . P', 'A.v': `Definition x := 1. ${module}` });
+  await expectOk(repo, 'move_declaration', { file: 'A.v', name: 'x', to: 'B.v' });
+  expect([repo.read('A.v').includes(module), repo.read('B.v').trim()]).toEqual([true, 'Definition x := 1.']);
+});
+
+test('an instance of a proposition leaves a file that has notations', async () => {
+  const text = 'Class C : Prop := c : True. Notation one := 1. #[export] Instance x : C := I.';
+  await expectOk(await project({ _CoqProject: '-Q . P', 'A.v': text }), 'move_declaration', {
+    file: 'A.v',
+    name: 'x',
+    to: 'B.v',
+  });
+});
+
+test('a rename does not take the extracted name that a program has for another definition', async () => {
+  const text = 'Require Extraction. Definition lax := 0. Definition Strict := 1. Extraction "x.ml" lax Strict.';
+  const repo = await project({ 'A.v': text, 'main.ml': 'let _ = X.strict' });
+  await expectRefused(repo, 'rename_symbol', { file: 'A.v', symbol: 'lax', new_name: 'strict' }, /main\.ml:1/);
 });

@@ -102,3 +102,13 @@ test("a set waits for another holder's lock, and can be cancelled meanwhile", as
   await waiting;
   expect(state()).toEqual(['A.v=x', 'C.v=c']);
 });
+
+test('the folders that a failed set has made go again', async () => {
+  const { commit, root } = setUp();
+  const changes = [
+    ['s/t/N.v', undefined, 'n'],
+    ['A.v', 'other', 'x'],
+  ];
+  await expect(commit(changes)).rejects.toMatchObject({ code: 'file_changed' });
+  expect(readdirSync(root)).toEqual(['A.v', 'B.v']);
+});

@@ -1,6 +1,7 @@
 // Plans the move of declarations to another file, with the imports of both files and of every user.
 
 import type { Gate, Intent } from '../../compare/gate.js';
+import type { Registration } from '../../compare/in-force.js';
 import { read } from '../../files/access.js';
 import { readGlob } from '../../declarations/glob.js';
 import { placeOfUse } from '../../declarations/origin.js';
@@ -158,6 +159,18 @@ async function needsOf(
   );
 }
 
+/** Which instance of a proposition is found makes no difference. */
+async function registrationsIn({ gate, source, targets }: Move, { text }: Addition): Promise<Registration[]> {
+  const { declarations = [] } = (await gate.tables.of(source.unit.file)) ?? {};
+  const hasValue = declarations.some(({ path, proof }) => !proof && targets.includes(path));
+  const found = [
+    /\bHint\b/.test(text) && 'hints',
+    hasValue && /\bInstances?\b/.test(text) && 'instances',
+    /\b(?:Coercion|Canonical)\b/.test(text) && 'coercions',
+  ] as const;
+  return found.filter((each) => each !== false);
+}
+
 /** A file that fails or changes may rely on a hint or an instance that it never names, and so gets the import too. */
 async function carryOut(
   move: Move,
@@ -177,11 +190,7 @@ async function carryOut(
     .map((use) => pastAlias(use, lastPart(target.library)));
   const allows: Intent['allows'] = ({ kind, old, subject }) =>
     kind === 'moved' && old?.origin.file === from && subject.origin.file === to;
-  const mayLose = /\bInstance\b/.test(addition.text)
-    ? 'instances'
-    : /\bHint\b/.test(addition.text)
-      ? 'hints'
-      : undefined;
+  const moves = await registrationsIn(move, addition);
   /** An import that was added in vain may fail for a reason of its own, which says less. */
   let difference: Diagnostic[] | undefined;
   for (let atTop = true; ;) {
@@ -191,7 +200,7 @@ async function carryOut(
       if (file === from) splices.push(...leaving.splices, ...past);
       texts.set(file, new Source(base.bytesOf(file)).splice(splices));
     }
-    const { errors, changes, builds } = await move.gate.check(texts, { allows, mayLose });
+    const { errors, changes, builds } = await move.gate.check(texts, { allows, moves });
     if (builds) difference = errors;
     const silent = errors.filter(({ file }) => file !== to && uses.has(file) && !importers.has(file));
     for (const { file } of silent) importers.add(file);

@@ -72,8 +72,16 @@ export function movedDeclarations(
       start: startWithComment(source, item, items[item.index - 1]),
       end: afterRemarks(source, endOf(item)),
     };
+    // What another module says holds only for those who import that.
+    const isBeside = item.blocks.every(
+      (block) => block.kind !== 'Module' || moved.some(({ blocks }) => blocks.includes(block)),
+    );
     const isAbout =
-      own[0] && item.kind === 'command' && ATTACHED.test(statement.keyword) && !statement.code.includes(':=');
+      isBeside &&
+      own[0] &&
+      item.kind === 'command' &&
+      ATTACHED.test(statement.keyword) &&
+      !statement.code.includes(':=');
     const all = isAbout
       ? namesIn(statement).filter(({ end }) => !source.bytes.slice(statement.start, end).includes(' :'))
       : [];

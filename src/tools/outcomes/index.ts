@@ -66,9 +66,12 @@ export function present(outcome: Outcome): Result {
   };
 }
 
-export function failure(error: unknown): Result {
+export function failure(error: unknown, isWritten = false): Result {
   const { code, category, reason } = Fault.from(error);
-  const message = explain(reason);
+  const message = joined([
+    explain(reason),
+    isWritten && 'The edit itself is written, so call check_file, and do not repeat the edit.',
+  ]);
   return { status: 'error', summary: message, error: { code, category, retryable: category === 'transient', message } };
 }
 

@@ -215,7 +215,8 @@ const PROBLEMS: Cases<Problems> = {
   breaksLater: ({ code, message }) => `The tactic ran, but after it "${code}" fails: ${message}`,
   breaksBelow: ({ name, code, message }) => `With ${name} declared, \`${code}\` fails: ${message}`,
   oddFileName: () => 'a file name that is no identifier',
-  oddFlag: ({ flag }) => `the flag ${flag}`,
+  flagNeedsCoqidetop: ({ flag }) =>
+    `rocq-lsp cannot follow the compiler's flag ${flag}, so this file needs coqidetop. Install it with \`opam install coqide-server\`.`,
   oddSentence: ({ code, line }) => `"${code.slice(0, 60)}" at line ${line}`,
 
   badProjectFile: ({ path, line, flaw }) =>
@@ -243,7 +244,8 @@ const PROBLEMS: Cases<Problems> = {
   noFileLocks: ({ cause }) =>
     `The module that locks files cannot be loaded, so no edit would be safe: ${cause}. It needs macOS or a Linux with glibc, which Alpine is not.`,
   newBound: ({ bound }) => `The new proof needs a \`Type\` of the statement to be ${bound}, as a universe.`,
-  hintLost: ({ hint, user }) => `\`${user.slice(0, 80)}\` would no longer find \`${hint}\`, or not in the same order.`,
+  notInForce: ({ entry, user }) =>
+    `\`${user.slice(0, 80)}\` would no longer find \`${entry.slice(0, 200)}\`, or another first.`,
   nowLocal: () => 'It is now local, so its importers need its qualified name.',
   notExtracted: () => 'It has left the library that an `Extraction Library` writes, so the program lacks it.',
   noDuneRule: ({ path, stderr }) => `dune cannot say how ${path} is compiled:\n${stderr}`,

@@ -1,0 +1,140 @@
+// Finds the tactics and notations that would behave otherwise, since other hints, instances or redefinitions are in force
+// around them. No build shows that, because they look those up only when they are used.
+
+import type { FileDeclarations, Tables } from '../declarations/tables.js';
+import { memoized } from '../files/snapshot.js';
+import { sourcesLoadedBy } from '../index/theorems.js';
+import type { Finding } from '../messages/review.js';
+import { readLocated } from '../questions/located.js';
+import { identifiers, lastPart, renamed, type Sentence } from '../syntax/sentence.js';
+import type { Builds } from './builds.js';
+
+/** What an edit takes to another place, besides imports. */
+export type Registration = 'hints' | 'instances' | 'coercions';
+
+/** One of Rocq's tables, with a sentence that may consult it. */
+interface Lookup {
+  command: 'Print' | 'Show';
+  argument: string;
+  /** Gives an entry that is no longer what it was. `is` is undefined if the table has gone. */
+  lost: (was: string, is: string | undefined) => string | undefined;
+  user: Sentence;
+}
+
+const TACTIC = /^(?:Ltac2?|Tactic)$/;
+const TERM = /^(?:Notation|Abbreviation|Infix|Compute|Eval)$/;
+const SEARCH = /\b(e?auto|trivial|autounfold|autorewrite|firstorder)\b(?:[^;|()[\].]*? with ([\p{L}\p{N}_' ]+))?/gu;
+/** One hint of a database, without its cost and number. */
+const HINT =
+  /\b(?:(?:simple )?e?apply|exact|unfold|rewrite [<>-]+) \(?@?[^\s();]+|\(\*external\*\)[^]*?(?=\((?:level|cost) )/g;
+const COERCION = /\[[^\]]+\] : (\S+ >-> \S+)/g;
+const CANONICAL = /(\S+ <- \S+) \( \S+ \)/g;
+
+const redefinedIn = memoized(
+  (snapshot, file): string[] => snapshot.content(file)?.bytes.match(/(?<=\bLtac\s+)[\w'.]+(?=[\w'\s]*::=)/g) ?? [],
+);
+
+/** For two builds of one tree. */
+export async function inForceChanged(
+  builds: Builds,
+  files: readonly FileDeclarations[],
+  moved: readonly Registration[],
+): Promise<Finding[]> {
+  const findings: Finding[] = [];
+  for (const { file, document } of files.filter((each) => builds.old.build.graph.snapshot.content(each.file))) {
+    const users = document.sentences.filter(({ keyword }) => TACTIC.test(keyword) || TERM.test(keyword));
+    const tactic = users.find(({ keyword }) => TACTIC.test(keyword));
+    const lookups = [
+      ...users.flatMap((user) => lookupsOf(user, moved)),
+      ...(tactic ? await redefinitions(builds, file, tactic) : []),
+    ];
+    for (const { command, argument, lost, user } of new Map(
+      lookups.toReversed().map((each) => [each.argument, each]),
+    ).values()) {
+      const was = await printed(builds.old, file, command, argument);
+      const entry = was !== undefined && lost(was, await printed(builds.now, file, command, argument));
+      if (entry)
+        findings.push({
+          kind: 'meaning_changed',
+          file,
+          line: user.line,
+          after: { kind: 'notInForce', entry, user: user.code },
+        });
+    }
+  }
+  return findings;
+}
+
+function lookupsOf(user: Sentence, moved: readonly Registration[]): Lookup[] {
+  const lookups: Lookup[] = [];
+  const add = (argument: string, lost: Lookup['lost'], command: Lookup['command'] = 'Print'): number =>
+    lookups.push({ command, argument, lost, user });
+  for (const [, tactic, names = ''] of user.code.matchAll(SEARCH))
+    for (const name of [...identifiers(names), ...(tactic === 'autorewrite' ? [] : ['core'])]) {
+      // The order of its hints decides which witness `eauto` finds.
+      const lost = entryLost(HINT, tactic === 'eauto' && moved.includes('hints'));
+      add(`${tactic === 'autorewrite' ? 'Rewrite ' : ''}HintDb ${name}`, (was, is) =>
+        is === undefined ? `the database ${name}` : lost(was, is),
+      );
+    }
+  if (/\b(?:[ln]ia|zify|psatz)\b/.test(user.code))
+    for (const table of ['InjTyp', 'BinOp', 'UnOp', 'BinRel']) add(`Zify ${table}`, entryLost(/\S+/g), 'Show');
+  if (/\b(?:ring|field)(?:_simplify)?\b/.test(user.code))
+    for (const table of ['Rings', 'Fields']) add(table, entryLost(/\S+ with carrier/g));
+  if (moved.includes('instances')) add('HintDb typeclass_instances', entryLost(HINT, true));
+  if (moved.includes('coercions')) {
+    add('Graph', entryReplaced(COERCION));
+    add('Canonical Projections', entryReplaced(CANONICAL));
+  }
+  return lookups;
+}
+
+/** The tactics that a source which the file loads, on either side, gives another body with `::=`. */
+async function redefinitions({ old, now }: Builds, file: string, user: Sentence): Promise<Lookup[]> {
+  const names = new Set<string>();
+  for (const { graph } of [old.build, now.build])
+    for (const source of await sourcesLoadedBy(graph, await graph.unit(file)))
+      for (const name of redefinedIn(graph.snapshot.unrecorded(), source)) names.add(lastPart(name));
+  const lookups: Lookup[] = [];
+  for (const name of names)
+    for (const { path } of readLocated(await printed(old, file, 'Locate', `Ltac ${name}`))) {
+      const lost: Lookup['lost'] = (was, is) => (is === undefined || plain(was) === plain(is) ? undefined : plain(was));
+      lookups.push({ command: 'Print', argument: `Ltac ${path}`, lost, user });
+    }
+  return lookups;
+}
+
+function entryLost(entry: RegExp, orderCounts = false): Lookup['lost'] {
+  const entriesIn = (table = ''): string[] => [...new Set(plain(table).match(entry))];
+  return (was, is) => {
+    const had = new Set(entriesIn(was));
+    const kept = entriesIn(is).filter((each) => had.has(each));
+    return [...had].find((each, index) =>
+      orderCounts ? kept[index] !== each : kept.length < had.size && !kept.includes(each),
+    );
+  };
+}
+
+/** The first group of an entry is its key. */
+function entryReplaced(entry: RegExp): Lookup['lost'] {
+  return (was, is = '') => {
+    const present = new Map([...plain(is).matchAll(entry)].map(([text, key]) => [key, text]));
+    return [...plain(was).matchAll(entry)].find(([text, key]) => (present.get(key) ?? text) !== text)?.[0];
+  };
+}
+
+/** An import or a move changes how much of its path a name needs. */
+function plain(text: string): string {
+  return renamed(text.replace(/\s+/g, ' '), lastPart);
+}
+
+/** At the end of the file. */
+async function printed(
+  { build }: Tables,
+  file: string,
+  command: Lookup['command'] | 'Locate',
+  argument: string,
+): Promise<string | undefined> {
+  const answer = await build.ask(file, { kind: 'query', place: {}, commands: [command], argument, imports: [] });
+  return 'culprit' in answer || answer.outcome.kind !== 'answered' ? undefined : answer.outcome.output;
+}

@@ -1,0 +1,74 @@
+// What an edit has cost the rest of its file: the proofs that are no longer finished, and the errors below it.
+
+import type { Change } from '../files/change.js';
+import { type Diagnostic, isError } from '../messages/findings.js';
+import { sharedEnds } from '../syntax/changes.js';
+import { ABSTRACT_MODULE } from '../syntax/declarations.js';
+import { Document, endOf, isFinished, isOpaque, type Proof } from '../syntax/document.js';
+import { mentionsOf } from '../syntax/mentions.js';
+import { qualifiedNames, titleOf } from '../syntax/names.js';
+import { lastPart, renamed } from '../syntax/sentence.js';
+import { type Bytes, encode } from '../syntax/source.js';
+import { ask } from './ask.js';
+import type { Call } from './call.js';
+
+/** The proofs that were finished before the change, and are now open or gone. One that only has another name is neither. */
+export function reopenedBy({ before, after }: Change): string[] | undefined {
+  const finishedIn = (bytes = encode('')): Proof[] => new Document(bytes).proofs.filter(isFinished);
+  let [lost, gained] = [finishedIn(before), finishedIn(after)];
+  for (const keyOf of [titleOf, claimOf]) [lost, gained] = [without(lost, gained, keyOf), without(gained, lost, keyOf)];
+  return lost[0] ? [...new Set(lost.map(titleOf))] : undefined;
+}
+
+function claimOf(proof: Proof): string {
+  const name = lastPart(titleOf(proof));
+  return proof.program ?? renamed(proof.statement.code, (each) => (each === name ? '_' : undefined));
+}
+
+/** Each of the others cancels one with its key, since obligations and anonymous proofs share theirs. */
+function without(proofs: readonly Proof[], others: readonly Proof[], keyOf: (proof: Proof) => string): Proof[] {
+  const counts = new Map<string, number>();
+  for (const key of others.map(keyOf)) counts.set(key, (counts.get(key) ?? 0) + 1);
+  return proofs.filter((proof) => {
+    const count = counts.get(keyOf(proof)) ?? 0;
+    counts.set(keyOf(proof), count - 1);
+    return count <= 0;
+  });
+}
+
+/** A proof edit checks one proof. Where that may not be all that it affects, this checks the rest, and says what is newly wrong. */
+export async function noteBreakage(
+  call: Call,
+  file: string,
+  before: Bytes,
+  after: Bytes,
+  addedAt?: number,
+): Promise<void> {
+  const end = endOfAffecting(before, after, addedAt);
+  if (end === undefined) return;
+  const errorsIn = async (unsaved: Bytes): Promise<Diagnostic[]> =>
+    (await ask(call, { file, unsaved }, { kind: 'check' })).outcome.diagnostics?.filter(isError) ?? [];
+  const below = (await errorsIn(after)).filter(({ line }) => line >= end);
+  const old = below[0] ? await errorsIn(before) : [];
+  const errors = below.filter(({ message }) => !old.some((each) => each.message === message));
+  if (errors[0]) call.notices.push({ kind: 'breaksBelow', errors });
+}
+
+/** The last line of the edited proof, if what follows may compute with it, or of a new lemma that may get in the way. */
+function endOfAffecting(before: Bytes, after: Bytes, addedAt?: number): number | undefined {
+  if (addedAt === undefined && !before.includes('Defined') && !after.includes('Defined')) return undefined;
+  const [document, { prefix }] = [new Document(after), sharedEnds(before, after)];
+  const proof = addedAt
+    ? document.proofs.find(({ statement }) => statement.line === addedAt)
+    : document.proofAt(prefix);
+  if (!proof || proof.index === document.items.length - 1) return undefined;
+  const computes = (each?: Proof): boolean => !!each && isFinished(each) && !isOpaque(each);
+  const isUsed = (): boolean =>
+    !qualifiedNames(proof)[0] ||
+    proof.statement.keyword === 'Instance' ||
+    mentionsOf(document, new Set([lastPart(titleOf(proof))])).some(({ start }) => start > endOf(proof));
+  const mayAffect = addedAt
+    ? proof.blocks.some(({ opener }) => ABSTRACT_MODULE.test(opener.code)) || isUsed()
+    : (computes(proof) || computes(new Document(before).proofAt(prefix))) && isUsed();
+  return mayAffect ? document.source.lineOf(endOf(proof) - 1) : undefined;
+}
