@@ -120,6 +120,11 @@ export class Compiler {
     });
   }
 
+  /** For a source that has gone, whose importers would otherwise go on loading them. */
+  uninstall(file: string): void {
+    for (const extension of PRODUCTS.toReversed()) rmSync(file.replace(/v$/, extension), { force: true });
+  }
+
   /** coqc with the unit's flags. */
   async run(
     { toolchain, flags, file }: Unit,

@@ -243,6 +243,7 @@ export class Units {
     const { bin, exec } = root.settings;
     if (bin || exec || basename(program) === program) return undefined;
     const named = dirname(resolve(folder, program));
+    if (!this.snapshot.kind(named)) throw new Fault('no_toolchain', { kind: 'makeNamesNoCompiler', program });
     return this.#toolchainOf({ ...root, settings: { ...root.settings, bin: named } });
   }
 

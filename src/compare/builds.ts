@@ -4,17 +4,15 @@ import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import type { Blocked } from '../build/freshness.js';
 import { recipeOf } from '../build/inputs.js';
 import type { BuiltFile } from '../build/overlay.js';
-import { type Declaration, type FileDeclarations, pathIn, type Tables } from '../declarations/tables.js';
+import { type Declaration, type FileDeclarations, type Tables } from '../declarations/tables.js';
 import type { Progress } from '../messages/remarks.js';
 import type { Finding } from '../messages/review.js';
 import { paced } from '../process/turns.js';
-import type { Customisation } from '../questions/extraction.js';
 import { newAssumptions } from './assumptions.js';
 import { compare, type Difference } from './differences.js';
+import { extractionChanged, namesCaptured } from './extraction.js';
 import { withHarmless } from './harmless.js';
 import { Matching } from './matching.js';
-
-export const EXTRACTION = 'extraction';
 
 /** Files are named by their paths in the later build. */
 export interface Builds {
@@ -108,9 +106,13 @@ export async function compareBuilds(
   const inherited = new Map<string, Finding>();
   for (const { then, today } of whole.toReversed())
     for (const finding of then && today
-      ? [...constraintsChanged(then, today), ...extractionChanged(then, today, matching)]
+      ? [
+          ...constraintsChanged(then, today),
+          ...extractionChanged(then, today, matching),
+          ...namesCaptured(then, today, differences),
+        ]
       : [])
-      inherited.set(`${finding.before} ${finding.after as string}`, finding);
+      inherited.set(JSON.stringify([finding.before, finding.after]), finding);
   return { before, after, matching, differences, others: [...unread, ...inherited.values()] };
 }
 
@@ -128,21 +130,4 @@ function constraintsChanged(old: FileDeclarations, now: FileDeclarations): Findi
   return (before ?? after)
     ? [{ kind: 'meaning_changed', file: now.file, line, name: after ?? before, before, after }]
     : [];
-}
-
-/** The same `Extract` commands can come to be about other things, and an import can bring others. */
-function extractionChanged(
-  old: FileDeclarations,
-  { file, document, customised }: FileDeclarations,
-  matching: Matching,
-): Finding[] {
-  const only = (some: readonly Customisation[], others: readonly Customisation[]): string | undefined =>
-    some
-      .filter(({ path, code }) => !others.some((other) => other.path === path && other.code === code))
-      .map(({ path, code }) => `custom code for ${pathIn(path)}${code ? ` (${code})` : ''}`)
-      .join(', ') || undefined;
-  const was = old.customised.map((each) => ({ ...each, path: matching.idNow(each.path) }));
-  const [before, after] = [only(was, customised), only(customised, was)];
-  const line = document.sentences.find(({ code }) => /^(?:\w+ )?Extract/.test(code))?.line ?? 1;
-  return (before ?? after) ? [{ kind: 'meaning_changed', file, line, name: EXTRACTION, before, after }] : [];
 }

@@ -5,7 +5,7 @@ import { type Declaration, type Id, pathIn } from '../declarations/tables.js';
 import type { Finding } from '../messages/review.js';
 import { isLocal, sectionsWithVariables } from '../syntax/document.js';
 import { AUXILIARY, UNNAMED_GOAL } from '../syntax/made-up-names.js';
-import { lastPart, NAME } from '../syntax/sentence.js';
+import { lastPart, NAME, namesOf } from '../syntax/sentence.js';
 import type { Matching } from './matching.js';
 
 export interface Difference {
@@ -142,12 +142,28 @@ function differencesOf(
     old.item && now.item && !isLocal(old.item) && isLocal(now.item) && now.item.statement.keyword !== 'Instance';
   if (old.item && (isNowLocal || lastPart(old.path) !== lastPart(now.path)) && counts(now))
     found.push({ kind: 'renamed' });
+  if (old.item && lastPart(old.path) !== lastPart(now.path) && isAbbreviationOfAnother(old, now))
+    found.push({ kind: 'removed' });
   const placeOf = ({ origin, path }: Declaration): string => origin.file + path.slice(0, path.lastIndexOf('.'));
   if (placeOf(old) !== placeOf(now) && counts(now)) found.push({ kind: 'moved' });
   if (old.item?.kind === 'proof' && old.status === 'assumed' && isAxiom(now)) found.push({ kind: 'new_assumption' });
   if ((old.status === 'assumed') !== (now.status === 'assumed'))
     found.push({ kind: now.status === 'assumed' ? 'now_admitted' : 'proved' });
   return found;
+}
+
+/** Whether the name that it had has come to abbreviate something else. */
+function isAbbreviationOfAnother(old: Declaration, now: Declaration): boolean {
+  return now.origin.macros.some(([code, printed]) => {
+    const [, name] = /\b(?:Notation|Abbreviation) ([^\s":]+)/.exec(code) ?? [];
+    const isNew = name === lastPart(old.path) && !old.origin.macros.some(([each]) => each === code);
+    return (
+      isNew &&
+      !namesOf(printed.slice(printed.indexOf(':=')))
+        .map(lastPart)
+        .includes(lastPart(now.path))
+    );
+  });
 }
 
 function changedPart(old: Declaration, now: Declaration, matching: Matching): Difference['part'] {

@@ -6,7 +6,7 @@ import { memoized } from '../files/snapshot.js';
 import { sourcesLoadedBy } from '../index/theorems.js';
 import type { Finding } from '../messages/review.js';
 import { readLocated } from '../questions/located.js';
-import { identifiers, lastPart, renamed, type Sentence } from '../syntax/sentence.js';
+import { identifiers, lastPart, namesOf, renamed, type Sentence } from '../syntax/sentence.js';
 import type { Builds } from './builds.js';
 
 /** What an edit takes to another place, besides imports. */
@@ -27,6 +27,8 @@ const SEARCH = /\b(e?auto|trivial|autounfold|autorewrite|firstorder)\b(?:[^;|()[
 /** One hint of a database, without its cost and number. */
 const HINT =
   /\b(?:(?:simple )?e?apply|exact|unfold|rewrite [<>-]+) \(?@?[^\s();]+|\(\*external\*\)[^]*?(?=\((?:level|cost) )/g;
+const INSTANCES = 'HintDb typeclass_instances';
+const INSTANCE = /((?:exact|apply) @?\S+?) ?\((?:level|cost) \d+, pattern (.*?), id \d+\)/g;
 const COERCION = /\[[^\]]+\] : (\S+ >-> \S+)/g;
 const CANONICAL = /(\S+ <- \S+) \( \S+ \)/g;
 
@@ -53,16 +55,35 @@ export async function inForceChanged(
     ).values()) {
       const was = await printed(builds.old, file, command, argument);
       const entry = was !== undefined && lost(was, await printed(builds.now, file, command, argument));
-      if (entry)
-        findings.push({
-          kind: 'meaning_changed',
-          file,
-          line: user.line,
-          after: { kind: 'notInForce', entry, user: user.code },
-        });
+      if (entry) findings.push(findingAt(file, user, entry));
     }
+    if (users[0]) findings.push(...(await rivalInstances(builds, file, users)));
   }
   return findings;
+}
+
+function findingAt(file: string, { line, code }: Sentence, entry: string): Finding {
+  return { kind: 'meaning_changed', file, line, after: { kind: 'notInForce', entry, user: code } };
+}
+
+/** Those that an import takes away or puts another before, of a class of values that a name in one of the sentences takes. */
+async function rivalInstances({ old, now }: Builds, file: string, users: readonly Sentence[]): Promise<Finding[]> {
+  const firstsIn = async (tables: Tables): Promise<Map<string, string>> => {
+    const entries = [...plain((await printed(tables, file, 'Print', INSTANCES)) ?? '').matchAll(INSTANCE)];
+    return new Map(entries.reverse().map(([, hint = '', pattern = '']) => [pattern.replace(/\?\w+/g, '_'), hint]));
+  };
+  const [was, is] = [await firstsIn(old), await firstsIn(now)];
+  const changed = new Map(
+    [...was].flatMap(([pattern, hint]) => (is.get(pattern) === hint ? [] : [[identifiers(pattern)[0], hint]])),
+  );
+  const mentioned = new Map(users.toReversed().flatMap((user) => namesOf(user.code).map((name) => [name, user])));
+  for (const [name, user] of changed.size > 0 ? mentioned : [])
+    for (const word of identifiers((await printed(old, file, 'Check', `@${name}`)) ?? '')) {
+      const hint = changed.get(word);
+      if (hint && !/\bProp\s*$/.test((await printed(old, file, 'Check', `@${word}`)) ?? ''))
+        return [findingAt(file, user, hint)];
+    }
+  return [];
 }
 
 function lookupsOf(user: Sentence, moved: readonly Registration[]): Lookup[] {
@@ -81,7 +102,7 @@ function lookupsOf(user: Sentence, moved: readonly Registration[]): Lookup[] {
     for (const table of ['InjTyp', 'BinOp', 'UnOp', 'BinRel']) add(`Zify ${table}`, entryLost(/\S+/g), 'Show');
   if (/\b(?:ring|field)(?:_simplify)?\b/.test(user.code))
     for (const table of ['Rings', 'Fields']) add(table, entryLost(/\S+ with carrier/g));
-  if (moved.includes('instances')) add('HintDb typeclass_instances', entryLost(HINT, true));
+  if (moved.includes('instances')) add(INSTANCES, entryLost(HINT, true));
   if (moved.includes('coercions')) {
     add('Graph', entryReplaced(COERCION));
     add('Canonical Projections', entryReplaced(CANONICAL));
@@ -132,7 +153,7 @@ function plain(text: string): string {
 async function printed(
   { build }: Tables,
   file: string,
-  command: Lookup['command'] | 'Locate',
+  command: Lookup['command'] | 'Locate' | 'Check',
   argument: string,
 ): Promise<string | undefined> {
   const answer = await build.ask(file, { kind: 'query', place: {}, commands: [command], argument, imports: [] });

@@ -9,6 +9,8 @@ export interface Overlap {
   start: number;
   end: number;
   current: Bytes;
+  /** Where that starts in `current`. */
+  at: number;
 }
 
 /** `current` with the change from `base` to `target`. Undefined if they overlap. */
@@ -33,8 +35,9 @@ export function mergeAround(current: Bytes, base: Bytes, target: Bytes): { merge
     if (region.stable) return region.bufferContent.join('');
     const [theirText, ourText] = [region.aContent.join('') as Bytes, region.bContent.join('')];
     const start = from + baseLines.slice(0, region.oStart).join('').length;
+    const at = from + currentLines.slice(0, region.aStart).join('').length;
     if (theirText !== ourText)
-      overlaps.push({ start, end: start + region.oContent.join('').length, current: theirText });
+      overlaps.push({ start, end: start + region.oContent.join('').length, current: theirText, at });
     return ourText;
   });
   return { merged: (base.slice(0, from) + parts.join('') + base.slice(base.length - tail)) as Bytes, overlaps };

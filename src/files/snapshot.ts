@@ -182,6 +182,11 @@ export class Snapshot {
     return this.stat(path);
   }
 
+  /** The folders that come to lead to the file are no change to what was read. */
+  willCreate(path: string): void {
+    this.moment.written.set(path, undefined);
+  }
+
   /** Makes the call's own write part of the snapshot. */
   wrote(path: string, bytes: Bytes | undefined): void {
     this.moment.written.set(path, bytes);

@@ -80,6 +80,7 @@ export interface Problems {
   notExtracted: object;
   newBound: { bound: string };
   nowLocal: object;
+  capturesInCode: Named & { code: string };
   notInForce: { entry: string; user: string };
   badRevision: object;
   noFileLocks: { cause: string };
@@ -132,6 +133,7 @@ export interface Problems {
   // Projects, toolchains and builds.
   badProjectFile: InPath & { line: number; flaw: Tagged<Flaws> };
   noRocq: InPath;
+  makeNamesNoCompiler: { program: string };
   noCompiler: { origin: string };
   noChecker: { origin: string };
   noToplevel: { origin: string };
@@ -239,6 +241,7 @@ export interface Notices {
   editedMeanwhile: { files: string[] };
   fewerVariables: Named;
   admittedWithoutGoal: Named;
+  stillSpelt: { files: string[] };
   breaksBelow: { errors: PlacedError[] };
   alsoGeneralised: { names: string[] };
   typeChanged: { section: string; before: string; after: string };

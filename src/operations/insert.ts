@@ -20,6 +20,7 @@ import { indentationAt, insertAfter, removal, terminate } from '../syntax/layout
 import { readScript, type Script } from '../syntax/script.js';
 import type { Splice } from '../syntax/source.js';
 import type { Context, Handler } from './context.js';
+import { ordersEarlierUniverses } from './exposure.js';
 import { describeProof, Diagnoser } from './report.js';
 
 type Entry = Insertion & { script: Script };
@@ -99,7 +100,10 @@ export async function finished(
   report.notices?.push(...notices);
   const { bytes } = examined.proof.statement.source;
   const outcome = { kind: 'edited', ...report, refused: refusal?.stop.sentence.code } as const;
-  return { outcome, bytes: bytes === document.source.bytes ? undefined : bytes, reopened };
+  const isLast = examined.proof.index === document.items.length - 1;
+  const orders = examined.closed && !isLast && (await ordersEarlierUniverses(runner, examined));
+  const exposed = orders ? [{ name: examined.name, toUsers: false }] : undefined;
+  return { outcome, bytes: bytes === document.source.bytes ? undefined : bytes, reopened, exposed };
 }
 
 /** Takes the script out of a proof, which is left admitted. */

@@ -1,7 +1,8 @@
 // Compares the files on the disk with a revision, by what Rocq makes of both.
 
 import type { BrokenProofs } from '../build/broken-proofs.js';
-import { type Affected, buildAffected, type Builds, compareBuilds, EXTRACTION } from '../compare/builds.js';
+import { type Affected, buildAffected, type Builds, compareBuilds } from '../compare/builds.js';
+import { EXTRACTION } from '../compare/extraction.js';
 import { findingsOf } from '../compare/findings.js';
 import type { Outcome } from '../messages/outcome.js';
 import { remember } from '../messages/remember.js';

@@ -67,7 +67,7 @@ export const editingTools = [
     description: 'Removes one or several lemmas with their proofs, and reports what that breaks.',
     effect: 'removes',
     input: { file, name: z.union([text, z.array(text).min(1)]) },
-    output: ['written', 'proofs'],
+    output: ['written', 'proofs', 'reopened'],
     run: ({ file, name }, { deleteLemmas }) => deleteLemmas(file, list(name)),
   }),
   tool({

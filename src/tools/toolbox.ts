@@ -83,14 +83,17 @@ export class Toolbox {
       };
       const call = new workspace.Call(services, caller, { timeoutMs, pastBroken, printing });
       started = { call, workspace };
-      return perform(request.tool, call, () => work(call, workspace));
+      return perform(request.tool, call, workspace, () => work(call, workspace));
     }, failure);
     return {
       result,
       written: () => Boolean(started?.call.changes.length),
       validity: () => started?.workspace.validityOf(started.call) ?? 'current',
-      recheck: (next, { name }) =>
-        this.#run(request, next, (call, { recheck }) => recheck(call, started?.call ?? call, name)),
+      recheck: (next, { name, reopened }) =>
+        this.#run(request, next, async (call, { recheck }) => ({
+          ...(await recheck(call, started?.call ?? call, name)),
+          reopened,
+        })),
     };
   }
 
@@ -109,7 +112,12 @@ export class Toolbox {
 }
 
 /** Always a result, never an exception. */
-async function perform(tool: Tool, call: Call, work: () => Promise<Outcome>): Promise<Result> {
+async function perform(
+  tool: Tool,
+  call: Call,
+  { reopenedBy }: Core['workspace'],
+  work: () => Promise<Outcome>,
+): Promise<Result> {
   const started = performance.now();
   const { log, clients } = call.services;
   let result: Result;
@@ -119,7 +127,9 @@ async function perform(tool: Tool, call: Call, work: () => Promise<Outcome>): Pr
     call.notices.push(...(outcome.notices ?? []));
     result = { ...tool.unlessSaid, ...present(outcome) };
   } catch (error) {
-    result = failure(error, call.changes.length > 0 && !call.idempotent);
+    const [change] = call.changes;
+    const reopened = change && tool.output.includes('reopened') ? reopenedBy(change) : undefined;
+    result = { ...failure(error, !!change && !call.idempotent), reopened };
   }
   const { status, error } = result;
   const entry = {

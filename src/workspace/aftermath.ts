@@ -8,16 +8,17 @@ import { Document, endOf, isFinished, isOpaque, type Proof } from '../syntax/doc
 import { mentionsOf } from '../syntax/mentions.js';
 import { qualifiedNames, titleOf } from '../syntax/names.js';
 import { lastPart, renamed } from '../syntax/sentence.js';
-import { type Bytes, encode } from '../syntax/source.js';
+import { type Bytes, encode, Source } from '../syntax/source.js';
 import { ask } from './ask.js';
 import type { Call } from './call.js';
+import { importersAfterEdit } from './dependents.js';
 
 /** The proofs that were finished before the change, and are now open or gone. One that only has another name is neither. */
 export function reopenedBy({ before, after }: Change): string[] | undefined {
   const finishedIn = (bytes = encode('')): Proof[] => new Document(bytes).proofs.filter(isFinished);
   let [lost, gained] = [finishedIn(before), finishedIn(after)];
   for (const keyOf of [titleOf, claimOf]) [lost, gained] = [without(lost, gained, keyOf), without(gained, lost, keyOf)];
-  return lost[0] ? [...new Set(lost.map(titleOf))] : undefined;
+  return lost[0] ? [...new Set(lost.flatMap((proof) => [titleOf(proof), ...qualifiedNames(proof)]))] : undefined;
 }
 
 function claimOf(proof: Proof): string {
@@ -39,12 +40,13 @@ function without(proofs: readonly Proof[], others: readonly Proof[], keyOf: (pro
 /** A proof edit checks one proof. Where that may not be all that it affects, this checks the rest, and says what is newly wrong. */
 export async function noteBreakage(
   call: Call,
-  file: string,
-  before: Bytes,
-  after: Bytes,
-  addedAt?: number,
+  { path: file, before, after }: { path: string; before: Bytes; after: Bytes },
+  addedAt: number | undefined,
+  ordersUniverses: boolean,
 ): Promise<void> {
-  const end = endOfAffecting(before, after, addedAt);
+  const end = ordersUniverses
+    ? new Source(after).lineOf(sharedEnds(before, after).prefix)
+    : endOfAffecting(before, after, addedAt);
   if (end === undefined) return;
   const errorsIn = async (unsaved: Bytes): Promise<Diagnostic[]> =>
     (await ask(call, { file, unsaved }, { kind: 'check' })).outcome.diagnostics?.filter(isError) ?? [];
@@ -68,7 +70,28 @@ function endOfAffecting(before: Bytes, after: Bytes, addedAt?: number): number |
     proof.statement.keyword === 'Instance' ||
     mentionsOf(document, new Set([lastPart(titleOf(proof))])).some(({ start }) => start > endOf(proof));
   const mayAffect = addedAt
-    ? proof.blocks.some(({ opener }) => ABSTRACT_MODULE.test(opener.code)) || isUsed()
+    ? proof.blocks.some(({ opener }) => ABSTRACT_MODULE.test(opener.code)) || isUsed() || mayClash(document, proof)
     : (computes(proof) || computes(new Document(before).proofAt(prefix))) && isUsed();
   return mayAffect ? document.source.lineOf(endOf(proof) - 1) : undefined;
+}
+
+/** Rocq makes names up from those that are declared, as `tree_ind` from `tree`. */
+function mayClash({ items }: Document, proof: Proof): boolean {
+  const name = lastPart(titleOf(proof));
+  const below = items
+    .slice(proof.index + 1)
+    .flatMap(qualifiedNames)
+    .map(lastPart);
+  return below.some(
+    (each) => name.startsWith(`${each}_`) || name.endsWith(`_${each}`) || each.startsWith(`${name}_sub`),
+  );
+}
+
+/** Names the importers that spell one of the names that have gone. */
+export async function noteUsers(call: Call, file: string, names: readonly string[]): Promise<void> {
+  const [gone, disk] = [new Set(names.map(lastPart)), call.snapshot.unrecorded()];
+  const spells = (bytes = encode('')): boolean =>
+    [...gone].some((name) => bytes.includes(encode(name))) && !!mentionsOf(new Document(bytes), gone)[0];
+  const files = (await importersAfterEdit(call, [file])).filter((each) => spells(disk.content(each)?.bytes));
+  if (files[0]) call.notices.push({ kind: 'stillSpelt', files });
 }

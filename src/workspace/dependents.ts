@@ -4,6 +4,7 @@ import { basename, dirname } from 'node:path';
 import type { Graph } from '../build/graph.js';
 import { sourceOf } from '../build/source.js';
 import type { Unit } from '../build/unit.js';
+import type { Change } from '../files/change.js';
 import { stampOf } from '../files/disk.js';
 import type { Snapshot } from '../files/snapshot.js';
 import { Fault, unlessLasting } from '../messages/fault.js';
@@ -12,6 +13,7 @@ import { isWithin } from '../process/paths.js';
 import { paced } from '../process/turns.js';
 import { fullName } from '../syntax/imports.js';
 import { lastPart } from '../syntax/sentence.js';
+import type { Bytes } from '../syntax/source.js';
 import type { Call } from './call.js';
 import { filesUnder } from './survey.js';
 
@@ -77,16 +79,27 @@ async function reads(graph: Graph, importer: string, file: string): Promise<bool
 }
 
 /** Once for each file, until it is built again. The edit is written, so nothing here may fail the call. */
-export async function noteStale(call: Call, edited: readonly string[]): Promise<void> {
-  const files = edited.filter((file) => {
+export async function noteStale(call: Call, edits: readonly (Change & { file: string })[]): Promise<void> {
+  const removed = new Map(edits.flatMap(({ file, before, after }) => (after === undefined ? [[file, before]] : [])));
+  const files = edits.flatMap(({ file }) => {
     const compiled = call.snapshot.unrecorded().stat(`${file}o`);
-    return call.services.ledger.isNewlyStale(file, compiled && stampOf(compiled));
+    return call.services.ledger.isNewlyStale(file, compiled && stampOf(compiled)) ? file : [];
   });
-  if (files.length === 0) return;
+  const stale = files[0] ? await importersAfterEdit(call, files, removed) : [];
+  if (stale[0]) call.notices.push({ kind: 'madeStale', files: stale });
+}
+
+/** `removed` has the last text of each file that has gone. */
+export async function importersAfterEdit(
+  call: Call,
+  files: readonly string[],
+  removed: ReadonlyMap<string, Bytes | undefined> = new Map(),
+): Promise<string[]> {
+  const disk = call.graph(call.snapshot.renewed());
   try {
-    const stale = await dependentUnits(call, call.graph(call.snapshot.renewed()), files);
-    if (stale[0]) call.notices.push({ kind: 'madeStale', files: stale.map(({ file }) => file) });
+    return (await dependentUnits(call, removed.size > 0 ? disk.with(removed) : disk, files)).map(({ file }) => file);
   } catch (error) {
     if (!(error instanceof Fault) && !call.caller.signal.aborted) throw error;
+    return [];
   }
 }

@@ -5,14 +5,16 @@ import type { Change } from '../files/change.js';
 import { requireWritable } from '../files/change-set.js';
 import { revert } from '../files/journal.js';
 import { Fault, isFault } from '../messages/fault.js';
+import { isError } from '../messages/findings.js';
 import type { Outcome } from '../messages/outcome.js';
 import type { Operation, Operations } from '../messages/request.js';
 import { replacements } from '../syntax/changes.js';
 import { Document, endOf, type Item } from '../syntax/document.js';
 import { removalWithGap } from '../syntax/layout.js';
 import { abbreviates, ambiguousName, declarationsNamed, unknownName } from '../syntax/names.js';
+import { lastPart } from '../syntax/sentence.js';
 import { type Bytes, encode, type Position, Source } from '../syntax/source.js';
-import { noteBreakage, reopenedBy } from './aftermath.js';
+import { noteBreakage, noteUsers, reopenedBy } from './aftermath.js';
 import { type Answer, ask } from './ask.js';
 import type { Call } from './call.js';
 import { check } from './checking.js';
@@ -111,7 +113,11 @@ export async function deleteLemmas(call: Call, spelling: string, names: readonly
         return source.splice([removalWithGap(source, { start: item.statement.start, end: endOf(item) })]);
       }, document.source.bytes);
   });
-  return { ...(await checkAfter(call, file, change)), reopened: undefined };
+  await noteUsers(call, file, names);
+  const { reopened, ...outcome } = await checkAfter(call, file, change);
+  // Mutual lemmas have one proof.
+  const others = reopened?.filter((each) => !names.some((name) => lastPart(name) === lastPart(each)));
+  return { ...outcome, reopened: others?.[0] ? others : undefined };
 }
 
 async function meantBy(call: Call, document: Document, name: string): Promise<Item> {
@@ -129,20 +135,25 @@ export async function undo(call: Call, spelling: string, count: number): Promise
   requireHistory(call);
   const { journal } = call.services;
   const [client, path] = [call.caller.client.id, call.snapshot.realPath(file)];
-  const [own] = await inTurn(call, file, false, async () => {
-    const changes = journal.undoing(client, path, count, (each) => call.snapshot.content(each)?.bytes);
-    // Others may have come to rely on what is taken back, so its importers are named again.
-    for (const change of changes) call.services.ledger.forgetReport(change.path);
-    await write(
-      call,
-      changes.map((change) => (change.path === path ? { ...change, path: file } : change)),
-      { journalled: false },
+  const { own, merged } = await inTurn(call, file, false, async () => {
+    const [own, ...others] = journal.undoing(client, path, count, (each) => call.snapshot.content(each)?.bytes);
+    // Others may have come to rely on what is taken back, so the files that they have edited since are checked too.
+    const merged = others.filter(
+      (each) =>
+        each.after && each.path.endsWith('.v') && each.before !== journal.history(client, each.path).at(-1)?.after,
     );
+    const changes = [...(own ? [{ ...own, path: file }] : []), ...others];
+    for (const change of changes) call.services.ledger.forgetReport(change.path);
+    await write(call, changes, { journalled: false });
     journal.forget(client, path, count);
-    return changes;
+    return { own, merged };
   });
   const changed = call.changes.length > 1 ? call.changes.map((change) => change.file) : undefined;
-  return { ...(await checkAfter(call, file, own)), undone: count, changed };
+  const outcome = await checkAfter(call, file, own);
+  const diagnostics = [...(outcome.diagnostics ?? [])];
+  for (const each of merged)
+    diagnostics.push(...((await check(call, { file: each.path })).diagnostics?.filter(isError) ?? []));
+  return { ...outcome, diagnostics: merged[0] ? diagnostics : outcome.diagnostics, undone: count, changed };
 }
 
 function requireHistory({ caller }: Call): void {
@@ -173,14 +184,20 @@ async function propose<K extends keyof Operations>(
   plan = ask<K>,
 ): Promise<Answer<K>['outcome']> {
   const before = call.read(file);
-  const { outcome, bytes: after, reopened } = await plan(call, { file, unsaved: base, edits: true }, operation);
+  const {
+    outcome,
+    bytes: after,
+    reopened,
+    exposed,
+  } = await plan(call, { file, unsaved: base, edits: true }, operation);
   if (dryRun || after === undefined || after === before) return outcome;
   const [request, report]: [Operation, Outcome] = [operation as Operation, outcome];
   const insertion =
     request.kind === 'insert' && 'stated' in report ? { request, proof: report.name, base: base ?? before } : undefined;
   // What close_admits could break has been through the gate.
   const { basis } = call;
-  if (request.kind !== 'closeAdmits') await noteBreakage(call, file, before, after, report.added?.line);
+  if (request.kind !== 'closeAdmits')
+    await noteBreakage(call, { path: file, before, after }, report.added?.line, !!exposed?.[0]);
   call.basis = basis;
   await write(call, [{ path: file, before, after }], { insertion });
   if (reopened) {

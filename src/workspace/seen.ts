@@ -4,7 +4,9 @@ import type { Change } from '../files/change.js';
 import { mergeAround } from '../files/merge.js';
 import { Fault } from '../messages/fault.js';
 import { sharedEnds } from '../syntax/changes.js';
-import { type Bytes, decode, encode, Source } from '../syntax/source.js';
+import { Document, endOf } from '../syntax/document.js';
+import { titleOf } from '../syntax/names.js';
+import { type Bytes, decode, encode, Source, type Splice } from '../syntax/source.js';
 import type { Call } from './call.js';
 
 const MOST_SHOWN = 2000;
@@ -39,18 +41,48 @@ export function requireSeen(call: Call, file: string, current: Bytes, end: numbe
 }
 
 /** The content that a client gives for a file, with the changes that it has not seen. An overlap is refused, once. */
-export function withUnseen(call: Call, file: string, current: Bytes, content: Bytes): Bytes {
-  const seen = call.services.clients.seen.get(keyOf(call, file)) ?? current;
+export function withUnseen(call: Call, file: string, current: Bytes, given: Bytes): Bytes {
+  const [seen, content] = withTheirProofs(call.services.clients.seen.get(keyOf(call, file)) ?? current, given, current);
   const { merged, overlaps } = mergeAround(current, seen, content);
   const [first] = overlaps;
   if (!first) return merged;
-  const known = seen.slice(0, first.start) + first.current + seen.slice(first.end);
-  see(call, file, known as Bytes);
-  const line = new Source(current).lineOf(Math.max(0, current.indexOf(first.current)));
+  const shown = overlaps.filter((each) => each === first || each.at + each.current.length - first.at <= MOST_SHOWN);
+  const last = shown.at(-1) ?? first;
+  const theirs = current.slice(first.at, last.at + last.current.length);
+  see(call, file, (seen.slice(0, first.start) + theirs + seen.slice(last.end)) as Bytes);
+  const line = new Source(current).lineOf(first.at);
   throw new Fault('edit_conflict', {
     kind: 'unseenOverlap',
     path: file,
     line,
-    text: decode(first.current).slice(0, MOST_SHOWN),
+    text: decode(theirs).slice(0, MOST_SHOWN),
   });
+}
+
+/**
+ * A merge by lines cannot tell one `Admitted.` from another once lemmas have changed places. So each proof that only
+ * others have changed is first put in by its name.
+ */
+function withTheirProofs(seen: Bytes, content: Bytes, current: Bytes): [seen: Bytes, content: Bytes] {
+  if (seen === current) return [seen, content];
+  const [old, given, theirs] = [proofsIn(seen), proofsIn(content), proofsIn(current)];
+  const isUntouched = (name: string): boolean => !!old.get(name) && old.get(name)?.text === given.get(name)?.text;
+  const updated = (bytes: Bytes, proofs: ReadonlyMap<string, Splice | undefined>): Bytes =>
+    [...proofs].reduceRight((text, [name, own]) => {
+      const other = isUntouched(name) && theirs.get(name);
+      return own && other && other.text !== own.text
+        ? ((text.slice(0, own.start) + other.text + text.slice(own.end)) as Bytes)
+        : text;
+    }, bytes);
+  return [updated(seen, old), updated(content, given)];
+}
+
+/** By title, in order. A title that several have gives nothing. */
+function proofsIn(bytes: Bytes): Map<string, Splice | undefined> {
+  const proofs = new Map<string, Splice | undefined>();
+  for (const proof of new Document(bytes).items.filter((item) => item.kind === 'proof')) {
+    const [title, start, end] = [titleOf(proof), proof.statement.start, endOf(proof)];
+    proofs.set(title, proofs.has(title) ? undefined : { start, end, text: bytes.slice(start, end) });
+  }
+  return proofs;
 }

@@ -30,6 +30,7 @@ export async function write(
     .filter(({ before, after }) => before !== after)
     .map((change) => ({ ...change, file: change.path, path: snapshot.realPath(change.path) }));
   const together = changes.length > 1 ? changes : undefined;
+  for (const { path, before } of changes) if (before === undefined) snapshot.willCreate(path);
   await new ChangeSet(changes, call.basis).commit(services, caller.signal, () => {
     for (const change of changes) {
       const { file, path, before, after } = change;
@@ -41,8 +42,7 @@ export async function write(
     }
   });
   call.basis = undefined;
-  await noteStale(
-    call,
-    changes.flatMap(({ file, before }) => (before !== undefined && file.endsWith('.v') ? [file] : [])),
-  );
+  const sources = changes.filter(({ file, before }) => before !== undefined && file.endsWith('.v'));
+  for (const { file, after } of sources) if (after === undefined) services.compiler.uninstall(file);
+  await noteStale(call, sources);
 }

@@ -164,6 +164,17 @@ describe('a review rejects', () => {
       'another proof of a decision, where extraction has custom code',
       `Require Extraction PeanoNat. Extract Constant PeanoNat.Nat.eq_dec => "custom".
        Definition d n : {n = 0} + {n <> 0}. «destruct n; auto¦apply PeanoNat.Nat.eq_dec». Defined.`,
+      ['meaning_changed d'],
+    ],
+    [
+      'a new name that the code of an Extract command has',
+      'Require Extraction. Definition «twice¦succ» := 2. Extract Inlined Constant Nat.succ => "succ".',
+      ['meaning_changed succ', 'renamed succ'],
+    ],
+    [
+      'an old name that comes to abbreviate a weaker theorem',
+      'Lemma «main¦other» : 1 < 2. auto. Qed. Lemma weak : 0 < 2. auto. Qed. «¦Notation main := weak.»',
+      ['removed other', 'renamed other'],
     ],
     [
       'two libraries of Extract commands that change places',

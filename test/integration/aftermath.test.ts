@@ -23,6 +23,20 @@ test.for([
   ['gives a value another body', VALUE, 'insert_tactic', { name: 'd', body: true, tactic: 'now exists 2.' }, 5],
   ['admits a value', VALUE, 'reset_proof', { name: 'd' }, 4],
   ['adds a field to a module type', SIGNATURE, 'add_lemma', { ...HELPER, before: 'T.x' }, 9],
+  [
+    'takes the name of a scheme',
+    'Lemma x : True. Admitted.\nInductive t := c.',
+    'add_lemma',
+    { ...HELPER, name: 't_ind' },
+    7,
+  ],
+  [
+    'orders two universes',
+    'Definition U := Type. Definition V := Type.\nLemma x : True.\nAdmitted.\nDefinition v : U := V.',
+    'insert_tactic',
+    { name: 'x', tactic: 'pose (U : V). exact I.' },
+    5,
+  ],
   ['shadows a lemma', 'Lemma x n : n = n + 0. apply plus_n_O. Qed.', 'add_lemma', HELPER, 6],
 ])('an edit that %s names what it breaks below', async ([, text, tool, args, line]) => {
   const repo = await project({ 'A.v': text });
@@ -80,4 +94,68 @@ test('close_admits takes the workspace by default, and names a lemma that stays 
   });
   const { solved, text } = await expectOk(repo, 'close_admits');
   expect([solved.length, text]).toEqual([1, expect.stringContaining('b has no goal left and is still admitted')]);
+});
+
+const TWO = {
+  _CoqProject: '-Q . P',
+  'A.v': 'Lemma a : True. auto. Qed.',
+  'B.v': lines('Require Import P.A. Check a.', '', '(* end *)'),
+};
+
+test('delete_lemma names the partner of a mutual lemma, and the files that use it', async () => {
+  const mutual = 'Lemma a (n : nat) : True with b (n : nat) : True. Proof. all: exact I. Qed.';
+  const { reopened, text } = await expectOk(await project({ ...TWO, 'A.v': mutual }), 'delete_lemma', {
+    file: 'A.v',
+    name: 'a',
+  });
+  expect([reopened, text]).toEqual([['b'], expect.stringMatching(/still stands in \S+B\.v/)]);
+});
+
+test('the undo of a rename reports a use that another has added since', async () => {
+  const repo = await project(TWO);
+  await expectOk(repo, 'rename_symbol', { file: 'A.v', symbol: 'a', new_name: 'z' });
+  repo.write('B.v', `${repo.read('B.v')}Check z.`);
+  expect((await repo.call('undo_step', { file: 'A.v' })).diagnostics).toMatchObject([
+    { file: repo.path('B.v'), line: 4 },
+  ]);
+});
+
+test('the undo of a creation names the importers, and takes the compiled files along', async () => {
+  const repo = await project({ _CoqProject: '-Q . P' });
+  await expectOk(repo, 'edit_file', { file: 'N.v', content: 'Check 0.' });
+  repo.write('C.v', 'Require P.N.');
+  await expectOk(repo, 'check_file', { file: 'C.v' });
+  expect((await expectOk(repo, 'undo_step', { file: 'N.v' })).text).toMatch(/makes \S+C\.v stale/);
+  expect(readdirSync(repo.root)).toEqual(['C.v', '_CoqProject']);
+});
+
+const open = (name) => `Lemma ${name} : True.\nProof.\nAdmitted.\n\n`;
+const proved = (name, script) => open(name).replace('Admitted.', `${script}\nQed.`);
+
+test("another's proof stays with its lemma when a whole file puts the lemmas in another order", async () => {
+  const repo = await project({ 'A.v': open('x') + open('y') });
+  await repo.call('check_file', { file: 'A.v' });
+  repo.write('A.v', proved('x', 'auto.') + open('y'));
+  await expectOk(repo, 'edit_file', { file: 'A.v', content: open('y') + open('x') });
+  expect(repo.read('A.v')).toBe(open('y') + proved('x', 'auto.'));
+});
+
+test('a proof that both have changed is one conflict', async () => {
+  const repo = await project({ 'A.v': proved('w', 'auto.') + open('x') });
+  await repo.call('check_file', { file: 'A.v' });
+  repo.write('A.v', proved('w', 'auto.') + proved('x', 'trivial.'));
+  const edit = { file: 'A.v', content: proved('w', 'auto.') + proved('x', 'idtac.\nexact I.') };
+  expect((await repo.call('edit_file', edit)).text).toMatch(/edit_conflict.*Line 8 now starts/);
+  await expectOk(repo, 'edit_file', edit);
+  expect(repo.read('A.v')).toBe(edit.content);
+});
+
+test('a proof that an edit has dropped is named although the check fails', async () => {
+  const repo = await project({ _CoqProject: '-Q . P -arg -no-such-flag', 'A.v': proved('x', 'auto.') });
+  const result = await repo.call('edit_file', { file: 'A.v', content: 'Check 0.' });
+  expect(result).toMatchObject({
+    written: true,
+    reopened: ['x'],
+    summary: expect.stringContaining('do not repeat the edit'),
+  });
 });

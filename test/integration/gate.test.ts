@@ -4,6 +4,10 @@ import { expectBuilds, expectOk, expectRefused, lacks, make, outside, twoRoots }
 import { PROJECT, theory } from '../support/dune';
 import { lines, project } from '../support/project';
 
+const RIVALS = {
+  'K.v': 'Class D := d : nat. #[global] Instance one : D := 1.',
+  'L.v': 'Require Import P.K. #[global] Instance two : D := 2.',
+};
 const SIZES = lines(
   'Class Size := size : nat.',
   '#[export] Instance small : Size := 1.',
@@ -269,13 +273,15 @@ test('a rename waits until the expected output of a test no longer has the name'
   await expectOk(repo, 'rename_symbol', rename);
 });
 
-test('a rename waits until the code of an Extract command no longer uses the name', async () => {
+test('a rename waits until the code of an Extract command uses neither name', async () => {
   const source = (used) =>
     `Require Extraction. Definition one := 1. Definition two := 2. Extract Constant two => "S ${used}".`;
   const repo = await project(twoRoots({ 'lib/A.v': source('one') }));
   const rename = { file: 'lib/A.v', symbol: 'one', new_name: 'uno' };
   await expectRefused(repo, 'rename_symbol', rename, /A\.v:1.*relies on one/);
   repo.write('lib/A.v', source('uno'));
+  await expectRefused(repo, 'rename_symbol', rename, /would come to call uno/);
+  repo.write('lib/A.v', source('(S O)'));
   await expectOk(repo, 'rename_symbol', rename);
 });
 
@@ -343,6 +349,7 @@ test.for([
     'a hint database that a tactic names',
     { 'L.v': '#[export] Hint Resolve I : mine.', 'A.v': 'Require Import P.L. Ltac go := auto with mine.' },
   ],
+  ['the instance that a tactic finds', { ...RIVALS, 'A.v': 'Require Import P.K P.L. Ltac go := exact d.' }],
   ['what lia knows', { 'A.v': 'From Coq Require Import Lia ZifyBool. Ltac go := lia. Goal 1 < 2. go. Qed.' }],
   [
     'the body of a tactic',
@@ -381,6 +388,14 @@ test.for([
     {
       'A.v':
         'Inductive p : Prop := c. Lemma x : p. exact c. Qed. #[export] Hint Resolve x : mine. Ltac go := auto with mine.',
+    },
+  ],
+  [
+    'imports a rival of the instance that a notation finds',
+    {
+      'K.v': RIVALS['K.v'],
+      'B.v': RIVALS['L.v'],
+      'A.v': 'Require Import P.K. Definition x := 0. Check x. Notation usual := d.',
     },
   ],
   [
@@ -449,4 +464,14 @@ test('a rename does not take the extracted name that a program has for another d
   const text = 'Require Extraction. Definition lax := 0. Definition Strict := 1. Extraction "x.ml" lax Strict.';
   const repo = await project({ 'A.v': text, 'main.ml': 'let _ = X.strict' });
   await expectRefused(repo, 'rename_symbol', { file: 'A.v', symbol: 'lax', new_name: 'strict' }, /main\.ml:1/);
+});
+
+test('a tactic takes the import of the instance that it finds along', async () => {
+  const repo = await project({
+    _CoqProject: '-Q . P',
+    ...RIVALS,
+    'A.v': 'Require Import P.K P.L. Ltac go := exact d.',
+  });
+  await expectOk(repo, 'move_declaration', { file: 'A.v', name: 'go', to: 'N.v' });
+  expect(repo.read('N.v')).toContain('Require Import P.L.');
 });

@@ -1,6 +1,6 @@
 // No edit loses another agent's work, and none keeps long work from ending.
 import { spawnSync } from 'node:child_process';
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, renameSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { SERVER } from '../../scripts/lib/client.mjs';
@@ -102,7 +102,11 @@ test.for([
   const repo = await project(twoRoots(LIBRARY));
   commit(repo.root);
   repo.write('lib/A.v', `${LIBRARY['lib/A.v']}(* edited *)\n`);
-  const edit = (count) => repo.write('app/Leaf.v', `${LIBRARY['app/Leaf.v']}(* ${count} *)\n`);
+  // In one step, or else a review could read the empty file.
+  const edit = (count) => {
+    repo.write('next', `${LIBRARY['app/Leaf.v']}(* ${count} *)\n`);
+    renameSync(repo.path('next'), repo.path('app/Leaf.v'));
+  };
   const result = await beside(repo.call(tool, args), edit);
   expect(result.status, result.text).toBe('ok');
   expect(/does not cover the changes made to \S*Leaf\.v/.test(result.text)).toBe(tool === 'review_changes');

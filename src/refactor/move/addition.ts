@@ -66,7 +66,12 @@ export async function additionFor(
   if ('culprit' in answer) return answer.diagnostics;
   const { kept, diagnostics } = answer.outcome;
   if (diagnostics) return diagnostics;
-  const left = pieces.filter((_, index) => !optional.includes(index) || kept.includes(optional.indexOf(index)));
+  // Nothing shows which instances and hints a tactic will need, so it takes every import.
+  const isTactic = move.moved.some(({ statement }) => /^(?:Ltac2?|Tactic)$/.test(statement.keyword));
+  const left = pieces.filter(
+    ({ role }, index) =>
+      !optional.includes(index) || (isTactic && role === 'import') || kept.includes(optional.indexOf(index)),
+  );
   return {
     at,
     imports: left.flatMap(({ role, text }) => (role === 'import' ? [decode(text)] : [])),

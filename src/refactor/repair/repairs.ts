@@ -74,7 +74,7 @@ export class Repairs {
     const gate = await withoutFailures(this.gate, this.#texts, file, bytes);
     const document = gate && new Document(gate.build.bytesOf(file), file);
     const texts = document && new Map([[file, document.source.splice([importAtTop(document, [line])])]]);
-    return !!texts && !(await gate.check(texts)).errors[0];
+    return !!texts && !(await gate.check(texts, { moves: [] })).errors[0];
   }
 
   /** An import is kept if fewer things fail with it, and no statement means anything else. */

@@ -223,6 +223,8 @@ const PROBLEMS: Cases<Problems> = {
     `${path}, line ${line}: ${apply(FLAWS, flaw)}. Mend the file and call again.`,
   noRocq: ({ path }) =>
     `No Rocq was found for ${path}: no coqc or rocq in --config, in a local _opam switch or on PATH, and no opam. ${INSTALL}`,
+  makeNamesNoCompiler: ({ program }) =>
+    `The Makefile compiles with ${program}, which is not there. Correct that path, as in \`COQBIN\`.`,
   noCompiler: ({ origin }) => `The toolchain ${origin} has no coqc or rocq. ${INSTALL}`,
   noChecker: ({ origin }) => `The toolchain ${origin} has no coqchk, which verify_proof needs.`,
   noToplevel: ({ origin }) => `The toolchain ${origin} has no coqtop, which is asked what a compiled file declares.`,
@@ -246,6 +248,8 @@ const PROBLEMS: Cases<Problems> = {
   newBound: ({ bound }) => `The new proof needs a \`Type\` of the statement to be ${bound}, as a universe.`,
   notInForce: ({ entry, user }) =>
     `\`${user.slice(0, 80)}\` would no longer find \`${entry.slice(0, 200)}\`, or another first.`,
+  capturesInCode: ({ name, code }) =>
+    `The extracted code \`${code}\` would come to call ${name}. Rename it and that code together by hand if that is meant.`,
   nowLocal: () => 'It is now local, so its importers need its qualified name.',
   notExtracted: () => 'It has left the library that an `Extraction Library` writes, so the program lacks it.',
   noDuneRule: ({ path, stderr }) => `dune cannot say how ${path} is compiled:\n${stderr}`,

@@ -104,6 +104,7 @@ const NOTICES: Cases<Notices> = {
   unconfirmed: ({ path, name, cause }) =>
     `${name} in ${path} was reported closed on trust, and that is not confirmed: ${explain(cause)}`,
   abortKept: () => 'The proof ends in `Abort.`, which is kept. End the tactic with `Qed.` to close it.',
+  stillSpelt: ({ files }) => `A name that has gone still stands in ${listed(files)}, which may no longer build.`,
   admittedWithoutGoal: ({ name }) => `${name} has no goal left and is still admitted. focus_proof says why.`,
   breaksBelow: ({ errors }) =>
     `This edit breaks what follows it in the file; undo_step takes it back. ${errors.slice(0, 3).map(placed).join(' ')}`,

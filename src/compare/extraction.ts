@@ -1,0 +1,50 @@
+// Finds what changes an extracted program, although every value stays the same.
+
+import { type FileDeclarations, pathIn } from '../declarations/tables.js';
+import type { Finding } from '../messages/review.js';
+import type { Customisation } from '../questions/extraction.js';
+import { lastPart, namesOf } from '../syntax/sentence.js';
+import type { Difference } from './differences.js';
+import type { Matching } from './matching.js';
+
+export const EXTRACTION = 'extraction';
+
+/** The same `Extract` commands can come to be about other things, and an import can bring others. */
+export function extractionChanged(
+  old: FileDeclarations,
+  { file, document, customised }: FileDeclarations,
+  matching: Matching,
+): Finding[] {
+  const only = (some: readonly Customisation[], others: readonly Customisation[]): string | undefined =>
+    some
+      .filter(({ path, code }) => !others.some((other) => other.path === path && other.code === code))
+      .map(({ path, code }) => `custom code for ${pathIn(path)}${code ? ` (${code})` : ''}`)
+      .join(', ') || undefined;
+  const was = old.customised.map((each) => ({ ...each, path: matching.idNow(each.path) }));
+  const [before, after] = [only(was, customised), only(customised, was)];
+  const line = document.sentences.find(({ code }) => /^(?:\w+ )?Extract/.test(code))?.line ?? 1;
+  return (before ?? after) ? [{ kind: 'meaning_changed', file, line, name: EXTRACTION, before, after }] : [];
+}
+
+/** The code of an `Extract` command is copied as it stands, so a value that is renamed to one of its names captures that. */
+export function namesCaptured(
+  old: FileDeclarations,
+  now: FileDeclarations,
+  differences: readonly Difference[],
+): Finding[] {
+  const kept = now.customised.filter(({ code }) => code && old.customised.some((each) => each.code === code));
+  const renames = kept[0] ? differences.filter(({ kind, subject }) => kind === 'renamed' && !subject.proof) : [];
+  return renames.flatMap(({ old: was, subject: { origin, name, item, id } }): Finding[] => {
+    const { code } = kept.find(({ path, code = '' }) => path !== id && namesOf(code).includes(lastPart(name))) ?? {};
+    if (!code || was?.name === name) return [];
+    return [
+      {
+        kind: 'meaning_changed',
+        file: origin.file,
+        line: item?.statement.line ?? 1,
+        name,
+        after: { kind: 'capturesInCode', name, code },
+      },
+    ];
+  });
+}
