@@ -106,7 +106,8 @@ function lookupsOf(user: Sentence, moved: readonly Registration[]): Lookup[] {
   if (moved.includes('coercions')) {
     add('Graph', entryReplaced(COERCION));
     add('Canonical Projections', entryReplaced(CANONICAL));
-  }
+  } else if (TACTIC.test(user.keyword)) add('Graph', entryLost(COERCION));
+  if (/rewrite\b/.test(user.code)) add('Libraries', entryLost(/\bSetoid\b/g));
   return lookups;
 }
 

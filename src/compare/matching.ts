@@ -5,6 +5,7 @@ import { PARAMETER } from '../declarations/contents.js';
 import type { Declaration, Id } from '../declarations/tables.js';
 import { remember } from '../messages/remember.js';
 import type { Term } from '../questions/shapes.js';
+import { UNNAMED_PROOF } from '../syntax/made-up-names.js';
 import { lastPart, renamed } from '../syntax/sentence.js';
 
 type Rule = (old: Declaration) => Declaration | undefined;
@@ -151,5 +152,6 @@ function moduleOf({ name }: Declaration): string {
 
 /** A declaration that takes another name keeps the rest. */
 function isOfSameSort(old: Declaration, now: Declaration): boolean {
-  return (old.status === 'assumed') === (now.status === 'assumed') && !old.item === !now.item;
+  const isNowNamed = UNNAMED_PROOF.test(old.name) && now.item?.statement.keyword === 'Instance';
+  return (old.status === 'assumed') === (now.status === 'assumed') && (!old.item === !now.item || isNowNamed);
 }

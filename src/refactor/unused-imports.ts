@@ -13,27 +13,33 @@ interface Requirement {
   span: Span;
 }
 
-/** They can all go together: of two that stand in for each other, one is listed. */
+/** They can all go together: of two that stand in for each other, one is listed. A library goes wherever it is required. */
 export async function unusedImports(gate: Gate, document: Document): Promise<string[]> {
-  const passes = async (through: Gate, some: readonly Requirement[]): Promise<boolean> => {
-    const texts = new Map([[document.source.file, without(document, some)]]);
-    const { errors, comparison } = await through.check(texts, { moves: [] });
+  const requirements = requirementsIn(document);
+  const passes = async (through: Gate, names: readonly string[]): Promise<boolean> => {
+    const text = without(
+      document,
+      requirements.filter(({ wanted }) => names.includes(fullName(wanted))),
+    );
+    const { errors, comparison } = await through.check(new Map([[document.source.file, text]]), { moves: [] });
     return !errors[0] && [...(comparison?.matching.pairs ?? [])].every(([old, now]) => old.implicits === now.implicits);
   };
-  const largestAmong = async (through: Gate, some: readonly Requirement[]): Promise<Requirement[]> => {
-    if (!some[0] || (await passes(through, some))) return [...some];
-    const unused: Requirement[] = [];
-    for (const each of some) if (await passes(through, [...unused, each])) unused.push(each);
+  const largestAmong = async (through: Gate, names: readonly string[]): Promise<string[]> => {
+    if (!names[0] || (await passes(through, names))) return [...names];
+    const unused: string[] = [];
+    for (const name of names) if (await passes(through, [...unused, name])) unused.push(name);
     return unused;
   };
   // The file alone rules out most, and costs far less than its importers.
-  const [alone, all] = [gate.within(new Map()), requirementsIn(document)];
-  const verdicts = await Promise.all(all.map((each) => passes(alone, [each])));
-  const candidates = await largestAmong(
-    alone,
-    all.filter((_, index) => verdicts[index]),
+  const [alone, all] = [gate.within(new Map()), [...new Set(requirements.map(({ wanted }) => fullName(wanted)))]];
+  const verdicts = await Promise.all(all.map((name) => passes(alone, [name])));
+  return largestAmong(
+    gate,
+    await largestAmong(
+      alone,
+      all.filter((_, index) => verdicts[index]),
+    ),
   );
-  return (await largestAmong(gate, candidates)).map(({ wanted }) => fullName(wanted));
 }
 
 function requirementsIn({ sentences }: Document): Requirement[] {

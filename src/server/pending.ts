@@ -53,6 +53,7 @@ export class Calls {
 
     const joined = this.#take(key, delivery && this.#sent.get(sentKey));
     if (!joined) return afresh();
+    if (this.#all.has(joined) && joined.followsEdits()) return wait(joined);
     if (joined.validity() !== 'void') {
       const result = await wait(joined);
       const validity = result.status === 'pending' || exchange.signal.aborted ? 'current' : joined.validity();

@@ -32,6 +32,7 @@ export interface Running {
   result: Promise<Result>;
   written: () => boolean;
   validity: () => Validity;
+  followsEdits: () => boolean;
   /** For an edit whose result is outdated: how things stand now. */
   recheck: (caller: Caller, outdated: Result) => Running;
 }
@@ -88,6 +89,7 @@ export class Toolbox {
     return {
       result,
       written: () => Boolean(started?.call.changes.length),
+      followsEdits: () => started?.call.followsEdits ?? false,
       validity: () => started?.workspace.validityOf(started.call) ?? 'current',
       recheck: (next, { name, reopened }) =>
         this.#run(request, next, async (call, { recheck }) => ({

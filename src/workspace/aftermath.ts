@@ -1,5 +1,6 @@
 // What an edit has cost the rest of its file: the proofs that are no longer finished, and the errors below it.
 
+import { basename } from 'node:path';
 import type { Change } from '../files/change.js';
 import { type Diagnostic, isError } from '../messages/findings.js';
 import { sharedEnds } from '../syntax/changes.js';
@@ -87,11 +88,17 @@ function mayClash({ items }: Document, proof: Proof): boolean {
   );
 }
 
-/** Names the importers that spell one of the names that have gone. */
-export async function noteUsers(call: Call, file: string, names: readonly string[]): Promise<void> {
-  const [gone, disk] = [new Set(names.map(lastPart)), call.snapshot.unrecorded()];
+/** Names the importers that spell a name which the change has taken away, or all of them if it has removed the file. */
+export async function noteUsers(call: Call, { path, before, after }: Change): Promise<void> {
+  const declaredIn = (bytes = encode('')): string[] => new Document(bytes).items.flatMap(qualifiedNames).map(lastPart);
+  const gone = new Set(declaredIn(before));
+  for (const name of declaredIn(after)) gone.delete(name);
+  if (after === undefined) gone.add(basename(path, '.v'));
   const spells = (bytes = encode('')): boolean =>
     [...gone].some((name) => bytes.includes(encode(name))) && !!mentionsOf(new Document(bytes), gone)[0];
-  const files = (await importersAfterEdit(call, [file])).filter((each) => spells(disk.content(each)?.bytes));
+  const importers =
+    gone.size > 0 ? await importersAfterEdit(call, [path], new Map(after === undefined ? [[path, before]] : [])) : [];
+  const disk = call.snapshot.renewed();
+  const files = importers.filter((each) => spells(disk.content(each)?.bytes));
   if (files[0]) call.notices.push({ kind: 'stillSpelt', files });
 }

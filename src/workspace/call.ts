@@ -54,6 +54,8 @@ export class Call {
   isReport = false;
   /** Doing it again would repeat none of its edits. */
   idempotent = false;
+  /** While it runs, it deals with edits to what it has read by itself, so repeating it starts nothing again. */
+  followsEdits = false;
   /** Interfaces have turned out not to be enough for it. */
   needsExactBuild = false;
   /** For all of its graphs: which project lists a source that lies outside it. */

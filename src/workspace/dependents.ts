@@ -12,7 +12,7 @@ import { remember } from '../messages/remember.js';
 import { isWithin } from '../process/paths.js';
 import { paced } from '../process/turns.js';
 import { fullName } from '../syntax/imports.js';
-import { lastPart } from '../syntax/sentence.js';
+import { isUnder, lastPart } from '../syntax/sentence.js';
 import type { Bytes } from '../syntax/source.js';
 import type { Call } from './call.js';
 import { filesUnder } from './survey.js';
@@ -69,13 +69,18 @@ function spellersAmong(snapshot: Snapshot, files: readonly string[]): (file: str
   return (file) => spellers.get(basename(file, '.v')) ?? [];
 }
 
-/** An import that gives the file's qualified name counts even if it is not found: some build may give it other flags. */
+/**
+ * An import that gives the file's qualified name counts even if it is not found, since some build may give it other
+ * flags. It does not if the importer's own load path has a place for that name.
+ */
 async function reads(graph: Graph, importer: string, file: string): Promise<boolean> {
-  const links = await unlessLasting(graph.unit(importer).then((unit) => graph.links(unit)));
+  const unit = await unlessLasting(graph.unit(importer));
+  const links = unit && (await unlessLasting(graph.links(unit)));
   if (!links) return false;
-  if (file in links.inputs || links.units.some(({ unit }) => unit.file === file)) return true;
+  if (file in links.inputs || links.units.some((link) => link.unit.file === file)) return true;
   const module = links.missing[0] && (await unlessLasting(graph.unit(file)))?.module;
-  return !!module?.[1] && links.missing.some((wanted) => fullName(wanted) === module.join('.'));
+  if (!module?.[1] || unit.flags.loadPath.some(({ name }) => isUnder(name, module.join('.')))) return false;
+  return links.missing.some((wanted) => fullName(wanted) === module.join('.'));
 }
 
 /** Once for each file, until it is built again. The edit is written, so nothing here may fail the call. */

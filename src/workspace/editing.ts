@@ -113,7 +113,7 @@ export async function deleteLemmas(call: Call, spelling: string, names: readonly
         return source.splice([removalWithGap(source, { start: item.statement.start, end: endOf(item) })]);
       }, document.source.bytes);
   });
-  await noteUsers(call, file, names);
+  await noteUsers(call, change);
   const { reopened, ...outcome } = await checkAfter(call, file, change);
   // Mutual lemmas have one proof.
   const others = reopened?.filter((each) => !names.some((name) => lastPart(name) === lastPart(each)));
@@ -149,6 +149,7 @@ export async function undo(call: Call, spelling: string, count: number): Promise
     return { own, merged };
   });
   const changed = call.changes.length > 1 ? call.changes.map((change) => change.file) : undefined;
+  if (own) await noteUsers(call, { ...own, path: file });
   const outcome = await checkAfter(call, file, own);
   const diagnostics = [...(outcome.diagnostics ?? [])];
   for (const each of merged)

@@ -112,6 +112,7 @@ function refactor(
 /** A plan first counts on having its files to itself. Once it has been overtaken, other edits to them wait for it. */
 function contesting<T>(call: Call, dryRun: boolean, attempt: (reached: Set<string>) => Promise<T>): Promise<T> {
   const reached = new Set<string>();
+  call.followsEdits = true;
   return call.retryOnChange(() =>
     call.services.locks.exclusively(dryRun ? [] : [...reached].filter(canBeLocked), call.caller.signal, () =>
       attempt(reached),

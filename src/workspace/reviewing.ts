@@ -35,6 +35,7 @@ interface Opened {
 export async function reviewChanges(call: Call, project: string | undefined, since: string): Promise<Outcome> {
   const folder = await call.folder(project);
   const { checkouts, supervisor } = call.services;
+  call.followsEdits = true;
   return call.retryOnChange(async () => {
     // make may write, and start the call over, before the revision is checked out.
     const now = await open(call, call.graph(), folder, filesUnder(call, folder));

@@ -401,6 +401,12 @@ describe('a review lets pass', () => {
       ['generalised l'],
     ],
     ['a proof that Qed comes to seal', 'Lemma l : 1 <= 1. auto. «Defined¦Qed».', ['proof_changed l']],
+    ['a name for an anonymous instance', 'Class C := c : nat. #[export] Instance «¦named» : C := 1.', []],
+    [
+      'a hint that goes, with the lemma that Rocq made for it',
+      'Lemma l : 0 = 0 <-> True. tauto. Qed. «#[export] Hint Resolve -> l : core.¦»',
+      [],
+    ],
     ['a lemma that becomes local', '«¦Local» Lemma l : 1 = 1. auto. Qed.', ['renamed l']],
     [
       "a proof that puts its statement's universe below a library's",

@@ -68,11 +68,11 @@ test('obligations and anonymous proofs count as reopened, and a lemma with anoth
   expect(reopened).toEqual(['(Goal)', 'obligation of q']);
 });
 
-test('an undo names the importers again', async () => {
+test('an undo names the importers that have come to use what it removes', async () => {
   const repo = await project({ _CoqProject: '-Q . P', 'A.v': 'Definition a := 1.', 'B.v': 'Require Import P.A.' });
   await expectOk(repo, 'add_lemma', { file: 'A.v', name: 'h', statement: 'True' });
   repo.write('B.v', 'Require Import P.A. Check h.');
-  expect((await expectOk(repo, 'undo_step', { file: 'A.v' })).text).toMatch(/makes \S+B\.v stale/);
+  expect((await expectOk(repo, 'undo_step', { file: 'A.v' })).text).toMatch(/still stands in \S+B\.v/);
 });
 
 test('the creation of a file is undone although another has been listed below it', async () => {
@@ -158,4 +158,16 @@ test('a proof that an edit has dropped is named although the check fails', async
     reopened: ['x'],
     summary: expect.stringContaining('do not repeat the edit'),
   });
+});
+
+test('a rename leaves a project alone that has the same logical name, and lacks the file', async () => {
+  const user = 'Require Import P.A. Check a.';
+  const repo = await project({
+    'one/_CoqProject': '-Q . P',
+    'one/A.v': TWO['A.v'],
+    'two/_CoqProject': '-Q . P',
+    'two/B.v': user,
+  });
+  await expectOk(repo, 'rename_symbol', { file: 'one/A.v', symbol: 'a', new_name: 'z' });
+  expect(repo.read('two/B.v')).toBe(user);
 });

@@ -350,6 +350,15 @@ test.for([
     { 'L.v': '#[export] Hint Resolve I : mine.', 'A.v': 'Require Import P.L. Ltac go := auto with mine.' },
   ],
   ['the instance that a tactic finds', { ...RIVALS, 'A.v': 'Require Import P.K P.L. Ltac go := exact d.' }],
+  [
+    'a coercion in a tactic',
+    { 'L.v': 'Coercion n (b : bool) := 0.', 'A.v': 'Require Import P.L. Ltac two := exact (S true).' },
+  ],
+  ['what a tactic can rewrite with', { 'A.v': 'From Coq Require Import Setoid. Ltac go H := rewrite H.' }],
+  [
+    'a name, the second time that it stands there',
+    { 'L.v': 'Definition l := 0.', 'A.v': 'Require Import P.L. Require Import P.L. Definition a := l.' },
+  ],
   ['what lia knows', { 'A.v': 'From Coq Require Import Lia ZifyBool. Ltac go := lia. Goal 1 < 2. go. Qed.' }],
   [
     'the body of a tactic',

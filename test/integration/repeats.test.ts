@@ -1,5 +1,6 @@
 // A call that answered `pending` is repeated after the disk has changed.
 import { expect, test, vi } from 'vitest';
+import { commit } from '../support/builds';
 import { lines, project } from '../support/project';
 
 const OPEN = lines('Definition c := 1.', '', 'Lemma t : c = 1.', 'Proof.', 'Admitted.');
@@ -47,4 +48,22 @@ test('a move that has created a file is handed over as it was made', async () =>
   await vi.waitFor(() => expect(server.read('sub/B.v')).toContain('Definition c'), 60_000);
   const result = await server.call('move_declaration', move);
   expect(result.changed, result.text).toEqual([server.path('sub/B.v'), server.path('A.v')]);
+});
+
+test.for([
+  ['rename_symbol', { file: 'A.v', symbol: 'c', new_name: 'd' }],
+  ['review_changes', {}],
+])('%s ends although its file is edited before each repeat', async ([tool, args]) => {
+  const server = await project(
+    { _CoqProject: '-Q . P', 'A.v': 'Definition c := 1.\n(* 0 *)\n' },
+    { flags: ['--reply-within', '0.05'] },
+  );
+  commit(server.root);
+  const other = await project({});
+  let [result, count] = [{ status: 'pending' }, 0];
+  while (result.status === 'pending' && count < 2000) {
+    await other.call('edit_file', { file: server.path('A.v'), find: `(* ${count} *)`, replace: `(* ${++count} *)` });
+    result = await server.once(tool, args);
+  }
+  expect([result.status, count > 1], result.text).toEqual(['ok', true]);
 });
