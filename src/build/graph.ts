@@ -71,6 +71,11 @@ export class Graph {
     return new Graph(this.services, snapshot, this.signal, this.#describer.over(snapshot));
   }
 
+  /** For a look at sources that the answer does not rest on. Their flags still count. */
+  unrecorded(): Graph {
+    return new Graph(this.services, this.snapshot.unrecorded(), this.signal, this.#describer);
+  }
+
   root(file: string): Root {
     return rootOf(this.snapshot, dirname(file), this.services.config);
   }

@@ -10,7 +10,7 @@ import type { Finding } from '../messages/review.js';
 import { paced } from '../process/turns.js';
 import { newAssumptions } from './assumptions.js';
 import { compare, type Difference } from './differences.js';
-import { extractionChanged, namesCaptured } from './extraction.js';
+import { extractionChanged, namesCaptured, subjectsChanged } from './extraction.js';
 import { withHarmless } from './harmless.js';
 import { Matching } from './matching.js';
 
@@ -113,7 +113,10 @@ export async function compareBuilds(
         ]
       : [])
       inherited.set(JSON.stringify([finding.before, finding.after]), finding);
-  return { before, after, matching, differences, others: [...unread, ...inherited.values()] };
+  const others = [...unread, ...inherited.values()];
+  for (const { then, today } of whole)
+    if (then && today) others.push(...(await subjectsChanged({ old, now, inOld }, [then, today], matching)));
+  return { before, after, matching, differences, others };
 }
 
 /** Between universes that a source names, and that both sides have. */

@@ -1,13 +1,16 @@
 // Finds what changes an extracted program, although every value stays the same.
 
-import { type FileDeclarations, pathIn } from '../declarations/tables.js';
+import { type FileDeclarations, pathIn, type Tables } from '../declarations/tables.js';
 import type { Finding } from '../messages/review.js';
 import type { Customisation } from '../questions/extraction.js';
-import { lastPart, namesOf } from '../syntax/sentence.js';
+import { meaningsOf } from '../questions/located.js';
+import { writesProgram } from '../syntax/outline.js';
+import { lastPart, namesOf, type Sentence, withoutStrings } from '../syntax/sentence.js';
 import type { Difference } from './differences.js';
 import type { Matching } from './matching.js';
 
 export const EXTRACTION = 'extraction';
+const KEYWORD = /^(?:Extraction|Separate|Recursive|Library)$/;
 
 /** The same `Extract` commands can come to be about other things, and an import can bring others. */
 export function extractionChanged(
@@ -47,4 +50,41 @@ export function namesCaptured(
       },
     ];
   });
+}
+
+/** The same command can come to extract a namesake. A `.glob` file does not say, so a prover is asked. */
+export async function subjectsChanged(
+  { old, now, inOld }: { old: Tables; now: Tables; inOld: (file: string) => string },
+  [then, today]: readonly [FileDeclarations, FileDeclarations],
+  matching: Matching,
+): Promise<Finding[]> {
+  const meaningAt = async (
+    { build }: Tables,
+    file: string,
+    { line }: Sentence,
+    name: string,
+  ): Promise<string | undefined> => {
+    const answer = await build.ask(file, {
+      kind: 'query',
+      place: { line },
+      commands: ['Locate'],
+      argument: name,
+      imports: [],
+    });
+    return 'culprit' in answer || answer.outcome.kind !== 'answered'
+      ? undefined
+      : meaningsOf(name, answer.outcome.output)[0]?.path;
+  };
+  const [findings, { file }] = [[] as Finding[], today];
+  const earlier = new Map(then.document.sentences.filter(writesProgram).map((each) => [each.code, each]));
+  for (const command of earlier.size > 0 ? today.document.sentences : []) {
+    const twin = earlier.get(command.code);
+    for (const name of twin ? namesOf(withoutStrings(command.code)).filter((each) => !KEYWORD.test(each)) : []) {
+      const before = twin && (await meaningAt(old, inOld(file), twin, name));
+      const after = await meaningAt(now, file, command, name);
+      if (before && after && before !== after && matching.idNow(then.idOf(before)) !== today.idOf(after))
+        findings.push({ kind: 'meaning_changed', file, line: command.line, name: command.code, before, after });
+    }
+  }
+  return findings;
 }

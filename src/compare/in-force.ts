@@ -111,11 +111,11 @@ function lookupsOf(user: Sentence, moved: readonly Registration[]): Lookup[] {
   return lookups;
 }
 
-/** The tactics that a source which the file loads, on either side, gives another body with `::=`. */
+/** The tactics that the file or a source that it loads, on either side, gives another body with `::=`. */
 async function redefinitions({ old, now }: Builds, file: string, user: Sentence): Promise<Lookup[]> {
   const names = new Set<string>();
   for (const { graph } of [old.build, now.build])
-    for (const source of await sourcesLoadedBy(graph, await graph.unit(file)))
+    for (const source of [file, ...(await sourcesLoadedBy(graph, await graph.unit(file)))])
       for (const name of redefinedIn(graph.snapshot.unrecorded(), source)) names.add(lastPart(name));
   const lookups: Lookup[] = [];
   for (const name of names)

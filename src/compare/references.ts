@@ -1,4 +1,4 @@
-// Finds the notations, tactics and hints whose text is the same and whose names now mean something else.
+// Finds the notations, tactics and commands whose text is the same and whose names now mean something else.
 
 import { readGlob } from '../declarations/glob.js';
 import type { FileDeclarations, Tables } from '../declarations/tables.js';
@@ -11,7 +11,9 @@ import { lastPart, renamed, type Sentence } from '../syntax/sentence.js';
 import type { Builds, Comparison } from './builds.js';
 import { differingParts } from './excerpts.js';
 
-const KEEPS_NAMES = /^(?:Notation|Abbreviation|Infix|Ltac2?|Tactic|Hint|Existing|Coercion|Canonical|Include)$/;
+/** The commands whose names are in no declaration. */
+const KEEPS_NAMES =
+  /^(?:Notation|Abbreviation|Infix|Ltac2?|Tactic|Hint|Existing|Coercion|Canonical|Include|Arguments|Opaque|Transparent|Strategy|Typeclasses|Print|About|Check|Compute|Eval)$/;
 
 /** For two builds of one tree. */
 export async function referencesChanged(

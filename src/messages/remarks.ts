@@ -241,6 +241,7 @@ export interface Notices {
   editedMeanwhile: { files: string[] };
   fewerVariables: Named;
   admittedWithoutGoal: Named;
+  replacedUnseen: InPath & { names: string[] };
   stillSpelt: { files: string[] };
   breaksBelow: { errors: PlacedError[] };
   alsoGeneralised: { names: string[] };

@@ -10,6 +10,9 @@ import type { Document } from '../syntax/document.js';
 import { checksOffIn, isCheckOff, writesProgram } from '../syntax/outline.js';
 import { identifiers, lastPart, renamed } from '../syntax/sentence.js';
 
+/** The one flag that makes the kernel accept less. */
+const STRICT = '-indices-matter';
+
 /** Rocq does not list `Extract` commands, and `Print Assumptions` misses some ways of turning a check off. */
 export function sentencesChanged(
   before: readonly FileDeclarations[],
@@ -102,10 +105,15 @@ export async function flagsChanged(
 ): Promise<Finding[]> {
   const unsafe = ({ flags }: Unit): string[][] =>
     flags.options.filter((option) => isCheckOff(option) || option[0] === '-impredicative-set');
+  const isStrict = ({ flags }: Unit): boolean => flags.options.some(([flag]) => flag === STRICT);
   const findings = new Map<string, Finding>();
   const { graph } = now.build;
-  for (const { file } of affected.filter(({ is }) => is)) {
+  for (const { file, was } of affected.filter(({ is }) => is)) {
     const unit = await graph.unit(file);
+    if (was && !isStrict(unit) && isStrict(await old.build.graph.unit(inOld(file)))) {
+      const path = unit.plan?.makefile ?? unit.root.projectFile?.path ?? file;
+      findings.set(`${path} ${STRICT}`, { kind: 'check_disabled', file: path, line: 1, before: STRICT });
+    }
     const had = unsafe(unit)[0] ? unsafe(await old.build.graph.unit(inOld(file), [])).map(String) : [];
     for (const option of unsafe(unit).filter((each) => !had.includes(String(each)))) {
       const word = (option.at(-1) ?? '').replace(/=.*/, '');

@@ -24,7 +24,10 @@ export function reopenedBy({ before, after }: Change): string[] | undefined {
 
 function claimOf(proof: Proof): string {
   const name = lastPart(titleOf(proof));
-  return proof.program ?? renamed(proof.statement.code, (each) => (each === name ? '_' : undefined));
+  return (
+    proof.program ??
+    renamed(proof.sentences.map(({ code }) => code).join(), (each) => (each === name ? '_' : undefined))
+  );
 }
 
 /** Each of the others cancels one with its key, since obligations and anonymous proofs share theirs. */
@@ -90,9 +93,7 @@ function mayClash({ items }: Document, proof: Proof): boolean {
 
 /** Names the importers that spell a name which the change has taken away, or all of them if it has removed the file. */
 export async function noteUsers(call: Call, { path, before, after }: Change): Promise<void> {
-  const declaredIn = (bytes = encode('')): string[] => new Document(bytes).items.flatMap(qualifiedNames).map(lastPart);
-  const gone = new Set(declaredIn(before));
-  for (const name of declaredIn(after)) gone.delete(name);
+  const gone = namesRemovedBy({ before, after });
   if (after === undefined) gone.add(basename(path, '.v'));
   const spells = (bytes = encode('')): boolean =>
     [...gone].some((name) => bytes.includes(encode(name))) && !!mentionsOf(new Document(bytes), gone)[0];
@@ -101,4 +102,11 @@ export async function noteUsers(call: Call, { path, before, after }: Change): Pr
   const disk = call.snapshot.renewed();
   const files = importers.filter((each) => spells(disk.content(each)?.bytes));
   if (files[0]) call.notices.push({ kind: 'stillSpelt', files });
+}
+
+export function namesRemovedBy({ before, after }: Omit<Change, 'path'>): Set<string> {
+  const declaredIn = (bytes = encode('')): string[] => new Document(bytes).items.flatMap(qualifiedNames).map(lastPart);
+  const gone = new Set(declaredIn(before));
+  for (const name of declaredIn(after)) gone.delete(name);
+  return gone;
 }

@@ -50,11 +50,16 @@ export async function dependentUnits(
     for (const file of reached) for (const speller of spellers(file)) reached.add(speller);
     return [...reached];
   });
-  const spellers = spellersAmong(graph.snapshot, candidates);
+  // Nor does one that leaves the imports of a candidate as they are, unless that turns out to be an importer.
+  graph.snapshot.observe((snapshot) =>
+    candidates.map((file) => sourceOf(snapshot, file)?.imports.map(fullName).join() ?? ''),
+  );
+  const aside = graph.unrecorded();
+  const spellers = spellersAmong(aside.snapshot, candidates);
   const found = new Set(files);
   for (const file of found)
     for await (const speller of paced(spellers(file)))
-      if (!found.has(speller) && (await reads(graph, speller, file))) found.add(speller);
+      if (!found.has(speller) && (await reads(aside, speller, file))) found.add(speller);
   const units = await Promise.all([...found].slice(files.length).map((file) => graph.unit(file)));
   const wanted = new Set(units);
   return (await graph.closure(units)).order.filter((unit) => wanted.has(unit));

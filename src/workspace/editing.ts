@@ -14,11 +14,11 @@ import { removalWithGap } from '../syntax/layout.js';
 import { abbreviates, ambiguousName, declarationsNamed, unknownName } from '../syntax/names.js';
 import { lastPart } from '../syntax/sentence.js';
 import { type Bytes, encode, type Position, Source } from '../syntax/source.js';
-import { noteBreakage, noteUsers, reopenedBy } from './aftermath.js';
+import { namesRemovedBy, noteBreakage, noteUsers, reopenedBy } from './aftermath.js';
 import { type Answer, ask } from './ask.js';
 import type { Call } from './call.js';
 import { check } from './checking.js';
-import { glimpse, requireSeen, see, withUnseen } from './seen.js';
+import { glimpse, hasSeen, requireSeen, see, withUnseen } from './seen.js';
 import { withListings, write } from './writing.js';
 
 export type TextEdit =
@@ -86,12 +86,15 @@ export async function editText(call: Call, spelling: string, edit: TextEdit): Pr
 
 async function writeContent(call: Call, file: string, content: string): Promise<Outcome> {
   let given = encode(content);
+  const isUnseen = !hasSeen(call, file);
   const change = await rewrite(call, file, (before) => {
     if (before === undefined) return given;
     given = new Source(before).withContent(content);
     return withUnseen(call, file, before, given);
   });
   see(call, file, given);
+  const names = isUnseen ? [...namesRemovedBy(change)] : [];
+  if (names[0]) call.notices.push({ kind: 'replacedUnseen', path: file, names });
   if (change.after !== given) call.notices.push({ kind: 'keptOthers', path: file });
   return checkAfter(call, file, change);
 }

@@ -13,6 +13,9 @@ import { checkFile } from './checking.js';
  */
 export type Validity = 'current' | 'void' | 'outdated';
 
+/** The notices that stay true of an edit, whatever has happened since. */
+const ABOUT_THE_EDIT = /^(?:madeStale|stillSpelt|breaksBelow|keptOthers|replacedUnseen|listed|unlisted)$/;
+
 export function validityOf(call: Call): Validity {
   if (call.holds()) return 'current';
   const now = call.snapshot.renewed();
@@ -24,7 +27,10 @@ export function validityOf(call: Call): Validity {
 export async function recheck(call: Call, earlier: Call, name: string | undefined): Promise<Outcome> {
   const { file = '' } = earlier.changes[0] ?? {};
   call.changes.push(...earlier.changes);
-  call.notices.push({ kind: 'changedSince', path: file });
+  call.notices.push(...earlier.notices.filter(({ kind }) => ABOUT_THE_EDIT.test(kind)), {
+    kind: 'changedSince',
+    path: file,
+  });
   try {
     if (name !== undefined) return await inspect(call, file, { kind: 'focus', place: { name } });
   } catch (error) {

@@ -22,7 +22,11 @@ export function see(call: Call, file: string, bytes = call.snapshot.content(file
 
 /** A reply about one proof tells a client nothing of the rest. It has read that at the latest before its first call. */
 export function glimpse(call: Call, file: string): void {
-  if (!call.services.clients.seen.has(keyOf(call, file))) see(call, file);
+  if (!hasSeen(call, file)) see(call, file);
+}
+
+export function hasSeen(call: Call, file: string): boolean {
+  return call.services.clients.seen.has(keyOf(call, file));
 }
 
 export function seeOwnEdit(call: Call, { path, before, after }: Change): void {

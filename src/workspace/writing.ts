@@ -1,9 +1,11 @@
 // Commits a call's changes, journals them, and says what they make stale.
 
+import { basename } from 'node:path';
 import type { Change } from '../files/change.js';
 import { ChangeSet } from '../files/change-set.js';
 import type { Edit } from '../files/journal.js';
 import { listing } from '../project/file-list.js';
+import { isName } from '../syntax/sentence.js';
 import type { Call } from './call.js';
 import { noteStale } from './dependents.js';
 import { seeOwnEdit } from './seen.js';
@@ -11,7 +13,9 @@ import { seeOwnEdit } from './seen.js';
 /** With the changes that make each new source join its project's list of files, and `needed` too. */
 export function withListings(call: Call, changes: readonly Change[], needed?: string): Change[] {
   return changes.flatMap((change) => {
-    if (change.before !== undefined && change.path !== needed) return [change];
+    // `coq_makefile` refuses a whole list for one file that cannot be a library.
+    if ((change.before !== undefined && change.path !== needed) || !isName(basename(change.path, '.v')))
+      return [change];
     const { changes: lists, unlisted } = listing(call.snapshot, call.graph().root(change.path), change.path);
     if (unlisted) call.notices.push({ kind: 'unlisted', ...unlisted });
     for (const { path } of lists) call.notices.push({ kind: 'listed', path, file: change.path });

@@ -143,3 +143,13 @@ test.for(['if [ -n "$$SLOW" ]; then coqc -Q . T B.v; fi', 'true || coqc -Q . T B
     expect((await repo.call('check_project')).text).toMatch(/^ok: 1 file/);
   },
 );
+
+test('a review sees that a program is made from a namesake, and that the kernel has become less strict', async () => {
+  const repo = await changed({
+    _CoqProject: '-Q . T «-arg -indices-matter¦»',
+    'L.v': 'Definition main := 0.',
+    'M.v': 'Definition main := 1.',
+    'X.v': lines('Require Extraction.', 'Require Import «T.L T.M¦T.M T.L».', 'Extraction "o.ml" main.'),
+  });
+  await expectReview(repo, 'rejected', ['meaning_changed Extraction "o.ml" main.', 'check_disabled']);
+});

@@ -171,3 +171,18 @@ test('a rename leaves a project alone that has the same logical name, and lacks 
   await expectOk(repo, 'rename_symbol', { file: 'one/A.v', symbol: 'a', new_name: 'z' });
   expect(repo.read('two/B.v')).toBe(user);
 });
+
+test('a first write over a file that exists names all that it drops', async () => {
+  const repo = await project({ 'A.v': 'Definition d := 0. Lemma a : True. auto. Qed.' });
+  const { reopened, text } = await expectOk(repo, 'edit_file', {
+    file: 'A.v',
+    content: 'Lemma b : True. exact I. Qed.',
+  });
+  expect([reopened, text]).toEqual([['a'], expect.stringContaining('no longer declares d, a.')]);
+});
+
+test('a file whose name is no identifier is not listed', async () => {
+  const repo = await project({ _CoqProject: lines('-Q . P', 'A.v'), 'A.v': '' });
+  await repo.call('edit_file', { file: 'my notes.v', content: 'Check 0.' });
+  expect(repo.read('_CoqProject')).toBe(lines('-Q . P', 'A.v'));
+});

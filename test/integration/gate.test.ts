@@ -484,3 +484,20 @@ test('a tactic takes the import of the instance that it finds along', async () =
   await expectOk(repo, 'move_declaration', { file: 'A.v', name: 'go', to: 'N.v' });
   expect(repo.read('N.v')).toContain('Require Import P.L.');
 });
+
+test.for([
+  ['Extraction "o.ml" main.', /Extraction "o\.ml" main/],
+  ['Print Assumptions main.', /Print Assumptions main/],
+  ['Global Opaque main.', /Opaque main/],
+  ['Ltac finish ::= auto.', /would no longer find/],
+])('a move is refused if its import sends `%s` to a namesake', async ([command, reason]) => {
+  const namesakes = 'Definition main := 1. Ltac finish := idtac.';
+  const repo = await project({
+    _CoqProject: '-Q . P',
+    'K.v': namesakes,
+    'A.v': 'Definition x := 0.',
+    'B.v': namesakes,
+    'C.v': lines('Require Extraction.', 'Require Import P.K P.A.', 'Definition y := x.', command),
+  });
+  await expectRefused(repo, 'move_declaration', { file: 'A.v', name: 'x', to: 'B.v' }, reason);
+});

@@ -67,3 +67,17 @@ test.for([
   }
   expect([result.status, count > 1], result.text).toEqual(['ok', true]);
 });
+
+test('an edit that is collected after another still says what it has broken', async () => {
+  const files = {
+    _CoqProject: '-Q . P',
+    'A.v': 'Lemma a : True. auto. Qed.\n\nCheck 0.\n\nCheck 1.\n',
+    'B.v': 'Require P.A. Check A.a.',
+  };
+  const server = await project(files, { flags: ['--reply-within', '0.001'] });
+  const deletion = { file: 'A.v', name: 'a' };
+  expect((await server.once('delete_lemma', deletion)).status).toBe('pending');
+  await vi.waitFor(() => expect(server.read('A.v')).not.toContain('Lemma'), 60_000);
+  server.write('A.v', `${server.read('A.v')}Check 2.\n`);
+  expect((await server.call('delete_lemma', deletion)).text).toMatch(/still stands in \S+B\.v/);
+});

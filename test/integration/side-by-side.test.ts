@@ -144,3 +144,15 @@ test('a warning is listed again, by the same server and by another', async () =>
   await first.close();
   expect((await second.call('check_project')).diagnostics).toEqual(diagnostics);
 });
+
+test('a move answers while an importer in another copy of the project keeps changing', async () => {
+  const files = { _CoqProject: '-Q . P', 'A.v': 'Definition a := 0.', 'B.v': 'Require Import P.A. Check a.' };
+  const copy = (folder) => Object.entries(files).map(([name, text]) => [`${folder}/${name}`, text]);
+  const repo = await project(Object.fromEntries([...copy('main'), ...copy('other')]));
+  const edit = (count) => {
+    repo.write('next', `${files['B.v']} (* ${count} *)`);
+    renameSync(repo.path('next'), repo.path('other/B.v'));
+  };
+  const result = await beside(repo.call('move_declaration', { file: 'main/A.v', name: 'a', to: 'main/C.v' }), edit);
+  expect(result.status, result.text).toBe('ok');
+});

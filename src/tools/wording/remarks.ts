@@ -104,6 +104,7 @@ const NOTICES: Cases<Notices> = {
   unconfirmed: ({ path, name, cause }) =>
     `${name} in ${path} was reported closed on trust, and that is not confirmed: ${explain(cause)}`,
   abortKept: () => 'The proof ends in `Abort.`, which is kept. End the tactic with `Qed.` to close it.',
+  replacedUnseen: ({ path, names }) => `${path} was there already, and no longer declares ${listed(names)}.`,
   stillSpelt: ({ files }) => `A name that has gone still stands in ${listed(files)}, which may no longer build.`,
   admittedWithoutGoal: ({ name }) => `${name} has no goal left and is still admitted. focus_proof says why.`,
   breaksBelow: ({ errors }) =>
