@@ -158,7 +158,7 @@ test('profile_file times sentences, and lists the imports that can all go', asyn
     ),
   );
   const { slowest, unused_imports } = await doc.call('profile_file');
-  expect(unused_imports).toEqual(['Bool', 'List']);
+  expect(unused_imports).toEqual(['Bool']);
   expect(slowest.map(({ ms }) => ms)).toEqual(slowest.map(({ ms }) => ms).sort((a, b) => b - a));
   expect(slowest).toContainEqual({ line: 6, ms: expect.any(Number), proof: 'slow', sentence: 'Qed.' });
   expect(slowest).toHaveLength(9);
