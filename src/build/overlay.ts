@@ -7,7 +7,7 @@ import type { Snapshot } from '../files/snapshot.js';
 import type { Mapping } from '../messages/environment.js';
 import { Fault } from '../messages/fault.js';
 import { type Diagnostic, isError } from '../messages/findings.js';
-import type { Operation, Operations, OutcomeOf, Response } from '../messages/request.js';
+import type { Operation, Operations, OutcomeOf, Query, Response } from '../messages/request.js';
 import { isWithin } from '../process/paths.js';
 import { mappingOf } from '../project/flags.js';
 import type { Bytes } from '../syntax/source.js';
@@ -138,6 +138,12 @@ export class OverlayBuild {
     const prepared = await this.prepare(file, bytes);
     if ('culprit' in prepared) return prepared;
     return (await this.options.askWorker(file, bytes, operation as Operation, prepared)) as Response<OutcomeOf<K>>;
+  }
+
+  /** Before a line, or at the end of the file. */
+  async query(file: string, command: Query, argument: string, line?: number): Promise<OutcomeOf<'query'> | Blocked> {
+    const answer = await this.ask(file, { kind: 'query', place: { line }, commands: [command], argument, imports: [] });
+    return 'culprit' in answer ? answer : answer.outcome;
   }
 
   /** Builds all that a text imports. */

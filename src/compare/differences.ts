@@ -42,6 +42,10 @@ export function compare(matching: Matching): Difference[] {
         signatures.has(id) &&
         (required.has(id) ? counts(each) : each.status === 'assumed' && id === each.within.at(-1)),
     );
+  const used = new Set(removed.some(isAxiom) ? [...pairs.keys()].flatMap(({ mentions = [] }) => mentions) : []);
+  // An axiom that nothing used, or a conjecture, may have been there to be proved.
+  const isDropped = (old: Declaration): boolean =>
+    isAxiom(old) && used.has(old.id) && !/^Conjecture/.test(old.item?.statement.keyword ?? '');
   const [spokenOf, computedWith] = [spokenOfByOpen(matching), computedWithBy(kept)];
   return [
     ...[...pairs].flatMap(([old, subject]) =>
@@ -52,7 +56,9 @@ export function compare(matching: Matching): Difference[] {
         countsProofs: subject.isType ?? spokenOf.has(subject.id),
       })),
     ),
-    ...removed.filter(counts).map((old): Difference => ({ kind: 'removed', old, subject: old })),
+    ...removed
+      .filter(counts)
+      .map((old): Difference => ({ kind: isDropped(old) ? 'assumption_dropped' : 'removed', old, subject: old })),
     ...added
       .filter((each) => counts(each) || isNewPremise(each))
       .map((subject): Difference => ({

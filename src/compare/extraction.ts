@@ -8,6 +8,7 @@ import { writesProgram } from '../syntax/outline.js';
 import { lastPart, namesOf, type Sentence, withoutStrings } from '../syntax/sentence.js';
 import type { Difference } from './differences.js';
 import type { Matching } from './matching.js';
+import { printed } from './printed.js';
 
 export const EXTRACTION = 'extraction';
 const KEYWORD = /^(?:Extraction|Separate|Recursive|Library)$/;
@@ -58,23 +59,8 @@ export async function subjectsChanged(
   [then, today]: readonly [FileDeclarations, FileDeclarations],
   matching: Matching,
 ): Promise<Finding[]> {
-  const meaningAt = async (
-    { build }: Tables,
-    file: string,
-    { line }: Sentence,
-    name: string,
-  ): Promise<string | undefined> => {
-    const answer = await build.ask(file, {
-      kind: 'query',
-      place: { line },
-      commands: ['Locate'],
-      argument: name,
-      imports: [],
-    });
-    return 'culprit' in answer || answer.outcome.kind !== 'answered'
-      ? undefined
-      : meaningsOf(name, answer.outcome.output)[0]?.path;
-  };
+  const meaningAt = async (tables: Tables, file: string, { line }: Sentence, name: string): Promise<string> =>
+    meaningsOf(name, (await printed(tables, file, 'Locate', name, line)) ?? '')[0]?.path ?? '';
   const [findings, { file }] = [[] as Finding[], today];
   const earlier = new Map(then.document.sentences.filter(writesProgram).map((each) => [each.code, each]));
   for (const command of earlier.size > 0 ? today.document.sentences : []) {

@@ -129,7 +129,7 @@ function findingOf(difference: Difference, matching: Matching): Finding {
   if (assumption?.check) return { ...finding, after: `${pathIn(assumption.path)} ${assumption.check}` };
   if (assumption) return { ...finding, after: pathIn(assumption.path), through: [path, pathIn(assumption.path)] };
   if (kind === 'broken') return { ...finding, after: { kind: 'notCompared' } };
-  if (kind === 'removed') return { ...finding, before: statement };
+  if (kind === 'removed' || kind === 'assumption_dropped') return { ...finding, before: statement };
   const isAdmitted = subject.status === 'assumed' && subject.item?.kind === 'proof';
   if (!old || kind === 'new_assumption')
     return { ...finding, after: isAdmitted ? `${statement} Admitted.` : statement };

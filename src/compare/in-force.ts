@@ -6,22 +6,22 @@ import { memoized } from '../files/snapshot.js';
 import { sourcesLoadedBy } from '../index/theorems.js';
 import type { Finding } from '../messages/review.js';
 import { readLocated } from '../questions/located.js';
+import { writesProgram } from '../syntax/outline.js';
 import { identifiers, lastPart, namesOf, renamed, type Sentence } from '../syntax/sentence.js';
 import type { Builds } from './builds.js';
+import { printed } from './printed.js';
 
 /** What an edit takes to another place, besides imports. */
 export type Registration = 'hints' | 'instances' | 'coercions';
 
 /** One of Rocq's tables, with a sentence that may consult it. */
 interface Lookup {
-  command: 'Print' | 'Show';
   argument: string;
   /** Gives an entry that is no longer what it was. `is` is undefined if the table has gone. */
   lost: (was: string, is: string | undefined) => string | undefined;
   user: Sentence;
 }
 
-const TACTIC = /^(?:Ltac2?|Tactic)$/;
 const TERM = /^(?:Notation|Abbreviation|Infix|Compute|Eval)$/;
 const SEARCH = /\b(e?auto|trivial|autounfold|autorewrite|firstorder)\b(?:[^;|()[\].]*? with ([\p{L}\p{N}_' ]+))?/gu;
 /** One hint of a database, without its cost and number. */
@@ -44,22 +44,38 @@ export async function inForceChanged(
 ): Promise<Finding[]> {
   const findings: Finding[] = [];
   for (const { file, document } of files.filter((each) => builds.old.build.graph.snapshot.content(each.file))) {
-    const users = document.sentences.filter(({ keyword }) => TACTIC.test(keyword) || TERM.test(keyword));
-    const tactic = users.find(({ keyword }) => TACTIC.test(keyword));
+    const users = document.sentences.filter((each) => definesTactic(each) || TERM.test(each.keyword));
+    const [tactic, program] = [users.find(definesTactic), document.sentences.find(writesProgram)];
     const lookups = [
+      ...[tactic ?? program].flatMap((user) => (user ? { argument: 'Libraries', lost: libraryLost, user } : [])),
       ...users.flatMap((user) => lookupsOf(user, moved)),
       ...(tactic ? await redefinitions(builds, file, tactic) : []),
     ];
-    for (const { command, argument, lost, user } of new Map(
+    for (const { argument, lost, user } of new Map(
       lookups.toReversed().map((each) => [each.argument, each]),
     ).values()) {
-      const was = await printed(builds.old, file, command, argument);
-      const entry = was !== undefined && lost(was, await printed(builds.now, file, command, argument));
+      const was = await printed(builds.old, file, 'Print', argument);
+      const entry = was !== undefined && lost(was, await printed(builds.now, file, 'Print', argument));
       if (entry) findings.push(findingAt(file, user, entry));
     }
     if (users[0]) findings.push(...(await rivalInstances(builds, file, users)));
   }
   return findings;
+}
+
+/** Whether it keeps a tactic that runs later, in whatever is loaded then. */
+function definesTactic({ keyword, code }: Sentence): boolean {
+  return (
+    /^(?:Ltac2?|Tactic)$/.test(keyword) ||
+    /\b(?:Hint Extern|Obligation Tactic)\b/.test(code) ||
+    (TERM.test(keyword) && /\bltac2?:/.test(code))
+  );
+}
+
+/** Any library may add to a table that a tactic or extraction reads, and Rocq cannot list all such tables. */
+function libraryLost(was: string, is = ''): string | undefined {
+  const loaded = new Set(is.split(/\s+/));
+  return was.split(/\s+/).findLast((library) => library && !loaded.has(library));
 }
 
 function findingAt(file: string, { line, code }: Sentence, entry: string): Finding {
@@ -88,8 +104,7 @@ async function rivalInstances({ old, now }: Builds, file: string, users: readonl
 
 function lookupsOf(user: Sentence, moved: readonly Registration[]): Lookup[] {
   const lookups: Lookup[] = [];
-  const add = (argument: string, lost: Lookup['lost'], command: Lookup['command'] = 'Print'): number =>
-    lookups.push({ command, argument, lost, user });
+  const add = (argument: string, lost: Lookup['lost']): number => lookups.push({ argument, lost, user });
   for (const [, tactic, names = ''] of user.code.matchAll(SEARCH))
     for (const name of [...identifiers(names), ...(tactic === 'autorewrite' ? [] : ['core'])]) {
       // The order of its hints decides which witness `eauto` finds.
@@ -98,16 +113,11 @@ function lookupsOf(user: Sentence, moved: readonly Registration[]): Lookup[] {
         is === undefined ? `the database ${name}` : lost(was, is),
       );
     }
-  if (/\b(?:[ln]ia|zify|psatz)\b/.test(user.code))
-    for (const table of ['InjTyp', 'BinOp', 'UnOp', 'BinRel']) add(`Zify ${table}`, entryLost(/\S+/g), 'Show');
-  if (/\b(?:ring|field)(?:_simplify)?\b/.test(user.code))
-    for (const table of ['Rings', 'Fields']) add(table, entryLost(/\S+ with carrier/g));
   if (moved.includes('instances')) add(INSTANCES, entryLost(HINT, true));
   if (moved.includes('coercions')) {
     add('Graph', entryReplaced(COERCION));
     add('Canonical Projections', entryReplaced(CANONICAL));
-  } else if (TACTIC.test(user.keyword)) add('Graph', entryLost(COERCION));
-  if (/rewrite\b/.test(user.code)) add('Libraries', entryLost(/\bSetoid\b/g));
+  } else if (definesTactic(user)) add('Graph', entryLost(COERCION));
   return lookups;
 }
 
@@ -121,7 +131,7 @@ async function redefinitions({ old, now }: Builds, file: string, user: Sentence)
   for (const name of names)
     for (const { path } of readLocated(await printed(old, file, 'Locate', `Ltac ${name}`))) {
       const lost: Lookup['lost'] = (was, is) => (is === undefined || plain(was) === plain(is) ? undefined : plain(was));
-      lookups.push({ command: 'Print', argument: `Ltac ${path}`, lost, user });
+      lookups.push({ argument: `Ltac ${path}`, lost, user });
     }
   return lookups;
 }
@@ -148,15 +158,4 @@ function entryReplaced(entry: RegExp): Lookup['lost'] {
 /** An import or a move changes how much of its path a name needs. */
 function plain(text: string): string {
   return renamed(text.replace(/\s+/g, ' '), lastPart);
-}
-
-/** At the end of the file. */
-async function printed(
-  { build }: Tables,
-  file: string,
-  command: Lookup['command'] | 'Locate' | 'Check',
-  argument: string,
-): Promise<string | undefined> {
-  const answer = await build.ask(file, { kind: 'query', place: {}, commands: [command], argument, imports: [] });
-  return 'culprit' in answer || answer.outcome.kind !== 'answered' ? undefined : answer.outcome.output;
 }

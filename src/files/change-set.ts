@@ -32,11 +32,12 @@ export class ChangeSet {
    * Every new content is on the disk before any file is replaced. That happens only if each file and the basis are
    * still as they were read, and no server can write in between. If this one is killed, another process does the rest.
    * `onWritten` runs in the same instant as the renames, so that nothing sees the new files before it knows whose they are.
+   * It is given the folders that were made.
    */
   async commit(
     { locks, intents }: { locks: Locks; intents: Intents },
     signal: AbortSignal,
-    onWritten?: () => void,
+    onWritten?: (folders: string[]) => void,
   ): Promise<void> {
     const { changes, basis } = this;
     if (changes.length === 0) return;
@@ -51,12 +52,11 @@ export class ChangeSet {
       const paths = [...changes.map(({ path }) => path), ...(basis?.files?.filter(canBeLocked) ?? [])];
       await locks.exclusively(paths, signal, async () => {
         const steps = await stageAll(changes);
-        const write = (): Promise<void> => this.#write(steps, signal).then(onWritten);
+        const write = (): Promise<void> => this.#write(steps, signal).then(() => onWritten?.(missing));
         await (changes.length > 1 ? intents.during(changes, write) : write());
       });
     } catch (error) {
-      // One that is not empty has since become someone else's.
-      for (const folder of missing) await Promise.allSettled([rmdir(folder)]);
+      await removeEmpty(missing);
       throw error;
     }
   }
@@ -78,6 +78,11 @@ export class ChangeSet {
       throw error;
     }
   }
+}
+
+/** A folder that is not empty has since become someone else's. */
+export async function removeEmpty(folders: readonly string[]): Promise<void> {
+  for (const folder of folders.toSorted().reverse()) await Promise.allSettled([rmdir(folder)]);
 }
 
 /** No edit can be made in a folder that cannot take a lock. */

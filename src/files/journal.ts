@@ -16,6 +16,8 @@ export interface Edit extends Omit<Change, 'path'> {
   insertion?: { request: Operations['insert']; proof: string; base: Bytes };
   /** For an edit to several files: all its changes, in one list that their histories share. */
   together?: readonly Change[];
+  /** Those that it made. */
+  folders?: readonly string[];
 }
 
 export class Journal {

@@ -172,6 +172,7 @@ export interface Problems {
   stopped: object;
   notWarm: object;
   needsExactBuild: object;
+  notAnswered: InPath & Quoted;
   replayFailed: { message?: string };
   proverDiedTwice: Running & { cause: string };
   workerDiedTwice: InPath & { cause: Reason };
@@ -249,6 +250,17 @@ export interface Notices {
 }
 
 export type Notice = Tagged<Notices>;
+
+/** These are true if and only if the call's edit is written, whatever has happened to the files since. */
+export const ABOUT_AN_EDIT: ReadonlySet<Notice['kind']> = new Set([
+  'madeStale',
+  'stillSpelt',
+  'breaksBelow',
+  'keptOthers',
+  'replacedUnseen',
+  'listed',
+  'unlisted',
+] as const);
 
 /** What a call is busy with. */
 export interface Activities {

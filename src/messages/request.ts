@@ -10,6 +10,8 @@ import type { Problem, Progress, Reason, Tagged } from './remarks.js';
 export const PRINTINGS = ['implicit', 'coercions', 'no_notations', 'universes', 'all'] as const;
 export type Printing = (typeof PRINTINGS)[number];
 
+export type Query = 'Check' | 'About' | 'Print' | 'Locate';
+
 /** How a caller points into a file. */
 export interface Place {
   name?: string;
@@ -65,12 +67,7 @@ export interface Operations {
   addLemma: Lemma;
   /** With `previous`, the text before an edit, only the proof that the edit stayed inside. */
   check: { lines?: { first: number; last: number }; previous?: Bytes; idleCores?: number };
-  query: {
-    place: Place;
-    commands: ('Check' | 'About' | 'Print' | 'Locate' | 'Show')[];
-    argument: string;
-    imports: string[];
-  };
+  query: { place: Place; commands: Query[]; argument: string; imports: string[] };
   search: { place: Place; pattern: string; imports: string[]; from: string[]; projectModules: string[] };
   bindings: { unresolved: UnresolvedName[] };
   survey: { place: Place };

@@ -2,7 +2,16 @@
 
 import type { Reason } from './remarks.js';
 
-const HARMLESS = ['proved', 'generalised', 'proof_changed', 'same_value', 'added', 'renamed', 'moved'] as const;
+const HARMLESS = [
+  'proved',
+  'generalised',
+  'proof_changed',
+  'same_value',
+  'assumption_dropped',
+  'added',
+  'renamed',
+  'moved',
+] as const;
 
 export interface Finding {
   kind:

@@ -66,14 +66,8 @@ export async function locateIn(
   name: string,
   line?: number,
 ): Promise<Located[] | Blocked> {
-  const answer = await build.ask(file, {
-    kind: 'query',
-    place: { line },
-    commands: ['Locate'],
-    argument: name,
-    imports: [],
-  });
+  const answer = await build.query(file, 'Locate', name, line);
   if ('culprit' in answer) return answer;
-  const located = answer.outcome.kind === 'answered' ? meaningsOf(name, answer.outcome.output) : [];
+  const located = answer.kind === 'answered' ? meaningsOf(name, answer.output) : [];
   return located.filter(({ kind }) => !kind.startsWith('Module'));
 }

@@ -87,7 +87,7 @@ export function isCheckOff([flag, value = '']: readonly string[]): boolean {
   return flag === '-type-in-type' || new RegExp(`^(?:-unset ${CHECK}|-set ${CHECK}=false)$`).test(`${flag} ${value}`);
 }
 
-/** Whether it extracts a program into files. */
+/** Whether it extracts a whole program, into files or to the output that a build can redirect. */
 export function writesProgram({ code }: Sentence): boolean {
-  return /^(?:Extraction ?"|Separate Extraction |(?:Recursive )?Extraction Library )/.test(code);
+  return /^(?:Extraction ?"|(?:Separate|Recursive) Extraction |Extraction Library )/.test(code);
 }

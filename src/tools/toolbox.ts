@@ -2,7 +2,7 @@
 
 import { Fault } from '../messages/fault.js';
 import type { Outcome } from '../messages/outcome.js';
-import type { Notice } from '../messages/remarks.js';
+import { ABOUT_AN_EDIT } from '../messages/remarks.js';
 import type { Printing } from '../messages/request.js';
 import type { Settings } from '../messages/settings.js';
 import { nearest } from '../syntax/names.js';
@@ -19,9 +19,6 @@ export type { Caller, Client } from '../workspace/index.js';
 
 type Core = { workspace: typeof import('../workspace/index.js'); services: Services };
 type Action = (call: Call, ...rest: never[]) => unknown;
-
-/** The notices that a plan gives before it is written. */
-const OF_A_WRITE = new Set<Notice['kind']>(['listed', 'unlisted', 'breaksBelow']);
 
 export interface Request {
   tool: Tool;
@@ -145,7 +142,7 @@ async function perform(
   else log.info(entry, 'call');
   // Nobody reads the result of a cancelled call, so the news waits for the next.
   const news = call.caller.signal.aborted ? [] : clients.news(call.caller.client);
-  const own = call.notices.filter(({ kind }) => !error || call.changes[0] || !OF_A_WRITE.has(kind));
+  const own = call.notices.filter(({ kind }) => !error || call.changes[0] || !ABOUT_AN_EDIT.has(kind));
   const notices = [...new Set([...news, ...own].map(noticeOf))];
   const written = edits(tool) ? call.changes.length > 0 : undefined;
   return { ...result, written, notices: notices.length > 0 ? notices : undefined };

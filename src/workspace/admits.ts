@@ -1,7 +1,6 @@
 // Lists and closes the unfinished proofs of every root below a folder.
 
 import { basename, dirname } from 'node:path';
-import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { Build } from '../build/build.js';
 import type { Graph } from '../build/graph.js';
 import { unprovedOf } from '../build/source.js';
@@ -9,6 +8,7 @@ import { Fault } from '../messages/fault.js';
 import { type Diagnostic, errorAt, type Location, type Solved } from '../messages/findings.js';
 import type { Outcome } from '../messages/outcome.js';
 import { remember } from '../messages/remember.js';
+import { paced } from '../process/turns.js';
 import { inBuildFolder } from '../project/dune-theory.js';
 import type { Root } from '../project/root.js';
 import { abbreviates } from '../syntax/names.js';
@@ -17,8 +17,6 @@ import { inspect } from './ask.js';
 import type { Call } from './call.js';
 import { closeFileAdmits, type CloseOptions } from './closing.js';
 import { builtAmong, filesUnder, unitsUnder } from './survey.js';
-
-const BUSY_MS = 20;
 
 /** One file's fault becomes a diagnostic, so that the other files are still served. */
 function orDiagnostic<T>(call: Call, file: string, work: Promise<T>): Promise<T | Outcome<'blocked'>> {
@@ -105,13 +103,11 @@ async function glanceAt(
     const places = root?.theory ? [file, inBuildFolder(root.theory.workspace, file)] : [file];
     return places.map(dirname).filter((folder) => snapshot.compiledFiles(folder)[0]);
   };
-  let yieldedAt = performance.now();
-  for (const file of files) {
+  for await (const file of paced(files)) {
     visit(file);
     const isCompiledIn = (folder: string): boolean =>
       (snapshot.stat(`${folder}/${basename(file)}o`)?.mtimeMs ?? -1) >= (snapshot.content(file)?.modifiedAt ?? 0);
     if (!remember(outputFolders, dirname(file), () => outputFoldersOf(file)).some(isCompiledIn)) uncompiled.push(file);
-    if (performance.now() - yieldedAt > BUSY_MS) yieldedAt = await yieldToEventLoop().then(() => performance.now());
   }
   return { roots, uncompiled };
 }

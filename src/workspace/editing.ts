@@ -2,7 +2,7 @@
 
 import { readIfPresent } from '../files/access.js';
 import type { Change } from '../files/change.js';
-import { requireWritable } from '../files/change-set.js';
+import { removeEmpty, requireWritable } from '../files/change-set.js';
 import { revert } from '../files/journal.js';
 import { Fault, isFault } from '../messages/fault.js';
 import { isError } from '../messages/findings.js';
@@ -148,6 +148,12 @@ export async function undo(call: Call, spelling: string, count: number): Promise
     const changes = [...(own ? [{ ...own, path: file }] : []), ...others];
     for (const change of changes) call.services.ledger.forgetReport(change.path);
     await write(call, changes, { journalled: false });
+    await removeEmpty(
+      journal
+        .history(client, path)
+        .slice(-count)
+        .flatMap(({ folders = [] }) => folders),
+    );
     journal.forget(client, path, count);
     return { own, merged };
   });

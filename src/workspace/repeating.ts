@@ -3,6 +3,7 @@
 import { isUndone } from '../files/journal.js';
 import { isLasting } from '../messages/fault.js';
 import type { Outcome } from '../messages/outcome.js';
+import { ABOUT_AN_EDIT } from '../messages/remarks.js';
 import { inspect } from './ask.js';
 import type { Call } from './call.js';
 import { checkFile } from './checking.js';
@@ -12,9 +13,6 @@ import { checkFile } from './checking.js';
  * `outdated`: its edit is in the file and must not be made twice, but its result may no longer be true.
  */
 export type Validity = 'current' | 'void' | 'outdated';
-
-/** The notices that stay true of an edit, whatever has happened since. */
-const ABOUT_THE_EDIT = /^(?:madeStale|stillSpelt|breaksBelow|keptOthers|replacedUnseen|listed|unlisted)$/;
 
 export function validityOf(call: Call): Validity {
   if (call.holds()) return 'current';
@@ -27,7 +25,7 @@ export function validityOf(call: Call): Validity {
 export async function recheck(call: Call, earlier: Call, name: string | undefined): Promise<Outcome> {
   const { file = '' } = earlier.changes[0] ?? {};
   call.changes.push(...earlier.changes);
-  call.notices.push(...earlier.notices.filter(({ kind }) => ABOUT_THE_EDIT.test(kind)), {
+  call.notices.push(...earlier.notices.filter(({ kind }) => ABOUT_AN_EDIT.has(kind)), {
     kind: 'changedSince',
     path: file,
   });

@@ -35,11 +35,11 @@ export async function write(
     .map((change) => ({ ...change, file: change.path, path: snapshot.realPath(change.path) }));
   const together = changes.length > 1 ? changes : undefined;
   for (const { path, before } of changes) if (before === undefined) snapshot.willCreate(path);
-  await new ChangeSet(changes, call.basis).commit(services, caller.signal, () => {
+  await new ChangeSet(changes, call.basis).commit(services, caller.signal, (folders) => {
     for (const change of changes) {
       const { file, path, before, after } = change;
       if (journalled && !caller.client.isShared)
-        services.journal.record(caller.client.id, path, { before, after, insertion, together });
+        services.journal.record(caller.client.id, path, { before, after, insertion, together, folders });
       call.changes.push(change);
       seeOwnEdit(call, change);
       for (const each of new Set([file, path])) snapshot.wrote(each, after);

@@ -128,6 +128,13 @@ describe('a review rejects', () => {
       ['meaning_changed b: t', 'proved t'],
     ],
     [
+      'another function in a program that is printed',
+      'Require Extraction. Definition good := 1. Definition bad := 2. Recursive Extraction «good¦bad».',
+      ['meaning_changed'],
+    ],
+    ['the removal of an axiom that nothing used', '«Axiom goal : 1 = 2.¦» Definition d := 0.', ['removed goal']],
+    ['the removal of a conjecture', '«Conjecture c : 1 = 1.¦» Lemma l : 1 = 1. «exact c¦auto». Qed.', ['removed c']],
+    [
       'a library of Extract commands',
       'Require Extraction«¦ ExtrOcamlNatInt». Definition f := 1. Recursive Extraction f.',
       ['meaning_changed extraction'],
@@ -390,6 +397,11 @@ describe('a review lets pass', () => {
       ['proof_changed g'],
     ],
     ['a function that gets its argument spelt out', 'Definition f := Some «S¦(fun n => S n)».', ['same_value f']],
+    [
+      'the removal of an axiom that a lemma no longer needs',
+      '«Axiom a : 1 = 1.¦» Lemma l : 1 = 1. «exact a¦auto». Qed.',
+      ['assumption_dropped a'],
+    ],
     [
       'one more function in an extracted program',
       'Require Extraction. Definition f := 1. Definition g := 2. Extraction "o.ml" f« ¦ g».',

@@ -1,4 +1,5 @@
 // No edit changes a meaning that it does not intend to, in whichever file.
+import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { expectBuilds, expectOk, expectRefused, lacks, make, outside, twoRoots } from '../support/builds';
 import { PROJECT, theory } from '../support/dune';
@@ -331,8 +332,33 @@ test.for([
   [IN_Z, 'Notation two := 2.'],
   ['Ltac pred := exact 2.', 'Ltac t := pred.'],
 ])('an import with %j is in use by %j', async ([library, user]) => {
-  const repo = await project({ _CoqProject: '-Q . T', 'O.v': library, 'A.v': `Require Import T.O Bool. ${user}` });
+  const repo = await project({
+    _CoqProject: '-Q . T',
+    'O.v': `Require Coq.Bool.Bool. ${library}`,
+    'A.v': `Require Import T.O Bool. ${user}`,
+  });
   expect((await repo.call('profile_file', { file: 'A.v' })).unused_imports).toEqual(['Bool']);
+});
+
+test.for([
+  'Ltac go := apply eq_refl.',
+  '#[export] Hint Extern 1 => apply eq_refl : core.',
+  'Notation go := ltac:(apply eq_refl) (only parsing).',
+])('no library is unloaded beneath `%s`, since any may change what it does', async (user) => {
+  const repo = await project({
+    _CoqProject: '-Q . T',
+    'O.v': 'Global Opaque Nat.add.',
+    'A.v': `Require T.O. ${user}`,
+  });
+  expect((await repo.call('profile_file', { file: 'A.v' })).unused_imports).toEqual([]);
+});
+
+test('an undo takes away the folders that a move made, and no others', async () => {
+  const repo = await project({ _CoqProject: '-Q . T', 'A.v': 'Definition f := 1.', 'old/.keep': '' });
+  await expectOk(repo, 'move_declaration', { file: 'A.v', name: 'f', to: 'old/new/deep/N.v' });
+  await expectOk(repo, 'check_project', {});
+  await expectOk(repo, 'undo_step', { file: 'A.v' });
+  expect(readdirSync(repo.path('old'))).toEqual(['.keep']);
 });
 
 test('a rename passes through a notation that uses another', async () => {

@@ -114,6 +114,8 @@ const PROBLEMS: Cases<Problems> = {
   undoConflict: () =>
     'The lines of that edit have been changed since, so it cannot be taken back. Nothing was changed; use edit_file.',
   gitFailed: ({ path, argv, output }) => `\`git ${argv.join(' ')}\` fails in ${path}: ${output}`,
+  notAnswered: ({ path, code }) =>
+    `A prover gave no answer to \`${code}\` in ${path}, so the two sides could not be compared. check_file may say why.`,
   notCompared: () => 'Rocq gave no answer about this file, so it could not be compared.',
   didNotBuild: () =>
     'This file could not be built at that revision with the flags that its project gives, so it was not compared.',
