@@ -6,7 +6,7 @@ import type { Digests } from '../src/automation/search/knowledge.js';
 import { FileSession } from '../src/engine/file-session.js';
 import { Replayer } from '../src/engine/replayer.js';
 import { Fault } from '../src/messages/fault.js';
-import type { Reply, Request, Task, WorkerEvent } from '../src/messages/request.js';
+import { type Reply, type Request, sessionOf, type Task, type WorkerEvent } from '../src/messages/request.js';
 import { perform } from '../src/operations/index.js';
 import { ProverPool } from '../src/prover/pool.js';
 
@@ -41,13 +41,14 @@ export default async function handle(task: Task): Promise<Reply | void> {
   }
 }
 
-/** The supervisor sends one request at a time for a file. */
+/** The supervisor sends one request at a time for a session. */
 async function serve(request: Request): Promise<Reply> {
   const { id, file, environment, extraLibraries, fileTimeoutMs } = request;
-  const session = sessions.get(file) ?? (environment && new FileSession(file, environment));
+  const key = sessionOf(request);
+  const session = sessions.get(key) ?? (environment && new FileSession(file, environment));
   if (!session) return { needsEnvironment: true };
-  sessions.delete(file);
-  sessions.set(file, session);
+  sessions.delete(key);
+  sessions.set(key, session);
   for (const oldest of [...sessions.keys()].slice(0, -MOST_SESSIONS)) sessions.delete(oldest);
   session.enter(environment ?? session.environment, extraLibraries);
 
@@ -57,6 +58,7 @@ async function serve(request: Request): Promise<Reply> {
     extraLibraries,
     fileTimeoutMs,
     trust: request.trust,
+    proverNumber: request.isApart ? -1 : 0,
     signal: controller.signal,
     crashed,
   });

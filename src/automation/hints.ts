@@ -4,7 +4,7 @@ import { stepsOfProof } from '../engine/navigation.js';
 import type { Runner } from '../engine/runner.js';
 import type { State } from '../engine/state-tree.js';
 import type { Hint, Typed } from '../messages/remarks.js';
-import type { ScriptError } from '../script/analysis.js';
+import type { ScriptError } from '../script/admits.js';
 import { firstUnguarded } from '../script/guard.js';
 import { unsolvedObligations } from '../script/obligations.js';
 import { refocus } from '../script/slots.js';

@@ -40,7 +40,9 @@ export class Mender {
     const isFree = isFinished(proof);
     const search = async (breakage: Breakage, stalls: number): Promise<Proof | undefined> => {
       const remedies = new Remedies(this.runner, breakage, { ...this.clues, solve });
-      for (const edits of [...remedies.slight(), ...(isFree ? remedies.further() : [])]) {
+      for (const edits of isFree
+        ? [remedies.missingCases(), ...remedies.slight(), ...remedies.further()]
+        : remedies.slight()) {
         const advances: (Breakage & Edit)[] = [];
         for await (const edit of edits) {
           if (this.#isLate) return undefined;

@@ -57,6 +57,11 @@ export class Remedies {
     this.#suspects = [...new Set([...named, ...ran.slice(0, MOST_SUSPECTS)])];
   }
 
+  /** The script that fails may be right, and only meet the goal of a case that has no bullet. */
+  missingCases(): Edits {
+    return this.#refilled(true);
+  }
+
   /** These keep what the script does. */
   slight(): Edits[] {
     const gone = nameIn(this.breakage.failure.message, 'unknownName');
@@ -79,7 +84,7 @@ export class Remedies {
   /** These add or drop steps, which only a final `Qed` can judge. */
   further(): Edits[] {
     const stronger = this.#rewritten(this.#suspects.slice(0, MOST_SUSPECTS), modernised);
-    return [this.#sideGoals(), this.#dropped(), stronger, this.#withOldIntuition(), this.#refilled()];
+    return [this.#sideGoals(), this.#dropped(), stronger, this.#withOldIntuition(), this.#refilled(false)];
   }
 
   *#renamed(gone: string, successors: readonly string[]): Iterable<Edit> {
@@ -174,12 +179,13 @@ export class Remedies {
       yield { splices: [removal(statement.source, span)] };
   }
 
-  /** The broken case is proved anew, from where it stops. */
-  async *#refilled(): AsyncIterable<Edit> {
+  /** A case that is `missing` gets a bullet, or else the broken one is proved anew from where it stops. */
+  async *#refilled(missing: boolean): AsyncIterable<Edit> {
     const { runner } = this;
     const { proof, states } = this.breakage;
     const analysis = await analyse(runner, states[0] ?? runner.root, proof);
     const admits = analysis.admits.filter(({ step, gap }) => step === analysis.admits[0]?.step && gap.layOut);
+    if (!!admits[0]?.gap.missing !== missing) return;
     const filling = new Filling(runner, analysis, admits);
     for (const admit of admits) {
       const point = await filling.pointAt(admit);
@@ -221,7 +227,7 @@ function casesOf(body: readonly Sentence[]): (Span & { script: Sentence[] })[] {
 }
 
 /** The shortest scripts of the proof's other cases. */
-function neighboursOf({ body }: Proof): string[] {
+export function neighboursOf({ body }: Proof): string[] {
   const scripts = casesOf(body).filter(
     ({ script }) => !script.some((each) => each.structure === 'bullet' || mentionsAdmit(each)),
   );

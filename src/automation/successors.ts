@@ -4,6 +4,7 @@ import { distance } from 'fastest-levenshtein';
 import type { Runner } from '../engine/runner.js';
 import type { State } from '../engine/state-tree.js';
 import { lastPart } from '../syntax/sentence.js';
+import { hypotheses } from './hints.js';
 
 const MOST_SUCCESSORS = 12;
 /** The standard library's old words for its operations. */
@@ -27,7 +28,7 @@ export async function successorsOf(runner: Runner, state: State, gone: string): 
     short.slice(0, Math.max(3, short.length >> 1)),
     short.slice(-Math.max(3, short.length >> 1)),
   ]);
-  const found = new Set<string>();
+  const found = new Set((await hypotheses(runner, state)).filter((name) => distance(name, short) <= short.length / 4));
   for (const fragment of fragments) {
     const answer = await runner.query(state, `Search "${fragment}".`);
     for (const hit of Array.isArray(answer) ? answer : []) found.add(/^[^\s:]+/.exec(hit)?.[0] ?? '');

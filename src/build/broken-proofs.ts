@@ -1,24 +1,27 @@
-// The text that lets a build go on past a file in which only opaque proofs are broken.
+// The texts that let a build go on past a broken file.
 
 import { type Diagnostic, errorAt, type ProofEntry } from '../messages/findings.js';
-import type { Outcome } from '../messages/outcome.js';
-import { Document, endOf, isOpaque, opening } from '../syntax/document.js';
-import type { Bytes } from '../syntax/source.js';
+import type { Failing, Outcome } from '../messages/outcome.js';
+import { Document, isOpaque } from '../syntax/document.js';
+import { admitting } from '../syntax/layout.js';
+import { titleOf } from '../syntax/names.js';
+import { type Bytes, Source } from '../syntax/source.js';
 import type { Blocked } from './freshness.js';
-import type { BuiltFile, Fallback } from './overlay.js';
+import { type BuiltFile, type Fallback, hasErrors, type OverlayBuild } from './overlay.js';
 
-/** Admits the proofs whose statements are on those lines. No line moves. */
-export function withAdmitted(bytes: Bytes, lines: readonly number[]): Bytes {
+/** Admits those of the opaque proofs that have failed. No line moves. */
+export function withAdmitted(bytes: Bytes, entries: readonly ProofEntry[]): Bytes {
   const { proofs, source } = new Document(bytes);
-  const broken = proofs.filter(
-    (proof) => lines.includes(proof.statement.line) && (!proof.terminator || isOpaque(proof)) && !proof.nestedAfter,
-  );
-  return source.splice(
-    broken.map((proof) => {
-      const [start, end] = [opening(proof).at(-1)?.end ?? 0, endOf(proof)];
-      return { start, end, text: `${'\n'.repeat(source.lineOf(end) - source.lineOf(start))} Admitted.` };
-    }),
-  );
+  const broken = entries
+    .flatMap(({ name, line, status }) => {
+      const there = status === 'failed' ? proofs.filter(({ statement }) => statement.line === line) : [];
+      return there.some((proof) => titleOf(proof) === name) ? there.filter((proof) => titleOf(proof) === name) : there;
+    })
+    .filter(
+      (proof, index, all) =>
+        (!proof.terminator || isOpaque(proof)) && !proof.nestedAfter && all.indexOf(proof) === index,
+    );
+  return source.splice(broken.map(admitting));
 }
 
 /** `onFound` is told what a prover finds in each file that fails. */
@@ -27,11 +30,34 @@ export function admittingBroken(onFound?: (file: string, found: Outcome<'admits'
     const answer = await build.ask(file, { kind: 'admits' });
     if ('culprit' in answer) return undefined;
     onFound?.(file, answer.outcome);
-    return withAdmitted(
-      bytes,
-      answer.outcome.proofs.flatMap(({ status, line }) => (status === 'failed' ? [line] : [])),
-    );
+    return withAdmitted(bytes, answer.outcome.proofs);
   };
+}
+
+/** Keeps all of a file that has a meaning, so that the gate can compare it and its importers. */
+export const leavingOutBroken: Fallback = async (build, { file }, bytes) => {
+  const failing = await failingIn(build, file);
+  return failing && new Source(bytes).splice([...failing.proofs, ...failing.commands]);
+};
+
+/**
+ * The same for the files that were broken in `base`. A proof that has come to fail shows in the tables. A command may
+ * declare nothing, so one that has come to fail stays, and stops the build.
+ */
+export function leavingOutAsIn(base: OverlayBuild): Fallback {
+  return async (build, { file }, bytes) => {
+    const status = base.graph.snapshot.content(file) && (await base.run([file])).get(file);
+    const [was, is] = hasErrors(status) ? await Promise.all([base, build].map((each) => failingIn(each, file))) : [];
+    if (!was || !is) return undefined;
+    const isOld = ({ code }: { code: string }): boolean =>
+      is.commands.length <= was.commands.length || was.commands.some((each) => each.code === code);
+    return new Source(bytes).splice([...is.proofs, ...is.commands.filter(isOld)]);
+  };
+}
+
+async function failingIn(build: OverlayBuild, file: string): Promise<Failing | undefined> {
+  const answer = await build.ask(file, { kind: 'admits' });
+  return 'culprit' in answer ? undefined : answer.outcome.failing;
 }
 
 /** Collects what provers find broken while a build goes on past it. */

@@ -68,7 +68,10 @@ export class Build {
     if (existing && 'compiled' in existing) return existing;
     if (existing) this.knownFailures.push(existing);
     if (this.options.dryRun) return { stale: true };
-    if (existing) return existing;
+    if (existing) {
+      this.warnings.push(...(await this.services.ledger.warningsOf(unit, inputs.signature)));
+      return existing;
+    }
     const { snapshot } = this.graph;
     if (snapshot.stat(unit.output) && !isOfVersion(snapshot, unit))
       this.notices.push({ kind: 'otherVersion', path: unit.output, version: unit.toolchain.version });
@@ -161,7 +164,7 @@ export class Build {
     const built = produced.how === 'failed' ? failureOf(produced.diagnostics) : await this.#existing(unit, inputs);
     if (!built) throw keepsChanging(file);
     if ('culprit' in built) this.warnings.push(...warnings);
-    else if (warnings[0]) ledger.noteWarnings(unit, stampOf(built.compiled), warnings);
+    if (warnings[0]) ledger.noteWarnings(unit, 'culprit' in built ? signature : stampOf(built.compiled), warnings);
     return built;
   }
 

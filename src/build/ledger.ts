@@ -52,7 +52,7 @@ export class Ledger {
     void this.store?.put('warnings', key, { warnings: inWords });
   }
 
-  /** Those of the compilation that made the file with this stamp, if any server ran it. */
+  /** Those of the compilation that made the file with this stamp, or failed under this signature, if any server ran it. */
   async warningsOf(unit: Unit, stamp: string): Promise<Diagnostic[]> {
     const key = recordKeyOf(unit, stamp);
     const warnings = this.#warnings.get(key) ?? (await this.store?.get('warnings', key))?.warnings ?? [];

@@ -12,7 +12,9 @@ const FINDS_IMPORTS = /coqdep|rocqdep|coq_?makefile|rocq\s+(?:dep|makefile)|\bdu
 /** The texts of its makefiles, if they know only the imports that a person has written into them. */
 export function rulesByHand(snapshot: Snapshot, { plan, root }: Unit): string[] | undefined {
   const texts = plan ? buildFilesOf(snapshot, root.makefiles).map((each) => snapshot.text(each) ?? '') : [];
-  return texts[0] && !texts.some((text) => FINDS_IMPORTS.test(text)) ? texts : undefined;
+  // Those that coq_makefile has written are no build files of the project's own.
+  const all = [...texts, ...root.makefiles.map((each) => snapshot.text(each) ?? '')];
+  return texts[0] && !all.some((text) => FINDS_IMPORTS.test(text)) ? texts : undefined;
 }
 
 /** `units` are those that their projects build. */

@@ -53,9 +53,13 @@ export function print(
   annotations: () => Annotation[] = (): Annotation[] => [],
 ): number {
   const verdict: Annotation = { level: result.error ? 'error' : 'notice', message: result.summary };
+  let shown: string[] = [];
   if (json) process.stdout.write(`${JSON.stringify(result, undefined, 2)}\n`);
   else if (format === 'github') process.stdout.write(`${[...annotations(), verdict].map(annotation).join('\n')}\n`);
   else if (result.error) process.stderr.write(`rocq-quarry: ${result.error.message}\n`);
-  else process.stdout.write(`${lines().join('\n')}\n`);
+  else process.stdout.write(`${(shown = lines()).join('\n')}\n`);
+  // A notice is given only once, so none may be dropped.
+  for (const notice of json ? [] : (result.notices ?? []))
+    if (!shown.some((line) => line.includes(notice))) process.stderr.write(`notice: ${notice}\n`);
   return EXIT_CODES[result.status];
 }

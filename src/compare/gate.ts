@@ -2,8 +2,8 @@
 // both sides are built, and any other difference in a type, a value or an assumption refuses the edit.
 
 import type { Graph } from '../build/graph.js';
-import { hasErrors, type OverlayBuild, type Fallback } from '../build/overlay.js';
-import { admittingBroken } from '../build/broken-proofs.js';
+import type { OverlayBuild } from '../build/overlay.js';
+import { leavingOutAsIn } from '../build/broken-proofs.js';
 import { type Declaration, Tables, type TableServices } from '../declarations/tables.js';
 import type { Change } from '../files/change.js';
 import { type Diagnostic, errorAt } from '../messages/findings.js';
@@ -52,7 +52,7 @@ export class Gate {
 
   constructor(
     private readonly services: GateServices,
-    /** It goes on past broken proofs. */
+    /** It goes on past broken proofs and commands. */
     readonly build: OverlayBuild,
   ) {
     this.tables = new Tables(services, build);
@@ -73,11 +73,7 @@ export class Gate {
     const changes = [...texts]
       .map(([path, after]) => ({ path, before: base.graph.snapshot.content(path)?.bytes, after }))
       .filter(({ before, after }) => before !== after);
-    const fallback: Fallback = async (trial, unit, bytes) => {
-      const status = base.graph.snapshot.content(unit.file) && (await base.run([unit.file])).get(unit.file);
-      return hasErrors(status) ? admittingBroken()(trial, unit, bytes) : undefined;
-    };
-    const build = base.with(texts, fallback);
+    const build = base.with(texts, leavingOutAsIn(base));
     const builds = { old: this.tables, now: new Tables(services, build), progress: services.progress };
     const affected = await buildAffected(builds, await this.#filesReachedBy(changes, build.graph));
     const failures = affected.flatMap(({ was = {}, is }) =>

@@ -14,9 +14,9 @@ const WITHOUT_UNFOLDING = `Create HintDb ${WITNESS} discriminated. #[local] Hint
 const IN_PROP = 'let S := type of T in lazymatch eval hnf in S with Prop => idtac | SProp => idtac end';
 /** HoTT has no `Prop`. The instance stays in the term, so that Rocq can say what it rests on. */
 const TRUNCATED = 'assert (IsHProp T) by typeclasses eauto';
-/** Nothing recursive is computed, since `8` is not another way to write `fib 6`. */
+/** Nothing recursive is computed, since `8` is not another way to write `fib 6`. One `Type` is not like another. */
 const UNFOLDED = `let a := eval lazy beta delta match zeta in a in let b := eval lazy beta delta match zeta in b in
-  constr_eq_nounivs a b`;
+  lazymatch a with context [Type] => fail | _ => constr_eq_nounivs a b end`;
 /** A tactic that tells whether two terms differ only in parts `a` and `b`, of type `T`, that pass the test. */
 const sameBut = (test: string): string => `let rec same a b := first [constr_eq_nounivs a b
   | let T := type of a in ${test}

@@ -71,7 +71,10 @@ export class Replayer {
   }
 
   describeRunning(): Running {
-    return { code: this.running?.code.slice(0, 200), line: this.running?.source.file ? this.running.line : undefined };
+    const { code, line, source } = this.running ?? {};
+    // The server's own questions would mean nothing to a reader.
+    const shown = !source?.file && code?.includes('quarry_') ? '(a question of the server)' : code?.slice(0, 200);
+    return { code: shown, line: source?.file ? line : undefined };
   }
 
   /** A library that was interrupted while loading can leave a plugin half linked. */

@@ -1,6 +1,6 @@
 // Turns the caller's spelling of a path into an absolute one, within what the server may serve.
 
-import { dirname, isAbsolute, resolve } from 'node:path';
+import { basename, dirname, isAbsolute, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { Fault } from '../messages/fault.js';
 import { ancestors, isWithin } from '../process/paths.js';
@@ -22,11 +22,22 @@ export class Access {
     return this.allowed.length === 0 || this.allowed.some((folder) => isWithin(folder, snapshot.realPath(path)));
   }
 
-  /** The file need not exist. Its links are not resolved. */
-  async file(snapshot: Snapshot, spelling: string, clientRoots: ClientRoots): Promise<string> {
+  requireAllowed(snapshot: Snapshot, spelt: string): void {
+    if (!this.allows(snapshot, spelt))
+      throw new Fault('not_allowed', { kind: 'notAllowed', path: snapshot.realPath(spelt), allowed: this.allowed });
+  }
+
+  /** A `.v` file, or one of the `others` by name. It need not exist. Its links are not resolved. */
+  async file(
+    snapshot: Snapshot,
+    spelling: string,
+    clientRoots: ClientRoots,
+    others: readonly string[] = [],
+  ): Promise<string> {
     const spelt = await this.#resolve(snapshot, spelling, clientRoots);
     const path = snapshot.realPath(spelt);
-    const is = snapshot.kind(path) === 'folder' ? 'folder' : !path.endsWith('.v') && 'other';
+    const isWanted = others[0] ? others.includes(basename(path)) : path.endsWith('.v');
+    const is = snapshot.kind(path) === 'folder' ? 'folder' : !isWanted && 'other';
     if (is) throw new Fault('not_a_source_file', { kind: 'notASource', path, is });
     return spelt;
   }
@@ -44,8 +55,7 @@ export class Access {
     if (!isAbsolute(written) && !snapshot.kind(spelt))
       spelt = (await clientRoots()).map((root) => resolve(root, written)).find((each) => snapshot.kind(each)) ?? spelt;
     const path = snapshot.realPath(spelt);
-    if (!this.allows(snapshot, path))
-      throw new Fault('not_allowed', { kind: 'notAllowed', path, allowed: this.allowed });
+    this.requireAllowed(snapshot, path);
     if (!snapshot.kind(path) && [...ancestors(dirname(path))].some((each) => snapshot.kind(each) === 'file'))
       throw new Fault('file_not_found', { kind: 'belowAFile', path });
     return spelt;

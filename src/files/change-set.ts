@@ -52,7 +52,8 @@ export class ChangeSet {
       const paths = [...changes.map(({ path }) => path), ...(basis?.files?.filter(canBeLocked) ?? [])];
       await locks.exclusively(paths, signal, async () => {
         const steps = await stageAll(changes);
-        const write = (): Promise<void> => this.#write(steps, signal).then(() => onWritten?.(missing));
+        const write = (leftHalfDone?: () => void): Promise<void> =>
+          this.#write(steps, signal, leftHalfDone).then(() => onWritten?.(missing));
         await (changes.length > 1 ? intents.during(changes, write) : write());
       });
     } catch (error) {
@@ -61,7 +62,7 @@ export class ChangeSet {
     }
   }
 
-  async #write(steps: readonly (() => void)[], signal: AbortSignal): Promise<void> {
+  async #write(steps: readonly (() => void)[], signal: AbortSignal, leftHalfDone?: () => void): Promise<void> {
     // The last moment at which a cancelled call can leave the files untouched.
     signal.throwIfAborted();
     this.basis?.confirm();
@@ -74,7 +75,9 @@ export class ChangeSet {
         done.push({ path, after: before });
       }
     } catch (error) {
-      for (const step of await stageAll(done)) step();
+      await stageAll(done)
+        .then((back) => back.forEach((step) => step()))
+        .catch(leftHalfDone);
       throw error;
     }
   }

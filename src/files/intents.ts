@@ -21,6 +21,8 @@ export interface IntentOptions {
   folders: readonly [string, ...string[]];
   /** Whether this server may write the file. */
   allows?: (path: string) => boolean;
+  /** Whether this server's clients work on the file, and so should be told what has become of it. */
+  concerns?: (path: string) => boolean;
   /** Tells whoever cleans up after a kill. */
   announce?: (record: string) => void;
 }
@@ -29,20 +31,19 @@ export interface IntentOptions {
 export class Intents {
   /** The records that could not be finished, of which a client has been told. */
   readonly #reported = new Set<string>();
+  /** The files of those that it has finished for another project's servers. */
+  readonly #foreign = new Map<string, string[]>();
 
   constructor(private readonly options: IntentOptions) {}
 
-  /** The record stays if the write fails and leaves some files changed. */
-  async during(changes: readonly Change[], write: () => Promise<void>): Promise<void> {
+  /** The record stays only if `write` fails, and says that it has left some files changed. */
+  async during(changes: readonly Change[], write: (leftHalfDone: () => void) => Promise<void>): Promise<void> {
     const lock = await this.#newRecord();
     let isWhole = true;
     try {
       writeFileSync(lock.descriptor, `${JSON.stringify(changes)}\n`);
       await Promise.all([promisify(fsync)(lock.descriptor), flushFolder(this.options.folders[0])]);
-      await write().catch((error: unknown) => {
-        isWhole = !hasBegun(changes);
-        throw error;
-      });
+      await write(() => (isWhole = false));
       await flushFoldersOf(changes);
     } finally {
       (isWhole ? lock.release : lock.abandon)();
@@ -54,8 +55,11 @@ export class Intents {
     const notices: Notice[] = [];
     for (const record of this.options.folders.flatMap(recordsIn)) {
       try {
-        const notice = await finishRecord(record, this.options.allows);
-        if (notice) notices.push(notice);
+        const { allows, concerns = (): boolean => true } = this.options;
+        if (this.#foreign.get(record)?.some(concerns) === false) continue;
+        const notice = await finishRecord(record, allows, concerns);
+        if (notice?.files.some(concerns)) notices.push(notice);
+        else if (notice) this.#foreign.set(record, notice.files);
       } catch (error) {
         if (!this.#reported.has(record)) notices.push({ kind: 'editUnfinished', cause: Fault.from(error).reason });
         this.#reported.add(record);
@@ -79,12 +83,12 @@ export class Intents {
   }
 }
 
-/** With `keepsNews`, a record stays if some file could not be given its change, so that a server will say so. */
+/** If some file cannot be given its change, the record stays until a server that this `concerns` has said so. */
 export async function finishRecord(
   record: string,
   allows: (path: string) => boolean = () => true,
-  keepsNews = false,
-): Promise<Notice | undefined> {
+  concerns: (path: string) => boolean = () => false,
+): Promise<Extract<Notice, { kind: 'editFinished' }> | undefined> {
   const lock = await tryLockAt(record);
   if (!lock) return undefined;
   let isSettled = false;
@@ -94,7 +98,7 @@ export async function finishRecord(
     const changes = text.endsWith('\n') ? (JSON.parse(text) as Change[]) : [];
     if (!changes.every(({ path }) => allows(path))) return undefined;
     const left = await finish(changes);
-    isSettled = !keepsNews || !left?.[0];
+    isSettled = !left?.[0] || changes.some(({ path }) => concerns(path));
     return left && { kind: 'editFinished', files: changes.map(({ path }) => path), left };
   } finally {
     (isSettled ? lock.release : lock.abandon)();
@@ -124,9 +128,13 @@ async function finish(changes: readonly Change[]): Promise<string[] | undefined>
   }
 }
 
-/** Whether any file shows its change, perhaps beneath a later one. If none does, the write never began or has been undone. */
+/**
+ * Whether any source shows its change, perhaps beneath a later one. If none does, the write never began or has been
+ * undone. A line in a list of sources shows nothing, since anyone who creates that file adds the very same.
+ */
 function hasBegun(changes: readonly Change[]): boolean {
   return changes.some(({ path, before, after }) => {
+    if (!path.endsWith('.v')) return false;
     const current = contentAt(path);
     return current === after || (!!current && !!before && !!after && merge(current, before, after) === current);
   });

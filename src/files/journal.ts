@@ -14,7 +14,7 @@ const MOST_BYTES = 128 * 1024 * 1024;
 export interface Edit extends Omit<Change, 'path'> {
   /** For an insertion: what was asked, in which proof, and the text without it. */
   insertion?: { request: Operations['insert']; proof: string; base: Bytes };
-  /** For an edit to several files: all its changes, in one list that their histories share. */
+  /** For an edit of several files or writes: all its changes, oldest first, in one list that the histories share. */
   together?: readonly Change[];
   /** Those that it made. */
   folders?: readonly string[];
@@ -28,7 +28,11 @@ export class Journal {
   }
 
   record(client: string, path: string, edit: Edit): void {
-    const edits = [...this.history(client, path), edit].slice(-MOST_EDITS);
+    const history = this.history(client, path);
+    const begun = edit.together && history.find(({ together }) => together === edit.together);
+    const edits = begun
+      ? history.map((each) => (each === begun ? { ...each, after: edit.after } : each))
+      : [...history, edit].slice(-MOST_EDITS);
     while (edits.length > 1 && weigh(edits) > MOST_BYTES_PER_FILE) edits.shift();
     this.#histories.set(`${client} ${path}`, edits);
   }
@@ -40,7 +44,7 @@ export class Journal {
       throw new Fault('nothing_to_undo', { kind: 'nothingToUndo', path, edits: edits.length, wanted: count });
     const changes = new Map([[path, { path, before: read(path), after: read(path) }]]);
     for (const edit of edits.slice(-count).reverse()) {
-      for (const part of edit.together ?? [{ ...edit, path }]) {
+      for (const part of edit.together?.toReversed() ?? [{ ...edit, path }]) {
         const { before, after } = changes.get(part.path) ?? { before: read(part.path), after: read(part.path) };
         changes.set(part.path, { path: part.path, before, after: withoutListing(part, after) ?? revert(part, after) });
       }

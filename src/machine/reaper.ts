@@ -28,5 +28,5 @@ for (const folder of named.scratch) rmSync(folder, { recursive: true, force: tru
 // Taking a lock cleans up after its last holder. One that does not come at once is another server's, which has done so.
 const unlock = async (path: string): Promise<void> => (await lockFiles([path], AbortSignal.timeout(100)))();
 await Promise.allSettled([...named.writing].filter((path) => existsSync(lockOf(path))).map(unlock));
-await Promise.allSettled([...named.record].filter(existsSync).map((record) => finishRecord(record, undefined, true)));
+await Promise.allSettled([...named.record].filter(existsSync).map((record) => finishRecord(record)));
 await new Machine().tidy();

@@ -23,10 +23,12 @@ export interface AdmitReport extends Goal {
   line: number;
   addressable: boolean;
   broken?: string;
+  /** A filling that closes a broken case. */
+  suggestion?: string;
   counterexample?: Counterexample;
   partial?: PartialProof;
   /** Why `close_admits` tried nothing on it. */
-  skipped?: 'value' | 'not_addressable' | 'no_goal' | 'changes_others';
+  skipped?: 'value' | 'not_addressable' | 'no_goal' | 'changes_others' | 'not_reached';
   /** Given where a list spans several proofs. */
   file?: string;
   proof?: string;
@@ -156,6 +158,16 @@ export interface RootStatus {
   restarts: number;
   lastRestart?: Reason;
   memoryMb?: number;
+}
+
+/** `path` is the file or folder that it works on, and `done` of `total` counts proofs. */
+export interface JobStatus {
+  tool: 'close_admits' | 'repair_proofs';
+  path: string;
+  done: number;
+  total: number;
+  pid: number;
+  startedAt: number;
 }
 
 export function errorAt(file: string, line: number, message: Reason): Diagnostic {

@@ -1,6 +1,8 @@
 // What an operation comes to: facts alone, with no verdict and no sentence.
 
+import type { Splice } from '../syntax/source.js';
 import type { Binding, Repair, Timing } from './changing.js';
+import type { Mapping } from './environment.js';
 import type * as found from './findings.js';
 import type { Notice, Problem, Tagged } from './remarks.js';
 import type { Finding } from './review.js';
@@ -24,7 +26,12 @@ export interface Common {
   changed?: string[];
   diff?: string;
   stateId?: number;
+  /** Why a job has ended early, and the proofs that it had not come to. */
+  stopped?: Stop;
+  notReached?: found.Location[];
 }
+
+export type Stop = 'cancel' | 'budget';
 
 export interface ProofReport extends Common {
   name: string;
@@ -57,6 +64,12 @@ export interface Leftovers {
   uncompiled?: string[];
 }
 
+/** The edits that admit each proof that fails, and take out each command or statement that does. */
+export interface Failing {
+  proofs: Splice[];
+  commands: (Splice & { code: string })[];
+}
+
 export interface Focus {
   depth: number;
   siblings: number;
@@ -81,6 +94,8 @@ export interface Outcomes {
   };
   /** `ran` is the part of the tactic that did. */
   insertionRefused: ProofReport & { culprit: 'tactic' | 'header'; ran?: string };
+  /** Steps for several proofs, of which `refused` have not been written, or have left a `Qed` that Rocq refuses. */
+  inserted: { proofs: found.ProofEntry[]; refused: number; reliance: Reliance; removed: found.Location[] };
   statementRefused: object;
   tried: { name: string; goals: found.Goal[]; attempts: found.Attempt[] };
   closedAdmits: Leftovers & {
@@ -98,7 +113,8 @@ export interface Outcomes {
     files?: number;
   };
   goals: GoalsAt & { statement?: string };
-  admits: Leftovers & { proofs: found.ProofEntry[] };
+  /** `failing` is missing if an import fails, since nothing below that has its meaning. */
+  admits: Leftovers & { proofs: found.ProofEntry[]; failing?: Failing };
   /** Where the declaration that a name means starts. */
   resolved: { start: number };
   /** `suppressed` errors only follow from others. `byCompiler` says why the diagnostics are the compiler's. */
@@ -107,6 +123,8 @@ export interface Outcomes {
   /** An import that cannot be served: `culprit` is a dependency that does not build, or missing for the file itself. */
   blocked: { culprit?: string };
   removed: { file: string };
+  /** `hiddenBy` is the project file beside it that counts in its place. */
+  projectFile: { path: string; loadPath: Mapping[]; listed: number; hiddenBy?: string };
   answered: { name?: string; output: string };
   imported: { libraries: string[] };
   found: { results: found.SearchHit[]; similar?: found.SimilarProof[] };
@@ -158,7 +176,7 @@ export interface Outcomes {
     needs?: string[];
     neededBy?: string[];
   };
-  status: { roots: found.RootStatus[] };
+  status: { roots: found.RootStatus[]; jobs: found.JobStatus[] };
   restarted: { folder: string; roots: string[]; stop: boolean };
 }
 

@@ -53,6 +53,8 @@ export interface Problems {
   overlappingEdits: { line: number };
   noMatch: InPath & { line: number; nearest: string };
   manyMatches: { count: number; first: { line: number; text: string }[] };
+  inReplacement: { number: number; cause: Reason };
+  unsafeEntry: InPath & { line: number; text: string; is: 'character' | 'variable' | 'option' | 'file' };
   nothingToUndo: InPath & { edits: number; wanted: number };
   nothingToReplace: object;
   undoConflict: object;
@@ -99,6 +101,8 @@ export interface Problems {
   unknownHypothesis: Named & { known: string[] };
   notDeclaredInText: Named;
   wouldShadow: Named & InPath;
+  unknownNamesake: Named & InPath;
+  mayNeedMoved: object;
   wouldCapture: Named & { spelt: string };
 
   // The caller's text.
@@ -168,6 +172,7 @@ export interface Problems {
   overBudget: Running & { job?: Job };
   // Workers and provers.
   cancelled: object;
+  nothingToCancel: object;
   queueFull: InPath & { limit: number };
   stopped: object;
   notWarm: object;
@@ -196,6 +201,7 @@ export interface Hints {
   nameInUse: { holder: Typed; free?: string };
   introducedTwice: Named;
   bulletDue: { bullet: string; unfinished: boolean };
+  caseMissing: { line: number };
   caseFinished: { due: string[] };
   rewriteRule: { rule: Typed; several: boolean; variant?: string };
   /** `inScope` is false if the tactic also needs an import. */
@@ -235,6 +241,8 @@ export interface Notices {
   refusedAfterAll: InPath & Named & { error: PlacedError };
   unconfirmed: InPath & Named & { cause: Reason };
   abortKept: object;
+  /** One for each warning. */
+  importsClash: { categories: string[] };
   changedSince: InPath;
   editFinished: { files: string[]; left: string[] };
   editUnfinished: { cause: Reason };
@@ -243,10 +251,10 @@ export interface Notices {
   fewerVariables: Named;
   admittedWithoutGoal: Named;
   replacedUnseen: InPath & { names: string[] };
-  stillSpelt: { files: string[] };
+  mayBreak: { files: string[] };
   breaksBelow: { errors: PlacedError[] };
   alsoGeneralised: { names: string[] };
-  typeChanged: { section: string; before: string; after: string };
+  typeChanged: Named & { section: string; before: string; after: string };
 }
 
 export type Notice = Tagged<Notices>;
@@ -254,7 +262,7 @@ export type Notice = Tagged<Notices>;
 /** These are true if and only if the call's edit is written, whatever has happened to the files since. */
 export const ABOUT_AN_EDIT: ReadonlySet<Notice['kind']> = new Set([
   'madeStale',
-  'stillSpelt',
+  'mayBreak',
   'breaksBelow',
   'keptOthers',
   'replacedUnseen',
@@ -275,4 +283,4 @@ export interface Activities {
   closingAdmits: InPath;
 }
 
-export type Progress = Tagged<Activities> & { line?: number; done?: number; total?: number };
+export type Progress = Tagged<Activities> & { line?: number; done?: number; total?: number; counts?: 'proofs' };

@@ -4,6 +4,7 @@ import type { Bytes, Position, Span } from '../syntax/source.js';
 import type { UnresolvedName } from './changing.js';
 import type { Environment, Library } from './environment.js';
 import type { FaultCode } from './fault.js';
+import type { Counterexample, PartialProof } from './findings.js';
 import type { Outcome } from './outcome.js';
 import type { Problem, Progress, Reason, Tagged } from './remarks.js';
 
@@ -24,6 +25,12 @@ export interface Insertion {
   tactic: string;
   hash?: string;
   line?: number;
+}
+
+/** One of several that may each be for another proof. With no name it is for the call's, or the one that has its hash. */
+export interface Step extends Insertion {
+  name?: string;
+  body?: boolean;
 }
 
 export interface Lemma {
@@ -54,6 +61,29 @@ export interface SearchOptions {
   examples: string;
 }
 
+/** What has come of one goal, or of one broken proof. */
+export interface Tried {
+  tactic?: string;
+  partial?: PartialProof;
+  counterexample?: Counterexample;
+  suggestion?: { tactic: string; require: string };
+}
+
+/**
+ * A job asks again and again, and hands back what has been `tried`, so that only a goal which has changed is worked on
+ * twice. A request takes on no new goal after `sliceMs`.
+ */
+export interface Slicing {
+  tried: [key: string, Tried][];
+  sliceMs: number;
+}
+
+/** `visited` are the proofs that it is done with. */
+export interface Slice extends Pick<Slicing, 'tried'> {
+  visited: string[];
+  hasPaused: boolean;
+}
+
 export interface Operations {
   focus: { place: Place };
   goals: { place: Place; after?: boolean };
@@ -61,12 +91,14 @@ export interface Operations {
   resolve: { name: string };
   try: { place: Place; tactics: string[] };
   insert: { place: Place; steps: Insertion[]; body?: boolean; seal?: boolean; closeWith?: string[] };
-  closeAdmits: { name?: string; hashes?: string[]; tactics?: string[]; search?: SearchOptions; keep?: Kept };
+  /** Unless it `listsProofs`, it is an `insert` if all of its steps turn out to be for one proof. */
+  insertSteps: { place?: Place; steps: Step[]; seal?: boolean; closeWith?: string[]; listsProofs: boolean };
+  closeAdmits: Slicing & { name?: string; hashes?: string[]; tactics?: string[]; search?: SearchOptions; keep?: Kept };
   /** Removes the last `lines` of a script, or all of it. */
   truncate: { place: Place; lines?: number };
   addLemma: Lemma;
-  /** With `previous`, the text before an edit, only the proof that the edit stayed inside. */
-  check: { lines?: { first: number; last: number }; previous?: Bytes; idleCores?: number };
+  /** With `previous`, the text before an edit, only the proof that the edit stayed inside. It `suggests` fillings. */
+  check: { lines?: { first: number; last: number }; previous?: Bytes; idleCores?: number; suggests?: boolean };
   query: { place: Place; commands: Query[]; argument: string; imports: string[] };
   search: { place: Place; pattern: string; imports: string[]; from: string[]; projectModules: string[] };
   bindings: { unresolved: UnresolvedName[] };
@@ -79,7 +111,7 @@ export interface Operations {
   /** Runs the text `from` an offset on, with as few of the `optional` spans as leave the `names` what they are. */
   prune: { from: number; optional: Span[]; names: string[] };
   /** With the short names that may have changed, and what those that have gone may be called now, or `certain`ly are. */
-  repair: {
+  repair: Slicing & {
     searchMs: number;
     changed: string[];
     renamed: [string, string[]][];
@@ -100,6 +132,7 @@ interface Endings {
   resolve: 'resolved';
   try: 'tried' | 'proof';
   insert: 'edited' | 'insertionRefused' | 'proof';
+  insertSteps: Endings['insert'] | 'inserted';
   closeAdmits: 'closedAdmits';
   truncate: 'edited';
   addLemma: Endings['insert'] | 'statementRefused';
@@ -123,6 +156,8 @@ export interface Request {
   file: string;
   bytes: Bytes;
   operation: Operation;
+  /** It has states and a prover of its own, so that the file's other requests need not wait for it. */
+  isApart?: boolean;
   /** Left out when it is the one that this worker was last sent for the file. */
   environment?: Environment;
   /** Libraries that the operation loads beyond the file's own. */
@@ -135,6 +170,11 @@ export interface Request {
   printing?: Printing[];
   fileTimeoutMs: number;
   refuteWithinMs: number;
+}
+
+/** The requests of one session run one at a time, and share their states. */
+export function sessionOf({ file, isApart }: Pick<Request, 'file' | 'isApart'>): string {
+  return isApart ? `${file} apart` : file;
 }
 
 /** Lemmas that are to have the type that they had while they were admitted and, if `opaque`, no body to unfold. */
@@ -156,8 +196,10 @@ export interface Response<O = Outcome> {
   outcome: O;
   /** The proposed content of the file. */
   bytes?: Bytes;
-  reopened?: { name: string; terminator: string };
+  /** By statement, the terminators of the proofs that are no longer finished. */
+  reopened?: Record<string, string>;
   exposed?: Exposed[];
+  slice?: Slice;
   /** Why only the compiler can give the verdict on this file. */
   needsCompiler?: Problem;
 }

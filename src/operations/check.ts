@@ -1,5 +1,6 @@
 // Checks a file, a range of lines, or one proof.
 
+import { Suggester } from '../automation/suggestions.js';
 import { MADE_IN_PROOF } from '../syntax/made-up-names.js';
 import { reach, startOverIfHarmed } from '../engine/reach.js';
 import type { Environment } from '../messages/environment.js';
@@ -20,15 +21,16 @@ import { checkInParallel } from './parallel-check.js';
 import { describeProof, Diagnoser, wayTo } from './report.js';
 import { opaqueProofs } from './shortcuts.js';
 
-export const check: Handler<'check'> = async (context, { lines, previous, idleCores = 0 }) => {
+export const check: Handler<'check'> = async (context, { lines, previous, idleCores = 0, suggests }) => {
   if (lines) return { outcome: await checkLines(context, lines.first, lines.last) };
   const { runner, document } = context;
   const edited = previous === undefined ? undefined : soleEditedProof(previous, document);
-  if (edited) return { outcome: await checkProof(context, edited) };
+  const suggester = suggests ? new Suggester(runner, document.items) : undefined;
+  if (edited) return { outcome: await checkProof(context, edited, suggester) };
 
   const [{ session }, { source }] = [runner, document];
   if (session.passed?.bytes === source.bytes) return session.passed.response;
-  const checker = new Checker(runner, runner.root);
+  const checker = new Checker(runner, runner.root, suggester);
   const opaque = opaqueProofs(document);
   const stretches = await checkInParallel(runner, checker, document, opaque, idleCores);
   if ('others' in stretches) for (const other of stretches.others) checker.join(other);
@@ -65,11 +67,15 @@ function whyCompilerDecides(
   return reasonForCompiler(document) ?? missedWarning(document, backtrackingOptions(flags).length > 0);
 }
 
-async function checkProof({ runner, document }: Context, proof: Proof): Promise<Outcome<'proof'>> {
+async function checkProof(
+  { runner, document }: Context,
+  proof: Proof,
+  suggester?: Suggester,
+): Promise<Outcome<'proof'>> {
   const examined = await examine(runner, document, proof);
   const report = await describeProof(runner, examined);
   report.diagnostics?.push(...(await new Diagnoser(runner).warnings(examined.ran, examined.name)));
-  return { kind: 'proof', ...report, checked: 'proof' };
+  return { kind: 'proof', ...report, admits: (await suggester?.report(examined)) ?? report.admits, checked: 'proof' };
 }
 
 async function checkLines({ runner, document }: Context, first: number, last: number): Promise<Outcome<'checked'>> {

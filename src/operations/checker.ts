@@ -1,12 +1,14 @@
 // Goes through a file's items in order, and past their errors.
 
+import type { Suggester } from '../automation/suggestions.js';
 import { admitProof } from '../engine/reach.js';
 import type { Run, Runner } from '../engine/runner.js';
 import type { State } from '../engine/state-tree.js';
-import { type Diagnostic, isError, type ProofEntry } from '../messages/findings.js';
+import { type AdmitReport, type Diagnostic, isError, type ProofEntry } from '../messages/findings.js';
 import type { Outcome } from '../messages/outcome.js';
 import type { Problem } from '../messages/remarks.js';
-import { analyse, isLateTerm, type ScriptError } from '../script/analysis.js';
+import { reportAdmit, type ScriptError } from '../script/admits.js';
+import { analyse, isLateTerm } from '../script/analysis.js';
 import { nameOf } from '../script/examination.js';
 import { unsolvedObligations } from '../script/obligations.js';
 import { startOverIfOpens } from '../script/openers.js';
@@ -31,6 +33,7 @@ export class Checker {
   constructor(
     private readonly runner: Runner,
     public state: State,
+    private readonly suggester?: Suggester,
   ) {
     this.#diagnoser = new Diagnoser(runner);
   }
@@ -75,15 +78,19 @@ export class Checker {
 
     const unfinished = !item.terminator && !cutShort && !run.failure && (await runner.goals(run.state)) !== undefined;
     const failed = run.failure !== undefined || isLateTerm(item) || unfinished;
+    let admits: AdmitReport[] | undefined;
     if (unfinished) {
       const problem = { kind: 'unfinishedProof', name: name ?? '' } as const;
       const stop = { sentence: item.sentences.at(-1) ?? item.statement, message: '', problem, timedOut: false };
       await this.#report(item, [{ stop, before: { state: run.state, focus: [], margin: '' } }], name);
     } else if (failed) {
-      const { errors } = await analyse(runner, state, item);
+      const analysis = await analyse(runner, state, item);
+      const { errors } = analysis;
       // The analysis runs no `Admitted.`, which can fail too.
       const last = run.failure ? [{ stop: run.failure, before: { state: run.state, focus: [], margin: '' } }] : [];
-      await this.#report(item, errors.length > 0 ? errors : last, name);
+      const isOwnFault = await this.#report(item, errors.length > 0 ? errors : last, name);
+      if (isOwnFault && analysis.admits[0] && !cutShort)
+        admits = (await this.suggester?.report(analysis)) ?? analysis.admits.map(reportAdmit);
     } else {
       this.#followOn.succeeded();
     }
@@ -92,7 +99,10 @@ export class Checker {
     for (const proof of [item, ...item.nested]) {
       if (proof.terminator?.keyword === 'Abort' && !failed) continue;
       const status = failed ? 'failed' : isFinished(proof) ? 'proved' : 'admitted';
-      this.proofs.push({ name: proof === item ? (name ?? '') : titleOf(proof), line: proof.statement.line, status });
+      const { line } = proof.statement;
+      this.proofs.push(
+        proof === item ? { name: name ?? '', line, status, admits } : { name: titleOf(proof), line, status },
+      );
     }
   }
 
@@ -133,11 +143,13 @@ export class Checker {
     for (const [item, before] of this.#passed.toReversed()) await startOverIfOpens(this.runner, before, item);
   }
 
-  async #report(item: Item, errors: readonly ScriptError[], name?: string): Promise<void> {
+  /** Says whether any of the errors is more than the consequence of an earlier one. */
+  async #report(item: Item, errors: readonly ScriptError[], name?: string): Promise<boolean> {
     const own = errors.filter(({ stop }) => !this.#followOn.explains(item, stop));
     this.#suppressed += errors.length - own.length;
     this.#diagnostics.push(...(await this.#diagnoser.all(own, name)));
     if (errors[0]) this.#followOn.failed(item, errors[0].stop);
+    return own.length > 0;
   }
 }
 

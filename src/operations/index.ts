@@ -12,6 +12,7 @@ import { closeAdmits } from './close-admits.js';
 import type { Context, Handler } from './context.js';
 import { extract } from './extract.js';
 import { insert } from './insert.js';
+import { insertSteps } from './insert-steps.js';
 import { premises, survey } from './premises.js';
 import { prune } from './prune.js';
 import { explore, query } from './query.js';
@@ -36,6 +37,7 @@ const HANDLERS: { [K in keyof Operations]: Handler<K> } = {
   focus,
   goals,
   insert,
+  insertSteps,
   premises,
   prune,
   query,

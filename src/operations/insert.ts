@@ -4,7 +4,7 @@ import { startOverIfHarmed } from '../engine/reach.js';
 import { Fault } from '../messages/fault.js';
 import type { Diagnostic, Instantiation } from '../messages/findings.js';
 import type { Outcome } from '../messages/outcome.js';
-import type { Insertion, Operation, OutcomeOf, Response } from '../messages/request.js';
+import type { Insertion, Operations, OutcomeOf, Response } from '../messages/request.js';
 import { publicGoal } from '../prover/prover.js';
 import type { Admit } from '../script/admits.js';
 import { openGoals } from '../script/analysis.js';
@@ -15,8 +15,8 @@ import { instantiatedBy } from '../script/instantiation.js';
 import type { Refusal, SnippetOptions } from '../script/snippet.js';
 import { admitsAt, locate, noOpenGoal } from '../script/target.js';
 import { type Ending, settleTerminator } from '../script/terminator.js';
-import type { Proof } from '../syntax/document.js';
-import { indentationAt, insertAfter, removal, terminate } from '../syntax/layout.js';
+import { type Document, isFinished, isOpaque, type Proof } from '../syntax/document.js';
+import { heading, removal, terminate } from '../syntax/layout.js';
 import { readScript, type Script } from '../syntax/script.js';
 import type { Splice } from '../syntax/source.js';
 import type { Context, Handler } from './context.js';
@@ -29,15 +29,22 @@ interface Failed extends Refusal {
   line: number;
 }
 
-export const insert: Handler<'insert'> = async (context, operation) => {
+export const insert: Handler<'insert'> = (context, operation) =>
+  insertInto(context, operation, () => locate(context.runner, context.document, operation.place));
+
+export async function insertInto(
+  context: Context,
+  operation: Omit<Operations['insert'], 'place'>,
+  find: () => Promise<{ document: Document; proof: Proof }>,
+): Promise<Response<OutcomeOf<'insert'>>> {
   const { runner, request } = context;
   const entries = operation.steps.map((step) => ({ ...step, script: readScript(step.tactic, runner.session.joins) }));
   const header = entries.find(({ script }) => script.header)?.script.header;
   const terminator = entries.find(({ script }) => script.terminator)?.script.terminator;
-  const { document, proof } = await locate(runner, context.document, operation.place);
+  const { document, proof } = await find();
 
   const emptied = revised(document, proof, operation.body ? emptying(proof) : []);
-  const prepared = revised(document, emptied, header ? heading(emptied, header) : []);
+  const prepared = revised(document, emptied, header ? withHeader(emptied, header) : []);
   const examined = await examine(runner, document, prepared);
   if (!examined.start) return { outcome: { kind: 'proof', ...(await describeProof(runner, examined)) } };
 
@@ -72,7 +79,7 @@ export const insert: Handler<'insert'> = async (context, operation) => {
     ...proposal,
     outcome: { ...outcome, ...done, unfilled: failed.length, solvers: closed, diagnostics },
   };
-};
+}
 
 /** A new header must not break the script that is already there, as losing a `with` would. */
 async function headerObjection(
@@ -99,10 +106,18 @@ export async function finished(
     ];
   report.notices?.push(...notices);
   const { bytes } = examined.proof.statement.source;
-  const outcome = { kind: 'edited', ...report, refused: refusal?.stop.sentence.code } as const;
+  const outcome = {
+    kind: 'edited' as const,
+    ...report,
+    refused: refusal?.stop.sentence.code,
+    reopened: reopened && [examined.name],
+  };
   const isLast = examined.proof.index === document.items.length - 1;
   const orders = examined.closed && !isLast && (await ordersEarlierUniverses(runner, examined));
-  const exposed = orders ? [{ name: examined.name, toUsers: false }] : undefined;
+  const computes = [document.items[examined.proof.index], examined.proof].some(
+    (each) => each?.kind === 'proof' && isFinished(each) && !isOpaque(each),
+  );
+  const exposed = orders || computes ? [{ name: examined.name, toUsers: !orders }] : undefined;
   return { outcome, bytes: bytes === document.source.bytes ? undefined : bytes, reopened, exposed };
 }
 
@@ -114,19 +129,16 @@ export function emptying(proof: Proof, kept = 0): Splice[] {
 }
 
 /** A bare `Proof.` is the caller's habit, not a request to drop the `using` or `with` of the header that is there. */
-function heading(proof: Proof, header: string): Splice[] {
-  const { source, start, end } = proof.statement;
-  if (proof.header)
-    return /^Proof\s*\.$/.test(header) ? [] : [{ start: proof.header.start, end: proof.header.end, text: header }];
-  const margin = indentationAt(source, start);
-  return [insertAfter(source, end, `\n${margin}${header}`, margin)];
+function withHeader(proof: Proof, header: string): Splice[] {
+  if (!proof.header) return [heading(proof, header)];
+  return /^Proof\s*\.$/.test(header) ? [] : [{ start: proof.header.start, end: proof.header.end, text: header }];
 }
 
 async function place(
   { runner }: Context,
   examined: ExaminedProof,
   entries: readonly Entry[],
-  { body, seal, closeWith = [] }: Operation<'insert'>,
+  { body, seal, closeWith = [] }: Omit<Operations['insert'], 'place'>,
   onClosed: SnippetOptions['onClosed'],
 ): Promise<{ splices: Splice[]; failed: Failed[] } & Pick<Outcome<'edited'>, 'filled' | 'removed' | 'instantiated'>> {
   const solvers = closeWith.map((tactic) => readScript(tactic, runner.session.joins).text.trim());

@@ -4,7 +4,7 @@ import type { Runner } from '../engine/runner.js';
 import type { State } from '../engine/state-tree.js';
 import type { Diagnostic } from '../messages/findings.js';
 import type { Message } from '../prover/prover.js';
-import type { ScriptError } from '../script/analysis.js';
+import type { ScriptError } from '../script/admits.js';
 import { isRequire } from '../syntax/imports.js';
 import type { Sentence } from '../syntax/sentence.js';
 import type { Span } from '../syntax/source.js';

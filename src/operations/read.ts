@@ -2,10 +2,13 @@
 
 import { NO_GOALS } from '../engine/runner.js';
 import type { ProofEntry } from '../messages/findings.js';
+import type { Failing } from '../messages/outcome.js';
 import { reportAdmit } from '../script/admits.js';
 import { stoppingPoint } from '../script/analysis.js';
 import { cursorAt, examineAt } from '../script/target.js';
 import { endOf } from '../syntax/document.js';
+import { importsIn } from '../syntax/imports.js';
+import { admitting, blanking } from '../syntax/layout.js';
 import { titleOf } from '../syntax/names.js';
 import { resolveName } from '../script/naming.js';
 import { sweep } from './sweep.js';
@@ -46,12 +49,17 @@ export const goals: Handler<'goals'> = async ({ runner, document }, { place, aft
 
 export const admits: Handler<'admits'> = async ({ runner, document }) => {
   const proofs: ProofEntry[] = [];
-  const { broken, obligations } = await sweep(runner, document, (examined) => {
+  const { broken, obligations, failed } = await sweep(runner, document, (examined) => {
     const { name, proof, admits, errors } = examined;
     proofs.push({ name, line: proof.statement.line, status: errors[0] && 'failed', admits: admits.map(reportAdmit) });
     return Promise.resolve(examined);
   });
-  return { outcome: { kind: 'admits', proofs, broken, obligations } };
+  const failing: Failing = { proofs: [], commands: [] };
+  for (const { item, at } of failed)
+    if (item.kind === 'proof' && at !== item.statement) failing.proofs.push(admitting(item));
+    else failing.commands.push({ ...blanking(item), code: at.code });
+  const lacksImport = failed.some(({ at }) => importsIn(at)[0]);
+  return { outcome: { kind: 'admits', proofs, broken, obligations, failing: lacksImport ? undefined : failing } };
 };
 
 export const resolve: Handler<'resolve'> = async ({ runner, document }, { name }) => {

@@ -1,4 +1,4 @@
-// Goes through a file, and mends each broken proof that it can.
+// Goes through a file, and mends the broken proofs that it can in one slice of a job's time.
 
 import { Mender } from '../automation/mending.js';
 import { Vetting } from '../automation/vetting.js';
@@ -6,7 +6,7 @@ import type { Repair } from '../messages/changing.js';
 import type { ProofEntry } from '../messages/findings.js';
 import type { Notice } from '../messages/remarks.js';
 import { reportAdmit } from '../script/admits.js';
-import { examineFrom, revised } from '../script/examination.js';
+import { type ExaminedProof, examineFrom, revised } from '../script/examination.js';
 import { endOf, type Proof } from '../syntax/document.js';
 import { restoringComments, using } from '../syntax/layout.js';
 import type { Handler } from './context.js';
@@ -14,19 +14,44 @@ import { sweep } from './sweep.js';
 
 export const repair: Handler<'repair'> = async (
   { runner, document },
-  { searchMs, changed, renamed, certain, keepsVariables },
+  { searchMs, changed, renamed, certain, keepsVariables, sliceMs, ...earlier },
 ) => {
   const clues = { changed, renamed: new Map(renamed), certain: new Map(certain) };
   const mender = new Mender(runner, clues, searchMs);
   const { file } = document.source;
   const [repaired, proofs]: [Repair[], ProofEntry[]] = [[], []];
   const notices: Notice[] = [];
+  const slice = { tried: new Map(earlier.tried), visited: [] as string[], hasPaused: false, leftMs: sliceMs };
+
+  const mend = async (
+    { name, proof, errors, reached }: ExaminedProof,
+    vetting: Vetting,
+  ): Promise<Proof | undefined> => {
+    const key = [file, proof.statement.code, scriptOf(proof), errors[0]?.stop.message].join('\n');
+    const known = slice.tried.get(key);
+    const span = { start: proof.statement.end, end: endOf(proof) };
+    let found = known?.tactic === undefined ? undefined : revised(document, proof, [{ ...span, text: known.tactic }]);
+    if (found && ((await runner.run(reached.state, found.sentences)).failure || !(await vetting.accepts(found))))
+      found = undefined;
+    if (!found && !(known && !known.tactic)) {
+      if (slice.leftMs <= 0) return void (slice.hasPaused = true);
+      const started = performance.now();
+      found = await mender.mend(reached.state, document, proof, vetting);
+      slice.leftMs -= performance.now() - started;
+      const tactic = found?.statement.source.text(found.statement.end, endOf(found));
+      // A comment that is not UTF-8 would not survive being written back.
+      if (!tactic?.includes('\ufffd')) slice.tried.set(key, { tactic });
+    }
+    slice.visited.push(name);
+    return found;
+  };
+
   const { bytes, broken } = await sweep(runner, document, async (examined) => {
     const { name, proof, errors, admits, reached } = examined;
     if (!errors[0]) return examined;
     const { line } = proof.statement;
     const vetting = new Vetting(runner, reached.state, proof, clues.certain);
-    const found = proof.nestedAfter ? undefined : await mender.mend(reached.state, document, proof, vetting);
+    const found = proof.nestedAfter ? undefined : await mend(examined, vetting);
     let mended = found && revised(document, found, restoringComments(proof, found));
     const variables = mended && (await vetting.variablesToKeep(mended));
     if (mended && variables && keepsVariables) mended = revised(document, mended, [using(mended, variables.join(' '))]);
@@ -35,7 +60,11 @@ export const repair: Handler<'repair'> = async (
     else repaired.push({ file, proof: name, line, before: scriptOf(proof), after: scriptOf(mended) });
     return mended ? examineFrom(runner, examined, mended) : examined;
   });
-  return { outcome: { kind: 'repairedFile', repaired, proofs, broken, notices, renamed: [...clues.renamed] }, bytes };
+  return {
+    outcome: { kind: 'repairedFile', repaired, proofs, broken, notices, renamed: [...clues.renamed] },
+    bytes,
+    slice: { tried: [...slice.tried], visited: slice.visited, hasPaused: slice.hasPaused },
+  };
 };
 
 function scriptOf(proof: Proof): string {

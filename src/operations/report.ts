@@ -6,10 +6,10 @@ import type { Runner } from '../engine/runner.js';
 import type { State } from '../engine/state-tree.js';
 import type { Diagnostic } from '../messages/findings.js';
 import type { Common, GoalsAt, ProofReport } from '../messages/outcome.js';
-import type { Notice, Reason } from '../messages/remarks.js';
+import type { Hint, Notice, Reason } from '../messages/remarks.js';
 import { type Goals, publicGoal } from '../prover/prover.js';
-import { reportAdmit } from '../script/admits.js';
-import { type ScriptError, stoppingPoint } from '../script/analysis.js';
+import { reportAdmit, type ScriptError } from '../script/admits.js';
+import { stoppingPoint } from '../script/analysis.js';
 import type { ExaminedProof } from '../script/examination.js';
 import { failedPart } from '../script/failed-part.js';
 import { isRequire } from '../syntax/imports.js';
@@ -18,7 +18,7 @@ import { Placer } from './placing.js';
 import { relianceOf } from './reliance.js';
 
 /** Hints cost searches; past this many errors they are not worth the wait. */
-const MOST_HINTS = 6;
+const MOST_HINTS = 32;
 const LONGEST_SENTENCE = 300;
 
 export function goalsAt(goals: Goals | undefined): GoalsAt {
@@ -59,11 +59,13 @@ export class Diagnoser {
   /** `line` places an error in the caller's own text, which has no place in the file. */
   async describe(error: ScriptError, proof?: string, line?: number): Promise<Diagnostic> {
     const { runner } = this;
-    const { stop, before } = error;
+    const { stop, before, missingAbove } = error;
     const [goal] = await runner.focused(before.state);
-    const isHinted = this.#hints++ < MOST_HINTS;
+    const isHinted = !missingAbove && this.#hints++ < MOST_HINTS;
     const part = isHinted ? await failedPart(runner, error) : undefined;
-    const hint = isHinted && (await hintFor(runner, error, part?.error));
+    const hint: Hint | false | undefined = missingAbove
+      ? { kind: 'caseMissing', line: missingAbove }
+      : isHinted && (await hintFor(runner, error, part?.error));
     const diagnostic = {
       ...errorIn(stop.sentence, stop.problem ?? stop.message, proof),
       ...(await this.#placer.ofError(error)),

@@ -15,16 +15,20 @@ import type { Sentence } from '../syntax/sentence.js';
 import type { Bytes } from '../syntax/source.js';
 import { forceEnd } from './force-end.js';
 
-/** `visit` returns the proof as it leaves it. Only that proof is read again, so the pass stays linear. */
+/**
+ * `visit` returns the proof as it leaves it. Only that proof is read again, so the pass stays linear.
+ * Once it `isOver`, the rest of the file is not run.
+ */
 export async function sweep(
   runner: Runner,
   document: Document,
   visit: (examined: ExaminedProof) => Promise<ExaminedProof>,
-): Promise<Leftovers & { bytes: Bytes }> {
+  isOver = (): boolean => false,
+): Promise<Leftovers & { bytes: Bytes; failed: { item: Item; at: Sentence }[] }> {
   const { file } = document.source;
   let { source } = document;
   let state = runner.root;
-  const broken: Location[] = [];
+  const [broken, failed] = [[] as Location[], [] as { item: Item; at: Sentence }[]];
   const trusted: Reached['trusted'] = new Map();
   const passed: { item: Item; before: State; line: number }[] = [];
   const growth = (): number => source.bytes.length - document.source.bytes.length;
@@ -49,8 +53,11 @@ export async function sweep(
       if (isUnfinished(item) || (await runner.run(state, item.sentences)).failure)
         ({ proof: item, name } = await stopAt(item, start));
     }
+    if (isOver()) return { bytes: source.bytes, broken, failed };
     const { state: after, failure } = await runner.run(state, item.sentences);
     if (failure) broken.push({ file, name, line: name ? failure.sentence.line : line, text: failure.message });
+    const isUnended = item.kind === 'proof' && !item.terminator;
+    if (failure ?? isUnended) failed.push({ item, at: failure?.sentence ?? item.sentences[1] ?? item.statement });
     if (failure && item.kind === 'proof') trusted.set(item.index, { before: state, failed: true });
     if (item.kind === 'proof')
       state = failure || !item.terminator ? (await admitProof(runner, state, item)).state : after;
@@ -63,7 +70,7 @@ export async function sweep(
     const owner = ownerOf(document, name)[0];
     return { file, name, line: passed.find(({ item }) => item === owner)?.line ?? source.lineCount };
   });
-  return { bytes: source.bytes, broken, obligations, checksOff: checksOffIn(source) };
+  return { bytes: source.bytes, broken, failed, obligations, checksOff: checksOffIn(source) };
 }
 
 function* finishedScripts({ items }: Document, first: Item): Generator<Sentence[]> {

@@ -12,6 +12,14 @@ export function isInSameCheckout(snapshot: Snapshot, top: string, folder: string
   });
 }
 
+/** In any of its worktrees. Without git, one path must lie within the other. */
+export function isInSameRepository(snapshot: Snapshot, one: string, other: string): boolean {
+  const [mine, theirs] = [one, other].map((path) =>
+    [...ancestors(path)].map((folder) => repositoryAt(snapshot, folder)).find(Boolean),
+  );
+  return (!!mine && mine === theirs) || isWithin(one, other) || isWithin(other, one);
+}
+
 /** A submodule is not one: it belongs to the repository around it. */
 export function isTopOfCheckout(snapshot: Snapshot, folder: string): boolean {
   return snapshot.kind(join(folder, '.git')) === 'folder' || repositoryOfWorktree(snapshot, folder) !== undefined;

@@ -61,7 +61,7 @@ export function readFlags(snapshot: Snapshot, words: readonly string[], base: st
   return flags;
 }
 
-function arityOf(flag: string): number {
+export function arityOf(flag: string): number {
   return ARITY.get(flag) ?? 0;
 }
 

@@ -58,7 +58,33 @@ function wordsOf(text: string, path: string): Word[] {
   return words;
 }
 
-interface Entries {
+/** A file's name, an option with its values, or a variable as the three words `NAME = value`. */
+export interface Entry {
+  words: [string, ...string[]];
+  line: number;
+}
+
+export function entriesOf(text: string, path: string): Entry[] {
+  const all = wordsOf(text, path);
+  const entries: Entry[] = [];
+  for (let at = 0, word; (word = all[at++]);) {
+    const { text: flag, line } = word;
+    const isVariable = all[at]?.text === '=';
+    const arity = isVariable ? 2 : flag.startsWith('-') ? ARITY[flag] : 0;
+    if (arity === undefined) throw badProjectFile(path, line, { kind: 'unknownOption', flag });
+    const values = all.slice(at, (at += arity)).map((each) => each.text);
+    if (values.length < arity && !isVariable)
+      throw badProjectFile(
+        path,
+        line,
+        arity === 2 ? { kind: 'badMapping', flag } : { kind: 'valuesMissing', flag, count: 1 },
+      );
+    entries.push({ words: [flag, ...values], line });
+  }
+  return entries;
+}
+
+interface Settings {
   paths: string[];
   extra: string[];
   listed: string[];
@@ -66,60 +92,46 @@ interface Entries {
   lastArgumentLine: number;
 }
 
-function readEntries(snapshot: Snapshot, path: string, entries: Entries, depth: number): void {
-  const words = wordsOf(snapshot.text(path) ?? '', path);
+function readSettings(snapshot: Snapshot, path: string, settings: Settings, depth: number): void {
   const inFolder = (name: string): string => resolve(dirname(path), name);
-  for (let at = 0, word; (word = words[at++]);) {
-    const { text: flag, line } = word;
-    if (words[at]?.text === '=') {
-      entries.variables.set(flag, words[at + 1]?.text ?? '');
-      entries.lastArgumentLine = line;
-      at += 2;
-    } else if (!flag.startsWith('-')) entries.listed.push(inFolder(flag));
-    else {
-      const arity = ARITY[flag];
-      if (arity === undefined) throw badProjectFile(path, line, { kind: 'unknownOption', flag });
-      const values = words.slice(at, (at += arity)).map((each) => each.text);
-      const [first = '', name = ''] = values;
-      if (values.length < arity)
-        throw badProjectFile(
-          path,
-          line,
-          arity === 2 ? { kind: 'badMapping', flag } : { kind: 'valuesMissing', flag, count: 1 },
-        );
-      if (arity === 2 && (!nameParts(name).every(isName) || name.endsWith('.v') || name.endsWith('.')))
+  for (const { words, line } of entriesOf(snapshot.text(path) ?? '', path)) {
+    const [flag, first = '', name = ''] = words;
+    if (first === '=') {
+      settings.variables.set(flag, name);
+      settings.lastArgumentLine = line;
+    } else if (!flag.startsWith('-')) settings.listed.push(inFolder(flag));
+    else if (flag === '-Q' || flag === '-R') {
+      if (!nameParts(name).every(isName) || name.endsWith('.v') || name.endsWith('.'))
         throw badProjectFile(path, line, { kind: 'badMapping', flag, name });
-      if (flag === '-Q' || flag === '-R' || flag === '-I')
-        entries.paths.push(flag, inFolder(first), ...values.slice(1));
-      if (flag === '-package' || flag === '-native-compiler') entries.paths.push(flag, first);
-      if (flag === '-arg') {
-        for (const part of shellWords(first)) entries.extra.push(part);
-        entries.lastArgumentLine = line;
-      }
-      if (flag === '-f') {
-        if (depth === DEEPEST_INCLUDE || !snapshot.content(inFolder(first)))
-          throw badProjectFile(path, line, { kind: 'badInclude', name: first });
-        readEntries(snapshot, inFolder(first), entries, depth + 1);
-      }
+      settings.paths.push(flag, inFolder(first), name);
+    } else if (flag === '-I') settings.paths.push(flag, inFolder(first));
+    else if (flag === '-package' || flag === '-native-compiler') settings.paths.push(flag, first);
+    else if (flag === '-arg') {
+      for (const part of shellWords(first)) settings.extra.push(part);
+      settings.lastArgumentLine = line;
+    } else if (flag === '-f') {
+      if (depth === DEEPEST_INCLUDE || !snapshot.content(inFolder(first)))
+        throw badProjectFile(path, line, { kind: 'badInclude', name: first });
+      readSettings(snapshot, inFolder(first), settings, depth + 1);
     }
   }
 }
 
 export function readProjectFile(snapshot: Snapshot, path: string): ProjectFile {
   const folder = dirname(path);
-  const entries: Entries = { paths: [], extra: [], listed: [], variables: new Map(), lastArgumentLine: 1 };
-  readEntries(snapshot, path, entries, 0);
-  const args = compilerArguments(entries.variables, entries.extra);
+  const settings: Settings = { paths: [], extra: [], listed: [], variables: new Map(), lastArgumentLine: 1 };
+  readSettings(snapshot, path, settings, 0);
+  const args = compilerArguments(settings.variables, settings.extra);
   if ('unknown' in args)
-    throw badProjectFile(path, entries.lastArgumentLine, { kind: 'needsMake', name: args.unknown });
-  const flags = readFlags(snapshot, [...entries.paths, ...args], folder, path, entries.lastArgumentLine);
+    throw badProjectFile(path, settings.lastArgumentLine, { kind: 'needsMake', name: args.unknown });
+  const flags = readFlags(snapshot, [...settings.paths, ...args], folder, path, settings.lastArgumentLine);
   // `make` passes every -Q before every -R, and calls a top folder that has sources but no name `Top`.
   flags.loadPath.sort((a, b) => a.flag.localeCompare(b.flag));
   const unnamed = !mappingOf(flags.loadPath, folder) && !flags.includes.includes(folder);
-  if (unnamed && entries.listed.some((file) => file.endsWith('.v') && dirname(file) === folder)) {
+  if (unnamed && settings.listed.some((file) => file.endsWith('.v') && dirname(file) === folder)) {
     flags.loadPath.unshift({ flag: '-R', folder, name: 'Top' });
   }
-  return { path, flags, listed: entries.listed };
+  return { path, flags, listed: settings.listed };
 }
 
 /** Undefined for a file of another kind. */

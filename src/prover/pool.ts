@@ -5,7 +5,8 @@ import type { Backend, Environment, Library } from '../messages/environment.js';
 import type { Host } from './process.js';
 import type { LossReason, Prover } from './prover.js';
 
-const MOST_PROVERS = 4;
+/** A search takes up to four, and leaves one for other calls. */
+const MOST_PROVERS = 5;
 /** How long an operation waits behind another file before a spare prover is started for it. */
 const PATIENCE_MS = 700;
 

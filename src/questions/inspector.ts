@@ -83,12 +83,21 @@ export class Inspector {
     return (this.#constraints ??= this.ask('Print Universes.').then((printed) => new Constraints(printed)));
   }
 
-  /** For each `Type` in its statement, the universes above that one, each as `< u` or `<= u`. The nearest come first. */
-  async ceilingsOf(name: string): Promise<string[][]> {
+  /** For each `Type` in its statement: its level, and those above it, each as `< u` or `<= u`. The nearest come first. */
+  async ceilingsOf(name: string): Promise<{ level: string; bounds: string[] }[]> {
     const [about, global] = await Promise.all([this.ask(`About ${name}.`), this.constraints(true)]);
     const [statement = '', own = ''] = about.split('\n\n', 1).join().split('(*');
-    const levels = statement.match(/(?<=Type@\{)[^}]+/g) ?? [];
-    return levels.map((level) => [new Constraints(own), global].flatMap((each) => each.above(level, (above) => above)));
+    return (statement.match(/(?<=Type@\{)[^}]+/g) ?? []).map((level) => ({
+      level,
+      bounds: [new Constraints(own), global].flatMap((each) => each.above(level, (above) => above)),
+    }));
+  }
+
+  /** Whether the declaration after which Rocq has named a level is a type that lies above it, as a record of types does. */
+  async isBelowItsType(level: string): Promise<boolean> {
+    const owner = level.slice(0, level.lastIndexOf('.'));
+    const [type = ''] = /\.u\d+$/.test(level) ? (await this.ask(`About ${owner}.`)).split('\n\n', 1) : [];
+    return !!ENDS_IN_SORT.exec(type)?.[0].includes(`${level}+1`);
   }
 
   /** Undefined if Rocq gives no answer, or one that is not recognised. */

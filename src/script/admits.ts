@@ -23,6 +23,15 @@ export interface Gap {
   /** Rewrites the gap with a slot for at least the wanted goals. Missing where no rewriting is known. */
   layOut?: (wanted: readonly OpenGoal[]) => Promise<SlotLine[]>;
   broken?: SentenceFailure;
+  /** They are cases that have no bullet, and the script that fails belongs to a later one. */
+  missing?: boolean;
+}
+
+export interface ScriptError {
+  stop: SentenceFailure;
+  before: Point;
+  /** The line of the bullet, if the cause is a case that is missing above it. */
+  missingAbove?: number;
 }
 
 export interface Step {

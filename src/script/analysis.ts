@@ -3,19 +3,16 @@
 import type { Goals, OpenGoal } from '../prover/prover.js';
 import { mentionsAdmit } from '../syntax/admit-forms.js';
 import { endOf, isFinished, opening, type Proof } from '../syntax/document.js';
-import { focusAfter, innerMargin } from '../syntax/focus.js';
+import { type Focus, focusAfter, innerMargin } from '../syntax/focus.js';
 import { indentationAt, marginAt } from '../syntax/layout.js';
 import type { Sentence } from '../syntax/sentence.js';
-import { recover } from './recovery.js';
+import { isNavigation } from '../engine/navigation.js';
+import { casesFrom, missingAmong, type MissingCases } from './missing-cases.js';
+import { passMissing, recover } from './recovery.js';
 import { NO_GOALS, type Runner } from '../engine/runner.js';
 import { type SlotLine, type Point, seal, slotsFor } from './slots.js';
-import { type Admit, admitsOf, observe, type Gap, type Step } from './admits.js';
-import type { SentenceFailure, State } from '../engine/state-tree.js';
-
-export interface ScriptError {
-  stop: SentenceFailure;
-  before: Point;
-}
+import { type Admit, admitsOf, observe, type Gap, type ScriptError, type Step } from './admits.js';
+import type { State } from '../engine/state-tree.js';
 
 export interface Analysis {
   proof: Proof;
@@ -34,11 +31,17 @@ export interface Analysis {
 }
 
 export async function analyse(runner: Runner, from: State, proof: Proof): Promise<Analysis> {
-  const quick = await walk(runner, from, proof, mentionsAdmit);
+  const missing: MissingCases = new Map();
+  const matched = new Set<Sentence>();
+  let quick: Analysis;
+  do quick = await walk(runner, from, proof, mentionsAdmit, missing);
+  while (quick.errors[0] && (await findsMissing(runner, quick, missing, matched)));
   const found = quick.steps.slice(0, -1).reduce((sum, { gap }) => sum + (gap?.goals.length ?? 0), 0);
   // A tactic can give up a goal without saying so.
   const analysis =
-    quick.goals.givenUp.length > found ? await walk(runner, from, proof, ({ structure }) => !structure) : quick;
+    quick.goals.givenUp.length > found
+      ? await walk(runner, from, proof, ({ structure }) => !structure, missing)
+      : quick;
   await terminate(runner, analysis);
   analysis.admits = analysis.closed ? [] : admitsOf(analysis.steps);
   return analysis;
@@ -67,11 +70,39 @@ export function openGoals({ focused, background }: Goals): OpenGoal[] {
   return [...focused, ...background.flat()];
 }
 
+/**
+ * Adds the missing cases of the first list of bullets that has any, since they change the goals of all that follows.
+ * `matched` has the first bullets of the lists that have been looked at.
+ */
+async function findsMissing(
+  runner: Runner,
+  { proof, steps, errors }: Analysis,
+  missing: MissingCases,
+  matched: Set<Sentence>,
+): Promise<boolean> {
+  for (const {
+    sentences: [first],
+    before,
+    gap,
+  } of steps) {
+    if (first?.structure !== 'bullet' || gap || matched.has(first)) continue;
+    const cases = casesFrom(proof.body, proof.body.indexOf(first), before.focus);
+    const end = cases.at(-1)?.script.at(-1)?.end ?? 0;
+    if (!errors.some(({ stop: { sentence } }) => first.start < sentence.start && sentence.start < end)) continue;
+    for (const { bullet } of cases) matched.add(bullet);
+    const found = await missingAmong(runner, before.state, cases, isFinished(proof));
+    for (const [bullet, count] of found) missing.set(bullet, count);
+    if (found.size > 0) return true;
+  }
+  return false;
+}
+
 async function walk(
   runner: Runner,
   from: State,
   proof: Proof,
   suspect: (sentence: Sentence) => boolean,
+  missing: MissingCases,
 ): Promise<Analysis> {
   const { statement, body } = proof;
   const { source } = statement;
@@ -82,7 +113,7 @@ async function walk(
   const analysis: Analysis = { proof, steps: [], end: point, goals: NO_GOALS, admits: [], errors: [], ran: [] };
   const advance = (sentence: Sentence, state: State): void => {
     analysis.ran.push([sentence, state]);
-    const focus = focusAfter(point.focus, sentence);
+    const focus = isNavigation(sentence) ? goBack(analysis.steps, state) : focusAfter(point.focus, sentence);
     const level = focus.at(-1);
     point = { state, focus, margin: level ? innerMargin(level) : outerMargin };
   };
@@ -94,9 +125,19 @@ async function walk(
   }
   analysis.start = point.state;
 
+  const due = new Map(missing);
+  const script = proof.terminator && isFinished(proof) ? [...body, proof.terminator] : body;
   for (let index = 0, first; (first = body[index]);) {
+    const count = due.get(first);
+    const passed = count && (await passMissing(runner, point, script, index, count));
+    if (passed) {
+      due.delete(first);
+      analysis.errors.push(passed.error);
+      analysis.steps.push(passed.step);
+      point = { ...point, state: passed.state };
+    }
     let next = index;
-    for (let sentence; (sentence = body[next]) && !suspect(sentence);) next++;
+    for (let sentence; (sentence = body[next]) && !suspect(sentence) && (next === index || !due.has(sentence));) next++;
     const sentences = body.slice(index, Math.max(next, index + 1));
     const { run, gap } =
       next === index
@@ -121,6 +162,18 @@ async function walk(
   analysis.goals = (await runner.goals(point.state)) ?? NO_GOALS;
   analysis.steps.push({ sentences: [], before: point, gap: finalGap(runner, analysis) });
   return analysis;
+}
+
+/** After `Restart` or `Undo`, what the steps since that state gave up is no longer given up. Gives the focus there. */
+function goBack(steps: readonly Step[], state: State): Focus {
+  const undone = steps.slice(
+    Math.max(
+      0,
+      steps.findLastIndex(({ before }) => before.state === state),
+    ),
+  );
+  for (const step of undone) if (!step.gap?.broken) step.gap = undefined;
+  return undone[0]?.before.focus ?? [];
 }
 
 /** The goals still open where the script ends. Shelved ones count only when nothing else could settle them. */

@@ -6,7 +6,7 @@ import type { FailedPart } from '../messages/findings.js';
 import { publicGoal } from '../prover/prover.js';
 import { isKind } from '../syntax/errors.js';
 import { branchOf, cutsAtSemicolons, cutsOfRewrite, ONLY_IN_SSREFLECT } from '../syntax/tactics.js';
-import type { ScriptError } from './analysis.js';
+import type { ScriptError } from './admits.js';
 import type { Point } from './slots.js';
 
 export interface Narrowed extends FailedPart {

@@ -1,11 +1,11 @@
-// Gets past an error in a script, by giving up the case that it is in.
+// Gets past an error in a script, by giving up the case that it is in, or the cases that have no script.
 
-import { caseEnd, focusAfter, levelsKept } from '../syntax/focus.js';
+import { caseEnd, focusAfter, levelsKept, markOf } from '../syntax/focus.js';
 import { marginAt } from '../syntax/layout.js';
 import type { Sentence } from '../syntax/sentence.js';
 import type { Runner } from '../engine/runner.js';
 import { bulletsFocus, type SlotLine, type Point, render, seal, slotsFor } from './slots.js';
-import { NO_GOAL, type Step } from './admits.js';
+import { NO_GOAL, type ScriptError, type Step } from './admits.js';
 import type { SentenceFailure, State } from '../engine/state-tree.js';
 
 /** `index` is that of the failing sentence. The step holds the sentences that are passed over, if any. */
@@ -54,4 +54,43 @@ export async function recover(
   // Without a tactic language to give up in, nothing after the error can be checked.
   if (run.failure) return { step: broken(pieces, body.slice(index)), state: before.state };
   return { step: broken(pieces, body.slice(index, end)), state: run.state };
+}
+
+/**
+ * Gives up the `count` goals that come before that of the bullet at `index`. The error is the one that the compiler
+ * gives when that bullet's script meets the first of them. `script` ends with the terminator of a finished proof.
+ */
+export async function passMissing(
+  runner: Runner,
+  before: Point,
+  script: readonly Sentence[],
+  index: number,
+  count: number,
+): Promise<{ step: Step; state: State; error: ScriptError } | undefined> {
+  const bullet = script[index];
+  if (!bullet) return undefined;
+  const [focus, margin, mark] = [
+    focusAfter(before.focus, bullet),
+    marginAt(bullet.source, bullet.start),
+    markOf(bullet),
+  ];
+  const { failure: stop, ...ran } = await runner.run(
+    before.state,
+    script.slice(index, caseEnd(script, index + 1, focus) + 1),
+  );
+  if (!stop || stop.sentence === bullet) return undefined;
+  const pieces: SlotLine[] = [];
+  let { state } = before;
+  while (pieces.length < count) {
+    const entered = await runner.run(state, mark);
+    const [goal] = await runner.focused(entered.state);
+    const left = await runner.run(entered.state, 'admit.');
+    if (!goal || left.failure) return undefined;
+    pieces.push({ margin, mark, slot: { goal, focus } });
+    ({ state } = left);
+  }
+  const goals = pieces.flatMap(({ slot }) => slot?.goal ?? []);
+  const gap = { goals, line: stop.sentence.line, layOut: () => Promise.resolve(pieces), broken: stop, missing: true };
+  const error = { stop, before: { state: ran.state, focus, margin }, missingAbove: bullet.line };
+  return { step: { sentences: [], before, admitLines: pieces, gap }, state, error };
 }

@@ -2,12 +2,13 @@
 
 import type { Runner } from '../engine/runner.js';
 import type { State } from '../engine/state-tree.js';
-import { caseEnd, type Focus, focusAfter } from '../syntax/focus.js';
-import { reindent } from '../syntax/layout.js';
+import { caseEnd, type Focus, focusAfter, markOf } from '../syntax/focus.js';
+import { marginAt, reindent } from '../syntax/layout.js';
 import type { Sentence } from '../syntax/sentence.js';
+import { casesFrom, missingAmong, type MissingCases } from './missing-cases.js';
 
 export interface Salvage {
-  /** The text that is kept, with an admit for each inner case that fails. */
+  /** The text that is kept, with an admit for each inner case that fails or has no script. */
   text: string;
   /** The sentences of those cases. */
   dropped: Sentence[];
@@ -17,13 +18,21 @@ export interface Salvage {
 
 export async function salvage(runner: Runner, state: State, sentences: readonly Sentence[]): Promise<Salvage> {
   const dropped: Sentence[] = [];
+  const missing: MissingCases = new Map();
   let focus: Focus = [];
   let [text, at] = ['', 0];
   for (let sentence; (sentence = sentences[at]);) {
     const { source, start } = sentence;
     const goals = (await runner.focused(state)).length;
     if (goals === 0 && focus.length === 0) break;
-    let [run, kept, next] = [await runner.run(state, [sentence]), sentence.text, at + 1];
+    for (const [bullet, count] of await missingAmong(runner, state, casesFrom(sentences, at, focus), true))
+      missing.set(bullet, count);
+    const added = `${markOf(sentence)} admit.\n${marginAt(source, start)}`.repeat(missing.get(sentence) ?? 0);
+    let [run, kept, next] = [
+      await runner.run(state, [...runner.split(added), sentence]),
+      added + sentence.text,
+      at + 1,
+    ];
     if (run.failure) {
       if (focus.length === 0 || goals === 0 || sentence.structure) break;
       kept = goals > 1 ? 'all: admit.' : 'admit.';

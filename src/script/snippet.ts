@@ -2,7 +2,7 @@
 
 import { focusAfter, innerMargin } from '../syntax/focus.js';
 import { reindent } from '../syntax/layout.js';
-import type { ScriptError } from './analysis.js';
+import type { ScriptError } from './admits.js';
 import type { SentenceFailure, State } from '../engine/state-tree.js';
 import type { Sentence } from '../syntax/sentence.js';
 import { circularStep, mayRecurse } from './guard.js';

@@ -47,7 +47,8 @@ export async function locate(
     throw new Fault('no_target', { kind: 'noProofAt', line: line ?? (position?.line ?? 0) + 1 });
   }
   if (hash === undefined) throw new Fault('invalid_argument', { kind: 'noPlace' });
-  for (const proof of document.proofs.filter(isUnfinished)) {
+  // One that looks finished may be broken, which only running it shows.
+  for (const proof of document.proofs.toSorted((a, b) => Number(isUnfinished(b)) - Number(isUnfinished(a)))) {
     if ((await examine(runner, document, proof)).admits.some((admit) => hash.startsWith(admit.hash)))
       return { document, proof };
   }

@@ -1,14 +1,16 @@
 // After an edit to a script, ends the proof as it now deserves: with `Qed.` only if Rocq accepts it.
 
 import type { Notice } from '../messages/remarks.js';
-import type { Response } from '../messages/request.js';
 import { declaresUsing, isFinished, type Proof, sectionsWithVariables } from '../syntax/document.js';
 import { isObligation } from '../syntax/declarations.js';
 import type { Splice } from '../syntax/source.js';
 import { DEFINITIONS, THEOREMS } from '../syntax/keywords.js';
-import { terminate } from '../syntax/layout.js';
+import { nameIn } from '../syntax/errors.js';
+import { usualUsing } from '../syntax/headers.js';
+import { heading, terminate } from '../syntax/layout.js';
 import { lastPart } from '../syntax/sentence.js';
-import { analyse, type ScriptError } from './analysis.js';
+import type { ScriptError } from './admits.js';
+import { analyse } from './analysis.js';
 import { appendLines } from './appending.js';
 import { startOverIfHarmed } from '../engine/reach.js';
 import type { Runner } from '../engine/runner.js';
@@ -21,20 +23,49 @@ export interface Ending {
   examined: ExaminedProof;
   /** Why the terminator was refused although no goal is left. */
   refusal?: ScriptError;
-  reopened?: Response['reopened'];
+  /** By its statement, the terminator that it had, if it is no longer finished. */
+  reopened?: Record<string, string>;
   notices: Notice[];
 }
 
 const ADMITTED = 'Admitted.';
 
+type Start = Pick<ExaminedProof, 'document' | 'reached' | 'proof'>;
+
 /**
  * `original` is the proof before the call, and `splices` apply to `from`. `terminators` are those that reopened proofs
- * had, by statement.
+ * had, by statement. A bare `Admitted.` that has been given a script also gets a `Proof` sentence, if that does no harm.
  */
 export async function settleTerminator(
   runner: Runner,
   original: Proof,
-  from: Pick<ExaminedProof, 'document' | 'reached' | 'proof'>,
+  from: Start,
+  splices: readonly Splice[],
+  wanted: string | undefined,
+  terminators: Record<string, string>,
+): Promise<Ending> {
+  const ending = await settle(runner, original, from, splices, wanted, terminators);
+  const { proof, closed, errors } = ending.examined;
+  if (original.header || original.body[0] || proof.header || !proof.body[0] || proof.program) return ending;
+  // Until a proof is finished, nobody knows which of its section's variables it will need.
+  const usual = closed || !sectionsWithVariables(proof)[0] ? usualUsing(from.document) : undefined;
+  const headers = usual ? [usual, 'Proof.'] : ['Proof.'];
+  for (let header; (header = headers.shift());) {
+    const headed = await settle(runner, original, ending.examined, [heading(proof, header)], wanted, terminators);
+    const { examined, refusal } = headed;
+    const isAlike = !examined.closed === !closed && examined.errors.length === errors.length;
+    if (isAlike && (closed || !(await typeChange(runner, original, examined))[0])) return headed;
+    const lacking = nameIn(refusal?.stop.message ?? '', 'undeclaredVariables');
+    if (lacking && (header === usual || header === 'Proof.'))
+      headers.unshift(`Proof using ${lacking.replaceAll(',', '')}.`);
+  }
+  return ending;
+}
+
+async function settle(
+  runner: Runner,
+  original: Proof,
+  from: Start,
   splices: readonly Splice[],
   wanted: string | undefined,
   terminators: Record<string, string>,
@@ -61,7 +92,7 @@ export async function settleTerminator(
   if (examined.proof.terminator?.code !== terminator)
     examined = await edit(examined.proof, terminate(examined.proof, terminator));
 
-  const reopened = had && terminator === ADMITTED ? { name: original.statement.code, terminator: had } : undefined;
+  const reopened = had && terminator === ADMITTED ? { [original.statement.code]: had } : undefined;
   const flipped = isFinished(original) !== isFinished(examined.proof);
   return { examined, refusal, reopened, notices: flipped ? await typeChange(runner, original, examined) : [] };
 }
@@ -87,7 +118,8 @@ async function naturalTerminator(runner: Runner, { start, proof }: ExaminedProof
 /** An admitted lemma takes all of its section's variables, and a proved one only those that it uses. */
 async function typeChange(runner: Runner, original: Proof, { proof, reached, name }: ExaminedProof): Promise<Notice[]> {
   const [outermost] = sectionsWithVariables(proof);
-  if (!outermost || declaresUsing(proof) || proof.program || name.startsWith('(')) return [];
+  if (!outermost || (declaresUsing(original) && declaresUsing(proof)) || proof.program || name.startsWith('('))
+    return [];
   const ends = proof.blocks
     .slice(proof.blocks.indexOf(outermost))
     .reverse()
@@ -107,5 +139,5 @@ async function typeChange(runner: Runner, original: Proof, { proof, reached, nam
   };
   const [before, after] = [await typeAfter(original), await typeAfter(proof)];
   if (!before || !after || before === after) return [];
-  return [{ kind: 'typeChanged', section: outermost.name, before, after }];
+  return [{ kind: 'typeChanged', name, section: outermost.name, before, after }];
 }

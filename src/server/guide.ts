@@ -6,18 +6,23 @@ import { TOOLS } from '../tools/catalogue.js';
 import type { Tool } from '../tools/tool.js';
 
 const INSTRUCTIONS = `Writes and checks Rocq (Coq) proofs in any project; dependencies are rebuilt for you, so you need no shell.
-Call focus_proof to get a proof's admits, each with a hash. Fill them with insert_tactic (admit_hash, or steps for several); \
-leftover goals become new admits, and Qed is written when Rocq accepts it. try_step tests many candidates at once and \
-close_admits runs automation. Every edit reports its check. If a reply is "pending", repeat the call. \
+Write whole files with edit_file: the reply has every broken case, with its goal, a hash and often a suggestion. \
+Mend them all with one insert_tactic, whose steps take an admit_hash, or a name and a script. \
+For one proof, focus_proof shows its admits (unproved goals), try_step tests many candidates, and close_admits runs automation. \
+Qed is written when Rocq accepts it. If a reply is "pending", repeat the call. \
 "file" is absolute or relative to the workspace; "line" counts from 1 and "position" from 0.`;
 
 export const GUIDE = `# Proving with rocq-quarry
 
-## A new proof
-1. \`focus_proof\` lists the admits: each unproved goal, with its hypotheses and an 8-digit hash.
+## Many proofs at once
+1. \`edit_file\` writes a file, by \`content\` or by \`replacements\`, and checks it. It also writes \`_CoqProject\`: \`-Q . Lib\` names a project, and \`-Q ../lib Lib\` imports one.
+2. The reply has every broken case of every proof: its error, its goal, an 8-digit hash, and often a tactic that closes it.
+3. One \`insert_tactic\` with \`steps\` mends them all. A step with \`admit_hash\` replaces the failing sentence, and keeps the rest of that case as far as it runs. A step with \`name\` continues that proof, or with \`body: true\` replaces its script. Each may have its own \`file\`. Those that pass are kept.
+
+## One proof
+1. \`focus_proof\` lists the admits: each unproved goal, with its hypotheses and its hash.
 2. \`insert_tactic\` with \`admit_hash\` fills one. Send a whole block, and add \`close_with: ["auto", "lia"]\` to finish the easy cases of an induction in the same call. What stays open comes back as new admits.
-3. Fill several admits at once with \`steps\`. Those that fail stay as they were, and the reply has the failing sentence, its goal and a hint.
-4. When no admit is left the server runs \`Qed.\` and writes it only if Rocq accepts: \`closed: true\`.
+3. When no admit is left the server runs \`Qed.\` and writes it only if Rocq accepts: \`closed: true\`.
 
 Equal hashes mean goals that read alike. The tactic is tried at each; \`"<hash>#<index>"\` or \`line\` picks one.
 
@@ -30,16 +35,14 @@ Equal hashes mean goals that read alike. The tactic is tried at each; \`"<hash>#
 - \`add_lemma\` with \`before\` states a helper above the proof that needs it.
 - \`undo_step\` takes back any edit; \`insert_tactic\` with \`replace\` or \`body\` swaps text only if the new text runs.
 
-## Repair after a change
-1. \`check_file\` or \`check_project\` names the proofs that fail.
-2. \`focus_proof\` shows every broken case at once, as admits with \`broken\`.
-3. One \`insert_tactic\` with \`steps\` mends them. Each filling replaces the failing sentence; what follows it in that case is kept as far as it still runs.
-
 ## Across files
 - \`list_admits\` says what is left, \`outline\` what a file declares, and \`find_definition\` gives a declaration's source. \`find_references\` and \`project_graph\` say what a change will reach.
 - \`rename_symbol\` and \`move_declaration\` edit every root at once, and only if all still builds. \`dry_run\` shows the diff; one \`undo_step\` takes it all back.
-- \`check_project\` with \`past_broken\` lists every broken proof in the repository, and \`repair_proofs\` mends those that a small edit can.
+- \`check_project\` with \`past_broken\` lists every broken case in the repository with its hash, and \`repair_proofs\` mends those that a small edit can.
 - \`review_changes\` says whether any theorem says less, or rests on more, than at the last commit.
+
+## Long jobs
+\`close_admits\` and \`repair_proofs\` count proofs and take \`budget_ms\`. While one is \`pending\` you can do other work. Repeat the call to wait, or with \`cancel: true\` to stop it and keep what it has done.
 
 ## Several agents
 1. Fix the statements first: \`add_lemma\` states a helper, and \`extract_lemma\` turns a hard admit into a lemma. Commit them.

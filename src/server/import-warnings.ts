@@ -1,9 +1,14 @@
-// Tells a client only once what the imports of a file warn about.
+// Tells a client only once what the imports of a file warn about, and in one line what it cannot act on.
 
 import { LRUCache } from 'lru-cache';
+import { clashIn } from '../syntax/errors.js';
 import { isRequire } from '../syntax/imports.js';
 import { splitText } from '../syntax/lexer.js';
 import type { Diagnostic, Result } from '../tools/fields.js';
+import { noticeOf } from '../tools/wording/remarks.js';
+
+/** One or two may be about a clash between the user's own libraries. */
+const MOST_SHOWN = 2;
 
 export class ImportWarnings {
   /** The number of the reply that first had it. */
@@ -19,7 +24,12 @@ export class ImportWarnings {
       if (!this.#told.has(key)) this.#told.set(key, this.#replies);
       return this.#told.get(key) === this.#replies;
     };
-    return { ...result, diagnostics: result.diagnostics.filter((each) => !isOfImport(each) || isNews(each)) };
+    const news = result.diagnostics.filter((each) => !isOfImport(each) || isNews(each));
+    const categoryOf = (each: Diagnostic): string | undefined => (isOfImport(each) ? clashIn(each.message) : undefined);
+    const categories = news.flatMap((each) => categoryOf(each) ?? []);
+    if (categories.length <= MOST_SHOWN) return { ...result, diagnostics: news };
+    const notices = [...(result.notices ?? []), noticeOf({ kind: 'importsClash', categories })];
+    return { ...result, notices, diagnostics: news.filter((each) => !categoryOf(each)) };
   }
 }
 

@@ -1,7 +1,7 @@
 // One client's calls against the clock: a call that is not done in time answers `pending`, and a repeat joins it.
 
 import { LRUCache } from 'lru-cache';
-import { cancelled } from '../messages/fault.js';
+import { cancelled, Fault } from '../messages/fault.js';
 import type { Progress } from '../messages/remarks.js';
 import type { Result } from '../tools/fields.js';
 import { failure, pending } from '../tools/outcomes/index.js';
@@ -13,6 +13,7 @@ const MOST_PENDING = 512;
 const MOST_RESENDABLE = 16;
 
 interface Work extends Running {
+  key: string;
   controller: AbortController;
   progress: Progress;
   listeners: Set<(progress: Progress) => void>;
@@ -49,8 +50,16 @@ export class Calls {
       void delivery?.dropped.then(() => this.#sent.get(sentKey) === work && this.#keep(key, work));
       return this.#await(key, request, work, deadline, exchange);
     };
-    const afresh = (): Promise<Result> => wait(this.#start((caller) => this.toolbox.start(request, caller)));
+    const afresh = (): Promise<Result> => wait(this.#start(key, (caller) => this.toolbox.start(request, caller)));
 
+    if (request.cancel) {
+      const work = this.#take(key) ?? [...this.#all].find((each) => each.key === key);
+      if (!work) throw new Fault('no_target', { kind: 'nothingToCancel' });
+      const isRunning = this.#all.has(work);
+      if (!isRunning && !edits(request.tool)) return failure(cancelled());
+      if (isRunning && !work.stop()) work.controller.abort(cancelled());
+      return wait(work);
+    }
     const joined = this.#take(key, delivery && this.#sent.get(sentKey));
     if (!joined) return afresh();
     if (this.#all.has(joined) && joined.followsEdits()) return wait(joined);
@@ -58,7 +67,7 @@ export class Calls {
       const result = await wait(joined);
       const validity = result.status === 'pending' || exchange.signal.aborted ? 'current' : joined.validity();
       if (validity === 'current') return result;
-      if (validity === 'outdated') return wait(this.#start((caller) => joined.recheck(caller, result)));
+      if (validity === 'outdated') return wait(this.#start(key, (caller) => joined.recheck(caller, result)));
     }
     // An obsolete edit must not write beside its successor. An obsolete read first hands over the builds that they share.
     const retire = (): void => joined.controller.abort(cancelled());
@@ -71,14 +80,17 @@ export class Calls {
     for (const { work } of this.#pending.splice(0)) clearTimeout(work.expiry);
   }
 
-  #start(run: (caller: Caller) => Running): Work {
+  #start(key: string, run: (caller: Caller) => Running): Work {
     const controller = new AbortController();
+    let counted: Progress | undefined;
     const progress = (update: Progress): void => {
-      work.progress = update;
-      for (const listener of work.listeners) listener(update);
+      if (update.counts) counted = update;
+      // A job's count of proofs says more than the sentence that is running.
+      work.progress = (update.kind === 'running' && counted) || update;
+      for (const listener of work.listeners) listener(work.progress);
     };
     const running = run({ client: this.client, signal: controller.signal, progress });
-    const work: Work = { ...running, controller, progress: { kind: 'queued' }, listeners: new Set() };
+    const work: Work = { ...running, key, controller, progress: { kind: 'queued' }, listeners: new Set() };
     this.#all.add(work);
     void work.result.then(() => this.#all.delete(work));
     return work;
@@ -104,7 +116,7 @@ export class Calls {
       };
       const timer = setTimeout(() => {
         this.#keep(key, work);
-        settle(pending(work.progress, edits(tool) ? work.written() : undefined));
+        settle(pending(work.progress, edits(tool) ? work.written() : undefined, work.soFar()));
       }, deadline - performance.now());
       signal.addEventListener('abort', cancel);
       work.listeners.add(onProgress);

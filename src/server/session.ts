@@ -8,7 +8,7 @@ import type { Settings } from '../messages/settings.js';
 import { listing } from '../tools/catalogue.js';
 import type { Result } from '../tools/fields.js';
 import { failure } from '../tools/outcomes/index.js';
-import { heading, render } from '../tools/render.js';
+import { fromRoot, heading, render } from '../tools/render.js';
 import { type Reply, reply } from '../tools/reply.js';
 import type { Client, Toolbox } from '../tools/toolbox.js';
 import { activityOf } from '../tools/wording/remarks.js';
@@ -76,7 +76,9 @@ export class Session {
     } catch (error) {
       whole = failure(error);
     }
-    return toolResult(this.#reply(whole, offset), this.toolbox.settings.replies);
+    const { replies, workspaceRoot } = this.toolbox.settings;
+    const { result, text } = this.#reply(whole, offset);
+    return toolResult({ result, text: fromRoot(text, workspaceRoot) }, replies);
   }
 
   /** Programs that get both forms rely on every warning being in the fields. */

@@ -11,6 +11,8 @@ export interface Claim {
   /** The digest of the file as the call read it. */
   revision?: string;
   edits: boolean;
+  /** It may take long, and gives way to any other request. */
+  yields?: boolean;
 }
 
 interface Turn extends Claim {
@@ -25,7 +27,9 @@ export class FileQueues {
   async take<T>(claim: Claim, signal: AbortSignal, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
     signal.throwIfAborted();
     const ahead = this.#queues.get(claim.file) ?? [];
-    const obsolete = ahead.filter((turn) => !turn.edits && (claim.edits || turn.revision !== claim.revision));
+    const obsolete = ahead.filter(
+      (turn) => turn.yields || (!turn.edits && (claim.edits || turn.revision !== claim.revision)),
+    );
     const displace = (): void => {
       for (const { controller } of obsolete) controller.abort(keepsChanging(claim.file));
     };

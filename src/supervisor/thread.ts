@@ -8,7 +8,14 @@ import { LRUCache } from 'lru-cache';
 import { Piscina } from 'piscina';
 import type { Environment } from '../messages/environment.js';
 import { Fault } from '../messages/fault.js';
-import type { Reply, Request, Response, Task, WorkerEvent } from '../messages/request.js';
+import {
+  type Reply,
+  type Request,
+  type Response,
+  sessionOf,
+  type Task,
+  type WorkerEvent,
+} from '../messages/request.js';
 import type { Progress, Reason } from '../messages/remarks.js';
 import { signalGroup } from '../process/child.js';
 import type { ChildRegistry } from '../process/child-registry.js';
@@ -39,7 +46,7 @@ export class Thread {
   readonly #pool: Piscina<Task, Reply>;
   readonly #scratch: string;
   readonly #assignments = new Map<number, { assignment: Assignment; fail: (error: ThreadLost) => void }>();
-  /** The environment that the thread was last sent for each file. */
+  /** The environment that the thread was last sent for each session. */
   readonly #sent = new LRUCache<string, string>({ max: MOST_FILES });
   readonly #watchdog: NodeJS.Timeout;
   #silentChecks = 0;
@@ -83,8 +90,8 @@ export class Thread {
     const cancel = (): void => void this.#tell({ kind: 'cancel', id });
     signal.addEventListener('abort', cancel);
     try {
-      const known = this.#sent.get(request.file) === environment.id;
-      this.#sent.set(request.file, environment.id);
+      const known = this.#sent.get(sessionOf(request)) === environment.id;
+      this.#sent.set(sessionOf(request), environment.id);
       const reply = await new Promise<Reply>((resolve, fail) => {
         this.#assignments.set(id, { assignment, fail });
         const task: Task = { kind: 'serve', request: { ...request, id, environment: known ? undefined : environment } };
@@ -94,7 +101,7 @@ export class Thread {
       signal.throwIfAborted();
       if ('outcome' in reply) return reply;
       if ('code' in reply) throw new Fault(reply.code, reply.reason);
-      this.#sent.delete(request.file);
+      this.#sent.delete(sessionOf(request));
     } finally {
       this.#assignments.delete(id);
       signal.removeEventListener('abort', cancel);

@@ -4,7 +4,7 @@ import { closest } from 'fastest-levenshtein';
 import { Fault } from '../messages/fault.js';
 import { Document, endOf, isOpaque, type Proof } from './document.js';
 import { countWhile } from './ordered.js';
-import { type Bytes, encode, type Source, type Splice } from './source.js';
+import { type Bytes, encode, Source, type Splice } from './source.js';
 
 const MOST_MATCHES_SHOWN = 10;
 const CHUNK = 1024;
@@ -41,7 +41,26 @@ export function soleEditedProof(previous: Bytes, document: Document): Proof | un
 }
 
 /** `find` must occur exactly once, unless `all` are wanted. Line ends in it match either kind. */
-export function replacements(source: Source, find: string, text: string, all = false): Splice[] {
+export interface Replacement {
+  find: string;
+  replace: string;
+  all?: boolean;
+}
+
+/** Each is made in the text that the one before has left. */
+export function withReplacements(source: Source, replacements: readonly Replacement[]): Bytes {
+  return replacements.reduce((bytes, replacement, index) => {
+    const current = new Source(bytes, source.file);
+    try {
+      return current.splice(splicesFor(current, replacement));
+    } catch (error) {
+      if (!(error instanceof Fault) || !replacements[1]) throw error;
+      throw new Fault(error.code, { kind: 'inReplacement', number: index + 1, cause: error.reason });
+    }
+  }, source.bytes);
+}
+
+function splicesFor(source: Source, { find, replace: text, all = false }: Replacement): Splice[] {
   const { bytes } = source;
   const needle = [source.adopt(find), encode(find)].find((each) => bytes.includes(each));
   if (!needle) throw new Fault('no_match', { kind: 'noMatch', path: source.file, ...nearestText(source, find) });

@@ -230,7 +230,9 @@ export function isAborted(item: Item): boolean {
 
 /** Whether its text leaves something unproved. An aborted proof claims nothing. */
 export function isUnfinished(proof: Proof): boolean {
-  return proof.terminator?.keyword !== 'Abort' && (!isFinished(proof) || proof.body.some(mentionsAdmit));
+  const { body, terminator } = proof;
+  const restart = body.findLastIndex(({ keyword, undone }) => keyword === 'Restart' && !undone);
+  return terminator?.keyword !== 'Abort' && (!isFinished(proof) || body.findLastIndex(mentionsAdmit) > restart);
 }
 
 /** Whether nothing in the script can be seen from outside it: the term is opaque, and no command has an effect. */

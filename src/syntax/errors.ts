@@ -37,6 +37,11 @@ const KINDS = {
   nothingToEnd: /nothing to end/,
   /** An admitted lemma depends on every section variable, and has universes of its own. */
   harmedBySkipping: /depends on the variable|used but not declared|Universe instance|[Uu]niverse.* unbound/,
+  /** The variables that `Proof using` lacks. */
+  undeclaredVariables: /used but not declared: ?([^.]+)\./,
+  /** The category of a warning about what a library declares over what was there, which no importer can mend. */
+  clash:
+    /\[(notation-overridden|notation-incompatible-\w+|ambiguous-paths|(?:hiding|overwriting)-delimiting-key|redundant-canonical-projection|projection-no-head-constant)[,\]]/,
   missingLibrary: /Cannot find a physical path|Unable to locate library/,
   /** Elpi's complaint when a scratch folder has the logical name of the project's. */
   twoFoldersOneName: /Multiple loadpaths found/,
@@ -61,6 +66,13 @@ export function isKind(message: Reason, kind: ErrorKind): boolean {
   return match(message, kind) !== null;
 }
 
-export function nameIn(message: Reason, kind: 'unknownName' | 'nameInUse' | 'blockInTheWay'): string | undefined {
+export function nameIn(
+  message: Reason,
+  kind: 'unknownName' | 'nameInUse' | 'blockInTheWay' | 'undeclaredVariables',
+): string | undefined {
   return match(message, kind)?.slice(1).find(Boolean);
+}
+
+export function clashIn(warning: string): string | undefined {
+  return match(warning, 'clash')?.[1];
 }

@@ -104,9 +104,16 @@ export function startWithComment(source: Source, item: Item, previous: Item | un
   return attached !== undefined && source.lineOf(start) - source.lineOf(at) <= 1 ? attached : start;
 }
 
+/** Gives a `Proof` sentence to a proof that has none. */
+export function heading({ statement: { source, start, end } }: Proof, header: string): Splice {
+  const margin = indentationAt(source, start);
+  return insertAfter(source, end, `\n${margin}${header}`, margin);
+}
+
 /** Makes a proof take these variables of its sections. An admitted one takes `All`. */
 export function using({ statement, header }: Proof, variables: string): Splice {
-  if (header) return { start: header.start, end: header.start + 'Proof'.length, text: `Proof using ${variables}` };
+  const end = header?.head.rest.startsWith('using') ? header.end - '.'.length : (header?.start ?? 0) + 'Proof'.length;
+  if (header) return { start: header.start, end, text: `Proof using ${variables}` };
   const margin = indentationAt(statement.source, statement.start);
   return { start: statement.end, end: statement.end, text: `\n${margin}Proof using ${variables}.` };
 }
@@ -157,4 +164,16 @@ export function terminate(proof: Proof, terminator: string): Splice {
         .map((each) => ` ${each}`)
         .join(''),
   };
+}
+
+/** Puts `Admitted.` in the place of a script. No line moves. */
+export function admitting(proof: Proof): Splice {
+  const { text, ...span } = blanking(proof, (proof.header ?? proof.statement).end);
+  return { ...span, text: `${text} Admitted.` };
+}
+
+/** Takes out an item, or what it has from `start` on. No line moves. */
+export function blanking(item: Item, start = item.statement.start): Splice {
+  const [{ source }, end] = [item.statement, endOf(item)];
+  return { start, end, text: '\n'.repeat(source.lineOf(end) - source.lineOf(start)) };
 }

@@ -38,7 +38,8 @@ export function readArguments(tool: Signature, raw: Record<string, unknown>): Re
   const refuse = (problem: string): Fault =>
     new Fault('invalid_argument', `${problem}. ${tool.name} takes: ${valid.join(', ')}.`);
   const args: Record<string, unknown> = {};
-  for (const [given, value] of Object.entries(raw)) {
+  const { cancel = null, ...own } = raw;
+  for (const [given, value] of Object.entries(own)) {
     const name = FILE_ALIASES.includes(given) ? 'file' : given;
     if (value === null || value === undefined || tool.ignores?.includes(name)) continue;
     if (!valid.includes(name)) throw refuse(`There is no argument "${given}"`);
@@ -49,7 +50,9 @@ export function readArguments(tool: Signature, raw: Record<string, unknown>): Re
     args[name] = coerce(value, schema.properties?.[name]);
   }
   const parsed = parser.safeParse(args, { error: ({ input }) => (input === undefined ? 'is required' : undefined) });
-  if (parsed.success) return parsed.data;
+  const isCancelled = coerce(cancel, { type: 'boolean' }) ?? false;
+  if (typeof isCancelled !== 'boolean') throw refuse('`cancel` must be true or false');
+  if (parsed.success) return isCancelled ? { ...parsed.data, cancel: true } : parsed.data;
   throw refuse(parsed.error.issues.map((issue) => `\`${issue.path.join('.')}\`: ${reasonFor(issue)}`).join('; '));
 }
 

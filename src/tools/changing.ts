@@ -2,7 +2,7 @@
 
 import * as z from 'zod';
 import { isName } from '../syntax/sentence.js';
-import { file, list, nameOf, offset, project, text, timeout_ms, tool } from './tool.js';
+import { file, job, list, nameOf, offset, project, text, timeout_ms, tool } from './tool.js';
 
 const dry_run = z.boolean().optional();
 const identifier = text.refine(isName, 'must be one identifier');
@@ -51,10 +51,10 @@ export const changingTools = [
     description:
       'Mends the broken proofs of a folder or file with the smallest edits, changing no statement. Lists what is left. search_ms is per proof.',
     effect: 'removes',
-    input: { project, file: file.optional(), search_ms: timeout_ms, dry_run },
-    output: ['written', 'changed', 'diff', 'repaired', 'proofs'],
-    run: ({ project, file, search_ms: searchMs = 10_000, dry_run = false }, { repairProofs }) =>
-      repairProofs({ project, file, searchMs }, dry_run),
+    input: { project, file: file.optional(), search_ms: timeout_ms, dry_run, ...job },
+    output: ['written', 'changed', 'diff', 'repaired', 'proofs', 'not_reached'],
+    run: ({ project, file, search_ms: searchMs = 10_000, budget_ms: budgetMs, dry_run = false }, { repairProofs }) =>
+      repairProofs({ project, file, searchMs, budgetMs }, dry_run),
   }),
   tool({
     name: 'profile_file',

@@ -9,7 +9,7 @@ export const editingTools = [
   tool({
     name: 'edit_file',
     description:
-      'Edits or creates a .v file, then checks it. Give find and replace (find must match once, unless all), or edits (LSP ranges, from 0), or the whole content.',
+      'Edits or creates a .v file or a _CoqProject, then checks it: every broken case comes with its goal, hash and often a suggestion. Give find and replace (must match once, unless all), several replacements, edits (LSP ranges, from 0), or the whole content.',
     effect: 'removes',
     core: true,
     input: {
@@ -17,6 +17,10 @@ export const editingTools = [
       find: text.optional(),
       replace: z.string().optional(),
       all: z.boolean().optional(),
+      replacements: z
+        .array(z.strictObject({ find: text, replace: z.string(), all: z.boolean().optional() }))
+        .min(1)
+        .optional(),
       edits: z
         .array(z.object({ range: z.object({ start: position, end: position }), newText: z.string() }))
         .min(1)
@@ -24,15 +28,19 @@ export const editingTools = [
       content: z.string().optional(),
     },
     output: ['written', 'checked', 'admits', 'proofs', 'reopened'],
-    run({ file, find, replace, all, edits, content }, { editText }) {
+    run({ file, find, replace, all, replacements, edits, content }, { editText }) {
       const forms = [
-        find !== undefined && replace !== undefined && { find, replace, all },
+        find !== undefined && replace !== undefined && { replacements: [{ find, replace, all }] },
+        replacements && { replacements },
         edits && { edits },
         content !== undefined && { content },
       ];
       const [edit, second] = forms.filter((form) => typeof form === 'object');
       if (!edit || second || (find === undefined) !== (replace === undefined)) {
-        throw new Fault('invalid_argument', 'Give exactly one of: `find` with `replace`, `edits`, or `content`.');
+        throw new Fault(
+          'invalid_argument',
+          'Give exactly one of: `find` with `replace`, `replacements`, `edits`, or `content`.',
+        );
       }
       if (all && find === undefined) throw new Fault('invalid_argument', '`all` needs `find` and `replace`.');
       return editText(file, edit);

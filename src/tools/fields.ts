@@ -66,7 +66,7 @@ export const FIELDS = {
   ),
   goals: list<found.Goal>(`The goals in focus: ${GOAL}.`),
   admits: list<found.AdmitReport>(
-    `\`hash\`, \`index\`, \`line\`, ${GOAL}, \`addressable\`, for a broken case the error in \`broken\`, and for a false goal the values of its variables in \`counterexample\`. After a search that failed, \`partial\` has the \`script\` of its best start and the \`goals\` that this leaves. \`skipped\` says why \`close_admits\` tried nothing: \`value\`, \`not_addressable\`, \`no_goal\` or \`changes_others\`.`,
+    `\`hash\`, \`index\`, \`line\`, ${GOAL}, \`addressable\`, for a broken case the error in \`broken\` and after \`edit_file\` perhaps a \`suggestion\` that closes it, and for a false goal the values of its variables in \`counterexample\`. After a search that failed, \`partial\` has the \`script\` of its best start and the \`goals\` that this leaves. \`skipped\` says why \`close_admits\` tried nothing: \`value\`, \`not_addressable\`, \`no_goal\`, \`changes_others\` or \`not_reached\`.`,
   ),
   uses_admitted: list(
     "Admitted lemmas, of any file, that an open proof's script names or that a closed proof rests on.",
@@ -83,6 +83,7 @@ export const FIELDS = {
     '`file`, `line`, `name` of each obligation that is not started. Tools take that name.',
   ),
   checks_off: list<found.Location>("`file`, `line`, `text` of each place that turns one of the kernel's checks off."),
+  not_reached: list<found.Location>('`file`, `line`, `name` of each proof that a job had not come to when it stopped.'),
   not_compiled: list('Files that are not known to compile, and so may hold broken proofs.'),
   instantiated: record<found.Instantiation>('The values that the tactic gave to existential variables, by name.'),
   prefix: text('The part of a failing tactic that ran.'),
@@ -124,6 +125,9 @@ export const FIELDS = {
   axioms: list<found.Location>('`file`, `name`, `line`.'),
   roots: list<RootEntry>(
     '`root`, `version`, and `files` or `state`, `backend`, `toolchain`, `load_path`, `pids`, `memory_mb`, `queue`, `restarts`, `last_restart`.',
+  ),
+  jobs: list<Omit<found.JobStatus, 'startedAt'> & { seconds: number }>(
+    '`tool`, the `path` that it works on, `done` of `total` proofs, the `pid` of its server, and its age in `seconds`.',
   ),
   edges: list<{ from: string; to: string }>('`from` imports `to`.'),
   order: list('The files, dependencies first.'),

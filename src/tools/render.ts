@@ -1,6 +1,9 @@
 // A result as text for a model to read. It says all that the structured form does.
 
+import { sep } from 'node:path';
+import { diffLines } from 'diff';
 import type { AdmitReport, FailedPart, Goal, Location, Solved } from '../messages/findings.js';
+import { remember } from '../messages/remember.js';
 import type { Attempt, Diagnostic, ProofEntry, Result, RootEntry } from './fields.js';
 import { assignments, forValues, joined, listed } from './wording/phrases.js';
 
@@ -26,6 +29,7 @@ const SKIPPED: Record<NonNullable<AdmitReport['skipped']>, string> = {
   changes_others:
     'the proof that was found would add a premise to a declaration, remove a command, or break what follows. insert_tactic writes one regardless.',
   no_goal: 'this text has no goal to work on.',
+  not_reached: 'the job stopped first.',
 };
 
 function admit(each: AdmitReport): string {
@@ -36,6 +40,7 @@ function admit(each: AdmitReport): string {
     each.skipped && indent(`left alone: ${SKIPPED[each.skipped]}`),
     each.counterexample && indent(`false${forValues(each.counterexample)}`),
     goal(each),
+    each.suggestion && indent(`closed by: ${each.suggestion}`),
     each.partial &&
       indent(`Best start, not written:\n${indent(each.partial.script)}\nIt leaves:\n${goals(each.partial.goals)}`),
   ]);
@@ -43,22 +48,37 @@ function admit(each: AdmitReport): string {
 
 /** Unless it is a whole sentence, which its line and column already point at. */
 function excerpt({ excerpt: text, sentence, span, severity }: Diagnostic): Line {
-  if (!text || text === sentence || (severity === 'warning' && text.endsWith('.'))) return undefined;
+  if (!text || text === sentence || `${text}.` === sentence || (severity === 'warning' && text.endsWith('.')))
+    return undefined;
   return indent(`${span ? `${span.line}:${span.column}-${span.end_line}:${span.end_column}` : 'in'}: ${text}`);
 }
 
-function failedPart({ tactic, goal: met }: FailedPart): string {
+/** `whole` is the goal of the sentence, if that is shown too. */
+function failedPart({ tactic, goal: met }: FailedPart, whole?: Goal): string {
   const verb = /^(?:by|now)$/.test(tactic) ? 'cannot close' : 'fails on';
-  return indent(`\`${tactic}\` ${verb}:\n${goal(met)}`);
+  return indent(`\`${tactic}\` ${verb}${whole && goal(whole) === goal(met) ? ' this goal.' : `:\n${goal(met)}`}`);
 }
 
-function diagnostic(each: Diagnostic, shown: ReadonlySet<string>): string {
+/** Rocq starts many messages with the hypotheses, and those of the goal are shown below. Any others stay. */
+function withoutEnvironment(message: string, shown: Goal | undefined): string {
+  const [first = '', ...lines] = message.split('\n');
+  if (!shown || first.trim() !== 'In environment') return message;
+  const rest = lines.filter((line) => !shown.hyps.includes(line));
+  return (/^\S+ :=? /.test(rest[0] ?? '') ? ['In the environment of the goal, with', ...rest] : rest).join('\n');
+}
+
+/** `cases` are the admits that this error has broken. */
+function diagnostic(each: Diagnostic, shown: ReadonlySet<string>, cases: readonly AdmitReport[] = []): string {
+  const message = withoutEnvironment(each.message, each.part?.goal ?? each.goal ?? cases[0]);
   return join([
-    `${each.file}:${each.line}:${each.column}: ${each.severity}${each.proof ? ` in ${each.proof}` : ''}: ${each.message}`,
+    `${each.file}:${each.line}:${each.column}: ${each.severity}${each.proof ? ` in ${each.proof}` : ''}: ${message}`,
     each.sentence && each.severity === 'error' && indent(`at: ${each.sentence}`),
     excerpt(each),
-    each.part ? failedPart(each.part) : each.goal && !shown.has(goal(each.goal)) && goal(each.goal),
+    each.part
+      ? failedPart(each.part, cases[0])
+      : each.goal && !cases[0] && !shown.has(goal(each.goal)) && goal(each.goal),
     each.hint && indent(`hint: ${each.hint}`),
+    ...cases.map((one) => indent(admit({ ...one, broken: undefined }))),
   ]);
 }
 
@@ -92,6 +112,30 @@ function proof(each: ProofEntry): string {
     ' ',
   );
   return join([head, ...(each.admits ?? []).map((item) => indent(admit(item)))]);
+}
+
+/** Takes each broken case out of the list of proofs, so that it is shown once, with its error. */
+function withCases({ diagnostics = [], proofs = [] }: Result): {
+  cases: Map<Diagnostic, AdmitReport[]>;
+  others: ProofEntry[];
+} {
+  const cases = new Map<Diagnostic, AdmitReport[]>();
+  const others = proofs.flatMap((entry) => {
+    const errors = diagnostics.filter(({ file, proof }) => proof === entry.name && (entry.file ?? file) === file);
+    const admits = entry.admits?.filter((each) => {
+      const error = errors.find(({ line, message }) => line === each.line && message === each.broken);
+      return !error || !remember(cases, error, () => []).push(each);
+    });
+    return entry.admits?.[0] && !admits?.[0] ? [] : [{ ...entry, admits }];
+  });
+  return { cases, others };
+}
+
+function repair({ file, line, proof, before, after }: NonNullable<Result['repaired']>[number]): string {
+  const changed = diffLines(`${before}\n`, `${after}\n`).flatMap(({ added, removed, value }) =>
+    (added || removed) && value.trim() ? value.trimEnd().replace(/^[ \t]*/gm, added ? '  now: ' : '  was: ') : [],
+  );
+  return join([`${file}:${line}: ${proof}`, ...changed]);
 }
 
 function solved({ file, line, hash, proof, tactic, require, value, admitted, axioms, unexamined }: Solved): string {
@@ -201,8 +245,15 @@ function focusCounts({ focus, closed }: Result): Line {
   return `Focus depth ${focus.depth}; ${focus.siblings} siblings, ${focus.shelved} shelved, ${focus.given_up} given up.`;
 }
 
+/** Paths below `root` are written from there, as a call may give them. One in quotes is the user's own text. */
+export function fromRoot(text: string, root: string): string {
+  const parts = root === sep ? [text] : text.split(root + sep);
+  return parts.reduce((done, part) => done + (/[\w"'./-]$/.test(done.slice(-1)) ? root + sep : '') + part);
+}
+
 export function render(result: Result): string {
   const { admits = [], attempts } = result;
+  const { cases, others } = withCases(result);
   const shown = new Set([...admits, ...((!attempts && result.goals) || [])].map(goal));
   return join([
     heading(result),
@@ -212,7 +263,7 @@ export function render(result: Result): string {
     result.script,
     result.module &&
       `module ${result.module}${result.imports?.length ? `, importing ${result.imports.join(', ')}` : ''}`,
-    ...(result.diagnostics ?? []).map((each) => diagnostic(each, shown)),
+    ...(result.diagnostics ?? []).map((each) => diagnostic(each, shown, cases.get(each))),
     result.prefix && `This much ran:\n${indent(result.prefix)}`,
     ...(attempts ?? []).map((each) => attempt(each, attempts?.length === 1 && Boolean(result.diagnostics?.length))),
     goalsInFocus(result),
@@ -234,14 +285,14 @@ export function render(result: Result): string {
       result.similar,
       (each) => `${each.file}:${each.line}: ${each.statement}\n${indent(each.script)}`,
     ),
-    section('Repaired', result.repaired, (each) => `${each.file}:${each.line}: ${each.proof}\n${indent(each.after)}`),
+    section('Repaired', result.repaired, repair),
     section('Unused imports', result.unused_imports),
     section(
       'Slowest',
       result.slowest,
       (each) => `${each.ms} ms, line ${each.line}${each.proof ? ` in ${each.proof}` : ''}: ${each.sentence}`,
     ),
-    section('Proofs', result.proofs, proof),
+    section('Proofs', others, proof),
     section(
       'Assumptions',
       result.assumptions,
@@ -249,6 +300,7 @@ export function render(result: Result): string {
     ),
     section('Generalised over', result.generalised_over, (each) => `${each.name} : ${each.type} (${each.kind})`),
     result.read_as && `The statement was read as: ${result.read_as}`,
+    section('Not reached', result.not_reached, location),
     section('Broken', result.broken, location),
     section('Obligations not started', result.obligations, location),
     section('Checks off', result.checks_off, location),
@@ -263,6 +315,12 @@ export function render(result: Result): string {
     section('Findings', result.findings, finding),
     section('Locations', result.locations, location),
     section('Roots', result.roots, root),
+    section(
+      'Jobs',
+      result.jobs,
+      (each) =>
+        `${each.tool} on ${each.path}: ${each.done} of ${each.total} proofs after ${each.seconds} s (server ${each.pid})`,
+    ),
     section('Needs', result.needs),
     section('Needed by', result.needed_by),
     section('Cycles', result.cycles, (cycle) => cycle.join(' -> ')),

@@ -61,9 +61,11 @@ function paginate(result: Result, offset: number | undefined, size: number): Res
 /** What the admits already say is the first thing to go, and then most of the script, which is in the file. */
 function withoutRepeats(result: Result): Result {
   const broken = new Set(result.admits?.map((admit) => admit.broken));
-  const diagnostics = result.diagnostics?.map((each) =>
-    broken.has(each.message) ? { ...each, goal: undefined, message: clipText(each.message, 60) } : each,
-  );
+  const inProofs = new Set(result.proofs?.flatMap(({ admits = [] }) => admits.map((admit) => admit.broken)));
+  const diagnostics = result.diagnostics?.map((each) => {
+    if (broken.has(each.message)) return { ...each, goal: undefined, message: clipText(each.message, 60) };
+    return inProofs.has(each.message) && result.written !== undefined ? { ...each, goal: undefined } : each;
+  });
   return {
     ...result,
     diagnostics,

@@ -61,11 +61,12 @@ export const repositoryTools = [
   }),
   tool({
     name: 'server_status',
-    description: "Each root's state, toolchain, prover, load path, memory, queue and restarts. Starts nothing.",
+    description:
+      "Each root's state, toolchain, prover, load path, memory, queue and restarts, and the jobs of all servers on the repository. Starts nothing.",
     effect: 'reads',
     buildsNothing: true,
     input: { offset },
-    output: ['roots'],
+    output: ['roots', 'jobs'],
     run: (_args, { serverStatus }) => serverStatus(),
   }),
   tool({

@@ -62,6 +62,9 @@ export const position = z.object({ line: z.int().min(0), character: z.int().min(
 export const offset = z.int().min(0).optional();
 export const timeout_ms = count.max(3_600_000).optional();
 
+/** The arguments of a job. Any other tool takes `cancel` too, but has nothing to show for it. */
+export const job = { budget_ms: count.max(86_400_000).optional(), cancel: z.boolean().optional() };
+
 export const printing = z.array(z.enum(PRINTINGS)).optional();
 
 /** The ways to say which proof. */

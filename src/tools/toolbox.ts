@@ -23,6 +23,8 @@ type Action = (call: Call, ...rest: never[]) => unknown;
 export interface Request {
   tool: Tool;
   args: Record<string, unknown>;
+  /** It asks that the same call, which is running, be stopped. */
+  cancel: boolean;
 }
 
 export interface Running {
@@ -30,6 +32,9 @@ export interface Running {
   written: () => boolean;
   validity: () => Validity;
   followsEdits: () => boolean;
+  /** Has a job end with what it has done. False for any other call. */
+  stop: () => boolean;
+  soFar: () => Outcome | undefined;
   /** For an edit whose result is outdated: how things stand now. */
   recheck: (caller: Caller, outdated: Result) => Running;
 }
@@ -45,7 +50,10 @@ export class Toolbox {
   /** Throws the fault that says what is wrong with the call. */
   request(name: string, raw: Record<string, unknown>): Request {
     const tool = this.tools.find((each) => each.name === name);
-    if (tool) return { tool, args: readArguments(tool, raw) };
+    if (tool) {
+      const { cancel, ...args } = readArguments(tool, raw);
+      return { tool, args, cancel: cancel === true };
+    }
     const withheld = TOOLS.find((each) => each.name === name);
     if (withheld && edits(withheld) && this.settings.readOnly)
       throw new Fault('read_only', `${name} edits files, and the server runs with --read-only.`);
@@ -87,6 +95,8 @@ export class Toolbox {
       result,
       written: () => Boolean(started?.call.changes.length),
       followsEdits: () => started?.call.followsEdits ?? false,
+      stop: () => (started?.call.job?.stop('cancel'), !!started?.call.job),
+      soFar: () => started?.call.job?.soFar?.(),
       validity: () => started?.workspace.validityOf(started.call) ?? 'current',
       recheck: (next, { name, reopened }) =>
         this.#run(request, next, async (call, { recheck }) => ({
@@ -128,7 +138,7 @@ async function perform(
   } catch (error) {
     const [change] = call.changes;
     const reopened = change && tool.output.includes('reopened') ? reopenedBy(change) : undefined;
-    result = { ...failure(error, !!change && !call.idempotent), reopened };
+    result = { ...failure(error, !!change && !call.job), reopened };
   }
   const { status, error } = result;
   const entry = {

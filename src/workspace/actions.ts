@@ -1,9 +1,11 @@
 // What a tool may ask for. Each function takes the call first.
 
-export { closeProjectAdmits, listAdmits } from './admits.js';
+export { listAdmits } from './admits.js';
 export { inspect } from './ask.js';
 export { checkFile, verify } from './checking.js';
-export { deleteLemmas, editProof, editText, replaceInsertion, undo } from './editing.js';
+export { deleteLemmas, editText, undo } from './editing.js';
+export { insertSteps } from './inserting.js';
+export { editProof, replaceInsertion } from './proof-edits.js';
 export { execTactic, query, requireLibraries, snapState, stateGoals } from './queries.js';
 export { checkProject, outline, projectGraph, restartProject, serverStatus } from './repository.js';
 export { findDefinition, findReferences } from './symbols.js';
@@ -11,4 +13,4 @@ export { extractLemma, moveDeclaration, renameSymbol, repairProofs } from './ref
 export { reviewChanges } from './reviewing.js';
 export { profileFile } from './profiling.js';
 export { search, searchForGoal } from './searching.js';
-export { closeFileAdmits } from './closing.js';
+export { closeFileAdmits, closeProjectAdmits } from './closing.js';

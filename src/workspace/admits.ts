@@ -1,21 +1,19 @@
-// Lists and closes the unfinished proofs of every root below a folder.
+// Lists the unfinished proofs of every root below a folder.
 
 import { basename, dirname } from 'node:path';
 import { Build } from '../build/build.js';
 import type { Graph } from '../build/graph.js';
 import { unprovedOf } from '../build/source.js';
 import { Fault } from '../messages/fault.js';
-import { type Diagnostic, errorAt, type Location, type Solved } from '../messages/findings.js';
+import { type Diagnostic, errorAt, type Location } from '../messages/findings.js';
 import type { Outcome } from '../messages/outcome.js';
 import { remember } from '../messages/remember.js';
 import { paced } from '../process/turns.js';
 import { inBuildFolder } from '../project/dune-theory.js';
 import type { Root } from '../project/root.js';
-import { abbreviates } from '../syntax/names.js';
 import { isCheckOff } from '../syntax/outline.js';
 import { inspect } from './ask.js';
 import type { Call } from './call.js';
-import { closeFileAdmits, type CloseOptions } from './closing.js';
 import { builtAmong, filesUnder, unitsUnder } from './survey.js';
 
 /** One file's fault becomes a diagnostic, so that the other files are still served. */
@@ -30,7 +28,7 @@ function orDiagnostic<T>(call: Call, file: string, work: Promise<T>): Promise<T 
  * Only running a proof shows that it is broken. The build does that on every core, and leaves a prover the files that
  * fail and those whose text is unfinished, dependencies first. The files that it cannot reach are `uncompiled`.
  */
-function filesToRun(
+export function filesToRun(
   call: Call,
   folder: string,
 ): Promise<{ toRun: string[]; uncompiled: string[]; diagnostics: Diagnostic[] }> {
@@ -89,7 +87,7 @@ export async function listAdmits(call: Call, project: string | undefined, withGo
 }
 
 /** Visits each file, and finds without Rocq those that have not been compiled since they changed. */
-async function glanceAt(
+export async function glanceAt(
   graph: Graph,
   files: readonly string[],
   visit: (file: string) => void,
@@ -112,66 +110,9 @@ async function glanceAt(
   return { roots, uncompiled };
 }
 
-function checksOffBy(roots: Iterable<Root>): Location[] {
+export function checksOffBy(roots: Iterable<Root>): Location[] {
   const projectFiles = new Set([...roots].flatMap(({ projectFile }) => projectFile ?? []));
   return [...projectFiles].flatMap(({ path, flags }) =>
     flags.options.filter(isCheckOff).map((option) => ({ file: path, line: 1, text: option.join(' ') })),
   );
-}
-
-/** Dependents come before their dependencies, so that no edit makes a library stale that is still to be loaded. */
-export async function closeProjectAdmits(
-  call: Call,
-  project: string | undefined,
-  request: CloseOptions,
-): Promise<Outcome> {
-  const folder = await call.folder(project);
-  const { toRun, uncompiled, diagnostics } = await filesToRun(call, folder);
-  const outcomes = [];
-  call.idempotent = true;
-  for (const [done, file] of toRun.toReversed().entries()) {
-    call.caller.progress({ kind: 'closingAdmits', path: file, done, total: toRun.length });
-    outcomes.push(await orDiagnostic(call, file, closeFileAdmits(call, file, request)));
-  }
-  const served = outcomes.filter((outcome) => outcome.kind === 'closedAdmits');
-  const [solved, admits] = [served.flatMap((each) => each.solved), served.flatMap((each) => each.admits)];
-  const broken = served.flatMap((each) => each.broken ?? []);
-  const seen = [...solved, ...admits].map(({ hash }) => hash);
-  const checksOff: Location[] = [];
-  const { roots } = await glanceAt(call.graph(), filesUnder(call, folder), (file) =>
-    checksOff.push(...unprovedOf(call.snapshot, file).checksOff),
-  );
-  return {
-    kind: 'closedAdmits',
-    files: toRun.length,
-    solved: withoutClosedSince(solved, [...admits.map(({ file, proof }) => ({ file, name: proof })), ...broken]),
-    admits,
-    suggestions: served.flatMap((each) => each.suggestions),
-    removed: served.flatMap((each) => each.removed),
-    broken,
-    obligations: served.flatMap((each) => each.obligations ?? []),
-    checksOff: [...checksOff, ...checksOffBy(roots)],
-    uncompiled,
-    unknownHashes:
-      request.hashes?.filter((address) => !seen.some((hash) => address.toLowerCase().includes(hash))) ?? [],
-    diagnostics: [...diagnostics, ...outcomes.flatMap((each) => each.diagnostics ?? [])],
-    notices: served.flatMap((each) => each.notices ?? []),
-  };
-}
-
-/** A lemma that the same call went on to prove, in a dependency, counts only for what it rests on itself. */
-function withoutClosedSince(solved: readonly Solved[], open: readonly Partial<Location>[]): Solved[] {
-  const closed = solved.filter(({ file, proof }) => !open.some((each) => each.file === file && each.name === proof));
-  const beneath = (path: string, user: Solved): string[] => {
-    const [lemma, ...others] = closed.filter(({ file, proof }) =>
-      abbreviates(`${basename(file, '.v')}.${proof}`, path),
-    );
-    const isLater =
-      lemma && solved.indexOf(lemma) > solved.indexOf(user) && others.every(({ file }) => file === lemma.file);
-    return isLater && !lemma.unexamined ? (lemma.admitted ?? []).flatMap((each) => beneath(each, lemma)) : [path];
-  };
-  return solved.map((each) => {
-    const admitted = [...new Set(each.admitted?.flatMap((path) => beneath(path, each)))];
-    return { ...each, admitted: admitted[0] ? admitted : undefined };
-  });
 }

@@ -17,7 +17,7 @@ import { leanHabit } from '../syntax/lean.js';
 import { splitText } from '../syntax/lexer.js';
 import type { Call } from './call.js';
 
-const MOST_ADVISED = 6;
+const MOST_ADVISED = 32;
 
 interface Mistake {
   file: string;

@@ -1,11 +1,12 @@
 // What an edit has cost the rest of its file: the proofs that are no longer finished, and the errors below it.
 
-import { basename } from 'node:path';
 import type { Change } from '../files/change.js';
 import { type Diagnostic, isError } from '../messages/findings.js';
+import type { Outcome } from '../messages/outcome.js';
 import { sharedEnds } from '../syntax/changes.js';
 import { ABSTRACT_MODULE } from '../syntax/declarations.js';
 import { Document, endOf, isFinished, isOpaque, type Proof } from '../syntax/document.js';
+import { THEOREMS } from '../syntax/keywords.js';
 import { mentionsOf } from '../syntax/mentions.js';
 import { qualifiedNames, titleOf } from '../syntax/names.js';
 import { lastPart, renamed } from '../syntax/sentence.js';
@@ -14,11 +15,15 @@ import { ask } from './ask.js';
 import type { Call } from './call.js';
 import { importersAfterEdit } from './dependents.js';
 
-/** The proofs that were finished before the change, and are now open or gone. One that only has another name is neither. */
-export function reopenedBy({ before, after }: Change): string[] | undefined {
+/**
+ * The proofs that were finished before the change, and are now open or gone. One that only has another name is neither.
+ * Nor is one with another statement, unless the change was made `unseen`.
+ */
+export function reopenedBy({ before, after }: Change, unseen = false): string[] | undefined {
   const finishedIn = (bytes = encode('')): Proof[] => new Document(bytes).proofs.filter(isFinished);
   let [lost, gained] = [finishedIn(before), finishedIn(after)];
-  for (const keyOf of [titleOf, claimOf]) [lost, gained] = [without(lost, gained, keyOf), without(gained, lost, keyOf)];
+  for (const keyOf of [unseen ? ({ statement }: Proof): string => statement.code : titleOf, claimOf])
+    [lost, gained] = [without(lost, gained, keyOf), without(gained, lost, keyOf)];
   return lost[0] ? [...new Set(lost.flatMap((proof) => [titleOf(proof), ...qualifiedNames(proof)]))] : undefined;
 }
 
@@ -91,22 +96,24 @@ function mayClash({ items }: Document, proof: Proof): boolean {
   );
 }
 
-/** Names the importers that spell a name which the change has taken away, or all of them if it has removed the file. */
-export async function noteUsers(call: Call, { path, before, after }: Change): Promise<void> {
-  const gone = namesRemovedBy({ before, after });
-  if (after === undefined) gone.add(basename(path, '.v'));
-  const spells = (bytes = encode('')): boolean =>
-    [...gone].some((name) => bytes.includes(encode(name))) && !!mentionsOf(new Document(bytes), gone)[0];
-  const importers =
-    gone.size > 0 ? await importersAfterEdit(call, [path], new Map(after === undefined ? [[path, before]] : [])) : [];
+/** A lemma's type that changes is news only if something may use that lemma. An instance is used without being named. */
+export async function withoutIdleNotices<T extends Outcome>(call: Call, file: string, outcome: T): Promise<T> {
+  if (!outcome.notices?.some(({ kind }) => kind === 'typeChanged')) return outcome;
   const disk = call.snapshot.renewed();
-  const files = importers.filter((each) => spells(disk.content(each)?.bytes));
-  if (files[0]) call.notices.push({ kind: 'stillSpelt', files });
+  const texts = [file, ...(await importersAfterEdit(call, [file]))].flatMap((each) => disk.content(each)?.bytes ?? []);
+  const isUsed = (name: string): boolean => {
+    const [declaring, user] = texts
+      .filter((bytes) => bytes.includes(encode(name)))
+      .flatMap((bytes) => mentionsOf(new Document(bytes), new Set([name])));
+    return !!user || !THEOREMS.has(declaring?.sentence.keyword ?? '');
+  };
+  const notices = outcome.notices.filter((each) => each.kind !== 'typeChanged' || isUsed(lastPart(each.name)));
+  return { ...outcome, notices };
 }
 
-export function namesRemovedBy({ before, after }: Omit<Change, 'path'>): Set<string> {
-  const declaredIn = (bytes = encode('')): string[] => new Document(bytes).items.flatMap(qualifiedNames).map(lastPart);
-  const gone = new Set(declaredIn(before));
-  for (const name of declaredIn(after)) gone.delete(name);
-  return gone;
+/** The declarations that have gone, or now have another statement. */
+export function namesLostBy({ before, after }: Change): string[] {
+  const [old, now] = [before, after].map((bytes = encode('')) => new Document(bytes).items);
+  const kept = new Set(now?.map(({ statement }) => statement.code));
+  return (old ?? []).filter(({ statement }) => !kept.has(statement.code)).flatMap(qualifiedNames);
 }

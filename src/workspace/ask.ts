@@ -9,7 +9,7 @@ import { missingFile, readIfPresent } from '../files/access.js';
 import type { Snapshot } from '../files/snapshot.js';
 import { isFault } from '../messages/fault.js';
 import type { Outcome } from '../messages/outcome.js';
-import type { Operation, Operations, OutcomeOf, Response } from '../messages/request.js';
+import { type Operation, type Operations, type OutcomeOf, type Response, sessionOf } from '../messages/request.js';
 import type { Root } from '../project/root.js';
 import type { Import } from '../syntax/imports.js';
 import type { Bytes } from '../syntax/source.js';
@@ -29,6 +29,8 @@ export interface Question {
   edits?: boolean;
   /** Whether it may be answered with the proofs of dependencies taken on trust. */
   proving?: boolean;
+  /** For a search. It either `yields` the file's prover to any other request, or runs `apart` on one of its own. */
+  sharing?: 'yields' | 'apart';
 }
 
 export type Answer<K extends keyof Operations> = Omit<Response, 'outcome'> & {
@@ -113,7 +115,7 @@ async function settledRoot(call: Call, file: string): Promise<Root> {
 
 export function askWorker<K extends keyof Operations>(
   call: Call,
-  { file, edits = false }: Question,
+  { file, edits = false, sharing }: Question,
   bytes: Bytes,
   operation: Operation<K>,
   { unit, environment, extraLibraries, trust }: Prepared,
@@ -124,6 +126,7 @@ export function askWorker<K extends keyof Operations>(
     file,
     bytes,
     operation: operation as Operation,
+    isApart: sharing === 'apart',
     extraLibraries,
     terminators,
     trust: trust && { onlyWarm: trust.onlyWarm, admitted: environment.admitted },
@@ -132,7 +135,8 @@ export function askWorker<K extends keyof Operations>(
     fileTimeoutMs: settings.sentenceTimeoutMs,
     refuteWithinMs: settings.refuteWithinMs,
   };
-  const claim = { file, revision: call.snapshot.unrecorded().content(file)?.digest, edits };
+  const revision = call.snapshot.unrecorded().content(file)?.digest;
+  const claim = { file: sessionOf(request), revision, edits, yields: sharing === 'yields' };
   return supervisor.serve(unit.root, claim, { ...call.caller, request, environment }) as Promise<
     Response<OutcomeOf<K>>
   >;

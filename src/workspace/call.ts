@@ -9,6 +9,7 @@ import type { Change } from '../files/change.js';
 import type { Basis } from '../files/change-set.js';
 import { Snapshot } from '../files/snapshot.js';
 import { isFault, keepsChanging } from '../messages/fault.js';
+import type { Outcome, Stop } from '../messages/outcome.js';
 import type { Notice, Progress } from '../messages/remarks.js';
 import type { Printing } from '../messages/request.js';
 import { ownPath } from '../project/links.js';
@@ -46,14 +47,15 @@ export class Call {
   snapshot: Snapshot;
   root?: string;
   /** `file` is the path under which the project has it. */
-  readonly changes: (Change & { file: string })[] = [];
-  readonly notices: Notice[] = [];
+  readonly changes: (Change & { file: string })[];
+  readonly notices: Notice[];
+  job?: { stop: (why: Stop) => void; soFar?: () => Outcome };
+  /** If it writes several times: the changes so far that one undo takes back. */
+  together?: Change[];
   /** What the edit that it is about to write was planned on. */
   basis?: Basis;
   /** Its outcome tells what its edit did, and stays true whatever happens to the files afterwards. */
   isReport = false;
-  /** Doing it again would repeat none of its edits. */
-  idempotent = false;
   /** While it runs, it deals with edits to what it has read by itself, so repeating it starts nothing again. */
   followsEdits = false;
   /** Interfaces have turned out not to be enough for it. */
@@ -68,7 +70,10 @@ export class Call {
     readonly services: Services,
     readonly caller: Caller,
     readonly options: CallOptions = {},
+    /** The call of which it is a step. */
+    parent?: Call,
   ) {
+    [this.changes, this.notices, this.together] = [parent?.changes ?? [], parent?.notices ?? [], parent?.together];
     this.snapshot = Snapshot.of(services.memo);
     services.clients.meet(caller.client);
   }

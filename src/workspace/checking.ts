@@ -6,6 +6,7 @@ import { Tables } from '../declarations/tables.js';
 import { isError, type ProofEntry } from '../messages/findings.js';
 import type { Outcome } from '../messages/outcome.js';
 import type { Problem } from '../messages/remarks.js';
+import type { Operations } from '../messages/request.js';
 import type { Claim } from '../messages/verification.js';
 import { withIdleCores } from '../machine/cores.js';
 import { Document, isFinished } from '../syntax/document.js';
@@ -30,13 +31,17 @@ export async function checkFile(call: Call, spelling: string, source?: string): 
 }
 
 /** With `previous`, an edit that stayed inside one opaque proof has only that proof checked. */
-export async function check(call: Call, question: Question, previous?: Bytes): Promise<Answer<'check'>['outcome']> {
+export async function check(
+  call: Call,
+  question: Question,
+  wanted: Pick<Operations['check'], 'previous' | 'suggests'> = {},
+): Promise<Answer<'check'>['outcome']> {
   const use = async (prepared: Prepared, bytes: Bytes): Promise<Answer<'check'>> => {
     const { machine } = call.services.compiler.jobs;
     const { outcome, needsCompiler } = await withIdleCores(
       machine,
       bytes.length < SMALLEST_SHARED ? 0 : MOST_HELPERS,
-      (idleCores) => askWorker(call, question, bytes, { kind: 'check', previous, idleCores }, prepared),
+      (idleCores) => askWorker(call, question, bytes, { kind: 'check', ...wanted, idleCores }, prepared),
     );
     if (!needsCompiler || outcome.kind !== 'checked') return { outcome };
     call.caller.progress({ kind: 'askingCompiler', reason: needsCompiler });
@@ -71,7 +76,7 @@ function overrule(
     if (entry.status !== 'failed') return [entry];
     return proof.terminator?.keyword === 'Abort'
       ? []
-      : [{ ...entry, status: isFinished(proof) ? 'proved' : 'admitted' }];
+      : [{ ...entry, admits: undefined, status: isFinished(proof) ? 'proved' : 'admitted' }];
   });
   return { ...result, diagnostics, proofs, byCompiler };
 }

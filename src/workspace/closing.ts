@@ -1,72 +1,145 @@
-// Closes the admits of one file, and gives a search all that it may learn from.
+// The job that closes the admits of a file, or of every root below a folder.
 
-import { sourceOf } from '../build/source.js';
-import type { Unit } from '../build/unit.js';
-import { workingFolderOf } from '../build/working-folder.js';
-import type { Content } from '../files/disk.js';
-import { asInstalled } from '../index/learner.js';
-import { sourcesLoadedBy } from '../index/theorems.js';
-import type { LoadedSource, Operations } from '../messages/request.js';
-import { withIdleCores } from '../machine/cores.js';
-import type { Answer } from './ask.js';
+import { basename } from 'node:path';
+import { unprovedOf } from '../build/source.js';
+import { requireWritable } from '../files/change-set.js';
+import { Fault } from '../messages/fault.js';
+import { type Diagnostic, errorAt, type Location, type Solved } from '../messages/findings.js';
+import type { Outcome } from '../messages/outcome.js';
+import { abbreviates } from '../syntax/names.js';
+import { checksOffBy, filesToRun, glanceAt } from './admits.js';
 import type { Call } from './call.js';
-import { editProof } from './editing.js';
-import { sparingUsers } from './sparing-users.js';
+import { type CloseOptions, FileClosing, nothingClosed } from './file-closing.js';
+import { Job } from './job.js';
+import { filesUnder } from './survey.js';
 
-export type CloseOptions = Omit<Operations['closeAdmits'], 'search'> & { searchMs?: number; dryRun: boolean };
-
-const MOST_HELPERS = 3;
-/** The nearest teach most. The rest still give their statements and scripts. */
-const MOST_LEARNT = { project: 64, installed: 16 };
+type Request = CloseOptions & { budgetMs?: number };
 
 export async function closeFileAdmits(
   call: Call,
   spelling: string,
-  { searchMs: budgetMs, dryRun, ...request }: CloseOptions,
-): Promise<Answer<'closeAdmits'>['outcome']> {
-  if (!budgetMs) return editProof(call, spelling, { kind: 'closeAdmits', ...request }, dryRun, sparingUsers);
-  const { learner, compiler } = call.services;
+  { budgetMs, ...options }: Request,
+): Promise<Outcome> {
   const file = await call.file(spelling);
-  const { version, sources, unlearnt } = await call.retryOnChange(() => importsOfFile(call, file));
-  const { text: examples } = await learner.recall(version, file);
-  const outcome = await withIdleCores(compiler.jobs.machine, MOST_HELPERS, (idleCores) =>
-    editProof(
-      call,
-      file,
-      { kind: 'closeAdmits', ...request, search: { budgetMs, idleCores, sources, examples } },
-      dryRun,
-      sparingUsers,
-    ),
-  );
-  if (outcome.kind !== 'closedAdmits') return outcome;
-  if (outcome.examples) await learner.keep(version, file, outcome.examples);
-  const snapshot = call.snapshot.unrecorded();
-  const coming = unlearnt.filter(({ unit, content }) =>
-    learner.follow(unit, content, workingFolderOf(snapshot, unit, sourceOf(snapshot, unit.file)?.paths ?? [])),
-  );
-  if (coming[0]) call.notices.push({ kind: 'learning', count: coming.length });
-  return outcome;
+  if (!options.dryRun) requireWritable(call.snapshot.realPath(file));
+  return Job.run(call, { tool: 'close_admits', path: file, budgetMs }, async (job) => {
+    const closing = new FileClosing(file, options);
+    job.soFar = () => closing.outcome ?? nothingClosed();
+    const diagnostics = await closeAll(call, job, [closing], () => call.changes.length > 0);
+    const outcome = job.soFar();
+    return {
+      ...outcome,
+      ...ending(call, job, [closing]),
+      diagnostics: [...(outcome.diagnostics ?? []), ...diagnostics],
+    };
+  });
 }
 
-async function importsOfFile(
+/** Dependents come before their dependencies, so that no edit makes a library stale that is still to be loaded. */
+export async function closeProjectAdmits(
   call: Call,
-  file: string,
-): Promise<{ version: string; sources: LoadedSource[]; unlearnt: { unit: Unit; content: Content }[] }> {
-  call.read(file);
-  const graph = call.graph(call.snapshot.unrecorded());
-  const importer = await graph.unit(file);
-  const { version } = importer.toolchain;
-  const units = new Map((await graph.closure([importer])).order.map((unit) => [unit.file, unit]));
-  const room = { ...MOST_LEARNT };
-  const [sources, unlearnt] = [[] as LoadedSource[], [] as { unit: Unit; content: Content }[]];
-  for (const path of await sourcesLoadedBy(graph, importer)) {
-    const content = graph.snapshot.content(path);
-    if (!content) continue;
-    const isLearnt = content.bytes.includes('Qed') && room[units.has(path) ? 'project' : 'installed']-- > 0;
-    const known = isLearnt ? await call.services.learner.recall(version, path) : undefined;
-    sources.push({ file: path, digest: content.digest, bytes: content.bytes, examples: known?.text ?? '' });
-    if (known && known.source !== content.digest)
-      unlearnt.push({ unit: units.get(path) ?? asInstalled(path, importer), content });
+  project: string | undefined,
+  { budgetMs, ...options }: Request,
+): Promise<Outcome> {
+  const folder = await call.folder(project);
+  return Job.run(call, { tool: 'close_admits', path: folder, budgetMs }, async (job) => {
+    const found = await job.step((step) => filesToRun(step, folder));
+    const files = found?.toRun.toReversed() ?? filesUnder(call, folder);
+    const closings = files.map((file) => new FileClosing(file, options));
+    job.soFar = () => together(closings);
+    const diagnostics = await closeAll(call, job, closings, () => true);
+    const [outcome, end] = [together(closings), ending(call, job, closings)];
+    const checksOff: Location[] = [];
+    const { roots } = await glanceAt(call.graph(), filesUnder(call, folder), (file) =>
+      checksOff.push(...unprovedOf(call.snapshot, file).checksOff),
+    );
+    const seen = [...outcome.solved, ...outcome.admits].map(({ hash }) => hash);
+    const isUnknown = (address: string): boolean =>
+      !job.stopped && !seen.some((hash) => address.toLowerCase().includes(hash));
+    return {
+      ...outcome,
+      ...end,
+      files: found?.toRun.length ?? 0,
+      checksOff: [...checksOff, ...checksOffBy(roots)],
+      uncompiled: found?.uncompiled,
+      unknownHashes: options.hashes?.filter(isUnknown) ?? [],
+      diagnostics: [...(found?.diagnostics ?? []), ...(outcome.diagnostics ?? []), ...diagnostics],
+    };
+  });
+}
+
+/** Each file is one step of undo. A fault ends the call, or if it `goesOn` only that file, and becomes a diagnostic. */
+async function closeAll(
+  call: Call,
+  job: Job,
+  closings: readonly FileClosing[],
+  goesOn: () => boolean,
+): Promise<Diagnostic[]> {
+  const diagnostics: Diagnostic[] = [];
+  const waiting = new Map(closings.map((each) => [each, each.notReached(call.snapshot.unrecorded()).length]));
+  for (const closing of closings) {
+    call.together = [];
+    while (!closing.isDone && !job.stopped) {
+      waiting.set(closing, closing.notReached(call.snapshot.renewed()).length);
+      const done = closings.reduce((sum, { visited }) => sum + visited.size, 0);
+      const total = [...waiting.values()].reduce((sum, count) => sum + count, done);
+      job.advance({ kind: 'closingAdmits', path: closing.file, done, total });
+      try {
+        await job.step((step) => closing.slice(step, job.leftMs / 3));
+      } catch (error) {
+        if (!(error instanceof Fault) || call.caller.signal.aborted || !goesOn()) throw error;
+        diagnostics.push(errorAt(closing.file, 1, error.reason));
+        closing.isDone = true;
+      }
+    }
+    waiting.delete(closing);
   }
-  return { version, sources, unlearnt };
+  return diagnostics;
+}
+
+/** From here on the call depends on its files as the job has left them. */
+function ending(
+  call: Call,
+  { stopped }: Job,
+  closings: readonly FileClosing[],
+): Pick<Outcome, 'stopped' | 'notReached'> {
+  call.snapshot = call.snapshot.renewed();
+  for (const { file } of closings) call.snapshot.content(file);
+  if (closings.every(({ isDone }) => isDone)) return {};
+  return { stopped, notReached: closings.flatMap((each) => each.notReached(call.snapshot)) };
+}
+
+function together(closings: readonly FileClosing[]): Outcome<'closedAdmits'> {
+  const outcomes = closings.flatMap(({ outcome }) => outcome ?? []);
+  const served = outcomes.filter((outcome) => outcome.kind === 'closedAdmits');
+  const [solved, admits] = [served.flatMap((each) => each.solved), served.flatMap((each) => each.admits)];
+  const broken = served.flatMap((each) => each.broken ?? []);
+  return {
+    ...nothingClosed(),
+    solved: withoutClosedSince(solved, [...admits.map(({ file, proof }) => ({ file, name: proof })), ...broken]),
+    admits,
+    suggestions: served.flatMap((each) => each.suggestions),
+    removed: served.flatMap((each) => each.removed),
+    broken,
+    obligations: served.flatMap((each) => each.obligations ?? []),
+    diagnostics: outcomes.flatMap((each) => each.diagnostics ?? []),
+    notices: served.flatMap((each) => each.notices ?? []),
+  };
+}
+
+/** A lemma that the same call went on to prove, in a dependency, counts only for what it rests on itself. */
+function withoutClosedSince(solved: readonly Solved[], open: readonly Partial<Location>[]): Solved[] {
+  const closed = solved.filter(({ file, proof }) => !open.some((each) => each.file === file && each.name === proof));
+  const beneath = (path: string, user: Solved): string[] => {
+    const [lemma, ...others] = closed.filter(({ file, proof }) =>
+      abbreviates(`${basename(file, '.v')}.${proof}`, path),
+    );
+    const isLater =
+      lemma && solved.indexOf(lemma) > solved.indexOf(user) && others.every(({ file }) => file === lemma.file);
+    return isLater && !lemma.unexamined ? (lemma.admitted ?? []).flatMap((each) => beneath(each, lemma)) : [path];
+  };
+  return solved.map((each) => {
+    const admitted = [...new Set(each.admitted?.flatMap((path) => beneath(path, each)))];
+    return { ...each, admitted: admitted[0] ? admitted : undefined };
+  });
 }

@@ -23,6 +23,8 @@ export function confirmLater(services: Services, file: string, outcome: Outcome,
 
 function closedIn(outcome: Outcome): string[] {
   if ('stated' in outcome) return outcome.closedBy ? [outcome.name] : [];
+  if (outcome.kind === 'inserted')
+    return outcome.proofs.flatMap(({ name, status }) => (status === 'proved' ? [name] : []));
   if (outcome.kind !== 'closedAdmits') return [];
   return outcome.solved.flatMap(({ proof }) => (outcome.admits.some((admit) => admit.proof === proof) ? [] : [proof]));
 }

@@ -11,9 +11,12 @@ import { Fault, unlessLasting } from '../messages/fault.js';
 import { remember } from '../messages/remember.js';
 import { isWithin } from '../process/paths.js';
 import { paced } from '../process/turns.js';
+import { Document } from '../syntax/document.js';
 import { fullName } from '../syntax/imports.js';
+import { noticeableIn } from '../syntax/interface-changes.js';
+import { mentionsOf } from '../syntax/mentions.js';
 import { isUnder, lastPart } from '../syntax/sentence.js';
-import type { Bytes } from '../syntax/source.js';
+import { type Bytes, encode } from '../syntax/source.js';
 import type { Call } from './call.js';
 import { filesUnder } from './survey.js';
 
@@ -88,14 +91,31 @@ async function reads(graph: Graph, importer: string, file: string): Promise<bool
   return links.missing.some((wanted) => fullName(wanted) === module.join('.'));
 }
 
-/** Once for each file, until it is built again. The edit is written, so nothing here may fail the call. */
-export async function noteStale(call: Call, edits: readonly (Change & { file: string })[]): Promise<void> {
+/**
+ * Importers that an edit makes stale are named once, until the file is built again. Those that it may break are named
+ * every time, unless they `areSpared` for certain. The edit is written, so nothing here may fail the call.
+ */
+export async function noteImporters(
+  call: Call,
+  edits: readonly (Change & { file: string })[],
+  areSpared: boolean,
+): Promise<void> {
   const removed = new Map(edits.flatMap(({ file, before, after }) => (after === undefined ? [[file, before]] : [])));
-  const files = edits.flatMap(({ file }) => {
+  const newlyStale = edits.filter(({ file }) => {
     const compiled = call.snapshot.unrecorded().stat(`${file}o`);
-    return call.services.ledger.isNewlyStale(file, compiled && stampOf(compiled)) ? file : [];
+    return call.services.ledger.isNewlyStale(file, compiled && stampOf(compiled));
   });
-  const stale = files[0] ? await importersAfterEdit(call, files, removed) : [];
+  const files = (areSpared ? newlyStale : edits).map(({ file }) => file);
+  const importers = files[0] ? await importersAfterEdit(call, files, removed) : [];
+  const changes = areSpared || !importers[0] ? [] : edits.map(({ before, after }) => noticeableIn(before, after));
+  const disk = call.snapshot.renewed();
+  const spells = (names: ReadonlySet<string>, bytes = encode('')): boolean =>
+    [...names].some((name) => bytes.includes(encode(name))) && !!mentionsOf(new Document(bytes), names)[0];
+  const exposed = importers.filter((file) =>
+    changes.some((names) => names === 'anything' || spells(names, disk.content(file)?.bytes)),
+  );
+  const stale = newlyStale[0] ? importers.filter((file) => !exposed.includes(file)) : [];
+  if (exposed[0]) call.notices.push({ kind: 'mayBreak', files: exposed });
   if (stale[0]) call.notices.push({ kind: 'madeStale', files: stale });
 }
 

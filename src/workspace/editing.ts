@@ -1,78 +1,35 @@
-// Every edit: a proof edit is checked and then written, a text edit is written and then checked.
+// A text edit, or an undo: it is written, and then checked.
 
 import { readIfPresent } from '../files/access.js';
 import type { Change } from '../files/change.js';
-import { removeEmpty, requireWritable } from '../files/change-set.js';
-import { revert } from '../files/journal.js';
-import { Fault, isFault } from '../messages/fault.js';
+import { removeEmpty } from '../files/change-set.js';
 import { isError } from '../messages/findings.js';
 import type { Outcome } from '../messages/outcome.js';
-import type { Operation, Operations } from '../messages/request.js';
-import { replacements } from '../syntax/changes.js';
+import { type Replacement, withReplacements } from '../syntax/changes.js';
 import { Document, endOf, type Item } from '../syntax/document.js';
 import { removalWithGap } from '../syntax/layout.js';
-import { abbreviates, ambiguousName, declarationsNamed, unknownName } from '../syntax/names.js';
+import { ambiguousName, declarationsNamed, unknownName } from '../syntax/names.js';
 import { lastPart } from '../syntax/sentence.js';
 import { type Bytes, encode, type Position, Source } from '../syntax/source.js';
-import { namesRemovedBy, noteBreakage, noteUsers, reopenedBy } from './aftermath.js';
-import { type Answer, ask } from './ask.js';
+import { namesLostBy, reopenedBy } from './aftermath.js';
+import { ask } from './ask.js';
 import type { Call } from './call.js';
 import { check } from './checking.js';
+import { describeProjectFile, editableFile, vetProjectFile } from './project-edits.js';
 import { glimpse, hasSeen, requireSeen, see, withUnseen } from './seen.js';
-import { withListings, write } from './writing.js';
+import { inTurn, requireHistory, withListings, write } from './writing.js';
 
 export type TextEdit =
-  | { find: string; replace: string; all?: boolean }
+  | { replacements: Replacement[] }
   | { edits: { range: { start: Position; end: Position }; newText: string }[] }
   | { content: string };
 
-const MOST_TERMINATORS = 200;
-
-export async function editProof<K extends keyof Operations>(
-  call: Call,
-  spelling: string,
-  operation: Operation<K>,
-  dryRun = false,
-  plan = ask<K>,
-): Promise<Answer<K>['outcome']> {
-  const file = await call.file(spelling);
-  return inTurn(call, file, dryRun, () => propose(call, file, operation, dryRun, undefined, plan));
-}
-
-/** Swaps this client's last insertion for another, as one edit. */
-export async function replaceInsertion(call: Call, spelling: string, request: Operations['insert']): Promise<Outcome> {
-  const file = await call.file(spelling);
-  requireHistory(call);
-  return inTurn(call, file, false, async () => {
-    const { name } = request.place;
-    const history = call.services.journal.history(call.caller.client.id, call.snapshot.realPath(file));
-    const last = history.findLast(
-      ({ insertion }) => insertion && (name === undefined || abbreviates(name, insertion.proof)),
-    );
-    if (!last?.insertion) throw new Fault('nothing_to_undo', { kind: 'nothingToReplace' });
-    const current = call.read(file);
-    const base = revert({ before: last.insertion.base, after: last.after }, current) ?? current;
-    // The new text goes where the old one went, unless the caller says otherwise.
-    const [earlier] = last.insertion.request.steps;
-    const steps = request.steps.map((step) =>
-      step.hash === undefined && step.line === undefined ? { ...earlier, tactic: step.tactic } : step,
-    );
-    return propose(
-      call,
-      file,
-      { kind: 'insert', ...request, body: request.body ?? last.insertion.request.body, steps },
-      false,
-      base,
-    );
-  });
-}
-
 export async function editText(call: Call, spelling: string, edit: TextEdit): Promise<Outcome> {
-  const file = await call.file(spelling);
+  const file = await editableFile(call, spelling);
   if ('content' in edit) return writeContent(call, file, edit.content);
   const change = await rewrite(call, file, (before) => {
     const source = new Source(before ?? call.read(file), file);
-    if ('find' in edit) return source.splice(replacements(source, edit.find, edit.replace, edit.all));
+    if ('replacements' in edit) return withReplacements(source, edit.replacements);
     const splices = edit.edits.map(({ range, newText }) => ({
       start: source.offsetOf(range.start),
       end: source.offsetOf(range.end),
@@ -81,7 +38,7 @@ export async function editText(call: Call, spelling: string, edit: TextEdit): Pr
     requireSeen(call, file, source.bytes, Math.max(...splices.map(({ end }) => end)));
     return source.splice(splices);
   });
-  return checkAfter(call, file, change);
+  return checkAfter(call, file, change, true);
 }
 
 async function writeContent(call: Call, file: string, content: string): Promise<Outcome> {
@@ -93,10 +50,11 @@ async function writeContent(call: Call, file: string, content: string): Promise<
     return withUnseen(call, file, before, given);
   });
   see(call, file, given);
-  const names = isUnseen ? [...namesRemovedBy(change)] : [];
+  const names = isUnseen ? namesLostBy(change) : [];
   if (names[0]) call.notices.push({ kind: 'replacedUnseen', path: file, names });
   if (change.after !== given) call.notices.push({ kind: 'keptOthers', path: file });
-  return checkAfter(call, file, change);
+  const outcome = await checkAfter(call, file, change, true);
+  return names[0] && file.endsWith('.v') ? { ...outcome, reopened: reopenedBy(change, true) } : outcome;
 }
 
 export async function deleteLemmas(call: Call, spelling: string, names: readonly string[]): Promise<Outcome> {
@@ -116,7 +74,6 @@ export async function deleteLemmas(call: Call, spelling: string, names: readonly
         return source.splice([removalWithGap(source, { start: item.statement.start, end: endOf(item) })]);
       }, document.source.bytes);
   });
-  await noteUsers(call, change);
   const { reopened, ...outcome } = await checkAfter(call, file, change);
   // Mutual lemmas have one proof.
   const others = reopened?.filter((each) => !names.some((name) => lastPart(name) === lastPart(each)));
@@ -134,7 +91,7 @@ async function meantBy(call: Call, document: Document, name: string): Promise<It
 }
 
 export async function undo(call: Call, spelling: string, count: number): Promise<Outcome> {
-  const file = await call.file(spelling);
+  const file = await editableFile(call, spelling);
   requireHistory(call);
   const { journal } = call.services;
   const [client, path] = [call.caller.client.id, call.snapshot.realPath(file)];
@@ -147,7 +104,7 @@ export async function undo(call: Call, spelling: string, count: number): Promise
     );
     const changes = [...(own ? [{ ...own, path: file }] : []), ...others];
     for (const change of changes) call.services.ledger.forgetReport(change.path);
-    await write(call, changes, { journalled: false });
+    await write(call, changes, { journalled: false, mayBreak: true });
     await removeEmpty(
       journal
         .history(client, path)
@@ -158,64 +115,11 @@ export async function undo(call: Call, spelling: string, count: number): Promise
     return { own, merged };
   });
   const changed = call.changes.length > 1 ? call.changes.map((change) => change.file) : undefined;
-  if (own) await noteUsers(call, { ...own, path: file });
   const outcome = await checkAfter(call, file, own);
   const diagnostics = [...(outcome.diagnostics ?? [])];
   for (const each of merged)
     diagnostics.push(...((await check(call, { file: each.path })).diagnostics?.filter(isError) ?? []));
   return { ...outcome, diagnostics: merged[0] ? diagnostics : outcome.diagnostics, undone: count, changed };
-}
-
-function requireHistory({ caller }: Call): void {
-  if (caller.client.isShared) throw new Fault('nothing_to_undo', { kind: 'noHistory' });
-}
-
-/** An edit first counts on having the file to itself. Once another server has come between, it keeps the others out. */
-export function inTurn<T>(call: Call, file: string, dryRun: boolean, work: () => Promise<T>): Promise<T> {
-  const { locks } = call.services;
-  const path = call.snapshot.realPath(file);
-  if (!dryRun) requireWritable(path);
-  let contested = false;
-  const attempt = (): Promise<T> =>
-    locks.exclusively(contested ? [path] : [], call.caller.signal, work).catch((error) => {
-      contested ||= isFault(error, 'file_changed');
-      throw error;
-    });
-  return locks.inTurn(path, () => call.retryOnChange(attempt));
-}
-
-/** The worker works on `base`, which is the file's text unless an insertion is being replaced. */
-async function propose<K extends keyof Operations>(
-  call: Call,
-  file: string,
-  operation: Operation<K>,
-  dryRun: boolean,
-  base?: Bytes,
-  plan = ask<K>,
-): Promise<Answer<K>['outcome']> {
-  const before = call.read(file);
-  const {
-    outcome,
-    bytes: after,
-    reopened,
-    exposed,
-  } = await plan(call, { file, unsaved: base, edits: true }, operation);
-  if (dryRun || after === undefined || after === before) return outcome;
-  const [request, report]: [Operation, Outcome] = [operation as Operation, outcome];
-  const insertion =
-    request.kind === 'insert' && 'stated' in report ? { request, proof: report.name, base: base ?? before } : undefined;
-  // What close_admits could break has been through the gate.
-  const { basis } = call;
-  if (request.kind !== 'closeAdmits')
-    await noteBreakage(call, { path: file, before, after }, report.added?.line, !!exposed?.[0]);
-  call.basis = basis;
-  await write(call, [{ path: file, before, after }], { insertion });
-  if (reopened) {
-    const { terminators } = call.services.clients;
-    const others = Object.entries(terminators.get(file) ?? {}).slice(-MOST_TERMINATORS);
-    terminators.set(file, Object.fromEntries([...others, [reopened.name, reopened.terminator] as const]));
-  }
-  return reopened && 'stated' in report ? { ...outcome, reopened: [report.name] } : outcome;
 }
 
 function rewrite(
@@ -227,14 +131,16 @@ function rewrite(
     const before = readIfPresent(call.snapshot, file);
     glimpse(call, file);
     const done = { path: file, before, after: await change(before) };
-    await write(call, withListings(call, [done]));
+    if (!file.endsWith('.v')) vetProjectFile(call, done);
+    await write(call, withListings(call, [done]), { mayBreak: true });
     return done;
   });
 }
 
-async function checkAfter(call: Call, file: string, change?: Change): Promise<Outcome> {
+async function checkAfter(call: Call, file: string, change?: Change, suggests = false): Promise<Outcome> {
   if (change?.after === undefined) return { kind: 'removed', file };
-  const checked = await check(call, { file }, change.before);
+  if (!file.endsWith('.v')) return describeProjectFile(call, file);
+  const checked = await check(call, { file }, { previous: change.before, suggests });
   const isOneClosedProof = checked.kind === 'proof' && !!checked.closedBy;
   const outcome = { ...checked, reopened: isOneClosedProof ? undefined : reopenedBy(change) };
   return outcome.kind === 'checked'

@@ -1,7 +1,7 @@
 // Gives a call a build in a scratch folder, with provers that see it.
 
 import { OverlayBuild, type OverlayOptions } from '../build/overlay.js';
-import { admittingBroken } from '../build/broken-proofs.js';
+import { leavingOutBroken } from '../build/broken-proofs.js';
 import { Gate, type GateServices } from '../compare/gate.js';
 import type { TableServices } from '../declarations/tables.js';
 import { askWorker } from './ask.js';
@@ -44,11 +44,14 @@ export async function withGate<T>(
   use: (gate: Gate) => Promise<T>,
   reached = new Set<string>(),
 ): Promise<T> {
-  const result = await withOverlay(call, { fallback: admittingBroken() }, async (build) => {
+  const result = await withOverlay(call, { fallback: leavingOutBroken }, async (build) => {
     const generated = await generateSources(call, build.graph, await filesThatMaySee(call, build.graph, files));
     const dependents: GateServices['dependents'] = async (graph, some) => {
       const found = (await dependentUnits(call, graph, some)).map(({ file }) => file);
       for (const file of [...files, ...some, ...found]) reached.add(call.snapshot.realPath(file));
+      // Whoever creates a source adds it there, which would start the plan again.
+      for (const { projectFile } of new Set(files.map((file) => graph.root(file))))
+        if (projectFile) reached.add(call.snapshot.realPath(projectFile.path));
       return found;
     };
     const services = {

@@ -12,7 +12,7 @@ import type { Operation } from '../messages/request.js';
 import { cluesFrom } from '../refactor/repair/clues.js';
 import { type MoveRequest, planMove } from '../refactor/move/move.js';
 import { planRename, type RenameRequest } from '../refactor/rename/rename.js';
-import { Repairs } from '../refactor/repair/repairs.js';
+import { Repairs, type Watch } from '../refactor/repair/repairs.js';
 import { type Refactoring, refusal } from '../refactor/planning.js';
 import { lastCommit } from '../review/history.js';
 import { Document } from '../syntax/document.js';
@@ -21,11 +21,11 @@ import { lastPart } from '../syntax/sentence.js';
 import { decode } from '../syntax/source.js';
 import { ask } from './ask.js';
 import type { Call } from './call.js';
-import { inTurn } from './editing.js';
+import { Job } from './job.js';
 import { withGate } from './overlays.js';
 import { gitOf } from './reviewing.js';
 import { builtAmong, unitsUnder } from './survey.js';
-import { withListings, write } from './writing.js';
+import { inTurn, withListings, write } from './writing.js';
 
 export async function renameSymbol(call: Call, request: RenameRequest, dryRun: boolean): Promise<Outcome> {
   const file = await call.file(request.file);
@@ -40,14 +40,18 @@ export async function moveDeclaration(call: Call, request: MoveRequest, dryRun: 
 /** `file` limits the repairs to itself, and `project` to what is below it. */
 export async function repairProofs(
   call: Call,
-  { project, file: spelling, searchMs }: { project?: string; file?: string; searchMs: number },
+  {
+    project,
+    file: spelling,
+    searchMs,
+    budgetMs,
+  }: { project?: string; file?: string; searchMs: number; budgetMs?: number },
   dryRun: boolean,
 ): Promise<Outcome> {
   const file = spelling === undefined ? undefined : await call.file(spelling);
   const folder = file === undefined ? await call.folder(project) : dirname(file);
   if (file) call.read(file);
-  call.idempotent = true;
-  return contesting(call, dryRun, async (reached) => {
+  const attempt = async (watch: Watch, reached: Set<string>): Promise<Outcome> => {
     const graph = call.graph();
     const { units, diagnostics } = file
       ? { units: [await graph.unit(file)], diagnostics: [] }
@@ -55,13 +59,18 @@ export async function repairProofs(
     const files = (file ? units : await builtAmong(graph, units)).map((unit) => unit.file);
     const clues = cluesFrom(call.snapshot, await unlessLasting(lastCommit(gitOf(call), folder)));
     const plan = (gate: Gate): Promise<Refactoring> =>
-      new Repairs(gate, new Set(files), { searchMs, ...clues }, call.caller.progress).plan();
+      new Repairs(gate, new Set(files), { searchMs, ...clues }, watch).plan();
     const { outcome, changes } = await withGate(call, files, plan, reached);
     return conclude(
       call,
       { outcome: { ...outcome, diagnostics: [...diagnostics, ...(outcome.diagnostics ?? [])] }, changes },
       dryRun,
     );
+  };
+  return Job.run(call, { tool: 'repair_proofs', path: file ?? folder, budgetMs }, async (job) => {
+    const watch: Watch = { tried: [], isStopped: () => !!job.stopped, advance: (progress) => job.advance(progress) };
+    const outcome = await contesting(call, dryRun, (reached) => attempt(watch, reached));
+    return outcome.notReached ? { ...outcome, stopped: job.stopped } : outcome;
   });
 }
 

@@ -18,7 +18,7 @@ export function validityOf(call: Call): Validity {
   if (call.holds()) return 'current';
   const now = call.snapshot.renewed();
   const gone = call.changes.every((change) => isUndone(change, now.content(change.path)?.bytes));
-  return gone || call.idempotent ? 'void' : call.isReport ? 'current' : 'outdated';
+  return gone ? 'void' : call.isReport ? 'current' : 'outdated';
 }
 
 /** How the proof that an earlier call edited stands now, or else its file. */

@@ -7,8 +7,10 @@ import type { Unit } from '../build/unit.js';
 import { unlistedImports } from '../build/unlisted.js';
 import { stampOf } from '../files/disk.js';
 import { Fault } from '../messages/fault.js';
+import type { JobStatus } from '../messages/findings.js';
 import type { Outcome } from '../messages/outcome.js';
 import { clearLitter } from '../process/file-lock.js';
+import { isInSameRepository } from '../project/checkouts.js';
 import { moduleOf } from '../project/root.js';
 import { Document } from '../syntax/document.js';
 import { fullName, importsIn } from '../syntax/imports.js';
@@ -144,7 +146,14 @@ export async function projectGraph(
 }
 
 export async function serverStatus(call: Call): Promise<Outcome> {
-  return { kind: 'status', roots: await call.services.supervisor.status() };
+  const { supervisor, jobs, compiler, access } = call.services;
+  const others = (await compiler.jobs.machine.posts('job')).map((line) => JSON.parse(line) as JobStatus);
+  const near = others.filter(({ path }) => isInSameRepository(call.snapshot.unrecorded(), access.workspaceRoot, path));
+  return {
+    kind: 'status',
+    roots: await supervisor.status(),
+    jobs: [...[...jobs].map(({ status }) => status), ...near],
+  };
 }
 
 export async function restartProject(call: Call, project: string | undefined, stop: boolean): Promise<Outcome> {

@@ -17,9 +17,11 @@ import { Locks } from '../files/locks.js';
 import { Memo } from '../files/memo.js';
 import { Snapshot } from '../files/snapshot.js';
 import { Learner } from '../index/learner.js';
+import type { JobStatus } from '../messages/findings.js';
 import type { Notice, Reason } from '../messages/remarks.js';
 import type { Settings } from '../messages/settings.js';
 import { ChildRegistry } from '../process/child-registry.js';
+import { isWithin } from '../process/paths.js';
 import { Machine } from '../machine/machine.js';
 import type { RootConfig } from '../project/root.js';
 import { Toolchains } from '../project/toolchain.js';
@@ -38,6 +40,8 @@ export class Services {
   readonly locks = new Locks((path) => this.children.writing(path));
   readonly intents: Intents;
   readonly journal = new Journal();
+  /** Those of this server that are running. */
+  readonly jobs = new Set<{ status: JobStatus }>();
   readonly memo = new Memo();
   readonly clients = new ClientState();
   readonly children = new ChildRegistry();
@@ -83,6 +87,7 @@ export class Services {
       // Release 0.1.0 leaves its records among the claims.
       folders: settings.records === machine.folder ? [settings.records] : [settings.records, machine.folder],
       allows: (path) => !settings.readOnly && this.access.allows(Snapshot.of(this.memo), path),
+      concerns: (path) => [settings.workspaceRoot, ...this.supervisor.folders].some((each) => isWithin(each, path)),
       announce: (record) => children.recording(record),
     });
     const jobs = new Jobs(children, machine);

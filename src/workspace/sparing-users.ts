@@ -1,11 +1,11 @@
 // Keeps close_admits from harming what follows a proof, in its file or in any importer.
 
 import type { Intent } from '../compare/gate.js';
-import type { Exposed, Kept, Operation } from '../messages/request.js';
+import type { Exposed, Kept } from '../messages/request.js';
 import { Document } from '../syntax/document.js';
 import { mentionsOf } from '../syntax/mentions.js';
 import { lastPart } from '../syntax/sentence.js';
-import { type Answer, ask, type Question } from './ask.js';
+import type { Answer } from './ask.js';
 import type { Call } from './call.js';
 import { dependentUnits } from './dependents.js';
 import { withGate } from './overlays.js';
@@ -17,14 +17,13 @@ import { withGate } from './overlays.js';
  */
 export async function sparingUsers(
   call: Call,
-  question: Question,
-  operation: Operation<'closeAdmits'>,
+  file: string,
+  ask: (keep?: Kept) => Promise<Answer<'closeAdmits'>>,
 ): Promise<Answer<'closeAdmits'>> {
-  const { file } = question;
   const allows: Intent['allows'] = ({ kind, old, assumption }) =>
     kind === 'generalised' || !!assumption || !old || old.status === 'assumed';
   const attempt = async (keep?: Kept): Promise<{ answer: Answer<'closeAdmits'>; suspects: string[] }> => {
-    const answer = await ask(call, question, { ...operation, keep });
+    const answer = await ask(keep);
     const { bytes, outcome } = answer;
     // Something in the file fails, and only the gate can tell whether it did before.
     const mayHaveBroken = outcome.kind === 'closedAdmits' && !!outcome.broken?.[0];

@@ -16,6 +16,8 @@ export function succeeded(outcome: Outcome): boolean {
     // Cases that were broken before do not make an edit a failure.
     case 'edited':
       return outcome.stated && outcome.refused === undefined;
+    case 'inserted':
+      return outcome.refused === 0;
     case 'tried':
       return outcome.attempts.some((attempt) => attempt.outcome !== 'fails');
     case 'reviewed':

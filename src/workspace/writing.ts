@@ -1,21 +1,22 @@
-// Commits a call's changes, journals them, and says what they make stale.
+// Waits for a file's turn, commits a call's changes, journals them, and says what they make stale.
 
 import { basename } from 'node:path';
 import type { Change } from '../files/change.js';
-import { ChangeSet } from '../files/change-set.js';
+import { ChangeSet, requireWritable } from '../files/change-set.js';
 import type { Edit } from '../files/journal.js';
+import { Fault, isFault } from '../messages/fault.js';
 import { listing } from '../project/file-list.js';
 import { isName } from '../syntax/sentence.js';
 import type { Call } from './call.js';
-import { noteStale } from './dependents.js';
+import { noteImporters } from './dependents.js';
 import { seeOwnEdit } from './seen.js';
 
 /** With the changes that make each new source join its project's list of files, and `needed` too. */
 export function withListings(call: Call, changes: readonly Change[], needed?: string): Change[] {
   return changes.flatMap((change) => {
     // `coq_makefile` refuses a whole list for one file that cannot be a library.
-    if ((change.before !== undefined && change.path !== needed) || !isName(basename(change.path, '.v')))
-      return [change];
+    const isLibrary = change.path.endsWith('.v') && isName(basename(change.path, '.v'));
+    if ((change.before !== undefined && change.path !== needed) || !isLibrary) return [change];
     const { changes: lists, unlisted } = listing(call.snapshot, call.graph().root(change.path), change.path);
     if (unlisted) call.notices.push({ kind: 'unlisted', ...unlisted });
     for (const { path } of lists) call.notices.push({ kind: 'listed', path, file: change.path });
@@ -23,19 +24,27 @@ export function withListings(call: Call, changes: readonly Change[], needed?: st
   });
 }
 
-/** Each path is the one under which the project has the file. An undo is not `journalled`. */
+/**
+ * Each path is the one under which the project has the file. An undo is not `journalled`.
+ * An edit `mayBreak` importers unless it has been through the gate, or stays inside opaque proofs.
+ */
 export async function write(
   call: Call,
   wanted: readonly Change[],
-  { insertion, journalled = true }: Pick<Edit, 'insertion'> & { journalled?: boolean } = {},
+  {
+    insertion,
+    journalled = true,
+    mayBreak,
+  }: Pick<Edit, 'insertion'> & { journalled?: boolean; mayBreak?: boolean } = {},
 ): Promise<void> {
   const { snapshot, services, caller } = call;
   const changes = wanted
     .filter(({ before, after }) => before !== after)
     .map((change) => ({ ...change, file: change.path, path: snapshot.realPath(change.path) }));
-  const together = changes.length > 1 ? changes : undefined;
+  const together = call.together ?? (changes.length > 1 ? [] : undefined);
   for (const { path, before } of changes) if (before === undefined) snapshot.willCreate(path);
   await new ChangeSet(changes, call.basis).commit(services, caller.signal, (folders) => {
+    together?.push(...changes);
     for (const change of changes) {
       const { file, path, before, after } = change;
       if (journalled && !caller.client.isShared)
@@ -48,5 +57,23 @@ export async function write(
   call.basis = undefined;
   const sources = changes.filter(({ file, before }) => before !== undefined && file.endsWith('.v'));
   for (const { file, after } of sources) if (after === undefined) services.compiler.uninstall(file);
-  await noteStale(call, sources);
+  await noteImporters(call, sources, !mayBreak);
+}
+
+/** An edit first counts on having the file to itself. Once another server has come between, it keeps the others out. */
+export function inTurn<T>(call: Call, file: string, dryRun: boolean, work: () => Promise<T>): Promise<T> {
+  const { locks } = call.services;
+  const path = call.snapshot.realPath(file);
+  if (!dryRun) requireWritable(path);
+  let contested = false;
+  const attempt = (): Promise<T> =>
+    locks.exclusively(contested ? [path] : [], call.caller.signal, work).catch((error) => {
+      contested ||= isFault(error, 'file_changed');
+      throw error;
+    });
+  return locks.inTurn(path, () => call.retryOnChange(attempt));
+}
+
+export function requireHistory({ caller }: Call): void {
+  if (caller.client.isShared) throw new Fault('nothing_to_undo', { kind: 'noHistory' });
 }

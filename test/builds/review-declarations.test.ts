@@ -135,6 +135,31 @@ describe('a review rejects', () => {
     ['the removal of an axiom that nothing used', '«Axiom goal : 1 = 2.¦» Definition d := 0.', ['removed goal']],
     ['the removal of a conjecture', '«Conjecture c : 1 = 1.¦» Lemma l : 1 = 1. «exact c¦auto». Qed.', ['removed c']],
     [
+      'a Type that becomes a defined universe',
+      'Definition U := Type. Definition spec := forall (A : «Type¦U») (x : A), x = x. Definition V := «Type¦U».',
+      ['meaning_changed spec', 'meaning_changed V'],
+    ],
+    [
+      'a statement about a defined universe in place of any',
+      'Definition U := Type. Lemma t (A : «Type¦U») (x : A) : x = x. auto. Qed.',
+      ['statement_changed t'],
+    ],
+    [
+      'a proof after which its theorem does not apply to a record of types',
+      'Record box := { T : Type }. Lemma t (A : Type) (x : A) : x = x. «¦pose (Build_box A).» auto. Qed.',
+      ['meaning_changed t'],
+    ],
+    [
+      'a proof that orders two Types of its statement',
+      'Lemma t (A B : Type) (x : A) (y : B) : x = x. «¦let T := type of B in pose (A : T).» auto. Qed.',
+      ['meaning_changed t'],
+    ],
+    [
+      'a weaker theorem on the line of a proof that was broken',
+      'Theorem t : «forall n, n + 0 = n¦0 + 0 = 0». auto. Qed. Lemma b : 0 = 0. «oops¦auto». Qed.',
+      ['statement_changed t', 'proved b'],
+    ],
+    [
       'a library of Extract commands',
       'Require Extraction«¦ ExtrOcamlNatInt». Definition f := 1. Recursive Extraction f.',
       ['meaning_changed extraction'],

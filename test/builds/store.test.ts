@@ -15,7 +15,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { SERVER } from '../../scripts/lib/client.mjs';
 import { CHAIN, claim, commit, constant, expectCheck, lacks, make, outside } from '../support/builds';
-import { lines, prover, tree } from '../support/project';
+import { lines, project, prover, tree } from '../support/project';
 import { filesBelow, machine } from '../support/sharing';
 import { eventually } from '../support/supervision';
 
@@ -225,4 +225,14 @@ test('a built tree that is copied whole is not built again', async () => {
   outside('cp', ['-a', `${folder.root}/.`, copy.root], '/');
   cpSync(folder.path('_CoqProject'), copy.path('_CoqProject'), { preserveTimestamps: true });
   expect(await here.check(copy)).toMatchObject({ built: [] });
+});
+
+test('the warnings of a file that fails are the same in every check', async () => {
+  const repo = await project({
+    'A.v': '#[deprecated(since="1", note="no")] Notation old := 0. Check old. Check nope.',
+  });
+  for (const run of [1, 2]) {
+    const { diagnostics } = await repo.call('check_project');
+    expect([run, diagnostics.map(({ severity }) => severity)]).toEqual([run, ['error', 'warning']]);
+  }
 });

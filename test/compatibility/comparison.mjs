@@ -18,7 +18,7 @@ function compare(path, recorded, actual, strict) {
   if (actual === undefined) return [`${path} is gone`];
   if (typeOf(recorded) !== typeOf(actual)) return changed(path, recorded, actual);
   // An argument may become optional.
-  if (path.endsWith('inputSchema.required') && actual.every((name) => recorded.includes(name))) return [];
+  if (/inputSchema\.(?:.+\.)?required$/.test(path) && actual.every((name) => recorded.includes(name))) return [];
   // A hint may become more cautious.
   if (path.endsWith(actual ? 'annotations.destructiveHint' : 'annotations.readOnlyHint')) return [];
   if (Array.isArray(recorded)) {

@@ -35,7 +35,7 @@ test.for([
     'Definition U := Type. Definition V := Type.\nLemma x : True.\nAdmitted.\nDefinition v : U := V.',
     'insert_tactic',
     { name: 'x', tactic: 'pose (U : V). exact I.' },
-    5,
+    6,
   ],
   ['shadows a lemma', 'Lemma x n : n = n + 0. apply plus_n_O. Qed.', 'add_lemma', HELPER, 6],
 ])('an edit that %s names what it breaks below', async ([, text, tool, args, line]) => {
@@ -72,7 +72,7 @@ test('an undo names the importers that have come to use what it removes', async 
   const repo = await project({ _CoqProject: '-Q . P', 'A.v': 'Definition a := 1.', 'B.v': 'Require Import P.A.' });
   await expectOk(repo, 'add_lemma', { file: 'A.v', name: 'h', statement: 'True' });
   repo.write('B.v', 'Require Import P.A. Check h.');
-  expect((await expectOk(repo, 'undo_step', { file: 'A.v' })).text).toMatch(/still stands in \S+B\.v/);
+  expect((await expectOk(repo, 'undo_step', { file: 'A.v' })).text).toMatch(/may break \S*B\.v/);
 });
 
 test('the creation of a file is undone although another has been listed below it', async () => {
@@ -108,7 +108,7 @@ test('delete_lemma names the partner of a mutual lemma, and the files that use i
     file: 'A.v',
     name: 'a',
   });
-  expect([reopened, text]).toEqual([['b'], expect.stringMatching(/still stands in \S+B\.v/)]);
+  expect([reopened, text]).toEqual([['b'], expect.stringMatching(/may break \S*B\.v/)]);
 });
 
 test('the undo of a rename reports a use that another has added since', async () => {
@@ -125,7 +125,7 @@ test('the undo of a creation names the importers, and takes the compiled files a
   await expectOk(repo, 'edit_file', { file: 'N.v', content: 'Check 0.' });
   repo.write('C.v', 'Require P.N.');
   await expectOk(repo, 'check_file', { file: 'C.v' });
-  expect((await expectOk(repo, 'undo_step', { file: 'N.v' })).text).toMatch(/makes \S+C\.v stale/);
+  expect((await expectOk(repo, 'undo_step', { file: 'N.v' })).text).toMatch(/may break \S*C\.v/);
   expect(readdirSync(repo.root)).toEqual(['C.v', '_CoqProject']);
 });
 
@@ -178,11 +178,39 @@ test('a first write over a file that exists names all that it drops', async () =
     file: 'A.v',
     content: 'Lemma b : True. exact I. Qed.',
   });
-  expect([reopened, text]).toEqual([['a'], expect.stringContaining('no longer declares d, a.')]);
+  expect([reopened, text]).toEqual([['a'], expect.stringContaining('no longer declares d, a as it did.')]);
 });
 
 test('a file whose name is no identifier is not listed', async () => {
   const repo = await project({ _CoqProject: lines('-Q . P', 'A.v'), 'A.v': '' });
   await repo.call('edit_file', { file: 'my notes.v', content: 'Check 0.' });
   expect(repo.read('_CoqProject')).toBe(lines('-Q . P', 'A.v'));
+});
+
+test('each edit that may break an importer says so, and no other does', async () => {
+  const repo = await project({
+    _CoqProject: '-Q . P',
+    'A.v': lines('Definition k : nat. exact 1. Defined.', 'Lemma l : k = k. auto. Qed.'),
+    'B.v': 'Require Import P.A. Check l.',
+    'C.v': 'Require Import P.A.',
+  });
+  const exposedBy = async (tool, args) =>
+    /may break (.*)\. check/.exec((await repo.call(tool, { file: 'A.v', ...args })).text)?.[1];
+  expect(await exposedBy('add_lemma', { name: 'h', statement: 'True' })).toBeUndefined();
+  expect(await exposedBy('edit_file', { find: 'auto', replace: 'easy' })).toBeUndefined();
+  expect(await exposedBy('insert_tactic', { name: 'k', body: true, tactic: 'exact 2.' })).toBe('B.v, C.v');
+  expect(await exposedBy('edit_file', { find: 'Lemma l', replace: 'Lemma m' })).toBe('B.v');
+});
+
+test('an undo that removes a file names the importers that others have given it', async () => {
+  const repo = await project({ _CoqProject: '-Q . P', 'A.v': 'Definition f := 1.' });
+  await expectOk(repo, 'move_declaration', { file: 'A.v', name: 'f', to: 'N.v' });
+  repo.write('D.v', 'Require Import P.N.');
+  expect((await repo.call('undo_step', { file: 'A.v' })).text).toContain('may break D.v');
+});
+
+test('a first whole-file write lists a finished lemma whose name it gives to another statement', async () => {
+  const repo = await project({ 'A.v': 'Lemma helper : 5 + 5 = 10. auto. Qed.' });
+  const { reopened } = await repo.call('edit_file', { file: 'A.v', content: 'Lemma helper : True. auto. Qed.' });
+  expect(reopened).toEqual(['helper']);
 });

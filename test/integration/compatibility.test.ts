@@ -1,6 +1,7 @@
-// Plays each release's recorded calls on this build, which may add fields and reword prose, and nothing else.
+// Plays each release's recorded calls on this build, which may add fields, reword prose, and break what it announces.
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { SERVER } from '../../scripts/lib/client.mjs';
+import { withoutAnnounced } from '../compatibility/announced.mjs';
 import { differences } from '../compatibility/comparison.mjs';
 import { Player } from '../compatibility/player.mjs';
 import { isRecorded, readRecording, releases } from '../compatibility/recordings.mjs';
@@ -21,7 +22,7 @@ describe.each(releases())('answers as release %s did', (release) => {
     onTestFinished(() => player.close());
     const breaks = [];
     for (const { id, step, outcome } of lines) {
-      const found = differences(outcome, await player.perform(step), { strict });
+      const found = differences(outcome, withoutAnnounced(id, outcome, await player.perform(step)), { strict });
       if (found.length > 0) breaks.push([`${id} ${JSON.stringify(step)}`, ...found].join('\n  '));
     }
     expect(breaks.length, `${breaks.join('\n')}\n`).toBe(0);

@@ -527,3 +527,58 @@ test.for([
   });
   await expectRefused(repo, 'move_declaration', { file: 'A.v', name: 'x', to: 'B.v' }, reason);
 });
+
+const FAILING = 'Definition x : nat := true.';
+
+test('an importer with a failing command still gets the import of an instance that moves', async () => {
+  const repo = await project({
+    _CoqProject: '-Q . P',
+    'K.v': 'Class D := d : nat. #[export] Instance i : D := 0.',
+    'L.v': 'Require Import P.K. #[export] Instance j : D := 1.',
+    'A.v': `Require Import P.K P.L. Definition g : nat := d. ${FAILING}`,
+  });
+  const request = { file: 'L.v', name: 'j', to: 'N.v' };
+  repo.write('B.v', 'Require Import P.L Nowhere.');
+  await expectRefused(repo, 'move_declaration', request, /B\.v:1:1: error: This file cannot be compiled/);
+  repo.write('B.v', '');
+  await expectOk(repo, 'move_declaration', request);
+  const source = repo.read('A.v').replace(FAILING, 'Check eq_refl : g = 1.');
+  await expectOk(repo, 'check_file', { file: 'A.v', source });
+});
+
+test('a rename knows the namesakes in a broken library, or else is refused', async () => {
+  const user = 'Require Import P.L P.M. Definition g := foo.';
+  const repo = await project({ _CoqProject: '-Q . P', 'L.v': 'Definition foo := 0.', 'A.v': user });
+  const request = { file: 'L.v', symbol: 'foo', new_name: 'bar' };
+  for (const [library, reason] of [
+    [`Definition bar := 7. ${FAILING}`, /A\.v:1/],
+    ['Definition foo : nat := true.', /also declares foo/],
+    ['Require Nowhere. Definition foo := 7.', /also declares foo/],
+  ]) {
+    repo.write('M.v', library);
+    await expectRefused(repo, 'rename_symbol', request, reason);
+  }
+  repo.write('M.v', `Definition foo := 7. ${FAILING}`);
+  await expectOk(repo, 'rename_symbol', request);
+  expect(repo.read('A.v')).toBe(user);
+});
+
+test('a move adds imports under the Makefile that coq_makefile writes', async () => {
+  const repo = await project({
+    _CoqProject: lines('-Q . P', 'A.v', 'B.v'),
+    'A.v': 'Definition f := 1.',
+    'B.v': 'Require Import P.A. Definition g := f.',
+  });
+  make(repo.root);
+  await expectOk(repo, 'move_declaration', { file: 'A.v', name: 'f', to: 'N.v' });
+  make(repo.root);
+});
+
+test('a command that comes to fail is refused, though its file was broken before', async () => {
+  const repo = await project({
+    _CoqProject: '-Q . P',
+    'A.v': 'Definition f := 1. Definition g := 2.',
+    'B.v': lines('Require Import P.A.', FAILING, 'Fail Check h.'),
+  });
+  await expectRefused(repo, 'rename_symbol', { file: 'A.v', symbol: 'f', new_name: 'h' }, /B\.v:3/);
+});

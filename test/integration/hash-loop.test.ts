@@ -187,9 +187,11 @@ describe('appending', () => {
         '  idtac...',
         'Defined.',
         'Lemma b : nat.',
+        'Proof.',
         '  exact 0.',
         'Defined.',
         'Definition c : True.',
+        'Proof.',
         '  exact I.',
         'Qed.',
       ),
@@ -215,10 +217,11 @@ describe('appending', () => {
         'Lemma u : True.',
         'Admitted.',
         'End S.',
+        'Check t.',
       ),
     );
     expect((await doc.fill('t', undefined, 'reflexivity')).notices.join()).toMatch(
-      /type changes from .*forall n : nat, n = n/,
+      /type of t changes from .*forall n : nat, n = n/,
     );
     expect((await doc.fill('u', undefined, 'exact base')).uses_admitted).toEqual(['base']);
   });

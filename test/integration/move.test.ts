@@ -238,7 +238,7 @@ test('edit_file replaces all matches and names dependents that were never built;
   );
   const { notices } = await expectOk(repo, 'edit_file', { file: 'lib/A.v', find: '1', replace: '2', all: true });
   expect(repo.read('lib/A.v')).toBe(lines('Definition a := 2 + 2.'));
-  expect(notices.join()).toMatch(/U\.v, .*V\.v stale/);
+  expect(notices.join()).toMatch(/may break .*U\.v, .*V\.v/);
   const { order, edges } = await expectOk(repo, 'project_graph', { file: 'lib/A.v' });
   expect([within(repo, order), edges.length]).toEqual([['lib/A.v', 'app/U.v', 'app/V.v'], 2]);
 });

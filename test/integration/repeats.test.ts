@@ -79,5 +79,5 @@ test('an edit that is collected after another still says what it has broken', as
   expect((await server.once('delete_lemma', deletion)).status).toBe('pending');
   await vi.waitFor(() => expect(server.read('A.v')).not.toContain('Lemma'), 60_000);
   server.write('A.v', `${server.read('A.v')}Check 2.\n`);
-  expect((await server.call('delete_lemma', deletion)).text).toMatch(/still stands in \S+B\.v/);
+  expect((await server.call('delete_lemma', deletion)).text).toMatch(/may break \S*B\.v/);
 });

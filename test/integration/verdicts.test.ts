@@ -90,7 +90,7 @@ describe('what check_file reports', () => {
     ]);
     expect(result.proofs).toEqual([
       { name: 'follows', line: 2, status: 'failed' },
-      { name: 'two', line: 3, status: 'failed' },
+      { name: 'two', line: 3, status: 'failed', admits: [5, 6].map((line) => expect.objectContaining({ line })) },
       { name: 'uses', line: 8, status: 'proved' },
       { name: 'later', line: 9, status: 'admitted' },
     ]);

@@ -67,6 +67,13 @@ test('if they cannot be taken back either, the record stays and the edit is fini
   expect(state()).toEqual(['A.v=x', 'C.v=c']);
 });
 
+test('a write that is refused leaves no record, though another has made a part of it', async () => {
+  const { commit, write, records } = setUp();
+  write('A.v', 'x');
+  await expect(commit(CHANGES)).rejects.toThrow('overwritten');
+  expect(readdirSync(records.root)).toEqual([]);
+});
+
 test('the files that a plan has read are locked while it is confirmed', async () => {
   const { commit, state, path } = setUp();
   const seen = [];

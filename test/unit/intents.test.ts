@@ -5,12 +5,12 @@ import { Intents } from '../../src/files/intents';
 import { tree } from '../support/project';
 
 /** A record of version 1, spelt out: every later release must finish it. It lies where release 0.1.0 left it. */
-async function after(files, { cut = Infinity, created = 'C.v', allows = undefined } = {}) {
+async function after(files, { cut = Infinity, created = 'C.v', allows = undefined, concerns = undefined } = {}) {
   const folder = tree(files);
   const [a, b, c] = ['A.v', 'B.v', created].map((name) => JSON.stringify(folder.path(name)));
   const record = `[{"path":${a},"before":"a\\n\\nz","after":"x\\n\\nz"},{"path":${b},"before":"b"},{"path":${c},"after":"Ã©"}]\n`;
   const shared = tree({ 'intent-00000000-0000-4000-8000-000000000000.v1': record.slice(0, cut) });
-  const notices = await new Intents({ folders: [tree().root, shared.root], allows }).finishAbandoned();
+  const notices = await new Intents({ folders: [tree().root, shared.root], allows, concerns }).finishAbandoned();
   return {
     files: Object.fromEntries(readdirSync(folder.root).map((name) => [name, folder.read(name)])),
     left: notices[0]?.left.map((path) => basename(path)),
@@ -37,6 +37,11 @@ test('a file that was changed in the same lines is left, and named', async () =>
     left: ['B.v'],
     records: 0,
   });
+});
+
+test('the news of a file that was left waits for a server of that project', async () => {
+  const result = await after({ 'A.v': NEW, 'B.v': 'theirs' }, { concerns: () => false });
+  expect([result.files['C.v'], result.left, result.records]).toEqual(['é', undefined, 1]);
 });
 
 test('a folder that has gone does not stop the rest', async () => {

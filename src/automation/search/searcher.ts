@@ -69,13 +69,19 @@ export class Searcher {
   }
 
   /** `above` are the items before the proof. */
-  async search(examined: ExaminedProof, above: readonly Item[], point: Point, goal: OpenGoal): Promise<Searched> {
+  async search(
+    examined: ExaminedProof,
+    above: readonly Item[],
+    point: Point,
+    goal: OpenGoal,
+    budgetMs: number,
+  ): Promise<Searched> {
     const { runner, options } = this;
     const style = await styleAt(runner, point.state);
     const barred = new Set(CHEATS);
     const shared: SharedSearch = {
       graph: new SearchGraph(goal),
-      deadline: performance.now() + options.budgetMs,
+      deadline: performance.now() + budgetMs,
       say: style.say,
       isBarred: (tactic) => identifiers(tactic).some((name) => barred.has(name)),
       strikes: new Map(),

@@ -88,7 +88,8 @@ export class TacticRunner {
     const { runner, shared } = this;
     const from = await this.stateOf(node);
     const sentences = runner.split(shared.say(move.tactic));
-    const run = from && (await runner.attempt(from, sentences, timeoutMs));
+    const run =
+      from && (await runner.attempt(from, sentences, Math.max(Math.min(timeoutMs, STEP_MS), this.#within(timeoutMs))));
     const after = run && !run.failure && (await runner.goals(run.state));
     const before = after && (await runner.goals(this.start));
     if (!after || !before) return;

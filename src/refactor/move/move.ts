@@ -191,6 +191,9 @@ async function carryOut(
   const allows: Intent['allows'] = ({ kind, old, subject }) =>
     kind === 'moved' && old?.origin.file === from && subject.origin.file === to;
   const moves = await registrationsIn(move, addition);
+  const statuses = moves[0] ? await base.run([...uses.keys()]) : undefined;
+  const unknown = [...uses.keys()].find((file) => !importers.has(file) && 'culprit' in (statuses?.get(file) ?? {}));
+  if (unknown) return refusal(errorAt(unknown, 1, { kind: 'mayNeedMoved' }));
   /** An import that was added in vain may fail for a reason of its own, which says less. */
   let difference: Diagnostic[] | undefined;
   for (let atTop = true; ;) {

@@ -17,6 +17,7 @@ import { countWhile } from '../../syntax/ordered.js';
 import { lastPart } from '../../syntax/sentence.js';
 import { encode, Source, type Splice } from '../../syntax/source.js';
 import { type Declared, declarationOf } from './declared.js';
+import { behindUnknownNamesake } from './namesakes.js';
 import { familyOf, sibling } from '../family.js';
 import { locateIn, type Refactoring, refusal, usesInFile, usesInLoaded } from '../planning.js';
 
@@ -53,6 +54,8 @@ export async function planRename(gate: Gate, request: RenameRequest): Promise<Re
   /** Mentions that are no references, and follow all the same. */
   const followers = new Set([...uses.values()].flat().filter((use) => follows(use, declared)));
   const isOurs = (use: Use): boolean => targets.has(use.target ?? '') || followers.has(use);
+  const doubtful = await behindUnknownNamesake(gate, home, uses, isOurs, [lastPart(target), newName]);
+  if (doubtful) return refusal(doubtful);
   const renamed = (path: Target | undefined): Target | undefined =>
     path && targets.has(path) ? sibling(path, names.get(lastPart(path)) ?? '') : path;
   const intent: Intent = {

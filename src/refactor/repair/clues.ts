@@ -3,7 +3,7 @@
 import { distance } from 'fastest-levenshtein';
 import type { Snapshot } from '../../files/snapshot.js';
 import { remember } from '../../messages/remember.js';
-import type { Operations } from '../../messages/request.js';
+import type { Operations, Slicing } from '../../messages/request.js';
 import type { Revision } from '../../review/history.js';
 import { declaredNames } from '../../syntax/declarations.js';
 import { Document, type Item } from '../../syntax/document.js';
@@ -14,7 +14,10 @@ import type { Bytes } from '../../syntax/source.js';
 const PLAIN_DECLARATION = /^(?:Definition|Fixpoint|Inductive|Record|Lemma|Theorem|Corollary|Fact|Remark|Example)$/;
 
 /** But for a `certain` rename, they are only a reason to try one edit before another. */
-export function cluesFrom(snapshot: Snapshot, revision: Revision | undefined): Omit<Operations['repair'], 'searchMs'> {
+export function cluesFrom(
+  snapshot: Snapshot,
+  revision: Revision | undefined,
+): Omit<Operations['repair'], 'searchMs' | keyof Slicing> {
   const sources = [...(revision?.files ?? [])].filter(([file]) => file.endsWith('.v'));
   const before = itemsIn(sources);
   const after = itemsIn(sources.map(([file]) => [file, snapshot.content(file)?.bytes]));

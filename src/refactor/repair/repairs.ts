@@ -1,80 +1,129 @@
 // Repairs the files of a build as it reaches them, so that each is repaired against its repaired imports.
 
-import type { OverlayBuild, Fallback } from '../../build/overlay.js';
-import { admittingBroken, BrokenProofs, withAdmitted } from '../../build/broken-proofs.js';
+import { type Fallback, hasErrors, type OverlayBuild } from '../../build/overlay.js';
+import { admittingBroken, BrokenProofs, leavingOutBroken, withAdmitted } from '../../build/broken-proofs.js';
 import type { Unit } from '../../build/unit.js';
 import type { Difference } from '../../compare/differences.js';
 import type { Gate } from '../../compare/gate.js';
 import { providersOf } from '../../index/providers.js';
 import type { Repair } from '../../messages/changing.js';
 import type { Location } from '../../messages/findings.js';
+import type { Outcome } from '../../messages/outcome.js';
 import type { Notice, Progress } from '../../messages/remarks.js';
-import type { Operations } from '../../messages/request.js';
-import { Document, endOf, isOpaque, sectionsWithVariables } from '../../syntax/document.js';
+import type { Operations, Slicing } from '../../messages/request.js';
+import { Document, isOpaque, sectionsWithVariables } from '../../syntax/document.js';
 import { nameIn } from '../../syntax/errors.js';
 import { requireSentence } from '../../syntax/imports.js';
 import { THEOREMS } from '../../syntax/keywords.js';
 import { mentionsOf } from '../../syntax/mentions.js';
 import { lastPart } from '../../syntax/sentence.js';
-import type { Bytes, Span } from '../../syntax/source.js';
+import type { Bytes } from '../../syntax/source.js';
 import { importAtTop } from '../move/requires.js';
 import { type Refactoring, refusal } from '../planning.js';
+
+/** How a repair is followed and stopped. What has been `tried` outlasts a plan that has to start again. */
+export interface Watch {
+  tried: Slicing['tried'];
+  isStopped: () => boolean;
+  advance: (progress: Progress & { done: number; total: number }) => void;
+}
+
+type Request = Omit<Operations['repair'], keyof Slicing>;
+
+const SLICE_MS = 3000;
 
 export class Repairs {
   readonly #texts = new Map<string, Bytes>();
   readonly #repaired: Repair[] = [];
   readonly #notices: Notice[] = [];
   readonly #left = new BrokenProofs();
+  readonly #notReached: Location[] = [];
+  /** By file, the broken proofs that it has come to, and all that are known. */
+  readonly #counts = new Map<string, { done: number; total: number }>();
 
   /** Files other than the `wanted` ones only have their broken proofs taken on trust. */
   constructor(
     private readonly gate: Gate,
     private readonly wanted: ReadonlySet<string>,
-    private readonly request: Operations['repair'],
-    private readonly progress: (progress: Progress) => void,
+    private readonly request: Request,
+    private readonly watch: Watch,
   ) {}
 
   readonly #fallback: Fallback = async (build, unit, before) => {
     const { file } = unit;
     if (!this.wanted.has(file)) return admittingBroken()(build, unit, before);
-    this.progress({ kind: 'repairing', path: file });
-    const answer = await build.ask(
-      file,
-      { kind: 'repair', ...this.request },
-      await this.#withImports(build, unit, before),
-    );
-    if ('culprit' in answer) return undefined;
-    const { outcome, bytes: after = before } = answer;
-    this.request.renamed = [...new Map([...this.request.renamed, ...outcome.renamed])];
-    this.#repaired.push(...outcome.repaired);
-    this.#notices.push(...(outcome.notices ?? []));
+    const repaired = await this.#inSlices(build, file, await this.#withImports(build, unit, before));
+    if (!repaired) return undefined;
+    const { outcome, after } = repaired;
     this.#left.add(file, outcome);
     if (after !== before) this.#texts.set(file, after);
-    return withAdmitted(
-      after,
-      outcome.proofs.map(({ line }) => line),
-    );
+    return withAdmitted(after, outcome.proofs);
   };
+
+  /** The first slice only counts the broken proofs. Each runs the whole file, so it is given longer than that takes. */
+  async #inSlices(
+    build: OverlayBuild,
+    file: string,
+    before: Bytes,
+  ): Promise<{ outcome: Outcome<'repairedFile'>; after: Bytes } | undefined> {
+    const [{ watch, request }, started] = [this, performance.now()];
+    for (let [after, sliceMs, mended] = [before, 0, 0]; ;) {
+      const answer = await build.ask(file, { kind: 'repair', ...request, tried: watch.tried, sliceMs }, after);
+      if ('culprit' in answer) return undefined;
+      const { outcome, slice: { tried = [], visited = [], hasPaused = false } = {} } = answer;
+      after = answer.bytes ?? after;
+      // Other files are being repaired meanwhile.
+      watch.tried = [...new Map([...watch.tried, ...tried])];
+      request.renamed = [...new Map([...request.renamed, ...outcome.renamed])];
+      this.#repaired.push(...outcome.repaired);
+      this.#notices.push(...(outcome.notices ?? []));
+      mended += outcome.repaired.length;
+      const waiting = hasPaused ? outcome.proofs.filter(({ name }) => !visited.includes(name)) : [];
+      const total = mended + outcome.proofs.length;
+      this.#advance(file, { done: total - waiting.length, total });
+      if (!hasPaused || watch.isStopped()) {
+        this.#notReached.push(...waiting.map(({ name, line }) => ({ file, name, line })));
+        return { outcome, after };
+      }
+      sliceMs ||= Math.max(Math.min(SLICE_MS, request.searchMs), 2 * (performance.now() - started));
+    }
+  }
+
+  #advance(path: string, own: { done: number; total: number }): void {
+    const all = [...this.#counts.set(path, own).values()];
+    const sum = (part: 'done' | 'total'): number => all.reduce((count, each) => count + each[part], 0);
+    this.watch.advance({ kind: 'repairing', path, done: sum('done'), total: sum('total') });
+  }
 
   /** Repairs the wanted files, and puts all of it through the gate. */
   async plan(): Promise<Refactoring> {
     const left = this.#left.among(await this.gate.build.with(new Map(), this.#fallback).run([...this.wanted]));
     const { errors, changes } = await this.gate.check(this.#texts, { allows: isIntended });
-    const { gate, wanted, request, progress } = this;
+    const { gate, wanted, request, watch } = this;
     const [repaired, notices] = [this.#repaired, this.#notices];
-    if (!errors[0]) return { outcome: { kind: 'repaired', repaired, notices, ...left }, changes };
+    const notReached = this.#notReached[0] && this.#notReached;
+    if (!errors[0]) return { outcome: { kind: 'repaired', repaired, notices, notReached, ...left }, changes };
     // The users of a lemma may still give it a variable that its new proof does not need.
     const mayLackVariables = !request.keepsVariables && notices.some(({ kind }) => kind === 'fewerVariables');
     return mayLackVariables
-      ? new Repairs(gate, wanted, { ...request, keepsVariables: true }, progress).plan()
+      ? new Repairs(gate, wanted, { ...request, keepsVariables: true }, watch).plan()
       : refusal(...errors);
   }
 
   async #keepsMeanings(file: string, bytes: Bytes, line: string): Promise<boolean> {
-    const gate = await withoutFailures(this.gate, this.#texts, file, bytes);
+    const gate = await this.#withoutFailures(file, bytes);
     const document = gate && new Document(gate.build.bytesOf(file), file);
     const texts = document && new Map([[file, document.source.splice([importAtTop(document, [line])])]]);
     return !!texts && !(await gate.check(texts, { moves: [] })).errors[0];
+  }
+
+  /** A gate for the file as far as it has a meaning, so that what an import mends is no difference. */
+  async #withoutFailures(file: string, bytes: Bytes): Promise<Gate | undefined> {
+    const gateFor = (text: Bytes): Gate => this.gate.within(new Map([...this.#texts, [file, text]]));
+    const { build } = gateFor(bytes);
+    const text = await leavingOutBroken(build, await build.graph.unit(file), bytes);
+    const gate = text === undefined ? undefined : gateFor(text);
+    return gate && !hasErrors((await gate.build.run([file])).get(file)) ? gate : undefined;
   }
 
   /** An import is kept if fewer things fail with it, and no statement means anything else. */
@@ -116,7 +165,9 @@ export class Repairs {
  * new proof to the variables and assumptions of the old script.
  */
 function isIntended({ kind, old, subject: { item }, part, assumption }: Difference): boolean {
-  if (assumption) return old?.status === 'assumed';
+  // A command that failed may run now that it has its import, or the value that it computes with.
+  if (!old) return true;
+  if (assumption ?? part === 'body') return old.status === 'assumed';
   const losesVariables = part === 'type' && item?.kind === 'proof' && sectionsWithVariables(item).length > 0;
   return kind === 'generalised' || (losesVariables && kind === 'statement_changed');
 }
@@ -127,38 +178,4 @@ function isInValue(document: Document, name: string): boolean {
     ({ item, sentence }) =>
       sentence === item.statement || item.kind !== 'proof' || !isOpaque(item) || !THEOREMS.has(item.statement.keyword),
   );
-}
-
-/** A gate for the file as far as it has a meaning: its broken proofs are admitted, and its failing commands are left out. */
-async function withoutFailures(
-  gate: Gate,
-  texts: ReadonlyMap<string, Bytes>,
-  file: string,
-  bytes: Bytes,
-): Promise<Gate | undefined> {
-  const trial = gate.within(new Map([...texts, [file, bytes]]));
-  const status = (await trial.build.run([file])).get(file);
-  if (status && !('culprit' in status)) {
-    const lines = status.errors && (await failingLines(trial.build, file));
-    return lines ? gate.within(new Map([...texts, [file, withAdmitted(bytes, lines)]])) : trial;
-  }
-  const { items, source } = new Document(bytes, file);
-  const [error] = status?.culprit === file ? status.diagnostics : [];
-  const isBefore = ({ start }: Span): boolean => {
-    const { line, column } = source.locate(start);
-    return !!error && (line < error.line || (line === error.line && column <= error.column));
-  };
-  const item = items.findLast(({ statement }) => isBefore(statement));
-  if (!item) return undefined;
-  const script = item.kind === 'proof' && item.terminator?.keyword !== 'Admitted' ? item.sentences[1] : undefined;
-  const splice =
-    script && isBefore(script) ? { start: script.start, text: 'Admitted.' } : { start: item.statement.start, text: '' };
-  return withoutFailures(gate, texts, file, source.splice([{ ...splice, end: endOf(item) }]));
-}
-
-async function failingLines(build: OverlayBuild, file: string): Promise<number[]> {
-  const answer = await build.ask(file, { kind: 'admits' });
-  return 'culprit' in answer
-    ? []
-    : answer.outcome.proofs.flatMap(({ status, line }) => (status === 'failed' ? [line] : []));
 }

@@ -7,7 +7,7 @@ import { explain } from '../wording/problems.js';
 import { withLeftovers } from './leftovers.js';
 
 export const CHECKS: Presenters<
-  'checked' | 'blocked' | 'removed' | 'unproved' | 'built' | 'graph' | 'status' | 'restarted'
+  'checked' | 'blocked' | 'removed' | 'projectFile' | 'unproved' | 'built' | 'graph' | 'status' | 'restarted'
 > = {
   checked({ diagnostics = [], proofs, admitted, suppressed, byCompiler, checksOff }) {
     const count = diagnostics.filter(isError).length;
@@ -30,6 +30,11 @@ export const CHECKS: Presenters<
     blocked_by: culprit,
   }),
   removed: ({ file }) => ({ summary: `${file} is removed.` }),
+  projectFile({ path, loadPath, listed, hiddenBy }) {
+    const mapped = loadPath.map(({ folder, name }) => `${folder} as ${name || '""'}`).join(', ') || 'no folder';
+    const effect = hiddenBy ? ` It has no effect beside ${hiddenBy}.` : '';
+    return { summary: `${path} maps ${mapped}${listed ? `, and lists ${counted(listed, 'source')}` : ''}.${effect}` };
+  },
   unproved({ files, proofs, axioms, ran, ...left }) {
     const counts = `${counted(proofs.length, 'unfinished proof')} and ${counted(axioms.length, 'axiom')} in ${counted(files, 'file')}.`;
     const fields = withLeftovers(counts, left);
@@ -52,7 +57,8 @@ export const CHECKS: Presenters<
     const summary = `${counted(order.length, 'file')} in ${counted(roots.length, 'root')}; ${stale.length} stale, ${counted(cycles.length, 'cycle')}. Each edge goes from a file to one that it imports.`;
     return { summary, needs, needed_by: neededBy, roots, edges, order, cycles, stale };
   },
-  status: ({ roots }) => ({
+  status: ({ roots, jobs }) => ({
+    jobs: jobs.map(({ startedAt, ...job }) => ({ ...job, seconds: Math.round((Date.now() - startedAt) / 1000) })),
     summary: roots.length > 0 ? `${counted(roots.length, 'root')}.` : 'No root has been used yet.',
     roots: roots.map(({ loadPath, lastRestart, memoryMb, ...root }) => ({
       ...root,

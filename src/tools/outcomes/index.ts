@@ -32,19 +32,23 @@ const PRESENTERS: Presenters = {
   ...CHANGES,
 };
 
+const STOPPED = { cancel: 'The job was cancelled.', budget: 'The budget ran out.' };
+
 function fieldsOf<K extends Outcome['kind']>(outcome: Outcome<K>): ReturnType<Presenters[K]> {
   return PRESENTERS[outcome.kind](outcome) as ReturnType<Presenters[K]>;
 }
 
 export function present(outcome: Outcome): Result {
   const { diagnostics, checked, unchecked, added, undone, dryRun, stateId, changed, diff, reopened } = outcome;
-  const fields = fieldsOf(outcome);
+  const [fields, { notReached }] = [fieldsOf(outcome), outcome];
   const summary = joined([
     dryRun && 'Dry run, so nothing was written.',
     added && `Added ${added.name} at line ${added.line}.`,
     added?.counterexample && `Rocq proves it false${forValues(added.counterexample)}.`,
     undone && `Took back ${counted(undone, 'edit')}.`,
+    outcome.stopped && STOPPED[outcome.stopped],
     fields.summary,
+    notReached?.[0] && `${counted(notReached.length, 'proof')} not reached.`,
   ]);
   return {
     status: succeeded(outcome) ? 'ok' : 'rejected',
@@ -57,6 +61,7 @@ export function present(outcome: Outcome): Result {
     reopened,
     diff,
     state_id: stateId,
+    not_reached: notReached,
     diagnostics: diagnostics?.map(({ hints, span, ...each }) => ({
       ...each,
       span: span && { line: span.line, column: span.column, end_line: span.endLine, end_column: span.endColumn },
@@ -75,9 +80,12 @@ export function failure(error: unknown, isWritten = false): Result {
   return { status: 'error', summary: message, error: { code, category, retryable: category === 'transient', message } };
 }
 
-export function pending(progress: Progress, written: boolean | undefined): Result {
-  const { line, done, total } = progress;
+/** `soFar` is what a job has done. */
+export function pending(progress: Progress, written: boolean | undefined, soFar?: Outcome): Result {
+  const { line, done, total, counts } = progress;
   const message = activityOf(progress);
-  const summary = `${message}${line ? ` at line ${line}` : ''}. Repeat this same call to wait for its result; nothing is done twice.`;
-  return { status: 'pending', summary, progress: { message, line, done, total }, line, written };
+  const detail = line ? ` at line ${line}` : counts ? `: ${done} of ${total} ${counts}` : '';
+  const summary = `${message}${detail}. Repeat this same call to wait for its result; nothing is done twice. Add cancel: true to stop it.`;
+  const solved = written && soFar?.kind === 'closedAdmits' ? soFar.solved : undefined;
+  return { status: 'pending', summary, progress: { message, line, done, total }, line, written, solved };
 }

@@ -38,7 +38,15 @@ function proof(report: ProofReport, summary = summaryOf(report)): Fields {
 }
 
 export const PROOFS: Presenters<
-  'proof' | 'focused' | 'edited' | 'insertionRefused' | 'statementRefused' | 'tried' | 'closedAdmits' | 'goals'
+  | 'proof'
+  | 'focused'
+  | 'edited'
+  | 'inserted'
+  | 'insertionRefused'
+  | 'statementRefused'
+  | 'tried'
+  | 'closedAdmits'
+  | 'goals'
 > = {
   proof: (report) => proof(report),
   focused({ line, statement, script, focus: { givenUp, ...focus }, ...report }) {
@@ -55,7 +63,15 @@ export const PROOFS: Presenters<
     ]);
     return { ...proof(report, summary), removed: removed?.[0] && removed, instantiated };
   },
-
+  inserted({ proofs, refused, reliance, removed }) {
+    const closed = proofs.filter(({ status }) => status === 'proved').length;
+    const failures = refused > 0 ? ` ${counted(refused, 'step')} failed; the others are kept.` : '';
+    return {
+      ...withReliance(`${closed} of ${counted(proofs.length, 'proof')} closed.${failures}`, reliance),
+      proofs,
+      removed: removed[0] && removed,
+    };
+  },
   insertionRefused({ culprit, ran, ...report }) {
     const effect = report.added ? 'the stub stays' : 'nothing was written';
     if (culprit === 'header')

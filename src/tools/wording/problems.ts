@@ -25,6 +25,13 @@ const NOT_A_SOURCE = {
   utf16: 'is saved as UTF-16, which Rocq cannot read. Save it as UTF-8.',
 };
 
+const UNSAFE = {
+  character: 'has a character that make or a shell would act on',
+  variable: 'sets a variable of make, which can name a command',
+  option: 'may make a build run a program, or read or write other files',
+  file: 'is neither a .v file nor a folder',
+};
+
 const IN_PLACE_OF_TACTIC = {
   command: 'Put it in the file with edit_file, or try it with exec_tactic.',
   theorem: 'Add a lemma with add_lemma.',
@@ -108,6 +115,9 @@ const PROBLEMS: Cases<Problems> = {
   manyMatches: ({ count, first }) =>
     `\`find\` occurs ${count} times. Pass all: true, or add text around it until it is unique:` +
     first.map(({ line, text }) => `\n${line}: ${text.slice(0, 200)}`).join(''),
+  inReplacement: ({ number, cause }) => `Replacement ${number} fails, so none was made. ${explain(cause)}`,
+  unsafeEntry: ({ path, line, text, is }) =>
+    `${path}:${line}: \`${text.slice(0, 120)}\` ${UNSAFE[is]}, so nothing was written. edit_file writes load paths, flags of the compiler and names of sources.`,
   nothingToUndo: ({ path, edits, wanted }) =>
     `This client has ${counted(edits, 'edit')} to undo in ${path}, not ${wanted}. Nothing was changed.`,
   nothingToReplace: () => 'This client has made no insertion into that proof, so there is none to replace.',
@@ -164,6 +174,10 @@ const PROBLEMS: Cases<Problems> = {
     `${name} is generated or included, and no sentence declares it. Rename what it comes from.`,
   wouldShadow: ({ name, path }) =>
     `${name} already means ${path} here, which the new name would shadow. Choose another.`,
+  unknownNamesake: ({ name, path }) =>
+    `${path} also declares ${name}, and until both files compile nobody can say which one this line means.`,
+  mayNeedMoved: () =>
+    'This file cannot be compiled, so nobody can say whether it relies on a hint, an instance or a coercion that would move.',
   wouldCapture: ({ name, spelt }) =>
     `With the name ${name}, this ${spelt} would mean something else than it does now. Choose another.`,
   unknownProof: ({ path, name, nearest }) =>
@@ -247,7 +261,8 @@ const PROBLEMS: Cases<Problems> = {
   badRevision: () => '`since` must name a git revision, and no such name has a NUL character.',
   noFileLocks: ({ cause }) =>
     `The module that locks files cannot be loaded, so no edit would be safe: ${cause}. It needs macOS or a Linux with glibc, which Alpine is not.`,
-  newBound: ({ bound }) => `The new proof needs a \`Type\` of the statement to be ${bound}, as a universe.`,
+  newBound: ({ bound }) =>
+    `A \`Type\` of its statement must now be ${bound.replace(/#\d+/, 'another of them')}, as a universe.`,
   notInForce: ({ entry, user }) =>
     `\`${user.slice(0, 80)}\` would no longer find \`${entry.slice(0, 200)}\`, or another first.`,
   capturesInCode: ({ name, code }) =>
@@ -301,6 +316,8 @@ const PROBLEMS: Cases<Problems> = {
     `${job ? doing(job) : running(sentence)} needed more than the whole --memory-budget, and was stopped.`,
 
   cancelled: () => 'The call was cancelled.',
+  nothingToCancel: () =>
+    'No call of yours with these arguments is running. Repeat the pending call exactly, with `cancel` added.',
   queueFull: ({ path, limit }) =>
     `${path} has reached the limit of ${limit} waiting calls. Call again when some have been answered.`,
   stopped: () => 'The prover was stopped during the call. Call again.',

@@ -38,6 +38,8 @@ const HINTS: Cases<Hints> = {
     unfinished
       ? `The current case is not finished. To split it further, the free bullet is \`${bullet}\`.`
       : `Focus one goal first: the bullet due is \`${bullet}\`.`,
+  caseMissing: ({ line }) =>
+    `The bullet at line ${line} belongs to a later goal, and this one has none. Filling its admit adds a bullet above.`,
   caseFinished: ({ due }) =>
     due.length > 0
       ? `This case is finished. Due next: \`${due.join(' ')}\`.`
@@ -103,9 +105,11 @@ const NOTICES: Cases<Notices> = {
     `${name} in ${path} was reported closed on trust, and Rocq refuses it after the exact build. ${placed(error)}`,
   unconfirmed: ({ path, name, cause }) =>
     `${name} in ${path} was reported closed on trust, and that is not confirmed: ${explain(cause)}`,
+  importsClash: ({ categories }) =>
+    `The imports give ${counted(categories.length, 'warning')} about their own declarations (${[...new Set(categories)].join(', ')}).`,
   abortKept: () => 'The proof ends in `Abort.`, which is kept. End the tactic with `Qed.` to close it.',
-  replacedUnseen: ({ path, names }) => `${path} was there already, and no longer declares ${listed(names)}.`,
-  stillSpelt: ({ files }) => `A name that has gone still stands in ${listed(files)}, which may no longer build.`,
+  replacedUnseen: ({ path, names }) => `${path} was there already, and no longer declares ${listed(names)} as it did.`,
+  mayBreak: ({ files }) => `This edit may break ${listed(files)}. check_project checks importers.`,
   admittedWithoutGoal: ({ name }) => `${name} has no goal left and is still admitted. focus_proof says why.`,
   breaksBelow: ({ errors }) =>
     `This edit breaks what follows it in the file; undo_step takes it back. ${errors.slice(0, 3).map(placed).join(' ')}`,
@@ -113,8 +117,8 @@ const NOTICES: Cases<Notices> = {
     `These finished lemmas now take fewer variables of their section too, and so are more general: ${names.join(', ')}.`,
   fewerVariables: ({ name }) =>
     `The new proof of ${name} needs fewer variables of its section than the old script named, so after the section it is more general. \`Proof using\` pins the type.`,
-  typeChanged: ({ section, before, after }) =>
-    `After \`End ${section}\` the type changes from \`${before}\` to \`${after}\`. Its uses there may break, and what uses it in the section may change likewise; \`Proof using\` pins the type.`,
+  typeChanged: ({ name, section, before, after }) =>
+    `After \`End ${section}\` the type of ${name} changes from \`${before}\` to \`${after}\`. Its uses there may break, and what uses it in the section may change likewise; \`Proof using\` pins the type.`,
 };
 
 const ACTIVITIES: Cases<Activities> = {

@@ -1,13 +1,13 @@
-// Has a search prove one admit, and writes what it finds if `Qed` would accept that.
+// Writes the proof that a search has found, if `Qed` would accept that.
 
-import type { Searched } from '../automation/search/searcher.js';
-import { Shortener } from '../automation/search/shortening.js';
-import { partialProof, scriptOf, treeOf } from '../automation/search/writing.js';
-import type { Runner } from '../engine/runner.js';
-import type { PartialProof } from '../messages/findings.js';
-import { trialQed } from '../script/guard.js';
-import type { Point } from '../script/slots.js';
-import { solves } from '../script/solving.js';
+import type { Searched } from './searcher.js';
+import { Shortener } from './shortening.js';
+import { partialProof, scriptOf, treeOf } from './writing.js';
+import type { Runner } from '../../engine/runner.js';
+import type { PartialProof } from '../../messages/findings.js';
+import { trialQed } from '../../script/guard.js';
+import type { Point } from '../../script/slots.js';
+import { solves } from '../../script/solving.js';
 
 /** The proof, or else the best part of one. */
 export type Proved = { tactic?: string; partial?: PartialProof };

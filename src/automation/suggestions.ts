@@ -1,0 +1,71 @@
+// Finds a tactic for each broken case that an edit has left, so that the next call can mend them all.
+
+import type { Runner } from '../engine/runner.js';
+import type { AdmitReport } from '../messages/findings.js';
+import { type Admit, NO_GOAL, reportAdmit } from '../script/admits.js';
+import type { Analysis } from '../script/analysis.js';
+import { Filling } from '../script/filling.js';
+import { isClaim } from '../script/propositions.js';
+import type { Point } from '../script/slots.js';
+import { solves } from '../script/solving.js';
+import type { Item } from '../syntax/document.js';
+import { nameIn } from '../syntax/errors.js';
+import { renamed } from '../syntax/sentence.js';
+import { portfolioFor } from './portfolio.js';
+import { neighboursOf } from './remedies.js';
+import { successorsOf } from './successors.js';
+import { modernised, rebranched, variantsOf } from './variants.js';
+
+const [TACTIC_MS, CASE_MS, CHECK_MS] = [250, 1000, 6000];
+const MOST_VARIANTS = 24;
+
+export class Suggester {
+  #leftMs = CHECK_MS;
+
+  constructor(
+    private readonly runner: Runner,
+    /** Those of the whole file. */
+    private readonly items: readonly Item[],
+  ) {}
+
+  async report(analysis: Analysis): Promise<AdmitReport[]> {
+    const reports: AdmitReport[] = [];
+    for (const admit of analysis.admits) {
+      const started = performance.now();
+      const isWanted = admit.gap.broken && admit.gap.layOut && admit.goal !== NO_GOAL && this.#leftMs > 0;
+      const suggestion = isWanted ? await this.#suggest(analysis, admit, started + CASE_MS) : undefined;
+      this.#leftMs -= performance.now() - started;
+      reports.push({ ...reportAdmit(admit), suggestion });
+    }
+    return reports;
+  }
+
+  async #suggest(analysis: Analysis, admit: Admit, deadline: number): Promise<string | undefined> {
+    const [{ runner }, { proof, start }] = [this, analysis];
+    const point = await new Filling(runner, analysis, [admit]).pointAt(admit);
+    // Which value a definition has is for its author to say.
+    if (!(start && (await isClaim(runner, start))) && !(await isClaim(runner, point.state))) return undefined;
+    const closes = async (script: string): Promise<boolean> =>
+      performance.now() < deadline && solves(runner, point, script, TACTIC_MS);
+    // A filling replaces the failing sentence alone, and keeps what follows it.
+    const rest = admit.step.sentences.slice(1).map(({ code }) => code);
+    for (const variant of await this.#variants(admit, point))
+      if (await closes([variant, ...rest].join(' '))) return variant;
+    const above = (): Item[] => this.items.slice(0, proof.index);
+    for (const tactics of [neighboursOf(proof), portfolioFor(admit.goal, above, proof)])
+      for (const tactic of tactics) if (await closes(tactic)) return tactic;
+    return undefined;
+  }
+
+  async #variants({ step, gap }: Admit, { state }: Point): Promise<string[]> {
+    const [failing] = step.sentences;
+    if (!failing || failing.structure || gap.goals[1]) return [];
+    const { code } = failing;
+    const gone = nameIn(gap.broken?.message ?? '', 'unknownName');
+    const successors = gone ? await successorsOf(this.runner, state, gone) : [];
+    const variants = gone
+      ? [...modernised(code), ...successors.map((each) => renamed(code, (name) => (name === gone ? each : undefined)))]
+      : [...rebranched(code), ...variantsOf(code, () => true)];
+    return [...new Set(variants)].slice(0, MOST_VARIANTS);
+  }
+}

@@ -1,0 +1,37 @@
+// Puts together what the steps of one insertion have come to, in one file or in several.
+
+import type { Outcome } from './outcome.js';
+
+type Inserted = Outcome<'inserted'>;
+
+export function nothingInserted(): Inserted {
+  return { kind: 'inserted', proofs: [], refused: 0, reliance: { admitted: [], failed: [] }, removed: [] };
+}
+
+/** Of two parts about one proof, the later says how it stands. */
+export function mergeInserted(parts: readonly Inserted[]): Inserted {
+  const all = <T>(of: (part: Inserted) => T[] | undefined): T[] => [
+    ...new Set(parts.flatMap((part) => of(part) ?? [])),
+  ];
+  const some = <T>(of: (part: Inserted) => T[] | undefined): T[] | undefined => (all(of)[0] ? all(of) : undefined);
+  const proofs = new Map(all(({ proofs }) => proofs).map((each) => [`${each.file} ${each.line} ${each.name}`, each]));
+  const isOpen = (name: string): boolean =>
+    [...proofs.values()].some((each) => each.name === name && each.status !== 'proved');
+  return {
+    kind: 'inserted',
+    proofs: [...proofs.values()],
+    refused: parts.reduce((sum, { refused }) => sum + refused, 0),
+    reliance: {
+      admitted: all(({ reliance }) => reliance.admitted),
+      failed: all(({ reliance }) => reliance.failed),
+      axioms: all(({ reliance }) => reliance.axioms),
+      incomplete: parts.some(({ reliance }) => reliance.incomplete),
+    },
+    removed: all(({ removed }) => removed),
+    diagnostics: all(({ diagnostics }) => diagnostics),
+    notices: all(({ notices }) => notices),
+    reopened: some(({ reopened }) => reopened?.filter(isOpen)),
+    unchecked: some(({ unchecked }) => unchecked),
+    checked: parts.some(({ checked }) => checked === 'proof') ? 'proof' : 'prefix',
+  };
+}

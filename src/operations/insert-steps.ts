@@ -1,0 +1,116 @@
+// Puts the caller's tactics into several proofs of a file, from the top down, and keeps those that pass.
+
+import { Fault, isLasting } from '../messages/fault.js';
+import { errorAt, type ProofEntry } from '../messages/findings.js';
+import { mergeInserted, nothingInserted } from '../messages/inserted.js';
+import type { Outcome } from '../messages/outcome.js';
+import type { Exposed, OutcomeOf, Place, Step } from '../messages/request.js';
+import { examine } from '../script/examination.js';
+import { locate } from '../script/target.js';
+import type { Document, Proof } from '../syntax/document.js';
+import type { Context, Handler } from './context.js';
+import { insert, insertInto } from './insert.js';
+
+/** Steps that are made together: all those with a hash in one proof, or one that has none. */
+interface Round {
+  proof: Proof;
+  steps: [Step, ...Step[]];
+}
+
+export const insertSteps: Handler<'insertSteps'> = async (context, { place, steps, listsProofs, ...options }) => {
+  const { runner, document: original } = context;
+  const { rounds, lost } = await roundsOf(context, steps, place);
+  if (!listsProofs && !rounds[1])
+    return insert(context, {
+      ...options,
+      kind: 'insert',
+      place: place ?? { hash: rounds[0]?.steps[0].hash ?? steps[0]?.hash },
+      steps,
+    });
+
+  let document = original;
+  const parts = lost.map((fault) => refusal(original, fault));
+  const [reopened, exposed] = [{} as Record<string, string>, [] as Exposed[]];
+  /** By where it started, how far each proof has moved. */
+  const shifts = new Map<number, { bytes: number; lines: number }>();
+  for (const { proof, steps: own } of rounds) {
+    const [{ source }, { start, line }] = [document, proof.statement];
+    const shift = shifts.get(start) ?? {
+      bytes: source.bytes.length - original.source.bytes.length,
+      lines: source.lineCount - original.source.lineCount,
+    };
+    shifts.set(start, shift);
+    const moved = own.map((step) => ({ ...step, line: step.line && step.line + shift.lines }));
+    const found = document.proofAt(start + shift.bytes);
+    const isThere = found?.statement.start === start + shift.bytes && found.statement.code === proof.statement.code;
+    try {
+      const response = await insertInto({ ...context, document }, { ...options, steps: moved, body: own[0].body }, () =>
+        // An obligation that has not been started is not in the text.
+        isThere && original.proofs.includes(proof)
+          ? Promise.resolve({ document, proof: found })
+          : locate(runner, document, { name: own[0].name ?? place?.name, hash: own[0].hash }),
+      );
+      parts.push(partOf(response.outcome, source.file, line + shift.lines, own[0]));
+      if (!response.bytes) continue;
+      document = runner.session.parse(response.bytes);
+      Object.assign(reopened, response.reopened);
+      // The main thread looks for the users of one proof only, so here the rest of the file is always checked.
+      exposed.push(...(response.exposed ?? []).map((each) => ({ ...each, toUsers: false })));
+    } catch (error) {
+      if (!isCallersFault(error)) throw error;
+      parts.push(refusal(document, error, line + shift.lines));
+    }
+  }
+  return {
+    outcome: mergeInserted(parts),
+    bytes: document === original ? undefined : document.source.bytes,
+    reopened,
+    exposed,
+  };
+};
+
+/** In the order of the file. `lost` says why the other steps have no proof. */
+async function roundsOf(
+  context: Context,
+  steps: readonly Step[],
+  place: Place | undefined,
+): Promise<{ rounds: Round[]; lost: Fault[] }> {
+  const { runner, document } = context;
+  const [rounds, lost] = [[] as Round[], [] as Fault[]];
+  for (const step of steps) {
+    const { name, hash, line } = step;
+    try {
+      const wanted = name === undefined ? place : { name, line };
+      // Goals that read alike share a hash, so the proof of the step before is the likeliest.
+      const last = !wanted && hash !== undefined && line === undefined ? rounds.at(-1)?.proof : undefined;
+      const hasIt = last && (await examine(runner, document, last)).admits.some((each) => hash?.startsWith(each.hash));
+      const { proof } = hasIt ? { proof: last } : await locate(runner, document, wanted ?? { hash, line });
+      const round = rounds.find((each) => each.proof === proof && each.steps[0].hash !== undefined);
+      if (round && hash !== undefined) round.steps.push(step);
+      else rounds.push({ proof, steps: [step] });
+    } catch (error) {
+      if (!isCallersFault(error)) throw error;
+      lost.push(error);
+    }
+  }
+  return { rounds: rounds.sort((a, b) => a.proof.statement.start - b.proof.statement.start), lost };
+}
+
+function isCallersFault(error: unknown): error is Fault {
+  return isLasting(error) && error.category === 'validation';
+}
+
+function refusal({ source }: Document, { reason }: Fault, line = 1): Outcome<'inserted'> {
+  return { ...nothingInserted(), refused: 1, diagnostics: [errorAt(source.file, line, reason)] };
+}
+
+function partOf(outcome: OutcomeOf<'insert'>, file: string, line: number, { hash }: Step): Outcome<'inserted'> {
+  const { name, closedBy, stated, admits, reliance, diagnostics, notices, checked, reopened } = outcome;
+  const edited = outcome.kind === 'edited' ? outcome : undefined;
+  const status = closedBy ? 'proved' : !stated || admits.some(({ broken }) => broken) ? 'failed' : 'admitted';
+  // Whoever has sent a whole script that fails needs its error, and not the goal that it started from.
+  const entry: ProofEntry = { file, name, line, status, admits: admits[0] && (edited ?? hash) ? admits : undefined };
+  const refused = edited ? (edited.unfilled ?? 0) + Number(!!edited.refused) : 1;
+  const removed = edited?.removed ?? [];
+  return { kind: 'inserted', proofs: [entry], refused, reliance, removed, diagnostics, notices, checked, reopened };
+}

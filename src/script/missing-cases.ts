@@ -1,0 +1,73 @@
+// Matches bullets to goals by what their scripts prove. A new constructor in the middle of a type gives a goal that has
+// no bullet, and by position each later script would meet the wrong goal.
+
+import type { Runner } from '../engine/runner.js';
+import type { State } from '../engine/state-tree.js';
+import { remember } from '../messages/remember.js';
+import { caseEnd, type Focus, focusAfter, levelsKept } from '../syntax/focus.js';
+import type { Sentence } from '../syntax/sentence.js';
+import { bulletsFocus } from './slots.js';
+
+const MOST_MISSING = 16;
+const SENTENCE_TIMEOUT_MS = 3000;
+/** One case that is proved counts for more than any number of sentences that merely run. */
+const PROVED = 1_000_000;
+
+/** By bullet: how many goals that have no script come directly before its own. */
+export type MissingCases = Map<Sentence, number>;
+
+export interface Case {
+  bullet: Sentence;
+  script: Sentence[];
+}
+
+/** The bullet at `first` and its siblings. There are none unless it opens a level. */
+export function casesFrom(script: readonly Sentence[], first: number, focus: Focus): Case[] {
+  const opener = script[first];
+  if (opener?.structure !== 'bullet' || opener.undone || levelsKept(focus, opener) !== undefined) return [];
+  const level = focusAfter(focus, opener);
+  const cases: Case[] = [];
+  for (let at = first, bullet; (bullet = script[at]) && levelsKept(level, bullet) === focus.length;) {
+    const end = caseEnd(script, at + 1, level);
+    cases.push({ bullet, script: script.slice(at + 1, end) });
+    at = end;
+  }
+  return cases;
+}
+
+/**
+ * `state` is the one before the first bullet. The cases keep their order, and one moves on to a later goal only if more
+ * is proved that way or, with `countsSentences`, more runs.
+ */
+export async function missingAmong(
+  runner: Runner,
+  state: State,
+  cases: readonly Case[],
+  countsSentences: boolean,
+): Promise<MissingCases> {
+  const spare = cases[0] ? Math.min(MOST_MISSING, (await runner.focused(state)).length - cases.length) : 0;
+  if (spare <= 0 || !(await bulletsFocus(runner, state))) return new Map();
+
+  const scoreOf = async ({ script }: Case, goal: number): Promise<number> => {
+    const focused = await runner.run(state, `${goal + 1}: {`);
+    const run = await runner.attempt(focused.state, script, SENTENCE_TIMEOUT_MS);
+    if (!run.failure && !(await runner.run(run.state, '}')).failure) return PROVED;
+    return countsSentences ? run.states.length : 0;
+  };
+  type Match = { score: number; skips: Sentence[] };
+  const known = new Map<string, Promise<Match>>();
+  const best = (index: number, skipped: number): Promise<Match> =>
+    remember(known, `${index} ${skipped}`, async () => {
+      const own = cases[index];
+      if (!own) return { score: 0, skips: [] };
+      const score = await scoreOf(own, index + skipped);
+      const rest = await best(index + 1, skipped);
+      const later = score < PROVED && skipped < spare ? await best(index, skipped + 1) : undefined;
+      return later && later.score > score + rest.score
+        ? { ...later, skips: [own.bullet, ...later.skips] }
+        : { ...rest, score: score + rest.score };
+    });
+  const missing: MissingCases = new Map();
+  for (const bullet of (await best(0, 0)).skips) missing.set(bullet, (missing.get(bullet) ?? 0) + 1);
+  return missing;
+}

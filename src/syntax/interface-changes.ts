@@ -1,0 +1,31 @@
+// What the importers of a file could notice of an edit to it, as far as the text shows.
+
+import { Document, isOpaque, type Item, opening } from './document.js';
+import { THEOREMS } from './keywords.js';
+import { qualifiedNames } from './names.js';
+import { lastPart } from './sentence.js';
+import { type Bytes, encode } from './source.js';
+
+const PLAIN = /^(?:Definition|Fixpoint|CoFixpoint|Inductive|Variant|Record|Ltac|Axiom|Parameter)$/;
+
+/** The short names of the theorems that differ and of the new declarations, or `anything` if more than those does. */
+export function noticeableIn(before: Bytes | undefined, after: Bytes | undefined): Set<string> | 'anything' {
+  if (after === undefined) return 'anything';
+  const [old, now] = [before ?? encode(''), after].map(
+    (bytes) => new Map(new Document(bytes).items.map((item) => [outsideOf(item), item])),
+  );
+  const only = (some?: Map<string, Item>, others?: Map<string, Item>): Item[] =>
+    [...(some ?? [])].flatMap(([text, item]) => (others?.has(text) ? [] : item));
+  const [gone, added] = [only(old, now), only(now, old)];
+  const isTheorem = (item: Item): boolean =>
+    item.kind === 'proof' && isOpaque(item) && THEOREMS.has(item.statement.keyword);
+  const isUsedByName =
+    gone.every(isTheorem) && added.every((item) => isTheorem(item) || PLAIN.test(item.statement.keyword));
+  return isUsedByName ? new Set([...gone, ...added].flatMap(qualifiedNames).map(lastPart)) : 'anything';
+}
+
+function outsideOf(item: Item): string {
+  const sentences =
+    item.kind === 'proof' && isOpaque(item) ? opening(item).filter(({ code }) => code !== 'Proof.') : item.sentences;
+  return [...item.blocks.map(({ name }) => name), ...sentences.map(({ code }) => code)].join(' ');
+}

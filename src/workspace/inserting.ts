@@ -1,0 +1,55 @@
+// One insertion into many proofs: file by file, each after those that it imports, as one step of undo.
+
+import { isLasting, unlessLasting } from '../messages/fault.js';
+import { errorAt } from '../messages/findings.js';
+import { mergeInserted, nothingInserted } from '../messages/inserted.js';
+import type { Outcome } from '../messages/outcome.js';
+import { remember } from '../messages/remember.js';
+import type { Operations, Step } from '../messages/request.js';
+import type { Call } from './call.js';
+import { editProof } from './proof-edits.js';
+
+type Request = Omit<Operations['insertSteps'], 'steps'> & { steps: (Step & { file: string })[] };
+
+export async function insertSteps(call: Call, { steps, ...request }: Request): Promise<Outcome> {
+  const byFile = new Map<string, Step[]>();
+  for (const { file, ...step } of steps) remember(byFile, await call.file(file), () => []).push(step);
+  const insertIn = (file: string): Promise<Outcome> =>
+    editProof(call, file, { kind: 'insertSteps', ...request, steps: byFile.get(file) ?? [] });
+  const files = [...byFile.keys()];
+  call.isReport = request.listsProofs;
+  if (!files[1]) return insertIn(files[0] ?? '');
+
+  [call.together, call.followsEdits] = [[], true];
+  const partIn = async (file: string): Promise<Outcome<'inserted'>> => {
+    const refused = { ...nothingInserted(), refused: byFile.get(file)?.length ?? 0 };
+    try {
+      const outcome = await insertIn(file);
+      if (outcome.kind === 'inserted') return outcome;
+      const culprit = outcome.kind === 'blocked' ? outcome.culprit : undefined;
+      // A proof that this call has failed to mend must not keep it from mending those of the importers.
+      if (culprit && byFile.has(culprit) && !call.options.pastBroken) {
+        call.options.pastBroken = true;
+        return await partIn(file);
+      }
+      const cause = culprit ? [errorAt(file, 1, { kind: 'doesNotBuild', path: culprit })] : [];
+      return { ...refused, diagnostics: [...cause, ...(outcome.diagnostics ?? [])] };
+    } catch (error) {
+      if (!isLasting(error)) throw error;
+      return { ...refused, diagnostics: [errorAt(file, 1, error.reason)] };
+    }
+  };
+  const parts: Outcome<'inserted'>[] = [];
+  for (const file of await inBuildOrder(call, files)) parts.push(await partIn(file));
+  return { ...mergeInserted(parts), changed: call.changes.map(({ file }) => file) };
+}
+
+function inBuildOrder(call: Call, files: readonly string[]): Promise<string[]> {
+  return call.retryOnChange(async () => {
+    const graph = call.graph(call.snapshot.unrecorded());
+    const units = Promise.all(files.filter((file) => graph.snapshot.content(file)).map((file) => graph.unit(file)));
+    // Whatever is wrong with a file is reported when its turn comes.
+    const { order = [] } = (await unlessLasting(units.then((some) => graph.closure(some)))) ?? {};
+    return [...new Set([...order.map(({ file }) => file).filter((file) => files.includes(file)), ...files])];
+  });
+}

@@ -1,0 +1,38 @@
+// What is particular to an edit of `_CoqProject` or `_RocqProject`.
+
+import { basename, dirname, resolve } from 'node:path';
+import type { Change } from '../files/change.js';
+import type { Outcome } from '../messages/outcome.js';
+import { PROJECT_FILES } from '../project/markers.js';
+import { readProjectFile } from '../project/project-file.js';
+import { refuseUnsafeEntries } from '../project/safe-entries.js';
+import type { Call } from './call.js';
+
+/** A source or a project file. */
+export function editableFile(call: Call, spelling: string): Promise<string> {
+  if (!PROJECT_FILES.includes(basename(spelling))) return call.file(spelling);
+  return call.services.access.file(call.snapshot, spelling, call.caller.client.roots, PROJECT_FILES);
+}
+
+/** Throws unless the new text can be read, runs nothing, and leads only to folders that the server may serve. */
+export function vetProjectFile({ snapshot, services: { access } }: Call, { path, after }: Change): void {
+  const edited = snapshot.with(new Map([[path, after]]));
+  for (const { words } of refuseUnsafeEntries(path, snapshot.text(path) ?? '', edited.text(path) ?? '')) {
+    const [first, folder = ''] = words;
+    const named = /^-[QRI]$/.test(first) ? folder : first.startsWith('-') ? undefined : first;
+    if (named !== undefined) access.requireAllowed(snapshot, resolve(dirname(path), named));
+  }
+  readProjectFile(edited, path);
+}
+
+export function describeProjectFile({ snapshot }: Call, path: string): Outcome {
+  const { flags, listed } = readProjectFile(snapshot, path);
+  const rival = PROJECT_FILES.map((name) => resolve(dirname(path), name)).find((each) => snapshot.content(each));
+  return {
+    kind: 'projectFile',
+    path,
+    loadPath: flags.loadPath,
+    listed: listed.length,
+    hiddenBy: rival === path ? undefined : rival,
+  };
+}

@@ -1,0 +1,57 @@
+// edit_file writes project files, and nothing in them that a build would run.
+import { symlinkSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { make } from '../support/builds';
+import { lines, project } from '../support/project';
+
+test('an empty folder becomes a monorepo that make builds', async () => {
+  const repo = await project();
+  for (const [file, content] of [
+    ['lib/_CoqProject', lines('# The library.', '-Q . Lib', '-arg -w -arg -notation-overridden', 'A.v')],
+    ['app/_CoqProject', lines('-Q ../lib Lib', '-Q . App', `-arg "-set 'Printing Width=60'"`, 'B.v')],
+    ['lib/A.v', 'Definition a := 1.'],
+    ['app/B.v', 'From Lib Require Import A. Definition b := a.'],
+  ])
+    expect((await repo.call('edit_file', { file, content })).status).toBe('ok');
+  make(repo.path('lib'));
+  make(repo.path('app'));
+  await repo.call('edit_file', { file: 'app/_CoqProject', find: '../lib Lib', replace: '../lib Other' });
+  expect((await repo.call('check_file', { file: 'app/B.v' })).status).toBe('rejected');
+  await repo.call('undo_step', { file: 'app/_CoqProject' });
+  expect((await repo.call('check_file', { file: 'app/B.v' })).status).toBe('ok');
+});
+
+test('what could be run, or cannot be read, is refused, and what a person wrote stays', async () => {
+  const text = lines('# (by hand; keep)', 'COQDOCEXTRAFLAGS = --utf8', '-Q . P', 'plugin.mlg');
+  const repo = await project({ _CoqProject: text });
+  const append = (line) => repo.call('edit_file', { file: '_CoqProject', content: text + line });
+  for (const line of [
+    'COQC = touch',
+    '$(shell touch x).v',
+    '`touch x`.v',
+    'A.v;touch',
+    '# ; touch x',
+    '-arg "-w $(touch x)"',
+    '-arg -dump-glob -arg /tmp/x',
+    '-arg other.v',
+    '-arg "-w\nCOQC=touch"',
+    '-f Other.v',
+    '-o Makefile',
+    'code.ml',
+    'COQC=touch',
+  ])
+    expect([line, (await append(line)).error?.code]).toEqual([line, 'command_refused']);
+  for (const line of ['-Q sub', '-Q sub 1x', '-frobnicate', '"A.v'])
+    expect([line, (await append(line)).error?.code]).toEqual([line, 'bad_project_file']);
+  expect(repo.read('_CoqProject')).toBe(text);
+  expect((await append('A.v')).status).toBe('ok');
+});
+
+test('a project file leads nowhere outside --allow, and a link is no way to another file', async () => {
+  const repo = await project({ 'in/Makefile': '', 'out/A.v': '' }, { flags: ['--allow', 'in'] });
+  const write = async (file, content) => (await repo.call('edit_file', { file, content })).error?.code;
+  expect(await write('in/_CoqProject', '-Q ../out Out')).toBe('not_allowed');
+  symlinkSync('Makefile', repo.path('in/_RocqProject'));
+  expect(await write('in/_RocqProject', 'A.v')).toBe('not_a_source_file');
+  expect(await write('in/Makefile', 'A.v')).toBe('not_a_source_file');
+});

@@ -1,0 +1,102 @@
+// Long work is a job: it counts proofs, writes each as it comes, can be stopped, and keeps nobody waiting.
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { startServer } from '../../scripts/lib/client.mjs';
+import { make } from '../support/builds';
+import { lines, project, prover } from '../support/project';
+
+const IMPATIENT = { flags: ['--reply-within', '0.5'] };
+const stubs = (...statements) =>
+  lines(...statements.map((each, index) => `Lemma l${index} : ${each}.\nProof.\nAdmitted.`));
+/** It takes a slice's time on `1 = 1`, and does not end on `False`. */
+const SLOW = `Ltac spin := do 1000000000 idtac.
+Ltac slow := match goal with |- False => spin | |- 1 = 1 => try timeout 3 spin | _ => idtac end; reflexivity.\n`;
+const ENDLESS = { tactics: ['slow.'], timeout_ms: 200_000 };
+const names = (entries) => entries.map(({ proof, name }) => proof ?? name);
+
+async function pendingUntil(server, tool, args, isFarEnough) {
+  for (;;) {
+    const result = await server.once(tool, args);
+    expect(result.status, result.text).toBe('pending');
+    if (isFarEnough(result)) return result;
+  }
+}
+
+describe('close_admits', () => {
+  test('counts proofs, writes each as it comes, shows on other servers, and stops when it is cancelled', async () => {
+    const text = SLOW + stubs('0 = 0', '1 = 1', 'False', '3 = 3');
+    const repo = await project({ _CoqProject: lines('-Q . P', 'A.v'), 'A.v': text }, IMPATIENT);
+    const other = await startServer(repo.root, { prover });
+    onTestFinished(() => other.close());
+    const waiting = await pendingUntil(repo, 'close_admits', ENDLESS, ({ progress }) => progress.done === 2);
+    expect([waiting.summary, names(waiting.solved)]).toEqual([expect.stringContaining('2 of 4 proofs'), ['l0', 'l1']]);
+    expect(repo.read('A.v').match(/Qed/g)).toHaveLength(2);
+    expect((await other.call('server_status')).jobs).toMatchObject([
+      { tool: 'close_admits', done: 2, total: 4, pid: repo.pid },
+    ]);
+
+    repo.write('elsewhere/New.v', '');
+    const result = await repo.call('close_admits', { ...ENDLESS, cancel: true });
+    expect([result.status, names(result.solved), names(result.not_reached)]).toEqual([
+      'ok',
+      ['l0', 'l1'],
+      ['l2', 'l3'],
+    ]);
+    expect((await other.call('server_status')).jobs).toEqual([]);
+    make(repo.root);
+  });
+
+  test('keeps to its budget, and lists what it has not reached', async () => {
+    const repo = await project({ 'A.v': SLOW + stubs('False', '3 = 3') });
+    const result = await repo.call('close_admits', { file: 'A.v', ...ENDLESS, budget_ms: 1500 });
+    expect([result.summary, names(result.not_reached)]).toEqual([
+      expect.stringContaining('budget ran out'),
+      ['l0', 'l1'],
+    ]);
+  });
+
+  test("keeps another's edit, and one undo takes back all its writes and nothing else", async () => {
+    const text = SLOW + stubs('1 = 1', '2 = 2', '1 = 1', '4 = 4');
+    const repo = await project({ 'A.v': text }, IMPATIENT);
+    const request = { file: 'A.v', ...ENDLESS };
+    await pendingUntil(repo, 'close_admits', request, ({ written }) => written);
+    repo.write('A.v', `(* mine *)\n${repo.read('A.v')}`);
+    expect(names((await repo.call('close_admits', request)).solved)).toEqual(['l0', 'l1', 'l2', 'l3']);
+    repo.expectCompiles('A.v');
+    await repo.call('undo_step', { file: 'A.v' });
+    expect(repo.read('A.v')).toBe(`(* mine *)\n${text}`);
+  });
+
+  test('lets others work on its file while it searches', async () => {
+    const hard = 'forall P : nat -> Prop, (forall n, P (S n) -> P n) -> forall n m, n * m = m + n -> P n';
+    const repo = await project({ 'A.v': stubs(hard, '1 = 1') }, IMPATIENT);
+    const request = { file: 'A.v', name: 'l0', search_ms: 200_000 };
+    await pendingUntil(repo, 'close_admits', request, ({ progress }) => progress.total === 1);
+    expect((await repo.call('insert_tactic', { file: 'A.v', name: 'l1', tactic: 'reflexivity.' })).closed).toBe(true);
+    expect((await repo.call('check_file', { file: 'A.v' })).status).toBe('ok');
+    expect(names((await repo.call('close_admits', { ...request, cancel: true })).not_reached)).toEqual(['l0']);
+  });
+
+  test('needs no argument', async () => {
+    const repo = await project({ 'A.v': stubs('0 = 0') });
+    expect(names((await repo.call('close_admits', {})).solved)).toEqual(['l0']);
+  });
+});
+
+test('repair_proofs stops at its budget, and lists the proofs that it has not reached', async () => {
+  const text = lines('Lemma a : 0 = 0. assumption. Qed.', 'Lemma b : 1 = 1. assumption. Qed.');
+  const repo = await project({ 'A.v': text });
+  const stopped = await repo.call('repair_proofs', { budget_ms: 1 });
+  expect([names(stopped.not_reached), repo.read('A.v')]).toEqual([['a', 'b'], text]);
+  const whole = await repo.call('repair_proofs', { budget_ms: 200_000 });
+  expect([names(whole.repaired), whole.not_reached]).toEqual([['a', 'b'], undefined]);
+});
+
+test('any pending call can be cancelled, and one that is not running cannot', async () => {
+  const text = SLOW + stubs('False');
+  const repo = await project({ 'A.v': text }, IMPATIENT);
+  const request = { file: 'A.v', name: 'l0', tactic: 'slow.', timeout_ms: 200_000 };
+  await pendingUntil(repo, 'insert_tactic', request, () => true);
+  expect((await repo.call('insert_tactic', { ...request, cancel: true })).error.code).toBe('cancelled');
+  expect((await repo.call('insert_tactic', { ...request, cancel: true })).error.code).toBe('no_target');
+  expect(repo.read('A.v')).toBe(text);
+});

@@ -1,0 +1,281 @@
+// Many proofs in one turn: an edit that shows every broken case, and one insertion that mends them.
+import { describe, expect, test } from 'vitest';
+import { make } from '../support/builds';
+import { document, lines, needs, project } from '../support/project';
+
+const stub = (name, statement) => lines(`Lemma ${name} : ${statement}.`, 'Proof.', 'Admitted.');
+const standing = ({ proofs }) => proofs.map(({ name, status }) => `${name} ${status}`);
+const mending = ({ proofs }) =>
+  proofs.flatMap(({ admits = [] }) => admits.map(({ hash, suggestion }) => ({ admit_hash: hash, tactic: suggestion })));
+
+const twoRoots = (library, application) =>
+  project({
+    'lib/_CoqProject': lines('-Q . Lib', 'A.v'),
+    'app/_CoqProject': lines('-Q ../lib Lib', '-Q . App', 'B.v'),
+    'lib/A.v': library,
+    'app/B.v': `From Lib Require Import A.\n${application}`,
+  });
+
+describe('one insertion', () => {
+  test('fills proofs in any order, keeps those that pass, and is one step of undo', async () => {
+    const text = stub('a', '1 = 1') + stub('b', '1 = 2') + stub('c', '1 = 1 /\\ True') + stub('d', 'True /\\ 2 = 2');
+    const doc = await document(text);
+    const result = await doc.call('insert_tactic', {
+      steps: [
+        { name: 'c', tactic: 'split.\n- exact a.\n- exact I.' },
+        { name: 'b', tactic: 'reflexivity.' },
+        { name: 'd', tactic: 'split.' },
+        { name: 'a', tactic: 'reflexivity.' },
+        { name: 'd', tactic: 'exact I.' },
+        { name: 'e', tactic: 'auto.' },
+      ],
+    });
+    expect([result.status, result.written, result.uses_admitted]).toEqual(['rejected', true, undefined]);
+    expect(standing(result)).toEqual(['a proved', 'b admitted', 'c proved', 'd admitted']);
+    expect(result.diagnostics.map(({ message }) => message)).toEqual([
+      expect.stringContaining('no proof named "e"'),
+      expect.stringContaining('Unable to unify'),
+    ]);
+    expect(result.proofs.map(({ line }) => doc.text().split('\n')[line - 1].slice(6, 7))).toEqual([...'abcd']);
+    expect(result.proofs[3].admits).toMatchObject([{ conclusion: '2 = 2' }]);
+    doc.expectCompiles();
+    await doc.call('undo_step');
+    expect(doc.text()).toBe(text);
+  });
+
+  test('replaces scripts with `body`, and says what that reopens', async () => {
+    const doc = await document(lines('Lemma a : True /\\ True. auto. Qed.', 'Lemma b : 0 = 0. fail. Qed.'));
+    const steps = [
+      { name: 'a', tactic: 'split.' },
+      { name: 'b', tactic: 'reflexivity.' },
+    ];
+    const result = await doc.call('insert_tactic', { steps, body: true });
+    expect([result.status, standing(result), result.reopened]).toEqual(['ok', ['a admitted', 'b proved'], ['a']]);
+    doc.expectCompiles();
+  });
+
+  test('goes through files in the order of their imports, and one undo takes all back', async () => {
+    const repo = await twoRoots(stub('a', '1 = 1'), stub('b', '1 = 1'));
+    const before = ['lib/A.v', 'app/B.v'].map(repo.read);
+    const result = await repo.call('insert_tactic', {
+      steps: [
+        { file: 'app/B.v', name: 'b', tactic: 'exact a.' },
+        { file: 'lib/A.v', name: 'a', tactic: 'reflexivity.' },
+      ],
+    });
+    expect([result.status, standing(result), result.uses_admitted]).toEqual([
+      'ok',
+      ['a proved', 'b proved'],
+      undefined,
+    ]);
+    expect((await repo.call('verify_proof', { file: 'app/B.v' })).verified).toBe(true);
+    await repo.call('undo_step', { file: 'lib/A.v' });
+    expect(['lib/A.v', 'app/B.v'].map(repo.read)).toEqual(before);
+  });
+
+  test('mends an importer although a step in its library fails, and says what it took on trust', async () => {
+    const repo = await twoRoots('Lemma a : 1 = 1. fail. Qed.', stub('b', '2 = 2'));
+    const result = await repo.call('insert_tactic', {
+      steps: [
+        { file: 'lib/A.v', name: 'a', tactic: 'assumption.', body: true },
+        { file: 'app/B.v', name: 'b', tactic: 'reflexivity.' },
+        { file: 'app/Gone.v', name: 'c', tactic: 'reflexivity.' },
+      ],
+    });
+    expect([result.status, standing(result)]).toEqual(['rejected', ['a failed', 'b proved']]);
+    expect(result.unchecked).toEqual([repo.path('lib/A.v')]);
+    expect(result.diagnostics.at(-1).message).toContain('does not exist');
+  });
+
+  test('says so if a value that it defines breaks what follows', async () => {
+    const doc = await document(
+      stub('a', 'True') + lines('Definition v : nat. exact 1. Defined.', 'Lemma l : v = 1. reflexivity. Qed.'),
+    );
+    const steps = [
+      { name: 'a', tactic: 'exact I.' },
+      { name: 'v', tactic: 'exact 2.', body: true },
+    ];
+    expect((await doc.call('insert_tactic', { steps })).notices).toEqual([
+      expect.stringContaining('breaks what follows'),
+    ]);
+  });
+});
+
+describe('an edit', () => {
+  test('gives every broken case a goal, a hash and a suggestion, and one call mends them all', async () => {
+    const repo = await project({ _CoqProject: lines('-Q . P', 'A.v') });
+    const result = await repo.call('edit_file', {
+      file: 'A.v',
+      content: lines(
+        'Lemma zero n : n + 0 = n.',
+        'Proof. induction n as [|n IH].',
+        '  - assumption.',
+        '  - simpl. rewrite <- plus_n_Oo. reflexivity.',
+        'Qed.',
+        'Lemma flip a b (H : b = S a) : pred b = a.',
+        'Proof. rewrite <- H. reflexivity. Qed.',
+        'Lemma both : True /\\ 2 = 2.',
+        'Proof. split.',
+        '  - exact I.',
+        'Qed.',
+      ),
+    });
+    expect(mending(result).map(({ tactic }) => tactic)).toEqual([
+      'reflexivity.',
+      'rewrite <- plus_n_O.',
+      'rewrite H.',
+      'reflexivity.',
+    ]);
+    expect(result.diagnostics[1].hint).toContain('plus_n_O');
+    expect(result.text.split('|- 0 + 0 = 0')).toHaveLength(2);
+    const mended = await repo.call('insert_tactic', { file: 'A.v', steps: mending(result) });
+    expect([mended.status, standing(mended)]).toEqual(['ok', ['zero proved', 'flip proved', 'both proved']]);
+    make(repo.root);
+  });
+
+  test('suggests no value, and nothing for a false goal', async () => {
+    const doc = await document('');
+    const content = lines('Definition v : nat. fail. Defined.', 'Lemma l : 1 = 2. reflexivity. Qed.');
+    expect(mending(await doc.call('edit_file', { content })).map(({ tactic }) => tactic)).toEqual([
+      undefined,
+      undefined,
+    ]);
+  });
+
+  test('makes several replacements in turn, or none', async () => {
+    const text = lines('Definition a := 1.', 'Lemma l : a = 1. reflexivity. Qed.');
+    const doc = await document(text);
+    const replacements = [
+      { find: '1', replace: '2', all: true },
+      { find: 'a = 2', replace: '2 = a' },
+    ];
+    const { error } = await doc.call('edit_file', { replacements: [...replacements, { find: 'b :=', replace: '' }] });
+    expect([error.code, error.message, doc.text()]).toEqual([
+      'no_match',
+      expect.stringContaining('Replacement 3'),
+      text,
+    ]);
+    expect((await doc.call('edit_file', { replacements })).status).toBe('ok');
+    expect(doc.text()).toBe(lines('Definition a := 2.', 'Lemma l : 2 = a. reflexivity. Qed.'));
+  });
+});
+
+describe('a constructor in the middle of a type', () => {
+  const TYPE = lines(
+    'Inductive t := A | New (k : nat) | B (n : nat) | C (b : bool).',
+    'Definition f x := match x with A => 0 | New k => k * 0 | B n => n - n | C b => if b then 0 else 0 end.',
+  );
+  const [FIRST, NEW, REST] = [
+    '  - reflexivity.',
+    '  - symmetry; apply mult_n_O.',
+    ['  (* B *)', '  - simpl. induction n; auto.', '  - destruct b; reflexivity.', 'Qed.'],
+  ];
+  const proof = (split, ...cases) => TYPE + lines('Lemma l x : f x = 0.', 'Proof.', `  ${split}`, ...cases);
+
+  test('gets a bullet of its own, and every old script stays', async () => {
+    const doc = await document(proof('destruct x.', FIRST, ...REST));
+    const { admits, diagnostics } = await doc.call('focus_proof', { name: 'l' });
+    expect(admits).toMatchObject([{ conclusion: 'f (New k) = 0', broken: expect.any(String) }]);
+    expect(doc.coqc().stderr).toContain(`line ${diagnostics[0].line},`);
+    expect((await doc.fill('l', undefined, NEW.slice(4))).closed).toBe(true);
+    expect(doc.text()).toBe(proof('destruct x.', FIRST, NEW, ...REST));
+  });
+
+  test('does so too once the pattern that names the cases is mended', async () => {
+    const doc = await document(proof('destruct x as [|n|b].', FIRST, ...REST));
+    const { admits, removed } = await doc.fill('l', undefined, 'destruct x as [|k|n|b].');
+    expect([admits.map(({ conclusion }) => conclusion), removed]).toEqual([['f (New k) = 0'], undefined]);
+    expect((await doc.fill('l', undefined, NEW.slice(4))).closed).toBe(true);
+    expect(doc.text().match(/^ {2}- .*/gm)).toEqual([FIRST, NEW, REST[1], REST[2]]);
+  });
+
+  test('is found at each depth of bullets', async () => {
+    const doc = await document(
+      lines(
+        'Inductive t := A | New | B.',
+        'Parameter P : t -> t -> Prop.',
+        'Axioms (aa : P A A) (ab : P A B) (ba : P B A) (bb : P B B).',
+        'Lemma l x y : P x y.',
+        'Proof. destruct x.',
+        '  - destruct y. + exact aa. + exact ab.',
+        '  - destruct y.',
+        '    + exact ba.',
+        '    + exact bb.',
+        'Qed.',
+      ),
+    );
+    const { admits } = await doc.call('focus_proof', { name: 'l' });
+    expect(admits.map(({ conclusion }) => conclusion)).toEqual(['P A New', 'P New y', 'P B New']);
+  });
+
+  test('is repaired with a bullet', async () => {
+    const doc = await document(proof('destruct x.', FIRST, ...REST));
+    const { text } = await doc.call('repair_proofs');
+    expect(doc.text().match(/^ {2}- .*/gm)).toEqual([FIRST, expect.any(String), REST[1], REST[2]]);
+    expect(text).toMatch(/: l\n {2}now: - [^\n]*$/);
+    doc.expectCompiles();
+  });
+});
+
+describe('filling a bare Admitted', () => {
+  const SECTION = 'Section S. Variables (n : nat) (H : n = 0).\n';
+  const USUAL = 'Lemma old : True. Proof using. exact I. Qed.\n';
+  test.for([
+    ['writes Proof', '', 'n = n', 'reflexivity.', 'Proof.'],
+    ['writes the usual Proof using', USUAL, 'n = n', 'reflexivity.', 'Proof using.'],
+    ['names the variables that this must have', USUAL, 'n = 0', 'exact H.', 'Proof using H.'],
+    ['does so against a default', 'Set Default Proof Using "Type".\n', 'n = 0', 'exact H.', 'Proof using H.'],
+    ['leaves the variables of an open proof open', USUAL, 'n = n /\\ True', 'split.', 'Proof.'],
+  ])('%s', async ([, above, statement, tactic, header]) => {
+    const doc = await document(`${SECTION}${above}Lemma l : ${statement}.\nAdmitted.\nEnd S.\n`);
+    await doc.call('insert_tactic', { name: 'l', tactic });
+    expect(doc.text()).toContain(`Lemma l : ${statement}.\n${header}\n  ${tactic}\n`);
+    doc.expectCompiles();
+  });
+
+  test('keeps the type that a user relies on, under close_admits', async () => {
+    const doc = await document(`${SECTION}${USUAL}Lemma l : n = n.\nAdmitted.\nEnd S.\nCheck l 0 eq_refl.\n`);
+    await doc.call('close_admits');
+    expect(doc.text()).toContain('Proof using All.\n  reflexivity.\nQed.');
+    doc.expectCompiles();
+  });
+});
+
+describe('a reply', () => {
+  test('warns of another type only if something uses the lemma', async () => {
+    const doc = await document('Section S. Variable H : False.\nLemma used : True. Admitted.\nEnd S.\nCheck used.\n');
+    const added = await doc.call('add_lemma', { name: 'fresh', statement: '0 = 0', proof: 'auto.', before: 'used' });
+    expect([added.closed, added.notices]).toEqual([true, undefined]);
+    expect((await doc.fill('used', undefined, 'exact I.')).notices).toEqual([expect.stringContaining('may break')]);
+  });
+
+  test('lists no admit of an attempt that was restarted', async () => {
+    const doc = await document(
+      'Lemma l : True /\\ 0 = 0. split. - admit. Restart. split. - exact I. - admit. Admitted.',
+    );
+    expect((await doc.call('focus_proof', { name: 'l' })).admits).toMatchObject([{ conclusion: '0 = 0', index: 1 }]);
+    expect((await doc.fill('l', undefined, 'reflexivity.')).closed).toBe(true);
+    expect((await doc.call('list_admits', { file: undefined, project: doc.root })).proofs).toEqual([]);
+    doc.expectCompiles();
+  });
+
+  test('writes paths from the workspace root, but not those that the user has quoted', async () => {
+    const repo = await project({ 'sub/A.v': '' });
+    const content = `Goal False. fail "${repo.path('x')}". Qed.`;
+    const { text, diagnostics } = await repo.call('edit_file', { file: 'sub/A.v', content });
+    expect([text.split('\n')[1].split(':')[0], diagnostics[0].file]).toEqual(['sub/A.v', repo.path('sub/A.v')]);
+    expect(text).toContain(`at: fail "${repo.path('x')}".`);
+  });
+
+  test("has one line for the warnings about a library's own notations", async ({ skip }) => {
+    needs('mathcomp.ssreflect.all_ssreflect', skip);
+    const doc = await document('From mathcomp Require Import all_ssreflect.');
+    const { text, diagnostics } = await doc.call('check_file');
+    skip(
+      diagnostics.filter(({ message }) => /notation-overridden|ambiguous-paths/.test(message)).length < 3,
+      'it gives few here',
+    );
+    expect(text).not.toMatch(/warning:[^]*(?:notation-overridden|ambiguous-paths)/);
+    expect(text).toMatch(/The imports give \d+ warnings?/);
+  });
+});
