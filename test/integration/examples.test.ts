@@ -2,10 +2,11 @@
 import { readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { throughServer } from '../../benchmarks/turns/replay.mjs';
 import { REPOSITORY } from '../../scripts/lib/client.mjs';
 import { run } from '../../scripts/lib/provers.mjs';
 import { confirm, readScript, replay } from '../../scripts/lib/replay.mjs';
-import { project, prover } from '../support/project';
+import { project, prover, tree } from '../support/project';
 
 const source = (...path) => readFileSync(join(REPOSITORY, ...path), 'utf8');
 
@@ -73,4 +74,9 @@ describe('the demo', () => {
   test('exits with a failure when it cannot run', () => {
     expect(demo('no-such-prover')).toMatchObject({ ok: false, stderr: expect.stringContaining('The demo failed') });
   });
+});
+
+test('a development of 50 lemmas is built from an empty folder with one turn for each file and one for its mending', async () => {
+  const { turns, mended } = await throughServer(prover, tree().root);
+  expect([turns.length, mended.length]).toEqual([20, 15]);
 });
