@@ -1,4 +1,4 @@
-// Draws the output of `npm run bench -- --json FILE` as SVG: node benchmarks/chart.mjs FILE... > docs/performance.svg
+// Draws the output of `npm run bench -- --json FILE` as SVG: node benchmarks/chart.mjs FILE... > docs/speed.svg
 import { readFileSync } from 'node:fs';
 
 const COLOURS = ['#2a6fb0', '#e08a1e', '#3c9a5f', '#8b5fb0'];

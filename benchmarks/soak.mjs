@@ -1,4 +1,4 @@
-// Runs the server under load and faults, and exits 1 if it breaks a promise. docs/performance.md gives the method.
+// Runs the server under load and faults, and exits 1 if it breaks a promise. docs/measurements.md gives the method.
 import { parseArgs } from 'node:util';
 import { provers } from '../scripts/lib/provers.mjs';
 import { crowd } from './soak/crowd.mjs';
