@@ -57,6 +57,10 @@ export class Build {
     this.delegated = this.#builder.delegated;
   }
 
+  get settled(): ReadonlyMap<Unit, Status> {
+    return this.#builder.settled;
+  }
+
   run(units: readonly Unit[]): Promise<Map<Unit, Status>> {
     return this.#builder.run(units);
   }

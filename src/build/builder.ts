@@ -53,11 +53,12 @@ export interface Destination<Done extends object> {
 }
 
 export class Builder<Done extends object> {
+  /** The statuses that are known so far. */
+  readonly settled = new Map<Unit, Done | Blocked | Stale>();
   readonly #inputs = new Map<Unit, Promise<Inputs | Blocked | Stale>>();
   readonly #statuses = new Map<Unit, Promise<Done | Blocked | Stale>>();
   readonly #estimates = new Map<Unit, () => Promise<Map<Unit, Estimate>>>();
   readonly #turns = new Turns();
-  #done = 0;
 
   constructor(
     private readonly services: BuildServices,
@@ -90,7 +91,7 @@ export class Builder<Done extends object> {
       const inputs = await this.#inputsOf(unit);
       await this.#turns.next();
       const status = inputs instanceof Inputs ? await this.destination.settle(inputs) : inputs;
-      this.#done++;
+      this.settled.set(unit, status);
       return status;
     });
   }
@@ -127,7 +128,7 @@ export class Builder<Done extends object> {
   }
 
   report({ file }: Unit, stage?: 'waiting' | 'finished' | 'interface'): void {
-    const done = this.#done + Number(stage === 'finished');
+    const done = this.settled.size + Number(stage === 'finished');
     this.options.progress({ kind: 'building', path: file, stage, done, total: this.#statuses.size });
   }
 

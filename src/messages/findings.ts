@@ -162,7 +162,7 @@ export interface RootStatus {
 
 /** `path` is the file or folder that it works on, and `done` of `total` counts proofs. */
 export interface JobStatus {
-  tool: 'close_admits' | 'repair_proofs';
+  tool: 'close_admits' | 'repair_proofs' | 'check_project';
   path: string;
   done: number;
   total: number;

@@ -283,4 +283,9 @@ export interface Activities {
   closingAdmits: InPath;
 }
 
-export type Progress = Tagged<Activities> & { line?: number; done?: number; total?: number; counts?: 'proofs' };
+export type Progress = Tagged<Activities> & {
+  line?: number;
+  done?: number;
+  total?: number;
+  counts?: 'proofs' | 'files';
+};

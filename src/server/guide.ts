@@ -42,7 +42,7 @@ Equal hashes mean goals that read alike. The tactic is tried at each; \`"<hash>#
 - \`review_changes\` says whether any theorem says less, or rests on more, than at the last commit.
 
 ## Long jobs
-\`close_admits\` and \`repair_proofs\` count proofs and take \`budget_ms\`. While one is \`pending\` you can do other work. Repeat the call to wait, or with \`cancel: true\` to stop it and keep what it has done.
+\`close_admits\`, \`repair_proofs\` and \`check_project\` take \`budget_ms\`. While one is \`pending\` you can do other work. Repeat the call to wait, or with \`cancel: true\` to stop it and keep what it has done.
 
 ## Several agents
 1. Fix the statements first: \`add_lemma\` states a helper, and \`extract_lemma\` turns a hard admit into a lemma. Commit them.

@@ -83,7 +83,9 @@ export const FIELDS = {
     '`file`, `line`, `name` of each obligation that is not started. Tools take that name.',
   ),
   checks_off: list<found.Location>("`file`, `line`, `text` of each place that turns one of the kernel's checks off."),
-  not_reached: list<found.Location>('`file`, `line`, `name` of each proof that a job had not come to when it stopped.'),
+  not_reached: list<found.Location>(
+    '`file`, `line`, `name` of each proof or file that a job had not come to when it stopped.',
+  ),
   not_compiled: list('Files that are not known to compile, and so may hold broken proofs.'),
   instantiated: record<found.Instantiation>('The values that the tactic gave to existential variables, by name.'),
   prefix: text('The part of a failing tactic that ran.'),
@@ -127,7 +129,7 @@ export const FIELDS = {
     '`root`, `version`, and `files` or `state`, `backend`, `toolchain`, `load_path`, `pids`, `memory_mb`, `queue`, `restarts`, `last_restart`.',
   ),
   jobs: list<Omit<found.JobStatus, 'startedAt'> & { seconds: number }>(
-    '`tool`, the `path` that it works on, `done` of `total` proofs, the `pid` of its server, and its age in `seconds`.',
+    '`tool`, the `path` that it works on, `done` of `total` proofs or files, the `pid` of its server, and its age in `seconds`.',
   ),
   edges: list<{ from: string; to: string }>('`from` imports `to`.'),
   order: list('The files, dependencies first.'),

@@ -319,7 +319,7 @@ export function render(result: Result): string {
       'Jobs',
       result.jobs,
       (each) =>
-        `${each.tool} on ${each.path}: ${each.done} of ${each.total} proofs after ${each.seconds} s (server ${each.pid})`,
+        `${each.tool} on ${each.path}: ${each.done} of ${each.total} after ${each.seconds} s (server ${each.pid})`,
     ),
     section('Needs', result.needs),
     section('Needed by', result.needed_by),

@@ -1,7 +1,7 @@
 // The tools that span files and roots.
 
 import * as z from 'zod';
-import { file, nameOf, offset, placeOf, project, scope, text, tool } from './tool.js';
+import { file, job, nameOf, offset, placeOf, project, scope, text, tool } from './tool.js';
 
 export const repositoryTools = [
   tool({
@@ -46,9 +46,9 @@ export const repositoryTools = [
       'Builds what is stale in every root under a folder, in parallel, going on past failures. past_broken lists every broken proof.',
     effect: 'reads',
     core: true,
-    input: { project, past_broken: z.boolean().optional(), offset },
-    output: ['built', 'restored', 'proofs', 'unchecked'],
-    run: ({ project }, { checkProject }) => checkProject(project),
+    input: { project, past_broken: z.boolean().optional(), ...job, offset },
+    output: ['built', 'restored', 'proofs', 'unchecked', 'not_reached'],
+    run: ({ project, budget_ms: budgetMs }, { checkProject }) => checkProject(project, budgetMs),
   }),
   tool({
     name: 'list_admits',

@@ -1,4 +1,4 @@
-// Work on many proofs. It goes in steps that are each written and reported by themselves, and it can be stopped.
+// Work on many proofs or files. It goes in steps that are each written and reported by themselves, and it can be stopped.
 
 import { randomUUID } from 'node:crypto';
 import { cancelled } from '../messages/fault.js';
@@ -14,7 +14,7 @@ export class Job {
   soFar?: () => Outcome;
   readonly #stop = new AbortController();
   readonly #started = Date.now();
-  #proofs = { done: 0, total: 0 };
+  #items = { done: 0, total: 0 };
   #post?: (line: string) => void;
 
   private constructor(
@@ -30,7 +30,7 @@ export class Job {
     work: (job: Job) => Promise<T>,
   ): Promise<T> {
     const job = (call.job = new Job(call, about, budgetMs ?? Infinity));
-    [call.isReport, call.followsEdits] = [true, true];
+    if (job.#counts === 'proofs') [call.isReport, call.followsEdits] = [true, true];
     const { compiler, jobs } = call.services;
     const timer = budgetMs === undefined ? undefined : setTimeout(() => job.stop('budget'), budgetMs);
     const claim = await compiler.jobs.machine.tryClaim(`job ${randomUUID()}`);
@@ -46,8 +46,12 @@ export class Job {
     }
   }
 
+  get #counts(): Progress['counts'] {
+    return this.about.tool === 'check_project' ? 'files' : 'proofs';
+  }
+
   get status(): JobStatus {
-    return { ...this.about, ...this.#proofs, pid: process.pid, startedAt: this.#started };
+    return { ...this.about, ...this.#items, pid: process.pid, startedAt: this.#started };
   }
 
   get leftMs(): number {
@@ -60,8 +64,8 @@ export class Job {
   }
 
   advance(progress: Progress & { done: number; total: number }): void {
-    this.#proofs = { done: progress.done, total: progress.total };
-    this.call.caller.progress({ ...progress, counts: 'proofs' });
+    this.#items = { done: progress.done, total: progress.total };
+    this.call.caller.progress({ ...progress, counts: this.#counts });
     this.#announce();
   }
 

@@ -1,27 +1,18 @@
-// The structure of a file or of every root below a folder, building it, and the state of its workers.
+// The structure of a file or of every root below a folder, and the state of its workers.
 
-import { dirname } from 'node:path';
 import { Build } from '../build/build.js';
-import { admittingBroken, BrokenProofs } from '../build/broken-proofs.js';
 import type { Unit } from '../build/unit.js';
-import { unlistedImports } from '../build/unlisted.js';
-import { stampOf } from '../files/disk.js';
-import { Fault } from '../messages/fault.js';
 import type { JobStatus } from '../messages/findings.js';
 import type { Outcome } from '../messages/outcome.js';
-import { clearLitter } from '../process/file-lock.js';
 import { isInSameRepository } from '../project/checkouts.js';
 import { moduleOf } from '../project/root.js';
 import { Document } from '../syntax/document.js';
 import { fullName, importsIn } from '../syntax/imports.js';
 import { declarationsOf } from '../syntax/outline.js';
-import { advise } from './advice.js';
 import type { Call } from './call.js';
-import { checkRestOfBuild } from './rest-of-build.js';
 import { glimpse } from './seen.js';
 import { dependentUnits } from './dependents.js';
-import { withOverlay } from './overlays.js';
-import { builtAmong, goneUnder, unitsUnder } from './survey.js';
+import { unitsUnder } from './survey.js';
 
 export async function outline(
   call: Call,
@@ -41,59 +32,6 @@ export async function outline(
     .filter(({ kind }) => kind !== 'Plugin')
     .map(fullName);
   return { kind: 'outline', module: moduleOf(file, call.graph().root(file)).join('.'), imports, declarations };
-}
-
-export async function checkProject(call: Call, project: string | undefined): Promise<Outcome> {
-  const folder = await call.folder(project);
-  const [built, restored] = [new Set<string>(), new Set<string>()];
-  return call.retryOnChange(async () => {
-    const graph = call.graph();
-    const found = await unitsUnder(call, graph, folder);
-    const units = await builtAmong(graph, found.units);
-    const homes = new Set(found.units.flatMap(({ file, root }) => [dirname(file), root.folder]));
-    if (call.services.settings.build) await Promise.allSettled([...homes].map(clearLitter));
-    found.diagnostics.push(...goneUnder(call, folder, found.units), ...(await unlistedImports(graph, units)));
-    const build = new Build(call.services, graph, call.buildOptions);
-    const statuses = await build.run(units).finally(() => {
-      for (const file of build.built) built.add(file);
-      for (const file of build.restored) restored.add(file);
-    });
-    const isBuilt = [...statuses.values()].every((each) => 'compiled' in each);
-    if (isBuilt) found.diagnostics.push(...(await checkRestOfBuild(call, folder, units)));
-    call.confirm(call.snapshot, folder);
-    const stale = [...statuses].flatMap(([{ file }, each]) => ('stale' in each ? [file] : []));
-    if (stale.length > 0) throw new Fault('stale_dependency', { kind: 'notBuilding', stale });
-
-    const failures = [...statuses.values()].flatMap((each) => ('culprit' in each ? [each] : []));
-    const causes = new Map(failures.map(({ culprit, diagnostics }) => [culprit, diagnostics]));
-    const warnings = await Promise.all(
-      [...statuses].flatMap(([unit, each]) =>
-        'compiled' in each ? call.services.ledger.warningsOf(unit, stampOf(each.compiled)) : [],
-      ),
-    );
-    const diagnostics = [...found.diagnostics, ...[...causes.values()].flat(), ...build.warnings, ...warnings.flat()];
-    const counts = {
-      files: statuses.size,
-      blocked: failures.length - causes.size,
-      leftOut: found.units.length - units.length,
-    };
-    const broken = new BrokenProofs();
-    const past =
-      call.options.pastBroken &&
-      failures[0] &&
-      (await withOverlay(call, { fallback: admittingBroken(broken.add) }, async (overlay) =>
-        broken.among(await overlay.run(units.map(({ file }) => file))),
-      ));
-    return advise(call, {
-      kind: 'built',
-      ...counts,
-      built: [...built],
-      restored: [...restored],
-      diagnostics,
-      notices: build.notices,
-      ...(past && { ...past, diagnostics: [...found.diagnostics, ...past.diagnostics, ...build.warnings] }),
-    });
-  });
 }
 
 export async function projectGraph(

@@ -18,6 +18,9 @@ export function succeeded(outcome: Outcome): boolean {
       return outcome.stated && outcome.refused === undefined;
     case 'inserted':
       return outcome.refused === 0;
+    // What has not been built may fail.
+    case 'built':
+      return !outcome.stopped && !outcome.diagnostics?.some(isError);
     case 'tried':
       return outcome.attempts.some((attempt) => attempt.outcome !== 'fails');
     case 'reviewed':

@@ -59,7 +59,7 @@ describe('the list of tools', () => {
   test('--read-only offers no tool that edits, and refuses one that is called anyway', async () => {
     const server = await project({ 'A.v': 'Check 0.' }, { flags: ['--read-only'] });
     expect(server.tools).toHaveLength(37 - EDITING.length);
-    expect(server.client.getInstructions()).toContain('started without: insert_tactic, close_admits.');
+    expect(server.client.getInstructions()).toContain('started without: insert_tactic, close_admits, edit_file.');
     for (const tool of EDITING) {
       expect(names(server.tools)).not.toContain(tool);
       const { error } = await server.call(tool, { file: 'A.v', content: '' });

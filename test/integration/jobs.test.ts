@@ -1,4 +1,5 @@
 // Long work is a job: it counts proofs, writes each as it comes, can be stopped, and keeps nobody waiting.
+import { basename } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { startServer } from '../../scripts/lib/client.mjs';
 import { make } from '../support/builds';
@@ -89,6 +90,21 @@ test('repair_proofs stops at its budget, and lists the proofs that it has not re
   expect([names(stopped.not_reached), repo.read('A.v')]).toEqual([['a', 'b'], text]);
   const whole = await repo.call('repair_proofs', { budget_ms: 200_000 });
   expect([names(whole.repaired), whole.not_reached]).toEqual([['a', 'b'], undefined]);
+});
+
+test('check_project gives the errors so far, and no success once it is stopped', async () => {
+  const files = { 'A.v': 'Check nope.', 'B.v': `${SLOW}Goal False. slow. Qed.`, 'C.v': 'Require Import P.B.' };
+  const repo = await project({ _CoqProject: '-Q . P', ...files }, IMPATIENT);
+  const unreached = ({ not_reached }) => not_reached.map(({ file }) => basename(file));
+  const waiting = await pendingUntil(repo, 'check_project', {}, ({ diagnostics }) => diagnostics);
+  expect(waiting.text).toMatch(/1 of 3 files[^]*A\.v:1:7: error/);
+  expect((await repo.call('server_status')).jobs).toMatchObject([{ tool: 'check_project', done: 1, total: 3 }]);
+  const cancelled = await repo.call('check_project', { cancel: true });
+  expect([cancelled.diagnostics.length, unreached(cancelled)]).toEqual([1, ['B.v', 'C.v']]);
+
+  repo.write('A.v', '');
+  const spent = await repo.call('check_project', { budget_ms: 1500 });
+  expect([spent.status, unreached(spent)]).toEqual(['rejected', expect.arrayContaining(['B.v', 'C.v'])]);
 });
 
 test('any pending call can be cancelled, and one that is not running cannot', async () => {

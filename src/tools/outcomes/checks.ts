@@ -42,7 +42,7 @@ export const CHECKS: Presenters<
       !ran && 'No proof was run; list_admits with `goals: true` also finds broken proofs and unstarted obligations.';
     return { ...fields, summary: joined([fields.summary, caveat]), proofs, axioms };
   },
-  built({ files, built, restored, blocked, leftOut, proofs, diagnostics = [] }) {
+  built({ files, built, restored, blocked, leftOut, proofs, diagnostics = [], stopped }) {
     const parts = [
       `${counted(files, 'file')}: ${built.length} built`,
       restored[0] && `${restored.length} restored from the store`,
@@ -51,7 +51,12 @@ export const CHECKS: Presenters<
       blocked && `${blocked} not checked because an import fails`,
       leftOut && `${leftOut} left out because their project does not build them`,
     ];
-    return { summary: `${joined(parts, ', ')}.`, built, restored, proofs };
+    return {
+      summary: `${stopped ? 'There is no verdict. So far, ' : ''}${joined(parts, ', ')}.`,
+      built,
+      restored,
+      proofs,
+    };
   },
   graph({ roots, edges, order, cycles, stale, needs, neededBy }) {
     const summary = `${counted(order.length, 'file')} in ${counted(roots.length, 'root')}; ${stale.length} stale, ${counted(cycles.length, 'cycle')}. Each edge goes from a file to one that it imports.`;

@@ -48,7 +48,7 @@ export function present(outcome: Outcome): Result {
     undone && `Took back ${counted(undone, 'edit')}.`,
     outcome.stopped && STOPPED[outcome.stopped],
     fields.summary,
-    notReached?.[0] && `${counted(notReached.length, 'proof')} not reached.`,
+    notReached?.[0] && `${counted(notReached.length, outcome.kind === 'built' ? 'file' : 'proof')} not reached.`,
   ]);
   return {
     status: succeeded(outcome) ? 'ok' : 'rejected',
@@ -87,5 +87,6 @@ export function pending(progress: Progress, written: boolean | undefined, soFar?
   const detail = line ? ` at line ${line}` : counts ? `: ${done} of ${total} ${counts}` : '';
   const summary = `${message}${detail}. Repeat this same call to wait for its result; nothing is done twice. Add cancel: true to stop it.`;
   const solved = written && soFar?.kind === 'closedAdmits' ? soFar.solved : undefined;
-  return { status: 'pending', summary, progress: { message, line, done, total }, line, written, solved };
+  const diagnostics = soFar?.kind === 'built' && soFar.diagnostics?.[0] ? present(soFar).diagnostics : undefined;
+  return { status: 'pending', summary, progress: { message, line, done, total }, line, written, solved, diagnostics };
 }
