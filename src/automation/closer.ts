@@ -48,6 +48,8 @@ export class Closer {
   hasPaused = false;
   readonly #timeoutMs: number;
   #pausesAt?: number;
+  /** Whether this request has found something, which is lost if the job stops before the request ends. */
+  #hasFound = false;
 
   constructor(
     private readonly runner: Runner,
@@ -82,13 +84,20 @@ export class Closer {
       return known.tactic;
     this.tried.delete(keyOf(examined.name, goal));
     this.#pausesAt ??= performance.now() + this.operation.sliceMs;
-    if (performance.now() > this.#pausesAt) return void (this.hasPaused = true);
+    if (this.#isLate || this.hasPaused) return void (this.hasPaused = true);
     const tried = await this.#try(task, searches);
+    if (!tried) return void (this.hasPaused = true);
     this.tried.set(keyOf(examined.name, goal), tried);
+    this.#hasFound ||= !!tried.tactic;
     return tried.tactic;
   }
 
-  async #try(task: Task, searches: boolean): Promise<Tried> {
+  get #isLate(): boolean {
+    return performance.now() > (this.#pausesAt ?? Infinity);
+  }
+
+  /** Undefined if the goal takes long, and what has been found should be written first. */
+  async #try(task: Task, searches: boolean): Promise<Tried | undefined> {
     const [{ runner, given, searcher }, { examined, above, point, goal, fill }] = [this, task];
     const searchMs = (searches && this.operation.search?.budgetMs) || Infinity;
     const started = performance.now();
@@ -107,12 +116,14 @@ export class Closer {
 
     for (const tactic of given ?? inEach(dialects, portfolioFor(goal, above, examined.proof))) {
       if (!given && performance.now() - started > Math.max(1000, searchMs / 4)) break;
+      if (this.#hasFound && this.#isLate) return undefined;
       if ((await solves(runner, point, tactic, this.#timeoutMs)) && (await fill(tactic))) return { tactic };
     }
     let tried: Tried = {};
     if (searcher && searches) {
       const counterexample = await refute(refutingMs(searchMs));
       if (counterexample) return { counterexample };
+      if (this.#hasFound) return undefined;
       const budgetMs = Math.max(searchMs / 2, leftMs() - reserveMs(searchMs));
       tried = await writeFound(runner, point, await searcher.search(examined, above(), point, goal, budgetMs), fill);
       if (tried.tactic) return tried;

@@ -24,6 +24,8 @@ export class Mender {
     private readonly runner: Runner,
     private readonly clues: Omit<Clues, 'solve'>,
     private readonly searchMs: number,
+    /** The time at which the whole job must end. */
+    private readonly endsAt = Infinity,
   ) {}
 
   /** Undefined unless the proof can be made whole. `from` is the state before it. */
@@ -69,8 +71,12 @@ export class Mender {
     return anew && (await vetting.accepts(anew)) ? anew : undefined;
   }
 
+  get isOutOfTime(): boolean {
+    return Date.now() > this.endsAt;
+  }
+
   get #isLate(): boolean {
-    return performance.now() > this.#deadline;
+    return performance.now() > this.#deadline || this.isOutOfTime;
   }
 
   async #anew(

@@ -1,7 +1,7 @@
 // Finds a tactic for each broken case that an edit has left, so that the next call can mend them all.
 
 import type { Runner } from '../engine/runner.js';
-import type { AdmitReport } from '../messages/findings.js';
+import type { AdmitReport, Goal } from '../messages/findings.js';
 import { type Admit, NO_GOAL, reportAdmit } from '../script/admits.js';
 import type { Analysis } from '../script/analysis.js';
 import { Filling } from '../script/filling.js';
@@ -45,16 +45,31 @@ export class Suggester {
     const point = await new Filling(runner, analysis, [admit]).pointAt(admit);
     // Which value a definition has is for its author to say.
     if (!(start && (await isClaim(runner, start))) && !(await isClaim(runner, point.state))) return undefined;
-    const closes = async (script: string): Promise<boolean> =>
-      performance.now() < deadline && solves(runner, point, script, TACTIC_MS);
+    const closes = async (at: Point, script: string): Promise<boolean> =>
+      performance.now() < deadline && solves(runner, at, script, TACTIC_MS);
+    const solverAt = async (at: Point, goal: Goal): Promise<string | undefined> => {
+      const above = (): Item[] => this.items.slice(0, proof.index);
+      for (const tactics of [neighboursOf(proof), portfolioFor(goal, above, proof)])
+        for (const tactic of tactics) if (await closes(at, tactic)) return tactic;
+      return undefined;
+    };
     // A filling replaces the failing sentence alone, and keeps what follows it.
-    const rest = admit.step.sentences.slice(1).map(({ code }) => code);
+    const [failing, ...others] = admit.step.sentences.map(({ code }) => code);
+    const rest = others.join(' ');
     for (const variant of await this.#variants(admit, point))
-      if (await closes([variant, ...rest].join(' '))) return variant;
-    const above = (): Item[] => this.items.slice(0, proof.index);
-    for (const tactics of [neighboursOf(proof), portfolioFor(admit.goal, above, proof)])
-      for (const tactic of tactics) if (await closes(tactic)) return tactic;
-    return undefined;
+      if (await closes(point, `${variant} ${rest}`)) return variant;
+    // A pattern that lacks a branch goes with a script that lacks a case.
+    for (const variant of failing && rest ? new Set(rebranched(failing)) : []) {
+      const { state, failure } = await runner.attempt(point.state, `{ ${variant}`, TACTIC_MS);
+      for (const [index, goal] of failure ? [] : (await runner.focused(state)).entries()) {
+        const selector = `${index + 1}: {`;
+        if (performance.now() > deadline) return undefined;
+        if ((await runner.attempt(state, `${selector} admit. } ${rest} }`, TACTIC_MS)).failure) continue;
+        const solver = await solverAt({ ...point, state: (await runner.run(state, selector)).state }, goal);
+        if (solver) return `${variant} ${selector} ${solver} }`;
+      }
+    }
+    return solverAt(point, admit.goal);
   }
 
   async #variants({ step, gap }: Admit, { state }: Point): Promise<string[]> {

@@ -36,6 +36,7 @@ const DUNE_JOBS = Math.max(1, CORES - 1);
 export interface DuneRun {
   succeeded: boolean;
   errors: Diagnostic[];
+  warnings: Diagnostic[];
 }
 
 export interface DuneRule {
@@ -164,11 +165,10 @@ export class Dune {
       return this.#run(workspace, toolchain, batch, signal, true);
     }
     const project = join(workspace, 'dune-project');
-    const errors = readDiagnostics(stderr, project, sourceAt, (printed) =>
-      inSourceFolder(resolve(workspace, printed)),
-    ).filter(isError);
+    const all = readDiagnostics(stderr, project, sourceAt, (printed) => inSourceFolder(resolve(workspace, printed)));
+    const errors = all.filter(isError);
     if (code !== 0 && errors.length === 0) errors.push(errorAt(project, 1, lastLines(stderr)));
-    return { succeeded: code === 0, errors };
+    return { succeeded: code === 0, errors, warnings: all.filter((each) => !isError(each)) };
   }
 
   /** In a build folder of our own, which needs no lock and leaves nothing behind. `path` is for messages. */

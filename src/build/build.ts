@@ -167,9 +167,14 @@ export class Build {
     this.#builder.report(unit, 'finished');
     const built = produced.how === 'failed' ? failureOf(produced.diagnostics) : await this.#existing(unit, inputs);
     if (!built) throw keepsChanging(file);
-    if ('culprit' in built) this.warnings.push(...warnings);
-    if (warnings[0]) ledger.noteWarnings(unit, 'culprit' in built ? signature : stampOf(built.compiled), warnings);
+    this.#noteWarnings(unit, inputs, built, warnings);
     return built;
+  }
+
+  #noteWarnings(unit: Unit, { signature }: Inputs, built: Built, warnings: Diagnostic[]): void {
+    if ('culprit' in built) this.warnings.push(...warnings);
+    const stamp = 'culprit' in built ? signature : stampOf(built.compiled);
+    if (warnings[0]) this.services.ledger.noteWarnings(unit, stamp, warnings);
   }
 
   async #byDune(unit: Unit, { workspace, files }: Theory, inputs: Inputs): Promise<Built> {
@@ -180,13 +185,14 @@ export class Build {
     if (present && present.mtimeMs < inputs.changedAt && !this.services.dune.isHeldByOthers(workspace))
       rmSync(unit.output, { force: true });
     try {
-      const built = await askDune(
+      const { built, warnings } = await askDune(
         this.services.dune,
         this.graph,
         { unit, workspace, tracked: inputs.tracked, background: this.options.background },
         this.options.signal,
       );
       if ('compiled' in built && stampOf(built.compiled) !== (present && stampOf(present))) this.built.push(unit.file);
+      this.#noteWarnings(unit, inputs, built, warnings);
       return this.#record(unit, inputs, built);
     } catch (error) {
       // The dune that holds the lock may be watching, and have done the work.

@@ -1,6 +1,7 @@
 // Gets dune's verdict on one file, out of runs that build many.
 
 import type { Dune, DuneRequest } from '../build-systems/dune.js';
+import type { Diagnostic } from '../messages/findings.js';
 import type { Built } from './freshness.js';
 import type { Graph } from './graph.js';
 import type { Unit } from './unit.js';
@@ -13,10 +14,11 @@ export async function askDune(
   graph: Graph,
   { unit, workspace, ...request }: { unit: Unit; workspace: string } & Omit<DuneRequest, 'alone'>,
   signal: AbortSignal,
-): Promise<Built> {
+): Promise<{ built: Built; warnings: Diagnostic[] }> {
+  const warnings: Diagnostic[] = [];
   for (let attempt = 1; ; attempt++) {
     const alone = attempt === ATTEMPTS;
-    const { succeeded, errors } = await dune.build(
+    const { succeeded, errors, ...run } = await dune.build(
       workspace,
       unit.toolchain,
       [unit.output],
@@ -24,10 +26,11 @@ export async function askDune(
       signal,
     );
     const compiled = graph.snapshot.restat(unit.output);
-    if (succeeded && compiled) return { compiled };
+    if (!warnings[0]) warnings.push(...run.warnings.filter(({ file }) => file === unit.file));
+    if (succeeded && compiled) return { built: { compiled }, warnings };
     const involved = new Set((await graph.closure([unit])).order.map(({ file }) => file));
     const own = errors.filter(({ file }) => involved.has(file) || !file.endsWith('.v'));
-    if (own.length > 0 || alone)
-      return { culprit: (own[0] ?? errors[0])?.file ?? unit.file, diagnostics: own.length > 0 ? own : errors };
+    const diagnostics = own[0] ? own : errors;
+    if (own[0] || alone) return { built: { culprit: diagnostics[0]?.file ?? unit.file, diagnostics }, warnings };
   }
 }

@@ -115,7 +115,7 @@ async function finish(changes: readonly Change[]): Promise<string[] | undefined>
     const [due, done] = [[] as Omit<Change, 'before'>[], new Set<string>()];
     for (const { path, before, after } of present) {
       const current = contentAt(path);
-      const merged = current && before && after ? merge(current, before, after) : undefined;
+      const merged = current && before && after ? merge(path, current, before, after) : undefined;
       if (current !== before && current !== after && merged === undefined) continue;
       if (current !== (merged ?? after)) due.push({ path, after: merged ?? after });
       done.add(path);
@@ -136,7 +136,7 @@ function hasBegun(changes: readonly Change[]): boolean {
   return changes.some(({ path, before, after }) => {
     if (!path.endsWith('.v')) return false;
     const current = contentAt(path);
-    return current === after || (!!current && !!before && !!after && merge(current, before, after) === current);
+    return current === after || (!!current && !!before && !!after && merge(path, current, before, after) === current);
   });
 }
 

@@ -77,16 +77,18 @@ function withoutListing({ path, before, after }: Change, current: Bytes | undefi
 }
 
 /** Takes an edit out of a text that others may have changed since. */
-export function revert({ before, after }: Edit, current: Bytes | undefined): Bytes | undefined {
+export function revert({ path, before, after }: Change, current: Bytes | undefined): Bytes | undefined {
   if (current === after) return before;
   const merged =
-    before !== undefined && after !== undefined && current !== undefined ? merge(current, after, before) : undefined;
+    before !== undefined && after !== undefined && current !== undefined
+      ? merge(path, current, after, before)
+      : undefined;
   if (merged !== undefined) return merged;
   throw new Fault('undo_conflict', { kind: 'undoConflict' });
 }
 
 /** Whether nothing of the edit is left in the text. */
-export function isUndone({ before, after }: Edit, current: Bytes | undefined): boolean {
+export function isUndone({ path, before, after }: Change, current: Bytes | undefined): boolean {
   if (before === undefined || after === undefined || current === undefined) return current === before;
-  return merge(current, after, before) === current;
+  return merge(path, current, after, before) === current;
 }

@@ -1,44 +1,95 @@
-// Merges two changes to one text, line by line.
+// Merges two changes to one file. A source is merged by declaration, since lines such as `auto.` and `Qed.` stand in
+// many proofs, and a merge by lines takes one for another.
 
-import { diff3MergeRegions } from 'node-diff3';
-import { sharedEnds } from '../syntax/changes.js';
-import type { Bytes } from '../syntax/source.js';
-
-/** A stretch of the base that the two sides have changed differently, and what `current` has there. */
-export interface Overlap {
-  start: number;
-  end: number;
-  current: Bytes;
-  /** Where that starts in `current`. */
-  at: number;
-}
+import { remember } from '../messages/remember.js';
+import { type Piece, piecesOf } from '../syntax/pieces.js';
+import { type Bytes, Source } from '../syntax/source.js';
+import { type Merge, mergeLines, type Overlap } from './line-merge.js';
 
 /** `current` with the change from `base` to `target`. Undefined if they overlap. */
-export function merge(current: Bytes, base: Bytes, target: Bytes): Bytes | undefined {
-  const { merged, overlaps } = mergeAround(current, base, target);
+export function merge(path: string, current: Bytes, base: Bytes, target: Bytes): Bytes | undefined {
+  const { merged, overlaps } = mergeAround(path, current, base, target);
   return overlaps[0] ? undefined : merged;
 }
 
 /** Where they overlap, `merged` has the target's text. */
-export function mergeAround(current: Bytes, base: Bytes, target: Bytes): { merged: Bytes; overlaps: Overlap[] } {
+export function mergeAround(path: string, current: Bytes, base: Bytes, target: Bytes): Merge {
   if (current === base || current === target) return { merged: target, overlaps: [] };
-  // The merge is quadratic in the number of equal lines, so it only gets the lines that are not common to all three.
-  const [ours, theirs] = [sharedEnds(base, target), sharedEnds(base, current)];
-  const head = base.lastIndexOf('\n', Math.min(ours.prefix, theirs.prefix) - 1) + 1;
-  const lastShared = base.indexOf('\n', base.length - Math.min(ours.suffix, theirs.suffix));
-  const [from, tail] = [Math.min(head, ours.prefix, theirs.prefix), lastShared < 0 ? 0 : base.length - lastShared - 1];
-  const [currentLines = [], baseLines = [], targetLines = []] = [current, base, target].map((text) =>
-    text.slice(from, text.length - tail).split(/(\n)/),
-  );
+  // Two texts that were each written as a new file are not two halves of one.
+  if (!path.endsWith('.v') || !base) return mergeLines(current, base, target);
+  const { pieces, piecesIn } = piecesOf(base);
+  const [old, theirs, ours] = [new Version(pieces), new Version(piecesIn(current)), new Version(piecesIn(target))];
+
   const overlaps: Overlap[] = [];
-  const parts = diff3MergeRegions(currentLines, baseLines, targetLines).map((region) => {
-    if (region.stable) return region.bufferContent.join('');
-    const [theirText, ourText] = [region.aContent.join('') as Bytes, region.bContent.join('')];
-    const start = from + baseLines.slice(0, region.oStart).join('').length;
-    const at = from + currentLines.slice(0, region.aStart).join('').length;
-    if (theirText !== ourText)
-      overlaps.push({ start, end: start + region.oContent.join('').length, current: theirText, at });
-    return ourText;
-  });
-  return { merged: (base.slice(0, from) + parts.join('') + base.slice(base.length - tail)) as Bytes, overlaps };
+  const newline = new Source(current).adopt('\n');
+  let [merged, previous] = ['', ''];
+  for (const id of ours.reorders(old) ? ours.orderWith(theirs) : theirs.orderWith(ours)) {
+    const [was, their, our] = [old.get(id), theirs.get(id), ours.get(id)];
+    const { text, isOverlap } = mergePiece(their, was, our);
+    if (isOverlap) overlaps.push(overlapAt(id, old, theirs));
+    if (text === undefined) continue;
+    // The space before a piece is that of a version in which it follows the same piece.
+    const fitting = [ours, theirs].flatMap((each) => (each.before(id) === previous ? (each.get(id)?.lead ?? []) : []));
+    const own = (previous ? (our ?? their) : ours.pieces[0])?.lead ?? '';
+    const stranded = previous && text && !own.includes('\n') ? newline : own;
+    merged += (fitting.find((lead) => lead !== was?.lead) ?? fitting[0] ?? stranded) + text;
+    previous = id;
+  }
+  return { merged: merged as Bytes, overlaps: overlaps.sort((a, b) => a.start - b.start) };
+}
+
+/** No text means that the piece goes. */
+function mergePiece(their?: Piece, was?: Piece, our?: Piece): { text?: Bytes; isOverlap?: boolean } {
+  if (their?.text === was?.text || their?.text === our?.text) return { text: our?.text };
+  if (our?.text === was?.text) return { text: their?.text };
+  if (!their || !was || !our) return { text: our?.text, isOverlap: true };
+  const { merged, overlaps } = mergeLines(their.text, was.text, our.text);
+  // Rocq has accepted their script as it is, and may accept no other.
+  const spoils = their.script?.isFinished && !was.script?.isFinished && our.script?.text !== was.script?.text;
+  return { text: merged, isOverlap: !!overlaps[0] || (spoils && merged !== their.text) };
+}
+
+function overlapAt(id: string, old: Version, theirs: Version): Overlap {
+  const [was, their] = [old.get(id), theirs.get(id)];
+  const at = their?.start ?? theirs.get(old.above(id, theirs))?.end ?? 0;
+  if (was) return { start: was.start, end: was.end, current: their?.text ?? ('' as Bytes), at };
+  const start = old.get(theirs.above(id, old))?.end ?? 0;
+  return { start, end: start, current: `\n${their?.text}\n` as Bytes, at };
+}
+
+class Version {
+  readonly #places: Map<string, number>;
+
+  constructor(readonly pieces: readonly Piece[]) {
+    this.#places = new Map(pieces.map(({ id }, index) => [id, index]));
+  }
+
+  get(id: string): Piece | undefined {
+    return this.pieces[this.#places.get(id) ?? -1];
+  }
+
+  /** The piece directly before it, which for the first is the empty id. */
+  before(id: string): string {
+    return this.pieces[(this.#places.get(id) ?? 0) - 1]?.id ?? '';
+  }
+
+  /** The nearest piece above it that the other version has too. */
+  above(id: string, other: Version): string {
+    return this.pieces.slice(0, this.#places.get(id)).findLast((each) => other.get(each.id))?.id ?? '';
+  }
+
+  reorders(old: Version): boolean {
+    const starts = this.pieces.flatMap(({ id }) => old.get(id)?.start ?? []);
+    return starts.some((start, index) => start < (starts[index - 1] ?? 0));
+  }
+
+  /** Its pieces in order. Those that only the other has come after the piece that they follow there. */
+  orderWith(other: Version): string[] {
+    const added = new Map<string, string[]>();
+    let above = '';
+    for (const { id } of other.pieces)
+      if (this.get(id)) above = id;
+      else remember(added, above, () => []).push(id);
+    return [...(added.get('') ?? []), ...this.pieces.flatMap(({ id }) => [id, ...(added.get(id) ?? [])])];
+  }
 }

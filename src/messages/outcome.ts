@@ -93,8 +93,8 @@ export interface Outcomes {
     removed?: found.Location[];
   };
   /** `ran` is the part of the tactic that did. */
-  insertionRefused: ProofReport & { culprit: 'tactic' | 'header'; ran?: string };
-  /** Steps for several proofs, of which `refused` have not been written, or have left a `Qed` that Rocq refuses. */
+  insertionRefused: ProofReport & { culprit: 'tactic' | 'header' | 'terminator'; ran?: string };
+  /** Steps for several proofs, of which `refused` have not been written. */
   inserted: { proofs: found.ProofEntry[]; refused: number; reliance: Reliance; removed: found.Location[] };
   statementRefused: object;
   tried: { name: string; goals: found.Goal[]; attempts: found.Attempt[] };

@@ -40,7 +40,8 @@ export interface Problems {
   readOnly: InPath;
   overwritten: InPath;
   noRecordFolder: InPath;
-  unseenOverlap: InPath & { line: number; text: string };
+  /** With no `text`, what started with `was` has been removed. */
+  unseenOverlap: InPath & { places: { line: number; text: string; was: string }[] };
   unseenAbove: InPath & { line: number };
   noHistory: object;
   keepsChanging: InPath;

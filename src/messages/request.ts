@@ -19,12 +19,12 @@ export interface Place {
   line?: number;
   position?: Position;
   hash?: string;
+  /** The proofs in which the caller has last seen that hash. */
+  shownIn?: string[];
 }
 
-export interface Insertion {
+export interface Insertion extends Pick<Place, 'hash' | 'line' | 'shownIn'> {
   tactic: string;
-  hash?: string;
-  line?: number;
 }
 
 /** One of several that may each be for another proof. With no name it is for the call's, or the one that has its hash. */
@@ -113,6 +113,8 @@ export interface Operations {
   /** With the short names that may have changed, and what those that have gone may be called now, or `certain`ly are. */
   repair: Slicing & {
     searchMs: number;
+    /** The time at which the job's budget runs out. */
+    endsAt?: number;
     changed: string[];
     renamed: [string, string[]][];
     certain: [string, string][];

@@ -11,7 +11,7 @@ import { isClaim } from '../script/propositions.js';
 import { admitsAt, examineAt } from '../script/target.js';
 import { type Ending, settleTerminator } from '../script/terminator.js';
 import { isAborted, isFinished, type Item, type Proof } from '../syntax/document.js';
-import { restoringComments, using } from '../syntax/layout.js';
+import { using } from '../syntax/layout.js';
 import type { Splice } from '../syntax/source.js';
 import type { Handler } from './context.js';
 import { exposureOf, typeChangeIn } from './exposure.js';
@@ -94,8 +94,6 @@ export const closeAdmits: Handler<'closeAdmits'> = async ({ runner, document, re
       // An admitted lemma need not take every variable of its section, and then its proof may give it one more premise.
       isHarmful = filling.removesCommand() || (!!change && change.after.length > change.before.length);
       if (isKept && change) ending = await settle(ending.examined, [using(ending.examined.proof, 'All')]);
-      const comments = restoringComments(proof, ending.examined.proof);
-      if (comments[0]) ending = await settle(ending.examined, comments);
       if (isHarmful) solved.length = 0;
       else examined = await accept(ending, proof, filling);
     }

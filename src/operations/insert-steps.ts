@@ -5,11 +5,11 @@ import { errorAt, type ProofEntry } from '../messages/findings.js';
 import { mergeInserted, nothingInserted } from '../messages/inserted.js';
 import type { Outcome } from '../messages/outcome.js';
 import type { Exposed, OutcomeOf, Place, Step } from '../messages/request.js';
-import { examine } from '../script/examination.js';
-import { locate } from '../script/target.js';
+import { locate, sitesOf } from '../script/target.js';
 import type { Document, Proof } from '../syntax/document.js';
+import { titleOf } from '../syntax/names.js';
 import type { Context, Handler } from './context.js';
-import { insert, insertInto } from './insert.js';
+import { insertInto } from './insert.js';
 
 /** Steps that are made together: all those with a hash in one proof, or one that has none. */
 interface Round {
@@ -20,13 +20,12 @@ interface Round {
 export const insertSteps: Handler<'insertSteps'> = async (context, { place, steps, listsProofs, ...options }) => {
   const { runner, document: original } = context;
   const { rounds, lost } = await roundsOf(context, steps, place);
-  if (!listsProofs && !rounds[1])
-    return insert(context, {
-      ...options,
-      kind: 'insert',
-      place: place ?? { hash: rounds[0]?.steps[0].hash ?? steps[0]?.hash },
-      steps,
-    });
+  if (!listsProofs && !rounds[1]) {
+    const [only] = rounds;
+    return insertInto(context, { ...options, steps }, async () =>
+      only && !place ? { document: original, proof: only.proof } : locate(runner, original, place ?? steps[0] ?? {}),
+    );
+  }
 
   let document = original;
   const parts = lost.map((fault) => refusal(original, fault));
@@ -44,11 +43,14 @@ export const insertSteps: Handler<'insertSteps'> = async (context, { place, step
     const found = document.proofAt(start + shift.bytes);
     const isThere = found?.statement.start === start + shift.bytes && found.statement.code === proof.statement.code;
     try {
-      const response = await insertInto({ ...context, document }, { ...options, steps: moved, body: own[0].body }, () =>
-        // An obligation that has not been started is not in the text.
-        isThere && original.proofs.includes(proof)
-          ? Promise.resolve({ document, proof: found })
-          : locate(runner, document, { name: own[0].name ?? place?.name, hash: own[0].hash }),
+      const response = await insertInto(
+        { ...context, document },
+        { ...options, steps: moved, body: own[0].body, isOneOfMany: true },
+        () =>
+          // An obligation that has not been started is not in the text.
+          isThere && original.proofs.includes(proof)
+            ? Promise.resolve({ document, proof: found })
+            : locate(runner, document, { name: own[0].name ?? place?.name, hash: own[0].hash }),
       );
       parts.push(partOf(response.outcome, source.file, line + shift.lines, own[0]));
       if (!response.bytes) continue;
@@ -77,17 +79,25 @@ async function roundsOf(
 ): Promise<{ rounds: Round[]; lost: Fault[] }> {
   const { runner, document } = context;
   const [rounds, lost] = [[] as Round[], [] as Fault[]];
+  const isBare = ({ name, hash, line }: Step): boolean => !place && hash !== undefined && (name ?? line) === undefined;
+  const proofsOf = async (step: Step): Promise<Proof[]> => {
+    const { name, hash, line, shownIn } = step;
+    if (hash === undefined || !isBare(step))
+      return [(await locate(runner, document, name === undefined ? (place ?? { hash, line }) : { name, line })).proof];
+    const alike = steps.filter((each) => isBare(each) && each.hash === hash);
+    // Of a hash that the caller was never shown, the proof of the step before is the likeliest.
+    const likeliest = shownIn ?? (alike[1] ? [] : rounds.slice(-1).map(({ proof }) => titleOf(proof)));
+    const sites = await sitesOf(runner, document, hash, likeliest, alike.length);
+    const each = sites.flatMap(({ proof, count }) => Array<Proof>(count).fill(proof));
+    return each.length === alike.length ? each.filter((_, at) => alike[at] === step) : [...new Set(each)];
+  };
   for (const step of steps) {
-    const { name, hash, line } = step;
     try {
-      const wanted = name === undefined ? place : { name, line };
-      // Goals that read alike share a hash, so the proof of the step before is the likeliest.
-      const last = !wanted && hash !== undefined && line === undefined ? rounds.at(-1)?.proof : undefined;
-      const hasIt = last && (await examine(runner, document, last)).admits.some((each) => hash?.startsWith(each.hash));
-      const { proof } = hasIt ? { proof: last } : await locate(runner, document, wanted ?? { hash, line });
-      const round = rounds.find((each) => each.proof === proof && each.steps[0].hash !== undefined);
-      if (round && hash !== undefined) round.steps.push(step);
-      else rounds.push({ proof, steps: [step] });
+      for (const proof of await proofsOf(step)) {
+        const round = rounds.find((each) => each.proof === proof && each.steps[0].hash !== undefined);
+        if (round && step.hash !== undefined) round.steps.push(step);
+        else rounds.push({ proof, steps: [step] });
+      }
     } catch (error) {
       if (!isCallersFault(error)) throw error;
       lost.push(error);
@@ -110,7 +120,7 @@ function partOf(outcome: OutcomeOf<'insert'>, file: string, line: number, { hash
   const status = closedBy ? 'proved' : !stated || admits.some(({ broken }) => broken) ? 'failed' : 'admitted';
   // Whoever has sent a whole script that fails needs its error, and not the goal that it started from.
   const entry: ProofEntry = { file, name, line, status, admits: admits[0] && (edited ?? hash) ? admits : undefined };
-  const refused = edited ? (edited.unfilled ?? 0) + Number(!!edited.refused) : 1;
+  const refused = edited ? (edited.unfilled ?? 0) : 1;
   const removed = edited?.removed ?? [];
   return { kind: 'inserted', proofs: [entry], refused, reliance, removed, diagnostics, notices, checked, reopened };
 }

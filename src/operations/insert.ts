@@ -3,7 +3,7 @@
 import { startOverIfHarmed } from '../engine/reach.js';
 import { Fault } from '../messages/fault.js';
 import type { Diagnostic, Instantiation } from '../messages/findings.js';
-import type { Outcome } from '../messages/outcome.js';
+import type { Outcome, ProofReport } from '../messages/outcome.js';
 import type { Insertion, Operations, OutcomeOf, Response } from '../messages/request.js';
 import { publicGoal } from '../prover/prover.js';
 import type { Admit } from '../script/admits.js';
@@ -34,7 +34,7 @@ export const insert: Handler<'insert'> = (context, operation) =>
 
 export async function insertInto(
   context: Context,
-  operation: Omit<Operations['insert'], 'place'>,
+  operation: Omit<Operations['insert'], 'place'> & { isOneOfMany?: boolean },
   find: () => Promise<{ document: Document; proof: Proof }>,
 ): Promise<Response<OutcomeOf<'insert'>>> {
   const { runner, request } = context;
@@ -60,19 +60,24 @@ export async function insertInto(
   const diagnostics: Diagnostic[] = [];
   for (const failure of failed) diagnostics.push(await diagnoser.describe(failure, examined.name, failure.line));
 
+  const refuse = async (
+    why: Pick<Outcome<'insertionRefused'>, 'culprit' | 'ran'> & Partial<ProofReport>,
+  ): Promise<Response<Outcome<'insertionRefused'>>> => {
+    const unchanged = prepared === proof ? examined : await examineFrom(runner, examined, proof);
+    return { outcome: { kind: 'insertionRefused', ...(await describeProof(runner, unchanged)), diagnostics, ...why } };
+  };
   const [first] = failed;
   if (first && splices.length === 0) {
     const goals = (await runner.focused(first.before.state)).map(publicGoal);
-    const unchanged = await describeProof(
-      runner,
-      prepared === proof ? examined : await examineFrom(runner, examined, proof),
-    );
-    return {
-      outcome: { kind: 'insertionRefused', ...unchanged, culprit: 'tactic', goals, diagnostics, ran: first.prefix },
-    };
+    return refuse({ culprit: 'tactic', goals, ran: first.prefix });
   }
 
   const ending = await settleTerminator(runner, proof, examined, splices, terminator, request.terminators);
+  // Otherwise the script is written, and admitted: what is wrong with it may lie in a part that was there before.
+  if (ending.refusal && (operation.isOneOfMany || (operation.body && isFinished(proof)))) {
+    diagnostics.push(await diagnoser.describe(ending.refusal, examined.name, proof.terminator?.line));
+    return refuse({ culprit: 'terminator' });
+  }
   const { outcome, ...proposal } = await finished(context, ending);
   diagnostics.push(...(outcome.diagnostics ?? []));
   return {
@@ -149,7 +154,13 @@ async function place(
   });
   const jobs = body
     ? []
-    : entries.flatMap((entry) => targets(examined, entry).map((admit) => ({ admit, text: entry.script.text })));
+    : entries.flatMap((entry) => {
+        const admits = targets(examined, entry);
+        // As many steps of one hash as it has sites are one for each.
+        const alike = entries.filter(({ hash, line }) => hash === entry.hash && line === entry.line);
+        const own = alike.length === admits.length ? admits.filter((_, at) => alike[at] === entry) : admits;
+        return own.map((admit) => ({ admit, text: entry.script.text }));
+      });
 
   if (jobs.length === 0) {
     const text = entries[0]?.script.text ?? '';
@@ -167,17 +178,18 @@ async function place(
     jobs.map(({ admit }) => admit),
   );
   const filled = new Set<Admit>();
-  const failed: Failed[] = [];
+  const refusals = new Map<Admit, Failed>();
   let instantiated: Instantiation | undefined;
   for (const { admit, text } of jobs.sort((a, b) => a.admit.index - b.admit.index)) {
     if (filled.has(admit)) continue;
     const values = await instantiatedBy(runner, await filling.pointAt(admit), text);
     const refusal = await filling.fill(admit, text, options(true));
-    if (refusal) failed.push({ ...refusal, line: admit.gap.line });
+    if (refusal) refusals.set(admit, { ...refusal, line: admit.gap.line });
     else filled.add(admit);
     if (values && !refusal) instantiated = { ...instantiated, ...values };
   }
   await filling.passOnRest();
+  const failed = [...refusals].flatMap(([admit, failure]) => (filled.has(admit) ? [] : failure));
   return { splices: filling.splices(), failed, filled: filled.size, removed: filling.removed(), instantiated };
 }
 

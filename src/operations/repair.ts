@@ -14,10 +14,10 @@ import { sweep } from './sweep.js';
 
 export const repair: Handler<'repair'> = async (
   { runner, document },
-  { searchMs, changed, renamed, certain, keepsVariables, sliceMs, ...earlier },
+  { searchMs, endsAt, changed, renamed, certain, keepsVariables, sliceMs, ...earlier },
 ) => {
   const clues = { changed, renamed: new Map(renamed), certain: new Map(certain) };
-  const mender = new Mender(runner, clues, searchMs);
+  const mender = new Mender(runner, clues, searchMs, endsAt);
   const { file } = document.source;
   const [repaired, proofs]: [Repair[], ProofEntry[]] = [[], []];
   const notices: Notice[] = [];
@@ -34,9 +34,10 @@ export const repair: Handler<'repair'> = async (
     if (found && ((await runner.run(reached.state, found.sentences)).failure || !(await vetting.accepts(found))))
       found = undefined;
     if (!found && !(known && !known.tactic)) {
-      if (slice.leftMs <= 0) return void (slice.hasPaused = true);
+      if (slice.leftMs <= 0 || mender.isOutOfTime) return void (slice.hasPaused = true);
       const started = performance.now();
       found = await mender.mend(reached.state, document, proof, vetting);
+      if (!found && mender.isOutOfTime) return void (slice.hasPaused = true);
       slice.leftMs -= performance.now() - started;
       const tactic = found?.statement.source.text(found.statement.end, endOf(found));
       // A comment that is not UTF-8 would not survive being written back.

@@ -7,7 +7,7 @@ import { arityOf } from './flags.js';
 import { shellWords } from './make-variables.js';
 import { entriesOf, type Entry } from './project-file.js';
 
-const SAFE_LINE = /^[\p{L}\p{N}\p{M}_./+,=@:'"# \t-]*$/u;
+const SAFE_LINE = /^[\p{L}\p{N}\p{M}_./+,=@:!'"# \t-]*$/u;
 const SAFE_PATH = /^[\p{L}\p{N}\p{M}_./+,@' -]*$/u;
 const SAFE_OPTIONS = /^-(?:Q|R|I|arg|docroot|native-compiler|package)$/;
 /** None of these names a program or a file to write. */

@@ -71,8 +71,8 @@ export function openGoals({ focused, background }: Goals): OpenGoal[] {
 }
 
 /**
- * Adds the missing cases of the first list of bullets that has any, since they change the goals of all that follows.
- * `matched` has the first bullets of the lists that have been looked at.
+ * Adds the missing cases of the first list of cases that has any, since they change the goals of all that follows.
+ * `matched` has the openers of the lists that have been looked at.
  */
 async function findsMissing(
   runner: Runner,
@@ -85,13 +85,13 @@ async function findsMissing(
     before,
     gap,
   } of steps) {
-    if (first?.structure !== 'bullet' || gap || matched.has(first)) continue;
+    if (!first?.structure || gap || matched.has(first)) continue;
     const cases = casesFrom(proof.body, proof.body.indexOf(first), before.focus);
     const end = cases.at(-1)?.script.at(-1)?.end ?? 0;
     if (!errors.some(({ stop: { sentence } }) => first.start < sentence.start && sentence.start < end)) continue;
-    for (const { bullet } of cases) matched.add(bullet);
+    for (const { opener } of cases) matched.add(opener);
     const found = await missingAmong(runner, before.state, cases, isFinished(proof));
-    for (const [bullet, count] of found) missing.set(bullet, count);
+    for (const [opener, count] of found) missing.set(opener, count);
     if (found.size > 0) return true;
   }
   return false;

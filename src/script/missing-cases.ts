@@ -1,10 +1,10 @@
-// Matches bullets to goals by what their scripts prove. A new constructor in the middle of a type gives a goal that has
-// no bullet, and by position each later script would meet the wrong goal.
+// Matches cases to goals by what their scripts prove. A new constructor in the middle of a type gives a goal that has
+// no case, and by position each later script would meet the wrong goal.
 
 import type { Runner } from '../engine/runner.js';
 import type { State } from '../engine/state-tree.js';
 import { remember } from '../messages/remember.js';
-import { caseEnd, type Focus, focusAfter, levelsKept } from '../syntax/focus.js';
+import { BRACE, caseEnd, type Focus, focusAfter, levelsKept } from '../syntax/focus.js';
 import type { Sentence } from '../syntax/sentence.js';
 import { bulletsFocus } from './slots.js';
 
@@ -13,30 +13,38 @@ const SENTENCE_TIMEOUT_MS = 3000;
 /** One case that is proved counts for more than any number of sentences that merely run. */
 const PROVED = 1_000_000;
 
-/** By bullet: how many goals that have no script come directly before its own. */
+/** By the opener of a case: how many goals that have no script come directly before its own. */
 export type MissingCases = Map<Sentence, number>;
 
 export interface Case {
-  bullet: Sentence;
+  /** A bullet or a brace. The last case after braces may have neither, and this is then its first sentence. */
+  opener: Sentence;
   script: Sentence[];
 }
 
-/** The bullet at `first` and its siblings. There are none unless it opens a level. */
+/** The case that the bullet or the brace at `first` opens, and its siblings. There are none unless it opens a level. */
 export function casesFrom(script: readonly Sentence[], first: number, focus: Focus): Case[] {
-  const opener = script[first];
-  if (opener?.structure !== 'bullet' || opener.undone || levelsKept(focus, opener) !== undefined) return [];
-  const level = focusAfter(focus, opener);
+  const head = script[first];
+  if (!head?.structure || head.undone || levelsKept(focus, head) !== undefined) return [];
+  const level = focusAfter(focus, head);
+  const isBraced = head.structure !== 'bullet';
+  const isSibling = (each: Sentence): boolean =>
+    isBraced ? each.code === BRACE : each.structure === 'bullet' && levelsKept(level, each) === focus.length;
   const cases: Case[] = [];
-  for (let at = first, bullet; (bullet = script[at]) && levelsKept(level, bullet) === focus.length;) {
+  let at = first;
+  for (let opener; (opener = script[at]) && isSibling(opener);) {
     const end = caseEnd(script, at + 1, level);
-    cases.push({ bullet, script: script.slice(at + 1, end) });
-    at = end;
+    cases.push({ opener, script: script.slice(at + 1, end) });
+    at = isBraced ? end + 1 : end;
   }
-  return cases;
+  const rest = isBraced ? script.slice(at, caseEnd(script, at, focus)) : [];
+  if (!rest[0]) return cases;
+  // One pair of braces with text below it sets a goal aside, as after `assert`.
+  return cases[1] ? [...cases, { opener: rest[0], script: rest }] : [];
 }
 
 /**
- * `state` is the one before the first bullet. The cases keep their order, and one moves on to a later goal only if more
+ * `state` is the one before the first case. The cases keep their order, and one moves on to a later goal only if more
  * is proved that way or, with `countsSentences`, more runs.
  */
 export async function missingAmong(
@@ -46,7 +54,7 @@ export async function missingAmong(
   countsSentences: boolean,
 ): Promise<MissingCases> {
   const spare = cases[0] ? Math.min(MOST_MISSING, (await runner.focused(state)).length - cases.length) : 0;
-  if (spare <= 0 || !(await bulletsFocus(runner, state))) return new Map();
+  if (spare <= 0 || (cases[0]?.opener.code !== BRACE && !(await bulletsFocus(runner, state)))) return new Map();
 
   const scoreOf = async ({ script }: Case, goal: number): Promise<number> => {
     const focused = await runner.run(state, `${goal + 1}: {`);
@@ -62,12 +70,13 @@ export async function missingAmong(
       if (!own) return { score: 0, skips: [] };
       const score = await scoreOf(own, index + skipped);
       const rest = await best(index + 1, skipped);
-      const later = score < PROVED && skipped < spare ? await best(index, skipped + 1) : undefined;
+      const later =
+        score < PROVED && skipped < spare && own.opener.structure ? await best(index, skipped + 1) : undefined;
       return later && later.score > score + rest.score
-        ? { ...later, skips: [own.bullet, ...later.skips] }
+        ? { ...later, skips: [own.opener, ...later.skips] }
         : { ...rest, score: score + rest.score };
     });
   const missing: MissingCases = new Map();
-  for (const bullet of (await best(0, 0)).skips) missing.set(bullet, (missing.get(bullet) ?? 0) + 1);
+  for (const opener of (await best(0, 0)).skips) missing.set(opener, (missing.get(opener) ?? 0) + 1);
   return missing;
 }

@@ -1,6 +1,6 @@
 // Gets past an error in a script, by giving up the case that it is in, or the cases that have no script.
 
-import { caseEnd, focusAfter, levelsKept, markOf } from '../syntax/focus.js';
+import { BRACE, caseEnd, focusAfter, levelsKept, markOf } from '../syntax/focus.js';
 import { marginAt } from '../syntax/layout.js';
 import type { Sentence } from '../syntax/sentence.js';
 import type { Runner } from '../engine/runner.js';
@@ -57,8 +57,8 @@ export async function recover(
 }
 
 /**
- * Gives up the `count` goals that come before that of the bullet at `index`. The error is the one that the compiler
- * gives when that bullet's script meets the first of them. `script` ends with the terminator of a finished proof.
+ * Gives up the `count` goals that come before that of the bullet or brace at `index`. The error is the one that the compiler
+ * gives when that case's script meets the first of them. `script` ends with the terminator of a finished proof.
  */
 export async function passMissing(
   runner: Runner,
@@ -84,7 +84,7 @@ export async function passMissing(
   while (pieces.length < count) {
     const entered = await runner.run(state, mark);
     const [goal] = await runner.focused(entered.state);
-    const left = await runner.run(entered.state, 'admit.');
+    const left = await runner.run(entered.state, mark === BRACE ? 'admit. }' : 'admit.');
     if (!goal || left.failure) return undefined;
     pieces.push({ margin, mark, slot: { goal, focus } });
     ({ state } = left);

@@ -19,15 +19,18 @@ export interface Salvage {
 export async function salvage(runner: Runner, state: State, sentences: readonly Sentence[]): Promise<Salvage> {
   const dropped: Sentence[] = [];
   const missing: MissingCases = new Map();
+  const matched = new Set<Sentence>();
   let focus: Focus = [];
   let [text, at] = ['', 0];
   for (let sentence; (sentence = sentences[at]);) {
     const { source, start } = sentence;
     const goals = (await runner.focused(state)).length;
     if (goals === 0 && focus.length === 0) break;
-    for (const [bullet, count] of await missingAmong(runner, state, casesFrom(sentences, at, focus), true))
-      missing.set(bullet, count);
-    const added = `${markOf(sentence)} admit.\n${marginAt(source, start)}`.repeat(missing.get(sentence) ?? 0);
+    const cases = matched.has(sentence) ? [] : casesFrom(sentences, at, focus);
+    for (const { opener } of cases) matched.add(opener);
+    for (const [opener, count] of await missingAmong(runner, state, cases, true)) missing.set(opener, count);
+    const stub = sentence.structure === 'bullet' ? `${markOf(sentence)} admit.` : '{ admit. }';
+    const added = `${stub}\n${marginAt(source, start)}`.repeat(missing.get(sentence) ?? 0);
     let [run, kept, next] = [
       await runner.run(state, [...runner.split(added), sentence]),
       added + sentence.text,

@@ -3,7 +3,7 @@
 import { Fault } from '../messages/fault.js';
 import type { Place } from '../messages/request.js';
 import { type Document, endOf, isUnfinished, type Item, type Proof } from '../syntax/document.js';
-import { coversLine, declarationsNamed } from '../syntax/names.js';
+import { coversLine, declarationsNamed, titleOf } from '../syntax/names.js';
 import { stoppingPoint, upTo } from './analysis.js';
 import { examine, type ExaminedProof } from './examination.js';
 import { resolveName } from './naming.js';
@@ -47,12 +47,45 @@ export async function locate(
     throw new Fault('no_target', { kind: 'noProofAt', line: line ?? (position?.line ?? 0) + 1 });
   }
   if (hash === undefined) throw new Fault('invalid_argument', { kind: 'noPlace' });
-  // One that looks finished may be broken, which only running it shows.
-  for (const proof of document.proofs.toSorted((a, b) => Number(isUnfinished(b)) - Number(isUnfinished(a)))) {
-    if ((await examine(runner, document, proof)).admits.some((admit) => hash.startsWith(admit.hash)))
-      return { document, proof };
+  return { document, proof: (await sitesOf(runner, document, hash, place.shownIn))[0].proof };
+}
+
+/** A proof, and how many of its admits have some address. */
+export interface Sites {
+  proof: Proof;
+  count: number;
+}
+
+/** The sites in the proofs that the caller was shown. Where it was shown none, the first `wanted` of the file. */
+export async function sitesOf(
+  runner: Runner,
+  document: Document,
+  address: string,
+  shownIn: readonly string[] = [],
+  wanted = 1,
+): Promise<[Sites, ...Sites[]]> {
+  const found: Sites[] = [];
+  // Only Rocq knows the name of an obligation.
+  for (const proof of document.proofs.filter((each) => (each.program ? shownIn[0] : shownIn.includes(titleOf(each))))) {
+    const { name, admits } = await examine(runner, document, proof);
+    const count = admits.filter((admit) => hasAddress(admit, address)).length;
+    if (count > 0 && shownIn.includes(name)) found.push({ proof, count });
   }
-  throw new Fault('unknown_admit', { kind: 'unknownHash', hash });
+  // One that looks finished may be broken, which only running it shows.
+  const others = found[0] ? [] : document.proofs.toSorted((a, b) => Number(isUnfinished(b)) - Number(isUnfinished(a)));
+  for (const proof of others) {
+    const count = (await examine(runner, document, proof)).admits.filter(({ hash }) => address.startsWith(hash)).length;
+    if (count > 0) found.push({ proof, count });
+    if ((wanted -= count) <= 0) break;
+  }
+  const [first, ...rest] = found.sort((a, b) => a.proof.statement.start - b.proof.statement.start);
+  if (!first) throw new Fault('unknown_admit', { kind: 'unknownHash', hash: address });
+  return [first, ...rest];
+}
+
+function hasAddress(admit: Admit, address: string): boolean {
+  const [hash, index] = address.trim().toLowerCase().split('#');
+  return admit.hash === hash && (index === undefined || admit.index === Number(index));
 }
 
 async function askIfOpens(runner: Runner, document: Document, item: Item): Promise<void> {
@@ -66,13 +99,7 @@ export async function examineAt(runner: Runner, document: Document, place: Place
 }
 
 export function admitsAt({ admits, name }: ExaminedProof, address: string, line?: number): Admit[] {
-  const [hash, index] = address.trim().toLowerCase().split('#');
-  const found = admits.filter(
-    (admit) =>
-      admit.hash === hash &&
-      (index === undefined || admit.index === Number(index)) &&
-      (line === undefined || admit.gap.line === line),
-  );
+  const found = admits.filter((admit) => hasAddress(admit, address) && (line === undefined || admit.gap.line === line));
   if (found.length > 0) return found;
   throw new Fault('unknown_admit', { kind: 'unknownAdmit', name, address, line, admits: admits.map(reportAdmit) });
 }

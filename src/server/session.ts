@@ -84,7 +84,8 @@ export class Session {
   /** Programs that get both forms rely on every warning being in the fields. */
   #reply(whole: Result, offset: number | undefined): Reply {
     const news = (result: Result): Result => this.#warnings.withoutRepeats(result, !!offset);
-    if (this.toolbox.settings.replies !== 'both') return reply(news(whole), offset);
+    const { replies } = this.toolbox.settings;
+    if (replies !== 'both') return reply(news(whole), offset, replies === 'text');
     const full = reply(whole, offset);
     const told = news(full.result);
     return told === full.result ? full : { ...full, text: render(told) };

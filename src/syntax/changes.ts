@@ -79,7 +79,7 @@ function nearestText(source: Source, find: string): { line: number; nearest: str
   const lines = Array.from({ length: source.lineCount }, (_, index) => source.lineText(index + 1));
   const trimmed = lines.map((line) => line.trim().slice(0, 200));
   const exact = trimmed.findIndex((line) => line.includes(anchor));
-  const at = exact >= 0 ? exact : trimmed.indexOf(closest(anchor.slice(0, 200), trimmed));
+  const at = exact >= 0 ? exact : trimmed.indexOf(closest(anchor.slice(0, 200), trimmed.filter(Boolean)));
   const first = Math.max(0, at - wanted.indexOf(anchor));
   return { line: first + 1, nearest: lines.slice(first, first + wanted.length).join('\n') };
 }

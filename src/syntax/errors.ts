@@ -42,7 +42,7 @@ const KINDS = {
   /** The category of a warning about what a library declares over what was there, which no importer can mend. */
   clash:
     /\[(notation-overridden|notation-incompatible-\w+|ambiguous-paths|(?:hiding|overwriting)-delimiting-key|redundant-canonical-projection|projection-no-head-constant)[,\]]/,
-  missingLibrary: /Cannot find a physical path|Unable to locate library/,
+  missingLibrary: /Cannot find a physical path|Unable to locate library|Cannot load (\S+?): no physical path/,
   /** Elpi's complaint when a scratch folder has the logical name of the project's. */
   twoFoldersOneName: /Multiple loadpaths found/,
   otherVersion: /bad version number|bad magic number|compiled with OCaml/,
@@ -68,7 +68,7 @@ export function isKind(message: Reason, kind: ErrorKind): boolean {
 
 export function nameIn(
   message: Reason,
-  kind: 'unknownName' | 'nameInUse' | 'blockInTheWay' | 'undeclaredVariables',
+  kind: 'unknownName' | 'nameInUse' | 'blockInTheWay' | 'undeclaredVariables' | 'missingLibrary',
 ): string | undefined {
   return match(message, kind)?.slice(1).find(Boolean);
 }

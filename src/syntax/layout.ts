@@ -119,15 +119,40 @@ export function using({ statement, header }: Proof, variables: string): Splice {
 }
 
 /** The outermost comments in a stretch that starts outside any comment or string. */
-export function commentsIn(source: Source, { start, end }: Span): string[] {
-  const comments: string[] = [];
+export function commentsIn(source: Source, span: Span): string[] {
+  return commentSpans(source, span).map(({ start, end }) => source.text(start, end));
+}
+
+export function commentSpans(source: Source, { start, end }: Span): Span[] {
+  const comments: Span[] = [];
   const opening = /"[^"]*"|\(\*/g;
   opening.lastIndex = start;
   for (let found; (found = opening.exec(source.bytes)) && found.index < end;) {
     const after = found[0] === '(*' ? commentEnd(source.bytes, found.index) : -1;
-    if (after >= 0) comments.push(source.text(found.index, (opening.lastIndex = after)));
+    if (after >= 0) comments.push({ start: found.index, end: (opening.lastIndex = after) });
   }
   return comments;
+}
+
+/** Makes a splice around the comments that its text lacks, which then follow that text. */
+export function sparingComments(source: Source, splice: Splice): Splice[] {
+  const flat = (text: string): string => text.replace(/\s+/g, ' ');
+  let unmatched = flat(splice.text);
+  const spared = commentSpans(source, splice).filter(({ start, end }) => {
+    const before = unmatched;
+    unmatched = before.replace(flat(source.text(start, end)), '');
+    return unmatched === before;
+  });
+  if (!spared[0]) return [splice];
+  const lineBreak = (at: number): string => `\n${marginAt(source, at)}`;
+  const splices = spared.map(({ start: end }, index) => {
+    const start = spared[index - 1]?.end ?? splice.start;
+    const gap = source.lineOf(start) < source.lineOf(end) ? lineBreak(end) : ' ';
+    if (index > 0 || splice.text) return { start, end, text: (index > 0 ? '' : splice.text) + gap };
+    return { start, end, text: source.before(start) ? '' : marginAt(source, end) };
+  });
+  const endsLine = source.bytes[splice.end - 1] === '\n';
+  return [...splices, { start: spared.at(-1)?.end ?? splice.end, end: splice.end, text: endsLine ? '\n' : '' }];
 }
 
 /** Puts the comments of `old` that a new version of the proof lacks below its opening. */

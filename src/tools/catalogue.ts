@@ -10,7 +10,7 @@ import { outputSchema } from './fields.js';
 import { provingTools } from './proving.js';
 import { queryingTools } from './querying.js';
 import { repositoryTools } from './repository.js';
-import { edits, type Tool } from './tool.js';
+import { edits, type Tool, writesNothing } from './tool.js';
 
 export const TOOL_GROUPS: Record<string, Tool[]> = {
   Proving: provingTools,
@@ -37,7 +37,7 @@ export function offeredTools({ tools, readOnly }: Pick<Settings, 'tools' | 'read
 }
 
 export function listing(tool: Tool, { replies, build }: Pick<Settings, 'replies' | 'build'>): Listing {
-  const { name, description, effect, buildsNothing = false } = tool;
+  const { name, description, effect } = tool;
   return {
     name,
     description,
@@ -45,8 +45,7 @@ export function listing(tool: Tool, { replies, build }: Pick<Settings, 'replies'
     // A client holds a tool to its schema.
     outputSchema: replies === 'text' ? undefined : outputSchema(tool.output),
     annotations: {
-      // A build writes compiled files into the tree, and may run a Makefile's recipes.
-      readOnlyHint: effect === 'reads' && (buildsNothing || !build),
+      readOnlyHint: writesNothing(tool, { build }),
       destructiveHint: effect === 'removes',
       idempotentHint: !edits(tool),
       openWorldHint: false,

@@ -26,8 +26,9 @@ export const editingTools = [
         .min(1)
         .optional(),
       content: z.string().optional(),
+      past_broken: z.boolean().optional(),
     },
-    output: ['written', 'checked', 'admits', 'proofs', 'reopened'],
+    output: ['written', 'checked', 'unchecked', 'admits', 'proofs', 'reopened'],
     run({ file, find, replace, all, replacements, edits, content }, { editText }) {
       const forms = [
         find !== undefined && replace !== undefined && { replacements: [{ find, replace, all }] },

@@ -86,7 +86,7 @@ export const provingTools = [
         throw invalid('`replace` swaps one insertion, so each step needs a hash and no name.');
       const request = { place, steps, body, seal, closeWith };
       if (replace) return workspace.replaceInsertion(file, request);
-      if (listsProofs || (given?.[1] && !hasPlace))
+      if (listsProofs || (hash && !hasPlace))
         return workspace.insertSteps({ place: hasPlace ? place : undefined, steps, seal, closeWith, listsProofs });
       return workspace.editProof(file, { kind: 'insert', ...request });
     },

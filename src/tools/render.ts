@@ -150,7 +150,7 @@ function solved({ file, line, hash, proof, tactic, require, value, admitted, axi
 
 function location({ file, line, column, name, text, source, approximate }: Location): string {
   if (source) return `${file}:${line}:\n${indent(source)}`;
-  return `${join([file, String(line), column?.toString()], ':')}: ${join([name, text], ': ')}${approximate ? ' (approximate)' : ''}`;
+  return `${join([join([file, String(line), column?.toString()], ':'), name, text], ': ')}${approximate ? ' (approximate)' : ''}`;
 }
 
 export function finding({

@@ -14,7 +14,9 @@ export interface Reply {
 }
 
 /** `offset` is undefined for a tool that takes none. One offset moves through all of a result's lists together. */
-export function reply(whole: Result, offset: number | undefined): Reply {
+export function reply(whole: Result, offset: number | undefined, isTextOnly = false): Reply {
+  const fits = ({ result, text }: Reply): boolean =>
+    text.length <= LONGEST_REPLY && (isTextOnly || JSON.stringify(result).length <= LONGEST_REPLY);
   // No entry of a list is shorter than a few characters.
   const most = whole.results ? SEARCH_PAGE : LONGEST_REPLY / 8;
   const full = rendered(paginate(whole, offset, most));
@@ -38,10 +40,6 @@ function rendered(result: Result): Reply {
   return { result: { ...result, guidance: guidance(result) }, text: render(result) };
 }
 
-function fits({ result, text }: Reply): boolean {
-  return text.length <= LONGEST_REPLY && JSON.stringify(result).length <= LONGEST_REPLY;
-}
-
 function paginate(result: Result, offset: number | undefined, size: number): Result {
   const start = offset ?? 0;
   const paged: Record<string, unknown> = { ...result };
@@ -62,9 +60,10 @@ function paginate(result: Result, offset: number | undefined, size: number): Res
 function withoutRepeats(result: Result): Result {
   const broken = new Set(result.admits?.map((admit) => admit.broken));
   const inProofs = new Set(result.proofs?.flatMap(({ admits = [] }) => admits.map((admit) => admit.broken)));
-  const diagnostics = result.diagnostics?.map((each) => {
+  const diagnostics = result.diagnostics?.flatMap((each, index) => {
     if (broken.has(each.message)) return { ...each, goal: undefined, message: clipText(each.message, 60) };
-    return inProofs.has(each.message) && result.written !== undefined ? { ...each, goal: undefined } : each;
+    if (!inProofs.has(each.message) || result.written === undefined) return each;
+    return each.hint || index === 0 ? { ...each, goal: undefined } : [];
   });
   return {
     ...result,

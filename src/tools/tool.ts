@@ -54,6 +54,11 @@ export function edits({ effect }: Tool): boolean {
   return effect === 'adds' || effect === 'removes';
 }
 
+/** A build writes compiled files into the tree, and may run a Makefile's recipes. */
+export function writesNothing({ effect, buildsNothing }: Tool, { build }: { build: boolean }): boolean {
+  return effect === 'reads' && (buildsNothing || !build);
+}
+
 export const text = z.string().min(1);
 export const count = z.int().min(1);
 export const file = text;

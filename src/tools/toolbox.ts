@@ -11,7 +11,7 @@ import { readArguments } from './arguments.js';
 import { offeredTools, TOOLS } from './catalogue.js';
 import type { Result } from './fields.js';
 import { failure, present } from './outcomes/index.js';
-import { edits, type Tool, type Workspace } from './tool.js';
+import { edits, type Tool, type Workspace, writesNothing } from './tool.js';
 import { explain } from './wording/problems.js';
 import { noticeOf } from './wording/remarks.js';
 
@@ -124,15 +124,16 @@ export class Toolbox {
 async function perform(
   tool: Tool,
   call: Call,
-  { reopenedBy }: Core['workspace'],
+  { noteShown, reopenedBy }: Core['workspace'],
   work: () => Promise<Outcome>,
 ): Promise<Result> {
   const started = performance.now();
-  const { log, clients } = call.services;
+  const { log, clients, intents, settings } = call.services;
   let result: Result;
   try {
-    for (const notice of await call.services.intents.finishAbandoned()) clients.announce(notice);
+    if (!writesNothing(tool, settings)) for (const notice of await intents.finishAbandoned()) clients.announce(notice);
     const outcome = await work();
+    noteShown(call, outcome);
     call.notices.push(...(outcome.notices ?? []));
     result = { ...tool.unlessSaid, ...present(outcome) };
   } catch (error) {

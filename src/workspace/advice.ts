@@ -12,7 +12,7 @@ import type { Outcome } from '../messages/outcome.js';
 import type { Hint, Reason } from '../messages/remarks.js';
 import { isWithin } from '../process/paths.js';
 import { isKind, nameIn } from '../syntax/errors.js';
-import { type Import, importsIn } from '../syntax/imports.js';
+import { type Import, importsIn, requireSentence } from '../syntax/imports.js';
 import { leanHabit } from '../syntax/lean.js';
 import { splitText } from '../syntax/lexer.js';
 import type { Call } from './call.js';
@@ -74,8 +74,11 @@ async function hintFor(
     const providers = await providersOf(graph, unit, name);
     return providers.length > 0 ? { kind: 'providers', name, providers } : undefined;
   }
-  const imports = sentence
-    ? splitText(sentence).flatMap(importsIn)
+  // An import may lead to a library that the sentence does not name.
+  const indirect = nameIn(message, 'missingLibrary');
+  const required = indirect ? requireSentence(indirect) : sentence;
+  const imports = required
+    ? splitText(required).flatMap(importsIn)
     : graph.source(file).imports.filter((each) => each.line === line);
   return missingLibrary(call, graph, unit, imports);
 }

@@ -17,6 +17,7 @@ import { advise } from './advice.js';
 import type { Call } from './call.js';
 import { confirmLater } from './confirming.js';
 import { glimpse } from './seen.js';
+import { withShown } from './shown-admits.js';
 
 /** An answer that took this long may have been overtaken by a change to a dependency. */
 const SLOW_MS = 100;
@@ -54,7 +55,7 @@ export async function whenPrepared<T extends { outcome: Outcome }>(
   const dependencies = call.snapshot.nested();
   const known = recallPrepared(dependencies, request);
   const root = known?.unit.root ?? (await settledRoot(call, file));
-  call.root = root.folder;
+  [call.root, call.asked] = [root.folder, file];
   const leave = supervisor.enter(root);
   try {
     if (!known) supervisor.warmUp(root);
@@ -152,7 +153,10 @@ export async function ask<K extends keyof Operations>(
   const asked: Operation = operation as Operation;
   // An interface has no body to print.
   const proving = asked.kind !== 'query' || !asked.commands.includes('Print');
-  const informed = asked.kind === 'addLemma' ? { ...operation, neededBy: lastProofs.get(key) } : operation;
+  const informed =
+    asked.kind === 'addLemma'
+      ? { ...operation, neededBy: lastProofs.get(key) }
+      : withShown(call, question.file, operation);
   const answer = await whenPrepared(call, { ...question, proving }, (prepared, bytes) =>
     askWorker(call, question, bytes, informed, prepared),
   );

@@ -60,6 +60,8 @@ export class Call {
   followsEdits = false;
   /** Interfaces have turned out not to be enough for it. */
   needsExactBuild = false;
+  /** The file that it has last put to a worker. */
+  asked?: string;
   /** For all of its graphs: which project lists a source that lies outside it. */
   readonly #listers = new Map<string, Unit>();
   #stepsDone = 0;

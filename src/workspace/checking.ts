@@ -3,6 +3,7 @@
 import type { Compiled } from '../build/compiler.js';
 import type { Prepared } from '../build/plan.js';
 import { Tables } from '../declarations/tables.js';
+import { Fault } from '../messages/fault.js';
 import { isError, type ProofEntry } from '../messages/findings.js';
 import type { Outcome } from '../messages/outcome.js';
 import type { Problem } from '../messages/remarks.js';
@@ -44,6 +45,7 @@ export async function check(
       (idleCores) => askWorker(call, question, bytes, { kind: 'check', ...wanted, idleCores }, prepared),
     );
     if (!needsCompiler || outcome.kind !== 'checked') return { outcome };
+    if (prepared.trust) throw new Fault('interrupted', { kind: 'needsExactBuild' });
     call.caller.progress({ kind: 'askingCompiler', reason: needsCompiler });
     const how = { mirrored: prepared.environment.workingFolder };
     const compiled = await call.services.compiler.compile(prepared.unit, bytes, how, call.caller.signal);

@@ -27,6 +27,8 @@ export class ClientState {
   readonly imports = new LRUCache<string, string[]>({ max: 2000 });
   /** By client and file: the proof on which it last worked. */
   readonly lastProofs = new LRUCache<string, string>({ max: 2000 });
+  /** By client, file and hash: the proofs in which the last reply with that hash had it. */
+  readonly shownAdmits = new LRUCache<string, string[]>({ max: 20_000 });
   /** By client and file: its text as far as that client knows it. */
   readonly seen = new LRUCache<string, Bytes>({
     max: 4096,

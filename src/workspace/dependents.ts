@@ -11,6 +11,7 @@ import { Fault, unlessLasting } from '../messages/fault.js';
 import { remember } from '../messages/remember.js';
 import { isWithin } from '../process/paths.js';
 import { paced } from '../process/turns.js';
+import { ownSources } from '../project/links.js';
 import { Document } from '../syntax/document.js';
 import { fullName } from '../syntax/imports.js';
 import { noticeableIn } from '../syntax/interface-changes.js';
@@ -38,7 +39,10 @@ export async function filesAround(call: Call, graph: Graph, files: readonly stri
   return [...new Set(folders.flatMap((folder) => filesUnder(call, folder, graph.snapshot.unrecorded())))];
 }
 
-/** Dependencies first. Only a file that spells the name of one that is found is asked for its flags. */
+/**
+ * Dependencies first. Only a file that spells the name of one that is found is asked for its flags. Unless they are
+ * looked for `among` some files, they include those that `--allow` rules out, since an edit can break those too.
+ */
 export async function dependentUnits(
   call: Call,
   graph: Graph,
@@ -48,7 +52,8 @@ export async function dependentUnits(
   const folders = among ? [] : await foldersAround(call, graph, files);
   // An edit to any other file starts nothing again.
   const candidates = graph.snapshot.observe((snapshot) => {
-    const spellers = spellersAmong(snapshot, among ?? folders.flatMap((folder) => filesUnder(call, folder, snapshot)));
+    const all = among ?? folders.flatMap((folder) => ownSources(snapshot, folder, call.services.config));
+    const spellers = spellersAmong(snapshot, all);
     const reached = new Set(files);
     for (const file of reached) for (const speller of spellers(file)) reached.add(speller);
     return [...reached];

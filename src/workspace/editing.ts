@@ -95,7 +95,7 @@ export async function undo(call: Call, spelling: string, count: number): Promise
   requireHistory(call);
   const { journal } = call.services;
   const [client, path] = [call.caller.client.id, call.snapshot.realPath(file)];
-  const { own, merged } = await inTurn(call, file, false, async () => {
+  const { own, others, merged } = await inTurn(call, file, false, async () => {
     const [own, ...others] = journal.undoing(client, path, count, (each) => call.snapshot.content(each)?.bytes);
     // Others may have come to rely on what is taken back, so the files that they have edited since are checked too.
     const merged = others.filter(
@@ -112,14 +112,16 @@ export async function undo(call: Call, spelling: string, count: number): Promise
         .flatMap(({ folders = [] }) => folders),
     );
     journal.forget(client, path, count);
-    return { own, merged };
+    return { own, others, merged };
   });
   const changed = call.changes.length > 1 ? call.changes.map((change) => change.file) : undefined;
   const outcome = await checkAfter(call, file, own);
   const diagnostics = [...(outcome.diagnostics ?? [])];
   for (const each of merged)
     diagnostics.push(...((await check(call, { file: each.path })).diagnostics?.filter(isError) ?? []));
-  return { ...outcome, diagnostics: merged[0] ? diagnostics : outcome.diagnostics, undone: count, changed };
+  const elsewhere = others.flatMap((each) => (each.path.endsWith('.v') && reopenedBy(each)) || []);
+  const reopened = elsewhere[0] ? [...(outcome.reopened ?? []), ...elsewhere] : outcome.reopened;
+  return { ...outcome, diagnostics: merged[0] ? diagnostics : outcome.diagnostics, undone: count, changed, reopened };
 }
 
 function rewrite(
@@ -140,7 +142,7 @@ function rewrite(
 async function checkAfter(call: Call, file: string, change?: Change, suggests = false): Promise<Outcome> {
   if (change?.after === undefined) return { kind: 'removed', file };
   if (!file.endsWith('.v')) return describeProjectFile(call, file);
-  const checked = await check(call, { file }, { previous: change.before, suggests });
+  const checked = await check(call, { file, proving: call.options.pastBroken }, { previous: change.before, suggests });
   const isOneClosedProof = checked.kind === 'proof' && !!checked.closedBy;
   const outcome = { ...checked, reopened: isOneClosedProof ? undefined : reopenedBy(change) };
   return outcome.kind === 'checked'

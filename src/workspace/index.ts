@@ -4,4 +4,5 @@ export * as actions from './actions.js';
 export { Call, type Caller, type Client } from './call.js';
 export { recheck, type Validity, validityOf } from './repeating.js';
 export { Services } from './services.js';
+export { noteShown } from './shown-admits.js';
 export { reopenedBy } from './aftermath.js';

@@ -34,7 +34,7 @@ export async function replaceInsertion(call: Call, spelling: string, request: Op
     );
     if (!last?.insertion) throw new Fault('nothing_to_undo', { kind: 'nothingToReplace' });
     const current = call.read(file);
-    const base = revert({ before: last.insertion.base, after: last.after }, current) ?? current;
+    const base = revert({ path: file, before: last.insertion.base, after: last.after }, current) ?? current;
     // The new text goes where the old one went, unless the caller says otherwise.
     const [earlier] = last.insertion.request.steps;
     const steps = request.steps.map((step) =>

@@ -51,7 +51,7 @@ export async function repairProofs(
   const file = spelling === undefined ? undefined : await call.file(spelling);
   const folder = file === undefined ? await call.folder(project) : dirname(file);
   if (file) call.read(file);
-  const attempt = async (watch: Watch, reached: Set<string>): Promise<Outcome> => {
+  const attempt = async (watch: Watch, endsAt: number, reached: Set<string>): Promise<Outcome> => {
     const graph = call.graph();
     const { units, diagnostics } = file
       ? { units: [await graph.unit(file)], diagnostics: [] }
@@ -59,7 +59,7 @@ export async function repairProofs(
     const files = (file ? units : await builtAmong(graph, units)).map((unit) => unit.file);
     const clues = cluesFrom(call.snapshot, await unlessLasting(lastCommit(gitOf(call), folder)));
     const plan = (gate: Gate): Promise<Refactoring> =>
-      new Repairs(gate, new Set(files), { searchMs, ...clues }, watch).plan();
+      new Repairs(gate, new Set(files), { searchMs, endsAt, ...clues }, watch).plan();
     const { outcome, changes } = await withGate(call, files, plan, reached);
     return conclude(
       call,
@@ -69,7 +69,7 @@ export async function repairProofs(
   };
   return Job.run(call, { tool: 'repair_proofs', path: file ?? folder, budgetMs }, async (job) => {
     const watch: Watch = { tried: [], isStopped: () => !!job.stopped, advance: (progress) => job.advance(progress) };
-    const outcome = await contesting(call, dryRun, (reached) => attempt(watch, reached));
+    const outcome = await contesting(call, dryRun, (reached) => attempt(watch, Date.now() + job.leftMs, reached));
     return outcome.notReached ? { ...outcome, stopped: job.stopped } : outcome;
   });
 }

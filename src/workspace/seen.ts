@@ -4,9 +4,7 @@ import type { Change } from '../files/change.js';
 import { mergeAround } from '../files/merge.js';
 import { Fault } from '../messages/fault.js';
 import { sharedEnds } from '../syntax/changes.js';
-import { Document, endOf } from '../syntax/document.js';
-import { titleOf } from '../syntax/names.js';
-import { type Bytes, decode, encode, Source, type Splice } from '../syntax/source.js';
+import { type Bytes, decode, encode, Source } from '../syntax/source.js';
 import type { Call } from './call.js';
 
 const MOST_SHOWN = 2000;
@@ -32,7 +30,7 @@ export function hasSeen(call: Call, file: string): boolean {
 export function seeOwnEdit(call: Call, { path, before, after }: Change): void {
   const seen = call.services.clients.seen.get(keyOf(call, path));
   if (seen !== undefined)
-    see(call, path, before && after ? mergeAround(seen, before, after).merged : (after ?? encode('')));
+    see(call, path, before && after ? mergeAround(path, seen, before, after).merged : (after ?? encode('')));
 }
 
 /** Positions mean nothing in a text that their sender has not seen, so they are refused, once, if it differs above `end`. */
@@ -46,47 +44,21 @@ export function requireSeen(call: Call, file: string, current: Bytes, end: numbe
 
 /** The content that a client gives for a file, with the changes that it has not seen. An overlap is refused, once. */
 export function withUnseen(call: Call, file: string, current: Bytes, given: Bytes): Bytes {
-  const [seen, content] = withTheirProofs(call.services.clients.seen.get(keyOf(call, file)) ?? current, given, current);
-  const { merged, overlaps } = mergeAround(current, seen, content);
-  const [first] = overlaps;
-  if (!first) return merged;
-  const shown = overlaps.filter((each) => each === first || each.at + each.current.length - first.at <= MOST_SHOWN);
-  const last = shown.at(-1) ?? first;
-  const theirs = current.slice(first.at, last.at + last.current.length);
-  see(call, file, (seen.slice(0, first.start) + theirs + seen.slice(last.end)) as Bytes);
-  const line = new Source(current).lineOf(first.at);
-  throw new Fault('edit_conflict', {
-    kind: 'unseenOverlap',
-    path: file,
-    line,
-    text: decode(theirs).slice(0, MOST_SHOWN),
-  });
-}
-
-/**
- * A merge by lines cannot tell one `Admitted.` from another once lemmas have changed places. So each proof that only
- * others have changed is first put in by its name.
- */
-function withTheirProofs(seen: Bytes, content: Bytes, current: Bytes): [seen: Bytes, content: Bytes] {
-  if (seen === current) return [seen, content];
-  const [old, given, theirs] = [proofsIn(seen), proofsIn(content), proofsIn(current)];
-  const isUntouched = (name: string): boolean => !!old.get(name) && old.get(name)?.text === given.get(name)?.text;
-  const updated = (bytes: Bytes, proofs: ReadonlyMap<string, Splice | undefined>): Bytes =>
-    [...proofs].reduceRight((text, [name, own]) => {
-      const other = isUntouched(name) && theirs.get(name);
-      return own && other && other.text !== own.text
-        ? ((text.slice(0, own.start) + other.text + text.slice(own.end)) as Bytes)
-        : text;
-    }, bytes);
-  return [updated(seen, old), updated(content, given)];
-}
-
-/** By title, in order. A title that several have gives nothing. */
-function proofsIn(bytes: Bytes): Map<string, Splice | undefined> {
-  const proofs = new Map<string, Splice | undefined>();
-  for (const proof of new Document(bytes).items.filter((item) => item.kind === 'proof')) {
-    const [title, start, end] = [titleOf(proof), proof.statement.start, endOf(proof)];
-    proofs.set(title, proofs.has(title) ? undefined : { start, end, text: bytes.slice(start, end) });
-  }
-  return proofs;
+  const seen = call.services.clients.seen.get(keyOf(call, file)) ?? current;
+  const { merged, overlaps } = mergeAround(file, current, seen, given);
+  if (!overlaps[0]) return merged;
+  let room = MOST_SHOWN;
+  const shown = overlaps.filter((each, index) => (room -= each.current.length) >= 0 || index === 0);
+  const known = shown.reduceRight(
+    (text, each) => (text.slice(0, each.start) + each.current + text.slice(each.end)) as Bytes,
+    seen,
+  );
+  see(call, file, known);
+  const source = new Source(current);
+  const places = shown.map((each) => ({
+    line: source.lineOf(each.at),
+    text: decode(each.current).trim().slice(0, MOST_SHOWN),
+    was: decode(seen.slice(each.start, each.end)).trim().split('\n')[0] ?? '',
+  }));
+  throw new Fault('edit_conflict', { kind: 'unseenOverlap', path: file, places });
 }

@@ -1,6 +1,6 @@
 // Waits for a file's turn, commits a call's changes, journals them, and says what they make stale.
 
-import { basename } from 'node:path';
+import { basename, dirname, relative } from 'node:path';
 import type { Change } from '../files/change.js';
 import { ChangeSet, requireWritable } from '../files/change-set.js';
 import type { Edit } from '../files/journal.js';
@@ -17,7 +17,10 @@ export function withListings(call: Call, changes: readonly Change[], needed?: st
     // `coq_makefile` refuses a whole list for one file that cannot be a library.
     const isLibrary = change.path.endsWith('.v') && isName(basename(change.path, '.v'));
     if ((change.before !== undefined && change.path !== needed) || !isLibrary) return [change];
-    const { changes: lists, unlisted } = listing(call.snapshot, call.graph().root(change.path), change.path);
+    const { changes: wanted, unlisted } = listing(call.snapshot, call.graph().root(change.path), change.path);
+    const lists = wanted.filter(({ path }) => call.services.access.allows(call.snapshot, path));
+    for (const { path } of wanted.filter((each) => !lists.includes(each)))
+      call.notices.push({ kind: 'unlisted', path, line: relative(dirname(path), change.path) });
     if (unlisted) call.notices.push({ kind: 'unlisted', ...unlisted });
     for (const { path } of lists) call.notices.push({ kind: 'listed', path, file: change.path });
     return [change, ...lists];

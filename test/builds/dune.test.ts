@@ -54,6 +54,12 @@ describe('dune', () => {
     expect(inodes[1]).toBe(inodes[0]);
   });
 
+  test('lists the warnings of what dune has compiled, each time', async () => {
+    const repo = await project({ ...THEORIES, 'lib/C.v': DEPRECATED });
+    for (const { diagnostics } of [await repo.call('check_project'), await repo.call('check_project')])
+      expect(diagnostics).toContainEqual(expect.objectContaining({ file: repo.path('lib/C.v'), severity: 'warning' }));
+  });
+
   test('checks the prelude of an extraction', async () => {
     const text = lines('From Lib Require Import B.', 'Require Extraction.', 'Extraction "out.ml" b.');
     const library = ROCQ ? 'Lib Stdlib' : 'Lib';

@@ -55,3 +55,18 @@ test('a project file leads nowhere outside --allow, and a link is no way to anot
   expect(await write('in/_RocqProject', 'A.v')).toBe('not_a_source_file');
   expect(await write('in/Makefile', 'A.v')).toBe('not_a_source_file');
 });
+
+test('under --allow, no list outside is written, and no importer outside is broken', async () => {
+  const files = {
+    _CoqProject: '-Q . P\nown/A.v\nout/B.v\n',
+    'own/A.v': 'Definition x := 1.\nDefinition unused := 2.\n',
+    'out/B.v': 'From P Require Import A.\nDefinition b := x.\n',
+  };
+  const repo = await project(files, { flags: ['--allow', 'own'] });
+  const { notices } = await repo.call('edit_file', { file: 'own/New.v', content: '' });
+  expect(notices).toEqual([expect.stringContaining('Add own/New.v there')]);
+  const rename = (symbol) => repo.call('rename_symbol', { file: 'own/A.v', symbol, new_name: 'y' });
+  expect((await rename('x')).error.code).toBe('not_allowed');
+  for (const [file, text] of Object.entries(files)) expect(repo.read(file)).toBe(text);
+  expect((await rename('unused')).status).toBe('ok');
+});

@@ -55,6 +55,15 @@ describe('close_admits', () => {
     ]);
   });
 
+  test('writes what it has found before it starts on a long search', async () => {
+    const hard = 'forall P : nat -> Prop, (forall n, P (S n) -> P n) -> forall n m, n * m = m + n -> P n';
+    const repo = await project({ 'A.v': stubs('1 = 1', hard) }, IMPATIENT);
+    const request = { file: 'A.v', search_ms: 200_000 };
+    await pendingUntil(repo, 'close_admits', request, ({ written }) => written);
+    const result = await repo.call('close_admits', { ...request, cancel: true });
+    expect([names(result.solved), names(result.not_reached)]).toEqual([['l0'], ['l1']]);
+  });
+
   test("keeps another's edit, and one undo takes back all its writes and nothing else", async () => {
     const text = SLOW + stubs('1 = 1', '2 = 2', '1 = 1', '4 = 4');
     const repo = await project({ 'A.v': text }, IMPATIENT);

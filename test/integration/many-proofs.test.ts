@@ -69,7 +69,7 @@ describe('one insertion', () => {
       undefined,
     ]);
     expect((await repo.call('verify_proof', { file: 'app/B.v' })).verified).toBe(true);
-    await repo.call('undo_step', { file: 'lib/A.v' });
+    expect((await repo.call('undo_step', { file: 'lib/A.v' })).reopened).toEqual(['a', 'b']);
     expect(['lib/A.v', 'app/B.v'].map(repo.read)).toEqual(before);
   });
 
@@ -101,7 +101,80 @@ describe('one insertion', () => {
   });
 });
 
+describe('a hash that several proofs have', () => {
+  const FIRST = 'Lemma a (H : False) : 1 = 2.\nProof. foo. Qed.\n';
+  const SECOND = 'Lemma b (G : 2 = 1) : 1 = 2.\nProof. bar. Qed.\n';
+
+  test('takes as many steps as it has sites, one for each', async () => {
+    const doc = await document('');
+    const steps = mending(await doc.call('edit_file', { content: FIRST + SECOND }));
+    expect(steps[0].admit_hash).toBe(steps[1].admit_hash);
+    const result = await doc.call('insert_tactic', { steps });
+    expect([result.status, standing(result)]).toEqual(['ok', ['a proved', 'b proved']]);
+    doc.expectCompiles();
+  });
+
+  test('does so for a client that was never shown it', async () => {
+    const [{ hash }] = (await (await document(FIRST)).call('focus_proof', { name: 'a' })).admits;
+    const doc = await document(FIRST + SECOND);
+    const steps = ['destruct H.', 'now symmetry.'].map((tactic) => ({ admit_hash: hash, tactic }));
+    expect(standing(await doc.call('insert_tactic', { steps }))).toEqual(['a proved', 'b proved']);
+  });
+
+  test('means the proofs in which the client last saw it', async () => {
+    const doc = await document('');
+    const content = stub('a', 'True') + 'Lemma b : True. foo. Qed.\n' + stub('c', 'True');
+    const [step] = mending(await doc.call('edit_file', { content }));
+    expect(await doc.call('insert_tactic', step)).toMatchObject({ name: 'b', closed: true });
+    await doc.call('focus_proof', { name: 'c' });
+    expect(await doc.call('insert_tactic', step)).toMatchObject({ name: 'c', closed: true });
+    expect(doc.text()).toContain(stub('a', 'True'));
+  });
+});
+
+describe('a script that Qed refuses', () => {
+  const TEXT = 'Lemma a : 1 = 1.\nProof. auto. Qed.\n';
+  const step = { name: 'a', body: true, tactic: 'exact_no_check I.' };
+
+  test.for([step, { steps: [step] }])('does not take the place of a finished one', async (call) => {
+    const doc = await document(TEXT);
+    const { status, diagnostics, reopened } = await doc.call('insert_tactic', call);
+    expect([status, diagnostics.length, reopened, doc.text()]).toEqual(['rejected', 1, undefined, TEXT]);
+  });
+});
+
 describe('an edit', () => {
+  test('checks an importer past the broken proofs of its library, if asked to', async () => {
+    const repo = await twoRoots('Lemma a : 1 = 1. fail. Qed.', '');
+    const edit = { file: 'app/B.v', content: 'From Lib Require Import A.\nLemma b : 2 = 2. exact a. Qed.\n' };
+    expect((await repo.call('edit_file', edit)).blocked_by).toBe(repo.path('lib/A.v'));
+    const result = await repo.call('edit_file', { ...edit, past_broken: true });
+    expect([standing(result), result.checked, result.unchecked]).toEqual([
+      ['b failed'],
+      'proof',
+      [repo.path('lib/A.v')],
+    ]);
+  });
+
+  test('has the hashes of 45 small broken proofs', async () => {
+    const doc = await document('');
+    const content = Array.from({ length: 45 }, (_, n) => `Lemma l${n} a : ${n} + a = ${n} + a. exact I. Qed.`);
+    expect(mending(await doc.call('edit_file', { content: lines(...content) }))).toHaveLength(45);
+  });
+
+  test('names the line that maps the library of an import of an import', async () => {
+    const repo = await twoRoots('', '');
+    await repo.call('edit_file', { file: 'top/_CoqProject', content: lines('-Q . Top', '-Q ../app App') });
+    const { diagnostics } = await repo.call('edit_file', { file: 'top/C.v', content: 'From App Require Import B.' });
+    expect(diagnostics[0].hint).toContain('-Q ../lib Lib');
+  });
+
+  test('leaves the comments of a broken case where they are, once that is mended', async () => {
+    const doc = await document('Lemma a : 1 = 1.\nProof.\n  foo. (* idea *)\n  (* keep *)\n  reflexivity.\nQed.\n');
+    await doc.fill('a', undefined, 'auto.');
+    expect(doc.text()).toBe('Lemma a : 1 = 1.\nProof.\n  auto. (* idea *)\n  (* keep *)\nQed.\n');
+  });
+
   test('gives every broken case a goal, a hash and a suggestion, and one call mends them all', async () => {
     const repo = await project({ _CoqProject: lines('-Q . P', 'A.v') });
     const result = await repo.call('edit_file', {
@@ -187,6 +260,30 @@ describe('a constructor in the middle of a type', () => {
     expect([admits.map(({ conclusion }) => conclusion), removed]).toEqual([['f (New k) = 0'], undefined]);
     expect((await doc.fill('l', undefined, NEW.slice(4))).closed).toBe(true);
     expect(doc.text().match(/^ {2}- .*/gm)).toEqual([FIRST, NEW, REST[1], REST[2]]);
+  });
+
+  test('gets braces of its own among cases in braces', async () => {
+    const braced = (each) => each.replace(/- (.*)/, '{ $1 }');
+    const doc = await document(proof('destruct x.', ...[FIRST, ...REST].map(braced)));
+    expect((await doc.fill('l', undefined, NEW.slice(4))).closed).toBe(true);
+    expect(doc.text()).toBe(proof('destruct x.', ...[FIRST, NEW, ...REST].map(braced)));
+  });
+
+  test('leaves the later cases of a script without bullets their first sentence', async () => {
+    const scripts = ['reflexivity.', 'induction n; auto.', 'destruct b; reflexivity.', 'Qed.'];
+    const doc = await document(proof('destruct x.', ...scripts));
+    const [{ hash }] = (await doc.call('focus_proof', { name: 'l' })).admits;
+    const { closed, removed } = await doc.call('insert_tactic', { admit_hash: hash, tactic: NEW.slice(4) });
+    expect([closed, removed]).toEqual([true, undefined]);
+    for (const script of scripts) expect(doc.text()).toContain(script);
+  });
+
+  test('draws a suggestion that mends the pattern, and keeps the cases', async () => {
+    const doc = await document('');
+    const steps = mending(await doc.call('edit_file', { content: proof('destruct x as [|n|b].', FIRST, ...REST) }));
+    expect((await doc.call('insert_tactic', { steps })).closed).toBe(true);
+    expect(doc.text()).toContain(lines(FIRST, ...REST));
+    doc.expectCompiles();
   });
 
   test('is found at each depth of bullets', async () => {

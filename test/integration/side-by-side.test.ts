@@ -43,6 +43,26 @@ describe('a whole file that is written', () => {
     expect(folder.read('A.v')).toBe(content);
   });
 
+  test('overwrites, when it is repeated, only what the refusal has shown', async () => {
+    const [folder, mine, theirs] = await twoServers({ 'A.v': open('a') + open('b') });
+    await mine.call('check_file', { file: 'A.v' });
+    for (const name of 'ab') await theirs.call('insert_tactic', { file: 'A.v', name, tactic: 'trivial.' });
+    const own = open('a').replace('Admitted.', 'exact I. Qed.');
+    const write = () => mine.call('edit_file', { file: 'A.v', content: own + open('b') });
+    expect([(await write()).error.code, (await write()).status]).toEqual(['edit_conflict', 'ok']);
+    expect(folder.read('A.v')).toBe(own + closed('b', 'trivial.'));
+  });
+
+  test("keeps another's lemma beside which its writer has added one", async () => {
+    const [folder, mine, theirs] = await twoServers({ 'A.v': open('a') });
+    await mine.call('check_file', { file: 'A.v' });
+    const lemma = { file: 'A.v', statement: 'True', proof: 'auto.' };
+    await theirs.call('add_lemma', { ...lemma, name: 'b' });
+    await mine.call('add_lemma', { ...lemma, name: 'c' });
+    await mine.call('edit_file', { file: 'A.v', content: open('a') + closed('c', 'exact I.') });
+    expect(folder.read('A.v').match(/(?<=Lemma )./g)).toEqual([...'abc']);
+  });
+
   test('is refused if another has created it since', async () => {
     const [folder, mine, theirs] = await twoServers({});
     await mine.call('check_file', { file: 'N.v' });

@@ -10,7 +10,7 @@ test("an undo takes back its own line and keeps another program's, wherever the 
     ([ours, theirs], eol) => {
       const text = (...changed) =>
         Array.from({ length: 12 }, (_, line) => `line ${line}${changed.includes(line) ? ' changed' : ''}`).join(eol);
-      expect(revert({ before: text(), after: text(ours) }, text(ours, theirs))).toBe(text(theirs));
+      expect(revert({ path: 'notes', before: text(), after: text(ours) }, text(ours, theirs))).toBe(text(theirs));
     },
   );
   fc.assert(property, { seed: 1, numRuns: 300 });
@@ -18,7 +18,7 @@ test("an undo takes back its own line and keeps another program's, wherever the 
 
 test('an undo among equal lines finds its own', () => {
   const proofs = (...scripts) => scripts.map((script, index) => `Lemma l${index}.\n${script}\nQed.\n`).join('');
-  const edit = { before: proofs('auto.', 'admit.', 'auto.'), after: proofs('auto.', 'auto.', 'auto.') };
+  const edit = { path: 'A.v', before: proofs('auto.', 'admit.', 'auto.'), after: proofs('auto.', 'auto.', 'auto.') };
   expect(revert(edit, `(* new *)\n${proofs('auto.', 'auto.', 'lia.')}`)).toBe(
     `(* new *)\n${proofs('auto.', 'admit.', 'lia.')}`,
   );

@@ -25,7 +25,7 @@ export const CHECKS: Presenters<
   },
   blocked: ({ culprit }) => ({
     summary: culprit
-      ? `Nothing was checked: the dependency ${culprit} does not build. If only proofs in it are broken, proving tools go on with past_broken: true.`
+      ? `Nothing was checked: the dependency ${culprit} does not build. If only proofs in it are broken, edit_file and the proving tools go on with past_broken: true.`
       : 'An import of this file cannot be served.',
     blocked_by: culprit,
   }),

@@ -76,6 +76,7 @@ export const PROOFS: Presenters<
     const effect = report.added ? 'the stub stays' : 'nothing was written';
     if (culprit === 'header')
       return proof(report, `Under that \`Proof\` sentence the script no longer runs, and ${effect}.`);
+    if (culprit === 'terminator') return proof(report, `No goal is left, but Rocq refuses the proof, and ${effect}.`);
     return { ...proof(report, `Rocq rejected the tactic, and ${effect}. ${summaryOf(report)}`), prefix: ran };
   },
   statementRefused: () => ({ summary: 'Rocq rejected the statement, and nothing was written.', admits: [] }),
@@ -100,7 +101,7 @@ export const PROOFS: Presenters<
       (name) => !reliance?.failed.includes(name),
     );
     const summary = joined([
-      `Closed ${counted(solved.length, 'admit')}${files === undefined ? '' : ` in ${counted(files, 'file')}`}; ${admits.length} left.`,
+      `Closed ${counted(solved.length, 'admit')}${files === undefined ? '' : ` in ${counted(files, 'file')}`}; ${admits.length} left${left.stopped ? ' in the proofs that it reached' : ''}.`,
       refuted && `Rocq proves ${refuted} of those false.`,
       skipped && `Nothing was tried on ${skipped} of them.`,
       // No error, since over a project it may be another file's.

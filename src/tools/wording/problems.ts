@@ -96,8 +96,12 @@ const PROBLEMS: Cases<Problems> = {
   overwritten: ({ path }) => `Another program keeps changing ${path}. Nothing was written; call again.`,
   noRecordFolder: ({ path }) =>
     `An edit to several files keeps a record in ${path}, which must be yours and writable by nobody else. Run chmod 700 on it, or set ROCQ_QUARRY_SHARED to such a folder.`,
-  unseenOverlap: ({ path, line, text }) =>
-    `Since you last saw ${path}, someone else has changed lines that this content changes too, so nothing was written. Line ${line} now starts:\n${text}\nCall again with that text in your content, or without it to overwrite it.`,
+  unseenOverlap: ({ path, places }) =>
+    [
+      `Since you last saw ${path}, someone else has changed what this content changes too, so nothing was written.`,
+      ...places.map(({ line, text, was }) => (text ? `Line ${line} now starts:\n${text}` : `This has gone: ${was}`)),
+      'Call again with those changes in your content, or without them to overwrite them.',
+    ].join('\n'),
   unseenAbove: ({ path, line }) =>
     `Since you last saw ${path}, someone else has changed it from line ${line} on, so these ranges may be wrong and nothing was written. Read it and call again, or use find and replace.`,
   noHistory: () =>

@@ -21,7 +21,11 @@ const IN_ROCQ: Record<string, string> = {
 
 const ADDED_TO = { projectFile: 'line to', theory: 'to the theory in', makefile: "to the compiler's flags in" };
 
-const STAGES = { waiting: 'Waiting for another build of', interface: 'Building the interface of', finished: 'Built' };
+const STAGES = {
+  waiting: 'Waiting for another build of',
+  interface: 'Building the interface of',
+  finished: 'Done with',
+};
 
 const placed = ({ file, line, message }: PlacedError): string => `${file}:${line}: ${explain(message).slice(0, 300)}`;
 const typed = ({ name, type }: Typed): string => `\`${name}${type ? ` : ${type}` : ''}\``;
@@ -39,7 +43,7 @@ const HINTS: Cases<Hints> = {
       ? `The current case is not finished. To split it further, the free bullet is \`${bullet}\`.`
       : `Focus one goal first: the bullet due is \`${bullet}\`.`,
   caseMissing: ({ line }) =>
-    `The bullet at line ${line} belongs to a later goal, and this one has none. Filling its admit adds a bullet above.`,
+    `The case at line ${line} belongs to a later goal, and this one has none. Filling its admit adds a case above.`,
   caseFinished: ({ due }) =>
     due.length > 0
       ? `This case is finished. Due next: \`${due.join(' ')}\`.`
@@ -88,7 +92,7 @@ const NOTICES: Cases<Notices> = {
     `This edit makes ${listed(files)} stale. Calls there rebuild what they need; check_project checks them all.`,
   listed: ({ path, file }) => `This edit also adds ${file} to the list in ${path}.`,
   unlisted: ({ path, line }) =>
-    `${path} names sources one by one, and cannot be edited safely. Add ${line} there so that the build includes it.`,
+    `${path} names sources one by one, and this server cannot edit that list. Add ${line} there so that the build includes it.`,
   failedAbove: ({ count, line, message }) =>
     `This is the last good state: ${counted(count, 'earlier command')} failed and had no effect, the first at line ${line}: ${message.slice(0, 300)}`,
   editFinished: ({ files, left }) =>

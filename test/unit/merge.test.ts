@@ -1,0 +1,68 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { merge, mergeAround } from '../../src/files/merge';
+
+const lemma = (name, script) => `Lemma ${name} : True.\nProof.\n${script ? `  ${script}\nQed.` : 'Admitted.'}\n`;
+const file = (...items) => items.join('\n');
+const merged = (current, base, target) => merge('A.v', current, base, target);
+
+test('changes to different declarations are all kept, however alike their lines are', () => {
+  const change = fc.constantFrom('keep', 'prove', 'delete', 'add');
+  const plan = fc.array(fc.tuple(fc.boolean(), fc.boolean(), change), { minLength: 1, maxLength: 8 });
+  const property = fc.property(plan, fc.constantFrom('\n', '\r\n'), (lemmas, eol) => {
+    const version = (...sides) =>
+      file(
+        '(* Title *)\n',
+        ...lemmas.flatMap(([isProved, side, change], index) => {
+          const done = sides.includes(side) ? change : 'keep';
+          const own = lemma(`l${index}`, done === 'prove' ? 'easy.' : isProved && 'auto.');
+          return { delete: [], add: [own, lemma(`new${index}`, 'auto.')] }[done] ?? [own];
+        }),
+      ).replaceAll('\n', eol);
+    expect(merged(version(true), version(), version(false))).toBe(version(true, false));
+  });
+  fc.assert(property, { seed: 1, numRuns: 500 });
+});
+
+test('a change to a lemma that has gone does not land in its neighbour', () => {
+  const [y, z] = [lemma('y', 'auto.'), lemma('z', 'auto.')];
+  expect(merged(z, file(y, lemma('z')), file(lemma('y'), lemma('z')))).toBeUndefined();
+});
+
+test('lemmas that both sides add in one place are both kept, and can go one by one', () => {
+  const [x, a, b] = ['x', 'a', 'b'].map((name) => lemma(name, 'auto.'));
+  expect(merged(file(x, b), x, file(x, a))).toBe(file(x, a, b));
+  expect(merged(file(x, a, b), file(x, a), x)).toBe(file(x, b));
+  expect(merged(file(a, b, x), file(a, x), x)).toBe(file(b, x));
+});
+
+test('a proof follows its lemma to another place, and to another name', () => {
+  const base = file(lemma('a'), lemma('b'));
+  const current = file(lemma('a', 'auto.'), lemma('b'));
+  expect(merged(current, base, file(lemma('b'), lemma('a')))).toBe(file(lemma('b'), lemma('a', 'auto.')));
+  expect(merged(current, base, file(lemma('c'), lemma('b')))).toBe(file(lemma('c', 'auto.'), lemma('b')));
+});
+
+test.for([
+  ['one command', 'Set Printing Width 1.\n', 'Set Printing Width 2.\n', 'Set Printing Width 3.\n'],
+  ['one comment', '(* a *)\n', '(* b *)\n', '(* c *)\n'],
+  ['one new name', '', lemma('a'), lemma('a', 'auto.')],
+  ['a proof that the other has finished', lemma('a'), lemma('a', 'auto.'), lemma('a').replace('f.', 'f.\nidtac.')],
+])('two changes to %s overlap', ([, base, current, target]) => {
+  expect(merged(current, base, target)).toBeUndefined();
+});
+
+test('an overlap is a whole declaration, and no other', () => {
+  const [base, current] = [file(lemma('x'), lemma('y')), file(lemma('x', 'auto.'), lemma('y', 'auto.'))];
+  const { overlaps } = mergeAround('A.v', current, base, base.replace('Admitted.', 'exact I. Qed.'));
+  expect(overlaps).toEqual([{ start: 0, end: lemma('x').length - 1, current: lemma('x', 'auto.').trim(), at: 0 }]);
+});
+
+test('whatever a text holds, a change at its top leaves the rest as it is', () => {
+  const words = ['\xef\xbb\xbf', 'Lemma a : T.', 'Qed.', 'auto.', '(*', '*)', '"', ' ', '\n', '\r\n', '-', '\xe9', '}'];
+  const property = fc.property(fc.array(fc.constantFrom(...words), { maxLength: 14 }), (parts) => {
+    const text = (a, b) => `Definition p := ${a}.\nDefinition q := ${b}.\n${parts.join('')}`;
+    expect(merged(text(1, 0), text(0, 0), text(0, 1))).toBe(text(1, 1));
+  });
+  fc.assert(property, { seed: 1, numRuns: 1000 });
+});
