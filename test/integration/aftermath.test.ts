@@ -145,7 +145,7 @@ test('a proof that both have changed is one conflict', async () => {
   await repo.call('check_file', { file: 'A.v' });
   repo.write('A.v', proved('w', 'auto.') + proved('x', 'trivial.'));
   const edit = { file: 'A.v', content: proved('w', 'auto.') + proved('x', 'idtac.\nexact I.') };
-  expect((await repo.call('edit_file', edit)).text).toMatch(/edit_conflict.*Line 8 now starts/);
+  expect((await repo.call('edit_file', edit)).text).toMatch(/edit_conflict.*\nLine 6 now starts:\nLemma x/);
   await expectOk(repo, 'edit_file', edit);
   expect(repo.read('A.v')).toBe(edit.content);
 });

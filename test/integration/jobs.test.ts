@@ -12,6 +12,8 @@ const stubs = (...statements) =>
 const SLOW = `Ltac spin := do 1000000000 idtac.
 Ltac slow := match goal with |- False => spin | |- 1 = 1 => try timeout 3 spin | _ => idtac end; reflexivity.\n`;
 const ENDLESS = { tactics: ['slow.'], timeout_ms: 200_000 };
+/** It is true, so no counterexample ends the search. */
+const HARD = 'forall a b c, a > 0 -> b > 0 -> a * a * a + b * b * b <> c * c * c';
 const names = (entries) => entries.map(({ proof, name }) => proof ?? name);
 
 async function pendingUntil(server, tool, args, isFarEnough) {
@@ -56,8 +58,7 @@ describe('close_admits', () => {
   });
 
   test('writes what it has found before it starts on a long search', async () => {
-    const hard = 'forall P : nat -> Prop, (forall n, P (S n) -> P n) -> forall n m, n * m = m + n -> P n';
-    const repo = await project({ 'A.v': stubs('1 = 1', hard) }, IMPATIENT);
+    const repo = await project({ 'A.v': stubs('1 = 1', HARD) }, IMPATIENT);
     const request = { file: 'A.v', search_ms: 200_000 };
     await pendingUntil(repo, 'close_admits', request, ({ written }) => written);
     const result = await repo.call('close_admits', { ...request, cancel: true });
@@ -77,8 +78,7 @@ describe('close_admits', () => {
   });
 
   test('lets others work on its file while it searches', async () => {
-    const hard = 'forall P : nat -> Prop, (forall n, P (S n) -> P n) -> forall n m, n * m = m + n -> P n';
-    const repo = await project({ 'A.v': stubs(hard, '1 = 1') }, IMPATIENT);
+    const repo = await project({ 'A.v': stubs(HARD, '1 = 1') }, IMPATIENT);
     const request = { file: 'A.v', name: 'l0', search_ms: 200_000 };
     await pendingUntil(repo, 'close_admits', request, ({ progress }) => progress.total === 1);
     expect((await repo.call('insert_tactic', { file: 'A.v', name: 'l1', tactic: 'reflexivity.' })).closed).toBe(true);
