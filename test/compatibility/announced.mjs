@@ -3,10 +3,10 @@
 const bytesOf = (content) =>
   (content?.hex ? Buffer.from(content.hex, 'hex') : Buffer.from(content ?? '')).toString('latin1');
 
-/** Filling a bare `Admitted.` also writes a `Proof.` line. */
+/** Filling a bare `Admitted.` also writes a `Proof` line. */
 function hasGainedHeader(recorded, actual) {
   const [was, is] = [recorded, actual].map(bytesOf);
-  return [...is.matchAll(/^ *Proof\.\n/gm)].some(
+  return [...is.matchAll(/^ *Proof(?: using)?\.\n/gm)].some(
     ({ 0: line, index }) => is.slice(0, index) + is.slice(index + line.length) === was,
   );
 }
