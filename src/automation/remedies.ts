@@ -15,8 +15,9 @@ import { removal } from '../syntax/layout.js';
 import { namesIn } from '../syntax/mentions.js';
 import { identifiers, lastPart, type Sentence } from '../syntax/sentence.js';
 import type { Span, Splice } from '../syntax/source.js';
+import { rebranchings, withNewBranch } from './branchings.js';
 import { successorsOf } from './successors.js';
-import { modernised, rebranched, variantsOf, withEveryHint } from './variants.js';
+import { modernised, variantsOf, withEveryHint } from './variants.js';
 
 /** A script as far as it runs. */
 export interface Breakage {
@@ -76,7 +77,7 @@ export class Remedies {
       // `auto using` takes a name that has gone without a word.
       ...[...this.clues.certain].map(([old, name]) => this.#renamed(old, [name])),
       this.#rewritten(this.#suspects, (text) => variantsOf(text, isChanged)),
-      this.#rewritten([this.#failing], rebranched),
+      this.#rebranched(),
       this.#ofLemmas(isChanged),
     ];
   }
@@ -110,6 +111,16 @@ export class Remedies {
       (each) => this.breakage.proof.body.includes(each) && isRewritable(each),
     ))
       for (const text of new Set(variants(own))) yield { splices: [{ start, end, text }] };
+  }
+
+  /** Where one variant lets every old case stay with its constructor, no other is tried. */
+  async *#rebranched(): AsyncIterable<Edit> {
+    const [{ runner }, failing, { body }] = [this, this.#failing, this.breakage.proof];
+    const [state, next] = [this.#before(failing), body.indexOf(failing) + 1];
+    const variants = await rebranchings(runner, state, failing.text);
+    const rest = body.slice(next, caseEnd(body, next, body.slice(0, next).reduce(focusAfter, [])));
+    const branched = await withNewBranch(runner, state, variants, rest);
+    yield* this.#rewritten([failing], () => (branched ? [branched.variant] : variants));
   }
 
   /** With no clue to go by, any global name or hypothesis may be the one that has changed. */

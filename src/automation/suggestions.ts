@@ -10,11 +10,12 @@ import type { Point } from '../script/slots.js';
 import { solves } from '../script/solving.js';
 import type { Item } from '../syntax/document.js';
 import { nameIn } from '../syntax/errors.js';
-import { renamed } from '../syntax/sentence.js';
+import { renamed, type Sentence } from '../syntax/sentence.js';
+import { rebranchings, withNewBranch } from './branchings.js';
 import { portfolioFor } from './portfolio.js';
 import { neighboursOf } from './remedies.js';
 import { successorsOf } from './successors.js';
-import { modernised, rebranched, variantsOf } from './variants.js';
+import { modernised, variantsOf } from './variants.js';
 
 const [TACTIC_MS, CASE_MS, CHECK_MS] = [250, 1000, 6000];
 const MOST_VARIANTS = 24;
@@ -54,33 +55,32 @@ export class Suggester {
       return undefined;
     };
     // A filling replaces the failing sentence alone, and keeps what follows it.
-    const [failing, ...others] = admit.step.sentences.map(({ code }) => code);
-    const rest = others.join(' ');
-    for (const variant of await this.#variants(admit, point))
-      if (await closes(point, `${variant} ${rest}`)) return variant;
-    // A pattern that lacks a branch goes with a script that lacks a case.
-    for (const variant of failing && rest ? new Set(rebranched(failing)) : []) {
-      const { state, failure } = await runner.attempt(point.state, `{ ${variant}`, TACTIC_MS);
-      for (const [index, goal] of failure ? [] : (await runner.focused(state)).entries()) {
-        const selector = `${index + 1}: {`;
-        if (performance.now() > deadline) return undefined;
-        if ((await runner.attempt(state, `${selector} admit. } ${rest} }`, TACTIC_MS)).failure) continue;
-        const solver = await solverAt({ ...point, state: (await runner.run(state, selector)).state }, goal);
-        if (solver) return `${variant} ${selector} ${solver} }`;
-      }
+    const [failing, ...rest] = admit.step.sentences;
+    if (!failing || failing.structure || admit.gap.goals[1]) return solverAt(point, admit.goal);
+    const gone = nameIn(admit.gap.broken?.message ?? '', 'unknownName');
+    const branchings = gone ? [] : await rebranchings(runner, point.state, failing.code);
+    const variants = new Set([...branchings, ...(await this.#variants(failing, point, gone))]);
+    for (const variant of [...variants].slice(0, MOST_VARIANTS))
+      if (await closes(point, [variant, ...rest.map(({ code }) => code)].join(' '))) return variant;
+    const branched = await withNewBranch(runner, point.state, branchings.slice(0, MOST_VARIANTS), rest);
+    if (branched) {
+      const selector = `${branched.position}: {`;
+      const solver = await solverAt(
+        { ...point, state: (await runner.run(branched.state, selector)).state },
+        branched.goal,
+      );
+      // Whatever closed the whole goal would take the place of the old cases.
+      return solver && `${branched.variant} ${selector} ${solver} }`;
     }
     return solverAt(point, admit.goal);
   }
 
-  async #variants({ step, gap }: Admit, { state }: Point): Promise<string[]> {
-    const [failing] = step.sentences;
-    if (!failing || failing.structure || gap.goals[1]) return [];
-    const { code } = failing;
-    const gone = nameIn(gap.broken?.message ?? '', 'unknownName');
-    const successors = gone ? await successorsOf(this.runner, state, gone) : [];
-    const variants = gone
-      ? [...modernised(code), ...successors.map((each) => renamed(code, (name) => (name === gone ? each : undefined)))]
-      : [...rebranched(code), ...variantsOf(code, () => true)];
-    return [...new Set(variants)].slice(0, MOST_VARIANTS);
+  async #variants({ code }: Sentence, { state }: Point, gone: string | undefined): Promise<string[]> {
+    if (!gone) return [...variantsOf(code, () => true)];
+    const successors = await successorsOf(this.runner, state, gone);
+    return [
+      ...modernised(code),
+      ...successors.map((each) => renamed(code, (name) => (name === gone ? each : undefined))),
+    ];
   }
 }

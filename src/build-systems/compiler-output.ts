@@ -3,7 +3,9 @@
 import type { Diagnostic } from '../messages/findings.js';
 import type { Source } from '../syntax/source.js';
 
-const PLACE = /^File "(.*)", lines? (\d+)(?:-(\d+))?, characters (-?\d+)-(\d+)/;
+const PLACE = /^File "(.*)", lines? (\d+)(?:-(\d+))?, characters (-?\d+)-(\d+)/s;
+/** The name of a file may itself hold a line break. */
+const LINE = /(?<=^|\n)(?:File "[^"]*", line)?[^\n]*/g;
 const SEVERITY = /^(Error|Warning):\s*/;
 
 /** `locate` turns a path as printed into the user's file. A message without a place is put in `file`. */
@@ -16,7 +18,7 @@ export function readDiagnostics(
   const diagnostics: (Diagnostic & { message: string })[] = [];
   let place: Pick<Diagnostic, 'file' | 'line' | 'column' | 'span' | 'excerpt'> = { file, line: 1, column: 1 };
   let current: (typeof diagnostics)[number] | undefined;
-  for (const line of output.split('\n')) {
+  for (const line of output.match(LINE) ?? []) {
     const [, path, number, lastNumber = number, character, end] = PLACE.exec(line) ?? [];
     const severity = SEVERITY.exec(line);
     if (path) {

@@ -1,8 +1,10 @@
-// Finds out whether compiling a file wrote more than its compiled files, as `Extraction` does.
+// Finds out whether compiling a file writes more than its compiled files, as `Extraction` does.
 
 import { readdir, stat } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import type { Snapshot } from '../files/snapshot.js';
+import { Fault } from '../messages/fault.js';
+import { isWithin } from '../process/paths.js';
 import { Document, type Item } from '../syntax/document.js';
 import { COMMANDS, EXTERNAL } from '../syntax/keywords.js';
 import type { Sentence } from '../syntax/sentence.js';
@@ -20,15 +22,36 @@ const COARSE_GRAIN_MS = 2000;
 /** The sentences of a file, and of those that it loads, that are not known to write nothing. */
 export function possibleWriters(snapshot: Snapshot, text: Bytes, { inputs }: Links): Sentence[] {
   const loaded = Object.keys(inputs).flatMap((path) => (path.endsWith('.v') && snapshot.content(path)?.bytes) || []);
+  return [text, ...loaded].flatMap(writersIn);
+}
+
+/**
+ * A prover runs in a mirror of the file's `folder`, which keeps relative paths away from the tree. Text that is only
+ * tried must not name a path beyond that, unless the `saved` file does so too.
+ */
+export function refuseOutsideWrites(text: Bytes, saved: Bytes | undefined, folder: string): void {
+  const escapes = (path: string): boolean =>
+    /^[/~]|\$/.test(path) || !isWithin('/mirror', join('/mirror', folder, path));
+  const writers = writersIn(text).filter(({ keyword, code }) => keyword !== 'Load' && stringsIn(code).some(escapes));
+  const known = writers[0] && saved ? writersIn(saved).map(({ code }) => code) : [];
+  const { code } = writers.find((each) => !known.includes(each.code)) ?? {};
+  if (code) throw new Fault('command_refused', { kind: 'externalCommand', code });
+}
+
+function stringsIn(code: string): string[] {
+  return [...code.matchAll(/"([^"\0]+)"/g)].map(([, text = '']) => text);
+}
+
+function writersIn(text: Bytes): Sentence[] {
   // In a script, a capital letter begins a tactic such as `Nat.order`, and a command that writes would say where.
   const isTactic = (item: Item, sentence: Sentence): boolean =>
     item.kind === 'proof' &&
     sentence !== item.statement &&
     !COMMANDS.has(sentence.keyword) &&
     !sentence.code.includes('"');
-  return [text, ...loaded]
-    .flatMap((each) => new Document(each).items)
-    .flatMap((item) => item.sentences.filter((sentence) => mayWrite(sentence) && !isTactic(item, sentence)));
+  return new Document(text).items.flatMap((item) =>
+    item.sentences.filter((sentence) => mayWrite(sentence) && !isTactic(item, sentence)),
+  );
 }
 
 /** A file that changed meanwhile may be someone else's work, which costs one more compilation later. */
@@ -38,9 +61,7 @@ export async function wroteOtherFiles(
   since: number,
 ): Promise<boolean> {
   if (suspects.length === 0) return false;
-  const named = suspects.flatMap(({ code }) =>
-    [...code.matchAll(/"([^"\0]+)"/g)].map(([, path = '']) => resolve(home, path)),
-  );
+  const named = suspects.flatMap(({ code }) => stringsIn(code).map((path) => resolve(home, path)));
   const chosen = flags.options.flatMap(([flag, path = '']) =>
     flag === '-output-directory' ? [resolve(home, path)] : [],
   );

@@ -17,9 +17,7 @@ export function mergeAround(path: string, current: Bytes, base: Bytes, target: B
   if (current === base || current === target) return { merged: target, overlaps: [] };
   // Two texts that were each written as a new file are not two halves of one.
   if (!path.endsWith('.v') || !base) return mergeLines(current, base, target);
-  const { pieces, piecesIn } = piecesOf(base);
-  const [old, theirs, ours] = [new Version(pieces), new Version(piecesIn(current)), new Version(piecesIn(target))];
-
+  const [old, theirs, ours] = versionsOf(base, current, target);
   const overlaps: Overlap[] = [];
   const newline = new Source(current).adopt('\n');
   let [merged, previous] = ['', ''];
@@ -38,14 +36,30 @@ export function mergeAround(path: string, current: Bytes, base: Bytes, target: B
   return { merged: merged as Bytes, overlaps: overlaps.sort((a, b) => a.start - b.start) };
 }
 
+/** What `current` has added or changed since `base`, and `target` has as it was in `base`, or with its proof open. */
+export function takenBack(current: Bytes, base: Bytes, target: Bytes): Overlap[] {
+  const [old, theirs, ours] = versionsOf(base, current, target);
+  const lost = theirs.pieces.filter(({ id, text, script }) => {
+    const [was, our] = [old.get(id), ours.get(id)];
+    return text !== was?.text && (our?.text === was?.text || (script?.isFinished && our && !our.script?.isFinished));
+  });
+  return lost.map(({ id }) => overlapAt(id, old, theirs)).sort((a, b) => a.start - b.start);
+}
+
+function versionsOf(base: Bytes, current: Bytes, target: Bytes): [Version, Version, Version] {
+  const { pieces, piecesIn } = piecesOf(base);
+  return [new Version(pieces), new Version(piecesIn(current)), new Version(piecesIn(target))];
+}
+
 /** No text means that the piece goes. */
 function mergePiece(their?: Piece, was?: Piece, our?: Piece): { text?: Bytes; isOverlap?: boolean } {
   if (their?.text === was?.text || their?.text === our?.text) return { text: our?.text };
   if (our?.text === was?.text) return { text: their?.text };
   if (!their || !was || !our) return { text: our?.text, isOverlap: true };
   const { merged, overlaps } = mergeLines(their.text, was.text, our.text);
-  // Rocq has accepted their script as it is, and may accept no other.
-  const spoils = their.script?.isFinished && !was.script?.isFinished && our.script?.text !== was.script?.text;
+  // A proof that they have finished is theirs. So is one under a new name, which may be another lemma that reads alike.
+  const isTheirs = their.script?.isFinished && (!was.script?.isFinished || their.name !== was.name);
+  const spoils = isTheirs && our.script?.text !== was.script?.text;
   return { text: merged, isOverlap: !!overlaps[0] || (spoils && merged !== their.text) };
 }
 

@@ -23,6 +23,7 @@ export interface Flaws {
   valuesMissing: { flag: string; count: number };
   badMapping: { flag: string; name?: string };
   badInclude: Named;
+  theoryUnnamed: object;
   needsMake: Named;
 }
 

@@ -106,10 +106,9 @@ export const closeAdmits: Handler<'closeAdmits'> = async ({ runner, document, re
       const tried = isHarmful ? {} : closer.recall(examined.name, admit.goal);
       const { counterexample, partial, suggestion } = tried ?? {};
       if (suggestion) lists.suggestions.push({ ...entry(examined, admit, suggestion.tactic), ...suggestion });
-      const untried = closer.hasPaused && !tried ? 'not_reached' : undefined;
       lists.admits.push({
         ...reportAdmit(admit),
-        skipped: values.has(admit.hash) ? 'value' : isHarmful ? 'changes_others' : (obstacleTo(admit) ?? untried),
+        skipped: values.has(admit.hash) ? 'value' : isHarmful ? 'changes_others' : obstacleTo(admit),
         counterexample,
         partial,
         file: request.file,

@@ -6,6 +6,7 @@ import { memoized, type Snapshot } from '../files/snapshot.js';
 import { ancestors, isWithin } from '../process/paths.js';
 import { isInSameCheckout } from './checkouts.js';
 import { stanzasOf } from './dune-file.js';
+import { badProjectFile } from './flags.js';
 import { atomsOf, field, type Sexp } from './sexp.js';
 import { sourceFiles } from './walk.js';
 
@@ -57,6 +58,7 @@ export function theoryOf(snapshot: Snapshot, home: string): Theory | undefined {
       (each) => field(field([each], 'coq.extraction', 'rocq.extraction'), 'prelude') ?? [],
     );
     const [name] = field(theory, 'name') ?? (preludes[0] ? ['DuneExtraction'] : []);
+    if (theory && typeof name !== 'string') throw badProjectFile(join(folder, 'dune'), 1, { kind: 'theoryUnnamed' });
     if (typeof name !== 'string') continue;
     const reaches = folder === home || (theory && field(stanzas, 'include_subdirs')?.[0] === 'qualified');
     const flagsPerFile = field(theory, 'modules_flags') !== undefined || preludes.length > 0;

@@ -8,11 +8,13 @@ import { shellWords } from './make-variables.js';
 import { entriesOf, type Entry } from './project-file.js';
 
 const SAFE_LINE = /^[\p{L}\p{N}\p{M}_./+,=@:!'"# \t-]*$/u;
+/** Brackets are common in prose, and harmless without the characters that start or end a command. */
+const SAFE_COMMENT = /^\s*#[^$`;|&<>\\]*$/;
 const SAFE_PATH = /^[\p{L}\p{N}\p{M}_./+,@' -]*$/u;
 const SAFE_OPTIONS = /^-(?:Q|R|I|arg|docroot|native-compiler|package)$/;
 /** None of these names a program or a file to write. */
 const SAFE_FLAGS =
-  /^-(?:w|W|set|unset|noinit|nois|boot|q|time|compat|mangle-names|r[ie]|r[ie]?from|require[a-z-]*|indices-matter|impredicative-set|type-in-type|(?:dis)?allow-sprop|allow-rewrite-rules|(?:native|bytecode)-compiler)$/;
+  /^-(?:w|W|set|unset|noinit|nois|no-?glob|quiet|boot|q|time|compat|mangle-names|r[ie]|r[ie]?from|require[a-z-]*|indices-matter|impredicative-set|type-in-type|(?:dis)?allow-sprop|allow-rewrite-rules|(?:native|bytecode)-compiler)$/;
 
 /** Gives the entries that are new. What a person has already written may stay, whatever it is. */
 export function refuseUnsafeEntries(path: string, before: string, after: string): Entry[] {
@@ -21,7 +23,7 @@ export function refuseUnsafeEntries(path: string, before: string, after: string)
   };
   const oldLines = new Set(before.split(/\r?\n/));
   for (const [index, text] of after.split(/\r?\n/).entries())
-    if (!oldLines.has(text) && !SAFE_LINE.test(text)) refuse(index + 1, text, 'character');
+    if (!oldLines.has(text) && !SAFE_LINE.test(text) && !SAFE_COMMENT.test(text)) refuse(index + 1, text, 'character');
 
   const [old, all] = [readableEntries(before, path), entriesOf(after, path)];
   const added = without(all, old);

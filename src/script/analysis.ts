@@ -7,7 +7,7 @@ import { type Focus, focusAfter, innerMargin } from '../syntax/focus.js';
 import { indentationAt, marginAt } from '../syntax/layout.js';
 import type { Sentence } from '../syntax/sentence.js';
 import { isNavigation } from '../engine/navigation.js';
-import { casesFrom, missingAmong, type MissingCases } from './missing-cases.js';
+import { Omissions } from './omissions.js';
 import { passMissing, recover } from './recovery.js';
 import { NO_GOALS, type Runner } from '../engine/runner.js';
 import { type SlotLine, type Point, seal, slotsFor } from './slots.js';
@@ -31,11 +31,10 @@ export interface Analysis {
 }
 
 export async function analyse(runner: Runner, from: State, proof: Proof): Promise<Analysis> {
-  const missing: MissingCases = new Map();
-  const matched = new Set<Sentence>();
+  const missing = new Omissions(runner);
   let quick: Analysis;
   do quick = await walk(runner, from, proof, mentionsAdmit, missing);
-  while (quick.errors[0] && (await findsMissing(runner, quick, missing, matched)));
+  while (quick.errors[0] && (await missing.findsMore(quick)));
   const found = quick.steps.slice(0, -1).reduce((sum, { gap }) => sum + (gap?.goals.length ?? 0), 0);
   // A tactic can give up a goal without saying so.
   const analysis =
@@ -70,39 +69,12 @@ export function openGoals({ focused, background }: Goals): OpenGoal[] {
   return [...focused, ...background.flat()];
 }
 
-/**
- * Adds the missing cases of the first list of cases that has any, since they change the goals of all that follows.
- * `matched` has the openers of the lists that have been looked at.
- */
-async function findsMissing(
-  runner: Runner,
-  { proof, steps, errors }: Analysis,
-  missing: MissingCases,
-  matched: Set<Sentence>,
-): Promise<boolean> {
-  for (const {
-    sentences: [first],
-    before,
-    gap,
-  } of steps) {
-    if (!first?.structure || gap || matched.has(first)) continue;
-    const cases = casesFrom(proof.body, proof.body.indexOf(first), before.focus);
-    const end = cases.at(-1)?.script.at(-1)?.end ?? 0;
-    if (!errors.some(({ stop: { sentence } }) => first.start < sentence.start && sentence.start < end)) continue;
-    for (const { opener } of cases) matched.add(opener);
-    const found = await missingAmong(runner, before.state, cases, isFinished(proof));
-    for (const [opener, count] of found) missing.set(opener, count);
-    if (found.size > 0) return true;
-  }
-  return false;
-}
-
 async function walk(
   runner: Runner,
   from: State,
   proof: Proof,
   suspect: (sentence: Sentence) => boolean,
-  missing: MissingCases,
+  missing: Omissions,
 ): Promise<Analysis> {
   const { statement, body } = proof;
   const { source } = statement;
@@ -125,11 +97,11 @@ async function walk(
   }
   analysis.start = point.state;
 
-  const due = new Map(missing);
+  const due = new Map(missing.before);
   const script = proof.terminator && isFinished(proof) ? [...body, proof.terminator] : body;
   for (let index = 0, first; (first = body[index]);) {
-    const count = due.get(first);
-    const passed = count && (await passMissing(runner, point, script, index, count));
+    const omitted = due.get(first);
+    const passed = omitted && (await passMissing(runner, point, script, index, omitted));
     if (passed) {
       due.delete(first);
       analysis.errors.push(passed.error);

@@ -4,17 +4,25 @@
 import type { Runner } from '../engine/runner.js';
 import type { State } from '../engine/state-tree.js';
 import { remember } from '../messages/remember.js';
+import type { OpenGoal } from '../prover/prover.js';
 import { BRACE, caseEnd, type Focus, focusAfter, levelsKept } from '../syntax/focus.js';
 import type { Sentence } from '../syntax/sentence.js';
 import { bulletsFocus } from './slots.js';
 
 const MOST_MISSING = 16;
+const MOST_GOALS = 32;
 const SENTENCE_TIMEOUT_MS = 3000;
 /** One case that is proved counts for more than any number of sentences that merely run. */
 const PROVED = 1_000_000;
 
 /** By the opener of a case: how many goals that have no script come directly before its own. */
 export type MissingCases = Map<Sentence, number>;
+
+/** A goal in focus, with its place among those from 1. */
+export interface PlacedGoal {
+  goal: OpenGoal;
+  position: number;
+}
 
 export interface Case {
   /** A bullet or a brace. The last case after braces may have neither, and this is then its first sentence. */
@@ -79,4 +87,21 @@ export async function missingAmong(
   const missing: MissingCases = new Map();
   for (const opener of (await best(0, 0)).skips) missing.set(opener, (missing.get(opener) ?? 0) + 1);
   return missing;
+}
+
+/** For a script in any style: the goal in focus that must be set aside for it to prove exactly the others. */
+export async function goalWithoutScript(
+  runner: Runner,
+  state: State,
+  script: readonly Sentence[],
+): Promise<PlacedGoal | undefined> {
+  const goals = await runner.focused(state);
+  const waiting = (await runner.goals(state))?.background.flat().length;
+  for (const [index, goal] of goals[1] ? [...goals.entries()].slice(0, MOST_GOALS) : []) {
+    const aside = await runner.run(state, `${index + 1}: { admit. }`);
+    const run = aside.failure ? aside : await runner.attempt(aside.state, script, SENTENCE_TIMEOUT_MS);
+    const left = run.failure ? undefined : await runner.goals(run.state);
+    if (left && !left.focused[0] && left.background.flat().length === waiting) return { goal, position: index + 1 };
+  }
+  return undefined;
 }

@@ -1,10 +1,11 @@
 // Gets past an error in a script, by giving up the case that it is in, or the cases that have no script.
 
-import { BRACE, caseEnd, focusAfter, levelsKept, markOf } from '../syntax/focus.js';
+import { caseEnd, focusAfter, levelsKept, markOf } from '../syntax/focus.js';
 import { marginAt } from '../syntax/layout.js';
 import type { Sentence } from '../syntax/sentence.js';
 import type { Runner } from '../engine/runner.js';
 import { bulletsFocus, type SlotLine, type Point, render, seal, slotsFor } from './slots.js';
+import type { PlacedGoal } from './missing-cases.js';
 import { NO_GOAL, type ScriptError, type Step } from './admits.js';
 import type { SentenceFailure, State } from '../engine/state-tree.js';
 
@@ -57,40 +58,43 @@ export async function recover(
 }
 
 /**
- * Gives up the `count` goals that come before that of the bullet or brace at `index`. The error is the one that the compiler
- * gives when that case's script meets the first of them. `script` ends with the terminator of a finished proof.
+ * Gives up the goals that are `omitted` before the sentence at `index`. The error is the one that the compiler gives
+ * when the script meets them. `script` ends with the terminator of a finished proof.
  */
 export async function passMissing(
   runner: Runner,
   before: Point,
   script: readonly Sentence[],
   index: number,
-  count: number,
+  omitted: number | PlacedGoal,
 ): Promise<{ step: Step; state: State; error: ScriptError } | undefined> {
-  const bullet = script[index];
-  if (!bullet) return undefined;
-  const [focus, margin, mark] = [
-    focusAfter(before.focus, bullet),
-    marginAt(bullet.source, bullet.start),
-    markOf(bullet),
-  ];
-  const { failure: stop, ...ran } = await runner.run(
-    before.state,
-    script.slice(index, caseEnd(script, index + 1, focus) + 1),
-  );
-  if (!stop || stop.sentence === bullet) return undefined;
-  const pieces: SlotLine[] = [];
-  let { state } = before;
-  while (pieces.length < count) {
-    const entered = await runner.run(state, mark);
-    const [goal] = await runner.focused(entered.state);
-    const left = await runner.run(entered.state, mark === BRACE ? 'admit. }' : 'admit.');
-    if (!goal || left.failure) return undefined;
-    pieces.push({ margin, mark, slot: { goal, focus } });
-    ({ state } = left);
-  }
+  const first = script[index];
+  if (!first) return undefined;
+  const { failure: stop, ...ran } = await runner.run(before.state, script.slice(index));
+  if (!stop || (stop.sentence === first && first.structure)) return undefined;
+  const point = { ...before, margin: marginAt(first.source, first.start) };
+  const pieces =
+    typeof omitted === 'number'
+      ? await casesBefore(runner, point, first, omitted)
+      : await slotsFor(runner, point, (await runner.focused(before.state)).slice(0, omitted.position).slice(-1), true);
+  const { state, failure } = await runner.run(before.state, render(pieces));
+  if (failure || !pieces[0]) return undefined;
   const goals = pieces.flatMap(({ slot }) => slot?.goal ?? []);
   const gap = { goals, line: stop.sentence.line, layOut: () => Promise.resolve(pieces), broken: stop, missing: true };
-  const error = { stop, before: { state: ran.state, focus, margin }, missingAbove: bullet.line };
+  const focus = script.slice(index, index + ran.states.length).reduce(focusAfter, before.focus);
+  const error = { stop, before: { ...point, state: ran.state, focus }, missingAbove: first.line };
   return { step: { sentences: [], before, admitLines: pieces, gap }, state, error };
+}
+
+/** A sibling of the case that `opener` opens, for each of the first goals. */
+async function casesBefore(runner: Runner, point: Point, opener: Sentence, count: number): Promise<SlotLine[]> {
+  const [{ margin }, mark, focus] = [point, markOf(opener), focusAfter(point.focus, opener)];
+  const pieces: SlotLine[] = [];
+  while (pieces.length < count) {
+    const { state, failure } = await runner.run(point.state, `${render(pieces)} ${mark}`);
+    const [goal] = failure ? [] : await runner.focused(state);
+    if (!goal) return [];
+    pieces.push({ margin, mark, slot: { goal, focus } });
+  }
+  return pieces;
 }

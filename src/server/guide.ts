@@ -15,7 +15,7 @@ Qed is written when Rocq accepts it. If a reply is "pending", repeat the call. \
 export const GUIDE = `# Proving with rocq-quarry
 
 ## Many proofs at once
-1. \`edit_file\` writes a file, by \`content\` or by \`replacements\`, and checks it. It also writes \`_CoqProject\`: \`-Q . Lib\` names a project, and \`-Q ../lib Lib\` imports one.
+1. \`edit_file\` writes a file, by \`content\` or by \`replacements\`, and checks it. It also writes \`_CoqProject\`: \`-Q . Lib\` names a project, and \`-Q ../lib Lib\` imports one. Map what that imports too. If an import has broken proofs, add \`past_broken: true\`.
 2. The reply has every broken case of every proof: its error, its goal, an 8-digit hash, and often a tactic that closes it.
 3. One \`insert_tactic\` with \`steps\` mends them all. A step with \`admit_hash\` replaces the failing sentence, and keeps the rest of that case as far as it runs. A step with \`name\` continues that proof, or with \`body: true\` replaces its script. Each may have its own \`file\`. Those that pass are kept.
 

@@ -87,6 +87,8 @@ export class Session {
     const { replies } = this.toolbox.settings;
     if (replies !== 'both') return reply(news(whole), offset, replies === 'text');
     const full = reply(whole, offset);
+    // The fields of an edit fill a reply long before its text does, and there is no next page to keep in step.
+    if (full.result.omitted && offset === undefined) return { ...full, text: reply(news(whole), offset, true).text };
     const told = news(full.result);
     return told === full.result ? full : { ...full, text: render(told) };
   }

@@ -2,7 +2,6 @@
 
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type FSWatcher, watch } from 'chokidar';
-import type { Environment } from '../messages/environment.js';
 import { Fault } from '../messages/fault.js';
 import type { RootStatus } from '../messages/findings.js';
 import type { Notice, Reason } from '../messages/remarks.js';
@@ -35,7 +34,7 @@ export class RootWorker {
   readonly #stopping = new Set<Promise<unknown>>();
   #watcher?: FSWatcher;
   #thread?: Thread;
-  #environment?: Environment;
+  #last?: Pick<Assignment, 'environment' | 'loadPath'>;
   #restarts = 0;
   #lastRestart?: Reason;
   #idleTimer?: NodeJS.Timeout;
@@ -75,7 +74,7 @@ export class RootWorker {
 
   /** A request that the thread's death left unanswered is sent again, once. */
   async serve(assignment: Assignment): Promise<Response> {
-    this.#environment = assignment.environment;
+    this.#last = { environment: assignment.environment, loadPath: assignment.loadPath };
     this.serving++;
     try {
       for (let attempt = 0; ; attempt++) {
@@ -125,14 +124,14 @@ export class RootWorker {
 
   describe(): RootStatus {
     const running = this.#thread !== undefined && !this.#thread.ended;
-    const environment = this.#environment;
+    const { environment, loadPath } = this.#last ?? {};
     return {
       root: this.folder,
       state: !this.#budget.decide().go ? 'failed' : this.calls > 0 ? 'busy' : running ? 'idle' : 'stopped',
       backend: environment?.backend,
       version: environment?.version,
       toolchain: environment?.command.argv.join(' '),
-      loadPath: environment?.flags.loadPath.map(({ flag, folder, name }) => `${flag} ${folder} ${name || '""'}`),
+      loadPath: loadPath?.map(({ flag, folder, name }) => `${flag} ${folder} ${name || '""'}`),
       pids: this.pids,
       queue: this.calls,
       restarts: this.#restarts,

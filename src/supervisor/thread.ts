@@ -37,6 +37,8 @@ export class ThreadLost extends Error {
 export interface Assignment {
   request: Omit<Request, 'id' | 'environment'>;
   environment: Environment;
+  /** The project's own, where the environment's may lead to a scratch folder. */
+  loadPath: Environment['flags']['loadPath'];
   signal: AbortSignal;
   progress: (progress: Progress) => void;
 }

@@ -11,6 +11,7 @@ import type { Bytes, Span } from './source.js';
 export interface Piece extends Span {
   /** The same in each version that has the piece. */
   id: string;
+  name?: string;
   text: Bytes;
   /** The white space before it. */
   lead: string;
@@ -19,8 +20,6 @@ export interface Piece extends Span {
 }
 
 interface Cut extends Omit<Piece, 'id'> {
-  /** Its name, if it has one. */
-  name?: string;
   /** Its name, or else its statement or text. */
   key: string;
   /** What an edit to it leaves alone: a statement without its name, or the keyword of a command. */

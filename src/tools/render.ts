@@ -29,7 +29,6 @@ const SKIPPED: Record<NonNullable<AdmitReport['skipped']>, string> = {
   changes_others:
     'the proof that was found would add a premise to a declaration, remove a command, or break what follows. insert_tactic writes one regardless.',
   no_goal: 'this text has no goal to work on.',
-  not_reached: 'the job stopped first.',
 };
 
 function admit(each: AdmitReport): string {
@@ -247,8 +246,11 @@ function focusCounts({ focus, closed }: Result): Line {
 
 /** Paths below `root` are written from there, as a call may give them. One in quotes is the user's own text. */
 export function fromRoot(text: string, root: string): string {
-  const parts = root === sep ? [text] : text.split(root + sep);
-  return parts.reduce((done, part) => done + (/[\w"'./-]$/.test(done.slice(-1)) ? root + sep : '') + part);
+  const parts = root === sep ? [text] : text.split(root);
+  return parts.reduce((done, part) => {
+    if (/[\w"'./-]$/.test(done.slice(-1))) return done + root + part;
+    return done + (part.startsWith(sep) ? part.slice(1) : /^[\n:]|^ [\w"]/.test(part) ? `.${part}` : root + part);
+  });
 }
 
 export function render(result: Result): string {

@@ -60,10 +60,9 @@ function paginate(result: Result, offset: number | undefined, size: number): Res
 function withoutRepeats(result: Result): Result {
   const broken = new Set(result.admits?.map((admit) => admit.broken));
   const inProofs = new Set(result.proofs?.flatMap(({ admits = [] }) => admits.map((admit) => admit.broken)));
-  const diagnostics = result.diagnostics?.flatMap((each, index) => {
+  const diagnostics = result.diagnostics?.map((each) => {
     if (broken.has(each.message)) return { ...each, goal: undefined, message: clipText(each.message, 60) };
-    if (!inProofs.has(each.message) || result.written === undefined) return each;
-    return each.hint || index === 0 ? { ...each, goal: undefined } : [];
+    return inProofs.has(each.message) && result.written !== undefined ? { ...each, goal: undefined } : each;
   });
   return {
     ...result,

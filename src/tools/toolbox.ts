@@ -138,7 +138,7 @@ async function perform(
     result = { ...tool.unlessSaid, ...present(outcome) };
   } catch (error) {
     const [change] = call.changes;
-    const reopened = change && tool.output.includes('reopened') ? reopenedBy(change) : undefined;
+    const reopened = change && tool.output.includes('reopened') ? reopenedBy(call.changes) : undefined;
     result = { ...failure(error, !!change && !call.job), reopened };
   }
   const { status, error } = result;

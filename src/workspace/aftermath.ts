@@ -16,14 +16,18 @@ import type { Call } from './call.js';
 import { importersAfterEdit } from './dependents.js';
 
 /**
- * The proofs that were finished before the change, and are now open or gone. One that only has another name is neither.
- * Nor is one with another statement, unless the change was made `unseen`.
+ * The proofs that were finished before the changes, and are now open or gone. One that only has another name or file
+ * is neither. Nor is one with another statement, unless the change was made `unseen`.
  */
-export function reopenedBy({ before, after }: Change, unseen = false): string[] | undefined {
+export function reopenedBy(changes: readonly Change[], unseen = false): string[] | undefined {
   const finishedIn = (bytes = encode('')): Proof[] => new Document(bytes).proofs.filter(isFinished);
-  let [lost, gained] = [finishedIn(before), finishedIn(after)];
-  for (const keyOf of [unseen ? ({ statement }: Proof): string => statement.code : titleOf, claimOf])
-    [lost, gained] = [without(lost, gained, keyOf), without(gained, lost, keyOf)];
+  const keyOf = unseen ? ({ statement }: Proof): string => statement.code : titleOf;
+  const sides = changes.flatMap(({ path, before, after }) =>
+    path.endsWith('.v') ? { old: finishedIn(before), now: finishedIn(after) } : [],
+  );
+  const gained = sides.flatMap(({ old, now }) => without(now, old, keyOf));
+  const gone = sides.flatMap(({ old, now }) => without(old, now, keyOf));
+  const lost = without(gone, gained, claimOf);
   return lost[0] ? [...new Set(lost.flatMap((proof) => [titleOf(proof), ...qualifiedNames(proof)]))] : undefined;
 }
 

@@ -138,9 +138,12 @@ export function askWorker<K extends keyof Operations>(
   };
   const revision = call.snapshot.unrecorded().content(file)?.digest;
   const claim = { file: sessionOf(request), revision, edits, yields: sharing === 'yields' };
-  return supervisor.serve(unit.root, claim, { ...call.caller, request, environment }) as Promise<
-    Response<OutcomeOf<K>>
-  >;
+  return supervisor.serve(unit.root, claim, {
+    ...call.caller,
+    request,
+    environment,
+    loadPath: unit.flags.loadPath,
+  }) as Promise<Response<OutcomeOf<K>>>;
 }
 
 export async function ask<K extends keyof Operations>(

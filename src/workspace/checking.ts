@@ -1,6 +1,8 @@
 // Checks a file: by its worker, and by the compiler where only the compiler can say.
 
+import { dirname } from 'node:path';
 import type { Compiled } from '../build/compiler.js';
+import { refuseOutsideWrites } from '../build/other-outputs.js';
 import type { Prepared } from '../build/plan.js';
 import { Tables } from '../declarations/tables.js';
 import { Fault } from '../messages/fault.js';
@@ -18,7 +20,7 @@ import { verify as verifyClaim } from '../verify/verification.js';
 import { type Answer, askWorker, type Question, whenPrepared } from './ask.js';
 import type { Call } from './call.js';
 import { tableServices, withOverlay } from './overlays.js';
-import { see } from './seen.js';
+import { tell } from './seen.js';
 
 /** In bytes. Each prover that helps loads the imports again, and goes through every statement. */
 const SMALLEST_SHARED = 64 * 1024;
@@ -26,8 +28,10 @@ const MOST_HELPERS = 3;
 
 export async function checkFile(call: Call, spelling: string, source?: string): Promise<Outcome> {
   const file = await call.file(spelling);
-  const outcome = await check(call, { file, unsaved: source === undefined ? undefined : encode(source) });
-  if (source === undefined) see(call, file);
+  const unsaved = source === undefined ? undefined : encode(source);
+  if (unsaved) refuseOutsideWrites(unsaved, call.snapshot.unrecorded().content(file)?.bytes, dirname(file));
+  const outcome = await check(call, { file, unsaved });
+  if (source === undefined && outcome.kind !== 'blocked') tell(call, file);
   return outcome;
 }
 

@@ -14,6 +14,14 @@ export interface NumberedState {
   history: string[];
 }
 
+/** A file as far as a client knows it. */
+export interface Seen {
+  /** As it was at the last reply about all of it, after which the client may or may not have read it. */
+  told: Bytes;
+  /** The text that it certainly has. */
+  shown: Bytes;
+}
+
 export class ClientState {
   readonly states = new LRUCache<number, NumberedState>({
     max: 2000,
@@ -29,11 +37,11 @@ export class ClientState {
   readonly lastProofs = new LRUCache<string, string>({ max: 2000 });
   /** By client, file and hash: the proofs in which the last reply with that hash had it. */
   readonly shownAdmits = new LRUCache<string, string[]>({ max: 20_000 });
-  /** By client and file: its text as far as that client knows it. */
-  readonly seen = new LRUCache<string, Bytes>({
+  /** By client and file. */
+  readonly seen = new LRUCache<string, Seen>({
     max: 4096,
     maxSize: 128 * 1024 * 1024,
-    sizeCalculation: (bytes) => bytes.length + 1,
+    sizeCalculation: ({ told, shown }) => told.length + (shown === told ? 1 : shown.length + 1),
   });
   /** By file and name: the proofs that were reported closed on trust, and wait for the exact build. */
   readonly unconfirmed = new Set<string>();

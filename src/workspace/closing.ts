@@ -4,7 +4,7 @@ import { basename } from 'node:path';
 import { unprovedOf } from '../build/source.js';
 import { requireWritable } from '../files/change-set.js';
 import { Fault } from '../messages/fault.js';
-import { type Diagnostic, errorAt, type Location, type Solved } from '../messages/findings.js';
+import { type AdmitReport, type Diagnostic, errorAt, type Location, type Solved } from '../messages/findings.js';
 import type { Outcome } from '../messages/outcome.js';
 import { abbreviates } from '../syntax/names.js';
 import { checksOffBy, filesToRun, glanceAt } from './admits.js';
@@ -29,7 +29,7 @@ export async function closeFileAdmits(
     const outcome = job.soFar();
     return {
       ...outcome,
-      ...ending(call, job, [closing]),
+      ...ending(call, job, [closing], outcome),
       diagnostics: [...(outcome.diagnostics ?? []), ...diagnostics],
     };
   });
@@ -48,7 +48,8 @@ export async function closeProjectAdmits(
     const closings = files.map((file) => new FileClosing(file, options));
     job.soFar = () => together(closings);
     const diagnostics = await closeAll(call, job, closings, () => true);
-    const [outcome, end] = [together(closings), ending(call, job, closings)];
+    const outcome = together(closings);
+    const end = ending(call, job, closings, outcome);
     const checksOff: Location[] = [];
     const { roots } = await glanceAt(call.graph(), filesUnder(call, folder), (file) =>
       checksOff.push(...unprovedOf(call.snapshot, file).checksOff),
@@ -102,11 +103,15 @@ function ending(
   call: Call,
   { stopped }: Job,
   closings: readonly FileClosing[],
-): Pick<Outcome, 'stopped' | 'notReached'> {
+  outcome: Outcome,
+): Pick<Outcome, 'stopped' | 'notReached'> & { admits?: AdmitReport[] } {
   call.snapshot = call.snapshot.renewed();
   for (const { file } of closings) call.snapshot.content(file);
   if (closings.every(({ isDone }) => isDone)) return {};
-  return { stopped, notReached: closings.flatMap((each) => each.notReached(call.snapshot)) };
+  const notReached = closings.flatMap((each) => each.notReached(call.snapshot));
+  const isReached = ({ file, proof }: AdmitReport): boolean =>
+    !notReached.some((each) => each.file === file && each.name === proof);
+  return { stopped, notReached, ...(outcome.kind === 'closedAdmits' && { admits: outcome.admits.filter(isReached) }) };
 }
 
 function together(closings: readonly FileClosing[]): Outcome<'closedAdmits'> {

@@ -54,7 +54,7 @@ async function writeContent(call: Call, file: string, content: string): Promise<
   if (names[0]) call.notices.push({ kind: 'replacedUnseen', path: file, names });
   if (change.after !== given) call.notices.push({ kind: 'keptOthers', path: file });
   const outcome = await checkAfter(call, file, change, true);
-  return names[0] && file.endsWith('.v') ? { ...outcome, reopened: reopenedBy(change, true) } : outcome;
+  return names[0] ? { ...outcome, reopened: reopenedBy([change], true) } : outcome;
 }
 
 export async function deleteLemmas(call: Call, spelling: string, names: readonly string[]): Promise<Outcome> {
@@ -119,8 +119,7 @@ export async function undo(call: Call, spelling: string, count: number): Promise
   const diagnostics = [...(outcome.diagnostics ?? [])];
   for (const each of merged)
     diagnostics.push(...((await check(call, { file: each.path })).diagnostics?.filter(isError) ?? []));
-  const elsewhere = others.flatMap((each) => (each.path.endsWith('.v') && reopenedBy(each)) || []);
-  const reopened = elsewhere[0] ? [...(outcome.reopened ?? []), ...elsewhere] : outcome.reopened;
+  const reopened = own && others[0] ? reopenedBy([own, ...others]) : outcome.reopened;
   return { ...outcome, diagnostics: merged[0] ? diagnostics : outcome.diagnostics, undone: count, changed, reopened };
 }
 
@@ -144,7 +143,7 @@ async function checkAfter(call: Call, file: string, change?: Change, suggests = 
   if (!file.endsWith('.v')) return describeProjectFile(call, file);
   const checked = await check(call, { file, proving: call.options.pastBroken }, { previous: change.before, suggests });
   const isOneClosedProof = checked.kind === 'proof' && !!checked.closedBy;
-  const outcome = { ...checked, reopened: isOneClosedProof ? undefined : reopenedBy(change) };
+  const outcome = { ...checked, reopened: isOneClosedProof ? undefined : reopenedBy([change]) };
   return outcome.kind === 'checked'
     ? { ...outcome, proofs: outcome.proofs?.filter(({ status }) => status !== 'proved') }
     : outcome;

@@ -1,11 +1,13 @@
 // What each client knows of each file, so that writing a whole file does not undo what others have done meanwhile.
 
 import type { Change } from '../files/change.js';
-import { mergeAround } from '../files/merge.js';
+import type { Overlap } from '../files/line-merge.js';
+import { mergeAround, takenBack } from '../files/merge.js';
 import { Fault } from '../messages/fault.js';
 import { sharedEnds } from '../syntax/changes.js';
 import { type Bytes, decode, encode, Source } from '../syntax/source.js';
 import type { Call } from './call.js';
+import type { Seen } from './client-state.js';
 
 const MOST_SHOWN = 2000;
 
@@ -13,52 +15,85 @@ function keyOf({ caller, snapshot }: Call, file: string): string {
   return `${caller.client.id} ${snapshot.realPath(file)}`;
 }
 
-/** After a reply that covers the whole file, or a write of all of it. A missing file counts as empty. */
-export function see(call: Call, file: string, bytes = call.snapshot.content(file)?.bytes ?? encode('')): void {
-  if (!call.caller.client.isShared) call.services.clients.seen.set(keyOf(call, file), bytes);
+function recall(call: Call, file: string): Seen | undefined {
+  return call.services.clients.seen.get(keyOf(call, file));
+}
+
+function keep(call: Call, file: string, seen: Seen): void {
+  if (!call.caller.client.isShared) call.services.clients.seen.set(keyOf(call, file), seen);
+}
+
+/** A missing file counts as empty. */
+function textOf(call: Call, file: string): Bytes {
+  return call.snapshot.content(file)?.bytes ?? encode('');
+}
+
+/** After a write of the whole file. */
+export function see(call: Call, file: string, bytes: Bytes): void {
+  keep(call, file, { told: bytes, shown: bytes });
+}
+
+/** After a reply that covers the whole file, but does not have its text. */
+export function tell(call: Call, file: string): void {
+  const told = textOf(call, file);
+  keep(call, file, { told, shown: recall(call, file)?.shown ?? told });
 }
 
 /** A reply about one proof tells a client nothing of the rest. It has read that at the latest before its first call. */
 export function glimpse(call: Call, file: string): void {
-  if (!hasSeen(call, file)) see(call, file);
+  if (!hasSeen(call, file)) tell(call, file);
 }
 
 export function hasSeen(call: Call, file: string): boolean {
-  return call.services.clients.seen.has(keyOf(call, file));
+  return !!recall(call, file);
 }
 
-export function seeOwnEdit(call: Call, { path, before, after }: Change): void {
-  const seen = call.services.clients.seen.get(keyOf(call, path));
-  if (seen !== undefined)
-    see(call, path, before && after ? mergeAround(path, seen, before, after).merged : (after ?? encode('')));
+/** After a change that the client has made, or has been shown. */
+export function seeChange(call: Call, { path, before, after }: Change): void {
+  const seen = recall(call, path);
+  if (!seen) return;
+  const changed = (text: Bytes): Bytes =>
+    before && after ? mergeAround(path, text, before, after).merged : (after ?? encode(''));
+  const told = changed(seen.told);
+  keep(call, path, { told, shown: seen.shown === seen.told ? told : changed(seen.shown) });
 }
 
 /** Positions mean nothing in a text that their sender has not seen, so they are refused, once, if it differs above `end`. */
 export function requireSeen(call: Call, file: string, current: Bytes, end: number): void {
-  const seen = call.services.clients.seen.get(keyOf(call, file)) ?? current;
-  const { prefix } = sharedEnds(seen, current);
-  if (seen === current || prefix >= end) return;
-  see(call, file, current);
+  const told = recall(call, file)?.told ?? current;
+  const { prefix } = sharedEnds(told, current);
+  if (told === current || prefix >= end) return;
+  tell(call, file);
   throw new Fault('edit_conflict', { kind: 'unseenAbove', path: file, line: new Source(current).lineOf(prefix) });
 }
 
-/** The content that a client gives for a file, with the changes that it has not seen. An overlap is refused, once. */
-export function withUnseen(call: Call, file: string, current: Bytes, given: Bytes): Bytes {
-  const seen = call.services.clients.seen.get(keyOf(call, file)) ?? current;
-  const { merged, overlaps } = mergeAround(file, current, seen, given);
+/**
+ * The content that a client gives for a file, with the changes that it has not seen. An overlap is refused, once. So is
+ * content that lacks a change of which the client has only been told, since it may not have read the file again.
+ */
+export function withUnseen(call: Call, path: string, current: Bytes, given: Bytes): Bytes {
+  const { told = current, shown = current } = recall(call, path) ?? {};
+  const { merged, overlaps: conflicts } = mergeAround(path, current, told, given);
+  const isSure = conflicts[0] || shown === told || !path.endsWith('.v');
+  const [base, overlaps] = isSure ? [told, conflicts] : [shown, takenBack(current, shown, merged)];
   if (!overlaps[0]) return merged;
+
   let room = MOST_SHOWN;
-  const shown = overlaps.filter((each, index) => (room -= each.current.length) >= 0 || index === 0);
-  const known = shown.reduceRight(
-    (text, each) => (text.slice(0, each.start) + each.current + text.slice(each.end)) as Bytes,
-    seen,
-  );
-  see(call, file, known);
+  const first = overlaps.filter((each, index) => (room -= each.current.length) >= 0 || index === 0);
+  if (isSure) seeChange(call, { path, before: told, after: withOverlaps(told, first) });
+  else keep(call, path, { told, shown: withOverlaps(shown, first) });
   const source = new Source(current);
-  const places = shown.map((each) => ({
+  const places = first.map((each) => ({
     line: source.lineOf(each.at),
     text: decode(each.current).trim().slice(0, MOST_SHOWN),
-    was: decode(seen.slice(each.start, each.end)).trim().split('\n')[0] ?? '',
+    was: decode(base.slice(each.start, each.end)).trim().split('\n')[0] ?? '',
   }));
-  throw new Fault('edit_conflict', { kind: 'unseenOverlap', path: file, places });
+  throw new Fault('edit_conflict', { kind: 'unseenOverlap', path, places });
+}
+
+function withOverlaps(base: Bytes, overlaps: readonly Overlap[]): Bytes {
+  return overlaps.reduceRight(
+    (text, each) => (text.slice(0, each.start) + each.current + text.slice(each.end)) as Bytes,
+    base,
+  );
 }

@@ -55,7 +55,10 @@ export async function unitsAmong(
       if (unit.obstacle) await graph.refuseIfUnbuildable(unit);
     } catch (error) {
       if (!isLasting(error)) throw error;
-      remember(troubles, JSON.stringify(error.reason), () => errorAt(file, 1, error.reason));
+      const { reason } = error;
+      const { path, line } =
+        typeof reason !== 'string' && reason.kind === 'badProjectFile' ? reason : { path: file, line: 1 };
+      remember(troubles, JSON.stringify(reason), () => errorAt(path, line, reason));
     }
   }
   return { units, diagnostics: [...(await graph.generateAll(units, folder)), ...troubles.values()] };

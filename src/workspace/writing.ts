@@ -9,7 +9,7 @@ import { listing } from '../project/file-list.js';
 import { isName } from '../syntax/sentence.js';
 import type { Call } from './call.js';
 import { noteImporters } from './dependents.js';
-import { seeOwnEdit } from './seen.js';
+import { seeChange } from './seen.js';
 
 /** With the changes that make each new source join its project's list of files, and `needed` too. */
 export function withListings(call: Call, changes: readonly Change[], needed?: string): Change[] {
@@ -53,7 +53,7 @@ export async function write(
       if (journalled && !caller.client.isShared)
         services.journal.record(caller.client.id, path, { before, after, insertion, together, folders });
       call.changes.push(change);
-      seeOwnEdit(call, change);
+      seeChange(call, change);
       for (const each of new Set([file, path])) snapshot.wrote(each, after);
     }
   });

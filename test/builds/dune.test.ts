@@ -60,6 +60,15 @@ describe('dune', () => {
       expect(diagnostics).toContainEqual(expect.objectContaining({ file: repo.path('lib/C.v'), severity: 'warning' }));
   });
 
+  test('a theory without a name is an error of its dune file', async () => {
+    const repo = await project({ ...THEORIES, 'app/dune': theory('App').replace('name', 'nme') });
+    const { status, diagnostics } = await repo.call('check_project');
+    expect([status, diagnostics.map(({ file }) => file)]).toEqual([
+      'rejected',
+      expect.arrayContaining([repo.path('app/dune')]),
+    ]);
+  });
+
   test('checks the prelude of an extraction', async () => {
     const text = lines('From Lib Require Import B.', 'Require Extraction.', 'Extraction "out.ml" b.');
     const library = ROCQ ? 'Lib Stdlib' : 'Lib';

@@ -159,7 +159,7 @@ describe('an edit', () => {
   test('has the hashes of 45 small broken proofs', async () => {
     const doc = await document('');
     const content = Array.from({ length: 45 }, (_, n) => `Lemma l${n} a : ${n} + a = ${n} + a. exact I. Qed.`);
-    expect(mending(await doc.call('edit_file', { content: lines(...content) }))).toHaveLength(45);
+    expect((await doc.call('edit_file', { content: lines(...content) })).text.match(/ #1 /g)).toHaveLength(45);
   });
 
   test('names the line that maps the library of an import of an import', async () => {
@@ -269,13 +269,34 @@ describe('a constructor in the middle of a type', () => {
     expect(doc.text()).toBe(proof('destruct x.', ...[FIRST, NEW, ...REST].map(braced)));
   });
 
-  test('leaves the later cases of a script without bullets their first sentence', async () => {
-    const scripts = ['reflexivity.', 'induction n; auto.', 'destruct b; reflexivity.', 'Qed.'];
-    const doc = await document(proof('destruct x.', ...scripts));
-    const [{ hash }] = (await doc.call('focus_proof', { name: 'l' })).admits;
-    const { closed, removed } = await doc.call('insert_tactic', { admit_hash: hash, tactic: NEW.slice(4) });
-    expect([closed, removed]).toEqual([true, undefined]);
-    for (const script of scripts) expect(doc.text()).toContain(script);
+  test.for([
+    ['without bullets', ['reflexivity.', '(* B *) induction n; auto.', '(* C *) destruct b; reflexivity.']],
+    ['with numbers', ['3: { (* C *) destruct b; reflexivity. }', '2: { (* B *) induction n; auto. }', 'reflexivity.']],
+  ])('is set aside in a script %s, which stays as it is', async ([, scripts]) => {
+    const doc = await document(proof('destruct x.', ...scripts, 'Qed.'));
+    const { admits, diagnostics } = await doc.call('focus_proof', { name: 'l' });
+    expect(admits).toMatchObject([{ conclusion: 'f (New k) = 0' }]);
+    expect(doc.coqc().stderr).toContain(`line ${diagnostics[0].line},`);
+    expect((await doc.fill('l', undefined, NEW.slice(4))).closed).toBe(true);
+    expect(doc.text()).toBe(proof('destruct x.', `2: { ${NEW.slice(4)} }`, ...scripts, 'Qed.'));
+  });
+
+  test('is repaired in its own branch of a pattern', async () => {
+    const cases = ['- reflexivity.', '- (* plus *) rewrite IHa, IHb. reflexivity.', '- rewrite IHa. reflexivity.'];
+    const doc = await document(
+      lines(
+        'Inductive e := N | D (a : e) | P (a b : e) | M (a b : e).',
+        'Fixpoint z x := match x with N => 0 | D a => z a | P a b => z a + z b | M a b => z a * z b end.',
+        'Lemma l x : z x = 0.',
+        'Proof. induction x as [|a IHa b IHb|a IHa b IHb]; simpl.',
+        ...cases,
+        'Qed.',
+      ),
+    );
+    await doc.call('repair_proofs');
+    expect(doc.text()).toContain('[| |a IHa b IHb|a IHa b IHb]');
+    expect(doc.text().match(/^- .*/gm)).toEqual([cases[0], expect.any(String), cases[1], cases[2]]);
+    doc.expectCompiles();
   });
 
   test('draws a suggestion that mends the pattern, and keeps the cases', async () => {

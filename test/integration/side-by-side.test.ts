@@ -1,6 +1,6 @@
 // No edit loses another agent's work, and none keeps long work from ending.
 import { spawnSync } from 'node:child_process';
-import { readdirSync, readFileSync, renameSync } from 'node:fs';
+import { readdirSync, readFileSync, readlinkSync, renameSync, symlinkSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { SERVER } from '../../scripts/lib/client.mjs';
@@ -61,6 +61,25 @@ describe('a whole file that is written', () => {
     await mine.call('add_lemma', { ...lemma, name: 'c' });
     await mine.call('edit_file', { file: 'A.v', content: open('a') + closed('c', 'exact I.') });
     expect(folder.read('A.v').match(/(?<=Lemma )./g)).toEqual([...'abc']);
+  });
+
+  const RANGE = { start: { line: 7, character: 0 }, end: { line: 7, character: 0 } };
+  test.for([
+    ['a check', 'check_file', {}],
+    ['a refused edit', 'edit_file', { edits: [{ range: RANGE, newText: ' ' }] }],
+  ])('is refused once if it lacks a proof of which %s has only told', async ([, tool, args]) => {
+    const { folder, mine, write } = await afterAnotherProvesB();
+    await mine.call(tool, { file: 'A.v', ...args });
+    const stale = closed('a', 'auto.') + open('b');
+    expect((await write(stale)).error.message).toContain('trivial.');
+    expect([(await write(stale)).reopened, folder.read('A.v')]).toEqual([['b'], stale]);
+  });
+
+  test('is taken as it is from a client that has checked the file and read it again', async () => {
+    const { folder, mine, write } = await afterAnotherProvesB();
+    await mine.call('check_file', { file: 'A.v' });
+    await write(open('a') + closed('b', 'exact I.'));
+    expect(folder.read('A.v')).toBe(open('a') + closed('b', 'exact I.'));
   });
 
   test('is refused if another has created it since', async () => {
@@ -175,4 +194,26 @@ test('a move answers while an importer in another copy of the project keeps chan
   };
   const result = await beside(repo.call('move_declaration', { file: 'main/A.v', name: 'a', to: 'main/C.v' }), edit);
   expect(result.status, result.text).toBe('ok');
+});
+
+test('the undo of a move reopens nothing', async () => {
+  const repo = await project({ _CoqProject: '-Q . P', 'A.v': closed('a', 'auto.') + closed('b', 'auto.') });
+  await expectOk(repo, 'move_declaration', { file: 'A.v', name: 'a', to: 'N.v' });
+  expect((await expectOk(repo, 'undo_step', { file: 'A.v' })).reopened).toBeUndefined();
+});
+
+test('a link that leads to nothing yet is written through, and stays', async () => {
+  const repo = await project({ 'k/Other.v': '' });
+  symlinkSync('k/R.v', repo.path('L.v'));
+  await expectOk(repo, 'edit_file', { file: 'L.v', content: 'Check 1.' });
+  expect([readlinkSync(repo.path('L.v')), repo.read('k/R.v')]).toEqual(['k/R.v', 'Check 1.']);
+});
+
+test('unsaved text that is checked overwrites no file', async () => {
+  const repo = await project({ 'A.v': '', 'B.v': 'Check 1.' });
+  const target = repo.path('B.v');
+  for (const source of [`Print Universes "${target}".`, `Cd "${repo.root}". Print Universes "B.v".`])
+    expect((await repo.call('check_file', { file: 'A.v', source })).error.code).toBe('command_refused');
+  await expectOk(repo, 'check_file', { file: 'A.v', source: 'Print Universes "B.v".' });
+  expect(repo.read('B.v')).toBe('Check 1.');
 });

@@ -43,6 +43,10 @@ test('a proof follows its lemma to another place, and to another name', () => {
   expect(merged(current, base, file(lemma('c'), lemma('b')))).toBe(file(lemma('c', 'auto.'), lemma('b')));
 });
 
+test('a finished proof under another name may be another lemma, and is not taken back', () => {
+  expect(merged(lemma('fresh', 'auto.'), lemma('x', 'auto.'), lemma('x'))).toBeUndefined();
+});
+
 test.for([
   ['one command', 'Set Printing Width 1.\n', 'Set Printing Width 2.\n', 'Set Printing Width 3.\n'],
   ['one comment', '(* a *)\n', '(* b *)\n', '(* c *)\n'],

@@ -15,6 +15,7 @@ const FLAWS: Cases<Flaws> = {
   badMapping: ({ flag, name }) =>
     `${flag} needs a folder and a logical name${name ? `, and "${name}" is no such name` : ''}`,
   needsMake: ({ name }) => `only make can evaluate ${name}; write its flags out`,
+  theoryUnnamed: () => 'the theory has no `name` field',
   badInclude: ({ name }) => `cannot include ${name}`,
 };
 

@@ -43,7 +43,7 @@ const HINTS: Cases<Hints> = {
       ? `The current case is not finished. To split it further, the free bullet is \`${bullet}\`.`
       : `Focus one goal first: the bullet due is \`${bullet}\`.`,
   caseMissing: ({ line }) =>
-    `The case at line ${line} belongs to a later goal, and this one has none. Filling its admit adds a case above.`,
+    `The script has no case for this goal, so its later cases meet the wrong goals. Filling this admit adds one above line ${line}.`,
   caseFinished: ({ due }) =>
     due.length > 0
       ? `This case is finished. Due next: \`${due.join(' ')}\`.`
