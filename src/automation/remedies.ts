@@ -107,9 +107,7 @@ export class Remedies {
   }
 
   *#rewritten(sentences: readonly Sentence[], variants: (text: string) => Iterable<string>): Iterable<Edit> {
-    for (const { start, end, text: own } of sentences.filter(
-      (each) => this.breakage.proof.body.includes(each) && isRewritable(each),
-    ))
+    for (const { start, end, text: own } of sentences.filter((each) => this.breakage.proof.body.includes(each)))
       for (const text of new Set(variants(own))) yield { splices: [{ start, end, text }] };
   }
 
@@ -173,7 +171,7 @@ export class Remedies {
   /** Since Rocq 9 it no longer uses every hint, and a goal that it leaves may show much later. */
   *#withOldIntuition(): Iterable<Edit> {
     const splices = this.breakage.proof.body.flatMap(({ start, end, text }) =>
-      withEveryHint(text) === text || !isRewritable({ text }) ? [] : [{ start, end, text: withEveryHint(text) }],
+      withEveryHint(text) === text ? [] : [{ start, end, text: withEveryHint(text) }],
     );
     if (splices[0]) yield { splices };
   }
@@ -220,11 +218,6 @@ export interface Clues {
   certain: ReadonlyMap<string, string>;
   /** A script that closes the goal: one of `first`, or else, if the goal is given, automation. */
   solve: (point: Point, first: readonly string[], goal?: Goal) => Promise<string | undefined>;
-}
-
-/** A comment that is not UTF-8 would not survive being written back. */
-function isRewritable({ text }: Pick<Sentence, 'text'>): boolean {
-  return !text.includes('\ufffd');
 }
 
 /** Each bullet with its script. */

@@ -118,6 +118,11 @@ export class OverlayBuild {
     return new Map(statuses.map(([unit, status]) => [unit.file, unlessStale(unit, status)]));
   }
 
+  /** The files that it is done with so far. */
+  get settled(): Set<string> {
+    return new Set([...this.#builder.settled.keys()].map(({ file }) => file));
+  }
+
   bytesOf(file: string): Bytes {
     return read(this.graph.snapshot, file);
   }

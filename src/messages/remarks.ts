@@ -62,6 +62,7 @@ export interface Problems {
   undoConflict: object;
   unknownProof: InPath & Named & { nearest: string[] };
   undeclared: Named & { nearest: string[] };
+  ambiguousHash: { hash: string; candidates: { name: string; line: number }[] };
   ambiguousName: Named & { candidates: { name: string; line: number }[] };
   noScript: Named & { line: number };
   nameTaken: Named & { line?: number };

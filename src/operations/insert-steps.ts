@@ -5,11 +5,14 @@ import { errorAt, type ProofEntry } from '../messages/findings.js';
 import { mergeInserted, nothingInserted } from '../messages/inserted.js';
 import type { Outcome } from '../messages/outcome.js';
 import type { Exposed, OutcomeOf, Place, Step } from '../messages/request.js';
-import { locate, sitesOf } from '../script/target.js';
+import { examine } from '../script/examination.js';
+import { admitsAt, locate, type Sites, sitesOf } from '../script/target.js';
 import type { Document, Proof } from '../syntax/document.js';
 import { titleOf } from '../syntax/names.js';
+import { readScript } from '../syntax/script.js';
 import type { Context, Handler } from './context.js';
-import { insertInto } from './insert.js';
+import { closedBy, insertInto } from './insert.js';
+import { describeProof } from './report.js';
 
 /** Steps that are made together: all those with a hash in one proof, or one that has none. */
 interface Round {
@@ -20,8 +23,9 @@ interface Round {
 export const insertSteps: Handler<'insertSteps'> = async (context, { place, steps, listsProofs, ...options }) => {
   const { runner, document: original } = context;
   const { rounds, lost } = await roundsOf(context, steps, place);
-  if (!listsProofs && !rounds[1]) {
-    const [only] = rounds;
+  const [only] = rounds;
+  if (lost[0] && !only && !listsProofs) throw lost[0];
+  if (!listsProofs && !rounds[1] && !lost.some(({ code }) => code === 'ambiguous_name')) {
     return insertInto(context, { ...options, steps }, async () =>
       only && !place ? { document: original, proof: only.proof } : locate(runner, original, place ?? steps[0] ?? {}),
     );
@@ -60,7 +64,11 @@ export const insertSteps: Handler<'insertSteps'> = async (context, { place, step
       exposed.push(...(response.exposed ?? []).map((each) => ({ ...each, toUsers: false })));
     } catch (error) {
       if (!isCallersFault(error)) throw error;
-      parts.push(refusal(document, error, line + shift.lines));
+      const report = isThere ? await describeProof(runner, await examine(runner, document, found)) : undefined;
+      const { proofs = [] } = report
+        ? partOf({ kind: 'proof', ...report }, source.file, line + shift.lines, own[0])
+        : {};
+      parts.push({ ...refusal(document, error, line + shift.lines), proofs });
     }
   }
   return {
@@ -89,7 +97,8 @@ async function roundsOf(
     const likeliest = shownIn ?? (alike[1] ? [] : rounds.slice(-1).map(({ proof }) => titleOf(proof)));
     const sites = await sitesOf(runner, document, hash, likeliest, alike.length);
     const each = sites.flatMap(({ proof, count }) => Array<Proof>(count).fill(proof));
-    return each.length === alike.length ? each.filter((_, at) => alike[at] === step) : [...new Set(each)];
+    if (each.length === alike.length) return each.filter((_, at) => alike[at] === step);
+    return sites[1] ? closedAmong(context, sites, hash, step.tactic) : [sites[0].proof];
   };
   for (const step of steps) {
     try {
@@ -104,6 +113,24 @@ async function roundsOf(
     }
   }
   return { rounds: rounds.sort((a, b) => a.proof.statement.start - b.proof.statement.start), lost };
+}
+
+/** Only a tactic that closes a goal shows which of several proofs it is meant for. */
+async function closedAmong(
+  { runner, document }: Context,
+  sites: readonly Sites[],
+  hash: string,
+  tactic: string,
+): Promise<Proof[]> {
+  const { text } = readScript(tactic, runner.session.joins);
+  const [closed, candidates] = [[] as Proof[], [] as { name: string; line: number }[]];
+  for (const { proof } of sites) {
+    const examined = await examine(runner, document, proof);
+    if ((await closedBy(runner, examined, admitsAt(examined, hash), text))[0]) closed.push(proof);
+    candidates.push({ name: examined.name, line: proof.statement.line });
+  }
+  if (!closed[0]) throw new Fault('ambiguous_name', { kind: 'ambiguousHash', hash, candidates });
+  return closed;
 }
 
 function isCallersFault(error: unknown): error is Fault {

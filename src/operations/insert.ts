@@ -152,15 +152,18 @@ async function place(
     closeWith: solvers,
     onClosed,
   });
-  const jobs = body
-    ? []
-    : entries.flatMap((entry) => {
-        const admits = targets(examined, entry);
-        // As many steps of one hash as it has sites are one for each.
-        const alike = entries.filter(({ hash, line }) => hash === entry.hash && line === entry.line);
-        const own = alike.length === admits.length ? admits.filter((_, at) => alike[at] === entry) : admits;
-        return own.map((admit) => ({ admit, text: entry.script.text }));
-      });
+  const jobs: { admit: Admit; text: string }[] = [];
+  for (const entry of body ? [] : entries) {
+    const { text } = entry.script;
+    const admits = targets(examined, entry);
+    // As many steps of one hash as it has sites are one for each.
+    const alike = entries.filter(({ hash, line }) => hash === entry.hash && line === entry.line);
+    let own = alike.length === admits.length ? admits.filter((_, at) => alike[at] === entry) : admits;
+    // A tactic that closes one site is not meant to take the place of the script of another.
+    const closing = own[1] && own.some(({ gap }) => gap.broken) ? await closedBy(runner, examined, own, text) : [];
+    if (closing[0]) own = own.filter((admit) => !admit.gap.broken || closing.includes(admit));
+    jobs.push(...own.map((admit) => ({ admit, text })));
+  }
 
   if (jobs.length === 0) {
     const text = entries[0]?.script.text ?? '';
@@ -191,6 +194,17 @@ async function place(
   await filling.passOnRest();
   const failed = [...refusals].flatMap(([admit, failure]) => (filled.has(admit) ? [] : failure));
   return { splices: filling.splices(), failed, filled: filled.size, removed: filling.removed(), instantiated };
+}
+
+export async function closedBy(
+  runner: Context['runner'],
+  examined: ExaminedProof,
+  admits: readonly Admit[],
+  text: string,
+): Promise<Admit[]> {
+  const closed: Admit[] = [];
+  for (const admit of admits) if (await new Filling(runner, examined, [admit]).closes(admit, text)) closed.push(admit);
+  return closed;
 }
 
 /** The admits that an entry is meant for; none means the end of the script. */

@@ -40,8 +40,7 @@ export const repair: Handler<'repair'> = async (
       if (!found && mender.isOutOfTime) return void (slice.hasPaused = true);
       slice.leftMs -= performance.now() - started;
       const tactic = found?.statement.source.text(found.statement.end, endOf(found));
-      // A comment that is not UTF-8 would not survive being written back.
-      if (!tactic?.includes('\ufffd')) slice.tried.set(key, { tactic });
+      slice.tried.set(key, { tactic });
     }
     slice.visited.push(name);
     return found;

@@ -10,6 +10,7 @@ import type { Sentence } from '../syntax/sentence.js';
 import type { Span, Splice } from '../syntax/source.js';
 import type { Analysis } from './analysis.js';
 import { type SnippetOptions, type Refusal, runSnippet } from './snippet.js';
+import { solves } from './solving.js';
 import type { Runner } from '../engine/runner.js';
 import { leadingTo, type SlotLine, type Point, render, slotMargin } from './slots.js';
 import { type Admit, NO_GOAL, type Gap, type Step } from './admits.js';
@@ -34,6 +35,16 @@ export class Filling {
     return (await this.#enter(admit)).point;
   }
 
+  /** Whether the script closes the goal, alone or with the rest of its broken case. */
+  async closes(admit: Admit, script: string): Promise<boolean> {
+    if (!admit.gap.layOut || admit.goal === NO_GOAL) return false;
+    const point = await this.pointAt(admit);
+    const rest = this.#restOf(admit.step).map(({ code }) => code);
+    for (const text of new Set([script, [script, ...rest].join(' ')]))
+      if (await solves(this.runner, point, text, this.runner.callerTimeoutMs)) return true;
+    return false;
+  }
+
   /** Returns why not, if the script does not fit there. */
   async fill(admit: Admit, script: string, options: SnippetOptions): Promise<Refusal | undefined> {
     const { step } = admit;
@@ -43,7 +54,8 @@ export class Filling {
     if (!piece) return refusal;
     const own = fitted(this.runner.split(script), point.focus);
     const kept = await this.#salvage(step, point, own);
-    const whole = kept?.text && fitted(this.runner.split(joinedTo(own, kept.text, step)), point.focus);
+    const whole =
+      kept?.text && fitted(this.runner.split(joinedTo(own, kept.text, step, this.#restOf(step)[0])), point.focus);
     const longer = whole && (await this.#write(step, piece, point, whole, options));
     if (!whole || longer) return this.#write(step, piece, point, own, options);
     this.#dropped.push(...kept.dropped);
@@ -191,10 +203,13 @@ export class Filling {
   }
 }
 
-/** On one line, if the failing sentence shared its own with the next. */
-function joinedTo(script: string, rest: string, { sentences: [failing, next] }: Step): string {
-  const sameLine = failing?.source.lineOf(failing.end) === next?.line && !/^[-+*]/.test(rest);
-  return script.trim() ? `${reindent(script, '')}${sameLine ? ' ' : '\n'}${rest}` : rest;
+/** With the comments above `next`, where the rest starts. On one line, if the failing sentence shared its own. */
+function joinedTo(script: string, rest: string, { sentences }: Step, next: Sentence | undefined): string {
+  const previous = next && sentences[sentences.indexOf(next) - 1];
+  if (!previous) return `${script} ${rest}`.trim();
+  const between = previous.source.text(previous.end, next.start).replace(/\s*\n\s*/g, '\n');
+  const gap = between.includes('\n') || !/^[-+*]/.test(rest) ? between || ' ' : `${between.trimEnd()}\n`;
+  return `${reindent(script, '')}${gap}${rest}`.trimStart();
 }
 
 /** Adds text after a sentence: on its line if that is a bullet or a brace still waiting for a tactic, else below. */

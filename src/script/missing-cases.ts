@@ -12,7 +12,7 @@ import { bulletsFocus } from './slots.js';
 const MOST_MISSING = 16;
 const MOST_GOALS = 32;
 const SENTENCE_TIMEOUT_MS = 3000;
-/** One case that is proved counts for more than any number of sentences that merely run. */
+/** A sentence of a case that is proved counts for more than any number of sentences that merely run. */
 const PROVED = 1_000_000;
 
 /** By the opener of a case: how many goals that have no script come directly before its own. */
@@ -61,16 +61,40 @@ export async function missingAmong(
   cases: readonly Case[],
   countsSentences: boolean,
 ): Promise<MissingCases> {
-  const spare = cases[0] ? Math.min(MOST_MISSING, (await runner.focused(state)).length - cases.length) : 0;
-  if (spare <= 0 || (cases[0]?.opener.code !== BRACE && !(await bulletsFocus(runner, state)))) return new Map();
+  const missing: MissingCases = new Map();
+  for (const opener of (await bestMatch(runner, state, cases, countsSentences))?.skips ?? [])
+    missing.set(opener, (missing.get(opener) ?? 0) + 1);
+  return missing;
+}
 
-  const scoreOf = async ({ script }: Case, goal: number): Promise<number> => {
+interface Match {
+  score: number;
+  /** The opener of a case, once for each goal that is passed over before it. */
+  skips: Sentence[];
+}
+
+/** Undefined if there is no goal to spare. */
+async function bestMatch(
+  runner: Runner,
+  state: State,
+  cases: readonly Case[],
+  countsSentences: boolean,
+): Promise<Match | undefined> {
+  const spare = cases[0] ? Math.min(MOST_MISSING, (await runner.focused(state)).length - cases.length) : 0;
+  if (spare <= 0 || (cases[0]?.opener.code !== BRACE && !(await bulletsFocus(runner, state)))) return undefined;
+
+  const whole = ({ script }: Case): number => PROVED * (script.length + 1);
+  const scoreOf = async (own: Case, goal: number): Promise<number> => {
+    const { script } = own;
     const focused = await runner.run(state, `${goal + 1}: {`);
     const run = await runner.attempt(focused.state, script, SENTENCE_TIMEOUT_MS);
-    if (!run.failure && !(await runner.run(run.state, '}')).failure) return PROVED;
-    return countsSentences ? run.states.length : 0;
+    if (!run.failure && !(await runner.run(run.state, '}')).failure) return whole(own);
+    // The case may split the same type again, and so lack a case of its own.
+    const at = script.findIndex((_, index) => casesFrom(script, index, [])[0]);
+    const before = run.states[at - 1];
+    const inner = before && (await bestMatch(runner, before, casesFrom(script, at, []), countsSentences));
+    return Math.max(inner?.score ?? 0, countsSentences ? run.states.length : 0);
   };
-  type Match = { score: number; skips: Sentence[] };
   const known = new Map<string, Promise<Match>>();
   const best = (index: number, skipped: number): Promise<Match> =>
     remember(known, `${index} ${skipped}`, async () => {
@@ -78,15 +102,13 @@ export async function missingAmong(
       if (!own) return { score: 0, skips: [] };
       const score = await scoreOf(own, index + skipped);
       const rest = await best(index + 1, skipped);
-      const later =
-        score < PROVED && skipped < spare && own.opener.structure ? await best(index, skipped + 1) : undefined;
+      const mayMove = score < whole(own) && skipped < spare && own.opener.structure;
+      const later = mayMove ? await best(index, skipped + 1) : undefined;
       return later && later.score > score + rest.score
         ? { ...later, skips: [own.opener, ...later.skips] }
         : { ...rest, score: score + rest.score };
     });
-  const missing: MissingCases = new Map();
-  for (const opener of (await best(0, 0)).skips) missing.set(opener, (missing.get(opener) ?? 0) + 1);
-  return missing;
+  return best(0, 0);
 }
 
 /** For a script in any style: the goal in focus that must be set aside for it to prove exactly the others. */

@@ -3,7 +3,7 @@
 import type { Runner } from '../engine/runner.js';
 import type { State } from '../engine/state-tree.js';
 import { caseEnd, type Focus, focusAfter, markOf } from '../syntax/focus.js';
-import { marginAt, reindent } from '../syntax/layout.js';
+import { commentsIn, marginAt, reindent } from '../syntax/layout.js';
 import type { Sentence } from '../syntax/sentence.js';
 import { casesFrom, missingAmong, type MissingCases } from './missing-cases.js';
 
@@ -41,6 +41,7 @@ export async function salvage(runner: Runner, state: State, sentences: readonly 
       kept = goals > 1 ? 'all: admit.' : 'admit.';
       [run, next] = [await runner.run(state, kept), caseEnd(sentences, at + 1, focus)];
       dropped.push(...sentences.slice(at, next));
+      kept = [kept, ...commentsIn(source, { start, end: sentences[next - 1]?.end ?? start })].join(' ');
     }
     const previous = sentences[at - 1];
     text += (previous ? source.text(previous.end, start) : source.before(start).replace(/\S/g, ' ')) + kept;

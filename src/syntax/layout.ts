@@ -184,7 +184,7 @@ export function terminate(proof: Proof, terminator: string): Splice {
     start: old.start,
     end: old.end,
     text:
-      (old.keyword === 'Proof' ? `Proof.\n${margin}${terminator}` : terminator) +
+      (old.keyword === 'Proof' && !proof.header && !proof.body[0] ? `Proof.\n${margin}${terminator}` : terminator) +
       commentsIn(source, old)
         .map((each) => ` ${each}`)
         .join(''),

@@ -41,6 +41,9 @@ export function decode(bytes: string): string {
   return toBuffer(bytes).toString();
 }
 
+const REPLACEMENT = encode('\ufffd');
+const WORD = /[\w\x80-\xff]+/g;
+
 export class Source {
   /** Where the text begins, after any byte-order mark. */
   readonly start: number;
@@ -147,9 +150,21 @@ export class Source {
     for (const { start, end, text } of splices.toSorted((a, b) => a.start - b.start || a.end - b.end)) {
       if (start < from || end < start)
         throw new Fault('invalid_argument', { kind: 'overlappingEdits', line: this.lineOf(start) });
-      result += this.bytes.slice(from, start) + this.adopt(text);
+      result += this.bytes.slice(from, start) + this.#withOwnBytes(this.adopt(text), start, end);
       from = end;
     }
     return (result + this.bytes.slice(from)) as Bytes;
+  }
+
+  /** A word that is not UTF-8 is read with replacement characters. Where it is written back, it gets its bytes again. */
+  #withOwnBytes(bytes: Bytes, start: number, end: number): string {
+    if (!bytes.includes(REPLACEMENT)) return bytes;
+    const own = new Map(
+      this.bytes
+        .slice(start, end)
+        .match(WORD)
+        ?.map((word) => [encode(decode(word)) as string, word]),
+    );
+    return bytes.replace(WORD, (word) => own.get(word) ?? word);
   }
 }

@@ -7,6 +7,8 @@ import type { Outcome, Stop } from '../messages/outcome.js';
 import type { Progress } from '../messages/remarks.js';
 import { Call } from './call.js';
 
+const GRACE_MS = 500;
+
 export class Job {
   /** Why it takes no more steps. */
   stopped?: Stop;
@@ -69,19 +71,29 @@ export class Job {
     this.#announce();
   }
 
-  /** Does the work as a call of its own, on the disk as it is now. Undefined if the job is stopped first. */
-  async step<T>(work: (call: Call) => Promise<T>): Promise<T | undefined> {
+  /**
+   * Does the work as a call of its own, on the disk as it is now. Undefined if the job is stopped first. Work that can
+   * end by itself gets a moment to do so, and as long as it needs if it then `hasResults`.
+   */
+  async step<T>(work: (call: Call) => Promise<T>, hasResults?: () => boolean): Promise<T | undefined> {
     const { services, caller, options } = this.call;
-    const signal = AbortSignal.any([caller.signal, this.#stop.signal]);
-    const call = new Call(services, { ...caller, signal }, options, this.call);
+    const stop = hasResults ? this.#stopUnless(hasResults) : this.#stop.signal;
+    const call = new Call(services, { ...caller, signal: AbortSignal.any([caller.signal, stop]) }, options, this.call);
     try {
       return this.stopped ? undefined : await work(call);
     } catch (error) {
-      if (this.stopped && !caller.signal.aborted) return undefined;
+      if (stop.aborted && !caller.signal.aborted) return undefined;
       throw error;
     } finally {
       this.call.root = call.root ?? this.call.root;
     }
+  }
+
+  #stopUnless(isSpared: () => boolean): AbortSignal {
+    const later = new AbortController();
+    const abort = (): unknown => isSpared() || later.abort(cancelled());
+    this.#stop.signal.addEventListener('abort', () => setTimeout(abort, GRACE_MS).unref());
+    return later.signal;
   }
 
   #announce(): void {

@@ -24,7 +24,7 @@ import type { Call } from './call.js';
 import { Job } from './job.js';
 import { withGate } from './overlays.js';
 import { gitOf } from './reviewing.js';
-import { builtAmong, unitsUnder } from './survey.js';
+import { builtAmong, filesUnder, unitsUnder } from './survey.js';
 import { inTurn, withListings, write } from './writing.js';
 
 export async function renameSymbol(call: Call, request: RenameRequest, dryRun: boolean): Promise<Outcome> {
@@ -51,7 +51,7 @@ export async function repairProofs(
   const file = spelling === undefined ? undefined : await call.file(spelling);
   const folder = file === undefined ? await call.folder(project) : dirname(file);
   if (file) call.read(file);
-  const attempt = async (watch: Watch, endsAt: number, reached: Set<string>): Promise<Outcome> => {
+  const attempt = async (call: Call, watch: Watch, endsAt: number, reached: Set<string>): Promise<Outcome> => {
     const graph = call.graph();
     const { units, diagnostics } = file
       ? { units: [await graph.unit(file)], diagnostics: [] }
@@ -69,8 +69,18 @@ export async function repairProofs(
   };
   return Job.run(call, { tool: 'repair_proofs', path: file ?? folder, budgetMs }, async (job) => {
     const watch: Watch = { tried: [], isStopped: () => !!job.stopped, advance: (progress) => job.advance(progress) };
-    const outcome = await contesting(call, dryRun, (reached) => attempt(watch, Date.now() + job.leftMs, reached));
-    return outcome.notReached ? { ...outcome, stopped: job.stopped } : outcome;
+    const outcome = await job.step(
+      (step) =>
+        contesting(step, dryRun, (reached) => {
+          call.snapshot = step.snapshot;
+          return attempt(step, watch, Date.now() + job.leftMs, reached);
+        }),
+      () => !!watch.hasResults,
+    );
+    if (outcome) return outcome.notReached ? { ...outcome, stopped: job.stopped } : outcome;
+    const notReached = (file ? [file] : filesUnder(call, folder)).map((each) => ({ file: each, line: 1 }));
+    const soFar = watch.soFar?.() ?? { kind: 'repaired', repaired: [], proofs: [], blocked: 0, notReached };
+    return { ...soFar, stopped: job.stopped, dryRun };
   });
 }
 

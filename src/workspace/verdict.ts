@@ -20,6 +20,7 @@ export function succeeded(outcome: Outcome): boolean {
       return outcome.refused === 0;
     // What has not been built may fail.
     case 'built':
+    case 'repaired':
       return !outcome.stopped && !outcome.diagnostics?.some(isError);
     case 'tried':
       return outcome.attempts.some((attempt) => attempt.outcome !== 'fails');

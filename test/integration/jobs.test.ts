@@ -92,11 +92,12 @@ describe('close_admits', () => {
   });
 });
 
-test('repair_proofs stops at its budget, and lists the proofs that it has not reached', async () => {
+test('repair_proofs stops at its budget, also in a build, and lists what it has not reached', async () => {
   const text = lines('Lemma a : 0 = 0. assumption. Qed.', 'Lemma b : 1 = 1. assumption. Qed.');
-  const repo = await project({ 'A.v': text });
-  const stopped = await repo.call('repair_proofs', { budget_ms: 1 });
-  expect([names(stopped.not_reached), repo.read('A.v')]).toEqual([['a', 'b'], text]);
+  const repo = await project({ 'A.v': `${SLOW}Goal False. slow. Qed.` });
+  const stopped = await repo.call('repair_proofs', { budget_ms: 1000 });
+  expect([stopped.status, stopped.not_reached]).toEqual(['rejected', [{ file: repo.path('A.v'), line: 1 }]]);
+  repo.write('A.v', text);
   const whole = await repo.call('repair_proofs', { budget_ms: 200_000 });
   expect([names(whole.repaired), whole.not_reached]).toEqual([['a', 'b'], undefined]);
 });

@@ -1,4 +1,5 @@
 // Many proofs in one turn: an edit that shows every broken case, and one insertion that mends them.
+import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { make } from '../support/builds';
 import { document, lines, needs, project } from '../support/project';
@@ -121,6 +122,16 @@ describe('a hash that several proofs have', () => {
     expect(standing(await doc.call('insert_tactic', { steps }))).toEqual(['a proved', 'b proved']);
   });
 
+  test('takes one step only where that closes the goal, and asks for a name if it closes none', async () => {
+    const doc = await document('');
+    const other = 'Lemma c : 1 = 2.\nProof. apply my_long_argument. Qed.\n';
+    const [{ admit_hash }] = mending(await doc.call('edit_file', { content: FIRST + other }));
+    const { error } = await doc.call('insert_tactic', { admit_hash, tactic: 'simpl.' });
+    expect([error.code, doc.text()]).toEqual(['ambiguous_name', FIRST + other]);
+    await doc.call('insert_tactic', { admit_hash, tactic: 'try contradiction.' });
+    expect(doc.text()).toBe(FIRST.replace('foo.', 'try contradiction.') + other);
+  });
+
   test('means the proofs in which the client last saw it', async () => {
     const doc = await document('');
     const content = stub('a', 'True') + 'Lemma b : True. foo. Qed.\n' + stub('c', 'True');
@@ -167,6 +178,34 @@ describe('an edit', () => {
     await repo.call('edit_file', { file: 'top/_CoqProject', content: lines('-Q . Top', '-Q ../app App') });
     const { diagnostics } = await repo.call('edit_file', { file: 'top/C.v', content: 'From App Require Import B.' });
     expect(diagnostics[0].hint).toContain('-Q ../lib Lib');
+  });
+
+  test('keeps the place and the bytes of each comment in a case that runs again', async () => {
+    const text = (first) =>
+      Buffer.from(
+        lines(
+          'Lemma a : True /\\ True.',
+          'Proof.',
+          `  ${first} (* two *)`,
+          '  (* caf\xe9 *)',
+          '  - auto. (* \xe0 *)',
+          '  - auto.',
+          'Qed.',
+        ),
+        'latin1',
+      );
+    const repo = await project({ 'A.v': text('splitt.') });
+    const [{ hash }] = (await repo.call('focus_proof', { file: 'A.v', name: 'a' })).admits;
+    await repo.call('insert_tactic', { file: 'A.v', admit_hash: hash, tactic: 'split.' });
+    expect(readFileSync(repo.path('A.v'), 'latin1')).toBe(text('split.').toString('latin1'));
+  });
+
+  test('mends a proof that is a term', async () => {
+    const doc = await document('');
+    await doc.call('insert_tactic', {
+      steps: mending(await doc.call('edit_file', { content: 'Lemma c : 3 = 3.\nProof bad.\n' })),
+    });
+    expect(doc.text()).toBe('Lemma c : 3 = 3.\nProof.\n  reflexivity.\nQed.\n');
   });
 
   test('leaves the comments of a broken case where they are, once that is mended', async () => {
@@ -324,6 +363,23 @@ describe('a constructor in the middle of a type', () => {
     );
     const { admits } = await doc.call('focus_proof', { name: 'l' });
     expect(admits.map(({ conclusion }) => conclusion)).toEqual(['P A New', 'P New y', 'P B New']);
+  });
+
+  test('is found where each old case lacks it too', async () => {
+    const row = (own) =>
+      `  - destruct b. ${[...'RGB'].map((each) => (each === own ? `+ right; exact (eq_refl ${own}).` : '+ left; discriminate.')).join(' ')}`;
+    const doc = await document(
+      lines(
+        'Inductive c := R | Y | G | B.',
+        'Lemma l (a b : c) : a <> b \\/ a = b.',
+        'Proof. destruct a.',
+        ...[...'RGB'].map(row),
+        'Qed.',
+      ),
+    );
+    const { admits } = await doc.call('focus_proof', { name: 'l' });
+    expect(admits.map(({ conclusion }) => conclusion.slice(0, 6))).toContain('Y <> b');
+    expect(admits.map(({ conclusion }) => conclusion.slice(0, 6))).toContain('G <> Y');
   });
 
   test('is repaired with a bullet', async () => {

@@ -25,6 +25,9 @@ import { type Refactoring, refusal } from '../planning.js';
 export interface Watch {
   tried: Slicing['tried'];
   isStopped: () => boolean;
+  hasResults?: boolean;
+  /** For a job that is stopped before it has any: what is known to be broken, and what is not known. */
+  soFar?: () => Outcome<'repaired'>;
   advance: (progress: Progress & { done: number; total: number }) => void;
 }
 
@@ -37,7 +40,8 @@ export class Repairs {
   readonly #repaired: Repair[] = [];
   readonly #notices: Notice[] = [];
   readonly #left = new BrokenProofs();
-  readonly #notReached: Location[] = [];
+  /** By file, the broken proofs that it has not come to. */
+  readonly #waiting = new Map<string, Location[]>();
   /** By file, the broken proofs that it has come to, and all that are known. */
   readonly #counts = new Map<string, { done: number; total: number }>();
 
@@ -55,7 +59,6 @@ export class Repairs {
     const repaired = await this.#inSlices(build, file, await this.#withImports(build, unit, before));
     if (!repaired) return undefined;
     const { outcome, after } = repaired;
-    this.#left.add(file, outcome);
     if (after !== before) this.#texts.set(file, after);
     return withAdmitted(after, outcome.proofs);
   };
@@ -81,10 +84,13 @@ export class Repairs {
       const waiting = hasPaused ? outcome.proofs.filter(({ name }) => !visited.includes(name)) : [];
       const total = mended + outcome.proofs.length;
       this.#advance(file, { done: total - waiting.length, total });
-      if (!hasPaused || watch.isStopped()) {
-        this.#notReached.push(...waiting.map(({ name, line }) => ({ file, name, line })));
-        return { outcome, after };
-      }
+      this.#left.add(file, outcome);
+      this.#waiting.set(
+        file,
+        waiting.map(({ name, line }) => ({ file, name, line })),
+      );
+      watch.hasResults ||= !!this.#repaired[0];
+      if (!hasPaused || watch.isStopped()) return { outcome, after };
       sliceMs ||= Math.max(Math.min(SLICE_MS, request.searchMs), 2 * (performance.now() - started));
     }
   }
@@ -97,17 +103,32 @@ export class Repairs {
 
   /** Repairs the wanted files, and puts all of it through the gate. */
   async plan(): Promise<Refactoring> {
-    const left = this.#left.among(await this.gate.build.with(new Map(), this.#fallback).run([...this.wanted]));
+    const build = this.gate.build.with(new Map(), this.#fallback);
+    this.watch.soFar = (): Outcome<'repaired'> => this.#soFar(build.settled);
+    const left = this.#left.among(await build.run([...this.wanted]));
     const { errors, changes } = await this.gate.check(this.#texts, { allows: isIntended });
     const { gate, wanted, request, watch } = this;
     const [repaired, notices] = [this.#repaired, this.#notices];
-    const notReached = this.#notReached[0] && this.#notReached;
+    const waiting = [...this.#waiting.values()].flat();
+    const notReached = waiting[0] && waiting;
     if (!errors[0]) return { outcome: { kind: 'repaired', repaired, notices, notReached, ...left }, changes };
     // The users of a lemma may still give it a variable that its new proof does not need.
     const mayLackVariables = !request.keepsVariables && notices.some(({ kind }) => kind === 'fewerVariables');
     return mayLackVariables
       ? new Repairs(gate, wanted, { ...request, keepsVariables: true }, watch).plan()
       : refusal(...errors);
+  }
+
+  #soFar(settled: ReadonlySet<string>): Outcome<'repaired'> {
+    const files = [...this.wanted];
+    const notReached = files.flatMap((file) => this.#waiting.get(file) ?? (settled.has(file) ? [] : { file, line: 1 }));
+    return {
+      kind: 'repaired',
+      repaired: [],
+      proofs: files.flatMap((file) => this.#left.in(file)),
+      blocked: 0,
+      notReached,
+    };
   }
 
   async #keepsMeanings(file: string, bytes: Bytes, line: string): Promise<boolean> {

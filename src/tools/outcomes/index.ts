@@ -41,6 +41,8 @@ function fieldsOf<K extends Outcome['kind']>(outcome: Outcome<K>): ReturnType<Pr
 export function present(outcome: Outcome): Result {
   const { diagnostics, checked, unchecked, added, undone, dryRun, stateId, changed, diff, reopened } = outcome;
   const [fields, { notReached }] = [fieldsOf(outcome), outcome];
+  const proofs = notReached?.filter(({ name }) => name).length ?? 0;
+  const files = (notReached?.length ?? 0) - proofs;
   const summary = joined([
     dryRun && 'Dry run, so nothing was written.',
     added && `Added ${added.name} at line ${added.line}.`,
@@ -48,7 +50,8 @@ export function present(outcome: Outcome): Result {
     undone && `Took back ${counted(undone, 'edit')}.`,
     outcome.stopped && STOPPED[outcome.stopped],
     fields.summary,
-    notReached?.[0] && `${counted(notReached.length, outcome.kind === 'built' ? 'file' : 'proof')} not reached.`,
+    notReached?.[0] &&
+      `${joined([proofs && counted(proofs, 'proof'), files && counted(files, 'file')], ' and ')} not reached.`,
   ]);
   return {
     status: succeeded(outcome) ? 'ok' : 'rejected',

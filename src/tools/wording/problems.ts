@@ -190,6 +190,8 @@ const PROBLEMS: Cases<Problems> = {
     (nearest.length > 0 ? `The nearest are: ${nearest.join(', ')}.` : 'It has no named proof; use `line`.'),
   undeclared: ({ name, nearest }) =>
     `The file declares nothing named "${name}".${nearest[0] ? ` The nearest are: ${nearest.join(', ')}.` : ''}`,
+  ambiguousHash: ({ hash, candidates }) =>
+    `Several proofs have the hash ${hash}, and the tactic closes it in none. Give \`name\`: ${candidates.map(({ name, line }) => `${name} (line ${line})`).join(', ')}.`,
   ambiguousName: ({ name, candidates }) =>
     `"${name}" may mean ${candidates.map((each) => `${each.name} (line ${each.line})`).join(', ')}. ` +
     'Qualify the name, or add `line`.',
