@@ -21,6 +21,8 @@ export function mergeAround(path: string, current: Bytes, base: Bytes, target: B
   const overlaps: Overlap[] = [];
   const newline = new Source(current).adopt('\n');
   let [merged, previous] = ['', ''];
+  /** By where an item starts, the scope in which its author has put it. */
+  const scopes = new Map<number, string | undefined>();
   for (const id of ours.reorders(old) ? ours.orderWith(theirs) : theirs.orderWith(ours)) {
     const [was, their, our] = [old.get(id), theirs.get(id), ours.get(id)];
     const { text, isOverlap } = mergePiece(their, was, our);
@@ -31,9 +33,13 @@ export function mergeAround(path: string, current: Bytes, base: Bytes, target: B
     const own = (previous ? (our ?? their) : ours.pieces[0])?.lead ?? '';
     const stranded = previous && text && !own.includes('\n') ? newline : own;
     merged += (fitting.find((lead) => lead !== was?.lead) ?? fitting[0] ?? stranded) + text;
+    scopes.set(merged.length - text.length, (our && our.scope !== was?.scope ? our : (their ?? our))?.scope);
     previous = id;
   }
-  return { merged: merged as Bytes, overlaps: overlaps.sort((a, b) => a.start - b.start) };
+  const isTangled =
+    !overlaps[0] &&
+    piecesOf(merged as Bytes).pieces.some(({ start, scope }) => scopes.has(start) && scopes.get(start) !== scope);
+  return { merged: merged as Bytes, overlaps: isTangled ? changesOf(old, theirs) : overlaps.sort(byStart) };
 }
 
 /** What `current` has added or changed since `base`, and `target` has as it was in `base`, or with its proof open. */
@@ -43,7 +49,21 @@ export function takenBack(current: Bytes, base: Bytes, target: Bytes): Overlap[]
     const [was, our] = [old.get(id), ours.get(id)];
     return text !== was?.text && (our?.text === was?.text || (script?.isFinished && our && !our.script?.isFinished));
   });
-  return lost.map(({ id }) => overlapAt(id, old, theirs)).sort((a, b) => a.start - b.start);
+  return lost.map(({ id }) => overlapAt(id, old, theirs)).sort(byStart);
+}
+
+/** All that they have done, for when no one piece is to blame. Pieces that have changed places make it the whole file. */
+function changesOf(old: Version, theirs: Version): Overlap[] {
+  if (theirs.reorders(old)) {
+    const current = theirs.pieces.map(({ lead, text }) => lead + text).join('') as Bytes;
+    return [{ start: 0, end: old.pieces.at(-1)?.end ?? 0, current, at: 0 }];
+  }
+  const changed = theirs.orderWith(old).filter((id) => old.get(id)?.text !== theirs.get(id)?.text);
+  return changed.map((id) => overlapAt(id, old, theirs)).sort(byStart);
+}
+
+function byStart(a: Overlap, b: Overlap): number {
+  return a.start - b.start || a.end - b.end;
 }
 
 function versionsOf(base: Bytes, current: Bytes, target: Bytes): [Version, Version, Version] {
@@ -57,8 +77,8 @@ function mergePiece(their?: Piece, was?: Piece, our?: Piece): { text?: Bytes; is
   if (our?.text === was?.text) return { text: their?.text };
   if (!their || !was || !our) return { text: our?.text, isOverlap: true };
   const { merged, overlaps } = mergeLines(their.text, was.text, our.text);
-  // A proof that they have finished is theirs. So is one under a new name, which may be another lemma that reads alike.
-  const isTheirs = their.script?.isFinished && (!was.script?.isFinished || their.name !== was.name);
+  // A proof that they have finished or mended is theirs. So is one under a new name, which may be another lemma that reads alike.
+  const isTheirs = their.script?.isFinished && (their.script.text !== was.script?.text || their.name !== was.name);
   const spoils = isTheirs && our.script?.text !== was.script?.text;
   return { text: merged, isOverlap: !!overlaps[0] || (spoils && merged !== their.text) };
 }

@@ -1,6 +1,6 @@
 // What the importers of a file could notice of an edit to it, as far as the text shows.
 
-import { Document, isOpaque, type Item, opening } from './document.js';
+import { declaresUsing, Document, isOpaque, type Item, opening, sectionsWithVariables } from './document.js';
 import { THEOREMS } from './keywords.js';
 import { qualifiedNames } from './names.js';
 import { lastPart } from './sentence.js';
@@ -25,7 +25,9 @@ export function noticeableIn(before: Bytes | undefined, after: Bytes | undefined
 }
 
 function outsideOf(item: Item): string {
-  const sentences =
-    item.kind === 'proof' && isOpaque(item) ? opening(item).filter(({ code }) => code !== 'Proof.') : item.sentences;
+  // In a section, the script decides which variables a lemma takes.
+  const hidesScript =
+    item.kind === 'proof' && isOpaque(item) && (!sectionsWithVariables(item)[0] || declaresUsing(item));
+  const sentences = hidesScript ? opening(item).filter(({ code }) => code !== 'Proof.') : item.sentences;
   return [...item.blocks.map(({ name }) => name), ...sentences.map(({ code }) => code)].join(' ');
 }

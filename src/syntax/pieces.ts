@@ -12,6 +12,8 @@ export interface Piece extends Span {
   /** The same in each version that has the piece. */
   id: string;
   name?: string;
+  /** Of an item, the sections and modules that it is in. */
+  scope?: string;
   text: Bytes;
   /** The white space before it. */
   lead: string;
@@ -20,7 +22,7 @@ export interface Piece extends Span {
 }
 
 interface Cut extends Omit<Piece, 'id'> {
-  /** Its name, or else its statement or text. */
+  /** Its scope, and its name or else its statement. For a comment, its text. */
   key: string;
   /** What an edit to it leaves alone: a statement without its name, or the keyword of a command. */
   kind: string;
@@ -61,7 +63,9 @@ function cut(bytes: Bytes): Cut[] {
     addUpTo(statement.start);
     const end = endOf(item);
     const script = isProof ? { text: bytes.slice(statement.end, end), isFinished: isFinished(item) } : undefined;
-    add({ start: statement.start, end }, { name, key: name ?? code, kind: isProof && !name ? code : kind, script });
+    const scope = item.blocks.map((block) => block.name).join('.');
+    const key = `${scope} ${name ?? code}`;
+    add({ start: statement.start, end }, { name, scope, key, kind: isProof && !name ? code : kind, script });
   }
   addUpTo(bytes.length);
   add({ start: bytes.length, end: bytes.length });

@@ -21,7 +21,7 @@ import { importersAfterEdit } from './dependents.js';
  */
 export function reopenedBy(changes: readonly Change[], unseen = false): string[] | undefined {
   const finishedIn = (bytes = encode('')): Proof[] => new Document(bytes).proofs.filter(isFinished);
-  const keyOf = unseen ? ({ statement }: Proof): string => statement.code : titleOf;
+  const keyOf = unseen ? (proof: Proof): string => `${titleOf(proof)} ${proof.statement.code}` : titleOf;
   const sides = changes.flatMap(({ path, before, after }) =>
     path.endsWith('.v') ? { old: finishedIn(before), now: finishedIn(after) } : [],
   );

@@ -70,7 +70,8 @@ async function propose<K extends keyof Operations>(
     !!exposed?.some(({ toUsers }) => !toUsers),
   );
   call.basis = basis;
-  await write(call, [{ path: file, before, after }], { insertion, mayBreak: !!(exposed?.[0] ?? report.added) });
+  const mayBreak = !!(exposed?.[0] ?? report.added ?? report.notices?.some(({ kind }) => kind === 'typeChanged'));
+  await write(call, [{ path: file, before, after }], { insertion, mayBreak });
   rememberTerminators(call, file, reopened);
   return withoutIdleNotices(call, file, outcome);
 }

@@ -1,6 +1,6 @@
 // The source files below a folder, and which of them their projects build.
 
-import { join } from 'node:path';
+import { dirname, join, relative } from 'node:path';
 import type { Graph } from '../build/graph.js';
 import type { Unit } from '../build/unit.js';
 import { isLasting } from '../messages/fault.js';
@@ -74,6 +74,10 @@ export function goneUnder(call: Call, folder: string, units: readonly Unit[]): D
   return [...lists].flatMap(([path, listed]) =>
     listed
       .filter((file) => file.endsWith('.v') && isWithin(folder, file) && !call.snapshot.kind(file))
-      .map((file) => errorAt(path, 1, { kind: 'listedButMissing', path: file })),
+      .map((file) => {
+        const lines = call.snapshot.text(path)?.split('\n') ?? [];
+        const line = lines.findIndex((each) => each.split(/[\s"]/).includes(relative(dirname(path), file))) + 1;
+        return errorAt(path, line || 1, { kind: 'listedButMissing', path: file });
+      }),
   );
 }

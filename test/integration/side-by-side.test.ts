@@ -217,3 +217,19 @@ test('unsaved text that is checked overwrites no file', async () => {
   await expectOk(repo, 'check_file', { file: 'A.v', source: 'Print Universes "B.v".' });
   expect(repo.read('B.v')).toBe('Check 1.');
 });
+
+test('a proof that gives its lemma another type names the importers that use it', async () => {
+  const repo = await project({
+    _CoqProject: '-Q . P',
+    'A.v': `Section S. Variable n : nat.\n${open('a')}End S.\n`,
+    'B.v': 'Require Import P.A. Check a 0.',
+  });
+  const { text } = await expectOk(repo, 'insert_tactic', { file: 'A.v', name: 'a', tactic: 'exact I.' });
+  expect(text).toContain('may break B.v');
+});
+
+test('of two namesakes, the one that has gone is reopened', async () => {
+  const inModule = (name) => `Module ${name}.\n${closed('x', 'auto.')}End ${name}.\n`;
+  const repo = await project({ 'A.v': inModule('M') + inModule('N') });
+  expect((await repo.call('edit_file', { file: 'A.v', content: inModule('N') })).reopened).toEqual(['M.x']);
+});

@@ -70,3 +70,23 @@ test('whatever a text holds, a change at its top leaves the rest as it is', () =
   });
   fc.assert(property, { seed: 1, numRuns: 1000 });
 });
+
+const section = (name, ...items) => `Section ${name}.\nVariable n : nat.\n${items.join('')}End ${name}.\n`;
+
+test('sections that have a line in common stay apart', () => {
+  const [x, s, t] = [lemma('x'), section('S', lemma('h')), section('T', lemma('k'))];
+  expect(merged(x + s, x, t + x)).toBe(t + x + s);
+  const [h, both] = ['Hypothesis H : False.\n', (a, b) => section('S', a) + section('T', b)];
+  expect(merged(both('', h), both('', ''), both(h, ''))).toBe(both(h, h));
+});
+
+test('nothing is merged into another section than the one that its author meant', () => {
+  const [x, y] = [lemma('x'), lemma('y')];
+  expect(merged(x + section('S', lemma('h')) + y, x + y, section('S', lemma('k')) + x + y)).toBeUndefined();
+  expect(merged(x + lemma('new') + y, x + y, section('S', x, y))).toBeUndefined();
+});
+
+test('a proof that the other side has mended is not changed again', () => {
+  const proof = (first, second) => lemma('a', `${first}\n  idtac.\n  ${second}`);
+  expect(merged(proof('intros n.', 'auto.'), proof('intros n.', 'bad.'), proof('intros m.', 'bad.'))).toBeUndefined();
+});
