@@ -2,8 +2,7 @@
 
 import type { Runner } from '../engine/runner.js';
 import type { State } from '../engine/state-tree.js';
-import type { OpenGoal } from '../prover/prover.js';
-import { goalWithoutScript } from '../script/missing-cases.js';
+import { type Aside, goalsWithoutScript } from '../script/missing-cases.js';
 import type { Sentence } from '../syntax/sentence.js';
 import { rebranched } from './variants.js';
 
@@ -20,17 +19,17 @@ export async function rebranchings(runner: Runner, state: State, text: string): 
   return ranked.flat();
 }
 
-/** The first variant of a sentence after which the `rest` of its case proves every goal but one, and that goal. */
+/** The first variant of a sentence after which the `rest` of its case proves all goals but some, and those goals. */
 export async function withNewBranch(
   runner: Runner,
   state: State,
   variants: readonly string[],
   rest: readonly Sentence[],
-): Promise<{ variant: string; state: State; goal: OpenGoal; position: number } | undefined> {
+): Promise<{ variant: string; state: State; aside: Aside } | undefined> {
   for (const variant of rest[0] ? variants : []) {
     const run = await runner.attempt(state, variant, TIMEOUT_MS);
-    const missing = run.failure ? undefined : await goalWithoutScript(runner, run.state, rest);
-    if (missing) return { variant, state: run.state, ...missing };
+    const aside = run.failure ? undefined : await goalsWithoutScript(runner, run.state, rest);
+    if (aside) return { variant, state: run.state, aside };
   }
   return undefined;
 }

@@ -5,6 +5,7 @@ import type { AdmitReport, Goal } from '../messages/findings.js';
 import { type Admit, NO_GOAL, reportAdmit } from '../script/admits.js';
 import type { Analysis } from '../script/analysis.js';
 import { Filling } from '../script/filling.js';
+import { settingAside } from '../script/missing-cases.js';
 import { isClaim } from '../script/propositions.js';
 import type { Point } from '../script/slots.js';
 import { solves } from '../script/solving.js';
@@ -63,16 +64,17 @@ export class Suggester {
     for (const variant of [...variants].slice(0, MOST_VARIANTS))
       if (await closes(point, [variant, ...rest.map(({ code }) => code)].join(' '))) return variant;
     const branched = await withNewBranch(runner, point.state, branchings.slice(0, MOST_VARIANTS), rest);
-    if (branched) {
-      const selector = `${branched.position}: {`;
-      const solver = await solverAt(
-        { ...point, state: (await runner.run(branched.state, selector)).state },
-        branched.goal,
-      );
+    if (!branched) return solverAt(point, admit.goal);
+    const solvers: string[] = [];
+    for (const index of branched.aside) {
+      const { state } = await runner.run(branched.state, `${index + 1}: {`);
+      const [goal] = await runner.focused(state);
+      const solver = goal && (await solverAt({ ...point, state }, goal));
       // Whatever closed the whole goal would take the place of the old cases.
-      return solver && `${branched.variant} ${selector} ${solver} }`;
+      if (!solver) return undefined;
+      solvers.push(solver);
     }
-    return solverAt(point, admit.goal);
+    return `${branched.variant} ${settingAside(branched.aside, solvers)}`;
   }
 
   async #variants({ code }: Sentence, { state }: Point, gone: string | undefined): Promise<string[]> {

@@ -88,6 +88,8 @@ export interface ProofEntry {
   file?: string;
   status?: 'proved' | 'admitted' | 'failed';
   admits?: AdmitReport[];
+  /** After an insertion: the admitted lemmas that it rests on. */
+  admitted?: string[];
 }
 
 export interface Solved {

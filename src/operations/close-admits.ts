@@ -92,7 +92,7 @@ export const closeAdmits: Handler<'closeAdmits'> = async ({ runner, document, re
       let ending = await settle(examined, splices);
       const change = typeChangeIn(ending);
       // An admitted lemma need not take every variable of its section, and then its proof may give it one more premise.
-      isHarmful = filling.removesCommand() || (!!change && change.after.length > change.before.length);
+      isHarmful = !!change && change.after.length > change.before.length;
       if (isKept && change) ending = await settle(ending.examined, [using(ending.examined.proof, 'All')]);
       if (isHarmful) solved.length = 0;
       else examined = await accept(ending, proof, filling);

@@ -147,6 +147,7 @@ function partOf(outcome: OutcomeOf<'insert'>, file: string, line: number, { hash
   const status = closedBy ? 'proved' : !stated || admits.some(({ broken }) => broken) ? 'failed' : 'admitted';
   // Whoever has sent a whole script that fails needs its error, and not the goal that it started from.
   const entry: ProofEntry = { file, name, line, status, admits: admits[0] && (edited ?? hash) ? admits : undefined };
+  if (reliance?.admitted[0]) entry.admitted = reliance.admitted;
   const refused = edited ? (edited.unfilled ?? 0) : 1;
   const removed = edited?.removed ?? [];
   return { kind: 'inserted', proofs: [entry], refused, reliance, removed, diagnostics, notices, checked, reopened };

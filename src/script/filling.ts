@@ -4,7 +4,7 @@ import { Fault } from '../messages/fault.js';
 import type { Location } from '../messages/findings.js';
 import { type Salvage, salvage } from './salvage.js';
 import { fitted } from '../syntax/bullets.js';
-import { COMMANDS, QUERIES } from '../syntax/keywords.js';
+import { COMMANDS, NAVIGATION, QUERIES } from '../syntax/keywords.js';
 import { indentationAt, insertAfter, reindent, removal, sparingComments, startsLine } from '../syntax/layout.js';
 import type { Sentence } from '../syntax/sentence.js';
 import type { Span, Splice } from '../syntax/source.js';
@@ -68,32 +68,19 @@ export class Filling {
     for (const admit of this.analysis.admits) {
       const { step, goal } = admit;
       const piece = this.#layouts.get(step)?.find(({ slot }) => slot?.goal.id === goal.id);
-      if (!piece || !this.#filled.has(step) || this.#snippets.has(piece) || !step.gap?.broken) continue;
+      if (!piece || !this.#filled.has(step) || this.#snippets.has(piece) || !this.#restOf(step)[0]) continue;
       const { point, refusal } = await this.#enter(admit);
-      if (refusal) continue;
-      if (await this.#belongsTo(step, point)) this.#rest.set(step, step.sentences);
-      if ((await this.#salvage(step, point, ''))?.text) await this.fill(admit, '', { seal: true, closeWith: [] });
+      if (!refusal && (await this.#salvage(step, point, ''))?.text)
+        await this.fill(admit, '', { seal: true, closeWith: [] });
     }
   }
 
   /** What the fillings take out of broken cases, beyond the sentences that failed. */
   removed(): Location[] {
     return this.#removed()
+      .filter((each) => !outlastsProof(each))
       .sort((a, b) => a.start - b.start)
       .map(({ source, line, text }) => ({ file: source.file, line, text }));
-  }
-
-  /** Whether they take out a command, whose effect may outlast the proof. */
-  removesCommand(): boolean {
-    return this.#removed().some(({ keyword }) => COMMANDS.has(keyword) && !QUERIES.has(keyword));
-  }
-
-  /** In a script without bullets, the sentence that has failed may be right, and be the start of a later case. */
-  async #belongsTo(step: Step, { state }: Point): Promise<boolean> {
-    const { sentences } = step;
-    if (!sentences[0] || sentences[0].structure || this.#restOf(step).length !== sentences.length - 1) return false;
-    const run = await this.runner.attempt(state, sentences);
-    return !!run.states[0] && (await this.runner.focused(run.state)).length === 0;
   }
 
   #removed(): Sentence[] {
@@ -145,7 +132,8 @@ export class Filling {
       vacated = gap?.goals[0] === NO_GOAL ? gap.span : undefined;
       previous = step.sentences.at(-1) ?? previous;
     }
-    return splices.flatMap((splice) => sparingComments(previous.source, splice));
+    const commands = this.#removed().filter(outlastsProof);
+    return splices.flatMap((splice) => sparingComments(previous.source, splice, commands));
   }
 
   async #enter(admit: Admit): Promise<{ point: Point; piece?: SlotLine; refusal?: Refusal }> {
@@ -201,6 +189,11 @@ export class Filling {
     }
     return { start: span.start, end: span.end, text: previous.end === span.start ? ` ${text}` : text };
   }
+}
+
+/** Later text may need what a command such as `Ltac` or `Open Scope` does, so no filling takes one out. */
+function outlastsProof({ keyword }: Sentence): boolean {
+  return COMMANDS.has(keyword) && !QUERIES.has(keyword) && !NAVIGATION.has(keyword);
 }
 
 /** With the comments above `next`, where the rest starts. On one line, if the failing sentence shared its own. */

@@ -1,16 +1,15 @@
 // Matches cases to goals by what their scripts prove. A new constructor in the middle of a type gives a goal that has
 // no case, and by position each later script would meet the wrong goal.
 
-import type { Runner } from '../engine/runner.js';
+import { NO_GOALS, type Runner } from '../engine/runner.js';
 import type { State } from '../engine/state-tree.js';
 import { remember } from '../messages/remember.js';
-import type { OpenGoal } from '../prover/prover.js';
 import { BRACE, caseEnd, type Focus, focusAfter, levelsKept } from '../syntax/focus.js';
 import type { Sentence } from '../syntax/sentence.js';
 import { bulletsFocus } from './slots.js';
 
 const MOST_MISSING = 16;
-const MOST_GOALS = 32;
+const MOST_CHOICES = 48;
 const SENTENCE_TIMEOUT_MS = 3000;
 /** A sentence of a case that is proved counts for more than any number of sentences that merely run. */
 const PROVED = 1_000_000;
@@ -18,11 +17,8 @@ const PROVED = 1_000_000;
 /** By the opener of a case: how many goals that have no script come directly before its own. */
 export type MissingCases = Map<Sentence, number>;
 
-/** A goal in focus, with its place among those from 1. */
-export interface PlacedGoal {
-  goal: OpenGoal;
-  position: number;
-}
+/** Some of the goals in focus, by their indices. */
+export type Aside = number[];
 
 export interface Case {
   /** A bullet or a brace. The last case after braces may have neither, and this is then its first sentence. */
@@ -111,19 +107,27 @@ async function bestMatch(
   return best(0, 0);
 }
 
-/** For a script in any style: the goal in focus that must be set aside for it to prove exactly the others. */
-export async function goalWithoutScript(
+/** For a script in any style: the fewest goals in focus that must be set aside for it to prove exactly the others. */
+export async function goalsWithoutScript(
   runner: Runner,
   state: State,
   script: readonly Sentence[],
-): Promise<PlacedGoal | undefined> {
-  const goals = await runner.focused(state);
-  const waiting = (await runner.goals(state))?.background.flat().length;
-  for (const [index, goal] of goals[1] ? [...goals.entries()].slice(0, MOST_GOALS) : []) {
-    const aside = await runner.run(state, `${index + 1}: { admit. }`);
+): Promise<Aside | undefined> {
+  const { focused, background } = (await runner.goals(state)) ?? NO_GOALS;
+  const choices = focused.map((_, index) => [index]);
+  for (const [tries, chosen] of choices.entries()) {
+    if (tries === MOST_CHOICES || chosen.length === focused.length) break;
+    const aside = await runner.run(state, settingAside(chosen));
     const run = aside.failure ? aside : await runner.attempt(aside.state, script, SENTENCE_TIMEOUT_MS);
+    if (run.failure?.timedOut) break;
     const left = run.failure ? undefined : await runner.goals(run.state);
-    if (left && !left.focused[0] && left.background.flat().length === waiting) return { goal, position: index + 1 };
+    if (left && !left.focused[0] && left.background.flat().length === background.flat().length) return chosen;
+    for (let next = (chosen.at(-1) ?? 0) + 1; next < focused.length; next++) choices.push([...chosen, next]);
   }
   return undefined;
+}
+
+/** `scripts` are those of the goals, in turn. */
+export function settingAside(aside: Aside, scripts: readonly string[] = []): string {
+  return aside.map((index, done) => `${index + 1 - done}: { ${scripts[done] ?? 'admit.'} }`).join(' ');
 }

@@ -2,10 +2,11 @@
 
 import type { Runner } from '../engine/runner.js';
 import { isFinished, type Proof } from '../syntax/document.js';
-import { BRACE, caseEnd } from '../syntax/focus.js';
+import { BRACE, caseEnd, type Focus } from '../syntax/focus.js';
 import type { Sentence } from '../syntax/sentence.js';
 import type { ScriptError, Step } from './admits.js';
-import { casesFrom, goalWithoutScript, missingAmong, type PlacedGoal } from './missing-cases.js';
+import { type Aside, casesFrom, goalsWithoutScript, missingAmong } from './missing-cases.js';
+import { bulletsFocus } from './slots.js';
 
 /** The script that fails may have split the new goal before it does. */
 const MOST_SPLITS = 2;
@@ -17,8 +18,8 @@ interface Walk {
 }
 
 export class Omissions {
-  /** By the sentence before which they belong: a number of cases that it should follow, or any one goal in focus. */
-  readonly before = new Map<Sentence, number | PlacedGoal>();
+  /** By the sentence before which they belong: a number of cases that it should follow, or any goals in focus. */
+  readonly before = new Map<Sentence, number | Aside>();
   /** The openers of the lists, and the failing sentences, that have been looked at. */
   readonly #tried = new Set<Sentence>();
 
@@ -44,28 +45,30 @@ export class Omissions {
     return false;
   }
 
-  /** Where cases have numbers, or nothing to set them apart, the new goal is looked for at the split that made it. */
+  /** Where cases have numbers, or nothing that focuses them, new goals are looked for at the split that made them. */
   async #findsAfterSplit({ proof: { body }, steps }: Walk): Promise<boolean> {
     const goalsAt = async ({ before }: Step): Promise<number> => (await this.runner.focused(before.state)).length;
-    for (const [index, { gap, sentences, before }] of steps.entries()) {
-      const [failing] = sentences;
-      if (!gap?.broken || !failing || this.#tried.has(failing)) continue;
+    for (const [index, broken] of steps.entries()) {
+      const failing = broken.gap?.broken?.sentence;
+      if (!failing || !broken.sentences[0] || this.#tried.has(failing)) continue;
       this.#tried.add(failing);
-      const depth = before.focus.length;
-      const opener = steps.slice(0, index).findLast((each) => each.before.focus.length < depth)?.sentences[0];
+      const hasBullets = await bulletsFocus(this.runner, broken.before.state);
+      const focusAt = ({ before }: Step): Focus => before.focus.filter(({ mark }) => hasBullets || mark === BRACE);
+      const depth = focusAt(broken).length;
+      const opener = steps.slice(0, index).findLast((each) => focusAt(each).length < depth)?.sentences[0];
       const isNumbered = opener?.structure === 'open' && opener.code !== BRACE;
-      if (!isNumbered && (await this.runner.focused(before.state)).length < 2) continue;
+      if (!isNumbered && (await goalsAt(broken)) < 2) continue;
       const level = depth - Number(isNumbered);
-      const start = steps.slice(0, index).findLastIndex((each) => each.before.focus.length < level) + 1;
-      const own = steps.slice(start, index + 1).filter((each) => each.before.focus.length === level);
+      const start = steps.slice(0, index).findLastIndex((each) => focusAt(each).length < level) + 1;
+      const own = steps.slice(start, index + 1).filter((each) => focusAt(each).length === level);
       const counts: number[] = [];
       for (const step of own) counts.push(await goalsAt(step));
       const afterSplits = own.filter((_, at) => (counts[at] ?? 0) > (counts[at - 1] ?? 1));
-      for (const { sentences, before: point } of afterSplits.slice(-MOST_SPLITS)) {
-        const first = sentences[0] ? body.indexOf(sentences[0]) : body.length;
-        const script = body.slice(first, caseEnd(body, first, point.focus));
+      for (const step of afterSplits.slice(-MOST_SPLITS)) {
+        const first = step.sentences[0] ? body.indexOf(step.sentences[0]) : body.length;
+        const script = body.slice(first, caseEnd(body, first, focusAt(step)));
         if (!script[0] || this.before.has(script[0])) continue;
-        const found = await goalWithoutScript(this.runner, point.state, script);
+        const found = await goalsWithoutScript(this.runner, step.before.state, script);
         if (!found) continue;
         this.before.set(script[0], found);
         return true;

@@ -5,7 +5,7 @@ import { marginAt } from '../syntax/layout.js';
 import type { Sentence } from '../syntax/sentence.js';
 import type { Runner } from '../engine/runner.js';
 import { bulletsFocus, type SlotLine, type Point, render, seal, slotsFor } from './slots.js';
-import type { PlacedGoal } from './missing-cases.js';
+import type { Aside } from './missing-cases.js';
 import { NO_GOAL, type ScriptError, type Step } from './admits.js';
 import type { SentenceFailure, State } from '../engine/state-tree.js';
 
@@ -66,7 +66,7 @@ export async function passMissing(
   before: Point,
   script: readonly Sentence[],
   index: number,
-  omitted: number | PlacedGoal,
+  omitted: number | Aside,
 ): Promise<{ step: Step; state: State; error: ScriptError } | undefined> {
   const first = script[index];
   if (!first) return undefined;
@@ -76,7 +76,12 @@ export async function passMissing(
   const pieces =
     typeof omitted === 'number'
       ? await casesBefore(runner, point, first, omitted)
-      : await slotsFor(runner, point, (await runner.focused(before.state)).slice(0, omitted.position).slice(-1), true);
+      : await slotsFor(
+          runner,
+          point,
+          (await runner.focused(before.state)).filter((_, at) => omitted.includes(at)),
+          true,
+        );
   const { state, failure } = await runner.run(before.state, render(pieces));
   if (failure || !pieces[0]) return undefined;
   const goals = pieces.flatMap(({ slot }) => slot?.goal ?? []);

@@ -5,7 +5,7 @@ import type { State } from '../engine/state-tree.js';
 import { caseEnd, type Focus, focusAfter, markOf } from '../syntax/focus.js';
 import { commentsIn, marginAt, reindent } from '../syntax/layout.js';
 import type { Sentence } from '../syntax/sentence.js';
-import { casesFrom, missingAmong, type MissingCases } from './missing-cases.js';
+import { casesFrom, goalsWithoutScript, missingAmong, type MissingCases, settingAside } from './missing-cases.js';
 
 export interface Salvage {
   /** The text that is kept, with an admit for each inner case that fails or has no script. */
@@ -17,6 +17,15 @@ export interface Salvage {
 }
 
 export async function salvage(runner: Runner, state: State, sentences: readonly Sentence[]): Promise<Salvage> {
+  const kept = await asFarAsItRuns(runner, state, sentences);
+  const aside = (kept.dropped[0] ?? kept.rest[0]) && (await goalsWithoutScript(runner, state, sentences));
+  if (!aside) return kept;
+  const lead = settingAside(aside);
+  const whole = await asFarAsItRuns(runner, (await runner.run(state, lead)).state, sentences);
+  return { ...whole, text: `${lead}\n${whole.text}` };
+}
+
+async function asFarAsItRuns(runner: Runner, state: State, sentences: readonly Sentence[]): Promise<Salvage> {
   const dropped: Sentence[] = [];
   const missing: MissingCases = new Map();
   const matched = new Set<Sentence>();

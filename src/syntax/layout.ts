@@ -134,15 +134,20 @@ export function commentSpans(source: Source, { start, end }: Span): Span[] {
   return comments;
 }
 
-/** Makes a splice around the comments that its text lacks, which then follow that text. */
-export function sparingComments(source: Source, splice: Splice): Splice[] {
+/** Makes a splice around the comments that its text lacks, and any `others` in it. They then follow that text. */
+export function sparingComments(source: Source, splice: Splice, others: readonly Span[] = []): Splice[] {
   const flat = (text: string): string => text.replace(/\s+/g, ' ');
   let unmatched = flat(splice.text);
-  const spared = commentSpans(source, splice).filter(({ start, end }) => {
+  const holds = (outer: Span, { start }: Span): boolean => outer.start <= start && start < outer.end;
+  const lacking = commentSpans(source, splice).filter(({ start, end }) => {
     const before = unmatched;
     unmatched = before.replace(flat(source.text(start, end)), '');
     return unmatched === before;
   });
+  const spared = [
+    ...others.filter((each) => holds(splice, each)),
+    ...lacking.filter((comment) => !others.some((each) => holds(each, comment))),
+  ].sort((a, b) => a.start - b.start);
   if (!spared[0]) return [splice];
   const lineBreak = (at: number): string => `\n${marginAt(source, at)}`;
   const splices = spared.map(({ start: end }, index) => {

@@ -27,7 +27,7 @@ const SKIPPED: Record<NonNullable<AdmitReport['skipped']>, string> = {
   value: 'it asks for a value and not for a proof. Give `name` or `tactics` to fill it anyway.',
   not_addressable: 'its admit is inside a tactic, which must be edited by hand.',
   changes_others:
-    'the proof that was found would add a premise to a declaration, remove a command, or break what follows. insert_tactic writes one regardless.',
+    'the proof that was found would add a premise to a declaration, or break what follows. insert_tactic writes one regardless.',
   no_goal: 'this text has no goal to work on.',
 };
 
@@ -106,7 +106,7 @@ function proof(each: ProofEntry): string {
     [
       `${each.file ? `${each.file}:` : 'line '}${each.line}: ${each.name}`,
       each.type && `: ${each.type}`,
-      verdict && `(${verdict})`,
+      verdict && `(${verdict}${each.admitted ? `, on ${each.admitted.join(', ')}` : ''})`,
     ],
     ' ',
   );

@@ -217,7 +217,7 @@ describe('repair', () => {
     }));
     expect(await doc.call('insert_tactic', { name: 't', steps })).toMatchObject({ status: 'ok', closed: true });
     expect(doc.text()).toContain(
-      '  - exists 1. reflexivity.\n  - simpl.\n    eexists; reflexivity.\n  - { eexists; reflexivity. }\nQed.',
+      '  - exists 1. reflexivity. (* inside *)\n  - simpl.\n    eexists; reflexivity.\n  - { eexists; reflexivity. }\nQed.',
     );
     doc.expectCompiles();
   });

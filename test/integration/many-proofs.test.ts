@@ -44,6 +44,17 @@ describe('one insertion', () => {
     expect(doc.text()).toBe(text);
   });
 
+  test('says which proof rests on an admitted lemma, and lists one whose step is refused', async () => {
+    const doc = await document([...'xabc'].map((name) => stub(name, 'True')).join(''));
+    const steps = Object.entries({ a: 'exact I.', b: 'exact x.', c: 'Require Import List.' });
+    const { proofs } = await doc.call('insert_tactic', { steps: steps.map(([name, tactic]) => ({ name, tactic })) });
+    expect(proofs.map(({ status, admitted }) => [status, admitted])).toEqual([
+      ['proved', undefined],
+      ['proved', ['x']],
+      ['admitted', undefined],
+    ]);
+  });
+
   test('replaces scripts with `body`, and says what that reopens', async () => {
     const doc = await document(lines('Lemma a : True /\\ True. auto. Qed.', 'Lemma b : 0 = 0. fail. Qed.'));
     const steps = [
@@ -200,6 +211,12 @@ describe('an edit', () => {
     expect(readFileSync(repo.path('A.v'), 'latin1')).toBe(text('split.').toString('latin1'));
   });
 
+  test('keeps a command of a broken case, which later text needs', async () => {
+    const doc = await document('Lemma l : True. foo. Ltac k := auto. k. Qed.\nLemma m : 1 = 1. k. Qed.');
+    expect((await doc.fill('l', undefined, 'exact I.')).removed).toMatchObject([{ text: 'k.' }]);
+    doc.expectCompiles();
+  });
+
   test('mends a proof that is a term', async () => {
     const doc = await document('');
     await doc.call('insert_tactic', {
@@ -318,6 +335,30 @@ describe('a constructor in the middle of a type', () => {
     expect(doc.coqc().stderr).toContain(`line ${diagnostics[0].line},`);
     expect((await doc.fill('l', undefined, NEW.slice(4))).closed).toBe(true);
     expect(doc.text()).toBe(proof('destruct x.', `2: { ${NEW.slice(4)} }`, ...scripts, 'Qed.'));
+  });
+
+  const OPAQUE = lines(
+    'Inductive t := A | U (a : t) | V | B (a b : t) | C (n : nat).',
+    'Parameter P : t -> Prop.',
+    'Axioms (pa : P A) (pb : forall a b, P a -> P b -> P (B a b)) (pc : forall n, P (C n)).',
+    'Lemma l x : P x.',
+  );
+  const goalsOf = ({ admits }) => admits.map(({ conclusion }) => conclusion.replace(/[^A-Z]/g, ''));
+  const PLAIN = 'apply pa. apply pb. assumption. assumption. apply pc.';
+
+  test.for([
+    ['without bullets', '', PLAIN],
+    ['whose bullets do not focus', 'Set Bullet Behavior "None".', '- apply pa. - apply pb; assumption. - apply pc.'],
+  ])('is found with another in a script %s', async ([, setting, script]) => {
+    const doc = await document(`${setting}\n${OPAQUE}Proof. induction x.\n${script}\nQed.`);
+    expect(goalsOf(await doc.call('focus_proof', { name: 'l' }))).toEqual(['PU', 'PV']);
+  });
+
+  test('costs a script without bullets nothing once its pattern is mended', async () => {
+    const doc = await document(`${OPAQUE}Proof. induction x as [|a Ha b Hb|n].\n${PLAIN}\nQed.`);
+    const result = await doc.fill('l', undefined, 'induction x as [| | |a Ha b Hb|n].');
+    expect([goalsOf(result), result.removed]).toEqual([['PU', 'PV'], undefined]);
+    expect(doc.text()).toContain(PLAIN);
   });
 
   test('is repaired in its own branch of a pattern', async () => {
