@@ -1,15 +1,17 @@
 // Finds a tactic for each broken case that an edit has left, so that the next call can mend them all.
 
 import type { Runner } from '../engine/runner.js';
+import type { State } from '../engine/state-tree.js';
 import type { AdmitReport, Goal } from '../messages/findings.js';
 import { type Admit, NO_GOAL, reportAdmit } from '../script/admits.js';
-import type { Analysis } from '../script/analysis.js';
+import { analyse, type Analysis } from '../script/analysis.js';
+import { revised } from '../script/examination.js';
 import { Filling } from '../script/filling.js';
 import { settingAside } from '../script/missing-cases.js';
 import { isClaim } from '../script/propositions.js';
 import type { Point } from '../script/slots.js';
 import { solves } from '../script/solving.js';
-import type { Item } from '../syntax/document.js';
+import { type Document, isFinished, type Item } from '../syntax/document.js';
 import { nameIn } from '../syntax/errors.js';
 import { renamed, type Sentence } from '../syntax/sentence.js';
 import { rebranchings, withNewBranch } from './branchings.js';
@@ -26,11 +28,11 @@ export class Suggester {
 
   constructor(
     private readonly runner: Runner,
-    /** Those of the whole file. */
-    private readonly items: readonly Item[],
+    private readonly document: Document,
   ) {}
 
-  async report(analysis: Analysis): Promise<AdmitReport[]> {
+  /** `from` is the state before the statement. */
+  async report(from: State, analysis: Analysis): Promise<AdmitReport[]> {
     const reports: AdmitReport[] = [];
     for (const admit of analysis.admits) {
       const started = performance.now();
@@ -39,7 +41,26 @@ export class Suggester {
       this.#leftMs -= performance.now() - started;
       reports.push({ ...reportAdmit(admit), suggestion });
     }
-    return reports;
+    const suggestions = reports.flatMap(({ suggestion }) => suggestion ?? []);
+    const isRefused = suggestions.length === reports.length && (await this.#failsWith(suggestions, from, analysis));
+    return isRefused ? reports.map((each) => ({ ...each, suggestion: undefined })) : reports;
+  }
+
+  /** Rocq checks universes, and the variables that `Proof using` allows, only at the end of a proof. */
+  async #failsWith(suggestions: readonly string[], from: State, analysis: Analysis): Promise<boolean> {
+    const [{ runner }, { proof, admits }] = [this, analysis];
+    if (!admits[0] || proof.terminator?.keyword === 'Proof') return false;
+    const started = performance.now();
+    const filling = new Filling(runner, analysis, admits);
+    for (const [index, admit] of admits.entries())
+      await filling.fill(admit, suggestions[index] ?? '', { seal: true, closeWith: [] });
+    await filling.passOnRest();
+    const mended = revised(this.document, proof, filling.splices());
+    const { end, admits: left } = await analyse(runner, from, { ...mended, terminator: undefined });
+    const terminator = (isFinished(proof) && proof.terminator?.code) || 'Qed.';
+    const failure = left[0] ? undefined : (await runner.attempt(end.state, terminator, CASE_MS)).failure;
+    this.#leftMs -= performance.now() - started;
+    return !!failure && !failure.timedOut;
   }
 
   async #suggest(analysis: Analysis, admit: Admit, deadline: number): Promise<string | undefined> {
@@ -50,7 +71,7 @@ export class Suggester {
     const closes = async (at: Point, script: string): Promise<boolean> =>
       performance.now() < deadline && solves(runner, at, script, TACTIC_MS);
     const solverAt = async (at: Point, goal: Goal): Promise<string | undefined> => {
-      const above = (): Item[] => this.items.slice(0, proof.index);
+      const above = (): Item[] => this.document.items.slice(0, proof.index);
       for (const tactics of [neighboursOf(proof), portfolioFor(goal, above, proof)])
         for (const tactic of tactics) if (await closes(at, tactic)) return tactic;
       return undefined;

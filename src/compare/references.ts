@@ -15,6 +15,8 @@ import { differingParts } from './excerpts.js';
 const KEEPS_NAMES =
   /^(?:Notation|Abbreviation|Infix|Ltac2?|Tactic|Hint|Existing|Coercion|Canonical|Include|Arguments|Opaque|Transparent|Strategy|Typeclasses|Print|About|Check|Compute|Eval)$/;
 
+type Macros = FileDeclarations['macros'];
+
 /** For two builds of one tree. */
 export async function referencesChanged(
   { old, now }: Builds,
@@ -26,12 +28,18 @@ export async function referencesChanged(
     if (was.id !== is.id) remember(homes, lastPart(was.path), () => []).push(was.path.slice(0, -was.name.length));
   // A tactic or an abbreviation that has moved is in no row, but its sentence is now in another file.
   const successors = [...matching.pairs].flatMap(([was, is]) => (was.id === is.id ? [] : lastPart(is.path)));
-  const moved = new Set([...homes.keys(), ...successors, ...movedMacros(before, after), ...movedMacros(after, before)]);
+  const left = movedMacros(before, after);
+  const macros = [...left, ...movedMacros(after, before)].flatMap(
+    ([code]) => /(?:Ltac|Notation|Abbreviation) ([^\s":]+)/.exec(code)?.[1] ?? [],
+  );
+  const moved = new Set([...homes.keys(), ...successors, ...macros]);
   const hasMoved = (path: string): boolean => !!homes.get(lastPart(path))?.some((library) => path.startsWith(library));
   const [findings, later] = [[] as Finding[], new Map(after.map((each) => [each.file, each]))];
+  const earlier = new Map(before.map(({ file, macros }) => [file, macros]));
+  for await (const today of paced(after))
+    findings.push(...macrosChanged([...(earlier.get(today.file) ?? []), ...left], today, moved));
   for await (const then of paced(before)) {
     const today = later.get(then.file);
-    if (today) findings.push(...macrosChanged(then, today, moved));
     const had = new Map<string, string[][]>();
     for (const [{ code }, paths] of await referencesIn(old, then)) remember(had, code, () => []).push(paths);
     for (const [{ code, line }, paths] of today ? await referencesIn(now, today) : []) {
@@ -51,18 +59,14 @@ export async function referencesChanged(
   return findings;
 }
 
-function movedMacros(before: readonly FileDeclarations[], after: readonly FileDeclarations[]): string[] {
+function movedMacros(before: readonly FileDeclarations[], after: readonly FileDeclarations[]): Macros {
   const kept = new Set(after.flatMap(({ file, macros }) => macros.map(([code]) => `${file} ${code}`)));
-  return before.flatMap(({ file, macros }) =>
-    macros.flatMap(([code]) =>
-      kept.has(`${file} ${code}`) ? [] : (/(?:Ltac|Notation|Abbreviation) ([^\s":]+)/.exec(code)?.[1] ?? []),
-    ),
-  );
+  return before.flatMap(({ file, macros }) => macros.filter(([code]) => !kept.has(`${file} ${code}`)));
 }
 
 /** A `.glob` file has no tactics and no numerals. `moved` are the old and new short names of what the edit is about. */
-function macrosChanged(old: FileDeclarations, now: FileDeclarations, moved: ReadonlySet<string>): Finding[] {
-  const printed = new Map(old.macros.toReversed());
+function macrosChanged(old: Macros, now: FileDeclarations, moved: ReadonlySet<string>): Finding[] {
+  const printed = new Map(old.toReversed());
   return [...new Map(now.macros.toReversed())].flatMap(([code, after]): Finding[] => {
     // Rocq ends the name of a tactic's notation in a number of its own, and an import shortens other names.
     const plain = (text: string): string =>

@@ -86,7 +86,7 @@ export interface ProofEntry {
   name: string;
   line: number;
   file?: string;
-  status?: 'proved' | 'admitted' | 'failed';
+  status?: 'proved' | 'admitted' | 'failed' | 'aborted';
   admits?: AdmitReport[];
   /** After an insertion: the admitted lemmas that it rests on. */
   admitted?: string[];

@@ -39,6 +39,7 @@ export interface ProofReport extends Common {
   stated: boolean;
   /** The terminator, if Rocq accepted it. */
   closedBy?: string;
+  status: NonNullable<found.ProofEntry['status']>;
   admits: found.AdmitReport[];
   goals: found.Goal[];
   reliance: Reliance;

@@ -25,7 +25,7 @@ export const check: Handler<'check'> = async (context, { lines, previous, idleCo
   if (lines) return { outcome: await checkLines(context, lines.first, lines.last) };
   const { runner, document } = context;
   const edited = previous === undefined ? undefined : soleEditedProof(previous, document);
-  const suggester = suggests ? new Suggester(runner, document.items) : undefined;
+  const suggester = suggests ? new Suggester(runner, document) : undefined;
   if (edited) return { outcome: await checkProof(context, edited, suggester) };
 
   const [{ session }, { source }] = [runner, document];
@@ -75,7 +75,8 @@ async function checkProof(
   const examined = await examine(runner, document, proof);
   const report = await describeProof(runner, examined);
   report.diagnostics?.push(...(await new Diagnoser(runner).warnings(examined.ran, examined.name)));
-  return { kind: 'proof', ...report, admits: (await suggester?.report(examined)) ?? report.admits, checked: 'proof' };
+  const admits = (await suggester?.report(examined.reached.state, examined)) ?? report.admits;
+  return { kind: 'proof', ...report, admits, checked: 'proof' };
 }
 
 async function checkLines({ runner, document }: Context, first: number, last: number): Promise<Outcome<'checked'>> {

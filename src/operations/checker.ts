@@ -90,7 +90,7 @@ export class Checker {
       const last = run.failure ? [{ stop: run.failure, before: { state: run.state, focus: [], margin: '' } }] : [];
       const isOwnFault = await this.#report(item, errors.length > 0 ? errors : last, name);
       if (isOwnFault && analysis.admits[0] && !cutShort)
-        admits = (await this.suggester?.report(analysis)) ?? analysis.admits.map(reportAdmit);
+        admits = (await this.suggester?.report(state, analysis)) ?? analysis.admits.map(reportAdmit);
     } else {
       this.#followOn.succeeded();
     }

@@ -142,9 +142,8 @@ function refusal({ source }: Document, { reason }: Fault, line = 1): Outcome<'in
 }
 
 function partOf(outcome: OutcomeOf<'insert'>, file: string, line: number, { hash }: Step): Outcome<'inserted'> {
-  const { name, closedBy, stated, admits, reliance, diagnostics, notices, checked, reopened } = outcome;
+  const { name, status, admits, reliance, diagnostics, notices, checked, reopened } = outcome;
   const edited = outcome.kind === 'edited' ? outcome : undefined;
-  const status = closedBy ? 'proved' : !stated || admits.some(({ broken }) => broken) ? 'failed' : 'admitted';
   // Whoever has sent a whole script that fails needs its error, and not the goal that it started from.
   const entry: ProofEntry = { file, name, line, status, admits: admits[0] && (edited ?? hash) ? admits : undefined };
   if (reliance?.admitted[0]) entry.admitted = reliance.admitted;

@@ -10,7 +10,7 @@ import type { Admit } from '../script/admits.js';
 import { openGoals } from '../script/analysis.js';
 import { append, entrances } from '../script/appending.js';
 import { examine, type ExaminedProof, examineFrom, revised } from '../script/examination.js';
-import { Filling, unaddressable } from '../script/filling.js';
+import { Filling, outlastsProof, unaddressable } from '../script/filling.js';
 import { instantiatedBy } from '../script/instantiation.js';
 import type { Refusal, SnippetOptions } from '../script/snippet.js';
 import { admitsAt, locate, noOpenGoal } from '../script/target.js';
@@ -119,10 +119,13 @@ export async function finished(
   };
   const isLast = examined.proof.index === document.items.length - 1;
   const orders = examined.closed && !isLast && (await ordersEarlierUniverses(runner, examined));
-  const computes = [document.items[examined.proof.index], examined.proof].some(
-    (each) => each?.kind === 'proof' && isFinished(each) && !isOpaque(each),
+  const versions = [document.items[examined.proof.index], examined.proof].filter((each) => each?.kind === 'proof');
+  const computes = versions.some((each) => isFinished(each) && !isOpaque(each));
+  const commands = new Set(
+    versions.map(({ body }) => body.flatMap((each) => (outlastsProof(each) ? each.code : [])).join()),
   );
-  const exposed = orders || computes ? [{ name: examined.name, toUsers: !orders }] : undefined;
+  const reachesAll = orders || commands.size > 1;
+  const exposed = reachesAll || computes ? [{ name: examined.name, toUsers: !reachesAll }] : undefined;
   return { outcome, bytes: bytes === document.source.bytes ? undefined : bytes, reopened, exposed };
 }
 

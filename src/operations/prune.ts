@@ -48,7 +48,11 @@ async function fingerprint(runner: Runner, state: State, names: readonly string[
   for (const name of names) {
     const { type, body } = (await inspector.describe(name)) ?? {};
     parts.push([type, body].map((term) => [term?.digest, term?.globals, term?.universes]));
-    parts.push(/\nArguments \S+(.*)/.exec(await inspector.ask(`About ${name}.`))?.[1]?.replace(/%\w+|[()\s]/g, ''));
+    const about = await inspector.ask(`About ${name}.`);
+    parts.push(/\nArguments \S+(.*)/.exec(about)?.[1]?.replace(/%\w+|[()\s]/g, ''));
+    // An abbreviation or a tactic has no term, but its text was read under the scopes and notations in force.
+    parts.push(/^(?:Notation|Abbreviation) [^]*?(?=Expands to|$)/.exec(about)?.[0].replace(/\s+/g, ' '));
+    for (const kind of type ? [] : ['Ltac', 'Ltac2']) parts.push(await inspector.ask(`Print ${kind} ${name}.`));
   }
   return JSON.stringify(parts);
 }

@@ -106,9 +106,16 @@ export async function describeProof(runner: Runner, examined: ExaminedProof): Pr
     name,
     stated: start !== undefined,
     closedBy: closed && proof.terminator?.code,
+    status: statusOf(examined),
     admits: admits.map(reportAdmit),
     goals: closed ? [] : goals.map(publicGoal),
     diagnostics: await new Diagnoser(runner).all(errors, name),
     reliance: await relianceOf(runner, examined),
   };
+}
+
+function statusOf({ closed, errors, proof: { terminator } }: ExaminedProof): ProofReport['status'] {
+  if (closed) return 'proved';
+  if (errors[0] || !terminator) return 'failed';
+  return terminator.keyword === 'Abort' ? 'aborted' : 'admitted';
 }

@@ -192,7 +192,7 @@ export class Filling {
 }
 
 /** Later text may need what a command such as `Ltac` or `Open Scope` does, so no filling takes one out. */
-function outlastsProof({ keyword }: Sentence): boolean {
+export function outlastsProof({ keyword }: Sentence): boolean {
   return COMMANDS.has(keyword) && !QUERIES.has(keyword) && !NAVIGATION.has(keyword);
 }
 

@@ -3,9 +3,11 @@
 
 import { NO_GOALS, type Runner } from '../engine/runner.js';
 import type { State } from '../engine/state-tree.js';
+import type { Goal } from '../messages/findings.js';
 import { remember } from '../messages/remember.js';
 import { BRACE, caseEnd, type Focus, focusAfter, levelsKept } from '../syntax/focus.js';
-import type { Sentence } from '../syntax/sentence.js';
+import { commentsIn } from '../syntax/layout.js';
+import { identifiers, lastPart, type Sentence } from '../syntax/sentence.js';
 import { bulletsFocus } from './slots.js';
 
 const MOST_MISSING = 16;
@@ -13,6 +15,8 @@ const MOST_CHOICES = 48;
 const SENTENCE_TIMEOUT_MS = 3000;
 /** A sentence of a case that is proved counts for more than any number of sentences that merely run. */
 const PROVED = 1_000_000;
+/** A comment that names the goal decides between cases that prove as much. */
+const LABELLED = 1_000;
 
 /** By the opener of a case: how many goals that have no script come directly before its own. */
 export type MissingCases = Map<Sentence, number>;
@@ -76,7 +80,8 @@ async function bestMatch(
   cases: readonly Case[],
   countsSentences: boolean,
 ): Promise<Match | undefined> {
-  const spare = cases[0] ? Math.min(MOST_MISSING, (await runner.focused(state)).length - cases.length) : 0;
+  const goals = cases[0] ? await runner.focused(state) : [];
+  const spare = Math.min(MOST_MISSING, goals.length - cases.length);
   if (spare <= 0 || (cases[0]?.opener.code !== BRACE && !(await bulletsFocus(runner, state)))) return undefined;
 
   const whole = ({ script }: Case): number => PROVED * (script.length + 1);
@@ -91,20 +96,35 @@ async function bestMatch(
     const inner = before && (await bestMatch(runner, before, casesFrom(script, at, []), countsSentences));
     return Math.max(inner?.score ?? 0, countsSentences ? run.states.length : 0);
   };
+  const labels = countsSentences ? cases.map((each) => goalNamedBy(each, goals)) : [];
   const known = new Map<string, Promise<Match>>();
   const best = (index: number, skipped: number): Promise<Match> =>
     remember(known, `${index} ${skipped}`, async () => {
       const own = cases[index];
       if (!own) return { score: 0, skips: [] };
-      const score = await scoreOf(own, index + skipped);
+      const [goal, labelled] = [index + skipped, labels[index] ?? -1];
+      const score = (await scoreOf(own, goal)) + (goal === labelled ? LABELLED : 0);
       const rest = await best(index + 1, skipped);
-      const mayMove = score < whole(own) && skipped < spare && own.opener.structure;
+      const mayMove = (score < whole(own) || goal < labelled) && skipped < spare && own.opener.structure;
       const later = mayMove ? await best(index, skipped + 1) : undefined;
       return later && later.score > score + rest.score
         ? { ...later, skips: [own.opener, ...later.skips] }
         : { ...rest, score: score + rest.score };
     });
   return best(0, 0);
+}
+
+/** The index of the only goal to have a word of the comment that opens the case, as in `- (* Plus *) auto.` */
+function goalNamedBy({ opener, script: [first] }: Case, goals: readonly Goal[]): number | undefined {
+  const comments = first ? commentsIn(opener.source, { start: opener.end, end: first.start }) : [];
+  const texts = goals.map(({ hyps, conclusion }) =>
+    identifiers([...hyps.map((each) => each.replace(/^[^:]*/, '')), conclusion].join(' ')),
+  );
+  for (const word of comments.flatMap(identifiers).filter((each) => /^\p{Lu}|../u.test(each))) {
+    const [only, other] = [...texts.keys()].filter((index) => texts[index]?.some((name) => lastPart(name) === word));
+    if (only !== undefined && other === undefined) return only;
+  }
+  return undefined;
 }
 
 /** For a script in any style: the fewest goals in focus that must be set aside for it to prove exactly the others. */

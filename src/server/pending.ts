@@ -104,7 +104,9 @@ export class Calls {
     { signal, onProgress }: Exchange,
   ): Promise<Result> {
     return new Promise((resolve) => {
+      let isWaiting = true;
       const settle = (result: Result): void => {
+        isWaiting = false;
         clearTimeout(timer);
         signal.removeEventListener('abort', cancel);
         work.listeners.delete(onProgress);
@@ -120,7 +122,10 @@ export class Calls {
       }, deadline - performance.now());
       signal.addEventListener('abort', cancel);
       work.listeners.add(onProgress);
-      void work.result.then(settle);
+      void work.result.then((result) => {
+        if (isWaiting) work.answered();
+        settle(result);
+      });
       if (signal.aborted) cancel();
     });
   }

@@ -49,7 +49,7 @@ export const FIELDS = {
   omitted: record<Record<string, number>>('How many entries of each list were left out to keep the reply short.'),
   next_offset: count('The `offset` that shows what was left out.'),
   written: flag('Whether the file changed.'),
-  reopened: list('The proofs that were finished before the edit, and are now open or gone.'),
+  reopened: list('The proofs that ended in `Qed` or `Defined` before the edit, and are now open or gone.'),
   changed: list('The files that the edit changes.'),
   diff: text('On a dry run, the edit as a unified diff.'),
   closed: flag('Rocq accepted the `Qed` or `Defined`.'),
@@ -97,7 +97,7 @@ export const FIELDS = {
   ),
   suggestions: list<found.Solved>('As `solved`, for tactics that need the import in `require`. These are not written.'),
   proofs: list<ProofEntry>(
-    '`name`, `line`, and by tool `status` (`proved`, `admitted`, `failed`), `file`, `admits`, the `admitted` lemmas that it rests on, or `verified`, `type` and `reason`.',
+    '`name`, `line`, and by tool `status` (`proved`, `admitted`, `failed`, `aborted`), `file`, `admits`, the `admitted` lemmas that it rests on, or `verified`, `type` and `reason`.',
   ),
   output: text('What Rocq printed.'),
   results: list<found.SearchHit>(

@@ -274,7 +274,7 @@ export function render(result: Result): string {
     section('One import away', result.suggestions, solved),
     section('Admits', admits, admit),
     ...trust(result),
-    result.reopened && `No longer finished: ${listed(result.reopened)}.`,
+    result.reopened && `No longer ending in Qed or Defined: ${listed(result.reopened)}.`,
     section('Changed', result.changed),
     result.diff,
     section('Removed', result.removed, location),

@@ -35,6 +35,8 @@ export interface Running {
   /** Has a job end with what it has done. False for any other call. */
   stop: () => boolean;
   soFar: () => Outcome | undefined;
+  /** Its result is on the way to the client. */
+  answered: () => void;
   /** For an edit whose result is outdated: how things stand now. */
   recheck: (caller: Caller, outdated: Result) => Running;
 }
@@ -97,6 +99,7 @@ export class Toolbox {
       followsEdits: () => started?.call.followsEdits ?? false,
       stop: () => (started?.call.job?.stop('cancel'), !!started?.call.job),
       soFar: () => started?.call.job?.soFar?.(),
+      answered: () => started?.workspace.noteAnswered(started.call),
       validity: () => started?.workspace.validityOf(started.call) ?? 'current',
       recheck: (next, { name, reopened }) =>
         this.#run(request, next, async (call, { recheck }) => ({

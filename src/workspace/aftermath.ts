@@ -55,9 +55,9 @@ export async function noteBreakage(
   call: Call,
   { path: file, before, after }: { path: string; before: Bytes; after: Bytes },
   addedAt: number | undefined,
-  ordersUniverses: boolean,
+  reachesAll: boolean,
 ): Promise<void> {
-  const end = ordersUniverses
+  const end = reachesAll
     ? new Source(after).lineOf(sharedEnds(before, after).prefix)
     : endOfAffecting(before, after, addedAt);
   if (end === undefined) return;

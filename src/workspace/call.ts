@@ -48,6 +48,8 @@ export class Call {
   root?: string;
   /** `file` is the path under which the project has it. */
   readonly changes: (Change & { file: string })[];
+  /** Those whose text the server has composed, and of which no reply has told yet. */
+  readonly unanswered: Change[];
   readonly notices: Notice[];
   job?: { stop: (why: Stop) => void; soFar?: () => Outcome };
   /** If it writes several times: the changes so far that one undo takes back. */
@@ -76,6 +78,7 @@ export class Call {
     parent?: Call,
   ) {
     [this.changes, this.notices, this.together] = [parent?.changes ?? [], parent?.notices ?? [], parent?.together];
+    this.unanswered = parent?.unanswered ?? [];
     this.snapshot = Snapshot.of(services.memo);
     services.clients.meet(caller.client);
   }

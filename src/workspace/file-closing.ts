@@ -73,7 +73,8 @@ export class FileClosing {
     await inTurn(call, file, false, async () => {
       const answer = planned ?? (await this.#plan(call, () => this.#ask(call, { sliceMs: 0 })));
       planned = undefined;
-      if (answer.bytes !== undefined) await write(call, [{ path: file, before: call.read(file), after: answer.bytes }]);
+      if (answer.bytes !== undefined)
+        await write(call, [{ path: file, before: call.read(file), after: answer.bytes }], { isComposed: true });
       this.#record({ ...answer, outcome: await withoutIdleNotices(call, file, answer.outcome) });
     });
   }
@@ -119,7 +120,10 @@ export class FileClosing {
     this.#harmful = outcome.admits.flatMap(({ skipped, proof }) => (skipped === 'changes_others' && proof) || []);
     // On a dry run each slice finds again what those before it have.
     if (this.options.dryRun) this.#written = { solved: [], removed: [], notices: [] };
-    this.#written.solved.push(...outcome.solved);
+    // Someone may have reopened a proof that an earlier slice had closed.
+    const isAgain = ({ proof, hash }: Solved): boolean =>
+      outcome.solved.some((each) => each.proof === proof && each.hash === hash);
+    this.#written.solved = [...this.#written.solved.filter((each) => !isAgain(each)), ...outcome.solved];
     this.#written.removed.push(...outcome.removed);
     this.#written.notices.push(...(outcome.notices ?? []));
   }

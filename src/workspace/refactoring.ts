@@ -103,7 +103,7 @@ export async function extractLemma(
       ? await withGate(call, [file], (gate) => gate.check(new Map([[file, bytes]]), { allows }))
       : {};
     if (errors[0]) return shown(refusal(...errors).outcome, [], dryRun);
-    if (!dryRun) await write(call, changes);
+    if (!dryRun) await write(call, changes, { isComposed: true });
     return shown(outcome, changes, dryRun);
   });
 }
@@ -144,7 +144,7 @@ async function conclude(call: Call, { outcome, changes: planned }: Refactoring, 
   const changes = withListings(call, planned, outcome.kind === 'moved' ? outcome.to : undefined);
   const changed = changes.map(({ path }) => path);
   for (const path of changed.filter((each) => each.endsWith('.v'))) await call.file(path);
-  if (!dryRun) await write(call, changes);
+  if (!dryRun) await write(call, changes, { isComposed: true });
   return shown(outcome, changes, dryRun);
 }
 

@@ -48,14 +48,19 @@ export function hasSeen(call: Call, file: string): boolean {
   return !!recall(call, file);
 }
 
-/** After a change that the client has made, or has been shown. */
-export function seeChange(call: Call, { path, before, after }: Change): void {
+/** Once a reply has told the client of text that the server has composed. Until then that is like anyone else's. */
+export function noteAnswered(call: Call): void {
+  for (const change of call.unanswered.splice(0)) seeChange(call, change, false);
+}
+
+/** After a change that the client has made or has been shown, or else one of which it has only been told. */
+export function seeChange(call: Call, { path, before, after }: Change, isShown = true): void {
   const seen = recall(call, path);
   if (!seen) return;
   const changed = (text: Bytes): Bytes =>
     before && after ? mergeAround(path, text, before, after).merged : (after ?? encode(''));
   const told = changed(seen.told);
-  keep(call, path, { told, shown: seen.shown === seen.told ? told : changed(seen.shown) });
+  keep(call, path, { told, shown: !isShown ? seen.shown : seen.shown === seen.told ? told : changed(seen.shown) });
 }
 
 /** Positions mean nothing in a text that their sender has not seen, so they are refused, once, if it differs above `end`. */

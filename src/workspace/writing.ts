@@ -29,7 +29,8 @@ export function withListings(call: Call, changes: readonly Change[], needed?: st
 
 /**
  * Each path is the one under which the project has the file. An undo is not `journalled`.
- * An edit `mayBreak` importers unless it has been through the gate, or stays inside opaque proofs.
+ * An edit `mayBreak` importers unless it has been through the gate, or stays inside opaque proofs. It `isComposed` if
+ * its text is the server's, and not the client's.
  */
 export async function write(
   call: Call,
@@ -38,7 +39,8 @@ export async function write(
     insertion,
     journalled = true,
     mayBreak,
-  }: Pick<Edit, 'insertion'> & { journalled?: boolean; mayBreak?: boolean } = {},
+    isComposed,
+  }: Pick<Edit, 'insertion'> & { journalled?: boolean; mayBreak?: boolean; isComposed?: boolean },
 ): Promise<void> {
   const { snapshot, services, caller } = call;
   const changes = wanted
@@ -53,7 +55,8 @@ export async function write(
       if (journalled && !caller.client.isShared)
         services.journal.record(caller.client.id, path, { before, after, insertion, together, folders });
       call.changes.push(change);
-      seeChange(call, change);
+      if (isComposed) call.unanswered.push(change);
+      else seeChange(call, change);
       for (const each of new Set([file, path])) snapshot.wrote(each, after);
     }
   });

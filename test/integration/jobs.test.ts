@@ -48,6 +48,28 @@ describe('close_admits', () => {
     make(repo.root);
   });
 
+  test('loses no proof to a whole file from its own client, before or after its reply', async () => {
+    const text = SLOW + stubs('0 = 0', '1 = 1', 'False');
+    const repo = await project({ 'A.v': text }, IMPATIENT);
+    const request = { file: 'A.v', ...ENDLESS };
+    await pendingUntil(repo, 'close_admits', request, ({ progress }) => progress.done === 2);
+    await repo.call('edit_file', { file: 'A.v', content: `${text}Definition a := 1.\n` });
+    expect(repo.read('A.v').match(/Qed|Definition/g)).toEqual(['Qed', 'Qed', 'Definition']);
+    await repo.call('close_admits', { ...request, cancel: true });
+    const stale = { file: 'A.v', content: `${text}Definition b := 1.\n` };
+    expect((await repo.call('edit_file', stale)).error.code).toBe('edit_conflict');
+    expect((await repo.call('edit_file', stale)).reopened).toEqual(['l0', 'l1']);
+  });
+
+  test('counts a proof once, though someone has reopened it meanwhile', async () => {
+    const text = SLOW + stubs('0 = 0', '1 = 1', '1 = 1');
+    const repo = await project({ 'A.v': text }, IMPATIENT);
+    const request = { file: 'A.v', ...ENDLESS };
+    await pendingUntil(repo, 'close_admits', request, ({ written }) => written);
+    repo.write('A.v', text);
+    expect(names((await repo.call('close_admits', request)).solved).sort()).toEqual(['l0', 'l1', 'l2']);
+  });
+
   test('keeps to its budget, and lists what it has not reached', async () => {
     const repo = await project({ 'A.v': SLOW + stubs('False', '3 = 3') });
     const result = await repo.call('close_admits', { file: 'A.v', ...ENDLESS, budget_ms: 1500 });

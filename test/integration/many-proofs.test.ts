@@ -18,6 +18,27 @@ const twoRoots = (library, application) =>
   });
 
 describe('one insertion', () => {
+  test('says of each proof what coqc makes of it', async () => {
+    const doc = await document(
+      lines('Lemma a : 1 = 1 /\\ True.', 'Proof. split. - admit. - auto. Qed.', 'Lemma b : True.', 'Proof. Abort.') +
+        stub('c', 'True'),
+    );
+    const steps = [
+      { name: 'a', tactic: 'exact 0.', body: true },
+      { name: 'b', tactic: 'auto.' },
+      { name: 'c', tactic: 'exact 0.' },
+    ];
+    expect(standing(await doc.call('insert_tactic', { steps }))).toEqual(['a failed', 'b aborted', 'c admitted']);
+  });
+
+  test('tells what breaks below a script that has lost a command', async () => {
+    const doc = await document(
+      lines('Lemma a : True.', 'Proof. Ltac t := exact I. Admitted.', 'Lemma b : True.', 'Proof. t. Qed.'),
+    );
+    const { notices } = await doc.call('insert_tactic', { steps: [{ name: 'a', tactic: 'auto.', body: true }] });
+    expect(notices).toContainEqual(expect.stringContaining('The reference t was not found'));
+  });
+
   test('fills proofs in any order, keeps those that pass, and is one step of undo', async () => {
     const text = stub('a', '1 = 1') + stub('b', '1 = 2') + stub('c', '1 = 1 /\\ True') + stub('d', 'True /\\ 2 = 2');
     const doc = await document(text);
@@ -231,6 +252,23 @@ describe('an edit', () => {
     expect(doc.text()).toBe('Lemma a : 1 = 1.\nProof.\n  auto. (* idea *)\n  (* keep *)\nQed.\n');
   });
 
+  test('suggests nothing with which Rocq would refuse the Qed', async () => {
+    const text = (header) =>
+      lines(
+        'Section S. Variable n : nat. Hypothesis H : n = 0.',
+        'Lemma a : n = 0.',
+        `${header} exact HH. Qed.`,
+        'End S.',
+      );
+    const repo = await project({ _CoqProject: '-Q . P\n' });
+    const suggested = async (file, header) =>
+      mending(await repo.call('edit_file', { file, content: text(header) }))[0].tactic;
+    expect([await suggested('A.v', 'Proof using n.'), await suggested('B.v', 'Proof using H.')]).toEqual([
+      undefined,
+      'assumption.',
+    ]);
+  });
+
   test('gives every broken case a goal, a hash and a suggestion, and one call mends them all', async () => {
     const repo = await project({ _CoqProject: lines('-Q . P', 'A.v') });
     const result = await repo.call('edit_file', {
@@ -316,6 +354,17 @@ describe('a constructor in the middle of a type', () => {
     expect([admits.map(({ conclusion }) => conclusion), removed]).toEqual([['f (New k) = 0'], undefined]);
     expect((await doc.fill('l', undefined, NEW.slice(4))).closed).toBe(true);
     expect(doc.text().match(/^ {2}- .*/gm)).toEqual([FIRST, NEW, REST[1], REST[2]]);
+  });
+
+  test.for([
+    ['is broken itself', 'broken.', ['f (New k) = 0', 'f (B n) = 0']],
+    ['proves the new goal too', 'simpl; (induction k || induction n); auto.', ['f (New k) = 0']],
+  ])('leaves a case that %s with the goal that its comment names', async ([, script, left]) => {
+    const doc = await document(proof('destruct x.', FIRST, `  - (* B *) ${script}`, ...REST.slice(2)));
+    const { admits } = await doc.call('focus_proof', { name: 'l' });
+    expect(admits.map(({ conclusion }) => conclusion)).toEqual(left);
+    await doc.fill('l', 'f (New k) = 0', NEW.slice(4));
+    expect(doc.text()).toContain(lines(NEW, `  - (* B *) ${script}`));
   });
 
   test('gets braces of its own among cases in braces', async () => {

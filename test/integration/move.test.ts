@@ -254,3 +254,44 @@ test('imports keep their order, on which the levels of notations may depend', as
   await move(repo, 'sum', 'lib/New.v');
   expect(repo.read('lib/New.v')).toMatch(/First[^]*Second/);
 });
+
+test.for([
+  ['an abbreviation', 'Notation m := (1 - 2).', 'm'],
+  ['a tactic', 'Ltac m := exact (1 - 2).', 'ltac:(m)'],
+])('%s takes along the scope in which it was read', async ([, text, use]) => {
+  const repo = await project(
+    twoRoots({ 'lib/A.v': lines('Require Import ZArith.', 'Local Open Scope Z_scope.', text) }),
+  );
+  await move(repo, 'm', 'lib/B.v');
+  await expectOk(repo, 'edit_file', {
+    file: 'lib/C.v',
+    content: `Require Import ZArith Lib.B.\nCheck (eq_refl : ${use} = (-1)%Z).\n`,
+  });
+  expectBuilds(repo);
+});
+
+test('an abbreviation does not go where a scope of the target would change it', async () => {
+  const repo = await project(
+    twoRoots({
+      'lib/A.v': 'Notation m := (1 - 2).\n',
+      'lib/B.v': lines('Require Import ZArith.', 'Local Open Scope Z_scope.', 'Definition z := 0.'),
+    }),
+  );
+  await expectRefused(repo, 'move_declaration', { file: 'lib/A.v', name: 'm', to: 'lib/B.v', after: 'z' }, 'Z.sub');
+});
+
+test("names what a section's variable needs, if that cannot go along", async () => {
+  const text = lines(
+    'Section S.',
+    'Variable U : Type.',
+    'Definition Rel := U -> U -> Prop.',
+    'Variable R : Rel.',
+    'Definition Refl := forall x, R x x.',
+    'Definition Both := Refl /\\ Refl.',
+    'End S.',
+  );
+  const repo = await project(twoRoots({ 'lib/A.v': text }));
+  await expectRefused(repo, 'move_declaration', { file: 'lib/A.v', name: 'Refl', to: 'lib/B.v' }, 'A.Rel');
+  await move(repo, ['Rel', 'Refl'], 'lib/B.v');
+  expectBuilds(repo);
+});

@@ -239,12 +239,12 @@ describe('memory', () => {
     expect(await statusOf(server)).toMatchObject({ restarts: 0 });
   });
 
-  test('a root has at most four provers, however many files it serves', async () => {
-    const names = [...'ABCDEF'].map((name) => `${name}.v`);
+  test('a root has at most five provers, however many files it serves', async () => {
+    const names = [...'ABCDEFG'].map((name) => `${name}.v`);
     const server = await project(Object.fromEntries(names.map((name) => [name, OPEN])));
     const results = await Promise.all(names.map((name) => probe(server, name)));
     expect(results.map(({ status }) => status)).toEqual(names.map(() => 'ok'));
-    await eventually(async () => expect((await statusOf(server)).pids.length).toBeLessThanOrEqual(4));
+    await eventually(async () => expect((await statusOf(server)).pids.length).toBeLessThanOrEqual(5));
   });
 });
 

@@ -3,16 +3,18 @@
 import type { Gate, Intent } from '../../compare/gate.js';
 import type { Registration } from '../../compare/in-force.js';
 import { read } from '../../files/access.js';
-import { readGlob } from '../../declarations/glob.js';
+import { readGlob, type Reference } from '../../declarations/glob.js';
 import { placeOfUse } from '../../declarations/origin.js';
 import { declaredTarget, type Use } from '../../declarations/uses.js';
 import { Fault } from '../../messages/fault.js';
 import { type Diagnostic, errorAt } from '../../messages/findings.js';
 import { paced } from '../../process/turns.js';
+import { declaredNames } from '../../syntax/declarations.js';
 import { Document, isLocal } from '../../syntax/document.js';
+import { VARIABLES } from '../../syntax/keywords.js';
 import { endsHidingModule, qualifiedNames } from '../../syntax/names.js';
 import { isName, lastPart } from '../../syntax/sentence.js';
-import { encode, Source } from '../../syntax/source.js';
+import { encode, Source, type Span } from '../../syntax/source.js';
 import { type Addition, additionFor, targetText } from './addition.js';
 import { type MovedDeclarations, movedDeclarations } from './moved-text.js';
 import { familyOf, sibling } from '../family.js';
@@ -145,18 +147,32 @@ async function needsOf(
       .flatMap(qualifiedNames)
       .map(lastPart),
   );
-  return readGlob((await move.base.globOf(unit.file)) ?? '', document.source).flatMap(
-    ({ library, path, start, bound, kind }) => {
-      if (!library || bound || !splices.some((span) => span.start <= start && start < span.end)) return [];
-      // Variables and notations may be ones that can be copied.
-      if (
-        library === own &&
-        (/^(?:var|not|abbrev|syndef)$/.test(kind) || derived.has(lastPart(path)) || local.has(lastPart(path)))
-      )
-        return [];
-      return [{ path: `${library}.${path}`, library, file: files.get(library), line: document.source.lineOf(start) }];
-    },
-  );
+  const references = readGlob((await move.base.globOf(unit.file)) ?? '', document.source);
+  const spans: Span[] = [...splices];
+  const isCopied = ({ start }: Span): boolean => spans.some((span) => span.start <= start && start < span.end);
+  // A section's variable goes along, and so what its type refers to is needed too.
+  const sections = new Set(move.moved.flatMap(({ blocks }) => blocks));
+  for (const { statement, blocks } of document.items.toReversed()) {
+    if (!VARIABLES.has(statement.keyword) || !blocks.slice(-1).some((each) => sections.has(each))) continue;
+    const names = declaredNames(statement);
+    const isUsed = (each: Reference): boolean =>
+      each.kind === 'var' &&
+      !each.bound &&
+      each.start > statement.end &&
+      names.includes(lastPart(each.path)) &&
+      isCopied(each);
+    if (references.some(isUsed)) spans.push(statement);
+  }
+  return references.filter(isCopied).flatMap(({ library, path, start, bound, kind }) => {
+    if (!library || bound) return [];
+    // Variables and notations may be ones that can be copied.
+    if (
+      library === own &&
+      (/^(?:var|not|abbrev|syndef)$/.test(kind) || derived.has(lastPart(path)) || local.has(lastPart(path)))
+    )
+      return [];
+    return [{ path: `${library}.${path}`, library, file: files.get(library), line: document.source.lineOf(start) }];
+  });
 }
 
 /** Which instance of a proposition is found makes no difference. */

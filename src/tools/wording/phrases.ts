@@ -16,9 +16,9 @@ export function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }
 
-export function listed(files: readonly string[]): string {
-  const rest = files.length - MOST_NAMED;
-  return files.slice(0, MOST_NAMED).join(', ') + (rest > 0 ? ` and ${counted(rest, 'other file')}` : '');
+export function listed(names: readonly string[]): string {
+  const rest = names.length - MOST_NAMED;
+  return names.slice(0, MOST_NAMED).join(', ') + (rest > 0 ? ` and ${counted(rest, 'other')}` : '');
 }
 
 /** Leaves out the parts that are missing. */
