@@ -159,11 +159,11 @@ export class Source {
   /** A word that is not UTF-8 is read with replacement characters. Where it is written back, it gets its bytes again. */
   #withOwnBytes(bytes: Bytes, start: number, end: number): string {
     if (!bytes.includes(REPLACEMENT)) return bytes;
-    const own = new Map(
+    const own = new Map<string, string>(
       this.bytes
         .slice(start, end)
         .match(WORD)
-        ?.map((word) => [encode(decode(word)) as string, word]),
+        ?.map((word) => [encode(decode(word)), word]),
     );
     return bytes.replace(WORD, (word) => own.get(word) ?? word);
   }

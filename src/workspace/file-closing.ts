@@ -94,7 +94,7 @@ export class FileClosing {
     { keep, ...how }: { sliceMs: number; search?: SearchOptions; keep?: Kept },
   ): Promise<Answer<'closeAdmits'>> {
     const { name, hashes, tactics, searchMs } = this.options;
-    const sharing = how.search || this.#sharing === 'apart' ? this.#sharing : undefined;
+    const sharing = how.sliceMs > 0 || this.#sharing === 'apart' ? this.#sharing : undefined;
     const question = { file: this.file, edits: true, proving: true, sharing };
     const kept = { names: [], opaque: false, ...keep, left: [...this.#harmful, ...(keep?.left ?? [])] };
     // With no time for it, a search only says that what it has found rests on every axiom.
@@ -107,7 +107,7 @@ export class FileClosing {
         return response;
       } catch (error) {
         // Someone else needs the file's prover.
-        if (how.search && isFault(error, 'interrupted') && error.message === 'keepsChanging') this.#sharing = 'apart';
+        if (sharing && isFault(error, 'interrupted') && error.message === 'keepsChanging') this.#sharing = 'apart';
         throw error;
       }
     });

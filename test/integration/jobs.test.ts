@@ -99,9 +99,12 @@ describe('close_admits', () => {
     expect(repo.read('A.v')).toBe(`(* mine *)\n${text}`);
   });
 
-  test('lets others work on its file while it searches', async () => {
-    const repo = await project({ 'A.v': stubs(HARD, '1 = 1') }, IMPATIENT);
-    const request = { file: 'A.v', name: 'l0', search_ms: 200_000 };
+  test.for([
+    ['searches', HARD, { search_ms: 200_000 }],
+    ['runs one long tactic', 'False', ENDLESS],
+  ])('lets others work on its file while it %s', async ([, goal, how]) => {
+    const repo = await project({ 'A.v': SLOW + stubs(goal, '1 = 1') }, IMPATIENT);
+    const request = { file: 'A.v', name: 'l0', ...how };
     await pendingUntil(repo, 'close_admits', request, ({ progress }) => progress.total === 1);
     expect((await repo.call('insert_tactic', { file: 'A.v', name: 'l1', tactic: 'reflexivity.' })).closed).toBe(true);
     expect((await repo.call('check_file', { file: 'A.v' })).status).toBe('ok');
