@@ -118,6 +118,7 @@ export interface Outcomes {
   admits: Leftovers & { proofs: found.ProofEntry[]; failing?: Failing };
   /** Where the declaration that a name means starts. */
   resolved: { start: number };
+  examined: object;
   /** `suppressed` errors only follow from others. `byCompiler` says why the diagnostics are the compiler's. */
   checked: Leftovers & { proofs?: found.ProofEntry[]; admitted: number; suppressed: number; byCompiler?: Problem };
   verification: { verification: Verification };

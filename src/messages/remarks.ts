@@ -43,6 +43,7 @@ export interface Problems {
   noRecordFolder: InPath;
   /** With no `text`, what started with `was` has been removed. */
   unseenOverlap: InPath & { places: { line: number; text: string; was: string }[] };
+  twoNames: { path: string };
   unseenAbove: InPath & { line: number };
   noHistory: object;
   keepsChanging: InPath;

@@ -89,6 +89,7 @@ export interface Operations {
   goals: { place: Place; after?: boolean };
   admits: object;
   resolve: { name: string };
+  exposure: { previous: Bytes };
   try: { place: Place; tactics: string[] };
   insert: { place: Place; steps: Insertion[]; body?: boolean; seal?: boolean; closeWith?: string[] };
   /** Unless it `listsProofs`, it is an `insert` if all of its steps turn out to be for one proof. */
@@ -132,6 +133,7 @@ interface Endings {
   goals: 'goals';
   admits: 'admits';
   resolve: 'resolved';
+  exposure: 'examined';
   try: 'tried' | 'proof';
   insert: 'edited' | 'insertionRefused' | 'proof';
   insertSteps: Endings['insert'] | 'inserted';
@@ -192,6 +194,7 @@ export interface Exposed {
   name: string;
   /** Whether only what uses it can notice. */
   toUsers: boolean;
+  ordersUniverses?: boolean;
 }
 
 export interface Response<O = Outcome> {

@@ -1,14 +1,37 @@
-// What others can notice of a proof that takes the place of `Admitted`.
+// What others can notice of a new proof.
 
 import type { Runner } from '../engine/runner.js';
 import type { Exposed } from '../messages/request.js';
-import type { ExaminedProof } from '../script/examination.js';
+import { examine, type ExaminedProof } from '../script/examination.js';
 import type { Ending } from '../script/terminator.js';
-import { declaresUsing, isOpaque, sectionsWithVariables } from '../syntax/document.js';
+import {
+  declaresUsing,
+  Document,
+  isFinished,
+  isOpaque,
+  type Proof,
+  sectionsWithVariables,
+} from '../syntax/document.js';
 import { THEOREMS } from '../syntax/keywords.js';
 import { entails, requiredOrder, UNIVERSES_QUERY } from '../syntax/universes.js';
+import type { Handler } from './context.js';
 
 const SHOW_UNIVERSES = 'Show Universes.';
+
+/** Finds a proof that `previous` lacks, and that orders universes. */
+export const exposure: Handler<'exposure'> = async ({ runner, document }, { previous }) => {
+  const codeOf = ({ sentences }: Proof): string => sentences.map(({ code }) => code).join(' ');
+  const old = new Set(new Document(previous).proofs.map(codeOf));
+  for (const proof of document.proofs.filter((each) => isFinished(each) && !old.has(codeOf(each)))) {
+    const examined = await examine(runner, document, proof);
+    if (examined.closed && (await ordersEarlierUniverses(runner, examined)))
+      return {
+        outcome: { kind: 'examined' },
+        exposed: [{ name: examined.name, toUsers: false, ordersUniverses: true }],
+      };
+  }
+  return { outcome: { kind: 'examined' } };
+};
 
 /** It may take other variables of its section, be unfolded, or order universes. */
 export async function exposureOf(runner: Runner, ending: Ending): Promise<Exposed | undefined> {

@@ -10,6 +10,7 @@ import { bindings } from './bindings.js';
 import { check } from './check.js';
 import { closeAdmits } from './close-admits.js';
 import type { Context, Handler } from './context.js';
+import { exposure } from './exposure.js';
 import { extract } from './extract.js';
 import { insert } from './insert.js';
 import { insertSteps } from './insert-steps.js';
@@ -33,6 +34,7 @@ const HANDLERS: { [K in keyof Operations]: Handler<K> } = {
   closeAdmits,
   truncate,
   explore,
+  exposure,
   extract,
   focus,
   goals,

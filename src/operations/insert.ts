@@ -117,15 +117,15 @@ export async function finished(
     refused: refusal?.stop.sentence.code,
     reopened: reopened && [examined.name],
   };
-  const isLast = examined.proof.index === document.items.length - 1;
-  const orders = examined.closed && !isLast && (await ordersEarlierUniverses(runner, examined));
+  const orders = !!examined.closed && (await ordersEarlierUniverses(runner, examined));
   const versions = [document.items[examined.proof.index], examined.proof].filter((each) => each?.kind === 'proof');
   const computes = versions.some((each) => isFinished(each) && !isOpaque(each));
   const commands = new Set(
     versions.map(({ body }) => body.flatMap((each) => (outlastsProof(each) ? each.code : [])).join()),
   );
   const reachesAll = orders || commands.size > 1;
-  const exposed = reachesAll || computes ? [{ name: examined.name, toUsers: !reachesAll }] : undefined;
+  const exposed =
+    reachesAll || computes ? [{ name: examined.name, toUsers: !reachesAll, ordersUniverses: orders }] : undefined;
   return { outcome, bytes: bytes === document.source.bytes ? undefined : bytes, reopened, exposed };
 }
 

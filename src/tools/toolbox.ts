@@ -127,14 +127,14 @@ export class Toolbox {
 async function perform(
   tool: Tool,
   call: Call,
-  { noteShown, reopenedBy }: Core['workspace'],
+  { finishAbandoned, noteShown, reopenedBy }: Core['workspace'],
   work: () => Promise<Outcome>,
 ): Promise<Result> {
   const started = performance.now();
-  const { log, clients, intents, settings } = call.services;
+  const { log, clients, settings } = call.services;
   let result: Result;
   try {
-    if (!writesNothing(tool, settings)) for (const notice of await intents.finishAbandoned()) clients.announce(notice);
+    if (!writesNothing(tool, settings)) await finishAbandoned(call);
     const outcome = await work();
     noteShown(call, outcome);
     call.notices.push(...(outcome.notices ?? []));

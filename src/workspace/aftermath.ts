@@ -13,7 +13,7 @@ import { lastPart, renamed } from '../syntax/sentence.js';
 import { type Bytes, encode, Source } from '../syntax/source.js';
 import { ask } from './ask.js';
 import type { Call } from './call.js';
-import { importersAfterEdit } from './dependents.js';
+import { displacedBy, importersAfterEdit, noteExposed } from './dependents.js';
 
 /**
  * The proofs that were finished before the changes, and are now open or gone. One that only has another name or file
@@ -98,6 +98,21 @@ function mayClash({ items }: Document, proof: Proof): boolean {
   return below.some(
     (each) => name.startsWith(`${each}_`) || name.endsWith(`_${each}`) || each.startsWith(`${name}_sub`),
   );
+}
+
+/** What a text edit may do to other files that no name shows: a new source may take an import, and a proof may order universes. */
+export async function noteUnnamedEffects(call: Call, { path: file, before, after }: Change): Promise<void> {
+  if (before === undefined) return noteExposed(call, await displacedBy(call, file));
+  const importers = before === after ? [] : await importersAfterEdit(call, [file]);
+  const isTold = (each: string): boolean =>
+    call.notices.some((notice) => notice.kind === 'mayBreak' && notice.files.includes(each));
+  if (importers.every(isTold)) return;
+  const { exposed } = await ask(
+    call,
+    { file, proving: call.options.pastBroken },
+    { kind: 'exposure', previous: before },
+  );
+  if (exposed?.[0]) noteExposed(call, importers);
 }
 
 /** A lemma's type that changes is news only if something may use that lemma. An instance is used without being named. */

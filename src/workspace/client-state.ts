@@ -20,6 +20,8 @@ export interface Seen {
   told: Bytes;
   /** The text that it certainly has. */
   shown: Bytes;
+  /** The text that it was asked to read again, to which its positions then refer. */
+  reread?: Bytes;
 }
 
 export class ClientState {

@@ -8,6 +8,7 @@ import type { Change } from '../files/change.js';
 import { stampOf } from '../files/disk.js';
 import type { Snapshot } from '../files/snapshot.js';
 import { Fault, unlessLasting } from '../messages/fault.js';
+import type { Notice } from '../messages/remarks.js';
 import { remember } from '../messages/remember.js';
 import { isWithin } from '../process/paths.js';
 import { paced } from '../process/turns.js';
@@ -137,4 +138,33 @@ export async function importersAfterEdit(
     if (!(error instanceof Fault) && !call.caller.signal.aborted) throw error;
     return [];
   }
+}
+
+/** For an edit whose effect on importers no name shows. It takes the place of what the call has said of them. */
+export function noteExposed(call: Call, files: string[]): void {
+  const isCovered = (each: Notice): boolean =>
+    (each.kind === 'mayBreak' || each.kind === 'madeStale') && each.files.every((file) => files.includes(file));
+  if (files[0])
+    call.notices.splice(0, Infinity, ...call.notices.filter((each) => !isCovered(each)), { kind: 'mayBreak', files });
+}
+
+/** The files with an import that a new source has taken from another library, or has made ambiguous. */
+export async function displacedBy(call: Call, file: string): Promise<string[]> {
+  const now = call.graph(call.snapshot.renewed());
+  const then = now.with(new Map([[file, undefined]]));
+  const importsIn = async (graph: Graph, importer: string): Promise<string | undefined> => {
+    const links = await unlessLasting(graph.unit(importer).then((unit) => graph.links(unit)));
+    return links && !links.missing[0] && !links.problems[0]
+      ? links.units.map(({ unit }) => unit.file).join()
+      : undefined;
+  };
+  const found: string[] = [];
+  for (const speller of spellersAmong(
+    now.snapshot,
+    (await unlessLasting(filesAround(call, now, [file]))) ?? [],
+  )(file)) {
+    const before = speller === file ? undefined : await importsIn(then, speller);
+    if (before !== undefined && before !== (await importsIn(now, speller))) found.push(speller);
+  }
+  return found;
 }

@@ -11,7 +11,7 @@ import { removalWithGap } from '../syntax/layout.js';
 import { ambiguousName, declarationsNamed, unknownName } from '../syntax/names.js';
 import { lastPart } from '../syntax/sentence.js';
 import { type Bytes, encode, type Position, Source } from '../syntax/source.js';
-import { namesLostBy, reopenedBy } from './aftermath.js';
+import { namesLostBy, noteUnnamedEffects, reopenedBy } from './aftermath.js';
 import { ask } from './ask.js';
 import type { Call } from './call.js';
 import { check } from './checking.js';
@@ -140,8 +140,9 @@ function rewrite(
 
 async function checkAfter(call: Call, file: string, change?: Change, suggests = false): Promise<Outcome> {
   if (change?.after === undefined) return { kind: 'removed', file };
-  if (!file.endsWith('.v')) return describeProjectFile(call, file);
+  if (!file.endsWith('.v')) return describeProjectFile(call, { ...change, path: file });
   const checked = await check(call, { file, proving: call.options.pastBroken }, { previous: change.before, suggests });
+  await noteUnnamedEffects(call, { ...change, path: file });
   const isOneClosedProof = checked.kind === 'proof' && !!checked.closedBy;
   const outcome = { ...checked, reopened: isOneClosedProof ? undefined : reopenedBy([change]) };
   return outcome.kind === 'checked'

@@ -7,3 +7,4 @@ export { Services } from './services.js';
 export { noteShown } from './shown-admits.js';
 export { reopenedBy } from './aftermath.js';
 export { noteAnswered } from './seen.js';
+export { finishAbandoned } from './recovery.js';

@@ -1,12 +1,16 @@
 // What is particular to an edit of `_CoqProject` or `_RocqProject`.
 
 import { basename, dirname, resolve } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import type { Change } from '../files/change.js';
+import { unlessLasting } from '../messages/fault.js';
 import type { Outcome } from '../messages/outcome.js';
 import { PROJECT_FILES } from '../project/markers.js';
 import { readProjectFile } from '../project/project-file.js';
 import { refuseUnsafeEntries } from '../project/safe-entries.js';
 import type { Call } from './call.js';
+import { noteExposed } from './dependents.js';
+import { filesUnder } from './survey.js';
 
 /** A source or a project file. */
 export function editableFile(call: Call, spelling: string): Promise<string> {
@@ -25,8 +29,13 @@ export function vetProjectFile({ snapshot, services: { access } }: Call, { path,
   readProjectFile(edited, path);
 }
 
-export function describeProjectFile({ snapshot }: Call, path: string): Outcome {
+export async function describeProjectFile(call: Call, { path, before }: Change): Promise<Outcome> {
+  const { snapshot } = call;
   const { flags, listed } = readProjectFile(snapshot, path);
+  const earlier = snapshot.unrecorded().with(new Map([[path, before]]));
+  const old = before && (await unlessLasting(Promise.resolve().then(() => readProjectFile(earlier, path))));
+  if (old && !isDeepStrictEqual(old.flags, flags))
+    noteExposed(call, filesUnder(call, dirname(path), snapshot.unrecorded()));
   const rival = PROJECT_FILES.map((name) => resolve(dirname(path), name)).find((each) => snapshot.content(each));
   return {
     kind: 'projectFile',

@@ -9,6 +9,7 @@ import type { Bytes } from '../syntax/source.js';
 import { noteBreakage, withoutIdleNotices } from './aftermath.js';
 import { type Answer, ask } from './ask.js';
 import type { Call } from './call.js';
+import { importersAfterEdit, noteExposed } from './dependents.js';
 import { inTurn, requireHistory, write } from './writing.js';
 
 const MOST_TERMINATORS = 200;
@@ -63,15 +64,13 @@ async function propose<K extends keyof Operations>(
   const request = insertionIn(operation as Operation);
   const insertion = request && 'stated' in report ? { request, proof: report.name, base: base ?? before } : undefined;
   const { basis } = call;
-  await noteBreakage(
-    call,
-    { path: file, before, after },
-    report.added?.line,
-    !!exposed?.some(({ toUsers }) => !toUsers),
-  );
+  const reachesAll = !!exposed?.some(({ toUsers }) => !toUsers);
+  await noteBreakage(call, { path: file, before, after }, report.added?.line, reachesAll);
   call.basis = basis;
   const mayBreak = !!(exposed?.[0] ?? report.added ?? report.notices?.some(({ kind }) => kind === 'typeChanged'));
   await write(call, [{ path: file, before, after }], { insertion, mayBreak });
+  if (exposed?.some(({ ordersUniverses }) => ordersUniverses))
+    noteExposed(call, await importersAfterEdit(call, [file]));
   rememberTerminators(call, file, reopened);
   return withoutIdleNotices(call, file, outcome);
 }

@@ -36,7 +36,7 @@ export function see(call: Call, file: string, bytes: Bytes): void {
 /** After a reply that covers the whole file, but does not have its text. */
 export function tell(call: Call, file: string): void {
   const told = textOf(call, file);
-  keep(call, file, { told, shown: recall(call, file)?.shown ?? told });
+  keep(call, file, { shown: told, ...recall(call, file), told });
 }
 
 /** A reply about one proof tells a client nothing of the rest. It has read that at the latest before its first call. */
@@ -60,15 +60,16 @@ export function seeChange(call: Call, { path, before, after }: Change, isShown =
   const changed = (text: Bytes): Bytes =>
     before && after ? mergeAround(path, text, before, after).merged : (after ?? encode(''));
   const told = changed(seen.told);
-  keep(call, path, { told, shown: !isShown ? seen.shown : seen.shown === seen.told ? told : changed(seen.shown) });
+  const follow = (text: Bytes): Bytes => (!isShown ? text : text === seen.told ? told : changed(text));
+  keep(call, path, { told, shown: follow(seen.shown), reread: seen.reread && follow(seen.reread) });
 }
 
 /** Positions mean nothing in a text that their sender has not seen, so they are refused, once, if it differs above `end`. */
 export function requireSeen(call: Call, file: string, current: Bytes, end: number): void {
-  const told = recall(call, file)?.told ?? current;
-  const { prefix } = sharedEnds(told, current);
-  if (told === current || prefix >= end) return;
-  tell(call, file);
+  const { shown = current, reread = shown } = recall(call, file) ?? {};
+  const { prefix } = sharedEnds(reread, current);
+  if (reread === current || prefix >= end) return;
+  keep(call, file, { told: current, shown, reread: current });
   throw new Fault('edit_conflict', { kind: 'unseenAbove', path: file, line: new Source(current).lineOf(prefix) });
 }
 
@@ -86,7 +87,7 @@ export function withUnseen(call: Call, path: string, current: Bytes, given: Byte
   let room = MOST_SHOWN;
   const first = overlaps.filter((each, index) => (room -= each.current.length) >= 0 || index === 0);
   if (isSure) seeChange(call, { path, before: told, after: withOverlaps(told, first) });
-  else keep(call, path, { told, shown: withOverlaps(shown, first) });
+  else keep(call, path, { ...recall(call, path), told, shown: withOverlaps(shown, first) });
   const source = new Source(current);
   const places = first.map((each) => ({
     line: source.lineOf(each.at),

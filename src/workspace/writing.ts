@@ -9,7 +9,7 @@ import { listing } from '../project/file-list.js';
 import { isName } from '../syntax/sentence.js';
 import type { Call } from './call.js';
 import { noteImporters } from './dependents.js';
-import { seeChange } from './seen.js';
+import { glimpse, seeChange } from './seen.js';
 
 /** With the changes that make each new source join its project's list of files, and `needed` too. */
 export function withListings(call: Call, changes: readonly Change[], needed?: string): Change[] {
@@ -43,27 +43,38 @@ export async function write(
   }: Pick<Edit, 'insertion'> & { journalled?: boolean; mayBreak?: boolean; isComposed?: boolean },
 ): Promise<void> {
   const { snapshot, services, caller } = call;
-  const changes = wanted
+  const named = wanted
     .filter(({ before, after }) => before !== after)
     .map((change) => ({ ...change, file: change.path, path: snapshot.realPath(change.path) }));
+  const changes = oneForEachFile(named);
   const together = call.together ?? (changes.length > 1 ? [] : undefined);
   for (const { path, before } of changes) if (before === undefined) snapshot.willCreate(path);
+  // Whoever has a line added to a list of sources has seen the list as it was.
+  for (const { file } of changes) if (!file.endsWith('.v')) glimpse(call, file);
   await new ChangeSet(changes, call.basis).commit(services, caller.signal, (folders) => {
     together?.push(...changes);
     for (const change of changes) {
-      const { file, path, before, after } = change;
+      const { path, before, after } = change;
       if (journalled && !caller.client.isShared)
         services.journal.record(caller.client.id, path, { before, after, insertion, together, folders });
       call.changes.push(change);
       if (isComposed) call.unanswered.push(change);
       else seeChange(call, change);
-      for (const each of new Set([file, path])) snapshot.wrote(each, after);
     }
+    for (const { file, path, after } of named) for (const each of new Set([file, path])) snapshot.wrote(each, after);
   });
   call.basis = undefined;
-  const sources = changes.filter(({ file, before }) => before !== undefined && file.endsWith('.v'));
+  const sources = named.filter(({ file, before }) => before !== undefined && file.endsWith('.v'));
   for (const { file, after } of sources) if (after === undefined) services.compiler.uninstall(file);
   await noteImporters(call, sources, !mayBreak);
+}
+
+/** A link can give a source two names, under both of which it must get the same text. */
+function oneForEachFile<T extends Change>(changes: readonly T[]): T[] {
+  const byPath = new Map(changes.map((change) => [change.path, change]));
+  const other = changes.find(({ path, after }) => byPath.get(path)?.after !== after);
+  if (other) throw new Fault('invalid_argument', { kind: 'twoNames', path: other.path });
+  return [...byPath.values()];
 }
 
 /** An edit first counts on having the file to itself. Once another server has come between, it keeps the others out. */

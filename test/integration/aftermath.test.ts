@@ -214,3 +214,29 @@ test('a first whole-file write lists a finished lemma whose name it gives to ano
   const { reopened } = await repo.call('edit_file', { file: 'A.v', content: 'Lemma helper : True. auto. Qed.' });
   expect(reopened).toEqual(['helper']);
 });
+
+const ORDERING = 'pose (U : V). exact I.';
+test.for([
+  ['a proof that orders universes', 'insert_tactic', { file: 'A.v', name: 'a', tactic: ORDERING }],
+  ['a text edit that does so', 'edit_file', { file: 'A.v', find: 'Admitted.', replace: `${ORDERING} Qed.` }],
+  ['a new file with the name of an installed one', 'edit_file', { file: 'List.v', content: 'Check 0.\n' }],
+  ['a new file that makes an import ambiguous', 'edit_file', { file: 'sub/A.v', content: 'Check 0.\n' }],
+  ['another load path', 'edit_file', { file: '_CoqProject', content: '-Q . Other\n' }],
+])('%s is said to put an importer at risk', async ([, tool, args]) => {
+  const repo = await project({
+    _CoqProject: '-R . P\n',
+    'A.v': lines('Definition U := Type. Definition V := Type.', 'Lemma a : True.', 'Proof.', 'Admitted.'),
+    'B.v': lines('Require Import A List.', 'Check map.', 'Definition z : U := V.'),
+  });
+  await expectOk(repo, 'check_project', {});
+  const { notices } = await expectOk(repo, tool, args);
+  expect(notices).toEqual([expect.stringMatching(/may break .*B\.v/)]);
+  expect((await repo.call('check_project', {})).status).toBe('rejected');
+});
+
+test('a plain proof, or a new file that an import was waiting for, puts none at risk', async () => {
+  const repo = await project({ _CoqProject: '-R . P\n', 'B.v': 'Require Import A.\n' });
+  const created = await expectOk(repo, 'edit_file', { file: 'A.v', content: 'Lemma a : True.\nAdmitted.\n' });
+  const proved = await expectOk(repo, 'edit_file', { file: 'A.v', find: 'Admitted.', replace: 'auto. Qed.' });
+  expect(created.text + proved.text).not.toContain('may break');
+});

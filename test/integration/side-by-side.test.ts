@@ -101,6 +101,32 @@ describe('a whole file that is written', () => {
     expect(folder.read('A.v')).toContain(closed('b', 'trivial.'));
   });
 
+  test.for([
+    ['a check', 'check_file', afterAnotherProvesB],
+    [
+      'a job of its own',
+      'close_admits',
+      async () => {
+        const mine = await project({ 'A.v': open('a') + open('b') });
+        return { folder: mine, mine };
+      },
+    ],
+  ])('by ranges is refused once below a change of which %s has only told', async ([, tool, start]) => {
+    const { folder, mine } = await start();
+    await mine.call(tool, { file: 'A.v' });
+    const [before, edit] = [folder.read('A.v'), { file: 'A.v', edits: [{ range: RANGE, newText: ' ' }] }];
+    expect([(await mine.call('edit_file', edit)).error?.code, folder.read('A.v')]).toEqual(['edit_conflict', before]);
+    expect((await mine.call('edit_file', edit)).written).toBe(true);
+  });
+
+  test('keeps the line that lists the new file of another', async () => {
+    const [folder, mine, theirs] = await twoServers({ _CoqProject: lines('-Q . P', 'A.v'), 'A.v': '' });
+    await mine.call('edit_file', { file: 'C.v', content: open('c') });
+    await theirs.call('edit_file', { file: 'D.v', content: open('d') });
+    await mine.call('edit_file', { file: '_CoqProject', content: lines('-Q . P', '-arg -noinit', 'A.v', 'C.v') });
+    expect(folder.read('_CoqProject')).toBe(lines('-Q . P', '-arg -noinit', 'A.v', 'C.v', 'D.v'));
+  });
+
   test('lists what it reopens, if its writer never saw the file', async () => {
     const repo = await project({ 'A.v': closed('a', 'auto.') + closed('b', 'auto.') + closed('c', 'auto.') });
     const result = await repo.call('edit_file', { file: 'A.v', content: closed('a', 'exact I.') + open('b') });
@@ -232,4 +258,17 @@ test('of two namesakes, the one that has gone is reopened', async () => {
   const inModule = (name) => `Module ${name}.\n${closed('x', 'auto.')}End ${name}.\n`;
   const repo = await project({ 'A.v': inModule('M') + inModule('N') });
   expect((await repo.call('edit_file', { file: 'A.v', content: inModule('N') })).reopened).toEqual(['M.x']);
+});
+
+test('a rename writes a source that has two names once', async () => {
+  const repo = await project({
+    _CoqProject: '-Q . P\n',
+    'A.v': 'Definition foo := 1.\n',
+    'B.v': 'Require Import P.A.\nCheck foo.\n',
+  });
+  symlinkSync('B.v', repo.path('C.v'));
+  await expectOk(repo, 'rename_symbol', { file: 'A.v', symbol: 'foo', new_name: 'bar' });
+  expect([repo.read('B.v'), readlinkSync(repo.path('C.v'))]).toEqual(['Require Import P.A.\nCheck bar.\n', 'B.v']);
+  await expectOk(repo, 'undo_step', { file: 'C.v' });
+  expect(repo.read('A.v') + repo.read('B.v')).not.toContain('bar');
 });

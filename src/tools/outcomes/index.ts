@@ -20,6 +20,7 @@ const step = (): Fields => ({ summary: '' });
 const PRESENTERS: Presenters = {
   admits: step,
   resolved: step,
+  examined: step,
   bindings: step,
   surveyed: step,
   sectionArguments: step,

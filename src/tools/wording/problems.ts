@@ -103,6 +103,7 @@ const PROBLEMS: Cases<Problems> = {
       ...places.map(({ line, text, was }) => (text ? `Line ${line} now starts:\n${text}` : `This has gone: ${was}`)),
       'Call again with those changes in your content, or without them to overwrite them.',
     ].join('\n'),
+  twoNames: ({ path }) => `A link gives ${path} a second name, under which this edit would need another text.`,
   unseenAbove: ({ path, line }) =>
     `Since you last saw ${path}, someone else has changed it from line ${line} on, so these ranges may be wrong and nothing was written. Read it and call again, or use find and replace.`,
   noHistory: () =>

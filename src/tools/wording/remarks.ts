@@ -113,7 +113,7 @@ const NOTICES: Cases<Notices> = {
     `The imports give ${counted(categories.length, 'warning')} about their own declarations (${[...new Set(categories)].join(', ')}).`,
   abortKept: () => 'The proof ends in `Abort.`, which is kept. End the tactic with `Qed.` to close it.',
   replacedUnseen: ({ path, names }) => `${path} was there already, and no longer declares ${listed(names)} as it did.`,
-  mayBreak: ({ files }) => `This edit may break ${listed(files)}. check_project checks importers.`,
+  mayBreak: ({ files }) => `This edit may break ${listed(files)}. check_project checks them.`,
   admittedWithoutGoal: ({ name }) => `${name} has no goal left and is still admitted. focus_proof says why.`,
   breaksBelow: ({ errors }) =>
     `This edit breaks what follows it in the file; undo_step takes it back. ${errors.slice(0, 3).map(placed).join(' ')}`,
