@@ -24,9 +24,10 @@ export async function review(
   { files, built, broken }: Scope,
 ): Promise<Omit<Outcome<'reviewed'>, 'since'>> {
   const affected = await buildAffected(builds, files);
-  const { before, after, matching, differences, others } = await compareBuilds(builds, affected);
+  const comparison = await compareBuilds(builds, affected);
+  const { before, after, matching, differences, others } = comparison;
   const failures = breakage(affected, builds, broken);
-  const bounds = await boundsAdded(builds, matching, differences);
+  const bounds = await boundsAdded(builds, comparison);
   const findings = findingsOf(differences, matching).filter(({ kind, file, line, affects }) => {
     if (kind === 'proof_changed' && !affects) return !bounds.some((each) => each.file === file && each.line === line);
     // A broken proof is admitted so that the build can go on.

@@ -574,3 +574,38 @@ describe('a report stays short', () => {
     ]);
   });
 });
+
+describe('a new bound on a Type', () => {
+  const BIG = 'Record Big := { car : Type }.';
+  const theorem = (step) => `Theorem t (A B : Type) (x : A) (y : B) : x = x. ${step} reflexivity. Qed.`;
+  test.for([
+    [
+      'from a new import weakens',
+      { 'B.v': BIG, 'A.v': `«¦Require P.B.» ${theorem('«¦pose (B.Build_Big A).»')}` },
+      ['meaning_changed t'],
+    ],
+    [
+      'from a later lemma weakens',
+      {
+        'A.v': `${theorem('')} Lemma z : True. «¦pose (u := Type). pose (t : forall (A B : u) (x : A) (y : B), x = x).» auto. Qed.`,
+      },
+      ['meaning_changed t'],
+    ],
+    [
+      'from a tactic of another file weakens',
+      { 'B.v': `${BIG} Ltac go A := «idtac¦pose (Build_Big A)».`, 'A.v': `Require Import P.B. ${theorem('go A.')}` },
+      ['meaning_changed t'],
+    ],
+    [
+      'is not seen in a new name for the old one',
+      { 'A.v': `Record «Big¦Large» := mk { car : Type }. ${theorem('pose (mk A).')}` },
+      [expect.stringMatching(/^renamed Large/)],
+    ],
+  ])('%s', async ([title, files, findings]) => {
+    await expectReview(
+      await changed({ _CoqProject: '-Q . P', ...files }),
+      title.endsWith('weakens') ? 'rejected' : 'ok',
+      findings,
+    );
+  });
+});

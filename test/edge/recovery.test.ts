@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { chmodSync, existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
@@ -42,4 +43,24 @@ test('a toolchain that never answers is named as the cause', async () => {
     code: 'no_toolchain',
     message: expect.stringMatching(/coqc -where .* no answer within 30 s/),
   });
+});
+
+test('whoever finishes the edit of a dead server also removes the locks on the files that it only read', async () => {
+  const shared = tree();
+  chmodSync(shared.root, 0o700);
+  const files = {
+    _CoqProject: '-Q src P\n',
+    'src/A.v': 'Check 2.\n',
+    'src/B.v': 'Check 1.\n',
+    '._CoqProject.quarry-lock': '',
+  };
+  const server = await project(files, { env: { ROCQ_QUARRY_SHARED: shared.root } });
+  const changes = ['A', 'B'].map((name) => ({
+    path: server.path(`src/${name}.v`),
+    before: 'Check 1.\n',
+    after: 'Check 2.\n',
+  }));
+  shared.write(`intent-${randomUUID()}.v1`, `${JSON.stringify(changes)}\n`);
+  await server.call('check_file', { file: 'src/A.v' });
+  expect([server.read('src/B.v'), existsSync(server.path('._CoqProject.quarry-lock'))]).toEqual(['Check 2.\n', false]);
 });
