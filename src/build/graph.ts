@@ -12,6 +12,7 @@ import { isWithin } from '../process/paths.js';
 import { inBuildFolder, inSourceFolder, workspaceOf } from '../project/dune-theory.js';
 import { mappingOf, preloadedBy } from '../project/flags.js';
 import { type Root, rootOf } from '../project/root.js';
+import { isWalked } from '../project/walk.js';
 import { fullName, type Import } from '../syntax/imports.js';
 import { lastPart } from '../syntax/sentence.js';
 import type { Bytes } from '../syntax/source.js';
@@ -95,14 +96,15 @@ export class Graph {
     return remember(this.#units, file, () => this.#describe(file, imports, importer));
   }
 
-  /** The sources outside its folder that the unit's project builds. Those in no project get its flags from here on. */
+  /** The sources outside its folder, or in a hidden one, that the unit's project builds. Those in no project get its flags from here on. */
   listedOutside(unit: Unit): string[] {
     const { root, plan, theory } = unit;
     return remember(this.#outside, root.folder, () => {
       const listed = new Set([...((!theory && root.projectFile?.listed) || []), ...(plan?.sources ?? [])]);
       const home = plan && isWithin(dirname(plan.makefile), root.folder) ? dirname(plan.makefile) : root.folder;
       const outside = [...listed].filter(
-        (path) => !isWithin(home, path) && path.endsWith('.v') && this.snapshot.kind(path),
+        (path) =>
+          !(isWithin(home, path) && isWalked(home, dirname(path))) && path.endsWith('.v') && this.snapshot.kind(path),
       );
       for (const file of outside) this.#describer.listers.set(file, { ...unit, listed: true });
       return outside;

@@ -26,7 +26,7 @@ const MAKEFILES = [
 const OCAML_SOURCE = /\.(?:ml[igly]?|mlpack|mllib|[ch])$|^dune$/;
 const PROGRAM_SOURCE = /\.(?:ml[ily]?|l?hs|scm|rkt)$/;
 const EXPECTED_OUTPUT = /\.(?:ref|out|expected)$/;
-const LEFT_OUT = new Set(['_build', '_opam', '.git', 'node_modules']);
+export const LEFT_OUT = new Set(['_build', '_opam', '.git', 'node_modules']);
 
 export class Content {
   readonly print = new Fingerprint(this);

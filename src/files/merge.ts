@@ -21,7 +21,7 @@ export function mergeAround(path: string, current: Bytes, base: Bytes, target: B
   const overlaps: Overlap[] = [];
   const newline = new Source(current).adopt('\n');
   let [merged, previous] = ['', ''];
-  /** By where an item starts, the scope in which its author has put it. */
+  /** By where a piece starts, the scope in which its author has put it. */
   const scopes = new Map<number, string | undefined>();
   for (const id of ours.reorders(old) ? ours.orderWith(theirs) : theirs.orderWith(ours)) {
     const [was, their, our] = [old.get(id), theirs.get(id), ours.get(id)];
@@ -36,20 +36,31 @@ export function mergeAround(path: string, current: Bytes, base: Bytes, target: B
     scopes.set(merged.length - text.length, (our && our.scope !== was?.scope ? our : (their ?? our))?.scope);
     previous = id;
   }
-  const isTangled =
-    !overlaps[0] &&
-    piecesOf(merged as Bytes).pieces.some(({ start, scope }) => scopes.has(start) && scopes.get(start) !== scope);
+  // A comment or a proof that one side has left open may swallow what the other has added.
+  const found = new Map(
+    overlaps[0] ? scopes : piecesOf(merged as Bytes).pieces.map(({ start, scope }) => [start, scope]),
+  );
+  const isTangled = [...scopes].some(([start, scope]) => !found.has(start) || found.get(start) !== scope);
   return { merged: merged as Bytes, overlaps: isTangled ? changesOf(old, theirs) : overlaps.sort(byStart) };
 }
 
-/** What `current` has added or changed since `base`, and `target` has as it was in `base`, or with its proof open. */
+/** The changes that `current` has made since `base`, and that `target` lacks in whole or in part. */
 export function takenBack(current: Bytes, base: Bytes, target: Bytes): Overlap[] {
   const [old, theirs, ours] = versionsOf(base, current, target);
-  const lost = theirs.pieces.filter(({ id, text, script }) => {
-    const [was, our] = [old.get(id), ours.get(id)];
-    return text !== was?.text && (our?.text === was?.text || (script?.isFinished && our && !our.script?.isFinished));
+  const lost = theirs.orderWith(old).filter((id) => {
+    const [was, their, our] = [old.get(id), theirs.get(id), ours.get(id)];
+    if (their?.text === was?.text || their?.text === our?.text) return false;
+    if (
+      !was ||
+      !their ||
+      !our ||
+      (their.script?.isFinished && their.script.text !== was.script?.text && their.script.text !== our.script?.text)
+    )
+      return true;
+    const { merged, overlaps } = mergeLines(their.text, was.text, our.text);
+    return !!overlaps[0] || merged !== our.text;
   });
-  return lost.map(({ id }) => overlapAt(id, old, theirs)).sort(byStart);
+  return lost.map((id) => overlapAt(id, old, theirs)).sort(byStart);
 }
 
 /** All that they have done, for when no one piece is to blame. Pieces that have changed places make it the whole file. */

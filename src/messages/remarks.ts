@@ -251,6 +251,7 @@ export interface Notices {
   editFinished: { files: string[]; left: string[] };
   editUnfinished: { cause: Reason };
   keptOthers: InPath;
+  nothingLeftToUndo: object;
   editedMeanwhile: { files: string[] };
   fewerVariables: Named;
   admittedWithoutGoal: Named;

@@ -49,7 +49,7 @@ export const insertSteps: Handler<'insertSteps'> = async (context, { place, step
     try {
       const response = await insertInto(
         { ...context, document },
-        { ...options, steps: moved, body: own[0].body, isOneOfMany: true },
+        { ...options, steps: moved, body: own[0].body, isOneOfMany: true, atFirst: proof },
         () =>
           // An obligation that has not been started is not in the text.
           isThere && original.proofs.includes(proof)

@@ -9,6 +9,7 @@ import { publicGoal } from '../prover/prover.js';
 import type { Admit } from '../script/admits.js';
 import { openGoals } from '../script/analysis.js';
 import { append, entrances } from '../script/appending.js';
+import { casesAround, rehome } from '../script/displaced.js';
 import { examine, type ExaminedProof, examineFrom, revised } from '../script/examination.js';
 import { Filling, outlastsProof, unaddressable } from '../script/filling.js';
 import { instantiatedBy } from '../script/instantiation.js';
@@ -18,6 +19,7 @@ import { type Ending, settleTerminator } from '../script/terminator.js';
 import { type Document, isFinished, isOpaque, type Proof } from '../syntax/document.js';
 import { heading, removal, terminate } from '../syntax/layout.js';
 import { readScript, type Script } from '../syntax/script.js';
+import type { Sentence } from '../syntax/sentence.js';
 import type { Splice } from '../syntax/source.js';
 import type { Context, Handler } from './context.js';
 import { ordersEarlierUniverses } from './exposure.js';
@@ -34,7 +36,7 @@ export const insert: Handler<'insert'> = (context, operation) =>
 
 export async function insertInto(
   context: Context,
-  operation: Omit<Operations['insert'], 'place'> & { isOneOfMany?: boolean },
+  operation: Omit<Operations['insert'], 'place'> & { isOneOfMany?: boolean; atFirst?: Proof },
   find: () => Promise<{ document: Document; proof: Proof }>,
 ): Promise<Response<OutcomeOf<'insert'>>> {
   const { runner, request } = context;
@@ -52,9 +54,12 @@ export async function insertInto(
   if (upset) return { outcome: upset };
 
   const closed: string[] = [];
-  const { splices, failed, ...done } = await place(context, examined, entries, operation, (solver) =>
-    closed.push(solver),
-  );
+  const {
+    splices,
+    failed,
+    displaced = [],
+    ...done
+  } = await place(context, examined, entries, operation, (solver) => closed.push(solver));
   for (const { stop } of failed) startOverIfHarmed(runner, examined.reached, stop);
   const diagnoser = new Diagnoser(runner);
   const diagnostics: Diagnostic[] = [];
@@ -72,7 +77,12 @@ export async function insertInto(
     return refuse({ culprit: 'tactic', goals, ran: first.prefix });
   }
 
-  const ending = await settleTerminator(runner, proof, examined, splices, terminator, request.terminators);
+  const settle = (from: ExaminedProof, edits: readonly Splice[]): Promise<Ending> =>
+    settleTerminator(runner, proof, from, edits, terminator, request.terminators, operation.atFirst);
+  let ending = await settle(examined, splices);
+  const rehomed = await rehome(runner, ending.examined, displaced);
+  if (rehomed.splices[0]) ending = await settle(ending.examined, rehomed.splices);
+  done.removed &&= done.removed.filter(({ line }) => !rehomed.sentences.some((each) => each.line === line));
   // Otherwise the script is written, and admitted: what is wrong with it may lie in a part that was there before.
   if (ending.refusal && (operation.isOneOfMany || (operation.body && isFinished(proof)))) {
     diagnostics.push(await diagnoser.describe(ending.refusal, examined.name, proof.terminator?.line));
@@ -138,8 +148,7 @@ export function emptying(proof: Proof, kept = 0): Splice[] {
 
 /** A bare `Proof.` is the caller's habit, not a request to drop the `using` or `with` of the header that is there. */
 function withHeader(proof: Proof, header: string): Splice[] {
-  if (!proof.header) return [heading(proof, header)];
-  return /^Proof\s*\.$/.test(header) ? [] : [{ start: proof.header.start, end: proof.header.end, text: header }];
+  return proof.header && /^Proof\s*\.$/.test(header) ? [] : [heading(proof, header)];
 }
 
 async function place(
@@ -148,7 +157,12 @@ async function place(
   entries: readonly Entry[],
   { body, seal, closeWith = [] }: Omit<Operations['insert'], 'place'>,
   onClosed: SnippetOptions['onClosed'],
-): Promise<{ splices: Splice[]; failed: Failed[] } & Pick<Outcome<'edited'>, 'filled' | 'removed' | 'instantiated'>> {
+): Promise<
+  { splices: Splice[]; failed: Failed[]; displaced?: Sentence[][] } & Pick<
+    Outcome<'edited'>,
+    'filled' | 'removed' | 'instantiated'
+  >
+> {
   const solvers = closeWith.map((tactic) => readScript(tactic, runner.session.joins).text.trim());
   const options = (byDefault: boolean): SnippetOptions => ({
     seal: seal ?? (byDefault || solvers.length > 0),
@@ -196,7 +210,15 @@ async function place(
   }
   await filling.passOnRest();
   const failed = [...refusals].flatMap(([admit, failure]) => (filled.has(admit) ? [] : failure));
-  return { splices: filling.splices(), failed, filled: filled.size, removed: filling.removed(), instantiated };
+  const displaced = casesAround(examined, [...filled]);
+  return {
+    splices: filling.splices(),
+    failed,
+    displaced,
+    filled: filled.size,
+    removed: filling.removed(),
+    instantiated,
+  };
 }
 
 export async function closedBy(

@@ -1,6 +1,7 @@
 // Lists the Rocq files below a folder.
 
-import { join } from 'node:path';
+import { join, relative, sep } from 'node:path';
+import { LEFT_OUT } from '../files/disk.js';
 import { memoized, type Snapshot } from '../files/snapshot.js';
 
 export interface Found {
@@ -36,3 +37,10 @@ export const sourceFiles = memoized(
       .sort(),
   256,
 );
+
+/** Whether `sourceFiles` of the top enters a folder below it. */
+export function isWalked(top: string, folder: string): boolean {
+  return relative(top, folder)
+    .split(sep)
+    .every((name) => !name.startsWith('.') && !LEFT_OUT.has(name));
+}

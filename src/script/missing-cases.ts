@@ -96,14 +96,15 @@ async function bestMatch(
     const inner = before && (await bestMatch(runner, before, casesFrom(script, at, []), countsSentences));
     return Math.max(inner?.score ?? 0, countsSentences ? run.states.length : 0);
   };
-  const labels = countsSentences ? cases.map((each) => goalNamedBy(each, goals)) : [];
+  const labels = cases.map((each) => goalNamedBy(each, goals));
   const known = new Map<string, Promise<Match>>();
   const best = (index: number, skipped: number): Promise<Match> =>
     remember(known, `${index} ${skipped}`, async () => {
       const own = cases[index];
       if (!own) return { score: 0, skips: [] };
       const [goal, labelled] = [index + skipped, labels[index] ?? -1];
-      const score = (await scoreOf(own, goal)) + (goal === labelled ? LABELLED : 0);
+      const proved = await scoreOf(own, goal);
+      const score = proved + (goal === labelled && (countsSentences || proved > 0) ? LABELLED : 0);
       const rest = await best(index + 1, skipped);
       const mayMove = (score < whole(own) || goal < labelled) && skipped < spare && own.opener.structure;
       const later = mayMove ? await best(index, skipped + 1) : undefined;

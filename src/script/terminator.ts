@@ -33,8 +33,9 @@ const ADMITTED = 'Admitted.';
 type Start = Pick<ExaminedProof, 'document' | 'reached' | 'proof'>;
 
 /**
- * `original` is the proof before the call, and `splices` apply to `from`. `terminators` are those that reopened proofs
+ * `original` is the proof before the edit, and `splices` apply to `from`. `terminators` are those that reopened proofs
  * had, by statement. A bare `Admitted.` that has been given a script also gets a `Proof` sentence, if that does no harm.
+ * Where one call edits a proof several times, `atFirst` is the proof before them all.
  */
 export async function settleTerminator(
   runner: Runner,
@@ -43,10 +44,12 @@ export async function settleTerminator(
   splices: readonly Splice[],
   wanted: string | undefined,
   terminators: Record<string, string>,
+  atFirst = original,
 ): Promise<Ending> {
   const ending = await settle(runner, original, from, splices, wanted, terminators);
   const { proof, closed, errors } = ending.examined;
-  if (original.header || original.body[0] || proof.header || !proof.body[0] || proof.program) return ending;
+  if (atFirst.header || atFirst.body[0] || !proof.body[0] || proof.program) return ending;
+  if (proof.header && !(closed && original.header?.code === 'Proof.' && proof.header.code === 'Proof.')) return ending;
   // Until a proof is finished, nobody knows which of its section's variables it will need.
   const usual = closed || !sectionsWithVariables(proof)[0] ? usualUsing(from.document) : undefined;
   const headers = usual ? [usual, 'Proof.'] : ['Proof.'];

@@ -104,8 +104,9 @@ export function startWithComment(source: Source, item: Item, previous: Item | un
   return attached !== undefined && source.lineOf(start) - source.lineOf(at) <= 1 ? attached : start;
 }
 
-/** Gives a `Proof` sentence to a proof that has none. */
-export function heading({ statement: { source, start, end } }: Proof, header: string): Splice {
+/** Gives a proof this `Proof` sentence. */
+export function heading({ statement: { source, start, end }, header: old }: Proof, header: string): Splice {
+  if (old) return { start: old.start, end: old.end, text: header };
   const margin = indentationAt(source, start);
   return insertAfter(source, end, `\n${margin}${header}`, margin);
 }

@@ -13,6 +13,7 @@ import { remember } from '../messages/remember.js';
 import { isWithin } from '../process/paths.js';
 import { paced } from '../process/turns.js';
 import { ownSources } from '../project/links.js';
+import { isWalked } from '../project/walk.js';
 import { Document } from '../syntax/document.js';
 import { fullName } from '../syntax/imports.js';
 import { noticeableIn } from '../syntax/interface-changes.js';
@@ -26,13 +27,16 @@ import { filesUnder } from './survey.js';
 export async function foldersAround(call: Call, graph: Graph, files: readonly string[]): Promise<string[]> {
   const { access, supervisor } = call.services;
   const { order } = await graph.closure(await Promise.all(files.map((file) => graph.unit(file))));
+  const listed = [...new Set(order.flatMap((unit) => graph.listedOutside(unit)).map(dirname))];
   const folders = new Set([
     ...(files.some((file) => isWithin(access.workspaceRoot, file)) ? [access.workspaceRoot] : []),
     ...order.map(({ root }) => root.folder),
-    ...order.flatMap((unit) => graph.listedOutside(unit)).map((file) => dirname(file)),
+    ...listed,
     ...supervisor.folders,
   ]);
-  return [...folders].filter((each) => ![...folders].some((other) => other !== each && isWithin(other, each)));
+  const covers = (outer: string, inner: string): boolean =>
+    outer !== inner && isWithin(outer, inner) && (!listed.includes(inner) || isWalked(outer, inner));
+  return [...folders].filter((each) => ![...folders].some((other) => covers(other, each)));
 }
 
 export async function filesAround(call: Call, graph: Graph, files: readonly string[]): Promise<string[]> {

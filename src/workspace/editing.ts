@@ -114,6 +114,7 @@ export async function undo(call: Call, spelling: string, count: number): Promise
     journal.forget(client, path, count);
     return { own, others, merged };
   });
+  if (!call.changes[0]) call.notices.push({ kind: 'nothingLeftToUndo' });
   const changed = call.changes.length > 1 ? call.changes.map((change) => change.file) : undefined;
   const outcome = await checkAfter(call, file, own);
   const diagnostics = [...(outcome.diagnostics ?? [])];

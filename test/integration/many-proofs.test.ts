@@ -31,6 +31,25 @@ describe('one insertion', () => {
     expect(standing(await doc.call('insert_tactic', { steps }))).toEqual(['a failed', 'b aborted', 'c admitted']);
   });
 
+  test.for([
+    ['the default', 'Set Default Proof Using "Type".'],
+    ['the usual', lines(...[...'xyz'].map((name) => `Lemma ${name} : True. Proof using Type. auto. Qed.`))],
+  ])('heads a proof that several steps close, beside %s Proof using', async ([, above]) => {
+    const doc = await document(
+      lines(
+        'Section S. Variable n : nat. Hypothesis H : n = 0.',
+        above,
+        'Lemma a : n = 0 /\\ True.',
+        'Admitted.',
+        'End S.',
+      ),
+    );
+    await doc.call('insert_tactic', {
+      steps: ['split.', 'exact H.', 'auto.'].map((tactic) => ({ name: 'a', tactic })),
+    });
+    expect(doc.text()).toMatch(/True\.\nProof using H\.\n[^]*Qed/);
+  });
+
   test('tells what breaks below a script that has lost a command', async () => {
     const doc = await document(
       lines('Lemma a : True.', 'Proof. Ltac t := exact I. Admitted.', 'Lemma b : True.', 'Proof. t. Qed.'),
@@ -365,6 +384,22 @@ describe('a constructor in the middle of a type', () => {
     expect(admits.map(({ conclusion }) => conclusion)).toEqual(left);
     await doc.fill('l', 'f (New k) = 0', NEW.slice(4));
     expect(doc.text()).toContain(lines(NEW, `  - (* B *) ${script}`));
+  });
+
+  test('leaves a case that is still admitted with the goal that its comment names', async () => {
+    const doc = await document(proof('destruct x.', FIRST, '  - (* B *) admit.', REST[2], 'Admitted.'));
+    const { admits } = await doc.call('focus_proof', { name: 'l' });
+    expect(admits.map(({ conclusion, broken }) => [conclusion, !!broken])).toEqual([
+      ['f (New k) = 0', true],
+      ['f (B n) = 0', false],
+    ]);
+  });
+
+  test('takes no script from cases that have changed places too', async () => {
+    const doc = await document(proof('destruct x.', FIRST, REST[2], REST[1], 'Qed.'));
+    const { removed, closed } = await doc.fill('l', 'f (New k) = 0', NEW.slice(4));
+    expect([closed, removed]).toEqual([true, undefined]);
+    expect(doc.text().match(/^ {2}- .*/gm)).toEqual([FIRST, NEW, REST[1], REST[2]]);
   });
 
   test('gets braces of its own among cases in braces', async () => {

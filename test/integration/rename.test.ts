@@ -297,3 +297,20 @@ test('the reply names a file that extracts a program', async () => {
   const repo = await small({ 'app/X.v': 'From Lib Require Import A. Require Extraction. Extraction "x.ml" one.' });
   expect((await repo.call('rename_symbol', ONE)).text).toMatch(/extracted by \S*X\.v follow this edit/);
 });
+
+test.for(['.gen', 'node_modules/dep'])(
+  'a listed source in %s is renamed and checked like any other',
+  async (folder) => {
+    const repo = await project({
+      'lib/_CoqProject': lines('-Q . Lib', 'A.v'),
+      'lib/A.v': 'Definition one := 1.\n',
+      'app/_CoqProject': lines('-Q ../lib Lib', '-Q . App', `-Q ${folder} G`, 'U.v', `${folder}/B.v`),
+      'app/U.v': '',
+      [`app/${folder}/B.v`]: 'Require Import Lib.A. Check one.\n',
+    });
+    await expectOk(repo, 'rename_symbol', ONE);
+    expect(repo.read(`app/${folder}/B.v`)).toContain('unit_value');
+    repo.write(`app/${folder}/B.v`, 'Check none.\n');
+    expect((await repo.call('check_project', {})).status).toBe('rejected');
+  },
+);

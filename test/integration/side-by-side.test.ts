@@ -78,8 +78,8 @@ describe('a whole file that is written', () => {
   test('is taken as it is from a client that has checked the file and read it again', async () => {
     const { folder, mine, write } = await afterAnotherProvesB();
     await mine.call('check_file', { file: 'A.v' });
-    await write(open('a') + closed('b', 'exact I.'));
-    expect(folder.read('A.v')).toBe(open('a') + closed('b', 'exact I.'));
+    const content = closed('a', 'exact I.') + closed('b', 'trivial.');
+    expect([(await write(content)).notices, folder.read('A.v')]).toEqual([undefined, content]);
   });
 
   test('is refused if another has created it since', async () => {
@@ -117,6 +117,12 @@ describe('a whole file that is written', () => {
     const [before, edit] = [folder.read('A.v'), { file: 'A.v', edits: [{ range: RANGE, newText: ' ' }] }];
     expect([(await mine.call('edit_file', edit)).error?.code, folder.read('A.v')]).toEqual(['edit_conflict', before]);
     expect((await mine.call('edit_file', edit)).written).toBe(true);
+  });
+
+  test('is refused once if it has another script for a proof of which a check has only told', async () => {
+    const { mine, write } = await afterAnotherProvesB();
+    await mine.call('check_file', { file: 'A.v' });
+    expect((await write(open('a') + closed('b', 'fail.'))).error.message).toContain('trivial.');
   });
 
   test('keeps the line that lists the new file of another', async () => {
@@ -271,4 +277,11 @@ test('a rename writes a source that has two names once', async () => {
   expect([repo.read('B.v'), readlinkSync(repo.path('C.v'))]).toEqual(['Require Import P.A.\nCheck bar.\n', 'B.v']);
   await expectOk(repo, 'undo_step', { file: 'C.v' });
   expect(repo.read('A.v') + repo.read('B.v')).not.toContain('bar');
+});
+
+test('an undo says so if nothing of its edit is left', async () => {
+  const [, mine, theirs] = await twoServers({ 'A.v': open('a') });
+  await mine.call('add_lemma', { file: 'A.v', name: 'x', statement: 'True', before: 'a' });
+  await theirs.call('delete_lemma', { file: 'A.v', name: 'x' });
+  expect((await mine.call('undo_step', { file: 'A.v' })).text).toContain('Nothing was left to take back');
 });

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { merge, mergeAround } from '../../src/files/merge';
+import { merge, mergeAround, takenBack } from '../../src/files/merge';
 
 const lemma = (name, script) => `Lemma ${name} : True.\nProof.\n${script ? `  ${script}\nQed.` : 'Admitted.'}\n`;
 const file = (...items) => items.join('\n');
@@ -89,4 +89,15 @@ test('nothing is merged into another section than the one that its author meant'
 test('a proof that the other side has mended is not changed again', () => {
   const proof = (first, second) => lemma('a', `${first}\n  idtac.\n  ${second}`);
   expect(merged(proof('intros n.', 'auto.'), proof('intros n.', 'bad.'), proof('intros m.', 'bad.'))).toBeUndefined();
+});
+
+test('a comment that is left open swallows nothing that the other side has added', () => {
+  const base = lemma('a');
+  expect(merged(file(base, lemma('n', 'auto.')), base, `${base}(* todo`)).toBeUndefined();
+});
+
+test('content lacks a change unless it has all of it', () => {
+  const value = (a, b) => `Definition d :=\n  let a := ${a} in\n  let c := a in\n  c + ${b}.\n`;
+  const lacks = (target) => takenBack(value(100, 1), value(1, 1) + lemma('gone'), target).length;
+  expect([value(100, 2), value(1, 2), value(7, 1), value(100, 1) + lemma('gone')].map(lacks)).toEqual([0, 1, 1, 1]);
 });

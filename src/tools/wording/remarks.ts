@@ -99,6 +99,8 @@ const NOTICES: Cases<Notices> = {
     `A server was stopped in the middle of an edit to ${listed(files)}. ${left[0] ? `The rest has been written, but for ${listed(left)}, which had changed or gone since. Run check_project.` : 'The rest has been written.'}`,
   editUnfinished: ({ cause }) =>
     `A server was stopped in the middle of an edit to several files, and the rest cannot be written yet: ${explain(cause)}`,
+  nothingLeftToUndo: () =>
+    'Nothing was left to take back: someone has since removed that text, or moved it to another file.',
   keptOthers: ({ path }) => `Someone else has changed ${path} since you last saw it. Those changes were kept.`,
   editedMeanwhile: ({ files }) => `This does not cover the changes made to ${listed(files)} while it ran.`,
   changedSince: ({ path }) =>
