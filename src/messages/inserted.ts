@@ -1,5 +1,6 @@
 // Puts together what the steps of one insertion have come to, in one file or in several.
 
+import type { ProofEntry } from './findings.js';
 import type { Outcome } from './outcome.js';
 
 type Inserted = Outcome<'inserted'>;
@@ -14,7 +15,13 @@ export function mergeInserted(parts: readonly Inserted[]): Inserted {
     ...new Set(parts.flatMap((part) => of(part) ?? [])),
   ];
   const some = <T>(of: (part: Inserted) => T[] | undefined): T[] | undefined => (all(of)[0] ? all(of) : undefined);
-  const proofs = new Map(all(({ proofs }) => proofs).map((each) => [`${each.file} ${each.line} ${each.name}`, each]));
+  const keyOf = ({ file, line, name }: ProofEntry): string => `${file} ${line} ${name}`;
+  const proofs = new Map(all(({ proofs }) => proofs).map((each) => [keyOf(each), each]));
+  // Only the error of a step, which has no span in the file, outlasts the next edit of its proof.
+  const errorsLeftOf = ({ proofs: own, refused, diagnostics }: Inserted): Inserted['diagnostics'] =>
+    own.every((each) => proofs.get(keyOf(each)) === each)
+      ? diagnostics
+      : diagnostics?.filter(({ span }) => refused > 0 && !span);
   const isOpen = (name: string): boolean =>
     [...proofs.values()].some((each) => each.name === name && each.status !== 'proved');
   return {
@@ -28,7 +35,7 @@ export function mergeInserted(parts: readonly Inserted[]): Inserted {
       incomplete: parts.some(({ reliance }) => reliance.incomplete),
     },
     removed: all(({ removed }) => removed),
-    diagnostics: all(({ diagnostics }) => diagnostics),
+    diagnostics: all(errorsLeftOf),
     notices: all(({ notices }) => notices),
     reopened: some(({ reopened }) => reopened?.filter(isOpen)),
     unchecked: some(({ unchecked }) => unchecked),

@@ -14,7 +14,7 @@ const SAFE_PATH = /^[\p{L}\p{N}\p{M}_./+,@' -]*$/u;
 const SAFE_OPTIONS = /^-(?:Q|R|I|arg|docroot|native-compiler|package)$/;
 /** None of these names a program or a file to write. */
 const SAFE_FLAGS =
-  /^-(?:w|W|set|unset|noinit|nois|no-?glob|quiet|boot|q|time|compat|mangle-names|r[ie]|r[ie]?from|require[a-z-]*|indices-matter|impredicative-set|type-in-type|(?:dis)?allow-sprop|allow-rewrite-rules|(?:native|bytecode)-compiler)$/;
+  /^-(?:w|W|set|unset|noinit|nois|no-?glob|quiet|boot|q|time|color|diffs|bt|verbose|profile-ltac|async-proofs(?:-j|-tac-j)?|compat|mangle-names|r[ie]|r[ie]?from|require[a-z-]*|indices-matter|impredicative-set|type-in-type|(?:dis)?allow-sprop|allow-rewrite-rules|(?:native|bytecode)-compiler)$/;
 
 /** Gives the entries that are new. What a person has already written may stay, whatever it is. */
 export function refuseUnsafeEntries(path: string, before: string, after: string): Entry[] {

@@ -6,6 +6,7 @@ import type { State } from '../engine/state-tree.js';
 import type { Goal } from '../messages/findings.js';
 import { remember } from '../messages/remember.js';
 import { BRACE, caseEnd, type Focus, focusAfter, levelsKept } from '../syntax/focus.js';
+import { readHypothesis } from '../syntax/hypotheses.js';
 import { commentsIn } from '../syntax/layout.js';
 import { identifiers, lastPart, type Sentence } from '../syntax/sentence.js';
 import { bulletsFocus } from './slots.js';
@@ -17,6 +18,8 @@ const SENTENCE_TIMEOUT_MS = 3000;
 const PROVED = 1_000_000;
 /** A comment that names the goal decides between cases that prove as much. */
 const LABELLED = 1_000;
+/** So does, last of all, each of a goal's hypotheses that the script names. */
+const NAMED = 0.001;
 
 /** By the opener of a case: how many goals that have no script come directly before its own. */
 export type MissingCases = Map<Sentence, number>;
@@ -94,7 +97,9 @@ async function bestMatch(
     const at = script.findIndex((_, index) => casesFrom(script, index, [])[0]);
     const before = run.states[at - 1];
     const inner = before && (await bestMatch(runner, before, casesFrom(script, at, []), countsSentences));
-    return Math.max(inner?.score ?? 0, countsSentences ? run.states.length : 0);
+    const spelt = new Set(script.flatMap(({ code }) => identifiers(code)));
+    const named = goals[goal]?.hyps.flatMap(readHypothesis).filter(({ name }) => spelt.has(name)) ?? [];
+    return Math.max(inner?.score ?? 0, countsSentences ? run.states.length + NAMED * named.length : 0);
   };
   const labels = cases.map((each) => goalNamedBy(each, goals));
   const known = new Map<string, Promise<Match>>();

@@ -1,6 +1,6 @@
 // One insertion into many proofs: file by file, each after those that it imports, as one step of undo.
 
-import { isLasting, unlessLasting } from '../messages/fault.js';
+import { Fault, isLasting, unlessLasting } from '../messages/fault.js';
 import { errorAt } from '../messages/findings.js';
 import { mergeInserted, nothingInserted } from '../messages/inserted.js';
 import type { Outcome } from '../messages/outcome.js';
@@ -13,7 +13,15 @@ type Request = Omit<Operations['insertSteps'], 'steps'> & { steps: (Step & { fil
 
 export async function insertSteps(call: Call, { steps, ...request }: Request): Promise<Outcome> {
   const byFile = new Map<string, Step[]>();
-  for (const { file, ...step } of steps) remember(byFile, await call.file(file), () => []).push(step);
+  const byRealPath = new Map<string, string>();
+  for (const { file, ...step } of steps) {
+    const path = await call.file(file);
+    remember(
+      byFile,
+      remember(byRealPath, call.snapshot.realPath(path), () => path),
+      () => [],
+    ).push(step);
+  }
   const insertIn = (file: string): Promise<Outcome> =>
     editProof(call, file, { kind: 'insertSteps', ...request, steps: byFile.get(file) ?? [] });
   const files = [...byFile.keys()];
@@ -35,8 +43,9 @@ export async function insertSteps(call: Call, { steps, ...request }: Request): P
       const cause = culprit ? [errorAt(file, 1, { kind: 'doesNotBuild', path: culprit })] : [];
       return { ...refused, diagnostics: [...cause, ...(outcome.diagnostics ?? [])] };
     } catch (error) {
-      if (!isLasting(error)) throw error;
-      return { ...refused, diagnostics: [errorAt(file, 1, error.reason)] };
+      // Once one file is written, only a report of each says how things stand, even after a cancellation.
+      if (!isLasting(error) && !call.changes[0]) throw error;
+      return { ...refused, diagnostics: [errorAt(file, 1, Fault.from(error).reason)] };
     }
   };
   const parts: Outcome<'inserted'>[] = [];

@@ -44,7 +44,7 @@ test('what could be run, or cannot be read, is refused, and what a person wrote 
   for (const line of ['-Q sub', '-Q sub 1x', '-frobnicate', '"A.v'])
     expect([line, (await append(line)).error?.code]).toEqual([line, 'bad_project_file']);
   expect(repo.read('_CoqProject')).toBe(text);
-  expect((await append('A.v')).status).toBe('ok');
+  expect((await append('-arg -async-proofs -arg off -arg -color -arg no A.v')).status).toBe('ok');
 });
 
 test('a project file leads nowhere outside --allow, and a link is no way to another file', async () => {

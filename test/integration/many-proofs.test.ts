@@ -1,5 +1,5 @@
 // Many proofs in one turn: an edit that shows every broken case, and one insertion that mends them.
-import { readFileSync } from 'node:fs';
+import { readFileSync, symlinkSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { make } from '../support/builds';
 import { document, lines, needs, project } from '../support/project';
@@ -48,6 +48,47 @@ describe('one insertion', () => {
       steps: ['split.', 'exact H.', 'auto.'].map((tactic) => ({ name: 'a', tactic })),
     });
     expect(doc.text()).toMatch(/True\.\nProof using H\.\n[^]*Qed/);
+  });
+
+  test('reports no error in text that a later step has replaced', async () => {
+    const doc = await document(lines('Lemma a : True /\\ 1 = 1.', 'Proof. split. - zz. - zz. Qed.'));
+    const { admits } = await doc.call('focus_proof', { name: 'a' });
+    const steps = [
+      { admit_hash: admits[0].hash, tactic: 'exact I.' },
+      { name: 'a', body: true, tactic: 'split; auto.' },
+    ];
+    const result = await doc.call('insert_tactic', { steps });
+    expect([standing(result), result.diagnostics ?? []]).toEqual([['a proved'], []]);
+  });
+
+  test('takes a file and a link to it for one', async () => {
+    const repo = await project({ _CoqProject: '-Q . P\n', 'A.v': stub('a', 'True') + stub('b', 'True') });
+    symlinkSync('A.v', repo.path('L.v'));
+    const steps = [
+      { file: 'A.v', name: 'b', tactic: 'auto.' },
+      { file: 'L.v', name: 'a', tactic: 'auto.' },
+    ];
+    const { proofs } = await repo.call('insert_tactic', { steps });
+    expect(proofs.map(({ name, line }) => `${name} ${line}`)).toEqual(['a 1', 'b 5']);
+  });
+
+  test('says which files it had written when it was cancelled', async () => {
+    const repo = await project(
+      { 'A.v': stub('a', 'True'), 'B.v': stub('b', 'True') },
+      { flags: ['--reply-within', '0.5'] },
+    );
+    const steps = [
+      { file: 'A.v', name: 'a', tactic: 'auto.' },
+      { file: 'B.v', name: 'b', tactic: 'do 1000000000 idtac.' },
+    ];
+    const request = { steps, timeout_ms: 200_000 };
+    while (!(await repo.once('insert_tactic', request)).written);
+    const result = await repo.call('insert_tactic', { ...request, cancel: true });
+    expect([result.status, standing(result), result.text]).toEqual([
+      'rejected',
+      ['a proved'],
+      expect.stringMatching(/B\.v:1.*cancelled/),
+    ]);
   });
 
   test('tells what breaks below a script that has lost a command', async () => {
@@ -393,6 +434,12 @@ describe('a constructor in the middle of a type', () => {
       ['f (New k) = 0', true],
       ['f (B n) = 0', false],
     ]);
+  });
+
+  test('leaves a broken case with the goal whose hypotheses it names', async () => {
+    const doc = await document(proof('destruct x.', FIRST, '  - rewrite (gone n). auto.', ...REST.slice(2)));
+    await doc.fill('l', 'f (New k) = 0', NEW.slice(4));
+    expect(doc.text()).toContain(lines(NEW, '  - rewrite (gone n). auto.'));
   });
 
   test('takes no script from cases that have changed places too', async () => {
