@@ -30,6 +30,7 @@ const HINT =
 const INSTANCES = 'HintDb typeclass_instances';
 const INSTANCE = /((?:exact|apply) @?\S+?) ?\((?:level|cost) \d+, pattern (.*?), id \d+\)/g;
 const COERCION = /\[[^\]]+\] : (\S+ >-> \S+)/g;
+const CLASS_SETTING = /(Typeclasses (?:Strict Resolution|Unique Instances)): \w+/g;
 const CANONICAL = /(\S+ <- \S+) \( \S+ \)/g;
 
 const redefinedIn = memoized(
@@ -49,6 +50,10 @@ export async function inForceChanged(
     const lookups = [
       ...[tactic ?? program].flatMap((user) => (user ? { argument: 'Libraries', lost: libraryLost, user } : [])),
       ...users.flatMap((user) => lookupsOf(user, moved)),
+      // A class keeps the settings under which it was declared, and Rocq prints none of them.
+      ...document.sentences.flatMap((user) =>
+        user.keyword === 'Class' ? { argument: 'Options', lost: entryReplaced(CLASS_SETTING), user } : [],
+      ),
       ...(tactic ? await redefinitions(builds, file, tactic) : []),
     ];
     for (const { argument, lost, user } of new Map(
@@ -117,7 +122,7 @@ function lookupsOf(user: Sentence, moved: readonly Registration[]): Lookup[] {
   if (moved.includes('coercions')) {
     add('Graph', entryReplaced(COERCION));
     add('Canonical Projections', entryReplaced(CANONICAL));
-  } else if (definesTactic(user)) add('Graph', entryLost(COERCION));
+  } else if (!/^(?:Compute|Eval)$/.test(user.keyword)) add('Graph', entryLost(COERCION));
   return lookups;
 }
 

@@ -13,8 +13,9 @@ import {
   sectionsWithVariables,
 } from '../syntax/document.js';
 import { THEOREMS } from '../syntax/keywords.js';
-import { entails, requiredOrder, UNIVERSES_QUERY } from '../syntax/universes.js';
+import { boundsGained, entails, requiredOrder, UNIVERSES_QUERY } from '../syntax/universes.js';
 import type { Handler } from './context.js';
+import { inspectorAt } from './inspector.js';
 
 const SHOW_UNIVERSES = 'Show Universes.';
 
@@ -24,7 +25,7 @@ export const exposure: Handler<'exposure'> = async ({ runner, document }, { prev
   const old = new Set(new Document(previous).proofs.map(codeOf));
   for (const proof of document.proofs.filter((each) => isFinished(each) && !old.has(codeOf(each)))) {
     const examined = await examine(runner, document, proof);
-    if (examined.closed && (await ordersEarlierUniverses(runner, examined)))
+    if (examined.closed && (await mayBindUsers(runner, examined)))
       return {
         outcome: { kind: 'examined' },
         exposed: [{ name: examined.name, toUsers: false, ordersUniverses: true }],
@@ -60,4 +61,24 @@ export async function ordersEarlierUniverses(
   const isScript = proof.terminator?.keyword !== 'Proof';
   const required = isScript ? requiredOrder(shown ?? (await runner.printed(end.state, SHOW_UNIVERSES))) : undefined;
   return !required || (!!required[0] && !entails(await runner.printed(reached.state, UNIVERSES_QUERY), required));
+}
+
+/** Whether a closed proof orders earlier universes, or keeps a `Type` of its statement from taking a declared type. */
+export async function mayBindUsers(runner: Runner, examined: ExaminedProof): Promise<boolean> {
+  const { start, end, reached, proof } = examined;
+  if (!start || proof.terminator?.keyword === 'Proof') return true;
+  const shown = await runner.printed(end.state, SHOW_UNIVERSES);
+  if (await ordersEarlierUniverses(runner, examined, shown)) return true;
+  const added = /[<=] /.test(shown.replaceAll('|=', ''))
+    ? boundsGained(await runner.printed(start, SHOW_UNIVERSES), shown)
+    : [];
+  if (!added[0]) return false;
+  const inspector = await inspectorAt(runner, reached.state);
+  const earlier = await inspector.constraints(true);
+  const ceilings = added.flatMap((level) => [
+    level,
+    ...earlier.above(level, (above) => above).map((bound) => bound.split(' ')[1] ?? ''),
+  ]);
+  for (const level of new Set(ceilings)) if (await inspector.isBelowItsType(level)) return true;
+  return false;
 }

@@ -22,7 +22,7 @@ import { readScript, type Script } from '../syntax/script.js';
 import type { Sentence } from '../syntax/sentence.js';
 import type { Splice } from '../syntax/source.js';
 import type { Context, Handler } from './context.js';
-import { ordersEarlierUniverses } from './exposure.js';
+import { mayBindUsers } from './exposure.js';
 import { describeProof, Diagnoser } from './report.js';
 
 type Entry = Insertion & { script: Script };
@@ -127,7 +127,7 @@ export async function finished(
     refused: refusal?.stop.sentence.code,
     reopened: reopened && [examined.name],
   };
-  const orders = !!examined.closed && (await ordersEarlierUniverses(runner, examined));
+  const orders = !!examined.closed && (await mayBindUsers(runner, examined));
   const versions = [document.items[examined.proof.index], examined.proof].filter((each) => each?.kind === 'proof');
   const computes = versions.some((each) => isFinished(each) && !isOpaque(each));
   const commands = new Set(

@@ -5,7 +5,7 @@ import { type Entry, readAssumptions } from './listings.js';
 import { meaningsOf } from './located.js';
 import { AUXILIARY } from '../syntax/made-up-names.js';
 import { identifiers, lastPart, namesOf } from '../syntax/sentence.js';
-import { Constraints, Levels } from './levels.js';
+import { Constraints, Levels, levelsIn } from './levels.js';
 import { type Globals, type Term, termOf } from './shapes.js';
 import { normalise, withoutProofs } from './terms.js';
 
@@ -87,7 +87,7 @@ export class Inspector {
   async ceilingsOf(name: string): Promise<{ level: string; bounds: string[] }[]> {
     const [about, global] = await Promise.all([this.ask(`About ${name}.`), this.constraints(true)]);
     const [statement = '', own = ''] = about.split('\n\n', 1).join().split('(*');
-    return (statement.match(/(?<=Type@\{)[^}]+/g) ?? []).map((level) => ({
+    return levelsIn(statement).map((level) => ({
       level,
       bounds: [new Constraints(own), global].flatMap((each) => each.above(level, (above) => above)),
     }));

@@ -87,3 +87,8 @@ export class Constraints {
     );
   }
 }
+
+/** The level of each `Type` in a term that is printed with its universes. */
+export function levelsIn(text: string): string[] {
+  return text.match(/(?<=Type@\{)[^}]+/g) ?? [];
+}

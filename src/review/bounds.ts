@@ -6,9 +6,11 @@
 
 import { isDeepStrictEqual } from 'node:util';
 import type { Builds, Comparison } from '../compare/builds.js';
-import { type Declaration, type Id, ownerIn, type Tables } from '../declarations/tables.js';
+import { type Declaration, type Id, ownerIn, pathIn, type Tables } from '../declarations/tables.js';
 import { remember } from '../messages/remember.js';
 import { affecting, type Finding } from '../messages/review.js';
+import type { Described } from '../questions/inspector.js';
+import { levelsIn } from '../questions/levels.js';
 
 interface Bound {
   strict: boolean;
@@ -19,7 +21,7 @@ interface Bound {
 }
 
 interface Ceilings {
-  /** For each `Type` in the statement. */
+  /** For each `Type` in the statement, and then in the definitions that it is made of. */
   bounds: Bound[][];
   /** Every universe that its file knows. */
   known: ReadonlySet<string>;
@@ -79,17 +81,18 @@ function suspectsIn({ before, after, matching, differences }: Comparison): Map<D
     after.flatMap(({ macros }) => macros),
   );
   const textOf = ({ origin }: Declaration): string => origin.document.source.bytes;
-  return new Map(
-    [...matching.pairs].filter(
-      ([old, now]) =>
-        now.type.text.includes('Type@{') && !reported.has(now) && (!hasSameMacros || textOf(old) !== textOf(now)),
-    ),
-  );
+  const mayBeBound = (old: Declaration, now: Declaration): boolean =>
+    [now.type, now.isType ? now.body : undefined].some((term) => term?.text.includes('Type@{'))
+      ? !hasSameMacros || textOf(old) !== textOf(now)
+      : now.type.globals.some(ownerIn) && scriptOf(old) !== scriptOf(now);
+  return new Map([...matching.pairs].filter(([old, now]) => !reported.has(now) && mayBeBound(old, now)));
 }
 
 function ceilingsIn(tables: Tables, declarations: readonly Declaration[]): Promise<Map<Declaration, Ceilings>> {
   return tables.ask(declarations, async ({ inspector, entries }, some) => {
-    const known = new Set((await inspector.constraints(true)).printed.match(/\S+/g));
+    const graph = await inspector.constraints(true);
+    const known = new Set(graph.printed.match(/\S+/g));
+    const described = new Map<string, Promise<Described | undefined>>();
     const holders = new Map<string, Promise<Id | undefined>>();
     const holderOf = ({ origin }: Declaration, level: string): Promise<Id | undefined> =>
       remember(holders, level, async () => {
@@ -97,6 +100,18 @@ function ceilingsIn(tables: Tables, declarations: readonly Declaration[]): Promi
         const id = owner ? origin.idOf(owner) : '';
         return ownerIn(id) && (await inspector.isBelowItsType(level)) ? id : undefined;
       });
+    /** A statement may keep its `Type`s in the project's definitions, as `Lemma t : Reflexive` does. */
+    const levelsBeneath = async ({ id, type, isType, origin }: Declaration): Promise<string[]> => {
+      const [reached, levels] = [new Set([...(isType ? [id] : []), ...type.globals].filter(ownerIn)), [] as string[]];
+      for (const each of reached) {
+        const path = pathIn(each);
+        const found = await remember(described, path, () => inspector.describe(entries.get(path)?.reference ?? path));
+        if (!found?.isType || !found.body) continue;
+        levels.push(...levelsIn(found.body.text));
+        for (const next of found.body.globals.map(origin.idOf).filter(ownerIn)) reached.add(next);
+      }
+      return levels;
+    };
     const asked = some.map(async (each) => {
       const ceilings = await inspector.ceilingsOf(entries.get(each.path)?.reference ?? each.path);
       const own = ceilings.map(({ level }) => level);
@@ -114,7 +129,10 @@ function ceilingsIn(tables: Tables, declarations: readonly Declaration[]): Promi
           other === level && place !== index ? { strict: false, level: `#${place}` } : [],
         ),
       ]);
-      return [each, { bounds: await Promise.all(bounds), known }] as const;
+      const beneath = (await levelsBeneath(each)).map(async (level) =>
+        (await Promise.all(graph.above(level, (above) => above).map(boundOf))).filter(({ holder }) => holder),
+      );
+      return [each, { bounds: await Promise.all([...bounds, ...beneath]), known }] as const;
     });
     return Promise.all(asked);
   });

@@ -5,6 +5,9 @@ import { remember } from '../messages/remember.js';
 
 export const UNIVERSES_QUERY = 'Print Universes.';
 
+/** In `Show Universes`: a proof's own universes, and the constraints that it requires. */
+const NORMALIZED = /Normalized constraints:\s*(?:\{([^}]*)\}\s*\|=([^]*))?$/;
+
 interface Constraint {
   lower: string;
   upper: string;
@@ -78,8 +81,7 @@ function byLowerEnd(output: string): Map<string, Constraint[]> {
 
 /** What a proof requires of the universes that were there before it, from `Show Universes`. Undefined if unreadable. */
 export function requiredOrder(shown: string): Constraint[] | undefined {
-  const [listed, own = '', constraints = ''] =
-    /Normalized constraints:\s*(?:\{([^}]*)\}\s*\|=([^]*))?$/.exec(shown) ?? [];
+  const [listed, own = '', constraints = ''] = NORMALIZED.exec(shown) ?? [];
   if (!listed) return undefined;
   const [fresh, byLower] = [new Set(own.split(/\s+/)), byLowerEnd(constraints)];
   return [...byLower.keys()]
@@ -88,6 +90,20 @@ export function requiredOrder(shown: string): Constraint[] | undefined {
       [...above(byLower, lower, (name) => fresh.has(name))].map(([upper, strict]) => ({ lower, upper, strict })),
     )
     .filter(({ lower, upper }) => upper !== lower && !fresh.has(upper));
+}
+
+/** From `Show Universes` at both ends of a script: the earlier universes that it has put above those of the statement. */
+export function boundsGained(atStart: string, atEnd: string): string[] {
+  const [[, stated = '', had = ''] = [], [, own = '', has = ''] = []] = [atStart, atEnd].map(
+    (each) => NORMALIZED.exec(each) ?? [],
+  );
+  const [before, after, fresh] = [byLowerEnd(had), byLowerEnd(has), new Set(own.split(/\s+/))];
+  return stated.split(/\s+/).flatMap((level) => {
+    const known = above(before, level, () => true);
+    return [...above(after, level, () => true)].flatMap(([upper, strict]) =>
+      fresh.has(upper) || known.get(upper) === strict ? [] : upper,
+    );
+  });
 }
 
 /** Whether the constraints follow from those that `Print Universes` has listed. */

@@ -597,6 +597,14 @@ describe('a new bound on a Type', () => {
       ['meaning_changed t'],
     ],
     [
+      'in the definition that is its statement weakens',
+      {
+        'B.v': `${BIG} Definition Refl := forall (A : Type) (x : A), x = x.`,
+        'A.v': 'Require Import P.B. Lemma t : Refl. intros A x. «¦pose (Build_Big A).» reflexivity. Qed.',
+      },
+      ['meaning_changed t'],
+    ],
+    [
       'is not seen in a new name for the old one',
       { 'A.v': `Record «Big¦Large» := mk { car : Type }. ${theorem('pose (mk A).')}` },
       [expect.stringMatching(/^renamed Large/)],

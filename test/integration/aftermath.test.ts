@@ -37,6 +37,13 @@ test.for([
     { name: 'x', tactic: 'pose (U : V). exact I.' },
     6,
   ],
+  [
+    'bounds its own Type',
+    'Definition U := Type.\nLemma x (A : Type) : True.\nAdmitted.\nDefinition v := x U.',
+    'insert_tactic',
+    { name: 'x', tactic: 'pose (A : U). exact I.' },
+    6,
+  ],
   ['shadows a lemma', 'Lemma x n : n = n + 0. apply plus_n_O. Qed.', 'add_lemma', HELPER, 6],
 ])('an edit that %s names what it breaks below', async ([, text, tool, args, line]) => {
   const repo = await project({ 'A.v': text });

@@ -380,6 +380,17 @@ test.for([
     'a coercion in a tactic',
     { 'L.v': 'Coercion n (b : bool) := 0.', 'A.v': 'Require Import P.L. Ltac two := exact (S true).' },
   ],
+  [
+    'a coercion in a notation',
+    { 'L.v': 'Coercion n (b : bool) := 0.', 'A.v': 'Require Import P.L. Notation one := (true : nat) (only parsing).' },
+  ],
+  [
+    'how a class is resolved',
+    {
+      'L.v': '#[export] Set Typeclasses Strict Resolution.',
+      'A.v': 'Require Import P.L. Class C (n : nat) := c : nat.',
+    },
+  ],
   ['what a tactic can rewrite with', { 'A.v': 'From Coq Require Import Setoid. Ltac go H := rewrite H.' }],
   [
     'a name, the second time that it stands there',
