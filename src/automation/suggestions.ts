@@ -25,6 +25,8 @@ const MOST_VARIANTS = 24;
 
 export class Suggester {
   #leftMs = CHECK_MS;
+  /** A lemma whose proof fails may be false, and would then close anything. */
+  readonly #failing = new Set<number>();
 
   constructor(
     private readonly runner: Runner,
@@ -34,6 +36,7 @@ export class Suggester {
   /** `from` is the state before the statement. */
   async report(from: State, analysis: Analysis): Promise<AdmitReport[]> {
     const reports: AdmitReport[] = [];
+    this.#failing.add(analysis.proof.index);
     for (const admit of analysis.admits) {
       const started = performance.now();
       const isWanted = admit.gap.broken && admit.gap.layOut && admit.goal !== NO_GOAL && this.#leftMs > 0;
@@ -71,7 +74,8 @@ export class Suggester {
     const closes = async (at: Point, script: string): Promise<boolean> =>
       performance.now() < deadline && solves(runner, at, script, TACTIC_MS);
     const solverAt = async (at: Point, goal: Goal): Promise<string | undefined> => {
-      const above = (): Item[] => this.document.items.slice(0, proof.index);
+      const above = (): Item[] =>
+        this.document.items.slice(0, proof.index).filter(({ index }) => !this.#failing.has(index));
       for (const tactics of [neighboursOf(proof), portfolioFor(goal, above, proof)])
         for (const tactic of tactics) if (await closes(at, tactic)) return tactic;
       return undefined;

@@ -128,6 +128,7 @@ export interface Problems {
   unknownHash: { hash: string };
   unknownAdmit: Named & Listing & { address: string; line?: number };
   unaddressable: { hash: string; line: number };
+  runsOn: { line: number };
   // What a prover accepts and the compiler does not, and where only the compiler can say.
   unfinishedProof: Named;
   proofLeftOpen: object;
@@ -206,6 +207,7 @@ export interface Hints {
   introducedTwice: Named;
   bulletDue: { bullet: string; unfinished: boolean };
   caseMissing: { line: number };
+  periodMissing: { line: number };
   caseFinished: { due: string[] };
   rewriteRule: { rule: Typed; several: boolean; variant?: string };
   /** `inScope` is false if the tactic also needs an import. */

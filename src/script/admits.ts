@@ -25,6 +25,8 @@ export interface Gap {
   broken?: SentenceFailure;
   /** They are cases that have no bullet, and the script that fails belongs to a later one. */
   missing?: boolean;
+  /** The line that lacks a period, if that is why it cannot be rewritten. */
+  runOnAt?: number;
 }
 
 export interface ScriptError {

@@ -5,6 +5,7 @@ import { mentionsAdmit } from '../syntax/admit-forms.js';
 import { endOf, isFinished, opening, type Proof } from '../syntax/document.js';
 import { type Focus, focusAfter, innerMargin } from '../syntax/focus.js';
 import { indentationAt, marginAt } from '../syntax/layout.js';
+import { periodMissingIn, runsOn } from '../syntax/run-on.js';
 import type { Sentence } from '../syntax/sentence.js';
 import { isNavigation } from '../engine/navigation.js';
 import { Omissions } from './omissions.js';
@@ -42,8 +43,17 @@ export async function analyse(runner: Runner, from: State, proof: Proof): Promis
       ? await walk(runner, from, proof, ({ structure }) => !structure, missing)
       : quick;
   await terminate(runner, analysis);
+  if (!analysis.closed) markRunOns(analysis);
   analysis.admits = analysis.closed ? [] : admitsOf(analysis.steps);
   return analysis;
+}
+
+function markRunOns({ proof, steps }: Analysis): void {
+  const line = periodMissingIn(proof);
+  for (const { gap } of steps) {
+    const runOnAt = line ?? (gap?.broken && !gap.missing ? runsOn(gap.broken.sentence) : undefined);
+    if (gap && runOnAt) Object.assign(gap, { layOut: undefined, runOnAt });
+  }
 }
 
 /** The part of a proof that ends by `offset`. */

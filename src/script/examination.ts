@@ -6,6 +6,7 @@ import type { Runner } from '../engine/runner.js';
 import type { State } from '../engine/state-tree.js';
 import type { Document, Proof } from '../syntax/document.js';
 import { titleOf } from '../syntax/names.js';
+import { requirePeriods } from '../syntax/run-on.js';
 import { Source, type Splice } from '../syntax/source.js';
 import { type Analysis, analyse } from './analysis.js';
 import { obligationName } from './obligations.js';
@@ -45,5 +46,6 @@ export async function nameOf(runner: Runner, before: State, proof: Proof): Promi
 /** The proof after edits to its own text. */
 export function revised(document: Document, proof: Proof, splices: readonly Splice[]): Proof {
   const { source } = proof.statement;
+  if (splices[0]) requirePeriods(proof);
   return splices.length === 0 ? proof : document.reread(proof, new Source(source.splice(splices), source.file));
 }

@@ -212,5 +212,6 @@ export function continuation(previous: Sentence, margin: string, text: string, f
 }
 
 export function unaddressable({ hash, gap }: Admit): Fault {
-  return new Fault('no_target', { kind: 'unaddressable', hash, line: gap.line });
+  const { line, runOnAt } = gap;
+  return new Fault('no_target', runOnAt ? { kind: 'runsOn', line: runOnAt } : { kind: 'unaddressable', hash, line });
 }

@@ -25,7 +25,7 @@ function goals(all: readonly Goal[]): string {
 
 const SKIPPED: Record<NonNullable<AdmitReport['skipped']>, string> = {
   value: 'it asks for a value and not for a proof. Give `name` or `tactics` to fill it anyway.',
-  not_addressable: 'its admit is inside a tactic, which must be edited by hand.',
+  not_addressable: 'its admit is inside a tactic, or its sentence lacks a period, so it needs edit_file.',
   changes_others:
     'the proof that was found would add a premise to a declaration, or break what follows. insert_tactic writes one regardless.',
   no_goal: 'this text has no goal to work on.',

@@ -30,7 +30,7 @@ export interface Question {
   edits?: boolean;
   /** Whether it may be answered with the proofs of dependencies taken on trust. */
   proving?: boolean;
-  /** For a search. It either `yields` the file's prover to any other request, or runs `apart` on one of its own. */
+  /** For a job. It either `yields` the file's prover to any other request, or runs `apart` on one of its own. */
   sharing?: 'yields' | 'apart';
 }
 

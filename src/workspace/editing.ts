@@ -9,6 +9,7 @@ import { type Replacement, withReplacements } from '../syntax/changes.js';
 import { Document, endOf, type Item } from '../syntax/document.js';
 import { removalWithGap } from '../syntax/layout.js';
 import { ambiguousName, declarationsNamed, unknownName } from '../syntax/names.js';
+import { requirePeriods } from '../syntax/run-on.js';
 import { lastPart } from '../syntax/sentence.js';
 import { type Bytes, encode, type Position, Source } from '../syntax/source.js';
 import { namesLostBy, noteUnnamedEffects, reopenedBy } from './aftermath.js';
@@ -66,6 +67,7 @@ export async function deleteLemmas(call: Call, spelling: string, names: readonly
     const items = [...new Set(named)].filter(
       (item) => !named.some((outer) => outer !== item && outer.sentences.includes(item.statement)),
     );
+    items.forEach(requirePeriods);
     // Last first, so that each removal leaves the offsets of the rest as they are.
     return items
       .sort((a, b) => b.statement.start - a.statement.start)

@@ -4,7 +4,7 @@ import { OverlayBuild, type OverlayOptions } from '../build/overlay.js';
 import { leavingOutBroken } from '../build/broken-proofs.js';
 import { Gate, type GateServices } from '../compare/gate.js';
 import type { TableServices } from '../declarations/tables.js';
-import { askWorker } from './ask.js';
+import { askWorker, type Question } from './ask.js';
 import type { Call } from './call.js';
 import { dependentUnits, foldersAround } from './dependents.js';
 import { filesThatMaySee, generateSources } from './generated.js';
@@ -21,7 +21,9 @@ export function withOverlay<T>(
   const { services } = call;
   const askIn: OverlayOptions['askWorker'] = (file, bytes, operation, prepared) => {
     const leave = services.supervisor.enter(prepared.unit.root);
-    return askWorker(call, { file }, bytes, operation, prepared).finally(leave);
+    // A repair keeps what it finds for its next attempt, so an edit to the file must neither stop it nor wait for it.
+    const question: Question = operation.kind === 'repair' ? { file, edits: true, sharing: 'apart' } : { file };
+    return askWorker(call, question, bytes, operation, prepared).finally(leave);
   };
   const options = { ...call.buildOptions, ...how, askWorker: askIn };
   return OverlayBuild.of(services, call.graph(), options, async (build) => {

@@ -79,7 +79,13 @@ export async function repairProofs(
     );
     if (outcome) return outcome.notReached ? { ...outcome, stopped: job.stopped } : outcome;
     const notReached = (file ? [file] : filesUnder(call, folder)).map((each) => ({ file: each, line: 1 }));
-    const soFar = watch.soFar?.() ?? { kind: 'repaired', repaired: [], proofs: [], blocked: 0, notReached };
+    const soFar = (call.snapshot.holds() ? watch.soFar?.() : undefined) ?? {
+      kind: 'repaired',
+      repaired: [],
+      proofs: [],
+      blocked: 0,
+      notReached,
+    };
     return { ...soFar, stopped: job.stopped, dryRun };
   });
 }

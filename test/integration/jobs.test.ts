@@ -151,3 +151,14 @@ test('any pending call can be cancelled, and one that is not running cannot', as
   expect((await repo.call('insert_tactic', { ...request, cancel: true })).error.code).toBe('no_target');
   expect(repo.read('A.v')).toBe(text);
 });
+
+test('repair_proofs ends although its file is edited all the time', async () => {
+  const text = lines('Lemma e : 1 = 1.', 'Proof. exact I. Qed.', `Lemma hard : ${HARD}.`, 'Proof. exact I. Qed.');
+  const repo = await project({ 'A.v': `${text}(* end *)\n` }, IMPATIENT);
+  let [result, edits] = [undefined, 0];
+  while ((result = await repo.once('repair_proofs', { file: 'A.v', search_ms: 3000 })).status === 'pending') {
+    await repo.call('edit_file', { file: 'A.v', find: '(* end *)', replace: '(* more *)\n(* end *)' });
+    edits++;
+  }
+  expect([names(result.repaired ?? []), repo.read('A.v').match(/more/g).length], result.text).toEqual([['e'], edits]);
+});

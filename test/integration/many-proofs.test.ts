@@ -625,3 +625,66 @@ describe('a reply', () => {
     expect(text).toMatch(/The imports give \d+ warnings?/);
   });
 });
+
+describe('a missing period', () => {
+  const NEXT = lines('', 'Theorem next : True.', 'Proof. exact I. Qed.');
+  test.for([
+    [
+      'before Qed and after it',
+      lines('Lemma a : 3 = 3.', 'Proof.', '  reflexivity', 'Qed', '', 'Definition next := 42.'),
+      4,
+    ],
+    ['after Admitted', lines('Lemma a : 3 = 3.', 'Proof.', 'Admitted') + NEXT, 3],
+    ['in a script that has no end', lines('Lemma a : 3 = 3.', 'Proof.', '  reflexivity (* soon *)') + NEXT, 3],
+  ])('%s costs no declaration', async ([, text, line]) => {
+    const repo = await project({ 'A.v': text });
+    await repo.call('close_admits', { file: 'A.v' });
+    await repo.call('repair_proofs', { file: 'A.v', search_ms: 1000 });
+    for (const [tool, args] of [
+      ['insert_tactic', { body: true, tactic: 'reflexivity.' }],
+      ['reset_proof', {}],
+      ['delete_lemma', {}],
+    ])
+      expect((await repo.call(tool, { file: 'A.v', name: 'a', ...args })).text).toContain(`Line ${line} seems to lack`);
+    expect(repo.read('A.v')).toBe(text);
+  });
+
+  test('costs no bullet, and is named', async () => {
+    const content = lines(
+      'Lemma a : 1 = 1 /\\ exists n, n * n = 49.',
+      'Proof.',
+      'split.',
+      '- reflexivity',
+      '- exists 7; reflexivity.',
+      'Qed.',
+    );
+    const doc = await document('');
+    const result = await doc.call('edit_file', { content });
+    expect([result.diagnostics[0].hint, mending(result)[0].tactic]).toEqual([
+      expect.stringContaining('Line 4'),
+      undefined,
+    ]);
+    expect((await doc.fill('a', '1 = 1', 'reflexivity.')).text).toContain('Line 4');
+    await doc.call('close_admits', {});
+    expect(doc.text()).toContain('exists 7');
+  });
+
+  test('is not seen in a term whose line starts with a sign', async () => {
+    const doc = await document(lines('Lemma a : 1 = 1.', 'Proof.', 'exact (gone 1', '  - 2).', 'Qed.'));
+    expect((await doc.fill('a', undefined, 'reflexivity.')).closed).toBe(true);
+  });
+});
+
+test('no suggestion applies a lemma whose proof fails', async () => {
+  const content = lines(
+    'Definition f n := n * n.',
+    'Lemma a n : f n = n.',
+    'Proof. reflexivity. Qed.',
+    'Lemma b : f 3 = 3.',
+    'Proof. reflexivity. Qed.',
+  );
+  expect(mending(await (await document('')).call('edit_file', { content })).map(({ tactic }) => tactic)).toEqual([
+    undefined,
+    undefined,
+  ]);
+});

@@ -227,6 +227,8 @@ const PROBLEMS: Cases<Problems> = {
     `No unfinished proof of this file has the admit ${hash}. Add \`name\` to see a proof's admits.`,
   unknownAdmit: ({ address, line, ...proof }) =>
     `${proof.name} has no admit ${address}${line ? ` at line ${line}` : ''}. ${admitList(proof)}`,
+  runsOn: ({ line }) =>
+    `Line ${line} seems to lack its period, so this edit would also remove what follows it. Mend that line with edit_file.`,
   unaddressable: ({ hash, line }) =>
     `The admit ${hash} at line ${line} is part of a larger tactic. Rewrite that sentence with edit_file.`,
 

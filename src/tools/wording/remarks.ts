@@ -42,6 +42,7 @@ const HINTS: Cases<Hints> = {
     unfinished
       ? `The current case is not finished. To split it further, the free bullet is \`${bullet}\`.`
       : `Focus one goal first: the bullet due is \`${bullet}\`.`,
+  periodMissing: ({ line }) => `Line ${line} seems to lack its period. Mend that line with edit_file.`,
   caseMissing: ({ line }) =>
     `The script has no case for this goal, so its later cases meet the wrong goals. Filling this admit adds one above line ${line}.`,
   caseFinished: ({ due }) =>
