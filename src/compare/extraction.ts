@@ -4,6 +4,7 @@ import { type FileDeclarations, pathIn, type Tables } from '../declarations/tabl
 import type { Finding } from '../messages/review.js';
 import type { Customisation } from '../questions/extraction.js';
 import { meaningsOf } from '../questions/located.js';
+import { startsLine } from '../syntax/layout.js';
 import { writesProgram } from '../syntax/outline.js';
 import { lastPart, namesOf, type Sentence, withoutStrings } from '../syntax/sentence.js';
 import type { Difference } from './differences.js';
@@ -53,7 +54,7 @@ export function namesCaptured(
   });
 }
 
-/** The same command can come to extract a namesake. A `.glob` file does not say, so a prover is asked. */
+/** The same command can come to extract a namesake, or under other options. Only a prover can say. */
 export async function subjectsChanged(
   { old, now, inOld }: { old: Tables; now: Tables; inOld: (file: string) => string },
   [then, today]: readonly [FileDeclarations, FileDeclarations],
@@ -65,12 +66,24 @@ export async function subjectsChanged(
   const earlier = new Map(then.document.sentences.filter(writesProgram).map((each) => [each.code, each]));
   for (const command of earlier.size > 0 ? today.document.sentences : []) {
     const twin = earlier.get(command.code);
-    for (const name of twin ? namesOf(withoutStrings(command.code)).filter((each) => !KEYWORD.test(each)) : []) {
-      const before = twin && (await meaningAt(old, inOld(file), twin, name));
+    if (!twin) continue;
+    const [had, has] = [await optionsAt(old, inOld(file), twin), await optionsAt(now, file, command)];
+    const [was, is] = [had.find((each) => !has.includes(each)), has.find((each) => !had.includes(each))];
+    if (was ?? is)
+      findings.push({ kind: 'meaning_changed', file, line: command.line, name: command.code, before: was, after: is });
+    for (const name of namesOf(withoutStrings(command.code)).filter((each) => !KEYWORD.test(each))) {
+      const before = await meaningAt(old, inOld(file), twin, name);
       const after = await meaningAt(now, file, command, name);
       if (before && after && before !== after && matching.idNow(then.idOf(before)) !== today.idOf(after))
         findings.push({ kind: 'meaning_changed', file, line: command.line, name: command.code, before, after });
     }
   }
   return findings;
+}
+
+/** A prover is asked between lines, so below the command too if something stands before it on its own. */
+async function optionsAt(tables: Tables, file: string, { source, start, line }: Sentence): Promise<string[]> {
+  const at = startsLine(source, start) ? line : line < source.lineCount ? line + 1 : undefined;
+  const options = (await printed(tables, file, 'Print', 'Options', at)) ?? '';
+  return options.match(/(?<=^\s*)Extraction [\w ]+:.*/gm) ?? [];
 }

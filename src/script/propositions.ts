@@ -14,8 +14,9 @@ const IN_PROP =
 /** HoTT has no `Prop`. This prints the instance. */
 const TRUNCATED =
   'match goal with |- ?G => let w := constr:(ltac:(intro; typeclasses eauto) : Funext -> IsHProp G) in idtac w end';
+/** No hypothesis may help, since a solution that does not use a section's is free of it afterwards. */
 const decision = (solver: string): string =>
-  `intros; hnf; intros; lazymatch goal with |- Specif.sumbool ?P ?Q => assert (P -> Q -> False) by (intros; ${solver}) end`;
+  `intros; hnf; intros; lazymatch goal with |- Specif.sumbool ?P ?Q => assert (P -> Q -> False) by (clear; intros; ${solver}) end`;
 const concludes = (pattern: string): string => `intros; hnf; intros; lazymatch goal with |- ${pattern} => idtac end`;
 
 /** A proof that fixes an existential variable chooses a value. */

@@ -617,3 +617,11 @@ describe('a new bound on a Type', () => {
     );
   });
 });
+
+test.for(['\n', ' '])('an option of extraction counts for the program below it, after %j', async (space) => {
+  const repo = await inOneFile(
+    `Require Extraction. Definition f : bool. exact true. Qed.\n«¦Unset Extraction AccessOpaque.»${space}Extraction "f.ml" f.\n`,
+  );
+  const { findings } = await expectReview(repo, 'rejected', ['meaning_changed Extraction "f.ml" f.']);
+  expect(findings[0].after).toBe('Extraction AccessOpaque: off');
+});

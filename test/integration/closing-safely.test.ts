@@ -119,3 +119,10 @@ test('a finished lemma that becomes more general with the closed one is named', 
   const repo = await project({ 'A.v': inSection('Lemma h : n = n. Admitted. Lemma l : n = n. Proof. exact h. Qed.') });
   expect((await repo.call('close_admits', { file: 'A.v' })).text).toContain('more general: l.');
 });
+
+test('a contradictory section does not make a choice a decision', async () => {
+  const repo = await project({
+    'A.v': 'Section S. Hypothesis H : False.\nDefinition e : {True} + {True}. Admitted.\nEnd S.\n',
+  });
+  expect((await repo.call('close_admits', { file: 'A.v' })).admits).toMatchObject([{ skipped: 'value' }]);
+});

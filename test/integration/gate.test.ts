@@ -391,6 +391,14 @@ test.for([
       'A.v': 'Require Import P.L. Class C (n : nat) := c : nat.',
     },
   ],
+  [
+    'an option of extraction',
+    {
+      'L.v': 'Require Extraction. #[export] Set Extraction KeepSingleton.',
+      'K.v': 'Require P.L. Definition k := true.',
+      'A.v': 'Require Import P.K P.L. Definition f := k. Extraction "f.ml" f.',
+    },
+  ],
   ['what a tactic can rewrite with', { 'A.v': 'From Coq Require Import Setoid. Ltac go H := rewrite H.' }],
   [
     'a name, the second time that it stands there',
