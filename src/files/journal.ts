@@ -21,6 +21,9 @@ export interface Edit extends Omit<Change, 'path'> {
 }
 
 export class Journal {
+  /** For each edit, its place among those of all clients. */
+  readonly #order = new WeakMap<Edit, number>();
+  #recorded = 0;
   readonly #histories = new LRUCache<string, Edit[]>({ max: 4096, maxSize: MOST_BYTES, sizeCalculation: weigh });
 
   history(client: string, path: string): readonly Edit[] {
@@ -33,6 +36,7 @@ export class Journal {
     const edits = begun
       ? history.map((each) => (each === begun ? { ...each, after: edit.after } : each))
       : [...history, edit].slice(-MOST_EDITS);
+    for (const each of edits) if (!this.#order.has(each)) this.#order.set(each, ++this.#recorded);
     while (edits.length > 1 && weigh(edits) > MOST_BYTES_PER_FILE) edits.shift();
     this.#histories.set(`${client} ${path}`, edits);
   }
@@ -49,7 +53,21 @@ export class Journal {
         changes.set(part.path, { path: part.path, before, after: withoutListing(part, after) ?? revert(part, after) });
       }
     }
+    const own = changes.get(path);
+    if (own?.before !== own?.after && edits.slice(-count).some((edit) => this.#wasTakenOut(edit, client, path)))
+      throw new Fault('undo_conflict', { kind: 'undoConflict' });
     return [...changes.values()];
+  }
+
+  /** If another client has taken an edit out, text that reads like it is not that edit's. */
+  #wasTakenOut(edit: Edit, client: string, path: string): boolean {
+    const [change, place] = [{ ...edit, path }, this.#order.get(edit) ?? Infinity];
+    return [...this.#histories.entries()]
+      .flatMap(([key, edits]) => (key.endsWith(` ${path}`) && key !== `${client} ${path}` ? edits : []))
+      .some(
+        (other) =>
+          (this.#order.get(other) ?? 0) > place && !isUndone(change, other.before) && isUndone(change, other.after),
+      );
   }
 
   forget(client: string, path: string, count: number): void {

@@ -82,7 +82,7 @@ export interface Focus {
 export type GoalsAt = { name?: string; goals: found.Goal[]; open?: { waiting: number; givenUp: number } };
 
 export interface Outcomes {
-  proof: ProofReport;
+  proof: ProofReport & { removed?: found.Location[] };
   focused: ProofReport & { line: number; statement: string; script: string; focus: Focus };
   /** `refused` is a terminator that Rocq refused although no goal is left. `solvers` closed one new goal each. */
   edited: ProofReport & {

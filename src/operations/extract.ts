@@ -105,8 +105,23 @@ async function extractAbove(
     const broken = await newFailure(runner, document, runner.session.parse(bytes));
     if (broken) return { refusal: { kind: 'breaksBelow', name, code: broken.sentence.code, message: broken.message } };
     const report = await describeProof(runner, await examine(runner, extended, added));
+    const { broken: stop, missing } = admit.gap;
+    const replaced = stop && !missing ? admit.step.sentences.slice(0, 1) : [];
+    const removed = [
+      ...replaced.map(({ line, text }) => ({ file: source.file, line, text })),
+      ...(outcome.removed ?? []).map((each) => ({
+        ...each,
+        line: each.line - (extended.source.lineCount - source.lineCount),
+      })),
+    ];
     return {
-      outcome: { kind: 'proof', ...report, notices: outcome.notices, added: { name, line: added.statement.line } },
+      outcome: {
+        kind: 'proof',
+        ...report,
+        removed,
+        notices: outcome.notices,
+        added: { name, line: added.statement.line },
+      },
       bytes,
     };
   }

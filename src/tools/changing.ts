@@ -32,7 +32,7 @@ export const changingTools = [
     name: 'extract_lemma',
     description:
       "States an admit's goal as an admitted lemma above the proof, and uses it there. keep lists the hypotheses (default: all).",
-    effect: 'adds',
+    effect: 'removes',
     proving: true,
     input: {
       file,
@@ -42,7 +42,7 @@ export const changingTools = [
       keep: z.array(text).optional(),
       dry_run,
     },
-    output: ['written', 'changed', 'diff', 'admits', 'line'],
+    output: ['written', 'changed', 'diff', 'admits', 'line', 'removed'],
     run: ({ file, name, admit_hash: hash, new_name, keep, dry_run = false }, { extractLemma }) =>
       extractLemma(file, { kind: 'extract', place: { name }, hash, name: new_name, keep }, dry_run),
   }),

@@ -23,11 +23,23 @@ export function reopenedBy(changes: readonly Change[], unseen = false): string[]
   const finishedIn = (bytes = encode('')): Proof[] => new Document(bytes).proofs.filter(isFinished);
   const keyOf = unseen ? (proof: Proof): string => `${titleOf(proof)} ${proof.statement.code}` : titleOf;
   const sides = changes.flatMap(({ path, before, after }) =>
-    path.endsWith('.v') ? { old: finishedIn(before), now: finishedIn(after) } : [],
+    path.endsWith('.v') ? { old: finishedIn(before), now: finishedIn(after), after } : [],
   );
   const gained = sides.flatMap(({ old, now }) => without(now, old, keyOf));
   const gone = sides.flatMap(({ old, now }) => without(old, now, keyOf));
-  const lost = without(gone, gained, claimOf);
+  const stillThere = sides.flatMap(({ old, now, after = encode('') }) => {
+    const missing = without(old, now, keyOf);
+    const open = new Set(
+      missing[0] && new Document(after).proofs.filter((each) => !isFinished(each)).flatMap(qualifiedNames),
+    );
+    return missing.filter((each) => qualifiedNames(each).some((name) => open.has(name)));
+  });
+  const elsewhere = without(
+    gone.filter((each) => !stillThere.includes(each)),
+    gained,
+    claimOf,
+  );
+  const lost = gone.filter((each) => stillThere.includes(each) || elsewhere.includes(each));
   return lost[0] ? [...new Set(lost.flatMap((proof) => [titleOf(proof), ...qualifiedNames(proof)]))] : undefined;
 }
 

@@ -49,8 +49,7 @@ export async function write(
   const changes = oneForEachFile(named);
   const together = call.together ?? (changes.length > 1 ? [] : undefined);
   for (const { path, before } of changes) if (before === undefined) snapshot.willCreate(path);
-  // Whoever has a line added to a list of sources has seen the list as it was.
-  for (const { file } of changes) if (!file.endsWith('.v')) glimpse(call, file);
+  for (const { file } of changes) glimpse(call, file);
   await new ChangeSet(changes, call.basis).commit(services, caller.signal, (folders) => {
     together?.push(...changes);
     for (const change of changes) {

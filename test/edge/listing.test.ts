@@ -39,7 +39,7 @@ describe('the list of tools', () => {
       [...EDITING, 'restart_project'].sort(),
     );
     expect(where('idempotentHint', false)).toEqual(EDITING);
-    expect(where('destructiveHint', true)).toEqual(EDITING.filter((name) => !/^(?:add|extract)_lemma$/.test(name)));
+    expect(where('destructiveHint', true)).toEqual(EDITING.filter((name) => name !== 'add_lemma'));
     expect(where('openWorldHint', false)).toEqual(names(tools));
   });
 

@@ -183,3 +183,12 @@ test('no notice says that a type changes where coqc shows the same one', async (
   });
   expect(notices.some((notice) => notice.includes('type changes'))).toBe(doc.coqc().stdout !== before);
 });
+
+test('the sentences of a broken case that it replaces are listed', async () => {
+  const doc = await document(lines('Lemma main : 1 = 1.', 'Proof.', '  rewrite nope.', '  apply precious.', 'Qed.'));
+  const { removed } = await doc.call('extract_lemma', { admit_hash: await doc.hashOf('main'), new_name: 'part' });
+  expect(removed).toMatchObject([
+    { line: 3, text: 'rewrite nope.' },
+    { line: 4, text: 'apply precious.' },
+  ]);
+});

@@ -125,6 +125,22 @@ describe('a whole file that is written', () => {
     expect((await write(open('a') + closed('b', 'fail.'))).error.message).toContain('trivial.');
   });
 
+  test('is merged in a file that its writer has made by a move', async () => {
+    const [folder, mine, theirs] = await twoServers({ _CoqProject: '-Q . P\n', 'A.v': open('x') });
+    await expectOk(mine, 'move_declaration', { file: 'A.v', name: 'x', to: 'N.v' });
+    const read = folder.read('N.v');
+    await theirs.call('insert_tactic', { file: 'N.v', name: 'x', tactic: 'trivial.' });
+    await expectOk(mine, 'edit_file', { file: 'N.v', content: read + closed('w', 'auto.') });
+    expect(folder.read('N.v').match(/\w+\.(?=\nQed)/g)).toEqual(['trivial.', 'auto.']);
+  });
+
+  test('takes no new lemma for the new name of one that it reopens', async () => {
+    const repo = await project({ 'A.v': closed('x', 'auto.') });
+    expect((await repo.call('edit_file', { file: 'A.v', content: open('x') + closed('w', 'auto.') })).reopened).toEqual(
+      ['x'],
+    );
+  });
+
   test('keeps the line that lists the new file of another', async () => {
     const [folder, mine, theirs] = await twoServers({ _CoqProject: lines('-Q . P', 'A.v'), 'A.v': '' });
     await mine.call('edit_file', { file: 'C.v', content: open('c') });

@@ -35,3 +35,15 @@ test('each client has its own history, which is bounded', () => {
   expect(refusalOf(() => journal.undoing('one', 'A.v', 101, () => '150'))).toMatch(/100 edits/);
   expect(refusalOf(() => journal.undoing('two', 'A.v', 1, () => '150'))).toMatch(/0 edits/);
 });
+
+test('an undo leaves a proof that another client has removed and written again', () => {
+  const [open, closed] = ['Admitted.', 'auto. Qed.'].map((end) => `Lemma x : True. ${end}`);
+  const journal = new Journal();
+  const undoing = () => journal.undoing('a', 'A.v', 1, () => closed);
+  journal.record('b', 'A.v', { before: closed, after: open });
+  journal.record('a', 'A.v', { before: open, after: closed });
+  expect(undoing()).toMatchObject([{ after: open }]);
+  journal.record('b', 'A.v', { before: closed, after: open });
+  journal.record('b', 'A.v', { before: open, after: closed });
+  expect(undoing).toThrow(expect.objectContaining({ code: 'undo_conflict' }));
+});

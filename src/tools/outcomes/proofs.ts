@@ -48,7 +48,7 @@ export const PROOFS: Presenters<
   | 'closedAdmits'
   | 'goals'
 > = {
-  proof: (report) => proof(report),
+  proof: ({ removed, ...report }) => ({ ...proof(report), removed: removed?.[0] && removed }),
   focused({ line, statement, script, focus: { givenUp, ...focus }, ...report }) {
     return { ...proof(report), line, statement, script, focus: { ...focus, given_up: givenUp } };
   },
