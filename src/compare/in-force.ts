@@ -11,8 +11,8 @@ import { identifiers, lastPart, namesOf, renamed, type Sentence } from '../synta
 import type { Builds } from './builds.js';
 import { printed } from './printed.js';
 
-/** What an edit takes to another place, besides imports. */
-export type Registration = 'hints' | 'instances' | 'coercions';
+/** What an edit takes to another place, or in the case of `imports` takes away. `values` are hints that are no proofs. */
+export type Registration = 'hints' | 'values' | 'instances' | 'coercions' | 'imports';
 
 /** One of Rocq's tables, with a sentence that may consult it. */
 interface Lookup {
@@ -83,6 +83,11 @@ function libraryLost(was: string, is = ''): string | undefined {
   return was.split(/\s+/).findLast((library) => library && !loaded.has(library));
 }
 
+function newlyOpaque(was: string, is = ''): string | undefined {
+  const [had, has] = [was, is].map((table): string[] => plain(table).match(/\S+ : opaque/g) ?? []);
+  return has?.find((each) => !had?.includes(each));
+}
+
 function findingAt(file: string, { line, code }: Sentence, entry: string): Finding {
   return { kind: 'meaning_changed', file, line, after: { kind: 'notInForce', entry, user: code } };
 }
@@ -112,12 +117,15 @@ function lookupsOf(user: Sentence, moved: readonly Registration[]): Lookup[] {
   const add = (argument: string, lost: Lookup['lost']): number => lookups.push({ argument, lost, user });
   for (const [, tactic, names = ''] of user.code.matchAll(SEARCH))
     for (const name of [...identifiers(names), ...(tactic === 'autorewrite' ? [] : ['core'])]) {
-      // The order of its hints decides which witness `eauto` finds.
-      const lost = entryLost(HINT, tactic === 'eauto' && moved.includes('hints'));
+      // The order of hints decides which witness `eauto` finds, how far a rewriting gets, and which value is chosen.
+      const isOrdered =
+        moved.includes('values') || (moved.includes('hints') && /^(?:eauto|autorewrite)$/.test(tactic ?? ''));
+      const lost: Lookup['lost'] = (was, is) => entryLost(HINT, isOrdered)(was, is) ?? entryLost(HINT)(is ?? '', was);
       add(`${tactic === 'autorewrite' ? 'Rewrite ' : ''}HintDb ${name}`, (was, is) =>
         is === undefined ? `the database ${name}` : lost(was, is),
       );
     }
+  if (definesTactic(user)) add('Strategies', newlyOpaque);
   if (moved.includes('instances')) add(INSTANCES, entryLost(HINT, true));
   if (moved.includes('coercions')) {
     add('Graph', entryReplaced(COERCION));

@@ -21,7 +21,7 @@ export async function unusedImports(gate: Gate, document: Document): Promise<str
       document,
       requirements.filter(({ wanted }) => names.includes(fullName(wanted))),
     );
-    const { errors, comparison } = await through.check(new Map([[document.source.file, text]]), { moves: [] });
+    const { errors, comparison } = await through.check(new Map([[document.source.file, text]]), { moves: ['imports'] });
     return !errors[0] && [...(comparison?.matching.pairs ?? [])].every(([old, now]) => old.implicits === now.implicits);
   };
   const largestAmong = async (through: Gate, names: readonly string[]): Promise<string[]> => {

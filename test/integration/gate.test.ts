@@ -399,6 +399,14 @@ test.for([
       'A.v': 'Require Import P.K P.L. Definition f := k. Extraction "f.ml" f.',
     },
   ],
+  [
+    'a hint for the tactic of an importer',
+    {
+      'L.v': '#[global] Hint Extern 0 nat => exact 7 : core.',
+      'A.v': 'Require Import P.L.',
+      'U.v': 'Require Import P.A. Ltac go := auto.',
+    },
+  ],
   ['what a tactic can rewrite with', { 'A.v': 'From Coq Require Import Setoid. Ltac go H := rewrite H.' }],
   [
     'a name, the second time that it stands there',
@@ -487,7 +495,7 @@ test.for([
   ],
 ])('a move is refused if it %s', async ([, files]) => {
   const repo = await project({ _CoqProject: '-Q . P', 'B.v': 'Require Import P.A.', ...files });
-  await expectRefused(repo, 'move_declaration', { file: 'A.v', name: 'x', to: 'B.v' }, /would no longer find/);
+  await expectRefused(repo, 'move_declaration', { file: 'A.v', name: 'x', to: 'B.v' }, /may act otherwise/);
 });
 
 test('a check that a moved declaration needs off is on again below it', async () => {
@@ -534,7 +542,7 @@ test.for([
   ['Extraction "o.ml" main.', /Extraction "o\.ml" main/],
   ['Print Assumptions main.', /Print Assumptions main/],
   ['Global Opaque main.', /Opaque main/],
-  ['Ltac finish ::= auto.', /would no longer find/],
+  ['Ltac finish ::= auto.', /may act otherwise/],
 ])('a move is refused if its import sends `%s` to a namesake', async ([command, reason]) => {
   const namesakes = 'Definition main := 1. Ltac finish := idtac.';
   const repo = await project({
@@ -600,4 +608,32 @@ test('a command that comes to fail is refused, though its file was broken before
     'B.v': lines('Require Import P.A.', FAILING, 'Fail Check h.'),
   });
   await expectRefused(repo, 'rename_symbol', { file: 'A.v', symbol: 'f', new_name: 'h' }, /B\.v:3/);
+});
+
+const CHOOSER = 'Require Import P.N P.A. Definition z := x. Ltac go := first [solve [auto] | unfold b | exact 2].';
+test.for([
+  [
+    'reorders the hints of a rewriting',
+    {
+      'A.v':
+        'Lemma a : 1 + 1 = 2. auto. Qed. Lemma x : 1 + 1 = 2 * 1. auto. Qed. #[export] Hint Rewrite a : db. #[export] Hint Rewrite x : db. Ltac go := autorewrite with db.',
+    },
+  ],
+  [
+    'reorders hints that are values',
+    {
+      'A.v':
+        'Definition a := 1. Definition x := 2. #[export] Hint Resolve a : db. #[export] Hint Resolve x : db. Ltac go := auto with db.',
+    },
+  ],
+  ['brings a tactic a hint', { 'B.v': '#[global] Hint Extern 0 nat => exact 7 : core.', 'U.v': CHOOSER }],
+  ['seals a constant for a tactic', { 'B.v': 'Require P.N. Global Opaque N.b.', 'U.v': CHOOSER }],
+])('a move is refused if it %s', async ([, files]) => {
+  const repo = await project({
+    _CoqProject: '-Q . P',
+    'N.v': 'Definition b := 1.',
+    'A.v': 'Definition x := 0.',
+    ...files,
+  });
+  await expectRefused(repo, 'move_declaration', { file: 'A.v', name: 'x', to: 'B.v' }, /Ltac go.*may act otherwise/);
 });

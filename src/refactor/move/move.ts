@@ -181,6 +181,7 @@ async function registrationsIn({ gate, source, targets }: Move, { text }: Additi
   const hasValue = declarations.some(({ path, proof }) => !proof && targets.includes(path));
   const found = [
     /\bHint\b/.test(text) && 'hints',
+    hasValue && /\bHint (?:Resolve|Immediate|Constructors|Extern)\b/.test(text) && 'values',
     hasValue && /\bInstances?\b/.test(text) && 'instances',
     /\b(?:Coercion|Canonical)\b/.test(text) && 'coercions',
   ] as const;

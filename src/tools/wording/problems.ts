@@ -274,7 +274,7 @@ const PROBLEMS: Cases<Problems> = {
   newBound: ({ bound }) =>
     `A \`Type\` of its statement must now be ${bound.replace(/#\d+/, 'another of them')}, as a universe.`,
   notInForce: ({ entry, user }) =>
-    `\`${user.slice(0, 80)}\` would no longer find \`${entry.slice(0, 200)}\`, or another first.`,
+    `\`${user.slice(0, 80)}\` may act otherwise, since \`${entry.slice(0, 200)}\` would come into force, leave it, or change its place.`,
   capturesInCode: ({ name, code }) =>
     `The extracted code \`${code}\` would come to call ${name}. Rename it and that code together by hand if that is meant.`,
   nowLocal: () => 'It is now local, so its importers need its qualified name.',
