@@ -12,7 +12,6 @@ import { SOLVER_TIMEOUT_MS } from '../script/solving.js';
 import { isKind, nameIn } from '../syntax/errors.js';
 import { freeBullet } from '../syntax/focus.js';
 import { nearest } from '../syntax/names.js';
-import { runsOn } from '../syntax/run-on.js';
 import { lastPart, QUALIFIED_NAME } from '../syntax/sentence.js';
 import { readBinder } from './goal-parts.js';
 import { throughLtac1 } from './ltac2.js';
@@ -25,8 +24,7 @@ export async function hintFor(runner: Runner, whole: ScriptError, error = whole)
   const { message, timedOut } = error.stop;
   const [unknown, taken] = [nameIn(message, 'unknownName'), nameIn(message, 'nameInUse')];
   if (timedOut) return { kind: 'timeout' };
-  const line = whole.stop.sentence.source.file && runsOn(whole.stop.sentence);
-  if (line) return { kind: 'periodMissing', line };
+  if (whole.runOnAt) return { kind: 'periodMissing', line: whole.runOnAt };
   if (unknown) return (await inLtac1(runner, error)) ?? nearNames(runner, error.before.state, unknown);
   if (isKind(message, 'unexplainedGuard')) return badCall(runner, error.before.state);
   if (isKind(message, 'obligationsLeft'))

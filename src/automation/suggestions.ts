@@ -49,7 +49,7 @@ export class Suggester {
     return isRefused ? reports.map((each) => ({ ...each, suggestion: undefined })) : reports;
   }
 
-  /** Rocq checks universes, and the variables that `Proof using` allows, only at the end of a proof. */
+  /** Rocq checks universes, shelved goals, and the variables that `Proof using` allows, only at the end of a proof. */
   async #failsWith(suggestions: readonly string[], from: State, analysis: Analysis): Promise<boolean> {
     const [{ runner }, { proof, admits }] = [this, analysis];
     if (!admits[0] || proof.terminator?.keyword === 'Proof') return false;
@@ -59,9 +59,9 @@ export class Suggester {
       await filling.fill(admit, suggestions[index] ?? '', { seal: true, closeWith: [] });
     await filling.passOnRest();
     const mended = revised(this.document, proof, filling.splices());
-    const { end, admits: left } = await analyse(runner, from, { ...mended, terminator: undefined });
+    const { end } = await analyse(runner, from, { ...mended, terminator: undefined });
     const terminator = (isFinished(proof) && proof.terminator?.code) || 'Qed.';
-    const failure = left[0] ? undefined : (await runner.attempt(end.state, terminator, CASE_MS)).failure;
+    const { failure } = await runner.attempt(end.state, terminator, CASE_MS);
     this.#leftMs -= performance.now() - started;
     return !!failure && !failure.timedOut;
   }

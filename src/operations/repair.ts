@@ -9,7 +9,6 @@ import { reportAdmit } from '../script/admits.js';
 import { type ExaminedProof, examineFrom, revised } from '../script/examination.js';
 import { endOf, type Proof } from '../syntax/document.js';
 import { restoringComments, using } from '../syntax/layout.js';
-import { periodMissingIn } from '../syntax/run-on.js';
 import type { Handler } from './context.js';
 import { sweep } from './sweep.js';
 
@@ -52,10 +51,7 @@ export const repair: Handler<'repair'> = async (
     if (!errors[0]) return examined;
     const { line } = proof.statement;
     const vetting = new Vetting(runner, reached.state, proof, clues.certain);
-    const found =
-      proof.nestedAfter || admits.some(({ gap }) => gap.runOnAt) || periodMissingIn(proof)
-        ? undefined
-        : await mend(examined, vetting);
+    const found = proof.nestedAfter || errors[0].runOnAt ? undefined : await mend(examined, vetting);
     let mended = found && revised(document, found, restoringComments(proof, found));
     const variables = mended && (await vetting.variablesToKeep(mended));
     if (mended && variables && keepsVariables) mended = revised(document, mended, [using(mended, variables.join(' '))]);

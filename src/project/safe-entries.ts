@@ -32,6 +32,8 @@ export function refuseUnsafeEntries(path: string, before: string, after: string)
     if (second === '=') refuse(line, text, 'variable');
     if (first.startsWith('-') && !SAFE_OPTIONS.test(first)) refuse(line, text, 'option');
     if (!words.every((word) => (first === '-arg' ? SAFE_LINE : SAFE_PATH).test(word))) refuse(line, text, 'character');
+    // A shell would read on to the next apostrophe.
+    if (text.split("'").length % 2 === 0) refuse(line, text, 'character');
     if (!first.startsWith('-') && /[^./]\.(?!v$)[^./]+$/.test(first)) refuse(line, text, 'file');
   }
   for (const { words, line } of without(flagsIn(all), flagsIn(old)))

@@ -34,6 +34,8 @@ export interface ScriptError {
   before: Point;
   /** The line of the bullet, if the cause is a case that is missing above it. */
   missingAbove?: number;
+  /** A line of the proof that lacks its period. */
+  runOnAt?: number;
 }
 
 export interface Step {

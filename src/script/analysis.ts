@@ -48,12 +48,13 @@ export async function analyse(runner: Runner, from: State, proof: Proof): Promis
   return analysis;
 }
 
-function markRunOns({ proof, steps }: Analysis): void {
-  const line = periodMissingIn(proof);
-  for (const { gap } of steps) {
-    const runOnAt = line ?? (gap?.broken && !gap.missing ? runsOn(gap.broken.sentence) : undefined);
-    if (gap && runOnAt) Object.assign(gap, { layOut: undefined, runOnAt });
-  }
+/** Until the period is there, no goal can be trusted to be open: its script may have been taken in. */
+function markRunOns({ proof, steps, errors }: Analysis): void {
+  const failing = errors.filter(({ missingAbove }) => !missingAbove).map(({ stop }) => runsOn(stop.sentence));
+  const runOnAt = periodMissingIn(proof) ?? failing.find(Boolean);
+  if (!runOnAt) return;
+  for (const { gap } of steps) if (gap) Object.assign(gap, { layOut: undefined, runOnAt });
+  for (const error of errors) error.runOnAt = runOnAt;
 }
 
 /** The part of a proof that ends by `offset`. */

@@ -111,7 +111,7 @@ async function bestMatch(
       const proved = await scoreOf(own, goal);
       const score = proved + (goal === labelled && (countsSentences || proved > 0) ? LABELLED : 0);
       const rest = await best(index + 1, skipped);
-      const mayMove = (score < whole(own) || goal < labelled) && skipped < spare && own.opener.structure;
+      const mayMove = (score < whole(own) || goal < labelled) && skipped < spare;
       const later = mayMove ? await best(index, skipped + 1) : undefined;
       return later && later.score > score + rest.score
         ? { ...later, skips: [own.opener, ...later.skips] }

@@ -39,7 +39,7 @@ export class Omissions {
       if (!errors.some(({ stop: { sentence } }) => first.start < sentence.start && sentence.start < end)) continue;
       for (const { opener } of cases) this.#tried.add(opener);
       const found = await missingAmong(this.runner, before.state, cases, isFinished(proof));
-      for (const [opener, count] of found) this.before.set(opener, count);
+      for (const [opener, count] of found) this.before.set(opener, opener.structure ? count : [...Array(count).keys()]);
       if (found.size > 0) return true;
     }
     return false;

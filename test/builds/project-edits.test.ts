@@ -38,6 +38,7 @@ test('what could be run, or cannot be read, is refused, and what a person wrote 
     '-f Other.v',
     '-o Makefile',
     'code.ml',
+    "-Q . L'x",
     'COQC=touch',
   ])
     expect([line, (await append(line)).error?.code]).toEqual([line, 'command_refused']);

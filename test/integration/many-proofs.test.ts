@@ -449,6 +449,25 @@ describe('a constructor in the middle of a type', () => {
     expect(doc.text().match(/^ {2}- .*/gm)).toEqual([FIRST, NEW, REST[1], REST[2]]);
   });
 
+  test('is set aside before a last case that has no braces', async () => {
+    const doc = await document(
+      lines(
+        'Inductive t := A | N | B | M | C.',
+        'Lemma l x : x = A \\/ x = B \\/ x = C \\/ True.',
+        'Proof. destruct x.',
+        '{ left. reflexivity. }',
+        '{ right. left. reflexivity. }',
+        'right. right. left. reflexivity.',
+        'Qed.',
+      ),
+    );
+    const { admits } = await doc.call('focus_proof', { name: 'l' });
+    expect(admits.map(({ conclusion }) => conclusion[0])).toEqual(['N', 'M']);
+    const steps = admits.map(({ hash }) => ({ admit_hash: hash, tactic: 'auto.' }));
+    expect((await doc.call('insert_tactic', { steps })).closed).toBe(true);
+    doc.expectCompiles();
+  });
+
   test('gets braces of its own among cases in braces', async () => {
     const braced = (each) => each.replace(/- (.*)/, '{ $1 }');
     const doc = await document(proof('destruct x.', ...[FIRST, ...REST].map(braced)));
@@ -666,7 +685,16 @@ describe('a missing period', () => {
     ]);
     expect((await doc.fill('a', '1 = 1', 'reflexivity.')).text).toContain('Line 4');
     await doc.call('close_admits', {});
-    expect(doc.text()).toContain('exists 7');
+    expect(doc.text()).toBe(content);
+  });
+
+  test.for([
+    ['a bullet', lines('Lemma a : 1 = 1 /\\ 2 = 2.', 'Proof. split.', '- reflexivity', '- reflexivity.', 'Qed.'), 3],
+    ['a lemma', lines('Lemma b : 3 = 3.', 'Proof. oops. Qed', 'Lemma c : 4 = 4.', 'Proof. auto. Qed.'), 2],
+  ])('before %s is named, and draws no suggestion', async ([, content, line]) => {
+    const { text } = await (await document('')).call('edit_file', { content });
+    expect(text).toContain(`Line ${line} seems to lack`);
+    expect(text).not.toContain('closed by');
   });
 
   test('is not seen in a term whose line starts with a sign', async () => {
@@ -686,5 +714,12 @@ test('no suggestion applies a lemma whose proof fails', async () => {
   expect(mending(await (await document('')).call('edit_file', { content })).map(({ tactic }) => tactic)).toEqual([
     undefined,
     undefined,
+  ]);
+});
+
+test('no suggestion leaves a goal on the shelf', async () => {
+  const content = 'Lemma b : exists n : nat, n = n. Proof. eexists. oops. Qed.';
+  expect(mending(await (await document('')).call('edit_file', { content }))).toEqual([
+    { admit_hash: expect.any(String) },
   ]);
 });
