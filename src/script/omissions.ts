@@ -2,7 +2,7 @@
 
 import type { Runner } from '../engine/runner.js';
 import { isFinished, type Proof } from '../syntax/document.js';
-import { BRACE, caseEnd, type Focus } from '../syntax/focus.js';
+import { BRACE, caseEnd, type Focus, focusAfter } from '../syntax/focus.js';
 import type { Sentence } from '../syntax/sentence.js';
 import type { ScriptError, Step } from './admits.js';
 import { type Aside, casesFrom, goalsWithoutScript, missingAmong } from './missing-cases.js';
@@ -59,7 +59,9 @@ export class Omissions {
       const isNumbered = opener?.structure === 'open' && opener.code !== BRACE;
       if (!isNumbered && (await goalsAt(broken)) < 2) continue;
       const level = depth - Number(isNumbered);
-      const start = steps.slice(0, index).findLastIndex((each) => focusAt(each).length < level) + 1;
+      const opensLevel = ({ sentences: [first], before }: Step): boolean =>
+        hasBullets && first?.structure === 'bullet' && focusAfter(before.focus, first).length === level;
+      const start = steps.slice(0, index).findLastIndex((each) => focusAt(each).length < level || opensLevel(each)) + 1;
       const own = steps.slice(start, index + 1).filter((each) => focusAt(each).length === level);
       const counts: number[] = [];
       for (const step of own) counts.push(await goalsAt(step));

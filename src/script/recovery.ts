@@ -42,6 +42,15 @@ export async function recover(
   const opens = sentence.structure === 'open' ? 1 : 0;
   const level = sentence.structure === 'bullet' ? focusAfter(before.focus, sentence) : before.focus;
   let end = sentence.structure === 'close' ? index + 1 : caseEnd(body, index + 1, level, opens);
+  const point = { ...before, margin: marginAt(sentence.source, sentence.start) };
+  // A sentence for one goal costs only that goal, if the rest of the case runs without it.
+  const selected = goals[1] && !sentence.structure && goals[Number(/^(\d+) ?:/.exec(sentence.code)?.[1]) - 1];
+  if (selected) {
+    const slot = await slotsFor(runner, point, [selected], true);
+    const { state, failure } = await runner.run(before.state, render(slot));
+    if (!failure && end > index + 1 && !(await runner.run(state, body.slice(index + 1, end))).failure)
+      return { step: broken(slot, [sentence]), state };
+  }
   let lost = goals;
   if (goals.length > 1) {
     // Where nothing but convention separates the cases, one that visibly ends takes only the first goal with it.
@@ -50,7 +59,7 @@ export async function recover(
     if (selfContained || (body[end]?.structure === 'bullet' && !(await bulletsFocus(runner, before.state))))
       lost = goals.slice(0, 1);
   }
-  const pieces = await slotsFor(runner, { ...before, margin: marginAt(sentence.source, sentence.start) }, lost);
+  const pieces = await slotsFor(runner, point, lost);
   const run = await runner.run(before.state, render(pieces));
   // Without a tactic language to give up in, nothing after the error can be checked.
   if (run.failure) return { step: broken(pieces, body.slice(index)), state: before.state };

@@ -6,6 +6,7 @@ import { caseEnd, type Focus, focusAfter, markOf } from '../syntax/focus.js';
 import { commentsIn, marginAt, reindent } from '../syntax/layout.js';
 import type { Sentence } from '../syntax/sentence.js';
 import { casesFrom, goalsWithoutScript, missingAmong, type MissingCases, settingAside } from './missing-cases.js';
+import { SOLVER_TIMEOUT_MS } from './solving.js';
 
 export interface Salvage {
   /** The text that is kept, with an admit for each inner case that fails or has no script. */
@@ -46,9 +47,12 @@ async function asFarAsItRuns(runner: Runner, state: State, sentences: readonly S
       at + 1,
     ];
     if (run.failure) {
-      if (focus.length === 0 || goals === 0 || sentence.structure) break;
-      kept = goals > 1 ? 'all: admit.' : 'admit.';
-      [run, next] = [await runner.run(state, kept), caseEnd(sentences, at + 1, focus)];
+      if (goals === 0 || sentence.structure) break;
+      const end = caseEnd(sentences, at + 1, focus);
+      const resumed = goals > 1 ? await nextCase(runner, state, sentences.slice(at + 1, end)) : undefined;
+      if (focus.length === 0 && resumed === undefined) break;
+      kept = goals > 1 && resumed === undefined ? 'all: admit.' : 'admit.';
+      [run, next] = [await runner.run(state, kept), resumed === undefined ? end : at + 1 + resumed];
       dropped.push(...sentences.slice(at, next));
       kept = [kept, ...commentsIn(source, { start, end: sentences[next - 1]?.end ?? start })].join(' ');
     }
@@ -57,4 +61,17 @@ async function asFarAsItRuns(runner: Runner, state: State, sentences: readonly S
     [state, focus, at] = [run.state, focusAfter(focus, sentence), next];
   }
   return { text: reindent(text, ''), dropped, rest: sentences.slice(at) };
+}
+
+/** In a script without bullets: how many of the sentences belong to the first goal, if the rest then proves another. */
+async function nextCase(runner: Runner, state: State, sentences: readonly Sentence[]): Promise<number | undefined> {
+  const { state: from, failure } = await runner.run(state, 'admit.');
+  const goals = (await runner.focused(from)).length;
+  for (const skipped of failure ? [] : sentences.keys()) {
+    const run = await runner.attempt(from, sentences.slice(skipped), SOLVER_TIMEOUT_MS);
+    if (run.failure?.timedOut) break;
+    const isRunning = !run.failure || skipped === 0;
+    for (const each of isRunning ? run.states : []) if ((await runner.focused(each)).length < goals) return skipped;
+  }
+  return undefined;
 }

@@ -3,6 +3,7 @@
 import { dirname } from 'node:path';
 import type { Graph } from '../build/graph.js';
 import { resolveLibrary } from '../build/load-path.js';
+import { sourceOf } from '../build/source.js';
 import type { Unit } from '../build/unit.js';
 import { findInTree } from '../index/missing-library.js';
 import { installedLibrary, providersOf } from '../index/providers.js';
@@ -15,6 +16,7 @@ import { isKind, nameIn } from '../syntax/errors.js';
 import { type Import, importsIn, requireSentence } from '../syntax/imports.js';
 import { leanHabit } from '../syntax/lean.js';
 import { splitText } from '../syntax/lexer.js';
+import { lastPart } from '../syntax/sentence.js';
 import type { Call } from './call.js';
 
 const MOST_ADVISED = 32;
@@ -68,7 +70,10 @@ async function hintFor(
   const unit = await graph.unit(file, []);
   if (habit) {
     const library = habit.library && installedLibrary(graph, unit, habit.library);
-    return habit.library && !library ? undefined : { kind: 'foreignHabit', ...habit, library };
+    const isImported = sourceOf(graph.snapshot, file)?.imports.some((each) => lastPart(each.name) === habit.library);
+    return habit.library && !library
+      ? undefined
+      : { kind: 'foreignHabit', ...habit, library: isImported ? undefined : library };
   }
   if (name) {
     const providers = await providersOf(graph, unit, name);

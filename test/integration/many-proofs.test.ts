@@ -723,3 +723,60 @@ test('no suggestion leaves a goal on the shelf', async () => {
     { admit_hash: expect.any(String) },
   ]);
 });
+
+describe('a script without bullets', () => {
+  test('loses only its second slip when the first is mended', async () => {
+    const script = ['split.', 'easyx.', 'split; [| split].', 'easyx.', 'exists 7.', 'reflexivity.', 'exact I.'];
+    const doc = await document(
+      lines('Lemma a : 1 = 1 /\\ 2 = 2 /\\ (exists n, n * n = 49) /\\ True.', 'Proof.', ...script, 'Qed.'),
+    );
+    const { removed, admits } = await doc.fill('a', '1 = 1', 'easy.');
+    expect([removed.map(({ text }) => text), admits.map(({ conclusion }) => conclusion)]).toEqual([
+      ['easyx.'],
+      ['2 = 2'],
+    ]);
+  });
+
+  test('has one broken case where a sentence for one goal fails', async () => {
+    const text = (step) =>
+      lines(
+        'Lemma b : True /\\ 1 = 1 /\\ 2 = 2.',
+        'Proof.',
+        'split; [| split].',
+        step,
+        'exact I.',
+        'reflexivity.',
+        'Qed.',
+      );
+    const doc = await document(text('2: zork.'));
+    expect((await doc.fill('b', undefined, 'auto.')).closed).toBe(true);
+    expect(doc.text()).toBe(text('2: { auto. }'));
+  });
+
+  test('lacks a case beside a sibling that has bullets', async () => {
+    const cases = ['apply pa.', 'apply pb.', 'apply pc.'];
+    const doc = await document(
+      lines(
+        'Inductive t := A | X | B | C.',
+        'Inductive P : t -> Prop := pa : P A | px : P X | pb : P B | pc : P C.',
+        'Lemma l x y : P x /\\ P y.',
+        'Proof. split.',
+        '- destruct x.',
+        ...cases.map((each) => `  + ${each}`),
+        '- destruct y.',
+        ...cases,
+        'Qed.',
+      ),
+    );
+    const { admits } = await doc.call('focus_proof', { name: 'l' });
+    expect(admits.map(({ conclusion }) => conclusion)).toEqual(['P X', 'P X']);
+    expect((await doc.fill('l', 'P X', 'apply px.')).closed).toBe(true);
+    doc.expectCompiles();
+  });
+});
+
+test('no hint asks for an import that is there', async () => {
+  const doc = await document('From Coq Require Import Lia. Lemma a n : n + 0 = n. Proof. omega. Qed.');
+  const { hint } = (await doc.call('check_file', {})).diagnostics.find(({ severity }) => severity === 'error');
+  expect([hint.includes('`lia`'), hint.includes('Require')]).toEqual([true, false]);
+});
