@@ -85,5 +85,6 @@ export async function subjectsChanged(
 async function optionsAt(tables: Tables, file: string, { source, start, line }: Sentence): Promise<string[]> {
   const at = startsLine(source, start) ? line : line < source.lineCount ? line + 1 : undefined;
   const options = (await printed(tables, file, 'Print', 'Options', at)) ?? '';
-  return options.match(/(?<=^\s*)Extraction [\w ]+:.*/gm) ?? [];
+  // Rocq itself sets the output directory, to the folder in which it runs.
+  return options.match(/(?<=^\s*)Extraction (?!Output Directory)[\w ]+:.*/gm) ?? [];
 }
