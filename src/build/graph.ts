@@ -4,15 +4,14 @@ import { basename, dirname, join, relative } from 'node:path';
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import type { Snapshot } from '../files/snapshot.js';
 import type { Mapping } from '../messages/environment.js';
-import { Fault, isLasting, keepsChanging } from '../messages/fault.js';
+import { Fault, keepsChanging } from '../messages/fault.js';
 import { type Diagnostic, errorAt } from '../messages/findings.js';
 import type { Problem } from '../messages/remarks.js';
 import { remember } from '../messages/remember.js';
 import { isWithin } from '../process/paths.js';
 import { inBuildFolder, inSourceFolder, workspaceOf } from '../project/dune-theory.js';
 import { mappingOf, preloadedBy } from '../project/flags.js';
-import { type Root, rootOf } from '../project/root.js';
-import { isWalked } from '../project/walk.js';
+import { readableRootOf, type Root, rootOf } from '../project/root.js';
 import { fullName, type Import } from '../syntax/imports.js';
 import { lastPart } from '../syntax/sentence.js';
 import type { Bytes } from '../syntax/source.js';
@@ -52,7 +51,6 @@ export class Graph {
   readonly #describer: Units;
   readonly #units = new Map<string, Promise<Unit>>();
   readonly #links = new Map<Unit, Promise<Links>>();
-  readonly #outside = new Map<string, string[]>();
   readonly #generations = new Map<string, Promise<Problem | undefined>>();
   /** The sources that a rule fails to make again. */
   readonly #ungenerated = new Map<string, Diagnostic>();
@@ -81,14 +79,8 @@ export class Graph {
     return rootOf(this.snapshot, dirname(file), this.services.config);
   }
 
-  /** For a look across roots, in which one root's trouble stays in that root. */
   readableRoot(file: string): Root | undefined {
-    try {
-      return this.root(file);
-    } catch (error) {
-      if (isLasting(error)) return undefined;
-      throw error;
-    }
+    return readableRootOf(this.snapshot, dirname(file), this.services.config);
   }
 
   /** `imports` stand in for those on the disk. A file in no project is compiled as its `importer` sees it. */
@@ -96,19 +88,8 @@ export class Graph {
     return remember(this.#units, file, () => this.#describe(file, imports, importer));
   }
 
-  /** The sources outside its folder, or in a hidden one, that the unit's project builds. Those in no project get its flags from here on. */
   listedOutside(unit: Unit): string[] {
-    const { root, plan, theory } = unit;
-    return remember(this.#outside, root.folder, () => {
-      const listed = new Set([...((!theory && root.projectFile?.listed) || []), ...(plan?.sources ?? [])]);
-      const home = plan && isWithin(dirname(plan.makefile), root.folder) ? dirname(plan.makefile) : root.folder;
-      const outside = [...listed].filter(
-        (path) =>
-          !(isWithin(home, path) && isWalked(home, dirname(path))) && path.endsWith('.v') && this.snapshot.kind(path),
-      );
-      for (const file of outside) this.#describer.listers.set(file, { ...unit, listed: true });
-      return outside;
-    });
+    return this.#describer.listedOutside(unit);
   }
 
   links(unit: Unit): Promise<Links> {

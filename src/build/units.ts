@@ -10,6 +10,7 @@ import { hasModule, inBuildFolder, isCompiledInPlace, type Theory } from '../pro
 import { logicalName, mappingOf, readFlags, withNativeMode } from '../project/flags.js';
 import { type Root, type RootConfig, rootOf } from '../project/root.js';
 import type { Toolchain, Toolchains } from '../project/toolchain.js';
+import { isWalked } from '../project/walk.js';
 import type { Import } from '../syntax/imports.js';
 import type { Dune } from '../build-systems/dune.js';
 import { isInstalled } from './load-path.js';
@@ -39,13 +40,14 @@ export class Units {
   readonly #toolchains = new Map<string, Promise<Toolchain>>();
   readonly #givers = new Map<string, string>();
   readonly #flags = new Map<string, Flags>();
+  readonly #outside = new Map<string, string[]>();
 
   constructor(
     private readonly services: UnitServices,
     private readonly snapshot: Snapshot,
     private readonly signal: AbortSignal,
     /** For a source that a project builds from outside its own folder: a unit of that project. */
-    readonly listers = new Map<string, Unit>(),
+    private readonly listers = new Map<string, Unit>(),
     /** For a snapshot with an overlay: what describes the disk. */
     private readonly saved?: Units,
   ) {}
@@ -59,6 +61,21 @@ export class Units {
       this.listers,
       this.saved ?? this,
     );
+  }
+
+  /** The sources outside its folder, or in a hidden one, that the unit's project builds. Those in no project get its flags from here on. */
+  listedOutside(unit: Unit): string[] {
+    const { root, plan, theory } = unit;
+    return remember(this.#outside, root.folder, () => {
+      const listed = new Set([...((!theory && root.projectFile?.listed) || []), ...(plan?.sources ?? [])]);
+      const home = plan && isWithin(dirname(plan.makefile), root.folder) ? dirname(plan.makefile) : root.folder;
+      const outside = [...listed].filter(
+        (path) =>
+          !(isWithin(home, path) && isWalked(home, dirname(path))) && path.endsWith('.v') && this.snapshot.kind(path),
+      );
+      for (const file of outside) this.listers.set(file, { ...unit, listed: true });
+      return outside;
+    });
   }
 
   /** A file in no project is compiled by the one that lists it, or else as its `importer` sees it. */

@@ -8,6 +8,7 @@ import { type Declaration, Tables, type TableServices } from '../declarations/ta
 import type { Change } from '../files/change.js';
 import { type Diagnostic, errorAt } from '../messages/findings.js';
 import type { Progress } from '../messages/remarks.js';
+import { remember } from '../messages/remember.js';
 import type { Bytes } from '../syntax/source.js';
 import { buildAffected, compareBuilds, type Comparison } from './builds.js';
 import type { Difference } from './differences.js';
@@ -40,6 +41,8 @@ export interface GateServices extends TableServices {
   progress: (progress: Progress) => void;
   /** The files that import any of these, at any remove, dependencies first. */
   dependents: (graph: Graph, files: readonly string[]) => Promise<string[]>;
+  /** The other paths that links give to a source. */
+  otherNames: (file: string) => string[];
   /** The sources that dune's rules write, which the build has laid over the disk. */
   generated: ReadonlySet<string>;
   /** The workspace and the roots outside it. */
@@ -68,11 +71,9 @@ export class Gate {
   }
 
   /** What was broken before may stay so. Another proof of the same thing is no difference. */
-  async check(texts: ReadonlyMap<string, Bytes>, { nameOf, allows, moves }: Intent = {}): Promise<Trial> {
+  async check(planned: ReadonlyMap<string, Bytes>, { nameOf, allows, moves }: Intent = {}): Promise<Trial> {
     const { build: base, services } = this;
-    const changes = [...texts]
-      .map(([path, after]) => ({ path, before: base.graph.snapshot.content(path)?.bytes, after }))
-      .filter(({ before, after }) => before !== after);
+    const { changes, texts } = this.#underAllNames(planned);
     const build = base.with(texts, leavingOutAsIn(base));
     const builds = { old: this.tables, now: new Tables(services, build), progress: services.progress };
     const affected = await buildAffected(builds, await this.#filesReachedBy(changes, build.graph));
@@ -109,6 +110,23 @@ export class Gate {
       ...foreignUses(base.graph.snapshot, services.folders, comparison.before, differences),
     ];
     return { build, changes, errors: [...errors, ...obstacles], builds: true, comparison };
+  }
+
+  /** A link gives a source several names, and a write reaches them all. The first text that changes it counts. */
+  #underAllNames(planned: ReadonlyMap<string, Bytes>): { changes: Change[]; texts: Map<string, Bytes> } {
+    const { snapshot } = this.build.graph;
+    const changes = new Map<string, Change & { after: Bytes }>();
+    for (const [path, after] of planned) {
+      const before = snapshot.content(path)?.bytes;
+      if (before !== after) remember(changes, snapshot.realPath(path), () => ({ path, before, after }));
+    }
+    const existing = [...changes.values()].flatMap(({ path, before }) => (before === undefined ? [] : path));
+    const texts = new Map(planned);
+    for (const name of [...planned.keys(), ...existing.flatMap(this.services.otherNames)]) {
+      const after = changes.get(snapshot.realPath(name))?.after;
+      if (after !== undefined) texts.set(name, after);
+    }
+    return { changes: [...changes.values()], texts };
   }
 
   /** A new file may take over the name of a library. One that is only there to be loaded counts as part of those that load it. */

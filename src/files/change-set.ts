@@ -78,7 +78,9 @@ export class ChangeSet {
       await stageAll(done)
         .then((back) => back.forEach((step) => step()))
         .catch(leftHalfDone);
-      throw error;
+      const files = done.flatMap(({ path, after }) => (contentAt(path) === after ? [] : path));
+      const { code, reason } = Fault.from(error);
+      throw files[0] ? new Fault(code, { kind: 'halfWritten', files, cause: reason }) : error;
     }
   }
 }

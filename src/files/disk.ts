@@ -2,7 +2,7 @@
 
 import { createHash } from 'node:crypto';
 import { closeSync, openSync, readdirSync, readFileSync, readSync, type Stats, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import { realPath } from '../process/paths.js';
 import { type Bytes, fromBuffer, toBuffer } from '../syntax/source.js';
@@ -58,6 +58,8 @@ export interface Listing {
   inode: string;
   /** Subfolders end in a slash. A compiled file is listed only where it has no source, so building changes no listing. */
   names: string[];
+  /** Those of them that are symbolic links. */
+  links: string[];
 }
 
 /** Each method is one kind of read, and gives undefined where there is no such thing. */
@@ -101,7 +103,12 @@ export class Disk {
         if (target?.isDirectory()) return LEFT_OUT.has(name) ? [] : [`${name}/`];
         return target && (name.endsWith('.v') || (name.endsWith('.vo') && !all.has(name.slice(0, -1)))) ? [name] : [];
       });
-      return listingOf(`${stats.dev}:${stats.ino}`, names);
+      const links = new Set(entries.flatMap((entry) => (entry.isSymbolicLink() ? entry.name : [])));
+      return listingOf(
+        `${stats.dev}:${stats.ino}`,
+        names,
+        names.filter((name) => links.has(basename(name))),
+      );
     });
   }
 
@@ -165,8 +172,8 @@ function unlessGone<T>(read: () => T): T | undefined {
   }
 }
 
-export function listingOf(inode: string, names: string[]): Listing {
-  return { digest: names.sort().join('\0'), inode, names };
+export function listingOf(inode: string, names: string[], links: string[] = []): Listing {
+  return { digest: [...names.sort(), ...links.sort()].join('\0'), inode, names, links };
 }
 
 export function sameStats(a: Stats, b: Stats): boolean {

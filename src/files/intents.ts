@@ -9,6 +9,7 @@ import type { Notice } from '../messages/remarks.js';
 import { flushFolder, type Lock, lockFiles, tryLockAt } from '../process/file-lock.js';
 import { makePrivate } from '../process/private-folder.js';
 import { type Change, contentAt, stageAll } from './change.js';
+import { isUndone } from './journal.js';
 import { merge } from './merge.js';
 
 /** The suffix is the version of the format. */
@@ -50,10 +51,10 @@ export class Intents {
     }
   }
 
-  /** Finishes what dead servers began. No trouble with that fails the caller. */
-  async finishAbandoned(): Promise<Notice[]> {
-    const notices: Notice[] = [];
-    for (const record of this.options.folders.flatMap(recordsIn)) {
+  /** Finishes what dead servers began. No trouble with that fails the caller. `found` says whether a record has gone. */
+  async finishAbandoned(): Promise<{ found: boolean; notices: Notice[] }> {
+    const [records, notices] = [this.options.folders.flatMap(recordsIn), [] as Notice[]];
+    for (const record of records) {
       try {
         const { allows, concerns = (): boolean => true } = this.options;
         if (this.#foreign.get(record)?.some(concerns) === false) continue;
@@ -65,7 +66,7 @@ export class Intents {
         this.#reported.add(record);
       }
     }
-    return notices;
+    return { found: records.some((record) => !existsSync(record)), notices };
   }
 
   async #newRecord(): Promise<Lock> {
@@ -105,19 +106,22 @@ export async function finishRecord(
   }
 }
 
-/** Gives the files that have gone, or have been changed since in the same lines. Undefined if the write never began. */
+/** Gives the files that it could not finish. Undefined if the write never began, or has been undone. */
 async function finish(changes: readonly Change[]): Promise<string[] | undefined> {
   const present = changes.filter(({ path }) => existsSync(dirname(path)));
   const paths = present.map(({ path }) => path);
   const release = await lockFiles(paths, AbortSignal.timeout(LOCK_PATIENCE_MS));
   try {
-    if (!hasBegun(present)) return undefined;
+    if (present.every((change) => isUndone(change, contentAt(change.path)))) return undefined;
+    // Later edits hide whether it began, so to write the rest could do as much harm as to leave it.
+    if (!hasBegun(present)) return changes.map(({ path }) => path);
     const [due, done] = [[] as Omit<Change, 'before'>[], new Set<string>()];
     for (const { path, before, after } of present) {
       const current = contentAt(path);
       const merged = current && before && after ? merge(path, current, before, after) : undefined;
-      if (current !== before && current !== after && merged === undefined) continue;
-      if (current !== (merged ?? after)) due.push({ path, after: merged ?? after });
+      const wanted = merged ?? (before === undefined && after && current?.startsWith(after) ? current : after);
+      if (current !== before && current !== wanted && merged === undefined) continue;
+      if (current !== wanted) due.push({ path, after: wanted });
       done.add(path);
     }
     for (const step of await stageAll(due)) step();
@@ -129,14 +133,15 @@ async function finish(changes: readonly Change[]): Promise<string[] | undefined>
 }
 
 /**
- * Whether any source shows its change, perhaps beneath a later one. If none does, the write never began or has been
- * undone. A line in a list of sources shows nothing, since anyone who creates that file adds the very same.
+ * Whether any source shows its change, perhaps beneath a later one. A line in a list of sources shows nothing, since
+ * anyone who creates that file adds the very same.
  */
 function hasBegun(changes: readonly Change[]): boolean {
   return changes.some(({ path, before, after }) => {
     if (!path.endsWith('.v')) return false;
     const current = contentAt(path);
-    return current === after || (!!current && !!before && !!after && merge(path, current, before, after) === current);
+    if (!current || !after) return current === after;
+    return before === undefined ? current.startsWith(after) : merge(path, current, before, after) === current;
   });
 }
 

@@ -75,7 +75,7 @@ class Moment {
     const saved = under.answer(kind, path);
     if (inside.length === 0) return saved;
     if (kind === 'kind') return saved ?? (inside.some(([, text]) => text !== undefined) ? 'folder' : undefined);
-    const { inode = path, names: listed } = (saved as Listing | undefined) ?? {};
+    const { inode = path, names: listed, links } = (saved as Listing | undefined) ?? {};
     const names = new Set(listed);
     for (const [file, text] of inside) {
       const [name = '', below] = relative(path, file).split(sep);
@@ -85,6 +85,7 @@ class Moment {
     return listingOf(
       inode,
       [...names].filter((name) => /(?:\/|\.vo?)$/.test(name)),
+      links,
     );
   }
 }

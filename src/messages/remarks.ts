@@ -40,6 +40,7 @@ export interface Problems {
   tooLarge: InPath;
   readOnly: InPath;
   overwritten: InPath;
+  halfWritten: { files: string[]; cause: Reason };
   noRecordFolder: InPath;
   /** With no `text`, what started with `was` has been removed. */
   unseenOverlap: InPath & { places: { line: number; text: string; was: string }[] };
@@ -95,6 +96,7 @@ export interface Problems {
   unknownToMake: InPath & { target: string; source: string };
   rangeEndsElsewhere: { since: string };
   installedSymbol: Named;
+  unmappedDestination: InPath;
   badDestination: InPath & { same: boolean };
   boundToModule: Named;
   leftBehind: Named & InPath;

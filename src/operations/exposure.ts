@@ -1,7 +1,17 @@
 // What others can notice of a new proof.
 
 import type { Runner } from '../engine/runner.js';
+import type { State } from '../engine/state-tree.js';
 import type { Exposed } from '../messages/request.js';
+import { Constraints } from '../questions/constraints.js';
+import {
+  boundsGained,
+  PROOF_UNIVERSES_QUERY,
+  type ProofUniverses,
+  readProofUniverses,
+  requiredOrder,
+  UNIVERSES_QUERY,
+} from '../questions/universes.js';
 import { examine, type ExaminedProof } from '../script/examination.js';
 import type { Ending } from '../script/terminator.js';
 import {
@@ -13,11 +23,8 @@ import {
   sectionsWithVariables,
 } from '../syntax/document.js';
 import { THEOREMS } from '../syntax/keywords.js';
-import { boundsGained, entails, requiredOrder, UNIVERSES_QUERY } from '../syntax/universes.js';
 import type { Handler } from './context.js';
 import { inspectorAt } from './inspector.js';
-
-const SHOW_UNIVERSES = 'Show Universes.';
 
 /** Finds a proof that `previous` lacks, and that orders universes. */
 export const exposure: Handler<'exposure'> = async ({ runner, document }, { previous }) => {
@@ -40,10 +47,10 @@ export async function exposureOf(runner: Runner, ending: Ending): Promise<Expose
   if (!closed || !start) return undefined;
   // Only the type of a theorem is looked at here. An obligation, a `Let` or an instance passes its variables on.
   const isTypeKnown = !sectionsWithVariables(proof)[0] || declaresUsing(proof) || THEOREMS.has(proof.statement.keyword);
-  const universes = await runner.printed(end.state, SHOW_UNIVERSES);
+  const universes = await runner.printed(end.state, PROOF_UNIVERSES_QUERY);
   const addsConstraints =
-    /[<=] /.test(universes.replaceAll('|=', '')) && universes !== (await runner.printed(start, SHOW_UNIVERSES));
-  if (!isTypeKnown || (addsConstraints && (await ordersEarlierUniverses(runner, ending.examined, universes))))
+    /[<=] /.test(universes.replaceAll('|=', '')) && universes !== (await runner.printed(start, PROOF_UNIVERSES_QUERY));
+  if (!isTypeKnown || (addsConstraints && (await mayBindUsers(runner, ending.examined))))
     return { name, toUsers: false };
   return addsConstraints || typeChangeIn(ending) || !isOpaque(proof) ? { name, toUsers: true } : undefined;
 }
@@ -53,32 +60,29 @@ export function typeChangeIn({ notices }: Ending): { before: string; after: stri
 }
 
 /** Whether a closed proof orders two universes that were there before it in a new way, or Rocq does not say. */
-export async function ordersEarlierUniverses(
-  runner: Runner,
-  { proof, end, reached }: ExaminedProof,
-  shown?: string,
-): Promise<boolean> {
-  const isScript = proof.terminator?.keyword !== 'Proof';
-  const required = isScript ? requiredOrder(shown ?? (await runner.printed(end.state, SHOW_UNIVERSES))) : undefined;
-  return !required || (!!required[0] && !entails(await runner.printed(reached.state, UNIVERSES_QUERY), required));
+export async function ordersEarlierUniverses(runner: Runner, { proof, end, reached }: ExaminedProof): Promise<boolean> {
+  const universes = proof.terminator?.keyword !== 'Proof' && (await universesAt(runner, end.state));
+  if (!universes) return true;
+  const required = requiredOrder(universes);
+  const earlier = new Constraints(required[0] ? await runner.printed(reached.state, UNIVERSES_QUERY) : '');
+  return !required.every((each) => earlier.entails(each));
 }
 
 /** Whether a closed proof orders earlier universes, or keeps a `Type` of its statement from taking a declared type. */
 export async function mayBindUsers(runner: Runner, examined: ExaminedProof): Promise<boolean> {
-  const { start, end, reached, proof } = examined;
-  if (!start || proof.terminator?.keyword === 'Proof') return true;
-  const shown = await runner.printed(end.state, SHOW_UNIVERSES);
-  if (await ordersEarlierUniverses(runner, examined, shown)) return true;
-  const added = /[<=] /.test(shown.replaceAll('|=', ''))
-    ? boundsGained(await runner.printed(start, SHOW_UNIVERSES), shown)
-    : [];
+  const { start, end, reached } = examined;
+  if (!start || (await ordersEarlierUniverses(runner, examined))) return true;
+  const atEnd = await universesAt(runner, end.state);
+  const atStart = atEnd?.constraints.lowers[0] && (await universesAt(runner, start));
+  const added = atStart ? boundsGained(atStart, atEnd) : [];
   if (!added[0]) return false;
   const inspector = await inspectorAt(runner, reached.state);
   const earlier = await inspector.constraints(true);
-  const ceilings = added.flatMap((level) => [
-    level,
-    ...earlier.above(level, (above) => above).map((bound) => bound.split(' ')[1] ?? ''),
-  ]);
-  for (const level of new Set(ceilings)) if (await inspector.isBelowItsType(level)) return true;
+  for (const level of new Set(added.flatMap((each) => [each, ...earlier.above(each).map(({ upper }) => upper)])))
+    if (await inspector.isBelowItsType(level)) return true;
   return false;
+}
+
+async function universesAt(runner: Runner, state: State): Promise<ProofUniverses | undefined> {
+  return readProofUniverses(await runner.printed(state, PROOF_UNIVERSES_QUERY));
 }

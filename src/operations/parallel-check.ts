@@ -7,7 +7,7 @@ import { admission } from '../engine/skip-plan.js';
 import type { State } from '../engine/state-tree.js';
 import { type Document, endOf, type Item } from '../syntax/document.js';
 import { hiddenProofs, placesToAsk } from '../syntax/interface.js';
-import { areCompatible, UNIVERSES_QUERY } from '../syntax/universes.js';
+import { areCompatible, UNIVERSES_QUERY } from '../questions/universes.js';
 import { Checker } from './checker.js';
 
 /** Of the text, for the proofs that provers can divide. Every prover runs all the rest. */

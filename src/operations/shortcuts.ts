@@ -15,7 +15,7 @@ import { hiddenProofs, MOST_HIDING } from '../syntax/interface.js';
 import { COMMANDS, EXTERNAL } from '../syntax/keywords.js';
 import { qualifiedNames } from '../syntax/names.js';
 import { lastPart } from '../syntax/sentence.js';
-import { haveSameConstraints, UNIVERSES_QUERY } from '../syntax/universes.js';
+import { haveSameConstraints, UNIVERSES_QUERY } from '../questions/universes.js';
 
 /** Fewer sentences run faster than Rocq prints its universes. */
 const FEWEST_SPARED = 200;

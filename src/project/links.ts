@@ -2,12 +2,11 @@
 
 import { basename, dirname, join, relative } from 'node:path';
 import { memoized, type Snapshot } from '../files/snapshot.js';
-import { isLasting } from '../messages/fault.js';
 import { isWithin } from '../process/paths.js';
 import { mappingOf } from './flags.js';
 import { nearestMarked } from './markers.js';
-import { type Root, type RootConfig, rootOf } from './root.js';
-import { isWalked, sourceFiles } from './walk.js';
+import { readableRootOf, type RootConfig } from './root.js';
+import { isWalked, linksBelow, sourceFiles } from './walk.js';
 
 export function ownPath(snapshot: Snapshot, spelt: string, config: RootConfig): string {
   const real = snapshot.realPath(spelt);
@@ -41,12 +40,24 @@ export const ownSources = memoized((snapshot, top, config: RootConfig): readonly
   return [...all];
 }, 256);
 
-/** Whoever needs the project file reports what is wrong with it. */
-function readableRootOf(snapshot: Snapshot, folder: string, config: RootConfig): Root | undefined {
-  try {
-    return rootOf(snapshot, folder, config);
-  } catch (error) {
-    if (isLasting(error)) return undefined;
-    throw error;
-  }
+/** For a source: the other paths under which projects below the folders have the very same file. */
+export function otherNames(
+  snapshot: Snapshot,
+  tops: readonly string[],
+  config: RootConfig,
+): (file: string) => string[] {
+  const links = tops
+    .flatMap((top) => linksBelow(snapshot, top))
+    .map((path) => [path, snapshot.realPath(path)] as const);
+  return (file) => {
+    if (!links[0]) return [];
+    const real = snapshot.realPath(file);
+    const throughLinks = (path: string): string[] =>
+      links.flatMap(([link, target]) => (isWithin(target, path) ? join(link, relative(target, path)) : []));
+    // A linked folder may hold a link to the file.
+    const spellings = [real, ...[real, ...throughLinks(real)].flatMap(throughLinks)];
+    return [...new Set(spellings.map((each) => ownPath(snapshot, each, config)))].filter(
+      (each) => each !== file && snapshot.kind(each) && nearestMarked(snapshot, dirname(each)),
+    );
+  };
 }

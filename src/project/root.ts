@@ -3,6 +3,7 @@
 import { basename, dirname, join, relative, sep } from 'node:path';
 import picomatch from 'picomatch';
 import { memoized, type Snapshot } from '../files/snapshot.js';
+import { isLasting } from '../messages/fault.js';
 import type { RootSettings, Settings } from '../messages/settings.js';
 import { isInSameCheckout } from './checkouts.js';
 import { type Theory, theoryOf } from './dune-theory.js';
@@ -64,6 +65,16 @@ export const rootOf = memoized((snapshot, home, config: RootConfig): Root => {
     watched: [...watched, ...(theory?.files ?? [])],
   };
 });
+
+/** For a look across roots, in which one root's trouble stays in that root. Whoever needs it reports what is wrong. */
+export function readableRootOf(snapshot: Snapshot, home: string, config: RootConfig): Root | undefined {
+  try {
+    return rootOf(snapshot, home, config);
+  } catch (error) {
+    if (isLasting(error)) return undefined;
+    throw error;
+  }
+}
 
 /** An entry also covers the roots below what it names, and the nearest entry wins. `absorb` is not inherited. */
 function settingsOf(folder: string, config: RootConfig): RootSettings {

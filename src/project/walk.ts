@@ -1,6 +1,6 @@
 // Lists the Rocq files below a folder.
 
-import { join, relative, sep } from 'node:path';
+import { basename, join, relative, sep } from 'node:path';
 import { LEFT_OUT } from '../files/disk.js';
 import { memoized, type Snapshot } from '../files/snapshot.js';
 
@@ -37,6 +37,14 @@ export const sourceFiles = memoized(
       .sort(),
   256,
 );
+
+/** The sources and folders below the top that are symbolic links. */
+export const linksBelow = memoized((snapshot, top): readonly string[] => {
+  const linksIn = (folder: string): string[] => snapshot.listing(folder)?.links.map((name) => basename(name)) ?? [];
+  return [...walk(snapshot, top, (name) => !name.startsWith('.'), linksIn)].map(({ folders, name }) =>
+    join(top, ...folders, name),
+  );
+}, 256);
 
 /** Whether `sourceFiles` of the top enters a folder below it. */
 export function isWalked(top: string, folder: string): boolean {

@@ -5,7 +5,8 @@ import { type Entry, readAssumptions } from './listings.js';
 import { meaningsOf } from './located.js';
 import { AUXILIARY } from '../syntax/made-up-names.js';
 import { identifiers, lastPart, namesOf } from '../syntax/sentence.js';
-import { Constraints, Levels, levelsIn } from './levels.js';
+import { type Constraint, Constraints } from './constraints.js';
+import { Levels, levelsIn } from './levels.js';
 import { type Globals, type Term, termOf } from './shapes.js';
 import { normalise, withoutProofs } from './terms.js';
 
@@ -83,13 +84,13 @@ export class Inspector {
     return (this.#constraints ??= this.ask('Print Universes.').then((printed) => new Constraints(printed)));
   }
 
-  /** For each `Type` in its statement: its level, and those above it, each as `< u` or `<= u`. The nearest come first. */
-  async ceilingsOf(name: string): Promise<{ level: string; bounds: string[] }[]> {
+  /** For each `Type` in its statement: its level, and those above it. The nearest come first. */
+  async ceilingsOf(name: string): Promise<{ level: string; bounds: Constraint[] }[]> {
     const [about, global] = await Promise.all([this.ask(`About ${name}.`), this.constraints(true)]);
     const [statement = '', own = ''] = about.split('\n\n', 1).join().split('(*');
     return levelsIn(statement).map((level) => ({
       level,
-      bounds: [new Constraints(own), global].flatMap((each) => each.above(level, (above) => above)),
+      bounds: [new Constraints(own), global].flatMap((each) => each.above(level)),
     }));
   }
 

@@ -2,10 +2,9 @@
 
 import { remember } from '../messages/remember.js';
 import { lastPart } from '../syntax/sentence.js';
+import type { Constraints } from './constraints.js';
 
 const LEVEL = /[\p{L}_][\p{L}\p{N}\p{M}_'.]*/gu;
-/** `Print Universes` leaves out a left side that is the same as on the line above. */
-const CONSTRAINT = /(?:([^\s,<=|]+) +)?(?<!\|)(<=|<|=) ([^\s,]+)/g;
 
 /** The levels of one declaration. A global one that no source names is `_`, since any proof may merge or renumber those. */
 export class Levels {
@@ -39,7 +38,7 @@ export class Levels {
     const isDefined = (level: string): boolean => this.named.has(level.split('.').slice(-2).join('.'));
     const ceilingOf = (level: string): string | undefined => nameOf(level) ?? (isDefined(level) ? 'Type' : undefined);
     const ceilings = [...this.#unnamed].flatMap((level) =>
-      isDefined(level) ? [] : global.above(level, ceilingOf).map((bound) => `_ ${bound}`),
+      isDefined(level) ? [] : global.boundsOn(level, ceilingOf).map((bound) => `_ ${bound}`),
     );
     return [...own.implied(nameOf), ...new Set(ceilings.sort())];
   }
@@ -48,43 +47,6 @@ export class Levels {
     if (!this.bound.includes(level))
       return level === 'Set' || this.named.has(lastPart(level)) ? lastPart(level) : undefined;
     return meets ? remember(this.#numbers, level, () => `?${this.#numbers.size}`) : this.#numbers.get(level);
-  }
-}
-
-type Naming = (level: string) => string | undefined;
-
-/** As `About` or `Print Universes` prints them. */
-export class Constraints {
-  readonly #above = new Map<string, { level: string; strict: boolean }[]>();
-
-  constructor(readonly printed: string) {
-    let left = '';
-    for (const [, given = left, relation, right = ''] of printed.matchAll(CONSTRAINT)) {
-      remember(this.#above, (left = given), () => []).push({ level: right, strict: relation === '<' });
-      if (relation === '=') remember(this.#above, right, () => []).push({ level: left, strict: false });
-    }
-  }
-
-  /** All that they imply between the levels that have a name, such as `i < j`. */
-  implied(nameOf: Naming): string[] {
-    const named = [...this.#above.keys()].filter((level) => level !== 'Set' && nameOf(level));
-    return named.flatMap((level) => this.above(level, nameOf).map((bound) => `${nameOf(level)} ${bound}`)).sort();
-  }
-
-  /** Each named level that is at least this one, as `< j` or `<= j`. */
-  above(from: string, nameOf: Naming): string[] {
-    const reached = new Map([[from, false]]);
-    // A map's iterator also visits what is added, so a level that turns out to be strictly above is visited again.
-    for (const [level, strict] of reached)
-      for (const next of this.#above.get(level) ?? []) {
-        const known = reached.get(next.level);
-        if (known === true || known === (strict || next.strict)) continue;
-        reached.delete(next.level);
-        reached.set(next.level, strict || next.strict);
-      }
-    return [...reached].flatMap(([level, strict]) =>
-      level !== from && nameOf(level) ? [`${strict ? '<' : '<='} ${nameOf(level)}`] : [],
-    );
   }
 }
 

@@ -9,6 +9,7 @@ import type { Builds, Comparison } from '../compare/builds.js';
 import { type Declaration, type Id, ownerIn, pathIn, type Tables } from '../declarations/tables.js';
 import { remember } from '../messages/remember.js';
 import { affecting, type Finding } from '../messages/review.js';
+import { type Constraint, relationOf } from '../questions/constraints.js';
 import type { Described } from '../questions/inspector.js';
 import { levelsIn } from '../questions/levels.js';
 
@@ -57,7 +58,7 @@ export async function boundsAdded(builds: Builds, comparison: Comparison): Promi
     const grave = added.find(({ level, holder }) => holder ?? level.startsWith('#'));
     const found = grave ?? (scriptOf(old) === scriptOf(subject) ? undefined : added[0]);
     if (!found) continue;
-    const bound = `${found.strict ? '<' : '<='} ${found.level}`;
+    const bound = `${relationOf(found)} ${found.level}`;
     remember(byFile, `${!grave} ${subject.origin.file}`, () => []).push({ subject, bound, weakens: !!grave });
   }
   return [...byFile.values()].flatMap(([first, ...others]): Finding[] => {
@@ -115,13 +116,10 @@ function ceilingsIn(tables: Tables, declarations: readonly Declaration[]): Promi
     const asked = some.map(async (each) => {
       const ceilings = await inspector.ceilingsOf(entries.get(each.path)?.reference ?? each.path);
       const own = ceilings.map(({ level }) => level);
-      const boundOf = async (printed: string): Promise<Bound> => {
-        const [relation, level = ''] = printed.split(' ');
-        const strict = relation === '<';
-        return own.includes(level)
+      const boundOf = async ({ upper: level, strict }: Constraint): Promise<Bound> =>
+        own.includes(level)
           ? { strict, level: `#${own.indexOf(level)}` }
           : { strict, level, holder: await holderOf(each, level) };
-      };
       const bounds = ceilings.map(async ({ level, bounds }, index) => [
         ...(await Promise.all(bounds.map(boundOf))),
         // Rocq gives one name to levels that have become equal.
@@ -130,7 +128,7 @@ function ceilingsIn(tables: Tables, declarations: readonly Declaration[]): Promi
         ),
       ]);
       const beneath = (await levelsBeneath(each)).map(async (level) =>
-        (await Promise.all(graph.above(level, (above) => above).map(boundOf))).filter(({ holder }) => holder),
+        (await Promise.all(graph.above(level).map(boundOf))).filter(({ holder }) => holder),
       );
       return [each, { bounds: await Promise.all([...bounds, ...beneath]), known }] as const;
     });

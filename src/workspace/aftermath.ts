@@ -34,11 +34,8 @@ export function reopenedBy(changes: readonly Change[], unseen = false): string[]
     );
     return missing.filter((each) => qualifiedNames(each).some((name) => open.has(name)));
   });
-  const elsewhere = without(
-    gone.filter((each) => !stillThere.includes(each)),
-    gained,
-    claimOf,
-  );
+  const absent = gone.filter((each) => !stillThere.includes(each));
+  const elsewhere = without(without(absent, gained, keyOf), without(gained, absent, keyOf), claimOf);
   const lost = gone.filter((each) => stillThere.includes(each) || elsewhere.includes(each));
   return lost[0] ? [...new Set(lost.flatMap((proof) => [titleOf(proof), ...qualifiedNames(proof)]))] : undefined;
 }

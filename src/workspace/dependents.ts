@@ -12,7 +12,7 @@ import type { Notice } from '../messages/remarks.js';
 import { remember } from '../messages/remember.js';
 import { isWithin } from '../process/paths.js';
 import { paced } from '../process/turns.js';
-import { ownSources } from '../project/links.js';
+import { otherNames, ownSources } from '../project/links.js';
 import { isWalked } from '../project/walk.js';
 import { Document } from '../syntax/document.js';
 import { fullName } from '../syntax/imports.js';
@@ -45,7 +45,7 @@ export async function filesAround(call: Call, graph: Graph, files: readonly stri
 }
 
 /**
- * Dependencies first. Only a file that spells the name of one that is found is asked for its flags. Unless they are
+ * Dependencies first, with the files themselves under the other names that links give them. Only a file that spells the name of one that is found is asked for its flags. Unless they are
  * looked for `among` some files, they include those that `--allow` rules out, since an edit can break those too.
  */
 export async function dependentUnits(
@@ -55,11 +55,13 @@ export async function dependentUnits(
   among?: readonly string[],
 ): Promise<Unit[]> {
   const folders = among ? [] : await foldersAround(call, graph, files);
+  const { config } = call.services;
+  const twins = graph.snapshot.observe((snapshot) => files.flatMap(otherNames(snapshot, folders, config)));
   // An edit to any other file starts nothing again.
   const candidates = graph.snapshot.observe((snapshot) => {
-    const all = among ?? folders.flatMap((folder) => ownSources(snapshot, folder, call.services.config));
-    const spellers = spellersAmong(snapshot, all);
-    const reached = new Set(files);
+    const all = among ?? folders.flatMap((folder) => ownSources(snapshot, folder, config));
+    const spellers = spellersAmong(snapshot, [...all, ...all.flatMap(otherNames(snapshot, folders, config))]);
+    const reached = new Set([...files, ...twins]);
     for (const file of reached) for (const speller of spellers(file)) reached.add(speller);
     return [...reached];
   });
@@ -69,7 +71,7 @@ export async function dependentUnits(
   );
   const aside = graph.unrecorded();
   const spellers = spellersAmong(aside.snapshot, candidates);
-  const found = new Set(files);
+  const found = new Set([...files, ...twins]);
   for (const file of found)
     for await (const speller of paced(spellers(file)))
       if (!found.has(speller) && (await reads(aside, speller, file))) found.add(speller);

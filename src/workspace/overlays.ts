@@ -1,9 +1,12 @@
 // Gives a call a build in a scratch folder, with provers that see it.
 
+import { basename } from 'node:path';
 import { OverlayBuild, type OverlayOptions } from '../build/overlay.js';
 import { leavingOutBroken } from '../build/broken-proofs.js';
 import { Gate, type GateServices } from '../compare/gate.js';
 import type { TableServices } from '../declarations/tables.js';
+import { otherNames } from '../project/links.js';
+import { PROJECT_FILES } from '../project/markers.js';
 import { askWorker, type Question } from './ask.js';
 import type { Call } from './call.js';
 import { dependentUnits, foldersAround } from './dependents.js';
@@ -29,7 +32,9 @@ export function withOverlay<T>(
   return OverlayBuild.of(services, call.graph(), options, async (build) => {
     const result = await use(build);
     const files = describes ? call.snapshot.drift() : [];
-    if (files[0] && files.every((path) => path.endsWith('.v'))) call.notices.push({ kind: 'editedMeanwhile', files });
+    const isSourceOrList = (path: string): boolean =>
+      path.endsWith('.v') || PROJECT_FILES.includes(basename(path)) || call.snapshot.kind(path) === 'folder';
+    if (files[0] && files.every(isSourceOrList)) call.notices.push({ kind: 'editedMeanwhile', files });
     else call.confirm();
     return result;
   });
@@ -56,12 +61,14 @@ export async function withGate<T>(
         if (projectFile) reached.add(call.snapshot.realPath(projectFile.path));
       return found;
     };
+    const folders = await foldersAround(call, build.graph, files);
     const services = {
       ...tableServices(call),
       progress: call.caller.progress,
       dependents,
       generated: new Set(generated.keys()),
-      folders: await foldersAround(call, build.graph, files),
+      folders,
+      otherNames: otherNames(call.snapshot.unrecorded(), folders, call.services.config),
     };
     return use(new Gate(services, generated.size > 0 ? build.with(generated) : build));
   });

@@ -8,10 +8,10 @@ import { filesUnder } from './survey.js';
 
 export async function finishAbandoned(call: Call): Promise<void> {
   const { intents, clients, access } = call.services;
-  const notices = await intents.finishAbandoned();
+  const { found, notices } = await intents.finishAbandoned();
   for (const notice of notices) clients.announce(notice);
   // An edit also locks files that it only reads, which its record does not list.
-  if (notices[0])
+  if (found || notices[0])
     await clearLitterUnder(access.workspaceRoot, filesUnder(call, access.workspaceRoot, call.snapshot.unrecorded()));
 }
 

@@ -50,7 +50,7 @@ export async function write(
   const together = call.together ?? (changes.length > 1 ? [] : undefined);
   for (const { path, before } of changes) if (before === undefined) snapshot.willCreate(path);
   for (const { file } of changes) glimpse(call, file);
-  await new ChangeSet(changes, call.basis).commit(services, caller.signal, (folders) => {
+  const onWritten = (folders: string[]): void => {
     together?.push(...changes);
     for (const change of changes) {
       const { path, before, after } = change;
@@ -61,6 +61,12 @@ export async function write(
       else seeChange(call, change);
     }
     for (const { file, path, after } of named) for (const each of new Set([file, path])) snapshot.wrote(each, after);
+  };
+  await new ChangeSet(changes, call.basis).commit(services, caller.signal, onWritten).catch((error: unknown) => {
+    const { reason } = Fault.from(error);
+    if (typeof reason !== 'string' && reason.kind === 'halfWritten')
+      call.changes.push(...changes.filter(({ path }) => reason.files.includes(path)));
+    throw error;
   });
   call.basis = undefined;
   const sources = named.filter(({ file, before }) => before !== undefined && file.endsWith('.v'));

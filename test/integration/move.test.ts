@@ -295,3 +295,12 @@ test("names what a section's variable needs, if that cannot go along", async () 
   await move(repo, ['Rel', 'Refl'], 'lib/B.v');
   expectBuilds(repo);
 });
+
+test('a destination that a user could not import is refused for that reason', async () => {
+  const repo = await project({
+    _CoqProject: '-Q t P\n',
+    't/A.v': 'Definition one := 1.\n',
+    't/U.v': 'Require Import P.A.\nCheck one.\n',
+  });
+  await expectRefused(repo, 'move_declaration', { file: 't/A.v', name: 'one', to: 'N.v' }, /no folder that holds N\.v/);
+});

@@ -1,6 +1,6 @@
-import { readdirSync } from 'node:fs';
+import { readdirSync, symlinkSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
-import { expect, test, vi } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { expectBuilds, expectOk, expectRefused, lacks, outside, sourcesOf, twoRoots, within } from '../support/builds';
 import { PROJECT, theory } from '../support/dune';
 import { lines, needs, project } from '../support/project';
@@ -314,3 +314,48 @@ test.for(['.gen', 'node_modules/dep'])(
     expect((await repo.call('check_project', {})).status).toBe('rejected');
   },
 );
+
+describe('a source that links give several names', () => {
+  const ONE = { symbol: 'one', new_name: 'uno' };
+  const [DEFINED, user] = ['Definition one := 1.\n', (library) => `Require Import ${library}.\nCheck one.\n`];
+  async function linked(files, links) {
+    const repo = await project(files);
+    for (const [link, target] of Object.entries(links)) symlinkSync(target, repo.path(link));
+    return repo;
+  }
+
+  test.for([
+    ['in another project', 'y/U.v', 'Y.A', { 'y/A.v': '../x/A.v' }],
+    ['in the same project', 'x/U.v', 'X.Twin', { 'x/Twin.v': 'A.v' }],
+  ])('is followed %s', async ([, file, library, links]) => {
+    const roots = { 'x/_CoqProject': '-Q . X\n', 'y/_CoqProject': '-Q . Y\n' };
+    const repo = await linked({ ...roots, 'x/A.v': DEFINED, [file]: user(library) }, links);
+    await expectOk(repo, 'rename_symbol', { ...ONE, file: 'x/A.v' });
+    expect(repo.read(file)).toContain('Check uno.');
+    await expectOk(repo, 'check_project', {});
+  });
+
+  test('is followed through a folder that two projects link', async () => {
+    const roots = { 'x/_CoqProject': '-Q . X\n-Q c C\n', 'y/_CoqProject': '-Q . Y\n-Q c C\n' };
+    const files = { ...roots, 'common/A.v': DEFINED, 'x/U.v': user('C.A'), 'y/U.v': user('C.A') };
+    const repo = await linked(files, { 'x/c': '../common', 'y/c': '../common' });
+    await expectOk(repo, 'rename_symbol', { ...ONE, file: 'x/c/A.v' });
+    expect([repo.read('x/U.v'), repo.read('y/U.v')].join()).not.toContain('one');
+  });
+
+  test('is not changed if it means something else under its other name', async () => {
+    const roots = { 'x/_CoqProject': '-Q . P\n', 'y/_CoqProject': '-Q . P\n' };
+    const files = { ...roots, 'x/A.v': DEFINED, 'y/A.v': DEFINED, 'x/U.v': user('P.A') };
+    const repo = await linked(files, { 'y/U.v': '../x/U.v' });
+    await expectRefused(repo, 'rename_symbol', { ...ONE, file: 'x/A.v' }, /y\/U\.v/);
+  });
+});
+
+test('to undo a rename and a move at once reopens nothing', async () => {
+  const repo = await small({
+    'lib/A.v': lines('Definition one := 1.', 'Lemma l : 1 = 1. Proof. exact (eq_refl one). Qed.', 'Check 2.'),
+  });
+  await expectOk(repo, 'rename_symbol', ONE);
+  await expectOk(repo, 'move_declaration', { file: 'lib/A.v', name: 'l', to: 'lib/N.v' });
+  expect((await expectOk(repo, 'undo_step', { file: 'lib/A.v', n: 2 })).reopened).toBeUndefined();
+});

@@ -1,6 +1,6 @@
 // No edit loses another agent's work, and none keeps long work from ending.
 import { spawnSync } from 'node:child_process';
-import { readdirSync, readFileSync, readlinkSync, renameSync, symlinkSync } from 'node:fs';
+import { appendFileSync, readdirSync, readFileSync, readlinkSync, renameSync, symlinkSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { SERVER } from '../../scripts/lib/client.mjs';
@@ -197,6 +197,19 @@ test.for([
   const result = await beside(repo.call(tool, args), edit);
   expect(result.status, result.text).toBe('ok');
   expect(/does not cover the changes made to \S*Leaf\.v/.test(result.text)).toBe(tool === 'review_changes');
+});
+
+test('a review answers while files keep joining the project', async () => {
+  const repo = await project(twoRoots(LIBRARY));
+  commit(repo.root);
+  repo.write('lib/A.v', `${LIBRARY['lib/A.v']}(* edited *)\n`);
+  const create = (count) => {
+    repo.write(`app/New${count}.v`, '');
+    appendFileSync(repo.path('app/_CoqProject'), `New${count}.v\n`);
+  };
+  const result = await beside(repo.call('review_changes', {}), create);
+  expect(result.status, result.text).toBe('ok');
+  expect(result.text).toContain('does not cover the changes');
 });
 
 test('a move to a new file that was pending reports the move', async () => {

@@ -60,9 +60,11 @@ test('a rename that fails takes the earlier ones back', async () => {
 });
 
 test('if they cannot be taken back either, the record stays and the edit is finished later', async () => {
-  const { commit, state, records } = setUp();
+  const { commit, path, state, records } = setUp();
   vi.mocked(writing.stage).mockImplementationOnce(stage).mockResolvedValueOnce(failing).mockImplementationOnce(failing);
-  await expect(commit(CHANGES)).rejects.toThrow('no room');
+  await expect(commit(CHANGES)).rejects.toMatchObject({
+    reason: { kind: 'halfWritten', files: ['A.v', 'B.v'].map(path) },
+  });
   await new Intents({ folders: [records.root] }).finishAbandoned();
   expect(state()).toEqual(['A.v=x', 'C.v=c']);
 });

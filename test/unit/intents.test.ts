@@ -10,7 +10,7 @@ async function after(files, { cut = Infinity, created = 'C.v', allows = undefine
   const [a, b, c] = ['A.v', 'B.v', created].map((name) => JSON.stringify(folder.path(name)));
   const record = `[{"path":${a},"before":"a\\n\\nz","after":"x\\n\\nz"},{"path":${b},"before":"b"},{"path":${c},"after":"Ã©"}]\n`;
   const shared = tree({ 'intent-00000000-0000-4000-8000-000000000000.v1': record.slice(0, cut) });
-  const notices = await new Intents({ folders: [tree().root, shared.root], allows, concerns }).finishAbandoned();
+  const { notices } = await new Intents({ folders: [tree().root, shared.root], allows, concerns }).finishAbandoned();
   return {
     files: Object.fromEntries(readdirSync(folder.root).map((name) => [name, folder.read(name)])),
     left: notices[0]?.left.map((path) => basename(path)),
@@ -35,6 +35,19 @@ test('a file that was changed in the same lines is left, and named', async () =>
   expect(await after({ 'A.v': NEW, 'B.v': 'theirs' })).toEqual({
     files: { 'A.v': NEW, 'B.v': 'theirs', 'C.v': 'é' },
     left: ['B.v'],
+    records: 0,
+  });
+});
+
+test('a write whose trace a later edit has hidden is reported, and not taken further', async () => {
+  const files = { 'A.v': 'theirs\n\nz', 'B.v': 'b' };
+  expect(await after(files)).toEqual({ files, left: ['A.v', 'B.v', 'C.v'], records: 0 });
+});
+
+test('a new file that has grown since shows that the write began', async () => {
+  expect(await after({ 'A.v': OLD, 'B.v': 'b', 'C.v': 'é more' })).toEqual({
+    files: { 'A.v': NEW, 'C.v': 'é more' },
+    left: [],
     records: 0,
   });
 });

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { Constraints } from '../../src/questions/levels';
+import { Constraints } from '../../src/questions/constraints';
 import { freeNamesIn, normalise, withoutProofs } from '../../src/questions/terms';
 
 test.for([

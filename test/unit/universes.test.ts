@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { areCompatible, entails, haveSameConstraints, requiredOrder } from '../../src/syntax/universes';
+import { Constraints } from '../../src/questions/constraints';
+import { areCompatible, haveSameConstraints, readProofUniverses, requiredOrder } from '../../src/questions/universes';
 
 test.for([
   ['that agree', 'a < b\n  <= c', 'b < c', true],
@@ -29,7 +30,8 @@ test.for([
   ['{x y} |= a <= x\n x < y\n y <= b', [{ lower: 'a', upper: 'b', strict: true }]],
   ['in a new form', undefined],
 ])('a proof with the constraints %j', ([listed, required]) => {
-  expect(requiredOrder(`UNIVERSES: {z} |= c < d\nNormalized constraints: ${listed}`)).toEqual(required);
+  const universes = readProofUniverses(`UNIVERSES: {z} |= c < d\nNormalized constraints: ${listed}`);
+  expect(universes && requiredOrder(universes)).toEqual(required);
 });
 
 test.for([
@@ -39,5 +41,5 @@ test.for([
   ['b = a', false, true],
   ['b < a', false, false],
 ])('whether %j puts a below b, strictly: %j', ([output, strict, follows]) => {
-  expect(entails(output, [{ lower: 'a', upper: 'b', strict }])).toBe(follows);
+  expect(new Constraints(output).entails({ lower: 'a', upper: 'b', strict })).toBe(follows);
 });

@@ -9,8 +9,10 @@ import { declaredTarget, type Use } from '../../declarations/uses.js';
 import { Fault } from '../../messages/fault.js';
 import { type Diagnostic, errorAt } from '../../messages/findings.js';
 import { paced } from '../../process/turns.js';
+import { mappingOf } from '../../project/flags.js';
 import { declaredNames } from '../../syntax/declarations.js';
 import { Document, isLocal } from '../../syntax/document.js';
+import { isKind } from '../../syntax/errors.js';
 import { VARIABLES } from '../../syntax/keywords.js';
 import { endsHidingModule, qualifiedNames } from '../../syntax/names.js';
 import { isName, lastPart } from '../../syntax/sentence.js';
@@ -81,7 +83,11 @@ export async function planMove(gate: Gate, request: MoveRequest): Promise<Refact
   );
   const other =
     !result.changes[0] && setting && request.after === undefined && (await attempt({ ...move, limit: setting }));
-  return other && other.changes[0] ? other : result;
+  if (other && other.changes[0]) return other;
+  // Rocq's own complaint would be about an import that nobody has written.
+  const stranded = result.outcome.diagnostics?.find(({ message }) => isKind(message, 'missingLibrary'))?.file;
+  const isUnmapped = stranded && !mappingOf((await graph.unit(stranded)).flags.loadPath, target.unit.output);
+  return isUnmapped ? refusal(errorAt(stranded, 1, { kind: 'unmappedDestination', path: to })) : result;
 }
 
 async function attempt(move: Move): Promise<Refactoring> {

@@ -94,6 +94,8 @@ const PROBLEMS: Cases<Problems> = {
   notASource: ({ path, is }) => `${path} ${NOT_A_SOURCE[is]}`,
   tooLarge: ({ path }) => `${path} is over the file size limit of 20 MB.`,
   readOnly: ({ path }) => `${path} is read-only. Make it writable (chmod u+w) to edit it.`,
+  halfWritten: ({ files, cause }) =>
+    `${explain(cause)}\nOnly ${listed(files)} got the edit, which could not be taken back. The next call that may write finishes it.`,
   overwritten: ({ path }) => `Another program keeps changing ${path}. Nothing was written; call again.`,
   noRecordFolder: ({ path }) =>
     `An edit to several files keeps a record in ${path}, which must be yours and writable by nobody else. Run chmod 700 on it, or set ROCQ_QUARRY_SHARED to such a folder.`,
@@ -153,6 +155,8 @@ const PROBLEMS: Cases<Problems> = {
     "The revision's own build reads this file from today's tree, by an absolute path, so the two cannot be compared.",
   rangeEndsElsewhere: ({ since }) =>
     `The range ${since} must end at HEAD, since the review is of the files on the disk.`,
+  unmappedDestination: ({ path }) =>
+    `This file's load path has no folder that holds ${path}, so it could not import what is moved there.`,
   badDestination: ({ path, same }) =>
     same
       ? `\`to\` must be another file than ${path}.`

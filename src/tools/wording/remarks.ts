@@ -97,7 +97,7 @@ const NOTICES: Cases<Notices> = {
   failedAbove: ({ count, line, message }) =>
     `This is the last good state: ${counted(count, 'earlier command')} failed and had no effect, the first at line ${line}: ${message.slice(0, 300)}`,
   editFinished: ({ files, left }) =>
-    `A server was stopped in the middle of an edit to ${listed(files)}. ${left[0] ? `The rest has been written, but for ${listed(left)}, which had changed or gone since. Run check_project.` : 'The rest has been written.'}`,
+    `A server was stopped in the middle of an edit to ${listed(files)}. ${whatIsLeft(files, left)}`,
   editUnfinished: ({ cause }) =>
     `A server was stopped in the middle of an edit to several files, and the rest cannot be written yet: ${explain(cause)}`,
   nothingLeftToUndo: () =>
@@ -144,3 +144,10 @@ export const adviceOf = (hints?: readonly Hint[]): string | undefined =>
   hints?.map((hint) => apply(HINTS, hint)).join(' ');
 export const noticeOf = (notice: Notice): string => apply(NOTICES, notice);
 export const activityOf = (progress: Progress): string => apply(ACTIVITIES, progress);
+
+function whatIsLeft(files: readonly string[], left: readonly string[]): string {
+  if (!left[0]) return 'The rest has been written.';
+  return left.length === files.length
+    ? 'Later edits hide how far it got, so nothing more was written. Run check_project.'
+    : `The rest has been written, but for ${listed(left)}, which had changed or gone since. Run check_project.`;
+}
