@@ -3,8 +3,9 @@
 import type { Assumption } from '../declarations/table.js';
 import { type Declaration, type Id, pathIn } from '../declarations/tables.js';
 import type { Finding } from '../messages/review.js';
-import { isLocal, sectionsWithVariables } from '../syntax/document.js';
-import { AUXILIARY, UNNAMED_GOAL } from '../syntax/made-up-names.js';
+import { isLocal, isUnfinished, sectionsWithVariables } from '../syntax/document.js';
+import { shortNamesOf } from '../syntax/effects.js';
+import { AUXILIARY, UNNAMED_GOAL, UNNAMED_PROOF } from '../syntax/made-up-names.js';
 import { lastPart, NAME, namesOf } from '../syntax/sentence.js';
 import type { Matching } from './matching.js';
 
@@ -108,10 +109,13 @@ function computedWithBy(declarations: readonly Declaration[]): Set<Id> {
 }
 
 /** Unlike an admitted lemma, it is not listed as work to be done, and a later change may rest on it. */
-function isAxiom({ status, item, within, origin, id }: Declaration): boolean {
-  return (
-    status === 'assumed' && item?.kind === 'command' && !within[0] && origin.assumptions.some(({ path }) => path === id)
-  );
+function isAxiom({ status, item, within, origin, id, name }: Declaration): boolean {
+  if (status !== 'assumed' || within[0] || !origin.assumptions.some(({ path }) => path === id)) return false;
+  // `Include`, `Declare Module` and functors copy axioms as they do admitted lemmas.
+  const isOfProof = (): boolean =>
+    UNNAMED_PROOF.test(name) ||
+    origin.document.proofs.some((each) => isUnfinished(each) && shortNamesOf(each).includes(lastPart(name)));
+  return item ? item.kind === 'command' : !isOfProof();
 }
 
 /** An auxiliary matters only through what mentions it, and a plain module only through its members. */

@@ -134,7 +134,7 @@ function mayBeInPattern({ name, end, sentence }: Mention, entry?: Reference): bo
   );
 }
 
-function isSectionVariable({ statement: { keyword }, blocks }: Item): boolean {
+export function isSectionVariable({ statement: { keyword }, blocks }: Item): boolean {
   return blocks.at(-1)?.kind === 'Section' && (keyword === 'Let' || VARIABLES.has(keyword));
 }
 

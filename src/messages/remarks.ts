@@ -124,6 +124,7 @@ export interface Problems {
   noProofAt: { line: number };
   outsideScript: Named;
   unfinishedAbove: object;
+  unnamedHypotheses: object;
   emptyScript: object;
   alreadyClosed: Named;
   noOpenGoal: Named & Listing;

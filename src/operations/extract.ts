@@ -10,7 +10,8 @@ import type { OutcomeOf, Response } from '../messages/request.js';
 import { type Admit, NO_GOAL } from '../script/admits.js';
 import { examine, type ExaminedProof } from '../script/examination.js';
 import { Filling, unaddressable } from '../script/filling.js';
-import { generalise, headerFor } from '../script/generalisation.js';
+import { ANY_HYPOTHESIS, generalise, headerFor } from '../script/generalisation.js';
+import { isClaim } from '../script/propositions.js';
 import { admitsAt, locate, noOpenGoal } from '../script/target.js';
 import { type Document, isAborted, type Item, type Proof } from '../syntax/document.js';
 import { readHypothesis } from '../syntax/hypotheses.js';
@@ -93,8 +94,11 @@ async function extractAbove(
   let refusal: Reason = { kind: 'unfinishedAbove' };
   const applied = (head: string): string =>
     lemma.args[0] ? `exact (${[head, ...lemma.args].join(' ')}).` : `exact ${head.replace(/^@.*/, '($&)')}.`;
-  // A script cannot name the hypotheses that ssreflect has introduced anonymously.
-  for (const tactic of [applied(name), applied(`@${name}`), `eapply ${name}; eassumption.`]) {
+  // A script cannot name the hypotheses that ssreflect has introduced anonymously. In a value it matters which is taken.
+  const tactics = [applied(name), applied(`@${name}`), `eapply ${name}; eassumption.`];
+  const mayChoose = await isClaim(runner, goal);
+  if (!mayChoose && lemma.args.includes(ANY_HYPOTHESIS)) return { refusal: { kind: 'unnamedHypotheses' } };
+  for (const tactic of mayChoose ? tactics : tactics.slice(0, -1)) {
     const { outcome, bytes } = await insert(
       { ...context, document: extended },
       { kind: 'insert', place: { line }, steps: [{ tactic, hash: `${admit.hash}#${admit.index}` }] },

@@ -19,6 +19,8 @@ const PRINTINGS = [
   EXPLICIT,
 ];
 
+export const ANY_HYPOTHESIS = 'ltac:(assumption)';
+
 export interface Generalised {
   statement: string;
   /** The hypotheses to which the lemma is applied. */
@@ -49,7 +51,7 @@ export async function generalise(
     JSON.stringify([context.filter(isKept).map(({ name, rest }) => [name, canonical(rest)]), canonical(conclusion)]);
   const mentioned = new Set([exact.conclusion, ...kept.map(({ rest }) => rest)].flatMap(identifiers));
   const argumentFor = (each: string): string =>
-    !each.endsWith('__') ? each : mentioned.has(each) ? '_' : 'ltac:(assumption)';
+    !each.endsWith('__') ? each : mentioned.has(each) ? '_' : ANY_HYPOTHESIS;
   const args = kept.flatMap((each) => (each.rest.startsWith(':=') ? [] : [argumentFor(each.name)]));
   const lost = variables.filter((each) => !exact.context.some((other) => isSame(each, other))).map((each) => each.name);
   // A lemma's own binder cannot have the name of a section's variable.

@@ -1,11 +1,12 @@
 // What a file declares and what it leaves unproved, read from its text alone.
 
 import type { Declaration, Location } from '../messages/findings.js';
+import { declaredNames } from './declarations.js';
 import { Document, endOf, isUnfinished } from './document.js';
 import { AXIOMS, VARIABLES } from './keywords.js';
 import { split } from './lexer.js';
 import { isInModuleType, qualifiedNames, titleOf } from './names.js';
-import type { Sentence } from './sentence.js';
+import { lastPart, namesOf, type Sentence } from './sentence.js';
 import type { Bytes, Source } from './source.js';
 
 export function declarationsOf({ items, source }: Document, withSource = false): Declaration[] {
@@ -44,10 +45,17 @@ export function unprovedIn(bytes: Bytes, file: string): Unproved {
     .filter(isUnfinished)
     .map((proof) => ({ file, name: titleOf(proof), line: proof.statement.line }));
   const unproved: Unproved = { proofs, axioms: [], checksOff: checksOffIn(document.source) };
+  const signatures = new Set<string>();
   for (const item of document.items) {
     const { statement, blocks } = item;
     const { keyword, head } = statement;
     if (keyword === 'Admit') unproved.proofs.push({ file, name: statement.code.slice(0, -1), line: statement.line });
+    if (keyword === 'Module' && head.rest.startsWith('Type ')) signatures.add(declaredNames(statement)[0] ?? '');
+    const included = keyword === 'Include' ? head.rest.split('<+').map((part) => lastPart(namesOf(part)[0] ?? '')) : [];
+    const assumesModule =
+      (keyword === 'Declare' && head.rest.startsWith('Module ')) || included.some((name) => signatures.has(name));
+    if (assumesModule && !isInModuleType(item))
+      unproved.axioms.push({ file, name: statement.code.slice(0, -1), line: statement.line });
     const assumes =
       AXIOMS.has(keyword) ||
       (keyword === 'Declare' && head.rest.startsWith('Instance ')) ||
@@ -63,7 +71,7 @@ export function unprovedIn(bytes: Bytes, file: string): Unproved {
 
 /** A quick test for whether it may declare an axiom or turn a check off. */
 export function mayAssume(bytes: Bytes): boolean {
-  const keywords = /\b(?:Axiom|Parameter|Conjecture|Declare)s?\b|Checking|bypass_check/;
+  const keywords = /\b(?:Axiom|Parameter|Conjecture|Declare|Include)s?\b|Checking|bypass_check/;
   return keywords.test(bytes) || (!bytes.includes('Section') && /\b(?:Variable|Hypothes|Context)/.test(bytes));
 }
 

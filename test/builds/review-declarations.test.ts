@@ -10,7 +10,20 @@ const inOneFile = (text, flags = '') => changed({ _CoqProject: lines('-Q . P', f
 const SIGNATURE = 'Module Type T. Parameter n : nat. End T.';
 
 describe('a review rejects', () => {
+  const FALSE = 'Module Type E. Axiom f : False. End E.';
   test.for([
+    ['an axiom that a declared module brings', `${FALSE} «¦Declare Module Z : E.»`, ['new_assumption Z.f', 'added Z']],
+    ['an axiom that is included', `${FALSE} «¦Include E.»`, ['new_assumption f']],
+    [
+      'an admitted theorem that becomes an included axiom',
+      `${FALSE} «Theorem f : False. Admitted.¦Include E.»`,
+      ['new_assumption f'],
+    ],
+    [
+      'an axiom in a functor that is applied',
+      'Module Type T. End T. Module U. End U. Module F (X : T). «¦Axiom g : False.» End F. Module Z := F U.',
+      ['new_assumption Z.g', 'added F.g'],
+    ],
     [
       'a tactic that comes to use a lemma which another theorem already rested on',
       `Lemma todo (P : Prop) : P. Admitted. Lemma old : 1 = 2. apply todo. Qed.

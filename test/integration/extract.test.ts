@@ -192,3 +192,11 @@ test('the sentences of a broken case that it replaces are listed', async () => {
     { line: 4, text: 'apply precious.' },
   ]);
 });
+
+test('a value whose arguments have no names is not extracted', async () => {
+  const doc = await document(
+    lines('Require Import ssreflect.', 'Definition main : nat -> nat -> nat.', 'Proof. move=> ? ?. admit. Admitted.'),
+  );
+  const args = { name: 'main', admit_hash: await doc.hashOf('main'), new_name: 'part' };
+  expectRejected(await doc.call('extract_lemma', args), /Name those hypotheses/);
+});

@@ -304,3 +304,13 @@ test('a destination that a user could not import is refused for that reason', as
   });
   await expectRefused(repo, 'move_declaration', { file: 't/A.v', name: 'one', to: 'N.v' }, /no folder that holds N\.v/);
 });
+
+test('a user that imports only the moved name follows it', async () => {
+  const files = {
+    'lib/A.v': 'Definition g := 1.\nDefinition h := 2.\n',
+    'app/U.v': 'Require Import Lib.A(g).\nCheck g.\n',
+  };
+  const repo = await project(twoRoots(files));
+  await expectOk(repo, 'move_declaration', { file: 'lib/A.v', name: 'g', to: 'lib/N.v' });
+  expectBuilds(repo);
+});

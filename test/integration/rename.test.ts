@@ -359,3 +359,14 @@ test('to undo a rename and a move at once reopens nothing', async () => {
   await expectOk(repo, 'move_declaration', { file: 'lib/A.v', name: 'l', to: 'lib/N.v' });
   expect((await expectOk(repo, 'undo_step', { file: 'lib/A.v', n: 2 })).reopened).toBeUndefined();
 });
+
+test("a section's variable is followed into a default Proof using, and into the bindings of a tactic", async () => {
+  const text = lines(
+    'Section s. Variable $ : nat. Set Default Proof Using "$".',
+    'Lemma d : True. Proof. exact I. Qed. End s.',
+    'Lemma e (foo : nat) : True. exact I. Qed.',
+    'Ltac k := apply d with ($ := 1). Ltac other := apply e with (foo := 1).',
+  );
+  const { result } = await expectRenamed({ 'lib/A.v': text }, ['foo', 'bar']);
+  expect(result.text).toContain(': foo becomes bar');
+});

@@ -68,9 +68,13 @@ function withoutFiltered(sentence: Sentence, { source, targets }: Move): Splice[
   const found = filter.exec(sentence.source.bytes.slice(sentence.start, sentence.end));
   const names = found ? decode(found[0]).split(',') : [];
   const kept = names.filter((name) => !targets.some((path) => lastPart(path) === name.replace('(..)', '').trim()));
-  if (!found || !kept[0] || kept.length === names.length) return [];
+  if (!found || kept.length === names.length) return [];
   const start = sentence.start + found.index;
-  return [{ start, end: start + found[0].length, text: kept.join().trim() }];
+  if (kept[0]) return [{ start, end: start + found[0].length, text: kept.join().trim() }];
+  // Rocq has no empty filter.
+  const [, require, library] =
+    /^(.*Require )(?:Import|Export) ([^ (]+) ?\((?:[^()]|\(\.\.\))*\) ?\.$/.exec(sentence.code) ?? [];
+  return library ? [{ start: sentence.start, end: sentence.end, text: `${require}${library}.` }] : [];
 }
 
 /** The import comes right after the one through which the names came, so that whatever shadowed them still does. */

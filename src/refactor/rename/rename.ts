@@ -3,7 +3,7 @@
 import type { OverlayBuild } from '../../build/overlay.js';
 import type { Gate, Intent } from '../../compare/gate.js';
 import { placeOfUse } from '../../declarations/origin.js';
-import { TACTIC, type Target, type Use } from '../../declarations/uses.js';
+import { isSectionVariable, TACTIC, type Target, type Use } from '../../declarations/uses.js';
 import { type Diagnostic, errorAt } from '../../messages/findings.js';
 import { paced } from '../../process/turns.js';
 import { abbreviationCommand } from '../../syntax/abbreviations.js';
@@ -18,6 +18,7 @@ import { lastPart } from '../../syntax/sentence.js';
 import { encode, Source, type Splice } from '../../syntax/source.js';
 import { type Declared, declarationOf } from './declared.js';
 import { behindUnknownNamesake } from './namesakes.js';
+import { inUsingClauses, namesArgumentInTactic } from './section-variables.js';
 import { familyOf, sibling } from '../family.js';
 import { locateIn, type Refactoring, refusal, usesInFile, usesInLoaded } from '../planning.js';
 
@@ -68,6 +69,7 @@ export async function planRename(gate: Gate, request: RenameRequest): Promise<Re
     const splices = new Map(
       [...uses].map(([file, some]) => [file, splicesFor(base, file, some, isOurs, targets, names)]),
     );
+    splices.get(home)?.push(...inUsingClauses(declared, newName));
     if (deprecate) splices.get(home)?.push(deprecation(declared, newName));
     const texts = new Map([...splices].map(([file, some]) => [file, new Source(base.bytesOf(file)).splice(some)]));
     const { build, changes, errors, builds } = await gate.check(texts, intent);
@@ -94,14 +96,25 @@ export async function planRename(gate: Gate, request: RenameRequest): Promise<Re
     else {
       const own = [...uses.values()].flat().filter((use) => isOurs(use) && !use.declares);
       const approximate = own.filter((use) => use.approximate).map(placeOfUse);
-      return { outcome: { kind: 'renamed', path: target, name: newName, uses: own.length, approximate }, changes };
+      return {
+        outcome: {
+          kind: 'renamed',
+          path: isSectionVariable(item) ? lastPart(target) : target,
+          name: newName,
+          uses: own.length,
+          approximate,
+        },
+        changes,
+      };
     }
   }
 }
 
 /** A plugin's command declares the name however it spells it, and `Equations` gives it to a hint database too. */
-function follows({ name, item, sentence, start }: Use, declared: Declared): boolean {
+function follows(use: Use, declared: Declared): boolean {
+  const { name, item, sentence, start } = use;
   if (name !== lastPart(declared.target)) return false;
+  if (isSectionVariable(declared.item)) return namesArgumentInTactic(use, declared);
   if (declared.copies)
     return sentence.source.file === declared.document.source.file && item.index === declared.item.index;
   return declared.item.statement.keyword === 'Equations' && DATABASES.test(sentence.source.text(sentence.start, start));

@@ -223,6 +223,8 @@ const PROBLEMS: Cases<Problems> = {
   noPlace: () => 'Say which proof, with `name`, `line` or `position`.',
   noProofAt: ({ line }) => `There is no proof at line ${line}. outline lists the file's proofs.`,
   outsideScript: ({ name }) => `That place is not inside the script of ${name}.`,
+  unnamedHypotheses: () =>
+    'This goal is a value, and the script has not named all that the lemma would be given. Name those hypotheses, or leave them out with `keep`.',
   unfinishedAbove: () => 'The text before that place is unfinished. Mend it first; check_file shows where.',
   emptyScript: () => 'That proof has no tactic to delete.',
   alreadyClosed: ({ name }) => `${name} is already closed. To prove it anew, pass \`body: true\` or call reset_proof.`,

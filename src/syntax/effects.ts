@@ -1,0 +1,56 @@
+// How an item can affect the text below it, and the importers of its file.
+
+import { type Item, isLocal, isOpaque, opening } from './document.js';
+import { AXIOMS, QUERIES, THEOREMS, VARIABLES } from './keywords.js';
+import { qualifiedNames } from './names.js';
+import { identifiers, lastPart, namesOf, type Sentence, withoutStrings } from './sentence.js';
+
+/** `named` reaches only text that spells one of its names, `local` all of its block, and `global` all that follows. */
+export type Effect = 'named' | 'local' | 'global';
+
+const PLAIN_ATTRIBUTE = /^(?:[Ll]ocal|[Gg]lobal|(?:Mono|Poly)morphic|using|deprecated|since|note|warn(?:ings?)?)$/;
+const DEFINES = /^(?:Definition|Example|(?:Co)?Fixpoint)$/;
+const DEFINES_TYPE = /^(?:(?:Co)?Inductive|Variant|Record|Structure)$/;
+/** In a section these end with it, unless an attribute says otherwise. */
+const ENDS_WITH_SECTION = /^(?:Let|Implicit|Collection|Notation|Infix|Hint|Open|Close)$/;
+/** Tactics look a scheme up by the name of its type. */
+const SCHEME = /_(?:s?ind|rect?)$/;
+
+export function effectOf(item: Item): Effect {
+  const { keyword, head, undone } = item.statement;
+  const hasCommands = item.kind === 'proof' && item.body.some((each) => each.keyword && !QUERIES.has(each.keyword));
+  if (hasCommands) return 'global';
+  if (undone || QUERIES.has(keyword) || onlyDeclares(item.statement)) return 'named';
+  const isInSection = item.blocks.at(-1)?.kind === 'Section';
+  const endsWithSection = VARIABLES.has(keyword) || (ENDS_WITH_SECTION.test(keyword) && !head.attributes);
+  return (isInSection && endsWithSection) || (isLocal(item) && keyword !== 'Hint') ? 'local' : 'global';
+}
+
+function onlyDeclares({ keyword, head }: Sentence): boolean {
+  const rest = withoutStrings(head.rest);
+  if (!identifiers(head.attributes).every((word) => PLAIN_ATTRIBUTE.test(word)) || / where ""/.test(rest)) return false;
+  if (DEFINES_TYPE.test(keyword)) return !/^>|:>|::|#\[/.test(rest);
+  if (keyword === 'Ltac') return !/::=| with [\w' ]+:=/.test(rest);
+  if (keyword === 'Notation' || keyword === 'Abbreviation') return !rest.startsWith('"');
+  return THEOREMS.has(keyword) || AXIOMS.has(keyword) || DEFINES.test(keyword);
+}
+
+export function shortNamesOf(item: Item): string[] {
+  return qualifiedNames(item).map(lastPart);
+}
+
+/** The type for which a tactic would take this name to be a scheme. */
+export function typeOfScheme(name: string): string | undefined {
+  return SCHEME.test(name) ? name.replace(SCHEME, '') : undefined;
+}
+
+/** The short names that the sentences spell, and the types from which Rocq has made up any of those. */
+export function speltIn(sentences: readonly Pick<Sentence, 'code'>[]): Set<string> {
+  const names = sentences.flatMap(({ code }) => namesOf(code)).map(lastPart);
+  return new Set([...names, ...names.flatMap((name) => typeOfScheme(name) ?? /^Build_(.+)/.exec(name)?.[1] ?? [])]);
+}
+
+/** All of it but an opaque script. */
+export function outsideOf(item: Item): Sentence[] {
+  return item.kind === 'proof' && isOpaque(item) ? opening(item) : item.sentences;
+}
