@@ -3,6 +3,7 @@
 import { relative } from 'node:path';
 import { digestOf, stampOf } from '../files/disk.js';
 import type { Snapshot } from '../files/snapshot.js';
+import type { Amendments } from '../messages/amendments.js';
 import type { Backend, Command, Environment, Library } from '../messages/environment.js';
 import { Fault } from '../messages/fault.js';
 import { ignoredOptions } from '../messages/lsp-options.js';
@@ -47,7 +48,7 @@ export interface Prepared {
   /** Where its libraries are, unless they are in the tree. */
   view?: View;
   /** Present if the proofs of some files are taken on trust. With `onlyWarm`, its libraries may be gone from the disk. */
-  trust?: { unchecked: string[]; onlyWarm: boolean };
+  trust?: { unchecked: string[]; onlyWarm: boolean; amendments?: Amendments };
 }
 
 export function requestKeyOf({ file, imports, extra, paths, namesAbstract }: PreparationRequest): string {

@@ -9,6 +9,7 @@ import { keepsChanging } from '../messages/fault.js';
 import type { Notice } from '../messages/remarks.js';
 import { isWithin } from '../process/paths.js';
 import { Store } from '../store/store.js';
+import { amend, type Restate } from './amending.js';
 import type { BackgroundBuilds } from './background.js';
 import { Build } from './build.js';
 import type { BuildOptions, BuildServices } from './builder.js';
@@ -27,7 +28,6 @@ import {
   requestKeyOf,
 } from './plan.js';
 import { prepare } from './preparation.js';
-import { hasSameInterfaces } from './same-interfaces.js';
 import type { UnitServices } from './units.js';
 import { View } from './view.js';
 
@@ -43,6 +43,7 @@ export interface TrustOptions extends BuildOptions {
   /** How long to wait for the exact build. */
   patienceMs: number;
   pastBroken: boolean;
+  restate: Restate;
 }
 
 export class Trust {
@@ -92,10 +93,9 @@ export class Trust {
         signal: AbortSignal.any([options.signal, needless.signal]),
       }));
     try {
-      const startInterfaces = (): void => void onTrust().catch(() => undefined);
       const exact = following
         ? following.failure
-        : await this.#exactInTime(snapshot, request, options, notices, startInterfaces);
+        : await this.#exactInTime(snapshot, request, options, notices, onTrust);
       if (exact && !(pastBroken && 'culprit' in exact)) return exact;
       const known = following && snapshot.recall(TRUSTED, key)?.value;
       if (known) return known;
@@ -115,13 +115,13 @@ export class Trust {
     await this.#ownStore?.close();
   }
 
-  /** `onFarTooSlow` is called, while the wait goes on, once the exact build has to compile far more than fits into it. */
+  /** Once the exact build has to compile far more than fits into the wait, it waits only until `onTrust` has a result. */
   async #exactInTime(
     snapshot: Snapshot,
     request: PreparationRequest,
     options: TrustOptions,
     notices: Notice[],
-    onFarTooSlow: () => void,
+    onTrust: () => Promise<unknown>,
   ): Promise<Prepared | Blocked | undefined> {
     const late = new AbortController();
     let timer: NodeJS.Timeout | undefined;
@@ -129,7 +129,11 @@ export class Trust {
       if (Number.isFinite(options.patienceMs)) timer = setTimeout(() => late.abort(), options.patienceMs);
     };
     const onCompile = ({ pathMs }: Estimate): void => {
-      if (pathMs > options.patienceMs * FAR_TOO_SLOW_FACTOR) onFarTooSlow();
+      if (pathMs > options.patienceMs * FAR_TOO_SLOW_FACTOR)
+        onTrust().then(
+          (trusted) => trusted && late.abort(),
+          () => undefined,
+        );
     };
     const [view, signal] = [snapshot.unrecorded(), AbortSignal.any([options.signal, late.signal])];
     try {
@@ -169,13 +173,18 @@ export class Trust {
     const unchecked = [...stale];
 
     const last = this.#served.get(request.file);
-    const basis = await basisOf(plan, plugins);
-    if (
+    const amended =
       last?.key === requestKeyOf(request) &&
-      (await hasSameInterfaces(this.services.compiler, last.prepared, basis, order, options.signal))
-    ) {
+      (await amend(
+        { ...options, compiler: this.services.compiler },
+        last.prepared,
+        await basisOf(plan, plugins),
+        order,
+      ));
+    if (amended) {
+      const { basis, amendments } = amended;
       const environment = { ...last.prepared.environment, admitted: admittedIn(graph.snapshot, order) };
-      return { ...last.prepared, environment, basis, trust: { unchecked, onlyWarm: true } };
+      return { ...last.prepared, environment, basis, trust: { unchecked, onlyWarm: true, amendments } };
     }
 
     const { scratch } = this.services.compiler.jobs.children;

@@ -43,6 +43,7 @@ export class FileSession {
   #joins = new Set<string>();
   #openers = new Set<string>();
   #document?: Document;
+  #amendments?: string;
 
   constructor(
     readonly file: string,
@@ -70,6 +71,13 @@ export class FileSession {
     }
     for (const [path, { stamp }] of extras) this.#extraStamps.set(path, stamp);
     this.visits++;
+  }
+
+  /** The states stay right under other amendments to its libraries, but the same text leads to different ones. */
+  amend(amendments: string | undefined): void {
+    if (amendments === this.#amendments) return;
+    [this.#amendments, this.passed] = [amendments, undefined];
+    this.reached.clear();
   }
 
   leave(sentences = this.#document?.sentences.length ?? 0): void {

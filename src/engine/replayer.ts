@@ -1,6 +1,6 @@
 // One operation's hold on a prover: brings states to life by replay, and survives the prover's death.
 
-import { Fault } from '../messages/fault.js';
+import { Fault, notWarm } from '../messages/fault.js';
 import type { Running } from '../messages/remarks.js';
 import type { Request } from '../messages/request.js';
 import type { Need, ProverPool } from '../prover/pool.js';
@@ -45,7 +45,7 @@ export class Replayer {
 
   /** To be called before the file's own imports are run. */
   aboutToLoad(): void {
-    if (this.job.trust?.onlyWarm) throw new Fault('interrupted', { kind: 'notWarm' });
+    if (this.job.trust?.onlyWarm) throw notWarm();
   }
 
   limits(timeoutMs = this.job.fileTimeoutMs): Limits {

@@ -1,9 +1,11 @@
 // Runs sentences through the state tree, asking the prover only for what the tree does not know.
 
+import { notWarm } from '../messages/fault.js';
 import { remember } from '../messages/remember.js';
 import type { Printing } from '../messages/request.js';
 import { timeout } from '../prover/process.js';
 import type { Failure, Goals, Message, OpenGoal, Run as ProverRun } from '../prover/prover.js';
+import { speltIn } from '../syntax/effects.js';
 import { isKind } from '../syntax/errors.js';
 import { importsIn, isRequire } from '../syntax/imports.js';
 import { splitText } from '../syntax/lexer.js';
@@ -40,6 +42,8 @@ export class Runner {
   /** Failures that hold for this operation alone. */
   readonly #passing: [State, string][] = [];
   readonly #reprinted = new Map<State, Goals>();
+  readonly #detours = new Map<State, State>();
+  #refused: readonly string[] = [];
 
   constructor(
     readonly session: FileSession,
@@ -56,6 +60,16 @@ export class Runner {
 
   get root(): State {
     return this.session.tree.root;
+  }
+
+  /** A sentence that leads to `state` now leads on to `later`. */
+  goOnFrom(state: State, later: State): void {
+    this.#detours.set(state, later);
+  }
+
+  /** The loaded libraries have them otherwise than today's, so a sentence that spells one needs another prover. */
+  refuseNames(names: readonly string[]): void {
+    this.#refused = names;
   }
 
   /** Runs the file's sentences, or ours. A string is split first. */
@@ -132,6 +146,7 @@ export class Runner {
 
   /** What one sentence prints, or why it fails. */
   async query(state: State, code: string, timeoutMs = this.callerTimeoutMs): Promise<string[] | Failure> {
+    this.#vet(code);
     let answer = state.answers?.get(code);
     if (!answer) {
       [this.replayer.running] = this.split(code);
@@ -189,9 +204,16 @@ export class Runner {
   /** Where a sentence leads, if that can be said without a prover. */
   #known(from: State, sentence: Sentence): State | Failure | undefined {
     if (sentence.lacks) return { message: LACKS[sentence.lacks], timedOut: false };
-    const next = isNavigation(sentence) ? navigate(from, sentence) : from.children.get(sentence.code);
+    this.#vet(sentence.code);
+    const child = isNavigation(sentence) ? navigate(from, sentence) : from.children.get(sentence.code);
+    const next = (child instanceof State && this.#detours.get(child)) || child;
     if (next instanceof State) next.visit = this.session.visits;
     return next;
+  }
+
+  #vet(code: string): void {
+    const spelt = this.#refused[0] && speltIn([{ code }]);
+    if (spelt && this.#refused.some((name) => spelt.has(name))) throw notWarm();
   }
 
   #stop(sentence: Sentence, failure: Failure): SentenceFailure {

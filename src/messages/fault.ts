@@ -91,6 +91,11 @@ export function keepsChanging(path: string): Fault {
   return new Fault('interrupted', { kind: 'keepsChanging', path });
 }
 
+/** The call starts again, with a prover that loads today's interfaces. */
+export function notWarm(): Fault {
+  return new Fault('interrupted', { kind: 'notWarm' });
+}
+
 export function refuseIfCrowded(path: string, waiting: number, limit = 256): void {
   if (waiting >= limit) throw new Fault('queue_full', { kind: 'queueFull', path, limit });
 }

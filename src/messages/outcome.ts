@@ -1,6 +1,7 @@
 // What an operation comes to: facts alone, with no verdict and no sentence.
 
 import type { Splice } from '../syntax/source.js';
+import type { Restated } from './amendments.js';
 import type { Binding, Repair, Timing } from './changing.js';
 import type { Mapping } from './environment.js';
 import type * as found from './findings.js';
@@ -119,6 +120,7 @@ export interface Outcomes {
   /** Where the declaration that a name means starts. */
   resolved: { start: number };
   examined: object;
+  restated: { declarations: Restated[] };
   /** `suppressed` errors only follow from others. `byCompiler` says why the diagnostics are the compiler's. */
   checked: Leftovers & { proofs?: found.ProofEntry[]; admitted: number; suppressed: number; byCompiler?: Problem };
   verification: { verification: Verification };

@@ -1,6 +1,7 @@
 // What the main thread asks of a worker, and what comes back.
 
 import type { Bytes, Position, Span } from '../syntax/source.js';
+import type { Amendments } from './amendments.js';
 import type { UnresolvedName } from './changing.js';
 import type { Environment, Library } from './environment.js';
 import type { FaultCode } from './fault.js';
@@ -90,6 +91,8 @@ export interface Operations {
   admits: object;
   resolve: { name: string };
   exposure: { previous: Bytes };
+  /** Describes those of the `names` that it can at the end of `text`, which is a version of the file. */
+  restate: { text: Bytes; names: string[] };
   try: { place: Place; tactics: string[] };
   insert: { place: Place; steps: Insertion[]; body?: boolean; seal?: boolean; closeWith?: string[] };
   /** Unless it `listsProofs`, it is an `insert` if all of its steps turn out to be for one proof. */
@@ -134,6 +137,7 @@ interface Endings {
   admits: 'admits';
   resolve: 'resolved';
   exposure: 'examined';
+  restate: 'restated';
   try: 'tried' | 'proof';
   insert: 'edited' | 'insertionRefused' | 'proof';
   insertSteps: Endings['insert'] | 'inserted';
@@ -167,7 +171,7 @@ export interface Request {
   /** Libraries that the operation loads beyond the file's own. */
   extraLibraries: Record<string, Library>;
   /** Present if dependencies are taken on trust. With `onlyWarm`, only a prover that has them loaded can serve. */
-  trust?: { onlyWarm: boolean; admitted: string[] };
+  trust?: { onlyWarm: boolean; admitted: string[]; amendments?: Amendments };
   /** The terminators that proofs had before they were reopened, by name. */
   terminators: Record<string, string>;
   callerTimeoutMs?: number;

@@ -6,6 +6,7 @@ import type { Replayer } from '../engine/replayer.js';
 import { Runner } from '../engine/runner.js';
 import type { Operation, Operations, Request, Response } from '../messages/request.js';
 import { addLemma } from './add-lemma.js';
+import { applyAmendments, restate } from './amendments.js';
 import { bindings } from './bindings.js';
 import { check } from './check.js';
 import { closeAdmits } from './close-admits.js';
@@ -45,6 +46,7 @@ const HANDLERS: { [K in keyof Operations]: Handler<K> } = {
   query,
   repair,
   resolve,
+  restate,
   search,
   sectionArguments,
   survey,
@@ -65,7 +67,9 @@ export async function perform(
   try {
     for (;;) {
       try {
-        return await dispatch({ runner, document: session.parse(request.bytes), request, digests }, request.operation);
+        const document = session.parse(request.bytes);
+        await applyAmendments(runner, document, request.trust?.amendments);
+        return await dispatch({ runner, document, request, digests }, request.operation);
       } catch (error) {
         if (!(error instanceof StartOver)) throw error;
       }

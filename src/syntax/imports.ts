@@ -63,3 +63,9 @@ export function requireSentence(library: string): string {
     ? `Require Import ${library}.`
     : `From ${library.slice(0, dot)} Require Import ${library.slice(dot + 1)}.`;
 }
+
+/** Whether the text may import only some names of the module, as `Import List(map)` does. */
+export function mayFilterImportOf(module: string, text = ''): boolean {
+  const places = text.includes(module) ? text.matchAll(/\b(?:Import|Export)\b(?:[^.]|\.\S)*/g) : [];
+  return [...places].some(([sentence]) => sentence.replace(/\s+/g, '').includes(`${module}(`));
+}

@@ -1,33 +1,57 @@
 // What the importers of a file could notice of an edit to it, as far as the text shows.
 
-import { declaresUsing, Document, isOpaque, type Item, opening, sectionsWithVariables } from './document.js';
+import { diffArrays } from 'diff';
+import { declaresUsing, Document, isOpaque, type Item, type Proof, sectionsWithVariables } from './document.js';
+import { effectOf, shortNamesOf } from './effects.js';
 import { THEOREMS } from './keywords.js';
-import { qualifiedNames } from './names.js';
-import { lastPart } from './sentence.js';
+import type { Sentence } from './sentence.js';
 import { type Bytes, encode } from './source.js';
 
-const PLAIN = /^(?:Definition|Fixpoint|CoFixpoint|Inductive|Variant|Record|Ltac|Axiom|Parameter)$/;
+const MOST_CHANGES = 200;
+
+export interface ChangedItems {
+  added: Item[];
+  removed: Item[];
+  /** Each opaque proof that has another script for the same statement, with the old one. */
+  reproved: Map<Proof, Proof>;
+}
+
+/** Undefined if there are very many, or if one of them acts otherwise than by its names. */
+export function changedItems(was: Document, is: Document): ChangedItems | undefined {
+  const hasOpaqueScript = (item: Item): item is Proof => item.kind === 'proof' && isOpaque(item);
+  const textsOf = ({ items }: Document): string[] =>
+    items.map((item) => (hasOpaqueScript(item) ? item.statement.code : codeOf(item.sentences)));
+  const parts = diffArrays(textsOf(was), textsOf(is), { maxEditLength: MOST_CHANGES });
+  const changes: ChangedItems = { added: [], removed: [], reproved: new Map() };
+  const [old, now] = [[...was.items], [...is.items]];
+  for (const { added, removed, count } of parts ?? []) {
+    const [gone, come] = [old.splice(0, added ? 0 : count), now.splice(0, removed ? 0 : count)];
+    if (added) changes.added.push(...come);
+    else if (removed) changes.removed.push(...gone);
+    for (const [index, item] of added ? [] : come.entries()) {
+      const twin = gone[index];
+      if (twin && hasOpaqueScript(twin) && hasOpaqueScript(item) && codeOf(twin.sentences) !== codeOf(item.sentences))
+        changes.reproved.set(item, twin);
+    }
+  }
+  return parts && [...changes.added, ...changes.removed].every((item) => effectOf(item) === 'named')
+    ? changes
+    : undefined;
+}
 
 /** The short names of the theorems that differ and of the new declarations, or `anything` if more than those does. */
 export function noticeableIn(before: Bytes | undefined, after: Bytes | undefined): Set<string> | 'anything' {
-  if (after === undefined) return 'anything';
-  const [old, now] = [before ?? encode(''), after].map(
-    (bytes) => new Map(new Document(bytes).items.map((item) => [outsideOf(item), item])),
-  );
-  const only = (some?: Map<string, Item>, others?: Map<string, Item>): Item[] =>
-    [...(some ?? [])].flatMap(([text, item]) => (others?.has(text) ? [] : item));
-  const [gone, added] = [only(old, now), only(now, old)];
+  const changes = after !== undefined && changedItems(new Document(before ?? encode('')), new Document(after));
+  if (!changes) return 'anything';
+  // In a section, the script decides which variables a lemma takes.
+  const mayTakeOthers = ([now, old]: [Proof, Proof]): boolean =>
+    !!sectionsWithVariables(now)[0] && !(declaresUsing(now) && now.header?.code === old.header?.code);
+  const gone = [...changes.removed, ...[...changes.reproved].filter(mayTakeOthers).map(([item]) => item)];
   const isTheorem = (item: Item): boolean =>
     item.kind === 'proof' && isOpaque(item) && THEOREMS.has(item.statement.keyword);
-  const isUsedByName =
-    gone.every(isTheorem) && added.every((item) => isTheorem(item) || PLAIN.test(item.statement.keyword));
-  return isUsedByName ? new Set([...gone, ...added].flatMap(qualifiedNames).map(lastPart)) : 'anything';
+  return gone.every(isTheorem) ? new Set([...gone, ...changes.added].flatMap(shortNamesOf)) : 'anything';
 }
 
-function outsideOf(item: Item): string {
-  // In a section, the script decides which variables a lemma takes.
-  const hidesScript =
-    item.kind === 'proof' && isOpaque(item) && (!sectionsWithVariables(item)[0] || declaresUsing(item));
-  const sentences = hidesScript ? opening(item).filter(({ code }) => code !== 'Proof.') : item.sentences;
-  return [...item.blocks.map(({ name }) => name), ...sentences.map(({ code }) => code)].join(' ');
+function codeOf(sentences: readonly Sentence[]): string {
+  return sentences.map(({ code }) => code).join(' ');
 }

@@ -7,14 +7,15 @@ import type { PreparationRequest, Prepared } from '../build/plan.js';
 import { prepare, recallPrepared } from '../build/preparation.js';
 import { missingFile, readIfPresent } from '../files/access.js';
 import type { Snapshot } from '../files/snapshot.js';
-import { isFault } from '../messages/fault.js';
+import type { Restated } from '../messages/amendments.js';
+import { isFault, unlessLasting } from '../messages/fault.js';
 import type { Outcome } from '../messages/outcome.js';
 import { type Operation, type Operations, type OutcomeOf, type Response, sessionOf } from '../messages/request.js';
 import type { Root } from '../project/root.js';
 import type { Import } from '../syntax/imports.js';
 import type { Bytes } from '../syntax/source.js';
 import { advise } from './advice.js';
-import type { Call } from './call.js';
+import { Call, NO_CLIENT } from './call.js';
 import { confirmLater } from './confirming.js';
 import { glimpse } from './seen.js';
 import { withShown } from './shown-admits.js';
@@ -99,8 +100,21 @@ function prepareFor(
     ...buildOptions,
     patienceMs: services.settings.buildWaitMs,
     pastBroken: options.pastBroken ?? false,
+    restate: (file: string, text: Bytes, names: string[]) => restate(call, file, text, names),
   };
   return services.trust.prepare(snapshot, request, trusting, notices);
+}
+
+/** In a call of its own, since the client has asked nothing of that file. */
+async function restate(
+  { services, caller, options }: Call,
+  file: string,
+  text: Bytes,
+  names: string[],
+): Promise<Restated[]> {
+  const call = new Call(services, { ...caller, client: NO_CLIENT }, { pastBroken: options.pastBroken });
+  const answer = await unlessLasting(call.retryOnChange(() => ask(call, { file }, { kind: 'restate', text, names })));
+  return answer?.outcome.kind === 'restated' ? answer.outcome.declarations : [];
 }
 
 function focus(call: Call, file: string, name: string): Promise<Outcome> {
@@ -130,7 +144,7 @@ export function askWorker<K extends keyof Operations>(
     isApart: sharing === 'apart',
     extraLibraries,
     terminators,
-    trust: trust && { onlyWarm: trust.onlyWarm, admitted: environment.admitted },
+    trust: trust && { onlyWarm: trust.onlyWarm, amendments: trust.amendments, admitted: environment.admitted },
     printing: call.options.printing,
     callerTimeoutMs: call.options.timeoutMs,
     fileTimeoutMs: settings.sentenceTimeoutMs,

@@ -24,6 +24,9 @@ export interface Client {
   roots: () => Promise<string[]>;
 }
 
+/** For the calls that the server makes itself. */
+export const NO_CLIENT: Client = { id: 'background', roots: () => Promise.resolve([]) };
+
 export interface Caller {
   client: Client;
   signal: AbortSignal;

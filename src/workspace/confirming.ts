@@ -4,7 +4,7 @@ import { Fault, isFault } from '../messages/fault.js';
 import { isError } from '../messages/findings.js';
 import type { Outcome } from '../messages/outcome.js';
 import type { Reason } from '../messages/remarks.js';
-import { Call } from './call.js';
+import { Call, NO_CLIENT } from './call.js';
 import type { Services } from './services.js';
 
 type Focus = (call: Call, file: string, name: string) => Promise<Outcome>;
@@ -31,12 +31,11 @@ function closedIn(outcome: Outcome): string[] {
 
 async function confirm(services: Services, path: string, name: string, focus: Focus): Promise<void> {
   const { background, clients, locks } = services;
-  const client = { id: 'background', roots: () => Promise.resolve([]) };
   const unconfirmed = (cause: Reason): void => clients.announce({ kind: 'unconfirmed', path, name, cause });
   try {
     const call = new Call(
       services,
-      { client, signal: background.signal, progress: () => undefined },
+      { client: NO_CLIENT, signal: background.signal, progress: () => undefined },
       { background: true },
     );
     // The edit that closed it may not be written yet.

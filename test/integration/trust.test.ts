@@ -2,51 +2,14 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { getPriority } from 'node:os';
 import { describe, expect, test } from 'vitest';
-import { lacks, within } from '../support/builds';
+import { lacks } from '../support/builds';
 import { PROJECT, theory } from '../support/dune';
-import { conclusions, lines, prover, tree } from '../support/project';
+import { conclusions, lines, prover } from '../support/project';
 import { machine } from '../support/sharing';
-import { eventually, statusOf } from '../support/supervision';
+import { eventually } from '../support/supervision';
+import { base, BOTH, FILES, open, SOURCES, warm } from '../support/trust';
 
-const base = (proof = 'Proof. reflexivity. Qed.', value = 1) =>
-  lines(`Definition c := ${value}.`, `Lemma fact : c = ${value}.`, proof);
-const SOURCES = {
-  'lib/C.v': base(),
-  'lib/B.v': lines('From Lib Require Export C.', 'Definition b := c.'),
-  'app/A.v': lines('From Lib Require Import B.', 'Lemma a : b = c.', 'Proof.', 'Admitted.'),
-};
-const FILES = { ...SOURCES, 'lib/_CoqProject': '-Q . Lib\n', 'app/_CoqProject': '-Q ../lib Lib\n-Q . App\n' };
-const BOTH = ['lib/C.v', 'lib/B.v'];
 const BROKEN = 'Proof. exact I. Qed.';
-
-async function open(files = FILES, options = {}, here = machine()) {
-  const server = await here.serve(tree(files), { flags: ['--build-wait', '0.2'], ...options });
-  const heard = [];
-  const call = async (tool, args = {}) => {
-    const result = await server.call(tool, { file: 'app/A.v', ...args });
-    heard.push(...(result.notices ?? []));
-    return result;
-  };
-  const step = (tactic = 'cbv', more = {}) => call('try_step', { name: 'a', tactic, ...more });
-  return {
-    ...server,
-    here,
-    call,
-    callWith: server.call,
-    step,
-    unchecked: (result) => result.unchecked && within(server, result.unchecked),
-    pids: async () => (await statusOf(server, 'app')).pids,
-    hear: (pattern) => eventually(async () => (await step(), expect(heard.join('\n')).toMatch(pattern))),
-    untilExact: () => eventually(async () => expect((await step()).unchecked).toBeUndefined()),
-  };
-}
-
-/** Built exactly, with a warm prover, and with exact builds held from now on. */
-async function warm(files = FILES) {
-  const repo = await open(files);
-  expect((await repo.call('check_file')).status).toBe('ok');
-  return { ...repo, before: await repo.pids(), release: repo.here.hold() };
-}
 
 describe('with nothing built', () => {
   test('a proof is closed on interfaces, and the exact build follows at low priority', async () => {

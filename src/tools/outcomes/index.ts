@@ -21,6 +21,7 @@ const PRESENTERS: Presenters = {
   admits: step,
   resolved: step,
   examined: step,
+  restated: step,
   bindings: step,
   surveyed: step,
   sectionArguments: step,

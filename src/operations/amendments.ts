@@ -1,0 +1,115 @@
+// Carries a declaration from the prover of its own file to one that has loaded the library without it.
+
+import { reach } from '../engine/reach.js';
+import type { Runner } from '../engine/runner.js';
+import type { Amendments, Restated } from '../messages/amendments.js';
+import { notWarm } from '../messages/fault.js';
+import type { Inspector } from '../questions/inspector.js';
+import type { Term } from '../questions/shapes.js';
+import type { Document, Item } from '../syntax/document.js';
+import { speltIn } from '../syntax/effects.js';
+import { isRequire, mayFilterImportOf } from '../syntax/imports.js';
+import { identifiers } from '../syntax/sentence.js';
+import type { Handler } from './context.js';
+import { inspectorAt } from './inspector.js';
+
+/** The module that holds what is added to a library, under that library's own path. */
+const HOLDER = 'rocq_quarry_added';
+const withoutHolder = (path: string): string => path.replace(new RegExp(`^.*${HOLDER}\\d+\\.`), '');
+const AS_WRITTEN = 'Local Set Warnings "-all". Local Unset Implicit Arguments. Local Unset Universe Polymorphism.';
+
+export const restate: Handler<'restate'> = async ({ runner }, { text, names }) => {
+  const document = runner.session.parse(text);
+  const { state, failures, trusted } = await reach(runner, document, document.items.length);
+  // A proof that fails is admitted, and then takes every variable of its section.
+  const isSound = !failures[0] && ![...trusted.values()].some(({ failed }) => failed);
+  const inspector = await inspectorAt(runner, state, withoutHolder);
+  const declarations: Restated[] = [];
+  for (const name of isSound ? names : []) {
+    const found = await describe(inspector, runner.session.environment.module, name);
+    if (found) declarations.push(found);
+  }
+  return { outcome: { kind: 'restated', declarations } };
+};
+
+async function describe(inspector: Inspector, module: readonly string[], name: string): Promise<Restated | undefined> {
+  const path = [...module, name].join('.');
+  const { status, type, body, implicits } = (await inspector.describe(path)) ?? {};
+  const value = status === 'transparent' ? body : undefined;
+  if (!type || type.cut || value?.cut || / is universe polymorphic/.test(await inspector.ask(`About ${path}.`)))
+    return undefined;
+  const written = ({ text }: Term): string => text.replace(/@\{[^}]*\}/g, '');
+  const declaration = value
+    ? `Definition ${name} : ${written(type)} := ${written(value)}.`
+    : `Axiom ${name} : ${written(type)}.`;
+  return {
+    name,
+    sentences: implicits ? `${declaration} Arguments ${name} ${implicits}.` : declaration,
+    shape: JSON.stringify([type, value].map((term) => [term?.digest, term?.globals])),
+  };
+}
+
+/** Declares what is new just below the file's imports. If that may not give what today's libraries would, it throws. */
+export async function applyAmendments(runner: Runner, document: Document, amendments?: Amendments): Promise<void> {
+  runner.session.amend(JSON.stringify(amendments));
+  if (!amendments) return;
+  const { libraries, withdrawn } = amendments;
+  runner.refuseNames(withdrawn);
+  const spelt = speltIn(withdrawn[0] ? document.sentences : []);
+  if (withdrawn.some((name) => spelt.has(name))) throw notWarm();
+  if (!libraries[0]) return;
+
+  const { items, source } = document;
+  const body = items.findIndex((item) => item.kind === 'proof' || item.blocks[0]);
+  const end = items.slice(0, body < 0 ? undefined : body).findLastIndex(isImport) + 1;
+  const [header, later] = [items.slice(0, end).flatMap(({ sentences }) => sentences), items.slice(end)];
+  const { state: loaded, failure } = await runner.run(runner.root, header);
+  if (failure ?? later.some(({ sentences }) => sentences.some(isRequire))) throw notWarm();
+
+  const [before, above] = [await inspectorAt(runner, loaded), speltIn(header)];
+  let state = loaded;
+  for (const [index, { module, landmarks, added }] of libraries.entries()) {
+    const isImported = await hasImported(before, module, landmarks);
+    // Such a sentence might import the library after all, or take the holder for it.
+    const confuses = (item: Item): boolean =>
+      (isImport(item) && !isImported) ||
+      (/^(?:Import|Export|Include|Module)$/.test(item.statement.keyword) &&
+        identifiers(item.statement.code).some((word) => module.includes(word)));
+    if (later.some(confuses) || mayFilterImportOf(module.at(-1) ?? '', source.bytes)) throw notWarm();
+    for (const { name } of added) if (above.has(name) || (await before.pathOf(name))) throw notWarm();
+
+    const run = await runner.run(state, declaring([`${HOLDER}${index}`, ...module], added, isImported));
+    const after = await inspectorAt(runner, run.state, withoutHolder);
+    for (const { name, shape } of added)
+      if (run.failure ?? (await describe(after, module, name))?.shape !== shape) throw notWarm();
+    ({ state } = run);
+  }
+  runner.goOnFrom(loaded, state);
+}
+
+function isImport({ statement }: Item): boolean {
+  return isRequire(statement) || /^(?:Import|Export)$/.test(statement.keyword);
+}
+
+async function hasImported(
+  inspector: Inspector,
+  module: readonly string[],
+  landmarks: readonly string[],
+): Promise<boolean> {
+  const paths = await Promise.all(landmarks.map((name) => inspector.pathOf(name)));
+  if (paths.every((path, index) => path === [...module, landmarks[index]].join('.'))) return true;
+  if (paths.some(Boolean)) throw notWarm();
+  return false;
+}
+
+/** To import each of the nested modules makes one more of a name's qualifiers optional. */
+function declaring(modules: readonly string[], added: readonly Restated[], isImported: boolean): string {
+  const paths = modules.map((_, index) => modules.slice(0, index + 1).join('.'));
+  return [
+    ...modules.map((name) => `Module ${name}.`),
+    AS_WRITTEN,
+    ...added.map(({ sentences }) => sentences),
+    ...modules.map((name) => `End ${name}.`).reverse(),
+    `Import ${paths.slice(0, isImported ? undefined : -1).join(' ')}.`,
+  ].join(' ');
+}

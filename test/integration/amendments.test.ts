@@ -1,0 +1,149 @@
+// A change to a library that the warm prover of an importer can be told about, so that nothing is built first.
+import { describe, expect, test } from 'vitest';
+import { conclusions, lines } from '../support/project';
+import { base, BOTH, FILES, warm } from '../support/trust';
+
+const HELPER = 'Lemma helper : c = c + 0. Proof. reflexivity. Qed.';
+const section = (...body) =>
+  lines('Section s.', 'Variables (A : Type) (x y : A).', 'Hypothesis H : x = y.', ...body, 'End s.');
+const typeOf = (name) => `let t := type of @${name} in assert t`;
+
+/** What each tactic gives after the edit, which must be what it gives once the exact build is done. */
+async function afterEdit({ before = '', after, files = {} }, tactics) {
+  const repo = await warm({ ...FILES, 'lib/C.v': base() + before, ...files });
+  repo.write('lib/C.v', base() + after);
+  const seen = ({ attempts }) => attempts.map(({ outcome, goals = [] }) => conclusions(goals)[0] ?? outcome);
+  const early = await repo.step(tactics);
+  expect(repo.unchecked(early), early.text).toEqual(BOTH);
+  const stayedWarm = repo.here.interfaces().length === 0;
+  if (stayedWarm) expect(await repo.pids()).toEqual(repo.before);
+  repo.release();
+  await repo.untilExact();
+  expect(seen(early)).toEqual(seen(await repo.step(tactics)));
+  return [stayedWarm, ...seen(early)];
+}
+
+describe('the warm prover goes on', () => {
+  test('with a new lemma, under each of its names', async () => {
+    const tactics = ['rewrite helper', 'rewrite C.helper; symmetry', typeOf('Lib.C.helper')];
+    expect(await afterEdit({ after: HELPER }, tactics)).toEqual([true, 'b = c + 0', 'c + 0 = b', 'c = c + 0']);
+  });
+
+  test('with a new definition that computes, and a lemma about it', async () => {
+    const after = lines(
+      'Fixpoint twice (n : nat) := match n with 0 => 0 | S m => S (S (twice m)) end.',
+      'Lemma twice_c : twice c = 2. Proof. reflexivity. Qed.',
+    );
+    const tactics = ['assert (twice (S b) = 4); simpl', typeOf('twice_c')];
+    expect(await afterEdit({ after }, tactics)).toEqual([true, '4 = 4', 'twice c = 2']);
+  });
+
+  test('with a lemma of a section, which takes only what its proof uses, and keeps its implicit arguments', async () => {
+    const used = 'Lemma plain : x = x. Proof. reflexivity. Qed.';
+    const before = `Set Implicit Arguments.\n${section(used)}`;
+    const added = ['Lemma back : y = x. Proof. auto. Qed.', 'Lemma again : x = x. Proof. exact plain. Qed.'];
+    const after = `Set Implicit Arguments.\n${section(used, ...added)}`;
+    expect(await afterEdit({ before, after }, [typeOf('back'), typeOf('again'), 'rewrite (back fact)'])).toEqual([
+      true,
+      'forall (A : Type) (x y : A), x = y -> y = x',
+      'forall (A : Type) (x : A), x = x',
+      expect.any(String),
+    ]);
+  });
+
+  test('with only the qualified names of a library that is not imported', async () => {
+    const files = { 'lib/B.v': lines('From Lib Require Import C.', 'Definition b := c.', 'Notation c := c.') };
+    const [before, after] = [lines('Definition d := 1.', 'Definition e := 1.'), HELPER];
+    const tactics = ['rewrite helper', 'rewrite C.helper'];
+    expect(await afterEdit({ before, after: before + after, files }, tactics)).toEqual([
+      true,
+      'fails',
+      expect.stringContaining('c + 0'),
+    ]);
+  });
+
+  test('after another proof in a section that takes the same variables', async () => {
+    const [before, after] = ['auto.', 'now symmetry.'].map((script) =>
+      section(`Lemma back : y = x. Proof. ${script} Qed.`),
+    );
+    expect(await afterEdit({ before, after }, [typeOf('back')])).toEqual([
+      true,
+      expect.stringContaining('x = y -> y = x'),
+    ]);
+  });
+
+  test('after a change to what the file and its goal do not rest on', async () => {
+    const [before, after] = [1, 2].map((value) => lines(`Definition other := ${value}.`, 'Definition above := other.'));
+    expect(await afterEdit({ before, after }, ['cbv'])).toEqual([true, '1 = 1']);
+  });
+
+  test('through lemmas added one after another, and closes a proof with them', async () => {
+    const repo = await warm();
+    for (const [name, proof] of [
+      ['first', 'reflexivity.'],
+      ['second', undefined],
+    ]) {
+      await repo.call('add_lemma', { file: 'lib/C.v', name, statement: 'c = 1', proof });
+      expect(conclusions((await repo.step(`rewrite ${name}`)).goals)).toEqual(['b = 1']);
+    }
+    expect(await repo.call('insert_tactic', { name: 'a', tactic: 'rewrite second. exact first.' })).toMatchObject({
+      closed: true,
+      uses_admitted: ['Lib.C.second'],
+    });
+    expect([await repo.pids(), repo.here.interfaces()]).toEqual([repo.before, []]);
+  });
+
+  test('without a lemma that has been taken out again', async () => {
+    const repo = await warm();
+    repo.write('lib/C.v', base() + HELPER);
+    expect((await repo.step('rewrite helper')).attempts[0].outcome).toBe('changes');
+    repo.write('lib/C.v', `${base()}(* gone *)\n`);
+    expect((await repo.step('rewrite helper')).attempts[0].outcome).toBe('fails');
+  });
+});
+
+describe('interfaces are built first', () => {
+  const ADDS = 'Lemma adds : b0 + 0 = b0. Proof. reflexivity. Qed.';
+  const INSTANCE = 'Class K := k : nat. #[export] Instance i : K := o.';
+  test.for([
+    ['for a hint', { after: `Definition b0 := 1. ${ADDS} #[export] Hint Resolve adds : core.` }, 'auto'],
+    [
+      'for an instance',
+      { before: 'Class K := k : nat.', after: 'Class K := k : nat. #[export] Instance i : K := 2.' },
+      'assert (k = 2); cbv',
+    ],
+    ['for a notation', { after: 'Notation "#1" := c.' }, 'idtac'],
+    ['for a name that shadows another', { after: 'Definition pred := 7.' }, typeOf('pred')],
+    [
+      'for a polymorphic lemma that is used',
+      { after: 'Polymorphic Lemma p (A : Type) : True. Proof. auto. Qed.' },
+      'pose p@{Set}',
+    ],
+    ['for a lemma in a module that is used', { after: `Module M. ${HELPER} End M.` }, 'rewrite M.helper'],
+    [
+      'for a tactic that names what rests on a change',
+      { before: 'Definition o := 1. Definition p := o.', after: 'Definition o := 2. Definition p := o.' },
+      'assert (p = 2); cbv',
+    ],
+    [
+      'for a change that reaches the goal through an instance',
+      { before: `Definition o := 1. ${INSTANCE}`, after: `Definition o := 2. ${INSTANCE}` },
+      'assert (k = 2); cbv',
+    ],
+    [
+      'for a new name that a file in between spells',
+      {
+        after: 'Definition pred (n : nat) := 7.',
+        files: { 'lib/B.v': lines('From Lib Require Export C.', 'Definition b := pred 2.') },
+      },
+      'cbv',
+    ],
+    [
+      'for an import that takes only some names',
+      { after: HELPER, files: { 'lib/B.v': lines('From Lib Require C.', 'Export C(c, fact).', 'Definition b := c.') } },
+      'rewrite helper',
+    ],
+  ])('%s', async ([, edit, tactic]) => {
+    expect((await afterEdit(edit, [tactic]))[0]).toBe(false);
+  });
+});
