@@ -8,6 +8,7 @@ import { growth } from './speed/growth.mjs';
 import { admits, finMaps, project, ranalysis } from './speed/large.mjs';
 import { scale, startUp } from './speed/scale.mjs';
 import { sharing } from './speed/sharing.mjs';
+import { upstream } from './speed/upstream.mjs';
 import { interfaces, lanes } from './speed/waiting.mjs';
 import { manyImports, peerCalls, warmCalls } from './speed/warm.mjs';
 
@@ -19,6 +20,7 @@ const PARTS = {
   project,
   sharing,
   interfaces,
+  ...upstream,
   lanes,
   admits,
   start: startUp,

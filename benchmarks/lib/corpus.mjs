@@ -59,6 +59,15 @@ export function copyOfStdpp(toolchain, modules) {
   return files;
 }
 
+/** The sources of an installed folder, as library `Copy`. `prefix` is how they name each other. */
+export function copyOfFolder(toolchain, member, prefix) {
+  const folder = dirname(installed(toolchain, member));
+  const names = readdirSync(folder).filter((name) => name.endsWith('.v'));
+  return Object.fromEntries(
+    names.map((name) => [name, readFileSync(join(folder, name), 'utf8').replace(prefix, 'Copy')]),
+  );
+}
+
 /** A generator of numbers in [0, 1) that depends only on its seeds, which are numbers or strings. */
 export function seeded(...seeds) {
   let counter = 0;

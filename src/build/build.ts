@@ -9,6 +9,7 @@ import { isFault, keepsChanging } from '../messages/fault.js';
 import { type Diagnostic, errorAt, isError } from '../messages/findings.js';
 import type { Notice } from '../messages/remarks.js';
 import type { Theory } from '../project/dune-theory.js';
+import { auxOf } from './aux-file.js';
 import { Builder, type BuildOptions, type BuildServices } from './builder.js';
 import type { DelegatedBuilds } from './delegated.js';
 import { askDune } from './dune-verdict.js';
@@ -98,6 +99,7 @@ export class Build {
     if (!present || freshness === 'blocked' || freshness === 'compile')
       return freshness === 'blocked' ? record?.failure : undefined;
     if (freshness === 'adopt' && !theory) ledger.publish(unit, stampOf(present), inputs.signature);
+    if (freshness === 'adopt' && !theory) this.#notePassed(unit);
     return theory ? { compiled: present } : this.#record(unit, inputs, { compiled: present });
   }
 
@@ -151,6 +153,7 @@ export class Build {
         const compiled = await compiler.install(unit, products, signal, lastCheck);
         this.#record(unit, inputs, { compiled });
         ledger.publish(unit, stampOf(compiled), signature);
+        this.#notePassed(unit, products.aux);
       },
       onFailure: (diagnostics) => {
         lastCheck();
@@ -169,6 +172,11 @@ export class Build {
     if (!built) throw keepsChanging(file);
     this.#noteWarnings(unit, inputs, built, warnings);
     return built;
+  }
+
+  #notePassed(unit: Unit, aux?: Buffer): void {
+    const { graph } = this;
+    this.services.passed.note(graph, unit, () => aux?.toString() ?? auxOf(graph.snapshot.renewed(), unit.output));
   }
 
   #noteWarnings(unit: Unit, { signature }: Inputs, built: Built, warnings: Diagnostic[]): void {
@@ -192,6 +200,7 @@ export class Build {
         this.options.signal,
       );
       if ('compiled' in built && stampOf(built.compiled) !== (present && stampOf(present))) this.built.push(unit.file);
+      if ('compiled' in built) this.#notePassed(unit);
       this.#noteWarnings(unit, inputs, built, warnings);
       return this.#record(unit, inputs, built);
     } catch (error) {

@@ -17,6 +17,7 @@ import type { Blocked, Stale } from './freshness.js';
 import type { Graph } from './graph.js';
 import { Inputs } from './inputs.js';
 import type { Ledger } from './ledger.js';
+import type { PassedItems } from './passed-items.js';
 import { namedBy } from './plan.js';
 import type { CompileJob, Produced, Producer } from './producer.js';
 import type { Slurm } from './slurm.js';
@@ -36,6 +37,7 @@ export interface BuildOptions {
 
 export interface BuildServices {
   ledger: Ledger;
+  passed: PassedItems;
   compiler: Compiler;
   producer: Producer;
   store?: Store;

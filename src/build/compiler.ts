@@ -17,6 +17,7 @@ import { type Bytes, Source, toBuffer } from '../syntax/source.js';
 import { readDiagnostics } from '../build-systems/compiler-output.js';
 import type { Executor } from '../machine/executor.js';
 import type { Jobs } from '../machine/jobs.js';
+import { auxBeside } from './aux-file.js';
 import { INSTALL_MARK_MS } from './freshness.js';
 import { compiledName, type Unit } from './unit.js';
 
@@ -149,8 +150,8 @@ export class Compiler {
 
 async function productsOf(source: string): Promise<Products> {
   const products: Products = {};
-  for (const extension of PRODUCTS) {
-    const path = source.replace(/v$/, extension);
+  for (const extension of [...PRODUCTS, 'aux']) {
+    const path = extension === 'aux' ? auxBeside(source) : source.replace(/v$/, extension);
     if (existsSync(path)) products[extension] = await readFile(path);
   }
   return products;

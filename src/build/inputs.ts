@@ -104,7 +104,7 @@ export async function recipeOf(
 }
 
 /** The content of what a copy of the tree may have otherwise, although no import names its source. */
-function unsourcedInputs(
+export function unsourcedInputs(
   snapshot: Snapshot,
   unit: Unit,
   { prebuilt, generated, pluginLine, inputs }: Links,

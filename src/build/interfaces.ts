@@ -1,9 +1,8 @@
 // The quick build: compiles interfaces into a view, running no proof that its importers cannot observe.
 
-import { read } from '../files/access.js';
 import { isError } from '../messages/findings.js';
 import type { Store } from '../store/store.js';
-import { Document, endOf, isFinished, isOpaque, opening } from '../syntax/document.js';
+import { type Document, endOf, isFinished, isOpaque, opening } from '../syntax/document.js';
 import {
   interfaceOf,
   POSSIBLE_OPTIONS,
@@ -11,12 +10,15 @@ import {
   readOptions,
   withOptionQueries,
 } from '../syntax/interface.js';
+import { using } from '../syntax/layout.js';
 import { coversLine } from '../syntax/names.js';
 import { Builder, type BuildOptions, type BuildServices } from './builder.js';
 import type { DelegatedBuilds } from './delegated.js';
 import type { Blocked } from './freshness.js';
 import type { Inputs } from './inputs.js';
+import { variablesIn } from './passed-items.js';
 import type { Plan } from './plan.js';
+import type { Unit } from './unit.js';
 import type { View } from './view.js';
 
 export interface InterfaceOptions extends BuildOptions {
@@ -66,11 +68,19 @@ export async function buildInterfaces(
     );
   };
 
+  const keys = await services.passed.keysIn(plan.graph);
+  /** The compiler skips a section's proof only if it has a `Proof using`. */
+  const withVariablesDeclared = async (unit: Unit): Promise<Document> => {
+    const file = await keys.read(unit);
+    await keys.settle(file);
+    return file.document.edit([...variablesIn(file)].map(([proof, variables]) => using(proof, variables)));
+  };
+
   const settle = async (inputs: Inputs): Promise<object | Blocked> => {
-    const { file, output } = inputs.unit;
-    view.open(snapshot.unrecorded(), inputs.unit, inputs.links);
-    if (stale.has(file)) return compile(inputs, new Document(read(snapshot, file), file));
-    view.link(output);
+    const { unit } = inputs;
+    view.open(snapshot.unrecorded(), unit, inputs.links);
+    if (stale.has(unit.file)) return compile(inputs, await withVariablesDeclared(unit));
+    view.link(unit.output);
     return {};
   };
 

@@ -13,6 +13,7 @@ import { mappingOf } from '../project/flags.js';
 import type { Bytes } from '../syntax/source.js';
 import { Build } from './build.js';
 import { Builder, type BuildOptions, type BuildServices } from './builder.js';
+import type { Products } from './compiler.js';
 import type { Blocked, Stale } from './freshness.js';
 import type { Graph, Links } from './graph.js';
 import { type Inputs, recipeOf } from './inputs.js';
@@ -34,12 +35,20 @@ export interface BuiltFile {
 }
 
 /** Gives a text to try in place of one that fails. */
-export type Fallback = (build: OverlayBuild, unit: Unit, bytes: Bytes) => Promise<Bytes | undefined>;
+export type Fallback = (
+  build: OverlayBuild,
+  unit: Unit,
+  bytes: Bytes,
+  errors?: Diagnostic[],
+) => Promise<Bytes | undefined>;
 
 export interface OverlayOptions extends BuildOptions {
   fallback?: Fallback;
   /** A file that is never taken from the tree, where anyone may have put its compiled form. */
   distrusted?: string;
+  /** Another text to compile for a file that the tree has not built. */
+  textOf?: (unit: Unit) => Bytes | undefined;
+  onProducts?: (unit: Unit, text: Bytes, products: Products) => void;
   askWorker: (file: string, bytes: Bytes, operation: Operation, prepared: Prepared) => Promise<Response>;
 }
 
@@ -194,10 +203,10 @@ export class OverlayBuild {
     this.#open(unit, links);
     const shared = await this.#share(inputs);
     if (shared) return shared;
-    const own = this.bytesOf(unit.file);
+    const own = this.options.textOf?.(unit) ?? this.bytesOf(unit.file);
     const errors = await this.#compile(inputs, own);
-    if (!errors) return { key: inputs.key() };
-    const other = await this.fallback?.(this, unit, own);
+    if (!errors) return { key: inputs.key(own) };
+    const other = await this.fallback?.(this, unit, own, errors);
     const left = other === undefined || other === own ? errors : await this.#compile(inputs, other);
     return left ? { culprit: unit.file, diagnostics: left } : { key: inputs.key(other), errors };
   }
@@ -237,7 +246,9 @@ export class OverlayBuild {
       signature: inputs.signature,
       keys: key ? [key] : [],
       local: this.#local,
-      install: ({ vo, glob }) => {
+      install: (products) => {
+        const { vo, glob } = products;
+        this.options.onProducts?.(unit, text, products);
         if (vo) this.#view.write(unit.output, vo);
         if (glob) this.#view.write(globBeside(unit), glob);
       },

@@ -14,6 +14,7 @@ import type { Bytes } from '../syntax/source.js';
 import type { Blocked } from './freshness.js';
 import { Graph, type Links } from './graph.js';
 import { recipe } from './inputs.js';
+import type { PassedItems } from './passed-items.js';
 import { type Requirements, sourceOf, unprovedOf } from './source.js';
 import type { Unit } from './unit.js';
 import type { UnitServices } from './units.js';
@@ -121,6 +122,16 @@ export async function describe(
   const environment = { ...world, admitted, assuming, id: digestOf(JSON.stringify(world)) };
   const extraLibraries = (await librariesOf(graph, added, [], reader, view)).libraries;
   return { unit, environment, extraLibraries, needs, view, basis: await basisOf(plan, plugins) };
+}
+
+/** With the section variables that the file's proofs are known to take, so that more of them can be skipped. */
+export async function withVariables(
+  passed: PassedItems,
+  { graph, unit, own }: Plan,
+  prepared: Prepared,
+): Promise<Prepared> {
+  const variables = await passed.variablesFor(graph, unit, own);
+  return { ...prepared, environment: { ...prepared.environment, variables } };
 }
 
 export async function basisOf(plan: Plan, plugins: readonly string[]): Promise<Prepared['basis']> {

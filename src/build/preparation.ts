@@ -7,7 +7,7 @@ import type { Notice } from '../messages/remarks.js';
 import { Build } from './build.js';
 import type { BuildOptions, BuildServices } from './builder.js';
 import type { Blocked } from './freshness.js';
-import { describe, planFor, type PreparationRequest, type Prepared, requestKeyOf } from './plan.js';
+import { describe, planFor, type PreparationRequest, type Prepared, requestKeyOf, withVariables } from './plan.js';
 import type { UnitServices } from './units.js';
 
 const PREPARED: Table<Prepared> = { most: 256 };
@@ -50,7 +50,7 @@ export async function prepare(
   }
   if (stale.length > 0) throw new Fault('stale_dependency', { kind: 'notBuilding', stale, neededBy: file });
 
-  const prepared = await describe(plan, build.delegated.plugins);
+  const prepared = await withVariables(services.passed, plan, await describe(plan, build.delegated.plugins));
   if (!snapshot.holds()) throw keepsChanging(file);
   return build.delegated.usedRules ? prepared : snapshot.keep(PREPARED, requestKeyOf(request), prepared);
 }

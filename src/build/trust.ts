@@ -10,7 +10,7 @@ import type { Notice } from '../messages/remarks.js';
 import { isWithin } from '../process/paths.js';
 import { Store } from '../store/store.js';
 import { amend, type Restate } from './amending.js';
-import type { BackgroundBuilds } from './background.js';
+import type { BackgroundBuilds, ExactBuild } from './background.js';
 import { Build } from './build.js';
 import type { BuildOptions, BuildServices } from './builder.js';
 import { DelegatedBuilds } from './delegated.js';
@@ -26,6 +26,7 @@ import {
   type PreparationRequest,
   type Prepared,
   requestKeyOf,
+  withVariables,
 } from './plan.js';
 import { prepare } from './preparation.js';
 import type { UnitServices } from './units.js';
@@ -77,11 +78,11 @@ export class Trust {
     const { pastBroken } = options;
     const key = `${pastBroken} ${requestKeyOf(request)}`;
     // The failure may be due to flags that a Makefile's shell gave, and that only a fresh plan asks for again.
-    if (background.of(snapshot.unrecorded(), request)?.failure) {
+    if (background.of(snapshot.unrecorded(), requestKeyOf(request))?.failure) {
       const plan = await planFor(this.services, snapshot.nested(), request, options.signal);
       if (!('culprit' in plan)) await plan.graph.closure(plan.direct);
     }
-    const following = background.of(snapshot, request);
+    const following = background.of(snapshot, requestKeyOf(request));
     const all = snapshot.unrecorded();
     // It reads no compiled file of the project's, so it holds while the exact build replaces them.
     const sources = all.nested();
@@ -104,7 +105,7 @@ export class Trust {
       if (!trusted) return exact ?? (await prepare(this.services, snapshot.nested(), request, options, notices));
       if ('culprit' in trusted) return trusted;
       if (!all.holds()) throw keepsChanging(request.file);
-      if (!following) background.follow(sources, request, exact);
+      if (!following) background.follow(sources, this.#exactBuildFor(request), exact);
       return all.keep(TRUSTED, key, trusted);
     } finally {
       needless.abort();
@@ -113,6 +114,19 @@ export class Trust {
 
   async close(): Promise<void> {
     await this.#ownStore?.close();
+  }
+
+  #exactBuildFor(request: PreparationRequest): ExactBuild {
+    const { file: path } = request;
+    return {
+      key: requestKeyOf(request),
+      path,
+      run: async (snapshot, options) => {
+        const outcome = await prepare(this.services, snapshot, request, options, []);
+        return 'culprit' in outcome ? outcome : undefined;
+      },
+      news: (failure) => failure && { kind: 'exactBuildFailed', path, error: failure.diagnostics[0] },
+    };
   }
 
   /** Once the exact build has to compile far more than fits into the wait, it waits only until `onTrust` has a result. */
@@ -195,7 +209,8 @@ export class Trust {
       this.services.store ?? (this.#ownStore ??= new Store({ folder: scratch, capBytes: 2 ** 30 }, () => undefined));
     const built = buildInterfaces(this.services, plan, { ...options, view, store, delegated, stale });
     if (!(await built.finally(() => this.#views.set(view.folder, view)))) return undefined;
-    return { ...(await describe(plan, plugins, view, all)), trust: { unchecked, onlyWarm: false } };
+    const prepared = await withVariables(this.services.passed, plan, await describe(plan, plugins, view, all));
+    return { ...prepared, trust: { unchecked, onlyWarm: false } };
   }
 
   /** What the exact build has left to do, and whether it is known to fail. */

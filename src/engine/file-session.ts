@@ -5,6 +5,7 @@ import type { Outcome } from '../messages/outcome.js';
 import type { Response } from '../messages/request.js';
 import type { Prover } from '../prover/prover.js';
 import { Document } from '../syntax/document.js';
+import { type ItemKeys, keysOf } from '../syntax/item-keys.js';
 import type { Bytes } from '../syntax/source.js';
 import { type SentenceFailure, type State, StateTree } from './state-tree.js';
 
@@ -97,9 +98,13 @@ export class FileSession {
   }
 
   parse(bytes: Bytes): Document {
-    if (this.#document?.source.bytes !== bytes)
-      this.#document = new Document(bytes, this.file, { joins: this.#joins, openers: this.#openers });
-    return this.#document;
+    if (this.#document?.source.bytes === bytes) return this.#document;
+    const document = new Document(bytes, this.file, { joins: this.#joins, openers: this.#openers });
+    const { variables } = this.#environment;
+    let keys: ItemKeys | undefined;
+    for (const proof of variables ? document.proofs : [])
+      proof.variables = () => variables?.[(keys ??= keysOf(document)).items.get(proof) ?? ''];
+    return (this.#document = document);
   }
 
   /** Records that a piece of text is no whole sentence. Says whether that is news. */

@@ -34,6 +34,8 @@ export function planSkips(items: readonly Item[], options: ProofOptions): SkipPl
 }
 
 export function admission(proof: Proof): Sentence[] {
+  const variables = proof.variables?.();
+  if (variables) return [proof.statement, ...splitText(`Proof using ${variables}.`), ...ADMITTED];
   return [...opening(proof), ...(proof.terminator?.keyword === 'Abort' ? ABORT : ADMITTED)];
 }
 

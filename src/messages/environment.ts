@@ -60,6 +60,8 @@ export interface Environment {
   workingFolder: WorkingFolder;
   /** Changes whenever any of the above does. */
   id: string;
+  /** By the key that a proof has within its file: the section variables that it took in an earlier build. */
+  variables?: Record<string, string>;
 }
 
 export function loadPathArguments(flags: Flags): string[] {

@@ -13,8 +13,8 @@ import type { Verification } from './verification.js';
 export interface Common {
   diagnostics?: found.Diagnostic[];
   notices?: Notice[];
-  /** How much ran: this proof with earlier ones skipped, everything up to it, or the whole file. */
-  checked?: 'proof' | 'prefix' | 'file';
+  /** How much ran: this proof with earlier ones skipped, everything up to it, the whole file, or what changes can reach. */
+  checked?: 'proof' | 'prefix' | 'file' | 'affected';
   /** The dependencies whose proofs were taken on trust. */
   unchecked?: string[];
   /** The edit that came before: a lemma added, or a number of edits taken back. */
@@ -169,6 +169,8 @@ export interface Outcomes {
     restored: string[];
     blocked: number;
     leftOut: number;
+    /** Numbers of proofs. */
+    affected?: { run: number; skipped: number };
     proofs?: found.ProofEntry[];
   };
   graph: {

@@ -246,6 +246,7 @@ export interface Notices {
   listed: InPath & { file: string };
   unlisted: InPath & { line: string };
   failedAbove: { count: number; line: number; message: string };
+  exactBuildDiffers: { error?: PlacedError; cleared: string[] };
   exactBuildFailed: InPath & { error?: PlacedError };
   refusedAfterAll: InPath & Named & { error: PlacedError };
   unconfirmed: InPath & Named & { cause: Reason };

@@ -5,9 +5,10 @@ import { optionsAt } from '../engine/reach.js';
 import type { Runner } from '../engine/runner.js';
 import { admission } from '../engine/skip-plan.js';
 import type { State } from '../engine/state-tree.js';
-import { type Document, endOf, type Item } from '../syntax/document.js';
+import { type Document, endOf, type Item, type Proof } from '../syntax/document.js';
 import { hiddenProofs, placesToAsk } from '../syntax/interface.js';
 import { areCompatible, UNIVERSES_QUERY } from '../questions/universes.js';
+import { qualifiedNames } from '../syntax/names.js';
 import { Checker } from './checker.js';
 
 /** Of the text, for the proofs that provers can divide. Every prover runs all the rest. */
@@ -18,6 +19,7 @@ interface CheckedStretch {
   checker: Checker;
   /** At the end of the file. */
   universes: string;
+  types: string;
 }
 
 /**
@@ -69,12 +71,14 @@ export async function checkInParallel(
       first.isClean && (await pass(runner, first.state, document, document.items.slice(next), opaque, giveUp.signal));
     if (!end) giveUp.abort();
     const universes = end ? await runner.printed(end, UNIVERSES_QUERY) : '';
+    const types = end ? await rememberedTypes(runner, document, end) : '';
     // Another stretch may be waiting for this very prover's place.
     runner.releaseProver();
     const stretches = (await others).flatMap((stretch) => stretch ?? []);
     const module = session.environment.module.join('.');
     if (
       stretches.length === count &&
+      stretches.every((stretch) => stretch.types === types) &&
       areCompatible([universes, ...stretches.map((stretch) => stretch.universes)], module)
     )
       return { others: stretches.map(({ checker }) => checker) };
@@ -102,14 +106,33 @@ async function checkStretch(
   await checker.takeAll(document, opaque, from, to);
   if (to === items.length) await checker.finish(items);
   const end = checker.isClean && (await pass(runner, checker.state, document, items.slice(to), opaque));
-  return end ? { checker, universes: await runner.printed(end, UNIVERSES_QUERY) } : undefined;
+  if (!end) return undefined;
+  const universes = await runner.printed(end, UNIVERSES_QUERY);
+  return { checker, universes, types: await rememberedTypes(runner, document, end) };
+}
+
+/** One prover has run each of these proofs, and the others have admitted it with the variables that it once took. */
+async function rememberedTypes(runner: Runner, { proofs }: Document, end: State): Promise<string> {
+  let types = '';
+  for (const name of proofs.filter((each) => each.variables?.() && isNamedAtEnd(each)).flatMap(qualifiedNames))
+    types += await runner.printed(end, `Check @${[...runner.session.environment.module, name].join('.')}.`);
+  return types;
+}
+
+function isNamedAtEnd(proof: Proof): boolean {
+  return !!qualifiedNames(proof)[0] && proof.blocks.every(({ kind }) => kind === 'Section');
 }
 
 /** A query, or a step under `Succeed`, can fail for a universe constraint and yet leave none, so every prover runs it. */
 async function unobservedAt(runner: Runner, document: Document, state: State): Promise<ReadonlySet<Item>> {
   const hidden = [...hiddenProofs(document, await optionsAt(runner, state))];
   return new Set(
-    hidden.filter((item) => item.kind === 'proof' && !item.body.some(({ keyword, undone }) => keyword || undone)),
+    hidden.filter(
+      (item) =>
+        item.kind === 'proof' &&
+        !item.body.some(({ keyword, undone }) => keyword || undone) &&
+        (!item.variables?.() || isNamedAtEnd(item)),
+    ),
   );
 }
 

@@ -49,6 +49,8 @@ export interface Proof extends ItemBase {
   nested: Proof[];
   /** For a nested proof, the sentences of the outer one that come before it. */
   nestedAfter?: () => Sentence[];
+  /** What a `Proof using` would have to list, if an earlier build has shown that. */
+  variables?: () => string | undefined;
 }
 
 /** What Rocq has shown of a file's syntax, which no rule can know. */

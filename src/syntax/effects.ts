@@ -1,6 +1,6 @@
 // How an item can affect the text below it, and the importers of its file.
 
-import { type Item, isLocal, isOpaque, opening } from './document.js';
+import { type Item, isOpaque, opening } from './document.js';
 import { AXIOMS, QUERIES, THEOREMS, VARIABLES } from './keywords.js';
 import { qualifiedNames } from './names.js';
 import { identifiers, lastPart, namesOf, type Sentence, withoutStrings } from './sentence.js';
@@ -23,7 +23,7 @@ export function effectOf(item: Item): Effect {
   if (undone || QUERIES.has(keyword) || onlyDeclares(item.statement)) return 'named';
   const isInSection = item.blocks.at(-1)?.kind === 'Section';
   const endsWithSection = VARIABLES.has(keyword) || (ENDS_WITH_SECTION.test(keyword) && !head.attributes);
-  return (isInSection && endsWithSection) || (isLocal(item) && keyword !== 'Hint') ? 'local' : 'global';
+  return (isInSection && endsWithSection) || /\b[Ll]ocal\b/.test(head.attributes) ? 'local' : 'global';
 }
 
 function onlyDeclares({ keyword, head }: Sentence): boolean {

@@ -68,7 +68,7 @@ export function skippableProofs(items: readonly Item[]): Proof[] {
 
 /** Whether the section variables that a proof takes are known without running it. */
 export function hasKnownVariables(proof: Proof, { defaultUsing }: ProofOptions): boolean {
-  return declaresUsing(proof) || (defaultUsing && !!proof.header);
+  return declaresUsing(proof) || (defaultUsing && !!proof.header) || proof.variables?.() !== undefined;
 }
 
 /** The proofs whose bodies are no part of it. */
@@ -109,13 +109,16 @@ export function placesToAsk(items: readonly Item[], proofs: Pick<Set<Item>, 'has
   return places;
 }
 
+/** Where a text for the compiler can ask for the options under which the proofs run. */
+export function offsetsToAsk({ source, items }: Document, proofs: Pick<Set<Item>, 'has'>): number[] {
+  return [...placesToAsk(items, proofs).values()].map((setter) => (setter ? endOf(setter) : source.start));
+}
+
 /** The text with the queries at those places, and where the last query ends. It moves no line. */
 export function withOptionQueries(document: Document): { bytes: Bytes; end: number; places: number } {
-  const { source, items } = document;
+  const { source } = document;
   const text = ` ${OPTION_QUERIES.join(' ')} `;
-  const offsets = [...placesToAsk(items, hiddenProofs(document, MOST_HIDING)).values()].map((setter) =>
-    setter ? endOf(setter) : source.start,
-  );
+  const offsets = offsetsToAsk(document, hiddenProofs(document, MOST_HIDING));
   const bytes = source.splice(offsets.map((start) => ({ start, end: start, text })));
   return { bytes, end: (offsets.at(-1) ?? 0) + text.length * offsets.length, places: offsets.length };
 }

@@ -53,8 +53,8 @@ export const FIELDS = {
   changed: list('The files that the edit changes.'),
   diff: text('On a dry run, the edit as a unified diff.'),
   closed: flag('Rocq accepted the `Qed` or `Defined`.'),
-  checked: text<'proof' | 'prefix' | 'file'>(
-    '`file`: all of it ran. `prefix`: everything up to this place ran. `proof`: other proofs were taken on trust.',
+  checked: text<'proof' | 'prefix' | 'file' | 'affected'>(
+    '`file`: all of it ran. `prefix`: everything up to this place ran. `proof`: other proofs were taken on trust. `affected`: only what the changes can reach ran.',
   ),
   unchecked: list('The dependencies whose proofs were taken on trust, because their exact build is not done.'),
   name: text("The proof's name."),
@@ -141,6 +141,8 @@ export const FIELDS = {
   findings: list<Omit<Finding, 'after'> & { after?: string }>(
     '`kind`, `file`, `line`, `name`, `before`, `after`, `through`: the full paths from a declaration to what changed, and `affects`: the `count` and first `names` of those that only follow from it.',
   ),
+  run: count('How many proofs the changes can reach.'),
+  skipped: count('How many proofs they cannot.'),
   restored: list('The files that it took from the store.'),
   repaired: list<Repair>(
     '`file`, `proof`, `line`, and the script `before` and `after`; or in `after` the import that was added.',

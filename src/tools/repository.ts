@@ -43,12 +43,13 @@ export const repositoryTools = [
   tool({
     name: 'check_project',
     description:
-      'Builds what is stale in every root under a folder, in parallel, going on past failures. past_broken lists every broken proof.',
+      'Builds what is stale in every root under a folder, in parallel, going on past failures. past_broken lists every broken proof. affected runs only what changes can reach.',
     effect: 'reads',
     core: true,
-    input: { project, past_broken: z.boolean().optional(), ...job, offset },
-    output: ['built', 'restored', 'proofs', 'unchecked', 'not_reached'],
-    run: ({ project, budget_ms: budgetMs }, { checkProject }) => checkProject(project, budgetMs),
+    input: { project, affected: z.boolean().optional(), past_broken: z.boolean().optional(), ...job, offset },
+    output: ['built', 'restored', 'proofs', 'checked', 'run', 'skipped', 'unchecked', 'not_reached'],
+    run: ({ project, affected, budget_ms: budgetMs }, { checkProject }) =>
+      checkProject(project, { budgetMs, affected }),
   }),
   tool({
     name: 'list_admits',

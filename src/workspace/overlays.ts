@@ -22,13 +22,7 @@ export function withOverlay<T>(
   use: (build: OverlayBuild) => Promise<T>,
 ): Promise<T> {
   const { services } = call;
-  const askIn: OverlayOptions['askWorker'] = (file, bytes, operation, prepared) => {
-    const leave = services.supervisor.enter(prepared.unit.root);
-    // A repair keeps what it finds for its next attempt, so an edit to the file must neither stop it nor wait for it.
-    const question: Question = operation.kind === 'repair' ? { file, edits: true, sharing: 'apart' } : { file };
-    return askWorker(call, question, bytes, operation, prepared).finally(leave);
-  };
-  const options = { ...call.buildOptions, ...how, askWorker: askIn };
+  const options = { ...call.buildOptions, ...how, askWorker: askingFor(call) };
   return OverlayBuild.of(services, call.graph(), options, async (build) => {
     const result = await use(build);
     const files = describes ? call.snapshot.drift() : [];
@@ -38,6 +32,15 @@ export function withOverlay<T>(
     else call.confirm();
     return result;
   });
+}
+
+export function askingFor(call: Call): OverlayOptions['askWorker'] {
+  return (file, bytes, operation, prepared) => {
+    const leave = call.services.supervisor.enter(prepared.unit.root);
+    // A repair keeps what it finds for its next attempt, so an edit to the file must neither stop it nor wait for it.
+    const question: Question = operation.kind === 'repair' ? { file, edits: true, sharing: 'apart' } : { file };
+    return askWorker(call, question, bytes, operation, prepared).finally(leave);
+  };
 }
 
 export function tableServices({ services: { compiler, store }, caller: { signal } }: Call): TableServices {

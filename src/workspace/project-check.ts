@@ -1,8 +1,13 @@
 // The job that builds every root below a folder, and says what fails.
 
 import { dirname } from 'node:path';
+import { AffectedCheck } from '../build/affected.js';
+import type { ExactBuild } from '../build/background.js';
 import { admittingBroken, BrokenProofs } from '../build/broken-proofs.js';
-import { Build, type Status } from '../build/build.js';
+import { Build } from '../build/build.js';
+import type { BuildOptions } from '../build/builder.js';
+import type { Blocked } from '../build/freshness.js';
+import { Graph } from '../build/graph.js';
 import type { Unit } from '../build/unit.js';
 import { unlistedImports } from '../build/unlisted.js';
 import { stampOf } from '../files/disk.js';
@@ -14,11 +19,16 @@ import { clearLitter } from '../process/file-lock.js';
 import { advise } from './advice.js';
 import type { Call } from './call.js';
 import { Job } from './job.js';
-import { withOverlay } from './overlays.js';
+import { askingFor, withOverlay } from './overlays.js';
 import { checkRestOfBuild } from './rest-of-build.js';
+import type { Services } from './services.js';
 import { builtAmong, filesUnder, goneUnder, unitsUnder } from './survey.js';
 
-export async function checkProject(call: Call, project: string | undefined, budgetMs?: number): Promise<Outcome> {
+export async function checkProject(
+  call: Call,
+  project: string | undefined,
+  { budgetMs, affected }: { budgetMs?: number; affected?: boolean } = {},
+): Promise<Outcome> {
   const folder = await call.folder(project);
   return Job.run(call, { tool: 'check_project', path: folder, budgetMs }, async (job) => {
     const check = new ProjectCheck(folder, job);
@@ -27,7 +37,7 @@ export async function checkProject(call: Call, project: string | undefined, budg
       step.retryOnChange(() => {
         // A verdict is handed over only while all that it has read still holds.
         call.snapshot = step.snapshot;
-        return check.attempt(step);
+        return affected && step.services.settings.build ? check.attemptAffected(step) : check.attempt(step);
       }),
     );
     return outcome ?? { ...check.soFar(), stopped: job.stopped, notReached: check.notReached(call) };
@@ -37,6 +47,7 @@ export async function checkProject(call: Call, project: string | undefined, budg
 class ProjectCheck {
   /** One for each attempt, since an edit meanwhile starts another. */
   readonly #builds: Build[] = [];
+  #affected?: AffectedCheck;
   #survey?: { units: Unit[]; leftOut: number; diagnostics: Diagnostic[] };
 
   constructor(
@@ -44,17 +55,21 @@ class ProjectCheck {
     private readonly job: Job,
   ) {}
 
-  get #statuses(): ReadonlyMap<Unit, Status> {
-    return this.#builds.at(-1)?.settled ?? new Map();
+  /** Each file that it is done with, and why it fails if it does. */
+  get #settled(): Map<Unit, Blocked | undefined> {
+    if (this.#affected) return new Map([...this.#affected.settled].map(([unit, { failure }]) => [unit, failure]));
+    const statuses = [...(this.#builds.at(-1)?.settled ?? [])];
+    return new Map(statuses.map(([unit, status]) => [unit, 'culprit' in status ? status : undefined]));
   }
 
   soFar(): Outcome<'built'> {
-    const failures = [...this.#statuses.values()].flatMap((each) => ('culprit' in each ? [each] : []));
+    const settled = this.#settled;
+    const failures = [...settled.values()].filter((each) => each !== undefined);
     const causes = new Map(failures.map(({ culprit, diagnostics }) => [culprit, diagnostics]));
     const all = (part: 'built' | 'restored'): string[] => [...new Set(this.#builds.flatMap((each) => each[part]))];
     return {
       kind: 'built',
-      files: this.#statuses.size,
+      files: settled.size,
       blocked: failures.length - causes.size,
       leftOut: this.#survey?.leftOut ?? 0,
       built: all('built'),
@@ -64,24 +79,65 @@ class ProjectCheck {
   }
 
   notReached(call: Call): Outcome['notReached'] {
-    const settled = new Set([...this.#statuses.keys()].map(({ file }) => file));
+    const settled = new Set([...this.#settled.keys()].map(({ file }) => file));
     const files = this.#survey?.units.map(({ file }) => file) ?? filesUnder(call, this.folder);
     return files.filter((file) => !settled.has(file)).map((file) => ({ file, line: 1 }));
   }
 
-  async attempt(call: Call): Promise<Outcome> {
-    const [{ folder, job }, graph] = [this, call.graph()];
+  /** The exact build follows, and clients are told if it comes to another verdict. */
+  async attemptAffected(call: Call): Promise<Outcome> {
+    const [{ folder }, { services }] = [this, call];
+    // It reads no compiled file of the projects', so the verdict holds while the exact build replaces those.
+    const sources = call.snapshot.nested();
+    const graph = call.graph(sources);
+    const { units } = await this.#find(call, graph);
+    await graph.closure(units);
+    const unrecorded = graph.unrecorded();
+    const check = new AffectedCheck(services, unrecorded, { ...this.#optionsOf(call), askWorker: askingFor(call) });
+    this.#affected = check;
+    const isStale = await check.run(await Promise.all(units.map(({ file }) => unrecorded.unit(file))));
+    call.confirm(sources, folder);
+
+    const verdicts = [...check.settled.values()];
+    const culprits = new Set(verdicts.flatMap(({ failure }) => failure?.culprit ?? []));
+    if (isStale) services.background.follow(sources, exactBuildOf(services, folder, units, culprits));
+    const past = call.options.pastBroken && culprits.size > 0 ? await pastBroken(call, units) : undefined;
+    if (past)
+      return advise(call, {
+        ...this.soFar(),
+        ...past,
+        diagnostics: [...(this.#survey?.diagnostics ?? []), ...past.diagnostics],
+      });
+    const sum = (part: 'run' | 'skipped'): number => verdicts.reduce((total, each) => total + each[part], 0);
+    return advise(call, {
+      ...this.soFar(),
+      checked: 'affected',
+      affected: { run: sum('run'), skipped: sum('skipped') },
+    });
+  }
+
+  #optionsOf(call: Call): BuildOptions {
     const progress = ({ done, total, ...update }: Progress): void =>
-      done === undefined || !total ? call.caller.progress(update) : job.advance({ ...update, done, total });
-    const build = new Build(call.services, graph, { ...call.buildOptions, progress });
-    this.#builds.push(build);
+      done === undefined || !total ? call.caller.progress(update) : this.job.advance({ ...update, done, total });
+    return { ...call.buildOptions, progress };
+  }
+
+  async #find(call: Call, graph: Graph): Promise<{ units: Unit[]; diagnostics: Diagnostic[] }> {
+    const { folder } = this;
     const { units: sources, diagnostics } = await unitsUnder(call, graph, folder);
     const units = await builtAmong(graph, sources);
     this.#survey = { units, leftOut: sources.length - units.length, diagnostics };
     const homes = new Set(sources.flatMap(({ file, root }) => [dirname(file), root.folder]));
     if (call.services.settings.build) await Promise.allSettled([...homes].map(clearLitter));
     diagnostics.push(...goneUnder(call, folder, sources), ...(await unlistedImports(graph, units)));
+    return this.#survey;
+  }
 
+  async attempt(call: Call): Promise<Outcome> {
+    const [{ folder }, graph] = [this, call.graph()];
+    const build = new Build(call.services, graph, this.#optionsOf(call));
+    this.#builds.push(build);
+    const { units, diagnostics } = await this.#find(call, graph);
     const statuses = [...(await build.run(units))];
     const isBuilt = statuses.every(([, each]) => 'compiled' in each);
     if (isBuilt) diagnostics.push(...(await checkRestOfBuild(call, folder, units)));
@@ -113,4 +169,29 @@ function pastBroken(call: Call, units: readonly Unit[]): Promise<ReturnType<Brok
   return withOverlay(call, { fallback: admittingBroken(broken.add) }, async (overlay) =>
     broken.among(await overlay.run(units.map(({ file }) => file))),
   );
+}
+
+/** `culprits` are the files in which a check of what is affected has found errors. */
+function exactBuildOf(
+  services: Services,
+  folder: string,
+  units: readonly Unit[],
+  culprits: ReadonlySet<string>,
+): ExactBuild {
+  const cleared: string[] = [];
+  return {
+    key: `check ${folder}`,
+    path: folder,
+    run: async (snapshot, options) => {
+      const graph = new Graph(services, snapshot, options.signal);
+      const own = await Promise.all(units.map(({ file }) => graph.unit(file)));
+      const statuses = [...(await new Build(services, graph, options).run(own))];
+      cleared.push(
+        ...statuses.flatMap(([{ file }, status]) => ('compiled' in status && culprits.has(file) ? file : [])),
+      );
+      return statuses.flatMap(([, status]) => ('culprit' in status && !culprits.has(status.culprit) ? status : []))[0];
+    },
+    news: (failure) =>
+      (failure ?? cleared[0]) ? { kind: 'exactBuildDiffers', error: failure?.diagnostics[0], cleared } : undefined,
+  };
 }

@@ -7,6 +7,7 @@ import { Dune } from '../build-systems/dune.js';
 import { Jobs } from '../machine/jobs.js';
 import { Ledger } from '../build/ledger.js';
 import { Make } from '../build-systems/make/make.js';
+import { PassedItems } from '../build/passed-items.js';
 import { Producer } from '../build/producer.js';
 import { Slurm } from '../build/slurm.js';
 import { Trust } from '../build/trust.js';
@@ -48,6 +49,7 @@ export class Services {
   readonly checkouts = new Checkouts(this.children);
   readonly store?: Store;
   readonly ledger: Ledger;
+  readonly passed: PassedItems;
   readonly producer: Producer;
   readonly toolchains: Toolchains;
   readonly compiler: Compiler;
@@ -82,6 +84,7 @@ export class Services {
     this.toolchains = new Toolchains(settings, children, announce);
     this.store = settings.store && new Store(settings.store, (error) => this.#warnOnce(`The store: ${String(error)}`));
     this.ledger = new Ledger(settings.build, this.store);
+    this.passed = new PassedItems(this.store);
     const machine = new Machine();
     this.intents = new Intents({
       // Release 0.1.0 leaves its records among the claims.
@@ -97,7 +100,7 @@ export class Services {
     this.make = new Make(jobs, settings.sentenceTimeoutMs, (makefile, ms) =>
       this.log.info({ makefile, duration_ms: ms }, 'makefile'),
     );
-    this.background = new BackgroundBuilds(this, announce);
+    this.background = new BackgroundBuilds(announce);
     this.learner = new Learner(this.compiler, this.store, this.background);
     this.slurm = settings.slurm && new Slurm(settings.slurm, children);
     this.trust = new Trust(this);
@@ -128,6 +131,7 @@ export class Services {
       this.slurm?.close(),
       this.producer.close(),
     ]);
+    await this.passed.close();
     await Promise.all([this.store?.close(), this.trust.close()]);
     await this.children.close();
   }

@@ -42,9 +42,9 @@ export const CHECKS: Presenters<
       !ran && 'No proof was run; list_admits with `goals: true` also finds broken proofs and unstarted obligations.';
     return { ...fields, summary: joined([fields.summary, caveat]), proofs, axioms };
   },
-  built({ files, built, restored, blocked, leftOut, proofs, diagnostics = [], stopped }) {
+  built({ files, built, restored, blocked, leftOut, proofs, affected, diagnostics = [], stopped }) {
     const parts = [
-      `${counted(files, 'file')}: ${built.length} built`,
+      `${counted(files, 'file')}: ${affected ? `${counted(affected.run, 'proof')} run, ${affected.skipped} skipped as unaffected` : `${built.length} built`}`,
       restored[0] && `${restored.length} restored from the store`,
       counted(diagnostics.filter(isError).length, 'error'),
       proofs && counted(proofs.length, 'broken proof'),
@@ -56,6 +56,7 @@ export const CHECKS: Presenters<
       built,
       restored,
       proofs,
+      ...affected,
     };
   },
   graph({ roots, edges, order, cycles, stale, needs, neededBy }) {

@@ -2,7 +2,7 @@
 
 import type { Activities, Hint, Hints, Notice, Notices, PlacedError, Progress, Typed } from '../../messages/remarks.js';
 import { requireSentence } from '../../syntax/imports.js';
-import { apply, type Cases, counted, listed } from './phrases.js';
+import { apply, type Cases, counted, joined, listed } from './phrases.js';
 import { explain, fetchSubmodules } from './problems.js';
 
 const IN_ROCQ: Record<string, string> = {
@@ -106,6 +106,12 @@ const NOTICES: Cases<Notices> = {
   editedMeanwhile: ({ files }) => `This does not cover the changes made to ${listed(files)} while it ran.`,
   changedSince: ({ path }) =>
     `The edit was written once, and ${path} or what it needs has changed since. This is how it stands now.`,
+  exactBuildDiffers: ({ error, cleared }) =>
+    joined([
+      'The exact build differs from the check of what was affected.',
+      error && `It fails at ${placed(error)}`,
+      cleared[0] && `It accepts ${listed(cleared)}.`,
+    ]),
   exactBuildFailed: ({ path, error }) =>
     `The exact build of what ${path} imports has failed, so the answers given on trust are in doubt.${error ? ` ${placed(error)}` : ''}`,
   refusedAfterAll: ({ path, name, error }) =>

@@ -1,0 +1,20 @@
+// Copies of real libraries, each with the file at its base and one at its top.
+import { copyOfFolder, copyOfStdpp } from './corpus.mjs';
+
+export const LIBRARIES = {
+  stdpp: { base: 'base.v', top: 'gmap', files: (toolchain) => copyOfStdpp(toolchain, ['gmap']) },
+  ssreflect: {
+    base: 'eqtype.v',
+    top: 'all_ssreflect',
+    files: (toolchain) => copyOfFolder(toolchain, 'mathcomp/ssreflect/eqtype.v', /(?<=From )mathcomp(?= Require)/g),
+  },
+  flocq: {
+    base: 'Raux.v',
+    top: 'Core',
+    files: (toolchain) => copyOfFolder(toolchain, 'flocq/Core/Raux.v', /(?<=From )Flocq(?= Require)/g),
+  },
+};
+
+export function withProjectFile(files) {
+  return { ...files, _CoqProject: `-R . Copy\n-arg -w -arg -all\n${Object.keys(files).join('\n')}\n` };
+}

@@ -1,0 +1,97 @@
+// Remembers, in the store, the items that have passed an exact build, and the section variables that each proof took.
+
+import { setTimeout as sleep } from 'node:timers/promises';
+import { LRUCache } from 'lru-cache';
+import PQueue from 'p-queue';
+import { remember } from '../messages/remember.js';
+import type { Store } from '../store/store.js';
+import type { Proof } from '../syntax/document.js';
+import { keyFrom, keysOf } from '../syntax/item-keys.js';
+import { DECLARED, readAux } from './aux-file.js';
+import { timeKeyOf } from './estimates.js';
+import type { Graph, Links } from './graph.js';
+import { GraphKeys, type KeyedFile, type Passed, type Summary } from './graph-keys.js';
+import type { Unit } from './unit.js';
+
+const CLOSE_PATIENCE_MS = 1000;
+const MOST_NAMES = 500_000;
+/** A file's record also serves its other versions, as on other branches, up to this many times its size. */
+const VERSIONS = 3;
+
+export class PassedItems {
+  readonly #summaries = new LRUCache<string, Summary>({
+    maxSize: MOST_NAMES,
+    sizeCalculation: ({ names }) => names.size + 1,
+  });
+  /** The files of one build share their imports' keys. */
+  readonly #noting = new WeakMap<Graph, GraphKeys>();
+  readonly #queue = new PQueue({ concurrency: 1 });
+
+  constructor(private readonly store?: Store) {}
+
+  /** Nobody waits for it. `aux` is what the compiler left beside the file, whose imports must have been noted before. */
+  note(graph: Graph, unit: Unit, aux: () => string | undefined): void {
+    if (!this.store) return;
+    const keys = remember(this.#noting, graph, () => this.#keysIn(graph));
+    // A record that is missing costs only time.
+    this.#queue.add(() => this.#record(keys, unit, aux() ?? '')).catch(() => undefined);
+  }
+
+  async keysIn(graph: Graph): Promise<GraphKeys> {
+    await this.#queue.add(() => undefined);
+    return this.#keysIn(graph);
+  }
+
+  /** For a prover, which knows nothing of imports: by the key that each proof has within its file. */
+  async variablesFor(graph: Graph, unit: Unit, links: Links): Promise<Record<string, string> | undefined> {
+    if (!graph.snapshot.unrecorded().content(unit.file)?.bytes.includes('Section')) return undefined;
+    if (Object.values((await this.#passedIn(unit)).variables).every((each) => each === DECLARED)) return undefined;
+    const file = await (await this.keysIn(graph)).read(unit, { links });
+    const { items } = keysOf(file.document);
+    return Object.fromEntries([...variablesIn(file)].map(([proof, variables]) => [items.get(proof) ?? '', variables]));
+  }
+
+  async close(): Promise<void> {
+    await Promise.race([this.#queue.onIdle(), sleep(CLOSE_PATIENCE_MS, undefined, { ref: false })]);
+    this.#queue.clear();
+    await this.#queue.onIdle();
+  }
+
+  #keysIn(graph: Graph): GraphKeys {
+    return new GraphKeys(graph, (unit) => this.#passedIn(unit), this.#summaries);
+  }
+
+  async #passedIn(unit: Unit): Promise<Passed> {
+    return (await this.store?.get('passed', timeKeyOf(unit))) ?? { items: [], variables: {} };
+  }
+
+  async #record(graphKeys: GraphKeys, unit: Unit, aux: string): Promise<void> {
+    const file = await graphKeys.read(unit, { run: (document) => readAux(aux, document) });
+    await graphKeys.settle(file);
+    const { document, keys, passed, taken } = file;
+    const own = [orderOf(file), ...document.proofs.flatMap((proof) => keys.items.get(proof) ?? [])];
+    const items = [...new Set([...own, ...passed.items])].slice(0, own.length * VERSIONS);
+    const all = { ...passed.variables };
+    for (const [place, proof] of document.proofs.entries()) {
+      const [key, variables] = [keys.items.get(proof), taken?.get(place)];
+      if (key && variables !== undefined) all[key] = variables;
+    }
+    const variables = Object.fromEntries(items.flatMap((key) => (key in all ? [[key, all[key] ?? '']] : [])));
+    await this.store?.put('passed', timeKeyOf(unit), { items, variables });
+  }
+}
+
+/** One key for all of a file's items, in their order. */
+export function orderOf({ keys }: KeyedFile): string {
+  return keyFrom(...keys.items.values());
+}
+
+/** Of the proofs that have no `Proof using`, and have run before. */
+export function variablesIn({ document, keys, passed }: KeyedFile): Map<Proof, string> {
+  return new Map(
+    document.proofs.flatMap((proof) => {
+      const variables = passed.variables[keys.items.get(proof) ?? ''];
+      return variables === undefined || variables === DECLARED ? [] : [[proof, variables || 'Type']];
+    }),
+  );
+}

@@ -1,0 +1,97 @@
+// Names each item of a file by its text and by all that can affect it, so that equal keys mean equal behaviour.
+
+import { hash } from 'node:crypto';
+import { opensBlock } from './declarations.js';
+import { declaresUsing, type Document, isOpaque, type Item, type Proof, sectionsWithVariables } from './document.js';
+import { effectOf, outsideOf, shortNamesOf, speltIn, typeOfScheme } from './effects.js';
+import { VARIABLES } from './keywords.js';
+import type { Sentence } from './sentence.js';
+
+/** What a file shows to its importers, or what all of its imports show to it. */
+export interface Exported {
+  /** Of every item that acts without being named. */
+  effects: string;
+  /** Of every item. */
+  whole: string;
+  /** By short name. */
+  names: Pick<ReadonlyMap<string, string>, 'get'>;
+}
+
+export interface ItemKeys extends Exported {
+  items: Map<Item, string>;
+  names: Map<string, string>;
+}
+
+const NO_IMPORTS: Exported = { effects: '', whole: '', names: new Map() };
+
+export function keyFrom(...parts: readonly (string | undefined)[]): string {
+  return hash('sha1', parts.join('\0'), 'base64url').slice(0, 20);
+}
+
+/**
+ * The users of an opaque proof depend on its statement and, in a section, on the variables that it takes. Where
+ * `variablesOf` does not know those, they depend on its script.
+ */
+export function keysOf(
+  document: Document,
+  imported = NO_IMPORTS,
+  variablesOf: (proof: Proof, key: string) => string | undefined = () => undefined,
+): ItemKeys {
+  const [items, names, shown] = [new Map<Item, string>(), new Map<string, string>(), [] as string[]];
+  const declare = (name: string, key: string): void => void names.set(name, keyFrom(names.get(name), key));
+  const lookUp = (name: string): string => (names.get(name) ?? '') + (imported.names.get(name) ?? '');
+  /** For the file and each open block: its local effects, and where its items begin. */
+  const scopes = [{ effects: '', first: 0 }];
+  let { effects } = imported;
+
+  for (const item of document.items) {
+    const { statement, blocks } = item;
+    const scope = scopes[blocks.length] ?? { effects: '', first: 0 };
+    const context = statement.keyword === 'Load' ? keyFrom(imported.whole, ...shown) : '';
+    const keyOf = (sentences: readonly Sentence[]): string =>
+      keyFrom(effects, scope.effects, context, ...sentences.map(({ code }) => code), ...usedBy(sentences).map(lookUp));
+    const key = keyOf(item.sentences);
+    const variables = item.kind === 'proof' && isOpaque(item) ? variablesIn(item, key, variablesOf) : undefined;
+    const outside = variables === undefined ? key : keyFrom(keyOf(outsideOf(item)), variables);
+    items.set(item, key);
+    shown.push(outside);
+
+    const [opened, block] = [opensBlock(statement), blocks.at(-1)];
+    if (opened) {
+      scopes[blocks.length + 1] = { effects: keyFrom(scope.effects, outside), first: item.index };
+      if (opened.kind === 'Module') declare(asImported(opened.name), outside);
+    } else if (block?.closer === statement) {
+      if (block.kind === 'Module') declare(block.name, keyFrom(...shown.slice(scope.first)));
+    } else {
+      const own = endsWithSection(item) ? [] : shortNamesOf(item);
+      const effect = own.some((name) => lookUp(typeOfScheme(name) ?? '')) ? 'global' : effectOf(item);
+      for (const name of own) declare(name, outside);
+      if (effect === 'local') scope.effects = keyFrom(scope.effects, outside);
+      if (effect === 'global') effects = keyFrom(effects, outside);
+    }
+  }
+  return { items, names, effects, whole: keyFrom(imported.whole, ...shown) };
+}
+
+function variablesIn(
+  proof: Proof,
+  key: string,
+  known: (proof: Proof, key: string) => string | undefined,
+): string | undefined {
+  return !sectionsWithVariables(proof)[0] || declaresUsing(proof) ? '' : known(proof, key);
+}
+
+/** To import a module asks only that it is there. Any other use may depend on all that it holds. */
+function usedBy(sentences: readonly Sentence[]): string[] {
+  const [first] = sentences;
+  const imports = !!first && /^(?:Import|Export|Require|From)$/.test(first.keyword) && !first.code.includes('(');
+  return [...speltIn(sentences)].map((name) => (imports ? asImported(name) : name));
+}
+
+function asImported(module: string): string {
+  return `Module ${module}`;
+}
+
+function endsWithSection({ statement: { keyword }, blocks }: Item): boolean {
+  return blocks.at(-1)?.kind === 'Section' && (VARIABLES.has(keyword) || keyword === 'Let');
+}

@@ -1,0 +1,134 @@
+// check_project with `affected`: it runs what a change can reach and nothing else, and the exact build follows.
+import { existsSync } from 'node:fs';
+import { describe, expect, test } from 'vitest';
+import { make, twoRoots, within } from '../support/builds';
+import { lines, tree } from '../support/project';
+import { machine } from '../support/sharing';
+import { eventually } from '../support/supervision';
+
+const BASE = lines(
+  'Definition c := 1.',
+  'Inductive P : nat -> Prop := p : P 1.',
+  'Lemma fact : c = 1. Proof. reflexivity. Qed.',
+  'Lemma holds : P c. Proof. exact p. Qed.',
+  '#[export] Hint Resolve holds : core.',
+  'Class Size := size : nat.',
+  '#[export] Instance small : Size := 1.',
+  'Ltac finish := reflexivity.',
+  'Module M. Definition n := 1. End M.',
+  'Module Type T. Parameter n : nat. End T.',
+  'Section s.',
+  'Variables a b : nat.',
+  'Hypothesis H : a = b.',
+  'Lemma inner : a = a.',
+  'Proof. trivial. Qed.',
+  'Lemma outer : a = a.',
+  'Proof. exact inner. Qed.',
+  'End s.',
+);
+const FILES = {
+  'lib/C.v': BASE,
+  'lib/B.v': lines('From Lib Require Export C.', 'Module F (X : T). Definition m := X.n. End F.', 'Module N := F M.'),
+  'app/A.v': lines(
+    'From Lib Require Import B.',
+    'Lemma by_name : c = 1.\nProof. exact fact. Qed.',
+    'Lemma by_hint : P c.\nProof. auto. Qed.',
+    'Lemma by_instance : size = 1.\nProof. reflexivity. Qed.',
+    'Lemma by_tactic : 0 = 0.\nProof. finish. Qed.',
+    'Lemma by_functor : N.m = 1.\nProof. reflexivity. Qed.',
+    'Lemma by_section : 2 = 2.\nProof. exact (outer 2). Qed.',
+    'Lemma by_prelude : pred 1 = 0.\nProof. reflexivity. Qed.',
+  ),
+};
+
+/** Built, and with exact builds held from now on. */
+async function built(files = FILES, build = (repo) => repo.call('check_project')) {
+  const here = machine();
+  const repo = await here.serve(tree(twoRoots(files)));
+  await build(repo);
+  const check = () => repo.call('check_project', { affected: true });
+  expect(await check()).toMatchObject({ status: 'ok', run: 0 });
+  const after = (find, replace) => {
+    expect(repo.read('lib/C.v')).toContain(find);
+    repo.write('lib/C.v', repo.read('lib/C.v').replace(find, replace));
+    return check();
+  };
+  return { ...repo, here, check, after, release: here.hold() };
+}
+
+describe('it runs', () => {
+  test.for([
+    ['a new lemma', 'End s.', 'End s.\nLemma more : True. Proof. exact I. Qed.', 1, 0],
+    ['another proof', 'Proof. reflexivity. Qed.', 'Proof. now cbv. Qed.', 1, 0],
+    ['a proof in a section, and its users there', 'trivial.', 'reflexivity.', 2, 0],
+    ['nothing for a comment', 'Definition c', '(* new *) Definition c', 0, 0],
+    ['the users of a tactic', ':= reflexivity', ':= auto', 1, 1],
+  ])('%s', async ([, find, replace, run, compilations]) => {
+    const repo = await built();
+    expect(await repo.after(find, replace)).toMatchObject({
+      status: 'ok',
+      checked: 'affected',
+      run,
+      skipped: 11 - run + Number(replace.includes('more')),
+    });
+    expect(repo.here.inScratch('A.v')).toBe(compilations);
+  });
+
+  test('as little after a build by make', async () => {
+    const repo = await built(FILES, ({ path }) => ['lib', 'app'].map(path).forEach(make));
+    expect(await repo.after('trivial.', 'reflexivity.')).toMatchObject({ status: 'ok', run: 2 });
+  });
+
+  test('all that has never been built', async () => {
+    const repo = await machine().serve(tree(twoRoots(FILES)));
+    expect(await repo.call('check_project', { affected: true })).toMatchObject({ status: 'ok', run: 11, skipped: 0 });
+    await eventually(() => expect(existsSync(repo.path('app/A.vo'))).toBe(true));
+  });
+});
+
+test.for([
+  ['a lemma that has gone', 'Lemma fact', 'Lemma other', 3],
+  ['a hint that has gone', '#[export] Hint Resolve holds : core.', '', 5],
+  ['a new instance', 'Ltac', '#[export] Instance big : Size := 2. Ltac', 7],
+  ['another tactic', ':= reflexivity', ':= fail', 9],
+  ['another argument of a functor', 'n := 1', 'n := 2', 11],
+  [
+    'a proof that takes another variable, through a lemma that uses it',
+    'trivial.',
+    'exact ((fun _ => eq_refl) H).',
+    13,
+  ],
+  ['a name that shadows another', 'Ltac', 'Definition pred (n : nat) := n. Ltac', 15],
+])('it finds what %s breaks', async ([, find, replace, line]) => {
+  const repo = await built();
+  const { status, diagnostics } = await repo.after(find, replace);
+  expect([status, within(repo, [diagnostics[0].file]), diagnostics[0].line]).toEqual(['rejected', ['app/A.v'], line]);
+});
+
+test('it skips no proof that an import makes polymorphic', async () => {
+  const repo = await built({
+    'lib/Poly.v': '#[export] Set Universe Polymorphism.\n',
+    'lib/C.v': lines(
+      'Require Import Lib.Poly.',
+      'Lemma poly@{i j +} (A : Type@{i}) (B : Type@{j}) : True.',
+      'Proof. exact ((fun _ : Type@{j} => I) Type@{i}). Qed.',
+      'Check 1.',
+    ),
+  });
+  expect(await repo.after('Check 1.', 'Fail Check poly@{Set Set}.')).toMatchObject({
+    status: 'ok',
+    run: 1,
+    skipped: 0,
+  });
+});
+
+test('the exact build tells of what only it can find', async () => {
+  const repo = await built({
+    'lib/C.v': lines('Definition U := Type.', 'Definition V := Type.', 'Lemma l : True.', 'Proof. exact I. Qed.'),
+    'app/A.v': lines('Require Import Lib.C.', 'Lemma a : True.', 'Proof. exact ((fun _ : U => I) V). Qed.'),
+  });
+  expect((await repo.after('exact I.', 'exact ((fun _ : V => I) U).')).status).toBe('ok');
+  repo.release();
+  await eventually(async () => expect((await repo.call('server_status')).text).toMatch(/exact build differs.*A\.v:3/s));
+  expect((await repo.check()).status).toBe('rejected');
+});

@@ -1,0 +1,55 @@
+// What an exact build has shown of a section's proofs lets later calls skip them.
+import { existsSync, rmSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { expectOk } from '../support/builds';
+import { conclusions, lines, tree } from '../support/project';
+import { machine } from '../support/sharing';
+
+/** `traced` leaves a mark whenever it really runs. */
+const library = (folder, first = 'reflexivity.') =>
+  lines(
+    'Section s.',
+    'Variables (a b é : nat).',
+    'Hypothesis H : a = b.',
+    'Let next := S é.',
+    `Lemma first : a = a. Proof. ${first} Qed.`,
+    'Lemma second : a = a. Proof. exact first. Qed.',
+    `Lemma traced : b = a. Proof. Redirect "${folder}/mark" Show. pose proof (eq_refl next). auto. Qed.`,
+    'End s.',
+    'Lemma goal : True.',
+    'Proof.',
+    'Admitted.',
+  );
+const TYPES = ['second', 'traced'].map((name) => `let t := type of ${name} in assert t`);
+const EXACT = ['forall a : nat, a = a', 'forall a b : nat, nat -> a = b -> b = a'];
+
+async function afterBuild() {
+  const [here, marks] = [machine(), tree()];
+  const folder = tree({ _CoqProject: '-Q . P\n', 'A.v': library(marks.root) });
+  await here.check(folder);
+  rmSync(marks.path('mark.out'));
+  const repo = await here.serve(folder);
+  const types = async () => {
+    const { attempts } = await expectOk(repo, 'try_step', { file: 'A.v', name: 'goal', tactic: TYPES });
+    return attempts.map(({ goals }) => conclusions(goals)[0]);
+  };
+  return { ...repo, marks, types, hasRun: () => existsSync(marks.path('mark.out')) };
+}
+
+test('a new server skips them, and they keep their types', async () => {
+  const repo = await afterBuild();
+  expect([await repo.types(), repo.hasRun()]).toEqual([EXACT, false]);
+});
+
+test('after an edit to one, it and its users run, and the others do not', async () => {
+  const repo = await afterBuild();
+  await repo.types();
+  repo.write('A.v', library(repo.marks.root, 'exact ((fun _ => eq_refl) H).'));
+  expect([await repo.types(), repo.hasRun()]).toEqual([['forall a b : nat, a = b -> a = a', EXACT[1]], false]);
+});
+
+test('after a new hint they all run', async () => {
+  const repo = await afterBuild();
+  repo.write('A.v', `#[local] Hint Resolve I : core.\n${library(repo.marks.root)}`);
+  expect([await repo.types(), repo.hasRun()]).toEqual([EXACT, true]);
+});
