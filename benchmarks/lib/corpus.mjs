@@ -60,9 +60,9 @@ export function copyOfStdpp(toolchain, modules) {
 }
 
 /** The sources of an installed folder, as library `Copy`. `prefix` is how they name each other. */
-export function copyOfFolder(toolchain, member, prefix) {
+export function copyOfFolder(toolchain, member, prefix, leftOut = []) {
   const folder = dirname(installed(toolchain, member));
-  const names = readdirSync(folder).filter((name) => name.endsWith('.v'));
+  const names = readdirSync(folder).filter((name) => name.endsWith('.v') && !leftOut.includes(name));
   return Object.fromEntries(
     names.map((name) => [name, readFileSync(join(folder, name), 'utf8').replace(prefix, 'Copy')]),
   );

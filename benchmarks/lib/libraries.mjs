@@ -5,8 +5,13 @@ export const LIBRARIES = {
   stdpp: { base: 'base.v', top: 'gmap', files: (toolchain) => copyOfStdpp(toolchain, ['gmap']) },
   ssreflect: {
     base: 'eqtype.v',
-    top: 'all_ssreflect',
-    files: (toolchain) => copyOfFolder(toolchain, 'mathcomp/ssreflect/eqtype.v', /(?<=From )mathcomp(?= Require)/g),
+    top: 'binomial',
+    // `order.v` does not compile under another name.
+    files: (toolchain) =>
+      copyOfFolder(toolchain, 'mathcomp/ssreflect/eqtype.v', /(?<=From )mathcomp(?= Require)/g, [
+        'order.v',
+        'all_ssreflect.v',
+      ]),
   },
   flocq: {
     base: 'Raux.v',

@@ -39,7 +39,8 @@ export class Suggester {
     this.#failing.add(analysis.proof.index);
     for (const admit of analysis.admits) {
       const started = performance.now();
-      const isWanted = admit.gap.broken && admit.gap.layOut && admit.goal !== NO_GOAL && this.#leftMs > 0;
+      const { broken, layOut, mayFollow } = admit.gap;
+      const isWanted = broken && layOut && !mayFollow && admit.goal !== NO_GOAL && this.#leftMs > 0;
       const suggestion = isWanted ? await this.#suggest(analysis, admit, started + CASE_MS) : undefined;
       this.#leftMs -= performance.now() - started;
       reports.push({ ...reportAdmit(admit), suggestion });

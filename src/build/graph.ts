@@ -51,6 +51,7 @@ export class Graph {
   readonly #describer: Units;
   readonly #units = new Map<string, Promise<Unit>>();
   readonly #links = new Map<Unit, Promise<Links>>();
+  readonly #wanted = new Set<string>();
   readonly #generations = new Map<string, Promise<Problem | undefined>>();
   /** The sources that a rule fails to make again. */
   readonly #ungenerated = new Map<string, Diagnostic>();
@@ -133,6 +134,11 @@ export class Graph {
     return links;
   }
 
+  /** Whether a library with this last part has been looked for, or looked at, so far. */
+  mayImport(name: string): boolean {
+    return this.#wanted.has(name) || [...this.#units.keys()].some((file) => basename(file, '.v') === name);
+  }
+
   /** Runs what make has to for the file itself. The call starts over if that writes anything. */
   async settle(file: string): Promise<void> {
     await this.unit(file, []);
@@ -167,6 +173,7 @@ export class Graph {
 
   async #follow(importer: Unit, imports: readonly Import[], links: Links): Promise<void> {
     for (const wanted of imports) {
+      this.#wanted.add(lastPart(basename(wanted.name, '.v')));
       if (wanted.kind === 'Load') await this.#load(importer, wanted, links);
       if (wanted.kind === 'Extra') addExtraDependency(this.snapshot, importer, wanted, links);
       if (wanted.kind === 'Plugin' && !OWN_PLUGINS.test(wanted.name)) links.pluginLine ??= wanted.line;

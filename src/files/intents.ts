@@ -99,7 +99,8 @@ export async function finishRecord(
     const changes = text.endsWith('\n') ? (JSON.parse(text) as Change[]) : [];
     if (!changes.every(({ path }) => allows(path))) return undefined;
     const left = await finish(changes);
-    isSettled = !left?.[0] || changes.some(({ path }) => concerns(path));
+    const isGone = !changes.some(({ path }) => existsSync(dirname(path)));
+    isSettled = !left?.[0] || isGone || changes.some(({ path }) => concerns(path));
     return left && { kind: 'editFinished', files: changes.map(({ path }) => path), left };
   } finally {
     (isSettled ? lock.release : lock.abandon)();
@@ -112,7 +113,7 @@ async function finish(changes: readonly Change[]): Promise<string[] | undefined>
   const paths = present.map(({ path }) => path);
   const release = await lockFiles(paths, AbortSignal.timeout(LOCK_PATIENCE_MS));
   try {
-    if (present.every((change) => isUndone(change, contentAt(change.path)))) return undefined;
+    if (changes.every((change) => isUndone(change, contentAt(change.path)))) return undefined;
     // Later edits hide whether it began, so to write the rest could do as much harm as to leave it.
     if (!hasBegun(present)) return changes.map(({ path }) => path);
     const [due, done] = [[] as Omit<Change, 'before'>[], new Set<string>()];

@@ -1,7 +1,7 @@
 // A call's one way to the disk: it gives the same answer throughout, and records what was read.
 
 import type { Stats } from 'node:fs';
-import { basename, dirname, relative, sep } from 'node:path';
+import { basename, dirname, join, relative, sep } from 'node:path';
 import { remember } from '../messages/remember.js';
 import { isWithin } from '../process/paths.js';
 import { type Bytes, toBuffer } from '../syntax/source.js';
@@ -59,6 +59,23 @@ class Moment {
     const own = [...reads.direct.values()].filter(({ kind, path, answer }) => !isSame(answer, this.answer(kind, path)));
     const nested = [...reads.nested].flatMap((each) => this.driftFrom(each));
     return [...new Set([...(reads.revoked ? [''] : []), ...own.map(({ path }) => path), ...nested])];
+  }
+
+  /** The sources that have appeared in the folders that were listed. */
+  gainedOver(reads: Reads): string[] {
+    if (this.agreesWith(reads)) return [];
+    const below = (folder: string, had: readonly string[] = []): string[] =>
+      ((this.answer('listing', folder) as Listing | undefined)?.names ?? [])
+        .filter((name) => !had.includes(name))
+        .flatMap((name) =>
+          name.endsWith('.v') ? join(folder, name) : name.endsWith('/') ? below(join(folder, name)) : [],
+        );
+    const own = [...reads.direct.values()].flatMap(({ kind, path, answer }) =>
+      kind === 'listing' && answer && !isSame(answer, this.answer(kind, path))
+        ? below(path, (answer as Listing).names)
+        : [],
+    );
+    return [...own, ...[...reads.nested].flatMap((each) => this.gainedOver(each))];
   }
 
   forget(path: string): void {
@@ -196,12 +213,14 @@ export class Snapshot {
     for (const changed of [path, dirname(path)]) this.moment.forget(changed);
   }
 
-  /** Whether the disk still has all that was read, and all that the call wrote. */
-  holds(): boolean {
+  /** Whether the disk still has all that was read, and all that the call wrote. It may have gained `irrelevant` sources. */
+  holds(irrelevant?: (source: string) => boolean): boolean {
     const { memo, written, observations } = this.moment;
     const now = new Moment(memo);
     const intact = [...written].every(([path, bytes]) => memo.disk.content(path)?.bytes === bytes);
-    return intact && now.agreesWith(this.reads, written) && observations.every((isSameAt) => isSameAt(now));
+    const gained = irrelevant ? new Moment(memo).gainedOver(this.reads).filter(irrelevant) : [];
+    const exempt = new Map<string, unknown>([...written, ...gained.map((path) => [path, undefined] as const)]);
+    return intact && now.agreesWith(this.reads, exempt) && observations.every((isSameAt) => isSameAt(now));
   }
 
   /** The paths that are no longer as they were read. */

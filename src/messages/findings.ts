@@ -28,7 +28,7 @@ export interface AdmitReport extends Goal {
   counterexample?: Counterexample;
   partial?: PartialProof;
   /** Why `close_admits` tried nothing on it. */
-  skipped?: 'value' | 'not_addressable' | 'no_goal' | 'changes_others';
+  skipped?: 'value' | 'not_addressable' | 'no_goal' | 'changes_others' | 'follows_another';
   /** Given where a list spans several proofs. */
   file?: string;
   proof?: string;

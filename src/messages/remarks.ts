@@ -96,6 +96,7 @@ export interface Problems {
   unknownToMake: InPath & { target: string; source: string };
   rangeEndsElsewhere: { since: string };
   installedSymbol: Named;
+  inNoTheory: InPath;
   unmappedDestination: InPath;
   badDestination: InPath & { same: boolean };
   boundToModule: Named;
@@ -210,6 +211,7 @@ export interface Hints {
   introducedTwice: Named;
   bulletDue: { bullet: string; unfinished: boolean };
   caseMissing: { line: number };
+  mayFollow: { name: string };
   periodMissing: { line: number };
   caseFinished: { due: string[] };
   rewriteRule: { rule: Typed; several: boolean; variant?: string };
@@ -255,6 +257,7 @@ export interface Notices {
   importsClash: { categories: string[] };
   changedSince: InPath;
   editFinished: { files: string[]; left: string[] };
+  writeInterrupted: { files: string[] };
   editUnfinished: { cause: Reason };
   keptOthers: InPath;
   nothingLeftToUndo: object;

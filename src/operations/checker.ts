@@ -8,11 +8,11 @@ import { type AdmitReport, type Diagnostic, isError, type ProofEntry } from '../
 import type { Outcome } from '../messages/outcome.js';
 import type { Problem } from '../messages/remarks.js';
 import { reportAdmit, type ScriptError } from '../script/admits.js';
-import { analyse, isLateTerm } from '../script/analysis.js';
+import { analyse, isLateTerm, markFollowOns } from '../script/analysis.js';
 import { nameOf } from '../script/examination.js';
 import { unsolvedObligations } from '../script/obligations.js';
 import { startOverIfOpens } from '../script/openers.js';
-import { completeItems, type Document, isFinished, type Item } from '../syntax/document.js';
+import { completeItems, type Document, isFinished, type Item, type Proof } from '../syntax/document.js';
 import { isKind, nameIn } from '../syntax/errors.js';
 import { titleOf } from '../syntax/names.js';
 import type { Sentence } from '../syntax/sentence.js';
@@ -28,6 +28,7 @@ export class Checker {
   readonly #diagnoser: Diagnoser;
   /** Each item with the state before it. */
   readonly #passed: [Item, State][] = [];
+  readonly #failed: Proof[] = [];
   #suppressed = 0;
 
   constructor(
@@ -86,6 +87,11 @@ export class Checker {
     } else if (failed) {
       const analysis = await analyse(runner, state, item);
       const { errors } = analysis;
+      markFollowOns(
+        analysis,
+        this.#passed.map(([each]) => each),
+        this.#failed,
+      );
       // The analysis runs no `Admitted.`, which can fail too.
       const last = run.failure ? [{ stop: run.failure, before: { state: run.state, focus: [], margin: '' } }] : [];
       const isOwnFault = await this.#report(item, errors.length > 0 ? errors : last, name);
@@ -94,6 +100,7 @@ export class Checker {
     } else {
       this.#followOn.succeeded();
     }
+    if (failed && isFinished(item)) this.#failed.push(item);
     this.state = failed ? (await admitProof(runner, state, item)).state : run.state;
 
     for (const proof of [item, ...item.nested]) {

@@ -139,6 +139,7 @@ export const closeAdmits: Handler<'closeAdmits'> = async ({ runner, document, re
 };
 
 function obstacleTo({ gap, goal }: Admit): AdmitReport['skipped'] {
+  if (gap.mayFollow) return 'follows_another';
   return goal === NO_GOAL ? 'no_goal' : gap.layOut ? undefined : 'not_addressable';
 }
 

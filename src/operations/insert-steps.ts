@@ -68,7 +68,9 @@ export const insertSteps: Handler<'insertSteps'> = async (context, { place, step
       const { proofs = [] } = report
         ? partOf({ kind: 'proof', ...report }, source.file, line + shift.lines, own[0])
         : {};
-      parts.push({ ...refusal(document, error, line + shift.lines), proofs });
+      // To mend a lemma can mend its users too.
+      const isNeedless = error.code === 'unknown_admit' && document !== original && !!report?.closedBy;
+      parts.push({ ...(isNeedless ? nothingInserted() : refusal(document, error, line + shift.lines)), proofs });
     }
   }
   return {

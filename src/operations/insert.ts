@@ -82,7 +82,10 @@ export async function insertInto(
   let ending = await settle(examined, splices);
   const rehomed = await rehome(runner, ending.examined, displaced);
   if (rehomed.splices[0]) ending = await settle(ending.examined, rehomed.splices);
-  done.removed &&= done.removed.filter(({ line }) => !rehomed.sentences.some((each) => each.line === line));
+  done.removed &&= [
+    ...done.removed.filter(({ line }) => !rehomed.kept.some((each) => each.line === line)),
+    ...rehomed.dropped.map(({ source, line, text }) => ({ file: source.file, line, text })),
+  ];
   // Otherwise the script is written, and admitted: what is wrong with it may lie in a part that was there before.
   if (ending.refusal && (operation.isOneOfMany || (operation.body && isFinished(proof)))) {
     diagnostics.push(await diagnoser.describe(ending.refusal, examined.name, proof.terminator?.line));

@@ -51,7 +51,8 @@ export const repair: Handler<'repair'> = async (
     if (!errors[0]) return examined;
     const { line } = proof.statement;
     const vetting = new Vetting(runner, reached.state, proof, clues.certain);
-    const found = proof.nestedAfter || errors[0].runOnAt ? undefined : await mend(examined, vetting);
+    const found =
+      proof.nestedAfter || errors[0].runOnAt || errors[0].follows ? undefined : await mend(examined, vetting);
     let mended = found && revised(document, found, restoringComments(proof, found));
     const variables = mended && (await vetting.variablesToKeep(mended));
     if (mended && variables && keepsVariables) mended = revised(document, mended, [using(mended, variables.join(' '))]);

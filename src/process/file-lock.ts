@@ -1,7 +1,8 @@
 // A lock on a file, between processes, and the write that it guards. The kernel holds the lock, so it ends with its
 // holder, however that ends.
 
-import { closeSync, constants, fstatSync, openSync, renameSync, rmSync, statSync } from 'node:fs';
+import { hash } from 'node:crypto';
+import { closeSync, constants, existsSync, fstatSync, openSync, renameSync, rmSync, statSync } from 'node:fs';
 import { open, readdir } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -9,17 +10,24 @@ import { Fault } from '../messages/fault.js';
 import { paced } from './turns.js';
 
 const RETRY_MS = 2;
+const LONGEST_STEM = 242;
 
 /** It exists only during a write. The file itself cannot carry the lock, since a write replaces it. */
 export function lockOf(path: string): string {
-  return join(dirname(path), `.${basename(path)}.quarry-lock`);
+  return join(dirname(path), `.${stemOf(path)}.quarry-lock`);
 }
 
 const LOCK = /^\.(.+)\.quarry-lock$/;
 
 /** Only the lock's holder writes it, so one name is enough, and each holder removes what a killed one has left. */
 function stagedOf(path: string): string {
-  return join(dirname(path), `.${basename(path)}.quarry-new`);
+  return join(dirname(path), `.${stemOf(path)}.quarry-new`);
+}
+
+/** A file's name may leave no room for a suffix. */
+function stemOf(path: string): string {
+  const name = basename(path);
+  return Buffer.byteLength(name) > LONGEST_STEM ? hash('sha1', name) : name;
 }
 
 export interface Lock {
@@ -79,15 +87,22 @@ export async function lockFiles(paths: readonly string[], signal?: AbortSignal):
   }
 }
 
-/** Removes what a holder that was killed has left in a folder, as after a power cut. A live holder's files stay. */
-export async function clearLitter(folder: string): Promise<void> {
+/**
+ * Removes what a holder that was killed has left in a folder, as after a power cut. A live holder's files stay. Gives
+ * the files whose next content it had not put in place.
+ */
+export async function clearLitter(folder: string): Promise<string[]> {
+  const unwritten: string[] = [];
   for (const name of await readdir(folder)) {
     const locked = LOCK.exec(name)?.[1];
     const lock = locked && (await tryLockAt(join(folder, name)));
     if (!lock) continue;
-    rmSync(stagedOf(join(folder, locked)), { force: true });
+    const path = join(folder, locked);
+    if (existsSync(stagedOf(path))) unwritten.push(path);
+    rmSync(stagedOf(path), { force: true });
     lock.release();
   }
+  return unwritten;
 }
 
 /**

@@ -4,6 +4,7 @@ import { basename, dirname, join, relative, sep } from 'node:path';
 import type { Change } from '../files/change.js';
 import type { Snapshot } from '../files/snapshot.js';
 import { ancestors, isWithin } from '../process/paths.js';
+import { isName } from '../syntax/sentence.js';
 import { type Bytes, encode, Source } from '../syntax/source.js';
 import { hasModule, type Theory } from './dune-theory.js';
 import { buildFilesOf, isScript } from './makefile.js';
@@ -18,6 +19,11 @@ interface Listed {
   changes: Change[];
   /** A list that should name the file, and that only a person can make do so. */
   unlisted?: { path: string; line: string };
+}
+
+/** `coq_makefile` refuses a whole list for one file that cannot be a library, or has a prime in its path. */
+export function mayBeListed({ folder, theory }: Root, file: string): boolean {
+  return isName(basename(file, '.v')) && (!!theory || !relative(folder, file).includes("'"));
 }
 
 export function listing(snapshot: Snapshot, root: Root, file: string): Listed {

@@ -27,6 +27,8 @@ export interface Gap {
   missing?: boolean;
   /** The line that lacks a period, if that is why it cannot be rewritten. */
   runOnAt?: number;
+  /** Whether its script may be right, and fail only because another proof does. */
+  mayFollow?: boolean;
 }
 
 export interface ScriptError {
@@ -36,6 +38,8 @@ export interface ScriptError {
   missingAbove?: number;
   /** A line of the proof that lacks its period. */
   runOnAt?: number;
+  /** A lemma whose proof fails, and which this error may only follow from. */
+  follows?: string;
 }
 
 export interface Step {

@@ -2,7 +2,9 @@
 
 import type { Goals, OpenGoal } from '../prover/prover.js';
 import { mentionsAdmit } from '../syntax/admit-forms.js';
-import { endOf, isFinished, opening, type Proof } from '../syntax/document.js';
+import { endOf, isFinished, type Item, opening, type Proof } from '../syntax/document.js';
+import { isKind } from '../syntax/errors.js';
+import { failedLemmaBehind } from '../syntax/failed-lemmas.js';
 import { type Focus, focusAfter, innerMargin } from '../syntax/focus.js';
 import { indentationAt, marginAt } from '../syntax/layout.js';
 import { periodMissingIn, runsOn } from '../syntax/run-on.js';
@@ -55,6 +57,19 @@ function markRunOns({ proof, steps, errors }: Analysis): void {
   if (!runOnAt) return;
   for (const { gap } of steps) if (gap) Object.assign(gap, { layOut: undefined, runOnAt });
   for (const error of errors) error.runOnAt = runOnAt;
+}
+
+/** `failed` are the proofs above it that have been admitted. */
+export function markFollowOns(
+  { proof, steps, errors }: Analysis,
+  items: readonly Item[],
+  failed: readonly Proof[],
+): void {
+  for (const error of failed[0] ? errors : []) {
+    if (isKind(error.stop.message, 'unknownName') || isKind(error.stop.message, 'syntax')) continue;
+    error.follows = failedLemmaBehind(items, failed, proof, error.stop.sentence);
+    for (const { gap } of steps) if (error.follows && gap?.broken === error.stop) gap.mayFollow = true;
+  }
 }
 
 /** The part of a proof that ends by `offset`. */

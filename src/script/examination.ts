@@ -4,11 +4,11 @@ import type { Reached } from '../engine/file-session.js';
 import { reach, startOverIfHarmed } from '../engine/reach.js';
 import type { Runner } from '../engine/runner.js';
 import type { State } from '../engine/state-tree.js';
-import type { Document, Proof } from '../syntax/document.js';
+import { type Document, isFinished, type Proof } from '../syntax/document.js';
 import { titleOf } from '../syntax/names.js';
 import { requirePeriods } from '../syntax/run-on.js';
 import { Source, type Splice } from '../syntax/source.js';
-import { type Analysis, analyse } from './analysis.js';
+import { type Analysis, analyse, markFollowOns } from './analysis.js';
 import { obligationName } from './obligations.js';
 
 export interface ExaminedProof extends Analysis {
@@ -36,6 +36,10 @@ export async function examineFrom(
   const name = await nameOf(runner, state, proof);
   const analysis = await analyse(runner, state, proof);
   for (const { stop } of analysis.errors) startOverIfHarmed(runner, reached, stop);
+  if (analysis.errors[0]) {
+    const failed = document.proofs.filter((each) => isFinished(each) && reached.trusted.get(each.index)?.failed);
+    markFollowOns(analysis, document.items, failed);
+  }
   return { ...analysis, document, reached, name };
 }
 

@@ -88,7 +88,9 @@ export class Filling {
   }
 
   #restOf(step: Step): Sentence[] {
-    return this.#rest.get(step) ?? (step.gap?.broken ? step.sentences.slice(1) : []);
+    return (
+      this.#rest.get(step) ?? (step.gap?.broken ? step.sentences.slice(step.gap.goals[0] === NO_GOAL ? 0 : 1) : [])
+    );
   }
 
   async #salvage(step: Step, point: Point, script: string): Promise<Salvage | undefined> {

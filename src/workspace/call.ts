@@ -63,6 +63,8 @@ export class Call {
   isReport = false;
   /** While it runs, it deals with edits to what it has read by itself, so repeating it starts nothing again. */
   followsEdits = false;
+  /** Of a source that appears while it runs: whether its plan is the same with it. */
+  isIrrelevant?: (source: string) => boolean;
   /** Interfaces have turned out not to be enough for it. */
   needsExactBuild = false;
   /** The file that it has last put to a worker. */
@@ -115,7 +117,7 @@ export class Call {
 
   /** Starts the step again unless all that a view of its snapshot has read still holds. */
   confirm(view: Snapshot = this.snapshot, path = this.root ?? this.services.access.workspaceRoot): void {
-    if (!view.holds()) throw keepsChanging(path);
+    if (!view.holds(this.isIrrelevant)) throw keepsChanging(path);
   }
 
   /** Starts the step again, on a new snapshot, whenever a restart or someone else's edit gets in its way. */

@@ -64,6 +64,8 @@ export async function withGate<T>(
         if (projectFile) reached.add(call.snapshot.realPath(projectFile.path));
       return found;
     };
+    // One that imports what the edit reaches is found as a dependent. Any other matters only if it may take an import.
+    call.isIrrelevant = (source) => !build.graph.mayImport(basename(source, '.v'));
     const folders = await foldersAround(call, build.graph, files);
     const services = {
       ...tableServices(call),

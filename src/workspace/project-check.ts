@@ -128,7 +128,11 @@ class ProjectCheck {
     const units = await builtAmong(graph, sources);
     this.#survey = { units, leftOut: sources.length - units.length, diagnostics };
     const homes = new Set(sources.flatMap(({ file, root }) => [dirname(file), root.folder]));
-    if (call.services.settings.build) await Promise.allSettled([...homes].map(clearLitter));
+    const cleared = await Promise.allSettled(call.services.settings.build ? [...homes].map(clearLitter) : []);
+    const files = cleared
+      .flatMap((each) => (each.status === 'fulfilled' ? each.value : []))
+      .filter((path) => path.endsWith('.v'));
+    if (files[0]) call.notices.push({ kind: 'writeInterrupted', files });
     diagnostics.push(...goneUnder(call, folder, sources), ...(await unlistedImports(graph, units)));
     return this.#survey;
   }

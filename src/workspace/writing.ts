@@ -1,12 +1,11 @@
 // Waits for a file's turn, commits a call's changes, journals them, and says what they make stale.
 
-import { basename, dirname, relative } from 'node:path';
+import { dirname, relative } from 'node:path';
 import type { Change } from '../files/change.js';
 import { ChangeSet, requireWritable } from '../files/change-set.js';
 import type { Edit } from '../files/journal.js';
 import { Fault, isFault } from '../messages/fault.js';
-import { listing } from '../project/file-list.js';
-import { isName } from '../syntax/sentence.js';
+import { listing, mayBeListed } from '../project/file-list.js';
 import type { Call } from './call.js';
 import { noteImporters } from './dependents.js';
 import { glimpse, seeChange } from './seen.js';
@@ -14,10 +13,10 @@ import { glimpse, seeChange } from './seen.js';
 /** With the changes that make each new source join its project's list of files, and `needed` too. */
 export function withListings(call: Call, changes: readonly Change[], needed?: string): Change[] {
   return changes.flatMap((change) => {
-    // `coq_makefile` refuses a whole list for one file that cannot be a library.
-    const isLibrary = change.path.endsWith('.v') && isName(basename(change.path, '.v'));
-    if ((change.before !== undefined && change.path !== needed) || !isLibrary) return [change];
-    const { changes: wanted, unlisted } = listing(call.snapshot, call.graph().root(change.path), change.path);
+    if ((change.before !== undefined && change.path !== needed) || !change.path.endsWith('.v')) return [change];
+    const root = call.graph().root(change.path);
+    if (!mayBeListed(root, change.path)) return [change];
+    const { changes: wanted, unlisted } = listing(call.snapshot, root, change.path);
     const lists = wanted.filter(({ path }) => call.services.access.allows(call.snapshot, path));
     for (const { path } of wanted.filter((each) => !lists.includes(each)))
       call.notices.push({ kind: 'unlisted', path, line: relative(dirname(path), change.path) });

@@ -780,3 +780,64 @@ test('no hint asks for an import that is there', async () => {
   const { hint } = (await doc.call('check_file', {})).diagnostics.find(({ severity }) => severity === 'error');
   expect([hint.includes('`lia`'), hint.includes('Require')]).toEqual([true, false]);
 });
+
+describe('the user of a lemma of a section whose proof fails', () => {
+  const text = (script) =>
+    lines(
+      'Section s. Variables A B : Type.',
+      `Lemma a (x : A) : x = x. Proof. ${script} Qed.`,
+      'Lemma through (x : A) : x = x. Proof. apply a. Qed.',
+      'End s.',
+      'Lemma b : 1 = 1. Proof. exact (through nat 1). Qed.',
+    );
+
+  test('gets no suggestion, and is mended with that lemma', async () => {
+    const doc = await document('');
+    const { proofs, diagnostics } = await doc.call('edit_file', { content: text('reflexivty.') });
+    expect([diagnostics[1].hint, proofs[1].admits[0].suggestion]).toEqual([
+      expect.stringContaining('mend it first'),
+      undefined,
+    ]);
+    const steps = proofs.map(({ name, admits }) => ({ name, admit_hash: admits[0].hash, tactic: 'reflexivity.' }));
+    expect((await doc.call('insert_tactic', { steps })).status).toBe('ok');
+    expect(doc.text()).toBe(text('reflexivity.'));
+  });
+
+  test('is left alone by close_admits', async () => {
+    const before = text('reflexivity.')
+      .replace('a (x : A) : x = x', 'a (x : A) : x <> x')
+      .replace('x = x', 'x <> x')
+      .replace('1 = 1', '1 <> 1 \\/ True')
+      .replace('exact (through nat 1).', 'exact (or_introl (through nat 1)).');
+    const doc = await document(before);
+    expect((await doc.call('close_admits', {})).admits.at(-1).skipped).toBe('follows_another');
+    expect(doc.text()).toBe(before);
+  });
+});
+
+describe('a script that a filling displaces', () => {
+  test('takes the place of the broken one whose goal it proves', async () => {
+    const doc = await document(
+      lines(
+        'Inductive e := B (b : bool) | A (n : nat).',
+        'Lemma p t : match t with A n => n + 0 = n | B b => negb (negb b) = b end.',
+        'Proof.',
+        '  destruct t.',
+        '  - rewrite <- plus_n_O.',
+        '    reflexivity.',
+        '  - case b; reflexivity.',
+        'Qed.',
+      ),
+    );
+    expect(await doc.fill('p', 'negb (negb b) = b', 'now destruct b.')).toMatchObject({ closed: true });
+    expect(doc.text()).toContain('  - now destruct b.\n  - rewrite <- plus_n_O.\n    reflexivity.\nQed.');
+  });
+
+  test('gets the bullet that it lacked', async () => {
+    const doc = await document(
+      lines('Lemma p : 0 = 0 /\\ True.', 'Proof.', '  split.', '  - reflexivity.', '  exact I.', 'Qed.'),
+    );
+    expect(await doc.fill('p', '(no goal)', 'idtac.')).toMatchObject({ closed: true });
+    expect(doc.text()).toContain('- exact I.');
+  });
+});

@@ -314,3 +314,8 @@ test('a user that imports only the moved name follows it', async () => {
   await expectOk(repo, 'move_declaration', { file: 'lib/A.v', name: 'g', to: 'lib/N.v' });
   expectBuilds(repo);
 });
+
+test('a destination that coq_makefile would refuse is refused', async () => {
+  const repo = await project(twoRoots({ 'lib/A.v': 'Definition g := 1.\n' }));
+  await expectRefused(repo, 'move_declaration', { file: 'lib/A.v', name: 'g', to: "lib/N'.v" }, /prime/);
+});

@@ -199,6 +199,33 @@ test.for([
   expect(/does not cover the changes made to \S*Leaf\.v/.test(result.text)).toBe(tool === 'review_changes');
 });
 
+test('a rename answers while new files keep appearing, and follows one that imports it', async () => {
+  const repo = await project({
+    _CoqProject: '-Q . Lib\n',
+    'A.v': LIBRARY['lib/A.v'],
+    'U.v': 'Require Import Lib.A.\n',
+  });
+  const create = (count) => repo.write(`New${count}.v`, count === 1 ? 'Require Import Lib.A. Check one.\n' : '');
+  const result = await beside(repo.call('rename_symbol', { ...RENAME, file: 'A.v' }), create);
+  expect([result.status, repo.read('New1.v')], result.text).toEqual(['ok', expect.stringContaining('uno')]);
+});
+
+test('check_project tells of a write that a power cut has left undone, even without its record', async () => {
+  const repo = await project({
+    _CoqProject: '-Q . P\n',
+    'A.v': '',
+    '.A.v.quarry-lock': '',
+    '.A.v.quarry-new': 'Check 1.',
+  });
+  expect((await repo.call('check_project')).text).toContain('before it had written its edit to A.v');
+});
+
+test('a file with the longest name that Rocq compiles can be edited', async () => {
+  const file = `${'A'.repeat(243)}.v`;
+  const repo = await project({ [file]: '' });
+  expect(await repo.call('edit_file', { file, content: 'Check 1.\n' })).toMatchObject({ status: 'ok', written: true });
+});
+
 test('a review answers while files keep joining the project', async () => {
   const repo = await project(twoRoots(LIBRARY));
   commit(repo.root);

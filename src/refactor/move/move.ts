@@ -8,7 +8,9 @@ import { placeOfUse } from '../../declarations/origin.js';
 import { declaredTarget, type Use } from '../../declarations/uses.js';
 import { Fault } from '../../messages/fault.js';
 import { type Diagnostic, errorAt } from '../../messages/findings.js';
+import { isWithin } from '../../process/paths.js';
 import { paced } from '../../process/turns.js';
+import { mayBeListed } from '../../project/file-list.js';
 import { mappingOf } from '../../project/flags.js';
 import { declaredNames } from '../../syntax/declarations.js';
 import { Document, isLocal } from '../../syntax/document.js';
@@ -42,7 +44,7 @@ export async function planMove(gate: Gate, request: MoveRequest): Promise<Refact
     return { document: new Document(read(graph.snapshot, path), path), unit, library: unit.module.join('.') };
   };
   const [source, target] = [await sideOf(file), await sideOf(to)];
-  if (file === to || !target.unit.module.every(isName))
+  if (file === to || !target.unit.module.every(isName) || (isNew && !mayBeListed(target.unit.root, to)))
     throw new Fault('invalid_argument', { kind: 'badDestination', path: to, same: file === to });
   const moved = [...new Set(request.names.map((name) => itemNamed(source.document, name)))].sort(
     (a, b) => a.index - b.index,
@@ -87,6 +89,8 @@ export async function planMove(gate: Gate, request: MoveRequest): Promise<Refact
   // Rocq's own complaint would be about an import that nobody has written.
   const stranded = result.outcome.diagnostics?.find(({ message }) => isKind(message, 'missingLibrary'))?.file;
   const isUnmapped = stranded && !mappingOf((await graph.unit(stranded)).flags.loadPath, target.unit.output);
+  if (source.unit.theory && !target.unit.theory && isWithin(source.unit.theory.folder, to))
+    return refusal(errorAt(file, 1, { kind: 'inNoTheory', path: to }));
   return isUnmapped ? refusal(errorAt(stranded, 1, { kind: 'unmappedDestination', path: to })) : result;
 }
 

@@ -80,7 +80,9 @@ export function failure(error: unknown, isWritten = false): Result {
   const { code, category, reason } = Fault.from(error);
   const message = joined([
     explain(reason),
-    isWritten && 'The edit itself is written, so call check_file, and do not repeat the edit.',
+    isWritten &&
+      (typeof reason === 'string' || reason.kind !== 'halfWritten') &&
+      'The edit itself is written, so call check_file, and do not repeat the edit.',
   ]);
   return { status: 'error', summary: message, error: { code, category, retryable: category === 'transient', message } };
 }

@@ -95,7 +95,7 @@ const PROBLEMS: Cases<Problems> = {
   tooLarge: ({ path }) => `${path} is over the file size limit of 20 MB.`,
   readOnly: ({ path }) => `${path} is read-only. Make it writable (chmod u+w) to edit it.`,
   halfWritten: ({ files, cause }) =>
-    `${explain(cause)}\nOnly ${listed(files)} got the edit, which could not be taken back. The next call that may write finishes it.`,
+    `${explain(cause)}\nOnly ${listed(files)} got the edit, which could not be taken back. Call check_file, which writes the rest, and do not repeat the edit.`,
   overwritten: ({ path }) => `Another program keeps changing ${path}. Nothing was written; call again.`,
   noRecordFolder: ({ path }) =>
     `An edit to several files keeps a record in ${path}, which must be yours and writable by nobody else. Run chmod 700 on it, or set ROCQ_QUARRY_SHARED to such a folder.`,
@@ -155,12 +155,13 @@ const PROBLEMS: Cases<Problems> = {
     "The revision's own build reads this file from today's tree, by an absolute path, so the two cannot be compared.",
   rangeEndsElsewhere: ({ since }) =>
     `The range ${since} must end at HEAD, since the review is of the files on the disk.`,
+  inNoTheory: ({ path }) => `No dune theory holds ${path}. A subfolder needs \`(include_subdirs qualified)\`.`,
   unmappedDestination: ({ path }) =>
     `This file's load path has no folder that holds ${path}, so it could not import what is moved there.`,
   badDestination: ({ path, same }) =>
     same
       ? `\`to\` must be another file than ${path}.`
-      : `No file can import ${path}: its name, or a folder's, is no identifier.`,
+      : `No file can import ${path}: its name, or a folder's, is no identifier or has a prime, which coq_makefile refuses.`,
   boundToModule: ({ name }) =>
     `${name} is part of a functor, a module type or a module with a signature, and cannot leave it.`,
   leftBehind: ({ name, path }) =>

@@ -42,6 +42,8 @@ const HINTS: Cases<Hints> = {
     unfinished
       ? `The current case is not finished. To split it further, the free bullet is \`${bullet}\`.`
       : `Focus one goal first: the bullet due is \`${bullet}\`.`,
+  mayFollow: ({ name }) =>
+    `This may be right as it is. While the proof of ${name} fails, that lemma takes every variable of its section, so mend it first.`,
   periodMissing: ({ line }) => `Line ${line} seems to lack its period. Mend that line with edit_file.`,
   caseMissing: ({ line }) =>
     `The script has no case for this goal, so its later cases meet the wrong goals. Filling this admit adds one above line ${line}.`,
@@ -97,9 +99,11 @@ const NOTICES: Cases<Notices> = {
   failedAbove: ({ count, line, message }) =>
     `This is the last good state: ${counted(count, 'earlier command')} failed and had no effect, the first at line ${line}: ${message.slice(0, 300)}`,
   editFinished: ({ files, left }) =>
-    `A server was stopped in the middle of an edit to ${listed(files)}. ${whatIsLeft(files, left)}`,
+    `An edit to ${listed(files)} was interrupted. ${whatIsLeft(files, left)} Run check_project.`,
+  writeInterrupted: ({ files }) =>
+    `A server was stopped before it had written its edit to ${listed(files)}. Other files may have their part of it.`,
   editUnfinished: ({ cause }) =>
-    `A server was stopped in the middle of an edit to several files, and the rest cannot be written yet: ${explain(cause)}`,
+    `An edit to several files was interrupted, and the rest cannot be written yet: ${explain(cause)}`,
   nothingLeftToUndo: () =>
     'Nothing was left to take back: someone has since removed that text, or moved it to another file.',
   keptOthers: ({ path }) => `Someone else has changed ${path} since you last saw it. Those changes were kept.`,
@@ -154,6 +158,6 @@ export const activityOf = (progress: Progress): string => apply(ACTIVITIES, prog
 function whatIsLeft(files: readonly string[], left: readonly string[]): string {
   if (!left[0]) return 'The rest has been written.';
   return left.length === files.length
-    ? 'Later edits hide how far it got, so nothing more was written. Run check_project.'
-    : `The rest has been written, but for ${listed(left)}, which had changed or gone since. Run check_project.`;
+    ? 'Later edits hide how far it got, so nothing more was written.'
+    : `The rest has been written, but for ${listed(left)}, which had changed or gone since.`;
 }

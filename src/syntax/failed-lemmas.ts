@@ -1,0 +1,28 @@
+// A lemma whose proof fails is admitted for the text below, and then takes every variable of its section. This finds the
+// proofs that may fail only for that reason.
+
+import { declaresUsing, type Item, type Proof, sectionsWithVariables } from './document.js';
+import { shortNamesOf, speltIn } from './effects.js';
+import { titleOf } from './names.js';
+import type { Sentence } from './sentence.js';
+
+/** The name of one of the `failed` proofs on whose type `proof` has relied by the time that it comes to `stop`. */
+export function failedLemmaBehind(
+  items: readonly Item[],
+  failed: readonly Proof[],
+  proof: Proof,
+  stop: Sentence,
+): string | undefined {
+  const used = speltIn(proof.sentences.filter(({ start }) => start <= stop.start));
+  const culprit = failed.findLast((lemma) => {
+    // Inside its sections it has its own type.
+    const section = sectionsWithVariables(lemma).find((each) => !proof.blocks.includes(each));
+    if (!section || declaresUsing(lemma)) return false;
+    const names = new Set(shortNamesOf(lemma));
+    for (const item of items.filter(({ index, blocks }) => index > lemma.index && blocks.includes(section)))
+      if ([...speltIn(item.sentences)].some((name) => names.has(name)))
+        for (const name of shortNamesOf(item)) names.add(name);
+    return [...names].some((name) => used.has(name));
+  });
+  return culprit && titleOf(culprit);
+}
