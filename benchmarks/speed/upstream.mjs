@@ -1,7 +1,7 @@
 // What a change to the base file of a real library costs above it, against make.
 import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { Document, sectionsWithVariables } from '../../dist/modules/src/syntax/document.js';
 import { fromBuffer } from '../../dist/modules/src/syntax/source.js';
 import { LIBRARIES, withProjectFile } from '../lib/libraries.mjs';
@@ -32,7 +32,7 @@ async function above(prover, name) {
   const library = Object.entries(withProjectFile(files(prover))).map(([file, text]) => [`lib/${file}`, text]);
   const application = {
     'app/_CoqProject': '-R ../lib Copy\n-Q . App\n-arg -w -arg -all\n',
-    'app/A.v': `From Copy Require Import ${top}.\nLemma t (n : nat) : Logic.eq (Nat.add O n) n.\nProof.\nAdmitted.\n`,
+    'app/A.v': `From Copy Require Import ${basename(base, '.v')} ${top}.\nLemma t (n : nat) : Logic.eq (Nat.add O n) n.\nProof.\nAdmitted.\n`,
   };
   return withTree({ ...Object.fromEntries(library), ...application }, (root) => {
     const [folder, edited] = [join(root, 'lib'), join(root, 'lib', base)];
@@ -51,9 +51,10 @@ async function above(prover, name) {
       await step('exact (before_all n)');
       appendFileSync(edited, added('just_added'));
       const afterAdding = await step('exact (just_added n)');
-      const affected = await time(() => succeeding(call('check_project', { affected: true })));
       touchSectionProof(edited);
       const afterEditing = await step('apply just_added');
+      appendFileSync(edited, added('one_more'));
+      const affected = await time(() => succeeding(call('check_project', { affected: true })));
       return [
         row(
           `Next \`try_step\` above ${name}, with a lemma just added to \`${base}\``,
@@ -63,7 +64,7 @@ async function above(prover, name) {
           0.05,
         ),
         row('The same after an edit to a proof in a section there', afterEditing, '`make -j`', rebuild, 0.05),
-        row('`affected` after adding that lemma', affected, '`make -j`', rebuild, 0.1),
+        row('`affected` after adding a lemma there', affected, '`make -j`', rebuild, 0.1),
       ];
     });
   });

@@ -88,11 +88,13 @@ export class Trust {
     const sources = all.nested();
     const needless = new AbortController();
     let started: Promise<Prepared | Blocked | undefined> | undefined;
-    const onTrust = (): Promise<Prepared | Blocked | undefined> =>
-      (started ??= this.#onTrust(request, sources, all, {
-        ...options,
-        signal: AbortSignal.any([options.signal, needless.signal]),
-      }));
+    let allowInterfaces = (): void => undefined;
+    const interfacesAllowed = new Promise<void>((resolve) => (allowInterfaces = resolve));
+    const onTrust = (withInterfaces = true): Promise<Prepared | Blocked | undefined> => {
+      if (withInterfaces) allowInterfaces();
+      const signal = AbortSignal.any([options.signal, needless.signal]);
+      return (started ??= this.#onTrust(request, sources, all, { ...options, signal }, interfacesAllowed));
+    };
     try {
       const exact = following
         ? following.failure
@@ -129,13 +131,13 @@ export class Trust {
     };
   }
 
-  /** Once the exact build has to compile far more than fits into the wait, it waits only until `onTrust` has a result. */
+  /** Once the exact build has to compile more than fits into the wait, it waits only until `onTrust` has a result. */
   async #exactInTime(
     snapshot: Snapshot,
     request: PreparationRequest,
     options: TrustOptions,
     notices: Notice[],
-    onTrust: () => Promise<unknown>,
+    onTrust: (withInterfaces: boolean) => Promise<unknown>,
   ): Promise<Prepared | Blocked | undefined> {
     const late = new AbortController();
     let timer: NodeJS.Timeout | undefined;
@@ -143,8 +145,8 @@ export class Trust {
       if (Number.isFinite(options.patienceMs)) timer = setTimeout(() => late.abort(), options.patienceMs);
     };
     const onCompile = ({ pathMs }: Estimate): void => {
-      if (pathMs > options.patienceMs * FAR_TOO_SLOW_FACTOR)
-        onTrust().then(
+      if (pathMs > options.patienceMs)
+        onTrust(pathMs > options.patienceMs * FAR_TOO_SLOW_FACTOR).then(
           (trusted) => trusted && late.abort(),
           () => undefined,
         );
@@ -167,6 +169,7 @@ export class Trust {
     sources: Snapshot,
     all: Snapshot,
     options: TrustOptions,
+    interfacesAllowed: Promise<void>,
   ): Promise<Prepared | Blocked | undefined> {
     const plan = await planFor(this.services, sources, request, options.signal);
     if ('culprit' in plan) return plan;
@@ -201,6 +204,7 @@ export class Trust {
       return { ...last.prepared, environment, basis, trust: { unchecked, onlyWarm: true, amendments } };
     }
 
+    await interfacesAllowed;
     const { scratch } = this.services.compiler.jobs.children;
     const view = new View(join(scratch, `view-${randomUUID()}`), ({ folder }) =>
       order.some(({ output }) => isWithin(folder, output)),

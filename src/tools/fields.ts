@@ -66,7 +66,7 @@ export const FIELDS = {
   ),
   goals: list<found.Goal>(`The goals in focus: ${GOAL}.`),
   admits: list<found.AdmitReport>(
-    `\`hash\`, \`index\`, \`line\`, ${GOAL}, \`addressable\`, for a broken case the error in \`broken\` and after \`edit_file\` perhaps a \`suggestion\` that closes it, and for a false goal the values of its variables in \`counterexample\`. After a search that failed, \`partial\` has the \`script\` of its best start and the \`goals\` that this leaves. \`skipped\` says why \`close_admits\` tried nothing: \`value\`, \`not_addressable\`, \`no_goal\` or \`changes_others\`.`,
+    `\`hash\`, \`index\`, \`line\`, ${GOAL}, \`addressable\`, for a broken case the error in \`broken\` and after \`edit_file\` perhaps a \`suggestion\` that closes it, and for a false goal the values of its variables in \`counterexample\`. After a search that failed, \`partial\` has the \`script\` of its best start and the \`goals\` that this leaves. \`skipped\` says why \`close_admits\` tried nothing: \`value\`, \`not_addressable\`, \`no_goal\`, \`changes_others\` or \`follows_another\`.`,
   ),
   uses_admitted: list(
     "Admitted lemmas, of any file, that an open proof's script names or that a closed proof rests on.",
