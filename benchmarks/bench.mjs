@@ -9,7 +9,7 @@ import { admits, finMaps, project, ranalysis } from './speed/large.mjs';
 import { scale, startUp } from './speed/scale.mjs';
 import { sharing } from './speed/sharing.mjs';
 import { upstream } from './speed/upstream.mjs';
-import { interfaces, lanes } from './speed/waiting.mjs';
+import { builtBefore, interfaces, lanes } from './speed/waiting.mjs';
 import { manyImports, peerCalls, warmCalls } from './speed/warm.mjs';
 
 const PARTS = {
@@ -22,6 +22,7 @@ const PARTS = {
   interfaces,
   ...upstream,
   lanes,
+  'built-before': builtBefore,
   admits,
   start: startUp,
   scale,

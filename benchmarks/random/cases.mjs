@@ -75,6 +75,35 @@ class Session {
     return { wrong: wrong[0], how: verdict.facts ? 'builds' : 'fails', files, verdict };
   }
 
+  async affected() {
+    await this.call('check_project');
+    const { files, verdict } = await this.edit();
+    const { status, text } = await this.call('check_project', { affected: true });
+    // A proof can harm another through its universes alone, which only the exact build shows.
+    const exact = status === 'ok' && verdict.failing[0] && (await this.call('check_project'));
+    const isWrong = exact ? !/niverse/.test(exact.text) : (status === 'ok') !== !verdict.failing[0];
+    return { wrong: isWrong && text, how: exact ? 'universes' : status, files, verdict };
+  }
+
+  /** What a warm prover sees on trust, after an edit and a new lemma upstream, it must see after the exact build. */
+  async upstream() {
+    const file = 'app/C.v';
+    return withServer(this.root, { prover: this.prover, flags: ['--build-wait', '0.001'] }, async ({ call }) => {
+      await call('check_file', { file });
+      const [name, used] = [`name${++this.#names}`, pick(this.model.names.numbers, this.random)];
+      const files = this.random() < 0.5 ? this.model.edited(this.files, this.random) : { ...this.files };
+      files['lib/B.v'] += `\nLemma ${name} : ${used} = ${used}. Proof. reflexivity. Qed.\n`;
+      if (!(await this.judge(files)).facts) return undefined;
+      this.write(files);
+      const term = `(@${name}, @${pick(this.model.names.plain, this.random)})`;
+      const early = await call('inspect_term', { file, term });
+      await call('check_file', { file });
+      const exact = await call('inspect_term', { file, term });
+      const wrong = early.output !== exact.output && `${early.text}\n${exact.text}`;
+      return { wrong, how: early.unchecked ? 'on trust' : 'exact', verdict: {} };
+    });
+  }
+
   async review() {
     const { files, verdict } = await this.edit();
     const { status, text } = await this.call('review_changes');
@@ -219,7 +248,19 @@ class Session {
 
 const FIRST_EDITS = 10;
 const NO_NAMES = { values: [], proofs: [], premises: [], computed: [], observer: [] };
-const SHARES = { check: 6, review: 6, rename: 2, move: 2, focus: 2, verify: 1, extract: 1, repair: 1, imports: 1 };
+const SHARES = {
+  check: 6,
+  review: 6,
+  affected: 4,
+  upstream: 2,
+  rename: 2,
+  move: 2,
+  focus: 2,
+  verify: 1,
+  extract: 1,
+  repair: 1,
+  imports: 1,
+};
 const CALLS = Object.entries(SHARES).flatMap(([call, share]) => Array(share).fill(call));
 
 /** Runs `count` cases in the repository that `seed` gives, and tells `onCase` of each. */

@@ -59,7 +59,7 @@ export async function interfaces(prover, rounds) {
   ];
 }
 
-/** `fin_maps.v` leaves the section variables of its proofs open, and so cannot be divided; `list.v` can. */
+/** `fin_maps.v` leaves the section variables of its proofs open, so it can be divided only once it has been built. */
 export async function lanes(prover, rounds) {
   const rows = [];
   for (const name of ['list.v', 'fin_maps.v']) {
@@ -80,4 +80,15 @@ export async function lanes(prover, rounds) {
     );
   }
   return rows;
+}
+
+export function builtBefore(prover) {
+  const file = 'Copy.v';
+  return withTree({ [file]: readFileSync(installed(prover, 'stdpp/fin_maps.v')) }, async (root) => {
+    await withServer(root, { prover }, ({ call }) => succeeding(call('check_project')));
+    touchProof(join(root, file), 0.5);
+    const cold = await withServer(root, { prover }, ({ call }) => time(() => succeeding(call('check_file', { file }))));
+    const coqc = timeProgram(prover, 'coqc', [file], root).ms;
+    return [row('`check_file` on `fin_maps.v`, cold, after a build and an edit', cold, '`coqc`', coqc, 0.65)];
+  });
 }
