@@ -247,7 +247,7 @@ class Session {
 }
 
 const FIRST_EDITS = 10;
-const NO_NAMES = { values: [], proofs: [], premises: [], computed: [], observer: [] };
+const NO_NAMES = { values: [], proofs: [], premises: [], computed: [], observer: [], typings: [] };
 const SHARES = {
   check: 6,
   review: 6,

@@ -95,6 +95,7 @@ Definition U# := Type. Definition V# := Type.
 Lemma below# : True. Proof. «exact I¦pose (U# : V#); exact I». Qed.
 Lemma above# : True. Proof. «exact I¦pose (V# : U#); exact I¦pose (id# _ id#); exact I». Qed.`,
     values: ['id#', 'U#', 'V#'],
+    typings: ['U# : V#', 'V# : U#'],
     proofs: ['below#', 'above#'],
     plain: ['below#', 'above#'],
   }),

@@ -15,6 +15,13 @@ function builtIn(files) {
   return lists.flatMap(([name, text]) => (text.match(/^\S+\.v$/gm) ?? []).map((file) => join(dirname(name), file)));
 }
 
+/** Under `Load`, Rocq lists what `abstract` has proved as an axiom, and so hides what that rests on. */
+function withoutLoads(files) {
+  const inlined = (name, text) =>
+    text.replace(/^Load (\w+)\./gm, (all, part) => files[join(dirname(name), `${part}.v`)] ?? all);
+  return Object.fromEntries(Object.entries(files).map(([name, text]) => [name, inlined(name, text)]));
+}
+
 /** Without the names of files, which a move changes, or the levels that are not a declaration's own. */
 function plain(text) {
   return text
@@ -26,8 +33,8 @@ function plain(text) {
 }
 
 /** `failing` are the files that coqc refuses. If there are none, `facts` has each name's type, body and assumptions. */
-export function judge(prover, files, { values, proofs, premises, computed, observer }, statements = {}) {
-  return withTree(files, (root) => {
+export function judge(prover, files, { values, proofs, premises, computed, observer, typings }, statements = {}) {
+  return withTree(withoutLoads(files), (root) => {
     const built = builtIn(files);
     const sorted = run(prover, 'coqdep', ['-sort', ...LOAD_PATH, ...built], root).stdout.split(/\s+/);
     const order = [...new Set([...sorted.filter((file) => built.includes(file)), ...built])];
@@ -52,7 +59,9 @@ export function judge(prover, files, { values, proofs, premises, computed, obser
       ...order.map((file) => `Require Import ${libraryOf(file)}.`),
       ...observer,
       'Set Printing All. Set Printing Universes. Set Printing Width 100000.',
-      ...['', ...questions].map((question) => `${question} Locate ${END}.`),
+      ...['', ...questions, ...typings.map((each) => `Check (${each}).`)].map(
+        (question) => `${question} Locate ${END}.`,
+      ),
     ].join('\n');
     const { stdout } = spawnSync('coqtop', ['-q', ...LOAD_PATH], {
       cwd: root,
@@ -82,7 +91,9 @@ export function judge(prover, files, { values, proofs, premises, computed, obser
       };
       return type ? [[name, fact]] : [];
     });
-    return { failing, facts: new Map(facts) };
+    const holding = typings.filter((_, index) => answers[questions.length + index].trim());
+    const typed = { type: '', body: '', assumptions: [] };
+    return { failing, facts: new Map([...facts, ...holding.map((each) => [each, typed])]) };
   });
 }
 
@@ -98,8 +109,7 @@ export function differences(old, now, { renamed = (text) => text, mayAssume = ''
     else if (renamed(was.type) !== is.type) retyped[name] = renamed(was.type).replace(/@\{[^}]*\}/g, '');
     if (!is || was.isAdmitted) continue;
     // An admitted lemma or obligation may be proved from what was assumed before.
-    // Under `Load`, Rocq lists what `abstract` has proved as an axiom too.
-    const beneath = (each) => now.get(each)?.assumptions ?? (each.endsWith('_subproof') ? [] : ['todo']);
+    const beneath = (each) => now.get(each)?.assumptions ?? ['todo'];
     const allowed = was.assumptions.map(renamed).flatMap((each) => [each, ...beneath(each)]);
     const gained = is.assumptions.filter((each) => !allowed.includes(each) && each !== mayAssume);
     if (gained[0]) weaker.push(`${name} rests on ${gained}`);

@@ -41,7 +41,7 @@ const BUILD_SYSTEMS = {
 export class Model {
   /** By number: the texts of each choice. A choice stands in a file between two comments, so that it survives a move. */
   choices = [];
-  names = { values: [], proofs: [], premises: [], numbers: ['0'], plain: [], computed: [], observer: [] };
+  names = { values: [], proofs: [], premises: [], numbers: ['0'], plain: [], computed: [], observer: [], typings: [] };
 
   constructor(prover, random) {
     this.system = pick(Object.keys(BUILD_SYSTEMS), random);
@@ -67,7 +67,7 @@ export class Model {
 
   #add({ text, computed = {}, ...names }, number) {
     const numbered = (each) => each.replace(/#(?!\[)/g, number);
-    for (const kind of ['values', 'proofs', 'premises', 'numbers', 'plain', 'observer'])
+    for (const kind of ['values', 'proofs', 'premises', 'numbers', 'plain', 'observer', 'typings'])
       this.names[kind].push(...[names[kind] ?? []].flat().map(numbered));
     this.names.computed.push(...Object.entries(computed).map((entry) => numbered(entry.join(' '))));
     return numbered(text).replace(/«([^»]*)»/g, (_, all) => {
