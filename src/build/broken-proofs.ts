@@ -1,7 +1,7 @@
 // The texts that let a build go on past a broken file.
 
 import { type Diagnostic, errorAt, type ProofEntry } from '../messages/findings.js';
-import type { Failing, Outcome } from '../messages/outcome.js';
+import type { Admissions, Failing, Outcome } from '../messages/outcome.js';
 import { Document, isOpaque } from '../syntax/document.js';
 import { admitting } from '../syntax/layout.js';
 import { titleOf } from '../syntax/names.js';
@@ -10,7 +10,10 @@ import type { Blocked } from './freshness.js';
 import { type BuiltFile, type Fallback, hasErrors, type OverlayBuild } from './overlay.js';
 
 /** Admits those of the opaque proofs that have failed. No line moves. */
-export function withAdmitted(bytes: Bytes, entries: readonly ProofEntry[]): Bytes {
+export function withAdmitted(
+  bytes: Bytes,
+  { proofs: entries, variables }: Admissions & { proofs: ProofEntry[] },
+): Bytes {
   const { proofs, source } = new Document(bytes);
   const broken = entries
     .flatMap(({ name, line, status }) => {
@@ -21,7 +24,7 @@ export function withAdmitted(bytes: Bytes, entries: readonly ProofEntry[]): Byte
       (proof, index, all) =>
         (!proof.terminator || isOpaque(proof)) && !proof.nestedAfter && all.indexOf(proof) === index,
     );
-  return source.splice(broken.map(admitting));
+  return source.splice(broken.map((proof) => admitting(proof, variables[proof.statement.line])));
 }
 
 /** `onFound` is told what a prover finds in each file that fails. */
@@ -30,7 +33,7 @@ export function admittingBroken(onFound?: (file: string, found: Outcome<'admits'
     const answer = await build.ask(file, { kind: 'admits' });
     if ('culprit' in answer) return undefined;
     onFound?.(file, answer.outcome);
-    return withAdmitted(bytes, answer.outcome.proofs);
+    return withAdmitted(bytes, answer.outcome);
   };
 }
 

@@ -3,9 +3,9 @@
 import { type Diagnostic } from '../messages/findings.js';
 import { isFinished, type Proof, sectionsWithVariables, declaresUsing } from '../syntax/document.js';
 import { offsetsToAsk, skippableProofs } from '../syntax/interface.js';
-import { admitting, blanking } from '../syntax/layout.js';
+import { admitting } from '../syntax/layout.js';
 import { coversLine } from '../syntax/names.js';
-import type { Bytes, Splice } from '../syntax/source.js';
+import type { Bytes } from '../syntax/source.js';
 import type { KeyedFile } from './graph-keys.js';
 import { variablesIn } from './passed-items.js';
 
@@ -27,14 +27,8 @@ export function lightened(file: KeyedFile): Lightened {
     return known.has(key) && (key in passed.variables || !sectionsWithVariables(proof)[0] || declaresUsing(proof));
   };
   const skipped = new Set(skippableProofs(document.items).filter((proof) => isFinished(proof) && maySkip(proof)));
-  const skipping = (proof: Proof): Splice => {
-    const blank = blanking(proof, proof.statement.end);
-    return taken.has(proof)
-      ? { ...blank, text: ` Proof using ${taken.get(proof)}.${blank.text} Admitted.` }
-      : admitting(proof);
-  };
   const guards = offsetsToAsk(document, skipped).map((start) => ({ start, end: start, text: UNLESS_POLYMORPHIC }));
-  const splices = [...guards, ...[...skipped].map(skipping)];
+  const splices = [...guards, ...[...skipped].map((proof) => admitting(proof, taken.get(proof)))];
   const { source } = document;
   const changedLines = new Set(splices.flatMap(({ start, end }) => [source.lineOf(start), source.lineOf(end)]));
   return {

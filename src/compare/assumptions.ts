@@ -17,7 +17,10 @@ export interface Side {
 
 const PRELUDE = /^(?:Coq|Corelib)\.Init\./;
 
-/** `restsOn` has those about which Rocq was asked, and so each that is newly proved in a file which rests on anything. */
+/**
+ * `restsOn` has those about which Rocq was asked, and so each that is newly proved in a file which rests on anything.
+ * For a new theorem it has the axioms of libraries on which the compared files did not rest before.
+ */
 export async function newAssumptions(
   before: Side,
   after: Side,
@@ -48,6 +51,12 @@ export async function newAssumptions(
     for (const assumption of (was && is?.filter((each) => isNew(each) && !isPrimitive(each))) ?? [])
       differences.push({ kind: kindOf(assumption), old, subject, assumption });
   }
+  const isNewlyLoaded = (each: Assumption): boolean =>
+    !ownerIn(each.path) && !known.has(keyOf(each)) && !PRIMITIVE.test(each.path);
+  const added = await after.tables.assumptionsOf(
+    matching.added.filter(({ item, proof, origin }) => item && proof && origin.assumptions.some(isNewlyLoaded)),
+  );
+  for (const [each, assumptions] of added) present.set(each, assumptions.filter(isNewlyLoaded));
   return { differences, restsOn: present };
 }
 

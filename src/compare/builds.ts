@@ -95,7 +95,7 @@ export async function compareBuilds(
   ]);
   const differences = [
     ...compared.map((each) =>
-      each.kind === 'proved' ? { ...each, restsOn: assumed.restsOn.get(each.subject) } : each,
+      each.kind === 'proved' || each.kind === 'added' ? { ...each, restsOn: assumed.restsOn.get(each.subject) } : each,
     ),
     ...assumed.differences,
   ];

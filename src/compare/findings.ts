@@ -131,8 +131,9 @@ function findingOf(difference: Difference, matching: Matching): Finding {
   if (kind === 'broken') return { ...finding, after: { kind: 'notCompared' } };
   if (kind === 'removed' || kind === 'assumption_dropped') return { ...finding, before: statement };
   const isAdmitted = subject.status === 'assumed' && subject.item?.kind === 'proof';
-  if (!old || kind === 'new_assumption')
-    return { ...finding, after: isAdmitted ? `${statement} Admitted.` : statement };
+  const reliance = restsOn?.[0] && `It rests on ${restsOn.map((each) => pathIn(each.path)).join(', ')}.`;
+  const remark = isAdmitted ? 'Admitted.' : reliance;
+  if (!old || kind === 'new_assumption') return { ...finding, after: remark ? `${statement} ${remark}` : statement };
   if (kind === 'renamed' && lastPart(old.path) === lastPart(path)) return { ...finding, after: { kind: 'nowLocal' } };
   if (kind === 'renamed' || kind === 'moved')
     return {
@@ -142,7 +143,7 @@ function findingOf(difference: Difference, matching: Matching): Finding {
     };
   if (kind === 'proved' && !subject.proof)
     return { ...finding, after: differingParts('', withShortNames(subject.body?.text ?? ''))[1] };
-  if (restsOn?.[0]) return { ...finding, after: `It rests on ${restsOn.map((each) => pathIn(each.path)).join(', ')}.` };
+  if (reliance) return { ...finding, after: reliance };
   if (!part || kind === 'proof_changed' || kind === 'same_value') return finding;
 
   const [was, is] = globalsOf(difference, matching);

@@ -187,7 +187,11 @@ async function givesOldStatement(
       (await proves(
         witness,
         `exact (@${entry.reference}) | intros; eapply (@${entry.reference}); first [eassumption | typeclasses eauto]`,
-      )));
+      ))) ||
+    (await proves(
+      witness,
+      ['->', '<-'].map((way) => `intros; apply ${way} (@${entry.reference}); eassumption`).join(' | '),
+    ));
   const mentioned = old.type.globals.map((id) => referenceTo(pathIn(matching.idNow(id)), entry));
   return isApplied && restsOnNoMore(inspector, witness, [entry.reference, ...mentioned]);
 }

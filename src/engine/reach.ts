@@ -1,12 +1,19 @@
 // Gets to a place in a file quickly, by admitting the earlier proofs that cannot affect it.
 
 import type { Reason } from '../messages/remarks.js';
-import type { Document, Item, Proof } from '../syntax/document.js';
+import { type Document, isFinished, type Item, type Proof, sectionsWithVariables } from '../syntax/document.js';
 import { isKind } from '../syntax/errors.js';
-import { MOST_HIDING, OPTION_QUERIES, placesToAsk, type ProofOptions, readOptions } from '../syntax/interface.js';
+import {
+  hasKnownVariables,
+  MOST_HIDING,
+  OPTION_QUERIES,
+  placesToAsk,
+  type ProofOptions,
+  readOptions,
+} from '../syntax/interface.js';
 import { type Reached, StartOver } from './file-session.js';
 import type { Runner } from './runner.js';
-import { SectionVariables } from './section-variables.js';
+import { likelyVariables, SectionVariables } from './section-variables.js';
 import { ABORT, admission, ADMITTED, expectedScripts, planSkips, provedOnWarmRoute } from './skip-plan.js';
 import type { SentenceFailure, State } from './state-tree.js';
 
@@ -54,7 +61,7 @@ export async function reach(
     if (run?.failure?.sentence === item.statement) reached.failures.push(run.failure);
     else if (run && !run.failure && (item.kind === 'command' || item.terminator)) reached.state = run.state;
     else if (item.kind === 'proof') {
-      const admitted = await admitProof(runner, reached.state, item);
+      const admitted = await admitProof(runner, reached.state, item, !skip);
       if (admitted.failure) startOverIfHarmed(runner, reached, admitted.failure);
       if (admitted.failure) reached.failures.push(admitted.failure);
       reached.trusted.set(item.index, { before: reached.state, failed: !skip });
@@ -69,12 +76,20 @@ export async function reach(
   return reached;
 }
 
-/** Takes a proof's statement on trust. */
+/** Takes a proof's statement on trust. `variables` are those that it has been given, if it `hasFailed` in a section. */
 export async function admitProof(
   runner: Runner,
   from: State,
   proof: Proof,
-): Promise<{ state: State; failure?: SentenceFailure }> {
+  hasFailed = true,
+): Promise<{ state: State; failure?: SentenceFailure; variables?: string }> {
+  const isOpen = hasFailed && isFinished(proof) && !proof.program && !!sectionsWithVariables(proof)[0];
+  const variables =
+    isOpen && !hasKnownVariables(proof, await optionsAt(runner, from))
+      ? await likelyVariables(runner, from, proof)
+      : undefined;
+  const guessed = variables && (await runner.run(from, admission(proof, variables)));
+  if (guessed && !guessed.failure) return { state: guessed.state, variables };
   const run = await runner.run(from, admission(proof));
   if (!run.failure) return run;
   const [stated] = run.states;

@@ -1,7 +1,8 @@
-// Tells whether admitting a proof would change its lemma's type once its sections have ended.
+// Which of its sections' variables a lemma takes, which is part of its type once those have ended.
 
 import type { Block, Proof } from '../syntax/document.js';
-import type { Sentence } from '../syntax/sentence.js';
+import { nameIn } from '../syntax/errors.js';
+import { namesOf, type Sentence, withoutStrings } from '../syntax/sentence.js';
 import type { Runner } from './runner.js';
 import type { State } from './state-tree.js';
 
@@ -39,4 +40,24 @@ export class SectionVariables {
     const answer = failure ?? (await this.runner.query(state, probe));
     return Array.isArray(answer) ? answer : undefined;
   }
+}
+
+/**
+ * For a `Proof using` in place of a proof that fails: what its script names, and what it has used before it fails.
+ * Without one the lemma would take every variable, and its users would fail too. Undefined if Rocq does not say.
+ */
+export async function likelyVariables(
+  runner: Runner,
+  from: State,
+  { sentences, body }: Proof,
+): Promise<string | undefined> {
+  const term = await runner.printed((await runner.run(from, sentences)).state, 'Show Proof.');
+  // A proof of `True` that mentions all of those takes their variables, and Rocq lists any that it has not declared.
+  const opened = await runner.run(from, 'Goal True. Proof using Type.');
+  if (opened.failure) return undefined;
+  let { state } = opened;
+  for (const name of namesOf(withoutStrings([...body.map(({ code }) => code), term].join(' '))))
+    ({ state } = await runner.run(state, `generalize (@${name}).`));
+  const { failure } = await runner.run(state, 'intros; exact I. Qed.');
+  return failure ? nameIn(failure.message, 'undeclaredVariables')?.replaceAll(',', '').replace(/\s+/g, ' ') : 'Type';
 }

@@ -33,8 +33,7 @@ export function planSkips(items: readonly Item[], options: ProofOptions): SkipPl
   return plan;
 }
 
-export function admission(proof: Proof): Sentence[] {
-  const variables = proof.variables?.();
+export function admission(proof: Proof, variables = proof.variables?.()): Sentence[] {
   if (variables) return [proof.statement, ...splitText(`Proof using ${variables}.`), ...ADMITTED];
   return [...opening(proof), ...(proof.terminator?.keyword === 'Abort' ? ABORT : ADMITTED)];
 }

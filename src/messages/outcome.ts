@@ -67,6 +67,11 @@ export interface Leftovers {
 }
 
 /** The edits that admit each proof that fails, and take out each command or statement that does. */
+export interface Admissions {
+  /** By the line of its statement: the variables that a broken proof of a section is likely to take. */
+  variables: Record<number, string>;
+}
+
 export interface Failing {
   proofs: Splice[];
   commands: (Splice & { code: string })[];
@@ -116,7 +121,7 @@ export interface Outcomes {
   };
   goals: GoalsAt & { statement?: string };
   /** `failing` is missing if an import fails, since nothing below that has its meaning. */
-  admits: Leftovers & { proofs: found.ProofEntry[]; failing?: Failing };
+  admits: Leftovers & Admissions & { proofs: found.ProofEntry[]; failing?: Failing };
   /** Where the declaration that a name means starts. */
   resolved: { start: number };
   examined: object;
@@ -150,7 +155,8 @@ export interface Outcomes {
   refactoringRefused: object;
   /** The numbers of the optional commands that are needed. */
   pruned: { kept: number[] };
-  repairedFile: Leftovers & { repaired: Repair[]; proofs: found.ProofEntry[]; renamed: [string, string[]][] };
+  repairedFile: Admissions &
+    Leftovers & { repaired: Repair[]; proofs: found.ProofEntry[]; renamed: [string, string[]][] };
   /** `proofs` are those that are still broken. */
   repaired: { repaired: Repair[]; proofs: found.ProofEntry[]; blocked: number };
   profiled: { totalMs: number; slowest: Timing[]; unused: string[] };

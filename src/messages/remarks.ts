@@ -96,6 +96,7 @@ export interface Problems {
   unknownToMake: InPath & { target: string; source: string };
   rangeEndsElsewhere: { since: string };
   installedSymbol: Named;
+  usedThroughCopy: { name: string };
   inNoTheory: InPath;
   unmappedDestination: InPath;
   badDestination: InPath & { same: boolean };

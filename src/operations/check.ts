@@ -10,10 +10,13 @@ import type { Problem } from '../messages/remarks.js';
 import { backtrackingOptions } from '../prover/prover.js';
 import { upTo } from '../script/analysis.js';
 import { examine } from '../script/examination.js';
+import { typeChange } from '../script/terminator.js';
 import { soleEditedProof } from '../syntax/changes.js';
 import { missedWarning, reasonForCompiler } from '../syntax/compiler-only.js';
-import { type Document, endOf, type Proof } from '../syntax/document.js';
+import { type Document, endOf, type Proof, sectionsWithVariables } from '../syntax/document.js';
+import { effectOf, shortNamesOf } from '../syntax/effects.js';
 import { isKind } from '../syntax/errors.js';
+import { mentionsOf } from '../syntax/mentions.js';
 import { checksOffIn } from '../syntax/outline.js';
 import { Checker } from './checker.js';
 import type { Context, Handler } from './context.js';
@@ -26,7 +29,8 @@ export const check: Handler<'check'> = async (context, { lines, previous, idleCo
   const { runner, document } = context;
   const edited = previous === undefined ? undefined : soleEditedProof(previous, document);
   const suggester = suggests ? new Suggester(runner, document) : undefined;
-  if (edited) return { outcome: await checkProof(context, edited, suggester) };
+  const alone = edited && (await checkProof(context, edited, suggester));
+  if (alone) return { outcome: alone };
 
   const [{ session }, { source }] = [runner, document];
   if (session.passed?.bytes === source.bytes) return session.passed.response;
@@ -67,12 +71,23 @@ function whyCompilerDecides(
   return reasonForCompiler(document) ?? missedWarning(document, backtrackingOptions(flags).length > 0);
 }
 
+/** Undefined if its lemma now takes other variables of its section, and the text below may use it. */
 async function checkProof(
   { runner, document }: Context,
-  proof: Proof,
+  { proof, before }: { proof: Proof; before: Proof },
   suggester?: Suggester,
-): Promise<Outcome<'proof'>> {
+): Promise<Outcome<'proof'> | undefined> {
   const examined = await examine(runner, document, proof);
+  const isUsed = (): boolean =>
+    effectOf(proof) !== 'named' ||
+    mentionsOf(document, new Set(shortNamesOf(proof))).some(({ start }) => start > endOf(proof));
+  if (
+    !examined.errors[0] &&
+    sectionsWithVariables(proof)[0] &&
+    isUsed() &&
+    (await typeChange(runner, before, examined))[0]
+  )
+    return undefined;
   const report = await describeProof(runner, examined);
   report.diagnostics?.push(...(await new Diagnoser(runner).warnings(examined.ran, examined.name)));
   const admits = (await suggester?.report(examined.reached.state, examined)) ?? report.admits;

@@ -11,7 +11,7 @@ import { importsIn } from '../syntax/imports.js';
 import { admitting, blanking } from '../syntax/layout.js';
 import { titleOf } from '../syntax/names.js';
 import { resolveName } from '../script/naming.js';
-import { sweep } from './sweep.js';
+import { sweep, variablesByLine } from './sweep.js';
 import type { Handler } from './context.js';
 import { describeProof, Diagnoser, goalsAt, wayTo } from './report.js';
 
@@ -55,11 +55,20 @@ export const admits: Handler<'admits'> = async ({ runner, document }) => {
     return Promise.resolve(examined);
   });
   const failing: Failing = { proofs: [], commands: [] };
-  for (const { item, at } of failed)
-    if (item.kind === 'proof' && at !== item.statement) failing.proofs.push(admitting(item));
+  for (const { item, at, variables } of failed)
+    if (item.kind === 'proof' && at !== item.statement) failing.proofs.push(admitting(item, variables));
     else failing.commands.push({ ...blanking(item), code: at.code });
   const lacksImport = failed.some(({ at }) => importsIn(at)[0]);
-  return { outcome: { kind: 'admits', proofs, broken, obligations, failing: lacksImport ? undefined : failing } };
+  return {
+    outcome: {
+      kind: 'admits',
+      proofs,
+      broken,
+      obligations,
+      variables: variablesByLine(failed),
+      failing: lacksImport ? undefined : failing,
+    },
+  };
 };
 
 export const resolve: Handler<'resolve'> = async ({ runner, document }, { name }) => {

@@ -10,7 +10,7 @@ import { type ExaminedProof, examineFrom, revised } from '../script/examination.
 import { endOf, type Proof } from '../syntax/document.js';
 import { restoringComments, using } from '../syntax/layout.js';
 import type { Handler } from './context.js';
-import { sweep } from './sweep.js';
+import { sweep, variablesByLine } from './sweep.js';
 
 export const repair: Handler<'repair'> = async (
   { runner, document },
@@ -46,7 +46,7 @@ export const repair: Handler<'repair'> = async (
     return found;
   };
 
-  const { bytes, broken } = await sweep(runner, document, async (examined) => {
+  const { bytes, broken, failed } = await sweep(runner, document, async (examined) => {
     const { name, proof, errors, admits, reached } = examined;
     if (!errors[0]) return examined;
     const { line } = proof.statement;
@@ -62,7 +62,15 @@ export const repair: Handler<'repair'> = async (
     return mended ? examineFrom(runner, examined, mended) : examined;
   });
   return {
-    outcome: { kind: 'repairedFile', repaired, proofs, broken, notices, renamed: [...clues.renamed] },
+    outcome: {
+      kind: 'repairedFile',
+      repaired,
+      proofs,
+      variables: variablesByLine(failed),
+      broken,
+      notices,
+      renamed: [...clues.renamed],
+    },
     bytes,
     slice: { tried: [...slice.tried], visited: slice.visited, hasPaused: slice.hasPaused },
   };

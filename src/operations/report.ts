@@ -61,9 +61,10 @@ export class Diagnoser {
     const { runner } = this;
     const { stop, before, missingAbove } = error;
     const [goal] = await runner.focused(before.state);
-    const isHinted = !missingAbove && this.#hints++ < MOST_HINTS;
+    const isMissing = missingAbove && !error.follows;
+    const isHinted = !isMissing && this.#hints++ < MOST_HINTS;
     const part = isHinted ? await failedPart(runner, error) : undefined;
-    const hint: Hint | false | undefined = missingAbove
+    const hint: Hint | false | undefined = isMissing
       ? { kind: 'caseMissing', line: missingAbove }
       : isHinted && (await hintFor(runner, error, part?.error));
     const diagnostic = {

@@ -15,6 +15,13 @@ import type { Sentence } from '../syntax/sentence.js';
 import type { Bytes } from '../syntax/source.js';
 import { forceEnd } from './force-end.js';
 
+export interface Failed {
+  item: Item;
+  at: Sentence;
+  /** For a proof in a section: the variables with which it has been admitted. */
+  variables?: string;
+}
+
 /**
  * `visit` returns the proof as it leaves it. Only that proof is read again, so the pass stays linear.
  * Once it `isOver`, the rest of the file is not run.
@@ -24,11 +31,11 @@ export async function sweep(
   document: Document,
   visit: (examined: ExaminedProof) => Promise<ExaminedProof>,
   isOver = (): boolean => false,
-): Promise<Leftovers & { bytes: Bytes; failed: { item: Item; at: Sentence }[] }> {
+): Promise<Leftovers & { bytes: Bytes; failed: Failed[] }> {
   const { file } = document.source;
   let { source } = document;
   let state = runner.root;
-  const [broken, failed] = [[] as Location[], [] as { item: Item; at: Sentence }[]];
+  const [broken, failed] = [[] as Location[], [] as Failed[]];
   const trusted: Reached['trusted'] = new Map();
   const passed: { item: Item; before: State; line: number }[] = [];
   const growth = (): number => source.bytes.length - document.source.bytes.length;
@@ -57,10 +64,16 @@ export async function sweep(
     const { state: after, failure } = await runner.run(state, item.sentences);
     if (failure) broken.push({ file, name, line: name ? failure.sentence.line : line, text: failure.message });
     const isUnended = item.kind === 'proof' && !item.terminator;
-    if (failure ?? isUnended) failed.push({ item, at: failure?.sentence ?? item.sentences[1] ?? item.statement });
+    const admitted =
+      item.kind === 'proof' && (failure ?? isUnended) ? await admitProof(runner, state, item) : undefined;
+    if (failure ?? isUnended)
+      failed.push({
+        item,
+        at: failure?.sentence ?? item.sentences[1] ?? item.statement,
+        variables: admitted?.variables,
+      });
     if (failure && item.kind === 'proof') trusted.set(item.index, { before: state, failed: true });
-    if (item.kind === 'proof')
-      state = failure || !item.terminator ? (await admitProof(runner, state, item)).state : after;
+    if (item.kind === 'proof') state = admitted?.state ?? after;
     else state = failure && item.statement.keyword === 'End' ? await forceEnd(runner, state, item) : after;
   }
 
@@ -78,4 +91,11 @@ function* finishedScripts({ items }: Document, first: Item): Generator<Sentence[
     if (item.kind === 'proof' && isUnfinished(item)) return;
     yield item.sentences;
   }
+}
+
+/** By the line of its statement, for each of those that has been given variables. */
+export function variablesByLine(failed: readonly Failed[]): Record<number, string> {
+  return Object.fromEntries(
+    failed.flatMap(({ item, variables }) => (variables ? [[item.statement.line, variables]] : [])),
+  );
 }

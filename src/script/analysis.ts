@@ -68,7 +68,8 @@ export function markFollowOns(
   for (const error of failed[0] ? errors : []) {
     if (isKind(error.stop.message, 'unknownName') || isKind(error.stop.message, 'syntax')) continue;
     error.follows = failedLemmaBehind(items, failed, proof, error.stop.sentence);
-    for (const { gap } of steps) if (error.follows && gap?.broken === error.stop) gap.mayFollow = true;
+    for (const { gap } of steps)
+      if (error.follows && gap?.broken?.sentence === error.stop.sentence) gap.mayFollow = true;
   }
 }
 

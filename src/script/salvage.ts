@@ -49,6 +49,15 @@ async function asFarAsItRuns(runner: Runner, state: State, sentences: readonly S
     if (run.failure) {
       if (goals === 0 || sentence.structure) break;
       const end = caseEnd(sentences, at + 1, focus);
+      // A stale step that the rest can do without costs only itself.
+      if (end > at + 1 && (await provesAll(runner, state, sentences.slice(at + 1, end)))) {
+        dropped.push(sentence);
+        text += commentsIn(source, { start: sentences[at - 1]?.end ?? start, end: sentence.end })
+          .map((each) => ` ${each}`)
+          .join('');
+        at++;
+        continue;
+      }
       const resumed = goals > 1 ? await nextCase(runner, state, sentences.slice(at + 1, end)) : undefined;
       if (focus.length === 0 && resumed === undefined) break;
       kept = goals > 1 && resumed === undefined ? 'all: admit.' : 'admit.';
@@ -74,4 +83,11 @@ async function nextCase(runner: Runner, state: State, sentences: readonly Senten
     for (const each of isRunning ? run.states : []) if ((await runner.focused(each)).length < goals) return skipped;
   }
   return undefined;
+}
+
+async function provesAll(runner: Runner, state: State, sentences: readonly Sentence[]): Promise<boolean> {
+  const waiting = (await runner.goals(state))?.background.flat().length;
+  const run = await runner.attempt(state, sentences, SOLVER_TIMEOUT_MS);
+  const left = run.failure ? undefined : await runner.goals(run.state);
+  return !!left && !left.focused[0] && left.background.flat().length === waiting;
 }

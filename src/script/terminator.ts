@@ -119,7 +119,11 @@ async function naturalTerminator(runner: Runner, { start, proof }: ExaminedProof
 }
 
 /** An admitted lemma takes all of its section's variables, and a proved one only those that it uses. */
-async function typeChange(runner: Runner, original: Proof, { proof, reached, name }: ExaminedProof): Promise<Notice[]> {
+export async function typeChange(
+  runner: Runner,
+  original: Proof,
+  { proof, reached, name }: ExaminedProof,
+): Promise<Notice[]> {
   const [outermost] = sectionsWithVariables(proof);
   if (!outermost || (declaresUsing(original) && declaresUsing(proof)) || proof.program || name.startsWith('('))
     return [];

@@ -25,7 +25,7 @@ export function sharedEnds(a: string, b: string): { prefix: number; suffix: numb
 }
 
 /** The proof whose script holds all that differs from `previous`, if it is opaque both before and after. */
-export function soleEditedProof(previous: Bytes, document: Document): Proof | undefined {
+export function soleEditedProof(previous: Bytes, document: Document): { proof: Proof; before: Proof } | undefined {
   const { bytes } = document.source;
   const { prefix, suffix } = sharedEnds(previous, bytes);
   const proof = document.proofAt(prefix);
@@ -36,7 +36,7 @@ export function soleEditedProof(previous: Bytes, document: Document): Proof | un
   );
   const [before] = old.proofs;
   return before && old.items.length === 1 && isOpaque(before) && before.header?.code === proof.header?.code
-    ? proof
+    ? { proof, before }
     : undefined;
 }
 

@@ -1,5 +1,5 @@
-// A lemma whose proof fails is admitted for the text below, and then takes every variable of its section. This finds the
-// proofs that may fail only for that reason.
+// A lemma whose proof fails is admitted for the text below, with a guess at the variables that it takes from its
+// section. This finds the proofs that may fail only because that guess is wrong.
 
 import { declaresUsing, type Item, type Proof, sectionsWithVariables } from './document.js';
 import { shortNamesOf, speltIn } from './effects.js';
@@ -14,7 +14,7 @@ export function failedLemmaBehind(
   stop: Sentence,
 ): string | undefined {
   const used = speltIn(proof.sentences.filter(({ start }) => start <= stop.start));
-  const culprit = failed.findLast((lemma) => {
+  const culprit = failed.find((lemma) => {
     // Inside its sections it has its own type.
     const section = sectionsWithVariables(lemma).find((each) => !proof.blocks.includes(each));
     if (!section || declaresUsing(lemma)) return false;

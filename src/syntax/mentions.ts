@@ -12,6 +12,8 @@ export interface Mention extends Span {
   item: Item;
 }
 
+/** To look for more than these, one by one, takes longer than to read a sentence. */
+const FEW_NAMES = 16;
 const NAMES = new RegExp(QUALIFIED_NAME, 'gu');
 
 /** Those whose last part is one of `names`, outside comments and strings. */
@@ -20,7 +22,8 @@ export function mentionsOf({ items, source }: Document, names: ReadonlySet<strin
   return items.flatMap((item) =>
     item.sentences.flatMap((sentence) => {
       const bytes = source.bytes.slice(sentence.start, sentence.end);
-      const found = spellings.some((spelling) => bytes.includes(spelling)) ? namesIn(sentence) : [];
+      const mayHaveOne = names.size > FEW_NAMES || spellings.some((spelling) => bytes.includes(spelling));
+      const found = mayHaveOne ? namesIn(sentence) : [];
       return found.filter(({ name }) => names.has(lastPart(name))).map((each) => ({ ...each, sentence, item }));
     }),
   );

@@ -1,9 +1,10 @@
 // Keeps close_admits from harming what follows a proof, in its file or in any importer.
 
 import type { Intent } from '../compare/gate.js';
+import { remember } from '../messages/remember.js';
 import type { Exposed, Kept } from '../messages/request.js';
 import { Document } from '../syntax/document.js';
-import { mentionsOf } from '../syntax/mentions.js';
+import { type Mention, mentionsOf } from '../syntax/mentions.js';
 import { lastPart } from '../syntax/sentence.js';
 import type { Answer } from './ask.js';
 import type { Call } from './call.js';
@@ -80,8 +81,11 @@ async function noticedAmong(
   const importers = await dependentUnits(call, call.graph(), [file]);
   const documents = [file, ...importers.map((unit) => unit.file)].map((each) => new Document(call.read(each), each));
   const [noticed, inMacros] = [[] as string[], [] as string[]];
+  const [names, mentions] = [new Set(exposed.map(({ name }) => lastPart(name))), new Map<string, Mention[]>()];
+  for (const mention of documents.flatMap((each) => mentionsOf(each, names)))
+    remember(mentions, lastPart(mention.name), () => []).push(mention);
   for (const { name, toUsers } of exposed) {
-    const [declaring, ...users] = documents.flatMap((each) => mentionsOf(each, new Set([lastPart(name)])));
+    const [declaring, ...users] = mentions.get(lastPart(name)) ?? [];
     if (!toUsers || users[0] || !declaring || declaring.sentence.keyword === 'Instance') noticed.push(name);
     if (users.some(({ sentence }) => /^(?:Ltac2?|Tactic|Notation|Abbreviation)$/.test(sentence.keyword)))
       inMacros.push(name);

@@ -638,3 +638,15 @@ test.for(['\n', ' '])('an option of extraction counts for the program below it, 
   const { findings } = await expectReview(repo, 'rejected', ['meaning_changed Extraction "f.ml" f.']);
   expect(findings[0].after).toBe('Extraction AccessOpaque: off');
 });
+
+test('a new theorem is said to rest on an axiom that it brings from a library', async () => {
+  const repo = await inOneFile(
+    'Check 1. «¦Require Classical. Lemma t P : P \\/ ~ P. apply Classical_Prop.classic. Qed.»',
+  );
+  expect((await expectReview(repo, 'ok', ['added t'])).findings[0].after).toMatch(/rests on \S+\.classic/);
+});
+
+test('an implication that becomes an equivalence is more general', async () => {
+  const repo = await inOneFile('Lemma v (a b : nat) : a = b «->¦<->» S a = S b. Proof. «¦split;» congruence. Qed.');
+  await expectReview(repo, 'ok', ['generalised v']);
+});

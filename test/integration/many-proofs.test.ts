@@ -781,38 +781,59 @@ test('no hint asks for an import that is there', async () => {
   expect([hint.includes('`lia`'), hint.includes('Require')]).toEqual([true, false]);
 });
 
-describe('the user of a lemma of a section whose proof fails', () => {
-  const text = (script) =>
+describe('the user of a lemma of a section', () => {
+  const text = (script, user = 'exact (through nat 1 1 eq_refl).') =>
     lines(
-      'Section s. Variables A B : Type.',
-      `Lemma a (x : A) : x = x. Proof. ${script} Qed.`,
-      'Lemma through (x : A) : x = x. Proof. apply a. Qed.',
+      'Section s. Variables (A B : Type) (x y : A). Hypothesis H : x = y.',
+      `Lemma a : y = x. Proof. ${script} Qed.`,
+      'Lemma through : y = x. Proof. apply a. Qed.',
       'End s.',
-      'Lemma b : 1 = 1. Proof. exact (through nat 1). Qed.',
+      `Lemma b : 1 = 1. Proof. ${user} Qed.`,
     );
 
-  test('gets no suggestion, and is mended with that lemma', async () => {
-    const doc = await document('');
-    const { proofs, diagnostics } = await doc.call('edit_file', { content: text('reflexivty.') });
-    expect([diagnostics[1].hint, proofs[1].admits[0].suggestion]).toEqual([
-      expect.stringContaining('mend it first'),
-      undefined,
-    ]);
-    const steps = proofs.map(({ name, admits }) => ({ name, admit_hash: admits[0].hash, tactic: 'reflexivity.' }));
-    expect((await doc.call('insert_tactic', { steps })).status).toBe('ok');
-    expect(doc.text()).toBe(text('reflexivity.'));
+  test.for(['rewrite H. reflexivty.', 'rewrte H. reflexivity.', 'symmetry. apply (@id (x = y)); [assumption]. stale.'])(
+    'is not broken by %s',
+    async (script) => {
+      const doc = await document('');
+      expect(standing(await doc.call('edit_file', { content: text(script) }))).toEqual(['a failed']);
+    },
+  );
+
+  test('is not listed as broken in another file', async () => {
+    const repo = await twoRoots(
+      text('rewrte H. reflexivity.'),
+      'Lemma c : 1 = 1. Proof. exact (a nat 1 1 eq_refl). Qed.\n',
+    );
+    expect(standing(await repo.call('check_project', { past_broken: true }))).toEqual(['a failed']);
   });
 
-  test('is left alone by close_admits', async () => {
-    const before = text('reflexivity.')
-      .replace('a (x : A) : x = x', 'a (x : A) : x <> x')
-      .replace('x = x', 'x <> x')
-      .replace('1 = 1', '1 <> 1 \\/ True')
-      .replace('exact (through nat 1).', 'exact (or_introl (through nat 1)).');
-    const doc = await document(before);
-    expect((await doc.call('close_admits', {})).admits.at(-1).skipped).toBe('follows_another');
-    expect(doc.text()).toBe(before);
+  test('gets no suggestion if the failing script hides what it takes, and is mended with it', async () => {
+    const doc = await document('');
+    const { proofs, diagnostics } = await doc.call('edit_file', { content: text('atuo.') });
+    expect(diagnostics[1].hint).toContain('mend it first');
+    expect(proofs[1].admits[0].suggestion).toBeUndefined();
+    expect((await doc.call('close_admits', { name: 'b' })).admits[0].skipped).toBe('follows_another');
+    const steps = proofs.map(({ name, admits }) => ({ name, admit_hash: admits[0].hash, tactic: 'auto.' }));
+    expect((await doc.call('insert_tactic', { steps })).status).toBe('ok');
+    expect(doc.text()).toBe(text('auto.'));
   });
+
+  test('is checked when an edit to that proof changes what it takes', async () => {
+    const doc = await document(text('auto.'));
+    expect(standing(await doc.call('edit_file', { find: 'auto.', replace: 'pose B as C. auto.' }))).toEqual([
+      'b failed',
+    ]);
+  });
+});
+
+test('a stale step after the mended one costs only itself', async () => {
+  const script = ['  splt.', '  simpl in Gone.', '  - reflexivity.', '  - exact I.'];
+  const doc = await document(lines('Lemma p : 0 = 0 /\\ True.', 'Proof.', ...script, 'Qed.'));
+  expect(await doc.fill('p', undefined, 'split.')).toMatchObject({
+    closed: true,
+    removed: [{ text: 'simpl in Gone.' }],
+  });
+  expect(doc.text()).toContain('  split.\n  - reflexivity.\n  - exact I.\n');
 });
 
 describe('a script that a filling displaces', () => {

@@ -305,14 +305,40 @@ test('a destination that a user could not import is refused for that reason', as
   await expectRefused(repo, 'move_declaration', { file: 't/A.v', name: 'one', to: 'N.v' }, /no folder that holds N\.v/);
 });
 
-test('a user that imports only the moved name follows it', async () => {
-  const files = {
-    'lib/A.v': 'Definition g := 1.\nDefinition h := 2.\n',
-    'app/U.v': 'Require Import Lib.A(g).\nCheck g.\n',
-  };
-  const repo = await project(twoRoots(files));
-  await expectOk(repo, 'move_declaration', { file: 'lib/A.v', name: 'g', to: 'lib/N.v' });
+test.for([
+  ['a user that imports only that name', '', 'Require Import Lib.A(g).\nCheck g.', ['g']],
+  ['one that does so apart', '', 'Require Lib.A.\nImport A(g).\nCheck g.', ['g']],
+  [
+    'a local definition, beside one of a section',
+    lines(
+      'Section s. Variable n : nat.',
+      'Definition k := n.',
+      'Check k.',
+      'End s.',
+      'Local Definition p := 2.',
+      'Check p.',
+    ),
+    '',
+    ['k', 'p'],
+  ],
+])('a move provides for %s', async ([, more, user, name]) => {
+  const repo = await project(twoRoots({ 'lib/A.v': `Definition g := 1.\n${more}`, 'app/U.v': `${user}\n` }));
+  await expectOk(repo, 'move_declaration', { file: 'lib/A.v', name, to: 'lib/N.v' });
   expectBuilds(repo);
+});
+
+test('a scope that is bound to the moved type is declared with it', async () => {
+  const repo = await project({
+    _CoqProject: '-Q . P\n-arg -w -arg +undeclared-scope\n',
+    'A.v': lines('Definition T := nat.', 'Declare Scope s.', 'Bind Scope s with T.'),
+  });
+  await expectOk(repo, 'move_declaration', { file: 'A.v', name: 'T', to: 'N.v' });
+});
+
+test('a use through another name of the source is named as the obstacle', async () => {
+  const files = { 'lib/A.v': 'Definition g := 1.\n', 'app/U.v': 'Require Lib.A.\nModule X := Lib.A.\nCheck X.g.\n' };
+  const args = { file: 'lib/A.v', name: 'g', to: 'lib/N.v' };
+  await expectRefused(await project(twoRoots(files)), 'move_declaration', args, /its module copies the source/);
 });
 
 test('a destination that coq_makefile would refuse is refused', async () => {

@@ -14,7 +14,8 @@ import { mayBeListed } from '../../project/file-list.js';
 import { mappingOf } from '../../project/flags.js';
 import { declaredNames } from '../../syntax/declarations.js';
 import { Document, isLocal } from '../../syntax/document.js';
-import { isKind } from '../../syntax/errors.js';
+import { shortNamesOf } from '../../syntax/effects.js';
+import { isKind, nameIn } from '../../syntax/errors.js';
 import { VARIABLES } from '../../syntax/keywords.js';
 import { endsHidingModule, qualifiedNames } from '../../syntax/names.js';
 import { isName, lastPart } from '../../syntax/sentence.js';
@@ -211,9 +212,13 @@ async function carryOut(
   const importers = new Set([...uses].flatMap(([file, some]) => (some[0] && file !== to ? [file] : [])));
   const hasAlias = leaving.splices.some(({ text }) => text);
   // No import gives a local declaration its short name.
-  const local = move.moved.filter(isLocal).flatMap(qualifiedNames).map(lastPart);
+  const aliased = leaving.splices.flatMap(({ text }) => text.match(/(?<=\b(?:Notation|Abbreviation) )\S+/g) ?? []);
+  const local = move.moved
+    .filter(isLocal)
+    .flatMap(shortNamesOf)
+    .filter((name) => !aliased.includes(name));
   const past = staying
-    .filter((use) => (hasAlias && use.item.blocks[0] && needsReference(use)) || (local.includes(use.name) && !hasAlias))
+    .filter((use) => (hasAlias && use.item.blocks[0] && needsReference(use)) || local.includes(use.name))
     .map((use) => pastAlias(use, lastPart(target.library)));
   const allows: Intent['allows'] = ({ kind, old, subject }) =>
     kind === 'moved' && old?.origin.file === from && subject.origin.file === to;
@@ -236,7 +241,7 @@ async function carryOut(
     for (const { file } of silent) importers.add(file);
     if (silent[0]) continue;
     if (atTop && addition.imports[0] && errors.some(({ file }) => file === to)) atTop = false;
-    else if (errors[0]) return refusal(...(difference ?? errors));
+    else if (errors[0]) return refusal(...(difference ?? errors.map((each) => blamingCopy(each, leaving.names))));
     else {
       const approximate = [...uses.values()]
         .flat()
@@ -245,4 +250,12 @@ async function carryOut(
       return { outcome: { kind: 'moved', names: leaving.names, to, approximate }, changes };
     }
   }
+}
+
+/** A module that includes the source, or is another name for it, would lose a member. */
+function blamingCopy(error: Diagnostic, moved: readonly string[]): Diagnostic {
+  const name = nameIn(error.message, 'unknownName');
+  return name?.includes('.') && moved.includes(lastPart(name))
+    ? { ...error, message: { kind: 'usedThroughCopy', name } }
+    : error;
 }

@@ -169,6 +169,7 @@ function contextFrom(item: Item, own: () => Bytes): Bytes | undefined {
   const inSection = item.blocks.at(-1)?.kind === 'Section';
   if (SETTINGS.test(keyword))
     return encode(`${margin}${keyword.endsWith('et') ? '' : 'Local '}${keyword} ${head.rest}`);
+  if (keyword === 'Declare' && head.rest.startsWith('Scope ')) return own();
   if (keyword === 'Import' || keyword === 'Export') return encode(`${margin}Import ${head.rest}`);
   if (keyword === 'Instance' && (isLocal(item) || (inSection && !/[Gg]lobal|export/.test(head.attributes))))
     return declaredNames(item.statement).map((name) => encode(`${margin}Local Existing Instance ${name}.`))[0];

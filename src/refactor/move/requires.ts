@@ -5,7 +5,7 @@ import type { Unit } from '../../build/unit.js';
 import type { Use } from '../../declarations/uses.js';
 import { Document } from '../../syntax/document.js';
 import { importsIn, isRequire, requireSentence } from '../../syntax/imports.js';
-import { indentationAt, insertAfter, startWithComment } from '../../syntax/layout.js';
+import { indentationAt, insertAfter, removal, startWithComment } from '../../syntax/layout.js';
 import { lastPart, type Sentence } from '../../syntax/sentence.js';
 import { decode, type Splice } from '../../syntax/source.js';
 import type { Move } from './facts.js';
@@ -72,6 +72,8 @@ function withoutFiltered(sentence: Sentence, { source, targets }: Move): Splice[
   const start = sentence.start + found.index;
   if (kept[0]) return [{ start, end: start + found[0].length, text: kept.join().trim() }];
   // Rocq has no empty filter.
+  if (/^(?:Import|Export) [^ (]+ ?\((?:[^()]|\(\.\.\))*\) ?\.$/.test(sentence.code))
+    return [removal(sentence.source, sentence)];
   const [, require, library] =
     /^(.*Require )(?:Import|Export) ([^ (]+) ?\((?:[^()]|\(\.\.\))*\) ?\.$/.exec(sentence.code) ?? [];
   return library ? [{ start: sentence.start, end: sentence.end, text: `${require}${library}.` }] : [];

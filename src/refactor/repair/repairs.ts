@@ -60,7 +60,7 @@ export class Repairs {
     if (!repaired) return undefined;
     const { outcome, after } = repaired;
     if (after !== before) this.#texts.set(file, after);
-    return withAdmitted(after, outcome.proofs);
+    return withAdmitted(after, outcome);
   };
 
   /** The first slice only counts the broken proofs. Each runs the whole file, so it is given longer than that takes. */
@@ -182,7 +182,7 @@ export class Repairs {
 }
 
 /**
- * The gate sees a broken proof as admitted, and so as taking every variable of its section. The worker has held each
+ * The gate sees a broken proof as admitted, with the variables that it is likely to take. The worker has held each
  * new proof to the variables and assumptions of the old script.
  */
 function isIntended({ kind, old, subject: { item }, part, assumption }: Difference): boolean {

@@ -101,7 +101,7 @@ export const PROOFS: Presenters<
       (name) => !reliance?.failed.includes(name),
     );
     const summary = joined([
-      `Closed ${counted(solved.length, 'admit')}${files === undefined ? '' : ` in ${counted(files, 'file')}`}; ${admits.length} left${left.stopped ? ' in the proofs that it reached' : ''}.`,
+      `Closed ${counted(solved.length, 'admit')}${files === undefined ? '' : ` in ${counted(new Set(solved.map(({ file }) => file)).size, 'file')}`}; ${admits.length} left${left.stopped ? ' in the proofs that it reached' : ''}.`,
       refuted && `Rocq proves ${refuted} of those false.`,
       skipped && `Nothing was tried on ${skipped} of them.`,
       // No error, since over a project it may be another file's.

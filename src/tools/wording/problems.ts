@@ -155,6 +155,8 @@ const PROBLEMS: Cases<Problems> = {
     "The revision's own build reads this file from today's tree, by an absolute path, so the two cannot be compared.",
   rangeEndsElsewhere: ({ since }) =>
     `The range ${since} must end at HEAD, since the review is of the files on the disk.`,
+  usedThroughCopy: ({ name }) =>
+    `${name} would not be found: its module copies the source, and would lose that member. Use the source's own name there first.`,
   inNoTheory: ({ path }) => `No dune theory holds ${path}. A subfolder needs \`(include_subdirs qualified)\`.`,
   unmappedDestination: ({ path }) =>
     `This file's load path has no folder that holds ${path}, so it could not import what is moved there.`,

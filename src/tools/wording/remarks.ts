@@ -43,7 +43,7 @@ const HINTS: Cases<Hints> = {
       ? `The current case is not finished. To split it further, the free bullet is \`${bullet}\`.`
       : `Focus one goal first: the bullet due is \`${bullet}\`.`,
   mayFollow: ({ name }) =>
-    `This may be right as it is. While the proof of ${name} fails, that lemma takes every variable of its section, so mend it first.`,
+    `This may be right as it is. While the proof of ${name} fails, it is not known which of its section's variables that lemma takes, so mend it first.`,
   periodMissing: ({ line }) => `Line ${line} seems to lack its period. Mend that line with edit_file.`,
   caseMissing: ({ line }) =>
     `The script has no case for this goal, so its later cases meet the wrong goals. Filling this admit adds one above line ${line}.`,
