@@ -6,6 +6,9 @@ import { rulesByHand, unlistedImports } from '../build/unlisted.js';
 import type { Change } from '../files/change.js';
 import { type Diagnostic, errorAt } from '../messages/findings.js';
 import { paced } from '../process/turns.js';
+import { isRequire } from '../syntax/imports.js';
+import { split } from '../syntax/lexer.js';
+import { type Bytes, Source } from '../syntax/source.js';
 
 /** `generated` are the sources that dune's rules write. */
 export async function obstaclesTo(
@@ -16,11 +19,13 @@ export async function obstaclesTo(
 ): Promise<Diagnostic[]> {
   const obstacles: Diagnostic[] = [];
   const edited = new Set(changes.map(({ path }) => path));
-  for await (const { path, before } of paced(changes)) {
+  for await (const { path, before, after } of paced(changes)) {
     const unit = await now.unit(path);
     const { plan } = unit;
     if (generated.has(path) || plan?.generated.some((each) => each.path === path))
       obstacles.push(errorAt(path, 1, { kind: 'editsGenerated' }));
+    if (importsAfterMark(after) && !importsAfterMark(before))
+      obstacles.push(errorAt(path, 1, { kind: 'hiddenFromCoqdep' }));
     const had = before === undefined ? [] : (await old.links(await old.unit(path))).units.map((link) => link.unit.file);
     // The target of a move is listed as it is written.
     const isNewImport = (file: string): boolean => !had.includes(file) && !edited.has(file);
@@ -40,4 +45,11 @@ export async function obstaclesTo(
     }
   }
   return [...new Map(obstacles.map((each) => [JSON.stringify(each), each])).values()];
+}
+
+/** coqdep skips the first sentence of a file that begins with a byte-order mark. */
+function importsAfterMark(bytes: Bytes | undefined): boolean {
+  const source = bytes && new Source(bytes);
+  const [first] = source && source.start > 0 ? split(source) : [];
+  return !!first && isRequire(first);
 }

@@ -58,7 +58,7 @@ export interface Problems {
   noMatch: InPath & { line: number; nearest: string };
   manyMatches: { count: number; first: { line: number; text: string }[] };
   inReplacement: { number: number; cause: Reason };
-  unsafeEntry: InPath & { line: number; text: string; is: 'character' | 'variable' | 'option' | 'file' };
+  unsafeEntry: InPath & { line: number; text: string; is: 'character' | 'variable' | 'option' | 'word' | 'file' };
   nothingToUndo: InPath & { edits: number; wanted: number };
   nothingToReplace: object;
   undoConflict: object;
@@ -97,6 +97,7 @@ export interface Problems {
   rangeEndsElsewhere: { since: string };
   installedSymbol: Named;
   usedThroughCopy: { name: string };
+  hiddenFromCoqdep: object;
   inNoTheory: InPath;
   unmappedDestination: InPath;
   badDestination: InPath & { same: boolean };

@@ -205,7 +205,7 @@ export interface Response<O = Outcome> {
   outcome: O;
   /** The proposed content of the file. */
   bytes?: Bytes;
-  /** By statement, the terminators of the proofs that are no longer finished. */
+  /** By statement, the terminators of the proofs that are no longer finished, and a mark for each that still lacks its header. */
   reopened?: Record<string, string>;
   exposed?: Exposed[];
   slice?: Slice;

@@ -15,7 +15,7 @@ import { Filling, outlastsProof, unaddressable } from '../script/filling.js';
 import { instantiatedBy } from '../script/instantiation.js';
 import type { Refusal, SnippetOptions } from '../script/snippet.js';
 import { admitsAt, locate, noOpenGoal } from '../script/target.js';
-import { type Ending, settleTerminator } from '../script/terminator.js';
+import { bareMark, type Ending, settleTerminator } from '../script/terminator.js';
 import { type Document, isFinished, isOpaque, type Proof } from '../syntax/document.js';
 import { heading, removal, terminate } from '../syntax/layout.js';
 import { readScript, type Script } from '../syntax/script.js';
@@ -115,7 +115,7 @@ async function headerObjection(
 /** The response to any edit of a script. */
 export async function finished(
   { runner, document }: Context,
-  { examined, refusal, reopened, notices }: Ending,
+  { examined, refusal, reopened, lacksHeader, notices }: Ending,
 ): Promise<Response<OutcomeOf<'truncate'>>> {
   const report = await describeProof(runner, examined);
   if (refusal)
@@ -139,7 +139,8 @@ export async function finished(
   const reachesAll = orders || commands.size > 1;
   const exposed =
     reachesAll || computes ? [{ name: examined.name, toUsers: !reachesAll, ordersUniverses: orders }] : undefined;
-  return { outcome, bytes: bytes === document.source.bytes ? undefined : bytes, reopened, exposed };
+  const remembered = lacksHeader ? { ...reopened, [bareMark(examined.proof)]: '' } : reopened;
+  return { outcome, bytes: bytes === document.source.bytes ? undefined : bytes, reopened: remembered, exposed };
 }
 
 /** Takes the script out of a proof, which is left admitted. */

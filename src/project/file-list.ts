@@ -1,6 +1,6 @@
 // Keeps the lists of sources that a build reads in step with a source that is created.
 
-import { basename, dirname, join, relative, sep } from 'node:path';
+import { basename, dirname, extname, join, relative, sep } from 'node:path';
 import type { Change } from '../files/change.js';
 import type { Snapshot } from '../files/snapshot.js';
 import { ancestors, isWithin } from '../process/paths.js';
@@ -76,7 +76,7 @@ function listsOfMakefiles(
 }
 
 function isLeftOut({ listed }: ProjectFile, file: string): boolean {
-  return listed.some((entry) => entry.endsWith('.v')) && !listed.some((entry) => isWithin(entry, file));
+  return listed.some((entry) => ['.v', ''].includes(extname(entry))) && !listed.some((entry) => isWithin(entry, file));
 }
 
 function withLine(snapshot: Snapshot, path: string, file: string): Change {

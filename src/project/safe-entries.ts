@@ -37,7 +37,7 @@ export function refuseUnsafeEntries(path: string, before: string, after: string)
     if (!first.startsWith('-') && /[^./]\.(?!v$)[^./]+$/.test(first)) refuse(line, text, 'file');
   }
   for (const { words, line } of without(flagsIn(all), flagsIn(old)))
-    if (!SAFE_FLAGS.test(words[0])) refuse(line, words.join(' '), 'option');
+    if (!SAFE_FLAGS.test(words[0])) refuse(line, words.join(' '), words[0].startsWith('-') ? 'option' : 'word');
   return added;
 }
 

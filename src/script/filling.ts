@@ -15,6 +15,8 @@ import type { Runner } from '../engine/runner.js';
 import { leadingTo, type SlotLine, type Point, render, slotMargin } from './slots.js';
 import { type Admit, NO_GOAL, type Gap, type Step } from './admits.js';
 
+const MOST_SKIPPED = 24;
+
 export class Filling {
   readonly #layouts = new Map<Step, SlotLine[]>();
   readonly #snippets = new Map<SlotLine, string>();
@@ -70,8 +72,17 @@ export class Filling {
       const piece = this.#layouts.get(step)?.find(({ slot }) => slot?.goal.id === goal.id);
       if (!piece || !this.#filled.has(step) || this.#snippets.has(piece) || !this.#restOf(step)[0]) continue;
       const { point, refusal } = await this.#enter(admit);
-      if (!refusal && (await this.#salvage(step, point, ''))?.text)
+      const pieces = this.#layouts.get(step) ?? [];
+      // The rest may begin with the old script of a goal that has just been given another.
+      const isAfterFilled = pieces.slice(0, pieces.indexOf(piece)).some((each) => this.#snippets.has(each));
+      const rest = refusal ? [] : this.#restOf(step);
+      for (const skipped of rest.slice(0, isAfterFilled ? MOST_SKIPPED : 1).keys()) {
+        if (!(await salvage(this.runner, point.state, rest.slice(skipped))).text) continue;
+        this.#dropped.push(...rest.slice(0, skipped));
+        this.#rest.set(step, rest.slice(skipped));
         await this.fill(admit, '', { seal: true, closeWith: [] });
+        break;
+      }
     }
   }
 

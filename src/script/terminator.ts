@@ -25,6 +25,8 @@ export interface Ending {
   refusal?: ScriptError;
   /** By its statement, the terminator that it had, if it is no longer finished. */
   reopened?: Record<string, string>;
+  /** It began as a bare `Admitted.` and is not finished, so its `Proof` sentence is not final. */
+  lacksHeader?: boolean;
   notices: Notice[];
 }
 
@@ -48,7 +50,9 @@ export async function settleTerminator(
 ): Promise<Ending> {
   const ending = await settle(runner, original, from, splices, wanted, terminators);
   const { proof, closed, errors } = ending.examined;
-  if (atFirst.header || atFirst.body[0] || !proof.body[0] || proof.program) return ending;
+  const wasBare = (!atFirst.header && !atFirst.body[0]) || (!isFinished(original) && bareMark(original) in terminators);
+  if (!wasBare || !proof.body[0] || proof.program) return ending;
+  ending.lacksHeader = !closed;
   if (proof.header && !(closed && original.header?.code === 'Proof.' && proof.header.code === 'Proof.')) return ending;
   // Until a proof is finished, nobody knows which of its section's variables it will need.
   const usual = closed || !sectionsWithVariables(proof)[0] ? usualUsing(from.document) : undefined;
@@ -57,12 +61,18 @@ export async function settleTerminator(
     const headed = await settle(runner, original, ending.examined, [heading(proof, header)], wanted, terminators);
     const { examined, refusal } = headed;
     const isAlike = !examined.closed === !closed && examined.errors.length === errors.length;
-    if (isAlike && (closed || !(await typeChange(runner, original, examined))[0])) return headed;
+    if (isAlike && (closed || !(await typeChange(runner, original, examined))[0]))
+      return { ...headed, lacksHeader: !closed };
     const lacking = nameIn(refusal?.stop.message ?? '', 'undeclaredVariables');
     if (lacking && (header === usual || header === 'Proof.'))
       headers.unshift(`Proof using ${lacking.replaceAll(',', '')}.`);
   }
   return ending;
+}
+
+/** The key under which a client's `terminators` have a proof that `lacksHeader`. */
+export function bareMark({ statement }: Proof): string {
+  return `${statement.code} ${ADMITTED}`;
 }
 
 async function settle(

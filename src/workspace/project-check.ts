@@ -79,7 +79,10 @@ class ProjectCheck {
   }
 
   notReached(call: Call): Outcome['notReached'] {
-    const settled = new Set([...this.#settled.keys()].map(({ file }) => file));
+    // With `past_broken`, a file whose import fails is still to be checked.
+    const isDone = ([{ file }, failure]: [Unit, Blocked | undefined]): boolean =>
+      !call.options.pastBroken || (failure?.culprit ?? file) === file;
+    const settled = new Set([...this.#settled].filter(isDone).map(([{ file }]) => file));
     const files = this.#survey?.units.map(({ file }) => file) ?? filesUnder(call, this.folder);
     return files.filter((file) => !settled.has(file)).map((file) => ({ file, line: 1 }));
   }

@@ -1,6 +1,6 @@
 // Edits to many files: planned, put through the gate, and then written as one.
 
-import { dirname } from 'node:path';
+import { dirname, relative } from 'node:path';
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
 import type { Gate, Intent } from '../compare/gate.js';
 import { type Id, pathIn } from '../declarations/tables.js';
@@ -151,7 +151,17 @@ async function conclude(call: Call, { outcome, changes: planned }: Refactoring, 
   const changed = changes.map(({ path }) => path);
   for (const path of changed.filter((each) => each.endsWith('.v'))) await call.file(path);
   if (!dryRun) await write(call, changes, { isComposed: true });
+  if (!dryRun && outcome.kind === 'moved') await noteIfUnbuilt(call, outcome.to);
   return shown(outcome, changes, dryRun);
+}
+
+/** Only make can say whether a wildcard covers a new file. The edit is written, so nothing here may fail the call. */
+async function noteIfUnbuilt(call: Call, file: string): Promise<void> {
+  if (!call.changes.some((each) => each.file === file && each.before === undefined)) return;
+  const [asked] = await Promise.allSettled([call.graph(call.snapshot.renewed()).unit(file)]);
+  const { plan, listed } = asked.status === 'fulfilled' ? asked.value : {};
+  if (plan && !listed && !call.notices.some(({ kind }) => kind === 'unlisted'))
+    call.notices.push({ kind: 'unlisted', path: plan.makefile, line: relative(dirname(plan.makefile), file) });
 }
 
 function shown(outcome: Outcome, changes: readonly Change[], dryRun: boolean): Outcome {

@@ -147,7 +147,7 @@ describe('a new file joins the list that make reads', () => {
     const Makefile = compiling('', 'VERSION = $(shell cat VERSION)');
     const repo = await project({ ...TWO, Makefile, VERSION: '1.0' });
     const { notices } = await expectOk(repo, 'edit_file', { file: 'N.v', content: '' });
-    expect(notices.join()).toMatch(/Makefile names sources one by one.* Add N\.v there/);
+    expect(notices.join()).toMatch(/Makefile leaves N\.v out of the build/);
     expect(repo.read('Makefile')).toBe(Makefile);
   });
 });

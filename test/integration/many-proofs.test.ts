@@ -862,3 +862,33 @@ describe('a script that a filling displaces', () => {
     expect(doc.text()).toContain('- exact I.');
   });
 });
+
+test('without bullets, a case below the one that is filled keeps what runs of its script', async () => {
+  const script = ['destruct H as [H|[H|H]].', 'inversio H.', 'exact H.', 'elim H.', 'apply refl_equa.'];
+  const doc = await document(
+    lines('Lemma z n (H : n < 0 \\/ n = 5 \\/ (1 = 1 -> False)) : n = 5.', 'Proof.', ...script, 'Qed.'),
+  );
+  await doc.fill('z', undefined, 'assumption.');
+  expect(doc.text()).toMatch(/assumption\.\s+- elim H\./);
+});
+
+test.for([
+  ['the usual header', '', 'Proof using Type.', 'Proof using H.'],
+  ['a header under a default', 'Set Default Proof Using "Type".', 'Proof.', 'Proof using H.'],
+])('a bare Admitted that is filled in two calls gets %s', async ([, setting, header, wanted]) => {
+  const other = (name) => `Lemma ${name} : True. ${header} exact I. Qed.`;
+  const doc = await document(
+    lines(
+      setting,
+      'Section s. Variable n : nat. Hypothesis H : n = 0.',
+      other('a'),
+      other('b'),
+      'Lemma l : n = 0 /\\ True.',
+      'Admitted.',
+      'End s.',
+    ),
+  );
+  await doc.call('insert_tactic', { name: 'l', tactic: 'split.' });
+  expect(await doc.call('insert_tactic', { name: 'l', tactic: 'all: auto.' })).toMatchObject({ closed: true });
+  expect(doc.text()).toContain(`True.\n${wanted}\n`);
+});

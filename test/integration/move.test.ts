@@ -345,3 +345,26 @@ test('a destination that coq_makefile would refuse is refused', async () => {
   const repo = await project(twoRoots({ 'lib/A.v': 'Definition g := 1.\n' }));
   await expectRefused(repo, 'move_declaration', { file: 'lib/A.v', name: 'g', to: "lib/N'.v" }, /prime/);
 });
+
+test('an import that a file with a byte-order mark gets is one that make sees', async () => {
+  const repo = await project(twoRoots({ 'lib/A.v': '\uFEFFDefinition g := 1.\nCheck g.\n' }));
+  await expectOk(repo, 'move_declaration', { file: 'lib/A.v', name: 'g', to: 'lib/N.v' });
+  expectBuilds(repo);
+});
+
+test('a destination outside the folders that the project file lists is added to it', async () => {
+  const repo = await project({
+    _CoqProject: '-Q t T\n-Q u U\nt\n',
+    't/A.v': 'Definition g := 1.\nCheck g.\n',
+    'u/O.v': '',
+  });
+  await expectOk(repo, 'move_declaration', { file: 't/A.v', name: 'g', to: 'u/N.v' });
+  expect(repo.read('_CoqProject')).toMatch(/^u\/N\.v$/m);
+});
+
+test('a destination that the wildcard of a Makefile misses is named', async () => {
+  const Makefile = 'all:\n\tcoq_makefile -Q . T $(wildcard *.v) -o Makefile.coq\n\t$(MAKE) -f Makefile.coq\n';
+  const repo = await project({ Makefile, 'A.v': 'Definition g := 1.\nCheck g.\n' });
+  const { text } = await expectOk(repo, 'move_declaration', { file: 'A.v', name: 'g', to: 's/N.v' });
+  expect(text).toContain('Makefile leaves s/N.v out of the build');
+});

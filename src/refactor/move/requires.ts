@@ -10,6 +10,8 @@ import { lastPart, type Sentence } from '../../syntax/sentence.js';
 import { decode, type Splice } from '../../syntax/source.js';
 import type { Move } from './facts.js';
 
+const FOR_COQDEP = 'Comments "coqdep skips the first sentence after a byte-order mark".';
+
 /** The last of the imports with which a file opens, or else a place before its first command and any comment on that. */
 export function importAtTop({ items, source }: Document, lines: readonly string[], limit = Infinity): Splice {
   const opening = items.findIndex(
@@ -19,7 +21,7 @@ export function importAtTop({ items, source }: Document, lines: readonly string[
   const last = items.slice(0, opening < 0 ? undefined : opening).findLast(({ statement }) => isRequire(statement));
   if (last) return importAfter(last.statement, lines);
   const start = items[0] ? startWithComment(source, items[0], undefined) : source.bytes.length;
-  return { start, end: start, text: `${lines.join('\n')}\n\n` };
+  return { start, end: start, text: `${[...(source.start > 0 ? [FOR_COQDEP] : []), ...lines].join('\n')}\n\n` };
 }
 
 function importAfter({ source, start, end }: Sentence, lines: readonly string[]): Splice {

@@ -65,7 +65,7 @@ export const PROOFS: Presenters<
   },
   inserted({ proofs, refused, reliance, removed }) {
     const closed = proofs.filter(({ status }) => status === 'proved').length;
-    const failures = refused > 0 ? ` ${counted(refused, 'step')} failed; the others are kept.` : '';
+    const failures = refused > 0 ? ` ${counted(refused, 'step')} failed and changed nothing.` : '';
     return {
       ...withReliance(`${closed} of ${counted(proofs.length, 'proof')} closed.${failures}`, reliance),
       proofs,

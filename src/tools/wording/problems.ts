@@ -30,6 +30,7 @@ const UNSAFE = {
   character: 'has a character that make or a shell would act on',
   variable: 'sets a variable of make, which can name a command',
   option: 'may make a build run a program, or read or write other files',
+  word: 'is no flag: `-arg` splits its value at spaces, unless that has single quotes inside its double ones',
   file: 'is neither a .v file nor a folder',
 };
 
@@ -157,6 +158,8 @@ const PROBLEMS: Cases<Problems> = {
     `The range ${since} must end at HEAD, since the review is of the files on the disk.`,
   usedThroughCopy: ({ name }) =>
     `${name} would not be found: its module copies the source, and would lose that member. Use the source's own name there first.`,
+  hiddenFromCoqdep: () =>
+    'An import would come directly after the byte-order mark, where coqdep does not see it. Remove that mark first.',
   inNoTheory: ({ path }) => `No dune theory holds ${path}. A subfolder needs \`(include_subdirs qualified)\`.`,
   unmappedDestination: ({ path }) =>
     `This file's load path has no folder that holds ${path}, so it could not import what is moved there.`,

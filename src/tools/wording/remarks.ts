@@ -95,7 +95,7 @@ const NOTICES: Cases<Notices> = {
     `This edit makes ${listed(files)} stale. Calls there rebuild what they need; check_project checks them all.`,
   listed: ({ path, file }) => `This edit also adds ${file} to the list in ${path}.`,
   unlisted: ({ path, line }) =>
-    `${path} names sources one by one, and this server cannot edit that list. Add ${line} there so that the build includes it.`,
+    `${path} leaves ${line} out of the build, and this server cannot edit that. Whatever imports it fails to build until you do.`,
   failedAbove: ({ count, line, message }) =>
     `This is the last good state: ${counted(count, 'earlier command')} failed and had no effect, the first at line ${line}: ${message.slice(0, 300)}`,
   editFinished: ({ files, left }) =>
