@@ -3,7 +3,15 @@
 import type { Amendments, Restated } from '../messages/amendments.js';
 import { paced } from '../process/turns.js';
 import { Document, endOf, type Item } from '../syntax/document.js';
-import { effectOf, outsideOf, shortNamesOf, speltIn, typeOfScheme } from '../syntax/effects.js';
+import {
+  declaredBy,
+  effectOf,
+  outsideOf,
+  shortNamesOf,
+  speltIn,
+  takesModules,
+  typeOfScheme,
+} from '../syntax/effects.js';
 import { mayFilterImportOf } from '../syntax/imports.js';
 import { changedItems, type ChangedItems } from '../syntax/interface-changes.js';
 import {
@@ -48,21 +56,20 @@ export async function amend(
     const [before, after] = [old.basis.sources.get(unit.file), today.sources.get(unit.file)];
     if (before === undefined || after === undefined) return undefined;
     if (before === after && !reach.mayEnter(after)) continue;
-    const is = new Document(after);
+    const [is, name] = [new Document(after), unit.module.at(-1) ?? ''];
     const was = before === after ? is : new Document(before);
     const viewed = { ...unit, flags: old.view?.flags(unit.flags) ?? unit.flags };
     if (await haveSameInterface(was, is, () => optionsIn(compiler, viewed, is, signal))) {
-      if (!reach.pass(is)) return undefined;
+      if (!reach.pass(name, is)) return undefined;
       continue;
     }
     const changes = changedItems(was, is);
     if (!changes) return undefined;
     const { added, unchanged } = await examine(changes, (text, names) => restate(unit.file, text, names), was, is);
-    const name = unit.module.at(-1) ?? '';
     const landmarks = was.items.filter(isRestatable).slice(-LANDMARKS).flatMap(shortNamesOf);
     const isDeclarable = landmarks[0] && ![...today.sources.values()].some((text) => mayFilterImportOf(name, text));
     const declared = isDeclarable ? added : new Map<Item, Restated>();
-    if (!reach.pass(is, changes, new Set([...declared.keys(), ...unchanged]))) return undefined;
+    if (!reach.pass(name, is, changes, new Set([...declared.keys(), ...unchanged]))) return undefined;
     if (declared.size > 0) libraries.push({ module: unit.module, landmarks, added: [...declared.values()] });
     sources.set(unit.file, before);
   }
@@ -70,7 +77,7 @@ export async function amend(
   const withdrawn = [...reach.withdrawn];
   return {
     basis: { ...today, sources },
-    amendments: (libraries[0] ?? withdrawn[0]) ? { libraries, withdrawn } : undefined,
+    amendments: (libraries[0] ?? withdrawn[0]) ? { libraries, withdrawn, modules: [...reach.modules] } : undefined,
   };
 }
 
@@ -78,34 +85,40 @@ export async function amend(
 class ReachOfChanges {
   /** The declarations that have changed or gone, and those that rest on one. */
   readonly withdrawn = new Set<string>();
-  /** Those, the modules that hold them, and the new names, which may shadow others. */
+  /** Those, and the new names, which may shadow others. */
   readonly #names = new Set<string>();
+  /** The libraries and modules that hold any of them. */
+  readonly modules = new Set<string>();
 
   mayEnter(bytes: Bytes): boolean {
-    return [...this.#names].some((name) => bytes.includes(encode(name)));
+    return [...this.#names, ...this.modules].some((name) => bytes.includes(encode(name)));
   }
 
   /** Rocq has described the `known` ones among the changes. Says whether all that is reached acts by its names alone. */
-  pass(document: Document, changes?: ChangedItems, known: ReadonlySet<Item> = new Set()): boolean {
+  pass(library: string, document: Document, changes?: ChangedItems, known: ReadonlySet<Item> = new Set()): boolean {
     if (!changes && !this.mayEnter(document.source.bytes)) return true;
+    const before = this.#names.size;
     const hidden = hiddenProofs(document, { bodiesShow: false, defaultUsing: false });
     const [added, reproved] = [new Set(changes?.added), new Set<Item>(changes?.reproved.keys())];
     for (const item of changes?.removed ?? []) if (!this.#withdraw(item)) return false;
-    return document.items.every((item) => {
+    const isConfined = document.items.every((item) => {
       if (/^(?:End|Import|Export|Require|From)$/.test(item.statement.keyword)) return true;
       if ((added.has(item) || reproved.has(item)) && !known.has(item)) return this.#withdraw(item);
       const spelt = speltIn(hidden.has(item) || known.has(item) ? outsideOf(item) : item.sentences);
+      if (takesModules(item.statement) && [...spelt].some((name) => this.modules.has(name))) return false;
       const harmful = added.has(item) ? this.withdrawn : this.#names;
       if ([...spelt].some((name) => harmful.has(name))) return this.#withdraw(item);
       if (added.has(item)) for (const name of shortNamesOf(item)) this.#names.add(name);
       return true;
     });
+    if (changes ?? this.#names.size > before) this.modules.add(library);
+    return isConfined;
   }
 
   #withdraw(item: Item): boolean {
-    const names = shortNamesOf(item);
+    const names = declaredBy(item);
     for (const name of names) this.withdrawn.add(name);
-    for (const { kind, name } of item.blocks) if (kind === 'Module') this.#names.add(name);
+    for (const { kind, name } of item.blocks) if (kind === 'Module') this.modules.add(name);
     for (const name of names) this.#names.add(name);
     return effectOf(item) === 'named' && !names.some(typeOfScheme);
   }

@@ -7,7 +7,7 @@ import { Turns } from '../process/turns.js';
 import type { Entry } from '../store/entries.js';
 import { Document } from '../syntax/document.js';
 import { fullName } from '../syntax/imports.js';
-import { type Exported, type ItemKeys, keyFrom, keysOf } from '../syntax/item-keys.js';
+import { asWhole, type Exported, type ItemKeys, keyFrom, keysOf } from '../syntax/item-keys.js';
 import type { Taken } from './aux-file.js';
 import type { Graph, Links } from './graph.js';
 import { unsourcedInputs } from './inputs.js';
@@ -90,6 +90,8 @@ export class GraphKeys {
   }
 
   #summarise({ unit, document, keys: { effects, whole, names }, basis }: KeyedFile): Summary {
+    const library = asWhole(unit.module.at(-1) ?? '');
+    names.set(library, keyFrom(names.get(library), whole));
     const summary = { effects, whole, names, proofs: document.proofs.length };
     if (basis) this.kept.set(basis, summary);
     return this.#index(unit, summary);

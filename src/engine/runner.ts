@@ -5,7 +5,6 @@ import { remember } from '../messages/remember.js';
 import type { Printing } from '../messages/request.js';
 import { timeout } from '../prover/process.js';
 import type { Failure, Goals, Message, OpenGoal, Run as ProverRun } from '../prover/prover.js';
-import { speltIn } from '../syntax/effects.js';
 import { isKind } from '../syntax/errors.js';
 import { importsIn, isRequire } from '../syntax/imports.js';
 import { splitText } from '../syntax/lexer.js';
@@ -43,7 +42,7 @@ export class Runner {
   readonly #passing: [State, string][] = [];
   readonly #reprinted = new Map<State, Goals>();
   readonly #detours = new Map<State, State>();
-  #refused: readonly string[] = [];
+  #needsOtherLibraries?: (code: string) => boolean;
 
   constructor(
     readonly session: FileSession,
@@ -67,9 +66,9 @@ export class Runner {
     this.#detours.set(state, later);
   }
 
-  /** The loaded libraries have them otherwise than today's, so a sentence that spells one needs another prover. */
-  refuseNames(names: readonly string[]): void {
-    this.#refused = names;
+  /** For the sentences to which the loaded libraries would give another answer than today's. */
+  refuseIf(test: (code: string) => boolean): void {
+    this.#needsOtherLibraries = test;
   }
 
   /** Runs the file's sentences, or ours. A string is split first. */
@@ -212,8 +211,7 @@ export class Runner {
   }
 
   #vet(code: string): void {
-    const spelt = this.#refused[0] && speltIn([{ code }]);
-    if (spelt && this.#refused.some((name) => spelt.has(name))) throw notWarm();
+    if (this.#needsOtherLibraries?.(code)) throw notWarm();
   }
 
   #stop(sentence: Sentence, failure: Failure): SentenceFailure {

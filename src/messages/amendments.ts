@@ -14,4 +14,6 @@ export interface Amendments {
   libraries: { module: string[]; landmarks: string[]; added: Restated[] }[];
   /** The short names of what has changed or gone, and of all that rests on it. No sentence may spell one. */
   withdrawn: string[];
+  /** The short names of the libraries and modules that hold something new or withdrawn. */
+  modules: string[];
 }

@@ -4,17 +4,23 @@ import { reach } from '../engine/reach.js';
 import type { Runner } from '../engine/runner.js';
 import type { Amendments, Restated } from '../messages/amendments.js';
 import { notWarm } from '../messages/fault.js';
+import type { Request } from '../messages/request.js';
 import type { Inspector } from '../questions/inspector.js';
 import type { Term } from '../questions/shapes.js';
+import { abbreviationCommand } from '../syntax/abbreviations.js';
 import type { Document, Item } from '../syntax/document.js';
-import { speltIn } from '../syntax/effects.js';
+import { speltIn, takesModules } from '../syntax/effects.js';
 import { isRequire, mayFilterImportOf } from '../syntax/imports.js';
-import { identifiers } from '../syntax/sentence.js';
+import { identifiers, type Sentence } from '../syntax/sentence.js';
 import type { Handler } from './context.js';
 import { inspectorAt } from './inspector.js';
 
 /** The module that holds what is added to a library, under that library's own path. */
 const HOLDER = 'rocq_quarry_added';
+const SHORT_NAMES = 'rocq_quarry_names';
+/** It would find what has changed by its old statement. */
+const SEARCH = /\bSearch(?:Pattern|Rewrite|Head)?\b(?! is:Conjecture\.$)/;
+const SHOWS_ORIGIN = /\b(?:About|Locate|Print)\b(?! Assumptions)/;
 const withoutHolder = (path: string): string => path.replace(new RegExp(`^.*${HOLDER}\\d+\\.`), '');
 const AS_WRITTEN = 'Local Set Warnings "-all". Local Unset Implicit Arguments. Local Unset Universe Polymorphism.';
 
@@ -49,16 +55,31 @@ async function describe(inspector: Inspector, module: readonly string[], name: s
   };
 }
 
-/** Declares what is new just below the file's imports. If that may not give what today's libraries would, it throws. */
-export async function applyAmendments(runner: Runner, document: Document, amendments?: Amendments): Promise<void> {
+/** Lets the prover stand in for one that has today's libraries. Where it may answer otherwise, this or its runner throws. */
+export async function applyAmendments(
+  runner: Runner,
+  document: Document,
+  { trust, operation }: Request,
+): Promise<void> {
+  const amendments = trust?.amendments;
   runner.session.amend(JSON.stringify(amendments));
   if (!amendments) return;
-  const { libraries, withdrawn } = amendments;
-  runner.refuseNames(withdrawn);
-  const spelt = speltIn(withdrawn[0] ? document.sentences : []);
-  if (withdrawn.some((name) => spelt.has(name))) throw notWarm();
-  if (!libraries[0]) return;
+  const { libraries, withdrawn, modules } = amendments;
+  const spells = (names: readonly string[], ...sentences: Pick<Sentence, 'code'>[]): boolean => {
+    const spelt = speltIn(names[0] ? sentences : []);
+    return names.some((name) => spelt.has(name));
+  };
+  if (spells(withdrawn, ...document.sentences) || spells(modules, ...document.sentences.filter(takesModules)))
+    throw notWarm();
+  const isStale = (code: string): boolean => !!withdrawn[0] && (SEARCH.test(code) || spells(withdrawn, { code }));
+  runner.refuseIf(isStale);
+  if (libraries[0]) await declareAdded(runner, document, libraries);
+  const added = operation.kind === 'restate' ? [] : libraries.flatMap((each) => each.added.map(({ name }) => name));
+  runner.refuseIf((code) => isStale(code) || (SHOWS_ORIGIN.test(code) && spells([...added, ...modules], { code })));
+}
 
+/** Just below the file's imports. */
+async function declareAdded(runner: Runner, document: Document, libraries: Amendments['libraries']): Promise<void> {
   const { items, source } = document;
   const body = items.findIndex((item) => item.kind === 'proof' || item.blocks[0]);
   const end = items.slice(0, body < 0 ? undefined : body).findLastIndex(isImport) + 1;
@@ -78,7 +99,10 @@ export async function applyAmendments(runner: Runner, document: Document, amendm
     if (later.some(confuses) || mayFilterImportOf(module.at(-1) ?? '', source.bytes)) throw notWarm();
     for (const { name } of added) if (above.has(name) || (await before.pathOf(name))) throw notWarm();
 
-    const run = await runner.run(state, declaring([`${HOLDER}${index}`, ...module], added, isImported));
+    const run = await runner.run(
+      state,
+      declaring(`${HOLDER}${index}`, module, added, isImported ? runner.session.environment.version : undefined),
+    );
     const after = await inspectorAt(runner, run.state, withoutHolder);
     for (const { name, shape } of added)
       if (run.failure ?? (await describe(after, module, name))?.shape !== shape) throw notWarm();
@@ -102,14 +126,26 @@ async function hasImported(
   return false;
 }
 
-/** To import each of the nested modules makes one more of a name's qualifiers optional. */
-function declaring(modules: readonly string[], added: readonly Restated[], isImported: boolean): string {
-  const paths = modules.map((_, index) => modules.slice(0, index + 1).join('.'));
-  return [
+/**
+ * To import each of the nested modules makes one more of a name's qualifiers optional. With a `version`, the short names
+ * come too. They are abbreviations, because Rocq would not give a hypothesis the name of a constant of this file.
+ */
+function declaring(holder: string, module: readonly string[], added: readonly Restated[], version?: string): string {
+  const within = (modules: readonly string[], sentences: readonly string[]): string[] => [
     ...modules.map((name) => `Module ${name}.`),
-    AS_WRITTEN,
-    ...added.map(({ sentences }) => sentences),
+    ...sentences,
     ...modules.map((name) => `End ${name}.`).reverse(),
-    `Import ${paths.slice(0, isImported ? undefined : -1).join(' ')}.`,
+  ];
+  const short = version
+    ? added.map(({ name }) => `${abbreviationCommand(version)} ${name} := ${[...module, name].join('.')}.`)
+    : [];
+  const declared = within(
+    module,
+    added.map(({ sentences }) => sentences),
+  );
+  const paths = module.map((_, depth) => [holder, ...module.slice(0, depth)].join('.'));
+  return [
+    ...within([holder], [AS_WRITTEN, ...declared, ...within([SHORT_NAMES], short)]),
+    `Import ${paths.join(' ')} ${holder}.${SHORT_NAMES}.`,
   ].join(' ');
 }

@@ -68,7 +68,7 @@ export async function perform(
     for (;;) {
       try {
         const document = session.parse(request.bytes);
-        await applyAmendments(runner, document, request.trust?.amendments);
+        await applyAmendments(runner, document, request);
         return await dispatch({ runner, document, request, digests }, request.operation);
       } catch (error) {
         if (!(error instanceof StartOver)) throw error;

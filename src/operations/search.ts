@@ -4,7 +4,6 @@ import { basename } from 'node:path';
 import { hypotheses } from '../automation/hints.js';
 import type { Runner } from '../engine/runner.js';
 import type { SentenceFailure, State } from '../engine/state-tree.js';
-import { notWarm } from '../messages/fault.js';
 import type { SearchHit } from '../messages/findings.js';
 import { cursorAt } from '../script/target.js';
 import type { Document } from '../syntax/document.js';
@@ -22,8 +21,6 @@ export const search: Handler<'search'> = async (
   { runner, document },
   { place, pattern, imports, from, projectModules },
 ) => {
-  // It would find what has changed by its old statement.
-  if (runner.trust?.amendments?.withdrawn[0]) throw notWarm();
   const cursor = await cursorAt(runner, document, place);
   const base = await withImports(runner, cursor.state, imports);
   if (base.failure) return rejection(runner, cursor, base.state, base.failure);

@@ -15,6 +15,7 @@ const DEFINES_TYPE = /^(?:(?:Co)?Inductive|Variant|Record|Structure)$/;
 const ENDS_WITH_SECTION = /^(?:Let|Implicit|Collection|Notation|Infix|Hint|Open|Close)$/;
 /** Tactics look a scheme up by the name of its type. */
 const SCHEME = /_(?:s?ind|rect?)$/;
+const MADE_UP = /^(.+)_(?:s?ind|rect?)$|^Build_(.+)|^(.+?)_sub(?:proof|term)|^(Unnamed_thm)/;
 
 export function effectOf(item: Item): Effect {
   const { keyword, head, undone } = item.statement;
@@ -44,10 +45,20 @@ export function typeOfScheme(name: string): string | undefined {
   return SCHEME.test(name) ? name.replace(SCHEME, '') : undefined;
 }
 
-/** The short names that the sentences spell, and the types from which Rocq has made up any of those. */
+/** The short names that the sentences spell, and those from which Rocq has made up any of them. */
 export function speltIn(sentences: readonly Pick<Sentence, 'code'>[]): Set<string> {
   const names = sentences.flatMap(({ code }) => namesOf(code)).map(lastPart);
-  return new Set([...names, ...names.flatMap((name) => typeOfScheme(name) ?? /^Build_(.+)/.exec(name)?.[1] ?? [])]);
+  return new Set([...names, ...names.flatMap((name) => MADE_UP.exec(name)?.slice(1).find(Boolean) ?? [])]);
+}
+
+/** With the stem of the name that an anonymous proof gets. */
+export function declaredBy(item: Item): string[] {
+  return item.statement.keyword === 'Goal' ? ['Unnamed_thm'] : shortNamesOf(item);
+}
+
+/** Whether all that a module holds matters to the sentence, if it names one. */
+export function takesModules({ keyword }: Sentence): boolean {
+  return /^(?:Module|Include|Declare|Extraction|Separate|Recursive)$/.test(keyword);
 }
 
 /** All of it but an opaque script. */

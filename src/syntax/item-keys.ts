@@ -3,7 +3,7 @@
 import { hash } from 'node:crypto';
 import { opensBlock } from './declarations.js';
 import { declaresUsing, type Document, isOpaque, type Item, type Proof, sectionsWithVariables } from './document.js';
-import { effectOf, outsideOf, shortNamesOf, speltIn, typeOfScheme } from './effects.js';
+import { declaredBy, effectOf, outsideOf, speltIn, takesModules, typeOfScheme } from './effects.js';
 import { VARIABLES } from './keywords.js';
 import type { Sentence } from './sentence.js';
 
@@ -22,6 +22,8 @@ export interface ItemKeys extends Exported {
   names: Map<string, string>;
 }
 
+/** A tactic that was defined elsewhere may count on getting such a name. */
+const USUAL_FOR_HYPOTHESIS = /^(?:\p{L}|IH\w*|Heq\w*)\d*$/u;
 const NO_IMPORTS: Exported = { effects: '', whole: '', names: new Map() };
 
 export function keyFrom(...parts: readonly (string | undefined)[]): string {
@@ -39,7 +41,9 @@ export function keysOf(
 ): ItemKeys {
   const [items, names, shown] = [new Map<Item, string>(), new Map<string, string>(), [] as string[]];
   const declare = (name: string, key: string): void => void names.set(name, keyFrom(names.get(name), key));
-  const lookUp = (name: string): string => (names.get(name) ?? '') + (imported.names.get(name) ?? '');
+  const families = new Map<string, string>();
+  const lookUp = (name: string): string =>
+    [families, names, imported.names].map((each) => each.get(name) ?? '').join('');
   /** For the file and each open block: its local effects, and where its items begin. */
   const scopes = [{ effects: '', first: 0 }];
   let { effects } = imported;
@@ -61,11 +65,18 @@ export function keysOf(
       scopes[blocks.length + 1] = { effects: keyFrom(scope.effects, outside), first: item.index };
       if (opened.kind === 'Module') declare(asImported(opened.name), outside);
     } else if (block?.closer === statement) {
-      if (block.kind === 'Module') declare(block.name, keyFrom(...shown.slice(scope.first)));
+      if (block.kind === 'Module') declare(asWhole(block.name), keyFrom(...shown.slice(scope.first)));
     } else {
-      const own = endsWithSection(item) ? [] : shortNamesOf(item);
+      const own = endsWithSection(item) ? [] : declaredBy(item);
       const effect = own.some((name) => lookUp(typeOfScheme(name) ?? '')) ? 'global' : effectOf(item);
       for (const name of own) declare(name, outside);
+      // Rocq numbers a hypothesis past the names of this file, and past those in the modules of others.
+      const isInModule = blocks.some(({ kind }) => kind === 'Module');
+      for (const name of own) {
+        const [family, among] = [familyOf(name), isInModule ? names : families];
+        among.set(family, keyFrom(among.get(family), name));
+        if (USUAL_FOR_HYPOTHESIS.test(name)) for (const each of scopes) each.effects = keyFrom(each.effects, name);
+      }
       if (effect === 'local') scope.effects = keyFrom(scope.effects, outside);
       if (effect === 'global') effects = keyFrom(effects, outside);
     }
@@ -81,11 +92,20 @@ function variablesIn(
   return !sectionsWithVariables(proof)[0] || declaresUsing(proof) ? '' : known(proof, key);
 }
 
-/** To import a module asks only that it is there. Any other use may depend on all that it holds. */
+/** To import a module asks only that it is there. */
 function usedBy(sentences: readonly Sentence[]): string[] {
-  const [first] = sentences;
-  const imports = !!first && /^(?:Import|Export|Require|From)$/.test(first.keyword) && !first.code.includes('(');
-  return [...speltIn(sentences)].map((name) => (imports ? asImported(name) : name));
+  const [[first], spelt] = [sentences, [...speltIn(sentences)]];
+  if (first && /^(?:Import|Export|Require|From)$/.test(first.keyword))
+    return [...spelt.map(asImported), ...(first.code.includes('(') ? spelt : [])];
+  return [...spelt, ...spelt.map(first && takesModules(first) ? asWhole : familyOf)];
+}
+
+function familyOf(name: string): string {
+  return `${name.replace(/\d+$/, '')}#`;
+}
+
+export function asWhole(module: string): string {
+  return `All of ${module}`;
 }
 
 function asImported(module: string): string {

@@ -132,3 +132,35 @@ test('the exact build tells of what only it can find', async () => {
   await eventually(async () => expect((await repo.call('server_status')).text).toMatch(/exact build differs.*A\.v:3/s));
   expect((await repo.check()).status).toBe('rejected');
 });
+
+test.for([
+  [
+    'a name that a hypothesis would have had',
+    'Lemma l (A B : Prop) : A -> B -> B. intros. exact H0. Qed.',
+    'Definition H := 0.',
+    '',
+  ],
+  [
+    'a name that a binder has',
+    'Lemma l : forall key : nat, key = key. intros. revert key. auto. Qed.',
+    'Definition key := 0.',
+    '',
+  ],
+  [
+    'what abstract declares',
+    '',
+    'Lemma h : True. exact I. Defined.',
+    'Check h_subproof.',
+    'Lemma h : True. abstract exact I. Defined.',
+  ],
+  [
+    'a library that is the argument of a functor',
+    '',
+    'Definition n := 2.',
+    'Module Type T. Parameter n : nat. End T. Module F (X : T). Definition m := X.n. End F. Module N := F Lib.C. Goal N.m = 1. reflexivity. Qed.',
+    'Definition n := 1.',
+  ],
+])('it follows a change to %s', async ([, below, changed, user, old = '(* here *)']) => {
+  const repo = await built({ 'lib/C.v': lines(old, below), 'app/A.v': lines('Require Import Lib.C.', user) });
+  expect((await repo.after(old, changed)).status).toBe('rejected');
+});

@@ -62,6 +62,20 @@ describe('the warm prover goes on', () => {
     ]);
   });
 
+  test('and gives hypotheses the names that they would have', async () => {
+    const tactics = [
+      'assert (forall n : nat, n = n); [intros; revert n|]',
+      'assert True; [|revert H]',
+      'assert (n = 2); cbv',
+    ];
+    expect(await afterEdit({ after: 'Definition n := 2. Definition H := 3.' }, tactics)).toEqual([
+      true,
+      'forall n : nat, n = n',
+      'True',
+      '2 = 2',
+    ]);
+  });
+
   test('after another proof in a section that takes the same variables', async () => {
     const [before, after] = ['auto.', 'now symmetry.'].map((script) =>
       section(`Lemma back : y = x. Proof. ${script} Qed.`),
@@ -111,6 +125,23 @@ describe('interfaces are built first', () => {
       'for an instance',
       { before: 'Class K := k : nat.', after: 'Class K := k : nat. #[export] Instance i : K := 2.' },
       'assert (k = 2); cbv',
+    ],
+    [
+      'for a module that includes the library',
+      {
+        after: HELPER,
+        files: {
+          'lib/B.v': lines('From Lib Require Export C.', 'Definition b := c.', 'Module Y. Include Lib.C. End Y.'),
+        },
+      },
+      typeOf('Y.helper'),
+    ],
+    ['for a search that would find what has gone', { before: HELPER, after: '' }, 'Search c'],
+    ['to say where a new name comes from', { after: HELPER }, 'Locate helper'],
+    [
+      'for what abstract had declared',
+      { before: 'Lemma h : True. abstract exact I. Defined.', after: 'Lemma h : True. exact I. Defined.' },
+      typeOf('h_subproof'),
     ],
     ['for a notation', { after: 'Notation "#1" := c.' }, 'idtac'],
     ['for a name that shadows another', { after: 'Definition pred := 7.' }, typeOf('pred')],

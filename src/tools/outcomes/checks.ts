@@ -44,7 +44,7 @@ export const CHECKS: Presenters<
   },
   built({ files, built, restored, blocked, leftOut, proofs, affected, diagnostics = [], stopped }) {
     const parts = [
-      `${counted(files, 'file')}: ${affected ? `${counted(affected.run, 'proof')} run, ${affected.skipped} skipped as unaffected` : `${built.length} built`}`,
+      `${counted(files, 'file')}: ${affected ? `${counted(affected.run, 'proof')} ${diagnostics.some(isError) ? "affected and run up to each file's first error" : 'run'}, ${affected.skipped} skipped as unaffected` : `${built.length} built`}`,
       restored[0] && `${restored.length} restored from the store`,
       counted(diagnostics.filter(isError).length, 'error'),
       proofs && counted(proofs.length, 'broken proof'),
