@@ -27,7 +27,7 @@ export class Access {
       throw new Fault('not_allowed', { kind: 'notAllowed', path: snapshot.realPath(spelt), allowed: this.allowed });
   }
 
-  /** A `.v` file, or one of the `others` by name. It need not exist. Its links are not resolved. */
+  /** A `.v` file, or one whose name begins as one of the `others` does. It need not exist. Its links are not resolved. */
   async file(
     snapshot: Snapshot,
     spelling: string,
@@ -36,7 +36,7 @@ export class Access {
   ): Promise<string> {
     const spelt = await this.#resolve(snapshot, spelling, clientRoots);
     const path = snapshot.realPath(spelt);
-    const isWanted = others[0] ? others.includes(basename(path)) : path.endsWith('.v');
+    const isWanted = others[0] ? others.some((name) => basename(path).startsWith(name)) : path.endsWith('.v');
     const is = snapshot.kind(path) === 'folder' ? 'folder' : !isWanted && 'other';
     if (is) throw new Fault('not_a_source_file', { kind: 'notASource', path, is });
     return spelt;

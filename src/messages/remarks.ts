@@ -98,6 +98,8 @@ export interface Problems {
   installedSymbol: Named;
   usedThroughCopy: { name: string };
   hiddenFromCoqdep: object;
+  skippedDestination: InPath & { folder: string };
+  inNoProject: InPath;
   inNoTheory: InPath;
   unmappedDestination: InPath;
   badDestination: InPath & { same: boolean };

@@ -76,9 +76,12 @@ function cut(bytes: Bytes): Cut[] {
 function identified(cuts: readonly Cut[], old: readonly (Cut & Piece)[]): Piece[] {
   const ids = new Map<Cut, string>();
   const [oldByKey, byKey] = [groupedByKey(old), groupedByKey(cuts)];
+  const freshKinds = new Set(cuts.flatMap(({ key, kind }) => (oldByKey.has(key) ? [] : kind)));
   for (const [key, [only, second]] of byKey) {
     const [was, other] = oldByKey.get(key) ?? [];
-    if (only && was && !second && !other) ids.set(only, was.id).set(was, was.id);
+    // Its name may have gone to a new statement, while the old one stays under another.
+    const isReplaced = !!was?.script && only?.kind !== was.kind && freshKinds.has(was.kind);
+    if (only && was && !second && !other && !isReplaced) ids.set(only, was.id).set(was, was.id);
   }
   const unmatched = <T extends Cut>(all: readonly T[]): Map<string, T[]> => {
     const groups = new Map<string, T[]>();

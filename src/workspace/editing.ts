@@ -3,6 +3,7 @@
 import { readIfPresent } from '../files/access.js';
 import type { Change } from '../files/change.js';
 import { removeEmpty } from '../files/change-set.js';
+import { withOldLineEnds } from '../files/line-ends.js';
 import { isError } from '../messages/findings.js';
 import type { Outcome } from '../messages/outcome.js';
 import { type Replacement, withReplacements } from '../syntax/changes.js';
@@ -47,7 +48,7 @@ async function writeContent(call: Call, file: string, content: string): Promise<
   const isUnseen = !hasSeen(call, file);
   const change = await rewrite(call, file, (before) => {
     if (before === undefined) return given;
-    given = new Source(before).withContent(content);
+    given = withOldLineEnds(before, new Source(before).withContent(content));
     return withUnseen(call, file, before, given);
   });
   see(call, file, given);

@@ -55,6 +55,12 @@ test('a project file leads nowhere outside --allow, and a link is no way to anot
   symlinkSync('Makefile', repo.path('in/_RocqProject'));
   expect(await write('in/_RocqProject', 'A.v')).toBe('not_a_source_file');
   expect(await write('in/Makefile', 'A.v')).toBe('not_a_source_file');
+  repo.write('in/_CoqProject.shared', '');
+  symlinkSync('_CoqProject.shared', repo.path('in/_CoqProject'));
+  expect([await write('in/_CoqProject', '-Q . P\n'), repo.read('in/_CoqProject.shared')]).toEqual([
+    undefined,
+    '-Q . P\n',
+  ]);
 });
 
 test('under --allow, no list outside is written, and no importer outside is broken', async () => {
@@ -65,7 +71,7 @@ test('under --allow, no list outside is written, and no importer outside is brok
   };
   const repo = await project(files, { flags: ['--allow', 'own'] });
   const { notices } = await repo.call('edit_file', { file: 'own/New.v', content: '' });
-  expect(notices).toEqual([expect.stringContaining('Add own/New.v there')]);
+  expect(notices).toEqual([expect.stringContaining('leaves own/New.v out of the build')]);
   const rename = (symbol) => repo.call('rename_symbol', { file: 'own/A.v', symbol, new_name: 'y' });
   expect((await rename('x')).error.code).toBe('not_allowed');
   for (const [file, text] of Object.entries(files)) expect(repo.read(file)).toBe(text);

@@ -313,3 +313,10 @@ describe('files as people save them', () => {
     doc.expectCompiles();
   });
 });
+
+test('a whole-file write keeps the line end that a string holds', async () => {
+  const text = 'Require Import String.\r\nDefinition s := "a\nb"%string.\r\n';
+  const doc = await document(text);
+  await doc.call('edit_file', { content: `${text.replaceAll('\r', '')}Check s.\n` });
+  expect(doc.text()).toBe(`${text}Check s.\r\n`);
+});

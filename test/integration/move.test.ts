@@ -368,3 +368,15 @@ test('a destination that the wildcard of a Makefile misses is named', async () =
   const { text } = await expectOk(repo, 'move_declaration', { file: 'A.v', name: 'g', to: 's/N.v' });
   expect(text).toContain('Makefile leaves s/N.v out of the build');
 });
+
+test.for(['_build', 'node_modules'])('a destination in %s is refused', async (folder) => {
+  const repo = await project({ _CoqProject: '-Q . P\n', 'A.v': 'Definition g := 1.\n' });
+  await expectRefused(repo, 'move_declaration', { file: 'A.v', name: 'g', to: `${folder}/N.v` }, /no build looks/);
+});
+
+test('a new file gets the line ends of the source, so a string keeps its value', async () => {
+  const text = 'Require Import String.\r\nDefinition s := "a\r\nb"%string.\r\nGoal length s = 4. reflexivity. Qed.\r\n';
+  const repo = await project(twoRoots({ 'lib/A.v': text }));
+  await expectOk(repo, 'move_declaration', { file: 'lib/A.v', name: 's', to: 'lib/N.v' });
+  expect(repo.read('lib/N.v')).not.toMatch(/[^\r]\n/);
+});

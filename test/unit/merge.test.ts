@@ -101,3 +101,11 @@ test('content lacks a change unless it has all of it', () => {
   const lacks = (target) => takenBack(value(100, 1), value(1, 1) + lemma('gone'), target).length;
   expect([value(100, 2), value(1, 2), value(7, 1), value(100, 1) + lemma('gone')].map(lacks)).toEqual([0, 1, 1, 1]);
 });
+
+test('a proof follows its lemma when the old name goes to a new statement', () => {
+  const lemma = (name, statement, ending = 'Admitted.') => `Lemma ${name} : ${statement}.\nProof.\n${ending}\n`;
+  const [proved, other] = ['reflexivity.\nQed.', lemma('b', '2 = 3')];
+  expect(merge('A.v', lemma('b', '1 = 1', proved), lemma('b', '1 = 1'), lemma('b_old', '1 = 1') + other)).toBe(
+    lemma('b_old', '1 = 1', proved) + other,
+  );
+});

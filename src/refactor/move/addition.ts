@@ -107,6 +107,8 @@ function placeIn(move: Move): number {
 export function targetText(move: Move, { at, imports, text }: Addition, uses: readonly Use[], atTop: boolean): Bytes {
   const { document } = move.target;
   const { source, items } = document;
+  // A new file gets the line ends of the source, which a string may hold.
+  const newline = (source.bytes ? source : move.source.document.source).adopt('\n');
   const hoisted = atTop && imports[0] && items[0];
   const following = /^[ \t]*\r?\n/.test(source.bytes.slice(at));
   const lead = `${at > source.start ? '\n\n' : ''}${hoisted || !imports[0] ? '' : `${imports.join('\n')}\n\n`}`;
@@ -116,6 +118,7 @@ export function targetText(move: Move, { at, imports, text }: Addition, uses: re
     ...uses.map(({ start, end, name }) => ({ start, end, text: lastPart(name) })),
   ];
   const [bytes, offset] = [source.splice(splices), shiftBy(source, splices)(at)];
-  const leaving = `${text}${following ? '' : '\n'}`.replaceAll('\n', source.adopt('\n'));
-  return (bytes.slice(0, offset) + leaving + bytes.slice(offset)) as Bytes;
+  const leaving = `${text}${following ? '' : '\n'}`.replaceAll('\n', newline);
+  const above = source.bytes ? bytes.slice(0, offset) : bytes.slice(0, offset).replaceAll('\n', newline);
+  return (above + leaving + bytes.slice(offset)) as Bytes;
 }

@@ -1,8 +1,10 @@
 // Plans the move of declarations to another file, with the imports of both files and of every user.
 
+import { dirname, relative, sep } from 'node:path';
 import type { Gate, Intent } from '../../compare/gate.js';
 import type { Registration } from '../../compare/in-force.js';
 import { read } from '../../files/access.js';
+import { LEFT_OUT } from '../../files/disk.js';
 import { readGlob, type Reference } from '../../declarations/glob.js';
 import { placeOfUse } from '../../declarations/origin.js';
 import { declaredTarget, type Use } from '../../declarations/uses.js';
@@ -47,6 +49,10 @@ export async function planMove(gate: Gate, request: MoveRequest): Promise<Refact
   const [source, target] = [await sideOf(file), await sideOf(to)];
   if (file === to || !target.unit.module.every(isName) || (isNew && !mayBeListed(target.unit.root, to)))
     throw new Fault('invalid_argument', { kind: 'badDestination', path: to, same: file === to });
+  const skipped = relative(dirname(file), dirname(to))
+    .split(sep)
+    .find((name) => LEFT_OUT.has(name));
+  if (skipped) throw new Fault('invalid_argument', { kind: 'skippedDestination', path: to, folder: skipped });
   const moved = [...new Set(request.names.map((name) => itemNamed(source.document, name)))].sort(
     (a, b) => a.index - b.index,
   );
@@ -90,6 +96,8 @@ export async function planMove(gate: Gate, request: MoveRequest): Promise<Refact
   // Rocq's own complaint would be about an import that nobody has written.
   const stranded = result.outcome.diagnostics?.find(({ message }) => isKind(message, 'missingLibrary'))?.file;
   const isUnmapped = stranded && !mappingOf((await graph.unit(stranded)).flags.loadPath, target.unit.output);
+  if (source.unit.root.marked && !target.unit.root.marked && !target.unit.plan)
+    return refusal(errorAt(file, 1, { kind: 'inNoProject', path: to }));
   if (source.unit.theory && !target.unit.theory && isWithin(source.unit.theory.folder, to))
     return refusal(errorAt(file, 1, { kind: 'inNoTheory', path: to }));
   return isUnmapped ? refusal(errorAt(stranded, 1, { kind: 'unmappedDestination', path: to })) : result;

@@ -160,6 +160,8 @@ const PROBLEMS: Cases<Problems> = {
     `${name} would not be found: its module copies the source, and would lose that member. Use the source's own name there first.`,
   hiddenFromCoqdep: () =>
     'An import would come directly after the byte-order mark, where coqdep does not see it. Remove that mark first.',
+  skippedDestination: ({ path, folder }) => `${path} is in ${folder}, where no build looks for a project's sources.`,
+  inNoProject: ({ path }) => `${path} is in no project, so it can neither import this file nor be imported by it.`,
   inNoTheory: ({ path }) => `No dune theory holds ${path}. A subfolder needs \`(include_subdirs qualified)\`.`,
   unmappedDestination: ({ path }) =>
     `This file's load path has no folder that holds ${path}, so it could not import what is moved there.`,
