@@ -54,7 +54,8 @@ export async function rehome(
   const findHome = async (script: Sentence[]): Promise<boolean> => {
     for (const admit of bare.filter((each) => !homes.has(each)))
       if (await new Filling(runner, analysis, [admit]).closes(admit, textOf(script))) return !!homes.set(admit, script);
-    for (const steps of broken) {
+    // A script of one sentence is no more than the caller has asked to replace.
+    for (const steps of script[1] ? broken : []) {
       const own = steps.flatMap(({ sentences }) => sentences);
       const [first, last, point] = [own[0], own.at(-1), steps[0]?.before];
       if (!first || !last || !point || !(await solves(runner, point, textOf(script), runner.callerTimeoutMs))) continue;
