@@ -40,7 +40,9 @@ export class Suggester {
     for (const admit of analysis.admits) {
       const started = performance.now();
       const { broken, layOut, mayFollow } = admit.gap;
-      const isWanted = broken && layOut && !mayFollow && admit.goal !== NO_GOAL && this.#leftMs > 0;
+      // Without bullets, a later goal may have a script of its own below the error.
+      const mayHaveScript = admit.goal !== admit.gap.goals[0] && admit.step.sentences[1];
+      const isWanted = broken && layOut && !mayFollow && !mayHaveScript && admit.goal !== NO_GOAL && this.#leftMs > 0;
       const suggestion = isWanted ? await this.#suggest(analysis, admit, started + CASE_MS) : undefined;
       this.#leftMs -= performance.now() - started;
       reports.push({ ...reportAdmit(admit), suggestion });

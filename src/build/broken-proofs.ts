@@ -10,10 +10,7 @@ import type { Blocked } from './freshness.js';
 import { type BuiltFile, type Fallback, hasErrors, type OverlayBuild } from './overlay.js';
 
 /** Admits those of the opaque proofs that have failed. No line moves. */
-export function withAdmitted(
-  bytes: Bytes,
-  { proofs: entries, variables }: Admissions & { proofs: ProofEntry[] },
-): Bytes {
+export function withAdmitted(bytes: Bytes, { proofs: entries, scripts }: Admissions & { proofs: ProofEntry[] }): Bytes {
   const { proofs, source } = new Document(bytes);
   const broken = entries
     .flatMap(({ name, line, status }) => {
@@ -24,7 +21,7 @@ export function withAdmitted(
       (proof, index, all) =>
         (!proof.terminator || isOpaque(proof)) && !proof.nestedAfter && all.indexOf(proof) === index,
     );
-  return source.splice(broken.map((proof) => admitting(proof, variables[proof.statement.line])));
+  return source.splice(broken.map((proof) => admitting(proof, scripts[proof.statement.line])));
 }
 
 /** `onFound` is told what a prover finds in each file that fails. */

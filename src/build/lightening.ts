@@ -28,7 +28,10 @@ export function lightened(file: KeyedFile): Lightened {
   };
   const skipped = new Set(skippableProofs(document.items).filter((proof) => isFinished(proof) && maySkip(proof)));
   const guards = offsetsToAsk(document, skipped).map((start) => ({ start, end: start, text: UNLESS_POLYMORPHIC }));
-  const splices = [...guards, ...[...skipped].map((proof) => admitting(proof, taken.get(proof)))];
+  const splices = [
+    ...guards,
+    ...[...skipped].map((proof) => admitting(proof, taken.has(proof) ? `Proof using ${taken.get(proof)}.` : undefined)),
+  ];
   const { source } = document;
   const changedLines = new Set(splices.flatMap(({ start, end }) => [source.lineOf(start), source.lineOf(end)]));
   return {

@@ -2,6 +2,7 @@
 
 import type { Reason } from '../messages/remarks.js';
 import { type Document, isFinished, type Item, type Proof, sectionsWithVariables } from '../syntax/document.js';
+import { outlastsProof } from '../syntax/effects.js';
 import { isKind } from '../syntax/errors.js';
 import {
   hasKnownVariables,
@@ -76,20 +77,29 @@ export async function reach(
   return reached;
 }
 
-/** Takes a proof's statement on trust. `variables` are those that it has been given, if it `hasFailed` in a section. */
+/** Takes a proof's statement on trust. If it `hasFailed`, `script` is what has had to run between that and `Admitted`. */
 export async function admitProof(
   runner: Runner,
   from: State,
   proof: Proof,
   hasFailed = true,
-): Promise<{ state: State; failure?: SentenceFailure; variables?: string }> {
+): Promise<{ state: State; failure?: SentenceFailure; script?: string }> {
   const isOpen = hasFailed && isFinished(proof) && !proof.program && !!sectionsWithVariables(proof)[0];
   const variables =
     isOpen && !hasKnownVariables(proof, await optionsAt(runner, from))
       ? await likelyVariables(runner, from, proof)
       : undefined;
-  const guessed = variables && (await runner.run(from, admission(proof, variables)));
-  if (guessed && !guessed.failure) return { state: guessed.state, variables };
+  const commands = hasFailed && !proof.nested[0] ? proof.body.filter(outlastsProof) : [];
+  const sentences = admission(proof, variables).toSpliced(-1, 0, ...commands);
+  const fitted = (variables ?? commands[0]) && (await runner.run(from, sentences));
+  if (fitted && !fitted.failure)
+    return {
+      state: fitted.state,
+      script: sentences
+        .slice(1, -1)
+        .map(({ code }) => code)
+        .join(' '),
+    };
   const run = await runner.run(from, admission(proof));
   if (!run.failure) return run;
   const [stated] = run.states;

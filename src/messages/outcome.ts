@@ -68,8 +68,8 @@ export interface Leftovers {
 
 /** The edits that admit each proof that fails, and take out each command or statement that does. */
 export interface Admissions {
-  /** By the line of its statement: the variables that a broken proof of a section is likely to take. */
-  variables: Record<number, string>;
+  /** By the line of its statement: what a broken proof must be admitted with, such as the variables that it is likely to take. */
+  scripts: Record<number, string>;
 }
 
 export interface Failing {

@@ -11,7 +11,7 @@ import { importsIn } from '../syntax/imports.js';
 import { admitting, blanking } from '../syntax/layout.js';
 import { titleOf } from '../syntax/names.js';
 import { resolveName } from '../script/naming.js';
-import { sweep, variablesByLine } from './sweep.js';
+import { scriptsByLine, sweep } from './sweep.js';
 import type { Handler } from './context.js';
 import { describeProof, Diagnoser, goalsAt, wayTo } from './report.js';
 
@@ -55,8 +55,8 @@ export const admits: Handler<'admits'> = async ({ runner, document }) => {
     return Promise.resolve(examined);
   });
   const failing: Failing = { proofs: [], commands: [] };
-  for (const { item, at, variables } of failed)
-    if (item.kind === 'proof' && at !== item.statement) failing.proofs.push(admitting(item, variables));
+  for (const { item, at, script } of failed)
+    if (item.kind === 'proof' && at !== item.statement) failing.proofs.push(admitting(item, script));
     else failing.commands.push({ ...blanking(item), code: at.code });
   const lacksImport = failed.some(({ at }) => importsIn(at)[0]);
   return {
@@ -65,7 +65,7 @@ export const admits: Handler<'admits'> = async ({ runner, document }) => {
       proofs,
       broken,
       obligations,
-      variables: variablesByLine(failed),
+      scripts: scriptsByLine(failed),
       failing: lacksImport ? undefined : failing,
     },
   };

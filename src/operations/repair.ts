@@ -10,7 +10,7 @@ import { type ExaminedProof, examineFrom, revised } from '../script/examination.
 import { endOf, type Proof } from '../syntax/document.js';
 import { restoringComments, using } from '../syntax/layout.js';
 import type { Handler } from './context.js';
-import { sweep, variablesByLine } from './sweep.js';
+import { scriptsByLine, sweep } from './sweep.js';
 
 export const repair: Handler<'repair'> = async (
   { runner, document },
@@ -66,7 +66,7 @@ export const repair: Handler<'repair'> = async (
       kind: 'repairedFile',
       repaired,
       proofs,
-      variables: variablesByLine(failed),
+      scripts: scriptsByLine(failed),
       broken,
       notices,
       renamed: [...clues.renamed],

@@ -5,7 +5,7 @@ import { admitProof } from '../engine/reach.js';
 import type { Runner } from '../engine/runner.js';
 import type { State } from '../engine/state-tree.js';
 import type { Location } from '../messages/findings.js';
-import type { Leftovers } from '../messages/outcome.js';
+import type { Admissions, Leftovers } from '../messages/outcome.js';
 import { type ExaminedProof, examineFrom } from '../script/examination.js';
 import { ownerOf, unsolvedObligations } from '../script/obligations.js';
 import { startOverIfOpens } from '../script/openers.js';
@@ -18,8 +18,8 @@ import { forceEnd } from './force-end.js';
 export interface Failed {
   item: Item;
   at: Sentence;
-  /** For a proof in a section: the variables with which it has been admitted. */
-  variables?: string;
+  /** What a proof has been admitted with, if more than its own header. */
+  script?: string;
 }
 
 /**
@@ -70,7 +70,7 @@ export async function sweep(
       failed.push({
         item,
         at: failure?.sentence ?? item.sentences[1] ?? item.statement,
-        variables: admitted?.variables,
+        script: admitted?.script,
       });
     if (failure && item.kind === 'proof') trusted.set(item.index, { before: state, failed: true });
     if (item.kind === 'proof') state = admitted?.state ?? after;
@@ -93,9 +93,6 @@ function* finishedScripts({ items }: Document, first: Item): Generator<Sentence[
   }
 }
 
-/** By the line of its statement, for each of those that has been given variables. */
-export function variablesByLine(failed: readonly Failed[]): Record<number, string> {
-  return Object.fromEntries(
-    failed.flatMap(({ item, variables }) => (variables ? [[item.statement.line, variables]] : [])),
-  );
+export function scriptsByLine(failed: readonly Failed[]): Admissions['scripts'] {
+  return Object.fromEntries(failed.flatMap(({ item, script }) => (script ? [[item.statement.line, script]] : [])));
 }

@@ -2,13 +2,14 @@
 // when constructors change places, or a case has lost its bullet.
 
 import type { Runner } from '../engine/runner.js';
+import { outlastsProof } from '../syntax/effects.js';
 import { focusAfter } from '../syntax/focus.js';
 import { marginAt, reindent, sparingComments } from '../syntax/layout.js';
 import type { Sentence } from '../syntax/sentence.js';
 import type { Splice } from '../syntax/source.js';
 import { type Admit, NO_GOAL, type Step } from './admits.js';
 import type { Analysis } from './analysis.js';
-import { Filling, outlastsProof } from './filling.js';
+import { Filling } from './filling.js';
 import { isClaim } from './propositions.js';
 import { solves } from './solving.js';
 

@@ -2,10 +2,20 @@
 
 import { Fault } from '../messages/fault.js';
 import type { Location } from '../messages/findings.js';
+import { remember } from '../messages/remember.js';
+import { mentionsAdmit } from '../syntax/admit-forms.js';
 import { type Salvage, salvage } from './salvage.js';
 import { fitted } from '../syntax/bullets.js';
-import { COMMANDS, NAVIGATION, QUERIES } from '../syntax/keywords.js';
-import { indentationAt, insertAfter, reindent, removal, sparingComments, startsLine } from '../syntax/layout.js';
+import { outlastsProof } from '../syntax/effects.js';
+import {
+  indentationAt,
+  insertAfter,
+  marginAt,
+  reindent,
+  removal,
+  sparingComments,
+  startsLine,
+} from '../syntax/layout.js';
 import type { Sentence } from '../syntax/sentence.js';
 import type { Span, Splice } from '../syntax/source.js';
 import type { Analysis } from './analysis.js';
@@ -23,7 +33,9 @@ export class Filling {
   readonly #filled = new Set<Step>();
   /** Of each broken case, the sentences after the failing one that no filling has kept or dropped yet. */
   readonly #rest = new Map<Step, Sentence[]>();
-  readonly #dropped: Sentence[] = [];
+  readonly #dropped = new Map<Step, Sentence[]>();
+  /** The caller's own scripts. */
+  readonly #given = new Map<Step, { piece?: SlotLine; script: string }[]>();
 
   constructor(
     private readonly runner: Runner,
@@ -49,6 +61,14 @@ export class Filling {
 
   /** Returns why not, if the script does not fit there. */
   async fill(admit: Admit, script: string, options: SnippetOptions): Promise<Refusal | undefined> {
+    const refusal = await this.#fill(admit, script, options);
+    const { piece, point } = await this.#enter(admit);
+    const given = { piece, script: fitted(this.runner.split(script), point.focus) };
+    if (!refusal) remember(this.#given, admit.step, () => []).push(given);
+    return refusal;
+  }
+
+  async #fill(admit: Admit, script: string, options: SnippetOptions): Promise<Refusal | undefined> {
     const { step } = admit;
     // Text that has no goal to work on can only be taken out.
     if (admit.goal === NO_GOAL) return void this.#filled.add(step);
@@ -60,30 +80,31 @@ export class Filling {
       kept?.text && fitted(this.runner.split(joinedTo(own, kept.text, step, this.#restOf(step)[0])), point.focus);
     const longer = whole && (await this.#write(step, piece, point, whole, options));
     if (!whole || longer) return this.#write(step, piece, point, own, options);
-    this.#dropped.push(...kept.dropped);
+    remember(this.#dropped, step, () => []).push(...kept.dropped);
     this.#rest.set(step, kept.rest);
     return undefined;
   }
 
-  /** Gives what is left of each mended case to its other goals, in turn, as the script once did. */
+  /** Gives what is left of each mended case to its other goals: first each stretch that proves one, and then the rest in turn. */
   async passOnRest(): Promise<void> {
-    for (const admit of this.analysis.admits) {
-      const { step, goal } = admit;
-      const piece = this.#layouts.get(step)?.find(({ slot }) => slot?.goal.id === goal.id);
-      if (!piece || !this.#filled.has(step) || this.#snippets.has(piece) || !this.#restOf(step)[0]) continue;
-      const { point, refusal } = await this.#enter(admit);
-      const pieces = this.#layouts.get(step) ?? [];
-      // The rest may begin with the old script of a goal that has just been given another.
-      const isAfterFilled = pieces.slice(0, pieces.indexOf(piece)).some((each) => this.#snippets.has(each));
-      const rest = refusal ? [] : this.#restOf(step);
-      for (const skipped of rest.slice(0, isAfterFilled ? MOST_SKIPPED : 1).keys()) {
-        if (!(await salvage(this.runner, point.state, rest.slice(skipped))).text) continue;
-        this.#dropped.push(...rest.slice(0, skipped));
-        this.#rest.set(step, rest.slice(skipped));
-        await this.fill(admit, '', { seal: true, closeWith: [] });
-        break;
+    for (const mustProve of [true, false])
+      for (const admit of this.analysis.admits) {
+        const { step, goal } = admit;
+        const pieces = this.#layouts.get(step) ?? [];
+        const piece = pieces.find(({ slot }) => slot?.goal.id === goal.id);
+        if (!piece || !this.#filled.has(step) || this.#snippets.has(piece) || !this.#restOf(step)[0]) continue;
+        const { point, refusal } = await this.#enter(admit);
+        const rest = refusal ? [] : this.#restOf(step);
+        // The rest may begin with the old script of an earlier goal.
+        for (const skipped of rest.slice(0, piece === pieces[0] ? 1 : MOST_SKIPPED).keys()) {
+          const { text, isProof } = await salvage(this.runner, point.state, rest.slice(skipped));
+          if (!text || (mustProve && !isProof)) continue;
+          this.#rest.set(step, rest.slice(skipped));
+          await this.#fill(admit, '', { seal: true, closeWith: [] });
+          this.#rest.set(step, [...rest.slice(0, skipped), ...this.#restOf(step)]);
+          break;
+        }
       }
-    }
   }
 
   /** What the fillings take out of broken cases, beyond the sentences that failed. */
@@ -95,7 +116,27 @@ export class Filling {
   }
 
   #removed(): Sentence[] {
-    return [...this.#dropped, ...[...this.#filled].flatMap((step) => this.#restOf(step))];
+    return [...this.#filled].flatMap((step) => (this.#inPlace(step) === undefined ? this.#lostBy(step) : []));
+  }
+
+  #lostBy(step: Step): Sentence[] {
+    return [...(this.#dropped.get(step) ?? []), ...this.#restOf(step)];
+  }
+
+  /**
+   * The script to put in the place of the failing sentence alone, where admits would otherwise take the place of several
+   * more. Those stay as they are, and are the next broken case.
+   */
+  #inPlace(step: Step): string | undefined {
+    const [only, other] = this.#given.get(step) ?? [];
+    const [first] = this.#layouts.get(step) ?? [];
+    if (!only || other || only.piece !== first || step.sentences[0]?.structure || !this.#lostBy(step)[1])
+      return undefined;
+    const admitsIn = (text: string): number => this.runner.split(text).filter(mentionsAdmit).length;
+    const had =
+      admitsIn(only.script) +
+      step.sentences.filter((each) => mentionsAdmit(each) && !this.#lostBy(step).includes(each)).length;
+    return admitsIn(render(this.#layouts.get(step) ?? [], this.#snippets)) > had ? only.script : undefined;
   }
 
   #restOf(step: Step): Sentence[] {
@@ -140,7 +181,10 @@ export class Filling {
     let vacated: Span | undefined;
     for (const step of this.analysis.steps) {
       const gap = this.#filled.has(step) ? step.gap : undefined;
-      if (gap && !gap.span && vacated) splices.splice(-1, 1, this.#splice(step, { ...gap, span: vacated }, previous));
+      const [[failing], script] = [step.sentences, gap && this.#inPlace(step)];
+      if (failing && script) splices.push(replacing(failing, script));
+      else if (gap && !gap.span && vacated)
+        splices.splice(-1, 1, this.#splice(step, { ...gap, span: vacated }, previous));
       else if (gap) splices.push(this.#splice(step, gap, previous));
       vacated = gap?.goals[0] === NO_GOAL ? gap.span : undefined;
       previous = step.sentences.at(-1) ?? previous;
@@ -204,9 +248,8 @@ export class Filling {
   }
 }
 
-/** Later text may need what a command such as `Ltac` or `Open Scope` does, so no filling takes one out. */
-export function outlastsProof({ keyword }: Sentence): boolean {
-  return COMMANDS.has(keyword) && !QUERIES.has(keyword) && !NAVIGATION.has(keyword);
+function replacing({ source, start, end }: Sentence, script: string): Splice {
+  return { start, end, text: reindent(script, marginAt(source, start)).trim() };
 }
 
 /** With the comments above `next`, where the rest starts. On one line, if the failing sentence shared its own. */

@@ -15,6 +15,8 @@ export interface Salvage {
   dropped: Sentence[];
   /** The sentences from the first that has no place here. */
   rest: Sentence[];
+  /** Whether the text leaves no goal, and needed no admit. */
+  isProof: boolean;
 }
 
 export async function salvage(runner: Runner, state: State, sentences: readonly Sentence[]): Promise<Salvage> {
@@ -23,7 +25,7 @@ export async function salvage(runner: Runner, state: State, sentences: readonly 
   if (!aside) return kept;
   const lead = settingAside(aside);
   const whole = await asFarAsItRuns(runner, (await runner.run(state, lead)).state, sentences);
-  return { ...whole, text: `${lead}\n${whole.text}` };
+  return { ...whole, isProof: false, text: `${lead}\n${whole.text}` };
 }
 
 async function asFarAsItRuns(runner: Runner, state: State, sentences: readonly Sentence[]): Promise<Salvage> {
@@ -69,7 +71,8 @@ async function asFarAsItRuns(runner: Runner, state: State, sentences: readonly S
     text += (previous ? source.text(previous.end, start) : source.before(start).replace(/\S/g, ' ')) + kept;
     [state, focus, at] = [run.state, focusAfter(focus, sentence), next];
   }
-  return { text: reindent(text, ''), dropped, rest: sentences.slice(at) };
+  const isProof = !dropped[0] && missing.size === 0 && !(await runner.focused(state))[0];
+  return { text: reindent(text, ''), dropped, rest: sentences.slice(at), isProof };
 }
 
 /** In a script without bullets: how many of the sentences belong to the first goal, if the rest then proves another. */

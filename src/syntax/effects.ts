@@ -1,7 +1,7 @@
 // How an item can affect the text below it, and the importers of its file.
 
 import { type Item, isOpaque, opening } from './document.js';
-import { AXIOMS, QUERIES, THEOREMS, VARIABLES } from './keywords.js';
+import { AXIOMS, COMMANDS, NAVIGATION, QUERIES, THEOREMS, VARIABLES } from './keywords.js';
 import { qualifiedNames } from './names.js';
 import { identifiers, lastPart, namesOf, type Sentence, withoutStrings } from './sentence.js';
 
@@ -64,4 +64,9 @@ export function takesModules({ keyword }: Sentence): boolean {
 /** All of it but an opaque script. */
 export function outsideOf(item: Item): Sentence[] {
   return item.kind === 'proof' && isOpaque(item) ? opening(item) : item.sentences;
+}
+
+/** Later text may need what a command such as `Ltac` or `Open Scope` does in a proof, so nothing takes one out. */
+export function outlastsProof({ keyword }: Sentence): boolean {
+  return COMMANDS.has(keyword) && !QUERIES.has(keyword) && !NAVIGATION.has(keyword);
 }

@@ -198,9 +198,9 @@ export function terminate(proof: Proof, terminator: string): Splice {
 }
 
 /** Puts `Admitted.` in the place of a script. No line moves. */
-export function admitting(proof: Proof, variables?: string): Splice {
-  const { text, ...span } = blanking(proof, ((!variables && proof.header) || proof.statement).end);
-  return { ...span, text: `${variables ? ` Proof using ${variables}.` : ''}${text} Admitted.` };
+export function admitting(proof: Proof, script?: string): Splice {
+  const { text, ...span } = blanking(proof, ((!script && proof.header) || proof.statement).end);
+  return { ...span, text: `${script ? ` ${script}` : ''}${text} Admitted.` };
 }
 
 /** Takes out an item, or what it has from `start` on. No line moves. */

@@ -892,3 +892,30 @@ test.for([
   expect(await doc.call('insert_tactic', { name: 'l', tactic: 'all: auto.' })).toMatchObject({ closed: true });
   expect(doc.text()).toContain(`True.\n${wanted}\n`);
 });
+
+test.for([
+  ['a second error', ['intros_ K.', 'split_.', '- exact K.', '- exact I.'], 'intros K.'],
+  [
+    'cases that come in another order',
+    ['intros K; zork.', '- exact K.', '- exact I.'],
+    'intros K; apply and_comm; split.',
+  ],
+])('a filling leaves in place what follows %s', async ([, [failing, ...rest], tactic]) => {
+  const text = (first) => lines('Lemma p (P : Prop) : P -> P /\\ True.', 'Proof.', first, ...rest, 'Qed.');
+  const doc = await document(text(failing));
+  const { admits, removed } = await doc.fill('p', undefined, tactic);
+  expect([doc.text(), removed, !!admits[0].broken]).toEqual([text(tactic), undefined, true]);
+});
+
+test('without bullets, the script of a goal between two broken ones stays when the last is filled', async () => {
+  const script = ['split; [|split].', 'zork.', 'induction n.', 'reflexivity.', 'simpl; congruence.', 'zork.'];
+  const doc = await document(lines('Lemma p n : 0 <= n /\\ n + 0 = n /\\ True.', 'Proof.', ...script, 'Qed.'));
+  await doc.fill('p', 'True', 'exact I.');
+  expect(doc.text()).toMatch(/- admit\.\s+- induction n\.\s+reflexivity\.\s+simpl; congruence\.\s+- exact I\./);
+});
+
+test('a tactic that a broken proof defines is there for the next', async () => {
+  const doc = await document('');
+  const content = lines('Lemma a : True. Proof. Ltac mine := exact I. zork. Qed.', 'Lemma b : True. Proof. mine. Qed.');
+  expect(standing(await doc.call('edit_file', { content }))).toEqual(['a failed']);
+});

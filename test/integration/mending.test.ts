@@ -50,9 +50,9 @@ describe('a filling of a broken case', () => {
   });
 
   test('reports what it removes', async () => {
-    const doc = await document(broken('symmetry. apply gone. reflexivity.'));
+    const doc = await document(broken('symmetry. apply gone.'));
     const result = await doc.fill('t', undefined, 'simpl.');
-    expect(result.removed.map(({ text }) => text)).toEqual(['apply gone.', 'reflexivity.']);
+    expect(result.removed.map(({ text }) => text)).toEqual(['apply gone.']);
     expect(result.admits).toMatchObject([{ conclusion: 'b + a = a + b' }]);
     expect(result.text).toContain('apply gone.');
   });
