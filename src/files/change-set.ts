@@ -66,13 +66,14 @@ export class ChangeSet {
     // The last moment at which a cancelled call can leave the files untouched.
     signal.throwIfAborted();
     this.basis?.confirm();
-    const changed = this.changes.find(({ path, before }) => contentAt(path) !== before);
-    if (changed) throw new Fault('file_changed', { kind: 'overwritten', path: changed.path });
+    this.changes.forEach(requireUnchanged);
     const done: Omit<Change, 'before'>[] = [];
     try {
-      for (const [index, { path, before }] of this.changes.entries()) {
+      for (const [index, change] of this.changes.entries()) {
+        // An editor takes no lock.
+        if (index > 0) requireUnchanged(change);
         steps[index]?.();
-        done.push({ path, after: before });
+        done.push({ path: change.path, after: change.before });
       }
     } catch (error) {
       await stageAll(done)
@@ -83,6 +84,10 @@ export class ChangeSet {
       throw files[0] ? new Fault(code, { kind: 'halfWritten', files, cause: reason }) : error;
     }
   }
+}
+
+function requireUnchanged({ path, before }: Change): void {
+  if (contentAt(path) !== before) throw new Fault('file_changed', { kind: 'overwritten', path });
 }
 
 /** A folder that is not empty has since become someone else's. */

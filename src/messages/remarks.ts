@@ -100,6 +100,7 @@ export interface Problems {
   hiddenFromCoqdep: object;
   skippedDestination: InPath & { folder: string };
   inNoProject: InPath;
+  finishedMeanwhile: { name: string };
   inNoTheory: InPath;
   unmappedDestination: InPath;
   badDestination: InPath & { same: boolean };
@@ -262,6 +263,7 @@ export interface Notices {
   changedSince: InPath;
   editFinished: { files: string[]; left: string[] };
   writeInterrupted: { files: string[] };
+  wasRemoved: InPath;
   editUnfinished: { cause: Reason };
   keptOthers: InPath;
   nothingLeftToUndo: object;

@@ -13,7 +13,7 @@ import type { Root } from './root.js';
 import { sourceFiles } from './walk.js';
 
 /** A `modules` field that is a plain list, with nothing before it in its stanza that starts another. */
-const MODULES = /^(\((?:coq|rocq)\.theory\b(?:(?!^\()[^])*?\(modules\b[^()\\]*?)(\s*\))/m;
+const MODULES = /^\((?:coq|rocq)\.theory\b(?:(?!^\()[^])*?\(modules\b[^()\\]*?(?=\s*\))/m;
 
 interface Listed {
   changes: Change[];
@@ -90,6 +90,8 @@ function withModule(snapshot: Snapshot, { folder }: Theory, file: string): Chang
   const path = join(folder, 'dune');
   const module = relative(folder, file).slice(0, -'.v'.length).replaceAll(sep, '.');
   const before = snapshot.content(path)?.bytes;
-  const after = before?.replace(MODULES, (_, list: string, end: string) => `${list} ${encode(module)}${end}`);
+  const found = MODULES.exec(before?.replace(/;.*/g, (comment) => ' '.repeat(comment.length)) ?? '');
+  const end = found && found.index + found[0].length;
+  const after = before && end ? `${before.slice(0, end)} ${encode(module)}${before.slice(end)}` : before;
   return { path, before, after: after as Bytes | undefined, module };
 }

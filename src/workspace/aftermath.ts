@@ -21,7 +21,8 @@ import { displacedBy, importersAfterEdit, noteExposed } from './dependents.js';
  */
 export function reopenedBy(changes: readonly Change[], unseen = false): string[] | undefined {
   const finishedIn = (bytes = encode('')): Proof[] => new Document(bytes).proofs.filter(isFinished);
-  const keyOf = unseen ? (proof: Proof): string => `${titleOf(proof)} ${proof.statement.code}` : titleOf;
+  const keyOf = (proof: Proof): string =>
+    unseen || !qualifiedNames(proof)[0] ? `${titleOf(proof)} ${proof.statement.code}` : titleOf(proof);
   const sides = changes.flatMap(({ path, before, after }) =>
     path.endsWith('.v') ? { old: finishedIn(before), now: finishedIn(after), after } : [],
   );

@@ -18,7 +18,7 @@ import { ask } from './ask.js';
 import type { Call } from './call.js';
 import { check } from './checking.js';
 import { describeProjectFile, editableFile, vetProjectFile } from './project-edits.js';
-import { glimpse, hasSeen, requireSeen, see, withUnseen } from './seen.js';
+import { glimpse, hasSeen, hasSeenText, requireSeen, see, withUnseen } from './seen.js';
 import { inTurn, requireHistory, withListings, write } from './writing.js';
 
 export type TextEdit =
@@ -45,13 +45,14 @@ export async function editText(call: Call, spelling: string, edit: TextEdit): Pr
 
 async function writeContent(call: Call, file: string, content: string): Promise<Outcome> {
   let given = encode(content);
-  const isUnseen = !hasSeen(call, file);
+  const [isUnseen, knewText] = [!hasSeen(call, file), hasSeenText(call, file)];
   const change = await rewrite(call, file, (before) => {
     if (before === undefined) return given;
     given = withOldLineEnds(before, new Source(before).withContent(content));
     return withUnseen(call, file, before, given);
   });
   see(call, file, given);
+  if (knewText && change.before === undefined) call.notices.push({ kind: 'wasRemoved', path: file });
   const names = isUnseen ? namesLostBy(change) : [];
   if (names[0]) call.notices.push({ kind: 'replacedUnseen', path: file, names });
   if (change.after !== given) call.notices.push({ kind: 'keptOthers', path: file });

@@ -6,7 +6,7 @@ import type { Outcome } from '../messages/outcome.js';
 import type { Operation, Operations } from '../messages/request.js';
 import { abbreviates } from '../syntax/names.js';
 import type { Bytes } from '../syntax/source.js';
-import { noteBreakage, withoutIdleNotices } from './aftermath.js';
+import { noteBreakage, reopenedBy, withoutIdleNotices } from './aftermath.js';
 import { type Answer, ask } from './ask.js';
 import type { Call } from './call.js';
 import { importersAfterEdit, noteExposed } from './dependents.js';
@@ -20,7 +20,8 @@ export async function editProof<K extends keyof Operations>(
   operation: Operation<K>,
 ): Promise<Answer<K>['outcome']> {
   const file = await call.file(spelling);
-  return inTurn(call, file, false, () => propose(call, file, operation));
+  const atFirst = call.snapshot.renewed().content(file)?.bytes;
+  return inTurn(call, file, false, () => propose(call, file, operation, { atFirst }));
 }
 
 /** Swaps this client's last insertion for another, as one edit. */
@@ -45,22 +46,25 @@ export async function replaceInsertion(call: Call, spelling: string, request: Op
       call,
       file,
       { kind: 'insert', ...request, body: request.body ?? last.insertion.request.body, steps },
-      base,
+      { base },
     );
   });
 }
 
-/** The worker works on `base`, which is the file's text unless an insertion is being replaced. */
+/** The worker works on `base`, which is the file's text unless an insertion is being replaced. `atFirst` is the text when the call came. */
 async function propose<K extends keyof Operations>(
   call: Call,
   file: string,
   operation: Operation<K>,
-  base?: Bytes,
+  { base, atFirst }: { base?: Bytes; atFirst?: Bytes },
 ): Promise<Answer<K>['outcome']> {
   const before = call.read(file);
   const { outcome, bytes: after, reopened, exposed } = await ask(call, { file, unsaved: base, edits: true }, operation);
   if (after === undefined || after === before) return outcome;
   const report: Outcome = outcome;
+  const isMeant = (name: string): boolean => !!reopenedBy([{ path: file, before: atFirst, after }])?.includes(name);
+  const name = atFirst && atFirst !== before && report.reopened?.find((each) => !isMeant(each));
+  if (name) throw new Fault('edit_conflict', { kind: 'finishedMeanwhile', name });
   const request = insertionIn(operation as Operation);
   const insertion = request && 'stated' in report ? { request, proof: report.name, base: base ?? before } : undefined;
   const { basis } = call;

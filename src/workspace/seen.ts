@@ -48,6 +48,10 @@ export function hasSeen(call: Call, file: string): boolean {
   return !!recall(call, file);
 }
 
+export function hasSeenText(call: Call, file: string): boolean {
+  return !!recall(call, file)?.told;
+}
+
 /** Once a reply has told the client of text that the server has composed. Until then that is like anyone else's. */
 export function noteAnswered(call: Call): void {
   for (const change of call.unanswered.splice(0)) seeChange(call, change, false);

@@ -216,7 +216,7 @@ test('a file that edit_file creates joins the list of its project, and leaves it
     'lib/_CoqProject': '-Q . Lib\r\nA.v',
     'lib/A.v': '',
     'other/dune-project': PROJECT,
-    'other/dune': theory('Other', '(modules A)'),
+    'other/dune': theory('Other', '(modules A ; the (only) one\n)'),
     'other/A.v': '',
   });
   await expectOk(repo, 'edit_file', { file: 'lib/sub/B.v', content: 'Check 1.' });
@@ -224,7 +224,7 @@ test('a file that edit_file creates joins the list of its project, and leaves it
   await expectOk(repo, 'undo_step', { file: 'lib/sub/B.v' });
   expect(repo.read('lib/_CoqProject')).toBe('-Q . Lib\r\nA.v');
   await repo.call('edit_file', { file: 'other/B.v', content: 'Check 1.' });
-  expect(repo.read('other/dune')).toContain('(modules A B)');
+  expect(repo.read('other/dune')).toContain('(modules A B ; the (only) one');
 });
 
 test('edit_file replaces all matches and names dependents that were never built; the graph of a file leaves out the rest', async () => {

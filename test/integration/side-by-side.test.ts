@@ -1,6 +1,6 @@
 // No edit loses another agent's work, and none keeps long work from ending.
 import { spawnSync } from 'node:child_process';
-import { appendFileSync, readdirSync, readFileSync, readlinkSync, renameSync, symlinkSync } from 'node:fs';
+import { appendFileSync, readdirSync, readFileSync, readlinkSync, renameSync, rmSync, symlinkSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { SERVER } from '../../scripts/lib/client.mjs';
@@ -224,6 +224,31 @@ test('a file with the longest name that Rocq compiles can be edited', async () =
   const file = `${'A'.repeat(243)}.v`;
   const repo = await project({ [file]: '' });
   expect(await repo.call('edit_file', { file, content: 'Check 1.\n' })).toMatchObject({ status: 'ok', written: true });
+});
+
+test('a first write of the whole file names the anonymous proof that it has reopened', async () => {
+  const text = (first, second) => lines(`Goal 1 = 1. ${first}`, `Goal 2 = 2. ${second}`);
+  const repo = await project({ 'A.v': text('auto. Qed.', 'Admitted.') });
+  const { reopened } = await repo.call('edit_file', { file: 'A.v', content: text('Admitted.', 'auto. Qed.') });
+  expect(reopened).toEqual(['(Goal)']);
+});
+
+test('a body that leaves goals does not replace a proof that was finished while it waited', async () => {
+  const repo = await project({ 'A.v': open('a') });
+  const insert = (tactic, body) => repo.call('insert_tactic', { file: 'A.v', name: 'a', tactic, body });
+  const [first, second] = await Promise.all([insert('exact I.'), insert('idtac.', true)]);
+  expect([first.closed, second.error?.code, repo.read('A.v')]).toEqual([
+    true,
+    'edit_conflict',
+    closed('a', 'exact I.'),
+  ]);
+});
+
+test('a write that brings back a file which someone has removed says so', async () => {
+  const repo = await project({ 'A.v': open('a') });
+  await repo.call('check_file', { file: 'A.v' });
+  rmSync(repo.path('A.v'));
+  expect((await repo.call('edit_file', { file: 'A.v', content: open('a') })).text).toContain('had been removed');
 });
 
 test('a review answers while files keep joining the project', async () => {

@@ -59,6 +59,16 @@ test('a rename that fails takes the earlier ones back', async () => {
   expect([state(), readdirSync(records.root)]).toEqual([['A.v=a', 'B.v=b'], []]);
 });
 
+test('a file that is written while an earlier one is replaced keeps its new text', async () => {
+  const { commit, state, write } = setUp();
+  vi.mocked(writing.stage).mockImplementationOnce(async (...args) => {
+    const replace = await stage(...args);
+    return () => (replace(), write('B.v', 'theirs'));
+  });
+  await expect(commit(CHANGES)).rejects.toMatchObject({ code: 'file_changed' });
+  expect(state()).toEqual(['A.v=a', 'B.v=theirs']);
+});
+
 test('if they cannot be taken back either, the record stays and the edit is finished later', async () => {
   const { commit, path, state, records } = setUp();
   vi.mocked(writing.stage).mockImplementationOnce(stage).mockResolvedValueOnce(failing).mockImplementationOnce(failing);

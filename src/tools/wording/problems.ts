@@ -162,6 +162,7 @@ const PROBLEMS: Cases<Problems> = {
     'An import would come directly after the byte-order mark, where coqdep does not see it. Remove that mark first.',
   skippedDestination: ({ path, folder }) => `${path} is in ${folder}, where no build looks for a project's sources.`,
   inNoProject: ({ path }) => `${path} is in no project, so it can neither import this file nor be imported by it.`,
+  finishedMeanwhile: ({ name }) => `Someone has finished ${name} while this call ran, so nothing was written.`,
   inNoTheory: ({ path }) => `No dune theory holds ${path}. A subfolder needs \`(include_subdirs qualified)\`.`,
   unmappedDestination: ({ path }) =>
     `This file's load path has no folder that holds ${path}, so it could not import what is moved there.`,

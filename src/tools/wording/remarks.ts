@@ -102,6 +102,8 @@ const NOTICES: Cases<Notices> = {
     `An edit to ${listed(files)} was interrupted. ${whatIsLeft(files, left)} Run check_project.`,
   writeInterrupted: ({ files }) =>
     `A server was stopped before it had written its edit to ${listed(files)}. Other files may have their part of it.`,
+  wasRemoved: ({ path }) =>
+    `${path} had been removed since you last saw it. What it declared may now be in another file too.`,
   editUnfinished: ({ cause }) =>
     `An edit to several files was interrupted, and the rest cannot be written yet: ${explain(cause)}`,
   nothingLeftToUndo: () =>
@@ -158,6 +160,6 @@ export const activityOf = (progress: Progress): string => apply(ACTIVITIES, prog
 function whatIsLeft(files: readonly string[], left: readonly string[]): string {
   if (!left[0]) return 'The rest has been written.';
   return left.length === files.length
-    ? 'Later edits hide how far it got, so nothing more was written.'
+    ? 'Those files have changed or gone since, which hides how far it got, so nothing more was written.'
     : `The rest has been written, but for ${listed(left)}, which had changed or gone since.`;
 }
