@@ -2,7 +2,9 @@
 import { existsSync, rmSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { describe, expect, test } from 'vitest';
-import { lines, project, prover } from '../support/project';
+import { Store } from '../../src/store/store';
+import { lines, project, prover, tree } from '../support/project';
+import { machine } from '../support/sharing';
 import { statusOf } from '../support/supervision';
 
 const UNIVERSES = lines('Definition U := Type.', 'Definition V := Type.');
@@ -40,6 +42,25 @@ describe('a large file', () => {
     expect(proofs.map(({ line }) => line)).toEqual(Array.from({ length: 82 }, (_, n) => 4 + 2 * n));
     expect(diagnostics.at(-1)).toMatchObject({ severity: 'warning', proof: 'last' });
     expect((await expectAsCoqc(server, old + large(U_BELOW_V, V_BELOW_U))).status).toBe('rejected');
+  });
+
+  test('of one section is divided once it has been built, and a wrong record of its variables is found out', async ({
+    skip,
+  }) => {
+    skip(availableParallelism() < 2, 'there is one core');
+    const text = (use) => `Section s. Variable n : nat.\n${large('exact I.', 'exact I.')}End s.\n${lemma('user', use)}`;
+    const [here, folder] = [machine(), tree({ 'A.v': text('exact first.') })];
+    await here.check(folder);
+    const divided = await here.serve(folder);
+    await expectAsCoqc(divided, text('apply first.'));
+    expect((await statusOf(divided)).pids.length).toBeGreaterThan(1);
+    await divided.close();
+
+    const [store, key] = [new Store({ folder: here.store, capBytes: 2 ** 30 }, console.error), `${prover.version} A`];
+    const { items, variables } = await store.get('passed', key);
+    await store.put('passed', key, { items, variables: { ...variables, [Object.keys(variables)[0]]: 'n' } });
+    await store.close();
+    expect((await expectAsCoqc(await here.serve(folder), text('exact (first 0).'))).status).toBe('rejected');
   });
 
   test.for([

@@ -53,3 +53,17 @@ test('after a new hint they all run', async () => {
   repo.write('A.v', `#[local] Hint Resolve I : core.\n${library(repo.marks.root)}`);
   expect([await repo.types(), repo.hasRun()]).toEqual([EXACT, true]);
 });
+
+test('a build of interfaces skips them too', async () => {
+  const [here, marks] = [machine(), tree()];
+  const files = { _CoqProject: '-Q . P\n', 'A.v': library(marks.root), 'B.v': 'Require Import P.A.\n' };
+  await here.check(tree(files));
+  rmSync(marks.path('mark.out'));
+  here.hold();
+  const repo = await here.serve(tree({ ...files, 'A.v': `${files['A.v']}Definition more := 1.\n` }), {
+    flags: ['--build-wait', '0.1'],
+  });
+  const { output } = await expectOk(repo, 'inspect_term', { file: 'B.v', term: 'traced' });
+  expect([output.replace(/\s+/g, ' '), here.interfaces()]).toEqual([`traced : ${EXACT[1]}`, ['A.v']]);
+  expect(existsSync(marks.path('mark.out'))).toBe(false);
+});
