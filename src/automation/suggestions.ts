@@ -22,6 +22,7 @@ import { modernised, variantsOf } from './variants.js';
 
 const [TACTIC_MS, CASE_MS, CHECK_MS] = [250, 1000, 6000];
 const MOST_VARIANTS = 24;
+const JUSTIFICATIONS = ['auto', 'easy', 'congruence', 'lia'];
 
 export class Suggester {
   #leftMs = CHECK_MS;
@@ -88,8 +89,12 @@ export class Suggester {
     if (!failing || failing.structure || admit.gap.goals[1]) return solverAt(point, admit.goal);
     const gone = nameIn(admit.gap.broken?.message ?? '', 'unknownName');
     const branchings = gone ? [] : await rebranchings(runner, point.state, failing.code);
-    const variants = new Set([...branchings, ...(await this.#variants(failing, point, gone))]);
-    for (const variant of [...variants].slice(0, MOST_VARIANTS))
+    const [, justified] = /^(.+ by )\S.*$/.exec(failing.code) ?? [];
+    const justifications = justified ? JUSTIFICATIONS.map((tactic) => `${justified}${tactic}.`) : [];
+    const variants = new Set(
+      [...branchings, ...(await this.#variants(failing, point, gone))].slice(0, MOST_VARIANTS).concat(justifications),
+    );
+    for (const variant of variants)
       if (await closes(point, [variant, ...rest.map(({ code }) => code)].join(' '))) return variant;
     const branched = await withNewBranch(runner, point.state, branchings.slice(0, MOST_VARIANTS), rest);
     if (!branched) return solverAt(point, admit.goal);

@@ -5,9 +5,12 @@ import { marginAt } from '../syntax/layout.js';
 import type { Sentence } from '../syntax/sentence.js';
 import type { Runner } from '../engine/runner.js';
 import { bulletsFocus, type SlotLine, type Point, render, seal, slotsFor } from './slots.js';
+import { provesAll } from './salvage.js';
 import type { Aside } from './missing-cases.js';
 import { NO_GOAL, type ScriptError, type Step } from './admits.js';
 import type { SentenceFailure, State } from '../engine/state-tree.js';
+
+const LONGEST_FIRST_SCRIPT = 24;
 
 /** `index` is that of the failing sentence. The step holds the sentences that are passed over, if any. */
 export async function recover(
@@ -55,8 +58,16 @@ export async function recover(
   if (goals.length > 1) {
     // Where nothing but convention separates the cases, one that visibly ends takes only the first goal with it.
     const selfContained = /^(?:by|exact|done)\b/.test(sentence.code) && end > index + 1;
-    if (selfContained) end = index + 1;
-    if (selfContained || (body[end]?.structure === 'bullet' && !(await bulletsFocus(runner, before.state))))
+    const others =
+      selfContained || sentence.structure
+        ? undefined
+        : await scriptOfOthers(runner, before.state, body.slice(index + 1, end));
+    if (selfContained || others !== undefined) end = index + 1 + (others ?? 0);
+    if (
+      selfContained ||
+      others !== undefined ||
+      (body[end]?.structure === 'bullet' && !(await bulletsFocus(runner, before.state)))
+    )
       lost = goals.slice(0, 1);
   }
   const pieces = await slotsFor(runner, point, lost);
@@ -64,6 +75,18 @@ export async function recover(
   // Without a tactic language to give up in, nothing after the error can be checked.
   if (run.failure) return { step: broken(pieces, body.slice(index)), state: before.state };
   return { step: broken(pieces, body.slice(index, end)), state: run.state };
+}
+
+/** Where, among the sentences, a script begins that proves all the goals but the first. */
+async function scriptOfOthers(
+  runner: Runner,
+  state: State,
+  sentences: readonly Sentence[],
+): Promise<number | undefined> {
+  const { state: from, failure } = await runner.run(state, 'admit.');
+  for (const skipped of failure ? [] : sentences.slice(0, LONGEST_FIRST_SCRIPT).keys())
+    if (await provesAll(runner, from, sentences.slice(skipped))) return skipped;
+  return undefined;
 }
 
 /**

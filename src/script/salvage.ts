@@ -88,7 +88,7 @@ async function nextCase(runner: Runner, state: State, sentences: readonly Senten
   return undefined;
 }
 
-async function provesAll(runner: Runner, state: State, sentences: readonly Sentence[]): Promise<boolean> {
+export async function provesAll(runner: Runner, state: State, sentences: readonly Sentence[]): Promise<boolean> {
   const waiting = (await runner.goals(state))?.background.flat().length;
   const run = await runner.attempt(state, sentences, SOLVER_TIMEOUT_MS);
   const left = run.failure ? undefined : await runner.goals(run.state);

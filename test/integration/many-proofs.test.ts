@@ -919,3 +919,25 @@ test('a tactic that a broken proof defines is there for the next', async () => {
   const content = lines('Lemma a : True. Proof. Ltac mine := exact I. zork. Qed.', 'Lemma b : True. Proof. mine. Qed.');
   expect(standing(await doc.call('edit_file', { content }))).toEqual(['a failed']);
 });
+
+test('without bullets, a later goal that its script proves is no broken case', async () => {
+  const text = (first) => lines('Definition a : nat * nat.', 'Proof.', 'split.', first, 'exact 42.', 'Defined.');
+  const doc = await document(text('apply nope.'));
+  expect((await doc.call('focus_proof', { name: 'a' })).admits).toHaveLength(1);
+  await doc.fill('a', 'nat', 'exact 7.');
+  expect(doc.text()).toBe(text('{ exact 7. }'));
+});
+
+test('the suggestion for a failing justification keeps the script below it', async () => {
+  const doc = await document('');
+  const content = lines(
+    'Lemma l (n : nat) : n <= S n.',
+    'Proof.',
+    'assert (H : n <= n) by nope.',
+    'right; exact H.',
+    'Qed.',
+  );
+  expect((await doc.call('edit_file', { content })).proofs[0].admits[0].suggestion).toBe(
+    'assert (H : n <= n) by auto.',
+  );
+});
