@@ -6,9 +6,7 @@ import { rulesByHand, unlistedImports } from '../build/unlisted.js';
 import type { Change } from '../files/change.js';
 import { type Diagnostic, errorAt } from '../messages/findings.js';
 import { paced } from '../process/turns.js';
-import { isRequire } from '../syntax/imports.js';
-import { split } from '../syntax/lexer.js';
-import { type Bytes, Source } from '../syntax/source.js';
+import { misleadsCoqdep } from '../syntax/mark.js';
 
 /** `generated` are the sources that dune's rules write. */
 export async function obstaclesTo(
@@ -24,7 +22,7 @@ export async function obstaclesTo(
     const { plan } = unit;
     if (generated.has(path) || plan?.generated.some((each) => each.path === path))
       obstacles.push(errorAt(path, 1, { kind: 'editsGenerated' }));
-    if (importsAfterMark(after) && !importsAfterMark(before))
+    if (after && misleadsCoqdep(after) && !(before && misleadsCoqdep(before)))
       obstacles.push(errorAt(path, 1, { kind: 'hiddenFromCoqdep' }));
     const had = before === undefined ? [] : (await old.links(await old.unit(path))).units.map((link) => link.unit.file);
     // The target of a move is listed as it is written.
@@ -45,11 +43,4 @@ export async function obstaclesTo(
     }
   }
   return [...new Map(obstacles.map((each) => [JSON.stringify(each), each])).values()];
-}
-
-/** coqdep skips the first sentence of a file that begins with a byte-order mark. */
-function importsAfterMark(bytes: Bytes | undefined): boolean {
-  const source = bytes && new Source(bytes);
-  const [first] = source && source.start > 0 ? split(source) : [];
-  return !!first && isRequire(first);
 }

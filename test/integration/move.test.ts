@@ -352,6 +352,18 @@ test('an import that a file with a byte-order mark gets is one that make sees', 
   expectBuilds(repo);
 });
 
+test.for([
+  ['delete_lemma', {}, ''],
+  ['delete_lemma', {}, 'From Lib Require Import Z.\n'],
+  ['move_declaration', { to: 'lib/N.v' }, ''],
+  ['move_declaration', { to: 'lib/N.v' }, 'From Lib Require Import Z.\n'],
+])('%s leaves no byte-order mark that would mislead make: %j %j', async ([tool, args, rest]) => {
+  const repo = await project(twoRoots({ 'lib/A.v': `\uFEFFDefinition g := 1.\n${rest}`, 'lib/Z.v': '' }));
+  expect((await repo.call(tool, { file: 'lib/A.v', name: 'g', ...args })).status).toBe('ok');
+  expect(repo.read('lib/A.v')).toBe(rest);
+  expectBuilds(repo);
+});
+
 test('a destination outside the folders that the project file lists is added to it', async () => {
   const repo = await project({
     _CoqProject: '-Q t T\n-Q u U\nt\n',

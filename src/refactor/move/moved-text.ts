@@ -6,6 +6,7 @@ import { declaredNames } from '../../syntax/declarations.js';
 import { type Document, endOf, isLocal, type Item } from '../../syntax/document.js';
 import { AXIOMS, DEFINITIONS, QUERIES, TYPES, VARIABLES } from '../../syntax/keywords.js';
 import { afterRemarks, indentationAt, removalWithGap, startWithComment } from '../../syntax/layout.js';
+import { sparingCoqdep } from '../../syntax/mark.js';
 import { mentionsOf, namesIn } from '../../syntax/mentions.js';
 import { qualifiedNames } from '../../syntax/names.js';
 import { lastPart } from '../../syntax/sentence.js';
@@ -116,7 +117,7 @@ export function movedDeclarations(
     splices.push({ ...span, text: (isUsed && aliases.get(item)?.trimStart()) || '' });
   }
   splices.sort((a, b) => a.start - b.start);
-  return { splices: tidied(source, splices), pieces: piecesOf(document, texts, aliases), names };
+  return { splices: sparingCoqdep(source, tidied(source, splices)), pieces: piecesOf(document, texts, aliases), names };
 }
 
 /** From the margin, with `splices` made. */

@@ -1,0 +1,19 @@
+// What a byte-order mark does to coqdep, which takes it for the start of a sentence and skips to that sentence's end.
+
+import { isRequire } from './imports.js';
+import { split } from './lexer.js';
+import { type Bytes, Source, type Splice } from './source.js';
+
+/** It misses an import that comes first, and stops with an error if no sentence comes. */
+export function misleadsCoqdep(bytes: Bytes): boolean {
+  const source = new Source(bytes);
+  if (source.start === 0) return false;
+  const [first] = split(source);
+  return !first || isRequire(first);
+}
+
+/** With one that takes the mark out, if the others would make it mislead coqdep. */
+export function sparingCoqdep(source: Source, splices: readonly Splice[]): Splice[] {
+  const isHarmful = source.start > 0 && misleadsCoqdep(source.splice(splices)) && !misleadsCoqdep(source.bytes);
+  return isHarmful ? [{ start: 0, end: source.start, text: '' }, ...splices] : [...splices];
+}
