@@ -2,7 +2,17 @@
 // holder, however that ends.
 
 import { hash } from 'node:crypto';
-import { closeSync, constants, existsSync, fstatSync, openSync, renameSync, rmSync, statSync } from 'node:fs';
+import {
+  closeSync,
+  constants,
+  existsSync,
+  fstatSync,
+  openSync,
+  renameSync,
+  rmSync,
+  statSync,
+  unlinkSync,
+} from 'node:fs';
 import { open, readdir } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -30,6 +40,15 @@ function stemOf(path: string): string {
   return Buffer.byteLength(name) > LONGEST_STEM ? hash('sha1', name) : name;
 }
 
+/** A lock must be released whatever becomes of its files. */
+function discard(path: string): void {
+  try {
+    unlinkSync(path);
+  } catch {
+    // If it is there at all, the next holder tries again.
+  }
+}
+
 export interface Lock {
   descriptor: number;
   /** Also removes the lock's file. */
@@ -53,7 +72,7 @@ export async function tryLockAt(lock: string): Promise<Lock | undefined> {
   if (!tryLock(descriptor) || fstatSync(descriptor).ino !== statSync(lock, { throwIfNoEntry: false })?.ino)
     return void closeSync(descriptor);
   const release = (): void => {
-    rmSync(lock, { force: true });
+    discard(lock);
     closeSync(descriptor);
   };
   return { descriptor, release, abandon: () => closeSync(descriptor) };
@@ -64,7 +83,7 @@ export async function lockFiles(paths: readonly string[], signal?: AbortSignal):
   const held = new Map<string, Lock>();
   const release = (): void => {
     for (const [path, lock] of held) {
-      rmSync(stagedOf(path), { force: true });
+      discard(stagedOf(path));
       lock.release();
     }
     held.clear();
@@ -99,7 +118,7 @@ export async function clearLitter(folder: string): Promise<string[]> {
     if (!lock) continue;
     const path = join(folder, locked);
     if (existsSync(stagedOf(path))) unwritten.push(path);
-    rmSync(stagedOf(path), { force: true });
+    discard(stagedOf(path));
     lock.release();
   }
   return unwritten;

@@ -1,4 +1,4 @@
-import { chmodSync, readdirSync, statSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, readdirSync, statSync } from 'node:fs';
 import { expect, test, vi } from 'vitest';
 import { ChangeSet } from '../../src/files/change-set';
 import { Intents } from '../../src/files/intents';
@@ -120,6 +120,16 @@ test("a set waits for another holder's lock, and can be cancelled meanwhile", as
   release();
   await waiting;
   expect(state()).toEqual(['A.v=x', 'C.v=c']);
+});
+
+test('every lock is released although what was staged cannot be removed', async () => {
+  const { path } = setUp();
+  const paths = [path('A.v'), path('B.v')];
+  const release = await writing.lockFiles(paths);
+  mkdirSync(path('.A.v.quarry-new'));
+  release();
+  expect(paths.map(writing.lockOf).filter(existsSync)).toEqual([]);
+  (await writing.lockFiles(paths, AbortSignal.timeout(5000)))();
 });
 
 test('the folders that a failed set has made go again', async () => {
