@@ -9,7 +9,7 @@ import type { Inspector } from '../questions/inspector.js';
 import type { Term } from '../questions/shapes.js';
 import { abbreviationCommand } from '../syntax/abbreviations.js';
 import type { Document, Item } from '../syntax/document.js';
-import { speltIn, takesModules } from '../syntax/effects.js';
+import { shortNamesOf, speltIn, takesModules } from '../syntax/effects.js';
 import { isRequire, mayFilterImportOf } from '../syntax/imports.js';
 import { identifiers, type Sentence } from '../syntax/sentence.js';
 import type { Handler } from './context.js';
@@ -21,6 +21,9 @@ const SHORT_NAMES = 'rocq_quarry_names';
 /** It would find what has changed by its old statement. */
 const SEARCH = /\bSearch(?:Pattern|Rewrite|Head)?\b(?! is:Conjecture\.$)/;
 const SHOWS_ORIGIN = /\b(?:About|Locate|Print)\b(?! Assumptions)/;
+const BINDERS = /(?:[({[∀∃λ]|\b(?:forall|exists2?|fun|let) )([\p{L}\p{N}_' ]+)(?=[:,|]|=>)/gu;
+/** Rocq prints our modules where a short name is hidden, and the loaded libraries may hold constraints that have gone. */
+const TELLS_APART = new RegExp(`${HOLDER}|${SHORT_NAMES}|[Uu]niverse inconsistency`);
 const withoutHolder = (path: string): string => path.replace(new RegExp(`^.*${HOLDER}\\d+\\.`), '');
 const AS_WRITTEN = 'Local Set Warnings "-all". Local Unset Implicit Arguments. Local Unset Universe Polymorphism.';
 
@@ -32,11 +35,24 @@ export const restate: Handler<'restate'> = async ({ runner }, { text, names }) =
   const inspector = await inspectorAt(runner, state, withoutHolder);
   const declarations: Restated[] = [];
   for (const name of isSound ? names : []) {
+    const item = document.items.findLast((each) => shortNamesOf(each).includes(name));
     const found = await describe(inspector, runner.session.environment.module, name);
-    if (found) declarations.push(found);
+    if (item && found && keepsBinderNames(item, found)) declarations.push(found);
   }
   return { outcome: { kind: 'restated', declarations } };
 };
+
+/** Rocq prints `_` for a variable that nothing uses, and yet `intros` gives it the name that the source did. */
+function keepsBinderNames({ statement }: Item, { sentences }: Restated): boolean {
+  const [declaration = ''] = sentences.split(' Arguments ');
+  const printed = new Set(identifiers(declaration));
+  if (!printed.has('_')) return true;
+  const bound = [...statement.code.matchAll(BINDERS)].flatMap(([, names = '']) => identifiers(names));
+  // A value can get names from a tactic or a notation.
+  return (
+    !identifiers(declaration.replace(/^.*?(?: := |$)/, '')).includes('_') && bound.every((name) => printed.has(name))
+  );
+}
 
 async function describe(inspector: Inspector, module: readonly string[], name: string): Promise<Restated | undefined> {
   const path = [...module, name].join('.');
@@ -76,6 +92,12 @@ export async function applyAmendments(
   if (libraries[0]) await declareAdded(runner, document, libraries);
   const added = operation.kind === 'restate' ? [] : libraries.flatMap((each) => each.added.map(({ name }) => name));
   runner.refuseIf((code) => isStale(code) || (SHOWS_ORIGIN.test(code) && spells([...added, ...modules], { code })));
+}
+
+/** For what a caller asks, and for the answer. Throws if a prover with today's libraries might have it otherwise. */
+export function requireAsToday<T>({ trust }: Request, value: T): T {
+  if (trust?.onlyWarm && TELLS_APART.test(JSON.stringify(value))) throw notWarm();
+  return value;
 }
 
 /** Just below the file's imports. */

@@ -6,7 +6,7 @@ import type { Replayer } from '../engine/replayer.js';
 import { Runner } from '../engine/runner.js';
 import type { Operation, Operations, Request, Response } from '../messages/request.js';
 import { addLemma } from './add-lemma.js';
-import { applyAmendments, restate } from './amendments.js';
+import { applyAmendments, requireAsToday, restate } from './amendments.js';
 import { bindings } from './bindings.js';
 import { check } from './check.js';
 import { closeAdmits } from './close-admits.js';
@@ -69,7 +69,8 @@ export async function perform(
       try {
         const document = session.parse(request.bytes);
         await applyAmendments(runner, document, request);
-        return await dispatch({ runner, document, request, digests }, request.operation);
+        const operation = requireAsToday(request, request.operation);
+        return requireAsToday(request, await dispatch({ runner, document, request, digests }, operation));
       } catch (error) {
         if (!(error instanceof StartOver)) throw error;
       }

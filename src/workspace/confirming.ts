@@ -1,7 +1,7 @@
-// Checks again, once the exact build is done, each proof that was reported closed on trust.
+// Checks again, once the exact build is done, each proof that was closed or extended on trust.
 
 import { Fault, isFault } from '../messages/fault.js';
-import { isError } from '../messages/findings.js';
+import { isError, isOfUniverses } from '../messages/findings.js';
 import type { Outcome } from '../messages/outcome.js';
 import type { Reason } from '../messages/remarks.js';
 import { Call, NO_CLIENT } from './call.js';
@@ -9,14 +9,22 @@ import type { Services } from './services.js';
 
 type Focus = (call: Call, file: string, name: string) => Promise<Outcome>;
 
+interface Claim {
+  path: string;
+  name: string;
+  isClosed: boolean;
+}
+
 export function confirmLater(services: Services, file: string, outcome: Outcome, focus: Focus): void {
-  for (const name of closedIn(outcome)) {
-    const claim = `${file} ${name}`;
+  const closed = closedIn(outcome);
+  for (const name of new Set([...closed, ...editedIn(outcome)])) {
+    const isClosed = closed.includes(name);
+    const claim = `${file} ${name} ${isClosed}`;
     if (services.clients.unconfirmed.has(claim)) continue;
     services.clients.unconfirmed.add(claim);
     void services.background.whenIdle(file).then(() => {
       services.clients.unconfirmed.delete(claim);
-      return confirm(services, file, name, focus);
+      return confirm(services, { path: file, name, isClosed }, focus);
     });
   }
 }
@@ -29,9 +37,18 @@ function closedIn(outcome: Outcome): string[] {
   return outcome.solved.flatMap(({ proof }) => (outcome.admits.some((admit) => admit.proof === proof) ? [] : [proof]));
 }
 
-async function confirm(services: Services, path: string, name: string, focus: Focus): Promise<void> {
+function editedIn(outcome: Outcome): string[] {
+  if (outcome.kind === 'inserted') return outcome.proofs.map(({ name }) => name);
+  if (outcome.kind === 'closedAdmits') return outcome.solved.map(({ proof }) => proof);
+  return outcome.kind === 'edited' ? [outcome.name] : [];
+}
+
+/** An open proof claims only that its steps run, and only a universe constraint can come between. */
+async function confirm(services: Services, { path, name, isClosed }: Claim, focus: Focus): Promise<void> {
   const { background, clients, locks } = services;
-  const unconfirmed = (cause: Reason): void => clients.announce({ kind: 'unconfirmed', path, name, cause });
+  const unconfirmed = (cause: Reason): void => {
+    if (isClosed) clients.announce({ kind: 'unconfirmed', path, name, cause });
+  };
   try {
     const call = new Call(
       services,
@@ -42,7 +59,7 @@ async function confirm(services: Services, path: string, name: string, focus: Fo
     await locks.inTurn(call.snapshot.realPath(path), () => undefined);
     call.snapshot = call.snapshot.renewed();
     const outcome = await focus(call, path, name);
-    const error = outcome.diagnostics?.find(isError);
+    const error = outcome.diagnostics?.find((each) => isError(each) && (isClosed || isOfUniverses(each)));
     if (outcome.kind === 'blocked') unconfirmed({ kind: 'doesNotBuild', path: outcome.culprit ?? path });
     else if (error) clients.announce({ kind: 'refusedAfterAll', path, name, error });
   } catch (error) {

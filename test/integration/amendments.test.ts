@@ -4,6 +4,7 @@ import { conclusions, lines } from '../support/project';
 import { base, BOTH, FILES, warm } from '../support/trust';
 
 const HELPER = 'Lemma helper : c = c + 0. Proof. reflexivity. Qed.';
+const UNIVERSES = 'Definition U := Type. Definition V := Type.';
 const section = (...body) =>
   lines('Section s.', 'Variables (A : Type) (x y : A).', 'Hypothesis H : x = y.', ...body, 'End s.');
 const typeOf = (name) => `let t := type of @${name} in assert t`;
@@ -116,6 +117,15 @@ describe('the warm prover goes on', () => {
   });
 });
 
+test('a step that the universes of a changed definition contradict is reported after the exact build', async () => {
+  const repo = await warm({ ...FILES, 'lib/C.v': `${base()}${UNIVERSES} Definition k := 0.` });
+  repo.write('lib/C.v', `${base()}${UNIVERSES} Definition k : V := U.`);
+  const { status } = await repo.call('insert_tactic', { file: 'app/A.v', name: 'a', tactic: 'pose (V : U).' });
+  expect(status).toBe('ok');
+  repo.release();
+  await repo.hear(/accepted on trust, and Rocq refuses it[^]*niverse/);
+});
+
 describe('interfaces are built first', () => {
   const ADDS = 'Lemma adds : b0 + 0 = b0. Proof. reflexivity. Qed.';
   const INSTANCE = 'Class K := k : nat. #[export] Instance i : K := o.';
@@ -142,6 +152,26 @@ describe('interfaces are built first', () => {
       'for what abstract had declared',
       { before: 'Lemma h : True. abstract exact I. Defined.', after: 'Lemma h : True. exact I. Defined.' },
       typeOf('h_subproof'),
+    ],
+    [
+      'for a definition with a variable that nothing uses',
+      { after: 'Definition D := forall Hz : c = 1, True.' },
+      'assert D by (unfold D; intros; exact ((fun _ => I) Hz))',
+    ],
+    [
+      'for a lemma with such a variable',
+      { after: 'Lemma by_cases (P : Prop) : (forall Hz : c = 1, P) -> P. Proof. auto. Qed.' },
+      'apply by_cases; intros; revert Hz',
+    ],
+    [
+      'to print a new name that a variable hides',
+      { after: 'Definition k := 2. Definition j := k + 1.' },
+      'assert (forall k : nat, j = k); [intro; unfold j|]',
+    ],
+    [
+      'before a step is refused for the universes of what has gone',
+      { before: `${UNIVERSES} Definition k : V := U.`, after: UNIVERSES },
+      'pose (V : U)',
     ],
     ['for a notation', { after: 'Notation "#1" := c.' }, 'idtac'],
     ['for a name that shadows another', { after: 'Definition pred := 7.' }, typeOf('pred')],

@@ -121,7 +121,7 @@ const NOTICES: Cases<Notices> = {
   exactBuildFailed: ({ path, error }) =>
     `The exact build of what ${path} imports has failed, so the answers given on trust are in doubt.${error ? ` ${placed(error)}` : ''}`,
   refusedAfterAll: ({ path, name, error }) =>
-    `${name} in ${path} was reported closed on trust, and Rocq refuses it after the exact build. ${placed(error)}`,
+    `${name} in ${path} was accepted on trust, and Rocq refuses it after the exact build. ${placed(error)}`,
   unconfirmed: ({ path, name, cause }) =>
     `${name} in ${path} was reported closed on trust, and that is not confirmed: ${explain(cause)}`,
   importsClash: ({ categories }) =>
