@@ -6,7 +6,7 @@ import { rulesByHand, unlistedImports } from '../build/unlisted.js';
 import type { Change } from '../files/change.js';
 import { type Diagnostic, errorAt } from '../messages/findings.js';
 import { paced } from '../process/turns.js';
-import { misleadsCoqdep } from '../syntax/mark.js';
+import { comesToMisleadCoqdep } from '../syntax/mark.js';
 
 /** `generated` are the sources that dune's rules write. */
 export async function obstaclesTo(
@@ -22,8 +22,7 @@ export async function obstaclesTo(
     const { plan } = unit;
     if (generated.has(path) || plan?.generated.some((each) => each.path === path))
       obstacles.push(errorAt(path, 1, { kind: 'editsGenerated' }));
-    if (after && misleadsCoqdep(after) && !(before && misleadsCoqdep(before)))
-      obstacles.push(errorAt(path, 1, { kind: 'hiddenFromCoqdep' }));
+    if (after && comesToMisleadCoqdep(before, after)) obstacles.push(errorAt(path, 1, { kind: 'hiddenFromCoqdep' }));
     const had = before === undefined ? [] : (await old.links(await old.unit(path))).units.map((link) => link.unit.file);
     // The target of a move is listed as it is written.
     const isNewImport = (file: string): boolean => !had.includes(file) && !edited.has(file);

@@ -3,7 +3,8 @@
 import type { Binding, UnresolvedName } from '../messages/changing.js';
 import { remember } from '../messages/remember.js';
 import type { Block, Document, Item } from '../syntax/document.js';
-import { THEOREMS, TYPES, VARIABLES } from '../syntax/keywords.js';
+import { isSectionVariable } from '../syntax/effects.js';
+import { THEOREMS, TYPES } from '../syntax/keywords.js';
 import { type Mention, mentionsOf } from '../syntax/mentions.js';
 import { abbreviates, qualifiedNames } from '../syntax/names.js';
 import { lastPart } from '../syntax/sentence.js';
@@ -132,10 +133,6 @@ function mayBeInPattern({ name, end, sentence }: Mention, entry?: Reference): bo
     /\b(?:match|let|fun|if)\b/.test(sentence.code) &&
     MAY_END_PATTERN.test(following)
   );
-}
-
-export function isSectionVariable({ statement: { keyword }, blocks }: Item): boolean {
-  return blocks.at(-1)?.kind === 'Section' && (keyword === 'Let' || VARIABLES.has(keyword));
 }
 
 /** The variable of that name in a section that is open at the mention. */

@@ -179,7 +179,3 @@ export function errorAt(file: string, line: number, message: Reason): Diagnostic
 export function isError(diagnostic: Pick<Diagnostic, 'severity'>): boolean {
   return diagnostic.severity === 'error';
 }
-
-export function isOfUniverses({ message }: Diagnostic): boolean {
-  return typeof message === 'string' && /universe inconsistency/i.test(message);
-}

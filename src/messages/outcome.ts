@@ -66,12 +66,12 @@ export interface Leftovers {
   uncompiled?: string[];
 }
 
-/** The edits that admit each proof that fails, and take out each command or statement that does. */
 export interface Admissions {
   /** By the line of its statement: what a broken proof must be admitted with, such as the variables that it is likely to take. */
   scripts: Record<number, string>;
 }
 
+/** The edits that admit each proof that fails, and take out each command or statement that does. */
 export interface Failing {
   proofs: Splice[];
   commands: (Splice & { code: string })[];

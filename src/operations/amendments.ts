@@ -10,6 +10,7 @@ import type { Term } from '../questions/shapes.js';
 import { abbreviationCommand } from '../syntax/abbreviations.js';
 import type { Document, Item } from '../syntax/document.js';
 import { shortNamesOf, speltIn, takesModules } from '../syntax/effects.js';
+import { isKind } from '../syntax/errors.js';
 import { isRequire, mayFilterImportOf } from '../syntax/imports.js';
 import { identifiers, type Sentence } from '../syntax/sentence.js';
 import type { Handler } from './context.js';
@@ -22,8 +23,6 @@ const SHORT_NAMES = 'rocq_quarry_names';
 const SEARCH = /\bSearch(?:Pattern|Rewrite|Head)?\b(?! is:Conjecture\.$)/;
 const SHOWS_ORIGIN = /\b(?:About|Locate|Print)\b(?! Assumptions)/;
 const BINDERS = /(?:[({[∀∃λ]|\b(?:forall|exists2?|fun|let) )([\p{L}\p{N}_' ]+)(?=[:,|]|=>)/gu;
-/** Rocq prints our modules where a short name is hidden, and the loaded libraries may hold constraints that have gone. */
-const TELLS_APART = new RegExp(`${HOLDER}|${SHORT_NAMES}|[Uu]niverse inconsistency`);
 const withoutHolder = (path: string): string => path.replace(new RegExp(`^.*${HOLDER}\\d+\\.`), '');
 const AS_WRITTEN = 'Local Set Warnings "-all". Local Unset Implicit Arguments. Local Unset Universe Polymorphism.';
 
@@ -34,8 +33,9 @@ export const restate: Handler<'restate'> = async ({ runner }, { text, names }) =
   const isSound = !failures[0] && ![...trusted.values()].some(({ failed }) => failed);
   const inspector = await inspectorAt(runner, state, withoutHolder);
   const declarations: Restated[] = [];
+  const items = new Map(document.items.flatMap((item) => shortNamesOf(item).map((name) => [name, item] as const)));
   for (const name of isSound ? names : []) {
-    const item = document.items.findLast((each) => shortNamesOf(each).includes(name));
+    const item = items.get(name);
     const found = await describe(inspector, runner.session.environment.module, name);
     if (item && found && keepsBinderNames(item, found)) declarations.push(found);
   }
@@ -96,7 +96,9 @@ export async function applyAmendments(
 
 /** For what a caller asks, and for the answer. Throws if a prover with today's libraries might have it otherwise. */
 export function requireAsToday<T>({ trust }: Request, value: T): T {
-  if (trust?.onlyWarm && TELLS_APART.test(JSON.stringify(value))) throw notWarm();
+  const text = trust?.onlyWarm ? JSON.stringify(value) : '';
+  // Rocq prints our modules where a short name is hidden, and the loaded libraries may hold constraints that have gone.
+  if (text.includes(HOLDER) || text.includes(SHORT_NAMES) || isKind(text, 'universes')) throw notWarm();
   return value;
 }
 

@@ -36,6 +36,10 @@ function onlyDeclares({ keyword, head }: Sentence): boolean {
   return THEOREMS.has(keyword) || AXIOMS.has(keyword) || DEFINES.test(keyword);
 }
 
+export function isSectionVariable({ statement: { keyword }, blocks }: Item): boolean {
+  return blocks.at(-1)?.kind === 'Section' && (keyword === 'Let' || VARIABLES.has(keyword));
+}
+
 export function shortNamesOf(item: Item): string[] {
   return qualifiedNames(item).map(lastPart);
 }

@@ -3,8 +3,7 @@
 import { hash } from 'node:crypto';
 import { opensBlock } from './declarations.js';
 import { declaresUsing, type Document, isOpaque, type Item, type Proof, sectionsWithVariables } from './document.js';
-import { declaredBy, effectOf, outsideOf, speltIn, takesModules, typeOfScheme } from './effects.js';
-import { VARIABLES } from './keywords.js';
+import { declaredBy, effectOf, isSectionVariable, outsideOf, speltIn, takesModules, typeOfScheme } from './effects.js';
 import type { Sentence } from './sentence.js';
 
 /** What a file shows to its importers, or what all of its imports show to it. */
@@ -67,7 +66,7 @@ export function keysOf(
     } else if (block?.closer === statement) {
       if (block.kind === 'Module') declare(asWhole(block.name), keyFrom(...shown.slice(scope.first)));
     } else {
-      const own = endsWithSection(item) ? [] : declaredBy(item);
+      const own = isSectionVariable(item) ? [] : declaredBy(item);
       const effect = own.some((name) => lookUp(typeOfScheme(name) ?? '')) ? 'global' : effectOf(item);
       for (const name of own) declare(name, outside);
       // Rocq numbers a hypothesis past the names of this file, and past those in the modules of others.
@@ -110,8 +109,4 @@ export function asWhole(module: string): string {
 
 function asImported(module: string): string {
   return `Module ${module}`;
-}
-
-function endsWithSection({ statement: { keyword }, blocks }: Item): boolean {
-  return blocks.at(-1)?.kind === 'Section' && (VARIABLES.has(keyword) || keyword === 'Let');
 }

@@ -5,15 +5,19 @@ import { split } from './lexer.js';
 import { type Bytes, Source, type Splice } from './source.js';
 
 /** It misses an import that comes first, and stops with an error if no sentence comes. */
-export function misleadsCoqdep(bytes: Bytes): boolean {
+function misleadsCoqdep(bytes: Bytes): boolean {
   const source = new Source(bytes);
   if (source.start === 0) return false;
   const [first] = split(source);
   return !first || isRequire(first);
 }
 
+export function comesToMisleadCoqdep(before: Bytes | undefined, after: Bytes): boolean {
+  return misleadsCoqdep(after) && !(before && misleadsCoqdep(before));
+}
+
 /** With one that takes the mark out, if the others would make it mislead coqdep. */
 export function sparingCoqdep(source: Source, splices: readonly Splice[]): Splice[] {
-  const isHarmful = source.start > 0 && misleadsCoqdep(source.splice(splices)) && !misleadsCoqdep(source.bytes);
+  const isHarmful = source.start > 0 && comesToMisleadCoqdep(source.bytes, source.splice(splices));
   return isHarmful ? [{ start: 0, end: source.start, text: '' }, ...splices] : [...splices];
 }

@@ -1,9 +1,10 @@
 // Checks again, once the exact build is done, each proof that was closed or extended on trust.
 
 import { Fault, isFault } from '../messages/fault.js';
-import { isError, isOfUniverses } from '../messages/findings.js';
+import { isError } from '../messages/findings.js';
 import type { Outcome } from '../messages/outcome.js';
 import type { Reason } from '../messages/remarks.js';
+import { isKind } from '../syntax/errors.js';
 import { Call, NO_CLIENT } from './call.js';
 import type { Services } from './services.js';
 
@@ -59,7 +60,7 @@ async function confirm(services: Services, { path, name, isClosed }: Claim, focu
     await locks.inTurn(call.snapshot.realPath(path), () => undefined);
     call.snapshot = call.snapshot.renewed();
     const outcome = await focus(call, path, name);
-    const error = outcome.diagnostics?.find((each) => isError(each) && (isClosed || isOfUniverses(each)));
+    const error = outcome.diagnostics?.find((each) => isError(each) && (isClosed || isKind(each.message, 'universes')));
     if (outcome.kind === 'blocked') unconfirmed({ kind: 'doesNotBuild', path: outcome.culprit ?? path });
     else if (error) clients.announce({ kind: 'refusedAfterAll', path, name, error });
   } catch (error) {

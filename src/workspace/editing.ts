@@ -9,7 +9,7 @@ import type { Outcome } from '../messages/outcome.js';
 import { type Replacement, withReplacements } from '../syntax/changes.js';
 import { Document, endOf, type Item } from '../syntax/document.js';
 import { removalWithGap } from '../syntax/layout.js';
-import { misleadsCoqdep } from '../syntax/mark.js';
+import { comesToMisleadCoqdep } from '../syntax/mark.js';
 import { ambiguousName, declarationsNamed, unknownName } from '../syntax/names.js';
 import { requirePeriods } from '../syntax/run-on.js';
 import { lastPart } from '../syntax/sentence.js';
@@ -79,7 +79,7 @@ export async function deleteLemmas(call: Call, spelling: string, names: readonly
         return source.splice([removalWithGap(source, { start: item.statement.start, end: endOf(item) })]);
       }, document.source.bytes);
     const { bytes, start } = document.source;
-    return misleadsCoqdep(left) && !misleadsCoqdep(bytes) ? (left.slice(start) as Bytes) : left;
+    return comesToMisleadCoqdep(bytes, left) ? (left.slice(start) as Bytes) : left;
   });
   const { reopened, ...outcome } = await checkAfter(call, file, change);
   // Mutual lemmas have one proof.

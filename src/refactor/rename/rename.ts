@@ -3,12 +3,13 @@
 import type { OverlayBuild } from '../../build/overlay.js';
 import type { Gate, Intent } from '../../compare/gate.js';
 import { placeOfUse } from '../../declarations/origin.js';
-import { isSectionVariable, TACTIC, type Target, type Use } from '../../declarations/uses.js';
+import { TACTIC, type Target, type Use } from '../../declarations/uses.js';
 import { type Diagnostic, errorAt } from '../../messages/findings.js';
 import { paced } from '../../process/turns.js';
 import { abbreviationCommand } from '../../syntax/abbreviations.js';
 import { shiftBy } from '../../syntax/changes.js';
 import { Document, endOf } from '../../syntax/document.js';
+import { isSectionVariable } from '../../syntax/effects.js';
 import { nameIn } from '../../syntax/errors.js';
 import { indentationAt, insertAfter } from '../../syntax/layout.js';
 import { quotationsOf } from '../../syntax/mentions.js';

@@ -1,8 +1,8 @@
 // The places where a section's variable is named without being referred to.
 
-import { isSectionVariable, type Use } from '../../declarations/uses.js';
+import type { Use } from '../../declarations/uses.js';
 import type { Item } from '../../syntax/document.js';
-import { shortNamesOf, speltIn } from '../../syntax/effects.js';
+import { isSectionVariable, shortNamesOf, speltIn } from '../../syntax/effects.js';
 import { lastPart, renamed } from '../../syntax/sentence.js';
 import { decode, type Splice } from '../../syntax/source.js';
 import type { Declared } from './declared.js';
