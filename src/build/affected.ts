@@ -35,10 +35,10 @@ export class AffectedCheck {
   ) {}
 
   /** Says whether the exact build has anything left to do. */
-  async run(units: readonly Unit[]): Promise<boolean> {
+  async run(files: readonly string[]): Promise<boolean> {
     const { services, graph, options } = this;
     const survey = new Build(services, graph, { ...options, dryRun: true });
-    const statuses = await survey.run(units);
+    const statuses = await survey.run(await Promise.all(files.map((file) => graph.unit(file))));
     const keys = await services.passed.keysIn(graph);
     const how: OverlayOptions = {
       ...options,

@@ -31,6 +31,8 @@ export interface BuildOptions {
   background?: boolean;
   /** Told of each file that neither the tree nor the store has. */
   onCompile?: (estimate: Estimate) => void;
+  /** Of the files of one root that wait for a core, the highest goes first. */
+  urgencyOf?: (unit: Unit) => number;
   signal: AbortSignal;
   progress: (progress: Progress) => void;
 }
@@ -102,10 +104,13 @@ export class Builder<Done extends object> {
   async produce(
     { unit, links }: Inputs,
     text: Bytes,
-    { local, ...job }: Omit<CompileJob, 'unit' | 'text' | 'how' | 'onCompile' | 'onWait'> & { local?: boolean },
+    {
+      local,
+      ...job
+    }: Omit<CompileJob, 'unit' | 'text' | 'how' | 'urgency' | 'onCompile' | 'onWait'> & { local?: boolean },
   ): Promise<Produced> {
     const { producer, slurm } = this.services;
-    const { background, onCompile, signal } = this.options;
+    const { background, onCompile, signal, urgencyOf } = this.options;
     const { view } = this.destination;
     const interfaceOnly = job.product === 'interface';
     const estimated = async (): Promise<Estimate | undefined> => (await this.#estimates.get(unit)?.())?.get(unit);
@@ -119,6 +124,7 @@ export class Builder<Done extends object> {
         unit: view?.unit(unit) ?? unit,
         text,
         how: { background, executor, interfaceOnly, mirrored },
+        urgency: urgencyOf && (() => urgencyOf(unit)),
         onCompile: async () => {
           const expected = !view && onCompile && (await estimated());
           if (expected) onCompile(expected);

@@ -2,6 +2,7 @@
 
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import PQueue from 'p-queue';
+import type { Ticket } from '../machine/executor.js';
 import { type Diagnostic, isError } from '../messages/findings.js';
 import type { StoredDiagnostic } from '../store/entries.js';
 import type { Store } from '../store/store.js';
@@ -39,6 +40,7 @@ export interface CompileJob {
   onFailure?: (diagnostics: Diagnostic[]) => boolean;
   /** Under which to store what was compiled, if at all. */
   keyAfter: (compiled: Compiled, startedAt: number) => Promise<string | undefined> | string | undefined;
+  urgency?: Ticket['urgency'];
   onCompile: () => Promise<void>;
   onWait: () => void;
 }
@@ -94,7 +96,7 @@ export class Producer {
       const produced =
         (await this.#restores.add(claiming(() => Promise.resolve(undefined)))) ??
         (await (job.how.executor ?? jobs).schedule(
-          { root: job.unit.root.folder, background: job.how.background ?? false },
+          { root: job.unit.root.folder, background: job.how.background ?? false, urgency: job.urgency },
           signal,
           compiling,
         ));

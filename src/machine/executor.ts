@@ -8,6 +8,8 @@ export interface Ticket {
   root: string;
   /** Nobody is waiting for it. */
   background: boolean;
+  /** Of the waiting jobs of one root, the highest goes first. It may change while they wait. */
+  urgency?: () => number;
 }
 
 export interface Executor {

@@ -4,6 +4,7 @@ import PQueue from 'p-queue';
 import type { Command } from '../messages/environment.js';
 import { Fault } from '../messages/fault.js';
 import type { Job } from '../messages/remarks.js';
+import { remember } from '../messages/remember.js';
 import { type Completed, runToEnd } from '../process/child.js';
 import type { ChildRegistry } from '../process/child-registry.js';
 import type { Machine } from './machine.js';
@@ -14,6 +15,7 @@ export class Jobs implements Executor {
   readonly #queue = new PQueue({ concurrency: CORES });
   readonly #background = new PQueue({ concurrency: SPARE_CORES });
   readonly #nextRound = new Map<string, number>();
+  readonly #ranked = new Map<string, (Pick<Ticket, 'urgency'> & { start: () => Promise<void> })[]>();
   readonly #shared = new Map<string, { result: Promise<unknown>; controller: AbortController; waiters: number }>();
   #round = 0;
 
@@ -22,22 +24,30 @@ export class Jobs implements Executor {
     readonly machine: Machine,
   ) {}
 
-  /** Roots take turns: each has one job in a round, and a newcomer joins the round that is running. */
-  onCore<T>(root: string, signal: AbortSignal, work: () => Promise<T>): Promise<T> {
+  /**
+   * Roots take turns: each has one job in a round, and a newcomer joins the round that is running. A job without an
+   * `urgency` keeps its turn, and the others of a root give each of theirs to the most urgent.
+   */
+  onCore<T>(root: string, signal: AbortSignal, work: () => Promise<T>, urgency?: Ticket['urgency']): Promise<T> {
     const round = Math.max(this.#round, this.#nextRound.get(root) ?? 0);
     this.#nextRound.set(root, round + 1);
-    const start = (): Promise<T> => {
-      this.#round = Math.max(this.#round, round);
-      return withCores(this.machine, 1, signal, work);
-    };
-    return this.#queue.add(start, { priority: -round });
+    return new Promise<T>((resolve, reject) => {
+      const waiting = urgency ? remember(this.#ranked, root, () => []) : [];
+      waiting.push({ urgency, start: () => withCores(this.machine, 1, signal, work).then(resolve, reject) });
+      const takeTurn = async (): Promise<void> => {
+        this.#round = Math.max(this.#round, round);
+        const ranks = waiting.map((each) => each.urgency?.() ?? 0);
+        await waiting.splice(ranks.indexOf(Math.max(...ranks)), 1)[0]?.start();
+      };
+      void this.#queue.add(takeTurn, { priority: -round });
+    });
   }
 
   /** Background jobs queue apart, and leave one core of the machine free. */
-  schedule<T>({ root, background }: Ticket, signal: AbortSignal, work: () => Promise<T>): Promise<T> {
+  schedule<T>({ root, background, urgency }: Ticket, signal: AbortSignal, work: () => Promise<T>): Promise<T> {
     return background
       ? this.#background.add(() => withSpareCore(this.machine, signal, work))
-      : this.onCore(root, signal, work);
+      : this.onCore(root, signal, work, urgency);
   }
 
   withFolder<T>(use: (folder: string) => Promise<T>): Promise<T> {

@@ -2,12 +2,12 @@
 
 import { dirname } from 'node:path';
 import { AffectedCheck } from '../build/affected.js';
-import type { ExactBuild } from '../build/background.js';
 import { admittingBroken, BrokenProofs } from '../build/broken-proofs.js';
 import { Build } from '../build/build.js';
 import type { BuildOptions } from '../build/builder.js';
 import type { Blocked } from '../build/freshness.js';
-import { Graph } from '../build/graph.js';
+import type { Graph } from '../build/graph.js';
+import { Risks } from '../build/risks.js';
 import type { Unit } from '../build/unit.js';
 import { unlistedImports } from '../build/unlisted.js';
 import { stampOf } from '../files/disk.js';
@@ -15,13 +15,13 @@ import { Fault } from '../messages/fault.js';
 import type { Diagnostic } from '../messages/findings.js';
 import type { Outcome } from '../messages/outcome.js';
 import type { Progress } from '../messages/remarks.js';
-import { clearLitter } from '../process/file-lock.js';
 import { advise } from './advice.js';
+import { checkAffected } from './affected.js';
 import type { Call } from './call.js';
 import { Job } from './job.js';
 import { askingFor, withOverlay } from './overlays.js';
+import { clearLitterIn } from './recovery.js';
 import { checkRestOfBuild } from './rest-of-build.js';
-import type { Services } from './services.js';
 import { builtAmong, filesUnder, goneUnder, unitsUnder } from './survey.js';
 
 export async function checkProject(
@@ -87,42 +87,28 @@ class ProjectCheck {
     return files.filter((file) => !settled.has(file)).map((file) => ({ file, line: 1 }));
   }
 
-  /** The exact build follows, and clients are told if it comes to another verdict. */
   async attemptAffected(call: Call): Promise<Outcome> {
-    const [{ folder }, { services }] = [this, call];
-    // It reads no compiled file of the projects', so the verdict holds while the exact build replaces those.
     const sources = call.snapshot.nested();
     const graph = call.graph(sources);
-    const { units } = await this.#find(call, graph);
+    const { units, diagnostics } = await this.#find(call, graph);
     await graph.closure(units);
-    const unrecorded = graph.unrecorded();
-    const check = new AffectedCheck(services, unrecorded, { ...this.#optionsOf(call), askWorker: askingFor(call) });
-    this.#affected = check;
-    const isStale = await check.run(await Promise.all(units.map(({ file }) => unrecorded.unit(file))));
-    call.confirm(sources, folder);
-
-    const verdicts = [...check.settled.values()];
-    const culprits = new Set(verdicts.flatMap(({ failure }) => failure?.culprit ?? []));
-    if (isStale) services.background.follow(sources, exactBuildOf(services, folder, units, culprits));
-    const past = call.options.pastBroken && culprits.size > 0 ? await pastBroken(call, units) : undefined;
-    if (past)
-      return advise(call, {
-        ...this.soFar(),
-        ...past,
-        diagnostics: [...(this.#survey?.diagnostics ?? []), ...past.diagnostics],
-      });
-    const sum = (part: 'run' | 'skipped'): number => verdicts.reduce((total, each) => total + each[part], 0);
-    return advise(call, {
-      ...this.soFar(),
-      checked: 'affected',
-      affected: { run: sum('run'), skipped: sum('skipped') },
+    const options = { ...this.#optionsOf(call, graph, units), askWorker: askingFor(call) };
+    this.#affected = new AffectedCheck(call.services, graph.unrecorded(), options);
+    const { hasPassed, ...affected } = await checkAffected(call, this.#affected, {
+      folder: this.folder,
+      units,
+      sources,
     });
+    if (hasPassed || !call.options.pastBroken) return advise(call, { ...this.soFar(), checked: 'affected', affected });
+    const past = await pastBroken(call, units);
+    return advise(call, { ...this.soFar(), ...past, diagnostics: [...diagnostics, ...past.diagnostics] });
   }
 
-  #optionsOf(call: Call): BuildOptions {
+  #optionsOf(call: Call, graph: Graph, units: readonly Unit[]): BuildOptions {
     const progress = ({ done, total, ...update }: Progress): void =>
       done === undefined || !total ? call.caller.progress(update) : this.job.advance({ ...update, done, total });
-    return { ...call.buildOptions, progress };
+    const { urgencyOf } = new Risks(call.services.passed, graph, units, call.caller.signal);
+    return { ...call.buildOptions, progress, urgencyOf };
   }
 
   async #find(call: Call, graph: Graph): Promise<{ units: Unit[]; diagnostics: Diagnostic[] }> {
@@ -131,20 +117,16 @@ class ProjectCheck {
     const units = await builtAmong(graph, sources);
     this.#survey = { units, leftOut: sources.length - units.length, diagnostics };
     const homes = new Set(sources.flatMap(({ file, root }) => [dirname(file), root.folder]));
-    const cleared = await Promise.allSettled(call.services.settings.build ? [...homes].map(clearLitter) : []);
-    const files = cleared
-      .flatMap((each) => (each.status === 'fulfilled' ? each.value : []))
-      .filter((path) => path.endsWith('.v'));
-    if (files[0]) call.notices.push({ kind: 'writeInterrupted', files });
+    if (call.services.settings.build) call.notices.push(...(await clearLitterIn(homes)));
     diagnostics.push(...goneUnder(call, folder, sources), ...(await unlistedImports(graph, units)));
     return this.#survey;
   }
 
   async attempt(call: Call): Promise<Outcome> {
     const [{ folder }, graph] = [this, call.graph()];
-    const build = new Build(call.services, graph, this.#optionsOf(call));
-    this.#builds.push(build);
     const { units, diagnostics } = await this.#find(call, graph);
+    const build = new Build(call.services, graph, this.#optionsOf(call, graph, units));
+    this.#builds.push(build);
     const statuses = [...(await build.run(units))];
     const isBuilt = statuses.every(([, each]) => 'compiled' in each);
     if (isBuilt) diagnostics.push(...(await checkRestOfBuild(call, folder, units)));
@@ -176,29 +158,4 @@ function pastBroken(call: Call, units: readonly Unit[]): Promise<ReturnType<Brok
   return withOverlay(call, { fallback: admittingBroken(broken.add) }, async (overlay) =>
     broken.among(await overlay.run(units.map(({ file }) => file))),
   );
-}
-
-/** `culprits` are the files in which a check of what is affected has found errors. */
-function exactBuildOf(
-  services: Services,
-  folder: string,
-  units: readonly Unit[],
-  culprits: ReadonlySet<string>,
-): ExactBuild {
-  const cleared: string[] = [];
-  return {
-    key: `check ${folder}`,
-    path: folder,
-    run: async (snapshot, options) => {
-      const graph = new Graph(services, snapshot, options.signal);
-      const own = await Promise.all(units.map(({ file }) => graph.unit(file)));
-      const statuses = [...(await new Build(services, graph, options).run(own))];
-      cleared.push(
-        ...statuses.flatMap(([{ file }, status]) => ('compiled' in status && culprits.has(file) ? file : [])),
-      );
-      return statuses.flatMap(([, status]) => ('culprit' in status && !culprits.has(status.culprit) ? status : []))[0];
-    },
-    news: (failure) =>
-      (failure ?? cleared[0]) ? { kind: 'exactBuildDiffers', error: failure?.diagnostics[0], cleared } : undefined,
-  };
 }

@@ -1,6 +1,7 @@
 // Finishes the edits of servers that have died, and clears away their locks.
 
 import { dirname } from 'node:path';
+import type { Notice } from '../messages/remarks.js';
 import { clearLitter } from '../process/file-lock.js';
 import { ancestors, isWithin } from '../process/paths.js';
 import type { Call } from './call.js';
@@ -10,12 +11,18 @@ export async function finishAbandoned(call: Call): Promise<void> {
   const { intents, clients, access } = call.services;
   const { found, notices } = await intents.finishAbandoned();
   for (const notice of notices) clients.announce(notice);
-  // An edit also locks files that it only reads, which its record does not list.
-  if (found || notices[0])
-    await clearLitterUnder(access.workspaceRoot, filesUnder(call, access.workspaceRoot, call.snapshot.unrecorded()));
+  if (!found && !notices[0]) return;
+  // An edit also locks files that it only reads, and a folder that is renamed leaves its record behind.
+  const sources = filesUnder(call, access.workspaceRoot, call.snapshot.unrecorded());
+  const homes = new Set([...new Set(sources.map(dirname))].flatMap((each) => [...ancestors(each)]));
+  for (const notice of await clearLitterIn([...homes].filter((each) => isWithin(access.workspaceRoot, each))))
+    clients.announce(notice);
 }
 
-async function clearLitterUnder(folder: string, sources: readonly string[]): Promise<void> {
-  const homes = new Set([...new Set(sources.map(dirname))].flatMap((each) => [...ancestors(each)]));
-  await Promise.allSettled([...homes].filter((each) => isWithin(folder, each)).map(clearLitter));
+/** Tells of the sources whose next content a killed server has left beside them. */
+export async function clearLitterIn(folders: Iterable<string>): Promise<Notice[]> {
+  const files = (await Promise.allSettled([...folders].map(clearLitter)))
+    .flatMap((each) => (each.status === 'fulfilled' ? each.value : []))
+    .filter((path) => path.endsWith('.v'));
+  return files[0] ? [{ kind: 'writeInterrupted', files }] : [];
 }

@@ -1,5 +1,6 @@
 // check_project with `affected`: it runs what a change can reach and nothing else, and the exact build follows.
 import { existsSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
 import { describe, expect, test } from 'vitest';
 import { make, twoRoots, within } from '../support/builds';
 import { lines, tree } from '../support/project';
@@ -103,6 +104,26 @@ test.for([
   const repo = await built();
   const { status, diagnostics } = await repo.after(find, replace);
   expect([status, within(repo, [diagnostics[0].file]), diagnostics[0].line]).toEqual(['rejected', ['app/A.v'], line]);
+});
+
+test('the exact check starts with the files that are edited, and then those that the edits affect', async () => {
+  const cores = availableParallelism();
+  const importing = (text) => lines('Require Import Lib.C.', text);
+  const others = Array.from({ length: 5 * cores }, (_, index) => [`lib/M${index}.v`, importing('Check 0.')]);
+  const repo = await built({
+    ...Object.fromEntries(others),
+    'lib/C.v': 'Definition c := 1.\n',
+    'lib/Y.v': importing('Goal c = 1. reflexivity. Qed.'),
+    'lib/Z.v': importing('Check 1.'),
+  });
+  repo.release();
+  const before = repo.here.started().length;
+  repo.write('lib/C.v', 'Definition c := 2.\n');
+  repo.write('lib/Z.v', importing('Check 2.'));
+  expect((await repo.call('check_project')).status).toBe('rejected');
+  const order = repo.here.started().slice(before);
+  expect(order.slice(0, 3 + 2 * cores)).toEqual(expect.arrayContaining(['C.v', 'Y.v', 'Z.v']));
+  expect(order).toHaveLength(3 + others.length);
 });
 
 test('it skips no proof that an import makes polymorphic', async () => {

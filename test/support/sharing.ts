@@ -30,6 +30,7 @@ export function machine() {
     symlinkSync(join(prover.bin, name), tools.path(`bin/${name}`));
   const env = { ...machineOf(tools.root), PATH: tools.path('bin') + delimiter + prover.path };
   const events = () => tools.read('log').split('\n').slice(0, -1);
+  const started = () => events().flatMap((event) => (event[0] === '+' ? [event.slice(1)] : []));
 
   const serve = async (folder, { env: more = {}, ...options } = {}) => {
     const server = await startServer(folder.root, { prover, env: { ...env, ...more }, ...options });
@@ -49,10 +50,8 @@ export function machine() {
       const [built, restored] = [result.built, result.restored].map((files) => files && within(folder, files).sort());
       return { ...result, built, restored };
     },
-    compiled: () =>
-      events()
-        .flatMap((event) => (event[0] === '+' ? [event.slice(1)] : []))
-        .sort(),
+    started,
+    compiled: () => started().sort(),
     interfaces: () => (tools.read('quick').match(/^\S+(?=.* -vos )/gm) ?? []).sort(),
     /** How often a file has been compiled in full for a build outside the tree. */
     inScratch: (name) =>
