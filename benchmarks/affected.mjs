@@ -1,6 +1,6 @@
 // Holds `check_project` with `affected` against make: on seeded changes to a real library, or on a run of real commits.
 // It exits 1 on any disagreement.
-// Usage: affected.mjs [--prover TEXT] [--library flocq|ssreflect|stdpp] [--count BREAKING] [--seed N]
+// Usage: affected.mjs [--prover TEXT] [--library NAME] [--count BREAKING] [--seed N]
 //        affected.mjs [--prover TEXT] --repository FOLDER --commits FIRST..LAST
 import { readFileSync, writeFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
@@ -10,7 +10,7 @@ import { Document, endOf } from '../dist/modules/src/syntax/document.js';
 import { qualifiedNames } from '../dist/modules/src/syntax/names.js';
 import { provers, run } from '../scripts/lib/provers.mjs';
 import { sample, seeded } from './lib/corpus.mjs';
-import { LIBRARIES, withProjectFile } from './lib/libraries.mjs';
+import { LIBRARIES, SMALL_LIBRARIES, withProjectFile } from './lib/libraries.mjs';
 import { withServer, withTree } from './lib/scratch.mjs';
 import { succeeding, time, timeProgram } from './speed/measure.mjs';
 
@@ -25,6 +25,7 @@ const { values } = parseArgs({
   },
 });
 const [prover] = provers(values.prover);
+const library = { ...LIBRARIES, ...SMALL_LIBRARIES }[values.library];
 const JOBS = `-j${availableParallelism()}`;
 
 const is = (keywords) => (item) => keywords.test(item.statement.keyword);
@@ -64,7 +65,7 @@ function compare(title, kind, made, { status, text }) {
 }
 
 async function seededChanges(folder, call) {
-  const [random, files] = [seeded(values.seed, values.library), LIBRARIES[values.library].files(prover)];
+  const [random, files] = [seeded(values.seed, values.library), library.files(prover)];
   await withTree(withProjectFile(files), async (pristine) => {
     timeProgram(prover, 'coq_makefile', ['-f', '_CoqProject', '-o', 'Makefile'], pristine);
     timeProgram(prover, 'make', [JOBS], pristine);
@@ -90,32 +91,37 @@ async function seededChanges(folder, call) {
   });
 }
 
-/** Each commit is checked after an exact build of the one before. */
-async function realCommits(folder, call) {
+/** Each commit is checked after make has built the one before. Its server then stops, so that make has the machine. */
+async function realCommits(folder) {
   const git = (where, ...words) => timeProgram(prover, 'git', words, where).stdout.trim();
   const commits = git(values.repository, 'rev-list', '--reverse', '--first-parent', values.commits).split('\n');
   const total = { affected: 0, make: 0 };
-  await withTree({}, async (twin) => {
-    for (const copy of [folder, twin]) git(copy, 'clone', '-q', '--shared', '--no-checkout', values.repository, '.');
-    for (const copy of [folder, twin]) git(copy, 'checkout', '-qf', `${commits[0]}^`);
-    timeProgram(prover, 'make', [JOBS], twin);
-    await call('check_project');
-    for (const commit of commits) {
-      for (const copy of [folder, twin]) git(copy, 'checkout', '-qf', commit);
-      let [made, result] = [];
-      total.make += await time(() => (made = run(prover, 'make', [JOBS], twin).ok));
-      total.affected += await time(async () => (result = await call('check_project', { affected: true })));
-      compare(commit, 'commit', made, result);
+  git(folder, 'clone', '-q', '--shared', '--no-checkout', values.repository, '.');
+  git(folder, 'checkout', '-qf', `${commits[0]}^`);
+  timeProgram(prover, 'make', [JOBS], folder);
+  for (const commit of commits) {
+    let [made, result] = [];
+    const affected = await withServer(folder, { prover }, async ({ call }) => {
       await call('check_project');
-    }
-  });
+      await call('check_project', { affected: true });
+      git(folder, 'checkout', '-qf', commit);
+      return time(async () => (result = await call('check_project', { affected: true })));
+    });
+    const make = await time(() => (made = run(prover, 'make', [JOBS], folder).ok));
+    compare(commit, 'commit', made, result);
+    console.log(
+      `${commit.slice(0, 7)}: ${Math.round(affected)} ms for ${result.run} proofs; make ${Math.round(make)} ms`,
+    );
+    [total.affected, total.make] = [total.affected + affected, total.make + make];
+  }
   console.log(`affected: ${(total.affected / 1000).toFixed(1)} s; make: ${(total.make / 1000).toFixed(1)} s`);
 }
 
-const [files, work] = values.repository
-  ? [{}, realCommits]
-  : [withProjectFile(LIBRARIES[values.library].files(prover)), seededChanges];
-await withTree(files, (folder) => withServer(folder, { prover }, ({ call }) => work(folder, call)));
+if (values.repository) await withTree({}, realCommits);
+else
+  await withTree(withProjectFile(library.files(prover)), (folder) =>
+    withServer(folder, { prover }, ({ call }) => seededChanges(folder, call)),
+  );
 console.table(agree);
 console.log([`${disagreements.length} disagreements`, ...disagreements].join('\n'));
 if (disagreements.length > 0) process.exitCode = 1;

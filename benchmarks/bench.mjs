@@ -32,7 +32,12 @@ const PARTS = {
 const { values } = parseArgs({
   options: {
     prover: { type: 'string', default: '' },
-    only: { type: 'string', default: Object.keys(PARTS).join() },
+    only: {
+      type: 'string',
+      default: Object.keys(PARTS)
+        .filter((part) => part !== 'upstream-compcert' || process.env.COMPCERT)
+        .join(),
+    },
     rounds: { type: 'string', default: '3' },
     peer: { type: 'string' },
     json: { type: 'string' },

@@ -60,7 +60,7 @@ export function copyOfStdpp(toolchain, modules) {
 }
 
 /** The sources of an installed folder, as library `Copy`. `prefix` is how they name each other. */
-export function copyOfFolder(toolchain, member, prefix, leftOut = []) {
+export function copyOfFolder(toolchain, member, prefix = /(?<=From )Copy/g, leftOut = []) {
   const folder = dirname(installed(toolchain, member));
   const names = readdirSync(folder).filter((name) => name.endsWith('.v') && !leftOut.includes(name));
   return Object.fromEntries(

@@ -1,4 +1,6 @@
 // Copies of real libraries, each with the file at its base and one at its top.
+import { readdirSync, readFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { copyOfFolder, copyOfStdpp } from './corpus.mjs';
 
 export const LIBRARIES = {
@@ -18,7 +20,30 @@ export const LIBRARIES = {
     top: 'Core',
     files: (toolchain) => copyOfFolder(toolchain, 'flocq/Core/Raux.v', /(?<=From )Flocq(?= Require)/g),
   },
+  compcert: { base: 'AST.v', top: 'Events', files: () => commonOfCompCert(process.env.COMPCERT) },
 };
+
+/** Quick to build: the first is proved by hints, and the second by instances. */
+export const SMALL_LIBRARIES = {
+  sets: {
+    files: (toolchain) => {
+      const files = Object.entries(copyOfFolder(toolchain, 'stdlib/Sets/Ensembles.v'));
+      const own = new RegExp(`(?<=Require .*)\\b(?:${files.map(([name]) => basename(name, '.v')).join('|')})\\b`, 'g');
+      return Object.fromEntries(files.map(([name, text]) => [name, text.replace(own, 'Copy.$&')]));
+    },
+  },
+  'stdpp-base': { files: (toolchain) => copyOfStdpp(toolchain, ['option', 'orders', 'functions', 'hlist']) },
+};
+
+/** With what it needs of `lib` and of one processor, above the installed Flocq. */
+function commonOfCompCert(checkout) {
+  if (!checkout) throw new Error('Set COMPCERT to a checkout of CompCert.');
+  const inFolder = (folder) => readdirSync(join(checkout, folder)).map((name) => join(folder, name));
+  const lib = 'Axioms Coqlib Decidableplus Floats IEEE754_extra Integers Intv Iteration Maps Zbits'.split(' ');
+  const paths = [...lib.map((name) => `lib/${name}.v`), 'x86_64/Archi.v', 'x86/Builtins1.v', ...inFolder('common')];
+  const sources = paths.filter((path) => path.endsWith('.v'));
+  return Object.fromEntries(sources.map((path) => [basename(path), readFileSync(join(checkout, path), 'utf8')]));
+}
 
 export function withProjectFile(files) {
   return { ...files, _CoqProject: `-R . Copy\n-arg -w -arg -all\n${Object.keys(files).join('\n')}\n` };

@@ -1,4 +1,5 @@
-// Checks again, once the exact build is done, each proof that was closed or extended on trust.
+// Checks again, once the exact build is done, each proof that was served on trust. That also loads the new libraries
+// before the next call needs them.
 
 import { Fault, isFault } from '../messages/fault.js';
 import { isError } from '../messages/findings.js';
@@ -18,7 +19,7 @@ interface Claim {
 
 export function confirmLater(services: Services, file: string, outcome: Outcome, focus: Focus): void {
   const closed = closedIn(outcome);
-  for (const name of new Set([...closed, ...editedIn(outcome)])) {
+  for (const name of new Set([...closed, ...servedIn(outcome)])) {
     const isClosed = closed.includes(name);
     const claim = `${file} ${name} ${isClosed}`;
     if (services.clients.unconfirmed.has(claim)) continue;
@@ -38,10 +39,10 @@ function closedIn(outcome: Outcome): string[] {
   return outcome.solved.flatMap(({ proof }) => (outcome.admits.some((admit) => admit.proof === proof) ? [] : [proof]));
 }
 
-function editedIn(outcome: Outcome): string[] {
+function servedIn(outcome: Outcome): string[] {
   if (outcome.kind === 'inserted') return outcome.proofs.map(({ name }) => name);
   if (outcome.kind === 'closedAdmits') return outcome.solved.map(({ proof }) => proof);
-  return outcome.kind === 'edited' ? [outcome.name] : [];
+  return 'stated' in outcome || outcome.kind === 'tried' ? [outcome.name] : [];
 }
 
 /** An open proof claims only that its steps run, and only a universe constraint can come between. */
