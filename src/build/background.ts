@@ -23,7 +23,7 @@ export interface ExactBuild {
 
 export class BackgroundBuilds {
   /** With the path that each is for. */
-  readonly #running = new Map<Promise<void>, string>();
+  readonly #running = new Map<Promise<boolean>, string>();
   readonly #closing = new AbortController();
 
   constructor(private readonly announce: (notice: Notice) => void) {}
@@ -42,22 +42,24 @@ export class BackgroundBuilds {
     if (this.of(sources.renewed(), wanted.key)) return;
     const build = sources.keep(BUILDS, wanted.key, { failure: failure && !mayPass(failure) ? failure : undefined });
     if (build.failure) return;
-    const running: Promise<void> = this.#run(sources.renewed(), wanted, build).finally(() =>
+    const running: Promise<boolean> = this.#run(sources.renewed(), wanted, build).finally(() =>
       this.#running.delete(running),
     );
     this.#running.set(running, wanted.path);
   }
 
-  async whenIdle(file?: string): Promise<void> {
-    await Promise.all([...this.#running].flatMap(([running, each]) => (each === (file ?? each) ? [running] : [])));
+  /** Says whether one of those that were running has succeeded. */
+  async whenIdle(file?: string): Promise<boolean> {
+    const running = [...this.#running].flatMap(([build, each]) => (each === (file ?? each) ? [build] : []));
+    return (await Promise.all(running)).includes(true);
   }
 
-  close(): Promise<void> {
+  async close(): Promise<void> {
     this.#closing.abort();
-    return this.whenIdle();
+    await this.whenIdle();
   }
 
-  async #run(snapshot: Snapshot, { key, path, run, news }: ExactBuild, build: { failure?: Blocked }): Promise<void> {
+  async #run(snapshot: Snapshot, { key, path, run, news }: ExactBuild, build: { failure?: Blocked }): Promise<boolean> {
     const isWanted = (): boolean => {
       try {
         return this.of(snapshot.renewed(), key) === build;
@@ -80,10 +82,11 @@ export class BackgroundBuilds {
       if (hasEnded) failure = { culprit: path, diagnostics: [errorAt(path, 1, reason)] };
     }
     clearInterval(watch);
-    if (!isWanted()) return;
+    if (!isWanted()) return false;
     const notice = hasEnded && news(failure);
     if (notice) this.announce(notice);
     if (lasts) build.failure = failure;
     else snapshot.discard(BUILDS, key);
+    return hasEnded && !failure;
   }
 }

@@ -1,5 +1,4 @@
-// Checks again, once the exact build is done, each proof that was served on trust. That also loads the new libraries
-// before the next call needs them.
+// Checks again, once the exact build is done, each proof that was served on trust.
 
 import { Fault, isFault } from '../messages/fault.js';
 import { isError } from '../messages/findings.js';
@@ -17,16 +16,19 @@ interface Claim {
   isClosed: boolean;
 }
 
+/** A proof that was only looked at is no reason to build. Going to it loads the new libraries before a call needs them. */
 export function confirmLater(services: Services, file: string, outcome: Outcome, focus: Focus): void {
   const closed = closedIn(outcome);
-  for (const name of new Set([...closed, ...servedIn(outcome)])) {
+  const claimed = new Set([...closed, ...editedIn(outcome)]);
+  const seen = 'stated' in outcome || outcome.kind === 'tried' ? [outcome.name] : [];
+  for (const name of new Set([...claimed, ...seen])) {
     const isClosed = closed.includes(name);
-    const claim = `${file} ${name} ${isClosed}`;
+    const claim = `${file} ${name} ${isClosed} ${claimed.has(name)}`;
     if (services.clients.unconfirmed.has(claim)) continue;
     services.clients.unconfirmed.add(claim);
-    void services.background.whenIdle(file).then(() => {
+    void services.background.whenIdle(file).then(async (isBuilt) => {
       services.clients.unconfirmed.delete(claim);
-      return confirm(services, { path: file, name, isClosed }, focus);
+      if (isBuilt || claimed.has(name)) await confirm(services, { path: file, name, isClosed }, focus);
     });
   }
 }
@@ -39,10 +41,10 @@ function closedIn(outcome: Outcome): string[] {
   return outcome.solved.flatMap(({ proof }) => (outcome.admits.some((admit) => admit.proof === proof) ? [] : [proof]));
 }
 
-function servedIn(outcome: Outcome): string[] {
+function editedIn(outcome: Outcome): string[] {
   if (outcome.kind === 'inserted') return outcome.proofs.map(({ name }) => name);
   if (outcome.kind === 'closedAdmits') return outcome.solved.map(({ proof }) => proof);
-  return 'stated' in outcome || outcome.kind === 'tried' ? [outcome.name] : [];
+  return outcome.kind === 'edited' ? [outcome.name] : [];
 }
 
 /** An open proof claims only that its steps run, and only a universe constraint can come between. */

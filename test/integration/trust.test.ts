@@ -11,6 +11,17 @@ import { base, BOTH, FILES, open, SOURCES, warm } from '../support/trust';
 
 const BROKEN = 'Proof. exact I. Qed.';
 
+test('once the exact build is done, a new prover loads its libraries before any call asks for them', async () => {
+  const repo = await warm();
+  repo.write('lib/C.v', base('Proof. now cbv. Qed.'));
+  expect(repo.unchecked(await repo.step())).toEqual(BOTH);
+  repo.release();
+  await eventually(async () => expect((await repo.pids()).filter((pid) => !repo.before.includes(pid))).toHaveLength(1));
+  const loaded = (await repo.pids()).filter((pid) => !repo.before.includes(pid));
+  expect(await repo.step()).not.toHaveProperty('unchecked');
+  await eventually(async () => expect(await repo.pids()).toEqual(loaded));
+});
+
 describe('with nothing built', () => {
   test('a proof is closed on interfaces, and the exact build follows at low priority', async () => {
     const repo = await open();
