@@ -1,6 +1,9 @@
 // Reads the errors and warnings that coqc prints, also when dune relays them.
 
 import type { Diagnostic } from '../messages/findings.js';
+import { opensBlock } from '../syntax/declarations.js';
+import { Document, type Item } from '../syntax/document.js';
+import { isKind } from '../syntax/errors.js';
 import type { Source } from '../syntax/source.js';
 
 const PLACE = /^File "(.*)", lines? (\d+)(?:-(\d+))?, characters (-?\d+)-(\d+)/s;
@@ -41,5 +44,21 @@ export function readDiagnostics(
       current.message += `\n${line}`;
     }
   }
-  return diagnostics.map((diagnostic) => ({ ...diagnostic, message: diagnostic.message.trim() }));
+  return diagnostics.map((each) => {
+    const isAtEnd = !each.span && each.line === 1 && isKind(each.message, 'leftOpen');
+    return { ...each, line: isAtEnd ? lineLeftOpen(sourceOf(each.file)) : each.line, message: each.message.trim() };
+  });
+}
+
+/** coqc gives no place for a proof, a section or a module that is open at the end of the file. */
+function lineLeftOpen(source?: Source): number {
+  const items = source ? new Document(source.bytes).items : [];
+  const last = items.at(-1);
+  const block = items.findLast((item) => opensBlock(item.statement) && isLeftOpen(item, items));
+  const proof = items.findLast((item) => item.kind === 'proof' && !item.terminator);
+  return (proof ?? block ?? last)?.statement.line ?? 1;
+}
+
+function isLeftOpen({ index }: Item, items: readonly Item[]): boolean {
+  return !items[index + 1]?.blocks.at(-1)?.closer;
 }

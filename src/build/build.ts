@@ -33,6 +33,8 @@ export type Status = Built | Stale;
 export class Build {
   readonly built: string[] = [];
   readonly restored: string[] = [];
+  /** No server has a record of compiling these, and so none has their warnings. */
+  readonly adopted: string[] = [];
   /** Found by a dry run, which calls them stale. */
   readonly knownFailures: Blocked[] = [];
   /** Of the files that fail. Those of the others are in the ledger. */
@@ -98,8 +100,11 @@ export class Build {
     const freshness = freshnessOf({ signature: inputs.signature, stamp, record, provenance });
     if (!present || freshness === 'blocked' || freshness === 'compile')
       return freshness === 'blocked' ? record?.failure : undefined;
-    if (freshness === 'adopt' && !theory) ledger.publish(unit, stampOf(present), inputs.signature);
-    if (freshness === 'adopt' && !theory) this.#notePassed(unit);
+    if (freshness === 'adopt' && !theory) {
+      ledger.publish(unit, stampOf(present), inputs.signature);
+      this.#notePassed(unit);
+      this.adopted.push(unit.file);
+    }
     return theory ? { compiled: present } : this.#record(unit, inputs, { compiled: present });
   }
 

@@ -6,6 +6,7 @@ import { type Import, importsOf, pathsIn } from '../syntax/imports.js';
 import { COMMANDS } from '../syntax/keywords.js';
 import { split } from '../syntax/lexer.js';
 import { MADE_IN_PROOF } from '../syntax/made-up-names.js';
+import { misleadsCoqdep } from '../syntax/mark.js';
 import { mayAssume, unprovedIn } from '../syntax/outline.js';
 import { type Bytes, decode, encode, Source } from '../syntax/source.js';
 
@@ -16,7 +17,13 @@ export const sourceOf = memoized((snapshot, file) => {
   const content = snapshot.content(file);
   if (!content) return undefined;
   const { digest, bytes } = content;
-  return { digest, ...requirementsOf(bytes), mayAdmit: bytes.includes('Admit'), mayAssume: mayAssume(bytes) };
+  return {
+    digest,
+    ...requirementsOf(bytes),
+    mayAdmit: bytes.includes('Admit'),
+    mayAssume: mayAssume(bytes),
+    misleadsCoqdep: misleadsCoqdep(bytes),
+  };
 });
 
 export interface Requirements {

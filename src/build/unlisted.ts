@@ -5,6 +5,7 @@ import type { Snapshot } from '../files/snapshot.js';
 import { type Diagnostic, errorAt } from '../messages/findings.js';
 import { buildFilesOf } from '../project/makefile.js';
 import type { Graph } from './graph.js';
+import { sourceOf } from './source.js';
 import type { Unit } from './unit.js';
 
 const FINDS_IMPORTS = /coqdep|rocqdep|coq_?makefile|rocq\s+(?:dep|makefile)|\bdune\b/i;
@@ -40,4 +41,16 @@ export async function unlistedImports(
     }
   }
   return errors;
+}
+
+/** Warnings, since the project's own build fails only if it happens to start on such a file too early. */
+export async function importsHiddenFromCoqdep(graph: Graph, units: readonly Unit[]): Promise<Diagnostic[]> {
+  const warnings: Diagnostic[] = [];
+  for (const unit of units.filter(({ file }) => sourceOf(graph.snapshot, file)?.misleadsCoqdep)) {
+    const { units: links } = await graph.links(unit);
+    const [first] = graph.source(unit.file).imports;
+    if (first && links.some(({ line }) => line === first.line))
+      warnings.push({ ...errorAt(unit.file, first.line, { kind: 'isHiddenFromCoqdep' }), severity: 'warning' });
+  }
+  return warnings;
 }

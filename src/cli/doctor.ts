@@ -80,7 +80,7 @@ async function examine(call: Call, graph: Graph, root: string, files: readonly s
     }
     for (const each of files) finding.problems.push(...(await importProblems(call, graph, each)));
     if (!call.services.settings.readOnly)
-      await tryWriting(call, root).catch((error) =>
+      await tryWriting(call, files[0] ? files.map(dirname) : [root]).catch((error) =>
         finding.problems.push(`A test edit fails: ${failure(error).summary}`),
       );
     if (!toolchain.checker)
@@ -101,9 +101,10 @@ async function examine(call: Call, graph: Graph, root: string, files: readonly s
   return finding;
 }
 
-/** Creates two hidden files as one edit, and removes them again. */
-async function tryWriting({ services, caller }: Call, root: string): Promise<void> {
-  const paths = [1, 2].map((number) => join(root, `.rocq-quarry-doctor-${process.pid}-${number}`));
+/** Creates two hidden files in each folder as one edit, and removes them again. */
+async function tryWriting({ services, caller }: Call, folders: readonly string[]): Promise<void> {
+  const names = [1, 2].map((number) => `.rocq-quarry-doctor-${process.pid}-${number}`);
+  const paths = [...new Set(folders)].flatMap((folder) => names.map((name) => join(folder, name)));
   const [none, some] = [undefined, encode('test')];
   for (const [before, after] of [
     [none, some],

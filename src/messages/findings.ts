@@ -88,7 +88,7 @@ export interface ProofEntry {
   file?: string;
   status?: 'proved' | 'admitted' | 'failed' | 'aborted';
   admits?: AdmitReport[];
-  /** After an insertion: the admitted lemmas that it rests on. */
+  /** After an insertion: the admitted or failing lemmas that it rests on. */
   admitted?: string[];
 }
 

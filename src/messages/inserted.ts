@@ -1,12 +1,20 @@
 // Puts together what the steps of one insertion have come to, in one file or in several.
 
 import type { ProofEntry } from './findings.js';
-import type { Outcome } from './outcome.js';
+import type { Outcome, ProofReport } from './outcome.js';
 
 type Inserted = Outcome<'inserted'>;
 
 export function nothingInserted(): Inserted {
   return { kind: 'inserted', proofs: [], refused: 0, reliance: { admitted: [], failed: [] }, removed: [] };
+}
+
+/** The part for one proof, as it stands. */
+export function insertedIn(report: ProofReport, file: string, line: number): Inserted {
+  const { name, status, admits, reliance, diagnostics, notices, checked, unchecked, reopened } = report;
+  const unproved = [...reliance.admitted, ...reliance.failed];
+  const entry = { file, name, line, status, admits: admits[0] && admits, admitted: unproved[0] ? unproved : undefined };
+  return { ...nothingInserted(), proofs: [entry], reliance, diagnostics, notices, checked, unchecked, reopened };
 }
 
 /** Of two parts about one proof, the later says how it stands. */

@@ -102,7 +102,14 @@ export interface Outcomes {
   /** `ran` is the part of the tactic that did. */
   insertionRefused: ProofReport & { culprit: 'tactic' | 'header' | 'terminator'; ran?: string };
   /** Steps for several proofs, of which `refused` have not been written. */
-  inserted: { proofs: found.ProofEntry[]; refused: number; reliance: Reliance; removed: found.Location[] };
+  /** `brokenSince` if a later change has broken a proof that it had closed. */
+  inserted: {
+    proofs: found.ProofEntry[];
+    refused: number;
+    reliance: Reliance;
+    removed: found.Location[];
+    brokenSince?: boolean;
+  };
   statementRefused: object;
   tried: { name: string; goals: found.Goal[]; attempts: found.Attempt[] };
   closedAdmits: Leftovers & {
@@ -133,7 +140,7 @@ export interface Outcomes {
   blocked: { culprit?: string };
   removed: { file: string };
   /** `hiddenBy` is the project file beside it that counts in its place. */
-  projectFile: { path: string; loadPath: Mapping[]; listed: number; hiddenBy?: string };
+  projectFile: { path: string; loadPath: Mapping[]; listed: number; hiddenBy?: string; hides?: string };
   answered: { name?: string; output: string };
   imported: { libraries: string[] };
   found: { results: found.SearchHit[]; similar?: found.SimilarProof[] };

@@ -43,7 +43,7 @@ export interface Problems {
   halfWritten: { files: string[]; cause: Reason };
   noRecordFolder: InPath;
   /** With no `text`, what started with `was` has been removed. */
-  unseenOverlap: InPath & { places: { line: number; text: string; was: string }[] };
+  unseenOverlap: InPath & { places: { line: number; text: string; was: string }[]; more: number };
   twoNames: { path: string };
   unseenAbove: InPath & { line: number };
   noHistory: object;
@@ -57,6 +57,7 @@ export interface Problems {
   overlappingEdits: { line: number };
   noMatch: InPath & { line: number; nearest: string };
   manyMatches: { count: number; first: { line: number; text: string }[] };
+  replacedEarlier: object;
   inReplacement: { number: number; cause: Reason };
   unsafeEntry: InPath & { line: number; text: string; is: 'character' | 'variable' | 'option' | 'word' | 'file' };
   nothingToUndo: InPath & { edits: number; wanted: number };
@@ -97,7 +98,9 @@ export interface Problems {
   rangeEndsElsewhere: { since: string };
   installedSymbol: Named;
   usedThroughCopy: { name: string };
+  noSuchCommit: InPath & Named;
   hiddenFromCoqdep: object;
+  isHiddenFromCoqdep: object;
   skippedDestination: InPath & { folder: string };
   inNoProject: InPath;
   finishedMeanwhile: { name: string };
@@ -260,8 +263,9 @@ export interface Notices {
   abortKept: object;
   /** One for each warning. */
   importsClash: { categories: string[] };
-  changedSince: InPath;
+  changedSince: { files: string[] };
   editFinished: { files: string[]; left: string[] };
+  warningsUnknown: { count: number };
   writeInterrupted: { files: string[] };
   wasRemoved: InPath;
   editUnfinished: { cause: Reason };

@@ -1,8 +1,8 @@
 // Puts the caller's tactics into several proofs of a file, from the top down, and keeps those that pass.
 
 import { Fault, isLasting } from '../messages/fault.js';
-import { errorAt, type ProofEntry } from '../messages/findings.js';
-import { mergeInserted, nothingInserted } from '../messages/inserted.js';
+import { errorAt } from '../messages/findings.js';
+import { insertedIn, mergeInserted, nothingInserted } from '../messages/inserted.js';
 import type { Outcome } from '../messages/outcome.js';
 import type { Exposed, OutcomeOf, Place, Step } from '../messages/request.js';
 import { examine } from '../script/examination.js';
@@ -144,12 +144,9 @@ function refusal({ source }: Document, { reason }: Fault, line = 1): Outcome<'in
 }
 
 function partOf(outcome: OutcomeOf<'insert'>, file: string, line: number, { hash }: Step): Outcome<'inserted'> {
-  const { name, status, admits, reliance, diagnostics, notices, checked, reopened } = outcome;
   const edited = outcome.kind === 'edited' ? outcome : undefined;
   // Whoever has sent a whole script that fails needs its error, and not the goal that it started from.
-  const entry: ProofEntry = { file, name, line, status, admits: admits[0] && (edited ?? hash) ? admits : undefined };
-  if (reliance?.admitted[0]) entry.admitted = reliance.admitted;
+  const admits = (edited ?? hash) ? outcome.admits : [];
   const refused = edited ? (edited.unfilled ?? 0) : 1;
-  const removed = edited?.removed ?? [];
-  return { kind: 'inserted', proofs: [entry], refused, reliance, removed, diagnostics, notices, checked, reopened };
+  return { ...insertedIn({ ...outcome, admits }, file, line), refused, removed: edited?.removed ?? [] };
 }

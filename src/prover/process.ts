@@ -4,6 +4,7 @@ import { mkdtempSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import type { Command, WorkingFolder } from '../messages/environment.js';
+import { Fault } from '../messages/fault.js';
 import { Child, type ChildListener, lastLines } from '../process/child.js';
 import { isSuspended } from '../process/inspect.js';
 import { mirror } from '../process/working-folder.js';
@@ -109,7 +110,11 @@ export class ProverProcess {
       // A request that cannot be sent or understood leaves the process of no use.
       send().then(
         (answer) => resolve({ answer, overran }),
-        () => void this.stop('crash'),
+        (error: Error) => {
+          const isOfDisk = Fault.from(error).code === 'disk_full';
+          if (isOfDisk) reject(error);
+          void this.stop(isOfDisk ? 'stopped' : 'crash');
+        },
       );
     }).finally(() => {
       timers.forEach(clearTimeout);

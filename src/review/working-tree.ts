@@ -22,8 +22,14 @@ export class WorkingTree {
   static async of(git: Git, folder: string, since: string): Promise<WorkingTree> {
     if (since.includes('\0')) throw new Fault('invalid_argument', { kind: 'badRevision' });
     const top = await git.line(folder, 'rev-parse', '--show-toplevel');
-    const commitOf = (spelling = ''): Promise<string> =>
-      git.line(top, 'rev-parse', '--verify', '--end-of-options', `${spelling || 'HEAD'}^{commit}`);
+    const commitOf = async (spelling = ''): Promise<string> => {
+      const name = spelling || 'HEAD';
+      const commit = await unlessLasting(
+        git.line(top, 'rev-parse', '--verify', '--end-of-options', `${name}^{commit}`),
+      );
+      if (!commit) throw new Fault('invalid_argument', { kind: 'noSuchCommit', path: top, name });
+      return commit;
+    };
     const [start, end] = since.split(/\.{2,3}/);
     const [named, head] = [await commitOf(start), await commitOf()];
     if ((await commitOf(end)) !== head) throw new Fault('invalid_argument', { kind: 'rangeEndsElsewhere', since });

@@ -11,7 +11,7 @@ import { periodMissingIn, runsOn } from '../syntax/run-on.js';
 import type { Sentence } from '../syntax/sentence.js';
 import { isNavigation } from '../engine/navigation.js';
 import { Omissions } from './omissions.js';
-import { passMissing, recover } from './recovery.js';
+import { passMisplaced, passMissing, recover } from './recovery.js';
 import { NO_GOALS, type Runner } from '../engine/runner.js';
 import { type SlotLine, type Point, seal, slotsFor } from './slots.js';
 import { type Admit, admitsOf, observe, type Gap, type ScriptError, type Step } from './admits.js';
@@ -135,8 +135,18 @@ async function walk(
       analysis.steps.push(passed.step);
       point = { ...point, state: passed.state };
     }
+    const stray = missing.misplaced.has(first) && (await passMisplaced(runner, point, body, index));
+    if (stray) {
+      analysis.errors.push(stray.error);
+      analysis.steps.push(stray.step);
+      point = { ...point, state: stray.state };
+      index += stray.step.sentences.length;
+      continue;
+    }
+    const isSpecial = (sentence: Sentence): boolean => due.has(sentence) || missing.misplaced.has(sentence);
     let next = index;
-    for (let sentence; (sentence = body[next]) && !suspect(sentence) && (next === index || !due.has(sentence));) next++;
+    for (let sentence; (sentence = body[next]) && !suspect(sentence) && (next === index || !isSpecial(sentence));)
+      next++;
     const sentences = body.slice(index, Math.max(next, index + 1));
     const { run, gap } =
       next === index

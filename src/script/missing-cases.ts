@@ -1,10 +1,11 @@
 // Matches cases to goals by what their scripts prove. A new constructor in the middle of a type gives a goal that has
 // no case, and by position each later script would meet the wrong goal.
 
-import { NO_GOALS, type Runner } from '../engine/runner.js';
+import { NO_GOALS, type Run, type Runner } from '../engine/runner.js';
 import type { State } from '../engine/state-tree.js';
 import type { Goal } from '../messages/findings.js';
 import { remember } from '../messages/remember.js';
+import { mentionsAdmit } from '../syntax/admit-forms.js';
 import { BRACE, caseEnd, type Focus, focusAfter, levelsKept } from '../syntax/focus.js';
 import { readHypothesis } from '../syntax/hypotheses.js';
 import { commentsIn } from '../syntax/layout.js';
@@ -18,7 +19,7 @@ const SENTENCE_TIMEOUT_MS = 3000;
 const PROVED = 1_000_000;
 /** A comment that names the goal decides between cases that prove as much. */
 const LABELLED = 1_000;
-/** So does, last of all, each of a goal's hypotheses that the script names. */
+/** So does, last of all, each word of the script that is a goal's hypothesis, or that no other conclusion has. */
 const NAMED = 0.001;
 
 /** By the opener of a case: how many goals that have no script come directly before its own. */
@@ -87,19 +88,25 @@ async function bestMatch(
   const spare = Math.min(MOST_MISSING, goals.length - cases.length);
   if (spare <= 0 || (cases[0]?.opener.code !== BRACE && !(await bulletsFocus(runner, state)))) return undefined;
 
+  const conclusions = goals.map(({ conclusion }) => new Set(identifiers(conclusion)));
   const whole = ({ script }: Case): number => PROVED * (script.length + 1);
   const scoreOf = async (own: Case, goal: number): Promise<number> => {
     const { script } = own;
-    const focused = await runner.run(state, `${goal + 1}: {`);
-    const run = await runner.attempt(focused.state, script, SENTENCE_TIMEOUT_MS);
-    if (!run.failure && !(await runner.run(run.state, '}')).failure) return whole(own);
+    const { run, isProved } = await runOn(runner, state, goal, script);
+    if (isProved) return whole(own);
     // The case may split the same type again, and so lack a case of its own.
     const at = script.findIndex((_, index) => casesFrom(script, index, [])[0]);
     const before = run.states[at - 1];
     const inner = before && (await bestMatch(runner, before, casesFrom(script, at, []), countsSentences));
     const spelt = new Set(script.flatMap(({ code }) => identifiers(code)));
     const named = goals[goal]?.hyps.flatMap(readHypothesis).filter(({ name }) => spelt.has(name)) ?? [];
-    return Math.max(inner?.score ?? 0, countsSentences ? run.states.length + NAMED * named.length : 0);
+    const telling = [...spelt].filter((word) =>
+      conclusions.every((words, index) => words.has(word) === (index === goal)),
+    );
+    return Math.max(
+      inner?.score ?? 0,
+      countsSentences ? run.states.length + NAMED * (named.length + telling.length) : 0,
+    );
   };
   const labels = cases.map((each) => goalNamedBy(each, goals));
   const known = new Map<string, Promise<Match>>();
@@ -118,6 +125,43 @@ async function bestMatch(
         : { ...rest, score: score + rest.score };
     });
   return best(0, 0);
+}
+
+async function runOn(
+  runner: Runner,
+  state: State,
+  goal: number,
+  script: Sentence[],
+): Promise<{ run: Run; isProved: boolean }> {
+  const focused = await runner.run(state, `${goal + 1}: {`);
+  const run = await runner.attempt(focused.state, script, SENTENCE_TIMEOUT_MS);
+  return { run, isProved: !run.failure && !(await runner.run(run.state, '}')).failure };
+}
+
+/** The cases that go wrong part of the way through their own goal, and prove one that no other case does. */
+export async function misplacedAmong(
+  runner: Runner,
+  state: State,
+  cases: readonly Case[],
+  missing: MissingCases,
+): Promise<Case[]> {
+  const open = new Set((await runner.focused(state)).keys());
+  if (cases.length > open.size || (cases[0]?.opener.code !== BRACE && !(await bulletsFocus(runner, state)))) return [];
+  const strays: Case[] = [];
+  let goal = 0;
+  for (const own of cases) {
+    goal += missing.get(own.opener) ?? 0;
+    const { run, isProved } = await runOn(runner, state, goal, own.script);
+    if (isProved) open.delete(goal);
+    else if (run.failure && run.states[0] && own.opener.structure && !own.script.some(mentionsAdmit)) strays.push(own);
+    goal++;
+  }
+  const misplaced: Case[] = [];
+  for (const stray of strays.length * open.size > MOST_CHOICES ? [] : strays)
+    for (const other of open)
+      if (!misplaced.includes(stray) && (await runOn(runner, state, other, stray.script)).isProved)
+        misplaced.push(stray);
+  return misplaced;
 }
 
 /** The index of the only goal to have a word of the comment that opens the case, as in `- (* Plus *) auto.` */

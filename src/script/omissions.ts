@@ -3,9 +3,10 @@
 import type { Runner } from '../engine/runner.js';
 import { isFinished, type Proof } from '../syntax/document.js';
 import { BRACE, caseEnd, type Focus, focusAfter } from '../syntax/focus.js';
+import { runsOn } from '../syntax/run-on.js';
 import type { Sentence } from '../syntax/sentence.js';
 import type { ScriptError, Step } from './admits.js';
-import { type Aside, casesFrom, goalsWithoutScript, missingAmong } from './missing-cases.js';
+import { type Aside, casesFrom, goalsWithoutScript, misplacedAmong, missingAmong } from './missing-cases.js';
 import { bulletsFocus } from './slots.js';
 
 /** The script that fails may have split the new goal before it does. */
@@ -20,6 +21,8 @@ interface Walk {
 export class Omissions {
   /** By the sentence before which they belong: a number of cases that it should follow, or any goals in focus. */
   readonly before = new Map<Sentence, number | Aside>();
+  /** The first sentences of the cases whose script is for another goal, so that none of it is a start on their own. */
+  readonly misplaced = new Set<Sentence>();
   /** The openers of the lists, and the failing sentences, that have been looked at. */
   readonly #tried = new Set<Sentence>();
 
@@ -36,11 +39,15 @@ export class Omissions {
       if (!first?.structure || gap || this.#tried.has(first)) continue;
       const cases = casesFrom(proof.body, proof.body.indexOf(first), before.focus);
       const end = cases.at(-1)?.script.at(-1)?.end ?? 0;
-      if (!errors.some(({ stop: { sentence } }) => first.start < sentence.start && sentence.start < end)) continue;
+      const failing = errors.map(({ stop }) => stop.sentence).filter(({ start }) => first.start < start && start < end);
+      // A missing period takes the next case in, and no case is missing.
+      if (!failing[0] || failing.some((sentence) => runsOn(sentence))) continue;
       for (const { opener } of cases) this.#tried.add(opener);
       const found = await missingAmong(this.runner, before.state, cases, isFinished(proof));
       for (const [opener, count] of found) this.before.set(opener, opener.structure ? count : [...Array(count).keys()]);
-      if (found.size > 0) return true;
+      const strays = isFinished(proof) && cases[1] ? await misplacedAmong(this.runner, before.state, cases, found) : [];
+      for (const { script } of strays) if (script[0]) this.misplaced.add(script[0]);
+      if (found.size + strays.length > 0) return true;
     }
     return false;
   }

@@ -123,6 +123,21 @@ export async function passMissing(
   return { step: { sentences: [], before, admitLines: pieces, gap }, state, error };
 }
 
+/** Gives up the whole of the case that starts at `index`, although its first sentences run. */
+export async function passMisplaced(
+  runner: Runner,
+  before: Point,
+  body: readonly Sentence[],
+  index: number,
+): Promise<{ step: Step; state: State; error: ScriptError } | undefined> {
+  const script = body.slice(index, caseEnd(body, index, before.focus));
+  const { failure: stop, state } = await runner.run(before.state, script);
+  if (!stop || !script[0]) return undefined;
+  const passed = await recover(runner, before, body, index, { ...stop, sentence: script[0] });
+  if (passed.step.gap) passed.step.gap.broken = stop;
+  return { ...passed, error: { stop, before: { ...before, state } } };
+}
+
 /** A sibling of the case that `opener` opens, for each of the first goals. */
 async function casesBefore(runner: Runner, point: Point, opener: Sentence, count: number): Promise<SlotLine[]> {
   const [{ margin }, mark, focus] = [point, markOf(opener), focusAfter(point.focus, opener)];

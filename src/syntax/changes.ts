@@ -55,7 +55,9 @@ export function withReplacements(source: Source, replacements: readonly Replacem
       return current.splice(splicesFor(current, replacement));
     } catch (error) {
       if (!(error instanceof Fault) || !replacements[1]) throw error;
-      throw new Fault(error.code, { kind: 'inReplacement', number: index + 1, cause: error.reason });
+      const isOvertaken = error.code === 'no_match' && source.bytes.includes(source.adopt(replacement.find));
+      const cause = isOvertaken ? ({ kind: 'replacedEarlier' } as const) : error.reason;
+      throw new Fault(error.code, { kind: 'inReplacement', number: index + 1, cause });
     }
   }, source.bytes);
 }

@@ -31,6 +31,7 @@ const KINDS = {
   fixNotIntroduced: /Not enough abstractions/,
   /** The section or module that must be ended first. */
   blockInTheWay: /Last block to end has name (\S+?)\.?$/,
+  leftOpen: /There are pending proofs|needs? to be closed/,
   obligationsLeft: /Unsolved obligations when closing/,
   /** rocq-lsp runs sentences as `Load` does. */
   notThroughLoad: /cannot be used through the Load command/,

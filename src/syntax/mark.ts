@@ -5,7 +5,7 @@ import { split } from './lexer.js';
 import { type Bytes, Source, type Splice } from './source.js';
 
 /** It misses an import that comes first, and stops with an error if no sentence comes. */
-function misleadsCoqdep(bytes: Bytes): boolean {
+export function misleadsCoqdep(bytes: Bytes): boolean {
   const source = new Source(bytes);
   if (source.start === 0) return false;
   const [first] = split(source);
@@ -14,6 +14,11 @@ function misleadsCoqdep(bytes: Bytes): boolean {
 
 export function comesToMisleadCoqdep(before: Bytes | undefined, after: Bytes): boolean {
   return misleadsCoqdep(after) && !(before && misleadsCoqdep(before));
+}
+
+/** The edited text, without the mark if that has come to mislead coqdep. */
+export function fitForCoqdep(before: Bytes, after: Bytes): Bytes {
+  return comesToMisleadCoqdep(before, after) ? (after.slice(new Source(after).start) as Bytes) : after;
 }
 
 /** With one that takes the mark out, if the others would make it mislead coqdep. */

@@ -67,10 +67,7 @@ export class Toolbox {
   }
 
   start(request: Request, caller: Caller): Running {
-    return this.#run(request, caller, (call, { actions }) => {
-      const bound = Object.entries(actions).map(([name, action]) => [name, (action as Action).bind(undefined, call)]);
-      return request.tool.run(request.args, Object.fromEntries(bound) as Workspace);
-    });
+    return this.#run(request, caller, (call, workspace) => runTool(request, call, workspace));
   }
 
   #run(
@@ -101,9 +98,9 @@ export class Toolbox {
       soFar: () => started?.call.job?.soFar?.(),
       answered: () => started?.workspace.noteAnswered(started.call),
       validity: () => started?.workspace.validityOf(started.call) ?? 'current',
-      recheck: (next, { name, reopened }) =>
-        this.#run(request, next, async (call, { recheck }) => ({
-          ...(await recheck(call, started?.call ?? call, name)),
+      recheck: (next, { reopened }) =>
+        this.#run(request, next, async (call, workspace) => ({
+          ...(await workspace.recheck(call, started?.call ?? call, () => runTool(request, call, workspace))),
           reopened,
         })),
     };
@@ -123,11 +120,16 @@ export class Toolbox {
   }
 }
 
+function runTool({ tool, args }: Request, call: Call, { actions }: Core['workspace']): Promise<Outcome> {
+  const bound = Object.entries(actions).map(([name, action]) => [name, (action as Action).bind(undefined, call)]);
+  return tool.run(args, Object.fromEntries(bound) as Workspace);
+}
+
 /** Always a result, never an exception. */
 async function perform(
   tool: Tool,
   call: Call,
-  { finishAbandoned, noteShown, reopenedBy }: Core['workspace'],
+  { finishAbandoned, noteNamed, noteShown, reopenedBy }: Core['workspace'],
   work: () => Promise<Outcome>,
 ): Promise<Result> {
   const started = performance.now();
@@ -135,8 +137,9 @@ async function perform(
   let result: Result;
   try {
     if (!writesNothing(tool, settings)) await finishAbandoned(call);
-    const outcome = await work();
+    const outcome = (call.outcome = await work());
     noteShown(call, outcome);
+    noteNamed(call, outcome);
     call.notices.push(...(outcome.notices ?? []));
     result = { ...tool.unlessSaid, ...present(outcome) };
   } catch (error) {

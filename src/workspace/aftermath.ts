@@ -5,7 +5,7 @@ import { type Diagnostic, isError } from '../messages/findings.js';
 import type { Outcome } from '../messages/outcome.js';
 import { sharedEnds } from '../syntax/changes.js';
 import { ABSTRACT_MODULE } from '../syntax/declarations.js';
-import { Document, endOf, isFinished, isOpaque, type Proof } from '../syntax/document.js';
+import { Document, endOf, isFinished, isOpaque, type Item, type Proof } from '../syntax/document.js';
 import { THEOREMS } from '../syntax/keywords.js';
 import { mentionsOf } from '../syntax/mentions.js';
 import { qualifiedNames, titleOf } from '../syntax/names.js';
@@ -140,9 +140,12 @@ export async function withoutIdleNotices<T extends Outcome>(call: Call, file: st
   return { ...outcome, notices };
 }
 
-/** The declarations that have gone, or now have another statement. */
+/** The declarations that have gone, or now have another statement, or another script in place of a finished one. */
 export function namesLostBy({ before, after }: Change): string[] {
-  const [old, now] = [before, after].map((bytes = encode('')) => new Document(bytes).items);
-  const kept = new Set(now?.map(({ statement }) => statement.code));
-  return (old ?? []).filter(({ statement }) => !kept.has(statement.code)).flatMap(qualifiedNames);
+  const [old = [], now = []] = [before, after].map((bytes = encode('')) => new Document(bytes).items);
+  const textOf = ({ sentences }: Item): string => sentences.map(({ code }) => code).join(' ');
+  const kept = new Set(now.flatMap((item) => [item.statement.code, textOf(item)]));
+  return old
+    .filter((item) => !kept.has(item.kind === 'proof' && isFinished(item) ? textOf(item) : item.statement.code))
+    .flatMap(qualifiedNames);
 }

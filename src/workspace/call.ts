@@ -59,7 +59,8 @@ export class Call {
   together?: Change[];
   /** What the edit that it is about to write was planned on. */
   basis?: Basis;
-  /** Its outcome tells what its edit did, and stays true whatever happens to the files afterwards. */
+  outcome?: Outcome;
+  /** Its outcome only tells what its edit did, and stays true whatever happens to the files afterwards. */
   isReport = false;
   /** While it runs, it deals with edits to what it has read by itself, so repeating it starts nothing again. */
   followsEdits = false;

@@ -22,6 +22,8 @@ export interface Seen {
   shown: Bytes;
   /** The text that it was asked to read again, to which its positions then refer. */
   reread?: Bytes;
+  /** Only a reply about a whole project has told of it. */
+  isOnlyNamed?: boolean;
 }
 
 export class ClientState {

@@ -9,7 +9,7 @@ import type { Outcome } from '../messages/outcome.js';
 import { type Replacement, withReplacements } from '../syntax/changes.js';
 import { Document, endOf, type Item } from '../syntax/document.js';
 import { removalWithGap } from '../syntax/layout.js';
-import { comesToMisleadCoqdep } from '../syntax/mark.js';
+import { fitForCoqdep } from '../syntax/mark.js';
 import { ambiguousName, declarationsNamed, unknownName } from '../syntax/names.js';
 import { requirePeriods } from '../syntax/run-on.js';
 import { lastPart } from '../syntax/sentence.js';
@@ -49,7 +49,7 @@ async function writeContent(call: Call, file: string, content: string): Promise<
   const [isUnseen, knewText] = [!hasSeen(call, file), hasSeenText(call, file)];
   const change = await rewrite(call, file, (before) => {
     if (before === undefined) return given;
-    given = withOldLineEnds(before, new Source(before).withContent(content));
+    given = fitForCoqdep(before, withOldLineEnds(before, new Source(before).withContent(content)));
     return withUnseen(call, file, before, given);
   });
   see(call, file, given);
@@ -72,14 +72,12 @@ export async function deleteLemmas(call: Call, spelling: string, names: readonly
     );
     items.forEach(requirePeriods);
     // Last first, so that each removal leaves the offsets of the rest as they are.
-    const left = items
+    return items
       .sort((a, b) => b.statement.start - a.statement.start)
       .reduce((bytes, item) => {
         const source = new Source(bytes);
         return source.splice([removalWithGap(source, { start: item.statement.start, end: endOf(item) })]);
       }, document.source.bytes);
-    const { bytes, start } = document.source;
-    return comesToMisleadCoqdep(bytes, left) ? (left.slice(start) as Bytes) : left;
   });
   const { reopened, ...outcome } = await checkAfter(call, file, change);
   // Mutual lemmas have one proof.
@@ -139,7 +137,8 @@ function rewrite(
   return inTurn(call, file, false, async () => {
     const before = readIfPresent(call.snapshot, file);
     glimpse(call, file);
-    const done = { path: file, before, after: await change(before) };
+    const after = await change(before);
+    const done = { path: file, before, after: before && file.endsWith('.v') ? fitForCoqdep(before, after) : after };
     if (!file.endsWith('.v')) vetProjectFile(call, done);
     await write(call, withListings(call, [done]), { mayBreak: true });
     return done;

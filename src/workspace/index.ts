@@ -6,5 +6,5 @@ export { recheck, type Validity, validityOf } from './repeating.js';
 export { Services } from './services.js';
 export { noteShown } from './shown-admits.js';
 export { reopenedBy } from './aftermath.js';
-export { noteAnswered } from './seen.js';
+export { noteAnswered, noteNamed } from './seen.js';
 export { finishAbandoned } from './recovery.js';

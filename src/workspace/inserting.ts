@@ -25,7 +25,6 @@ export async function insertSteps(call: Call, { steps, ...request }: Request): P
   const insertIn = (file: string): Promise<Outcome> =>
     editProof(call, file, { kind: 'insertSteps', ...request, steps: byFile.get(file) ?? [] });
   const files = [...byFile.keys()];
-  call.isReport = request.listsProofs;
   if (!files[1]) return insertIn(files[0] ?? '');
 
   [call.together, call.followsEdits] = [[], true];

@@ -32,7 +32,7 @@ export class Job {
     work: (job: Job) => Promise<T>,
   ): Promise<T> {
     const job = (call.job = new Job(call, about, budgetMs ?? Infinity));
-    if (job.#counts === 'proofs') [call.isReport, call.followsEdits] = [true, true];
+    call.followsEdits = job.#counts === 'proofs';
     const { compiler, jobs } = call.services;
     const timer = budgetMs === undefined ? undefined : setTimeout(() => job.stop('budget'), budgetMs);
     const claim = await compiler.jobs.machine.tryClaim(`job ${randomUUID()}`);

@@ -9,7 +9,7 @@ import type { Blocked } from '../build/freshness.js';
 import type { Graph } from '../build/graph.js';
 import { Risks } from '../build/risks.js';
 import type { Unit } from '../build/unit.js';
-import { unlistedImports } from '../build/unlisted.js';
+import { importsHiddenFromCoqdep, unlistedImports } from '../build/unlisted.js';
 import { stampOf } from '../files/disk.js';
 import { Fault } from '../messages/fault.js';
 import type { Diagnostic } from '../messages/findings.js';
@@ -117,8 +117,13 @@ class ProjectCheck {
     const units = await builtAmong(graph, sources);
     this.#survey = { units, leftOut: sources.length - units.length, diagnostics };
     const homes = new Set(sources.flatMap(({ file, root }) => [dirname(file), root.folder]));
-    if (call.services.settings.build) call.notices.push(...(await clearLitterIn(homes)));
-    diagnostics.push(...goneUnder(call, folder, sources), ...(await unlistedImports(graph, units)));
+    const { build, readOnly } = call.services.settings;
+    if (build && !readOnly) call.notices.push(...(await clearLitterIn(homes)));
+    diagnostics.push(
+      ...goneUnder(call, folder, sources),
+      ...(await unlistedImports(graph, units)),
+      ...(await importsHiddenFromCoqdep(graph, units)),
+    );
     return this.#survey;
   }
 
@@ -134,6 +139,7 @@ class ProjectCheck {
     const stale = statuses.flatMap(([{ file }, each]) => ('stale' in each ? [file] : []));
     if (stale.length > 0) throw new Fault('stale_dependency', { kind: 'notBuilding', stale });
 
+    if (build.adopted[0]) build.notices.push({ kind: 'warningsUnknown', count: build.adopted.length });
     const outcome = { ...this.soFar(), notices: build.notices };
     if (call.options.pastBroken && !isBuilt) {
       const past = await pastBroken(call, units);

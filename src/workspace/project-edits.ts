@@ -3,6 +3,7 @@
 import { basename, dirname, resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { Change } from '../files/change.js';
+import type { Snapshot } from '../files/snapshot.js';
 import { unlessLasting } from '../messages/fault.js';
 import type { Outcome } from '../messages/outcome.js';
 import { PROJECT_FILES } from '../project/markers.js';
@@ -33,15 +34,18 @@ export async function describeProjectFile(call: Call, { path, before }: Change):
   const { snapshot } = call;
   const { flags, listed } = readProjectFile(snapshot, path);
   const earlier = snapshot.unrecorded().with(new Map([[path, before]]));
-  const old = before && (await unlessLasting(Promise.resolve().then(() => readProjectFile(earlier, path))));
-  if (old && !isDeepStrictEqual(old.flags, flags))
+  const inForce = (disk: Snapshot): string | undefined =>
+    PROJECT_FILES.map((name) => resolve(dirname(path), name)).find((each) => disk.content(each));
+  const [rival, former] = [inForce(snapshot), inForce(earlier)];
+  const old = former && (await unlessLasting(Promise.resolve().then(() => readProjectFile(earlier, former))));
+  if (old && rival === path && !isDeepStrictEqual(old.flags, flags))
     noteExposed(call, filesUnder(call, dirname(path), snapshot.unrecorded()));
-  const rival = PROJECT_FILES.map((name) => resolve(dirname(path), name)).find((each) => snapshot.content(each));
   return {
     kind: 'projectFile',
     path,
     loadPath: flags.loadPath,
     listed: listed.length,
     hiddenBy: rival === path ? undefined : rival,
+    hides: former === rival ? undefined : former,
   };
 }

@@ -1,7 +1,9 @@
 // What a repeated call may make of the work that the first one did.
 
 import { isUndone } from '../files/journal.js';
-import { isLasting } from '../messages/fault.js';
+import { unlessLasting } from '../messages/fault.js';
+import { isError } from '../messages/findings.js';
+import { insertedIn, mergeInserted, nothingInserted } from '../messages/inserted.js';
 import type { Outcome } from '../messages/outcome.js';
 import { ABOUT_AN_EDIT } from '../messages/remarks.js';
 import { inspect } from './ask.js';
@@ -21,19 +23,49 @@ export function validityOf(call: Call): Validity {
   return gone ? 'void' : call.isReport ? 'current' : 'outdated';
 }
 
-/** How the proof that an earlier call edited stands now, or else its file. */
-export async function recheck(call: Call, earlier: Call, name: string | undefined): Promise<Outcome> {
-  const { file = '' } = earlier.changes[0] ?? {};
+/** How things stand now with what an earlier call has edited. `again` makes the same call once more. */
+export async function recheck(call: Call, earlier: Call, again: () => Promise<Outcome>): Promise<Outcome> {
+  const [{ file = '' } = {}, told] = [earlier.changes[0], earlier.outcome];
   call.changes.push(...earlier.changes);
   call.notices.push(...earlier.notices.filter(({ kind }) => ABOUT_AN_EDIT.has(kind)), {
     kind: 'changedSince',
-    path: file,
+    files: [...new Set(earlier.changes.map((change) => change.file))],
   });
-  try {
-    if (name !== undefined) return await inspect(call, file, { kind: 'focus', place: { name } });
-  } catch (error) {
-    // The proof has gone, or never had a name.
-    if (!isLasting(error)) throw error;
+  if (earlier.job) return withEarlierWork(await again(), told);
+  if (told?.kind === 'inserted') return withTodaysProofs(call, told);
+  const name = told && 'name' in told ? told.name : undefined;
+  return (name === undefined ? undefined : await focus(call, file, name)) ?? checkFile(call, file);
+}
+
+/** A job does only what is left to do, so it can run twice. */
+function withEarlierWork(now: Outcome, earlier?: Outcome): Outcome {
+  const both = <T extends { file: string; proof: string }>(old: readonly T[], recent: readonly T[]): T[] => [
+    ...old.filter(({ file, proof }) => !recent.some((each) => each.file === file && each.proof === proof)),
+    ...recent,
+  ];
+  if (now.kind === 'closedAdmits' && earlier?.kind === 'closedAdmits')
+    return { ...now, solved: both(earlier.solved, now.solved), removed: [...earlier.removed, ...now.removed] };
+  if (now.kind !== 'repaired' || earlier?.kind !== 'repaired') return now;
+  const changed = [...new Set([earlier, now].flatMap((each) => each.changed ?? []))];
+  return { ...now, changed, repaired: both(earlier.repaired, now.repaired) };
+}
+
+async function withTodaysProofs(call: Call, told: Outcome<'inserted'>): Promise<Outcome> {
+  const { refused, removed, changed } = told;
+  // The error of a step that was refused has no span in the file.
+  const diagnostics = told.diagnostics?.filter(({ span }) => refused > 0 && !span);
+  const parts: Outcome<'inserted'>[] = [{ ...nothingInserted(), refused, removed, diagnostics }];
+  let brokenSince = false;
+  for (const { file = '', name, status } of told.proofs) {
+    const now = await focus(call, file, name);
+    brokenSince ||= status === 'proved' && !!now?.diagnostics?.some(isError);
+    if (now?.kind === 'focused') parts.push(insertedIn(now, file, now.line));
+    else if (now) parts.push({ ...nothingInserted(), diagnostics: now.diagnostics });
   }
-  return checkFile(call, file);
+  return { ...mergeInserted(parts), changed, brokenSince };
+}
+
+/** Undefined if the proof has gone, or never had a name. */
+function focus(call: Call, file: string, name: string): Promise<Outcome | undefined> {
+  return unlessLasting(inspect(call, file, { kind: 'focus', place: { name } }));
 }

@@ -4,12 +4,15 @@ import type { Change } from '../files/change.js';
 import type { Overlap } from '../files/line-merge.js';
 import { mergeAround, takenBack } from '../files/merge.js';
 import { Fault } from '../messages/fault.js';
+import type { Outcome } from '../messages/outcome.js';
 import { sharedEnds } from '../syntax/changes.js';
 import { type Bytes, decode, encode, Source } from '../syntax/source.js';
 import type { Call } from './call.js';
 import type { Seen } from './client-state.js';
 
 const MOST_SHOWN = 2000;
+/** More would push out what clients have really worked on. */
+const MOST_NAMED = 256;
 
 function keyOf({ caller, snapshot }: Call, file: string): string {
   return `${caller.client.id} ${snapshot.realPath(file)}`;
@@ -36,16 +39,31 @@ export function see(call: Call, file: string, bytes: Bytes): void {
 /** After a reply that covers the whole file, but does not have its text. */
 export function tell(call: Call, file: string): void {
   const told = textOf(call, file);
-  keep(call, file, { shown: told, ...recall(call, file), told });
+  keep(call, file, { shown: told, ...recall(call, file), told, isOnlyNamed: false });
 }
 
 /** A reply about one proof tells a client nothing of the rest. It has read that at the latest before its first call. */
 export function glimpse(call: Call, file: string): void {
-  if (!hasSeen(call, file)) tell(call, file);
+  if (!recall(call, file)) tell(call, file);
+}
+
+/** A reply about a project sends its client to the files that it names, which that may or may not have read before. */
+export function noteNamed(call: Call, outcome: Outcome): void {
+  const named = [
+    outcome.diagnostics,
+    'proofs' in outcome ? outcome.proofs : [],
+    'admits' in outcome ? outcome.admits : [],
+  ];
+  const files = new Set(named.flatMap((list) => list?.flatMap(({ file }) => (file?.endsWith('.v') ? file : [])) ?? []));
+  for (const file of [...files].filter((each) => !recall(call, each)).slice(0, MOST_NAMED)) {
+    const told = call.snapshot.unrecorded().content(file)?.bytes;
+    if (told) keep(call, file, { told, shown: told, isOnlyNamed: true });
+  }
 }
 
 export function hasSeen(call: Call, file: string): boolean {
-  return !!recall(call, file);
+  const seen = recall(call, file);
+  return !!seen && !seen.isOnlyNamed;
 }
 
 export function hasSeenText(call: Call, file: string): boolean {
@@ -98,7 +116,7 @@ export function withUnseen(call: Call, path: string, current: Bytes, given: Byte
     text: decode(each.current).trim().slice(0, MOST_SHOWN),
     was: decode(base.slice(each.start, each.end)).trim().split('\n')[0] ?? '',
   }));
-  throw new Fault('edit_conflict', { kind: 'unseenOverlap', path, places });
+  throw new Fault('edit_conflict', { kind: 'unseenOverlap', path, places, more: overlaps.length - first.length });
 }
 
 function withOverlaps(base: Bytes, overlaps: readonly Overlap[]): Bytes {

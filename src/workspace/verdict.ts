@@ -17,7 +17,7 @@ export function succeeded(outcome: Outcome): boolean {
     case 'edited':
       return outcome.stated && outcome.refused === undefined;
     case 'inserted':
-      return outcome.refused === 0;
+      return outcome.refused === 0 && !outcome.brokenSince;
     // What has not been built may fail.
     case 'built':
     case 'repaired':

@@ -357,3 +357,9 @@ test('with the native compiler on, make can go on from what the server built', a
   expect(readdirSync(repo.path('.coq-native'))).toContain('NLib_A.cmxs');
   expect(builds(repo)).toBe(true);
 });
+
+test('a default goal that only prints help gives way to a usual one', async () => {
+  const Makefile = lines('help:', '\t@echo make proofs', 'proofs:', '\tcoqc -impredicative-set A.v');
+  const repo = await project({ Makefile, 'A.v': IMPREDICATIVE });
+  expect((await repo.call('check_file', { file: 'A.v' })).status).toBe('ok');
+});

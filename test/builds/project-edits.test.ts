@@ -2,7 +2,7 @@
 import { symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { make } from '../support/builds';
-import { lines, project } from '../support/project';
+import { lines, project, tree } from '../support/project';
 
 test('an empty folder becomes a monorepo that make builds', async () => {
   const repo = await project();
@@ -76,4 +76,35 @@ test('under --allow, no list outside is written, and no importer outside is brok
   expect((await rename('x')).error.code).toBe('not_allowed');
   for (const [file, text] of Object.entries(files)) expect(repo.read(file)).toBe(text);
   expect((await rename('unused')).status).toBe('ok');
+});
+
+test('a project file that takes the place of another says so, and names what it may break', async () => {
+  const repo = await project({ _CoqProject: '-Q . Q', 'A.v': '' });
+  const { text } = await repo.call('edit_file', { file: '_RocqProject', content: '-Q . Other' });
+  expect(text).toMatch(/takes the place of _CoqProject.*may break A\.v/s);
+});
+
+test('an edit takes out a byte-order mark that would hide its import from make, and a check warns of one', async () => {
+  const text = lines('Require Import L.Base.', 'Check k.');
+  const files = { _CoqProject: lines('-Q . L', 'App.v', 'Base.v'), 'Base.v': 'Definition k := 0.' };
+  const repo = await project({ ...files, 'App.v': '\ufeffCheck 0.\n' });
+  expect((await repo.call('edit_file', { file: 'App.v', content: text })).text).not.toMatch(/Someone else/);
+  expect(repo.read('App.v')).toBe(text);
+  make(tree({ ...files, 'App.v': repo.read('App.v') }).root);
+  expect((await repo.call('check_project')).diagnostics).toEqual([]);
+  repo.write('App.v', `\ufeff${text}`);
+  expect((await repo.call('check_project')).text).toMatch(/App\.v:1:1: warning: coqdep/);
+});
+
+test('a check says that it has no warnings for what make has built', async () => {
+  const repo = await project({ _CoqProject: lines('-Q . L', 'A.v'), 'A.v': 'Fixpoint f (n : nat) := 0.' });
+  make(repo.root);
+  expect((await repo.call('check_project')).text).toMatch(/warnings of the 1 file built earlier/);
+});
+
+test.for([
+  ['a proof', 'Check 0.\n\nLemma x : True.\nProof.\n'],
+  ['a section', 'Section a. End a.\n\nSection b.\nCheck 0.\n'],
+])('a check places %s that is left open', async ([, text]) => {
+  expect((await (await project({ 'A.v': text })).call('check_project')).diagnostics).toMatchObject([{ line: 3 }]);
 });

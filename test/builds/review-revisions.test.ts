@@ -24,6 +24,11 @@ const makefileOver = (list, extra = '') =>
   );
 const IGNORED = lines('Makefile.coq*', '.*.d', '*.vo*', '*.glob', '*.aux');
 
+test('a revision that git does not know is refused by name', async () => {
+  const repo = await changed({ 'A.v': THEOREM });
+  expect((await repo.call('review_changes', { since: 'nowhere' })).text).toMatch(/knows no commit nowhere/);
+});
+
 test('a revision with a NUL in its name is refused by name', async () => {
   const repo = await changed({ 'A.v': THEOREM });
   const { error } = await repo.call('review_changes', { since: 'a\0b' });

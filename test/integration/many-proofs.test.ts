@@ -442,6 +442,33 @@ describe('a constructor in the middle of a type', () => {
     expect(doc.text()).toContain(lines(NEW, '  - rewrite (gone n). auto.'));
   });
 
+  const numbered = (type, values, ...cases) =>
+    lines(
+      `Inductive c := ${type}.`,
+      `Definition f x := match x with ${values} end.`,
+      'Lemma l x : exists n, f x = S n.',
+      'Proof.',
+      '  destruct x.',
+      ...cases.map((each) => `  - ${each}`),
+      'Qed.',
+    );
+
+  test('shows its whole goal where the script of another case runs part of the way', async () => {
+    const [r, g, b, y] = [0, 1, 2, 6].map((value) => `exists ${value}. reflexivity.`);
+    const text = (...cases) => numbered('R | Y | B | G', 'R => 1 | G => 2 | B => 3 | Y => 7', ...cases);
+    const doc = await document(text(r, g, b));
+    expect((await doc.fill('l', 'exists n : nat, f Y = S n', y)).closed).toBe(true);
+    expect(doc.text()).toBe(text(r, y, b, g));
+  });
+
+  test('leaves a broken case with the goal whose constructor it names', async () => {
+    const old = ['exists 0. reflexivity.', 'assert (f G = 2) by reflexivity. eauto.', 'exists 2. reflexivity.'];
+    const text = (...cases) => numbered('R | Y | G | B', 'R => 1 | G => 4 | B => 5 | Y => 7', ...cases);
+    const doc = await document(text(...old));
+    await doc.fill('l', 'exists n : nat, f Y = S n', 'now eexists.');
+    expect(doc.text()).toBe(text(...old.toSpliced(1, 0, 'now eexists.')));
+  });
+
   test('takes no script from cases that have changed places too', async () => {
     const doc = await document(proof('destruct x.', FIRST, REST[2], REST[1], 'Qed.'));
     const { removed, closed } = await doc.fill('l', 'f (New k) = 0', NEW.slice(4));
@@ -940,4 +967,25 @@ test('the suggestion for a failing justification keeps the script below it', asy
   expect((await doc.call('edit_file', { content })).proofs[0].admits[0].suggestion).toBe(
     'assert (H : n <= n) by auto.',
   );
+});
+
+test('each of many proofs names the failing lemma that it rests on', async () => {
+  const doc = await document('Lemma bad : 1 = 2. auto. Qed. Lemma a : True. Admitted. Lemma b : 2 = 1. Admitted.');
+  const steps = [
+    { name: 'a', tactic: 'exact I.' },
+    { name: 'b', tactic: 'symmetry; exact bad.' },
+  ];
+  expect((await doc.call('insert_tactic', { steps })).proofs.map(({ admitted }) => admitted)).toEqual([
+    undefined,
+    ['bad'],
+  ]);
+});
+
+test('a replacement says if an earlier one has taken its text', async () => {
+  const doc = await document('Definition a := 2.');
+  const replacements = [
+    { find: '2', replace: '3' },
+    { find: 'a := 2', replace: 'a := 4' },
+  ];
+  expect((await doc.call('edit_file', { replacements })).text).toMatch(/Replacement 2 .*An earlier replacement/);
 });

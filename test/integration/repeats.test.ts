@@ -81,3 +81,49 @@ test('an edit that is collected after another still says what it has broken', as
   server.write('A.v', `${server.read('A.v')}Check 2.\n`);
   expect((await server.call('delete_lemma', deletion)).text).toMatch(/may break \S*B\.v/);
 });
+
+/** Repeats a call that has written `A.v` and ended unheard, after a change to that file. */
+async function repeated(text, tool, args, isWritten, change) {
+  const server = await project({ _CoqProject: '-Q . P', 'A.v': text }, { flags: ['--reply-within', '0.001'] });
+  expect((await server.once(tool, args)).status).toBe('pending');
+  await vi.waitFor(() => expect(server.read('A.v')).toMatch(isWritten), 60_000);
+  await vi.waitFor(async () => expect((await server.call('server_status')).jobs ?? []).toEqual([]), 60_000);
+  server.write('A.v', change(server.read('A.v')));
+  return { ...server, result: await server.call(tool, args) };
+}
+
+test('of many proofs, one that a later change has broken is not called proved', async () => {
+  const steps = ['a', 'b'].map((name) => ({ name, tactic: 'exact I.' }));
+  const text = lines('Lemma a : True.', 'Admitted.', 'Lemma b : True.', 'Admitted.');
+  const { result } = await repeated(text, 'insert_tactic', { file: 'A.v', steps }, /Qed[^]*Qed/, (now) =>
+    now.replace('b : True', 'b : False'),
+  );
+  expect(result, result.text).toMatchObject({
+    status: 'rejected',
+    written: true,
+    proofs: [
+      { name: 'a', status: 'proved' },
+      { name: 'b', status: 'failed' },
+    ],
+  });
+});
+
+test.for([
+  ['close_admits', 'solved', 'Admitted.'],
+  ['repair_proofs', 'repaired', 'Proof. assumption. Qed.'],
+])('%s goes on with what is new, and tells of all that it has done', async ([tool, field, proof]) => {
+  const lemma = (name) => lines(`Lemma ${name} : 1 = 1.`, proof);
+  const { result, read, expectCompiles } = await repeated(
+    lemma('a'),
+    tool,
+    {},
+    /reflexivity/,
+    (now) => now + lemma('b'),
+  );
+  expect(
+    result[field].map((each) => each.proof),
+    result.text,
+  ).toEqual(['a', 'b']);
+  expect(read('A.v')).not.toContain(proof);
+  expectCompiles('A.v');
+});

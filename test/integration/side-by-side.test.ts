@@ -24,6 +24,36 @@ describe('a whole file that is written', () => {
     return { folder, mine, write: (content) => mine.call('edit_file', { file: 'A.v', content }) };
   }
 
+  test.for([
+    ['check_project', { past_broken: true }, 'gone.'],
+    ['list_admits', {}, 'exact I.'],
+  ])('keeps a proof that has changed since %s named its file', async ([tool, args, old]) => {
+    const [folder, mine, theirs] = await twoServers({ _CoqProject: '-Q . P', 'A.v': open('a') + closed('b', old) });
+    await mine.call(tool, args);
+    await theirs.call('insert_tactic', { file: 'A.v', name: 'b', body: true, tactic: 'trivial.' });
+    await mine.call('edit_file', { file: 'A.v', content: closed('a', 'auto.') + closed('b', old) });
+    expect(folder.read('A.v')).toBe(closed('a', 'auto.') + closed('b', 'trivial.'));
+  });
+
+  test('names the finished proofs that it replaces in a file that its writer has never seen', async () => {
+    const repo = await project({ 'A.v': open('a') + closed('b', 'trivial.') });
+    const { text } = await repo.call('edit_file', {
+      file: 'A.v',
+      content: closed('a', 'auto.') + closed('b', 'auto.'),
+    });
+    expect(text).toContain('no longer declares or proves b as it did');
+  });
+
+  test('says how many more conflicts there are than it shows', async () => {
+    const all = (tactic) => Array.from({ length: 80 }, (_, index) => closed(`l${index}`, tactic)).join('');
+    const repo = await project({ 'A.v': all('trivial.') });
+    await repo.call('check_file', { file: 'A.v' });
+    repo.write('A.v', all('exact I.'));
+    expect((await repo.call('edit_file', { file: 'A.v', content: all('auto.') })).text).toMatch(
+      /\d+ other places changed too/,
+    );
+  });
+
   test('keeps a proof that its writer has not seen, each time', async () => {
     const { folder, mine, write } = await afterAnotherProvesB();
     await mine.call('focus_proof', { file: 'A.v', name: 'a' });
@@ -365,4 +395,13 @@ test('an undo says so if nothing of its edit is left', async () => {
   await mine.call('add_lemma', { file: 'A.v', name: 'x', statement: 'True', before: 'a' });
   await theirs.call('delete_lemma', { file: 'A.v', name: 'x' });
   expect((await mine.call('undo_step', { file: 'A.v' })).text).toContain('Nothing was left to take back');
+});
+
+test('a read-only server leaves what a killed one has left', async () => {
+  const repo = await project(
+    { 'A.v': '', '.A.v.quarry-lock': '', '.A.v.quarry-new': 'Check 1.' },
+    { flags: ['--read-only'] },
+  );
+  await expectOk(repo, 'check_project');
+  expect(repo.read('.A.v.quarry-new')).toBe('Check 1.');
 });

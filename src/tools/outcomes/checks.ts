@@ -30,9 +30,9 @@ export const CHECKS: Presenters<
     blocked_by: culprit,
   }),
   removed: ({ file }) => ({ summary: `${file} is removed.` }),
-  projectFile({ path, loadPath, listed, hiddenBy }) {
+  projectFile({ path, loadPath, listed, hiddenBy, hides }) {
     const mapped = loadPath.map(({ folder, name }) => `${folder} as ${name || '""'}`).join(', ') || 'no folder';
-    const effect = hiddenBy ? ` It has no effect beside ${hiddenBy}.` : '';
+    const effect = hiddenBy ? ` It has no effect beside ${hiddenBy}.` : hides ? ` It takes the place of ${hides}.` : '';
     return { summary: `${path} maps ${mapped}${listed ? `, and lists ${counted(listed, 'source')}` : ''}.${effect}` };
   },
   unproved({ files, proofs, axioms, ran, ...left }) {

@@ -27,7 +27,7 @@ const NOT_A_SOURCE = {
 };
 
 const UNSAFE = {
-  character: 'has a character that make or a shell would act on',
+  character: 'has a character that make or a shell would act on, even in a comment, such as one of $ ` ; | & < > \\',
   variable: 'sets a variable of make, which can name a command',
   option: 'may make a build run a program, or read or write other files',
   word: 'is no flag: `-arg` splits its value at spaces, unless that has single quotes inside its double ones',
@@ -100,11 +100,13 @@ const PROBLEMS: Cases<Problems> = {
   overwritten: ({ path }) => `Another program keeps changing ${path}. Nothing was written; call again.`,
   noRecordFolder: ({ path }) =>
     `An edit to several files keeps a record in ${path}, which must be yours and writable by nobody else. Run chmod 700 on it, or set ROCQ_QUARRY_SHARED to such a folder.`,
-  unseenOverlap: ({ path, places }) =>
+  unseenOverlap: ({ path, places, more }) =>
     [
       `Since you last saw ${path}, someone else has changed what this content changes too, so nothing was written.`,
       ...places.map(({ line, text, was }) => (text ? `Line ${line} now starts:\n${text}` : `This has gone: ${was}`)),
-      'Call again with those changes in your content, or without them to overwrite them.',
+      more > 0
+        ? `${counted(more, 'other place')} changed too. Read the file again, and put those changes into your content.`
+        : 'Call again with those changes in your content, or without them to overwrite them.',
     ].join('\n'),
   twoNames: ({ path }) => `A link gives ${path} a second name, under which this edit would need another text.`,
   unseenAbove: ({ path, line }) =>
@@ -124,6 +126,7 @@ const PROBLEMS: Cases<Problems> = {
   manyMatches: ({ count, first }) =>
     `\`find\` occurs ${count} times. Pass all: true, or add text around it until it is unique:` +
     first.map(({ line, text }) => `\n${line}: ${text.slice(0, 200)}`).join(''),
+  replacedEarlier: () => 'An earlier replacement has changed the text that its `find` looks for.',
   inReplacement: ({ number, cause }) => `Replacement ${number} fails, so none was made. ${explain(cause)}`,
   unsafeEntry: ({ path, line, text, is }) =>
     `${path}:${line}: \`${text.slice(0, 120)}\` ${UNSAFE[is]}, so nothing was written. edit_file writes load paths, flags of the compiler and names of sources.`,
@@ -133,6 +136,10 @@ const PROBLEMS: Cases<Problems> = {
   undoConflict: () =>
     'The lines of that edit have been changed since, so it cannot be taken back. Nothing was changed; use edit_file.',
   gitFailed: ({ path, argv, output }) => `\`git ${argv.join(' ')}\` fails in ${path}: ${output}`,
+  noSuchCommit: ({ path, name }) =>
+    name === 'HEAD'
+      ? `${path} has no commit yet, so there is nothing to compare with.`
+      : `git knows no commit ${name} in ${path}.`,
   notAnswered: ({ path, code }) =>
     `A prover gave no answer to \`${code}\` in ${path}, so the two sides could not be compared. check_file may say why.`,
   notCompared: () => 'Rocq gave no answer about this file, so it could not be compared.',
@@ -160,6 +167,8 @@ const PROBLEMS: Cases<Problems> = {
     `${name} would not be found: its module copies the source, and would lose that member. Use the source's own name there first.`,
   hiddenFromCoqdep: () =>
     'An import would come directly after the byte-order mark, where coqdep does not see it. Remove that mark first.',
+  isHiddenFromCoqdep: () =>
+    'coqdep does not see an import directly after a byte-order mark, so make or dune may build this file too early. Remove the mark.',
   skippedDestination: ({ path, folder }) => `${path} is in ${folder}, where no build looks for a project's sources.`,
   inNoProject: ({ path }) => `${path} is in no project, so it can neither import this file nor be imported by it.`,
   finishedMeanwhile: ({ name }) => `Someone has finished ${name} while this call ran, so nothing was written.`,

@@ -100,6 +100,8 @@ const NOTICES: Cases<Notices> = {
     `This is the last good state: ${counted(count, 'earlier command')} failed and had no effect, the first at line ${line}: ${message.slice(0, 300)}`,
   editFinished: ({ files, left }) =>
     `An edit to ${listed(files)} was interrupted. ${whatIsLeft(files, left)} Run check_project.`,
+  warningsUnknown: ({ count }) =>
+    `Any warnings of the ${counted(count, 'file')} built earlier are not listed; check_file has them.`,
   writeInterrupted: ({ files }) =>
     `A server was stopped before it had written its edit to ${listed(files)}. Other files may have their part of it.`,
   wasRemoved: ({ path }) =>
@@ -110,8 +112,8 @@ const NOTICES: Cases<Notices> = {
     'Nothing was left to take back: someone has since removed that text, or moved it to another file.',
   keptOthers: ({ path }) => `Someone else has changed ${path} since you last saw it. Those changes were kept.`,
   editedMeanwhile: ({ files }) => `This does not cover the changes made to ${listed(files)} while it ran.`,
-  changedSince: ({ path }) =>
-    `The edit was written once, and ${path} or what it needs has changed since. This is how it stands now.`,
+  changedSince: ({ files }) =>
+    `The edit was written once, and ${listed(files)} or an import has changed since. This is how things stand now.`,
   exactBuildDiffers: ({ error, cleared }) =>
     joined([
       'The exact build differs from the check of what was affected.',
@@ -127,7 +129,8 @@ const NOTICES: Cases<Notices> = {
   importsClash: ({ categories }) =>
     `The imports give ${counted(categories.length, 'warning')} about their own declarations (${[...new Set(categories)].join(', ')}).`,
   abortKept: () => 'The proof ends in `Abort.`, which is kept. End the tactic with `Qed.` to close it.',
-  replacedUnseen: ({ path, names }) => `${path} was there already, and no longer declares ${listed(names)} as it did.`,
+  replacedUnseen: ({ path, names }) =>
+    `${path} was there already, and no longer declares or proves ${listed(names)} as it did.`,
   mayBreak: ({ files }) => `This edit may break ${listed(files)}. check_project checks them.`,
   admittedWithoutGoal: ({ name }) => `${name} has no goal left and is still admitted. focus_proof says why.`,
   breaksBelow: ({ errors }) =>
