@@ -5,7 +5,7 @@ import type { State } from '../engine/state-tree.js';
 import { revised } from '../script/examination.js';
 import { SOLVER_TIMEOUT_MS, solves } from '../script/solving.js';
 import { type Document, isFinished, type Item, opening, type Proof } from '../syntax/document.js';
-import { isKind, nameIn } from '../syntax/errors.js';
+import { isKind, lostNameIn } from '../syntax/errors.js';
 import { portfolioFor } from './portfolio.js';
 import { type Breakage, type Clues, type Edit, Remedies } from './remedies.js';
 import type { Vetting } from './vetting.js';
@@ -111,7 +111,7 @@ function remaining({ proof, states }: Breakage): number {
 
 /** One sentence may hold several names that have gone, or one that has also changed. */
 function mendsName(before: Breakage, after: Breakage): boolean {
-  const [gone, next] = [before, after].map(({ failure }) => nameIn(failure.message, 'unknownName'));
+  const [gone, next] = [before, after].map(({ failure }) => lostNameIn(failure.message));
   const isBranching =
     isKind(before.failure.message, 'wrongBranches') && after.failure.message !== before.failure.message;
   return (

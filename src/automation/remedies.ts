@@ -9,15 +9,16 @@ import { Filling } from '../script/filling.js';
 import type { Point } from '../script/slots.js';
 import { mentionsAdmit } from '../syntax/admit-forms.js';
 import type { Proof } from '../syntax/document.js';
-import { nameIn } from '../syntax/errors.js';
+import { lostNameIn } from '../syntax/errors.js';
 import { caseEnd, type Focus, focusAfter } from '../syntax/focus.js';
 import { removal } from '../syntax/layout.js';
 import { namesIn } from '../syntax/mentions.js';
 import { identifiers, lastPart, type Sentence } from '../syntax/sentence.js';
 import type { Span, Splice } from '../syntax/source.js';
+import { withEveryHint } from '../syntax/tactics.js';
 import { rebranchings, withNewBranch } from './branchings.js';
 import { successorsOf } from './successors.js';
-import { modernised, variantsOf, withEveryHint } from './variants.js';
+import { modernised, variantsOf } from './variants.js';
 
 /** A script as far as it runs. */
 export interface Breakage {
@@ -65,7 +66,7 @@ export class Remedies {
 
   /** These keep what the script does. */
   slight(): Edits[] {
-    const gone = nameIn(this.breakage.failure.message, 'unknownName');
+    const gone = lostNameIn(this.breakage.failure.message);
     if (gone)
       return [
         this.#renamed(gone, this.clues.renamed.get(lastPart(gone)) ?? []),

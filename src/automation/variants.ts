@@ -2,6 +2,7 @@
 
 import { QUALIFIED_NAME } from '../syntax/sentence.js';
 import type { Span } from '../syntax/source.js';
+import { withEveryHint } from '../syntax/tactics.js';
 import { masked, tokenTree } from '../syntax/tokens.js';
 
 /** A stretch of a sentence's text. */
@@ -119,13 +120,6 @@ export function modernised(text: string): string[] {
   return [withEveryHint(text), ...SUCCESSORS.map(([old, successor]) => text.replace(old, successor))].filter(
     (each) => each !== text,
   );
-}
-
-/** A star and a parenthesis would look like the end of a comment. */
-export function withEveryHint(text: string): string {
-  return text
-    .replace(/\bintuition(?= *\.$)/, 'intuition auto with *')
-    .replace(/\bintuition(?= *[;|\])])/g, '(intuition auto with * )');
 }
 
 function atomAt(text: string, start: number, bracket = text[start] === '('): string {

@@ -2,7 +2,7 @@
 
 import { isError } from '../messages/findings.js';
 import type { Store } from '../store/store.js';
-import { type Document, endOf, isFinished, isOpaque, opening } from '../syntax/document.js';
+import { declaresUsing, type Document, isFinished, isOpaque, type Proof } from '../syntax/document.js';
 import {
   interfaceOf,
   POSSIBLE_OPTIONS,
@@ -10,8 +10,8 @@ import {
   readOptions,
   withOptionQueries,
 } from '../syntax/interface.js';
-import { using } from '../syntax/layout.js';
-import { coversLine } from '../syntax/names.js';
+import { admitting, using } from '../syntax/layout.js';
+import { coversLine, titleOf } from '../syntax/names.js';
 import { Builder, type BuildOptions, type BuildServices } from './builder.js';
 import type { DelegatedBuilds } from './delegated.js';
 import type { Blocked } from './freshness.js';
@@ -41,7 +41,8 @@ export async function buildInterfaces(
   const { view, store, delegated, stale, pastBroken } = options;
   const { snapshot } = plan.graph;
 
-  const compile = async (inputs: Inputs, document: Document): Promise<object | Blocked> => {
+  /** Gives the line if it fails in the proof whose variables were `guessed`. */
+  const compile = async (inputs: Inputs, document: Document, guessed?: Proof): Promise<object | Blocked> => {
     const { unit } = inputs;
     const asking = withOptionQueries(document);
     // Which proofs are part of it is known only once Rocq has told its options, so it has several possible keys.
@@ -58,14 +59,16 @@ export async function buildInterfaces(
     });
     if (how !== 'failed') return {};
     const line = diagnostics.find(isError)?.line ?? 0;
+    if (guessed && coversLine(guessed, line)) return { line };
     const broken = document.proofs.find(
       (proof) => coversLine(proof, line) && isOpaque(proof) && (isFinished(proof) || proof.body[0]),
     );
     if (!broken || !pastBroken) return { culprit: unit.file, diagnostics };
-    return compile(
-      inputs,
-      document.edit([{ start: opening(broken).at(-1)?.end ?? 0, end: endOf(broken), text: ' Admitted.' }]),
-    );
+    const former = declaresUsing(broken) ? undefined : (await services.passed.formerIn(unit))?.[titleOf(broken)];
+    const admitted = (script?: string): Document => document.edit([admitting(broken, script)]);
+    // One of those variables may have gone.
+    const built = former && (await compile(inputs, admitted(`Proof using ${former}.`), broken));
+    return built && !('line' in built) ? built : compile(inputs, admitted());
   };
 
   const keys = await services.passed.keysIn(plan.graph);

@@ -171,7 +171,9 @@ export class OverlayBuild {
     const plugins = unlessStale(plan.unit, await delegated.refresh(plan.unit, plan.own));
     if ('culprit' in plugins) return plugins;
     this.#open(plan.unit, plan.own);
-    return describe(plan, delegated.plugins, this.#view, this.#scratch);
+    const prepared = await describe(plan, delegated.plugins, this.#view, this.#scratch);
+    const formerVariables = await this.services.passed.formerIn(plan.unit);
+    return { ...prepared, environment: { ...prepared.environment, formerVariables } };
   }
 
   /**

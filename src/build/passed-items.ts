@@ -7,6 +7,7 @@ import { remember } from '../messages/remember.js';
 import type { Store } from '../store/store.js';
 import type { Proof } from '../syntax/document.js';
 import { keyFrom, keysOf } from '../syntax/item-keys.js';
+import { titleOf } from '../syntax/names.js';
 import { DECLARED, readAux } from './aux-file.js';
 import { timeKeyOf } from './estimates.js';
 import type { Graph, Links } from './graph.js';
@@ -51,6 +52,11 @@ export class PassedItems {
     return Object.fromEntries([...variablesIn(file)].map(([proof, variables]) => [items.get(proof) ?? '', variables]));
   }
 
+  /** By title, the variables that each proof took when it last passed: the best guess for one that is broken now. */
+  async formerIn(unit: Unit): Promise<Record<string, string> | undefined> {
+    return (await this.store?.get('passed', timeKeyOf(unit)))?.former;
+  }
+
   async close(): Promise<void> {
     await Promise.race([this.#queue.onIdle(), sleep(CLOSE_PATIENCE_MS, undefined, { ref: false })]);
     this.#queue.clear();
@@ -77,7 +83,9 @@ export class PassedItems {
       if (key && variables !== undefined) all[key] = variables;
     }
     const variables = Object.fromEntries(items.flatMap((key) => (key in all ? [[key, all[key] ?? '']] : [])));
-    await this.store?.put('passed', timeKeyOf(unit), { items, variables });
+    const taking = variablesIn({ ...file, passed: { items, variables } });
+    const former = Object.fromEntries([...taking].map(([proof, names]) => [titleOf(proof), names]));
+    await this.store?.put('passed', timeKeyOf(unit), { items, variables, former });
   }
 }
 

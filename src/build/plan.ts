@@ -131,7 +131,10 @@ export async function withVariables(
   prepared: Prepared,
 ): Promise<Prepared> {
   const variables = await passed.variablesFor(graph, unit, own);
-  return { ...prepared, environment: { ...prepared.environment, variables } };
+  return {
+    ...prepared,
+    environment: { ...prepared.environment, variables, formerVariables: await passed.formerIn(unit) },
+  };
 }
 
 export async function basisOf(plan: Plan, plugins: readonly string[]): Promise<Prepared['basis']> {

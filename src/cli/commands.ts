@@ -4,8 +4,9 @@ import { SingleBar } from 'cli-progress';
 import { Fault } from '../messages/fault.js';
 import { weakens } from '../messages/review.js';
 import { GUIDE } from '../server/guide.js';
-import type { Diagnostic } from '../tools/fields.js';
+import type { Diagnostic, Result } from '../tools/fields.js';
 import { finding, render } from '../tools/render.js';
+import type { Caller } from '../tools/toolbox.js';
 import { joined } from '../tools/wording/phrases.js';
 import { activityOf } from '../tools/wording/remarks.js';
 import type { Annotation } from './annotations.js';
@@ -23,7 +24,7 @@ function jumpable({ file, line, column, severity, message, hint }: Diagnostic): 
   );
 }
 
-export const check: Subcommand = async (toolbox, args, options) => {
+async function withBar(use: (caller: Caller) => Promise<Result>): Promise<Result> {
   const bar = new SingleBar({ format: '{bar} {value}/{total} {message}', clearOnComplete: true });
   const caller = person((progress) => {
     const { done = 0, total = 0 } = progress;
@@ -32,8 +33,11 @@ export const check: Subcommand = async (toolbox, args, options) => {
     bar.setTotal(total);
     bar.update(done, payload);
   });
-  const result = await callTool(toolbox, 'check_project', projectOf(args), caller);
-  bar.stop();
+  return use(caller).finally(() => bar.stop());
+}
+
+export const check: Subcommand = async (toolbox, args, options) => {
+  const result = await withBar((caller) => callTool(toolbox, 'check_project', projectOf(args), caller));
   const { diagnostics = [] } = result;
   return print(
     result,
@@ -42,6 +46,20 @@ export const check: Subcommand = async (toolbox, args, options) => {
     () =>
       diagnostics.map((each) => ({ ...each, level: each.severity, message: joined([each.message, each.hint], '\n') })),
   );
+};
+
+export const port: Subcommand = async (toolbox, args, options) => {
+  const { rename = [], warnings, dryRun } = options;
+  const renames = Object.fromEntries(rename.map((pair) => [pair.split('=', 1).join(), pair.replace(/^[^=]*=?/, '')]));
+  const request = { ...projectOf(args), renames, warnings, dry_run: dryRun };
+  const result = await withBar((caller) => callTool(toolbox, 'repair_proofs', request, caller));
+  const { diff = [], substituted = [], diagnostics = [], summary } = result;
+  return print(result, options, () => [
+    ...[diff].flat(),
+    ...substituted.map(({ from, to, count }) => `${from} -> ${to} (${count})`),
+    ...diagnostics.map(jumpable),
+    summary,
+  ]);
 };
 
 export const admits: Subcommand = async (toolbox, args, options) => {

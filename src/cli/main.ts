@@ -89,6 +89,15 @@ command('graph', '[dir]', 'draw the import graph, coloured by unfinished proofs'
 command('review', '[dir]', 'say what has changed in meaning, and fail if anything is weaker')
   .addOption(reportFormat())
   .option('--since <ref>', 'the git revision to compare with', 'HEAD');
+command('port', '[dir]', 'mend what a newer Rocq or library has broken')
+  .option(
+    '--rename <old=new>',
+    'a successor that you know (repeatable)',
+    (pair, pairs: string[]) => [...pairs, pair],
+    [],
+  )
+  .option('--warnings', 'also remove deprecation warnings')
+  .option('--dry-run', 'print the diff and write nothing');
 command('store', '', "show the store's size and hit rate").option('--clear', 'empty it first');
 command('guide', '', 'print the guide for agents, as a section for AGENTS.md');
 command('call', '<tool> [json]', 'call one tool with arguments in JSON');

@@ -11,6 +11,9 @@ export interface CommandOptions {
   json?: boolean;
   clear?: boolean;
   since?: string;
+  rename?: string[];
+  warnings?: boolean;
+  dryRun?: boolean;
   format?: 'mermaid' | 'dot' | 'text' | 'github';
 }
 

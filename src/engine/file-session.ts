@@ -6,6 +6,7 @@ import type { Response } from '../messages/request.js';
 import type { Prover } from '../prover/prover.js';
 import { Document } from '../syntax/document.js';
 import { type ItemKeys, keysOf } from '../syntax/item-keys.js';
+import type { Sentence } from '../syntax/sentence.js';
 import type { Bytes } from '../syntax/source.js';
 import { type SentenceFailure, type State, StateTree } from './state-tree.js';
 
@@ -14,6 +15,8 @@ export interface Reached {
   skipped: boolean;
   /** Commands and statements on the way that failed, and so declared nothing. */
   failures: SentenceFailure[];
+  /** The statement of the first proof on the way that has no `Qed` or the like. */
+  unended?: Sentence;
   /** By index, the proofs that were admitted in place of their own ending: skipped, or else failed. */
   trusted: Map<number, { before: State; failed: boolean }>;
 }

@@ -66,6 +66,7 @@ export async function reach(
       if (admitted.failure) startOverIfHarmed(runner, reached, admitted.failure);
       if (admitted.failure) reached.failures.push(admitted.failure);
       reached.trusted.set(item.index, { before: reached.state, failed: !skip });
+      if (!item.terminator && !admitted.failure) reached.unended ??= item.statement;
       reached.state = admitted.state;
       reached.skipped ||= skip;
     }

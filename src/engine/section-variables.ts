@@ -2,6 +2,7 @@
 
 import type { Block, Proof } from '../syntax/document.js';
 import { nameIn } from '../syntax/errors.js';
+import { titleOf } from '../syntax/names.js';
 import { namesOf, type Sentence, withoutStrings } from '../syntax/sentence.js';
 import type { Runner } from './runner.js';
 import type { State } from './state-tree.js';
@@ -43,20 +44,18 @@ export class SectionVariables {
 }
 
 /**
- * For a `Proof using` in place of a proof that fails: what its script names, and what it has used before it fails.
- * Without one the lemma would take every variable, and its users would fail too. Undefined if Rocq does not say.
+ * For a `Proof using` in place of a proof that fails: what its script names, what it has used before it fails, and
+ * what it took when it last passed. Without one the lemma would take every variable, and its users would fail too. Undefined if Rocq does not say.
  */
-export async function likelyVariables(
-  runner: Runner,
-  from: State,
-  { sentences, body }: Proof,
-): Promise<string | undefined> {
+export async function likelyVariables(runner: Runner, from: State, proof: Proof): Promise<string | undefined> {
+  const { sentences, body } = proof;
+  const former = runner.session.environment.formerVariables?.[titleOf(proof)] ?? '';
   const term = await runner.printed((await runner.run(from, sentences)).state, 'Show Proof.');
   // A proof of `True` that mentions all of those takes their variables, and Rocq lists any that it has not declared.
   const opened = await runner.run(from, 'Goal True. Proof using Type.');
   if (opened.failure) return undefined;
   let { state } = opened;
-  for (const name of namesOf(withoutStrings([...body.map(({ code }) => code), term].join(' '))))
+  for (const name of namesOf(withoutStrings([...body.map(({ code }) => code), term, former].join(' '))))
     ({ state } = await runner.run(state, `generalize (@${name}).`));
   const { failure } = await runner.run(state, 'intros; exact I. Qed.');
   return failure ? nameIn(failure.message, 'undeclaredVariables')?.replaceAll(',', '').replace(/\s+/g, ' ') : 'Type';

@@ -37,6 +37,8 @@ const SHORTEST_NAME = 3;
 export interface Provider {
   library: string;
   name: string;
+  /** It is a project's, and not installed. */
+  isOwn?: boolean;
 }
 
 const installedProviders = memoized(
@@ -63,7 +65,8 @@ export async function providersOf(graph: Graph, unit: Unit, name: string): Promi
   const project = unit.flags.loadPath.filter(({ folder }) => !isWithin(unit.toolchain.library, folder));
   const makesCycle = async (source: string): Promise<boolean> =>
     (await graph.closure([await graph.unit(source)])).order.some(({ file }) => file === unit.file);
-  return [...(await declaring(snapshot, project, name, makesCycle)), ...installed].slice(0, MOST_PROVIDERS);
+  const own = (await declaring(snapshot, project, name, makesCycle)).map((each) => ({ ...each, isOwn: true }));
+  return [...own, ...installed].slice(0, MOST_PROVIDERS);
 }
 
 async function declaring(

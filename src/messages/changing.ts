@@ -23,6 +23,8 @@ export interface Repair {
   line: number;
   before: string;
   after: string;
+  /** One sentence was rewritten, and `proof` is its keyword. */
+  isCommand?: boolean;
 }
 
 export interface Timing {
@@ -30,4 +32,10 @@ export interface Timing {
   ms: number;
   proof?: string;
   sentence: string;
+}
+
+export interface Substitution {
+  from: string;
+  to: string;
+  count: number;
 }

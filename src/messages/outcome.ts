@@ -2,7 +2,7 @@
 
 import type { Splice } from '../syntax/source.js';
 import type { Restated } from './amendments.js';
-import type { Binding, Repair, Timing } from './changing.js';
+import type { Binding, Repair, Substitution, Timing } from './changing.js';
 import type { Mapping } from './environment.js';
 import type * as found from './findings.js';
 import type { Notice, Problem, Tagged } from './remarks.js';
@@ -165,7 +165,13 @@ export interface Outcomes {
   repairedFile: Admissions &
     Leftovers & { repaired: Repair[]; proofs: found.ProofEntry[]; renamed: [string, string[]][] };
   /** `proofs` are those that are still broken. */
-  repaired: { repaired: Repair[]; proofs: found.ProofEntry[]; blocked: number };
+  repaired: {
+    repaired: Repair[];
+    substituted?: Substitution[];
+    deprecations?: number;
+    proofs: found.ProofEntry[];
+    blocked: number;
+  };
   profiled: { totalMs: number; slowest: Timing[]; unused: string[] };
   /** Unless proofs `ran`, all of it is read from the text. */
   unproved: Leftovers & {

@@ -265,6 +265,8 @@ export interface Notices {
   importsClash: { categories: string[] };
   changedSince: { files: string[] };
   editFinished: { files: string[]; left: string[] };
+  unendedAbove: { line: number };
+  mayFollowFromImport: Named & { lemma: string };
   warningsUnknown: { count: number };
   writeInterrupted: { files: string[] };
   wasRemoved: InPath;

@@ -26,7 +26,7 @@ export class FollowOnErrors {
 
   failed(item: Item, { sentence, message }: SentenceFailure): void {
     const { statement } = item;
-    this.#afterFailure = true;
+    this.#afterFailure = sentence === statement || item.kind === 'command' || !item.terminator;
     if (sentence !== statement) {
       if (item.kind === 'proof' && !isOpaque(item)) for (const name of declaredNames(statement)) this.#hollow.add(name);
       return;
@@ -48,6 +48,8 @@ export class FollowOnErrors {
   }
 
   explains({ kind, statement }: Item, { sentence, message }: SentenceFailure): boolean {
+    // A comment or a string that never ends hides the rest of the file.
+    if (sentence.lacks && sentence.lacks !== 'period') return false;
     if (this.leftOpen(nameIn(message, 'blockInTheWay') ?? '')) return true;
     const unknown = nameIn(message, 'unknownName');
     if (unknown) return this.#missingLibrary || unknown.split('.').some((part) => this.#missing.has(part));

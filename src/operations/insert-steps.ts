@@ -93,7 +93,9 @@ async function roundsOf(
   const proofsOf = async (step: Step): Promise<Proof[]> => {
     const { name, hash, line, shownIn } = step;
     if (hash === undefined || !isBare(step))
-      return [(await locate(runner, document, name === undefined ? (place ?? { hash, line }) : { name, line })).proof];
+      return [
+        (await locate(runner, document, name === undefined ? (place ?? { hash, line }) : { name, line, hash })).proof,
+      ];
     const alike = steps.filter((each) => isBare(each) && each.hash === hash);
     // Of a hash that the caller was never shown, the proof of the step before is the likeliest.
     const likeliest = shownIn ?? (alike[1] ? [] : rounds.slice(-1).map(({ proof }) => titleOf(proof)));

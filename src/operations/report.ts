@@ -27,11 +27,12 @@ export function goalsAt(goals: Goals | undefined): GoalsAt {
 }
 
 /** How much ran before a place, and what failed there, since that may be why something is missing. */
-export function wayTo({ skipped, failures }: Reached): Pick<Common, 'checked' | 'notices'> {
+export function wayTo({ skipped, failures, trusted, unended }: Reached): Pick<Common, 'checked' | 'notices'> {
   const notices = failures
     .slice(0, 1)
     .map(({ sentence: { line }, message }): Notice => ({ kind: 'failedAbove', count: failures.length, line, message }));
-  return { checked: skipped ? 'proof' : 'prefix', notices };
+  if (unended) notices.push({ kind: 'unendedAbove', line: unended.line });
+  return { checked: skipped || trusted.size > 0 ? 'proof' : 'prefix', notices };
 }
 
 export function errorIn(sentence: Sentence, message: Reason, proof?: string): Diagnostic {

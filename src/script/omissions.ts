@@ -79,6 +79,8 @@ export class Omissions {
         if (!script[0] || this.before.has(script[0])) continue;
         const found = await goalsWithoutScript(this.runner, step.before.state, script);
         if (!found) continue;
+        // All of it runs now, so what was found in it was found among the wrong goals.
+        for (const sentence of script) for (const each of [this.before, this.misplaced]) each.delete(sentence);
         this.before.set(script[0], found);
         return true;
       }

@@ -3,7 +3,7 @@
 import { Fault } from '../messages/fault.js';
 import type { Place } from '../messages/request.js';
 import { type Document, endOf, isUnfinished, type Item, type Proof } from '../syntax/document.js';
-import { coversLine, declarationsNamed, titleOf } from '../syntax/names.js';
+import { ambiguousName, coversLine, declarationsNamed, titleOf } from '../syntax/names.js';
 import { stoppingPoint, upTo } from './analysis.js';
 import { examine, type ExaminedProof } from './examination.js';
 import { resolveName } from './naming.js';
@@ -29,6 +29,12 @@ export async function locate(
   place: Place,
 ): Promise<{ document: Document; proof: Proof }> {
   const { name, line, position, hash } = place;
+  const anonymous = name?.startsWith('(') ? document.proofs.filter((each) => titleOf(each) === name) : [];
+  if (name !== undefined && anonymous[0]) {
+    const proof = anonymous[1] ? anonymous.find((each) => coversLine(each, line ?? 0)) : anonymous[0];
+    if (!proof && hash === undefined) throw ambiguousName(name, anonymous);
+    return { document, proof: proof ?? (await sitesOf(runner, document, hash ?? '', [name]))[0].proof };
+  }
   if (name !== undefined) {
     const obligation = declarationsNamed(document, name).length === 0 && (await findObligation(runner, document, name));
     if (obligation) return obligation;

@@ -18,6 +18,7 @@ interface Work extends Running {
   progress: Progress;
   listeners: Set<(progress: Progress) => void>;
   expiry?: NodeJS.Timeout;
+  isStopping?: boolean;
 }
 
 /** One request's wait for its answer. */
@@ -57,6 +58,7 @@ export class Calls {
       if (!work) throw new Fault('no_target', { kind: 'nothingToCancel' });
       const isRunning = this.#all.has(work);
       if (!isRunning && !edits(request.tool)) return failure(cancelled());
+      work.isStopping = true;
       if (isRunning && !work.stop()) work.controller.abort(cancelled());
       return wait(work);
     }
@@ -118,7 +120,7 @@ export class Calls {
       };
       const timer = setTimeout(() => {
         this.#keep(key, work);
-        settle(pending(work.progress, edits(tool) ? work.written() : undefined, work.soFar()));
+        settle(pending(work.progress, edits(tool) ? work.written() : undefined, work.soFar(), work.isStopping));
       }, deadline - performance.now());
       signal.addEventListener('abort', cancel);
       work.listeners.add(onProgress);

@@ -25,7 +25,11 @@ const KINDS = {
   /** By version and logical name: how long the file last took. */
   time: z.object({ ms: z.number() }),
   /** By version and logical name: the keys of what has passed an exact build, and the variables that its proofs took. */
-  passed: z.object({ items: z.array(z.string()), variables: z.record(z.string(), z.string()) }),
+  passed: z.object({
+    items: z.array(z.string()),
+    variables: z.record(z.string(), z.string()),
+    former: z.record(z.string(), z.string()).optional(),
+  }),
   /** By version and path: a source's examples, as `lines`. With its digest, if all of it has been run. */
   examples: z.object({ source: z.string().optional() }),
   /** By the format of tables and the key: what the compiled file declares, as `json`. */

@@ -238,9 +238,12 @@ export function isUnfinished(proof: Proof): boolean {
 }
 
 /** Whether nothing in the script can be seen from outside it: the term is opaque, and no command has an effect. */
-export function isOpaque({ terminator, body }: Proof): boolean {
+export function isOpaque({ statement, terminator, body }: Proof): boolean {
   const opaque = terminator?.keyword === 'Qed' || terminator?.keyword === 'Admitted';
-  return opaque && body.every(({ keyword }) => keyword === '' || QUERIES.has(keyword));
+  // The script of a `Derive` gives a value too.
+  return (
+    opaque && statement.keyword !== 'Derive' && body.every(({ keyword }) => keyword === '' || QUERIES.has(keyword))
+  );
 }
 
 /** The enclosing sections whose variables a proof may come to depend on. */
@@ -255,4 +258,9 @@ export function declaresUsing({ header, statement }: Proof): boolean {
 
 export function isLocal({ statement: { head, keyword }, blocks }: Item): boolean {
   return /\b[Ll]ocal\b/.test(head.attributes) || (keyword === 'Hint' && blocks.at(-1)?.kind === 'Section');
+}
+
+/** All that follows its statement. */
+export function scriptOf(proof: Proof): string {
+  return proof.statement.source.text(proof.statement.end, endOf(proof)).trim();
 }

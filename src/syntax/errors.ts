@@ -6,6 +6,7 @@ import type { Reason } from '../messages/remarks.js';
 const KINDS = {
   unknownName:
     /(?:reference|variable) (\S+) was not found|No such hypothesis: (\S+?)\.?$|Unbound (?:value|constructor) (\S+?)\.?$|^(\S+) not a defined object/,
+  deprecatedName: /^(?:Notation|Abbreviation|Reference|Tactic) ([^\s"]+) is deprecated/,
   unboundInLtac2: /Unbound value/,
   undefinedObject: /^\S+ not a defined object/,
   notLocated: /^No object of (?:basename|suffix)/,
@@ -44,6 +45,17 @@ const KINDS = {
   /** The category of a warning about what a library declares over what was there, which no importer can mend. */
   clash:
     /\[(notation-overridden|notation-incompatible-\w+|ambiguous-paths|(?:hiding|overwriting)-delimiting-key|redundant-canonical-projection|projection-no-head-constant)[,\]]/,
+  noLocality: /-without-locality|default value for .*locality|requires? an explicit .*locality/,
+  globalInSection:
+    /does not support the .*(?:global|export).* attribute in sections|(?:global|export).* (?:inside|in) (?:of )?(?:a )?sections?\b/,
+  deprecation: /\[[\w,.-]*\bdeprecated\b[\w,.-]*\]/,
+  intuitionWithEveryHint: /intuition-auto-with-star/,
+  undeclaredScope: /undeclared-scope/,
+  deprecatedLibrary: /^Library File (\S+) is deprecated/,
+  noHintDatabase: /implicit-core-hint-db/,
+  oldScopeDelimiter: /argument-scope-delimiter/,
+  notationForAbbreviation: /notation-for-abbreviation/,
+  oldStandardLibrary: /deprecated-(?:from-Coq|missing-stdlib|dirpath-Coq)/,
   missingLibrary: /Cannot find a physical path|Unable to locate library|Cannot load (\S+?): no physical path/,
   /** Elpi's complaint when a scratch folder has the logical name of the project's. */
   twoFoldersOneName: /Multiple loadpaths found/,
@@ -70,11 +82,23 @@ export function isKind(message: Reason, kind: ErrorKind): boolean {
 
 export function nameIn(
   message: Reason,
-  kind: 'unknownName' | 'nameInUse' | 'blockInTheWay' | 'undeclaredVariables' | 'missingLibrary',
+  kind:
+    | 'unknownName'
+    | 'deprecatedName'
+    | 'deprecatedLibrary'
+    | 'nameInUse'
+    | 'blockInTheWay'
+    | 'undeclaredVariables'
+    | 'missingLibrary',
 ): string | undefined {
   return match(message, kind)?.slice(1).find(Boolean);
 }
 
 export function clashIn(warning: string): string | undefined {
   return match(warning, 'clash')?.[1];
+}
+
+/** A project can make it an error to use a deprecated name. */
+export function lostNameIn(message: Reason): string | undefined {
+  return nameIn(message, 'unknownName') ?? nameIn(message, 'deprecatedName');
 }

@@ -14,15 +14,18 @@ export function failedLemmaBehind(
   stop: Sentence,
 ): string | undefined {
   const used = speltIn(proof.sentences.filter(({ start }) => start <= stop.start));
-  const culprit = failed.find((lemma) => {
-    // Inside its sections it has its own type.
-    const section = sectionsWithVariables(lemma).find((each) => !proof.blocks.includes(each));
-    if (!section || declaresUsing(lemma)) return false;
-    const names = new Set(shortNamesOf(lemma));
-    for (const item of items.filter(({ index, blocks }) => index > lemma.index && blocks.includes(section)))
-      if ([...speltIn(item.sentences)].some((name) => names.has(name)))
-        for (const name of shortNamesOf(item)) names.add(name);
-    return [...names].some((name) => used.has(name));
-  });
+  const culprit = failed.find((lemma) => [...namesInDoubt(items, lemma, proof)].some((name) => used.has(name)));
   return culprit && titleOf(culprit);
+}
+
+/** Its own short names and those of its users in its section, as seen by `user`, or else from another file. */
+export function namesInDoubt(items: readonly Item[], lemma: Proof, user?: Proof): Set<string> {
+  // Inside its sections it has its own type.
+  const section = sectionsWithVariables(lemma).find((each) => !user?.blocks.includes(each));
+  if (!section || declaresUsing(lemma)) return new Set();
+  const names = new Set(shortNamesOf(lemma));
+  for (const item of items.filter(({ index, blocks }) => index > lemma.index && blocks.includes(section)))
+    if ([...speltIn(item.sentences)].some((name) => names.has(name)))
+      for (const name of shortNamesOf(item)) names.add(name);
+  return names;
 }

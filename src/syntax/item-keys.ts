@@ -2,8 +2,9 @@
 
 import { hash } from 'node:crypto';
 import { opensBlock } from './declarations.js';
-import { declaresUsing, type Document, isOpaque, type Item, type Proof, sectionsWithVariables } from './document.js';
+import { declaresUsing, type Document, type Item, type Proof, sectionsWithVariables } from './document.js';
 import { declaredBy, effectOf, isSectionVariable, outsideOf, speltIn, takesModules, typeOfScheme } from './effects.js';
+import { skippableProofs } from './interface.js';
 import type { Sentence } from './sentence.js';
 
 /** What a file shows to its importers, or what all of its imports show to it. */
@@ -46,6 +47,7 @@ export function keysOf(
   /** For the file and each open block: its local effects, and where its items begin. */
   const scopes = [{ effects: '', first: 0 }];
   let { effects } = imported;
+  const sealed = new Set(skippableProofs(document.items));
 
   for (const item of document.items) {
     const { statement, blocks } = item;
@@ -54,7 +56,7 @@ export function keysOf(
     const keyOf = (sentences: readonly Sentence[]): string =>
       keyFrom(effects, scope.effects, context, ...sentences.map(({ code }) => code), ...usedBy(sentences).map(lookUp));
     const key = keyOf(item.sentences);
-    const variables = item.kind === 'proof' && isOpaque(item) ? variablesIn(item, key, variablesOf) : undefined;
+    const variables = item.kind === 'proof' && sealed.has(item) ? variablesIn(item, key, variablesOf) : undefined;
     const outside = variables === undefined ? key : keyFrom(keyOf(outsideOf(item)), variables);
     items.set(item, key);
     shown.push(outside);

@@ -47,3 +47,10 @@ export function branchOf(rest: string, index: number, count: number): string | u
   const branches = splitOutside(`_${step.slice(1, -1).replace(/\|/g, '|_')}`, /\|/g);
   return branches.length === count ? then(branches[index]?.slice(1).replaceAll('|_', '|').trim()) : undefined;
 }
+
+/** A star and a parenthesis would look like the end of a comment. */
+export function withEveryHint(text: string): string {
+  return text
+    .replace(/\bintuition(?= *\.$)/, 'intuition auto with *')
+    .replace(/\bintuition(?= *[;|\])])/g, '(intuition auto with * )');
+}

@@ -6,6 +6,7 @@ import { file, job, list, nameOf, offset, project, text, timeout_ms, tool } from
 
 const dry_run = z.boolean().optional();
 const identifier = text.refine(isName, 'must be one identifier');
+const qualified = z.string().refine((name) => name.split('.').every(isName), 'must be a name');
 
 export const changingTools = [
   tool({
@@ -49,12 +50,31 @@ export const changingTools = [
   tool({
     name: 'repair_proofs',
     description:
-      'Mends the broken proofs of a folder or file with the smallest edits, changing no statement. Lists what is left. search_ms is per proof.',
+      'Mends broken proofs with the smallest edits, and ports imports, names and syntax that have gone. Statements change only by the names in substituted. renames is {old: new}; warnings also removes deprecations. search_ms is per proof.',
     effect: 'removes',
-    input: { project, file: file.optional(), search_ms: timeout_ms, dry_run, ...job },
-    output: ['written', 'changed', 'diff', 'repaired', 'proofs', 'not_reached'],
-    run: ({ project, file, search_ms: searchMs = 10_000, budget_ms: budgetMs, dry_run = false }, { repairProofs }) =>
-      repairProofs({ project, file, searchMs, budgetMs }, dry_run),
+    input: {
+      project,
+      file: file.optional(),
+      renames: z.record(qualified, qualified).optional(),
+      warnings: z.boolean().optional(),
+      search_ms: timeout_ms,
+      dry_run,
+      ...job,
+    },
+    output: ['written', 'changed', 'diff', 'repaired', 'substituted', 'proofs', 'not_reached'],
+    run: (
+      {
+        project,
+        file,
+        search_ms: searchMs = 10_000,
+        budget_ms: budgetMs,
+        renames = {},
+        warnings = false,
+        dry_run = false,
+      },
+      { repairProofs },
+    ) =>
+      repairProofs({ project, file, searchMs, budgetMs, renames: new Map(Object.entries(renames)), warnings }, dry_run),
   }),
   tool({
     name: 'profile_file',

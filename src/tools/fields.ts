@@ -1,7 +1,7 @@
 // The fields of a result, which are the public contract: their types, and their meanings for the reference.
 
 import type * as found from '../messages/findings.js';
-import type { Repair, Timing } from '../messages/changing.js';
+import type { Repair, Substitution, Timing } from '../messages/changing.js';
 import type { Category, FaultCode } from '../messages/fault.js';
 import type { Finding } from '../messages/review.js';
 import type { Focus, Outcome } from '../messages/outcome.js';
@@ -145,8 +145,9 @@ export const FIELDS = {
   skipped: count('How many proofs they cannot.'),
   restored: list('The files that it took from the store.'),
   repaired: list<Repair>(
-    '`file`, `proof`, `line`, and the script `before` and `after`; or in `after` the import that was added.',
+    '`file`, `proof`, `line`, and the script `before` and `after`; or in `after` the import that was added. For a command, `proof` is its keyword.',
   ),
+  substituted: list<Substitution>('`from`, `to` and `count`: each name that was replaced by its successor.'),
   slowest: list<Timing>('`line`, `ms`, `proof`, `sentence`, slowest first.'),
   unused_imports: list(
     'The libraries, as the file spells them, without all of which it and its importers still declare the same.',

@@ -288,6 +288,11 @@ export function render(result: Result): string {
       result.similar,
       (each) => `${each.file}:${each.line}: ${each.statement}\n${indent(each.script)}`,
     ),
+    section(
+      'Substituted',
+      result.substituted,
+      ({ from, to, count }) => `${from} -> ${to}${count > 1 ? ` (${count})` : ''}`,
+    ),
     section('Repaired', result.repaired, repair),
     section('Unused imports', result.unused_imports),
     section(

@@ -169,7 +169,15 @@ export async function ask<K extends keyof Operations>(
   const key = `${call.caller.client.id} ${question.file}`;
   const asked: Operation = operation as Operation;
   // An interface has no body to print.
-  const proving = asked.kind !== 'query' || !asked.commands.includes('Print');
+  const own =
+    asked.kind === 'query'
+      ? asked.commands
+      : asked.kind === 'try'
+        ? asked.tactics
+        : asked.kind === 'explore'
+          ? [asked.tactic]
+          : [];
+  const proving = !own.some((text) => /\bPrint\b/.test(text ?? ''));
   const informed =
     asked.kind === 'addLemma'
       ? { ...operation, neededBy: lastProofs.get(key) }

@@ -12,7 +12,7 @@ import type { Operation } from '../messages/request.js';
 import { cluesFrom } from '../refactor/repair/clues.js';
 import { type MoveRequest, planMove } from '../refactor/move/move.js';
 import { planRename, type RenameRequest } from '../refactor/rename/rename.js';
-import { Repairs, type Watch } from '../refactor/repair/repairs.js';
+import { type PortRequest, Repairs, type Watch } from '../refactor/repair/repairs.js';
 import { type Refactoring, refusal } from '../refactor/planning.js';
 import { lastCommit } from '../review/history.js';
 import { Document } from '../syntax/document.js';
@@ -45,7 +45,8 @@ export async function repairProofs(
     file: spelling,
     searchMs,
     budgetMs,
-  }: { project?: string; file?: string; searchMs: number; budgetMs?: number },
+    ...port
+  }: { project?: string; file?: string; searchMs: number; budgetMs?: number } & PortRequest,
   dryRun: boolean,
 ): Promise<Outcome> {
   const file = spelling === undefined ? undefined : await call.file(spelling);
@@ -59,7 +60,7 @@ export async function repairProofs(
     const files = (file ? units : await builtAmong(graph, units)).map((unit) => unit.file);
     const clues = cluesFrom(call.snapshot, await unlessLasting(lastCommit(gitOf(call), folder)));
     const plan = (gate: Gate): Promise<Refactoring> =>
-      new Repairs(gate, new Set(files), { searchMs, endsAt, ...clues }, watch).plan();
+      new Repairs(gate, new Set(files), { searchMs, endsAt, ...clues }, watch, port).plan();
     const { outcome, changes } = await withGate(call, files, plan, reached);
     return conclude(
       call,

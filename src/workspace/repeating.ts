@@ -6,6 +6,7 @@ import { isError } from '../messages/findings.js';
 import { insertedIn, mergeInserted, nothingInserted } from '../messages/inserted.js';
 import type { Outcome } from '../messages/outcome.js';
 import { ABOUT_AN_EDIT } from '../messages/remarks.js';
+import { totalled } from '../refactor/port/draft.js';
 import { inspect } from './ask.js';
 import type { Call } from './call.js';
 import { checkFile } from './checking.js';
@@ -47,7 +48,8 @@ function withEarlierWork(now: Outcome, earlier?: Outcome): Outcome {
     return { ...now, solved: both(earlier.solved, now.solved), removed: [...earlier.removed, ...now.removed] };
   if (now.kind !== 'repaired' || earlier?.kind !== 'repaired') return now;
   const changed = [...new Set([earlier, now].flatMap((each) => each.changed ?? []))];
-  return { ...now, changed, repaired: both(earlier.repaired, now.repaired) };
+  const substituted = totalled([earlier, now].flatMap((each) => each.substituted ?? []));
+  return { ...now, changed, substituted, repaired: both(earlier.repaired, now.repaired) };
 }
 
 async function withTodaysProofs(call: Call, told: Outcome<'inserted'>): Promise<Outcome> {

@@ -168,6 +168,13 @@ test.for([
     '',
   ],
   [
+    'the value that a script derives',
+    '',
+    'Require Import Derive. Derive p SuchThat (p > 0) As hp. Proof. subst p. instantiate (1 := 2). auto. Qed.',
+    'Goal p = 1. reflexivity. Qed.',
+    'Require Import Derive. Derive p SuchThat (p > 0) As hp. Proof. subst p. instantiate (1 := 1). auto. Qed.',
+  ],
+  [
     'what abstract declares',
     '',
     'Lemma h : True. exact I. Defined.',

@@ -989,3 +989,43 @@ test('a replacement says if an earlier one has taken its text', async () => {
   ];
   expect((await doc.call('edit_file', { replacements })).text).toMatch(/Replacement 2 .*An earlier replacement/);
 });
+
+test.for(['(* 5" disk *)', '(* open', 'auto.'])('%s below a broken proof is an error of its own', async (text) => {
+  const doc = await document(lines('Lemma a : True. Proof. oops. Qed.', text));
+  expect((await doc.call('check_file', {})).diagnostics.map(({ line }) => line)).toEqual([1, 2]);
+});
+
+test('a new constructor is the only gap where a numbered case comes before the bullets', async () => {
+  const doc = await document(
+    lines(
+      'Inductive c := A | N | B | D.',
+      'Definition v x := match x with A => 1 | N => 7 | B => 2 | D => 4 end.',
+      'Lemma t x : exists n, v x = n.',
+      'Proof.',
+      'destruct x.',
+      '2: { now exists 2. }',
+      '- now exists 1.',
+      '- now exists 4.',
+      'Qed.',
+    ),
+  );
+  expect((await doc.call('focus_proof', { name: 't' })).admits.map(({ conclusion }) => conclusion)).toEqual([
+    'exists n : nat, v N = n',
+  ]);
+});
+
+test('a proof that is closed below one that has no end says so', async () => {
+  const doc = await document(lines('Lemma a : True.', 'Proof. exact I.', 'Lemma b : 1 = 1.', 'Admitted.'));
+  const result = await doc.call('insert_tactic', { name: 'b', tactic: 'reflexivity.' });
+  expect([result.checked, result.text]).toEqual(['proof', expect.stringContaining('The proof at line 1 has no')]);
+});
+
+test('anonymous proofs go by the titles that replies give them', async () => {
+  const doc = await document(lines('Goal 1 = 1. Admitted.', 'Goal True. Proof. oops. Qed.'));
+  const [{ name, admits }] = (await doc.call('edit_file', { find: '1 = 1', replace: '2 = 2' })).proofs.filter(
+    ({ line }) => line === 2,
+  );
+  expect((await doc.call('focus_proof', { name })).error.code).toBe('ambiguous_name');
+  await doc.call('insert_tactic', { steps: [{ name, admit_hash: admits[0].hash, tactic: 'exact I.' }] });
+  expect(doc.text()).toMatch(/Admitted[^]*exact I\.\s+Qed/);
+});

@@ -1,6 +1,6 @@
 // What an exact build has shown of a section's proofs lets later calls skip them.
 import { existsSync, rmSync } from 'node:fs';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { expectOk } from '../support/builds';
 import { conclusions, lines, tree } from '../support/project';
 import { machine } from '../support/sharing';
@@ -66,4 +66,46 @@ test('a build of interfaces skips them too', async () => {
   const { output } = await expectOk(repo, 'inspect_term', { file: 'B.v', term: 'traced' });
   expect([output.replace(/\s+/g, ' '), here.interfaces()]).toEqual([`traced : ${EXACT[1]}`, ['A.v']]);
   expect(existsSync(marks.path('mark.out'))).toBe(false);
+});
+
+describe('a lemma that a change upstream has broken', () => {
+  const FILES = {
+    _CoqProject: '-Q . T\n',
+    'Z.v': 'Lemma flip (a b : nat) : a = b -> b = a. Proof. auto. Qed.\n',
+    'A.v': lines(
+      'Require Import T.Z.',
+      'Section s.',
+      'Variables x y : nat.',
+      'Hypotheses (h : x = y) (unused : y = 0).',
+      'Lemma l : y = x.',
+      'Proof. apply flip. assumption. Qed.',
+      'End s.',
+    ),
+    'C.v': lines(
+      'Require Import T.A.',
+      'Lemma g a b : a = b -> b = a :> nat.',
+      'Proof. intro H. apply l. exact H. Qed.',
+    ),
+  };
+  async function broken(isBuilt) {
+    const [here, folder] = [machine(), tree(FILES)];
+    if (isBuilt) await here.check(folder);
+    folder.write('Z.v', '');
+    return here.serve(folder);
+  }
+
+  test('keeps the variables that it took, in checks and in proving calls', async () => {
+    const repo = await broken(true);
+    expect((await repo.call('check_project', { past_broken: true })).proofs.map(({ name }) => name)).toEqual(['l']);
+    expect(await repo.call('focus_proof', { file: 'C.v', name: 'g', past_broken: true })).toMatchObject({
+      closed: true,
+    });
+  });
+
+  test('has no user in another file mended to fit a guess', async () => {
+    const repo = await broken(false);
+    repo.write('A.v', FILES['A.v'].replace('apply flip. assumption.', 'fail.'));
+    const { text } = await repo.call('repair_proofs', { file: 'C.v' });
+    expect([repo.read('C.v'), text]).toEqual([FILES['C.v'], expect.stringContaining('g was left as it is')]);
+  });
 });

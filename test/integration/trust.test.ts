@@ -69,6 +69,7 @@ describe('with nothing built', () => {
     ['verify_proof', {}, []],
     ['edit_file', { find: 'Proof.', replace: 'Proof. idtac.' }, []],
     ['inspect_about', { term: 'fact', print: true }, []],
+    ['try_step', { name: 'a', tactic: 'Print Assumptions fact.' }, []],
     ['focus_proof', { name: 'a' }, ['--exact-builds']],
   ])('%s waits: %j %j', async ([tool, args, flags]) => {
     const repo = await open(FILES, { flags: ['--build-wait', '0.001', '--reply-within', '3', ...flags] });

@@ -1,24 +1,26 @@
 // Repairs the files of a build as it reaches them, so that each is repaired against its repaired imports.
 
-import { type Fallback, hasErrors, type OverlayBuild } from '../../build/overlay.js';
-import { admittingBroken, BrokenProofs, leavingOutBroken, withAdmitted } from '../../build/broken-proofs.js';
-import type { Unit } from '../../build/unit.js';
+import PQueue from 'p-queue';
+import { admittingBroken, BrokenProofs, withAdmitted } from '../../build/broken-proofs.js';
+import type { Fallback } from '../../build/overlay.js';
 import type { Difference } from '../../compare/differences.js';
 import type { Gate } from '../../compare/gate.js';
-import { providersOf } from '../../index/providers.js';
-import type { Repair } from '../../messages/changing.js';
-import type { Location } from '../../messages/findings.js';
+import { CORES } from '../../machine/cores.js';
+import type { Repair, Substitution } from '../../messages/changing.js';
+import type { Location, ProofEntry } from '../../messages/findings.js';
 import type { Outcome } from '../../messages/outcome.js';
 import type { Notice, Progress } from '../../messages/remarks.js';
 import type { Operations, Slicing } from '../../messages/request.js';
-import { Document, isOpaque, sectionsWithVariables } from '../../syntax/document.js';
-import { nameIn } from '../../syntax/errors.js';
-import { requireSentence } from '../../syntax/imports.js';
-import { THEOREMS } from '../../syntax/keywords.js';
-import { mentionsOf } from '../../syntax/mentions.js';
+import { Document, scriptOf, sectionsWithVariables } from '../../syntax/document.js';
+import { namesInDoubt } from '../../syntax/failed-lemmas.js';
+import { titleOf } from '../../syntax/names.js';
 import { lastPart } from '../../syntax/sentence.js';
 import type { Bytes } from '../../syntax/source.js';
-import { importAtTop } from '../move/requires.js';
+import { Draft, totalled } from '../port/draft.js';
+import { Porting } from '../port/porting.js';
+import type { Known } from '../port/successors.js';
+import { WarningRemoval } from '../port/warnings.js';
+import { MissingImports } from './imports.js';
 import { type Refactoring, refusal } from '../planning.js';
 
 /** How a repair is followed and stopped. What has been `tried` outlasts a plan that has to start again. */
@@ -33,11 +35,21 @@ export interface Watch {
 
 type Request = Omit<Operations['repair'], keyof Slicing>;
 
+export interface PortRequest {
+  renames: ReadonlyMap<string, string>;
+  warnings: boolean;
+}
+
 const SLICE_MS = 3000;
 
 export class Repairs {
   readonly #texts = new Map<string, Bytes>();
   readonly #repaired: Repair[] = [];
+  readonly #substituted: Substitution[] = [];
+  readonly #known: Known;
+  readonly #inDoubt: string[] = [];
+  /** The deprecation warnings that are left. */
+  #deprecations = 0;
   readonly #notices: Notice[] = [];
   readonly #left = new BrokenProofs();
   /** By file, the broken proofs that it has not come to. */
@@ -51,30 +63,81 @@ export class Repairs {
     private readonly wanted: ReadonlySet<string>,
     private readonly request: Request,
     private readonly watch: Watch,
-  ) {}
+    private readonly port: PortRequest,
+  ) {
+    const gone = new Set(request.renamed.map(([name]) => name));
+    this.#known = { renames: port.renames, certain: new Map(request.certain), gone };
+  }
 
   readonly #fallback: Fallback = async (build, unit, before) => {
     const { file } = unit;
-    if (!this.wanted.has(file)) return admittingBroken()(build, unit, before);
-    const repaired = await this.#inSlices(build, file, await this.#withImports(build, unit, before));
-    if (!repaired) return undefined;
-    const { outcome, after } = repaired;
-    if (after !== before) this.#texts.set(file, after);
-    return withAdmitted(after, outcome);
+    if (!this.wanted.has(file)) return admittingBroken((_, found) => this.#doubt(before, found))(build, unit, before);
+    const draft = new Draft(build, unit, before);
+    const outcome = await this.#repair(draft);
+    if (!outcome) return undefined;
+    if (draft.bytes !== before) this.#keep(draft);
+    this.#doubt(draft.bytes, outcome);
+    return withAdmitted(draft.bytes, outcome);
   };
 
+  /** The importers see a broken lemma with a guess at its variables, and must not be mended to fit that. */
+  #doubt(bytes: Bytes, { proofs: entries }: { proofs: ProofEntry[] }): void {
+    const { items, proofs } = new Document(bytes);
+    const failed = proofs.filter((proof) =>
+      entries.some(({ name, status }) => status === 'failed' && name === titleOf(proof)),
+    );
+    this.#inDoubt.push(...failed.flatMap((lemma) => [...namesInDoubt(items, lemma)]));
+  }
+
+  /** First comes what needs no search, which stays even in a proof that is still broken. */
+  async #repair(draft: Draft): Promise<Outcome<'repairedFile'> | undefined> {
+    const { request, watch } = this;
+    const { file } = draft.unit;
+    const gateFor = (text: Bytes): Gate => this.gate.within(new Map([...this.#texts, [file, text]]));
+    const likely = (): [string, string[]][] =>
+      [...porting.successors].flatMap(([name, each]) => (each.likely[0] ? [[lastPart(name), each.likely]] : []));
+    const imports = new MissingImports(draft, gateFor, () => new Map([...request.renamed, ...likely()]));
+    const porting = new Porting(draft, this.#known, () => imports.add(), watch.isStopped);
+    let outcome: Outcome<'repairedFile'> | undefined;
+    for (const isLast of [false, true]) {
+      const [old, broken] = [draft.document, await draft.broken()];
+      const isChanged = await porting.run(isLast);
+      if (isLast && !isChanged) break;
+      watch.hasResults ||= isChanged;
+      const left = (isChanged ? await draft.broken() : broken) ?? [];
+      this.#repaired.push(...imports.added.splice(0));
+      const isTold = (name: string): boolean =>
+        this.#repaired.some((each) => each.file === file && each.proof === name);
+      for (const { name, line } of broken ?? [])
+        if (name && !isTold(name) && !left.some((each) => each.name === name))
+          this.#repaired.push({
+            file,
+            proof: name,
+            line,
+            before: scriptIn(old, name),
+            after: scriptIn(draft.document, name),
+          });
+      request.renamed = [...new Map([...likely(), ...request.renamed])];
+      request.changed = [...new Set([...request.changed, ...likely().flatMap(([, names]) => names.map(lastPart))])];
+      outcome = await this.#inSlices(draft);
+      if (!outcome?.broken?.[0]) break;
+    }
+    return outcome;
+  }
+
   /** The first slice only counts the broken proofs. Each runs the whole file, so it is given longer than that takes. */
-  async #inSlices(
-    build: OverlayBuild,
-    file: string,
-    before: Bytes,
-  ): Promise<{ outcome: Outcome<'repairedFile'>; after: Bytes } | undefined> {
+  async #inSlices(draft: Draft): Promise<Outcome<'repairedFile'> | undefined> {
+    const [{ build }, { file }] = [draft, draft.unit];
     const [{ watch, request }, started] = [this, performance.now()];
-    for (let [after, sliceMs, mended] = [before, 0, 0]; ;) {
-      const answer = await build.ask(file, { kind: 'repair', ...request, tried: watch.tried, sliceMs }, after);
+    for (let [sliceMs, mended] = [0, 0]; ;) {
+      const answer = await build.ask(
+        file,
+        { kind: 'repair', ...request, inDoubt: this.#inDoubt, tried: watch.tried, sliceMs },
+        draft.bytes,
+      );
       if ('culprit' in answer) return undefined;
       const { outcome, slice: { tried = [], visited = [], hasPaused = false } = {} } = answer;
-      after = answer.bytes ?? after;
+      if (answer.bytes) draft.document = new Document(answer.bytes, file);
       // Other files are being repaired meanwhile.
       watch.tried = [...new Map([...watch.tried, ...tried])];
       request.renamed = [...new Map([...request.renamed, ...outcome.renamed])];
@@ -90,7 +153,7 @@ export class Repairs {
         waiting.map(({ name, line }) => ({ file, name, line })),
       );
       watch.hasResults ||= !!this.#repaired[0];
-      if (!hasPaused || watch.isStopped()) return { outcome, after };
+      if (!hasPaused || watch.isStopped()) return outcome;
       sliceMs ||= Math.max(Math.min(SLICE_MS, request.searchMs), 2 * (performance.now() - started));
     }
   }
@@ -106,17 +169,53 @@ export class Repairs {
     const build = this.gate.build.with(new Map(), this.#fallback);
     this.watch.soFar = (): Outcome<'repaired'> => this.#soFar(build.settled);
     const left = this.#left.among(await build.run([...this.wanted]));
+    if (this.port.warnings) await this.#removeWarnings();
     const { errors, changes } = await this.gate.check(this.#texts, { allows: isIntended });
     const { gate, wanted, request, watch } = this;
     const [repaired, notices] = [this.#repaired, this.#notices];
     const waiting = [...this.#waiting.values()].flat();
     const notReached = waiting[0] && waiting;
-    if (!errors[0]) return { outcome: { kind: 'repaired', repaired, notices, notReached, ...left }, changes };
+    if (!errors[0])
+      return {
+        outcome: {
+          kind: 'repaired',
+          repaired,
+          substituted: totalled(this.#substituted),
+          deprecations: this.port.warnings ? this.#deprecations : undefined,
+          notices,
+          notReached,
+          ...left,
+        },
+        changes,
+      };
     // The users of a lemma may still give it a variable that its new proof does not need.
     const mayLackVariables = !request.keepsVariables && notices.some(({ kind }) => kind === 'fewerVariables');
     return mayLackVariables
-      ? new Repairs(gate, wanted, { ...request, keepsVariables: true }, watch).plan()
+      ? new Repairs(gate, wanted, { ...request, keepsVariables: true }, watch, this.port).plan()
       : refusal(...errors);
+  }
+
+  /** No importer can tell such edits, so every file is taken against the same build. */
+  async #removeWarnings(): Promise<void> {
+    const build = this.gate.build.with(new Map(this.#texts));
+    const queue = new PQueue({ concurrency: CORES });
+    let done = 0;
+    const inFile = (file: string) => async (): Promise<void> => {
+      if (this.watch.isStopped()) return;
+      this.watch.advance({ kind: 'repairing', path: file, done: done++, total: this.wanted.size });
+      const draft = new Draft(build, await build.graph.unit(file), build.bytesOf(file));
+      const left = await new WarningRemoval(draft, this.#known).run(this.watch.isStopped);
+      this.#deprecations += left;
+      if (draft.bytes !== build.bytesOf(file)) this.#keep(draft);
+    };
+    await queue.addAll([...this.wanted].map(inFile));
+  }
+
+  #keep({ unit, bytes, substituted, rewritten }: Draft): void {
+    this.#texts.set(unit.file, bytes);
+    this.#substituted.push(...substituted);
+    this.#repaired.push(...rewritten);
+    this.watch.hasResults = true;
   }
 
   #soFar(settled: ReadonlySet<string>): Outcome<'repaired'> {
@@ -129,55 +228,6 @@ export class Repairs {
       blocked: 0,
       notReached,
     };
-  }
-
-  async #keepsMeanings(file: string, bytes: Bytes, line: string): Promise<boolean> {
-    const gate = await this.#withoutFailures(file, bytes);
-    const document = gate && new Document(gate.build.bytesOf(file), file);
-    const texts = document && new Map([[file, document.source.splice([importAtTop(document, [line])])]]);
-    return !!texts && !(await gate.check(texts, { moves: [] })).errors[0];
-  }
-
-  /** A gate for the file as far as it has a meaning, so that what an import mends is no difference. */
-  async #withoutFailures(file: string, bytes: Bytes): Promise<Gate | undefined> {
-    const gateFor = (text: Bytes): Gate => this.gate.within(new Map([...this.#texts, [file, text]]));
-    const { build } = gateFor(bytes);
-    const text = await leavingOutBroken(build, await build.graph.unit(file), bytes);
-    const gate = text === undefined ? undefined : gateFor(text);
-    return gate && !hasErrors((await gate.build.run([file])).get(file)) ? gate : undefined;
-  }
-
-  /** An import is kept if fewer things fail with it, and no statement means anything else. */
-  async #withImports(build: OverlayBuild, unit: Unit, original: Bytes): Promise<Bytes> {
-    const { file } = unit;
-    const brokenIn = async (bytes: Bytes): Promise<Location[] | undefined> => {
-      const answer = await build.ask(file, { kind: 'admits' }, bytes);
-      return 'culprit' in answer ? undefined : answer.outcome.broken;
-    };
-    const known = new Set(this.request.renamed.flatMap(([name, successors]) => (successors[0] ? [name] : [])));
-    const gone = new Set(this.request.renamed.map(([name]) => name));
-    let [bytes, broken] = [original, (await brokenIn(original)) ?? []];
-    for (const name of new Set(broken.flatMap(({ text = '' }) => nameIn(text, 'unknownName') ?? []))) {
-      const isMissing =
-        broken.some(({ text = '' }) => nameIn(text, 'unknownName') === name) && !known.has(lastPart(name));
-      const providers = isMissing ? await providersOf(build.graph, unit, name) : [];
-      // Any lemma of that name will do in a proof. A value must get the one that it had, so there must be no choice.
-      const hasChoice = providers.filter((each) => each.name === name).length > 1 || gone.has(lastPart(name));
-      for (const provider of hasChoice && isInValue(new Document(bytes), name) ? [] : providers) {
-        const line = requireSentence(provider.library);
-        const document = new Document(bytes, file);
-        const extended = document.source.splice([importAtTop(document, [line])]);
-        const left = provider.name === name && (await brokenIn(extended));
-        if (!left || left.length >= broken.length || !(await this.#keepsMeanings(file, bytes, line))) continue;
-        const mended = broken.filter((each) => each.name && !left.some((other) => other.name === each.name));
-        this.#repaired.push(
-          ...mended.map((each) => ({ file, proof: each.name ?? '', line: each.line, before: '', after: line })),
-        );
-        [bytes, broken] = [extended, left];
-        break;
-      }
-    }
-    return bytes;
   }
 }
 
@@ -193,10 +243,7 @@ function isIntended({ kind, old, subject: { item }, part, assumption }: Differen
   return kind === 'generalised' || (losesVariables && kind === 'statement_changed');
 }
 
-/** Whether anything but the script of a theorem mentions it. */
-function isInValue(document: Document, name: string): boolean {
-  return mentionsOf(document, new Set([lastPart(name)])).some(
-    ({ item, sentence }) =>
-      sentence === item.statement || item.kind !== 'proof' || !isOpaque(item) || !THEOREMS.has(item.statement.keyword),
-  );
+function scriptIn({ proofs }: Document, name: string): string {
+  const proof = proofs.find((each) => titleOf(each) === name);
+  return proof ? scriptOf(proof) : '';
 }

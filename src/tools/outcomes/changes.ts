@@ -26,13 +26,23 @@ export const CHANGES: Presenters<'renamed' | 'moved' | 'refactoringRefused' | 'r
       findings: findings.map(({ after, ...finding }) => ({ ...finding, after: after && explain(after) })),
     };
   },
-  repaired({ repaired, proofs, blocked }) {
+  repaired({ repaired, substituted = [], deprecations, proofs, blocked }) {
+    const commands = repaired.filter(({ isCommand }) => isCommand).length;
+    const names = substituted.reduce((sum, { count }) => sum + count, 0);
     const parts = [
-      `${counted(repaired.length, 'proof')} repaired`,
+      `${counted(repaired.length - commands, 'proof')} repaired`,
+      commands && `${counted(commands, 'sentence')} rewritten`,
+      names && `${counted(names, 'name')} replaced`,
       `${proofs.length} still broken`,
+      deprecations !== undefined && `${counted(deprecations, 'deprecation warning')} left`,
       blocked && `${counted(blocked, 'file')} not reached, because more than proofs is broken in an import`,
     ];
-    return { summary: `${joined(parts, '; ')}.`, repaired, proofs };
+    return {
+      summary: `${joined(parts, '; ')}.`,
+      repaired: repaired.map(({ isCommand, ...each }) => each),
+      substituted: substituted[0] && substituted,
+      proofs,
+    };
   },
   profiled: ({ totalMs, slowest, unused, diagnostics }) => ({
     summary: diagnostics?.[0]

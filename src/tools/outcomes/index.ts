@@ -88,11 +88,12 @@ export function failure(error: unknown, isWritten = false): Result {
 }
 
 /** `soFar` is what a job has done. */
-export function pending(progress: Progress, written: boolean | undefined, soFar?: Outcome): Result {
+export function pending(progress: Progress, written: boolean | undefined, soFar?: Outcome, isStopping = false): Result {
   const { line, done, total, counts } = progress;
   const message = activityOf(progress);
   const detail = line ? ` at line ${line}` : counts ? `: ${done} of ${total} ${counts}` : '';
-  const summary = `${message}${detail}. Repeat this same call to wait for its result; nothing is done twice. Add cancel: true to stop it.`;
+  const stop = isStopping ? 'It is stopping, and first writes what it has found.' : 'Add cancel: true to stop it.';
+  const summary = `${message}${detail}. Repeat this same call to wait for its result; nothing is done twice. ${stop}`;
   const solved = written && soFar?.kind === 'closedAdmits' ? soFar.solved : undefined;
   const diagnostics = soFar?.kind === 'built' && soFar.diagnostics?.[0] ? present(soFar).diagnostics : undefined;
   return { status: 'pending', summary, progress: { message, line, done, total }, line, written, solved, diagnostics };

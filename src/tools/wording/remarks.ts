@@ -50,7 +50,7 @@ const HINTS: Cases<Hints> = {
   caseFinished: ({ due }) =>
     due.length > 0
       ? `This case is finished. Due next: \`${due.join(' ')}\`.`
-      : 'No goal is left here, so this text is surplus. Filling its admit with any tactic removes it.',
+      : 'No goal is left here, so this text is surplus. In a file, filling its admit with any tactic removes it.',
   rewriteRule({ rule, several, variant }) {
     const statement = `The ${several ? 'first ' : ''}rule is ${typed(rule)}.`;
     return variant
@@ -100,6 +100,10 @@ const NOTICES: Cases<Notices> = {
     `This is the last good state: ${counted(count, 'earlier command')} failed and had no effect, the first at line ${line}: ${message.slice(0, 300)}`,
   editFinished: ({ files, left }) =>
     `An edit to ${listed(files)} was interrupted. ${whatIsLeft(files, left)} Run check_project.`,
+  unendedAbove: ({ line }) =>
+    `The proof at line ${line} has no \`Qed.\` or \`Admitted.\`, so coqc does not get this far.`,
+  mayFollowFromImport: ({ name, lemma }) =>
+    `${name} was left as it is: it may fail only because ${lemma} rests on a broken proof in a section.`,
   warningsUnknown: ({ count }) =>
     `Any warnings of the ${counted(count, 'file')} built earlier are not listed; check_file has them.`,
   writeInterrupted: ({ files }) =>

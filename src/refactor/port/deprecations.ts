@@ -1,0 +1,80 @@
+// The edits that may take one deprecation warning away.
+
+import { remember } from '../../messages/remember.js';
+import { isOpaque, type Item } from '../../syntax/document.js';
+import { nameIn } from '../../syntax/errors.js';
+import { importsIn } from '../../syntax/imports.js';
+import { THEOREMS } from '../../syntax/keywords.js';
+import { namesIn } from '../../syntax/mentions.js';
+import { lastPart, type Sentence } from '../../syntax/sentence.js';
+import type { Span } from '../../syntax/source.js';
+import type { Draft, Edit } from './draft.js';
+import { withLibraries } from './libraries.js';
+import { librariesInPlaceOf } from './removed.js';
+import { rewritesOf } from './rewrites.js';
+import { type Known, type Successors, successorsOf } from './successors.js';
+
+/** `key` outlasts other edits to the file. */
+export interface Proposal {
+  key: string;
+  edits: Edit[];
+}
+
+/** What stands between `rewrite` and a rule. */
+const BEFORE_RULE = /(?<=\brewrite\b(?:[^;]*,)?)\s*(<-|->)?\s*([!?\d]*\s*\(?)$/;
+
+export class Proposals {
+  readonly #successors = new Map<string, Promise<Successors>>();
+
+  constructor(
+    private readonly draft: Draft,
+    private readonly known: Known,
+  ) {}
+
+  /** For the warning at that offset. The best comes first. */
+  async at(item: Item, offset: number, message: string): Promise<Proposal[]> {
+    const sentence = item.sentences.findLast(({ start }) => start <= offset) ?? item.statement;
+    const name = nameIn(message, 'deprecatedName');
+    const all = name
+      ? await this.#forName(item, sentence, name, message)
+      : forSentence(sentence, message).map((edit) => [edit]);
+    const place = `${item.statement.code} ${item.sentences.indexOf(sentence)} ${name}`;
+    return all.map((edits) => ({ key: `${place} ${edits.map(({ text }) => text).join()}`, edits }));
+  }
+
+  async #forName(item: Item, sentence: Sentence, name: string, message: string): Promise<Edit[][]> {
+    const mentions = namesIn(sentence).filter((each) => lastPart(each.name) === lastPart(name));
+    const [first] = mentions;
+    if (!first) return [];
+    const { exact, likely } = await remember(this.#successors, first.name, () =>
+      successorsOf(this.draft, first.name, { line: item.statement.line, message }, this.known),
+    );
+    const replacing = (text: string): Edit[] =>
+      mentions.map(({ name: from, start, end }) => ({ start, end, text, from }));
+    if (exact) return [replacing(exact)];
+    // Only there does it make no difference which lemma is used.
+    const isFree =
+      item.kind === 'proof' && sentence !== item.statement && isOpaque(item) && THEOREMS.has(item.statement.keyword);
+    const flips = mentions.flatMap((mention) => flipAbove(sentence, mention));
+    return (isFree ? likely : []).flatMap((text) => [
+      replacing(text),
+      ...(flips[0] ? [[...flips, ...replacing(text)]] : []),
+    ]);
+  }
+}
+
+function forSentence(sentence: Sentence, message: string): Edit[] {
+  const library = nameIn(message, 'deprecatedLibrary');
+  if (!library)
+    return rewritesOf(sentence, message).map((text) => ({ start: sentence.start, end: sentence.end, text, sentence }));
+  const imported = importsIn(sentence).find(({ name }) => lastPart(name) === lastPart(library));
+  const successors = [[], librariesInPlaceOf(library) ?? []];
+  return imported ? successors.map((others) => withLibraries(sentence, new Map([[imported.name, others]]))) : [];
+}
+
+/** A successor often states its equation the other way round. */
+function flipAbove(sentence: Sentence, { start }: Span): Edit[] {
+  const [before, arrow, rest = ''] = BEFORE_RULE.exec(sentence.source.bytes.slice(sentence.start, start)) ?? [];
+  const text = `${arrow === '<-' ? ' ' : ' <- '}${rest}`;
+  return before === undefined ? [] : [{ start: start - before.length, end: start, text, sentence }];
+}

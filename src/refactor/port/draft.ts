@@ -1,0 +1,69 @@
+// The text of one file while it is ported, with what Rocq says of it and what has been changed in it.
+
+import type { OverlayBuild } from '../../build/overlay.js';
+import type { Unit } from '../../build/unit.js';
+import type { Repair, Substitution } from '../../messages/changing.js';
+import type { Location } from '../../messages/findings.js';
+import { type Located, meaningsOf } from '../../questions/located.js';
+import { Document } from '../../syntax/document.js';
+import type { Sentence } from '../../syntax/sentence.js';
+import type { Bytes, Splice } from '../../syntax/source.js';
+
+/** A change to one place. It puts one name for another, or rewrites a command or a tactic. */
+export type Edit = Splice & ({ from: string } | { sentence: Sentence });
+
+export class Draft {
+  document: Document;
+  readonly substituted: Substitution[] = [];
+  readonly rewritten: Repair[] = [];
+
+  constructor(
+    readonly build: OverlayBuild,
+    readonly unit: Unit,
+    bytes: Bytes,
+  ) {
+    this.document = new Document(bytes, unit.file);
+  }
+
+  get bytes(): Bytes {
+    return this.document.source.bytes;
+  }
+
+  apply(edits: readonly Edit[]): void {
+    const { source } = this.document;
+    for (const edit of edits) {
+      if ('from' in edit) this.substituted.push({ from: edit.from, to: edit.text, count: 1 });
+      else {
+        const { start, end, line, keyword, text: before } = edit.sentence;
+        const after = source.text(start, edit.start) + edit.text + source.text(edit.end, end);
+        this.rewritten.push({ file: source.file, proof: keyword || 'tactic', line, before, after, isCommand: true });
+      }
+    }
+    this.document = this.document.edit(edits);
+  }
+
+  /** The first error of each proof and command. Undefined if an import does not build. */
+  async broken(bytes = this.bytes): Promise<Location[] | undefined> {
+    const answer = await this.build.ask(this.unit.file, { kind: 'admits' }, bytes);
+    return 'culprit' in answer ? undefined : (answer.outcome.broken ?? []);
+  }
+
+  /** Rocq's answer before the line, or nothing if it refuses. */
+  async query(command: 'Locate' | 'About', argument: string, line: number): Promise<string> {
+    const operation = { kind: 'query' as const, place: { line }, commands: [command], argument, imports: [] };
+    const answer = await this.build.ask(this.unit.file, operation, this.bytes);
+    return 'culprit' in answer || answer.outcome.kind !== 'answered' ? '' : answer.outcome.output;
+  }
+
+  async meaningOf(name: string, line: number): Promise<Located | undefined> {
+    return meaningsOf(name, await this.query('Locate', name, line))[0];
+  }
+}
+
+/** One entry for each pair of names. */
+export function totalled(substitutions: readonly Substitution[]): Substitution[] {
+  const totals = new Map<string, Substitution>();
+  for (const { from, to, count } of substitutions)
+    totals.set(`${from} ${to}`, { from, to, count: count + (totals.get(`${from} ${to}`)?.count ?? 0) });
+  return [...totals.values()];
+}

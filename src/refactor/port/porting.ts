@@ -1,0 +1,145 @@
+// Mends what needs no search in a broken file: its libraries, the names that have successors, and syntax that has gone.
+
+import type { Location } from '../../messages/findings.js';
+import type { Item } from '../../syntax/document.js';
+import { shortNamesOf } from '../../syntax/effects.js';
+import { lostNameIn } from '../../syntax/errors.js';
+import { namesIn } from '../../syntax/mentions.js';
+import { coversLine } from '../../syntax/names.js';
+import { lastPart } from '../../syntax/sentence.js';
+import type { Draft, Edit } from './draft.js';
+import { mendLibraries } from './libraries.js';
+import { rewritesOf } from './rewrites.js';
+import { type Known, type Successors, successorsOf } from './successors.js';
+
+/** No script would give a hypothesis such a name. */
+const SURELY_GLOBAL = /[._]/;
+
+type Failure = Location & { item: Item };
+
+export class Porting {
+  /** By the name that has gone. */
+  readonly successors = new Map<string, Successors>();
+  /** The rewrites that have been tried, each with its old text. */
+  readonly #tried = new Set<string>();
+
+  constructor(
+    private readonly draft: Draft,
+    private readonly known: Known,
+    /** Adds the imports that names lack, and says whether it has. */
+    private readonly addImports: () => Promise<boolean>,
+    private readonly isStopped: () => boolean,
+  ) {}
+
+  /** Each round gets past one error of each item. Says whether anything has changed. */
+  async run(usesLastResorts = false): Promise<boolean> {
+    const { draft } = this;
+    const before = draft.bytes;
+    await mendLibraries(draft);
+    while (!this.isStopped()) {
+      const failures = await this.#failures();
+      const isMended =
+        (await this.#substitute(failures, usesLastResorts)) ||
+        (await this.#rewrite(failures)) ||
+        (await this.addImports());
+      if (!isMended) break;
+    }
+    return draft.bytes !== before;
+  }
+
+  async #failures(): Promise<Failure[]> {
+    const { items } = this.draft.document;
+    return ((await this.draft.broken()) ?? []).flatMap((failure) => {
+      const there = items.filter((item) => coversLine(item, failure.line));
+      const unknown = lostNameIn(failure.text ?? '');
+      const spells = ({ sentences }: Item): boolean => sentences.flatMap(namesIn).some(({ name }) => name === unknown);
+      const item = there.find(spells) ?? there[0];
+      return item ? { ...failure, item } : [];
+    });
+  }
+
+  async #substitute(failures: readonly Failure[], usesLastResorts: boolean): Promise<boolean> {
+    const { draft, successors } = this;
+    // One that the file declares is unknown only because its declaration fails.
+    const own = new Set(draft.document.items.flatMap(shortNamesOf));
+    const unknownIn = ({ text = '' }: Failure): string | undefined => lostNameIn(text);
+    const isOwn = (name: string, { item }: Failure): boolean =>
+      own.has(name) && draft.document.items.slice(0, item.index).flatMap(shortNamesOf).includes(lastPart(name));
+    for (const failure of failures) {
+      const name = unknownIn(failure);
+      if (name && !successors.has(name) && !isOwn(name, failure))
+        successors.set(
+          name,
+          await successorsOf(
+            draft,
+            name,
+            { line: failure.item.statement.line, message: failure.text ?? '' },
+            this.known,
+          ),
+        );
+    }
+    const edits = new Map<number, Edit>();
+    for (const failure of failures)
+      for (const { name: from, start, end } of failure.item.sentences.flatMap(namesIn)) {
+        const text = successorIn(failure.item, successors.get(from), usesLastResorts);
+        const isLost = from === unknownIn(failure) || (SURELY_GLOBAL.test(from) && !own.has(from));
+        if (text && isLost && !this.#leadsBack(from, text) && !isOwn(from, failure))
+          edits.set(start, { start, end, text, from });
+      }
+    draft.apply([...edits.values()]);
+    return edits.size > 0;
+  }
+
+  /** The caller's renames may go round in a circle. */
+  #leadsBack(from: string, successor: string): boolean {
+    const chain = new Set([successor]);
+    for (const name of chain) chain.add(this.successors.get(name)?.exact ?? name);
+    return chain.has(from);
+  }
+
+  /** Tries one proposal for each failing sentence at a time, and keeps those with which its error goes. */
+  async #rewrite(failures: readonly Failure[]): Promise<boolean> {
+    const { draft } = this;
+    const { sentences, source } = draft.document;
+    const proposals = failures.flatMap(({ item, line, text = '' }) =>
+      item.sentences
+        .filter((each) => each.line === line)
+        .map((sentence) => ({
+          sentence,
+          error: text,
+          texts: rewritesOf(sentence, text, sentences[sentences.indexOf(sentence) + 1]),
+        })),
+    );
+    const kept = new Map<number, Edit>();
+    for (;;) {
+      const round = proposals.flatMap(({ sentence, error, texts }) => {
+        const key = (text: string): string => `${sentence.line} ${sentence.code} ${text}`;
+        const text = texts.find((each) => !this.#tried.has(key(each)));
+        if (text === undefined) return [];
+        this.#tried.add(key(text));
+        // The lines stay where they are, so that errors can be told apart.
+        const breaks = '\n'.repeat(Math.max(0, sentence.text.split('\n').length - text.split('\n').length));
+        return { edit: { start: sentence.start, end: sentence.end, text, sentence }, error, breaks };
+      });
+      if (!round[0]) break;
+      const left = await draft.broken(
+        source.splice(round.map(({ edit, breaks }) => ({ ...edit, text: edit.text + breaks }))),
+      );
+      for (const { edit, error } of left ? round : []) {
+        const now = left?.find(({ line }) => line === edit.sentence.line)?.text;
+        const isNextError = !!now && now !== error && !!lostNameIn(now);
+        if (!now || isNextError) kept.set(edit.start, edit);
+      }
+      if (kept.size > 0) break;
+    }
+    draft.apply([...kept.values()]);
+    return kept.size > 0;
+  }
+}
+
+/** In a proof the search for repairs chooses among the likely ones. A tactic or a hint has no goal to try them on. */
+function successorIn(item: Item, found: Successors | undefined, usesLastResorts: boolean): string | undefined {
+  if (item.kind === 'proof') return found?.exact ?? (usesLastResorts ? found?.lastResort : undefined);
+  const servesProofs = /^(?:Ltac|Tactic|Hint)$/.test(item.statement.keyword);
+  return found?.exact ?? found?.lastResort ?? (servesProofs ? found?.likely[0] : undefined);
+}

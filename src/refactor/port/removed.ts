@@ -1,0 +1,50 @@
+// What has become of the names and the libraries that Rocq and MathComp have removed.
+
+import { abbreviates } from '../../syntax/names.js';
+import { lastPart } from '../../syntax/sentence.js';
+
+export interface Removed {
+  /** Matches the paths of its own project's declarations. */
+  family: RegExp;
+  /** The name that it last abbreviated, as its library spelt that. */
+  same?: string;
+  /** What its deprecation recommended, which may say something else. */
+  noted: string[];
+}
+
+const FAMILIES = { Coq: /^(?:Coq|Stdlib|Corelib)\./, mathcomp: /^mathcomp\./ };
+
+export const TACTICS: ReadonlyMap<string, string> = new Map([
+  ['omega', 'lia'],
+  ['romega', 'lia'],
+  ['fourier', 'lra'],
+]);
+
+/** What takes the place of each library. Its tactics and hints count, and no release records where those went. */
+const LIBRARIES: readonly [RegExp, string[]][] = [
+  [/^R?Omega(?:Tactic|Plugin)?$/, ['ZArith', 'Lia']],
+  [/^(?:Le|Lt|Gt|Plus|Minus|Mult|Arith_prebase)$/, ['Arith']],
+  [/^(?:Min|Max|Even|Div2|NPeano)$/, ['PeanoNat']],
+  [/^Fourier$/, ['Lra']],
+  [/^Int63$/, ['Uint63']],
+];
+
+export function librariesInPlaceOf(name: string): string[] | undefined {
+  return LIBRARIES.find(([pattern]) => pattern.test(lastPart(name)))?.[1];
+}
+
+/**
+ * Each declaration that the name may have meant. `scripts/removed-names.mjs` writes the table: by the library's last
+ * part and the name, what it abbreviated and then what its note named.
+ */
+export async function removedAs(name: string): Promise<Removed[]> {
+  const { default: table } = await import('./removed.json', { with: { type: 'json' } });
+  return (['Coq', 'mathcomp'] as const).flatMap((project) =>
+    Object.entries(table[project].names)
+      .filter(([path]) => abbreviates(name, path) || abbreviates(path, name))
+      .map(([, words]) => {
+        const [same, ...noted] = words.split(' ');
+        return { family: FAMILIES[project], same: same || undefined, noted };
+      }),
+  );
+}

@@ -1,0 +1,60 @@
+// Today's forms of the sentences that a version of Rocq has dropped or deprecated. Each is only a proposal.
+
+import { isKind } from '../../syntax/errors.js';
+import type { Reason } from '../../messages/remarks.js';
+import { withEveryHint } from '../../syntax/tactics.js';
+import type { Sentence } from '../../syntax/sentence.js';
+
+const MOST_SKIPPED = 4;
+const REGISTERS = /^(?:Hint|Instance|Existing|Typeclasses|Obligation|Remove)$/;
+
+/** By the text that each replaces. They keep what the sentence does, and so may stand in any script or tactic. */
+const TACTICS: readonly [RegExp, string][] = [
+  [/\bappcontext\b/g, 'context'],
+  [/\b(?:elimtype|casetype) False\b/g, 'exfalso'],
+  [/\binstantiate *; *|; *instantiate\b(?! *\()/g, ''],
+  [/\bcutrewrite (<-|->)? ?\((.*)\)(?= *[.;])/g, 'enough ($2) as $1'],
+];
+
+/** For a sentence that Rocq refuses, or warns of, with that message. The likeliest comes first. */
+export function rewritesOf(sentence: Sentence, message: Reason, next?: Sentence): string[] {
+  const { text, keyword, head } = sentence;
+  const scope = isKind(message, 'undeclaredScope') && /Declare Scope\s+([\w']+)/.exec(message as string)?.[1];
+  const all = [
+    TACTICS.reduce((now, [old, successor]) => now.replace(old, successor), text),
+    ...(/^Implicit Arguments\b/.test(sentence.code) ? asArguments(sentence.code) : []),
+    text.replace(/\bArguments Scope\s+(\S+)\s*\[([^\]]*)\]/, (_, name: string, scopes: string) =>
+      ['Arguments', name, ...words(scopes).map((scope) => (scope === '_' ? scope : `_%${scope}`))].join(' '),
+    ),
+    // Before Coq 8.18 they were global unless they said otherwise.
+    REGISTERS.test(keyword) && isKind(message, 'noLocality') && !head.attributes && `#[global] ${text}`,
+    isKind(message, 'globalInSection') && text.replace(/^(?:Global\s+|#\[\s*(?:global|export)\s*\]\s*)/, ''),
+    keyword === 'Instance' && text.includes(':=') && (next?.isHeader ?? next?.keyword === '') && `#[refine] ${text}`,
+    keyword === 'Hint' && isKind(message, 'noHintDatabase') && text.replace(/\s*\.$/, ' : core.'),
+    keyword === 'Arguments' && isKind(message, 'oldScopeDelimiter') && text.replace(/%(?=\p{L})/gu, '%_'),
+    isKind(message, 'intuitionWithEveryHint') && withEveryHint(text),
+    scope && `Declare Scope ${scope}. ${text}`,
+    isKind(message, 'notationForAbbreviation') && text.replace(/\bNotation\b/, 'Abbreviation'),
+    isKind(message, 'oldStandardLibrary') && text.replace(/\bCoq(?=[.\s])/g, 'Stdlib'),
+    isKind(message, 'oldStandardLibrary') && keyword === 'Require' && `From Stdlib ${text}`,
+  ];
+  return [...new Set(all)].filter((each): each is string => !!each && each !== text);
+}
+
+/** The old command named only the implicit arguments. Rocq refuses a name that is in another's place. */
+function asArguments(code: string): string[] {
+  const [, name, list] = /^Implicit Arguments (\S+?) ?(?:\[(.*)\] ?)?\.$/.exec(code) ?? [];
+  if (!name) return [];
+  if (list === undefined) return [`Arguments ${name} : default implicits.`];
+  const names = words(list).map((each) => (each.startsWith('[') ? `{${each.slice(1, -1)}}` : `[${each}]`));
+  if (!names[0]) return [`Arguments ${name} : clear implicits.`];
+  const spaced = (gap: number, at: number): string[] => names.toSpliced(at, 0, ...Array<string>(gap).fill('_'));
+  const gaps = Array.from({ length: MOST_SKIPPED }, (_, index) => index + 1);
+  return [names, ...gaps.flatMap((gap) => names.map((_, at) => spaced(gap, at)))].map(
+    (each) => `Arguments ${name} ${each.join(' ').replaceAll('] [', ' ')}.`,
+  );
+}
+
+function words(text: string): string[] {
+  return text.match(/\[[^\]]*\]|\S+/g) ?? [];
+}

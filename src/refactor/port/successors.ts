@@ -1,0 +1,85 @@
+// Finds what a name that a file has lost is called today, once for the whole file.
+
+import { providersOf } from '../../index/providers.js';
+import { successorsNoted } from '../../syntax/deprecations.js';
+import { isKind } from '../../syntax/errors.js';
+import { lastPart, QUALIFIED_NAME } from '../../syntax/sentence.js';
+import type { Draft } from './draft.js';
+import { type Removed, removedAs, TACTICS } from './removed.js';
+
+export interface Successors {
+  /** It is the same thing, so it may stand anywhere. */
+  exact?: string;
+  /** Lemmas that may serve in a proof. */
+  likely: string[];
+  /** The same lemma, under a name that its library keeps only for old proofs. */
+  lastResort?: string;
+}
+
+/** What the caller and the last commit say. */
+export interface Known {
+  renames: ReadonlyMap<string, string>;
+  certain: ReadonlyMap<string, string>;
+  /** The short names that the last commit had, and the project has no more. */
+  gone: ReadonlySet<string>;
+}
+
+const ABBREVIATION = new RegExp(
+  `^(?:Notation|Abbreviation) \\S+ := (${QUALIFIED_NAME}) (?:Expands|Syntactic|Declared)`,
+  'u',
+);
+const KEPT_FOR_OLD_PROOFS = /_(?:stt|depr|deprecated)$|^mc_\d/;
+
+/** `line` is that of an item in which Rocq does not know the name, or says that it is deprecated, in that message. */
+export async function successorsOf(
+  draft: Draft,
+  name: string,
+  { line, message }: { line: number; message: string },
+  known: Known,
+): Promise<Successors> {
+  const short = lastPart(name);
+  const inPlace = (successor?: string): string | undefined =>
+    successor && (successor.includes('.') ? successor : name.slice(0, -short.length) + successor);
+  const given = known.renames.get(name) ?? inPlace(known.renames.get(short) ?? known.certain.get(short));
+  if (given) return { exact: given, likely: [] };
+  if (known.gone.has(short)) return { likely: [] };
+  if (TACTICS.has(name)) return { exact: TACTICS.get(name), likely: [] };
+
+  const isDeprecated = isKind(message, 'deprecatedName');
+  const removed = isDeprecated ? [await deprecatedAs(draft, name, line, message)] : await removedAs(name);
+  if (!removed[0] || (!isDeprecated && (await isOffered(draft, name)))) return { likely: [] };
+  const usable = async (successor: string, { family }: Removed, depth = 0): Promise<string[]> => {
+    const spellings = [successor, lastPart(successor), `Arith_base.${lastPart(successor)}`];
+    for (const spelling of KEPT_FOR_OLD_PROOFS.test(successor) ? spellings : [successor]) {
+      const meaning = await draft.meaningOf(spelling, line);
+      if (meaning) return family.test(meaning.path) ? [spelling] : [];
+    }
+    // It may have been renamed in its turn.
+    for (const later of depth < 2 ? await removedAs(successor) : []) {
+      const found = later.same && later.same !== successor ? await usable(later.same, later, depth + 1) : [];
+      if (found[0]) return found;
+    }
+    const providers = await providersOf(draft.build.graph, draft.unit, successor);
+    return providers.some((each) => each.name === successor && family.test(each.library)) ? [successor] : [];
+  };
+  const [same, noted] = [new Set<string>(), new Set<string>()];
+  for (const entry of removed) {
+    for (const each of entry.same ? await usable(entry.same, entry) : []) same.add(each);
+    for (const wanted of entry.noted) for (const each of await usable(wanted, entry)) noted.add(each);
+  }
+  const [only, other] = same;
+  if (only && !other && !KEPT_FOR_OLD_PROOFS.test(only)) return { exact: only, likely: [] };
+  const isCurrent = (each: string): boolean => !KEPT_FOR_OLD_PROOFS.test(each);
+  return { likely: [...same, ...noted].filter(isCurrent), lastResort: other ? undefined : only };
+}
+
+async function deprecatedAs(draft: Draft, name: string, line: number, message: string): Promise<Removed> {
+  const about = (await draft.query('About', name, line)).replace(/\s+/g, ' ');
+  const [, same] = ABBREVIATION.exec(about) ?? [];
+  return { family: /^/, same, noted: successorsNoted(message.replace(/\[[\w,.-]+\]\s*$/, '')) };
+}
+
+/** Whether one of the project's own libraries declares it, so that only an import is missing. */
+async function isOffered({ build, unit }: Draft, name: string): Promise<boolean> {
+  return (await providersOf(build.graph, unit, name)).some((each) => each.name === name && each.isOwn);
+}

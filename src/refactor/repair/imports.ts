@@ -1,0 +1,96 @@
+// Gives a broken file the imports that its unknown names lack.
+
+import { leavingOutBroken } from '../../build/broken-proofs.js';
+import { hasErrors } from '../../build/overlay.js';
+import type { Gate } from '../../compare/gate.js';
+import { providersOf } from '../../index/providers.js';
+import type { Repair } from '../../messages/changing.js';
+import type { Location } from '../../messages/findings.js';
+import { Document, isOpaque } from '../../syntax/document.js';
+import { nameIn } from '../../syntax/errors.js';
+import { requireSentence } from '../../syntax/imports.js';
+import { THEOREMS } from '../../syntax/keywords.js';
+import { mentionsOf } from '../../syntax/mentions.js';
+import { lastPart } from '../../syntax/sentence.js';
+import type { Bytes } from '../../syntax/source.js';
+import { importAtTop } from '../move/requires.js';
+import type { Draft } from '../port/draft.js';
+
+export class MissingImports {
+  readonly added: Repair[] = [];
+  readonly #tried = new Set<string>();
+
+  constructor(
+    private readonly draft: Draft,
+    /** For the file with another text, above the files that have been repaired. */
+    private readonly gateFor: (text: Bytes) => Gate,
+    /** By each name that has gone, what it may have become. */
+    private readonly renamed: () => ReadonlyMap<string, readonly string[]>,
+  ) {}
+
+  /** An import is kept if Rocq then knows the name, no more fails, and no statement means anything else. */
+  async add(): Promise<boolean> {
+    const { draft } = this;
+    const { file } = draft.unit;
+    const unknownIn = (some: readonly Location[]): string[] =>
+      some.flatMap(({ text = '' }) => nameIn(text, 'unknownName') ?? []);
+    const [before, renamed] = [draft.bytes, this.renamed()];
+    let broken = (await draft.broken()) ?? [];
+    for (const name of new Set(unknownIn(broken))) {
+      if (this.#tried.has(name) || !unknownIn(broken).includes(name) || renamed.get(lastPart(name))?.[0]) continue;
+      this.#tried.add(name);
+      const providers = (await providersOf(draft.build.graph, draft.unit, name)).filter((each) => each.name === name);
+      // Any lemma of that name will do in a proof. A value must get the one that it had, so there must be no choice.
+      const hasChoice = !!providers[1] || renamed.has(lastPart(name));
+      for (const { library } of hasChoice && isInValue(draft.document, name) ? [] : providers) {
+        const line = requireSentence(library);
+        const extended = draft.document.edit([importAtTop(draft.document, [line])]);
+        const left = await draft.broken(extended.source.bytes);
+        if (!left || !isBetter(left, broken, name) || !(await this.#keepsMeanings(line))) continue;
+        const mended = broken.filter((each) => each.name && !left.some((other) => other.name === each.name));
+        if (!mended[0]) this.added.push({ file, proof: 'Require', line: 1, before: '', after: line, isCommand: true });
+        this.added.push(
+          ...mended.map((each) => ({ file, proof: each.name ?? '', line: each.line, before: '', after: line })),
+        );
+        [draft.document, broken] = [extended, left];
+        break;
+      }
+    }
+    return draft.bytes !== before;
+  }
+
+  async #keepsMeanings(line: string): Promise<boolean> {
+    const { file } = this.draft.unit;
+    const gate = await this.#withoutFailures();
+    const document = gate && new Document(gate.build.bytesOf(file), file);
+    const texts = document && new Map([[file, document.source.splice([importAtTop(document, [line])])]]);
+    return !!texts && !(await gate.check(texts, { moves: [] })).errors[0];
+  }
+
+  /** A gate for the file as far as it has a meaning, so that what an import mends is no difference. */
+  async #withoutFailures(): Promise<Gate | undefined> {
+    const {
+      bytes,
+      unit: { file },
+    } = this.draft;
+    const { build } = this.gateFor(bytes);
+    const text = await leavingOutBroken(build, await build.graph.unit(file), bytes);
+    const gate = text === undefined ? undefined : this.gateFor(text);
+    return gate && !hasErrors((await gate.build.run([file])).get(file)) ? gate : undefined;
+  }
+}
+
+/** An item may go on to fail for another name, but then no other may have come to fail. */
+function isBetter(left: readonly Location[], broken: readonly Location[], name: string): boolean {
+  const unknown = left.map(({ text = '' }) => nameIn(text, 'unknownName'));
+  const wasAllUnknown = left.every((each, index) => unknown[index] ?? broken.some(({ text }) => text === each.text));
+  return left.length < broken.length || (left.length === broken.length && !unknown.includes(name) && wasAllUnknown);
+}
+
+/** Whether anything but the script of a theorem mentions it. */
+function isInValue(document: Document, name: string): boolean {
+  return mentionsOf(document, new Set([lastPart(name)])).some(
+    ({ item, sentence }) =>
+      sentence === item.statement || item.kind !== 'proof' || !isOpaque(item) || !THEOREMS.has(item.statement.keyword),
+  );
+}

@@ -1,0 +1,155 @@
+// repair_proofs ports a project: libraries, names and syntax that have gone, and deprecations.
+import { describe, expect, test } from 'vitest';
+import { commit, expectOk } from '../support/builds';
+import { lines, project, prover } from '../support/project';
+
+const LIST = { _CoqProject: '-Q . P\n' };
+const isBefore = (version) => prover.version.localeCompare(version, 'en', { numeric: true }) < 0;
+
+async function ported(text, args = {}, files = {}) {
+  const repo = await project({ ...LIST, ...files, 'A.v': text });
+  const result = await repo.call('repair_proofs', { search_ms: 2000, ...args });
+  return { ...repo, result, text: repo.read('A.v') };
+}
+
+test('a library and a tactic that have gone are replaced, in proofs and in tactics', async () => {
+  const text = (libraries, tactic) =>
+    lines(
+      `Require Import List ${libraries}.`,
+      `Ltac finish := intros; ${tactic}.`,
+      `Lemma a n : n + 0 = n. Proof. ${tactic}. Qed.`,
+      'Lemma b n : n <= S n. Proof. finish. Qed.',
+    );
+  const { result, text: now, expectCompiles } = await ported(text('Omega', 'omega'));
+  expect(now, result.text).toBe(text('ZArith Lia', 'lia'));
+  expect(result).toMatchObject({ status: 'ok', substituted: [{ from: 'omega', to: 'lia', count: 2 }] });
+  expectCompiles('A.v');
+});
+
+test('a library that is only not installed stays', async () => {
+  const text = lines('From Elsewhere Require Import Min.', 'Require Import Absent.');
+  expect(await ported(text)).toMatchObject({ text, result: { status: 'rejected', written: false } });
+});
+
+test('a library that has moved within its project is followed', async () => {
+  const { text } = await ported('Require Import P.old.B.\nCheck b.\n', {}, { 'new/B.v': 'Definition b := 0.' });
+  expect(text).toBe('Require Import P.new.B.\nCheck b.\n');
+});
+
+test('a name that the standard library has removed gets its successor in statements, values and hints', async () => {
+  const text = (successor, lemma) =>
+    lines(
+      'Require Import ZArith.',
+      `Definition next := ${successor}.`,
+      `#[export] Hint Resolve ${lemma} : core.`,
+      `Lemma a z : (${successor} z <= next z)%Z.`,
+      `Proof. apply ${lemma}. Qed.`,
+    );
+  const { result, text: now, expectCompiles } = await ported(text('Zsucc', 'Zle_refl'));
+  expect(now, result.text).toBe(text('Z.succ', 'Z.le_refl'));
+  expectCompiles('A.v');
+});
+
+test("it is not taken for a project's own declaration that only lacks its import", async () => {
+  const { text } = await ported('Definition n := Zsucc 1.\n', {}, { 'B.v': 'Definition Zsucc (n : nat) := n.' });
+  expect(text).toBe('From P Require Import B.\n\nDefinition n := Zsucc 1.\n');
+});
+
+test('the names that are mended stay in a proof that is still broken, whose real error is reported', async () => {
+  const text = (name) =>
+    lines('Require Import ZArith.', 'Lemma a : (0 <= 0)%Z /\\ False.', `Proof. split. apply ${name}. nothing. Qed.`);
+  const { result, text: now } = await ported(text('Zle_refl'));
+  expect([now, result.diagnostics[0].message]).toEqual([text('Z.le_refl'), expect.stringContaining('nothing')]);
+});
+
+describe("the caller's renames", () => {
+  const library = { 'B.v': 'Definition fresh := 1. Definition kept := 2.' };
+  const text = (name) =>
+    lines('Require Import P.B.', `Definition d := B.${name} + ${name} + kept.`, `Definition f (old : nat) := old.`);
+
+  test('reach only the names that Rocq does not know', async () => {
+    const { text: now } = await ported(text('old'), { renames: { old: 'fresh', kept: 'fresh' } }, library);
+    expect(now).toBe(text('fresh'));
+  });
+
+  test('may go round in a circle, and must be names', async () => {
+    const { result, call } = await ported(text('old'), { renames: { old: 'older', older: 'old' } }, library);
+    expect(result.status).toBe('rejected');
+    expect((await call('repair_proofs', { renames: { old: 'I. Admitted' } })).error.code).toBe('invalid_argument');
+  });
+});
+
+test('a declaration that the last commit has under another name is followed in statements', async () => {
+  const user = (name) => lines('Require Import P.B.', `Lemma a : ${name} = 1.`, 'Proof. reflexivity. Qed.');
+  const repo = await project({ ...LIST, 'B.v': 'Definition old := 1.', 'A.v': user('old') });
+  commit(repo.root);
+  repo.write('B.v', 'Definition fresh := 1.');
+  await expectOk(repo, 'repair_proofs');
+  expect(repo.read('A.v')).toBe(user('fresh'));
+});
+
+test.for([
+  ['Implicit Arguments f [A].', 'Arguments f [A].', 'f 0 true'],
+  ['Implicit Arguments f [[A]].', 'Arguments f {A}.', 'f 0 true'],
+  ['Implicit Arguments f [n].', 'Arguments f _ [n].', '@f bool 0 true'],
+  ['Arguments Scope f [type_scope _ _].', 'Arguments f _%type_scope _ _.', 'f bool 0 true'],
+])('%s becomes %s', async ([old, now, use]) => {
+  const text = (command) => lines('Definition f (A : Type) (n : nat) (a : A) := a.', command, `Check ${use}.`);
+  expect((await ported(text(old))).text).toBe(text(now));
+});
+
+describe('with warnings', () => {
+  const library = {
+    'B.v': lines(
+      'Parameter f : nat -> nat.',
+      'Axiom law : forall n, f n = n.',
+      'Lemma back n : n = f n. Proof. now rewrite law. Qed.',
+      'Definition two := 2.',
+      '#[deprecated(since="1", note="Use two instead.")] Notation deux := two.',
+      '#[deprecated(since="1", note="Use law instead.")] Notation old_back := back.',
+      '#[deprecated(since="1", note="Use S instead.")] Notation other := pred.',
+    ),
+  };
+  const text = (two, rule, other) =>
+    lines(
+      'Require Import P.B.',
+      `Definition d := ${two} + ${other} 1.`,
+      `Lemma a (P : nat -> Prop) : P ${two} -> P (f ${two}).`,
+      `Proof. rewrite ${rule}. trivial. Qed.`,
+    );
+
+  test('an abbreviation gives way to what it stands for, whatever its note says', async () => {
+    const { result, text: now } = await ported(text('deux', '<- old_back', 'other'), { warnings: true }, library);
+    expect(now, result.text).toBe(text('two', '<- back', 'Nat.pred'));
+  });
+
+  test('and without, nothing changes', async () => {
+    expect((await ported(text('deux', '<- old_back', 'other'), {}, library)).result.written).toBe(false);
+  });
+
+  test('a rule whose successor goes the other way is turned round', async ({ skip }) => {
+    skip(isBefore('8.18') || !isBefore('9'), 'only these versions deprecate app_ass');
+    const proof = (rule) =>
+      lines(
+        'Require Import List.',
+        'Lemma a (k l m : list nat) (P : _ -> Prop) : P (k ++ l ++ m) -> P ((k ++ l) ++ m).',
+        `Proof. intro H. rewrite ${rule}. exact H. Qed.`,
+      );
+    expect((await ported(proof('app_ass'), { warnings: true })).text).toBe(proof('<- app_assoc'));
+  });
+
+  test('a hint gets its database, and what cannot go is counted', async () => {
+    const hinted = (database) =>
+      lines(
+        'Parameter P : Prop. Axiom p : P.',
+        `#[export] Hint Resolve p${database}.`,
+        '#[deprecated(since="1")] Notation both x := (x, x).',
+        'Check both 1.',
+      );
+    const { result, text: now } = await ported(hinted(''), { warnings: true });
+    expect([now, result.summary]).toEqual([
+      expect.stringContaining('Resolve p : core.'),
+      expect.stringContaining('1 deprecation warning left'),
+    ]);
+  });
+});
