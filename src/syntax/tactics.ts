@@ -54,3 +54,10 @@ export function withEveryHint(text: string): string {
     .replace(/\bintuition(?= *\.$)/, 'intuition auto with *')
     .replace(/\bintuition(?= *[;|\])])/g, '(intuition auto with * )');
 }
+
+/** Whether a name after this start of a sentence is that of a hint database. */
+export function namesDatabase(before: string): boolean {
+  return /(?:\b(?:simp|autosimp|HintDb)\s|\b(?:e?auto|trivial|auto\w+|firstorder|simp)\b[^;|[\]]*\bwith\s|\bHint\b[^]*:(?!=))[\w\s']*$/.test(
+    before,
+  );
+}

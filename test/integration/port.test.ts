@@ -26,6 +26,18 @@ test('a library and a tactic that have gone are replaced, in proofs and in tacti
   expectCompiles('A.v');
 });
 
+test('a tactic or a hint database that shares the name keeps it', async () => {
+  const text = (lemma, tactic) =>
+    lines(
+      'Require Import ZArith Lia.',
+      `#[export] Hint Extern 1 => ${tactic} : omega.`,
+      `Ltac Zle_refl := apply ${lemma}.`,
+      'Lemma a z : (z <= z /\\ z < z + 1 /\\ z < z + 2)%Z.',
+      `Proof. split; [Zle_refl | split]. auto with omega. ${tactic}. Qed.`,
+    );
+  expect((await ported(text('Zle_refl', 'omega'))).text).toBe(text('Z.le_refl', 'lia'));
+});
+
 test('a library that is only not installed stays', async () => {
   const text = lines('From Elsewhere Require Import Min.', 'Require Import Absent.');
   expect(await ported(text)).toMatchObject({ text, result: { status: 'rejected', written: false } });

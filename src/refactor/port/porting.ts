@@ -6,7 +6,7 @@ import { shortNamesOf } from '../../syntax/effects.js';
 import { lostNameIn } from '../../syntax/errors.js';
 import { namesIn } from '../../syntax/mentions.js';
 import { coversLine } from '../../syntax/names.js';
-import { lastPart } from '../../syntax/sentence.js';
+import { namesDatabase } from '../../syntax/tactics.js';
 import type { Draft, Edit } from './draft.js';
 import { mendLibraries } from './libraries.js';
 import { rewritesOf } from './rewrites.js';
@@ -14,6 +14,10 @@ import { type Known, type Successors, successorsOf } from './successors.js';
 
 /** No script would give a hypothesis such a name. */
 const SURELY_GLOBAL = /[._]/;
+/** What stands before a name that is being declared, and before a tactic. */
+const DECLARES =
+  /^(?:#\[[^\]]*\]\s*)?(?:(?:Local|Global|Program)\s+)*(?:Ltac|Lemma|Theorem|Definition|Fixpoint|Notation)\s+$/;
+const BEFORE_TACTIC = /(?:^|[;[|]|=>|:=|\b(?:try|repeat|progress|by|now))(?:\s|\(\*[^]*?\*\))*$/;
 
 type Failure = Location & { item: Item };
 
@@ -60,32 +64,32 @@ export class Porting {
 
   async #substitute(failures: readonly Failure[], usesLastResorts: boolean): Promise<boolean> {
     const { draft, successors } = this;
-    // One that the file declares is unknown only because its declaration fails.
-    const own = new Set(draft.document.items.flatMap(shortNamesOf));
-    const unknownIn = ({ text = '' }: Failure): string | undefined => lostNameIn(text);
-    const isOwn = (name: string, { item }: Failure): boolean =>
-      own.has(name) && draft.document.items.slice(0, item.index).flatMap(shortNamesOf).includes(lastPart(name));
-    for (const failure of failures) {
-      const name = unknownIn(failure);
-      if (name && !successors.has(name) && !isOwn(name, failure))
-        successors.set(
-          name,
-          await successorsOf(
-            draft,
-            name,
-            { line: failure.item.statement.line, message: failure.text ?? '' },
-            this.known,
-          ),
-        );
-    }
+    const { items } = draft.document;
+    const isTactic = ({ statement }: Item): boolean => statement.keyword === 'Ltac';
+    const tactics = new Set(items.filter(isTactic).flatMap(shortNamesOf));
+    const declared = new Map(
+      items
+        .toReversed()
+        .flatMap((item) => (isTactic(item) ? [] : shortNamesOf(item).map((name) => [name, item.index] as const))),
+    );
     const edits = new Map<number, Edit>();
-    for (const failure of failures)
-      for (const { name: from, start, end } of failure.item.sentences.flatMap(namesIn)) {
-        const text = successorIn(failure.item, successors.get(from), usesLastResorts);
-        const isLost = from === unknownIn(failure) || (SURELY_GLOBAL.test(from) && !own.has(from));
-        if (text && isLost && !this.#leadsBack(from, text) && !isOwn(from, failure))
-          edits.set(start, { start, end, text, from });
-      }
+    for (const { item, text: message = '' } of failures) {
+      // One that the file declares above is unknown only because that declaration fails.
+      const isOwn = (name: string): boolean => (declared.get(name) ?? Infinity) < item.index;
+      const lost = lostNameIn(message);
+      if (lost && !successors.has(lost) && !isOwn(lost))
+        successors.set(lost, await successorsOf(draft, lost, { line: item.statement.line, message }, this.known));
+      for (const sentence of item.sentences)
+        for (const { name: from, start, end } of namesIn(sentence)) {
+          const text = successorIn(item, successors.get(from), usesLastResorts);
+          const isLost = from === lost || (SURELY_GLOBAL.test(from) && !declared.has(from));
+          if (!text || !isLost || isOwn(from) || this.#leadsBack(from, text)) continue;
+          const before = sentence.source.text(sentence.start, start);
+          const isNamesake =
+            DECLARES.test(before) || namesDatabase(before) || (tactics.has(from) && BEFORE_TACTIC.test(before));
+          if (!isNamesake) edits.set(start, { start, end, text, from });
+        }
+    }
     draft.apply([...edits.values()]);
     return edits.size > 0;
   }

@@ -17,6 +17,7 @@ import { abbreviates, coversLine } from '../../syntax/names.js';
 import { countWhile } from '../../syntax/ordered.js';
 import { lastPart } from '../../syntax/sentence.js';
 import { encode, Source, type Splice } from '../../syntax/source.js';
+import { namesDatabase } from '../../syntax/tactics.js';
 import { type Declared, declarationOf } from './declared.js';
 import { behindUnknownNamesake } from './namesakes.js';
 import { inUsingClauses, namesArgumentInTactic } from './section-variables.js';
@@ -29,8 +30,6 @@ export interface RenameRequest {
   newName: string;
   deprecate: boolean;
 }
-
-const DATABASES = /(?:\b(?:simp|with|autosimp)\s|\bHint\b[^]*:)[\w\s']*$/;
 
 export async function planRename(gate: Gate, request: RenameRequest): Promise<Refactoring> {
   const { build: base } = gate;
@@ -118,7 +117,7 @@ function follows(use: Use, declared: Declared): boolean {
   if (isSectionVariable(declared.item)) return namesArgumentInTactic(use, declared);
   if (declared.copies)
     return sentence.source.file === declared.document.source.file && item.index === declared.item.index;
-  return declared.item.statement.keyword === 'Equations' && DATABASES.test(sentence.source.text(sentence.start, start));
+  return declared.item.statement.keyword === 'Equations' && namesDatabase(sentence.source.text(sentence.start, start));
 }
 
 /** The mentions in a failing sentence that are the name of an argument, or stand in the filter of an import. */
