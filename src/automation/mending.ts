@@ -51,7 +51,11 @@ export class Mender {
           const edited = revised(document, breakage.proof, edit.splices);
           const next = await this.#run(from, edited);
           if (!next && (await vetting.accepts(edited))) return this.#learn(edit, edited);
-          if (next && (remaining(next) < remaining(breakage) || (stalls < MOST_STALLS && mendsName(breakage, next))))
+          if (
+            next &&
+            !edit.isFinal &&
+            (remaining(next) < remaining(breakage) || (stalls < MOST_STALLS && mendsName(breakage, next)))
+          )
             advances.push({ ...next, ...edit });
         }
         for (const next of advances.sort((a, b) => remaining(a) - remaining(b)).slice(0, BREADTH)) {

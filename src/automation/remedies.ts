@@ -8,7 +8,7 @@ import { analyse } from '../script/analysis.js';
 import { Filling } from '../script/filling.js';
 import type { Point } from '../script/slots.js';
 import { mentionsAdmit } from '../syntax/admit-forms.js';
-import type { Proof } from '../syntax/document.js';
+import { isFinished, type Proof } from '../syntax/document.js';
 import { lostNameIn } from '../syntax/errors.js';
 import { caseEnd, type Focus, focusAfter } from '../syntax/focus.js';
 import { removal } from '../syntax/layout.js';
@@ -17,6 +17,7 @@ import { identifiers, lastPart, type Sentence } from '../syntax/sentence.js';
 import type { Span, Splice } from '../syntax/source.js';
 import { withEveryHint } from '../syntax/tactics.js';
 import { rebranchings, withNewBranch } from './branchings.js';
+import { repatterned, withBinders } from './patterns.js';
 import { successorsOf } from './successors.js';
 import { modernised, variantsOf } from './variants.js';
 
@@ -32,6 +33,8 @@ export interface Edit {
   splices: Splice[];
   /** A name that has gone, and the one that is tried for it. */
   renaming?: [string, string];
+  /** It counts only if it mends the whole proof by itself. */
+  isFinal?: boolean;
 }
 
 type Edits = AsyncIterable<Edit> | Iterable<Edit>;
@@ -71,14 +74,17 @@ export class Remedies {
       return [
         this.#renamed(gone, this.clues.renamed.get(lastPart(gone)) ?? []),
         this.#rewritten([this.#failing], modernised),
+        this.#needless(isFinished(this.breakage.proof) ? [this.#failing] : []),
         this.#guessed(gone),
       ];
     const isChanged = (name: string): boolean => this.clues.changed.includes(lastPart(name));
     return [
       // `auto using` takes a name that has gone without a word.
       ...[...this.clues.certain].map(([old, name]) => this.#renamed(old, [name])),
+      this.#rewritten([this.#failing], (text) => withBinders(text, this.breakage.failure.message)),
       this.#rewritten(this.#suspects, (text) => variantsOf(text, isChanged)),
       this.#rebranched(),
+      this.#rewritten(this.#introductions(), repatterned),
       this.#ofLemmas(isChanged),
     ];
   }
@@ -86,7 +92,14 @@ export class Remedies {
   /** These add or drop steps, which only a final `Qed` can judge. */
   further(): Edits[] {
     const stronger = this.#rewritten(this.#suspects.slice(0, MOST_SUSPECTS), modernised);
-    return [this.#sideGoals(), this.#dropped(), stronger, this.#withOldIntuition(), this.#refilled(false)];
+    return [
+      this.#sideGoals(),
+      this.#dropped(),
+      this.#needless(this.#suspects),
+      stronger,
+      this.#withOldIntuition(),
+      this.#refilled(false),
+    ];
   }
 
   *#renamed(gone: string, successors: readonly string[]): Iterable<Edit> {
@@ -175,6 +188,21 @@ export class Remedies {
       withEveryHint(text) === text ? [] : [{ start, end, text: withEveryHint(text) }],
     );
     if (splices[0]) yield { splices };
+  }
+
+  /** The nearest steps that name what a constructor holds. */
+  #introductions(): Sentence[] {
+    const ran = this.breakage.proof.body.filter(({ start }) => start <= this.#failing.start);
+    return ran
+      .filter(({ code }) => !repatterned(code).next().done)
+      .reverse()
+      .slice(0, MOST_SUSPECTS);
+  }
+
+  #needless(steps: readonly Sentence[]): Edit[] {
+    const { body, statement } = this.breakage.proof;
+    const own = steps.filter((step) => body.includes(step) && !step.structure);
+    return own.map((step) => ({ splices: [removal(statement.source, step)], isFinal: true }));
   }
 
   /** A step that is needless now, or a case that has gone. */

@@ -7,6 +7,7 @@ import { lastPart } from '../syntax/sentence.js';
 import { hypotheses } from './hints.js';
 
 const MOST_SUCCESSORS = 12;
+const SHORTEST_GLOBAL = 3;
 /** The standard library's old words for its operations. */
 const SYNONYMS: Record<string, string> = {
   plus: 'add',
@@ -29,7 +30,8 @@ export async function successorsOf(runner: Runner, state: State, gone: string): 
     short.slice(-Math.max(3, short.length >> 1)),
   ]);
   const found = new Set((await hypotheses(runner, state)).filter((name) => distance(name, short) <= short.length / 4));
-  for (const fragment of fragments) {
+  // Such a name was a local one.
+  for (const fragment of gone.length < SHORTEST_GLOBAL ? [] : fragments) {
     const answer = await runner.query(state, `Search "${fragment}".`);
     for (const hit of Array.isArray(answer) ? answer : []) found.add(/^[^\s:]+/.exec(hit)?.[0] ?? '');
   }

@@ -18,6 +18,9 @@ import { inForceChanged, type Registration } from './in-force.js';
 import { obstaclesTo } from './own-build.js';
 import { referencesChanged } from './references.js';
 
+/** Undefined stands for a file that is removed. */
+type Texts = ReadonlyMap<string, Bytes | undefined>;
+
 export interface Intent {
   /** The short name that a declaration is to have, if it is to have another. */
   nameOf?: (old: Declaration) => string | undefined;
@@ -71,7 +74,7 @@ export class Gate {
   }
 
   /** What was broken before may stay so. Another proof of the same thing is no difference. */
-  async check(planned: ReadonlyMap<string, Bytes>, { nameOf, allows, moves }: Intent = {}): Promise<Trial> {
+  async check(planned: Texts, { nameOf, allows, moves }: Intent = {}): Promise<Trial> {
     const { build: base, services } = this;
     const { changes, texts } = this.#underAllNames(planned);
     const build = base.with(texts, leavingOutAsIn(base));
@@ -113,9 +116,9 @@ export class Gate {
   }
 
   /** A link gives a source several names, and a write reaches them all. The first text that changes it counts. */
-  #underAllNames(planned: ReadonlyMap<string, Bytes>): { changes: Change[]; texts: Map<string, Bytes> } {
+  #underAllNames(planned: Texts): { changes: Change[]; texts: Texts } {
     const { snapshot } = this.build.graph;
-    const changes = new Map<string, Change & { after: Bytes }>();
+    const changes = new Map<string, Change>();
     for (const [path, after] of planned) {
       const before = snapshot.content(path)?.bytes;
       if (before !== after) remember(changes, snapshot.realPath(path), () => ({ path, before, after }));
@@ -123,20 +126,25 @@ export class Gate {
     const existing = [...changes.values()].flatMap(({ path, before }) => (before === undefined ? [] : path));
     const texts = new Map(planned);
     for (const name of [...planned.keys(), ...existing.flatMap(this.services.otherNames)]) {
-      const after = changes.get(snapshot.realPath(name))?.after;
-      if (after !== undefined) texts.set(name, after);
+      const change = changes.get(snapshot.realPath(name));
+      if (change) texts.set(name, change.after);
     }
     return { changes: [...changes.values()], texts };
   }
 
   /** A new file may take over the name of a library. One that is only there to be loaded counts as part of those that load it. */
   async #filesReachedBy(changes: readonly Change[], graph: Graph): Promise<string[]> {
-    const edited = changes.map(({ path }) => path);
-    const files = [...edited, ...(await this.services.dependents(graph, edited))];
+    const pathsOf = (isRemoved: boolean): string[] =>
+      changes.flatMap(({ path, after }) => ((after === undefined) === isRemoved ? path : []));
+    const [edited, removed] = [pathsOf(false), pathsOf(true)];
+    const orphans = removed[0] ? await this.dependents(removed) : [];
+    const files = [...edited, ...(await this.services.dependents(graph, edited)), ...orphans];
     const units = await Promise.all(files.map((file) => graph.unit(file)));
     const loaded = (await Promise.all(units.map((unit) => graph.links(unit)))).flatMap(({ inputs }) =>
       Object.keys(inputs),
     );
-    return files.filter((file) => !loaded.includes(file) || units.some((unit) => unit.file === file && unit.listed));
+    return [...removed, ...files].filter(
+      (file) => !loaded.includes(file) || units.some((unit) => unit.file === file && unit.listed),
+    );
   }
 }

@@ -18,11 +18,12 @@ export async function obstaclesTo(
   const obstacles: Diagnostic[] = [];
   const edited = new Set(changes.map(({ path }) => path));
   for await (const { path, before, after } of paced(changes)) {
-    const unit = await now.unit(path);
+    const unit = await (after === undefined ? old : now).unit(path);
     const { plan } = unit;
     if (generated.has(path) || plan?.generated.some((each) => each.path === path))
       obstacles.push(errorAt(path, 1, { kind: 'editsGenerated' }));
-    if (after && comesToMisleadCoqdep(before, after)) obstacles.push(errorAt(path, 1, { kind: 'hiddenFromCoqdep' }));
+    if (after === undefined) continue;
+    if (comesToMisleadCoqdep(before, after)) obstacles.push(errorAt(path, 1, { kind: 'hiddenFromCoqdep' }));
     const had = before === undefined ? [] : (await old.links(await old.unit(path))).units.map((link) => link.unit.file);
     // The target of a move is listed as it is written.
     const isNewImport = (file: string): boolean => !had.includes(file) && !edited.has(file);

@@ -34,6 +34,19 @@ export async function referencesChanged(
   );
   const moved = new Set([...homes.keys(), ...successors, ...macros]);
   const hasMoved = (path: string): boolean => !!homes.get(lastPart(path))?.some((library) => path.startsWith(library));
+  const [origins, destinations] = await Promise.all([
+    librariesLosing(old, before, after),
+    librariesLosing(now, after, before),
+  ]);
+  const isMovedMacro = (was: string, is = ''): boolean =>
+    origins.some((library) => {
+      const rest = was.startsWith(`${library}.`) && was.slice(library.length);
+      return (
+        rest &&
+        (rest.includes(':') || macros.includes(lastPart(rest))) &&
+        destinations.some((each) => is === each + rest)
+      );
+    });
   const [findings, later] = [[] as Finding[], new Map(after.map((each) => [each.file, each]))];
   const earlier = new Map(before.map(({ file, macros }) => [file, macros]));
   for await (const today of paced(after))
@@ -44,7 +57,9 @@ export async function referencesChanged(
     for (const [{ code }, paths] of await referencesIn(old, then)) remember(had, code, () => []).push(paths);
     for (const [{ code, line }, paths] of today ? await referencesIn(now, today) : []) {
       const was = had.get(code)?.shift() ?? paths;
-      const at = was.findIndex((path, index) => path !== paths[index] && !hasMoved(path));
+      const at = was.findIndex(
+        (path, index) => path !== paths[index] && !hasMoved(path) && !isMovedMacro(path, paths[index]),
+      );
       if (at >= 0 && paths[0])
         findings.push({
           kind: 'meaning_changed',
@@ -62,6 +77,17 @@ export async function referencesChanged(
 function movedMacros(before: readonly FileDeclarations[], after: readonly FileDeclarations[]): Macros {
   const kept = new Set(after.flatMap(({ file, macros }) => macros.map(([code]) => `${file} ${code}`)));
   return before.flatMap(({ file, macros }) => macros.filter(([code]) => !kept.has(`${file} ${code}`)));
+}
+
+/** Those of one side that have a notation or a tactic which they lack on the other. */
+async function librariesLosing(
+  { build }: Tables,
+  side: readonly FileDeclarations[],
+  other: readonly FileDeclarations[],
+): Promise<string[]> {
+  const twins = new Map(other.map((each) => [each.file, [each]]));
+  const losing = side.filter((each) => movedMacros([each], twins.get(each.file) ?? [])[0]);
+  return Promise.all(losing.map(async ({ file }) => (await build.graph.unit(file)).module.join('.')));
 }
 
 /** A `.glob` file has no tactics and no numerals. `moved` are the old and new short names of what the edit is about. */

@@ -99,6 +99,13 @@ export interface Problems {
   installedSymbol: Named;
   usedThroughCopy: { name: string };
   noSuchCommit: InPath & Named;
+  replacesItself: Named;
+  unknownReplacement: Named & { paths: string[] };
+  destinationExists: InPath;
+  namedByHand: Named;
+  anchorMoves: Named;
+  cutsItem: { line: number };
+  nothingInLines: object;
   hiddenFromCoqdep: object;
   isHiddenFromCoqdep: object;
   skippedDestination: InPath & { folder: string };
@@ -106,7 +113,7 @@ export interface Problems {
   finishedMeanwhile: { name: string };
   inNoTheory: InPath;
   unmappedDestination: InPath;
-  badDestination: InPath & { same: boolean };
+  badDestination: InPath;
   boundToModule: Named;
   leftBehind: Named & InPath;
   moveCycle: Named & InPath;

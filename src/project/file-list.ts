@@ -1,11 +1,12 @@
-// Keeps the lists of sources that a build reads in step with a source that is created.
+// Keeps the lists of sources that a build reads in step with a source that is created or moved.
 
-import { basename, dirname, extname, join, relative, sep } from 'node:path';
+import { basename, dirname, extname, join, relative, resolve, sep } from 'node:path';
 import type { Change } from '../files/change.js';
 import type { Snapshot } from '../files/snapshot.js';
 import { ancestors, isWithin } from '../process/paths.js';
+import { removal } from '../syntax/layout.js';
 import { isName } from '../syntax/sentence.js';
-import { type Bytes, encode, Source } from '../syntax/source.js';
+import { type Bytes, decode, encode, Source } from '../syntax/source.js';
 import { hasModule, type Theory } from './dune-theory.js';
 import { buildFilesOf, isScript } from './makefile.js';
 import { asProjectFile, type ProjectFile } from './project-file.js';
@@ -37,6 +38,76 @@ export function listing(snapshot: Snapshot, root: Root, file: string): Listed {
   return after === before
     ? { changes, unlisted: { path, line: module } }
     : { changes: [...changes, { path, before, after }], unlisted };
+}
+
+/**
+ * Takes a file that moves out of the lists that name it, or within one root gives them its new name in the same place.
+ * `byHand` is a build file that names it in any other way.
+ */
+export function relisting(
+  snapshot: Snapshot,
+  root: Root,
+  file: string,
+  newRoot: Root,
+  to: string,
+): { changes: Change[]; byHand?: string } {
+  const { projectFile, theory, makefiles } = root;
+  const others = buildFilesOf(snapshot, makefiles);
+  const paths = new Set([
+    ...(projectFile ? [projectFile.path] : []),
+    ...others.filter((path) => !isScript(snapshot, path)),
+  ]);
+  const isKept = root.folder === newRoot.folder;
+  const changes = [...paths].flatMap((path) => {
+    const isOld = (word: string): boolean => resolve(dirname(path), word.replaceAll('"', '')) === file;
+    return withWord(snapshot, path, /#.*|"[^"]*"|[^\s"#]+/g, isOld, isKept ? spelling(path, to) : '');
+  });
+  if (theory) {
+    const isOld = (word: string): boolean => word === moduleIn(theory, file);
+    const successor = isKept && newRoot.theory ? moduleIn(newRoot.theory, to) : '';
+    changes.push(
+      ...withWord(
+        snapshot,
+        join(theory.folder, 'dune'),
+        /;.*|\((?:name|theories|package)\b[^)]*|[^\s();]+/g,
+        isOld,
+        successor,
+      ),
+    );
+  }
+  const stem = basename(file, '.v');
+  const names = (path: string): boolean =>
+    !!snapshot
+      .text(path)
+      ?.match(/[\w']+(?=\.vo?\b)/g)
+      ?.includes(stem);
+  return { changes, byHand: others.find((path) => !paths.has(path) && names(path)) };
+}
+
+/** Without a successor, a word that is alone on its line takes that along. */
+function withWord(
+  snapshot: Snapshot,
+  path: string,
+  words: RegExp,
+  isOld: (word: string) => boolean,
+  text: string,
+): Change[] {
+  const before = snapshot.content(path)?.bytes;
+  const source = new Source(before ?? encode(''));
+  const spans = [...source.bytes.matchAll(words)].flatMap(({ 0: word, index: start }) =>
+    isOld(decode(word)) ? { start, end: start + word.length } : [],
+  );
+  const after = source.splice(spans.map((span) => (text ? { ...span, text } : removal(source, span))));
+  return spans[0] ? [{ path, before, after }] : [];
+}
+
+function spelling(list: string, file: string): string {
+  const name = relative(dirname(list), file);
+  return /^-|[\s#]/.test(name) ? `"${name}"` : name;
+}
+
+function moduleIn({ folder }: Theory, file: string): string {
+  return relative(folder, file).slice(0, -'.v'.length).replaceAll(sep, '.');
 }
 
 /** Of the files that the root's Makefiles name, those that list the closest neighbours of the file. */
@@ -81,14 +152,12 @@ function isLeftOut({ listed }: ProjectFile, file: string): boolean {
 
 function withLine(snapshot: Snapshot, path: string, file: string): Change {
   const before = snapshot.content(path)?.bytes ?? encode('');
-  const name = relative(dirname(path), file);
-  const text = `${/[^\n\r]$/.test(before) ? '\n' : ''}${/^-|[\s#]/.test(name) ? `"${name}"` : name}\n`;
+  const text = `${/[^\n\r]$/.test(before) ? '\n' : ''}${spelling(path, file)}\n`;
   return { path, before, after: new Source(before).splice([{ start: before.length, end: before.length, text }]) };
 }
 
-function withModule(snapshot: Snapshot, { folder }: Theory, file: string): Change & { module: string } {
-  const path = join(folder, 'dune');
-  const module = relative(folder, file).slice(0, -'.v'.length).replaceAll(sep, '.');
+function withModule(snapshot: Snapshot, theory: Theory, file: string): Change & { module: string } {
+  const [path, module] = [join(theory.folder, 'dune'), moduleIn(theory, file)];
   const before = snapshot.content(path)?.bytes;
   const found = MODULES.exec(before?.replace(/;.*/g, (comment) => ' '.repeat(comment.length)) ?? '');
   const end = found && found.index + found[0].length;

@@ -7,6 +7,8 @@ const KINDS = {
   unknownName:
     /(?:reference|variable) (\S+) was not found|No such hypothesis: (\S+?)\.?$|Unbound (?:value|constructor) (\S+?)\.?$|^(\S+) not a defined object/,
   deprecatedName: /^(?:Notation|Abbreviation|Reference|Tactic) ([^\s"]+) is deprecated/,
+  unknownBinder: /No such bound variable ([\p{L}\p{N}_']+)|Wrong argument name:? ([\p{L}\p{N}_']+)/u,
+  binderNames: /possible names? (?:is|are):? ([^)]*)\)/,
   unboundInLtac2: /Unbound value/,
   undefinedObject: /^\S+ not a defined object/,
   notLocated: /^No object of (?:basename|suffix)/,
@@ -80,17 +82,8 @@ export function isKind(message: Reason, kind: ErrorKind): boolean {
   return match(message, kind) !== null;
 }
 
-export function nameIn(
-  message: Reason,
-  kind:
-    | 'unknownName'
-    | 'deprecatedName'
-    | 'deprecatedLibrary'
-    | 'nameInUse'
-    | 'blockInTheWay'
-    | 'undeclaredVariables'
-    | 'missingLibrary',
-): string | undefined {
+/** For a kind whose pattern has groups. */
+export function nameIn(message: Reason, kind: ErrorKind): string | undefined {
   return match(message, kind)?.slice(1).find(Boolean);
 }
 

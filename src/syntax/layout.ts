@@ -92,7 +92,10 @@ export function removalWithGap(source: Source, span: Span): Splice {
     : { ...splice, end: source.lineStart(below + 1) };
 }
 
-/** Where an item begins, counting the comment that stands directly above it. */
+/** coqdoc's title of a part of the file. */
+const HEADING = /^\(\*\*\s+\*{1,4}\s/;
+
+/** Where an item begins, counting the comment that stands directly above it, unless that is a heading. */
 export function startWithComment(source: Source, item: Item, previous: Item | undefined): number {
   const { start } = item.statement;
   let attached: number | undefined;
@@ -100,6 +103,7 @@ export function startWithComment(source: Source, item: Item, previous: Item | un
   for (let open; (open = source.bytes.indexOf('(*', at)) >= 0 && open < start;) {
     if (attached === undefined || source.lineOf(open) - source.lineOf(at) > 1) attached = open;
     at = commentEnd(source.bytes, open);
+    if (HEADING.test(source.bytes.slice(open, at))) attached = undefined;
   }
   return attached !== undefined && source.lineOf(start) - source.lineOf(at) <= 1 ? attached : start;
 }

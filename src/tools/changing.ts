@@ -1,12 +1,11 @@
 // The tools that change a whole repository, and those that judge a change.
 
 import * as z from 'zod';
+import { Fault } from '../messages/fault.js';
 import { isName } from '../syntax/sentence.js';
-import { file, job, list, nameOf, offset, project, text, timeout_ms, tool } from './tool.js';
+import { count, dry_run, file, job, list, nameOf, offset, project, qualified, text, timeout_ms, tool } from './tool.js';
 
-const dry_run = z.boolean().optional();
 const identifier = text.refine(isName, 'must be one identifier');
-const qualified = z.string().refine((name) => name.split('.').every(isName), 'must be a name');
 
 export const changingTools = [
   tool({
@@ -22,12 +21,25 @@ export const changingTools = [
   tool({
     name: 'move_declaration',
     description:
-      'Moves declarations, with their proofs, comments and hints, to another or a new file, and mends the imports in every root.',
+      'Moves declarations (name) or lines [first, last], with proofs, comments and hints, to any file, and mends the imports in every root. With neither, the whole file moves to the path to.',
     effect: 'removes',
-    input: { file, name: z.union([text, z.array(text).min(1)]), to: text, after: text.optional(), dry_run },
+    input: {
+      file,
+      name: z.union([text, z.array(text).min(1)]).optional(),
+      lines: z.array(count).length(2).optional(),
+      to: text,
+      after: text.optional(),
+      dry_run,
+    },
     output: ['written', 'changed', 'diff', 'locations'],
-    run: ({ file, name, to, after, dry_run = false }, { moveDeclaration }) =>
-      moveDeclaration({ file, names: list(name), to, after }, dry_run),
+    run({ file, name, lines: range, to, after, dry_run = false }, { moveDeclaration }) {
+      const [first, last] = range ?? [];
+      const lines: [number, number] | undefined = first && last ? [first, last] : undefined;
+      if (name !== undefined && lines) throw new Fault('invalid_argument', 'Give `name` or `lines`, not both.');
+      if (name === undefined && !lines && after !== undefined)
+        throw new Fault('invalid_argument', '`after` needs `name` or `lines`.');
+      return moveDeclaration({ file, names: name === undefined ? undefined : list(name), lines, to, after }, dry_run);
+    },
   }),
   tool({
     name: 'extract_lemma',

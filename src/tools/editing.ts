@@ -3,7 +3,20 @@
 import * as z from 'zod';
 import { Fault } from '../messages/fault.js';
 import { isName } from '../syntax/sentence.js';
-import { count, file, list, placeOf, position, proof, text, timeout_ms, tool } from './tool.js';
+import {
+  count,
+  dry_run,
+  file,
+  list,
+  nameOf,
+  placeOf,
+  position,
+  proof,
+  qualified,
+  text,
+  timeout_ms,
+  tool,
+} from './tool.js';
 
 export const editingTools = [
   tool({
@@ -73,11 +86,17 @@ export const editingTools = [
   }),
   tool({
     name: 'delete_lemma',
-    description: 'Removes one or several lemmas with their proofs, and reports what that breaks.',
+    description:
+      'Removes declarations with their proofs, comments and hints, and reports what that breaks. replace_with first sends every use, in every root, to that existing declaration.',
     effect: 'removes',
-    input: { file, name: z.union([text, z.array(text).min(1)]) },
-    output: ['written', 'proofs', 'reopened'],
-    run: ({ file, name }, { deleteLemmas }) => deleteLemmas(file, list(name)),
+    input: { file, name: z.union([text, z.array(text).min(1)]), replace_with: qualified.optional(), dry_run },
+    output: ['written', 'proofs', 'reopened', 'changed', 'diff', 'locations'],
+    run({ file, name: names, replace_with: replacement, dry_run = false }, { deleteLemmas, replaceDeclaration }) {
+      const [name = '', other] = list(names);
+      if (replacement === undefined) return deleteLemmas(file, list(names), dry_run);
+      if (other !== undefined) throw new Fault('invalid_argument', '`replace_with` takes one `name`.');
+      return replaceDeclaration({ file, name: nameOf(name), replacement }, dry_run);
+    },
   }),
   tool({
     name: 'delete_step',

@@ -61,6 +61,8 @@ export function writesNothing({ effect, buildsNothing }: Tool, { build }: { buil
 
 export const text = z.string().min(1);
 export const count = z.int().min(1);
+export const dry_run = z.boolean().optional();
+export const qualified = z.string().refine((name) => name.split('.').every(isName), 'must be a name');
 export const file = text;
 export const project = text.optional().describe('Folder; default: the workspace root');
 export const position = z.object({ line: z.int().min(0), character: z.int().min(0) });

@@ -10,7 +10,7 @@ export { execTactic, query, requireLibraries, snapState, stateGoals } from './qu
 export { checkProject } from './project-check.js';
 export { outline, projectGraph, restartProject, serverStatus } from './repository.js';
 export { findDefinition, findReferences } from './symbols.js';
-export { extractLemma, moveDeclaration, renameSymbol, repairProofs } from './refactoring.js';
+export { extractLemma, moveDeclaration, renameSymbol, repairProofs, replaceDeclaration } from './refactoring.js';
 export { reviewChanges } from './reviewing.js';
 export { profileFile } from './profiling.js';
 export { search, searchForGoal } from './searching.js';

@@ -6,6 +6,7 @@ import { removeEmpty } from '../files/change-set.js';
 import { withOldLineEnds } from '../files/line-ends.js';
 import { isError } from '../messages/findings.js';
 import type { Outcome } from '../messages/outcome.js';
+import { mentionsBeside, removalOf } from '../refactor/replace/removal.js';
 import { type Replacement, withReplacements } from '../syntax/changes.js';
 import { Document, endOf, type Item } from '../syntax/document.js';
 import { removalWithGap } from '../syntax/layout.js';
@@ -19,6 +20,7 @@ import { ask } from './ask.js';
 import type { Call } from './call.js';
 import { check } from './checking.js';
 import { describeProjectFile, editableFile, vetProjectFile } from './project-edits.js';
+import { shown } from './refactoring.js';
 import { glimpse, hasSeen, hasSeenText, requireSeen, see, withUnseen } from './seen.js';
 import { inTurn, requireHistory, withListings, write } from './writing.js';
 
@@ -61,24 +63,31 @@ async function writeContent(call: Call, file: string, content: string): Promise<
   return names[0] ? { ...outcome, reopened: reopenedBy([change], true) } : outcome;
 }
 
-export async function deleteLemmas(call: Call, spelling: string, names: readonly string[]): Promise<Outcome> {
+export async function deleteLemmas(
+  call: Call,
+  spelling: string,
+  names: readonly string[],
+  dryRun: boolean,
+): Promise<Outcome> {
   const file = await call.file(spelling);
-  const change = await rewrite(call, file, async (before) => {
-    const document = new Document(before ?? call.read(file), file);
+  const without = async (before = call.read(file)): Promise<Bytes> => {
+    const document = new Document(before, file);
     const named: Item[] = [];
     for (const name of names) named.push(await meantBy(call, document, name));
     const items = [...new Set(named)].filter(
       (item) => !named.some((outer) => outer !== item && outer.sentences.includes(item.statement)),
     );
     items.forEach(requirePeriods);
-    // Last first, so that each removal leaves the offsets of the rest as they are.
-    return items
-      .sort((a, b) => b.statement.start - a.statement.start)
-      .reduce((bytes, item) => {
-        const source = new Source(bytes);
-        return source.splice([removalWithGap(source, { start: item.statement.start, end: endOf(item) })]);
-      }, document.source.bytes);
-  });
+    const { source } = document;
+    const nested = items.filter((item) => !document.items.includes(item));
+    const inner = nested.map((item) => removalWithGap(source, { start: item.statement.start, end: endOf(item) }));
+    return source.splice([...inner, ...removalOf(document, items, mentionsBeside(document, items))]);
+  };
+  if (dryRun) {
+    const after = await without();
+    return shown(await check(call, { file, unsaved: after }), [{ path: file, before: call.read(file), after }], true);
+  }
+  const change = await rewrite(call, file, without);
   const { reopened, ...outcome } = await checkAfter(call, file, change);
   // Mutual lemmas have one proof.
   const others = reopened?.filter((each) => !names.some((name) => lastPart(name) === lastPart(each)));

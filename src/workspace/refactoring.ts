@@ -10,9 +10,11 @@ import { unlessLasting } from '../messages/fault.js';
 import type { Outcome } from '../messages/outcome.js';
 import type { Operation } from '../messages/request.js';
 import { cluesFrom } from '../refactor/repair/clues.js';
-import { type MoveRequest, planMove } from '../refactor/move/move.js';
+import type { MoveRequest } from '../refactor/move/facts.js';
+import { planMove } from '../refactor/move/move.js';
 import { planRename, type RenameRequest } from '../refactor/rename/rename.js';
 import { type PortRequest, Repairs, type Watch } from '../refactor/repair/repairs.js';
+import { planReplacement, type ReplaceRequest } from '../refactor/replace/replace.js';
 import { type Refactoring, refusal } from '../refactor/planning.js';
 import { lastCommit } from '../review/history.js';
 import { Document } from '../syntax/document.js';
@@ -35,6 +37,11 @@ export async function renameSymbol(call: Call, request: RenameRequest, dryRun: b
 export async function moveDeclaration(call: Call, request: MoveRequest, dryRun: boolean): Promise<Outcome> {
   const [file, to] = [await call.file(request.file), await call.file(request.to)];
   return refactor(call, file, dryRun, (gate) => planMove(gate, { ...request, file, to }));
+}
+
+export async function replaceDeclaration(call: Call, request: ReplaceRequest, dryRun: boolean): Promise<Outcome> {
+  const file = await call.file(request.file);
+  return refactor(call, file, dryRun, (gate) => planReplacement(gate, { ...request, file }));
 }
 
 /** `file` limits the repairs to itself, and `project` to what is below it. */
@@ -165,15 +172,23 @@ async function noteIfUnbuilt(call: Call, file: string): Promise<void> {
     call.notices.push({ kind: 'unlisted', path: plan.makefile, line: relative(dirname(plan.makefile), file) });
 }
 
-function shown(outcome: Outcome, changes: readonly Change[], dryRun: boolean): Outcome {
+export function shown(outcome: Outcome, changes: readonly Change[], dryRun: boolean): Outcome {
   const changed = changes.map(({ path }) => path);
   return dryRun ? { ...outcome, changed, dryRun, diff: changes.map(diffOf).join('') } : { ...outcome, changed };
 }
 
 function diffOf({ path, before, after }: Change): string {
   const [old, text] = [decode(before ?? ''), decode(after ?? '')];
-  return createTwoFilesPatch(before === undefined ? '/dev/null' : path, path, old, text, undefined, undefined, {
-    context: 1,
-    headerOptions: FILE_HEADERS_ONLY,
-  });
+  return createTwoFilesPatch(
+    before === undefined ? '/dev/null' : path,
+    after === undefined ? '/dev/null' : path,
+    old,
+    text,
+    undefined,
+    undefined,
+    {
+      context: 1,
+      headerOptions: FILE_HEADERS_ONLY,
+    },
+  );
 }

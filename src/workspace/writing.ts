@@ -12,11 +12,13 @@ import { glimpse, seeChange } from './seen.js';
 
 /** With the changes that make each new source join its project's list of files, and `needed` too. */
 export function withListings(call: Call, changes: readonly Change[], needed?: string): Change[] {
+  const edited = new Map(changes.flatMap(({ path, after }) => (path.endsWith('.v') ? [] : [[path, after]])));
+  const snapshot = edited.size > 0 ? call.snapshot.with(edited) : call.snapshot;
   return changes.flatMap((change) => {
     if ((change.before !== undefined && change.path !== needed) || !change.path.endsWith('.v')) return [change];
-    const root = call.graph().root(change.path);
+    const root = call.graph(snapshot).root(change.path);
     if (!mayBeListed(root, change.path)) return [change];
-    const { changes: wanted, unlisted } = listing(call.snapshot, root, change.path);
+    const { changes: wanted, unlisted } = listing(snapshot, root, change.path);
     const lists = wanted.filter(({ path }) => call.services.access.allows(call.snapshot, path));
     for (const { path } of wanted.filter((each) => !lists.includes(each)))
       call.notices.push({ kind: 'unlisted', path, line: relative(dirname(path), change.path) });

@@ -123,7 +123,7 @@ describe('lemmas', () => {
     expect(doc.text().startsWith('(** About b. *)')).toBe(true);
     await doc.call('undo_step');
     expect((await doc.call('delete_lemma', { name: ['a', 'b'] })).status).toBe('ok');
-    expect(doc.text()).toBe('(** About b. *)\n');
+    expect(doc.text()).toBe('');
   });
 });
 

@@ -110,6 +110,28 @@ test.for([
   expect((await ported(text(old))).text).toBe(text(now));
 });
 
+test.for([
+  ['a new argument of a constructor', 'destruct x as [|n H].', 'destruct x as [|? n H].', 'exact (f_equal S H).'],
+  ['a binder with another name', 'apply trans with (old := 1).', 'apply trans with (middle := 1).', 'all: now cbv.'],
+  ['a step about a local name that has gone', 'intros. clear n.', 'intros.', 'reflexivity.'],
+])('%s costs the smallest edit', async ([title, old, now, rest]) => {
+  const [statement, first] = title.includes('constructor')
+    ? ['(x : t) : match x with A => True | B _ n _ => S n = 1 end', 'exact I.']
+    : [': 1 = 1', ''];
+  const text = (step) =>
+    lines(
+      'Inductive t := A | B (flag : bool) (n : nat) (H : n = 0).',
+      'Definition Un := 0.',
+      'Lemma trans (a middle b : nat) : a = middle -> middle = b -> a = b. congruence. Qed.',
+      `Lemma l ${statement}.`,
+      'Proof.',
+      `  ${step}`,
+      `  ${first} ${rest}`,
+      'Qed.',
+    );
+  expect((await ported(text(old))).text).toBe(text(now));
+});
+
 describe('with warnings', () => {
   const library = {
     'B.v': lines(

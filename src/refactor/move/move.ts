@@ -1,44 +1,37 @@
 // Plans the move of declarations to another file, with the imports of both files and of every user.
 
-import { dirname, relative, sep } from 'node:path';
 import type { Gate, Intent } from '../../compare/gate.js';
 import type { Registration } from '../../compare/in-force.js';
 import { read } from '../../files/access.js';
-import { LEFT_OUT } from '../../files/disk.js';
 import { readGlob, type Reference } from '../../declarations/glob.js';
 import { placeOfUse } from '../../declarations/origin.js';
 import { declaredTarget, type Use } from '../../declarations/uses.js';
-import { Fault } from '../../messages/fault.js';
 import { type Diagnostic, errorAt } from '../../messages/findings.js';
 import { isWithin } from '../../process/paths.js';
 import { paced } from '../../process/turns.js';
-import { mayBeListed } from '../../project/file-list.js';
 import { mappingOf } from '../../project/flags.js';
 import { declaredNames } from '../../syntax/declarations.js';
 import { Document, isLocal } from '../../syntax/document.js';
-import { shortNamesOf } from '../../syntax/effects.js';
+import { isSectionVariable, shortNamesOf } from '../../syntax/effects.js';
 import { isKind, nameIn } from '../../syntax/errors.js';
 import { VARIABLES } from '../../syntax/keywords.js';
 import { endsHidingModule, qualifiedNames } from '../../syntax/names.js';
-import { isName, lastPart } from '../../syntax/sentence.js';
+import { lastPart } from '../../syntax/sentence.js';
 import { encode, Source, type Span } from '../../syntax/source.js';
 import { type Addition, additionFor, targetText } from './addition.js';
 import { type MovedDeclarations, movedDeclarations } from './moved-text.js';
 import { familyOf, sibling } from '../family.js';
-import { itemNamed, type Move, type Side } from './facts.js';
+import { type Move, type MoveRequest, requireDestination, selected, type Side } from './facts.js';
 import { userSplices } from './requires.js';
 import { needsReference, pastAlias, sectionAliases } from './section-aliases.js';
+import { planFileMove } from './whole-file.js';
+import { planReordering } from './within-file.js';
 import { type Refactoring, refusal, usesInFile } from '../planning.js';
-
-export interface MoveRequest {
-  file: string;
-  names: string[];
-  to: string;
-  after?: string;
-}
 
 export async function planMove(gate: Gate, request: MoveRequest): Promise<Refactoring> {
   const { file, to } = request;
+  if (!request.names && !request.lines) return planFileMove(gate, file, to);
+  if (file === to) return planReordering(gate, request);
   const { build: base } = gate;
   const isNew = !base.graph.snapshot.content(to);
   const graph = isNew ? base.graph.with(new Map([[to, encode('')]])) : base.graph;
@@ -47,15 +40,8 @@ export async function planMove(gate: Gate, request: MoveRequest): Promise<Refact
     return { document: new Document(read(graph.snapshot, path), path), unit, library: unit.module.join('.') };
   };
   const [source, target] = [await sideOf(file), await sideOf(to)];
-  if (file === to || !target.unit.module.every(isName) || (isNew && !mayBeListed(target.unit.root, to)))
-    throw new Fault('invalid_argument', { kind: 'badDestination', path: to, same: file === to });
-  const skipped = relative(dirname(file), dirname(to))
-    .split(sep)
-    .find((name) => LEFT_OUT.has(name));
-  if (skipped) throw new Fault('invalid_argument', { kind: 'skippedDestination', path: to, folder: skipped });
-  const moved = [...new Set(request.names.map((name) => itemNamed(source.document, name)))].sort(
-    (a, b) => a.index - b.index,
-  );
+  requireDestination(file, target.unit, isNew);
+  const { moved, range } = selected(source.document, request);
   const hidden = moved.find(({ blocks }) =>
     source.document.items.some(
       (item) => endsHidingModule(item) && blocks.some(({ closer }) => closer === item.statement),
@@ -73,9 +59,9 @@ export async function planMove(gate: Gate, request: MoveRequest): Promise<Refact
   if (status && 'culprit' in status) return { outcome: { kind: 'blocked', ...status }, changes: [] };
   const table = await gate.tables.of(file);
   const targets = moved.flatMap((item) =>
-    qualifiedNames(item).flatMap((name) => {
-      const path = declaredTarget(source.library, item, lastPart(name)) ?? '';
-      return [...familyOf(table, path).keys()].map((short) => sibling(path, short));
+    (isSectionVariable(item) && range ? [] : qualifiedNames(item)).flatMap((name) => {
+      const path = declaredTarget(source.library, item, lastPart(name));
+      return path === undefined ? [] : [...familyOf(table, path).keys()].map((short) => sibling(path, short));
     }),
   );
   const uses = new Map<string, Use[]>();
@@ -84,7 +70,7 @@ export async function planMove(gate: Gate, request: MoveRequest): Promise<Refact
       user,
       (await usesInFile(base, user, targets)).filter((use) => targets.includes(use.target ?? '')),
     );
-  const move = { gate, base, graph, source, target, moved, targets, uses, above, anchor: request.after };
+  const move = { gate, base, graph, source, target, moved, range, targets, uses, above, anchor: request.after };
   const result = await attempt(move);
   // A scope or a notation of the target may be what gives the text another meaning.
   const setting = target.document.items.find(({ statement }) =>
@@ -111,7 +97,7 @@ async function attempt(move: Move): Promise<Refactoring> {
     item: source.document.items[use.item.index] ?? use.item,
   }));
   const aliases = await sectionAliases(base, source.document, move.moved);
-  const whole = movedDeclarations(source.document, move.moved, own, { aliases });
+  const whole = movedDeclarations(source.document, move.moved, own, { aliases, range: move.range });
   const outside = ({ splices }: MovedDeclarations): Use[] =>
     own.filter((use) => !splices.some((span) => span.start <= use.start && use.start < span.end));
   const mayImportSource = !move.above.has(from) && !outside(whole)[0];
@@ -133,7 +119,11 @@ async function attempt(move: Move): Promise<Refactoring> {
   for (const withSource of needsSource ? [true] : mayImportSource ? [false, true] : [false]) {
     const leaving = withSource
       ? whole
-      : movedDeclarations(source.document, move.moved, own, { aliases, keepsLocal: !mayImportSource });
+      : movedDeclarations(source.document, move.moved, own, {
+          aliases,
+          range: move.range,
+          keepsLocal: !mayImportSource,
+        });
     const build = withSource ? base.with(new Map([[from, source.document.source.splice(leaving.splices)]])) : base;
     const addition = await additionFor(
       move,

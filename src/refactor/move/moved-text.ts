@@ -4,8 +4,9 @@ import { basename } from 'node:path';
 import type { Use } from '../../declarations/uses.js';
 import { declaredNames } from '../../syntax/declarations.js';
 import { type Document, endOf, isLocal, type Item } from '../../syntax/document.js';
+import { isSectionVariable, shortNamesOf } from '../../syntax/effects.js';
 import { AXIOMS, DEFINITIONS, QUERIES, TYPES, VARIABLES } from '../../syntax/keywords.js';
-import { afterRemarks, indentationAt, removalWithGap, startWithComment } from '../../syntax/layout.js';
+import { afterRemarks, commentSpans, indentationAt, removalWithGap, startWithComment } from '../../syntax/layout.js';
 import { sparingCoqdep } from '../../syntax/mark.js';
 import { mentionsOf, namesIn } from '../../syntax/mentions.js';
 import { qualifiedNames } from '../../syntax/names.js';
@@ -18,6 +19,8 @@ export interface Piece {
   /** A comment need not be UTF-8. Lines end in a bare line feed. */
   text: Bytes;
   role: 'import' | 'context' | 'opener' | 'closer' | 'moved';
+  /** In a range of lines: whether a blank line stood above it. */
+  isSpaced?: boolean;
 }
 
 export interface MovedDeclarations {
@@ -41,10 +44,13 @@ export function movedDeclarations(
   document: Document,
   moved: readonly Item[],
   uses: readonly Use[],
-  { aliases, keepsLocal = false }: { aliases: Aliases; keepsLocal?: boolean },
+  { aliases, keepsLocal = false, range }: { aliases: Aliases; keepsLocal?: boolean; range?: Span },
 ): MovedDeclarations {
   const { items, source } = document;
-  const names = moved.flatMap(qualifiedNames).map(lastPart);
+  const isBlock = ({ statement }: Item): boolean => /^(?:Section|Module)$/.test(statement.keyword);
+  const names = moved.flatMap((item) =>
+    range && (isBlock(item) || isSectionVariable(item)) ? [] : shortNamesOf(item),
+  );
   const owed = items.filter((item) => item.kind === 'proof' && names.includes(item.program ?? ''));
   const staying = new Set(
     items
@@ -69,8 +75,15 @@ export function movedDeclarations(
   for (const item of items) {
     const { statement } = item;
     const own = uses.filter((use) => use.item === item);
+    const previous = items[item.index - 1];
+    const gap = {
+      start: Math.max(range?.start ?? 0, previous ? afterRemarks(source, endOf(previous)) : 0),
+      end: statement.start,
+    };
+    const start =
+      range && moved.includes(item) ? commentSpans(source, gap)[0]?.start : startWithComment(source, item, previous);
     const span = {
-      start: startWithComment(source, item, items[item.index - 1]),
+      start: start ?? statement.start,
       end: afterRemarks(source, endOf(item)),
     };
     // What another module says holds only for those who import that.
@@ -117,7 +130,14 @@ export function movedDeclarations(
     splices.push({ ...span, text: (isUsed && aliases.get(item)?.trimStart()) || '' });
   }
   splices.sort((a, b) => a.start - b.start);
-  return { splices: sparingCoqdep(source, tidied(source, splices)), pieces: piecesOf(document, texts, aliases), names };
+  const isSpaced = (item: Item): boolean =>
+    source.lineText(source.lineOf(spans.get(item)?.start ?? 0) - 1).trim() === '';
+  const spacing = new Map(range && moved.slice(1).map((item) => [item, isSpaced(item)]));
+  return {
+    splices: sparingCoqdep(source, tidied(source, splices)),
+    pieces: piecesOf(document, texts, aliases, spacing),
+    names,
+  };
 }
 
 /** From the margin, with `splices` made. */
@@ -143,13 +163,18 @@ function tidied(source: Source, splices: readonly Splice[]): Splice[] {
   return [...removals, ...splices.filter(({ text }) => text)];
 }
 
-function piecesOf({ items, source }: Document, texts: ReadonlyMap<Item, Bytes>, aliases: Aliases): Piece[] {
+function piecesOf(
+  { items, source }: Document,
+  texts: ReadonlyMap<Item, Bytes>,
+  aliases: Aliases,
+  spacing: ReadonlyMap<Item, boolean>,
+): Piece[] {
   const travelling = [...texts.keys()];
   const around = new Set(travelling.flatMap(({ blocks }) => blocks));
   return items.flatMap((item): Piece[] => {
     const { statement, blocks } = item;
     const text = texts.get(item);
-    if (text !== undefined) return [{ text, role: 'moved' }];
+    if (text !== undefined) return [{ text, role: 'moved', isSpaced: spacing.get(item) }];
     const own = (): Bytes => excerpt(source, { start: statement.start, end: endOf(item) });
     const section = [...around].find(
       ({ kind, opener, closer }) => kind === 'Section' && (opener === statement || closer === statement),
@@ -193,7 +218,7 @@ export function layOut(pieces: readonly Piece[]): Bytes {
     if (first && needed) kept.splice(opener, 0, { ...first, role: 'closer' });
     if (needed) kept.push(piece);
   }
-  const isBlock = ({ role, text }: Piece): boolean =>
-    role === 'moved' && /\n|^\s*(?:Lemma|Theorem|Definition)/.test(text);
+  const isBlock = ({ role, text, isSpaced }: Piece): boolean =>
+    isSpaced ?? (role === 'moved' && /\n|^\s*(?:Lemma|Theorem|Definition)/.test(text));
   return kept.map((piece, index) => (index === 0 ? '' : isBlock(piece) ? '\n\n' : '\n') + piece.text).join('') as Bytes;
 }

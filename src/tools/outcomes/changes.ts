@@ -14,7 +14,7 @@ export const CHANGES: Presenters<'renamed' | 'moved' | 'refactoringRefused' | 'r
     ),
   moved: ({ names, to, approximate, changed = [] }) =>
     withApproximate(
-      `${names.join(', ')} ${names[1] ? 'move' : 'moves'} to ${to}, which changes ${counted(changed.length, 'file')}.`,
+      `${names.join(', ') || 'The text'} ${names[1] ? 'move' : 'moves'} to ${to}, which changes ${counted(changed.length, 'file')}.`,
       approximate,
     ),
   reviewed({ since, files, compared, findings }) {

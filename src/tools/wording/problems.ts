@@ -169,16 +169,26 @@ const PROBLEMS: Cases<Problems> = {
     'An import would come directly after the byte-order mark, where coqdep does not see it. Remove that mark first.',
   isHiddenFromCoqdep: () =>
     'coqdep does not see an import directly after a byte-order mark, so make or dune may build this file too early. Remove the mark.',
+  replacesItself: ({ name }) => `${name} cannot replace itself.`,
+  unknownReplacement: ({ name, paths }) =>
+    paths[1]
+      ? `${name} may be ${paths.join(' or ')}. Give the full path.`
+      : `No library that this file could import declares ${name}.`,
+  destinationExists: ({ path }) => `${path} exists. To move text into it, give \`name\` or \`lines\`.`,
+  namedByHand: ({ name }) =>
+    `This file names ${name} in a way that only a person can change. Change it first, or have it find its sources.`,
+  anchorMoves: ({ name }) => `\`after\` names ${name}, which is itself among what moves.`,
+  cutsItem: ({ line }) =>
+    `\`lines\` holds only a part of the declaration, section or module that starts at line ${line}.`,
+  nothingInLines: () => '`lines` holds no command.',
   skippedDestination: ({ path, folder }) => `${path} is in ${folder}, where no build looks for a project's sources.`,
   inNoProject: ({ path }) => `${path} is in no project, so it can neither import this file nor be imported by it.`,
   finishedMeanwhile: ({ name }) => `Someone has finished ${name} while this call ran, so nothing was written.`,
   inNoTheory: ({ path }) => `No dune theory holds ${path}. A subfolder needs \`(include_subdirs qualified)\`.`,
   unmappedDestination: ({ path }) =>
     `This file's load path has no folder that holds ${path}, so it could not import what is moved there.`,
-  badDestination: ({ path, same }) =>
-    same
-      ? `\`to\` must be another file than ${path}.`
-      : `No file can import ${path}: its name, or a folder's, is no identifier or has a prime, which coq_makefile refuses.`,
+  badDestination: ({ path }) =>
+    `No file can import ${path}: its name, or a folder's, is no identifier or has a prime, which coq_makefile refuses.`,
   boundToModule: ({ name }) =>
     `${name} is part of a functor, a module type or a module with a signature, and cannot leave it.`,
   leftBehind: ({ name, path }) =>

@@ -1,0 +1,211 @@
+// Whole files and ranges of lines move, and one declaration gives way to another.
+import { existsSync } from 'node:fs';
+import { describe, expect, test } from 'vitest';
+import { expectBuilds, expectOk, expectRefused, lacks, outside, sourcesOf, twoRoots } from '../support/builds';
+import { PROJECT, theory } from '../support/dune';
+import { lines, project } from '../support/project';
+
+const user = (...text) => lines('From Lib Require Import A.', ...text);
+
+describe('delete_lemma', () => {
+  const TWIN = ['(** Again. *)', 'Lemma twin n : n + 0 = n.', 'Proof. now rewrite <- plus_n_O. Qed.'];
+  const KEPT = ['Lemma kept n : n + 0 = n.', 'Proof. now rewrite <- plus_n_O. Qed.', '', '(** * More *)'];
+  const deleting = (name, more) => ({ file: 'lib/A.v', name, ...more });
+
+  test('takes the comment and the hints along, and leaves a heading', async () => {
+    const repo = await project(
+      twoRoots({ 'lib/A.v': lines(...KEPT, ...TWIN, '#[export] Hint Resolve kept twin : core.') }),
+    );
+    const before = sourcesOf(repo);
+    expect((await expectOk(repo, 'delete_lemma', deleting('twin', { dry_run: true }))).diff).toContain(
+      '-(** Again. *)',
+    );
+    expect(sourcesOf(repo)).toEqual(before);
+    await expectOk(repo, 'delete_lemma', deleting('twin'));
+    expect(repo.read('lib/A.v')).toBe(lines(...KEPT, '#[export] Hint Resolve kept : core.'));
+  });
+
+  test('sends the uses and the hints in every root to the replacement, as one step of undo', async () => {
+    const uses = (name, hidden) =>
+      user(
+        `Lemma u : 1 + 0 = 1. Proof. apply ${name}. Qed.`,
+        'Definition kept := 0.',
+        `Check ${hidden}.`,
+        'Check fun twin : nat => twin.',
+      );
+    const repo = await project(
+      twoRoots({
+        'lib/A.v': lines(...KEPT, ...TWIN, 'Arguments twin : clear implicits.', '#[export] Hint Resolve twin : core.'),
+        'app/U.v': uses('twin', 'twin'),
+      }),
+    );
+    const before = sourcesOf(repo);
+    await expectOk(repo, 'delete_lemma', deleting('twin', { replace_with: 'kept' }));
+    expect([repo.read('lib/A.v'), repo.read('app/U.v')]).toEqual([
+      lines(...KEPT, '#[export] Hint Resolve kept : core.'),
+      uses('kept', 'A.kept'),
+    ]);
+    expectBuilds(repo);
+    await expectOk(repo, 'undo_step', { file: 'app/U.v' });
+    expect(sourcesOf(repo)).toEqual(before);
+  });
+
+  test("gives a lemma up for a library's, which is then imported", async () => {
+    const repo = await project(
+      twoRoots({
+        'lib/A.v': 'Lemma twice b : negb (negb b) = b. now destruct b. Qed.\n',
+        'app/U.v': user('Goal forall b, negb (negb b) = b. exact twice. Qed.'),
+      }),
+    );
+    await expectOk(repo, 'delete_lemma', deleting('twice', { replace_with: 'Bool.negb_involutive' }));
+    expect(repo.read('app/U.v')).toMatch(/Require Import Bool\.Bool\.[^]*exact negb_involutive/);
+    expectBuilds(repo);
+  });
+
+  describe('a definition', () => {
+    const files = twoRoots({
+      'lib/A.v': lines(
+        'Definition one := 1.',
+        'Definition uno := 0 + 1.',
+        'Definition two := 2.',
+        'Axiom assumed : one = one.',
+        'Lemma proved : one = one. auto. Qed.',
+      ),
+      'app/U.v': user(
+        'Definition d := S uno.',
+        'Lemma s : uno = uno. Proof. auto. Qed.',
+        'Lemma p : one = one. exact proved. Qed.',
+      ),
+    });
+
+    test('gives way to one with the same value, in statements too', async () => {
+      const repo = await project(files);
+      await expectOk(repo, 'delete_lemma', deleting('uno', { replace_with: 'one' }));
+      expect(repo.read('app/U.v')).toBe(files['app/U.v'].replaceAll('uno', 'one'));
+    });
+
+    test.for([
+      ['uno', 'two', /\bd\b/],
+      ['proved', 'assumed', /assumed/],
+      ['one', 'one', /itself/],
+    ])('%s does not give way to %s', async ([name, other, reason]) => {
+      await expectRefused(await project(files), 'delete_lemma', deleting(name, { replace_with: other }), reason);
+    });
+  });
+});
+
+describe('a whole file', () => {
+  const LIBRARY = lines(
+    'Inductive t := c.',
+    'Module M. Definition m := 1. End M.',
+    'Ltac go := exact A.c.',
+    '#[export] Hint Resolve c : core.',
+  );
+
+  test('moves with its imports, its qualified names and its line in the list, and comes back by one undo', async () => {
+    const repo = await project(
+      twoRoots({
+        'lib/A.v': LIBRARY,
+        'lib/Z.v': lines('Require Export Lib.A.', 'Definition z := Lib.A.M.m.'),
+        'app/U.v': lines(
+          'From Lib Require A Z.',
+          'Import A.M.',
+          'Definition u := (A.c, m).',
+          'Definition v : A.t. A.go. Defined.',
+        ),
+      }),
+    );
+    const [before, list] = [sourcesOf(repo), repo.read('lib/_CoqProject')];
+    await expectOk(repo, 'move_declaration', { file: 'lib/A.v', to: 'lib/sub/B.v' });
+    expect(['lib/_CoqProject', 'lib/sub/B.v', 'lib/Z.v', 'app/U.v'].map(repo.read)).toEqual([
+      list.replace('A.v', 'sub/B.v'),
+      LIBRARY.replace('A.c', 'B.c'),
+      lines('Require Export Lib.sub.B.', 'Definition z := Lib.sub.B.M.m.'),
+      lines('From Lib Require B Z.', 'Import B.M.', 'Definition u := (B.c, m).', 'Definition v : B.t. B.go. Defined.'),
+    ]);
+    expect(existsSync(repo.path('lib/A.v'))).toBe(false);
+    expectBuilds(repo);
+    await expectOk(repo, 'undo_step', { file: 'lib/sub/B.v' });
+    expect([sourcesOf(repo), repo.read('lib/_CoqProject')]).toEqual([before, list]);
+  });
+
+  test('moves to another root', async () => {
+    const repo = await project(
+      twoRoots({
+        'lib/Z.v': '',
+        'app/A.v': 'Definition a := 1.\n',
+        'app/B.v': '',
+        'app/U.v': 'From App Require Import A B.\nCheck a.\n',
+      }),
+    );
+    await expectOk(repo, 'move_declaration', { file: 'app/A.v', to: 'lib/A.v' });
+    expect(repo.read('app/U.v')).toBe('Require Import Lib.A.\nFrom App Require Import B.\nCheck a.\n');
+    expect(['app', 'lib'].map((root) => /^A\.v$/m.test(repo.read(`${root}/_CoqProject`)))).toEqual([false, true]);
+    expectBuilds(repo);
+  });
+
+  test("is renamed in dune's list", async ({ skip }) => {
+    skip(lacks('dune'), 'dune is not installed');
+    const repo = await project({
+      'dune-project': PROJECT,
+      'lib/dune': theory('Lib', '(modules A U)'),
+      'lib/A.v': 'Definition a := 1.',
+      'lib/U.v': user('Check a.'),
+    });
+    await expectOk(repo, 'move_declaration', { file: 'lib/A.v', to: 'lib/B.v' });
+    expect(repo.read('lib/dune')).toContain('(modules B U)');
+    outside('dune', ['build', '--root', '.'], repo.root);
+  });
+
+  test('stays where a Makefile names it, or its importers could not follow', async () => {
+    const byHand = await project({ Makefile: lines('all: A.vo', '%.vo: %.v', '\tcoqc -Q . P $<'), 'A.v': '' });
+    await expectRefused(byHand, 'move_declaration', { file: 'A.v', to: 'B.v' }, /only a person/);
+    const repo = await project(twoRoots({ 'lib/A.v': '', 'lib/Z.v': user(), 'app/U.v': '' }));
+    await expectRefused(repo, 'move_declaration', { file: 'lib/A.v', to: 'app/A.v' }, /Z\.v/);
+    expect((await repo.call('move_declaration', { file: 'lib/A.v', to: 'lib/Z.v' })).text).toMatch(/Z\.v exists/);
+  });
+});
+
+describe('a range of lines', () => {
+  const PART = [
+    '(** * Doubling *)',
+    '',
+    'Definition dbl n := n + n.',
+    'Notation "n !!" := (dbl n) (at level 20).',
+    '',
+    'Section s.',
+    'Variable k : nat.',
+    'Lemma dbl_k : k !! = k + k.',
+    'Proof. reflexivity. Qed.',
+    'End s.',
+  ];
+  const files = twoRoots({
+    'lib/A.v': lines('Definition first := 1.', '', ...PART, '', 'Definition last := 2.'),
+    'app/U.v': user('Check 1 !!.'),
+  });
+
+  test('moves with its heading, notation and section, and a user of the notation gets the import', async () => {
+    const repo = await project(files);
+    await expectOk(repo, 'move_declaration', { file: 'lib/A.v', lines: [3, 12], to: 'lib/B.v' });
+    expect(repo.read('lib/A.v')).toBe(lines('Definition first := 1.', '', 'Definition last := 2.'));
+    expect(repo.read('lib/B.v')).toBe(lines(...PART));
+    expectBuilds(repo);
+  });
+
+  test('moves within its file, but not below a use', async () => {
+    const repo = await project(files);
+    await expectOk(repo, 'move_declaration', { file: 'lib/A.v', lines: [3, 12], to: 'lib/A.v', after: 'last' });
+    expect(repo.read('lib/A.v')).toBe(lines('Definition first := 1.', '', 'Definition last := 2.', '', ...PART));
+    await expectRefused(repo, 'move_declaration', { file: 'lib/A.v', name: 'dbl', to: 'lib/A.v' }, /dbl/);
+  });
+
+  test.for([
+    [3, 10],
+    [9, 12],
+  ])('%i to %i cuts a section or a proof', async (range) => {
+    const { text } = await (
+      await project(files)
+    ).call('move_declaration', { file: 'lib/A.v', lines: range, to: 'lib/B.v' });
+    expect(text).toMatch(/only a part/);
+  });
+});
