@@ -23,6 +23,7 @@ const REWRITE = new RegExp(`^(.*?)\\brewrite\\b ?(<-|->|-)? ?(!?\\(?@?(${QUALIFI
 export async function hintFor(runner: Runner, whole: ScriptError, error = whole): Promise<Hint | undefined> {
   const { message, timedOut } = error.stop;
   const [unknown, taken] = [nameIn(message, 'unknownName'), nameIn(message, 'nameInUse')];
+  if (whole.awaits) return { kind: 'awaitsValue', line: whole.awaits };
   if (timedOut) return { kind: 'timeout' };
   if (whole.runOnAt) return { kind: 'periodMissing', line: whole.runOnAt };
   if (whole.follows) return { kind: 'mayFollow', name: whole.follows };

@@ -33,8 +33,6 @@ export type Status = Built | Stale;
 export class Build {
   readonly built: string[] = [];
   readonly restored: string[] = [];
-  /** No server has a record of compiling these, and so none has their warnings. */
-  readonly adopted: string[] = [];
   /** Found by a dry run, which calls them stale. */
   readonly knownFailures: Blocked[] = [];
   /** Of the files that fail. Those of the others are in the ledger. */
@@ -76,7 +74,7 @@ export class Build {
     if (existing) this.knownFailures.push(existing);
     if (this.options.dryRun) return { stale: true };
     if (existing) {
-      this.warnings.push(...(await this.services.ledger.warningsOf(unit, inputs.signature)));
+      this.warnings.push(...(await this.services.ledger.warningsOf(unit, inputs.signature)).warnings);
       return existing;
     }
     const { snapshot } = this.graph;
@@ -103,7 +101,7 @@ export class Build {
     if (freshness === 'adopt' && !theory) {
       ledger.publish(unit, stampOf(present), inputs.signature);
       this.#notePassed(unit);
-      this.adopted.push(unit.file);
+      ledger.noteUnknownWarnings(unit, stampOf(present));
     }
     return theory ? { compiled: present } : this.#record(unit, inputs, { compiled: present });
   }
@@ -204,7 +202,14 @@ export class Build {
         { unit, workspace, tracked: inputs.tracked, background: this.options.background },
         this.options.signal,
       );
-      if ('compiled' in built && stampOf(built.compiled) !== (present && stampOf(present))) this.built.push(unit.file);
+      const stamp = 'compiled' in built ? stampOf(built.compiled) : undefined;
+      if (stamp && stamp !== (present && stampOf(present))) this.built.push(unit.file);
+      else if (
+        stamp &&
+        !(await this.services.ledger.warningsOf(unit, stamp)).warnings[0] &&
+        this.services.ledger.get(unit.file)?.stamp !== stamp
+      )
+        this.services.ledger.noteUnknownWarnings(unit, stamp);
       if ('compiled' in built) this.#notePassed(unit);
       this.#noteWarnings(unit, inputs, built, warnings);
       return this.#record(unit, inputs, built);

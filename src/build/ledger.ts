@@ -11,12 +11,17 @@ import type { Store } from '../store/store.js';
 import type { BuildRecord, Times } from './freshness.js';
 import type { Unit } from './unit.js';
 
+interface Warnings {
+  warnings: Diagnostic[];
+  unknown?: boolean;
+}
+
 export class Ledger {
   /** By source file. */
   readonly #entries = new LRUCache<string, BuildRecord>({ max: 50_000 });
   /** The files whose dependents have been reported stale since they were last built. */
   readonly #reported = new Map<string, string>();
-  readonly #warnings = new LRUCache<string, Diagnostic[]>({ max: 50_000 });
+  readonly #warnings = new LRUCache<string, Warnings>({ max: 50_000 });
   readonly #options = new Map<string, Times & { options: string }>();
 
   constructor(
@@ -45,17 +50,24 @@ export class Ledger {
 
   noteWarnings(unit: Unit, stamp: string, warnings: Diagnostic[]): void {
     const key = recordKeyOf(unit, stamp);
-    this.#warnings.set(key, warnings);
+    this.#warnings.set(key, { warnings });
     const inWords = warnings.flatMap(({ message, ...rest }) =>
       typeof message === 'string' ? { message, ...rest } : [],
     );
     void this.store?.put('warnings', key, { warnings: inWords });
   }
 
-  /** Those of the compilation that made the file with this stamp, or failed under this signature, if any server ran it. */
-  async warningsOf(unit: Unit, stamp: string): Promise<Diagnostic[]> {
+  /** For a file that another program has compiled. */
+  noteUnknownWarnings(unit: Unit, stamp: string): void {
     const key = recordKeyOf(unit, stamp);
-    const warnings = this.#warnings.get(key) ?? (await this.store?.get('warnings', key))?.warnings ?? [];
+    this.#warnings.set(key, { warnings: [], unknown: true });
+    if (this.builds) void this.store?.put('warnings', key, { warnings: [], unknown: true });
+  }
+
+  /** Those of the compilation that made the file with this stamp, or failed under this signature, if any server ran it. */
+  async warningsOf(unit: Unit, stamp: string): Promise<Warnings> {
+    const key = recordKeyOf(unit, stamp);
+    const warnings = this.#warnings.get(key) ?? (await this.store?.get('warnings', key)) ?? { warnings: [] };
     this.#warnings.set(key, warnings);
     return warnings;
   }

@@ -32,6 +32,13 @@ export async function unlistedImports(
       if (list && list.listed[0] && counts(unit.file))
         errors.push(errorAt(importer.file, line, { kind: 'importsUnlisted', path: unit.file, list: list.path }));
       const { plan } = importer;
+      const isLeftOut =
+        !unit.listed &&
+        unit.root.folder === importer.root.folder &&
+        plan?.sources?.has(importer.file) &&
+        unit.plan === plan;
+      if (plan && isLeftOut && !(list && list.listed[0]) && counts(unit.file))
+        errors.push(errorAt(importer.file, line, { kind: 'importsUnlisted', path: unit.file, list: plan.makefile }));
       const isTooLate = (order: readonly string[]): boolean =>
         order.includes(importer.file) && order.indexOf(importer.file) < order.indexOf(unit.file);
       if (plan && counts(unit.file) && isByHand && plan.orders.some(isTooLate)) {

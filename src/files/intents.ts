@@ -42,8 +42,7 @@ export class Intents {
     const lock = await this.#newRecord();
     let isWhole = true;
     try {
-      writeFileSync(lock.descriptor, `${JSON.stringify(changes)}\n`);
-      await Promise.all([promisify(fsync)(lock.descriptor), flushFolder(this.options.folders[0])]);
+      await this.#fill(lock, changes);
       await write(() => (isWhole = false));
       await flushFoldersOf(changes);
     } finally {
@@ -67,6 +66,17 @@ export class Intents {
       }
     }
     return { found: records.some((record) => !existsSync(record)), notices };
+  }
+
+  async #fill({ descriptor }: Lock, changes: readonly Change[]): Promise<void> {
+    const [folder] = this.options.folders;
+    try {
+      writeFileSync(descriptor, `${JSON.stringify(changes)}\n`);
+      await Promise.all([promisify(fsync)(descriptor), flushFolder(folder)]);
+    } catch (error) {
+      // It may be on another disk than the project, and the error names no path.
+      throw Object.assign(error as Error, { message: `${(error as Error).message} in ${folder}` });
+    }
   }
 
   async #newRecord(): Promise<Lock> {

@@ -225,6 +225,7 @@ export interface Hints {
   nameInUse: { holder: Typed; free?: string };
   introducedTwice: Named;
   bulletDue: { bullet: string; unfinished: boolean };
+  awaitsValue: { line: number };
   caseMissing: { line: number };
   mayFollow: { name: string };
   periodMissing: { line: number };
@@ -274,6 +275,7 @@ export interface Notices {
   editFinished: { files: string[]; left: string[] };
   unendedAbove: { line: number };
   mayFollowFromImport: Named & { lemma: string };
+  willBeRegenerated: InPath & { inputs: string[] };
   warningsUnknown: { count: number };
   writeInterrupted: { files: string[] };
   wasRemoved: InPath;
@@ -299,6 +301,7 @@ export const ABOUT_AN_EDIT: ReadonlySet<Notice['kind']> = new Set([
   'breaksBelow',
   'keptOthers',
   'replacedUnseen',
+  'willBeRegenerated',
   'listed',
   'unlisted',
 ] as const);

@@ -40,6 +40,8 @@ export interface ScriptError {
   runOnAt?: number;
   /** A lemma whose proof fails, and which this error may only follow from. */
   follows?: string;
+  /** The line of an earlier error, whose case would have given a value to an existential variable of this one. */
+  awaits?: number;
 }
 
 export interface Step {

@@ -17,6 +17,8 @@ import { type SlotLine, type Point, seal, slotsFor } from './slots.js';
 import { type Admit, admitsOf, observe, type Gap, type ScriptError, type Step } from './admits.js';
 import type { State } from '../engine/state-tree.js';
 
+const EXISTENTIAL = /(?<![\p{L}\p{N}=<])\?\p{L}[\p{L}\p{N}_']*/gu;
+
 export interface Analysis {
   proof: Proof;
   /** After the statement and the `Proof` sentence; undefined if those fail. */
@@ -125,6 +127,8 @@ async function walk(
   analysis.start = point.state;
 
   const due = new Map(missing.before);
+  /** The existential variables that broken cases may have been meant to settle, each with the line of its error. */
+  const unsettled = new Map<string, number>();
   const script = proof.terminator && isFinished(proof) ? [...body, proof.terminator] : body;
   for (let index = 0, first; (first = body[index]);) {
     const omitted = due.get(first);
@@ -151,7 +155,12 @@ async function walk(
     const { run, gap } =
       next === index
         ? await observe(runner, point, first)
-        : { run: await runner.run(point.state, sentences), gap: undefined };
+        : {
+            run: await (unsettled.size > 0
+              ? runner.attempt(point.state, sentences, runner.callerTimeoutMs)
+              : runner.run(point.state, sentences)),
+            gap: undefined,
+          };
     for (const [offset, sentence] of sentences.entries()) {
       const state = run.states[offset];
       if (!state) break;
@@ -160,8 +169,14 @@ async function walk(
       index++;
     }
     if (!run.failure) continue;
-    analysis.errors.push({ stop: run.failure, before: point });
     const { step, state } = await recover(runner, point, body, index, run.failure);
+    const variables =
+      step.gap?.goals.flatMap(({ hyps, conclusion }) => [...hyps, conclusion].join(' ').match(EXISTENTIAL) ?? []) ?? [];
+    const isOwn = isKind(run.failure.message, 'unknownName') || isKind(run.failure.message, 'syntax');
+    const awaits = isOwn ? undefined : variables.map((name) => unsettled.get(name)).find(Boolean);
+    if (awaits && step.gap) step.gap.mayFollow = true;
+    for (const name of variables) if (!unsettled.has(name)) unsettled.set(name, run.failure.sentence.line);
+    analysis.errors.push({ stop: run.failure, before: point, awaits });
     analysis.steps.push(step);
     point = { ...point, state };
     index += step.sentences.length;

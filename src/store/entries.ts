@@ -37,7 +37,10 @@ const KINDS = {
   /** By a compiled file's path and stamp: what it was built from. */
   record: z.object({ signature: z.string() }),
   /** By the same: what the compiler warned of. */
-  warnings: z.object({ warnings: z.array(DIAGNOSTICS.element.extend({ file: z.string() })) }),
+  warnings: z.object({
+    warnings: z.array(DIAGNOSTICS.element.extend({ file: z.string() })),
+    unknown: z.boolean().optional(),
+  }),
 };
 
 const HEADER = z.object({

@@ -24,7 +24,7 @@ function goals(all: readonly Goal[]): string {
 }
 
 const SKIPPED: Record<NonNullable<AdmitReport['skipped']>, string> = {
-  follows_another: 'it may fail only because a proof above it does',
+  follows_another: 'it may fail only because a proof or a case above it does',
   value: 'it asks for a value and not for a proof. Give `name` or `tactics` to fill it anyway.',
   not_addressable: 'its admit is inside a tactic, or its sentence lacks a period, so it needs edit_file.',
   changes_others:

@@ -149,3 +149,11 @@ export function namesLostBy({ before, after }: Change): string[] {
     .filter((item) => !kept.has(item.kind === 'proof' && isFinished(item) ? textOf(item) : item.statement.code))
     .flatMap(qualifiedNames);
 }
+
+/** The finished proofs that now have another script. */
+export function scriptsReplacedBy({ before, after }: Change): string[] {
+  const [old = [], now = []] = [before, after].map((bytes = encode('')) => new Document(bytes).proofs);
+  const scriptOf = (proof: Proof): string => [titleOf(proof), ...proof.body.map(({ code }) => code)].join(' ');
+  const kept = new Set(now.map(scriptOf));
+  return old.filter((proof) => isFinished(proof) && !kept.has(scriptOf(proof))).map(titleOf);
+}

@@ -24,6 +24,8 @@ export interface Seen {
   reread?: Bytes;
   /** Only a reply about a whole project has told of it. */
   isOnlyNamed?: boolean;
+  /** It has written the whole file, so what it has is more than an assumption. */
+  isWritten?: boolean;
 }
 
 export class ClientState {

@@ -15,13 +15,13 @@ import { ambiguousName, declarationsNamed, unknownName } from '../syntax/names.j
 import { requirePeriods } from '../syntax/run-on.js';
 import { lastPart } from '../syntax/sentence.js';
 import { type Bytes, encode, type Position, Source } from '../syntax/source.js';
-import { namesLostBy, noteUnnamedEffects, reopenedBy } from './aftermath.js';
+import { namesLostBy, noteUnnamedEffects, reopenedBy, scriptsReplacedBy } from './aftermath.js';
 import { ask } from './ask.js';
 import type { Call } from './call.js';
 import { check } from './checking.js';
 import { describeProjectFile, editableFile, vetProjectFile } from './project-edits.js';
 import { shown } from './refactoring.js';
-import { glimpse, hasSeen, hasSeenText, requireSeen, see, withUnseen } from './seen.js';
+import { glimpse, hasSeen, hasSeenText, hasWrittenWhole, requireSeen, see, withUnseen } from './seen.js';
 import { inTurn, requireHistory, withListings, write } from './writing.js';
 
 export type TextEdit =
@@ -48,7 +48,7 @@ export async function editText(call: Call, spelling: string, edit: TextEdit): Pr
 
 async function writeContent(call: Call, file: string, content: string): Promise<Outcome> {
   let given = encode(content);
-  const [isUnseen, knewText] = [!hasSeen(call, file), hasSeenText(call, file)];
+  const [isUnseen, knewText, hasWritten] = [!hasSeen(call, file), hasSeenText(call, file), hasWrittenWhole(call, file)];
   const change = await rewrite(call, file, (before) => {
     if (before === undefined) return given;
     given = fitForCoqdep(before, withOldLineEnds(before, new Source(before).withContent(content)));
@@ -57,10 +57,15 @@ async function writeContent(call: Call, file: string, content: string): Promise<
   see(call, file, given);
   if (knewText && change.before === undefined) call.notices.push({ kind: 'wasRemoved', path: file });
   const names = isUnseen ? namesLostBy(change) : [];
+  const replaced = hasWritten ? [] : scriptsReplacedBy(change);
   if (names[0]) call.notices.push({ kind: 'replacedUnseen', path: file, names });
   if (change.after !== given) call.notices.push({ kind: 'keptOthers', path: file });
   const outcome = await checkAfter(call, file, change, true);
-  return names[0] ? { ...outcome, reopened: reopenedBy([change], true) } : outcome;
+  // The old text of such a proof may have been someone else's, which this client has never read.
+  const failing = new Set(outcome.diagnostics?.filter(isError).map(({ proof }) => proof));
+  const broken = replaced.filter((name) => failing.has(name));
+  const reopened = [...new Set([...((names[0] ? reopenedBy([change], true) : outcome.reopened) ?? []), ...broken])];
+  return { ...outcome, reopened: reopened[0] ? reopened : undefined };
 }
 
 export async function deleteLemmas(

@@ -7,6 +7,9 @@ import type { Outcome } from '../messages/outcome.js';
 import type { Notice } from '../messages/remarks.js';
 import type { Kept, Operations, SearchOptions, Slicing } from '../messages/request.js';
 import type { Snapshot } from '../files/snapshot.js';
+import { unchangedLines } from '../syntax/changes.js';
+import { Document } from '../syntax/document.js';
+import type { Bytes } from '../syntax/source.js';
 import { abbreviates } from '../syntax/names.js';
 import { withoutIdleNotices } from './aftermath.js';
 import { type Answer, askWorker, type Question, whenPrepared } from './ask.js';
@@ -69,7 +72,9 @@ export class FileClosing {
           : this.#ask(call, { sliceMs }),
       ),
     );
-    if (dryRun || planned.bytes === undefined) return this.#record(planned);
+    if (planned.bytes === undefined) return this.#record(planned);
+    if (dryRun)
+      return this.#record({ ...planned, outcome: onSavedLines(planned.outcome, call.read(file), planned.bytes) });
     await inTurn(call, file, false, async () => {
       const answer = planned ?? (await this.#plan(call, () => this.#ask(call, { sliceMs: 0 })));
       planned = undefined;
@@ -127,6 +132,32 @@ export class FileClosing {
     this.#written.removed.push(...outcome.removed);
     this.#written.notices.push(...(outcome.notices ?? []));
   }
+}
+
+/** A dry run has worked on a text that nobody will see. */
+function onSavedLines<T extends Outcome>(outcome: T, saved: Bytes, filled: Bytes): T {
+  if (outcome.kind !== 'closedAdmits') return outcome;
+  const [old, now] = [new Document(saved).proofs, new Document(filled).proofs];
+  const kept = unchangedLines(saved, filled);
+  // What was solved has its line from before its own proof was filled.
+  const inProof = (line: number): number => {
+    const index = now.findLastIndex(({ statement }) => statement.line <= line);
+    return line - (now[index]?.statement.line ?? 0) + (old[index]?.statement.line ?? 0);
+  };
+  const left = <Each extends { line: number }>(each: Each): Each => ({
+    ...each,
+    line: kept.get(each.line) ?? inProof(each.line),
+  });
+  const filledOnes = <Each extends { line: number }>(each: Each): Each => ({ ...each, line: inProof(each.line) });
+  const { solved, removed, admits, suggestions, broken } = outcome;
+  return {
+    ...outcome,
+    solved: solved.map(filledOnes),
+    removed: removed.map(filledOnes),
+    admits: admits.map(left),
+    suggestions: suggestions.map(left),
+    broken: broken?.map(left),
+  };
 }
 
 export function nothingClosed(): Outcome<'closedAdmits'> {

@@ -8,6 +8,7 @@ import { remember } from '../messages/remember.js';
 import type { Operations, Step } from '../messages/request.js';
 import type { Call } from './call.js';
 import { editProof } from './proof-edits.js';
+import { withTodaysProofs } from './repeating.js';
 
 type Request = Omit<Operations['insertSteps'], 'steps'> & { steps: (Step & { file: string })[] };
 
@@ -49,7 +50,15 @@ export async function insertSteps(call: Call, { steps, ...request }: Request): P
   };
   const parts: Outcome<'inserted'>[] = [];
   for (const file of await inBuildOrder(call, files)) parts.push(await partIn(file));
-  return { ...mergeInserted(parts), changed: call.changes.map(({ file }) => file) };
+  const outcome = { ...mergeInserted(parts), changed: call.changes.map(({ file }) => file) };
+  const disk = call.snapshot.renewed();
+  const overtaken = call.changes
+    .filter(({ path, after }) => disk.content(path)?.bytes !== after)
+    .map(({ file }) => file);
+  if (!overtaken[0] || call.caller.signal.aborted) return outcome;
+  call.notices.push({ kind: 'changedSince', files: overtaken });
+  call.snapshot = disk;
+  return withTodaysProofs(call, outcome);
 }
 
 function inBuildOrder(call: Call, files: readonly string[]): Promise<string[]> {

@@ -139,7 +139,6 @@ class ProjectCheck {
     const stale = statuses.flatMap(([{ file }, each]) => ('stale' in each ? [file] : []));
     if (stale.length > 0) throw new Fault('stale_dependency', { kind: 'notBuilding', stale });
 
-    if (build.adopted[0]) build.notices.push({ kind: 'warningsUnknown', count: build.adopted.length });
     const outcome = { ...this.soFar(), notices: build.notices };
     if (call.options.pastBroken && !isBuilt) {
       const past = await pastBroken(call, units);
@@ -154,8 +153,13 @@ class ProjectCheck {
         'compiled' in each ? call.services.ledger.warningsOf(unit, stampOf(each.compiled)) : [],
       ),
     );
+    const count = warnings.filter(({ unknown }) => unknown).length;
+    if (count > 0) build.notices.push({ kind: 'warningsUnknown', count });
     const errors = outcome.diagnostics ?? [];
-    return advise(call, { ...outcome, diagnostics: [...errors, ...build.warnings, ...warnings.flat()] });
+    return advise(call, {
+      ...outcome,
+      diagnostics: [...errors, ...build.warnings, ...warnings.flatMap((each) => each.warnings)],
+    });
   }
 }
 

@@ -52,7 +52,7 @@ function withEarlierWork(now: Outcome, earlier?: Outcome): Outcome {
   return { ...now, changed, substituted, repaired: both(earlier.repaired, now.repaired) };
 }
 
-async function withTodaysProofs(call: Call, told: Outcome<'inserted'>): Promise<Outcome> {
+export async function withTodaysProofs(call: Call, told: Outcome<'inserted'>): Promise<Outcome> {
   const { refused, removed, changed } = told;
   // The error of a step that was refused has no span in the file.
   const diagnostics = told.diagnostics?.filter(({ span }) => refused > 0 && !span);

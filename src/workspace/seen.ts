@@ -33,7 +33,7 @@ function textOf(call: Call, file: string): Bytes {
 
 /** After a write of the whole file. */
 export function see(call: Call, file: string, bytes: Bytes): void {
-  keep(call, file, { told: bytes, shown: bytes });
+  keep(call, file, { told: bytes, shown: bytes, isWritten: true });
 }
 
 /** After a reply that covers the whole file, but does not have its text. */
@@ -66,6 +66,10 @@ export function hasSeen(call: Call, file: string): boolean {
   return !!seen && !seen.isOnlyNamed;
 }
 
+export function hasWrittenWhole(call: Call, file: string): boolean {
+  return !!recall(call, file)?.isWritten;
+}
+
 export function hasSeenText(call: Call, file: string): boolean {
   return !!recall(call, file)?.told;
 }
@@ -83,7 +87,12 @@ export function seeChange(call: Call, { path, before, after }: Change, isShown =
     before && after ? mergeAround(path, text, before, after).merged : (after ?? encode(''));
   const told = changed(seen.told);
   const follow = (text: Bytes): Bytes => (!isShown ? text : text === seen.told ? told : changed(text));
-  keep(call, path, { told, shown: follow(seen.shown), reread: seen.reread && follow(seen.reread) });
+  keep(call, path, {
+    isWritten: seen.isWritten,
+    told,
+    shown: follow(seen.shown),
+    reread: seen.reread && follow(seen.reread),
+  });
 }
 
 /** Positions mean nothing in a text that their sender has not seen, so they are refused, once, if it differs above `end`. */

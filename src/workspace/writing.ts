@@ -73,6 +73,15 @@ export async function write(
   const sources = named.filter(({ file, before }) => before !== undefined && file.endsWith('.v'));
   for (const { file, after } of sources) if (after === undefined) services.compiler.uninstall(file);
   await noteImporters(call, sources, !mayBreak);
+  for (const { file, after } of sources) if (after !== undefined) await noteIfGenerated(call, file);
+}
+
+/** The edit is written, so nothing here may fail the call. */
+async function noteIfGenerated(call: Call, file: string): Promise<void> {
+  const graph = call.graph(call.snapshot.unrecorded());
+  const [asked] = await Promise.allSettled([graph.readableRoot(file)?.makefiles[0] ? graph.unit(file, []) : undefined]);
+  const product = asked.status === 'fulfilled' && asked.value?.plan?.generated.find(({ path }) => path === file);
+  if (product) call.notices.push({ kind: 'willBeRegenerated', path: file, inputs: product.inputs });
 }
 
 /** A link can give a source two names, under both of which it must get the same text. */

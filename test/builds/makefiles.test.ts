@@ -363,3 +363,26 @@ test('a default goal that only prints help gives way to a usual one', async () =
   const repo = await project({ Makefile, 'A.v': IMPREDICATIVE });
   expect((await repo.call('check_file', { file: 'A.v' })).status).toBe('ok');
 });
+
+test('an import of a source that the Makefile does not list is an error', async () => {
+  const Makefile = lines(
+    'all: Makefile.coq',
+    '\t$(MAKE) -f Makefile.coq',
+    'Makefile.coq: Makefile',
+    '\tcoq_makefile -Q . P B.v -o $@',
+  );
+  const repo = await project({ Makefile, 'N.v': '', 'B.v': 'Require Import P.N.\n' });
+  expect(await repo.call('check_project')).toMatchObject({
+    status: 'rejected',
+    diagnostics: [{ file: repo.path('B.v'), line: 1 }],
+  });
+});
+
+test('an edit to a generated source says that make will overwrite it', async () => {
+  const Makefile = lines('all: A.vo', 'A.v: A.in', '\tcp $< $@', '%.vo: %.v', '\tcoqc -Q . P $<');
+  const repo = await project({ Makefile, 'A.in': 'Lemma p : True.\nAdmitted.\n' });
+  outside('make', ['A.v'], repo.root);
+  expect((await repo.call('insert_tactic', { file: 'A.v', name: 'p', tactic: 'exact I.' })).text).toContain(
+    'make generates A.v from A.in',
+  );
+});

@@ -99,7 +99,8 @@ test('an edit takes out a byte-order mark that would hide its import from make, 
 test('a check says that it has no warnings for what make has built', async () => {
   const repo = await project({ _CoqProject: lines('-Q . L', 'A.v'), 'A.v': 'Fixpoint f (n : nat) := 0.' });
   make(repo.root);
-  expect((await repo.call('check_project')).text).toMatch(/warnings of the 1 file built earlier/);
+  for (const round of [1, 2])
+    expect((await repo.call('check_project')).text, `check ${round}`).toMatch(/warnings of the 1 file built earlier/);
 });
 
 test.for([

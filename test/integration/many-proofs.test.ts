@@ -1029,3 +1029,27 @@ test('anonymous proofs go by the titles that replies give them', async () => {
   await doc.call('insert_tactic', { steps: [{ name, admit_hash: admits[0].hash, tactic: 'exact I.' }] });
   expect(doc.text()).toMatch(/Admitted[^]*exact I\.\s+Qed/);
 });
+
+test('a case that waits for the value which a broken one would give says so, and draws no suggestion', async () => {
+  const content = lines(
+    'Require Import Lia.',
+    'Goal exists n, n = 3 /\\ n > 2.',
+    'Proof. eexists. split.',
+    '- exact I.',
+    '- lia.',
+    'Qed.',
+  );
+  const { diagnostics, proofs } = await (await document('')).call('edit_file', { content });
+  expect([diagnostics[1].hint, proofs[0].admits[1].suggestion]).toEqual([
+    expect.stringContaining('error at line 4'),
+    undefined,
+  ]);
+});
+
+test('a dry run of close_admits gives the lines of the file as it is', async () => {
+  const doc = await document(
+    ['1 = 1', '2 = 2', 'False'].map((claim, index) => lines(`Lemma l${index} : ${claim}.`, 'Admitted.')).join(''),
+  );
+  const { solved, admits } = await doc.call('close_admits', { dry_run: true });
+  expect([...solved, ...admits].map(({ line }) => line)).toEqual([2, 4, 6]);
+});

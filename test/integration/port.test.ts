@@ -132,6 +132,12 @@ test.for([
   expect((await ported(text(old))).text).toBe(text(now));
 });
 
+test('a broken Let is repaired, although admitting it leaves an axiom', async () => {
+  const text = (tactic) =>
+    lines('Require Import Lia.', 'Section s.', `Let h n : n + 0 = n. Proof. ${tactic}. Qed.`, 'End s.');
+  expect((await ported(text('omega'))).text).toBe(text('lia'));
+});
+
 describe('with warnings', () => {
   const library = {
     'B.v': lines(

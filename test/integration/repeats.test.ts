@@ -127,3 +127,16 @@ test.for([
   expect(read('A.v')).not.toContain(proof);
   expectCompiles('A.v');
 });
+
+test('a proof that someone breaks while the same call works on another file is not called proved', async () => {
+  const open = (name) => lines(`Lemma ${name} : True.`, 'Admitted.');
+  const server = await project({ _CoqProject: '-Q . P', 'A.v': open('a'), 'B.v': open('b') });
+  const steps = [
+    { file: 'A.v', name: 'a', tactic: 'exact I.' },
+    { file: 'B.v', name: 'b', tactic: 'try timeout 3 (repeat pose I). exact I.' },
+  ];
+  const answer = server.call('insert_tactic', { steps });
+  await vi.waitFor(() => expect(server.read('A.v')).toContain('Qed.'), { timeout: 60_000, interval: 5 });
+  server.write('A.v', server.read('A.v').replace('True', 'False'));
+  expect(await answer).toMatchObject({ status: 'rejected', proofs: [{ status: 'failed' }, { status: 'proved' }] });
+});

@@ -44,6 +44,13 @@ describe('a whole file that is written', () => {
     expect(text).toContain('no longer declares or proves b as it did');
   });
 
+  test('lists a finished proof that it replaces by a broken one, although a check came first', async () => {
+    const repo = await project({ 'A.v': closed('a', 'trivial.') });
+    await repo.call('check_file', { file: 'A.v' });
+    expect((await repo.call('edit_file', { file: 'A.v', content: closed('a', 'gone.') })).reopened).toEqual(['a']);
+    expect(await repo.call('edit_file', { file: 'A.v', content: closed('a', 'lost.') })).not.toHaveProperty('reopened');
+  });
+
   test('says how many more conflicts there are than it shows', async () => {
     const all = (tactic) => Array.from({ length: 80 }, (_, index) => closed(`l${index}`, tactic)).join('');
     const repo = await project({ 'A.v': all('trivial.') });

@@ -5,6 +5,7 @@ import { admittingBroken, BrokenProofs, withAdmitted } from '../../build/broken-
 import type { Fallback } from '../../build/overlay.js';
 import type { Difference } from '../../compare/differences.js';
 import type { Gate } from '../../compare/gate.js';
+import type { Declaration } from '../../declarations/tables.js';
 import { CORES } from '../../machine/cores.js';
 import type { Repair, Substitution } from '../../messages/changing.js';
 import type { Location, ProofEntry } from '../../messages/findings.js';
@@ -12,6 +13,7 @@ import type { Outcome } from '../../messages/outcome.js';
 import type { Notice, Progress } from '../../messages/remarks.js';
 import type { Operations, Slicing } from '../../messages/request.js';
 import { Document, scriptOf, sectionsWithVariables } from '../../syntax/document.js';
+import { shortNamesOf } from '../../syntax/effects.js';
 import { namesInDoubt } from '../../syntax/failed-lemmas.js';
 import { titleOf } from '../../syntax/names.js';
 import { lastPart } from '../../syntax/sentence.js';
@@ -238,6 +240,8 @@ export class Repairs {
 function isIntended({ kind, old, subject: { item }, part, assumption }: Difference): boolean {
   // A command that failed may run now that it has its import, or the value that it computes with.
   if (!old) return true;
+  // A `Let` that is admitted outlasts its section, as an axiom.
+  if (kind === 'removed') return old.status === 'assumed' && isLet(old);
   if (assumption ?? part === 'body') return old.status === 'assumed';
   const losesVariables = part === 'type' && item?.kind === 'proof' && sectionsWithVariables(item).length > 0;
   return kind === 'generalised' || (losesVariables && kind === 'statement_changed');
@@ -246,4 +250,10 @@ function isIntended({ kind, old, subject: { item }, part, assumption }: Differen
 function scriptIn({ proofs }: Document, name: string): string {
   const proof = proofs.find((each) => titleOf(each) === name);
   return proof ? scriptOf(proof) : '';
+}
+
+function isLet({ origin, path }: Declaration): boolean {
+  return origin.document.proofs.some(
+    (proof) => proof.statement.keyword === 'Let' && shortNamesOf(proof).includes(lastPart(path)),
+  );
 }

@@ -27,7 +27,8 @@ const NOT_A_SOURCE = {
 };
 
 const UNSAFE = {
-  character: 'has a character that make or a shell would act on, even in a comment, such as one of $ ` ; | & < > \\',
+  character:
+    "has a character that make or a shell would act on, even in a comment, such as one of $ ` ; | & < > \\ or a lone '",
   variable: 'sets a variable of make, which can name a command',
   option: 'may make a build run a program, or read or write other files',
   word: 'is no flag: `-arg` splits its value at spaces, unless that has single quotes inside its double ones',

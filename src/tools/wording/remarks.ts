@@ -45,6 +45,8 @@ const HINTS: Cases<Hints> = {
   mayFollow: ({ name }) =>
     `This may be right as it is. While the proof of ${name} fails, it is not known which of its section's variables that lemma takes, so mend it first.`,
   periodMissing: ({ line }) => `Line ${line} seems to lack its period. Mend that line with edit_file.`,
+  awaitsValue: ({ line }) =>
+    `This may only follow from the error at line ${line}, which leaves an existential variable of this goal without a value. Mend that first.`,
   caseMissing: ({ line }) =>
     `The script has no case for this goal, so its later cases meet the wrong goals. Filling this admit adds one above line ${line}.`,
   caseFinished: ({ due }) =>
@@ -104,6 +106,8 @@ const NOTICES: Cases<Notices> = {
     `The proof at line ${line} has no \`Qed.\` or \`Admitted.\`, so coqc does not get this far.`,
   mayFollowFromImport: ({ name, lemma }) =>
     `${name} was left as it is: it may fail only because ${lemma} rests on a broken proof in a section.`,
+  willBeRegenerated: ({ path, inputs }) =>
+    `make generates ${path}${inputs[0] ? ` from ${listed(inputs)}` : ''}, and will overwrite this edit. Make it there too.`,
   warningsUnknown: ({ count }) =>
     `Any warnings of the ${counted(count, 'file')} built earlier are not listed; check_file has them.`,
   writeInterrupted: ({ files }) =>
