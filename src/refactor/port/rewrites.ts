@@ -22,7 +22,7 @@ export function rewritesOf(sentence: Sentence, message: Reason, next?: Sentence)
   const scope = isKind(message, 'undeclaredScope') && /Declare Scope\s+([\w']+)/.exec(message as string)?.[1];
   const all = [
     TACTICS.reduce((now, [old, successor]) => now.replace(old, successor), text),
-    ...(/^Implicit Arguments\b/.test(sentence.code) ? asArguments(sentence.code) : []),
+    ...(/^Implicit Arguments\b/.test(sentence.code) && !text.includes('(*') ? asArguments(sentence.code) : []),
     text.replace(/\bArguments Scope\s+(\S+)\s*\[([^\]]*)\]/, (_, name: string, scopes: string) =>
       ['Arguments', name, ...words(scopes).map((scope) => (scope === '_' ? scope : `_%${scope}`))].join(' '),
     ),

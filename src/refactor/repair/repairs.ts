@@ -12,17 +12,16 @@ import type { Location, ProofEntry } from '../../messages/findings.js';
 import type { Outcome } from '../../messages/outcome.js';
 import type { Notice, Progress } from '../../messages/remarks.js';
 import type { Operations, Slicing } from '../../messages/request.js';
-import { Document, scriptOf, sectionsWithVariables } from '../../syntax/document.js';
+import { Document, sectionsWithVariables } from '../../syntax/document.js';
 import { shortNamesOf } from '../../syntax/effects.js';
 import { namesInDoubt } from '../../syntax/failed-lemmas.js';
 import { titleOf } from '../../syntax/names.js';
 import { lastPart } from '../../syntax/sentence.js';
 import type { Bytes } from '../../syntax/source.js';
 import { Draft, totalled } from '../port/draft.js';
-import { Porting } from '../port/porting.js';
 import type { Known } from '../port/successors.js';
 import { WarningRemoval } from '../port/warnings.js';
-import { MissingImports } from './imports.js';
+import { FilePort } from './file-port.js';
 import { type Refactoring, refusal } from '../planning.js';
 
 /** How a repair is followed and stopped. What has been `tried` outlasts a plan that has to start again. */
@@ -96,31 +95,15 @@ export class Repairs {
     const { request, watch } = this;
     const { file } = draft.unit;
     const gateFor = (text: Bytes): Gate => this.gate.within(new Map([...this.#texts, [file, text]]));
-    const likely = (): [string, string[]][] =>
-      [...porting.successors].flatMap(([name, each]) => (each.likely[0] ? [[lastPart(name), each.likely]] : []));
-    const imports = new MissingImports(draft, gateFor, () => new Map([...request.renamed, ...likely()]));
-    const porting = new Porting(draft, this.#known, () => imports.add(), watch.isStopped);
+    const port = new FilePort(draft, this.#known, gateFor, () => request.renamed, watch.isStopped);
     let outcome: Outcome<'repairedFile'> | undefined;
-    for (const isLast of [false, true]) {
-      const [old, broken] = [draft.document, await draft.broken()];
-      const isChanged = await porting.run(isLast);
-      if (isLast && !isChanged) break;
-      watch.hasResults ||= isChanged;
-      const left = (isChanged ? await draft.broken() : broken) ?? [];
-      this.#repaired.push(...imports.added.splice(0));
-      const isTold = (name: string): boolean =>
-        this.#repaired.some((each) => each.file === file && each.proof === name);
-      for (const { name, line } of broken ?? [])
-        if (name && !isTold(name) && !left.some((each) => each.name === name))
-          this.#repaired.push({
-            file,
-            proof: name,
-            line,
-            before: scriptIn(old, name),
-            after: scriptIn(draft.document, name),
-          });
-      request.renamed = [...new Map([...likely(), ...request.renamed])];
-      request.changed = [...new Set([...request.changed, ...likely().flatMap(([, names]) => names.map(lastPart))])];
+    for (const usesLastResorts of [false, true]) {
+      const mended = await port.run(usesLastResorts);
+      if (usesLastResorts && !mended) break;
+      watch.hasResults ||= !!mended;
+      this.#repaired.push(...(mended ?? []));
+      request.renamed = [...new Map([...port.likely, ...request.renamed])];
+      request.changed = [...new Set([...request.changed, ...port.likely.flatMap(([, names]) => names.map(lastPart))])];
       outcome = await this.#inSlices(draft);
       if (!outcome?.broken?.[0]) break;
     }
@@ -245,11 +228,6 @@ function isIntended({ kind, old, subject: { item }, part, assumption }: Differen
   if (assumption ?? part === 'body') return old.status === 'assumed';
   const losesVariables = part === 'type' && item?.kind === 'proof' && sectionsWithVariables(item).length > 0;
   return kind === 'generalised' || (losesVariables && kind === 'statement_changed');
-}
-
-function scriptIn({ proofs }: Document, name: string): string {
-  const proof = proofs.find((each) => titleOf(each) === name);
-  return proof ? scriptOf(proof) : '';
 }
 
 function isLet({ origin, path }: Declaration): boolean {

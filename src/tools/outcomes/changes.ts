@@ -39,7 +39,7 @@ export const CHANGES: Presenters<'renamed' | 'moved' | 'refactoringRefused' | 'r
     ];
     return {
       summary: `${joined(parts, '; ')}.`,
-      repaired: repaired.map(({ isCommand, ...each }) => each),
+      repaired: repaired.map((each) => ({ ...each, isCommand: undefined })),
       substituted: substituted[0] && substituted,
       proofs,
     };
