@@ -37,7 +37,7 @@ Equal hashes mean goals that read alike. The tactic is tried at each; \`"<hash>#
 
 ## Across files
 - \`list_admits\` says what is left, \`outline\` what a file declares, and \`find_definition\` gives a declaration's source. \`find_references\` and \`project_graph\` say what a change will reach.
-- \`rename_symbol\` and \`move_declaration\` edit every root at once, and only if all still builds. \`dry_run\` shows the diff; one \`undo_step\` takes it all back.
+- \`rename_symbol\`, \`move_declaration\` and \`delete_lemma\` with \`replace_with\` edit every root at once, and only if all still builds. \`dry_run\` shows the diff; one \`undo_step\` takes it all back.
 - \`check_project\` with \`affected\` runs only what your changes can reach. With \`past_broken\` it lists every broken case in the repository with its hash, and \`repair_proofs\` mends those that a small edit can.
 - \`review_changes\` says whether any theorem says less, or rests on more, than at the last commit.
 
