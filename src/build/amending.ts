@@ -22,6 +22,7 @@ import {
   readOptions,
   withOptionQueries,
 } from '../syntax/interface.js';
+import { USUAL_FOR_HYPOTHESIS } from '../syntax/item-keys.js';
 import { THEOREMS } from '../syntax/keywords.js';
 import { type Bytes, encode } from '../syntax/source.js';
 import type { Compiler } from './compiler.js';
@@ -101,8 +102,11 @@ class ReachOfChanges {
     const hidden = hiddenProofs(document, { bodiesShow: false, defaultUsing: false });
     const [added, reproved] = [new Set(changes?.added), new Set<Item>(changes?.reproved.keys())];
     for (const item of changes?.removed ?? []) if (!this.#withdraw(item)) return false;
+    const lastKept = document.items.findLastIndex((item) => !added.has(item) && item.statement.keyword !== 'End');
     const isConfined = document.items.every((item) => {
       if (/^(?:End|Import|Export|Require|From)$/.test(item.statement.keyword)) return true;
+      const isAboveOthers = added.has(item) && item.index < lastKept;
+      if (isAboveOthers && shortNamesOf(item).some((name) => USUAL_FOR_HYPOTHESIS.test(name))) return false;
       if ((added.has(item) || reproved.has(item)) && !known.has(item)) return this.#withdraw(item);
       const spelt = speltIn(hidden.has(item) || known.has(item) ? outsideOf(item) : item.sentences);
       if (takesModules(item.statement) && [...spelt].some((name) => this.modules.has(name))) return false;

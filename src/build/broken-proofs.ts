@@ -81,9 +81,15 @@ export class BrokenProofs {
     unchecked?: string[];
   } {
     const diagnostics = [...statuses].flatMap(([file, status]) => {
-      const found = this.#found
-        .get(file)
-        ?.broken?.map(({ line, name, text = '' }) => ({ ...errorAt(file, line, text), proof: name }));
+      const lemmas = new Map(this.in(file).map(({ name, follows }) => [name, follows]));
+      const found = this.#found.get(file)?.broken?.map(({ line, name, text = '' }): Diagnostic => {
+        const lemma = lemmas.get(name ?? '');
+        return {
+          ...errorAt(file, line, text),
+          proof: name,
+          hints: lemma ? [{ kind: 'mayFollow', name: lemma }] : undefined,
+        };
+      });
       if ('culprit' in status)
         return status.culprit === file || !statuses.has(status.culprit)
           ? found?.[0]

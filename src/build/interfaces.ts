@@ -10,6 +10,7 @@ import {
   readOptions,
   withOptionQueries,
 } from '../syntax/interface.js';
+import { doubtsAbout } from '../syntax/failed-lemmas.js';
 import { admitting, using } from '../syntax/layout.js';
 import { coversLine, titleOf } from '../syntax/names.js';
 import { Builder, type BuildOptions, type BuildServices } from './builder.js';
@@ -30,6 +31,8 @@ export interface InterfaceOptions extends BuildOptions {
   stale: ReadonlySet<string>;
   /** Admit the opaque proofs that have to be run, and fail. */
   pastBroken: boolean;
+  /** It is given the names whose types rest on a guess for that, as an environment has them. */
+  inDoubt: Record<string, string>;
 }
 
 /** Says whether all that the plan imports has compiled. */
@@ -64,6 +67,7 @@ export async function buildInterfaces(
       (proof) => coversLine(proof, line) && isOpaque(proof) && (isFinished(proof) || proof.body[0]),
     );
     if (!broken || !pastBroken) return { culprit: unit.file, diagnostics };
+    Object.assign(options.inDoubt, doubtsAbout(document.items, [broken]));
     const former = declaresUsing(broken) ? undefined : (await services.passed.formerIn(unit))?.[titleOf(broken)];
     const admitted = (script?: string): Document => document.edit([admitting(broken, script)]);
     // One of those variables may have gone.

@@ -10,6 +10,9 @@ import { type Diagnostic, isError } from '../messages/findings.js';
 import type { Operation, Operations, OutcomeOf, Query, Response } from '../messages/request.js';
 import { isWithin } from '../process/paths.js';
 import { mappingOf } from '../project/flags.js';
+import { Document, isFinished } from '../syntax/document.js';
+import { doubtsAbout } from '../syntax/failed-lemmas.js';
+import { titleOf } from '../syntax/names.js';
 import type { Bytes } from '../syntax/source.js';
 import { Build } from './build.js';
 import { Builder, type BuildOptions, type BuildServices } from './builder.js';
@@ -32,6 +35,8 @@ export interface BuiltFile {
   key?: string;
   /** Present if its own text fails with these, and another was compiled in its place. */
   errors?: Diagnostic[];
+  /** As in an environment, for the proofs that the other text admits. */
+  inDoubt?: Record<string, string>;
 }
 
 /** Gives a text to try in place of one that fails. */
@@ -173,7 +178,11 @@ export class OverlayBuild {
     this.#open(plan.unit, plan.own);
     const prepared = await describe(plan, delegated.plugins, this.#view, this.#scratch);
     const formerVariables = await this.services.passed.formerIn(plan.unit);
-    return { ...prepared, environment: { ...prepared.environment, formerVariables } };
+    const doubts = [...statuses.values()].flatMap((status) =>
+      Object.entries(('inDoubt' in status && status.inDoubt) || {}),
+    );
+    const inDoubt = doubts[0] && Object.fromEntries(doubts);
+    return { ...prepared, environment: { ...prepared.environment, formerVariables, inDoubt } };
   }
 
   /**
@@ -210,7 +219,9 @@ export class OverlayBuild {
     if (!errors) return { key: inputs.key(own) };
     const other = await this.fallback?.(this, unit, own, errors);
     const left = other === undefined || other === own ? errors : await this.#compile(inputs, other);
-    return left ? { culprit: unit.file, diagnostics: left } : { key: inputs.key(other), errors };
+    return left
+      ? { culprit: unit.file, diagnostics: left }
+      : { key: inputs.key(other), errors, inDoubt: other && doubtsIn(own, other) };
   }
 
   /** Takes the tree's compiled file, or the parent's, if all that went into it is the same. */
@@ -259,6 +270,15 @@ export class OverlayBuild {
     });
     return how === 'failed' ? diagnostics.filter(isError) : undefined;
   }
+}
+
+function doubtsIn(own: Bytes, other: Bytes): Record<string, string> {
+  const { items, proofs } = new Document(own);
+  const finished = new Set(new Document(other).proofs.filter(isFinished).map(titleOf));
+  return doubtsAbout(
+    items,
+    proofs.filter((proof) => isFinished(proof) && !finished.has(titleOf(proof))),
+  );
 }
 
 function unlessStale<T extends object>({ file }: Unit, outcome: T | Stale): T {

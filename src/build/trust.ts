@@ -211,10 +211,11 @@ export class Trust {
     );
     const store =
       this.services.store ?? (this.#ownStore ??= new Store({ folder: scratch, capBytes: 2 ** 30 }, () => undefined));
-    const built = buildInterfaces(this.services, plan, { ...options, view, store, delegated, stale });
+    const inDoubt = {};
+    const built = buildInterfaces(this.services, plan, { ...options, view, store, delegated, stale, inDoubt });
     if (!(await built.finally(() => this.#views.set(view.folder, view)))) return undefined;
     const prepared = await withVariables(this.services.passed, plan, await describe(plan, plugins, view, all));
-    return { ...prepared, trust: { unchecked, onlyWarm: false } };
+    return { ...prepared, environment: { ...prepared.environment, inDoubt }, trust: { unchecked, onlyWarm: false } };
   }
 
   /** What the exact build has left to do, and whether it is known to fail. */

@@ -62,6 +62,8 @@ export interface Environment {
   id: string;
   /** By the key that a proof has within its file: the section variables that it took in an earlier build. */
   variables?: Record<string, string>;
+  /** By the short name of an imported declaration whose type rests on a guess: the broken lemma that is the cause. */
+  inDoubt?: Record<string, string>;
   /** By title: those that each proof took when it last passed, whatever has changed since. */
   formerVariables?: Record<string, string>;
 }

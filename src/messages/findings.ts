@@ -90,6 +90,8 @@ export interface ProofEntry {
   admits?: AdmitReport[];
   /** After an insertion: the admitted or failing lemmas that it rests on. */
   admitted?: string[];
+  /** A broken lemma of a section, from which its error may only follow. */
+  follows?: string;
 }
 
 export interface Solved {

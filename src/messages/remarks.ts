@@ -274,7 +274,6 @@ export interface Notices {
   changedSince: { files: string[] };
   editFinished: { files: string[]; left: string[] };
   unendedAbove: { line: number };
-  mayFollowFromImport: Named & { lemma: string };
   willBeRegenerated: InPath & { inputs: string[] };
   warningsUnknown: { count: number };
   writeInterrupted: { files: string[] };

@@ -124,8 +124,6 @@ export interface Operations {
     certain: [string, string][];
     /** Whether a proof that needs fewer of its section's variables is made to take the old ones. */
     keepsVariables?: boolean;
-    /** The short names of imported declarations whose types rest on a guess. */
-    inDoubt?: string[];
   };
   explore: { position: Position; history: string[]; tactic?: string };
 }

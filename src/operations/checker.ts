@@ -88,6 +88,7 @@ export class Checker {
       const analysis = await analyse(runner, state, item);
       const { errors } = analysis;
       markFollowOns(
+        runner,
         analysis,
         this.#passed.map(([each]) => each),
         this.#failed,

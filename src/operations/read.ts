@@ -51,7 +51,13 @@ export const admits: Handler<'admits'> = async ({ runner, document }) => {
   const proofs: ProofEntry[] = [];
   const { broken, obligations, failed } = await sweep(runner, document, (examined) => {
     const { name, proof, admits, errors } = examined;
-    proofs.push({ name, line: proof.statement.line, status: errors[0] && 'failed', admits: admits.map(reportAdmit) });
+    proofs.push({
+      name,
+      line: proof.statement.line,
+      status: errors[0] && 'failed',
+      admits: admits.map(reportAdmit),
+      follows: errors[0]?.follows,
+    });
     return Promise.resolve(examined);
   });
   const failing: Failing = { proofs: [], commands: [] };

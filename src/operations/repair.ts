@@ -8,14 +8,13 @@ import type { Notice } from '../messages/remarks.js';
 import { reportAdmit } from '../script/admits.js';
 import { type ExaminedProof, examineFrom, revised } from '../script/examination.js';
 import { endOf, type Proof, scriptOf } from '../syntax/document.js';
-import { speltIn } from '../syntax/effects.js';
 import { restoringComments, using } from '../syntax/layout.js';
 import type { Handler } from './context.js';
 import { scriptsByLine, sweep } from './sweep.js';
 
 export const repair: Handler<'repair'> = async (
   { runner, document },
-  { searchMs, endsAt, changed, renamed, certain, keepsVariables, inDoubt = [], sliceMs, ...earlier },
+  { searchMs, endsAt, changed, renamed, certain, keepsVariables, sliceMs, ...earlier },
 ) => {
   const clues = { changed, renamed: new Map(renamed), certain: new Map(certain) };
   const mender = new Mender(runner, clues, searchMs, endsAt);
@@ -52,15 +51,14 @@ export const repair: Handler<'repair'> = async (
     if (!errors[0]) return examined;
     const { line } = proof.statement;
     const vetting = new Vetting(runner, reached.state, proof, clues.certain);
-    const spelt = speltIn(inDoubt[0] ? proof.sentences : []);
-    const mayFollow = errors[0].follows ?? inDoubt.find((each) => spelt.has(each));
-    if (mayFollow && !errors[0].follows) notices.push({ kind: 'mayFollowFromImport', name, lemma: mayFollow });
-    const found = proof.nestedAfter || errors[0].runOnAt || mayFollow ? undefined : await mend(examined, vetting);
+    const found =
+      proof.nestedAfter || errors[0].runOnAt || errors[0].follows ? undefined : await mend(examined, vetting);
     let mended = found && revised(document, found, restoringComments(proof, found));
     const variables = mended && (await vetting.variablesToKeep(mended));
     if (mended && variables && keepsVariables) mended = revised(document, mended, [using(mended, variables.join(' '))]);
     else if (variables) notices.push({ kind: 'fewerVariables', name });
-    if (!mended) proofs.push({ file, name, line, status: 'failed', admits: admits.map(reportAdmit) });
+    if (!mended)
+      proofs.push({ file, name, line, status: 'failed', admits: admits.map(reportAdmit), follows: errors[0].follows });
     else repaired.push({ file, proof: name, line, before: scriptOf(proof), after: scriptOf(mended) });
     return mended ? examineFrom(runner, examined, mended) : examined;
   });

@@ -63,13 +63,14 @@ function markRunOns({ proof, steps, errors }: Analysis): void {
 
 /** `failed` are the proofs above it that have been admitted. */
 export function markFollowOns(
+  { session: { environment } }: Runner,
   { proof, steps, errors }: Analysis,
   items: readonly Item[],
   failed: readonly Proof[],
 ): void {
-  for (const error of failed[0] ? errors : []) {
+  for (const error of (failed[0] ?? environment.inDoubt) ? errors : []) {
     if (isKind(error.stop.message, 'unknownName') || isKind(error.stop.message, 'syntax')) continue;
-    error.follows = failedLemmaBehind(items, failed, proof, error.stop.sentence);
+    error.follows = failedLemmaBehind(items, failed, proof, error.stop.sentence, environment.inDoubt);
     for (const { gap } of steps)
       if (error.follows && gap?.broken?.sentence === error.stop.sentence) gap.mayFollow = true;
   }

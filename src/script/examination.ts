@@ -38,7 +38,7 @@ export async function examineFrom(
   for (const { stop } of analysis.errors) startOverIfHarmed(runner, reached, stop);
   if (analysis.errors[0]) {
     const failed = document.proofs.filter((each) => isFinished(each) && reached.trusted.get(each.index)?.failed);
-    markFollowOns(analysis, document.items, failed);
+    markFollowOns(runner, analysis, document.items, failed);
   }
   return { ...analysis, document, reached, name };
 }

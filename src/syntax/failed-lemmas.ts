@@ -12,14 +12,15 @@ export function failedLemmaBehind(
   failed: readonly Proof[],
   proof: Proof,
   stop: Sentence,
+  imported: Readonly<Record<string, string>> = {},
 ): string | undefined {
   const used = speltIn(proof.sentences.filter(({ start }) => start <= stop.start));
   const culprit = failed.find((lemma) => [...namesInDoubt(items, lemma, proof)].some((name) => used.has(name)));
-  return culprit && titleOf(culprit);
+  return culprit ? titleOf(culprit) : Object.entries(imported).find(([name]) => used.has(name))?.[1];
 }
 
 /** Its own short names and those of its users in its section, as seen by `user`, or else from another file. */
-export function namesInDoubt(items: readonly Item[], lemma: Proof, user?: Proof): Set<string> {
+function namesInDoubt(items: readonly Item[], lemma: Proof, user?: Proof): Set<string> {
   // Inside its sections it has its own type.
   const section = sectionsWithVariables(lemma).find((each) => !user?.blocks.includes(each));
   if (!section || declaresUsing(lemma)) return new Set();
@@ -28,4 +29,11 @@ export function namesInDoubt(items: readonly Item[], lemma: Proof, user?: Proof)
     if ([...speltIn(item.sentences)].some((name) => names.has(name)))
       for (const name of shortNamesOf(item)) names.add(name);
   return names;
+}
+
+/** For the importers of a file in which those proofs have been admitted: each name in doubt, with its cause. */
+export function doubtsAbout(items: readonly Item[], failed: readonly Proof[]): Record<string, string> {
+  return Object.fromEntries(
+    failed.flatMap((lemma) => [...namesInDoubt(items, lemma)].map((name) => [name, titleOf(lemma)])),
+  );
 }

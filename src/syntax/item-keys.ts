@@ -22,8 +22,8 @@ export interface ItemKeys extends Exported {
   names: Map<string, string>;
 }
 
-/** A tactic that was defined elsewhere may count on getting such a name. */
-const USUAL_FOR_HYPOTHESIS = /^(?:\p{L}|IH\w*|Heq\w*)\d*$/u;
+/** A tactic that was defined elsewhere may count on getting such a name, and so may an anonymous binder. */
+export const USUAL_FOR_HYPOTHESIS = /^(?:\p{L}|IH\w*|Heq\w*)\d*$/u;
 const NO_IMPORTS: Exported = { effects: '', whole: '', names: new Map() };
 
 export function keyFrom(...parts: readonly (string | undefined)[]): string {

@@ -164,7 +164,8 @@ function readHead(code: string): Head {
   return { keyword, rest: code.slice(keyword ? at : at - word.length).trimStart(), controls, attributes };
 }
 
-const IDENTIFIER = /[\p{L}_][\p{L}\p{N}\p{M}_']*/gu;
+/** Rocq takes a superscript digit for a symbol, as in `x²`. */
+const IDENTIFIER = /[\p{L}_](?:(?![¹²³⁰⁴-⁹])[\p{L}\p{N}\p{M}_'])*/gu;
 
 /** The source of a regular expression for one identifier; it needs the `u` flag. */
 export const NAME = IDENTIFIER.source;

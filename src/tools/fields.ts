@@ -97,7 +97,7 @@ export const FIELDS = {
   ),
   suggestions: list<found.Solved>('As `solved`, for tactics that need the import in `require`. These are not written.'),
   proofs: list<ProofEntry>(
-    '`name`, `line`, and by tool `status` (`proved`, `admitted`, `failed`, `aborted`), `file`, `admits`, the unproved lemmas that it rests on in `admitted`, or `verified`, `type` and `reason`.',
+    '`name`, `line`, and by tool `status` (`proved`, `admitted`, `failed`, `aborted`), `file`, `admits`, the unproved lemmas that it rests on in `admitted`, the broken lemma from which its error may follow in `follows`, or `verified`, `type` and `reason`.',
   ),
   output: text('What Rocq printed.'),
   results: list<found.SearchHit>(

@@ -175,6 +175,13 @@ test.for([
     'Require Import Derive. Derive p SuchThat (p > 0) As hp. Proof. subst p. instantiate (1 := 1). auto. Qed.',
   ],
   [
+    'a name with a superscript after it',
+    'Notation "x ²" := (x * x) (at level 1). Definition area := radius².',
+    'Definition radius := 2.',
+    'Goal area = 1. reflexivity. Qed.',
+    'Definition radius := 1.',
+  ],
+  [
     'what abstract declares',
     '',
     'Lemma h : True. exact I. Defined.',

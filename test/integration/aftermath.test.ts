@@ -185,7 +185,7 @@ test('a first write over a file that exists names all that it drops', async () =
     file: 'A.v',
     content: 'Lemma b : True. exact I. Qed.',
   });
-  expect([reopened, text]).toEqual([['a'], expect.stringContaining('no longer declares d, a as it did.')]);
+  expect([reopened, text]).toEqual([['a'], expect.stringContaining('no longer declares or proves d, a as it did.')]);
 });
 
 test('a file whose name is no identifier is not listed', async () => {

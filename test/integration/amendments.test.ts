@@ -208,3 +208,11 @@ describe('interfaces are built first', () => {
     expect((await afterEdit(edit, [tactic]))[0]).toBe(false);
   });
 });
+
+test('a new name that an anonymous binder below it had takes the slow way', async () => {
+  const before = 'Class K := k : nat. Section s. Context `{K}. Definition j := k. End s.';
+  expect(await afterEdit({ before, after: `Definition H := 0. ${before}` }, ['pose (j (H := 1))'])).toEqual([
+    false,
+    'fails',
+  ]);
+});

@@ -106,6 +106,20 @@ describe('a lemma that a change upstream has broken', () => {
     const repo = await broken(false);
     repo.write('A.v', FILES['A.v'].replace('apply flip. assumption.', 'fail.'));
     const { text } = await repo.call('repair_proofs', { file: 'C.v' });
-    expect([repo.read('C.v'), text]).toEqual([FILES['C.v'], expect.stringContaining('g was left as it is')]);
+    expect([repo.read('C.v'), text]).toEqual([FILES['C.v'], expect.stringContaining('While the proof of l fails')]);
+  });
+
+  test('is named beside the error of such a user, which draws no suggestion', async () => {
+    const repo = await broken(false);
+    repo.write('A.v', FILES['A.v'].replace('apply flip. assumption.', 'fail.'));
+    const checked = await repo.call('check_project', { past_broken: true });
+    const edited = await repo.call('edit_file', {
+      file: 'C.v',
+      find: 'intro H',
+      replace: 'intros H',
+      past_broken: true,
+    });
+    for (const { text } of [checked, edited]) expect(text).toMatch(/C\.v:3.*While the proof of l fails/s);
+    expect(edited.text).not.toContain('closed by');
   });
 });

@@ -8,14 +8,12 @@ import type { Gate } from '../../compare/gate.js';
 import type { Declaration } from '../../declarations/tables.js';
 import { CORES } from '../../machine/cores.js';
 import type { Repair, Substitution } from '../../messages/changing.js';
-import type { Location, ProofEntry } from '../../messages/findings.js';
+import type { Location } from '../../messages/findings.js';
 import type { Outcome } from '../../messages/outcome.js';
 import type { Notice, Progress } from '../../messages/remarks.js';
 import type { Operations, Slicing } from '../../messages/request.js';
 import { Document, sectionsWithVariables } from '../../syntax/document.js';
 import { shortNamesOf } from '../../syntax/effects.js';
-import { namesInDoubt } from '../../syntax/failed-lemmas.js';
-import { titleOf } from '../../syntax/names.js';
 import { lastPart } from '../../syntax/sentence.js';
 import type { Bytes } from '../../syntax/source.js';
 import { Draft, totalled } from '../port/draft.js';
@@ -48,7 +46,6 @@ export class Repairs {
   readonly #repaired: Repair[] = [];
   readonly #substituted: Substitution[] = [];
   readonly #known: Known;
-  readonly #inDoubt: string[] = [];
   /** The deprecation warnings that are left. */
   #deprecations = 0;
   readonly #notices: Notice[] = [];
@@ -72,23 +69,13 @@ export class Repairs {
 
   readonly #fallback: Fallback = async (build, unit, before) => {
     const { file } = unit;
-    if (!this.wanted.has(file)) return admittingBroken((_, found) => this.#doubt(before, found))(build, unit, before);
+    if (!this.wanted.has(file)) return admittingBroken()(build, unit, before);
     const draft = new Draft(build, unit, before);
     const outcome = await this.#repair(draft);
     if (!outcome) return undefined;
     if (draft.bytes !== before) this.#keep(draft);
-    this.#doubt(draft.bytes, outcome);
     return withAdmitted(draft.bytes, outcome);
   };
-
-  /** The importers see a broken lemma with a guess at its variables, and must not be mended to fit that. */
-  #doubt(bytes: Bytes, { proofs: entries }: { proofs: ProofEntry[] }): void {
-    const { items, proofs } = new Document(bytes);
-    const failed = proofs.filter((proof) =>
-      entries.some(({ name, status }) => status === 'failed' && name === titleOf(proof)),
-    );
-    this.#inDoubt.push(...failed.flatMap((lemma) => [...namesInDoubt(items, lemma)]));
-  }
 
   /** First comes what needs no search, which stays even in a proof that is still broken. */
   async #repair(draft: Draft): Promise<Outcome<'repairedFile'> | undefined> {
@@ -115,11 +102,7 @@ export class Repairs {
     const [{ build }, { file }] = [draft, draft.unit];
     const [{ watch, request }, started] = [this, performance.now()];
     for (let [sliceMs, mended] = [0, 0]; ;) {
-      const answer = await build.ask(
-        file,
-        { kind: 'repair', ...request, inDoubt: this.#inDoubt, tried: watch.tried, sliceMs },
-        draft.bytes,
-      );
+      const answer = await build.ask(file, { kind: 'repair', ...request, tried: watch.tried, sliceMs }, draft.bytes);
       if ('culprit' in answer) return undefined;
       const { outcome, slice: { tried = [], visited = [], hasPaused = false } = {} } = answer;
       if (answer.bytes) draft.document = new Document(answer.bytes, file);

@@ -104,8 +104,6 @@ const NOTICES: Cases<Notices> = {
     `An edit to ${listed(files)} was interrupted. ${whatIsLeft(files, left)} Run check_project.`,
   unendedAbove: ({ line }) =>
     `The proof at line ${line} has no \`Qed.\` or \`Admitted.\`, so coqc does not get this far.`,
-  mayFollowFromImport: ({ name, lemma }) =>
-    `${name} was left as it is: it may fail only because ${lemma} rests on a broken proof in a section.`,
   willBeRegenerated: ({ path, inputs }) =>
     `make generates ${path}${inputs[0] ? ` from ${listed(inputs)}` : ''}, and will overwrite this edit. Make it there too.`,
   warningsUnknown: ({ count }) =>
