@@ -9,6 +9,7 @@ import type { Change } from '../files/change.js';
 import { type Diagnostic, errorAt } from '../messages/findings.js';
 import type { Progress } from '../messages/remarks.js';
 import { remember } from '../messages/remember.js';
+import type { Finding } from '../messages/review.js';
 import type { Bytes } from '../syntax/source.js';
 import { buildAffected, compareBuilds, type Comparison } from './builds.js';
 import type { Difference } from './differences.js';
@@ -94,6 +95,7 @@ export class Gate {
       ...others,
       ...findingsOf(unintended, matching),
       ...(await referencesChanged(builds, comparison)),
+      ...(moves ? implicitsChanged(matching) : []),
       ...(moves
         ? await inForceChanged(
             builds,
@@ -147,4 +149,14 @@ export class Gate {
       (file) => !loaded.includes(file) || units.some((unit) => unit.file === file && unit.listed),
     );
   }
+}
+
+/** No term shows them, but every later use of the name relies on them. */
+function implicitsChanged({ pairs }: Comparison['matching']): Finding[] {
+  const marksOf = ({ implicits = '' }: Declaration): string => implicits.replace(/%\w+|[()]/g, '');
+  return [...pairs].flatMap(([old, now]): Finding[] => {
+    const place = { file: now.origin.file, line: now.item?.statement.line ?? 1, name: now.name };
+    const [before, after] = [old, now].map((each) => `Arguments ${each.name} ${marksOf(each)}`.trim());
+    return now.item && marksOf(old) !== marksOf(now) ? [{ kind: 'meaning_changed', ...place, before, after }] : [];
+  });
 }

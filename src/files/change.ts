@@ -18,7 +18,13 @@ export function contentAt(path: string): Bytes | undefined {
 /** Writes each new content beside its file. The functions that it resolves with put them in place, and need no room. */
 export async function stageAll(changes: readonly Omit<Change, 'before'>[]): Promise<(() => void)[]> {
   const steps: (() => void)[] = [];
+  // A file that is created where another is removed is that one, moved.
+  const removed = changes.find(({ after }) => after === undefined)?.path;
   for (const { path, after } of changes)
-    steps.push(after === undefined ? (): void => rmSync(path) : await stage(path, toBuffer(after)));
+    steps.push(
+      after === undefined
+        ? (): void => rmSync(path)
+        : await stage(path, toBuffer(after), existsSync(path) ? path : removed),
+    );
   return steps;
 }

@@ -68,6 +68,25 @@ export class Intents {
     return { found: records.some((record) => !existsSync(record)), notices };
   }
 
+  /** For a server that finishes none: tells once of each that a dead server has left. */
+  async reportAbandoned(): Promise<Notice[]> {
+    const notices: Notice[] = [];
+    for (const record of this.options.folders.flatMap(recordsIn).filter((each) => !this.#reported.has(each))) {
+      const lock = await tryLockAt(record);
+      if (!lock) continue;
+      this.#reported.add(record);
+      const files = await Promise.resolve(record)
+        .then(changesIn)
+        .finally(lock.abandon)
+        .then(
+          (changes) => changes.map(({ path }) => path),
+          () => [],
+        );
+      if (files.some(this.options.concerns ?? Boolean)) notices.push({ kind: 'editHalfMade', files });
+    }
+    return notices;
+  }
+
   async #fill({ descriptor }: Lock, changes: readonly Change[]): Promise<void> {
     const [folder] = this.options.folders;
     try {
@@ -104,9 +123,7 @@ export async function finishRecord(
   if (!lock) return undefined;
   let isSettled = false;
   try {
-    const text = readFileSync(record, 'utf8');
-    // No file is touched before the record is whole.
-    const changes = text.endsWith('\n') ? (JSON.parse(text) as Change[]) : [];
+    const changes = changesIn(record);
     if (!changes.every(({ path }) => allows(path))) return undefined;
     const left = await finish(changes);
     const isGone = !changes.some(({ path }) => existsSync(dirname(path)));
@@ -115,6 +132,12 @@ export async function finishRecord(
   } finally {
     (isSettled ? lock.release : lock.abandon)();
   }
+}
+
+/** No file is touched before the record is whole. */
+function changesIn(record: string): Change[] {
+  const text = readFileSync(record, 'utf8');
+  return text.endsWith('\n') ? (JSON.parse(text) as Change[]) : [];
 }
 
 /** Gives the files that it could not finish. Undefined if the write never began, or has been undone. */

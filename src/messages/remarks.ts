@@ -99,6 +99,7 @@ export interface Problems {
   installedSymbol: Named;
   usedThroughCopy: { name: string };
   noSuchCommit: InPath & Named;
+  declaresOthers: { line: number; names: string[] };
   replacesItself: Named;
   unknownReplacement: Named & { paths: string[] };
   destinationExists: InPath;
@@ -275,6 +276,8 @@ export interface Notices {
   editFinished: { files: string[]; left: string[] };
   unendedAbove: { line: number };
   willBeRegenerated: InPath & { inputs: string[] };
+  unlistable: InPath;
+  editHalfMade: { files: string[] };
   warningsUnknown: { count: number };
   writeInterrupted: { files: string[] };
   wasRemoved: InPath;
@@ -300,6 +303,7 @@ export const ABOUT_AN_EDIT: ReadonlySet<Notice['kind']> = new Set([
   'breaksBelow',
   'keptOthers',
   'replacedUnseen',
+  'unlistable',
   'willBeRegenerated',
   'listed',
   'unlisted',

@@ -125,11 +125,11 @@ export async function clearLitter(folder: string): Promise<string[]> {
 }
 
 /**
- * Writes and flushes the next content of a locked file beside it, with the same mode and owner. The function that it
+ * Writes and flushes the next content of a locked file beside it, with the mode and owner of `like`. The function that it
  * resolves with puts that in place, which needs no more room. No library for atomic writes parts those two steps.
  */
-export async function stage(path: string, content: Buffer): Promise<() => void> {
-  const [staged, old] = [stagedOf(path), statSync(path, { throwIfNoEntry: false })];
+export async function stage(path: string, content: Buffer, like = path): Promise<() => void> {
+  const [staged, old] = [stagedOf(path), statSync(like, { throwIfNoEntry: false })];
   rmSync(staged, { force: true });
   const file = await open(staged, 'wx', old?.mode);
   try {

@@ -6,7 +6,7 @@ import type { Snapshot } from '../files/snapshot.js';
 import { ancestors, isWithin } from '../process/paths.js';
 import { removal } from '../syntax/layout.js';
 import { isName } from '../syntax/sentence.js';
-import { type Bytes, decode, encode, Source } from '../syntax/source.js';
+import { type Bytes, decode, encode, Source, type Span, type Splice } from '../syntax/source.js';
 import { hasModule, type Theory } from './dune-theory.js';
 import { buildFilesOf, isScript } from './makefile.js';
 import { asProjectFile, type ProjectFile } from './project-file.js';
@@ -22,9 +22,9 @@ interface Listed {
   unlisted?: { path: string; line: string };
 }
 
-/** `coq_makefile` refuses a whole list for one file that cannot be a library, or has a prime in its path. */
+/** `coq_makefile` refuses a whole list for one file that cannot be a library, or whose path has a character that make would act on. */
 export function mayBeListed({ folder, theory }: Root, file: string): boolean {
-  return isName(basename(file, '.v')) && (!!theory || !relative(folder, file).includes("'"));
+  return isName(basename(file, '.v')) && (!!theory || !/[\s\\'"#$%]/.test(relative(folder, file)));
 }
 
 export function listing(snapshot: Snapshot, root: Root, file: string): Listed {
@@ -64,7 +64,7 @@ export function relisting(
   });
   if (theory) {
     const isOld = (word: string): boolean => word === moduleIn(theory, file);
-    const successor = isKept && newRoot.theory ? moduleIn(newRoot.theory, to) : '';
+    const successor = newRoot.theory?.folder === theory.folder ? moduleIn(theory, to) : '';
     changes.push(
       ...withWord(
         snapshot,
@@ -97,7 +97,11 @@ function withWord(
   const spans = [...source.bytes.matchAll(words)].flatMap(({ 0: word, index: start }) =>
     isOld(decode(word)) ? { start, end: start + word.length } : [],
   );
-  const after = source.splice(spans.map((span) => (text ? { ...span, text } : removal(source, span))));
+  const removed = ({ start, end }: Span): Splice =>
+    source.bytes[start - 1] === ' ' && source.bytes[end] === ')'
+      ? { start: start - 1, end, text: '' }
+      : removal(source, { start, end });
+  const after = source.splice(spans.map((span) => (text ? { ...span, text } : removed(span))));
   return spans[0] ? [{ path, before, after }] : [];
 }
 

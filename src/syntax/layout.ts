@@ -92,18 +92,24 @@ export function removalWithGap(source: Source, span: Span): Splice {
     : { ...splice, end: source.lineStart(below + 1) };
 }
 
-/** coqdoc's title of a part of the file. */
-const HEADING = /^\(\*\*\s+\*{1,4}\s/;
+/** A heading, coqdoc's mark for what to hide, or a licence. */
+const OF_THE_FILE = /^\(\*\*\s+\*{1,4}\s|^\(\*\s*(?:begin|end) (?:hide|show|details)\b|\b(?:copyright|licen[cs]e)\b/i;
 
-/** Where an item begins, counting the comment that stands directly above it, unless that is a heading. */
-export function startWithComment(source: Source, item: Item, previous: Item | undefined): number {
+/** Where an item begins, counting the comment that stands directly above it, unless that is about more. */
+export function startWithComment(
+  source: Source,
+  item: Item,
+  previous: Item | undefined,
+  only?: 'documentation',
+): number {
   const { start } = item.statement;
   let attached: number | undefined;
   let at = previous ? afterRemarks(source, endOf(previous)) : source.start;
   for (let open; (open = source.bytes.indexOf('(*', at)) >= 0 && open < start;) {
     if (attached === undefined || source.lineOf(open) - source.lineOf(at) > 1) attached = open;
     at = commentEnd(source.bytes, open);
-    if (HEADING.test(source.bytes.slice(open, at))) attached = undefined;
+    const comment = source.bytes.slice(open, at);
+    if (OF_THE_FILE.test(comment) || (only && !/^\(\*\*\s/.test(comment))) attached = undefined;
   }
   return attached !== undefined && source.lineOf(start) - source.lineOf(at) <= 1 ? attached : start;
 }

@@ -136,7 +136,7 @@ async function perform(
   const { log, clients, settings } = call.services;
   let result: Result;
   try {
-    if (!writesNothing(tool, settings)) await finishAbandoned(call);
+    if (settings.readOnly || !writesNothing(tool, settings)) await finishAbandoned(call);
     const outcome = (call.outcome = await work());
     noteShown(call, outcome);
     noteNamed(call, outcome);

@@ -6,7 +6,7 @@ import { removeEmpty } from '../files/change-set.js';
 import { withOldLineEnds } from '../files/line-ends.js';
 import { isError } from '../messages/findings.js';
 import type { Outcome } from '../messages/outcome.js';
-import { mentionsBeside, removalOf } from '../refactor/replace/removal.js';
+import { mentionsBeside, removalOf, requireWhole } from '../refactor/replace/removal.js';
 import { type Replacement, withReplacements } from '../syntax/changes.js';
 import { Document, endOf, type Item } from '../syntax/document.js';
 import { removalWithGap } from '../syntax/layout.js';
@@ -83,6 +83,7 @@ export async function deleteLemmas(
       (item) => !named.some((outer) => outer !== item && outer.sentences.includes(item.statement)),
     );
     items.forEach(requirePeriods);
+    for (const item of items) requireWhole(item, names);
     const { source } = document;
     const nested = items.filter((item) => !document.items.includes(item));
     const inner = nested.map((item) => removalWithGap(source, { start: item.statement.start, end: endOf(item) }));

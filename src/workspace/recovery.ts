@@ -9,6 +9,7 @@ import { filesUnder } from './survey.js';
 
 export async function finishAbandoned(call: Call): Promise<void> {
   const { intents, clients, access } = call.services;
+  if (call.services.settings.readOnly) return void call.notices.push(...(await intents.reportAbandoned()));
   const { found, notices } = await intents.finishAbandoned();
   for (const notice of notices) clients.announce(notice);
   if (!found && !notices[0]) return;

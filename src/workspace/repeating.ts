@@ -10,6 +10,7 @@ import { totalled } from '../refactor/port/draft.js';
 import { inspect } from './ask.js';
 import type { Call } from './call.js';
 import { checkFile } from './checking.js';
+import { succeeded } from './verdict.js';
 
 /**
  * `current`: its result holds. `void`: the disk has changed and has nothing of its edit, so it is done again.
@@ -20,8 +21,10 @@ export type Validity = 'current' | 'void' | 'outdated';
 export function validityOf(call: Call): Validity {
   if (call.holds()) return 'current';
   const now = call.snapshot.renewed();
-  const gone = call.changes.every((change) => isUndone(change, now.content(change.path)?.bytes));
-  return gone ? 'void' : call.isReport ? 'current' : 'outdated';
+  const undone = call.changes.filter((change) => isUndone(change, now.content(change.path)?.bytes));
+  if (undone.length === call.changes.length) return 'void';
+  const isWhole = !undone[0] && call.changes.every(({ path, after }) => after === undefined || now.content(path));
+  return call.isReport && isWhole ? 'current' : 'outdated';
 }
 
 /** How things stand now with what an earlier call has edited. `again` makes the same call once more. */
@@ -35,7 +38,21 @@ export async function recheck(call: Call, earlier: Call, again: () => Promise<Ou
   if (earlier.job) return withEarlierWork(await again(), told);
   if (told?.kind === 'inserted') return withTodaysProofs(call, told);
   const name = told && 'name' in told ? told.name : undefined;
-  return (name === undefined ? undefined : await focus(call, file, name)) ?? checkFile(call, file);
+  return (
+    (name === undefined ? undefined : await focus(call, file, name)) ??
+    checkAll(
+      call,
+      earlier.changes.map((change) => change.file),
+    )
+  );
+}
+
+/** Gives the first that fails. */
+async function checkAll(call: Call, files: readonly string[]): Promise<Outcome> {
+  let outcome: Outcome = { kind: 'removed', file: files[0] ?? '' };
+  for (const file of files.filter((each) => each.endsWith('.v') && call.snapshot.content(each)))
+    if (succeeded(outcome)) outcome = await checkFile(call, file);
+  return outcome;
 }
 
 /** A job does only what is left to do, so it can run twice. */

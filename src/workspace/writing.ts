@@ -17,7 +17,10 @@ export function withListings(call: Call, changes: readonly Change[], needed?: st
   return changes.flatMap((change) => {
     if ((change.before !== undefined && change.path !== needed) || !change.path.endsWith('.v')) return [change];
     const root = call.graph(snapshot).root(change.path);
-    if (!mayBeListed(root, change.path)) return [change];
+    if (!mayBeListed(root, change.path)) {
+      if (root.projectFile?.listed[0]) call.notices.push({ kind: 'unlistable', path: change.path });
+      return [change];
+    }
     const { changes: wanted, unlisted } = listing(snapshot, root, change.path);
     const lists = wanted.filter(({ path }) => call.services.access.allows(call.snapshot, path));
     for (const { path } of wanted.filter((each) => !lists.includes(each)))

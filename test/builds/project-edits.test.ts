@@ -109,3 +109,12 @@ test.for([
 ])('a check places %s that is left open', async ([, text]) => {
   expect((await (await project({ 'A.v': text })).call('check_project')).diagnostics).toMatchObject([{ line: 3 }]);
 });
+
+test.for(['my notes/N.v', 'a#b/N.v', "A'.v"])(
+  '%s, which coq_makefile refuses, is not listed, and a notice says so',
+  async (file) => {
+    const repo = await project({ _CoqProject: lines('-Q . L', 'A.v'), 'A.v': '' });
+    expect((await repo.call('edit_file', { file, content: 'Check 0.' })).text).toContain('No build will check it');
+    make(repo.root);
+  },
+);

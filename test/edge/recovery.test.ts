@@ -85,3 +85,18 @@ test('a half-made edit is told of although its folder has been renamed since', a
     'before it had written its edit to new/B.v',
   );
 });
+
+test('a read-only server tells of an edit that a dead one has left half made', async () => {
+  const shared = tree();
+  chmodSync(shared.root, 0o700);
+  const options = { flags: ['--read-only'], env: { ROCQ_QUARRY_SHARED: shared.root } };
+  const server = await project({ 'A.v': 'Check 2.\n', 'B.v': 'Check 1.\n' }, options);
+  const changes = ['A.v', 'B.v'].map((name) => ({
+    path: server.path(name),
+    before: 'Check 1.\n',
+    after: 'Check 2.\n',
+  }));
+  shared.write(`intent-${randomUUID()}.v1`, `${JSON.stringify(changes)}\n`);
+  expect((await server.call('check_project')).text).toContain('stopped during its edit to A.v, B.v');
+  expect(server.read('B.v')).toBe('Check 1.\n');
+});

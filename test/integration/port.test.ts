@@ -21,7 +21,7 @@ test('a library and a tactic that have gone are replaced, in proofs and in tacti
       'Lemma b n : n <= S n. Proof. finish. Qed.',
     );
   const { result, text: now, expectCompiles } = await ported(text('Omega', 'omega'));
-  expect(now, result.text).toBe(text('ZArith Lia', 'lia'));
+  expect(now, result.text).toBe(text('ZArith_base Lia.\nRequire ZArith', 'lia'));
   expect(result).toMatchObject({ status: 'ok', substituted: [{ from: 'omega', to: 'lia', count: 2 }] });
   expectCompiles('A.v');
 });
@@ -36,6 +36,36 @@ test('a tactic or a hint database that shares the name keeps it', async () => {
       `Proof. split; [Zle_refl | split]. auto with omega. ${tactic}. Qed.`,
     );
   expect((await ported(text('Zle_refl', 'omega'))).text).toBe(text('Z.le_refl', 'lia'));
+});
+
+test('what takes the place of a library hides no name', async ({ skip }) => {
+  skip(isBefore('8.19'), 'this version still has Lt');
+  const { expectCompiles } = await ported(
+    lines(
+      'Require Import Bool.',
+      'Require Import Lt.',
+      'Fail Check le_lt_dec.',
+      'Goal forall n, n < S n + n. auto with arith. Qed.',
+    ),
+  );
+  expectCompiles('A.v');
+});
+
+test('a successor is captured by no binder and no nearer declaration', async () => {
+  const text = (given, first, second) =>
+    lines(
+      'Require Import ZArith P.B.',
+      `Definition f (fresh : nat) := fresh + ${given}.`,
+      `Definition g := ${first}.`,
+      'Module Z. Definition succ := tt. End Z.',
+      `Definition h := ${second}.`,
+    );
+  const { text: now } = await ported(
+    text('old', 'Zsucc', 'Zsucc'),
+    { renames: { old: 'fresh' } },
+    { 'B.v': 'Definition fresh := 1.' },
+  );
+  expect(now).toBe(text('B.fresh', 'Z.succ', 'BinInt.Z.succ'));
 });
 
 test('a library that is only not installed stays', async () => {
@@ -161,6 +191,11 @@ describe('with warnings', () => {
   test('an abbreviation gives way to what it stands for, whatever its note says', async () => {
     const { result, text: now } = await ported(text('deux', '<- old_back', 'other'), { warnings: true }, library);
     expect(now, result.text).toBe(text('two', '<- back', 'Nat.pred'));
+  });
+
+  test("a tactic's own variable does not capture a successor", async () => {
+    const tactic = (name) => lines('Require Import P.B.', `Ltac t two := exact (${name} + two).`);
+    expect((await ported(tactic('deux'), { warnings: true }, library)).text).toBe(tactic('B.two'));
   });
 
   test('and without, nothing changes', async () => {

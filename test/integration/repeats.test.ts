@@ -140,3 +140,17 @@ test('a proof that someone breaks while the same call works on another file is n
   server.write('A.v', server.read('A.v').replace('True', 'False'));
   expect(await answer).toMatchObject({ status: 'rejected', proofs: [{ status: 'failed' }, { status: 'proved' }] });
 });
+
+test('a rename of which a part has been taken back is not reported as made', async () => {
+  const files = { _CoqProject: '-Q . P', 'A.v': 'Definition f := 1.', 'B.v': 'Require Import P.A. Check f.' };
+  const server = await project(files, { flags: ['--reply-within', '0.001'] });
+  const rename = { file: 'A.v', symbol: 'f', new_name: 'g' };
+  expect((await server.once('rename_symbol', rename)).status).toBe('pending');
+  await vi.waitFor(() => expect(server.read('B.v')).toContain('Check g'), 60_000);
+  await server.call('check_file', { file: 'B.v' });
+  server.write('B.v', files['B.v']);
+  expect(await server.call('rename_symbol', rename)).toMatchObject({
+    status: 'rejected',
+    diagnostics: [{ file: server.path('B.v') }],
+  });
+});

@@ -1,5 +1,5 @@
 // Whole files and ranges of lines move, and one declaration gives way to another.
-import { existsSync } from 'node:fs';
+import { chmodSync, existsSync, statSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { expectBuilds, expectOk, expectRefused, lacks, outside, sourcesOf, twoRoots } from '../support/builds';
 import { PROJECT, theory } from '../support/dune';
@@ -23,6 +23,34 @@ describe('delete_lemma', () => {
     expect(sourcesOf(repo)).toEqual(before);
     await expectOk(repo, 'delete_lemma', deleting('twin'));
     expect(repo.read('lib/A.v')).toBe(lines(...KEPT, '#[export] Hint Resolve kept : core.'));
+  });
+
+  test.for([
+    ['f2', 'Record r := { f1 : nat; f2 : nat }.'],
+    ['q', 'Parameters p q : nat.'],
+    [
+      'od',
+      'Fixpoint ev n := match n with 0 => true | S m => od m end with od n := match n with 0 => false | S m => ev m end.',
+    ],
+  ])('refuses %s, whose command declares more', async ([name, text]) => {
+    const repo = await project(twoRoots({ 'lib/A.v': text }));
+    expect([(await repo.call('delete_lemma', deleting(name))).text, repo.read('lib/A.v')]).toEqual([
+      expect.stringContaining('also declares'),
+      text,
+    ]);
+  });
+
+  test('leaves a plain comment, and commands in which the same word is a binder', async () => {
+    const rest = [
+      'Definition g (n m : nat) := m.',
+      'Arguments g {n} m.',
+      '#[export] Hint Extern 1 => match goal with n : False |- _ => elim n end : core.',
+    ];
+    const repo = await project(
+      twoRoots({ 'lib/A.v': lines('(* Written in haste. *)', 'Definition n := 0.', ...rest) }),
+    );
+    await expectOk(repo, 'delete_lemma', deleting('n'));
+    expect(repo.read('lib/A.v')).toBe(lines('(* Written in haste. *)', ...rest));
   });
 
   test('sends the uses and the hints in every root to the replacement, as one step of undo', async () => {
@@ -129,6 +157,14 @@ describe('a whole file', () => {
     expect([sourcesOf(repo), repo.read('lib/_CoqProject')]).toEqual([before, list]);
   });
 
+  test('keeps its mode, there and back', async () => {
+    const repo = await project(twoRoots({ 'lib/A.v': 'Check 0.' }));
+    chmodSync(repo.path('lib/A.v'), 0o660);
+    await expectOk(repo, 'move_declaration', { file: 'lib/A.v', to: 'lib/B.v' });
+    await expectOk(repo, 'undo_step', { file: 'lib/B.v' });
+    expect(statSync(repo.path('lib/A.v')).mode & 0o777).toBe(0o660);
+  });
+
   test('moves to another root', async () => {
     const repo = await project(
       twoRoots({
@@ -155,6 +191,17 @@ describe('a whole file', () => {
     await expectOk(repo, 'move_declaration', { file: 'lib/A.v', to: 'lib/B.v' });
     expect(repo.read('lib/dune')).toContain('(modules B U)');
     outside('dune', ['build', '--root', '.'], repo.root);
+  });
+
+  test("leaves one theory's list for another's", async ({ skip }) => {
+    skip(lacks('dune'), 'dune is not installed');
+    const lists = { 't/dune': theory('T', '(modules A B)'), 'u/dune': theory('U', '(modules C)') };
+    const repo = await project({ 'dune-project': PROJECT, ...lists, 't/A.v': '', 't/B.v': 'Check 0.', 'u/C.v': '' });
+    await expectOk(repo, 'move_declaration', { file: 't/B.v', to: 'u/B.v' });
+    expect(['t/dune', 'u/dune'].map((list) => /\(modules[^)]*/.exec(repo.read(list))[0])).toEqual([
+      '(modules A',
+      '(modules C B',
+    ]);
   });
 
   test('stays where a Makefile names it, or its importers could not follow', async () => {
@@ -190,6 +237,13 @@ describe('a range of lines', () => {
     expect(repo.read('lib/A.v')).toBe(lines('Definition first := 1.', '', 'Definition last := 2.'));
     expect(repo.read('lib/B.v')).toBe(lines(...PART));
     expectBuilds(repo);
+  });
+
+  test('takes no implicit arguments from what stays', async () => {
+    const repo = await project(
+      twoRoots({ 'lib/A.v': lines('Set Implicit Arguments.', 'Definition k := 0.', 'Definition i A (x : A) := x.') }),
+    );
+    await expectRefused(repo, 'move_declaration', { file: 'lib/A.v', lines: [1, 2], to: 'lib/B.v' }, /\bi\b/);
   });
 
   test('moves within its file, but not below a use', async () => {

@@ -44,7 +44,12 @@ export function movedDeclarations(
   document: Document,
   moved: readonly Item[],
   uses: readonly Use[],
-  { aliases, keepsLocal = false, range }: { aliases: Aliases; keepsLocal?: boolean; range?: Span },
+  {
+    aliases,
+    keepsLocal = false,
+    range,
+    comments,
+  }: { aliases: Aliases; keepsLocal?: boolean; range?: Span; comments?: 'documentation' },
 ): MovedDeclarations {
   const { items, source } = document;
   const isBlock = ({ statement }: Item): boolean => /^(?:Section|Module)$/.test(statement.keyword);
@@ -81,7 +86,9 @@ export function movedDeclarations(
       end: statement.start,
     };
     const start =
-      range && moved.includes(item) ? commentSpans(source, gap)[0]?.start : startWithComment(source, item, previous);
+      range && moved.includes(item)
+        ? commentSpans(source, gap)[0]?.start
+        : startWithComment(source, item, previous, comments);
     const span = {
       start: start ?? statement.start,
       end: afterRemarks(source, endOf(item)),

@@ -46,12 +46,13 @@ export class Proposals {
     const mentions = namesIn(sentence).filter((each) => lastPart(each.name) === lastPart(name));
     const [first] = mentions;
     if (!first) return [];
-    const { exact, likely } = await remember(this.#successors, first.name, () =>
+    const { exact, path, likely } = await remember(this.#successors, first.name, () =>
       successorsOf(this.draft, first.name, { line: item.statement.line, message }, this.known),
     );
     const replacing = (text: string): Edit[] =>
       mentions.map(({ name: from, start, end }) => ({ start, end, text, from }));
-    if (exact) return [replacing(exact)];
+    const safe = exact && (await this.draft.spellingIn(item, exact, path));
+    if (exact) return safe ? [replacing(safe)] : [];
     // Only there does it make no difference which lemma is used.
     const isFree =
       item.kind === 'proof' && sentence !== item.statement && isOpaque(item) && THEOREMS.has(item.statement.keyword);
@@ -68,7 +69,7 @@ function forSentence(sentence: Sentence, message: string): Edit[] {
   if (!library)
     return rewritesOf(sentence, message).map((text) => ({ start: sentence.start, end: sentence.end, text, sentence }));
   const imported = importsIn(sentence).find(({ name }) => lastPart(name) === lastPart(library));
-  const successors = [[], librariesInPlaceOf(library) ?? []];
+  const successors = [[], librariesInPlaceOf(library)?.imports ?? []];
   return imported ? successors.map((others) => withLibraries(sentence, new Map([[imported.name, others]]))) : [];
 }
 

@@ -5,8 +5,8 @@ import type { Unit } from '../../build/unit.js';
 import type { Repair, Substitution } from '../../messages/changing.js';
 import type { Location } from '../../messages/findings.js';
 import { type Located, meaningsOf } from '../../questions/located.js';
-import { Document } from '../../syntax/document.js';
-import type { Sentence } from '../../syntax/sentence.js';
+import { Document, type Item } from '../../syntax/document.js';
+import { namesOf, type Sentence } from '../../syntax/sentence.js';
 import type { Bytes, Splice } from '../../syntax/source.js';
 
 /** A change to one place. It puts one name for another, or rewrites a command or a tactic. */
@@ -57,6 +57,23 @@ export class Draft {
 
   async meaningOf(name: string, line: number): Promise<Located | undefined> {
     return meaningsOf(name, await this.query('Locate', name, line))[0];
+  }
+
+  /**
+   * The name, or a longer one where a binder of the item or a nearer declaration may hide it. `path` is what it must
+   * mean. Undefined if no spelling is safe.
+   */
+  async spellingIn(item: Item, name: string, path?: string): Promise<string | undefined> {
+    const { line } = item.statement;
+    const mayBeBound = !name.includes('.') && item.sentences.some(({ code }) => namesOf(code).includes(name));
+    const meant = (path ?? mayBeBound) ? (await this.meaningOf(name, line))?.path : undefined;
+    if (!mayBeBound && (meant ?? path) === path) return name;
+    const parts = (path ?? meant)?.split('.') ?? [];
+    for (let count = 2; count <= parts.length; count++) {
+      const longer = parts.slice(-count).join('.');
+      if ((await this.meaningOf(longer, line))?.path === parts.join('.')) return longer;
+    }
+    return undefined;
   }
 }
 

@@ -2,11 +2,11 @@
 
 import { installedLoadPath, librariesIn } from '../../build/load-path.js';
 import { fullName, type Import, importsIn, isRequire } from '../../syntax/imports.js';
-import { removal } from '../../syntax/layout.js';
+import { indentationAt, removal } from '../../syntax/layout.js';
 import { namesIn } from '../../syntax/mentions.js';
 import { lastPart, type Sentence } from '../../syntax/sentence.js';
 import type { Draft, Edit } from './draft.js';
-import { librariesInPlaceOf } from './removed.js';
+import { type Libraries, librariesInPlaceOf } from './removed.js';
 
 const STANDARD = /^(?:Coq|Stdlib)\b/;
 
@@ -16,19 +16,27 @@ export async function mendLibraries(draft: Draft): Promise<void> {
   const isMissing = async (wanted: Import): Promise<boolean> =>
     !!(await build.graph.resolve(unit, [wanted])).missing[0];
   const edits: Edit[] = [];
+  const loaded = new Set(draft.document.sentences.flatMap(importsIn).map(({ name }) => lastPart(name)));
+  if (loaded.has('Arith')) loaded.add('Arith_base');
   for (const sentence of draft.document.sentences.filter((each) => isRequire(each) && !each.undone)) {
-    const successors = new Map<string, string[]>();
+    const [successors, loads] = [new Map<string, string[]>(), new Set<string>()];
     for (const wanted of importsIn(sentence)) {
       const found = (await isMissing(wanted)) ? successorsOf(draft, wanted) : undefined;
-      const missing = await Promise.all(found?.map((name) => isMissing({ ...wanted, name })) ?? []);
-      if (found && !missing.includes(true)) successors.set(wanted.name, found);
+      const missing = await Promise.all(found?.imports.map((name) => isMissing({ ...wanted, name })) ?? []);
+      if (!found || missing.includes(true)) continue;
+      successors.set(wanted.name, found.imports);
+      if (found.loads && !loaded.has(found.loads)) loads.add(found.loads);
     }
-    if (successors.size > 0) edits.push(withLibraries(sentence, successors));
+    if (successors.size === 0) continue;
+    const edit = withLibraries(sentence, successors);
+    const margin = indentationAt(sentence.source, sentence.start);
+    edits.push({ ...edit, text: [edit.text, ...[...loads].map((name) => `Require ${name}.`)].join(`\n${margin}`) });
+    for (const name of loads) loaded.add(name);
   }
   draft.apply(edits);
 }
 
-function successorsOf({ build, unit }: Draft, wanted: Import): string[] | undefined {
+function successorsOf({ build, unit }: Draft, wanted: Import): Libraries | undefined {
   const [name, short] = [fullName(wanted), lastPart(wanted.name)];
   const listed = (name === short || STANDARD.test(name)) && librariesInPlaceOf(name);
   if (listed) return listed;
@@ -40,7 +48,7 @@ function successorsOf({ build, unit }: Draft, wanted: Import): string[] | undefi
     .map(({ module }) => module.join('.'));
   const [only, other] = new Set(namesakes);
   const prefix = wanted.from ? `${wanted.from}.` : '';
-  return only?.startsWith(prefix) && !other ? [only.slice(prefix.length)] : undefined;
+  return only?.startsWith(prefix) && !other ? { imports: [only.slice(prefix.length)] } : undefined;
 }
 
 /** The sentence with other libraries in the places of some. None is named twice in it. */

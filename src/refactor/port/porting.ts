@@ -1,6 +1,7 @@
 // Mends what needs no search in a broken file: its libraries, the names that have successors, and syntax that has gone.
 
 import type { Location } from '../../messages/findings.js';
+import { remember } from '../../messages/remember.js';
 import type { Item } from '../../syntax/document.js';
 import { shortNamesOf } from '../../syntax/effects.js';
 import { lostNameIn } from '../../syntax/errors.js';
@@ -9,6 +10,7 @@ import { coversLine } from '../../syntax/names.js';
 import { namesDatabase } from '../../syntax/tactics.js';
 import type { Draft, Edit } from './draft.js';
 import { mendLibraries } from './libraries.js';
+import { TACTICS } from './removed.js';
 import { rewritesOf } from './rewrites.js';
 import { type Known, type Successors, successorsOf } from './successors.js';
 
@@ -76,7 +78,7 @@ export class Porting {
     for (const { item, text: message = '' } of failures) {
       // One that the file declares above is unknown only because that declaration fails.
       const isOwn = (name: string): boolean => (declared.get(name) ?? Infinity) < item.index;
-      const lost = lostNameIn(message);
+      const [lost, spellings] = [lostNameIn(message), new Map<string, Promise<string | undefined>>()];
       if (lost && !successors.has(lost) && !isOwn(lost))
         successors.set(lost, await successorsOf(draft, lost, { line: item.statement.line, message }, this.known));
       for (const sentence of item.sentences)
@@ -87,7 +89,13 @@ export class Porting {
           const before = sentence.source.text(sentence.start, start);
           const isNamesake =
             DECLARES.test(before) || namesDatabase(before) || (tactics.has(from) && BEFORE_TACTIC.test(before));
-          if (!isNamesake) edits.set(start, { start, end, text, from });
+          if (isNamesake) continue;
+          const { exact, path } = successors.get(from) ?? {};
+          const safe =
+            text === exact && !TACTICS.has(from)
+              ? await remember(spellings, from, () => draft.spellingIn(item, text, path))
+              : text;
+          if (safe) edits.set(start, { start, end, text: safe, from });
         }
     }
     draft.apply([...edits.values()]);

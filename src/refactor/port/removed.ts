@@ -20,16 +20,22 @@ export const TACTICS: ReadonlyMap<string, string> = new Map([
   ['fourier', 'lra'],
 ]);
 
-/** What takes the place of each library. Its tactics and hints count, and no release records where those went. */
-const LIBRARIES: readonly [RegExp, string[]][] = [
-  [/^R?Omega(?:Tactic|Plugin)?$/, ['ZArith', 'Lia']],
-  [/^(?:Le|Lt|Gt|Plus|Minus|Mult|Arith_prebase)$/, ['Arith']],
-  [/^(?:Min|Max|Even|Div2|NPeano)$/, ['PeanoNat']],
-  [/^Fourier$/, ['Lra']],
-  [/^Int63$/, ['Uint63']],
+/** `imports` give no name that the old library did not, since one could hide another. `loads` have its hints. */
+export interface Libraries {
+  imports: string[];
+  loads?: string;
+}
+
+/** No release records where a library's tactics and hints went. */
+const LIBRARIES: readonly [RegExp, Libraries][] = [
+  [/^R?Omega(?:Tactic|Plugin)?$/, { imports: ['ZArith_base', 'Lia'], loads: 'ZArith' }],
+  [/^(?:Le|Lt|Gt|Plus|Minus|Mult|Arith_prebase)$/, { imports: ['PeanoNat'], loads: 'Arith_base' }],
+  [/^(?:Min|Max|Even|Div2|NPeano)$/, { imports: ['PeanoNat'] }],
+  [/^Fourier$/, { imports: ['Lra'] }],
+  [/^Int63$/, { imports: ['Uint63'] }],
 ];
 
-export function librariesInPlaceOf(name: string): string[] | undefined {
+export function librariesInPlaceOf(name: string): Libraries | undefined {
   return LIBRARIES.find(([pattern]) => pattern.test(lastPart(name)))?.[1];
 }
 

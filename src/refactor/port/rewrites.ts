@@ -13,15 +13,25 @@ const TACTICS: readonly [RegExp, string][] = [
   [/\bappcontext\b/g, 'context'],
   [/\b(?:elimtype|casetype) False\b/g, 'exfalso'],
   [/\binstantiate *; *|; *instantiate\b(?! *\()/g, ''],
-  [/\bcutrewrite (<-|->)? ?\((.*)\)(?= *[.;])/g, 'enough ($2) as $1'],
+  [/\bcutrewrite ?(?=\()/g, 'cutrewrite -> '],
+  [/\bcutrewrite (<-|->) ?\((.*)\)(?= *[.;])/g, 'enough ($2) as $1'],
 ];
+
+const STRING_OR_COMMENT = /("[^"]*"|\(\*[^]*?\*\))/;
+
+function modernised(code: string): string {
+  return TACTICS.reduce((now, [old, successor]) => now.replace(old, successor), code);
+}
 
 /** For a sentence that Rocq refuses, or warns of, with that message. The likeliest comes first. */
 export function rewritesOf(sentence: Sentence, message: Reason, next?: Sentence): string[] {
   const { text, keyword, head } = sentence;
   const scope = isKind(message, 'undeclaredScope') && /Declare Scope\s+([\w']+)/.exec(message as string)?.[1];
   const all = [
-    TACTICS.reduce((now, [old, successor]) => now.replace(old, successor), text),
+    text
+      .split(STRING_OR_COMMENT)
+      .map((part, index) => (index % 2 ? part : modernised(part)))
+      .join(''),
     ...(/^Implicit Arguments\b/.test(sentence.code) && !text.includes('(*') ? asArguments(sentence.code) : []),
     text.replace(/\bArguments Scope\s+(\S+)\s*\[([^\]]*)\]/, (_, name: string, scopes: string) =>
       ['Arguments', name, ...words(scopes).map((scope) => (scope === '_' ? scope : `_%${scope}`))].join(' '),

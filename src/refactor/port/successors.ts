@@ -10,6 +10,8 @@ import { type Removed, removedAs, TACTICS } from './removed.js';
 export interface Successors {
   /** It is the same thing, so it may stand anywhere. */
   exact?: string;
+  /** What that means, if Rocq has said so. */
+  path?: string;
   /** Lemmas that may serve in a proof. */
   likely: string[];
   /** The same lemma, under a name that its library keeps only for old proofs. */
@@ -48,10 +50,12 @@ export async function successorsOf(
   const isDeprecated = isKind(message, 'deprecatedName');
   const removed = isDeprecated ? [await deprecatedAs(draft, name, line, message)] : await removedAs(name);
   if (!removed[0] || (!isDeprecated && (await isOffered(draft, name)))) return { likely: [] };
+  const paths = new Map<string, string>();
   const usable = async (successor: string, { family }: Removed, depth = 0): Promise<string[]> => {
     const spellings = [successor, lastPart(successor), `Arith_base.${lastPart(successor)}`];
     for (const spelling of KEPT_FOR_OLD_PROOFS.test(successor) ? spellings : [successor]) {
       const meaning = await draft.meaningOf(spelling, line);
+      if (meaning) paths.set(spelling, meaning.path);
       if (meaning) return family.test(meaning.path) ? [spelling] : [];
     }
     // It may have been renamed in its turn.
@@ -68,7 +72,7 @@ export async function successorsOf(
     for (const wanted of entry.noted) for (const each of await usable(wanted, entry)) noted.add(each);
   }
   const [only, other] = same;
-  if (only && !other && !KEPT_FOR_OLD_PROOFS.test(only)) return { exact: only, likely: [] };
+  if (only && !other && !KEPT_FOR_OLD_PROOFS.test(only)) return { exact: only, path: paths.get(only), likely: [] };
   const isCurrent = (each: string): boolean => !KEPT_FOR_OLD_PROOFS.test(each);
   return { likely: [...same, ...noted].filter(isCurrent), lastResort: other ? undefined : only };
 }

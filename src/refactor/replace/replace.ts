@@ -18,7 +18,7 @@ import { familyOf, sibling } from '../family.js';
 import { importAtTop } from '../move/requires.js';
 import { locateIn, type Refactoring, refusal, usesInFile } from '../planning.js';
 import { type Declared, declarationOf } from '../rename/declared.js';
-import { removalOf } from './removal.js';
+import { removalOf, requireWhole } from './removal.js';
 
 export interface ReplaceRequest {
   file: string;
@@ -32,6 +32,7 @@ export async function planReplacement(gate: Gate, request: ReplaceRequest): Prom
   if ('culprit' in declared) return { outcome: { kind: 'blocked', ...declared }, changes: [] };
   const { document, item, target } = declared;
   const home = document.source.file;
+  requireWhole(item, [target]);
   const successor = await originOfReplacement(base, request);
   if (target.replace(TACTIC, '') === successor.path)
     return refusal(errorAt(home, item.statement.line, { kind: 'replacesItself', name: successor.path }));

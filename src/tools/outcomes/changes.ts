@@ -1,6 +1,6 @@
 // The reply to each outcome of changing a repository.
 
-import type { Location } from '../../messages/findings.js';
+import { isError, type Location } from '../../messages/findings.js';
 import { weakens } from '../../messages/review.js';
 import type { Fields, Presenters } from '../fields.js';
 import { counted, joined } from '../wording/phrases.js';
@@ -26,14 +26,16 @@ export const CHANGES: Presenters<'renamed' | 'moved' | 'refactoringRefused' | 'r
       findings: findings.map(({ after, ...finding }) => ({ ...finding, after: after && explain(after) })),
     };
   },
-  repaired({ repaired, substituted = [], deprecations, proofs, blocked }) {
+  repaired({ repaired, substituted = [], deprecations, proofs, blocked, diagnostics = [] }) {
     const commands = repaired.filter(({ isCommand }) => isCommand).length;
+    const failing = diagnostics.filter((each) => isError(each) && !each.proof).length;
     const names = substituted.reduce((sum, { count }) => sum + count, 0);
     const parts = [
       `${counted(repaired.length - commands, 'proof')} repaired`,
       commands && `${counted(commands, 'sentence')} rewritten`,
       names && `${counted(names, 'name')} replaced`,
       `${proofs.length} still broken`,
+      failing && `${counted(failing, 'command')} still ${failing === 1 ? 'fails' : 'fail'}`,
       deprecations !== undefined && `${counted(deprecations, 'deprecation warning')} left`,
       blocked && `${counted(blocked, 'file')} not reached, because more than proofs is broken in an import`,
     ];

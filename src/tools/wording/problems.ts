@@ -170,6 +170,8 @@ const PROBLEMS: Cases<Problems> = {
     'An import would come directly after the byte-order mark, where coqdep does not see it. Remove that mark first.',
   isHiddenFromCoqdep: () =>
     'coqdep does not see an import directly after a byte-order mark, so make or dune may build this file too early. Remove the mark.',
+  declaresOthers: ({ line, names }) =>
+    `The command at line ${line} also declares ${names.join(', ')}, so nothing was deleted. Name those too, or use edit_file.`,
   replacesItself: ({ name }) => `${name} cannot replace itself.`,
   unknownReplacement: ({ name, paths }) =>
     paths[1]

@@ -106,6 +106,10 @@ const NOTICES: Cases<Notices> = {
     `The proof at line ${line} has no \`Qed.\` or \`Admitted.\`, so coqc does not get this far.`,
   willBeRegenerated: ({ path, inputs }) =>
     `make generates ${path}${inputs[0] ? ` from ${listed(inputs)}` : ''}, and will overwrite this edit. Make it there too.`,
+  unlistable: ({ path }) =>
+    `${path} is not added to the project's list, since coq_makefile refuses its name. No build will check it.`,
+  editHalfMade: ({ files }) =>
+    `A server was stopped during its edit to ${listed(files)}. The next one that may write will finish it.`,
   warningsUnknown: ({ count }) =>
     `Any warnings of the ${counted(count, 'file')} built earlier are not listed; check_file has them.`,
   writeInterrupted: ({ files }) =>
