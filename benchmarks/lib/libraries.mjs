@@ -35,13 +35,13 @@ export const SMALL_LIBRARIES = {
   'stdpp-base': { files: (toolchain) => copyOfStdpp(toolchain, ['option', 'orders', 'functions', 'hlist']) },
 };
 
-/** With what it needs of `lib` and of one processor, above the installed Flocq. */
+/** With what it needs of `lib` and of one processor, above the installed Flocq. `Subtyping.v` does not compile on Coq 8.20. */
 function commonOfCompCert(checkout) {
   if (!checkout) throw new Error('Set COMPCERT to a checkout of CompCert.');
   const inFolder = (folder) => readdirSync(join(checkout, folder)).map((name) => join(folder, name));
   const lib = 'Axioms Coqlib Decidableplus Floats IEEE754_extra Integers Intv Iteration Maps Zbits'.split(' ');
   const paths = [...lib.map((name) => `lib/${name}.v`), 'x86_64/Archi.v', 'x86/Builtins1.v', ...inFolder('common')];
-  const sources = paths.filter((path) => path.endsWith('.v'));
+  const sources = paths.filter((path) => path.endsWith('.v') && !path.endsWith('Subtyping.v'));
   return Object.fromEntries(sources.map((path) => [basename(path), readFileSync(join(checkout, path), 'utf8')]));
 }
 
