@@ -48,9 +48,9 @@ async function above(prover, name) {
           if (attempts[0].outcome !== 'closes') throw new Error(text);
         });
       await succeeding(call('check_project', { affected: true }));
-      await step('exact (before_all n)');
+      await step('apply before_all');
       appendFileSync(edited, added('just_added'));
-      const afterAdding = await step('exact (just_added n)');
+      const afterAdding = await step('exact (@just_added n)');
       touchSectionProof(edited);
       const afterEditing = await step('apply just_added');
       appendFileSync(edited, added('one_more'));
