@@ -118,8 +118,10 @@ export class Dune {
     workspace: string,
     toolchain: Toolchain,
   ): Promise<{ sources: Set<string>; failure?: string }> {
-    const words = ['--recursive', '--makefile', '@@default'];
-    const { code, stdout, stderr } = await this.#runRules(workspace, toolchain, workspace, words);
+    const { code, stdout, stderr } = await this.#runRules(workspace, toolchain, workspace, [
+      '--recursive',
+      '@@default',
+    ]);
     const sources = new Set(stdout.match(/(?<=_build\/default\/)\S+\.v(?=o\b)/g));
     return { sources, failure: code === 0 ? undefined : lastLines(stderr) };
   }

@@ -17,6 +17,9 @@ const KEEPS_NAMES =
 
 type Macros = FileDeclarations['macros'];
 
+/** The number in which Rocq ends the name of a tactic's notation, and the library that Rocq 9 adds to a notation. */
+const INCIDENTAL = /_[\dA-F]{8}\b|(?<!:=) \(from [^\s)]+\)(?= Notation "| ?$)/g;
+
 /** For two builds of one tree. */
 export async function referencesChanged(
   { old, now }: Builds,
@@ -94,9 +97,9 @@ async function librariesLosing(
 function macrosChanged(old: Macros, now: FileDeclarations, moved: ReadonlySet<string>): Finding[] {
   const printed = new Map(old.toReversed());
   return [...new Map(now.macros.toReversed())].flatMap(([code, after]): Finding[] => {
-    // Rocq ends the name of a tactic's notation in a number of its own, and an import shortens other names.
+    // An import shortens names.
     const plain = (text: string): string =>
-      renamed(text.replace(/_[\dA-F]{8}\b/g, ''), (name) =>
+      renamed(text.replace(INCIDENTAL, ''), (name) =>
         moved.has(lastPart(name)) ? '_' : text.startsWith('Notation "') ? lastPart(name) : name,
       );
     const before = printed.get(code);
