@@ -229,7 +229,7 @@ test('a built tree that is copied whole is not built again', async () => {
 
 test('the warnings of a file that fails are the same in every check', async () => {
   const repo = await project({
-    'A.v': '#[deprecated(since="1", note="no")] Notation old := 0. Check old. Check nope.',
+    'A.v': '#[deprecated(since="1", note="no")] Ltac old := idtac. Ltac user := old. Check nope.',
   });
   for (const run of [1, 2]) {
     const { diagnostics } = await repo.call('check_project');
