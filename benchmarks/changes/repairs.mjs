@@ -148,12 +148,10 @@ export async function port(from, prover, pattern) {
         .split(/\s+/);
       const read = (name) => readFileSync(`${root}/${name}`, 'utf8');
       const same = Object.entries(files).every(([name, text]) => claimsOf(text) === claimsOf(read(name)));
-      const linesIn = (name) =>
-        (left.proofs ?? []).filter(({ file }) => file === `${root}/${name}`).map(({ line }) => line);
-      const admitted = Object.keys(files).map((name) => [
-        name,
-        toBuffer(withAdmitted(encode(read(name)), linesIn(name))),
-      ]);
+      const admitted = Object.keys(files).map((name) => {
+        const proofs = (left.proofs ?? []).filter(({ file }) => file === `${root}/${name}`);
+        return [name, toBuffer(withAdmitted(encode(read(name)), { proofs, scripts: {} }))];
+      });
       const accepted = await withTree(Object.fromEntries(admitted), (copy) =>
         order.filter((name) => run(prover, 'coqc', [...flags, name], copy).ok),
       );

@@ -73,6 +73,12 @@ test('a library that is only not installed stays', async () => {
   expect(await ported(text)).toMatchObject({ text, result: { status: 'rejected', written: false } });
 });
 
+test('a library that has gone without a successor is dropped', async ({ skip }) => {
+  skip(isBefore('8.20'), 'this version still has Int31');
+  const { text } = await ported('Require Import List Int31.\nCheck map.\n');
+  expect(text).toBe('Require Import List.\nCheck map.\n');
+});
+
 test('a library that has moved within its project is followed', async () => {
   const { text } = await ported('Require Import P.old.B.\nCheck b.\n', {}, { 'new/B.v': 'Definition b := 0.' });
   expect(text).toBe('Require Import P.new.B.\nCheck b.\n');

@@ -33,6 +33,7 @@ const LIBRARIES: readonly [RegExp, Libraries][] = [
   [/^(?:Min|Max|Even|Div2|NPeano)$/, { imports: ['PeanoNat'] }],
   [/^Fourier$/, { imports: ['Lra'] }],
   [/^Int63$/, { imports: ['Uint63'] }],
+  [/^(?:ByteVector|Ndigits|Ndist|Zdigits|Int31|Cyclic31|Ring31|ZModulo)$/, { imports: [] }],
 ];
 
 export function librariesInPlaceOf(name: string): Libraries | undefined {
