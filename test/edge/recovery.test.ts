@@ -45,42 +45,40 @@ test('a toolchain that never answers is named as the cause', async () => {
   });
 });
 
-test('whoever finishes the edit of a dead server also removes the locks on the files that it only read', async () => {
+/** A server that finds the record of an edit to `A.v` and `B.v` in that folder. */
+async function withAbandonedEdit(files, folder) {
   const shared = tree();
   chmodSync(shared.root, 0o700);
+  const server = await project(files, { env: { ROCQ_QUARRY_SHARED: shared.root } });
+  const changes = ['A', 'B'].map((name) => ({
+    path: server.path(`${folder}/${name}.v`),
+    before: 'Check 1.\n',
+    after: 'Check 2.\n',
+  }));
+  shared.write(`intent-${randomUUID()}.v1`, `${JSON.stringify(changes)}\n`);
+  return server;
+}
+
+test('whoever finishes the edit of a dead server also removes the locks on the files that it only read', async () => {
   const files = {
     _CoqProject: '-Q src P\n',
     'src/A.v': 'Check 2.\n',
     'src/B.v': 'Check 1.\n',
     '._CoqProject.quarry-lock': '',
   };
-  const server = await project(files, { env: { ROCQ_QUARRY_SHARED: shared.root } });
-  const changes = ['A', 'B'].map((name) => ({
-    path: server.path(`src/${name}.v`),
-    before: 'Check 1.\n',
-    after: 'Check 2.\n',
-  }));
-  shared.write(`intent-${randomUUID()}.v1`, `${JSON.stringify(changes)}\n`);
+  const server = await withAbandonedEdit(files, 'src');
   await server.call('check_file', { file: 'src/A.v' });
   expect([server.read('src/B.v'), existsSync(server.path('._CoqProject.quarry-lock'))]).toEqual(['Check 2.\n', false]);
 });
 
 test('a half-made edit is told of although its folder has been renamed since', async () => {
-  const shared = tree();
-  chmodSync(shared.root, 0o700);
   const files = {
     'new/A.v': 'Check 2.\n',
     'new/B.v': 'Check 1.\n',
     'new/.B.v.quarry-lock': '',
     'new/.B.v.quarry-new': 'Check 2.\n',
   };
-  const server = await project(files, { env: { ROCQ_QUARRY_SHARED: shared.root } });
-  const changes = ['A', 'B'].map((name) => ({
-    path: server.path(`old/${name}.v`),
-    before: 'Check 1.\n',
-    after: 'Check 2.\n',
-  }));
-  shared.write(`intent-${randomUUID()}.v1`, `${JSON.stringify(changes)}\n`);
+  const server = await withAbandonedEdit(files, 'old');
   expect((await server.call('check_file', { file: 'new/A.v' })).text).toContain(
     'before it had written its edit to new/B.v',
   );
