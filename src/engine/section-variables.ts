@@ -45,7 +45,8 @@ export class SectionVariables {
 
 /**
  * For a `Proof using` in place of a proof that fails: what its script names, what it has used before it fails, and
- * what it took when it last passed. Without one the lemma would take every variable, and its users would fail too. Undefined if Rocq does not say.
+ * what it took when it last passed. Without one the lemma would take every variable, and its users would fail too.
+ * Undefined if Rocq does not say.
  */
 export async function likelyVariables(runner: Runner, from: State, proof: Proof): Promise<string | undefined> {
   const { sentences, body } = proof;

@@ -1,6 +1,5 @@
 // Edits to a file as text: finding what to replace, and telling how far an edit reaches.
 
-import { diffLines } from 'diff';
 import { closest } from 'fastest-levenshtein';
 import { Fault } from '../messages/fault.js';
 import { Document, endOf, isOpaque, type Proof } from './document.js';
@@ -93,15 +92,4 @@ export function shiftBy(source: Source, splices: readonly Splice[]): (offset: nu
   let sum = 0;
   const shifts = sorted.map(({ start, end, text }) => (sum += source.adopt(text).length - (end - start)));
   return (offset) => offset + (shifts[countWhile(sorted, ({ end }) => end <= offset) - 1] ?? 0);
-}
-
-/** By its number in `after`, the number in `before` of each line that both have. */
-export function unchangedLines(before: string, after: string): Map<number, number> {
-  const lines = new Map<number, number>();
-  let [old, now] = [1, 1];
-  for (const { added, removed, count } of diffLines(before, after)) {
-    for (let index = 0; !added && !removed && index < count; index++) lines.set(now + index, old + index);
-    [old, now] = [added ? old : old + count, removed ? now : now + count];
-  }
-  return lines;
 }

@@ -1,8 +1,10 @@
 // The libraries and files that a text asks for.
 
+import { removal } from './layout.js';
 import { split } from './lexer.js';
-import { QUALIFIED_NAME, type Sentence } from './sentence.js';
-import { type Bytes, decode, type Source } from './source.js';
+import { namesIn } from './mentions.js';
+import { lastPart, QUALIFIED_NAME, type Sentence } from './sentence.js';
+import { type Bytes, decode, type Source, type Splice } from './source.js';
 
 export interface Import {
   /** `Load` reads a source in place of a compiled library, `Extra` declares any other input, and `Plugin` is OCaml. */
@@ -68,4 +70,19 @@ export function requireSentence(library: string): string {
 export function mayFilterImportOf(module: string, text = ''): boolean {
   const places = text.includes(module) ? text.matchAll(/\b(?:Import|Export)\b(?:[^.]|\.\S)*/g) : [];
   return [...places].some(([sentence]) => sentence.replace(/\s+/g, '').includes(`${module}(`));
+}
+
+/** The sentence with other libraries in the places of some. None is named twice in it. */
+export function withLibraries(sentence: Sentence, successors: ReadonlyMap<string, readonly string[]>): Splice {
+  const { source, start, end } = sentence;
+  const listed = namesIn(sentence).filter(({ name }) => importsIn(sentence).some((each) => each.name === name));
+  const named = new Set(listed.flatMap(({ name }) => (successors.has(name) ? [] : lastPart(name))));
+  let [text, at] = ['', start];
+  for (const each of listed.filter(({ name }) => successors.has(name))) {
+    const fresh = successors.get(each.name)?.filter((name) => !named.has(lastPart(name))) ?? [];
+    for (const name of fresh) named.add(lastPart(name));
+    text += fresh[0] ? source.text(at, each.start) + fresh.join(' ') : source.text(at, each.start).trimEnd();
+    at = each.end;
+  }
+  return named.size > 0 ? { start, end, text: text + source.text(at, end) } : removal(source, sentence);
 }

@@ -1,6 +1,6 @@
 // What the importers of a file could notice of an edit to it, as far as the text shows.
 
-import { diffArrays } from 'diff';
+import { aligned } from './alignment.js';
 import { declaresUsing, Document, isOpaque, type Item, type Proof, sectionsWithVariables } from './document.js';
 import { effectOf, shortNamesOf } from './effects.js';
 import { THEOREMS } from './keywords.js';
@@ -19,20 +19,14 @@ export interface ChangedItems {
 /** Undefined if there are very many, or if one of them acts otherwise than by its names. */
 export function changedItems(was: Document, is: Document): ChangedItems | undefined {
   const hasOpaqueScript = (item: Item): item is Proof => item.kind === 'proof' && isOpaque(item);
-  const textsOf = ({ items }: Document): string[] =>
-    items.map((item) => (hasOpaqueScript(item) ? item.statement.code : codeOf(item.sentences)));
-  const parts = diffArrays(textsOf(was), textsOf(is), { maxEditLength: MOST_CHANGES });
+  const textOf = (item: Item): string => (hasOpaqueScript(item) ? item.statement.code : codeOf(item.sentences));
+  const parts = aligned(was.items, is.items, textOf, MOST_CHANGES);
   const changes: ChangedItems = { added: [], removed: [], reproved: new Map() };
-  const [old, now] = [[...was.items], [...is.items]];
-  for (const { added, removed, count } of parts ?? []) {
-    const [gone, come] = [old.splice(0, added ? 0 : count), now.splice(0, removed ? 0 : count)];
-    if (added) changes.added.push(...come);
-    else if (removed) changes.removed.push(...gone);
-    for (const [index, item] of added ? [] : come.entries()) {
-      const twin = gone[index];
-      if (twin && hasOpaqueScript(twin) && hasOpaqueScript(item) && codeOf(twin.sentences) !== codeOf(item.sentences))
-        changes.reproved.set(item, twin);
-    }
+  for (const { old, now } of parts ?? []) {
+    if (now && !old) changes.added.push(now);
+    if (old && !now) changes.removed.push(old);
+    if (old && now && hasOpaqueScript(old) && hasOpaqueScript(now) && codeOf(old.sentences) !== codeOf(now.sentences))
+      changes.reproved.set(now, old);
   }
   return parts && [...changes.added, ...changes.removed].every((item) => effectOf(item) === 'named')
     ? changes

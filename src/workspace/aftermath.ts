@@ -10,7 +10,7 @@ import { THEOREMS } from '../syntax/keywords.js';
 import { mentionsOf } from '../syntax/mentions.js';
 import { qualifiedNames, titleOf } from '../syntax/names.js';
 import { lastPart, renamed } from '../syntax/sentence.js';
-import { type Bytes, encode, Source } from '../syntax/source.js';
+import { type Bytes, encode } from '../syntax/source.js';
 import { ask } from './ask.js';
 import type { Call } from './call.js';
 import { displacedBy, importersAfterEdit, noteExposed } from './dependents.js';
@@ -67,9 +67,7 @@ export async function noteBreakage(
   addedAt: number | undefined,
   reachesAll: boolean,
 ): Promise<void> {
-  const end = reachesAll
-    ? new Source(after).lineOf(sharedEnds(before, after).prefix)
-    : endOfAffecting(before, after, addedAt);
+  const end = reachesAll ? endOfEdited(before, after) : endOfAffecting(before, after, addedAt);
   if (end === undefined) return;
   const errorsIn = async (unsaved: Bytes): Promise<Diagnostic[]> =>
     (await ask(call, { file, unsaved }, { kind: 'check' })).outcome.diagnostics?.filter(isError) ?? [];
@@ -77,6 +75,13 @@ export async function noteBreakage(
   const old = below[0] ? await errorsIn(before) : [];
   const errors = below.filter(({ message }) => !old.some((each) => each.message === message));
   if (errors[0]) call.notices.push({ kind: 'breaksBelow', errors });
+}
+
+/** The last line of the first edited proof, whose own errors the reply has already. */
+function endOfEdited(before: Bytes, after: Bytes): number {
+  const [document, { prefix }] = [new Document(after), sharedEnds(before, after)];
+  const proof = document.proofAt(prefix);
+  return document.source.lineOf(proof ? endOf(proof) - 1 : prefix);
 }
 
 /** The last line of the edited proof, if what follows may compute with it, or of a new lemma that may get in the way. */
@@ -140,20 +145,22 @@ export async function withoutIdleNotices<T extends Outcome>(call: Call, file: st
   return { ...outcome, notices };
 }
 
-/** The declarations that have gone, or now have another statement, or another script in place of a finished one. */
-export function namesLostBy({ before, after }: Change): string[] {
+/**
+ * `names` are the declarations that have gone, have another statement, or were finished and have another script.
+ * `scripts` are the titles of the finished proofs whose script has gone, whatever has become of the statement.
+ */
+export function overwrittenBy({ before, after }: Change): { names: string[]; scripts: string[] } {
   const [old = [], now = []] = [before, after].map((bytes = encode('')) => new Document(bytes).items);
-  const textOf = ({ sentences }: Item): string => sentences.map(({ code }) => code).join(' ');
-  const kept = new Set(now.flatMap((item) => [item.statement.code, textOf(item)]));
-  return old
-    .filter((item) => !kept.has(item.kind === 'proof' && isFinished(item) ? textOf(item) : item.statement.code))
-    .flatMap(qualifiedNames);
-}
-
-/** The finished proofs that now have another script. */
-export function scriptsReplacedBy({ before, after }: Change): string[] {
-  const [old = [], now = []] = [before, after].map((bytes = encode('')) => new Document(bytes).proofs);
-  const scriptOf = (proof: Proof): string => [titleOf(proof), ...proof.body.map(({ code }) => code)].join(' ');
-  const kept = new Set(now.map(scriptOf));
-  return old.filter((proof) => isFinished(proof) && !kept.has(scriptOf(proof))).map(titleOf);
+  const isDone = (item: Item): item is Proof => item.kind === 'proof' && isFinished(item);
+  const scriptOf = (item: Item): string =>
+    item.kind === 'proof' ? [titleOf(item), ...item.body.map(({ code }) => code)].join(' ') : '';
+  const statements = new Set(now.map(({ statement }) => statement.code));
+  const scripts = new Set(now.map(scriptOf));
+  const finished = new Set(now.filter(isDone).map(scriptOf));
+  const isKept = (item: Item): boolean =>
+    statements.has(item.statement.code) && (!isDone(item) || finished.has(scriptOf(item)));
+  return {
+    names: old.filter((item) => !isKept(item)).flatMap(qualifiedNames),
+    scripts: old.filter(isDone).flatMap((proof) => (scripts.has(scriptOf(proof)) ? [] : titleOf(proof))),
+  };
 }

@@ -15,7 +15,7 @@ import { ambiguousName, declarationsNamed, unknownName } from '../syntax/names.j
 import { requirePeriods } from '../syntax/run-on.js';
 import { lastPart } from '../syntax/sentence.js';
 import { type Bytes, encode, type Position, Source } from '../syntax/source.js';
-import { namesLostBy, noteUnnamedEffects, reopenedBy, scriptsReplacedBy } from './aftermath.js';
+import { noteUnnamedEffects, overwrittenBy, reopenedBy } from './aftermath.js';
 import { ask } from './ask.js';
 import type { Call } from './call.js';
 import { check } from './checking.js';
@@ -56,8 +56,8 @@ async function writeContent(call: Call, file: string, content: string): Promise<
   });
   see(call, file, given);
   if (knewText && change.before === undefined) call.notices.push({ kind: 'wasRemoved', path: file });
-  const names = isUnseen ? namesLostBy(change) : [];
-  const replaced = hasWritten ? [] : scriptsReplacedBy(change);
+  const overwritten = isUnseen || !hasWritten ? overwrittenBy(change) : { names: [], scripts: [] };
+  const [names, replaced] = [isUnseen ? overwritten.names : [], hasWritten ? [] : overwritten.scripts];
   if (names[0]) call.notices.push({ kind: 'replacedUnseen', path: file, names });
   if (change.after !== given) call.notices.push({ kind: 'keptOthers', path: file });
   const outcome = await checkAfter(call, file, change, true);

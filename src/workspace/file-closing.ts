@@ -7,7 +7,7 @@ import type { Outcome } from '../messages/outcome.js';
 import type { Notice } from '../messages/remarks.js';
 import type { Kept, Operations, SearchOptions, Slicing } from '../messages/request.js';
 import type { Snapshot } from '../files/snapshot.js';
-import { unchangedLines } from '../syntax/changes.js';
+import { unchangedLines } from '../syntax/alignment.js';
 import { Document } from '../syntax/document.js';
 import type { Bytes } from '../syntax/source.js';
 import { abbreviates } from '../syntax/names.js';

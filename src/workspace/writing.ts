@@ -1,6 +1,7 @@
 // Waits for a file's turn, commits a call's changes, journals them, and says what they make stale.
 
 import { dirname, relative } from 'node:path';
+import type { Graph } from '../build/graph.js';
 import type { Change } from '../files/change.js';
 import { ChangeSet, requireWritable } from '../files/change-set.js';
 import type { Edit } from '../files/journal.js';
@@ -76,12 +77,12 @@ export async function write(
   const sources = named.filter(({ file, before }) => before !== undefined && file.endsWith('.v'));
   for (const { file, after } of sources) if (after === undefined) services.compiler.uninstall(file);
   await noteImporters(call, sources, !mayBreak);
-  for (const { file, after } of sources) if (after !== undefined) await noteIfGenerated(call, file);
+  const graph = call.graph(snapshot.unrecorded());
+  for (const { file, after } of sources) if (after !== undefined) await noteIfGenerated(call, graph, file);
 }
 
 /** The edit is written, so nothing here may fail the call. */
-async function noteIfGenerated(call: Call, file: string): Promise<void> {
-  const graph = call.graph(call.snapshot.unrecorded());
+async function noteIfGenerated(call: Call, graph: Graph, file: string): Promise<void> {
   const [asked] = await Promise.allSettled([graph.readableRoot(file)?.makefiles[0] ? graph.unit(file, []) : undefined]);
   const product = asked.status === 'fulfilled' && asked.value?.plan?.generated.find(({ path }) => path === file);
   if (product) call.notices.push({ kind: 'willBeRegenerated', path: file, inputs: product.inputs });

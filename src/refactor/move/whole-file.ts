@@ -10,14 +10,13 @@ import { paced } from '../../process/turns.js';
 import { relisting } from '../../project/file-list.js';
 import { Document } from '../../syntax/document.js';
 import { takesModules } from '../../syntax/effects.js';
-import { type Import, importsIn, isRequire } from '../../syntax/imports.js';
+import { type Import, importsIn, isRequire, withLibraries } from '../../syntax/imports.js';
 import { indentationAt } from '../../syntax/layout.js';
 import { namesIn } from '../../syntax/mentions.js';
 import { qualifiedNames } from '../../syntax/names.js';
 import type { Sentence } from '../../syntax/sentence.js';
 import type { Bytes, Splice } from '../../syntax/source.js';
 import { type Refactoring, refusal } from '../planning.js';
-import { withLibraries } from '../port/libraries.js';
 import { requireDestination } from './facts.js';
 
 /** The file in the graph as it is, and in the one in which it has moved. */

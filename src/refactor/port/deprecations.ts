@@ -3,13 +3,12 @@
 import { remember } from '../../messages/remember.js';
 import { isOpaque, type Item } from '../../syntax/document.js';
 import { nameIn } from '../../syntax/errors.js';
-import { importsIn } from '../../syntax/imports.js';
+import { importsIn, withLibraries } from '../../syntax/imports.js';
 import { THEOREMS } from '../../syntax/keywords.js';
 import { namesIn } from '../../syntax/mentions.js';
 import { lastPart, type Sentence } from '../../syntax/sentence.js';
 import type { Span } from '../../syntax/source.js';
 import type { Draft, Edit } from './draft.js';
-import { withLibraries } from './libraries.js';
 import { librariesInPlaceOf } from './removed.js';
 import { rewritesOf } from './rewrites.js';
 import { type Known, type Successors, successorsOf } from './successors.js';
@@ -69,8 +68,12 @@ function forSentence(sentence: Sentence, message: string): Edit[] {
   if (!library)
     return rewritesOf(sentence, message).map((text) => ({ start: sentence.start, end: sentence.end, text, sentence }));
   const imported = importsIn(sentence).find(({ name }) => lastPart(name) === lastPart(library));
-  const successors = [[], librariesInPlaceOf(library)?.imports ?? []];
-  return imported ? successors.map((others) => withLibraries(sentence, new Map([[imported.name, others]]))) : [];
+  if (!imported) return [];
+  const successors = librariesInPlaceOf(library)?.imports ?? [];
+  return (successors[0] ? [[], successors] : [[]]).map((others) => ({
+    ...withLibraries(sentence, new Map([[imported.name, others]])),
+    sentence,
+  }));
 }
 
 /** A successor often states its equation the other way round. */

@@ -1,10 +1,9 @@
 // Mends the imports of libraries that have gone or moved.
 
 import { installedLoadPath, librariesIn } from '../../build/load-path.js';
-import { fullName, type Import, importsIn, isRequire } from '../../syntax/imports.js';
-import { indentationAt, removal } from '../../syntax/layout.js';
-import { namesIn } from '../../syntax/mentions.js';
-import { lastPart, type Sentence } from '../../syntax/sentence.js';
+import { fullName, type Import, importsIn, isRequire, withLibraries } from '../../syntax/imports.js';
+import { indentationAt } from '../../syntax/layout.js';
+import { lastPart } from '../../syntax/sentence.js';
 import type { Draft, Edit } from './draft.js';
 import { type Libraries, librariesInPlaceOf } from './removed.js';
 
@@ -30,7 +29,11 @@ export async function mendLibraries(draft: Draft): Promise<void> {
     if (successors.size === 0) continue;
     const edit = withLibraries(sentence, successors);
     const margin = indentationAt(sentence.source, sentence.start);
-    edits.push({ ...edit, text: [edit.text, ...[...loads].map((name) => `Require ${name}.`)].join(`\n${margin}`) });
+    edits.push({
+      ...edit,
+      sentence,
+      text: [edit.text, ...[...loads].map((name) => `Require ${name}.`)].join(`\n${margin}`),
+    });
     for (const name of loads) loaded.add(name);
   }
   draft.apply(edits);
@@ -49,21 +52,4 @@ function successorsOf({ build, unit }: Draft, wanted: Import): Libraries | undef
   const [only, other] = new Set(namesakes);
   const prefix = wanted.from ? `${wanted.from}.` : '';
   return only?.startsWith(prefix) && !other ? { imports: [only.slice(prefix.length)] } : undefined;
-}
-
-/** The sentence with other libraries in the places of some. None is named twice in it. */
-export function withLibraries(sentence: Sentence, successors: ReadonlyMap<string, readonly string[]>): Edit {
-  const { source, start, end } = sentence;
-  const listed = namesIn(sentence).filter(({ name }) => importsIn(sentence).some((each) => each.name === name));
-  const named = new Set(listed.flatMap(({ name }) => (successors.has(name) ? [] : lastPart(name))));
-  let [text, at] = ['', start];
-  for (const each of listed.filter(({ name }) => successors.has(name))) {
-    const fresh = successors.get(each.name)?.filter((name) => !named.has(lastPart(name))) ?? [];
-    for (const name of fresh) named.add(lastPart(name));
-    text += fresh[0] ? source.text(at, each.start) + fresh.join(' ') : source.text(at, each.start).trimEnd();
-    at = each.end;
-  }
-  return named.size > 0
-    ? { start, end, text: text + source.text(at, end), sentence }
-    : { ...removal(source, sentence), sentence };
 }
