@@ -184,7 +184,8 @@ export async function goalsWithoutScript(
   script: readonly Sentence[],
 ): Promise<Aside | undefined> {
   const { focused, background } = (await runner.goals(state)) ?? NO_GOALS;
-  const choices = focused.map((_, index) => [index]);
+  // Later goals are tried first, so that a step which fits several keeps its position.
+  const choices = focused.map((_, index) => [index]).reverse();
   for (const [tries, chosen] of choices.entries()) {
     if (tries === MOST_CHOICES || chosen.length === focused.length) break;
     const aside = await runner.run(state, settingAside(chosen));
@@ -192,7 +193,7 @@ export async function goalsWithoutScript(
     if (run.failure?.timedOut) break;
     const left = run.failure ? undefined : await runner.goals(run.state);
     if (left && !left.focused[0] && left.background.flat().length === background.flat().length) return chosen;
-    for (let next = (chosen.at(-1) ?? 0) + 1; next < focused.length; next++) choices.push([...chosen, next]);
+    for (let next = (chosen[0] ?? 0) - 1; next >= 0; next--) choices.push([next, ...chosen]);
   }
   return undefined;
 }

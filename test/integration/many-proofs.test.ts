@@ -764,6 +764,21 @@ describe('a script without bullets', () => {
     ]);
   });
 
+  test('keeps a step that fits the new goal too in its position', async () => {
+    const doc = await document(
+      lines(
+        'Inductive t := A | New | B (n : nat).',
+        'Lemma l (x : t) : x = x.',
+        'Proof. destruct x.',
+        'reflexivity.',
+        'destruct n; reflexivity.',
+        'Qed.',
+      ),
+    );
+    expect((await doc.fill('l', 'New = New', 'auto.')).closed).toBe(true);
+    expect(doc.text()).toContain('2: { auto. }');
+  });
+
   test('has one broken case where a sentence for one goal fails', async () => {
     const text = (step) =>
       lines(
