@@ -2,7 +2,9 @@
 
 import { isRequire } from './imports.js';
 import { split } from './lexer.js';
-import { type Bytes, Source, type Splice } from './source.js';
+import { type Bytes, encode, Source, type Splice } from './source.js';
+
+const WITHOUT_MARK: Splice = { start: 0, end: encode('\uFEFF').length, text: '' };
 
 /** It misses an import that comes first, and stops with an error if no sentence comes. */
 export function misleadsCoqdep(bytes: Bytes): boolean {
@@ -24,5 +26,5 @@ export function fitForCoqdep(before: Bytes, after: Bytes): Bytes {
 /** With one that takes the mark out, if the others would make it mislead coqdep. */
 export function sparingCoqdep(source: Source, splices: readonly Splice[]): Splice[] {
   const isHarmful = source.start > 0 && comesToMisleadCoqdep(source.bytes, source.splice(splices));
-  return isHarmful ? [{ start: 0, end: source.start, text: '' }, ...splices] : [...splices];
+  return isHarmful ? [WITHOUT_MARK, ...splices] : [...splices];
 }

@@ -346,11 +346,15 @@ test('a destination that coq_makefile would refuse is refused', async () => {
   await expectRefused(repo, 'move_declaration', { file: 'lib/A.v', name: 'g', to: "lib/N'.v" }, /prime/);
 });
 
-test('an import that a file with a byte-order mark gets is one that make sees', async () => {
-  const repo = await project(twoRoots({ 'lib/A.v': '\uFEFFDefinition g := 1.\nCheck g.\n' }));
-  await expectOk(repo, 'move_declaration', { file: 'lib/A.v', name: 'g', to: 'lib/N.v' });
-  expectBuilds(repo);
-});
+test.for(['Check g.', 'Require Arith.\nCheck g.'])(
+  'an import takes the place of a byte-order mark, above %j',
+  async (rest) => {
+    const repo = await project(twoRoots({ 'lib/A.v': `\uFEFFDefinition g := 1.\n${rest}\n` }));
+    await expectOk(repo, 'move_declaration', { file: 'lib/A.v', name: 'g', to: 'lib/N.v' });
+    expect(repo.read('lib/A.v')).toMatch(/^(?:From|Require) /);
+    expectBuilds(repo);
+  },
+);
 
 test.for([
   ['delete_lemma', {}, ''],

@@ -113,7 +113,7 @@ export function targetText(move: Move, { at, imports, text }: Addition, uses: re
   const following = /^[ \t]*\r?\n/.test(source.bytes.slice(at));
   const lead = `${at > source.start ? '\n\n' : ''}${hoisted || !imports[0] ? '' : `${imports.join('\n')}\n\n`}`;
   const splices = [
-    ...(hoisted ? [importAtTop(document, imports, at)] : []),
+    ...(hoisted ? importAtTop(document, imports, at) : []),
     { start: at, end: at, text: lead },
     ...uses.map(({ start, end, name }) => ({ start, end, text: lastPart(name) })),
   ];

@@ -231,7 +231,8 @@ async function carryOut(
     for await (const file of paced(new Set([from, ...importers]))) {
       const splices = importers.has(file) ? await userSplices(move, file, uses.get(file) ?? []) : [];
       if (file === from) splices.push(...leaving.splices, ...past);
-      texts.set(file, new Source(base.bytesOf(file)).splice(splices));
+      // Both the text that leaves and a new import may take a byte-order mark away.
+      texts.set(file, new Source(base.bytesOf(file)).splice([...new Set(splices)]));
     }
     const { errors, changes, builds } = await move.gate.check(texts, { allows, moves });
     if (builds) difference = errors;

@@ -6,22 +6,21 @@ import type { Use } from '../../declarations/uses.js';
 import { Document } from '../../syntax/document.js';
 import { importsIn, isRequire, requireSentence } from '../../syntax/imports.js';
 import { indentationAt, insertAfter, removal, startWithComment } from '../../syntax/layout.js';
+import { sparingCoqdep } from '../../syntax/mark.js';
 import { lastPart, type Sentence } from '../../syntax/sentence.js';
 import { decode, type Splice } from '../../syntax/source.js';
 import type { Move } from './facts.js';
 
-const FOR_COQDEP = 'Comments "coqdep skips the first sentence after a byte-order mark".';
-
 /** The last of the imports with which a file opens, or else a place before its first command and any comment on that. */
-export function importAtTop({ items, source }: Document, lines: readonly string[], limit = Infinity): Splice {
+export function importAtTop({ items, source }: Document, lines: readonly string[], limit = Infinity): Splice[] {
   const opening = items.findIndex(
     ({ statement }) =>
       statement.start >= limit || !/^(?:Require|From|Import|Export|Set|Unset|Declare)$/.test(statement.keyword),
   );
   const last = items.slice(0, opening < 0 ? undefined : opening).findLast(({ statement }) => isRequire(statement));
-  if (last) return importAfter(last.statement, lines);
+  if (last) return [importAfter(last.statement, lines)];
   const start = items[0] ? startWithComment(source, items[0], undefined) : source.bytes.length;
-  return { start, end: start, text: `${[...(source.start > 0 ? [FOR_COQDEP] : []), ...lines].join('\n')}\n\n` };
+  return sparingCoqdep(source, [{ start, end: start, text: `${lines.join('\n')}\n\n` }]);
 }
 
 function importAfter({ source, start, end }: Sentence, lines: readonly string[]): Splice {
@@ -110,5 +109,5 @@ export async function userSplices(move: Move, file: string, uses: readonly Use[]
   requalified.push(...filters);
   return present
     ? requalified
-    : [anchor ? importAfter(anchor, lines) : importAtTop(document, lines, limit), ...requalified];
+    : [...(anchor ? [importAfter(anchor, lines)] : importAtTop(document, lines, limit)), ...requalified];
 }

@@ -44,7 +44,7 @@ export class MissingImports {
       const hasChoice = !!providers[1] || renamed.has(lastPart(name));
       for (const { library } of hasChoice && isInValue(draft.document, name) ? [] : providers) {
         const line = requireSentence(library);
-        const extended = draft.document.edit([importAtTop(draft.document, [line])]);
+        const extended = draft.document.edit(importAtTop(draft.document, [line]));
         const left = await draft.broken(extended.source.bytes);
         if (!left || !isBetter(left, broken, name) || !(await this.#keepsMeanings(line))) continue;
         const mended = broken.filter((each) => each.name && !left.some((other) => other.name === each.name));
@@ -63,7 +63,7 @@ export class MissingImports {
     const { file } = this.draft.unit;
     const gate = await this.#withoutFailures();
     const document = gate && new Document(gate.build.bytesOf(file), file);
-    const texts = document && new Map([[file, document.source.splice([importAtTop(document, [line])])]]);
+    const texts = document && new Map([[file, document.source.splice(importAtTop(document, [line]))]]);
     return !!texts && !(await gate.check(texts, { moves: [] })).errors[0];
   }
 

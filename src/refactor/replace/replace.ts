@@ -118,7 +118,7 @@ async function spelling(
     if (!text && source !== file) unloaded.push(use);
     splices.push({ start: use.start, end: use.end, text: text ?? inner.join('.') });
   }
-  return unloaded[0] ? [importAtTop(document, [requireSentence(library)], unloaded[0].start), ...splices] : splices;
+  return unloaded[0] ? [...importAtTop(document, [requireSentence(library)], unloaded[0].start), ...splices] : splices;
 }
 
 /** Only then may a statement or a value have the one for the other. */
