@@ -358,8 +358,12 @@ test('with the native compiler on, make can go on from what the server built', a
   expect(builds(repo)).toBe(true);
 });
 
-test('a default goal that only prints help gives way to a usual one', async () => {
-  const Makefile = lines('help:', '\t@echo make proofs', 'proofs:', '\tcoqc -impredicative-set A.v');
+test.for([
+  ['proofs:', '\tcoqc -impredicative-set A.v'],
+  ['check-it:', '\tcoqc -impredicative-set A.v'],
+  ['banner:', '\t@echo make lib', 'lib: A.vo', '%.vo: %.v', '\tcoqc -impredicative-set $<'],
+])('a default goal that only prints help gives way to one that compiles, in %s', async (rules) => {
+  const Makefile = lines('help:', '\t@echo make proofs', ...rules);
   const repo = await project({ Makefile, 'A.v': IMPREDICATIVE });
   expect((await repo.call('check_file', { file: 'A.v' })).status).toBe('ok');
 });

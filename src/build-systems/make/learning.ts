@@ -20,6 +20,7 @@ import {
   writingInPlace,
 } from './commands.js';
 import { type DryRun, readDryRun, REPORTER, type Rule, withPrerequisites } from './database.js';
+import { compilingGoals } from './goals.js';
 import { type HiddenInputs, patternsIn, readByCommands, type ShellCommand, substitutionsIn } from './hidden-inputs.js';
 import type { Shims } from './shims.js';
 
@@ -64,8 +65,6 @@ export interface MakePlan {
 }
 
 const MOST_SUB_MAKES = 256;
-/** For a Makefile whose default goal compiles nothing, as when it prints help. */
-const USUAL_GOALS = ['all', 'build', 'coq', 'rocq', 'proofs', 'proof', 'theories', 'vo'];
 
 export class Learning {
   readonly #commands = new Map<string, Invocation>();
@@ -93,11 +92,14 @@ export class Learning {
 
   /** `lastResort` allows running the default goal, for a project that has nothing but this Makefile. */
   async plan(makefile: string, lastResort: boolean): Promise<MakePlan> {
-    let top: Invocation = { folder: dirname(makefile), argv: ['make', '-f', basename(makefile)], env: this.shims.env };
+    const plain = { folder: dirname(makefile), argv: ['make', '-f', basename(makefile)], env: this.shims.env };
+    let top: Invocation = plain;
     await this.#visit(top);
     const isIdle = this.#commands.size === 0 && !this.#failure && !this.#wanted(/\.vo$/)[0] && this.#visited.size === 1;
-    const goal = isIdle && USUAL_GOALS.find((each) => this.#rules.get(resolve(top.folder, each))?.wanted === false);
-    if (goal) await this.#visit((top = withGoals(top, [goal])));
+    for (const goal of isIdle ? compilingGoals(this.#rules) : []) {
+      await this.#visit((top = withGoals(plain, [goal])));
+      if (this.#commands.size > 0 || this.#failure) break;
+    }
     // A step that the dry run passed over may write a source, or tell make where one is.
     const sources = [...this.#wanted(/\.v$/).map(([path]) => path), ...this.#commands.keys()];
     const lacksSource = sources.some((path) => !existsSync(path) && !isMade(this.#rules.get(path)));
