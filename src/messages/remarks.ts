@@ -167,6 +167,7 @@ export interface Problems {
   noChecker: { origin: string };
   noToplevel: { origin: string };
   noDune: { origin: string };
+  wrapperAddsFlag: InPath & { flag: string };
   oldRocq: TooOld;
   oldLsp: TooOld;
   noProver: { origin: string; version: string; wanted: Backend | 'auto' };

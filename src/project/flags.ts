@@ -55,10 +55,13 @@ export function readFlags(snapshot: Snapshot, words: readonly string[], base: st
     else if (flag === '-I' || flag === '-include') flags.includes.push(resolve(base, first));
     else if (LOADS.test(flag) || flag === '-coqlib') flags.options.push([flag, resolve(base, first)]);
     else if (flag === '-native-compiler') flags.native = first;
-    else if (!INCIDENTAL.test(flag) && !(flag === '-w' && first === NATIVE_WARNING))
-      flags.options.push([flag, ...values]);
+    else if (!isIncidental(flag) && !(flag === '-w' && first === NATIVE_WARNING)) flags.options.push([flag, ...values]);
   }
   return flags;
+}
+
+export function isIncidental(flag: string): boolean {
+  return INCIDENTAL.test(flag);
 }
 
 export function arityOf(flag: string): number {

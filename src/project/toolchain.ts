@@ -12,6 +12,7 @@ import type { ChildListener } from '../process/child.js';
 import { ancestors } from '../process/paths.js';
 import { hasCompiler, type Installation, type Origin, pathFolders, Programs, withArguments } from './programs.js';
 import type { Root } from './root.js';
+import { flagsAddedBy } from './wrappers.js';
 
 export interface Toolchain extends Installation {
   /** Where it was found, for people. */
@@ -124,6 +125,9 @@ export class Toolchains {
     const COQPATH = searchPath.toReversed().join(':') || undefined;
     const usable = lsp && !oldLsp ? withArguments({ ...lsp, env: { ...lsp.env, COQPATH } }, ...coqLspArgs) : undefined;
     const provers = { 'rocq-lsp': usable, coqidetop };
+    const theirs = [usable, coqidetop].flatMap((prover) => (prover ? [flagsAddedBy(snapshot, prover)] : []));
+    const flag = flagsAddedBy(snapshot, compiler).find((each) => theirs.some((flags) => !flags.includes(each)));
+    if (flag) throw new Fault('no_toolchain', { kind: 'wrapperAddsFlag', path: compiler.argv[0] ?? '', flag });
     return {
       ...installation,
       origin: name,

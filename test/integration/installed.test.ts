@@ -66,6 +66,16 @@ test('Coq 8.15 is refused at once', async () => {
   });
 });
 
+test.for([
+  ['-type-in-type "$@"', '-type-in-type'],
+  ['"$@" -w "+all"', '-w +all'],
+  ['-q "$@"', undefined],
+])('a script that calls the compiler with %s is refused if that can change a verdict', async ([words, flag]) => {
+  const PATH = programs({ coqc: `exec '${join(prover.bin, 'coqc')}' ${words}` }, 'coq-lsp', ...IDE);
+  const { error } = await expectCheck(await project(FILES, { env: { PATH } }), 'A.v', flag ? 'error' : 'ok');
+  expect(error?.message.match(/`(.*)`/)?.[1]).toBe(flag);
+});
+
 test('a rocq-lsp before 0.2.3 gives way to coqidetop, and the reply says so', async () => {
   const env = { PATH: programs({ 'coq-lsp': 'echo 0.2.2' }, 'coqc', ...IDE) };
   const repo = await project(FILES, { prover: { ...prover, backend: 'auto' }, env });

@@ -293,6 +293,8 @@ const PROBLEMS: Cases<Problems> = {
   noToplevel: ({ origin }) => `The toolchain ${origin} has no coqtop, which is asked what a compiled file declares.`,
   noDune: ({ origin }) =>
     `This is a dune project, and the toolchain ${origin} has no dune. Install it with \`opam install dune\` or \`apt install ocaml-dune\`.`,
+  wrapperAddsFlag: ({ path, flag }) =>
+    `The script ${path} gives the compiler \`${flag}\`, which the prover would not get. Put that flag in the project file, and take it out of the script.`,
   oldRocq: ({ origin, version, oldest }) =>
     `The toolchain ${origin} is Coq ${version}, and the oldest that works is ${oldest}. Install a newer one, or choose one with --config.`,
   oldLsp: ({ origin, version, oldest }) =>
