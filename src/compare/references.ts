@@ -36,6 +36,14 @@ export async function referencesChanged(
     ([code]) => /(?:Ltac|Notation|Abbreviation) ([^\s":]+)/.exec(code)?.[1] ?? [],
   );
   const moved = new Set([...homes.keys(), ...successors, ...macros]);
+  const modules = new Set(
+    [...matching.pairs].flatMap((pair) => {
+      const names = pair.map(({ path }) => lastPart(path));
+      return /^(?:module|signature)$/.test(pair[0].kind) && names[0] !== names[1] ? names : [];
+    }),
+  );
+  const withoutModules = (path = ''): string =>
+    path.replace(/[^.:]+(?=\.)/g, (part) => (modules.has(part) ? '_' : part));
   const hasMoved = (path: string): boolean => !!homes.get(lastPart(path))?.some((library) => path.startsWith(library));
   const [origins, destinations] = await Promise.all([
     librariesLosing(old, before, after),
@@ -53,7 +61,7 @@ export async function referencesChanged(
   const [findings, later] = [[] as Finding[], new Map(after.map((each) => [each.file, each]))];
   const earlier = new Map(before.map(({ file, macros }) => [file, macros]));
   for await (const today of paced(after))
-    findings.push(...macrosChanged([...(earlier.get(today.file) ?? []), ...left], today, moved));
+    findings.push(...macrosChanged([...(earlier.get(today.file) ?? []), ...left], today, moved, withoutModules));
   for await (const then of paced(before)) {
     const today = later.get(then.file);
     const had = new Map<string, string[][]>();
@@ -61,7 +69,8 @@ export async function referencesChanged(
     for (const [{ code, line }, paths] of today ? await referencesIn(now, today) : []) {
       const was = had.get(code)?.shift() ?? paths;
       const at = was.findIndex(
-        (path, index) => path !== paths[index] && !hasMoved(path) && !isMovedMacro(path, paths[index]),
+        (path, index) =>
+          withoutModules(path) !== withoutModules(paths[index]) && !hasMoved(path) && !isMovedMacro(path, paths[index]),
       );
       if (at >= 0 && paths[0])
         findings.push({
@@ -94,13 +103,18 @@ async function librariesLosing(
 }
 
 /** A `.glob` file has no tactics and no numerals. `moved` are the old and new short names of what the edit is about. */
-function macrosChanged(old: Macros, now: FileDeclarations, moved: ReadonlySet<string>): Finding[] {
+function macrosChanged(
+  old: Macros,
+  now: FileDeclarations,
+  moved: ReadonlySet<string>,
+  withoutModules: (path: string) => string,
+): Finding[] {
   const printed = new Map(old.toReversed());
   return [...new Map(now.macros.toReversed())].flatMap(([code, after]): Finding[] => {
     // An import shortens names.
     const plain = (text: string): string =>
       renamed(text.replace(INCIDENTAL, ''), (name) =>
-        moved.has(lastPart(name)) ? '_' : text.startsWith('Notation "') ? lastPart(name) : name,
+        moved.has(lastPart(name)) ? '_' : text.startsWith('Notation "') ? lastPart(name) : withoutModules(name),
       );
     const before = printed.get(code);
     if (!before || !after || plain(before) === plain(after)) return [];

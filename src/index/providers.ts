@@ -51,8 +51,14 @@ export function installedLibrary(graph: Graph, { toolchain }: Unit, name: string
   return resolveLibrary(graph.snapshot, { name }, installedLoadPath(toolchain))[0]?.module.join('.');
 }
 
-/** The libraries that declare `name`, the project's first. */
-export async function providersOf(graph: Graph, unit: Unit, name: string): Promise<Provider[]> {
+/** The libraries that declare `name`, the project's first. A very short one that `mayBeLocal` is taken to be so. */
+export async function providersOf(
+  graph: Graph,
+  unit: Unit,
+  name: string,
+  { mayBeLocal = true } = {},
+): Promise<Provider[]> {
+  if (mayBeLocal && name.length < SHORTEST_NAME) return [];
   const tactic = Object.hasOwn(TACTICS, name) && installedLibrary(graph, unit, TACTICS[name] ?? '');
   if (tactic) return [{ library: tactic, name }];
   const { snapshot } = graph;
@@ -75,7 +81,7 @@ async function declaring(
   name: string,
   excluded?: (source: string) => Promise<boolean>,
 ): Promise<Provider[]> {
-  if (name.length < SHORTEST_NAME || !name.split('.').every(isName)) return [];
+  if (!name.split('.').every(isName)) return [];
   // Of two names for one file, the later is the current one.
   const bySource = new Map(
     librariesIn(snapshot, loadPath).flatMap(({ source, module }) => (source ? [[source, module.join('.')]] : [])),

@@ -83,7 +83,8 @@ export interface Problems {
   readsToday: object;
   configuredFrom: InPath;
   generatedBefore: InPath;
-  renamesModule: Named;
+  isModule: Named;
+  noSectionVariable: Named;
   editsGenerated: object;
   notExtracted: object;
   newBound: { bound: string };

@@ -59,15 +59,16 @@ export async function usesInLoaded(
   return found;
 }
 
-/** What `Locate` says that a name means before a line, or at the end of the file. */
+/** What `Locate` says that a name means before a line, or at the end of the file: among modules, or else all the rest. */
 export async function locateIn(
   build: OverlayBuild,
   file: string,
   name: string,
   line?: number,
+  isModule = false,
 ): Promise<Located[] | Blocked> {
   const answer = await build.query(file, 'Locate', name, line);
   if ('culprit' in answer) return answer;
   const located = answer.kind === 'answered' ? meaningsOf(name, answer.output) : [];
-  return located.filter(({ kind }) => !kind.startsWith('Module'));
+  return located.filter(({ kind }) => kind.startsWith('Module') === isModule);
 }

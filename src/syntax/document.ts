@@ -264,3 +264,8 @@ export function isLocal({ statement: { head, keyword }, blocks }: Item): boolean
 export function scriptOf(proof: Proof): string {
   return proof.statement.source.text(proof.statement.end, endOf(proof)).trim();
 }
+
+/** Whether it opens one, or gives a module in a single sentence. */
+export function isModuleOrSection({ statement }: Item): boolean {
+  return /^(?:Section|Module)$/.test(statement.keyword);
+}

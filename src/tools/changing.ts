@@ -11,12 +11,19 @@ export const changingTools = [
   tool({
     name: 'rename_symbol',
     description:
-      'Renames a declaration and every use in every root, if all still builds and means the same. deprecate keeps the old name.',
+      "Renames a declaration or module and every use in every root, if all still builds and means the same. deprecate keeps the old name; namesakes covers the project's section variables of that name.",
     effect: 'removes',
-    input: { file, symbol: text, new_name: identifier, deprecate: z.boolean().optional(), dry_run },
+    input: {
+      file,
+      symbol: text,
+      new_name: identifier,
+      deprecate: z.boolean().optional(),
+      namesakes: z.boolean().optional(),
+      dry_run,
+    },
     output: ['written', 'changed', 'diff', 'locations'],
-    run: ({ file, symbol, new_name, deprecate = false, dry_run = false }, { renameSymbol }) =>
-      renameSymbol({ file, symbol: nameOf(symbol), newName: new_name, deprecate }, dry_run),
+    run: ({ file, symbol, new_name, deprecate = false, namesakes = false, dry_run = false }, { renameSymbol }) =>
+      renameSymbol({ file, symbol: nameOf(symbol), newName: new_name, deprecate, namesakes }, dry_run),
   }),
   tool({
     name: 'move_declaration',

@@ -29,9 +29,18 @@ import { gitOf } from './reviewing.js';
 import { builtAmong, filesUnder, unitsUnder } from './survey.js';
 import { inTurn, withListings, write } from './writing.js';
 
-export async function renameSymbol(call: Call, request: RenameRequest, dryRun: boolean): Promise<Outcome> {
+export async function renameSymbol(
+  call: Call,
+  { namesakes, ...request }: RenameRequest & { namesakes: boolean },
+  dryRun: boolean,
+): Promise<Outcome> {
   const file = await call.file(request.file);
-  return refactor(call, file, dryRun, (gate) => planRename(gate, { ...request, file }));
+  return refactor(call, file, dryRun, async (gate) => {
+    const { graph } = gate.build;
+    const { units = [] } = namesakes ? await unitsUnder(call, graph, graph.root(file).folder) : {};
+    const namesakesIn = namesakes ? (await builtAmong(graph, units)).map((unit) => unit.file) : undefined;
+    return planRename(gate, { ...request, file, namesakesIn });
+  });
 }
 
 export async function moveDeclaration(call: Call, request: MoveRequest, dryRun: boolean): Promise<Outcome> {

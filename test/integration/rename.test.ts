@@ -132,7 +132,7 @@ test('a name that would shadow, be captured or capture is refused, and so is an 
   await expectRefused(repo, 'rename_symbol', { ...ONE, new_name: 'forall' }, /Syntax error/);
   await expectRefused(repo, 'rename_symbol', { ...ONE, symbol: 'plus_n_O' }, /installed library/);
   repo.write('lib/A.v', `${repo.read('lib/A.v')}Module M. End M.`);
-  await expectRefused(repo, 'rename_symbol', { ...ONE, symbol: 'M' }, /is a module/);
+  await expectRefused(repo, 'rename_symbol', { ...ONE, symbol: 'M', deprecate: true }, /is a module/);
   await expectRefused(repo, 'rename_symbol', { ...ONE, symbol: 'absent' }, /unknown_name/);
 });
 

@@ -263,3 +263,167 @@ describe('a range of lines', () => {
     expect(text).toMatch(/only a part/);
   });
 });
+
+describe('a module', () => {
+  const FILES = (name) => ({
+    'lib/A.v': lines(
+      'Module Type T. Parameter t : Type. End T.',
+      '(** Counting. *)',
+      `Module ${name} <: T.`,
+      '  Definition t := nat.',
+      '',
+      '  (* The start. *)',
+      '  Module Inner. Definition zero : t := 0. End Inner.',
+      '  Ltac done := reflexivity.',
+      `End ${name}.`,
+      'Module Other. Module M. Definition t := bool. End M. End Other.',
+      'Module F (M : T). Definition u := M.t. End F.',
+    ),
+    'app/B.v': user(
+      `Module G := F ${name}.`,
+      `Lemma a : ${name}.Inner.zero = 0. Proof. ${name}.done. Qed.`,
+      `Definition b (M : Other.M.t) : Lib.A.${name}.t := if M then 0 else 1.`,
+      `Import A.${name}.`,
+      'Definition c := Inner.zero.',
+    ),
+  });
+
+  test('is renamed in every name that it qualifies, and its namesakes are not', async () => {
+    const repo = await project(twoRoots(FILES('M')));
+    await expectOk(repo, 'rename_symbol', { file: 'app/B.v', symbol: 'M', new_name: 'Count' });
+    expect({ 'lib/A.v': repo.read('lib/A.v'), 'app/B.v': repo.read('app/B.v') }).toEqual(FILES('Count'));
+    expectBuilds(repo);
+  });
+
+  test.for([
+    ['T', 'Module Type X. Parameter t : Type. End X.'],
+    ['F', 'Module X (M : T). Definition u := M.t. End X.'],
+    ['Inner', 'Module X. Definition zero : t := 0. End X.'],
+  ])('such as %s can be renamed too', async ([symbol, line]) => {
+    const repo = await project(twoRoots(FILES('M')));
+    await expectOk(repo, 'rename_symbol', { file: 'lib/A.v', symbol, new_name: 'X' });
+    expect(repo.read('lib/A.v')).toContain(line);
+    expectBuilds(repo);
+  });
+
+  test('takes no name under which it would hide the members of another', async () => {
+    const repo = await project(
+      twoRoots({
+        'lib/A.v': lines('Module M. Definition pred (n : nat) := n. End M.'),
+        'app/B.v': user('Definition b := Nat.pred 1.'),
+      }),
+    );
+    await expectRefused(repo, 'rename_symbol', { file: 'lib/A.v', symbol: 'M', new_name: 'Nat' }, /\bb\b/);
+  });
+
+  test('is followed by the copy that Include makes of it', async () => {
+    const text = (name) =>
+      lines(
+        `Module O. Module ${name}. Definition x := 1. End ${name}. End O.`,
+        'Module P. Include O. End P.',
+        `Check P.${name}.x.`,
+      );
+    const repo = await project(twoRoots({ 'lib/A.v': text('M') }));
+    await expectOk(repo, 'rename_symbol', { file: 'lib/A.v', symbol: 'O.M', new_name: 'N' });
+    expect(repo.read('lib/A.v')).toBe(text('N'));
+  });
+
+  test('moves whole, by its name, and its members keep their qualifier', async () => {
+    const repo = await project(twoRoots(FILES('M')));
+    await expectOk(repo, 'move_declaration', { file: 'lib/A.v', name: 'A.M', to: 'lib/N.v' });
+    expect(repo.read('lib/N.v')).toContain(FILES('M')['lib/A.v'].split('\n').slice(1, 9).join('\n'));
+    expect(repo.read('app/B.v')).toMatch(/a : M\.Inner\.zero[^]*: Lib\.N\.M\.t/);
+    expectBuilds(repo);
+  });
+});
+
+test('a section is renamed', async () => {
+  const text = (name) => lines(`Section ${name}.`, 'Variable n : nat.', 'Definition d := n.', `End ${name}.`);
+  const repo = await project(twoRoots({ 'lib/A.v': text('Old') }));
+  await expectOk(repo, 'rename_symbol', { file: 'lib/A.v', symbol: 'Old', new_name: 'New' });
+  expect(repo.read('lib/A.v')).toBe(text('New'));
+});
+
+test("a section's variable is renamed with its namesakes in the project", async () => {
+  const section = (name, variable, body) => [`Section ${name}.`, `Variable ${variable} : nat.`, body, `End ${name}.`];
+  const files = (name) => ({
+    'lib/A.v': lines(
+      ...section('S', name, `Definition a := ${name}.`),
+      ...section('T', name, `Definition b := ${name}.`),
+    ),
+    'lib/C.v': user(...section('U', name, `Definition c := a ${name}.`), 'Definition d size := size + 1.'),
+  });
+  const repo = await project(twoRoots(files('size')));
+  await expectOk(repo, 'rename_symbol', { file: 'lib/A.v', symbol: 'size', new_name: 'width', namesakes: true });
+  expect({ 'lib/A.v': repo.read('lib/A.v'), 'lib/C.v': repo.read('lib/C.v') }).toEqual(files('width'));
+});
+
+describe('a move', () => {
+  const moving = (name) => ({ file: 'lib/A.v', name, to: 'lib/N.v' });
+
+  test('takes the notation of a definition along', async () => {
+    const repo = await project(
+      twoRoots({
+        'lib/A.v': lines(
+          'Definition join (a b : nat) := a + b.',
+          'Infix "+++" := join (at level 50).',
+          'Lemma left n : 0 +++ n = n. Proof. reflexivity. Qed.',
+          'Definition stays := 1 +++ 2.',
+        ),
+        'app/B.v': user('Check A.join.', 'Check 2 +++ 3.'),
+      }),
+    );
+    await expectOk(repo, 'move_declaration', moving(['join', 'left']));
+    expect(repo.read('lib/N.v')).toContain('\nInfix "+++" := join');
+    expectBuilds(repo);
+  });
+
+  test('copies a notation that it cannot import, and only the Implicit Types that it can have', async () => {
+    const repo = await project(
+      twoRoots({
+        'lib/A.v': lines(
+          'Inductive colour := Red.',
+          'Implicit Types (c : colour) (k : nat).',
+          'Notation "x ~~ y" := (x = y) (at level 70).',
+          'Lemma same k : k ~~ k. Proof. reflexivity. Qed.',
+          'Check same.',
+        ),
+      }),
+    );
+    await expectOk(repo, 'move_declaration', moving('same'));
+    expect(repo.read('lib/N.v')).toMatch(/^Implicit Types \(k : nat\)\.\nLocal Notation "x ~~ y"/);
+    expectBuilds(repo);
+  });
+
+  test.for(['From P Require Import', 'Require Import', 'Require Import P.'])('imports in the form %s', async (form) => {
+    const importing = (name) => `${form}${form.endsWith('.') ? '' : ' '}${name}.`;
+    const repo = await project({
+      _CoqProject: '-R . P\n',
+      'A.v': lines('Definition g := 1.', 'Check g.'),
+      'B.v': lines(importing('A'), 'Check g.'),
+    });
+    await expectOk(repo, 'move_declaration', { file: 'A.v', name: 'g', to: 'N.v' });
+    expect(repo.read('B.v')).toBe(lines(importing('A'), importing('N'), 'Check g.'));
+    expect(repo.read('A.v')).toContain(importing('N'));
+  });
+});
+
+test('a replacement may have a short name, which no binder captures', async () => {
+  const repo = await project(
+    twoRoots({
+      'lib/Y.v': lines('Lemma y : 1 = 1. Proof. auto. Qed.'),
+      'lib/A.v': lines('Lemma x : 1 = 1. Proof. auto. Qed.', 'Lemma u (y : nat) : 1 = 1. Proof. exact x. Qed.'),
+    }),
+  );
+  await expectOk(repo, 'delete_lemma', { file: 'lib/A.v', name: 'x', replace_with: 'y' });
+  expect(repo.read('lib/A.v')).toContain('exact Y.y.');
+  expectBuilds(repo);
+});
+
+test('a deletion takes its hint along, although another module has the same short name', async () => {
+  const module = (name, ...more) => [`Module ${name}.`, ...more, `End ${name}.`];
+  const OWN = ['Lemma a : 1 = 1. Proof. auto. Qed.', '#[export] Hint Resolve a : core.'];
+  const repo = await project(twoRoots({ 'lib/A.v': lines(...module('M', ...OWN), ...module('N', ...OWN)) }));
+  await expectOk(repo, 'delete_lemma', { file: 'lib/A.v', name: 'M.a' });
+  expect(repo.read('lib/A.v')).toBe(lines(...module('M'), ...module('N', ...OWN)));
+});

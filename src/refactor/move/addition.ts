@@ -5,13 +5,13 @@ import type { Use } from '../../declarations/uses.js';
 import type { Diagnostic } from '../../messages/findings.js';
 import { shiftBy } from '../../syntax/changes.js';
 import { endOf } from '../../syntax/document.js';
-import { requireSentence } from '../../syntax/imports.js';
 import { afterRemarks } from '../../syntax/layout.js';
+import { abbreviates } from '../../syntax/names.js';
 import { identifiers, lastPart } from '../../syntax/sentence.js';
 import { type Bytes, decode, encode } from '../../syntax/source.js';
 import { type MovedDeclarations, layOut, type Piece } from './moved-text.js';
-import { itemNamed, type Move } from './facts.js';
-import { importAtTop, importsFor } from './requires.js';
+import { endWithBlock, itemNamed, type Move, nameAfterMove } from './facts.js';
+import { importAtTop, importIn, importsFor } from './requires.js';
 
 /** What the target gets, and where. */
 export interface Addition {
@@ -35,10 +35,11 @@ export async function additionFor(
   // The source's imports keep their order, since in another one their notations may clash.
   const isIndirect = (library: string): boolean =>
     !/^(?:Coq|Corelib)\.Init\./.test(library) && !own.some((line) => identifiers(line).at(-1) === lastPart(library));
+  const importOf = (library: string): Promise<string> => importIn(move, target.document, library);
   const wanted = [
-    ...[...new Set(referred)].filter(isIndirect).map(requireSentence),
+    ...(await Promise.all([...new Set(referred)].filter(isIndirect).map(importOf))),
     ...own,
-    ...(withSource ? [requireSentence(source.library)] : []),
+    ...(withSource ? [await importOf(source.library)] : []),
   ];
   const settings = [
     ...(target.document.source.bytes.includes('Set Implicit Arguments') ? ['Unset Implicit Arguments.'] : []),
@@ -93,7 +94,7 @@ function placeIn(move: Move): number {
   const { items, source } = document;
   if (move.anchor !== undefined) {
     const anchor = itemNamed(document, move.anchor);
-    return afterRemarks(source, anchor.blocks[0]?.closer?.end ?? endOf(anchor));
+    return afterRemarks(source, anchor.blocks[0]?.closer?.end ?? endWithBlock(document, anchor));
   }
   const first = move.uses.get(unit.file)?.[0]?.item;
   const user = move.limit && move.limit.index < (first?.index ?? Infinity) ? move.limit : first;
@@ -115,7 +116,10 @@ export function targetText(move: Move, { at, imports, text }: Addition, uses: re
   const splices = [
     ...(hoisted ? importAtTop(document, imports, at) : []),
     { start: at, end: at, text: lead },
-    ...uses.map(({ start, end, name }) => ({ start, end, text: lastPart(name) })),
+    ...uses.map(({ start, end, name, target }) => {
+      const inner = nameAfterMove(move, target ?? name);
+      return { start, end, text: abbreviates(name, inner) ? name : inner };
+    }),
   ];
   const [bytes, offset] = [source.splice(splices), shiftBy(source, splices)(at)];
   const leaving = `${text}${following ? '' : '\n'}`.replaceAll('\n', newline);

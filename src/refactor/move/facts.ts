@@ -5,13 +5,14 @@ import type { Graph } from '../../build/graph.js';
 import type { OverlayBuild } from '../../build/overlay.js';
 import type { Unit } from '../../build/unit.js';
 import type { Gate } from '../../compare/gate.js';
-import type { Target, Use } from '../../declarations/uses.js';
+import { TACTIC, type Target, type Use } from '../../declarations/uses.js';
 import { LEFT_OUT } from '../../files/disk.js';
 import { Fault } from '../../messages/fault.js';
 import { mayBeListed } from '../../project/file-list.js';
-import { type Document, endOf, type Item } from '../../syntax/document.js';
+import { type Document, endOf, isLocal, isModuleOrSection, type Item } from '../../syntax/document.js';
+import { isSectionVariable, shortNamesOf, speltIn } from '../../syntax/effects.js';
 import { ambiguousName, declarationsNamed, nearest, qualifiedNames } from '../../syntax/names.js';
-import { isName } from '../../syntax/sentence.js';
+import { isName, lastPart } from '../../syntax/sentence.js';
 import type { Span } from '../../syntax/source.js';
 
 /** With neither `names` nor `lines`, the whole file moves. */
@@ -53,19 +54,29 @@ export interface Move {
 
 export function itemNamed(document: Document, name: string): Item {
   const [item, ...others] = declarationsNamed(document, name);
-  if (!item || /^(?:Section|Module)$/.test(item.statement.keyword)) {
-    const names = document.items.flatMap((each) => (each === item ? [] : qualifiedNames(each)));
+  if (!item) {
+    const names = document.items.flatMap(qualifiedNames);
     throw new Fault('unknown_name', { kind: 'undeclared', name, nearest: nearest(name, names, 5) });
   }
   if (others[0]) throw ambiguousName(name, [item, ...others]);
   return item;
 }
 
-/** In the order of the file. */
+/** The end of the item, or of the module or section that it opens. */
+export function endWithBlock({ items }: Document, item: Item): number {
+  const block = items[item.index + 1]?.blocks.find(({ opener }) => opener === item.statement);
+  return block?.closer?.end ?? endOf(item);
+}
+
+/** In the order of the file. A module or a section goes whole. */
 export function selected(document: Document, { names = [], lines }: MoveRequest): Pick<Move, 'moved' | 'range'> {
-  if (!lines)
-    return { moved: [...new Set(names.map((name) => itemNamed(document, name)))].sort((a, b) => a.index - b.index) };
   const { source, items } = document;
+  if (!lines) {
+    const named = names.map((name) => itemNamed(document, name));
+    const openers = new Set(named.map(({ statement }) => statement));
+    const moved = items.filter((item) => named.includes(item) || item.blocks.some(({ opener }) => openers.has(opener)));
+    return { moved: [...new Set([...moved, ...named])].sort((a, b) => a.index - b.index) };
+  }
   const [first, last] = lines;
   if (last > source.lineCount)
     throw new Fault('invalid_argument', { kind: 'linePastEnd', line: last, last: source.lineCount });
@@ -81,6 +92,30 @@ export function selected(document: Document, { names = [], lines }: MoveRequest)
   const moved = items.filter(({ statement }) => holds(statement.start));
   if (!moved[0]) throw new Fault('invalid_argument', { kind: 'nothingInLines' });
   return { moved, range };
+}
+
+/** What a moved declaration is called within its new file. It keeps only the modules that go along. */
+export function nameAfterMove({ source, moved }: Pick<Move, 'source' | 'moved'>, target: Target): string {
+  const path = target.replace(TACTIC, '');
+  const parts = path.startsWith(`${source.library}.`) ? path.slice(source.library.length + 1).split('.') : [];
+  const modules = new Set(moved.filter(isModuleOrSection).flatMap(qualifiedNames));
+  const first = parts.findIndex((_, index) => modules.has(parts.slice(0, index + 1).join('.')));
+  return first < 0 ? lastPart(path) : parts.slice(first).join('.');
+}
+
+/** With the lasting notations that speak of them, and of nothing else in the file. */
+export function withNotations({ items }: Document, moved: readonly Item[]): Item[] {
+  const all = new Set(moved);
+  for (const item of items) {
+    const { statement, blocks, index } = item;
+    if (!/^(?:Notation|Infix|Abbreviation)$/.test(statement.keyword) || isLocal(item) || blocks[0]) continue;
+    const spelt = speltIn([statement]);
+    const about = items
+      .slice(0, index)
+      .filter((each) => !isSectionVariable(each) && shortNamesOf(each).some((name) => spelt.has(name)));
+    if (about[0] && about.every((each) => all.has(each))) all.add(item);
+  }
+  return [...all].sort((a, b) => a.index - b.index);
 }
 
 export function requireDestination(from: string, { file: path, module, root }: Unit, isNew: boolean): void {

@@ -19,9 +19,9 @@ import { endsHidingModule, qualifiedNames } from '../../syntax/names.js';
 import { lastPart } from '../../syntax/sentence.js';
 import { encode, Source, type Span } from '../../syntax/source.js';
 import { type Addition, additionFor, targetText } from './addition.js';
-import { type MovedDeclarations, movedDeclarations } from './moved-text.js';
+import { goesWithItsBlock, type MovedDeclarations, movedDeclarations } from './moved-text.js';
 import { familyOf, sibling } from '../family.js';
-import { type Move, type MoveRequest, requireDestination, selected, type Side } from './facts.js';
+import { type Move, type MoveRequest, requireDestination, selected, type Side, withNotations } from './facts.js';
 import { userSplices } from './requires.js';
 import { needsReference, pastAlias, sectionAliases } from './section-aliases.js';
 import { planFileMove } from './whole-file.js';
@@ -32,19 +32,33 @@ export async function planMove(gate: Gate, request: MoveRequest): Promise<Refact
   const { file, to } = request;
   if (!request.names && !request.lines) return planFileMove(gate, file, to);
   if (file === to) return planReordering(gate, request);
-  const { build: base } = gate;
+  const document = new Document(gate.build.bytesOf(file), file);
+  const { moved, range } = selected(document, request);
+  const extended = range ? moved : withNotations(document, moved);
+  const first = await planFor(gate, request, document, { moved: extended, range });
+  if (first.changes[0] ?? extended.length === moved.length) return first;
+  return planFor(gate, request, document, { moved });
+}
+
+async function planFor(
+  gate: Gate,
+  request: MoveRequest,
+  document: Document,
+  { moved, range }: Pick<Move, 'moved' | 'range'>,
+): Promise<Refactoring> {
+  const [{ build: base }, { file, to }] = [gate, request];
   const isNew = !base.graph.snapshot.content(to);
   const graph = isNew ? base.graph.with(new Map([[to, encode('')]])) : base.graph;
   const sideOf = async (path: string): Promise<Side> => {
     const unit = await graph.unit(path);
     return { document: new Document(read(graph.snapshot, path), path), unit, library: unit.module.join('.') };
   };
-  const [source, target] = [await sideOf(file), await sideOf(to)];
+  const [source, target] = [{ ...(await sideOf(file)), document }, await sideOf(to)];
   requireDestination(file, target.unit, isNew);
-  const { moved, range } = selected(source.document, request);
   const hidden = moved.find(({ blocks }) =>
     source.document.items.some(
-      (item) => endsHidingModule(item) && blocks.some(({ closer }) => closer === item.statement),
+      (item) =>
+        endsHidingModule(item) && !moved.includes(item) && blocks.some(({ closer }) => closer === item.statement),
     ),
   );
   if (hidden)
@@ -59,10 +73,12 @@ export async function planMove(gate: Gate, request: MoveRequest): Promise<Refact
   if (status && 'culprit' in status) return { outcome: { kind: 'blocked', ...status }, changes: [] };
   const table = await gate.tables.of(file);
   const targets = moved.flatMap((item) =>
-    (isSectionVariable(item) && range ? [] : qualifiedNames(item)).flatMap((name) => {
-      const path = declaredTarget(source.library, item, lastPart(name));
-      return path === undefined ? [] : [...familyOf(table, path).keys()].map((short) => sibling(path, short));
-    }),
+    (isSectionVariable(item) && (range ?? goesWithItsBlock(item, moved)) ? [] : qualifiedNames(item)).flatMap(
+      (name) => {
+        const path = declaredTarget(source.library, item, lastPart(name));
+        return path === undefined ? [] : [...familyOf(table, path).keys()].map((short) => sibling(path, short));
+      },
+    ),
   );
   const uses = new Map<string, Use[]>();
   for await (const user of paced(users))

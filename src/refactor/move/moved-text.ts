@@ -3,7 +3,7 @@
 import { basename } from 'node:path';
 import type { Use } from '../../declarations/uses.js';
 import { declaredNames } from '../../syntax/declarations.js';
-import { type Document, endOf, isLocal, type Item } from '../../syntax/document.js';
+import { type Document, endOf, isLocal, isModuleOrSection, type Item } from '../../syntax/document.js';
 import { isSectionVariable, shortNamesOf } from '../../syntax/effects.js';
 import { AXIOMS, DEFINITIONS, QUERIES, TYPES, VARIABLES } from '../../syntax/keywords.js';
 import { afterRemarks, commentSpans, indentationAt, removalWithGap, startWithComment } from '../../syntax/layout.js';
@@ -12,6 +12,7 @@ import { mentionsOf, namesIn } from '../../syntax/mentions.js';
 import { qualifiedNames } from '../../syntax/names.js';
 import { lastPart } from '../../syntax/sentence.js';
 import { type Bytes, encode, type Source, type Span, type Splice } from '../../syntax/source.js';
+import { tokenTree } from '../../syntax/tokens.js';
 import { type Aliases, needsReference, pastAlias } from './section-aliases.js';
 
 /** One command or proof of the text that arrives. */
@@ -52,9 +53,10 @@ export function movedDeclarations(
   }: { aliases: Aliases; keepsLocal?: boolean; range?: Span; comments?: 'documentation' },
 ): MovedDeclarations {
   const { items, source } = document;
-  const isBlock = ({ statement }: Item): boolean => /^(?:Section|Module)$/.test(statement.keyword);
   const names = moved.flatMap((item) =>
-    range && (isBlock(item) || isSectionVariable(item)) ? [] : shortNamesOf(item),
+    isModuleOrSection(item) || (isSectionVariable(item) && (range ?? goesWithItsBlock(item, moved)))
+      ? []
+      : shortNamesOf(item),
   );
   const owed = items.filter((item) => item.kind === 'proof' && names.includes(item.program ?? ''));
   const staying = new Set(
@@ -72,6 +74,11 @@ export function movedDeclarations(
       .flatMap(qualifiedNames)
       .map(lastPart),
   );
+  const modules = new Set(moved.filter(isModuleOrSection).flatMap(shortNamesOf));
+  const withinTravelling = (name: string): string => {
+    const parts = name.split('.');
+    return parts.slice(parts.findIndex((part) => modules.has(part))).join('.');
+  };
   const needed = mentionsOf(document, aliased).filter(needsReference);
   const fromList = ({ start, end }: Span): Splice => {
     while (/[\s@]/.test(source.bytes.charAt(start - 1))) start--;
@@ -86,7 +93,7 @@ export function movedDeclarations(
       end: statement.start,
     };
     const start =
-      range && moved.includes(item)
+      (range && moved.includes(item)) || goesWithItsBlock(item, moved)
         ? commentSpans(source, gap)[0]?.start
         : startWithComment(source, item, previous, comments);
     const span = {
@@ -116,7 +123,7 @@ export function movedDeclarations(
       statement.keyword === 'Arguments'
         ? []
         : all.filter(({ name, start }) => staying.has(lastPart(name)) && !own.some((use) => use.start === start));
-    const unqualified = own.map(({ start, end, name }) => ({ start, end, text: lastPart(name) }));
+    const unqualified = own.map(({ start, end, name }) => ({ start, end, text: withinTravelling(name) }));
     if (isAttached && keepsLocal && isLocal(item)) continue;
     if (moved.includes(item) || owed.includes(item) || (isAttached && !others[0])) {
       const past = needed
@@ -139,12 +146,18 @@ export function movedDeclarations(
   splices.sort((a, b) => a.start - b.start);
   const isSpaced = (item: Item): boolean =>
     source.lineText(source.lineOf(spans.get(item)?.start ?? 0) - 1).trim() === '';
-  const spacing = new Map(range && moved.slice(1).map((item) => [item, isSpaced(item)]));
+  const spacing = new Map(
+    moved.slice(1).flatMap((item) => ((range ?? goesWithItsBlock(item, moved)) ? [[item, isSpaced(item)]] : [])),
+  );
   return {
     splices: sparingCoqdep(source, tidied(source, splices)),
-    pieces: piecesOf(document, texts, aliases, spacing),
+    pieces: piecesOf(document, texts, { aliases, spacing, copiesNotations: keepsLocal }),
     names,
   };
+}
+
+export function goesWithItsBlock({ blocks }: Item, moved: readonly Item[]): boolean {
+  return moved.some(({ statement }) => blocks.some(({ opener }) => opener === statement));
 }
 
 /** From the margin, with `splices` made. */
@@ -173,8 +186,11 @@ function tidied(source: Source, splices: readonly Splice[]): Splice[] {
 function piecesOf(
   { items, source }: Document,
   texts: ReadonlyMap<Item, Bytes>,
-  aliases: Aliases,
-  spacing: ReadonlyMap<Item, boolean>,
+  {
+    aliases,
+    spacing,
+    copiesNotations,
+  }: { aliases: Aliases; spacing: ReadonlyMap<Item, boolean>; copiesNotations: boolean },
 ): Piece[] {
   const travelling = [...texts.keys()];
   const around = new Set(travelling.flatMap(({ blocks }) => blocks));
@@ -190,9 +206,22 @@ function piecesOf(
     const reaches = travelling.some(
       (each) => each.index > item.index && blocks.every((block) => each.blocks.includes(block)),
     );
-    const contexts = reaches ? [contextFrom(item, own), ...(aliases.get(item)?.split('\n').map(encode) ?? [])] : [];
+    const contexts = reaches
+      ? [...contextsFrom(item, own, copiesNotations), ...(aliases.get(item)?.split('\n').map(encode) ?? [])]
+      : [];
     return contexts.flatMap((context) => (context ? [{ text: context, role: 'context' }] : []));
   });
+}
+
+/** Each can be left out by itself. A notation is copied only where the target cannot import the source. */
+function contextsFrom(item: Item, own: () => Bytes, copiesNotations: boolean): (Bytes | undefined)[] {
+  const { keyword, head, code, source, start } = item.statement;
+  const margin = indentationAt(source, start);
+  const groups = keyword === 'Implicit' ? tokenTree(head.rest).slice(1, -1) : [];
+  if (groups[1] && groups.every(({ inner }) => inner))
+    return groups.map((group) => encode(`${margin}Implicit Types ${head.rest.slice(group.start, group.end)}.`));
+  const isLasting = /^(?:Notation|Infix)$/.test(keyword) && !head.attributes && head.rest.startsWith('"');
+  return [contextFrom(item, own) ?? (copiesNotations && isLasting ? encode(`${margin}Local ${code}`) : undefined)];
 }
 
 /** What an item does for the text below it and not for an importer, in a form that reaches no importer of the target. */

@@ -3,13 +3,16 @@
 import type { Graph } from '../../build/graph.js';
 import type { Unit } from '../../build/unit.js';
 import type { Use } from '../../declarations/uses.js';
-import { Document } from '../../syntax/document.js';
-import { importsIn, isRequire, requireSentence } from '../../syntax/imports.js';
+import { Document, isModuleOrSection, type Item } from '../../syntax/document.js';
+import { importsIn, isRequire } from '../../syntax/imports.js';
 import { indentationAt, insertAfter, removal, startWithComment } from '../../syntax/layout.js';
 import { sparingCoqdep } from '../../syntax/mark.js';
+import { mentionsOf } from '../../syntax/mentions.js';
+import { abbreviates, qualifiedNames } from '../../syntax/names.js';
 import { lastPart, type Sentence } from '../../syntax/sentence.js';
 import { decode, type Splice } from '../../syntax/source.js';
-import type { Move } from './facts.js';
+import { requireLike } from '../import-form.js';
+import { type Move, nameAfterMove } from './facts.js';
 
 /** The last of the imports with which a file opens, or else a place before its first command and any comment on that. */
 export function importAtTop({ items, source }: Document, lines: readonly string[], limit = Infinity): Splice[] {
@@ -28,10 +31,22 @@ function importAfter({ source, start, end }: Sentence, lines: readonly string[])
   return insertAfter(source, end, lines.map((line) => `\n${margin}${line}`).join(''), margin);
 }
 
+/** A file with no import of the project follows the source, or else one of its users. */
+export function importIn({ graph, base, source, uses }: Move, document: Document, library: string): Promise<string> {
+  const user = [...uses.keys()].find((file) => file !== source.unit.file);
+  const models = [document, source.document, ...(user ? [new Document(base.bytesOf(user), user)] : [])];
+  return requireLike(graph, library, models);
+}
+
 /** The project files that a sentence of the unit names, and those that it loads at any remove. */
 async function loadedBy(graph: Graph, unit: Unit, sentence: Sentence): Promise<{ named: string[]; all: string[] }> {
   const units = (await graph.resolve(unit, importsIn(sentence))).units.map((link) => link.unit);
   return { named: units.map(({ file }) => file), all: (await graph.closure(units)).order.map(({ file }) => file) };
+}
+
+/** A notation is used without a name that could show it. */
+function actsUnnamed({ statement }: Item): boolean {
+  return /^(?:Notation|Infix)$/.test(statement.keyword) && statement.head.rest.startsWith('"');
 }
 
 function imports({ code }: Sentence): boolean {
@@ -80,13 +95,28 @@ function withoutFiltered(sentence: Sentence, { source, targets }: Move): Splice[
   return library ? [{ start: sentence.start, end: sentence.end, text: `${require}${library}.` }] : [];
 }
 
+/** The mentions of a module that moves, where they are qualified by its library. */
+function movedModulesIn(document: Document, { source, moved }: Move): Use[] {
+  const paths = moved
+    .filter(isModuleOrSection)
+    .flatMap(qualifiedNames)
+    .map((name) => `${source.library}.${name}`);
+  return mentionsOf(document, new Set(paths.map(lastPart))).flatMap((mention) => {
+    const target = paths.find((path) => abbreviates(mention.name, path));
+    return target && !isRequire(mention.sentence) ? { ...mention, target } : [];
+  });
+}
+
 /** The import comes right after the one through which the names came, so that whatever shadowed them still does. */
 export async function userSplices(move: Move, file: string, uses: readonly Use[]): Promise<Splice[]> {
   const { graph, source, target } = move;
   const document = new Document(move.base.bytesOf(file), file);
   const unit = await graph.unit(file);
   const limit = uses.find(({ sentence }) => !isRequire(sentence))?.start ?? Infinity;
-  const plain = !uses[0] || uses.some(({ name }) => !name.includes('.'));
+  const plain =
+    !uses[0] ||
+    move.moved.some(actsUnnamed) ||
+    uses.some(({ name, target: path }) => abbreviates(name, nameAfterMove(move, path ?? name)));
   let [anchor, present] = [undefined as Sentence | undefined, false];
   for (const { statement, blocks } of document.items.filter(
     (item) => item.statement.start < limit && isRequire(item.statement),
@@ -98,12 +128,14 @@ export async function userSplices(move: Move, file: string, uses: readonly Use[]
     if (file === source.unit.file && !blocks[0] && statement.start < (move.moved[0]?.statement.start ?? 0))
       anchor = statement;
   }
-  const lines = [plain ? requireSentence(target.library) : `Require ${target.library}.`];
-  const requalified: Splice[] = uses
+  const lines = [plain ? await importIn(move, document, target.library) : `Require ${target.library}.`];
+  const requalified: Splice[] = [...uses, ...movedModulesIn(document, move)]
     .filter(({ name }) => name.includes('.'))
-    .map(({ start, end, name }) => {
+    .flatMap(({ start, end, name, target: path }) => {
+      const inner = nameAfterMove(move, path ?? name);
+      if (abbreviates(name, inner)) return [];
       const inFull = source.library.includes('.') && name.startsWith(`${source.library}.`);
-      return { start, end, text: `${inFull ? target.library : lastPart(target.library)}.${lastPart(name)}` };
+      return { start, end, text: `${inFull ? target.library : lastPart(target.library)}.${inner}` };
     });
   const filters = document.sentences.flatMap((sentence) => withoutFiltered(sentence, move));
   requalified.push(...filters);

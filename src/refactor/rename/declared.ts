@@ -6,8 +6,8 @@ import type { Gate } from '../../compare/gate.js';
 import { originOf } from '../../declarations/origin.js';
 import { declaredTarget, TACTIC, type Target } from '../../declarations/uses.js';
 import { Fault } from '../../messages/fault.js';
-import { declaredNames } from '../../syntax/declarations.js';
-import { Document, isAborted, type Item } from '../../syntax/document.js';
+import { Document, isAborted, isModuleOrSection, type Item } from '../../syntax/document.js';
+import { isSectionVariable, shortNamesOf } from '../../syntax/effects.js';
 import { UNDERSTOOD } from '../../syntax/keywords.js';
 import { abbreviates, ambiguousName } from '../../syntax/names.js';
 import { identifiers, lastPart } from '../../syntax/sentence.js';
@@ -27,11 +27,15 @@ export async function declarationOf(
   { build, tables }: Gate,
   file: string,
   symbol: string,
+  orFirstVariable = false,
 ): Promise<Declared | Blocked> {
   const located = await locateIn(build, file, symbol);
   const unit = await build.graph.unit(file);
   const [meant] = 'culprit' in located ? [] : located;
-  const found = meant && originOf(build.graph.snapshot, unit, meant.path);
+  const modules = meant ? [] : await locateIn(build, file, symbol, undefined, true);
+  const [module] = 'culprit' in modules ? [] : modules;
+  const known = meant ?? module;
+  const found = known && originOf(build.graph.snapshot, unit, known.path);
   if (found && (!found.source || isInstalled(build.graph.snapshot, unit.toolchain, found.source)))
     throw new Fault('invalid_argument', { kind: 'installedSymbol', name: found.path });
   const home = await build.graph.unit(found?.source ?? file);
@@ -46,7 +50,7 @@ export async function declarationOf(
   });
   const exact = candidates.find(({ target }) => target === (meant?.kind === 'Ltac' ? TACTIC : '') + meant?.path);
   const others = meant ? candidates : candidates.filter(({ target }) => abbreviates(symbol, target));
-  if (!exact && others[1])
+  if (!exact && others[1] && !(orFirstVariable && others.every(({ item }) => isSectionVariable(item))))
     throw ambiguousName(
       symbol,
       others.map(({ item }) => item),
@@ -54,13 +58,16 @@ export async function declarationOf(
   const declared = exact ?? others[0] ?? ('culprit' in located ? located : undefined);
   if (declared) return declared;
 
-  if (
-    !meant &&
-    document.items.some(
-      ({ statement }) => /^(?:Module|Section)$/.test(statement.keyword) && declaredNames(statement)[0] === short,
-    )
-  )
-    throw new Fault('invalid_argument', { kind: 'renamesModule', name: symbol });
+  const blocks = (meant ? [] : document.items.filter(isModuleOrSection)).flatMap((item) => {
+    const target = [...home.module, ...item.blocks.map(({ name }) => name), ...shortNamesOf(item)].join('.');
+    return (module ? target === module.path : abbreviates(symbol, target)) ? { document, item, target, version } : [];
+  });
+  if (blocks[1])
+    throw ambiguousName(
+      symbol,
+      blocks.map(({ item }) => item),
+    );
+  if (blocks[0]) return blocks[0];
   const item = document.items.find(
     ({ statement }) => !UNDERSTOOD.has(statement.keyword) && identifiers(statement.code).includes(short),
   );

@@ -4,11 +4,12 @@ import type { OverlayBuild } from '../../build/overlay.js';
 import type { Gate, Intent } from '../../compare/gate.js';
 import { placeOfUse } from '../../declarations/origin.js';
 import { TACTIC, type Target, type Use } from '../../declarations/uses.js';
+import { Fault } from '../../messages/fault.js';
 import { type Diagnostic, errorAt } from '../../messages/findings.js';
 import { paced } from '../../process/turns.js';
 import { abbreviationCommand } from '../../syntax/abbreviations.js';
 import { shiftBy } from '../../syntax/changes.js';
-import { Document, endOf } from '../../syntax/document.js';
+import { Document, endOf, isModuleOrSection } from '../../syntax/document.js';
 import { isSectionVariable } from '../../syntax/effects.js';
 import { nameIn } from '../../syntax/errors.js';
 import { indentationAt, insertAfter } from '../../syntax/layout.js';
@@ -19,8 +20,9 @@ import { lastPart } from '../../syntax/sentence.js';
 import { encode, Source, type Splice } from '../../syntax/source.js';
 import { namesDatabase } from '../../syntax/tactics.js';
 import { type Declared, declarationOf } from './declared.js';
+import { planModuleRename } from './module.js';
 import { behindUnknownNamesake } from './namesakes.js';
-import { inUsingClauses, namesArgumentInTactic } from './section-variables.js';
+import { inUsingClauses, namesArgumentInTactic, variablesNamedAs } from './section-variables.js';
 import { familyOf, sibling } from '../family.js';
 import { locateIn, type Refactoring, refusal, usesInFile, usesInLoaded } from '../planning.js';
 
@@ -29,23 +31,37 @@ export interface RenameRequest {
   symbol: string;
   newName: string;
   deprecate: boolean;
+  /** The files in which the section variables of the same name are renamed too. */
+  namesakesIn?: string[];
 }
 
 export async function planRename(gate: Gate, request: RenameRequest): Promise<Refactoring> {
   const { build: base } = gate;
-  const { newName, deprecate } = request;
-  const declared = await declarationOf(gate, request.file, request.symbol);
+  const { newName, deprecate, namesakesIn } = request;
+  const declared = await declarationOf(gate, request.file, request.symbol, !!namesakesIn);
   if ('culprit' in declared) return { outcome: { kind: 'blocked', ...declared }, changes: [] };
   const { document, item, target, copies = [] } = declared;
   const { file: home } = document.source;
-  const shadowed = await shadowedBy(base, declared, newName);
-  if (shadowed)
-    return refusal(errorAt(home, item.statement.line, { kind: 'wouldShadow', name: newName, path: shadowed }));
+  if (namesakesIn && !isSectionVariable(item))
+    throw new Fault('invalid_argument', { kind: 'noSectionVariable', name: request.symbol });
+  if (isModuleOrSection(item)) {
+    if (deprecate) throw new Fault('invalid_argument', { kind: 'isModule', name: request.symbol });
+    return planModuleRename(gate, declared, newName);
+  }
+  const all = [declared, ...(await variablesNamedAs(base, declared, namesakesIn ?? []))];
+  for (const each of all) {
+    const [path, { source, line }] = [await shadowedBy(base, each, newName), each.item.statement];
+    if (path) return refusal(errorAt(source.file, line, { kind: 'wouldShadow', name: newName, path }));
+  }
 
   const names = familyOf(await gate.tables.of(home), target, newName);
-  const targets = new Set([...copies, ...[...names.keys()].map((name) => sibling(target, name))]);
+  const targets = new Set([
+    ...copies,
+    ...[...names.keys()].flatMap((name) => all.map((each) => sibling(each.target, name))),
+  ]);
   const watched = [...targets, ...[...names.values()].map((name) => sibling(target, name))];
-  const files = [home, ...(await gate.dependents([home]))];
+  const homes = all.map((each) => each.document.source.file);
+  const files = [...new Set([...homes, ...(await gate.dependents(homes))])];
   await base.run(files);
   const uses = new Map<string, Use[]>();
   for await (const file of paced(files)) uses.set(file, await usesInFile(base, file, watched));
@@ -53,7 +69,7 @@ export async function planRename(gate: Gate, request: RenameRequest): Promise<Re
     for (const [loaded, some] of await usesInLoaded(base, file, [...targets]))
       if (!uses.has(loaded)) uses.set(loaded, some);
   /** Mentions that are no references, and follow all the same. */
-  const followers = new Set([...uses.values()].flat().filter((use) => follows(use, declared)));
+  const followers = new Set([...uses.values()].flat().filter((use) => all.some((each) => follows(use, each))));
   const isOurs = (use: Use): boolean => targets.has(use.target ?? '') || followers.has(use);
   const doubtful = await behindUnknownNamesake(gate, home, uses, isOurs, [lastPart(target), newName]);
   if (doubtful) return refusal(doubtful);
@@ -69,7 +85,7 @@ export async function planRename(gate: Gate, request: RenameRequest): Promise<Re
     const splices = new Map(
       [...uses].map(([file, some]) => [file, splicesFor(base, file, some, isOurs, targets, names)]),
     );
-    splices.get(home)?.push(...inUsingClauses(declared, newName));
+    for (const each of all) splices.get(each.document.source.file)?.push(...inUsingClauses(each, newName));
     if (deprecate) splices.get(home)?.push(deprecation(declared, newName));
     const texts = new Map([...splices].map(([file, some]) => [file, new Source(base.bytesOf(file)).splice(some)]));
     const { build, changes, errors, builds } = await gate.check(texts, intent);

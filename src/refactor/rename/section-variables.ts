@@ -1,13 +1,31 @@
-// The places where a section's variable is named without being referred to.
+// A section's variable: its namesakes, and the places where it is named without being referred to.
 
-import type { Use } from '../../declarations/uses.js';
-import type { Item } from '../../syntax/document.js';
+import type { OverlayBuild } from '../../build/overlay.js';
+import { declaredTarget, type Use } from '../../declarations/uses.js';
+import { Document, type Item } from '../../syntax/document.js';
 import { isSectionVariable, shortNamesOf, speltIn } from '../../syntax/effects.js';
 import { lastPart, renamed } from '../../syntax/sentence.js';
-import { decode, type Splice } from '../../syntax/source.js';
+import { decode, encode, type Splice } from '../../syntax/source.js';
 import type { Declared } from './declared.js';
 
 const USING = /(?<=(?:Default\s+Proof\s+Using|\busing\s*=)\s*")[^"]*/;
+
+/** The other sections' variables of the same name. */
+export async function variablesNamedAs(
+  build: OverlayBuild,
+  declared: Declared,
+  files: readonly string[],
+): Promise<Declared[]> {
+  const [short, found] = [lastPart(declared.target), [] as Declared[]];
+  for (const file of files.filter((each) => build.bytesOf(each).includes(encode(short)))) {
+    const [document, { module }] = [new Document(build.bytesOf(file), file), await build.graph.unit(file)];
+    for (const item of document.items.filter(isSectionVariable)) {
+      const target = declaredTarget(module.join('.'), item, short);
+      if (target && target !== declared.target) found.push({ ...declared, document, item, target });
+    }
+  }
+  return found;
+}
 
 /** As in `Ltac k := apply l with (x := 1)`, for an `l` of that section. No build shows that such a tactic is broken. */
 export function namesArgumentInTactic({ sentence, end }: Use, declared: Declared): boolean {

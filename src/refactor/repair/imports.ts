@@ -8,11 +8,11 @@ import type { Repair } from '../../messages/changing.js';
 import type { Location } from '../../messages/findings.js';
 import { Document, isOpaque } from '../../syntax/document.js';
 import { nameIn } from '../../syntax/errors.js';
-import { requireSentence } from '../../syntax/imports.js';
 import { THEOREMS } from '../../syntax/keywords.js';
 import { mentionsOf } from '../../syntax/mentions.js';
 import { lastPart } from '../../syntax/sentence.js';
 import type { Bytes } from '../../syntax/source.js';
+import { requireLike } from '../import-form.js';
 import { importAtTop } from '../move/requires.js';
 import type { Draft } from '../port/draft.js';
 
@@ -43,7 +43,7 @@ export class MissingImports {
       // Any lemma of that name will do in a proof. A value must get the one that it had, so there must be no choice.
       const hasChoice = !!providers[1] || renamed.has(lastPart(name));
       for (const { library } of hasChoice && isInValue(draft.document, name) ? [] : providers) {
-        const line = requireSentence(library);
+        const line = await requireLike(draft.build.graph, library, [draft.document]);
         const extended = draft.document.edit(importAtTop(draft.document, [line]));
         const left = await draft.broken(extended.source.bytes);
         if (!left || !isBetter(left, broken, name) || !(await this.#keepsMeanings(line))) continue;

@@ -25,16 +25,24 @@ export function requireWhole(item: Item, asked: readonly string[]): void {
     throw new Fault('invalid_argument', { kind: 'declaresOthers', line: item.statement.line, names: unasked });
 }
 
-/** By the text alone: those below each item and in its own block, if no other declaration of the file has the name. */
+/** By the text alone: those below each item, unless another declaration of that name may be nearer. */
 export function mentionsBeside(document: Document, items: readonly Item[]): Mention[] {
-  const others = new Set(document.items.filter((item) => !items.includes(item)).flatMap(shortNamesOf));
-  const names = new Set(items.flatMap(shortNamesOf).filter((name) => !others.has(name)));
+  const names = new Set(items.flatMap(shortNamesOf));
+  const others = document.items.filter(
+    (item) => !items.includes(item) && shortNamesOf(item).some((name) => names.has(name)),
+  );
   const isOf = ({ name, item: user }: Mention, item: Item): boolean =>
     user.index > item.index && qualifiedNames(item).some((each) => abbreviates(name, each));
+  const isOpenAt = ({ item: user }: Mention, { blocks }: Item): boolean =>
+    blocks.every((block) => user.blocks.includes(block));
+  const mayHide = (other: Item, item: Item, mention: Mention): boolean =>
+    isOf(mention, other) && (other.index > item.index || !isOpenAt(mention, item));
   // Elsewhere in such a command, the same word may be a binder.
   const isSubject = ({ sentence, start }: Mention): boolean =>
     !/\bArguments\s+\S+\s|\bHint\s+Extern\b/.test(sentence.source.text(sentence.start, start));
   return mentionsOf(document, names).filter(
-    (mention) => isSubject(mention) && items.some((item) => isOf(mention, item)),
+    (mention) =>
+      isSubject(mention) &&
+      items.some((item) => isOf(mention, item) && !others.some((other) => mayHide(other, item, mention))),
   );
 }

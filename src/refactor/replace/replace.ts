@@ -11,10 +11,11 @@ import { errorAt } from '../../messages/findings.js';
 import { remember } from '../../messages/remember.js';
 import { paced } from '../../process/turns.js';
 import type { Term } from '../../questions/shapes.js';
-import { Document } from '../../syntax/document.js';
-import { requireSentence } from '../../syntax/imports.js';
+import { Document, isModuleOrSection, type Item } from '../../syntax/document.js';
+import { lastPart } from '../../syntax/sentence.js';
 import { type Bytes, encode, type Splice } from '../../syntax/source.js';
 import { familyOf, sibling } from '../family.js';
+import { requireLike } from '../import-form.js';
 import { importAtTop } from '../move/requires.js';
 import { locateIn, type Refactoring, refusal, usesInFile } from '../planning.js';
 import { type Declared, declarationOf } from '../rename/declared.js';
@@ -32,6 +33,7 @@ export async function planReplacement(gate: Gate, request: ReplaceRequest): Prom
   if ('culprit' in declared) return { outcome: { kind: 'blocked', ...declared }, changes: [] };
   const { document, item, target } = declared;
   const home = document.source.file;
+  if (isModuleOrSection(item)) throw new Fault('invalid_argument', { kind: 'isModule', name: request.name });
   requireWhole(item, [target]);
   const successor = await originOfReplacement(base, request);
   if (target.replace(TACTIC, '') === successor.path)
@@ -77,13 +79,14 @@ export async function planReplacement(gate: Gate, request: ReplaceRequest): Prom
   };
 }
 
-/** What the name means at the end of the file, or else in the only library that declares it. */
+/** What the name means at the end of the file, or else in the only library that declares it, the project's first. */
 async function originOfReplacement(base: OverlayBuild, { file, replacement }: ReplaceRequest): Promise<Origin> {
   const { graph } = base;
   const [unit, located] = [await graph.unit(file), await locateIn(base, file, replacement)];
   const [meant] = 'culprit' in located ? [] : located;
-  const providers = meant ? [] : await providersOf(graph, unit, replacement);
-  const paths = meant ? [meant.path] : providers.map(({ library, name }) => `${library}.${name}`);
+  const providers = meant ? [] : await providersOf(graph, unit, replacement, { mayBeLocal: false });
+  const own = providers.filter(({ isOwn }) => isOwn);
+  const paths = meant ? [meant.path] : (own[0] ? own : providers).map(({ library, name }) => `${library}.${name}`);
   if (paths[0] && !paths[1]) return originOf(graph.snapshot, unit, paths[0]);
   throw new Fault(paths[1] ? 'ambiguous_name' : 'unknown_name', {
     kind: 'unknownReplacement',
@@ -101,24 +104,33 @@ async function spelling(
   given: string,
 ): Promise<Splice[]> {
   const { file } = document.source;
-  const parts = path.split('.');
+  const [parts, short] = [path.split('.'), inner.join('.')];
+  // A binder would capture the short name, which `Locate` above the item does not show.
+  const bound = (await usesInFile(base, file, [path])).filter(({ target }) => !target);
+  const isBoundIn = ({ index }: Item, name: string): boolean =>
+    bound.some((use) => use.item.index === index && use.name === name);
   const candidates = [given, ...parts.map((_, index) => parts.slice(-index - 1).join('.'))];
-  const spellings = new Map<number, Promise<string | undefined>>();
-  const spellingAt = async (line: number): Promise<string | undefined> => {
-    for (const candidate of new Set(candidates)) {
-      const located = await locateIn(base, file, candidate, line);
+  const spellings = new Map<Item, Promise<string | undefined>>();
+  const spellingIn = async (item: Item): Promise<string | undefined> => {
+    for (const candidate of [...new Set(candidates)].filter((each) => !isBoundIn(item, each))) {
+      const located = await locateIn(base, file, candidate, item.statement.line);
       if (!('culprit' in located) && located.some((each) => each.path === path)) return candidate;
     }
     return undefined;
   };
   const [splices, unloaded] = [[] as Splice[], [] as Use[]];
   for (const use of uses) {
-    const { line } = use.item.statement;
-    const text = await remember(spellings, line, () => spellingAt(line));
+    const text = await remember(spellings, use.item, () => spellingIn(use.item));
     if (!text && source !== file) unloaded.push(use);
-    splices.push({ start: use.start, end: use.end, text: text ?? inner.join('.') });
+    splices.push({
+      start: use.start,
+      end: use.end,
+      text: text ?? (isBoundIn(use.item, short) ? `${lastPart(library)}.${short}` : short),
+    });
   }
-  return unloaded[0] ? [...importAtTop(document, [requireSentence(library)], unloaded[0].start), ...splices] : splices;
+  return unloaded[0]
+    ? [...importAtTop(document, [await requireLike(base.graph, library, [document])], unloaded[0].start), ...splices]
+    : splices;
 }
 
 /** Only then may a statement or a value have the one for the other. */

@@ -159,7 +159,8 @@ const PROBLEMS: Cases<Problems> = {
     `This file has changed, and ${path} is made from it outside the build, so the revision's own is not known.`,
   generatedBefore: ({ path }) =>
     `This file has changed since ${path} was generated from it, and no rule says so. Remove that file, and review again.`,
-  renamesModule: ({ name }) => `${name} is a module or a section, and only what they declare can be renamed.`,
+  isModule: ({ name }) => `${name} is a module or a section, which can be renamed, but not deprecated or replaced.`,
+  noSectionVariable: ({ name }) => `${name} is no variable of a section, so it has no namesakes to rename.`,
   readsToday: () =>
     "The revision's own build reads this file from today's tree, by an absolute path, so the two cannot be compared.",
   rangeEndsElsewhere: ({ since }) =>
