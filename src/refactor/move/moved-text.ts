@@ -6,7 +6,14 @@ import { declaredNames } from '../../syntax/declarations.js';
 import { type Document, endOf, isLocal, isModuleOrSection, type Item } from '../../syntax/document.js';
 import { isSectionVariable, shortNamesOf } from '../../syntax/effects.js';
 import { AXIOMS, DEFINITIONS, QUERIES, TYPES, VARIABLES } from '../../syntax/keywords.js';
-import { afterRemarks, commentSpans, indentationAt, removalWithGap, startWithComment } from '../../syntax/layout.js';
+import {
+  afterRemarks,
+  commentSpans,
+  indentationAt,
+  removalWithGap,
+  startsLine,
+  startWithComment,
+} from '../../syntax/layout.js';
 import { sparingCoqdep } from '../../syntax/mark.js';
 import { mentionsOf, namesIn } from '../../syntax/mentions.js';
 import { qualifiedNames } from '../../syntax/names.js';
@@ -20,8 +27,8 @@ export interface Piece {
   /** A comment need not be UTF-8. Lines end in a bare line feed. */
   text: Bytes;
   role: 'import' | 'context' | 'opener' | 'closer' | 'moved';
-  /** In a range of lines: whether a blank line stood above it. */
-  isSpaced?: boolean;
+  /** In a range of lines or a whole module: what parted it from the piece before. */
+  separator?: string;
 }
 
 export interface MovedDeclarations {
@@ -144,10 +151,13 @@ export function movedDeclarations(
     splices.push({ ...span, text: (isUsed && aliases.get(item)?.trimStart()) || '' });
   }
   splices.sort((a, b) => a.start - b.start);
-  const isSpaced = (item: Item): boolean =>
-    source.lineText(source.lineOf(spans.get(item)?.start ?? 0) - 1).trim() === '';
+  const separatorOf = (item: Item): string => {
+    const { start = 0 } = spans.get(item) ?? {};
+    if (!startsLine(source, start)) return ' ';
+    return source.lineText(source.lineOf(start) - 1).trim() ? '\n' : '\n\n';
+  };
   const spacing = new Map(
-    moved.slice(1).flatMap((item) => ((range ?? goesWithItsBlock(item, moved)) ? [[item, isSpaced(item)]] : [])),
+    moved.slice(1).flatMap((item) => ((range ?? goesWithItsBlock(item, moved)) ? [[item, separatorOf(item)]] : [])),
   );
   return {
     splices: sparingCoqdep(source, tidied(source, splices)),
@@ -190,14 +200,14 @@ function piecesOf(
     aliases,
     spacing,
     copiesNotations,
-  }: { aliases: Aliases; spacing: ReadonlyMap<Item, boolean>; copiesNotations: boolean },
+  }: { aliases: Aliases; spacing: ReadonlyMap<Item, string>; copiesNotations: boolean },
 ): Piece[] {
   const travelling = [...texts.keys()];
   const around = new Set(travelling.flatMap(({ blocks }) => blocks));
   return items.flatMap((item): Piece[] => {
     const { statement, blocks } = item;
     const text = texts.get(item);
-    if (text !== undefined) return [{ text, role: 'moved', isSpaced: spacing.get(item) }];
+    if (text !== undefined) return [{ text, role: 'moved', separator: spacing.get(item) }];
     const own = (): Bytes => excerpt(source, { start: statement.start, end: endOf(item) });
     const section = [...around].find(
       ({ kind, opener, closer }) => kind === 'Section' && (opener === statement || closer === statement),
@@ -254,7 +264,11 @@ export function layOut(pieces: readonly Piece[]): Bytes {
     if (first && needed) kept.splice(opener, 0, { ...first, role: 'closer' });
     if (needed) kept.push(piece);
   }
-  const isBlock = ({ role, text, isSpaced }: Piece): boolean =>
-    isSpaced ?? (role === 'moved' && /\n|^\s*(?:Lemma|Theorem|Definition)/.test(text));
-  return kept.map((piece, index) => (index === 0 ? '' : isBlock(piece) ? '\n\n' : '\n') + piece.text).join('') as Bytes;
+  const isBlock = ({ role, text }: Piece): boolean =>
+    role === 'moved' && /\n|^\s*(?:Lemma|Theorem|Definition)/.test(text);
+  const withSeparator = (piece: Piece): string => {
+    const { separator = isBlock(piece) ? '\n\n' : '\n', text } = piece;
+    return separator + (separator === ' ' ? text.replace(/^[ \t]+/, '') : text);
+  };
+  return kept.map((piece, index) => (index === 0 ? piece.text : withSeparator(piece))).join('') as Bytes;
 }
