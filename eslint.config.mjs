@@ -31,7 +31,7 @@ const FOLDERS = [...THREADS.flat(), ...SHARED];
 
 /** Who may go round the snapshot: its own reader, writers, and whatever works in a scratch folder or on processes. */
 const ON_THE_DISK = [
-  'src/files/{disk,change,change-set,intents}.ts',
+  'src/files/{disk,change,change-set,intents,finishing}.ts',
   'src/build/{build,compiler,other-outputs,slurm,view}.ts',
   'src/build-systems/{dune,make/commands,make/learning,make/shims}.ts',
   'src/{cli/settings,review/checkout,review/checkouts,review/working-tree,supervisor/thread}.ts',

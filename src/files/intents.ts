@@ -1,21 +1,18 @@
 // A record of a write to several files, so that someone else can finish it if its server is killed half way.
 
 import { randomUUID } from 'node:crypto';
-import { existsSync, fsync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, fsync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
 import { Fault } from '../messages/fault.js';
 import type { Notice } from '../messages/remarks.js';
-import { flushFolder, type Lock, lockFiles, tryLockAt } from '../process/file-lock.js';
+import { flushFolder, type Lock, tryLockAt } from '../process/file-lock.js';
 import { makePrivate } from '../process/private-folder.js';
-import { type Change, contentAt, stageAll } from './change.js';
-import { isUndone } from './journal.js';
-import { merge } from './merge.js';
+import type { Change } from './change.js';
+import { finish, flushFoldersOf } from './finishing.js';
 
 /** The suffix is the version of the format. */
 const RECORD = /^intent-[\da-f-]{36}\.v1$/;
-/** A dead server holds no lock, so one that does not come is a live edit's. */
-const LOCK_PATIENCE_MS = 2000;
 
 export interface IntentOptions {
   /** Where records are looked for. New ones go into the first. */
@@ -125,7 +122,7 @@ export async function finishRecord(
   try {
     const changes = changesIn(record);
     if (!changes.every(({ path }) => allows(path))) return undefined;
-    const left = await finish(changes);
+    const left = await finish(changes, statSync(record).mtimeMs);
     const isGone = !changes.some(({ path }) => existsSync(dirname(path)));
     isSettled = !left?.[0] || isGone || changes.some(({ path }) => concerns(path));
     return left && { kind: 'editFinished', files: changes.map(({ path }) => path), left };
@@ -138,49 +135,6 @@ export async function finishRecord(
 function changesIn(record: string): Change[] {
   const text = readFileSync(record, 'utf8');
   return text.endsWith('\n') ? (JSON.parse(text) as Change[]) : [];
-}
-
-/** Gives the files that it could not finish. Undefined if the write never began, or has been undone. */
-async function finish(changes: readonly Change[]): Promise<string[] | undefined> {
-  const present = changes.filter(({ path }) => existsSync(dirname(path)));
-  const paths = present.map(({ path }) => path);
-  const release = await lockFiles(paths, AbortSignal.timeout(LOCK_PATIENCE_MS));
-  try {
-    if (changes.every((change) => isUndone(change, contentAt(change.path)))) return undefined;
-    // Later edits hide whether it began, so to write the rest could do as much harm as to leave it.
-    if (!hasBegun(present)) return changes.map(({ path }) => path);
-    const [due, done] = [[] as Omit<Change, 'before'>[], new Set<string>()];
-    for (const { path, before, after } of present) {
-      const current = contentAt(path);
-      const merged = current && before && after ? merge(path, current, before, after) : undefined;
-      const wanted = merged ?? (before === undefined && after && current?.startsWith(after) ? current : after);
-      if (current !== before && current !== wanted && merged === undefined) continue;
-      if (current !== wanted) due.push({ path, after: wanted });
-      done.add(path);
-    }
-    for (const step of await stageAll(due)) step();
-    await flushFoldersOf(due);
-    return changes.flatMap(({ path }) => (done.has(path) ? [] : path));
-  } finally {
-    release();
-  }
-}
-
-/**
- * Whether any source shows its change, perhaps beneath a later one. A line in a list of sources shows nothing, since
- * anyone who creates that file adds the very same.
- */
-function hasBegun(changes: readonly Change[]): boolean {
-  return changes.some(({ path, before, after }) => {
-    if (!path.endsWith('.v')) return false;
-    const current = contentAt(path);
-    if (!current || !after) return current === after;
-    return before === undefined ? current.startsWith(after) : merge(path, current, before, after) === current;
-  });
-}
-
-async function flushFoldersOf(changes: readonly Pick<Change, 'path'>[]): Promise<void> {
-  for (const folder of new Set(changes.map(({ path }) => dirname(path)))) await flushFolder(folder);
 }
 
 function recordsIn(folder: string): string[] {

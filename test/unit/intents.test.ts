@@ -1,18 +1,29 @@
-import { readdirSync } from 'node:fs';
+import { readdirSync, utimesSync } from 'node:fs';
 import { basename } from 'node:path';
 import { expect, test } from 'vitest';
 import { Intents } from '../../src/files/intents';
 import { tree } from '../support/project';
 
 /** A record of version 1, spelt out: every later release must finish it. It lies where release 0.1.0 left it. */
-async function after(files, { cut = Infinity, created = 'C.v', allows = undefined, concerns = undefined } = {}) {
+async function after(
+  files,
+  { cut = Infinity, created = 'C.v', allows = undefined, concerns = undefined, since = {} } = {},
+) {
   const folder = tree(files);
   const [a, b, c] = ['A.v', 'B.v', created].map((name) => JSON.stringify(folder.path(name)));
   const record = `[{"path":${a},"before":"a\\n\\nz","after":"x\\n\\nz"},{"path":${b},"before":"b"},{"path":${c},"after":"Ã©"}]\n`;
   const shared = tree({ 'intent-00000000-0000-4000-8000-000000000000.v1': record.slice(0, cut) });
+  for (const [name, text] of Object.entries(since)) {
+    folder.write(name, text);
+    utimesSync(folder.path(name), new Date(), new Date(Date.now() + 1000));
+  }
   const { notices } = await new Intents({ folders: [tree().root, shared.root], allows, concerns }).finishAbandoned();
   return {
-    files: Object.fromEntries(readdirSync(folder.root).map((name) => [name, folder.read(name)])),
+    files: Object.fromEntries(
+      readdirSync(folder.root)
+        .filter((name) => name !== '.git')
+        .map((name) => [name, folder.read(name)]),
+    ),
     left: notices[0]?.left.map((path) => basename(path)),
     records: readdirSync(shared.root).length,
   };
@@ -57,13 +68,36 @@ test('the news of a file that was left waits for a server of that project', asyn
   expect([result.files['C.v'], result.left, result.records]).toEqual(['é', undefined, 1]);
 });
 
-test('a folder that has gone does not stop the rest', async () => {
-  expect(await after({ 'A.v': OLD }, { created: 'gone/C.v' })).toEqual({
-    files: { 'A.v': NEW },
-    left: ['C.v'],
-    records: 0,
-  });
+test('nothing is taken out of a file if its new home has gone', async () => {
+  const files = { 'A.v': NEW, 'B.v': 'b' };
+  expect(await after(files, { created: 'gone/C.v' })).toEqual({ files, left: ['A.v', 'B.v', 'C.v'], records: 0 });
 });
+
+test.for([
+  ['a file has been put back', { 'B.v': 'b' }],
+  ['git has moved its HEAD', { '.git/logs/HEAD': '' }],
+])('the rest is not written once %s', async ([, since]) => {
+  const files = { 'A.v': NEW, 'B.v': 'b' };
+  expect(await after(files, { since })).toEqual({ files, left: ['A.v', 'B.v', 'C.v'], records: 0 });
+});
+
+test.for([
+  ['a use', 'Check x.', 'Check y.', 'Definition y := 1.'],
+  ['the definition', '', 'Definition x := 1.', 'Definition x := 1.'],
+])(
+  'a folder that has gone stops the rest only if it was to hold what another file loses: %s',
+  async ([, before, now, kept]) => {
+    const folder = tree({ 'A.v': 'Definition x := 1.', 'B.v': 'Check 2.' });
+    const changes = [
+      { path: folder.path('B.v'), before: 'Check 1.', after: 'Check 2.' },
+      { path: folder.path('gone/C.v'), before, after: now },
+      { path: folder.path('A.v'), before: 'Definition x := 1.', after: 'Definition y := 1.' },
+    ];
+    const shared = tree({ 'intent-00000000-0000-4000-8000-000000000000.v1': `${JSON.stringify(changes)}\n` });
+    await new Intents({ folders: [shared.root] }).finishAbandoned();
+    expect(folder.read('A.v')).toBe(kept);
+  },
+);
 
 test('one that never began, or whose record is cut short, is dropped with its litter', async () => {
   const litter = { '.A.v.quarry-lock': '', '.A.v.quarry-new': NEW };

@@ -1,0 +1,95 @@
+// Writes the rest of an edit to several files whose server has died, where that can lose nothing.
+
+import { existsSync, readFileSync, statSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { clearLitter, flushFolder, lockFiles } from '../process/file-lock.js';
+import { ancestors } from '../process/paths.js';
+import { Document } from '../syntax/document.js';
+import { shortNamesOf } from '../syntax/effects.js';
+import { type Bytes, encode } from '../syntax/source.js';
+import { type Change, contentAt, stageAll } from './change.js';
+import { isUndone } from './journal.js';
+import { merge } from './merge.js';
+
+/** A dead server holds no lock, so one that does not come is a live edit's. */
+const LOCK_PATIENCE_MS = 2000;
+
+/** Gives the files that it has not finished. Undefined if the write never began, or has been undone. */
+export async function finish(changes: readonly Change[], recordedAt: number): Promise<string[] | undefined> {
+  const paths = changes.map(({ path }) => path);
+  const present = changes.filter(({ path }) => existsSync(dirname(path)));
+  const release = await lockFiles(
+    present.map(({ path }) => path),
+    AbortSignal.timeout(LOCK_PATIENCE_MS),
+  );
+  try {
+    // After a reset, a stash or a checkout, the files are no longer those that the edit was made for.
+    if (paths.some((path) => headMovedAt(path) > recordedAt)) return paths;
+    if (changes.every((change) => isUndone(change, contentAt(change.path)))) return undefined;
+    // Later edits may hide whether it began, and someone may have begun to take it back.
+    if (!hasBegun(present) || present.some((change) => wasPutBack(change, recordedAt))) return paths;
+    const [due, left] = [[] as Omit<Change, 'before'>[], new Set(changes)];
+    for (const change of present) {
+      const { path, before, after } = change;
+      const current = contentAt(path);
+      const merged = current && before && after ? merge(path, current, before, after) : undefined;
+      const wanted = merged ?? (before === undefined && after && current?.startsWith(after) ? current : after);
+      if (current !== before && current !== wanted && merged === undefined) continue;
+      if (current !== wanted) due.push({ path, after: wanted });
+      left.delete(change);
+    }
+    if ([...left].some((change) => receivesFrom(changes, change))) return paths;
+    for (const step of await stageAll(due)) step();
+    await flushFoldersOf(due);
+    return [...left].map(({ path }) => path);
+  } finally {
+    release();
+    // An edit also locks its projects' lists.
+    const folders = new Set(present.flatMap(({ path }) => [...ancestors(dirname(path))]));
+    await Promise.allSettled([...folders].map(clearLitter));
+  }
+}
+
+/**
+ * Whether any source shows its change, perhaps beneath a later one. A line in a list of sources shows nothing, since
+ * anyone who creates that file adds the very same.
+ */
+function hasBegun(changes: readonly Change[]): boolean {
+  return changes.some(({ path, before, after }) => {
+    if (!path.endsWith('.v')) return false;
+    const current = contentAt(path);
+    if (!current || !after) return current === after;
+    return before === undefined ? current.startsWith(after) : merge(path, current, before, after) === current;
+  });
+}
+
+function wasPutBack({ path, before }: Change, recordedAt: number): boolean {
+  return before !== undefined && contentAt(path) === before && statSync(path).mtimeMs > recordedAt;
+}
+
+/** Whether the file was to get something that another loses, and would then have had the only copy. */
+function receivesFrom(changes: readonly Change[], { before, after }: Change): boolean {
+  const namesIn = (bytes: Bytes = encode('')): string[] => new Document(bytes).items.flatMap(shortNamesOf);
+  const only = (one?: Bytes, other?: Bytes): string[] => {
+    const others = new Set(namesIn(other));
+    return namesIn(one).filter((name) => !others.has(name));
+  };
+  const gained = new Set(only(after, before));
+  return changes.some(
+    (each) =>
+      (after && each.after === undefined && before === undefined) ||
+      only(each.before, each.after).some((name) => gained.has(name)),
+  );
+}
+
+/** git logs each commit, reset, stash and change of branch. In a worktree, `.git` is a file that names its folder. */
+function headMovedAt(path: string): number {
+  const git = [...ancestors(dirname(path))].map((folder) => join(folder, '.git')).find((each) => existsSync(each));
+  if (!git) return 0;
+  const named = statSync(git).isFile() ? /^gitdir: (.*)/.exec(readFileSync(git, 'utf8'))?.[1] : undefined;
+  return statSync(resolve(dirname(git), named ?? '.git', 'logs/HEAD'), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+}
+
+export async function flushFoldersOf(changes: readonly Pick<Change, 'path'>[]): Promise<void> {
+  for (const folder of new Set(changes.map(({ path }) => dirname(path)))) await flushFolder(folder);
+}
