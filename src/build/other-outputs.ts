@@ -5,6 +5,7 @@ import { dirname, join, resolve } from 'node:path';
 import type { Snapshot } from '../files/snapshot.js';
 import { Fault } from '../messages/fault.js';
 import { isWithin } from '../process/paths.js';
+import { namesOutputFolder } from '../project/flags.js';
 import { Document, type Item } from '../syntax/document.js';
 import { COMMANDS, EXTERNAL } from '../syntax/keywords.js';
 import type { Sentence } from '../syntax/sentence.js';
@@ -32,7 +33,11 @@ export function possibleWriters(snapshot: Snapshot, text: Bytes, { inputs }: Lin
 export function refuseOutsideWrites(text: Bytes, saved: Bytes | undefined, folder: string): void {
   const escapes = (path: string): boolean =>
     /^[/~]|\$/.test(path) || !isWithin('/mirror', join('/mirror', folder, path));
-  const writers = writersIn(text).filter(({ keyword, code }) => keyword !== 'Load' && stringsIn(code).some(escapes));
+  const all = writersIn(text).filter(({ keyword }) => keyword !== 'Load');
+  const leadsOut = all.find(({ keyword, code }) => /^(?:Set|Cd)$/.test(keyword) && stringsIn(code).some(escapes));
+  const writers = all.filter(
+    ({ code, start }) => start > (leadsOut?.start ?? Infinity) || stringsIn(code).some(escapes),
+  );
   const known = writers[0] && saved ? writersIn(saved).map(({ code }) => code) : [];
   const { code } = writers.find((each) => !known.includes(each.code)) ?? {};
   if (code) throw new Fault('command_refused', { kind: 'externalCommand', code });
@@ -62,9 +67,7 @@ export async function wroteOtherFiles(
 ): Promise<boolean> {
   if (suspects.length === 0) return false;
   const named = suspects.flatMap(({ code }) => stringsIn(code).map((path) => resolve(home, path)));
-  const chosen = flags.options.flatMap(([flag, path = '']) =>
-    flag === '-output-directory' ? [resolve(home, path)] : [],
-  );
+  const chosen = flags.options.filter(namesOutputFolder).map(([, path = '']) => resolve(home, path));
   // A string may name a folder, or the stem of files in one.
   const shallow = new Set([...named, ...named.map((path) => dirname(path))]);
   const folders = new Set([home, ...chosen, ...shallow]);

@@ -44,7 +44,7 @@ function lineToAdd(importer: Unit, { file, root, flags, output, theory, module: 
   if (importer.flags.loadPath.some(({ folder }) => folder === mapping.folder))
     return { kind: 'requireInFull', path: file, module };
   const { theory: ours, plan, home } = importer;
-  const folder = relative(ours ? inBuildFolder(ours.workspace) : home, mapping.folder);
+  const folder = relative(ours ? inBuildFolder(ours.workspace) : home, mapping.folder) || '.';
   const flag = `-Q ${/\s/.test(folder) ? `"${folder}"` : folder} ${mapping.name}`;
   const hint = { kind: 'mapLibrary', root: root.folder, module } as const;
   if (ours) {

@@ -81,10 +81,10 @@ export class Machine {
     return lines;
   }
 
-  /** Removes what dead servers have left, and the folder if no other needs it. */
+  /** Removes what dead servers have left, and the folder if no other needs it and the user has not named it. */
   async tidy(): Promise<void> {
     await this.posts('');
-    orNothing(() => rmdirSync(this.folder));
+    if (!process.env.ROCQ_QUARRY_SHARED) orNothing(() => rmdirSync(this.folder));
   }
 
   #pathOf(name: string): string {

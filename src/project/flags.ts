@@ -60,6 +60,15 @@ export function readFlags(snapshot: Snapshot, words: readonly string[], base: st
   return flags;
 }
 
+export function namesOutputFolder([flag = '']: readonly string[]): boolean {
+  return /^-output-dir(?:ectory)?$/.test(flag);
+}
+
+/** For a run in a mirror of the working folder, which that flag could lead out of. */
+export function withoutOutputFolder(flags: Flags): Flags {
+  return { ...flags, options: flags.options.filter((option) => !namesOutputFolder(option)) };
+}
+
 export function isIncidental(flag: string): boolean {
   return INCIDENTAL.test(flag);
 }

@@ -2,7 +2,7 @@ import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { run } from '../../scripts/lib/provers.mjs';
 import { lacks, outside } from '../support/builds';
-import { lines, project, prover } from '../support/project';
+import { lines, project, prover, tree } from '../support/project';
 
 test.each([
   [['-set', 'Implicit Arguments'], 'Definition id (A : Type) (a : A) := a. Check id 0.'],
@@ -161,3 +161,23 @@ test('no proof is closed under a flag that the compiler does not know', async ()
   const result = await call('insert_tactic', { file: 'A.v', name: 'x', tactic: 'exact I.' });
   expect([result.written, result.text]).toEqual([false, expect.stringContaining('-impredicative_set')]);
 });
+
+test.for(['a flag', 'a saved command'])(
+  'text that is only tried writes nothing where %s points',
+  async (by, { skip }) => {
+    skip(prover.version.startsWith('8.16'), 'Coq 8.16 has no output directory');
+    const out = tree({ 'x.ml': '(* By hand. *)' });
+    const [flag, command] =
+      by === 'a flag'
+        ? [`-arg "-output-directory ${out.root}"`, '']
+        : ['', `Set Extraction Output Directory "${out.root}".`];
+    const saved = `Require Extraction. ${command} Definition x := 1.`;
+    const { call } = await project({ _CoqProject: `-Q . P ${flag}`, 'A.v': saved });
+    const result = await call('check_file', { file: 'A.v', source: `${saved} Extraction "x.ml" x.` });
+    expect([result.status, readdirSync(out.root), out.read('x.ml')]).toEqual([
+      flag ? 'ok' : 'error',
+      ['x.ml'],
+      '(* By hand. *)',
+    ]);
+  },
+);
