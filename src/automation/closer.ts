@@ -3,6 +3,7 @@
 import type { Runner } from '../engine/runner.js';
 import { standardLibrary } from '../messages/environment.js';
 import type { Counterexample, Goal } from '../messages/findings.js';
+import type { Notice } from '../messages/remarks.js';
 import type { Operations, Request, Tried } from '../messages/request.js';
 import type { ExaminedProof } from '../script/examination.js';
 import type { Point } from '../script/slots.js';
@@ -46,6 +47,8 @@ export class Closer {
   readonly given?: string[];
   /** Whether it has left a goal for the next request, since the time of this one is over. */
   hasPaused = false;
+  /** By tactic: Rocq's message, which is empty once the tactic could be read on some goal. */
+  readonly #unreadable = new Map<string, string>();
   readonly #timeoutMs: number;
   #pausesAt?: number;
   /** Whether this request has found something, which is lost if the job stops before the request ends. */
@@ -92,6 +95,19 @@ export class Closer {
     return tried.tactic;
   }
 
+  /** The caller's tactics that had a syntax error or an unknown name on every goal. */
+  get notices(): Notice[] {
+    return [...this.#unreadable].flatMap(([tactic, message]) =>
+      message ? { kind: 'tacticUnreadable', tactic, message } : [],
+    );
+  }
+
+  async #noteIfUnreadable({ state }: Point, tactic: string): Promise<void> {
+    if (this.#unreadable.get(tactic) === '') return;
+    const { message = '' } = (await this.runner.attempt(state, tactic, BEFORE_SEARCH_MS)).failure ?? {};
+    this.#unreadable.set(tactic, isKind(message, 'syntax') || isKind(message, 'unknownName') ? message : '');
+  }
+
   get #isLate(): boolean {
     return performance.now() > (this.#pausesAt ?? Infinity);
   }
@@ -117,6 +133,7 @@ export class Closer {
     for (const tactic of given ?? inEach(dialects, portfolioFor(goal, above, examined.proof))) {
       if (!given && performance.now() - started > Math.max(1000, searchMs / 4)) break;
       if (this.#hasFound && this.#isLate) return undefined;
+      if (given) await this.#noteIfUnreadable(point, tactic);
       if ((await solves(runner, point, tactic, this.#timeoutMs)) && (await fill(tactic))) return { tactic };
     }
     let tried: Tried = {};

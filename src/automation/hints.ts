@@ -27,6 +27,7 @@ export async function hintFor(runner: Runner, whole: ScriptError, error = whole)
   if (timedOut) return { kind: 'timeout' };
   if (whole.runOnAt) return { kind: 'periodMissing', line: whole.runOnAt };
   if (whole.follows) return { kind: 'mayFollow', name: whole.follows };
+  if (whole.mayHaveShifted) return { kind: 'casesByPosition' };
   if (unknown) return (await inLtac1(runner, error)) ?? nearNames(runner, error.before.state, unknown);
   if (isKind(message, 'unexplainedGuard')) return badCall(runner, error.before.state);
   if (isKind(message, 'obligationsLeft'))

@@ -39,6 +39,8 @@ export interface Provider {
   name: string;
   /** It is a project's, and not installed. */
   isOwn?: boolean;
+  /** Whether the name is known to be a term's, and so no tactic. */
+  isTerm?: boolean;
 }
 
 const installedProviders = memoized(
@@ -56,7 +58,7 @@ export async function providersOf(
   graph: Graph,
   unit: Unit,
   name: string,
-  { mayBeLocal = true } = {},
+  { mayBeLocal = true, isTactic = false } = {},
 ): Promise<Provider[]> {
   if (mayBeLocal && name.length < SHORTEST_NAME) return [];
   const tactic = Object.hasOwn(TACTICS, name) && installedLibrary(graph, unit, TACTICS[name] ?? '');
@@ -72,7 +74,7 @@ export async function providersOf(
   const makesCycle = async (source: string): Promise<boolean> =>
     (await graph.closure([await graph.unit(source)])).order.some(({ file }) => file === unit.file);
   const own = (await declaring(snapshot, project, name, makesCycle)).map((each) => ({ ...each, isOwn: true }));
-  return [...own, ...installed].slice(0, MOST_PROVIDERS);
+  return [...own, ...installed].filter(({ isTerm }) => !isTactic || !isTerm).slice(0, MOST_PROVIDERS);
 }
 
 async function declaring(
@@ -95,7 +97,8 @@ async function declaring(
     if (!bytes || !words.some((word) => bytes.includes(word)) || !mayDeclare.test(bytes)) continue;
     const offer = offerOf(new Document(bytes), library, name);
     inFunctor ||= offer.inFunctor;
-    if (offer.name && !(await excluded?.(source))) found.push({ library, name: offer.name, included: offer.included });
+    if (offer.name && !(await excluded?.(source)))
+      found.push({ library, name: offer.name, included: offer.included, isTerm: offer.isTerm });
   }
   return found
     .filter(({ included }) => !included || inFunctor)
@@ -119,7 +122,7 @@ function offerOf(
   { items }: Document,
   library: string,
   wanted: string,
-): { name?: string; included: boolean; inFunctor: boolean } {
+): { name?: string; included: boolean; inFunctor: boolean; isTerm?: boolean } {
   const short = lastPart(wanted);
   const offer = { name: undefined as string | undefined, included: false, inFunctor: false };
   for (const item of items) {
@@ -131,7 +134,7 @@ function offerOf(
     const name = declared || (keyword === 'Include' && [...modules.map((module) => module.name), short].join('.'));
     if (declared && abstract) offer.inFunctor = true;
     if (!name || abstract || !abbreviates(wanted, `${library}.${name}`)) continue;
-    if (declared) return { ...offer, name, included: false };
+    if (declared) return { ...offer, name, included: false, isTerm: !/^(?:Ltac2?|Tactic|Elpi)$/.test(keyword) };
     if (name === wanted && modules.length > 0) Object.assign(offer, { name, included: true });
   }
   return offer;

@@ -230,6 +230,7 @@ export interface Hints {
   bulletDue: { bullet: string; unfinished: boolean };
   awaitsValue: { line: number };
   caseMissing: { line: number };
+  casesByPosition: object;
   mayFollow: { name: string };
   periodMissing: { line: number };
   caseFinished: { due: string[] };
@@ -288,6 +289,7 @@ export interface Notices {
   nothingLeftToUndo: object;
   editedMeanwhile: { files: string[] };
   fewerVariables: Named;
+  tacticUnreadable: { tactic: string; message: string };
   admittedWithoutGoal: Named;
   replacedUnseen: InPath & { names: string[] };
   mayBreak: { files: string[] };

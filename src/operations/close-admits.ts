@@ -129,6 +129,7 @@ export const closeAdmits: Handler<'closeAdmits'> = async ({ runner, document, re
       kind: 'closedAdmits',
       ...lists,
       ...left,
+      notices: [...lists.notices, ...closer.notices],
       unknownHashes: closer.hasPaused ? [] : [...unmatched],
       examples: closer.searcher?.examplesOf(document),
     },

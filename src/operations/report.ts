@@ -12,6 +12,7 @@ import { reportAdmit, type ScriptError } from '../script/admits.js';
 import { stoppingPoint } from '../script/analysis.js';
 import type { ExaminedProof } from '../script/examination.js';
 import { failedPart } from '../script/failed-part.js';
+import { selectedBy } from '../syntax/focus.js';
 import { isRequire } from '../syntax/imports.js';
 import type { Sentence } from '../syntax/sentence.js';
 import { Placer } from './placing.js';
@@ -61,7 +62,7 @@ export class Diagnoser {
   async describe(error: ScriptError, proof?: string, line?: number): Promise<Diagnostic> {
     const { runner } = this;
     const { stop, before, missingAbove } = error;
-    const [goal] = await runner.focused(before.state);
+    const goal = (await runner.focused(before.state))[selectedBy(stop.sentence) ?? 0];
     const isMissing = missingAbove && !error.follows;
     const isHinted = !isMissing && this.#hints++ < MOST_HINTS;
     const part = isHinted ? await failedPart(runner, error) : undefined;

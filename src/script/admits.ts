@@ -36,6 +36,8 @@ export interface ScriptError {
   before: Point;
   /** The line of the bullet, if the cause is a case that is missing above it. */
   missingAbove?: number;
+  /** Goals of a value are left over. Any script fits any of those, so nothing shows which one is new. */
+  mayHaveShifted?: boolean;
   /** A line of the proof that lacks its period. */
   runOnAt?: number;
   /** A lemma whose proof fails, and which this error may only follow from. */

@@ -11,6 +11,7 @@ import { periodMissingIn, runsOn } from '../syntax/run-on.js';
 import type { Sentence } from '../syntax/sentence.js';
 import { isNavigation } from '../engine/navigation.js';
 import { Omissions } from './omissions.js';
+import { isClaim } from './propositions.js';
 import { passMisplaced, passMissing, recover } from './recovery.js';
 import { NO_GOALS, type Runner } from '../engine/runner.js';
 import { type SlotLine, type Point, seal, slotsFor } from './slots.js';
@@ -234,7 +235,9 @@ async function terminate(runner: Runner, analysis: Analysis): Promise<void> {
       }
     : await runner.run(end.state, [terminator]);
   if (failure) {
-    errors.push({ stop: failure, before: end });
+    const hasCases = steps.some(({ sentences }) => sentences[0]?.structure);
+    const mayHaveShifted = !!open && hasCases && !(await isClaim(runner, analysis.start));
+    errors.push({ stop: failure, before: end, mayHaveShifted });
     if (open) open.broken = failure;
   } else if (errors.length === 0) {
     analysis.ran.push([terminator, state]);

@@ -21,6 +21,8 @@ const PROVED = 1_000_000;
 const LABELLED = 1_000;
 /** So does, last of all, each word of the script that is a goal's hypothesis, or that no other conclusion has. */
 const NAMED = 0.001;
+/** A script that has several steps to go where this would do is more likely another goal's. */
+const TRIVIAL = 'solve [reflexivity | assumption].';
 
 /** By the opener of a case: how many goals that have no script come directly before its own. */
 export type MissingCases = Map<Sentence, number>;
@@ -103,9 +105,11 @@ async function bestMatch(
     const telling = [...spelt].filter((word) =>
       conclusions.every((words, index) => words.has(word) === (index === goal)),
     );
+    const isOverdone =
+      script.length > run.states.length + 1 && !(await runner.attempt(run.state, TRIVIAL, SENTENCE_TIMEOUT_MS)).failure;
     return Math.max(
       inner?.score ?? 0,
-      countsSentences ? run.states.length + NAMED * (named.length + telling.length) : 0,
+      countsSentences ? run.states.length + NAMED * (named.length + telling.length - Number(isOverdone)) : 0,
     );
   };
   const labels = cases.map((each) => goalNamedBy(each, goals));

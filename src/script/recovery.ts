@@ -1,6 +1,6 @@
 // Gets past an error in a script, by giving up the case that it is in, or the cases that have no script.
 
-import { caseEnd, focusAfter, levelsKept, markOf } from '../syntax/focus.js';
+import { caseEnd, focusAfter, levelsKept, markOf, selectedBy } from '../syntax/focus.js';
 import { marginAt } from '../syntax/layout.js';
 import type { Sentence } from '../syntax/sentence.js';
 import type { Runner } from '../engine/runner.js';
@@ -47,7 +47,7 @@ export async function recover(
   let end = sentence.structure === 'close' ? index + 1 : caseEnd(body, index + 1, level, opens);
   const point = { ...before, margin: marginAt(sentence.source, sentence.start) };
   // A sentence for one goal costs only that goal, if the rest of the case runs without it.
-  const selected = goals[1] && !sentence.structure && goals[Number(/^(\d+) ?:/.exec(sentence.code)?.[1]) - 1];
+  const selected = goals[1] && !sentence.structure && goals[selectedBy(sentence) ?? -1];
   if (selected) {
     const slot = await slotsFor(runner, point, [selected], true);
     const { state, failure } = await runner.run(before.state, render(slot));
@@ -59,7 +59,7 @@ export async function recover(
     // Where nothing but convention separates the cases, one that visibly ends takes only the first goal with it.
     const selfContained = /^(?:by|exact|done)\b/.test(sentence.code) && end > index + 1;
     const others =
-      selfContained || sentence.structure
+      selfContained || selected || sentence.structure
         ? undefined
         : await scriptOfOthers(runner, before.state, body.slice(index + 1, end));
     if (selfContained || others !== undefined) end = index + 1 + (others ?? 0);

@@ -62,3 +62,9 @@ export function caseEnd(script: readonly Sentence[], start: number, focus: Focus
   }
   return script.length;
 }
+
+/** The index of the one goal that a sentence picks by its number. */
+export function selectedBy({ code }: Sentence): number | undefined {
+  const number = /^(\d+) ?:/.exec(code)?.[1];
+  return number ? Number(number) - 1 : undefined;
+}

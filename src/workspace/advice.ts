@@ -76,7 +76,7 @@ async function hintFor(
       : { kind: 'foreignHabit', ...habit, library: isImported ? undefined : library };
   }
   if (name) {
-    const providers = await providersOf(graph, unit, name);
+    const providers = await providersOf(graph, unit, name, { isTactic: /^[\w']+/.exec(sentence)?.[0] === name });
     return providers.length > 0 ? { kind: 'providers', name, providers } : undefined;
   }
   // An import may lead to a library that the sentence does not name.

@@ -4,7 +4,10 @@ import { revert } from '../files/journal.js';
 import { Fault } from '../messages/fault.js';
 import type { Outcome } from '../messages/outcome.js';
 import type { Operation, Operations } from '../messages/request.js';
+import { Document } from '../syntax/document.js';
+import { mentionsOf } from '../syntax/mentions.js';
 import { abbreviates } from '../syntax/names.js';
+import { lastPart } from '../syntax/sentence.js';
 import type { Bytes } from '../syntax/source.js';
 import { noteBreakage, reopenedBy, withoutIdleNotices } from './aftermath.js';
 import { type Answer, ask } from './ask.js';
@@ -68,10 +71,12 @@ async function propose<K extends keyof Operations>(
   const request = insertionIn(operation as Operation);
   const insertion = request && 'stated' in report ? { request, proof: report.name, base: base ?? before } : undefined;
   const { basis } = call;
-  const reachesAll = !!exposed?.some(({ toUsers }) => !toUsers);
+  const retyped = report.notices?.flatMap((each) => (each.kind === 'typeChanged' ? lastPart(each.name) : [])) ?? [];
+  const isUsedHere = !!retyped[0] && mentionsOf(new Document(after), new Set(retyped)).length > retyped.length;
+  const reachesAll = isUsedHere || !!exposed?.some(({ toUsers }) => !toUsers);
   await noteBreakage(call, { path: file, before, after }, report.added?.line, reachesAll);
   call.basis = basis;
-  const mayBreak = !!(exposed?.[0] ?? report.added ?? report.notices?.some(({ kind }) => kind === 'typeChanged'));
+  const mayBreak = !!(exposed?.[0] ?? report.added ?? retyped[0]);
   await write(call, [{ path: file, before, after }], { insertion, mayBreak });
   if (exposed?.some(({ ordersUniverses }) => ordersUniverses))
     noteExposed(call, await importersAfterEdit(call, [file]));

@@ -1068,3 +1068,70 @@ test('a dry run of close_admits gives the lines of the file as it is', async () 
   const { solved, admits } = await doc.call('close_admits', { dry_run: true });
   expect([...solved, ...admits].map(({ line }) => line)).toEqual([2, 4, 6]);
 });
+
+describe('a reply that spares a turn', () => {
+  test('gives a broken script to the goal that needs it, and not to a trivial new one', async () => {
+    const doc = await document(
+      lines(
+        'Inductive t := A | New | B.',
+        'Definition f x := match x with B => 2 | _ => 1 end.',
+        'Lemma l x n : f x * n = n * f x -> f x + n = match x with B => n + 2 | _ => 1 + n end.',
+        'Proof. destruct x.',
+        '- reflexivity.',
+        '- intros _. rewrite gone. reflexivity.',
+        'Qed.',
+      ),
+    );
+    await doc.fill('l', 'f New * n = n * f New -> f New + n = 1 + n', 'auto.');
+    expect(doc.text()).toContain('- auto.\n- intros _. rewrite gone. reflexivity.');
+  });
+
+  test('shows the goal that a failing selector picks', async () => {
+    const doc = await document(lines('Lemma a : 1 = 1 /\\ True.', 'Proof. split.', '2: exact 0.', 'exact I.', 'Qed.'));
+    const { proofs, diagnostics } = await doc.call('check_file');
+    expect(diagnostics[0].goal.conclusion).toBe('True');
+    expect(proofs[0].admits.map(({ conclusion }) => conclusion)).toEqual(['1 = 1', 'True']);
+  });
+
+  test('names the use that breaks when a lemma takes fewer variables', async () => {
+    const doc = await document(
+      lines('Section S.', 'Hypothesis H : 1 = 1.', stub('c', 'True'), 'End S.', 'Check c eq_refl.'),
+    );
+    const { notices } = await doc.call('insert_tactic', { name: 'c', tactic: 'exact I.' });
+    expect(notices.join()).toContain('Illegal application');
+  });
+
+  test('says which of the tactics for close_admits cannot be read', async () => {
+    const doc = await document(stub('c', '1 = 1'));
+    const { notices } = await doc.call('close_admits', { tactics: ['(reflexivity', 'reflexivty', 'assumption'] });
+    expect(notices).toEqual([
+      expect.stringContaining('Syntax error'),
+      expect.stringContaining('reflexivty was not found'),
+    ]);
+  });
+
+  test('warns that the cases of a value go by position', async () => {
+    const doc = await document(
+      lines(
+        'Inductive t := A | N | B.',
+        'Definition f (x : t) : nat.',
+        'Proof. destruct x.',
+        '- exact 1.',
+        '- exact 2.',
+        'Defined.',
+      ),
+    );
+    expect((await doc.call('check_file')).diagnostics[0].hint).toContain('Cases go by position');
+  });
+
+  test('offers no import of a term for an unknown tactic', async () => {
+    const repo = await project({
+      _CoqProject: '-Q . P\n',
+      'Term.v': 'Definition crunch := 0.',
+      'Tac.v': 'Ltac crunch := auto.',
+      'A.v': 'Goal True. crunch. Qed.',
+    });
+    const { hint } = (await repo.call('check_file', { file: 'A.v' })).diagnostics[0];
+    expect([hint.includes('Import Tac'), hint.includes('Import Term')]).toEqual([true, false]);
+  });
+});

@@ -49,6 +49,8 @@ const HINTS: Cases<Hints> = {
     `This may only follow from the error at line ${line}, which leaves an existential variable of this goal without a value. Mend that first.`,
   caseMissing: ({ line }) =>
     `The script has no case for this goal, so its later cases meet the wrong goals. Filling this admit adds one above line ${line}.`,
+  casesByPosition: () =>
+    'Cases go by position. If a new constructor is not the last, the cases above now define the wrong values: insert its case with edit_file.',
   caseFinished: ({ due }) =>
     due.length > 0
       ? `This case is finished. Due next: \`${due.join(' ')}\`.`
@@ -142,7 +144,9 @@ const NOTICES: Cases<Notices> = {
   replacedUnseen: ({ path, names }) =>
     `${path} was there already, and no longer declares or proves ${listed(names)} as it did.`,
   mayBreak: ({ files }) => `This edit may break ${listed(files)}. check_project checks them.`,
-  admittedWithoutGoal: ({ name }) => `${name} has no goal left and is still admitted. focus_proof says why.`,
+  admittedWithoutGoal: ({ name }) =>
+    `${name} has no goal left and is still admitted. Send it \`Qed.\` with insert_tactic, which says why if Rocq refuses.`,
+  tacticUnreadable: ({ tactic, message }) => `\`${tactic}\` has closed nothing. Rocq says: ${message}`,
   breaksBelow: ({ errors }) =>
     `This edit breaks what follows it in the file; undo_step takes it back. ${errors.slice(0, 3).map(placed).join(' ')}`,
   alsoGeneralised: ({ names }) =>
@@ -173,6 +177,6 @@ export const activityOf = (progress: Progress): string => apply(ACTIVITIES, prog
 function whatIsLeft(files: readonly string[], left: readonly string[]): string {
   if (!left[0]) return 'The rest has been written.';
   return left.length === files.length
-    ? 'Those files have changed or gone since, which hides how far it got, so nothing more was written.'
+    ? 'Those files, or the git checkout, have changed since, so nothing more was written.'
     : `The rest has been written, but for ${listed(left)}, which had changed or gone since.`;
 }
