@@ -12,6 +12,7 @@ import { isWithin } from '../process/paths.js';
 import { inBuildFolder, inSourceFolder, workspaceOf } from '../project/dune-theory.js';
 import { mappingOf, preloadedBy } from '../project/flags.js';
 import { readableRootOf, type Root, rootOf } from '../project/root.js';
+import type { Toolchain } from '../project/toolchain.js';
 import { fullName, type Import } from '../syntax/imports.js';
 import { lastPart } from '../syntax/sentence.js';
 import type { Bytes } from '../syntax/source.js';
@@ -27,7 +28,7 @@ import type { Product } from '../build-systems/make/learning.js';
 import { isOutOfDate } from '../build-systems/make/make.js';
 import { addExtraDependency, loadedBy, type OtherInputs } from './other-inputs.js';
 import { sourceOf } from './source.js';
-import { globBeside, type Unit } from './unit.js';
+import { globBeside, type Unit, withToolchain } from './unit.js';
 import { Units, type UnitServices } from './units.js';
 
 export interface Links extends OtherInputs {
@@ -61,6 +62,8 @@ export class Graph {
     readonly snapshot: Snapshot,
     private readonly signal: AbortSignal,
     describer = new Units(services, snapshot, signal),
+    /** In place of each project's own. */
+    private readonly toolchain?: Toolchain,
   ) {
     this.#describer = describer;
   }
@@ -68,12 +71,17 @@ export class Graph {
   /** With unsaved files laid over the disk. make and dune see only the disk, so their flags stay what they are. */
   with(files: ReadonlyMap<string, Bytes | undefined>): Graph {
     const snapshot = this.snapshot.with(files);
-    return new Graph(this.services, snapshot, this.signal, this.#describer.over(snapshot));
+    return new Graph(this.services, snapshot, this.signal, this.#describer.over(snapshot), this.toolchain);
+  }
+
+  /** The same files and flags under another toolchain. It serves overlays only. */
+  under(toolchain: Toolchain): Graph {
+    return new Graph(this.services, this.snapshot, this.signal, this.#describer, toolchain);
   }
 
   /** For a look at sources that the answer does not rest on. Their flags still count. */
   unrecorded(): Graph {
-    return new Graph(this.services, this.snapshot.unrecorded(), this.signal, this.#describer);
+    return new Graph(this.services, this.snapshot.unrecorded(), this.signal, this.#describer, this.toolchain);
   }
 
   root(file: string): Root {
@@ -257,7 +265,7 @@ export class Graph {
     const product = unit.plan?.generated.find(({ path }) => path === file);
     const problem = product && (await this.#generate(product));
     if (problem) this.#ungenerated.set(file, errorAt(file, 1, problem));
-    return unit;
+    return this.toolchain ? withToolchain(unit, this.toolchain) : unit;
   }
 
   /** Has make generate the source that an import lacks, if a rule can. */

@@ -10,6 +10,7 @@ import { type Diagnostic, isError } from '../messages/findings.js';
 import type { Operation, Operations, OutcomeOf, Query, Response } from '../messages/request.js';
 import { isWithin } from '../process/paths.js';
 import { mappingOf } from '../project/flags.js';
+import type { Toolchain } from '../project/toolchain.js';
 import { Document, isFinished } from '../syntax/document.js';
 import { doubtsAbout } from '../syntax/failed-lemmas.js';
 import { titleOf } from '../syntax/names.js';
@@ -115,6 +116,11 @@ export class OverlayBuild {
   /** The build of a copy of this tree, by the copy's own flags. It shares every compiled file that is the same in both. */
   ofCopy(graph: Graph, original: (path: string) => string, fallback = this.fallback): OverlayBuild {
     return new OverlayBuild(this.services, graph, this.folder, this.options, fallback, this, original);
+  }
+
+  /** The build of the same texts by another toolchain. */
+  under(toolchain: Toolchain): OverlayBuild {
+    return new OverlayBuild(this.services, this.graph.under(toolchain), this.folder, this.options, this.fallback);
   }
 
   /** The file as this build has compiled it, with a load path on which it can be required. */

@@ -2,6 +2,7 @@
 
 import type { Flags } from '../messages/environment.js';
 import type { Reason } from '../messages/remarks.js';
+import { isWithin } from '../process/paths.js';
 import type { Theory } from '../project/dune-theory.js';
 import type { Root } from '../project/root.js';
 import type { Toolchain } from '../project/toolchain.js';
@@ -38,4 +39,22 @@ export function compiledName({ module }: Unit): string[] {
 
 export function globBeside({ output }: Pick<Unit, 'output'>): string {
   return output.replace(/vo$/, 'glob');
+}
+
+/** Without the build system, and without the flags by which that leads to its own toolchain's libraries. */
+export function withToolchain(unit: Unit, toolchain: Toolchain): Unit {
+  const { root, flags } = unit;
+  return {
+    ...unit,
+    toolchain,
+    root: { ...root, settings: { ...root.settings, backend: 'auto' } },
+    flags: {
+      includes: [],
+      loadPath: flags.loadPath.filter(({ folder }) => !isWithin(unit.toolchain.library, folder)),
+      options: flags.options.filter(([flag]) => flag !== '-boot'),
+    },
+    native: false,
+    plan: undefined,
+    theory: undefined,
+  };
 }

@@ -19,6 +19,8 @@ export interface Options {
   coqLspArgs?: string;
   backend: Settings['backend'];
   config?: string;
+  from?: string;
+  also?: string;
   allow?: string[];
   readOnly?: boolean;
   build: boolean;
@@ -60,6 +62,8 @@ export function addOptions(program: Command): Command {
     .option('--coq-lsp-path <program>', 'the rocq-lsp program')
     .option('--coq-lsp-args <words>', 'extra arguments for it')
     .option('--config <file>', 'JSON that gives roots their own toolchains')
+    .option('--from <dir>', 'the programs of the toolchain from which repairs port')
+    .option('--also <dir>', 'the programs of a toolchain on which repairs must work too')
     .option('--allow <dir>', 'serve only files under this folder (repeatable)', (folder, earlier: string[] = []) => [
       ...earlier,
       folder,
@@ -117,6 +121,8 @@ export function settingsFrom(options: Options): Settings {
     coqLspPath: coqLspPath?.includes('/') ? resolve(coqLspPath) : coqLspPath,
     coqLspArgs: wordsOf(options.coqLspArgs),
     roots: options.config ? readConfig(resolve(options.config)) : {},
+    from: options.from && folder('--from', options.from),
+    also: options.also && folder('--also', options.also),
     allow: options.allow?.map((each) => folder('--allow', each)) ?? [],
     readOnly: options.readOnly ?? false,
     build: options.build,

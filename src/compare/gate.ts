@@ -10,6 +10,7 @@ import { type Diagnostic, errorAt } from '../messages/findings.js';
 import type { Progress } from '../messages/remarks.js';
 import { remember } from '../messages/remember.js';
 import type { Finding } from '../messages/review.js';
+import type { Toolchain } from '../project/toolchain.js';
 import type { Bytes } from '../syntax/source.js';
 import { buildAffected, compareBuilds, type Comparison } from './builds.js';
 import type { Difference } from './differences.js';
@@ -72,6 +73,14 @@ export class Gate {
   /** A gate for edits to other texts than the disk's, which looks at the edited files alone. */
   within(texts: ReadonlyMap<string, Bytes>): Gate {
     return new Gate({ ...this.services, dependents: () => Promise.resolve([]) }, this.build.with(texts));
+  }
+
+  under(toolchain: Toolchain): Gate {
+    return new Gate(this.services, this.build.under(toolchain));
+  }
+
+  tablesWith(texts: ReadonlyMap<string, Bytes>): Tables {
+    return new Tables(this.services, this.build.with(texts));
   }
 
   /** What was broken before may stay so. Another proof of the same thing is no difference. */

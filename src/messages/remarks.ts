@@ -289,6 +289,10 @@ export interface Notices {
   nothingLeftToUndo: object;
   editedMeanwhile: { files: string[] };
   fewerVariables: Named;
+  /** `failing` are those of the files that do not build there, with or without the edit. */
+  alsoBuilds: { version: string; count: number; failing: string[] };
+  withheld: InPath & { version: string; names: string[] };
+  comparedWithFormer: { version: string; same: number; differing: string[]; unknown: string[] };
   tacticUnreadable: { tactic: string; message: string };
   admittedWithoutGoal: Named;
   replacedUnseen: InPath & { names: string[] };

@@ -122,6 +122,8 @@ export interface Operations {
     changed: string[];
     renamed: [string, string[]][];
     certain: [string, string][];
+    /** The names that its imports lack while they are broken. A proof that may need one is left alone. */
+    missing: string[] | 'anything';
     /** Whether a proof that needs fewer of its section's variables is made to take the old ones. */
     keepsVariables?: boolean;
   };

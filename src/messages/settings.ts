@@ -27,6 +27,9 @@ export interface Settings {
   coqLspArgs: string[];
   /** By absolute folder or glob. */
   roots: Record<string, RootSettings>;
+  /** The folders of two more toolchains for repairs: the one that projects come from, and one that they still support. */
+  from?: string;
+  also?: string;
   allow: string[];
   readOnly: boolean;
   build: boolean;

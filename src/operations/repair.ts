@@ -8,13 +8,14 @@ import type { Notice } from '../messages/remarks.js';
 import { reportAdmit } from '../script/admits.js';
 import { type ExaminedProof, examineFrom, revised } from '../script/examination.js';
 import { endOf, type Proof, scriptOf } from '../syntax/document.js';
+import { speltIn } from '../syntax/effects.js';
 import { restoringComments, using } from '../syntax/layout.js';
 import type { Handler } from './context.js';
 import { scriptsByLine, sweep } from './sweep.js';
 
 export const repair: Handler<'repair'> = async (
   { runner, document },
-  { searchMs, endsAt, changed, renamed, certain, keepsVariables, sliceMs, ...earlier },
+  { searchMs, endsAt, changed, renamed, certain, missing, keepsVariables, sliceMs, ...earlier },
 ) => {
   const clues = { changed, renamed: new Map(renamed), certain: new Map(certain) };
   const mender = new Mender(runner, clues, searchMs, endsAt);
@@ -51,8 +52,12 @@ export const repair: Handler<'repair'> = async (
     if (!errors[0]) return examined;
     const { line } = proof.statement;
     const vetting = new Vetting(runner, reached.state, proof, clues.certain);
+    const spelt = speltIn(proof.sentences);
+    const mayLack = missing === 'anything' || missing.some((each) => spelt.has(each));
     const found =
-      proof.nestedAfter || errors[0].runOnAt || errors[0].follows ? undefined : await mend(examined, vetting);
+      mayLack || proof.nestedAfter || errors[0].runOnAt || errors[0].follows
+        ? undefined
+        : await mend(examined, vetting);
     let mended = found && revised(document, found, restoringComments(proof, found));
     const variables = mended && (await vetting.variablesToKeep(mended));
     if (mended && variables && keepsVariables) mended = revised(document, mended, [using(mended, variables.join(' '))]);

@@ -9,6 +9,7 @@ import { canBeLocked } from '../files/change-set.js';
 import { unlessLasting } from '../messages/fault.js';
 import type { Outcome } from '../messages/outcome.js';
 import type { Operation } from '../messages/request.js';
+import type { Toolchain } from '../project/toolchain.js';
 import { cluesFrom } from '../refactor/repair/clues.js';
 import type { MoveRequest } from '../refactor/move/facts.js';
 import { planMove } from '../refactor/move/move.js';
@@ -62,7 +63,7 @@ export async function repairProofs(
     searchMs,
     budgetMs,
     ...port
-  }: { project?: string; file?: string; searchMs: number; budgetMs?: number } & PortRequest,
+  }: { project?: string; file?: string; searchMs: number; budgetMs?: number } & Omit<PortRequest, 'from' | 'also'>,
   dryRun: boolean,
 ): Promise<Outcome> {
   const file = spelling === undefined ? undefined : await call.file(spelling);
@@ -75,8 +76,12 @@ export async function repairProofs(
       : await unitsUnder(call, graph, folder);
     const files = (file ? units : await builtAmong(graph, units)).map((unit) => unit.file);
     const clues = cluesFrom(call.snapshot, await unlessLasting(lastCommit(gitOf(call), folder)));
+    const { settings, toolchains } = call.services;
+    const toolchainIn = async (bin?: string): Promise<Toolchain | undefined> =>
+      bin && units[0] ? toolchains.of(call.snapshot, { ...units[0].root, settings: { bin } }) : undefined;
+    const others = { from: await toolchainIn(settings.from), also: await toolchainIn(settings.also) };
     const plan = (gate: Gate): Promise<Refactoring> =>
-      new Repairs(gate, new Set(files), { searchMs, endsAt, ...clues }, watch, port).plan();
+      new Repairs(gate, new Set(files), { searchMs, endsAt, ...clues }, watch, { ...port, ...others }).plan();
     const { outcome, changes } = await withGate(call, files, plan, reached);
     return conclude(
       call,

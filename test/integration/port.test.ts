@@ -1,7 +1,9 @@
 // repair_proofs ports a project: libraries, names and syntax that have gone, and deprecations.
 import { describe, expect, test } from 'vitest';
+import { run, toolchains } from '../../scripts/lib/provers.mjs';
 import { commit, expectOk } from '../support/builds';
-import { lines, project, prover } from '../support/project';
+import { PROJECT, theory } from '../support/dune';
+import { lines, project, prover, tree } from '../support/project';
 
 const LIST = { _CoqProject: '-Q . P\n' };
 const isBefore = (version) => prover.version.localeCompare(version, 'en', { numeric: true }) < 0;
@@ -232,5 +234,82 @@ describe('with warnings', () => {
       expect.stringContaining('Resolve p : core.'),
       expect.stringContaining('1 deprecation warning left'),
     ]);
+  });
+});
+
+test('the importers of a file whose command fails are ported, but for what names that command', async () => {
+  const text = (tactic) =>
+    lines(
+      'Require Import P.B Lia.',
+      `Lemma a n : n + 0 = n. Proof. ${tactic}. Qed.`,
+      'Lemma b : 1 = 1. Proof. exact one. Qed.',
+    );
+  const files = { 'B.v': lines('Definition one : 1 = 1 := no_such_name.') };
+  expect((await ported(text('omega'), {}, files)).text).toBe(text('lia'));
+});
+
+test('the names that a moved library qualifies follow it', async () => {
+  const text = (path) => lines(`Require ${path}.`, `Check ${path}.u.`, 'Check U.u.');
+  expect((await ported(text('P.U'), {}, { 'util/U.v': 'Definition u := 0.' })).text).toBe(text('P.util.U'));
+});
+
+describe('with another toolchain', () => {
+  const old = toolchains().find(({ version }) => version.startsWith('8.16'));
+  const withOld = async (flag, text, args, skip, files = LIST) => {
+    skip(!old || isBefore('8.20'), 'this needs Coq 8.16 beside a later version');
+    const repo = await project({ ...files, 'A.v': text }, { flags: [flag, old.bin] });
+    const result = await repo.call('repair_proofs', { search_ms: 2000, ...args });
+    return { ...repo, result, text: repo.read('A.v') };
+  };
+  const buildsOnOld = (text) => run(old, 'coqc', ['A.v'], tree({ 'A.v': text }).root).ok;
+
+  test('--from finds a lemma by its old statement, and compares the two builds', async ({ skip }) => {
+    const text = (name) =>
+      lines(
+        'Require Import Arith.',
+        `Definition d : forall n m, n <= m -> S n <= S m := ${name}.`,
+        'Definition e := S.',
+      );
+    const { result, text: now, expectCompiles } = await withOld('--from', text('Le.le_n_S'), {}, skip);
+    expect(now, result.text).toBe(text('le_n_S'));
+    expect(result.notices.join()).toMatch(
+      /Compared with the build on 8\.16\.\d, 2 declarations are the same\.(?! These)/,
+    );
+    expectCompiles('A.v');
+  });
+
+  test('--from names a value that the port has changed', async ({ skip }) => {
+    const text = lines('Require Import Arith.', 'Definition d := beq_nat.');
+    const { result } = await withOld('--from', text, { renames: { beq_nat: 'Nat.leb' } }, skip);
+    expect(result.notices.join()).toContain('These differ or are missing: P.A.d.');
+  });
+
+  test.for([
+    ['a project file', LIST],
+    ['dune', { 'dune-project': PROJECT, dune: theory('P') }],
+  ])('--also keeps a warning whose removal would fail there, with %s', async ([, files], { skip }) => {
+    const text = (database) =>
+      lines('Require Import List.', `#[export] Hint Resolve I${database}.`, 'Check app_length.');
+    const { result, text: now } = await withOld('--also', text(''), { warnings: true }, skip, files);
+    expect(now, result.text).toContain(': core.\nCheck app_length.');
+    expect(buildsOnOld(now)).toBe(true);
+  });
+
+  test('--also leaves out the repair of a proof that would fail there, and keeps the others', async ({ skip }) => {
+    const text = (first) =>
+      lines(
+        'Require Import Arith List.',
+        `Lemma a n : n <= n. Proof. apply ${first}. Qed.`,
+        'Lemma b (l : list nat) : length (rev l) = length l. Proof. exact (let _ := le_or_lt in rev_length l). Qed.',
+      );
+    const { result, text: now } = await withOld(
+      '--also',
+      text('le_refl'),
+      { renames: { le_or_lt: 'length_rev' } },
+      skip,
+    );
+    expect(now, result.text).toBe(text('Nat.le_refl'));
+    expect(result).toMatchObject({ status: 'rejected', substituted: [{ from: 'le_refl' }], proofs: [{ name: 'b' }] });
+    expect(buildsOnOld(now)).toBe(true);
   });
 });

@@ -4,25 +4,35 @@ import type { OverlayBuild } from '../../build/overlay.js';
 import type { Unit } from '../../build/unit.js';
 import type { Repair, Substitution } from '../../messages/changing.js';
 import type { Location } from '../../messages/findings.js';
+import type { Query } from '../../messages/request.js';
 import { type Located, meaningsOf } from '../../questions/located.js';
-import { Document, type Item } from '../../syntax/document.js';
+import { titleOf } from '../../syntax/names.js';
+import { Document, endOf, type Item } from '../../syntax/document.js';
 import { namesOf, type Sentence } from '../../syntax/sentence.js';
 import type { Bytes, Splice } from '../../syntax/source.js';
 
 /** A change to one place. It puts one name for another, or rewrites a command or a tactic. */
 export type Edit = Splice & ({ from: string } | { sentence: Sentence });
 
+interface InScript {
+  script?: string;
+}
+
+const MOST_HITS = 8;
+
 export class Draft {
   document: Document;
-  readonly substituted: Substitution[] = [];
-  readonly rewritten: Repair[] = [];
+  /** Each with the title of the proof whose script it is in, if any. */
+  substituted: (Substitution & InScript)[] = [];
+  rewritten: (Repair & InScript)[] = [];
+  readonly #original: Document;
 
   constructor(
     readonly build: OverlayBuild,
     readonly unit: Unit,
     bytes: Bytes,
   ) {
-    this.document = new Document(bytes, unit.file);
+    this.document = this.#original = new Document(bytes, unit.file);
   }
 
   get bytes(): Bytes {
@@ -32,14 +42,41 @@ export class Draft {
   apply(edits: readonly Edit[]): void {
     const { source } = this.document;
     for (const edit of edits) {
-      if ('from' in edit) this.substituted.push({ from: edit.from, to: edit.text, count: 1 });
+      const proof = this.document.proofAt(edit.start);
+      const script = proof && edit.start >= proof.statement.end ? titleOf(proof) : undefined;
+      if ('from' in edit) this.substituted.push({ from: edit.from, to: edit.text, count: 1, script });
       else {
         const { start, end, line, keyword, text: before } = edit.sentence;
         const after = source.text(start, edit.start) + edit.text + source.text(edit.end, end);
-        this.rewritten.push({ file: source.file, proof: keyword || 'tactic', line, before, after, isCommand: true });
+        this.rewritten.push({
+          file: source.file,
+          proof: keyword || 'tactic',
+          line,
+          before,
+          after,
+          isCommand: true,
+          script,
+        });
       }
     }
     this.document = this.document.edit(edits);
+  }
+
+  /** Gives those proofs their old scripts again, or with no titles the whole file its old text. */
+  restore(titles?: readonly string[]): void {
+    const stays = ({ script = '' }: InScript): boolean => !!titles && !titles.includes(script);
+    [this.substituted, this.rewritten] = [this.substituted.filter(stays), this.rewritten.filter(stays)];
+    const [old = [], now = []] = [this.#original, this.document].map(({ proofs }) =>
+      proofs.filter((proof) => titles?.includes(titleOf(proof))),
+    );
+    const { source } = this.#original;
+    const splices = now.flatMap((proof, index) => {
+      const was = old[index];
+      return was
+        ? { start: proof.statement.end, end: endOf(proof), text: source.text(was.statement.end, endOf(was)) }
+        : [];
+    });
+    this.document = titles ? this.document.edit(splices) : this.#original;
   }
 
   /** The first error of each proof and command. Undefined if an import does not build. */
@@ -49,10 +86,18 @@ export class Draft {
   }
 
   /** Rocq's answer before the line, or nothing if it refuses. */
-  async query(command: 'Locate' | 'About', argument: string, line: number): Promise<string> {
+  async query(command: Query, argument: string, line: number): Promise<string> {
     const operation = { kind: 'query' as const, place: { line }, commands: [command], argument, imports: [] };
     const answer = await this.build.ask(this.unit.file, operation, this.bytes);
     return 'culprit' in answer || answer.outcome.kind !== 'answered' ? '' : answer.outcome.output;
+  }
+
+  /** The names of the best few that `Search` finds before the line. */
+  async search(pattern: string, line: number): Promise<string[]> {
+    const operation = { kind: 'search' as const, place: { line }, pattern, imports: [], from: [], projectModules: [] };
+    const answer = await this.build.ask(this.unit.file, operation, this.bytes);
+    const hits = 'culprit' in answer || answer.outcome.kind !== 'found' ? [] : answer.outcome.results;
+    return hits.slice(0, MOST_HITS).map(({ name }) => name);
   }
 
   async meaningOf(name: string, line: number): Promise<Located | undefined> {

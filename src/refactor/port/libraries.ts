@@ -3,7 +3,8 @@
 import { installedLoadPath, librariesIn } from '../../build/load-path.js';
 import { fullName, type Import, importsIn, isRequire, withLibraries } from '../../syntax/imports.js';
 import { indentationAt } from '../../syntax/layout.js';
-import { lastPart } from '../../syntax/sentence.js';
+import { namesIn } from '../../syntax/mentions.js';
+import { isUnder, lastPart } from '../../syntax/sentence.js';
 import type { Draft, Edit } from './draft.js';
 import { type Libraries, librariesInPlaceOf } from './removed.js';
 
@@ -14,7 +15,7 @@ export async function mendLibraries(draft: Draft): Promise<void> {
   const { build, unit } = draft;
   const isMissing = async (wanted: Import): Promise<boolean> =>
     !!(await build.graph.resolve(unit, [wanted])).missing[0];
-  const edits: Edit[] = [];
+  const [edits, moved] = [[] as Edit[], new Map<string, string>()];
   const loaded = new Set(draft.document.sentences.flatMap(importsIn).map(({ name }) => lastPart(name)));
   if (loaded.has('Arith')) loaded.add('Arith_base');
   for (const sentence of draft.document.sentences.filter((each) => isRequire(each) && !each.undone)) {
@@ -24,6 +25,9 @@ export async function mendLibraries(draft: Draft): Promise<void> {
       const missing = await Promise.all(found?.imports.map((name) => isMissing({ ...wanted, name })) ?? []);
       if (!found || missing.includes(true)) continue;
       successors.set(wanted.name, found.imports);
+      const [only, other] = found.imports;
+      if (only && !other && lastPart(only) === lastPart(wanted.name))
+        moved.set(fullName(wanted), fullName({ ...wanted, name: only }));
       if (found.loads && !loaded.has(found.loads)) loads.add(found.loads);
     }
     if (successors.size === 0) continue;
@@ -36,7 +40,16 @@ export async function mendLibraries(draft: Draft): Promise<void> {
     });
     for (const name of loads) loaded.add(name);
   }
-  draft.apply(edits);
+  draft.apply([...edits, ...requalified(draft, moved)]);
+}
+
+/** The names that begin with the old path of a library. */
+function requalified({ document }: Draft, moved: ReadonlyMap<string, string>): Edit[] {
+  const sentences = moved.size > 0 ? document.sentences.filter((each) => !isRequire(each)) : [];
+  return sentences.flatMap(namesIn).flatMap(({ name: from, start, end }) => {
+    const [old, now] = [...moved].find(([path]) => path === from || isUnder(path, from)) ?? [];
+    return old && now ? { start, end, text: now + from.slice(old.length), from } : [];
+  });
 }
 
 function successorsOf({ build, unit }: Draft, wanted: Import): Libraries | undefined {

@@ -5,6 +5,7 @@ import { successorsNoted } from '../../syntax/deprecations.js';
 import { isKind } from '../../syntax/errors.js';
 import { lastPart, QUALIFIED_NAME } from '../../syntax/sentence.js';
 import type { Draft } from './draft.js';
+import type { FormerBuild } from './former-build.js';
 import { type Removed, removedAs, TACTICS } from './removed.js';
 
 export interface Successors {
@@ -24,6 +25,9 @@ export interface Known {
   certain: ReadonlyMap<string, string>;
   /** The short names that the last commit had, and the project has no more. */
   gone: ReadonlySet<string>;
+  /** The short names of the imported declarations that fail, and so need no successor. */
+  missing?: ReadonlySet<string>;
+  former?: FormerBuild;
 }
 
 const ABBREVIATION = new RegExp(
@@ -40,6 +44,7 @@ export async function successorsOf(
   known: Known,
 ): Promise<Successors> {
   const short = lastPart(name);
+  if (known.missing?.has(short)) return { likely: [] };
   const inPlace = (successor?: string): string | undefined =>
     successor && (successor.includes('.') ? successor : name.slice(0, -short.length) + successor);
   const given = known.renames.get(name) ?? inPlace(known.renames.get(short) ?? known.certain.get(short));
@@ -48,6 +53,8 @@ export async function successorsOf(
   if (TACTICS.has(name)) return { exact: TACTICS.get(name), likely: [] };
 
   const isDeprecated = isKind(message, 'deprecatedName');
+  const asFormerly = known.former && !isDeprecated && (await asIn(known.former, draft, name, line));
+  if (asFormerly) return asFormerly;
   const removed = isDeprecated ? [await deprecatedAs(draft, name, line, message)] : await removedAs(name);
   if (!removed[0] || (!isDeprecated && (await isOffered(draft, name)))) return { likely: [] };
   const paths = new Map<string, string>();
@@ -75,6 +82,23 @@ export async function successorsOf(
   if (only && !other && !KEPT_FOR_OLD_PROOFS.test(only)) return { exact: only, path: paths.get(only), likely: [] };
   const isCurrent = (each: string): boolean => !KEPT_FOR_OLD_PROOFS.test(each);
   return { likely: [...same, ...noted].filter(isCurrent), lastResort: other ? undefined : only };
+}
+
+/** What it abbreviated under the former toolchain, or else a lemma that has the very statement which it had. */
+async function asIn(former: FormerBuild, draft: Draft, name: string, line: number): Promise<Successors | undefined> {
+  const { file } = draft.unit;
+  if (await isOffered(draft, name)) return undefined;
+  const [, abbreviated] = ABBREVIATION.exec(await former.query(file, 'About', name)) ?? [];
+  const meaning = abbreviated && !KEPT_FOR_OLD_PROOFS.test(abbreviated) && (await draft.meaningOf(abbreviated, line));
+  if (meaning) return { exact: abbreviated, path: meaning.path, likely: [] };
+  const [, statement] = /^\S+ : (.*)/.exec(await former.query(file, 'Check', `@${name}`)) ?? [];
+  const isProposition = statement && /: Prop$/.test((await draft.query('Check', `(${statement})`, line)).trim());
+  for (const candidate of isProposition ? await draft.search(`(${statement})`, line) : []) {
+    const hasIt = `ltac:(let T := type of @${candidate} in let U := constr:(${statement}) in constr_eq T U; exact Prop)`;
+    if (!KEPT_FOR_OLD_PROOFS.test(candidate) && (await draft.query('Check', hasIt, line)))
+      return { exact: candidate, likely: [] };
+  }
+  return undefined;
 }
 
 async function deprecatedAs(draft: Draft, name: string, line: number, message: string): Promise<Removed> {

@@ -25,6 +25,8 @@ export class WarningRemoval {
   constructor(
     private readonly draft: Draft,
     known: Known,
+    /** The errors of a text under a second toolchain. */
+    private readonly errorsElsewhere?: (file: string, bytes: Bytes) => Promise<Diagnostic[]>,
   ) {
     this.#proposals = new Proposals(draft, known);
   }
@@ -88,7 +90,8 @@ export class WarningRemoval {
 
   async #check(bytes: Bytes): Promise<Diagnostic[]> {
     const answer = await this.draft.build.ask(this.draft.unit.file, { kind: 'check' }, bytes);
-    return ('culprit' in answer ? answer : answer.outcome).diagnostics ?? [];
+    const { diagnostics = [] } = 'culprit' in answer ? answer : answer.outcome;
+    return [...diagnostics, ...((await this.errorsElsewhere?.(this.draft.unit.file, bytes)) ?? [])];
   }
 }
 

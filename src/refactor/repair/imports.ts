@@ -26,6 +26,8 @@ export class MissingImports {
     private readonly gateFor: (text: Bytes) => Gate,
     /** By each name that has gone, what it may have become. */
     private readonly renamed: () => ReadonlyMap<string, readonly string[]>,
+    /** Those that an import would declare, if it were mended. */
+    private readonly missing?: ReadonlySet<string>,
   ) {}
 
   /** An import is kept if Rocq then knows the name, no more fails, and no statement means anything else. */
@@ -39,6 +41,7 @@ export class MissingImports {
     for (const name of new Set(unknownIn(broken))) {
       if (this.#tried.has(name) || !unknownIn(broken).includes(name) || renamed.get(lastPart(name))?.[0]) continue;
       this.#tried.add(name);
+      if (this.missing?.has(lastPart(name))) continue;
       const providers = (await providersOf(draft.build.graph, draft.unit, name)).filter((each) => each.name === name);
       // Any lemma of that name will do in a proof. A value must get the one that it had, so there must be no choice.
       const hasChoice = !!providers[1] || renamed.has(lastPart(name));

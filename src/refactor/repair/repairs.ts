@@ -1,25 +1,29 @@
 // Repairs the files of a build as it reaches them, so that each is repaired against its repaired imports.
 
 import PQueue from 'p-queue';
-import { admittingBroken, BrokenProofs, withAdmitted } from '../../build/broken-proofs.js';
+import { admittingBroken, BrokenProofs } from '../../build/broken-proofs.js';
 import type { Fallback } from '../../build/overlay.js';
 import type { Difference } from '../../compare/differences.js';
 import type { Gate } from '../../compare/gate.js';
 import type { Declaration } from '../../declarations/tables.js';
 import { CORES } from '../../machine/cores.js';
 import type { Repair, Substitution } from '../../messages/changing.js';
-import type { Location } from '../../messages/findings.js';
+import type { Diagnostic, Location } from '../../messages/findings.js';
 import type { Outcome } from '../../messages/outcome.js';
 import type { Notice, Progress } from '../../messages/remarks.js';
 import type { Operations, Slicing } from '../../messages/request.js';
+import type { Toolchain } from '../../project/toolchain.js';
 import { Document, sectionsWithVariables } from '../../syntax/document.js';
 import { shortNamesOf } from '../../syntax/effects.js';
 import { lastPart } from '../../syntax/sentence.js';
 import type { Bytes } from '../../syntax/source.js';
+import { AlsoSupported } from '../port/also-supported.js';
 import { Draft, totalled } from '../port/draft.js';
+import { FormerBuild } from '../port/former-build.js';
 import type { Known } from '../port/successors.js';
 import { WarningRemoval } from '../port/warnings.js';
 import { FilePort } from './file-port.js';
+import { LeftOut, type Missing } from './left-out.js';
 import { type Refactoring, refusal } from '../planning.js';
 
 /** How a repair is followed and stopped. What has been `tried` outlasts a plan that has to start again. */
@@ -32,20 +36,25 @@ export interface Watch {
   advance: (progress: Progress & { done: number; total: number }) => void;
 }
 
-type Request = Omit<Operations['repair'], keyof Slicing>;
+type Request = Omit<Operations['repair'], keyof Slicing | 'missing'>;
 
 export interface PortRequest {
   renames: ReadonlyMap<string, string>;
   warnings: boolean;
+  /** The toolchain that the project comes from, and one that it must go on working with. */
+  from?: Toolchain;
+  also?: Toolchain;
 }
 
 const SLICE_MS = 3000;
 
 export class Repairs {
   readonly #texts = new Map<string, Bytes>();
-  readonly #repaired: Repair[] = [];
+  #repaired: Repair[] = [];
   readonly #substituted: Substitution[] = [];
   readonly #known: Known;
+  readonly #also?: AlsoSupported;
+  readonly #leftOut = new LeftOut();
   /** The deprecation warnings that are left. */
   #deprecations = 0;
   readonly #notices: Notice[] = [];
@@ -64,25 +73,49 @@ export class Repairs {
     private readonly port: PortRequest,
   ) {
     const gone = new Set(request.renamed.map(([name]) => name));
-    this.#known = { renames: port.renames, certain: new Map(request.certain), gone };
+    this.#known = {
+      renames: port.renames,
+      certain: new Map(request.certain),
+      gone,
+      former: port.from && new FormerBuild(gate, port.from),
+    };
+    this.#also = port.also && new AlsoSupported(gate, port.also);
   }
 
   readonly #fallback: Fallback = async (build, unit, before) => {
     const { file } = unit;
     if (!this.wanted.has(file)) return admittingBroken()(build, unit, before);
     const draft = new Draft(build, unit, before);
-    const outcome = await this.#repair(draft);
-    if (!outcome) return undefined;
+    if (!(await this.#repair(draft))) return undefined;
+    await this.#withholdWhatFailsElsewhere(draft, before);
     if (draft.bytes !== before) this.#keep(draft);
-    return withAdmitted(draft.bytes, outcome);
+    const answer = await build.ask(file, { kind: 'admits' }, draft.bytes);
+    if ('culprit' in answer) return undefined;
+    this.#left.add(file, answer.outcome);
+    return this.#leftOut.without(draft.document, answer.outcome);
   };
+
+  /** A proof gets its old script again. If a command is at fault, the whole file stays as it was. */
+  async #withholdWhatFailsElsewhere(draft: Draft, before: Bytes): Promise<void> {
+    const [also, { file }] = [this.#also, draft.unit];
+    for (const isWhole of [false, true]) {
+      const broken = also && draft.bytes !== before ? await also.brokenBy(this.#texts, file, draft.bytes) : [];
+      if (!also || !broken[0]) return;
+      const names = isWhole || broken.some(({ name }) => !name) ? undefined : broken.map(({ name = '' }) => name);
+      draft.restore(names);
+      this.#repaired = this.#repaired.filter((each) => each.file !== file || names?.includes(each.proof) === false);
+      this.#notices.push({ kind: 'withheld', path: file, version: also.version, names: names ?? [] });
+    }
+  }
 
   /** First comes what needs no search, which stays even in a proof that is still broken. */
   async #repair(draft: Draft): Promise<Outcome<'repairedFile'> | undefined> {
     const { request, watch } = this;
     const { file } = draft.unit;
     const gateFor = (text: Bytes): Gate => this.gate.within(new Map([...this.#texts, [file, text]]));
-    const port = new FilePort(draft, this.#known, gateFor, () => request.renamed, watch.isStopped);
+    const missing = await this.#leftOut.above(draft);
+    const known = { ...this.#known, missing: missing.names };
+    const port = new FilePort(draft, known, gateFor, () => request.renamed, watch.isStopped);
     let outcome: Outcome<'repairedFile'> | undefined;
     for (const usesLastResorts of [false, true]) {
       const mended = await port.run(usesLastResorts);
@@ -91,18 +124,28 @@ export class Repairs {
       this.#repaired.push(...(mended ?? []));
       request.renamed = [...new Map([...port.likely, ...request.renamed])];
       request.changed = [...new Set([...request.changed, ...port.likely.flatMap(([, names]) => names.map(lastPart))])];
-      outcome = await this.#inSlices(draft);
+      outcome = await this.#inSlices(draft, missing);
       if (!outcome?.broken?.[0]) break;
     }
     return outcome;
   }
 
   /** The first slice only counts the broken proofs. Each runs the whole file, so it is given longer than that takes. */
-  async #inSlices(draft: Draft): Promise<Outcome<'repairedFile'> | undefined> {
+  async #inSlices(draft: Draft, missing: Missing): Promise<Outcome<'repairedFile'> | undefined> {
     const [{ build }, { file }] = [draft, draft.unit];
     const [{ watch, request }, started] = [this, performance.now()];
     for (let [sliceMs, mended] = [0, 0]; ;) {
-      const answer = await build.ask(file, { kind: 'repair', ...request, tried: watch.tried, sliceMs }, draft.bytes);
+      const answer = await build.ask(
+        file,
+        {
+          kind: 'repair',
+          ...request,
+          tried: watch.tried,
+          sliceMs,
+          missing: missing.hasEffects ? 'anything' : [...missing.names],
+        },
+        draft.bytes,
+      );
       if ('culprit' in answer) return undefined;
       const { outcome, slice: { tried = [], visited = [], hasPaused = false } = {} } = answer;
       if (answer.bytes) draft.document = new Document(answer.bytes, file);
@@ -139,6 +182,7 @@ export class Repairs {
     const left = this.#left.among(await build.run([...this.wanted]));
     if (this.port.warnings) await this.#removeWarnings();
     const { errors, changes } = await this.gate.check(this.#texts, { allows: isIntended });
+    if (!errors[0]) errors.push(...(await this.#checkOnOthers()));
     const { gate, wanted, request, watch } = this;
     const [repaired, notices] = [this.#repaired, this.#notices];
     const waiting = [...this.#waiting.values()].flat();
@@ -163,16 +207,26 @@ export class Repairs {
       : refusal(...errors);
   }
 
+  async #checkOnOthers(): Promise<Diagnostic[]> {
+    const [files, { former }] = [[...this.wanted], this.#known];
+    const { errors = [], notice } = (await this.#also?.confirm(this.#texts, files)) ?? {};
+    if (notice) this.#notices.push(notice);
+    if (former)
+      this.#notices.push(await former.comparedWith(this.gate.tablesWith(this.#texts), files, this.#substituted));
+    return errors;
+  }
+
   /** No importer can tell such edits, so every file is taken against the same build. */
   async #removeWarnings(): Promise<void> {
     const build = this.gate.build.with(new Map(this.#texts));
+    const errorsElsewhere = this.#also?.checker(new Map(this.#texts));
     const queue = new PQueue({ concurrency: CORES });
     let done = 0;
     const inFile = (file: string) => async (): Promise<void> => {
       if (this.watch.isStopped()) return;
       this.watch.advance({ kind: 'repairing', path: file, done: done++, total: this.wanted.size });
       const draft = new Draft(build, await build.graph.unit(file), build.bytesOf(file));
-      const left = await new WarningRemoval(draft, this.#known).run(this.watch.isStopped);
+      const left = await new WarningRemoval(draft, this.#known, errorsElsewhere).run(this.watch.isStopped);
       this.#deprecations += left;
       if (draft.bytes !== build.bytesOf(file)) this.#keep(draft);
     };
@@ -182,7 +236,7 @@ export class Repairs {
   #keep({ unit, bytes, substituted, rewritten }: Draft): void {
     this.#texts.set(unit.file, bytes);
     this.#substituted.push(...substituted);
-    this.#repaired.push(...rewritten);
+    this.#repaired.push(...rewritten.map(({ script: _, ...each }) => each));
     this.watch.hasResults = true;
   }
 

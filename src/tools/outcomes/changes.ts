@@ -37,7 +37,7 @@ export const CHANGES: Presenters<'renamed' | 'moved' | 'refactoringRefused' | 'r
       `${proofs.length} still broken`,
       failing && `${counted(failing, 'command')} still ${failing === 1 ? 'fails' : 'fail'}`,
       deprecations !== undefined && `${counted(deprecations, 'deprecation warning')} left`,
-      blocked && `${counted(blocked, 'file')} not reached, because more than proofs is broken in an import`,
+      blocked && `${counted(blocked, 'file')} not reached, because an import cannot be loaded`,
     ];
     return {
       summary: `${joined(parts, '; ')}.`,

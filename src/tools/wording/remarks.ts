@@ -151,6 +151,21 @@ const NOTICES: Cases<Notices> = {
     `This edit breaks what follows it in the file; undo_step takes it back. ${errors.slice(0, 3).map(placed).join(' ')}`,
   alsoGeneralised: ({ names }) =>
     `These finished lemmas now take fewer variables of their section too, and so are more general: ${names.join(', ')}.`,
+  alsoBuilds: ({ version, count, failing }) =>
+    failing[0]
+      ? `Nothing more fails on ${version}, but these did not build there before either: ${listed(failing)}.`
+      : `On ${version}, ${counted(count, 'file')} still ${count === 1 ? 'builds' : 'build'}.`,
+  withheld: ({ path, version, names }) =>
+    `${names[0] ? `The repair of ${listed(names)} in` : 'The port of'} ${path} is left out, since it fails on ${version}.`,
+  comparedWithFormer: ({ version, same, differing, unknown }) =>
+    joined(
+      [
+        `Compared with the build on ${version}, ${counted(same, 'declaration')} ${same === 1 ? 'is' : 'are'} the same.`,
+        differing[0] && `These differ or are missing: ${listed(differing)}.`,
+        unknown[0] && `These do not build on both, and were not compared: ${listed(unknown)}.`,
+      ],
+      ' ',
+    ),
   fewerVariables: ({ name }) =>
     `The new proof of ${name} needs fewer variables of its section than the old script named, so after the section it is more general. \`Proof using\` pins the type.`,
   typeChanged: ({ name, section, before, after }) =>

@@ -1,0 +1,41 @@
+// Lets a repair go on past the commands that stay broken, and remembers what their importers lack as a result.
+
+import { withAdmitted } from '../../build/broken-proofs.js';
+import type { Outcome } from '../../messages/outcome.js';
+import type { Document, Item } from '../../syntax/document.js';
+import { effectOf, shortNamesOf } from '../../syntax/effects.js';
+import type { Bytes } from '../../syntax/source.js';
+import type { Draft } from '../port/draft.js';
+
+/** What fails for want of these may be right as it is, so it is not rewritten. */
+export interface Missing {
+  names: ReadonlySet<string>;
+  /** Whether a hint, a notation or the like is among them, on which any proof may rely. */
+  hasEffects: boolean;
+}
+
+export class LeftOut {
+  readonly #items = new Map<string, Item[]>();
+
+  /** The text to compile in the file's place. */
+  without({ source, items }: Document, found: Outcome<'admits'>): Bytes {
+    const { proofs = [], commands = [] } = found.failing ?? {};
+    if (!commands[0]) return withAdmitted(source.bytes, found);
+    const starts = new Set(commands.map(({ start }) => start));
+    this.#items.set(
+      source.file,
+      items.filter(({ statement }) => starts.has(statement.start)),
+    );
+    return source.splice([...proofs, ...commands]);
+  }
+
+  /** In all that the file imports. */
+  async above({ build, unit }: Draft): Promise<Missing> {
+    const { order } = await build.graph.closure([unit]);
+    const items = order.flatMap(({ file }) => (file === unit.file ? [] : (this.#items.get(file) ?? [])));
+    return {
+      names: new Set(items.flatMap(shortNamesOf)),
+      hasEffects: items.some((item) => effectOf(item) === 'global'),
+    };
+  }
+}
