@@ -41,6 +41,13 @@ export class Journal {
     this.#histories.set(`${client} ${path}`, edits);
   }
 
+  /** Makes the edit with that change the client's latest, although it has made others while that call was pending. */
+  raise(client: string, change: Change): void {
+    const history = this.history(client, change.path);
+    const edit = history.findLast(({ after, together }) => together?.includes(change) ?? after === change.after);
+    if (edit) this.#histories.set(`${client} ${change.path}`, [...history.filter((each) => each !== edit), edit]);
+  }
+
   /** The changes that take back the file's last `count` edits, in every file that those reached. */
   undoing(client: string, path: string, count: number, read: (path: string) => Bytes | undefined): Change[] {
     const edits = this.history(client, path);

@@ -16,6 +16,7 @@ import { instantiatedBy } from '../script/instantiation.js';
 import type { Refusal, SnippetOptions } from '../script/snippet.js';
 import { admitsAt, locate, noOpenGoal } from '../script/target.js';
 import { bareMark, type Ending, settleTerminator } from '../script/terminator.js';
+import { type Placement, verbatimAmong } from '../script/verbatim.js';
 import { type Document, isFinished, isOpaque, type Proof } from '../syntax/document.js';
 import { outlastsProof } from '../syntax/effects.js';
 import { heading, removal, terminate } from '../syntax/layout.js';
@@ -174,7 +175,7 @@ async function place(
     closeWith: solvers,
     onClosed,
   });
-  const jobs: { admit: Admit; text: string }[] = [];
+  const jobs: Placement[] = [];
   for (const entry of body ? [] : entries) {
     const { text } = entry.script;
     const admits = targets(examined, entry);
@@ -197,12 +198,13 @@ async function place(
     return { splices: outcome ? [outcome] : [], failed: [], filled: 0, instantiated };
   }
 
+  const verbatim = await verbatimAmong(runner, jobs);
+  const filled = new Set(jobs.flatMap(({ admit }) => (verbatim.has(admit.step) ? admit : [])));
   const filling = new Filling(
     runner,
     examined,
-    jobs.map(({ admit }) => admit),
+    jobs.flatMap(({ admit }) => (filled.has(admit) ? [] : admit)),
   );
-  const filled = new Set<Admit>();
   const refusals = new Map<Admit, Failed>();
   let instantiated: Instantiation | undefined;
   for (const { admit, text } of jobs.sort((a, b) => a.admit.index - b.admit.index)) {
@@ -215,9 +217,12 @@ async function place(
   }
   await filling.passOnRest();
   const failed = [...refusals].flatMap(([admit, failure]) => (filled.has(admit) ? [] : failure));
-  const displaced = casesAround(examined, [...filled]);
+  const displaced = casesAround(
+    examined,
+    [...filled].filter(({ step }) => !verbatim.has(step)),
+  );
   return {
-    splices: filling.splices(),
+    splices: [...verbatim.values(), ...filling.splices()],
     failed,
     displaced,
     filled: filled.size,

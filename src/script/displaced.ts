@@ -13,12 +13,11 @@ import { Filling } from './filling.js';
 import { isClaim } from './propositions.js';
 import { solves } from './solving.js';
 
-/** For each admit that is a broken case in a bullet or in braces, its script from the start. */
+/** The script of each admit that is a case in a bullet or in braces, and broken from its start. */
 export function casesAround(analysis: Analysis, admits: readonly Admit[]): Sentence[][] {
-  return [...new Set(admits.map(({ step }) => step))].flatMap((step) => {
-    const steps = step.gap?.goals[0] === NO_GOAL ? [step] : caseOf(analysis, step);
-    return steps[0] ? [steps.flatMap(({ sentences }) => sentences)] : [];
-  });
+  return [...new Set(admits.map(({ step }) => step))].flatMap((step) =>
+    step.gap?.goals[0] === NO_GOAL || caseOf(analysis, step).length === 1 ? [step.sentences] : [],
+  );
 }
 
 /** The steps of a broken case, which ends with this one. */

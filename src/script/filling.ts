@@ -248,7 +248,7 @@ export class Filling {
   }
 }
 
-function replacing({ source, start, end }: Sentence, script: string): Splice {
+export function replacing({ source, start, end }: Sentence, script: string): Splice {
   return { start, end, text: reindent(script, marginAt(source, start)).trim() };
 }
 

@@ -142,7 +142,10 @@ async function runOn(
   return { run, isProved: !run.failure && !(await runner.run(run.state, '}')).failure };
 }
 
-/** The cases that go wrong part of the way through their own goal, and prove one that no other case does. */
+/**
+ * The cases that go wrong part of the way through their own goal, and prove one that no other case does. A short script
+ * may do that by chance, so that goal must have no case, or one that proves another goal in its turn.
+ */
 export async function misplacedAmong(
   runner: Runner,
   state: State,
@@ -151,20 +154,25 @@ export async function misplacedAmong(
 ): Promise<Case[]> {
   const open = new Set((await runner.focused(state)).keys());
   if (cases.length > open.size || (cases[0]?.opener.code !== BRACE && !(await bulletsFocus(runner, state)))) return [];
-  const strays: Case[] = [];
+  const [strays, owners] = [[] as Case[], new Map<number, Case>()];
   let goal = 0;
   for (const own of cases) {
     goal += missing.get(own.opener) ?? 0;
+    owners.set(goal, own);
     const { run, isProved } = await runOn(runner, state, goal, own.script);
     if (isProved) open.delete(goal);
     else if (run.failure && run.states[0] && own.opener.structure && !own.script.some(mentionsAdmit)) strays.push(own);
     goal++;
   }
+  const provedBy = async ({ script }: Case): Promise<number[]> => {
+    const proved: number[] = [];
+    for (const other of open) if ((await runOn(runner, state, other, script)).isProved) proved.push(other);
+    return proved;
+  };
   const misplaced: Case[] = [];
   for (const stray of strays.length * open.size > MOST_CHOICES ? [] : strays)
-    for (const other of open)
-      if (!misplaced.includes(stray) && (await runOn(runner, state, other, stray.script)).isProved)
-        misplaced.push(stray);
+    for (const owner of (await provedBy(stray)).map((other) => owners.get(other)))
+      if (!misplaced.includes(stray) && (!owner || (await provedBy(owner)).length > 0)) misplaced.push(stray);
   return misplaced;
 }
 

@@ -46,12 +46,13 @@ export async function recover(
   const level = sentence.structure === 'bullet' ? focusAfter(before.focus, sentence) : before.focus;
   let end = sentence.structure === 'close' ? index + 1 : caseEnd(body, index + 1, level, opens);
   const point = { ...before, margin: marginAt(sentence.source, sentence.start) };
-  // A sentence for one goal costs only that goal, if the rest of the case runs without it.
+  // A sentence for one goal costs only that goal, if the rest of the case runs without it, up to another such.
   const selected = goals[1] && !sentence.structure && goals[selectedBy(sentence) ?? -1];
   if (selected) {
     const slot = await slotsFor(runner, point, [selected], true);
     const { state, failure } = await runner.run(before.state, render(slot));
-    if (!failure && end > index + 1 && !(await runner.run(state, body.slice(index + 1, end))).failure)
+    const next = failure ?? (await runner.run(state, body.slice(index + 1, end))).failure;
+    if (!failure && end > index + 1 && (!next || selectedBy(next.sentence) !== undefined))
       return { step: broken(slot, [sentence]), state };
   }
   let lost = goals;

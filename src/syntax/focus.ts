@@ -68,3 +68,8 @@ export function selectedBy({ code }: Sentence): number | undefined {
   const number = /^(\d+) ?:/.exec(code)?.[1];
   return number ? Number(number) - 1 : undefined;
 }
+
+/** As in `2: auto.`, `1-3: auto.` or `all: auto.` */
+export function hasSelector({ code }: Sentence): boolean {
+  return /^(?:all|par|\d[\d ,-]*|\[[^\]]+\]) ?:(?!=)/.test(code);
+}

@@ -76,7 +76,10 @@ export function hasSeenText(call: Call, file: string): boolean {
 
 /** Once a reply has told the client of text that the server has composed. Until then that is like anyone else's. */
 export function noteAnswered(call: Call): void {
-  for (const change of call.unanswered.splice(0)) seeChange(call, change, false);
+  for (const change of call.unanswered.splice(0)) {
+    seeChange(call, change, false);
+    call.services.journal.raise(call.caller.client.id, change);
+  }
 }
 
 /** After a change that the client has made or has been shown, or else one of which it has only been told. */

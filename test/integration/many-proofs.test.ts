@@ -1135,3 +1135,28 @@ describe('a reply that spares a turn', () => {
     expect([hint.includes('Import Tac'), hint.includes('Import Term')]).toEqual([true, false]);
   });
 });
+
+test.for([
+  [['2: zork.', 'all: reflexivity.'], 'false = false', '2: reflexivity.'],
+  [['all: zork.'], 'true = true', 'all: reflexivity.'],
+  [['2: zork.', '1: zork.'], 'false = false', '2: reflexivity.'],
+])('a step with a selector takes the place of the failing sentence in %j', async ([script, goal, step]) => {
+  const text = (...all) => lines('Lemma a (b : bool) : b = b.', 'Proof. destruct b.', ...all, 'Qed.');
+  const doc = await document(text(...script));
+  await doc.fill('a', goal, step);
+  expect(doc.text()).toBe(text(step, ...script.slice(1)));
+});
+
+test('a broken case that happens to prove the goal of another broken one keeps its place', async () => {
+  const text = (step) =>
+    lines(
+      'Lemma a n : n + 0 = n /\\ 0 + n = n.',
+      'Proof. split.',
+      `- induction n. reflexivity. ${step}`,
+      '- discriminate.',
+      'Qed.',
+    );
+  const doc = await document(text('reflexivity.'));
+  await doc.fill('a', 'S n + 0 = S n', 'now rewrite <- plus_n_O.');
+  expect(doc.text()).toBe(text('now rewrite <- plus_n_O.'));
+});

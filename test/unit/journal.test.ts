@@ -47,3 +47,15 @@ test('an undo leaves a proof that another client has removed and written again',
   journal.record('b', 'A.v', { before: open, after: closed });
   expect(undoing).toThrow(expect.objectContaining({ code: 'undo_conflict' }));
 });
+
+test('the edit of a call that answers last is undone first', () => {
+  const journal = new Journal();
+  const [job, own] = [
+    { path: 'notes', before: 'a\n\nb', after: 'A\n\nb' },
+    { path: 'notes', before: 'A\n\nb', after: 'A\n\nB' },
+  ];
+  journal.record('one', 'notes', { ...job, together: [job] });
+  journal.record('one', 'notes', own);
+  journal.raise('one', job);
+  expect(journal.undoing('one', 'notes', 1, () => own.after)[0].after).toBe('a\n\nB');
+});

@@ -26,7 +26,7 @@ export const CHANGES: Presenters<'renamed' | 'moved' | 'refactoringRefused' | 'r
       findings: findings.map(({ after, ...finding }) => ({ ...finding, after: after && explain(after) })),
     };
   },
-  repaired({ repaired, substituted = [], deprecations, proofs, blocked, diagnostics = [] }) {
+  repaired({ repaired, substituted = [], deprecations, proofs, blocked, notReached, diagnostics = [] }) {
     const commands = repaired.filter(({ isCommand }) => isCommand).length;
     const failing = diagnostics.filter((each) => isError(each) && !each.proof).length;
     const names = substituted.reduce((sum, { count }) => sum + count, 0);
@@ -34,7 +34,7 @@ export const CHANGES: Presenters<'renamed' | 'moved' | 'refactoringRefused' | 'r
       `${counted(repaired.length - commands, 'proof')} repaired`,
       commands && `${counted(commands, 'sentence')} rewritten`,
       names && `${counted(names, 'name')} replaced`,
-      `${proofs.length} still broken`,
+      (proofs[0] ?? !notReached) && `${proofs.length} still broken`,
       failing && `${counted(failing, 'command')} still ${failing === 1 ? 'fails' : 'fail'}`,
       deprecations !== undefined && `${counted(deprecations, 'deprecation warning')} left`,
       blocked && `${counted(blocked, 'file')} not reached, because an import cannot be loaded`,
