@@ -19,7 +19,7 @@ import { withEveryHint } from '../syntax/tactics.js';
 import { rebranchings, withNewBranch } from './branchings.js';
 import { repatterned, withBinders } from './patterns.js';
 import { successorsOf } from './successors.js';
-import { modernised, variantsOf } from './variants.js';
+import { halved, modernised, variantsOf } from './variants.js';
 
 /** A script as far as it runs. */
 export interface Breakage {
@@ -44,6 +44,7 @@ const MOST_SUSPECTS = 4;
 const SIDE_SOLVERS = ['assumption.', 'auto.', 'easy.', 'lia.', 'congruence.', 'simpl in *; auto.', 'eauto with *.'];
 const MOST_NEIGHBOURS = 4;
 const MOST_SIDE_GOALS = 12;
+const MOST_BINDERS = 4;
 
 export class Remedies {
   readonly #failing: Sentence;
@@ -70,9 +71,10 @@ export class Remedies {
   /** These keep what the script does. */
   slight(): Edits[] {
     const gone = lostNameIn(this.breakage.failure.message);
+    const successors = this.clues.renamed.get(lastPart(gone ?? '')) ?? [];
     if (gone)
       return [
-        this.#renamed(gone, this.clues.renamed.get(lastPart(gone)) ?? []),
+        this.#succeeded(gone, successors),
         this.#rewritten([this.#failing], modernised),
         this.#needless(isFinished(this.breakage.proof) ? [this.#failing] : []),
         this.#guessed(gone),
@@ -114,6 +116,25 @@ export class Remedies {
           splices: mentions.map(({ start, end }) => ({ start, end, text })),
           renaming: [lastPart(gone), successor],
         };
+  }
+
+  /** A lemma that went one way has often given way to an equivalence. */
+  async *#succeeded(gone: string, successors: readonly string[]): AsyncIterable<Edit> {
+    yield* this.#renamed(gone, successors);
+    const users = this.breakage.proof.body.filter((each) => namesIn(each).some(({ name }) => name === gone));
+    for (const successor of successors.filter((each) => each !== gone)) {
+      const type = await this.runner.printed(this.#before(this.#failing), `Check ${successor}.`);
+      for (let arity = 0; type.includes('<->') && arity <= MOST_BINDERS; arity++)
+        for (const half of ['proj1', 'proj2'])
+          yield {
+            splices: users.map(({ start, end, text }) => ({
+              start,
+              end,
+              text: halved(text, gone, successor, half, arity),
+            })),
+            renaming: [lastPart(gone), successor],
+          };
+    }
   }
 
   async *#guessed(gone: string): AsyncIterable<Edit> {

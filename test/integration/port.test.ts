@@ -313,3 +313,14 @@ describe('with another toolchain', () => {
     expect(buildsOnOld(now)).toBe(true);
   });
 });
+
+test('a lemma whose successor is an equivalence becomes one direction of that', async ({ skip }) => {
+  skip(isBefore('8.19'), 'this version still has le_lt_or_eq');
+  const text = (lemma) =>
+    lines(
+      'Require Import Arith.',
+      'Lemma a (P : Prop) n m : n <= m -> (n < m -> P) -> (n = m -> P) -> P.',
+      `Proof. intros H l e. elim (${lemma} H). exact l. exact e. Qed.`,
+    );
+  expect((await ported(text('le_lt_or_eq n m'))).text).toBe(text('proj1 (Nat.lt_eq_cases n m)'));
+});
