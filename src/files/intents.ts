@@ -62,10 +62,11 @@ export class Intents {
         this.#reported.add(record);
       }
     }
+    if (records.some((record) => existsSync(record))) notices.push(...(await this.reportAbandoned()));
     return { found: records.some((record) => !existsSync(record)), notices };
   }
 
-  /** For a server that finishes none: tells once of each that a dead server has left. */
+  /** Tells once of each that a dead server has left, and this one may not finish. */
   async reportAbandoned(): Promise<Notice[]> {
     const notices: Notice[] = [];
     for (const record of this.options.folders.flatMap(recordsIn).filter((each) => !this.#reported.has(each))) {

@@ -13,13 +13,15 @@ export interface Overlap {
   at: number;
 }
 
+const SOURCES = /^(?:\S+\.v\r?\n)+$/;
+
 export interface Merge {
   merged: Bytes;
   overlaps: Overlap[];
 }
 
-/** `current` with the change from `base` to `target`. Where they overlap, `merged` has the target's text. */
-export function mergeLines(current: Bytes, base: Bytes, target: Bytes): Merge {
+/** `current` with the change from `base` to `target`. Where they overlap, `merged` has the target's text. Both may add sources to a list in one place. */
+export function mergeLines(current: Bytes, base: Bytes, target: Bytes, isList = false): Merge {
   // The merge is quadratic in the number of equal lines, so it only gets the lines that are not common to all three.
   const [ours, theirs] = [sharedEnds(base, target), sharedEnds(base, current)];
   const head = base.lastIndexOf('\n', Math.min(ours.prefix, theirs.prefix) - 1) + 1;
@@ -34,6 +36,8 @@ export function mergeLines(current: Bytes, base: Bytes, target: Bytes): Merge {
     const [theirText, ourText] = [region.aContent.join('') as Bytes, region.bContent.join('')];
     const start = from + baseLines.slice(0, region.oStart).join('').length;
     const at = from + currentLines.slice(0, region.aStart).join('').length;
+    if (isList && !region.oContent[0] && [theirText, ourText].every((text) => SOURCES.test(text)))
+      return [...new Set((theirText + ourText).split(/(?<=\n)/))].join('');
     if (theirText !== ourText)
       overlaps.push({ start, end: start + region.oContent.join('').length, current: theirText, at });
     return ourText;

@@ -4,6 +4,7 @@
 import { remember } from '../messages/remember.js';
 import { type Piece, piecesOf } from '../syntax/pieces.js';
 import { type Bytes, Source } from '../syntax/source.js';
+import { isReadAlike } from '../syntax/surroundings.js';
 import { type Merge, mergeLines, type Overlap } from './line-merge.js';
 
 /** `current` with the change from `base` to `target`. Undefined if they overlap. */
@@ -16,14 +17,26 @@ export function merge(path: string, current: Bytes, base: Bytes, target: Bytes):
 export function mergeAround(path: string, current: Bytes, base: Bytes, target: Bytes): Merge {
   if (current === base || current === target) return { merged: target, overlaps: [] };
   // Two texts that were each written as a new file are not two halves of one.
-  if (!path.endsWith('.v') || !base) return mergeLines(current, base, target);
+  if (!path.endsWith('.v') || !base) return mergeLines(current, base, target, !path.endsWith('.v'));
   const [old, theirs, ours] = versionsOf(base, current, target);
-  const overlaps: Overlap[] = [];
-  const newline = new Source(current).adopt('\n');
+  const [leading, other] = ours.reorders(old) ? [ours, theirs] : [theirs, ours];
+  const attempt = (order: readonly string[]): Merge =>
+    mergeInOrder(order, [old, theirs, ours], new Source(current).adopt('\n'));
+  const first = attempt(leading.orderWith(other));
+  const second = first.overlaps[0] && attempt(leading.orderWith(other, 'before'));
+  return second && !second.overlaps[0] ? second : first;
+}
+
+function mergeInOrder(
+  order: readonly string[],
+  [old, theirs, ours]: [Version, Version, Version],
+  newline: string,
+): Merge {
+  const [overlaps, kept] = [[] as Overlap[], [] as Piece[]];
   let [merged, previous] = ['', ''];
   /** By where a piece starts, the scope in which its author has put it. */
   const scopes = new Map<number, string | undefined>();
-  for (const id of ours.reorders(old) ? ours.orderWith(theirs) : theirs.orderWith(ours)) {
+  for (const id of order) {
     const [was, their, our] = [old.get(id), theirs.get(id), ours.get(id)];
     const { text, isOverlap } = mergePiece(their, was, our);
     if (isOverlap) overlaps.push(overlapAt(id, old, theirs));
@@ -34,13 +47,23 @@ export function mergeAround(path: string, current: Bytes, base: Bytes, target: B
     const stranded = previous && text && !own.includes('\n') ? newline : own;
     merged += (fitting.find((lead) => lead !== was?.lead) ?? fitting[0] ?? stranded) + text;
     scopes.set(merged.length - text.length, (our && our.scope !== was?.scope ? our : (their ?? our))?.scope);
+    kept.push(...[our?.text === was?.text ? their : our].filter((each) => !!each));
     previous = id;
   }
   // A comment or a proof that one side has left open may swallow what the other has added.
   const found = new Map(
     overlaps[0] ? scopes : piecesOf(merged as Bytes).pieces.map(({ start, scope }) => [start, scope]),
   );
-  const isTangled = [...scopes].some(([start, scope]) => !found.has(start) || found.get(start) !== scope);
+  const isMisread = (author: Version): boolean =>
+    author.pieces.some((piece) => {
+      const was = old.get(piece.id);
+      const isStated = piece.item?.statement.code !== was?.item?.statement.code;
+      const isShared = [theirs, ours].every((each) => each.get(piece.id)?.text === piece.text);
+      return piece.text !== was?.text && !isShared && !isReadAlike(piece, isStated, author.pieces, kept);
+    });
+  const isTangled =
+    [...scopes].some(([start, scope]) => !found.has(start) || found.get(start) !== scope) ||
+    (!overlaps[0] && [theirs, ours].some(isMisread));
   return { merged: merged as Bytes, overlaps: isTangled ? changesOf(old, theirs) : overlaps.sort(byStart) };
 }
 
@@ -128,13 +151,17 @@ class Version {
     return starts.some((start, index) => start < (starts[index - 1] ?? 0));
   }
 
-  /** Its pieces in order. Those that only the other has come after the piece that they follow there. */
-  orderWith(other: Version): string[] {
+  /** Its pieces in order. Those that only the other has come after the piece that they follow there, or before the next. */
+  orderWith(other: Version, side: 'after' | 'before' = 'after'): string[] {
+    const inTurn = <T>(list: readonly T[]): T[] => (side === 'after' ? [...list] : list.toReversed());
     const added = new Map<string, string[]>();
-    let above = '';
-    for (const { id } of other.pieces)
-      if (this.get(id)) above = id;
-      else remember(added, above, () => []).push(id);
-    return [...(added.get('') ?? []), ...this.pieces.flatMap(({ id }) => [id, ...(added.get(id) ?? [])])];
+    let anchor = '';
+    for (const { id } of inTurn(other.pieces))
+      if (this.get(id)) anchor = id;
+      else remember(added, anchor, () => []).push(id);
+    return inTurn([
+      ...(added.get('') ?? []),
+      ...inTurn(this.pieces).flatMap(({ id }) => [id, ...(added.get(id) ?? [])]),
+    ]);
   }
 }

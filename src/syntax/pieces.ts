@@ -1,7 +1,7 @@
 // A source as a row of items and comments, and which of them are the same in two versions of it.
 
 import { remember } from '../messages/remember.js';
-import { Document, endOf, isFinished } from './document.js';
+import { Document, endOf, isFinished, type Item } from './document.js';
 import { commentSpans } from './layout.js';
 import { qualifiedNames } from './names.js';
 import { lastPart, renamed } from './sentence.js';
@@ -11,6 +11,7 @@ import type { Bytes, Span } from './source.js';
 export interface Piece extends Span {
   /** The same in each version that has the piece. */
   id: string;
+  item?: Item;
   name?: string;
   /** Of an item, the sections and modules that it is in. */
   scope?: string;
@@ -65,7 +66,7 @@ function cut(bytes: Bytes): Cut[] {
     const script = isProof ? { text: bytes.slice(statement.end, end), isFinished: isFinished(item) } : undefined;
     const scope = item.blocks.map((block) => block.name).join('.');
     const key = `${scope} ${name ?? code}`;
-    add({ start: statement.start, end }, { name, scope, key, kind: isProof && !name ? code : kind, script });
+    add({ start: statement.start, end }, { item, name, scope, key, kind: isProof && !name ? code : kind, script });
   }
   addUpTo(bytes.length);
   add({ start: bytes.length, end: bytes.length });

@@ -24,7 +24,7 @@ async function after(
         .filter((name) => name !== '.git')
         .map((name) => [name, folder.read(name)]),
     ),
-    left: notices[0]?.left.map((path) => basename(path)),
+    left: notices[0]?.left?.map((path) => basename(path)) ?? notices[0]?.kind,
     records: readdirSync(shared.root).length,
   };
 }
@@ -112,6 +112,7 @@ test('a server that may not write all its files leaves it for another', async ()
   const allows = (path) => !path.endsWith('B.v');
   expect(await after({ 'A.v': NEW, 'B.v': 'b' }, { allows })).toEqual({
     files: { 'A.v': NEW, 'B.v': 'b' },
+    left: 'editHalfMade',
     records: 1,
   });
 });

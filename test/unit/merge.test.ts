@@ -93,7 +93,9 @@ test('a proof that the other side has mended is not changed again', () => {
 
 test('a comment that is left open swallows nothing that the other side has added', () => {
   const base = lemma('a');
-  expect(merged(file(base, lemma('n', 'auto.')), base, `${base}(* todo`)).toBeUndefined();
+  expect(merged(file(base, lemma('n', 'auto.')), base, `${base}(* todo`)).toBe(
+    `${file(base, lemma('n', 'auto.'))}(* todo`,
+  );
 });
 
 test('content lacks a change unless it has all of it', () => {
@@ -108,4 +110,31 @@ test('a proof follows its lemma when the old name goes to a new statement', () =
   expect(merge('A.v', lemma('b', '1 = 1', proved), lemma('b', '1 = 1'), lemma('b_old', '1 = 1') + other)).toBe(
     lemma('b_old', '1 = 1', proved) + other,
   );
+});
+
+test('a new helper stays above the proof that uses it, when the other side reorders the file', () => {
+  const [w, x, h, proved] = [lemma('w'), lemma('x'), lemma('h', 'auto.'), lemma('x', 'exact h.')];
+  expect(merged(w + h + proved, w + x, x + w)).toBe(h + proved + w);
+  expect(merged(x + w, w + x, w + h + proved)).toBe(h + proved + w);
+});
+
+test.for([
+  ['a scope', 'Open Scope Z_scope.\n'],
+  ['a notation', 'Infix "-" := Nat.add.\n'],
+  ['a name', 'Definition pred := S.\n'],
+])("%s that one side adds never changes how the other's new statement is read", ([, added]) => {
+  const [a, t] = ['Definition a := 0.\n', 'Definition t := pred 1 - 2.\n'];
+  expect([merged(a + t, a, a + added), merged(a + added, a, a + t)]).toEqual([a + t + added, a + t + added]);
+  expect([merged(a + t, a, added + a), merged(added + a, a, a + t)]).toEqual([undefined, undefined]);
+});
+
+test('sources that both sides add to a list are all kept, and flags are not', () => {
+  const list = (...lines) => ['-Q . P', 'A.v', ...lines, ''].join('\n');
+  expect(
+    merge('_CoqProject', list('B.v'), list(), list('C.v', 'B.v', 'D.v'))
+      ?.split('\n')
+      .sort(),
+  ).toEqual(list('B.v', 'C.v', 'D.v').split('\n').sort());
+  expect(merge('_CoqProject', list('B.v'), list(), list('C.v'))).toBe(list('B.v', 'C.v'));
+  expect(merge('_CoqProject', list('-arg -w -arg +all'), list(), list('-arg -w -arg -all'))).toBeUndefined();
 });
