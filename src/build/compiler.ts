@@ -10,7 +10,7 @@ import { type Diagnostic, errorAt, isError } from '../messages/findings.js';
 import { lastLines } from '../process/child.js';
 import { stage } from '../process/file-lock.js';
 import { mirror } from '../process/working-folder.js';
-import { mappingOf, withoutOutputFolder } from '../project/flags.js';
+import { mappingOf, withOutputInPlace } from '../project/flags.js';
 import { withArguments } from '../project/programs.js';
 import { isKind } from '../syntax/errors.js';
 import { type Bytes, Source, toBuffer } from '../syntax/source.js';
@@ -62,7 +62,7 @@ export class Compiler {
         await mkdir(folder, { recursive: true });
         await writeFile(copy, toBuffer(text));
         const { accepted, output, stdout } = await this.run(
-          { ...unit, flags: { ...(how.mirrored ? withoutOutputFolder(unit.flags) : unit.flags), loadPath } },
+          { ...unit, flags: { ...(how.mirrored ? withOutputInPlace(unit.flags) : unit.flags), loadPath } },
           [...(how.interfaceOnly ? ['-vos'] : []), copy],
           cwd,
           signal,

@@ -8,7 +8,7 @@ import type { Backend, Command, Environment, Library } from '../messages/environ
 import { Fault } from '../messages/fault.js';
 import { ignoredOptions } from '../messages/lsp-options.js';
 import type { Notice } from '../messages/remarks.js';
-import { withoutOutputFolder } from '../project/flags.js';
+import { withOutputInPlace } from '../project/flags.js';
 import type { Import } from '../syntax/imports.js';
 import { isName } from '../syntax/sentence.js';
 import type { Bytes } from '../syntax/source.js';
@@ -86,7 +86,7 @@ export async function planOn(
   const direct = [...unitsOf(own), ...unitsOf(added)];
   // rocq-lsp learns a file's name from a scratch folder that has the logical name of the real one, and it keeps a name
   // that was given to `abstract`, which a tactic of any import may do. It also ignores some flags.
-  const [ignored] = usual.backend === 'rocq-lsp' ? ignoredOptions(withoutOutputFolder(unit.flags)) : [];
+  const [ignored] = usual.backend === 'rocq-lsp' ? ignoredOptions(unit.flags) : [];
   const needsCoqidetop =
     usual.backend === 'rocq-lsp' &&
     (!!ignored ||
@@ -110,7 +110,7 @@ export async function describe(
   const world = {
     ...prover,
     version: unit.toolchain.version,
-    flags: withoutOutputFolder(view?.flags(unit.flags) ?? unit.flags),
+    flags: withOutputInPlace(view?.flags(unit.flags) ?? unit.flags),
     // A prover refuses a name that is no identifier before it can say so; the compiler has the last word on such files.
     module: unit.module.map((part) => (isName(part) ? part : `_${part.replace(/\W/g, '_')}`)),
     libraries,

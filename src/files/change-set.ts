@@ -25,7 +25,9 @@ export class ChangeSet {
     changes: readonly Change[],
     private readonly basis?: Basis,
   ) {
-    this.changes = changes.filter(({ before, after }) => before !== after);
+    // A file goes last, so that its text is somewhere in the tree at every moment.
+    const goes = ({ after }: Change): number => Number(after === undefined);
+    this.changes = changes.filter(({ before, after }) => before !== after).sort((a, b) => goes(a) - goes(b));
   }
 
   /**

@@ -22,12 +22,17 @@ export async function finish(changes: readonly Change[], recordedAt: number): Pr
     present.map(({ path }) => path),
     AbortSignal.timeout(LOCK_PATIENCE_MS),
   );
+  const giveUp = async (): Promise<string[]> => {
+    const lost = present.filter((change) => contentAt(change.path) === change.after && hasLostText(change, changes));
+    await write(lost.map(({ path, before }) => ({ path, after: before })));
+    return paths;
+  };
   try {
     // After a reset, a stash or a checkout, the files are no longer those that the edit was made for.
-    if (paths.some((path) => headMovedAt(path) > recordedAt)) return paths;
+    if (paths.some((path) => headMovedAt(path) > recordedAt)) return await giveUp();
     if (changes.every((change) => isUndone(change, contentAt(change.path)))) return undefined;
     // Later edits may hide whether it began, and someone may have begun to take it back.
-    if (!hasBegun(present) || present.some((change) => wasPutBack(change, recordedAt))) return paths;
+    if (!hasBegun(present) || present.some((change) => wasPutBack(change, recordedAt))) return await giveUp();
     const [due, left] = [[] as Omit<Change, 'before'>[], new Set(changes)];
     for (const change of present) {
       const { path, before, after } = change;
@@ -38,9 +43,8 @@ export async function finish(changes: readonly Change[], recordedAt: number): Pr
       if (current !== wanted) due.push({ path, after: wanted });
       left.delete(change);
     }
-    if ([...left].some((change) => receivesFrom(changes, change))) return paths;
-    for (const step of await stageAll(due)) step();
-    await flushFoldersOf(due);
+    if ([...left].some((change) => changes.some((giver) => gives(giver, change)))) return await giveUp();
+    await write(due);
     return [...left].map(({ path }) => path);
   } finally {
     release();
@@ -67,19 +71,34 @@ function wasPutBack({ path, before }: Change, recordedAt: number): boolean {
   return before !== undefined && contentAt(path) === before && statSync(path).mtimeMs > recordedAt;
 }
 
-/** Whether the file was to get something that another loses, and would then have had the only copy. */
-function receivesFrom(changes: readonly Change[], { before, after }: Change): boolean {
-  const namesIn = (bytes: Bytes = encode('')): string[] => new Document(bytes).items.flatMap(shortNamesOf);
-  const only = (one?: Bytes, other?: Bytes): string[] => {
-    const others = new Set(namesIn(other));
-    return namesIn(one).filter((name) => !others.has(name));
-  };
-  const gained = new Set(only(after, before));
-  return changes.some(
-    (each) =>
-      (after && each.after === undefined && before === undefined) ||
-      only(each.before, each.after).some((name) => gained.has(name)),
+/** Whether the one file was to get something that the other loses, and would then have the only copy. */
+function gives(giver: Change, receiver: Change): boolean {
+  const gained = new Set(namesOnlyIn(receiver.after, receiver.before));
+  const isMovedWhole = giver.after === undefined && receiver.before === undefined;
+  return (
+    giver !== receiver && (isMovedWhole || namesOnlyIn(giver.before, giver.after).some((name) => gained.has(name)))
   );
+}
+
+/** Whether what the file was to give away has not arrived. */
+function hasLostText(giver: Change, changes: readonly Change[]): boolean {
+  return changes.some((receiver) => {
+    const current = contentAt(receiver.path);
+    return gives(giver, receiver) && (current === undefined || current === receiver.before);
+  });
+}
+
+function namesOnlyIn(one?: Bytes, other?: Bytes): string[] {
+  const [own = [], others = []] = [one, other].map((bytes = encode('')) =>
+    new Document(bytes).items.flatMap(shortNamesOf),
+  );
+  const known = new Set(others);
+  return own.filter((name) => !known.has(name));
+}
+
+async function write(changes: readonly Omit<Change, 'before'>[]): Promise<void> {
+  for (const step of await stageAll(changes)) step();
+  await flushFoldersOf(changes);
 }
 
 /** git logs each commit, reset, stash and change of branch. In a worktree, `.git` is a file that names its folder. */

@@ -65,8 +65,11 @@ export function namesOutputFolder([flag = '']: readonly string[]): boolean {
 }
 
 /** For a run in a mirror of the working folder, which that flag could lead out of. */
-export function withoutOutputFolder(flags: Flags): Flags {
-  return { ...flags, options: flags.options.filter((option) => !namesOutputFolder(option)) };
+export function withOutputInPlace(flags: Flags): Flags {
+  return {
+    ...flags,
+    options: flags.options.map((option) => (namesOutputFolder(option) ? option.with(1, '.') : option)),
+  };
 }
 
 export function isIncidental(flag: string): boolean {

@@ -169,7 +169,7 @@ test.for(['a flag', 'a saved command'])(
     const out = tree({ 'x.ml': '(* By hand. *)' });
     const [flag, command] =
       by === 'a flag'
-        ? [`-arg "-output-directory ${out.root}"`, '']
+        ? [`-arg "-output-directory ${out.root} -w +extraction-default-directory"`, '']
         : ['', `Set Extraction Output Directory "${out.root}".`];
     const saved = `Require Extraction. ${command} Definition x := 1.`;
     const { call } = await project({ _CoqProject: `-Q . P ${flag}`, 'A.v': saved });

@@ -73,7 +73,7 @@ test('if they cannot be taken back either, the record stays and the edit is fini
   const { commit, path, state, records } = setUp();
   vi.mocked(writing.stage).mockImplementationOnce(stage).mockResolvedValueOnce(failing).mockImplementationOnce(failing);
   await expect(commit(CHANGES)).rejects.toMatchObject({
-    reason: { kind: 'halfWritten', files: ['A.v', 'B.v'].map(path) },
+    reason: { kind: 'halfWritten', files: [path('A.v')] },
   });
   await new Intents({ folders: [records.root] }).finishAbandoned();
   expect(state()).toEqual(['A.v=x', 'C.v=c']);

@@ -73,6 +73,11 @@ test('nothing is taken out of a file if its new home has gone', async () => {
   expect(await after(files, { created: 'gone/C.v' })).toEqual({ files, left: ['A.v', 'B.v', 'C.v'], records: 0 });
 });
 
+test('a file that has gone gets its text back, if the move cannot be finished', async () => {
+  expect((await after({ 'A.v': NEW }, { created: 'gone/C.v' })).files).toEqual({ 'A.v': NEW, 'B.v': 'b' });
+  expect((await after({ 'A.v': OLD }, { since: { '.git/logs/HEAD': '' } })).files).toEqual({ 'A.v': OLD, 'B.v': 'b' });
+});
+
 test.for([
   ['a file has been put back', { 'B.v': 'b' }],
   ['git has moved its HEAD', { '.git/logs/HEAD': '' }],
