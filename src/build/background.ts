@@ -19,6 +19,8 @@ export interface ExactBuild {
   run: (snapshot: Snapshot, options: BuildOptions) => Promise<Blocked | undefined>;
   /** What clients are to be told of how it has ended, if anything. */
   news: (failure: Blocked | undefined) => Notice | undefined;
+  /** What they are told if an edit to its sources ends it, and no other has taken its place. */
+  ifDropped?: Notice;
 }
 
 export class BackgroundBuilds {
@@ -59,7 +61,11 @@ export class BackgroundBuilds {
     await this.whenIdle();
   }
 
-  async #run(snapshot: Snapshot, { key, path, run, news }: ExactBuild, build: { failure?: Blocked }): Promise<boolean> {
+  async #run(
+    snapshot: Snapshot,
+    { key, path, run, news, ifDropped }: ExactBuild,
+    build: { failure?: Blocked },
+  ): Promise<boolean> {
     const isWanted = (): boolean => {
       try {
         return this.of(snapshot.renewed(), key) === build;
@@ -82,7 +88,11 @@ export class BackgroundBuilds {
       if (hasEnded) failure = { culprit: path, diagnostics: [errorAt(path, 1, reason)] };
     }
     clearInterval(watch);
-    if (!isWanted()) return false;
+    if (!isWanted()) {
+      const isReplaced = [...this.#running.values()].filter((each) => each === path).length > 1;
+      if (ifDropped && !isReplaced) this.announce(ifDropped);
+      return false;
+    }
     const notice = hasEnded && news(failure);
     if (notice) this.announce(notice);
     if (lasts) build.failure = failure;

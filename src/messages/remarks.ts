@@ -268,6 +268,7 @@ export interface Notices {
   listed: InPath & { file: string };
   unlisted: InPath & { line: string };
   failedAbove: { count: number; line: number; message: string };
+  affectedUnconfirmed: object;
   exactBuildDiffers: { error?: PlacedError; cleared: string[] };
   exactBuildFailed: InPath & { error?: PlacedError };
   refusedAfterAll: InPath & Named & { error: PlacedError };

@@ -3,7 +3,7 @@
 import type { Runner } from '../engine/runner.js';
 import type { State } from '../engine/state-tree.js';
 import type { Exposed } from '../messages/request.js';
-import { Constraints } from '../questions/constraints.js';
+import { type Constraint, Constraints } from '../questions/constraints.js';
 import {
   boundsGained,
   PROOF_UNIVERSES_QUERY,
@@ -23,6 +23,7 @@ import {
   sectionsWithVariables,
 } from '../syntax/document.js';
 import { THEOREMS } from '../syntax/keywords.js';
+import { isUnder } from '../syntax/sentence.js';
 import type { Handler } from './context.js';
 import { inspectorAt } from './inspector.js';
 
@@ -62,9 +63,27 @@ export function typeChangeIn({ notices }: Ending): { before: string; after: stri
 /** Whether a closed proof orders two universes that were there before it in a new way, or Rocq does not say. */
 export async function ordersEarlierUniverses(runner: Runner, { proof, end, reached }: ExaminedProof): Promise<boolean> {
   const universes = proof.terminator?.keyword !== 'Proof' && (await universesAt(runner, end.state));
-  if (!universes) return true;
-  const required = requiredOrder(universes);
-  const earlier = new Constraints(required[0] ? await runner.printed(reached.state, UNIVERSES_QUERY) : '');
+  return !universes || isNewAt(runner, reached.state, requiredOrder(universes));
+}
+
+/** Whether an open proof has, by that state, put a universe of an import below another in a new way. */
+export async function ordersImportedUniverses(
+  runner: Runner,
+  { reached }: ExaminedProof,
+  state: State,
+): Promise<boolean> {
+  const [universes, own] = [await universesAt(runner, state), runner.session.environment.module.join('.')];
+  const required = universes ? requiredOrder(universes) : [];
+  const isImported = (level: string): boolean => level.includes('.') && !isUnder(own, level);
+  return isNewAt(
+    runner,
+    reached.state,
+    required.filter(({ lower }) => isImported(lower)),
+  );
+}
+
+async function isNewAt(runner: Runner, state: State, required: readonly Constraint[]): Promise<boolean> {
+  const earlier = new Constraints(required[0] ? await runner.printed(state, UNIVERSES_QUERY) : '');
   return !required.every((each) => earlier.entails(each));
 }
 

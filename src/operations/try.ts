@@ -2,6 +2,7 @@
 
 import { startOverIfHarmed } from '../engine/reach.js';
 import { NO_GOALS, outputOf, type Runner } from '../engine/runner.js';
+import { Fault } from '../messages/fault.js';
 import type { Attempt, Diagnostic, Goal } from '../messages/findings.js';
 import type { Place } from '../messages/request.js';
 import { publicGoal } from '../prover/prover.js';
@@ -18,6 +19,7 @@ import type { Document } from '../syntax/document.js';
 import { isKind } from '../syntax/errors.js';
 import { readScript } from '../syntax/script.js';
 import type { Handler } from './context.js';
+import { ordersImportedUniverses } from './exposure.js';
 import { describeProof, Diagnoser, wayTo } from './report.js';
 
 export const tryTactics: Handler<'try'> = async ({ runner, document }, { place, tactics }) => {
@@ -33,7 +35,7 @@ export const tryTactics: Handler<'try'> = async ({ runner, document }, { place, 
     const point = await enter();
     const firstWith = new Map<string, string>();
     for (const { tactic, text } of scripts) {
-      const trial = await tryOne(runner, point, text);
+      const trial = await tryOne(runner, examined, point, text);
       const instantiated = 'stop' in trial ? undefined : await instantiatedBy(runner, point, text);
       // The value reaches the rest of the script, which `insert_tactic` would not let it break.
       const attempt = (instantiated && (await objection?.(text))) ?? trial;
@@ -99,6 +101,7 @@ async function placesAt(
 
 async function tryOne(
   runner: Runner,
+  examined: ExaminedProof,
   point: Point,
   script: string,
 ): Promise<(Omit<Attempt, 'tactic'> & { goals: Goal[] }) | ScriptError> {
@@ -113,6 +116,9 @@ async function tryOne(
     run = await runChecked(runner, start, sentences);
   }
   if (run.failure) return { stop: run.failure, before: run.end };
+  // The libraries that are taken on trust may lack a constraint that contradicts it.
+  if (runner.trust && (await ordersImportedUniverses(runner, examined, run.end.state)))
+    throw new Fault('interrupted', { kind: 'needsExactBuild' });
 
   const after = (await runner.goals(run.end.state)) ?? NO_GOALS;
   const [earlier, later] = [openGoals(before), openGoals(after)];

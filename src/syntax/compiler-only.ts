@@ -8,7 +8,7 @@ import type { Document } from './document.js';
 import { isRequire } from './imports.js';
 import { NAVIGATION } from './keywords.js';
 import { commentLikeTokens } from './lexer.js';
-import { MADE_IN_PROOF } from './made-up-names.js';
+import { givesNameToAbstract, MADE_IN_PROOF } from './made-up-names.js';
 import { isName, type Sentence } from './sentence.js';
 import { decode, toBuffer } from './source.js';
 
@@ -44,7 +44,7 @@ export function reasonForCompiler({ source, sentences, items }: Document): Probl
 export function namingAbstract(sentences: readonly Sentence[]): Sentence | undefined {
   const using = sentences.filter(({ code }) => /\babstract\b(?! ?:)/.test(code));
   return (
-    using.find(({ code }) => givesName(code)) ??
+    using.find(({ code }) => givesNameToAbstract(code)) ??
     (using[0] ? sentences.find(({ code }) => MADE_IN_PROOF.test(code)) : takingNameOfPart(sentences))
   );
 }
@@ -58,13 +58,6 @@ function takingNameOfPart(sentences: readonly Sentence[]): Sentence | undefined 
     for (const name of names) declared.add(name);
     return isTaken;
   });
-}
-
-/** As `abstract tactic using name` does. */
-function givesName(code: string): boolean {
-  if (/\babstract\b(?:[^.;|()[\]]|\.\S)*\busing\b/.test(code)) return true;
-  const flatter = code.replace(/\([^()]*\)|\[[^[\]]*\]/g, ' _ ');
-  return flatter !== code && givesName(flatter);
 }
 
 /**

@@ -2,6 +2,7 @@
 
 import { type Item, isOpaque, opening } from './document.js';
 import { AXIOMS, COMMANDS, NAVIGATION, QUERIES, THEOREMS, VARIABLES } from './keywords.js';
+import { givesNameToAbstract } from './made-up-names.js';
 import { qualifiedNames } from './names.js';
 import { identifiers, lastPart, namesOf, type Sentence, withoutStrings } from './sentence.js';
 
@@ -20,7 +21,8 @@ const MADE_UP = /^(.+)_(?:s?ind|rect?)$|^Build_(.+)|^(.+?)_sub(?:proof|term)|^(U
 export function effectOf(item: Item): Effect {
   const { keyword, head, undone } = item.statement;
   const hasCommands = item.kind === 'proof' && item.body.some((each) => each.keyword && !QUERIES.has(each.keyword));
-  if (hasCommands) return 'global';
+  // The name that `abstract` is given outlasts a transparent proof.
+  if (hasCommands || outsideOf(item).some(({ code }) => givesNameToAbstract(code))) return 'global';
   if (undone || QUERIES.has(keyword) || onlyDeclares(item.statement)) return 'named';
   const isInSection = item.blocks.at(-1)?.kind === 'Section';
   const endsWithSection = VARIABLES.has(keyword) || (ENDS_WITH_SECTION.test(keyword) && !head.attributes);
@@ -57,7 +59,7 @@ export function speltIn(sentences: readonly Pick<Sentence, 'code'>[]): Set<strin
 
 /** With the stem of the name that an anonymous proof gets. */
 export function declaredBy(item: Item): string[] {
-  return item.statement.keyword === 'Goal' ? ['Unnamed_thm'] : shortNamesOf(item);
+  return item.statement.keyword === 'Goal' ? ['Unnamed_thm', ...shortNamesOf(item)] : shortNamesOf(item);
 }
 
 /** Whether all that a module holds matters to the sentence, if it names one. */

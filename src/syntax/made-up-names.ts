@@ -7,3 +7,11 @@ export const AUXILIARY = /(?:_subproof|_subterm|_obligation_|_proj_(?:l2r|r2l))\
 export const UNNAMED_GOAL = /(?:^|\.)Unnamed_thm(\d*)$/;
 /** What is assumed under a name that Rocq made up was admitted, since an axiom gets its name from its author. */
 export const UNNAMED_PROOF = new RegExp(`(?:_obligation_|_instance_)\\d+$|${UNNAMED_GOAL.source}`);
+
+/** As `abstract tactic using name` does. */
+export function givesNameToAbstract(code: string): boolean {
+  if (!code.includes('abstract')) return false;
+  if (/\babstract\b(?:[^.;|()[\]]|\.\S)*\busing\b/.test(code)) return true;
+  const flatter = code.replace(/\([^()]*\)|\[[^[\]]*\]/g, ' _ ');
+  return flatter !== code && givesNameToAbstract(flatter);
+}

@@ -45,6 +45,7 @@ function exactBuildOf(
       );
       return statuses.flatMap(([, status]) => ('culprit' in status && !culprits.has(status.culprit) ? status : []))[0];
     },
+    ifDropped: { kind: 'affectedUnconfirmed' },
     news: (failure) =>
       (failure ?? cleared[0]) ? { kind: 'exactBuildDiffers', error: failure?.diagnostics[0], cleared } : undefined,
   };

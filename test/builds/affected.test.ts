@@ -199,3 +199,24 @@ test.for([
   const repo = await built({ 'lib/C.v': lines(old, below), 'app/A.v': lines('Require Import Lib.C.', user) });
   expect((await repo.after(old, changed)).status).toBe('rejected');
 });
+
+test.for([
+  ['Save', 'Goal 1 = 1. reflexivity. Save l.'],
+  ['Defined', 'Goal 1 = 1. reflexivity. Defined l.'],
+  ['abstract', 'Definition d : 1 = 1. abstract reflexivity using l. Defined.'],
+])('it runs the users of a name that %s gives', async ([, text]) => {
+  const repo = await built({
+    'lib/C.v': text,
+    'app/A.v': 'Require Import Lib.C. Lemma a : 1 = 1. Proof. exact l. Qed.',
+  });
+  expect((await repo.after('1 = 1', '2 = 2')).status).toBe('rejected');
+});
+
+test('a reply says if an edit has ended the exact build that was to follow', async () => {
+  const repo = await built(FILES);
+  await repo.after('End s.', 'End s. Check 0.');
+  repo.write('lib/C.v', `${BASE}Check 1.`);
+  await eventually(async () =>
+    expect((await repo.call('server_status')).text).toContain('no exact build has confirmed'),
+  );
+});

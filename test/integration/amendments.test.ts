@@ -126,6 +126,19 @@ test('a step that the universes of a changed definition contradict is reported a
   await repo.hear(/accepted on trust, and Rocq refuses it[^]*niverse/);
 });
 
+test.for([
+  ['0', '(U : V)', 'fails'],
+  ['(U : V)', '0', 'changes'],
+])('such a tactic is tried only against the exact build, once %s has become %s', async ([before, after, outcome]) => {
+  const text = (value) => `${base()}${UNIVERSES} Definition k := ${value}.`;
+  const repo = await warm({ ...FILES, 'lib/C.v': text(before) });
+  repo.write('lib/C.v', text(after));
+  const tried = repo.step('pose (V : U)');
+  setTimeout(repo.release, 1500);
+  const { text: reply, unchecked } = await tried;
+  expect([reply.includes('niverse inconsistency'), unchecked]).toEqual([outcome === 'fails', undefined]);
+});
+
 describe('interfaces are built first', () => {
   const ADDS = 'Lemma adds : b0 + 0 = b0. Proof. reflexivity. Qed.';
   const INSTANCE = 'Class K := k : nat. #[export] Instance i : K := o.';
@@ -167,11 +180,6 @@ describe('interfaces are built first', () => {
       'to print a new name that a variable hides',
       { after: 'Definition k := 2. Definition j := k + 1.' },
       'assert (forall k : nat, j = k); [intro; unfold j|]',
-    ],
-    [
-      'before a step is refused for the universes of what has gone',
-      { before: `${UNIVERSES} Definition k : V := U.`, after: UNIVERSES },
-      'pose (V : U)',
     ],
     ['for a notation', { after: 'Notation "#1" := c.' }, 'idtac'],
     ['for a name that shadows another', { after: 'Definition pred := 7.' }, typeOf('pred')],
