@@ -14,6 +14,8 @@ const MOST_RESENDABLE = 16;
 
 interface Work extends Running {
   key: string;
+  /** Its tool and what that works on, which is enough to cancel it by. */
+  subject: string;
   controller: AbortController;
   progress: Progress;
   listeners: Set<(progress: Progress) => void>;
@@ -44,6 +46,7 @@ export class Calls {
   async answer(request: Request, exchange: Exchange): Promise<Result> {
     const deadline = performance.now() + this.toolbox.settings.replyWithinMs;
     const key = JSON.stringify([request.tool.name, request.args]);
+    const subject = JSON.stringify([request.tool.name, request.args.project, request.args.file, request.args.name]);
     const delivery = edits(request.tool) ? exchange.delivery : undefined;
     const sentKey = `${delivery?.id} ${key}`;
     const wait = (work: Work): Promise<Result> => {
@@ -51,11 +54,15 @@ export class Calls {
       void delivery?.dropped.then(() => this.#sent.get(sentKey) === work && this.#keep(key, work));
       return this.#await(key, request, work, deadline, exchange);
     };
-    const afresh = (): Promise<Result> => wait(this.#start(key, (caller) => this.toolbox.start(request, caller)));
+    const afresh = (): Promise<Result> =>
+      wait(this.#start({ key, subject }, (caller) => this.toolbox.start(request, caller)));
 
     if (request.cancel) {
-      const work = this.#take(key) ?? [...this.#all].find((each) => each.key === key);
+      const known = new Set([...this.#pending.map((entry) => entry.work), ...this.#all]);
+      const [only, other] = [...known].filter((each) => each.subject === subject);
+      const work = [...known].find((each) => each.key === key) ?? (other ? undefined : only);
       if (!work) throw new Fault('no_target', { kind: 'nothingToCancel' });
+      this.#take(key, work);
       const isRunning = this.#all.has(work);
       if (!isRunning && !edits(request.tool)) return failure(cancelled());
       work.isStopping = true;
@@ -69,7 +76,8 @@ export class Calls {
       const result = await wait(joined);
       const validity = result.status === 'pending' || exchange.signal.aborted ? 'current' : joined.validity();
       if (validity === 'current') return result;
-      if (validity === 'outdated') return wait(this.#start(key, (caller) => joined.recheck(caller, result)));
+      if (validity === 'outdated')
+        return wait(this.#start({ key, subject }, (caller) => joined.recheck(caller, result)));
     }
     // An obsolete edit must not write beside its successor. An obsolete read first hands over the builds that they share.
     const retire = (): void => joined.controller.abort(cancelled());
@@ -82,7 +90,7 @@ export class Calls {
     for (const { work } of this.#pending.splice(0)) clearTimeout(work.expiry);
   }
 
-  #start(key: string, run: (caller: Caller) => Running): Work {
+  #start(names: Pick<Work, 'key' | 'subject'>, run: (caller: Caller) => Running): Work {
     const controller = new AbortController();
     let counted: Progress | undefined;
     const progress = (update: Progress): void => {
@@ -92,7 +100,7 @@ export class Calls {
       for (const listener of work.listeners) listener(work.progress);
     };
     const running = run({ client: this.client, signal: controller.signal, progress });
-    const work: Work = { ...running, key, controller, progress: { kind: 'queued' }, listeners: new Set() };
+    const work: Work = { ...running, ...names, controller, progress: { kind: 'queued' }, listeners: new Set() };
     this.#all.add(work);
     void work.result.then(() => this.#all.delete(work));
     return work;

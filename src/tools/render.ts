@@ -123,7 +123,8 @@ function withCases({ diagnostics = [], proofs = [] }: Result): {
   const others = proofs.flatMap((entry) => {
     const errors = diagnostics.filter(({ file, proof }) => proof === entry.name && (entry.file ?? file) === file);
     const admits = entry.admits?.filter((each) => {
-      const error = errors.find(({ line, message }) => line === each.line && message === each.broken);
+      const alike = errors.filter(({ line, message }) => line === each.line && message === each.broken);
+      const error = alike.find(({ goal }) => goal?.conclusion === each.conclusion) ?? alike[0];
       return !error || !remember(cases, error, () => []).push(each);
     });
     return entry.admits?.[0] && !admits?.[0] ? [] : [{ ...entry, admits }];

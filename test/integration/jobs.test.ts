@@ -83,7 +83,7 @@ describe('close_admits', () => {
     const repo = await project({ 'A.v': stubs('1 = 1', HARD) }, IMPATIENT);
     const request = { file: 'A.v', search_ms: 200_000 };
     await pendingUntil(repo, 'close_admits', request, ({ written }) => written);
-    const result = await repo.call('close_admits', { ...request, cancel: true });
+    const result = await repo.call('close_admits', { file: 'A.v', cancel: true });
     expect([names(result.solved), names(result.not_reached)]).toEqual([['l0'], ['l1']]);
   });
 

@@ -1160,3 +1160,8 @@ test('a broken case that happens to prove the goal of another broken one keeps i
   await doc.fill('a', 'S n + 0 = S n', 'now rewrite <- plus_n_O.');
   expect(doc.text()).toBe(text('now rewrite <- plus_n_O.'));
 });
+
+test('two cases that fail alike on one line are each shown under their own error', async () => {
+  const doc = await document(lines('Lemma a : 1 = 1 /\\ 2 = 2.', 'Proof. split. - assumption. - assumption. Qed.'));
+  expect((await doc.call('check_file')).text).toMatch(/error[^]*#1[^]*error[^]*#2/);
+});
