@@ -324,3 +324,9 @@ test('a lemma whose successor is an equivalence becomes one direction of that', 
     );
   expect((await ported(text('le_lt_or_eq n m'))).text).toBe(text('proj1 (Nat.lt_eq_cases n m)'));
 });
+
+test('a removed name gets its successor although an error above it stays', async ({ skip }) => {
+  skip(isBefore('8.19'), 'this version still has plus_comm');
+  const text = (name) => lines('Require Import Arith.', `Lemma a : False. Proof. apply no_such. rewrite ${name}. Qed.`);
+  expect((await ported(text('plus_comm'), { search_ms: 200 })).text).toBe(text('Nat.add_comm'));
+});

@@ -10,7 +10,7 @@ import { coversLine } from '../../syntax/names.js';
 import { namesDatabase } from '../../syntax/tactics.js';
 import type { Draft, Edit } from './draft.js';
 import { mendLibraries } from './libraries.js';
-import { TACTICS } from './removed.js';
+import { removedAs, TACTICS } from './removed.js';
 import { rewritesOf } from './rewrites.js';
 import { type Known, type Successors, successorsOf } from './successors.js';
 
@@ -28,6 +28,7 @@ export class Porting {
   readonly successors = new Map<string, Successors>();
   /** The rewrites that have been tried, each with its old text. */
   readonly #tried = new Set<string>();
+  readonly #lookedUp = new Set<string>();
 
   constructor(
     private readonly draft: Draft,
@@ -79,8 +80,12 @@ export class Porting {
       // One that the file declares above is unknown only because that declaration fails.
       const isOwn = (name: string): boolean => (declared.get(name) ?? Infinity) < item.index;
       const [lost, spellings] = [lostNameIn(message), new Map<string, Promise<string | undefined>>()];
+      const { line } = item.statement;
       if (lost && !successors.has(lost) && !isOwn(lost))
-        successors.set(lost, await successorsOf(draft, lost, { line: item.statement.line, message }, this.known));
+        successors.set(lost, await successorsOf(draft, lost, { line, message }, this.known));
+      for (const name of await this.#hiddenByError(item))
+        if (!declared.has(name))
+          successors.set(name, await successorsOf(draft, name, { line, message: '' }, this.known));
       for (const sentence of item.sentences)
         for (const { name: from, start, end } of namesIn(sentence)) {
           const text = successorIn(item, successors.get(from), usesLastResorts);
@@ -100,6 +105,18 @@ export class Porting {
     }
     draft.apply([...edits.values()]);
     return edits.size > 0;
+  }
+
+  /** The removed names in an item that Rocq does not come to, since it stops at the first error. */
+  async #hiddenByError({ sentences, statement }: Item): Promise<string[]> {
+    const hidden: string[] = [];
+    for (const { name } of sentences.flatMap(namesIn)) {
+      if (!SURELY_GLOBAL.test(name) || this.successors.has(name) || this.#lookedUp.has(name)) continue;
+      this.#lookedUp.add(name);
+      const mayHaveGone = this.known.renames.has(name) || !!(await removedAs(name))[0];
+      if (mayHaveGone && !(await this.draft.meaningOf(name, statement.line))) hidden.push(name);
+    }
+    return hidden;
   }
 
   /** The caller's renames may go round in a circle. */
