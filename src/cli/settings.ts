@@ -8,6 +8,7 @@ import * as z from 'zod';
 import { Fault } from '../messages/fault.js';
 import type { Settings } from '../messages/settings.js';
 import { realPath } from '../process/paths.js';
+import { namedSharedFolder } from '../process/private-folder.js';
 
 const BACKENDS = ['auto', 'rocq-lsp', 'coqidetop'] as const;
 /** Node's timers go no further than about 24 days. */
@@ -132,7 +133,7 @@ export function settingsFrom(options: Options): Settings {
         : undefined,
     buildWaitMs: options.exactBuilds ? Infinity : options.buildWait * 1000,
     store: store === false ? undefined : { folder: storeFolder(store), capBytes: storeSize * 1024 * 1024 },
-    records: process.env.ROCQ_QUARRY_SHARED || envPaths('rocq-quarry', { suffix: '' }).data,
+    records: namedSharedFolder() ?? realPath(envPaths('rocq-quarry', { suffix: '' }).data),
     tools: options.tools,
     replies: options.replies,
     replyWithinMs: options.replyWithin * 1000,

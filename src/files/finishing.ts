@@ -29,7 +29,9 @@ export async function finish(changes: readonly Change[], recordedAt: number): Pr
   };
   try {
     // After a reset, a stash or a checkout, the files are no longer those that the edit was made for.
-    if (paths.some((path) => headMovedAt(path) > recordedAt)) return await giveUp();
+    const moves = paths.flatMap((path) => headMovesSince(recordedAt, path));
+    const isAsLeft = changes.every(({ path, before, after }) => [before, after].includes(contentAt(path)));
+    if (moves.some((move) => !isAsLeft || !move.startsWith('commit'))) return await giveUp();
     if (changes.every((change) => isUndone(change, contentAt(change.path)))) return undefined;
     // Later edits may hide whether it began, and someone may have begun to take it back.
     if (!hasBegun(present) || present.some((change) => wasPutBack(change, recordedAt))) return await giveUp();
@@ -101,12 +103,15 @@ async function write(changes: readonly Omit<Change, 'before'>[]): Promise<void> 
   await flushFoldersOf(changes);
 }
 
-/** git logs each commit, reset, stash and change of branch. In a worktree, `.git` is a file that names its folder. */
-function headMovedAt(path: string): number {
+/** As git logs them, such as `commit: ...` or `reset: ...`. In a worktree, `.git` is a file that names git's folder. */
+function headMovesSince(time: number, path: string): string[] {
   const git = [...ancestors(dirname(path))].map((folder) => join(folder, '.git')).find((each) => existsSync(each));
-  if (!git) return 0;
+  if (!git) return [];
   const named = statSync(git).isFile() ? /^gitdir: (.*)/.exec(readFileSync(git, 'utf8'))?.[1] : undefined;
-  return statSync(resolve(dirname(git), named ?? '.git', 'logs/HEAD'), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  const log = resolve(dirname(git), named ?? '.git', 'logs/HEAD');
+  if (!existsSync(log) || statSync(log).mtimeMs <= time) return [];
+  const entries = [...readFileSync(log, 'utf8').matchAll(/ (\d+) [-+]\d{4}\t(.*)/g)];
+  return entries.flatMap(([, seconds, move = '']) => (Number(seconds) >= Math.floor(time / 1000) ? move : []));
 }
 
 export async function flushFoldersOf(changes: readonly Pick<Change, 'path'>[]): Promise<void> {

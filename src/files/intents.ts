@@ -101,7 +101,7 @@ export class Intents {
     try {
       makePrivate(folder);
     } catch (error) {
-      if (Fault.from(error).code !== 'permission_denied') throw error;
+      if (Fault.from(error).code === 'disk_full') throw error;
       throw new Fault('permission_denied', { kind: 'noRecordFolder', path: folder });
     }
     const record = join(folder, `intent-${randomUUID()}.v1`);

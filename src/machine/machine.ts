@@ -7,7 +7,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { tryLockAt } from '../process/file-lock.js';
 import { isSuspended } from '../process/inspect.js';
-import { makePrivate } from '../process/private-folder.js';
+import { makePrivate, namedSharedFolder } from '../process/private-folder.js';
 
 const RETRY_MS = 10;
 const TRIES_PER_REPORT = 50;
@@ -22,7 +22,7 @@ const UNGUARDED: Claim = { release: () => undefined, post: () => undefined };
 
 export class Machine {
   /** Not below `TMPDIR`, which MCP clients do not pass on. */
-  constructor(readonly folder = process.env.ROCQ_QUARRY_SHARED || `/tmp/rocq-quarry.${process.getuid?.()}`) {}
+  constructor(readonly folder = namedSharedFolder() ?? `/tmp/rocq-quarry.${process.getuid?.()}`) {}
 
   /** Undefined if someone else has it. The first word of a name says what kind of thing it is. */
   async tryClaim(name: string): Promise<Claim | undefined> {
@@ -84,7 +84,7 @@ export class Machine {
   /** Removes what dead servers have left, and the folder if no other needs it and the user has not named it. */
   async tidy(): Promise<void> {
     await this.posts('');
-    if (!process.env.ROCQ_QUARRY_SHARED) orNothing(() => rmdirSync(this.folder));
+    if (!namedSharedFolder()) orNothing(() => rmdirSync(this.folder));
   }
 
   #pathOf(name: string): string {

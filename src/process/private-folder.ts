@@ -1,6 +1,14 @@
 // A folder that only this user can read or write.
 
 import { chmodSync, lstatSync, mkdirSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { realPath } from './paths.js';
+
+/** The user's own choice may be a link, which a folder in `/tmp` may not. */
+export function namedSharedFolder(): string | undefined {
+  const named = process.env.ROCQ_QUARRY_SHARED;
+  return named ? realPath(resolve(named)) : undefined;
+}
 
 /** Makes it if need be. Throws if someone else could have put something there. */
 export function makePrivate(folder: string): void {

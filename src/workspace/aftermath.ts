@@ -146,10 +146,10 @@ export async function withoutIdleNotices<T extends Outcome>(call: Call, file: st
 }
 
 /**
- * `names` are the declarations that have gone, have another statement, or were finished and have another script.
+ * `names` are the declarations that are `gone`, have another statement, or were finished and have another script.
  * `scripts` are the titles of the finished proofs whose script has gone, whatever has become of the statement.
  */
-export function overwrittenBy({ before, after }: Change): { names: string[]; scripts: string[] } {
+export function overwrittenBy({ before, after }: Change): Record<'names' | 'gone' | 'scripts', string[]> {
   const [old = [], now = []] = [before, after].map((bytes = encode('')) => new Document(bytes).items);
   const isDone = (item: Item): item is Proof => item.kind === 'proof' && isFinished(item);
   const scriptOf = (item: Item): string =>
@@ -159,7 +159,9 @@ export function overwrittenBy({ before, after }: Change): { names: string[]; scr
   const finished = new Set(now.filter(isDone).map(scriptOf));
   const isKept = (item: Item): boolean =>
     statements.has(item.statement.code) && (!isDone(item) || finished.has(scriptOf(item)));
+  const declared = new Set(now.flatMap(qualifiedNames));
   return {
+    gone: old.flatMap(qualifiedNames).filter((name) => !declared.has(name)),
     names: old.filter((item) => !isKept(item)).flatMap(qualifiedNames),
     scripts: old.filter(isDone).flatMap((proof) => (scripts.has(scriptOf(proof)) ? [] : titleOf(proof))),
   };

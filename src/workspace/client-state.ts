@@ -43,6 +43,8 @@ export class ClientState {
   readonly lastProofs = new LRUCache<string, string>({ max: 2000 });
   /** By client, file and hash: the proofs in which the last reply with that hash had it. */
   readonly shownAdmits = new LRUCache<string, string[]>({ max: 20_000 });
+  /** Digests of the writes that were refused to clients with no name. */
+  readonly refused = new LRUCache<string, true>({ max: 2000 });
   /** By client and file. */
   readonly seen = new LRUCache<string, Seen>({
     max: 4096,

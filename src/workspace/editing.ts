@@ -4,6 +4,8 @@ import { readIfPresent } from '../files/access.js';
 import type { Change } from '../files/change.js';
 import { removeEmpty } from '../files/change-set.js';
 import { withOldLineEnds } from '../files/line-ends.js';
+import { digestOf } from '../files/disk.js';
+import { Fault } from '../messages/fault.js';
 import { isError } from '../messages/findings.js';
 import type { Outcome } from '../messages/outcome.js';
 import { mentionsBeside, removalOf, requireWhole } from '../refactor/replace/removal.js';
@@ -52,20 +54,34 @@ async function writeContent(call: Call, file: string, content: string): Promise<
   const change = await rewrite(call, file, (before) => {
     if (before === undefined) return given;
     given = fitForCoqdep(before, withOldLineEnds(before, new Source(before).withContent(content)));
+    if (call.caller.client.isShared) refuseLossOnce(call, { path: file, before, after: given });
     return withUnseen(call, file, before, given);
   });
   see(call, file, given);
   if (knewText && change.before === undefined) call.notices.push({ kind: 'wasRemoved', path: file });
-  const overwritten = isUnseen || !hasWritten ? overwrittenBy(change) : { names: [], scripts: [] };
-  const [names, replaced] = [isUnseen ? overwritten.names : [], hasWritten ? [] : overwritten.scripts];
+  // A first call on the file has not shown its text, which the client may have read before someone added to it.
+  const { names: changed = [], gone = [], scripts: replaced = [] } = hasWritten ? {} : overwrittenBy(change);
+  const names = isUnseen ? changed : gone;
   if (names[0]) call.notices.push({ kind: 'replacedUnseen', path: file, names });
   if (change.after !== given) call.notices.push({ kind: 'keptOthers', path: file });
   const outcome = await checkAfter(call, file, change, true);
   // The old text of such a proof may have been someone else's, which this client has never read.
   const failing = new Set(outcome.diagnostics?.filter(isError).map(({ proof }) => proof));
   const broken = replaced.filter((name) => failing.has(name));
-  const reopened = [...new Set([...((names[0] ? reopenedBy([change], true) : outcome.reopened) ?? []), ...broken])];
+  const reopened = [
+    ...new Set([...((isUnseen && names[0] ? reopenedBy([change], true) : outcome.reopened) ?? []), ...broken]),
+  ];
   return { ...outcome, reopened: reopened[0] ? reopened : undefined };
+}
+
+/** Of a client with no name, nothing says what it has seen, and it cannot undo. To send the same content again confirms it. */
+function refuseLossOnce(call: Call, change: Change): void {
+  const { gone } = overwrittenBy(change);
+  const names = [...new Set([...gone, ...(reopenedBy([change], true) ?? [])])];
+  const [{ refused }, key] = [call.services.clients, digestOf(JSON.stringify(change))];
+  if (!names[0] || refused.has(key)) return;
+  refused.set(key, true);
+  throw new Fault('edit_conflict', { kind: 'wouldLose', path: change.path, names });
 }
 
 export async function deleteLemmas(

@@ -143,6 +143,8 @@ describe('with a token', () => {
     const nameless = await clientNamed('');
     expect(await nameless('insert_tactic', { name: 'a', tactic: 'exact I.' })).toMatchObject({ closed: true });
     expect((await (await clientNamed(''))('undo_step')).error.message).toMatch(/no name.*client=/);
+    expect((await nameless('edit_file', { content: TEXT })).error.message).toContain('drop or reopen a');
+    expect((await nameless('edit_file', { content: TEXT })).reopened).toEqual(['a']);
     expect(await server.post({ 'mcp-protocol-version': '2026-07-28' })).toBe(401);
   });
 

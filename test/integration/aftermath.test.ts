@@ -247,3 +247,10 @@ test('a plain proof, or a new file that an import was waiting for, puts none at 
   const proved = await expectOk(repo, 'edit_file', { file: 'A.v', find: 'Admitted.', replace: 'auto. Qed.' });
   expect(created.text + proved.text).not.toContain('may break');
 });
+
+test('a first whole-file write names what it drops, although the client has looked at one proof', async () => {
+  const OPEN = 'Lemma a : True.\nAdmitted.\n';
+  const repo = await project({ 'A.v': `Definition helper := 0.\n${OPEN}` });
+  await repo.call('focus_proof', { file: 'A.v', name: 'a' });
+  expect((await repo.call('edit_file', { file: 'A.v', content: OPEN })).text).toContain('declares or proves helper');
+});

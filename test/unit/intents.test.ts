@@ -31,6 +31,12 @@ async function after(
 
 const [OLD, NEW] = ['a\n\nz', 'x\n\nz'];
 
+const logged = (move) => ({ '.git/logs/HEAD': `0 1 A <a@b> 9999999999 +0000\t${move}\n` });
+
+test('a commit of other files does not stop the rest', async () => {
+  expect((await after({ 'A.v': NEW, 'B.v': 'b' }, { since: logged('commit: notes') })).left).toEqual([]);
+});
+
 test('a write that a dead server began is finished', async () => {
   expect(await after({ 'A.v': NEW, 'B.v': 'b' })).toEqual({ files: { 'A.v': NEW, 'C.v': 'é' }, left: [], records: 0 });
 });
@@ -75,12 +81,15 @@ test('nothing is taken out of a file if its new home has gone', async () => {
 
 test('a file that has gone gets its text back, if the move cannot be finished', async () => {
   expect((await after({ 'A.v': NEW }, { created: 'gone/C.v' })).files).toEqual({ 'A.v': NEW, 'B.v': 'b' });
-  expect((await after({ 'A.v': OLD }, { since: { '.git/logs/HEAD': '' } })).files).toEqual({ 'A.v': OLD, 'B.v': 'b' });
+  expect((await after({ 'A.v': OLD }, { since: logged('reset: moving to HEAD') })).files).toEqual({
+    'A.v': OLD,
+    'B.v': 'b',
+  });
 });
 
 test.for([
   ['a file has been put back', { 'B.v': 'b' }],
-  ['git has moved its HEAD', { '.git/logs/HEAD': '' }],
+  ['git has moved its HEAD', logged('reset: moving to HEAD')],
 ])('the rest is not written once %s', async ([, since]) => {
   const files = { 'A.v': NEW, 'B.v': 'b' };
   expect(await after(files, { since })).toEqual({ files, left: ['A.v', 'B.v', 'C.v'], records: 0 });

@@ -100,7 +100,7 @@ const PROBLEMS: Cases<Problems> = {
     `${explain(cause)}\nOnly ${listed(files)} got the edit, which could not be taken back. Call check_file, which writes the rest, and do not repeat the edit.`,
   overwritten: ({ path }) => `Another program keeps changing ${path}. Nothing was written; call again.`,
   noRecordFolder: ({ path }) =>
-    `An edit to several files keeps a record in ${path}, which must be yours and writable by nobody else. Run chmod 700 on it, or set ROCQ_QUARRY_SHARED to such a folder.`,
+    `An edit to several files keeps a record in ${path}, which must be yours, and writable by you alone. Create it or run chmod 700 on it, or set ROCQ_QUARRY_SHARED to such a folder.`,
   unseenOverlap: ({ path, places, more }) =>
     [
       `Since you last saw ${path}, someone else has changed what this content changes too, so nothing was written.`,
@@ -187,6 +187,8 @@ const PROBLEMS: Cases<Problems> = {
   nothingInLines: () => '`lines` holds no command.',
   skippedDestination: ({ path, folder }) => `${path} is in ${folder}, where no build looks for a project's sources.`,
   inNoProject: ({ path }) => `${path} is in no project, so it can neither import this file nor be imported by it.`,
+  wouldLose: ({ path, names }) =>
+    `This content would drop or reopen ${listed(names)} in ${path}, which may be someone else's work, so nothing was written. Send it again to overwrite them.`,
   finishedMeanwhile: ({ name }) => `Someone has finished ${name} while this call ran, so nothing was written.`,
   inNoTheory: ({ path }) => `No dune theory holds ${path}. A subfolder needs \`(include_subdirs qualified)\`.`,
   unmappedDestination: ({ path }) =>
