@@ -44,7 +44,9 @@ const MOST_SUSPECTS = 4;
 const SIDE_SOLVERS = ['assumption.', 'auto.', 'easy.', 'lia.', 'congruence.', 'simpl in *; auto.', 'eauto with *.'];
 const MOST_NEIGHBOURS = 4;
 const MOST_SIDE_GOALS = 12;
-const MOST_BINDERS = 4;
+const HALVES = [false, true].flatMap((binds) =>
+  [0, 1, 2, 3, 4].flatMap((arity) => ['proj1', 'proj2'].map((half) => ({ binds, arity, half }))),
+);
 
 export class Remedies {
   readonly #failing: Sentence;
@@ -124,16 +126,15 @@ export class Remedies {
     const users = this.breakage.proof.body.filter((each) => namesIn(each).some(({ name }) => name === gone));
     for (const successor of successors.filter((each) => each !== gone)) {
       const type = await this.runner.printed(this.#before(this.#failing), `Check ${successor}.`);
-      for (let arity = 0; type.includes('<->') && arity <= MOST_BINDERS; arity++)
-        for (const half of ['proj1', 'proj2'])
-          yield {
-            splices: users.map(({ start, end, text }) => ({
-              start,
-              end,
-              text: halved(text, gone, successor, half, arity),
-            })),
-            renaming: [lastPart(gone), successor],
-          };
+      const ways = type.includes('<->') ? HALVES.map((way) => ({ ...way, gone, successor })) : [];
+      const scripts = new Map(
+        ways.map((way) => users.map(({ text }) => halved(text, way))).map((texts) => [texts.join(), texts]),
+      );
+      for (const texts of scripts.values())
+        yield {
+          splices: users.map(({ start, end }, at) => ({ start, end, text: texts[at] ?? '' })),
+          renaming: [lastPart(gone), successor],
+        };
     }
   }
 

@@ -102,20 +102,25 @@ function* withPremise(text: string, { head, args, start, end }: Application, put
 }
 
 /**
- * For a lemma whose successor is an equivalence: each use becomes one direction of that. The direction is taken after
- * the first `arity` arguments.
+ * For a lemma whose successor is an equivalence: each use becomes one direction of that, taken after the first `arity`
+ * arguments. A use with none `binds` them, as `apply ... with` needs, or else leaves holes.
  */
-export function halved(text: string, gone: string, successor: string, half: string, arity: number): string {
+export function halved(
+  text: string,
+  how: { gone: string; successor: string; half: string; arity: number; binds: boolean },
+): string {
+  const { gone, successor, half, arity, binds } = how;
   const uses = applicationsIn(text).filter(({ head }) => head.text === gone);
   // From the last, so that one which is an argument of another is done first.
   const last = uses.at(-1);
   if (!last) return text;
   const given = last.args.slice(0, arity);
-  const args = [...given.map((each) => each.text), ...Array<string>(arity - given.length).fill('_')];
+  const bound = binds && !given[0] ? ['n', 'm', 'p', 'q'].slice(0, arity) : [];
+  const args = Array.from({ length: arity }, (_, at) => given[at]?.text ?? bound[at] ?? '_');
   const [before, after] = [text.slice(0, last.start), text.slice(given.at(-1)?.end ?? last.head.end)];
-  const term = `${half} (${[successor, ...args].join(' ')})`;
+  const term = `${bound[0] ? `fun ${bound.join(' ')} => ` : ''}${half} (${[successor, ...args].join(' ')})`;
   const whole = /\(\s*$/.test(before) ? before + term + after : `${before}(${term})${after}`;
-  return uses[1] ? halved(whole, gone, successor, half, arity) : whole;
+  return uses[1] ? halved(whole, how) : whole;
 }
 
 /** For a type that has gained or lost a constructor: one branch more or fewer, in a pattern or among tactics. */

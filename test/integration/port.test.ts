@@ -330,3 +330,14 @@ test('a removed name gets its successor although an error above it stays', async
   const text = (name) => lines('Require Import Arith.', `Lemma a : False. Proof. apply no_such. rewrite ${name}. Qed.`);
   expect((await ported(text('plus_comm'), { search_ms: 200 })).text).toBe(text('Nat.add_comm'));
 });
+
+test('that direction binds its arguments where `with` gives one', async ({ skip }) => {
+  skip(isBefore('8.19'), 'this version still has plus_le_reg_l');
+  const text = (lemma) =>
+    lines(
+      'Require Import Arith.',
+      'Lemma a k x y : k + x <= k + y -> x <= y.',
+      `Proof. intros H. apply ${lemma} with k. exact H. Qed.`,
+    );
+  expect((await ported(text('plus_le_reg_l'))).text).toContain('Nat.add_le_mono_l');
+});
