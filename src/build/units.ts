@@ -248,7 +248,8 @@ export class Units {
     const words = [
       ...[...added('COQPATH'), ...added('ROCQPATH')].flatMap((path) => ['-Q', path, '']),
       ...added('OCAMLPATH').flatMap((path) => ['-I', path]),
-      ...argv.slice(1),
+      // The server's compilers read no start-up file, so one that is named is loaded as a source.
+      ...argv.slice(1).map((word) => (word === '-init-file' && !argv.includes('-q') ? '-l' : word)),
     ];
     return remember(this.#flags, [folder, ...words].join('\0'), () =>
       readFlags(this.snapshot, words, folder, makefile),

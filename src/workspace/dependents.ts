@@ -105,25 +105,28 @@ async function reads(graph: Graph, importer: string, file: string): Promise<bool
 
 /**
  * Importers that an edit makes stale are named once, until the file is built again. Those that it may break are named
- * every time, unless they `areSpared` for certain. The edit is written, so nothing here may fail the call.
+ * every time, unless they `areSpared` for certain: all of them, or those that the edit was checked with.
+ * The edit is written, so nothing here may fail the call.
  */
 export async function noteImporters(
   call: Call,
   edits: readonly (Change & { file: string })[],
-  areSpared: boolean,
+  areSpared: boolean | ReadonlySet<string>,
 ): Promise<void> {
   const removed = new Map(edits.flatMap(({ file, before, after }) => (after === undefined ? [[file, before]] : [])));
   const newlyStale = edits.filter(({ file }) => {
     const compiled = call.snapshot.unrecorded().stat(`${file}o`);
     return call.services.ledger.isNewlyStale(file, compiled && stampOf(compiled));
   });
-  const files = (areSpared ? newlyStale : edits).map(({ file }) => file);
+  const files = (areSpared === true ? newlyStale : edits).map(({ file }) => file);
   const importers = files[0] ? await importersAfterEdit(call, files, removed) : [];
-  const changes = areSpared || !importers[0] ? [] : edits.map(({ before, after }) => noticeableIn(before, after));
+  const atRisk =
+    areSpared === true ? [] : importers.filter((file) => !areSpared || !areSpared.has(call.snapshot.realPath(file)));
+  const changes = !atRisk[0] ? [] : edits.map(({ before, after }) => noticeableIn(before, after));
   const disk = call.snapshot.renewed();
   const spells = (names: ReadonlySet<string>, bytes = encode('')): boolean =>
     [...names].some((name) => bytes.includes(encode(name))) && !!mentionsOf(new Document(bytes), names)[0];
-  const exposed = importers.filter((file) =>
+  const exposed = atRisk.filter((file) =>
     changes.some((names) => names === 'anything' || spells(names, disk.content(file)?.bytes)),
   );
   const stale = newlyStale[0] ? importers.filter((file) => !exposed.includes(file)) : [];

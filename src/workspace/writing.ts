@@ -73,10 +73,12 @@ export async function write(
       call.changes.push(...changes.filter(({ path }) => reason.files.includes(path)));
     throw error;
   });
+  // A file may have become an importer in the instant before the write, since its author needs none of the locks.
+  const gated = call.basis?.files && new Set([...call.basis.files, ...changes.map(({ path }) => path)]);
   call.basis = undefined;
   const sources = named.filter(({ file, before }) => before !== undefined && file.endsWith('.v'));
   for (const { file, after } of sources) if (after === undefined) services.compiler.uninstall(file);
-  await noteImporters(call, sources, !mayBreak);
+  await noteImporters(call, sources, gated || !mayBreak);
   const graph = call.graph(snapshot.unrecorded());
   for (const { file, after } of sources) if (after !== undefined) await noteIfGenerated(call, graph, file);
 }

@@ -119,11 +119,16 @@ test("a Makefile that looks for Rocq's programs beside coqtop gives its flags", 
   expect([result.status, result.notices], result.text).toEqual(['ok', undefined]);
 });
 
-test('the value of a flag in a Makefile is taken for no source', async () => {
+test.for([
+  ['-init-file start.v', 'Check x.'],
+  ['-q -init-file start.v', 'Fail Check x.'],
+])('%s in a Makefile does what it does under make', async ([flags, text]) => {
   const repo = await project({
-    Makefile: 'all: A.vo\nA.vo: A.v\n\tcoqc -init-file start -impredicative-set -Q . P A.v\n',
-    'A.v': 'Definition s : Set := forall A : Set, A.',
+    Makefile: `all: A.vo\nA.vo: A.v\n\tcoqc ${flags} -impredicative-set -Q . P A.v\n`,
+    'start.v': 'Definition x := 0.',
+    'A.v': `Definition s : Set := forall A : Set, A. ${text}`,
   });
+  expect((await repo.call('check_file', { file: 'A.v' })).status).toBe('ok');
   const result = await repo.call('check_project');
   expect(result.status, result.text).toBe('ok');
 });

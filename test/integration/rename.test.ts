@@ -190,6 +190,14 @@ test('a server that is killed between two files leaves the whole edit', async ()
   expect(repo.read('lib/A.v')).toContain('unit_value');
 });
 
+test('a file that comes to use the old name in the instant before the write is named', async () => {
+  const racer = fileURLToPath(new URL('../support/write-racer.cjs', import.meta.url));
+  const RACE_TEXT = 'From Lib Require Import A. Check one.';
+  const env = { NODE_OPTIONS: `--require ${JSON.stringify(racer)}`, RACE_FILE: 'app/Late.v', RACE_TEXT };
+  const repo = await project({ ...sourcesOf(await small()), 'app/Late.v': '' }, { env });
+  expect((await expectOk(repo, 'rename_symbol', ONE)).text).toMatch(/may break app\/Late\.v\./);
+});
+
 test('it works in a dune workspace', async ({ skip }) => {
   skip(lacks('dune'), 'dune is not installed');
   const repo = await project({
