@@ -24,6 +24,7 @@ export interface ItemKeys extends Exported {
 
 /** A tactic that was defined elsewhere may count on getting such a name, and so may an anonymous binder. */
 export const USUAL_FOR_HYPOTHESIS = /^(?:\p{L}|IH\w*|Heq\w*)\d*$/u;
+const ALIAS = /\b(?:Definition|Let) ([^\s:]+) ?(?::[^=]+)?:= ?(?:[\w']+\.)*([\p{L}\w']+)(?:@\{[^}]*\})? ?\.$/u;
 const NO_IMPORTS: Exported = { effects: '', whole: '', names: new Map() };
 
 export function keyFrom(...parts: readonly (string | undefined)[]): string {
@@ -80,6 +81,12 @@ export function keysOf(
       }
       if (effect === 'local') scope.effects = keyFrom(scope.effects, outside);
       if (effect === 'global') effects = keyFrom(effects, outside);
+      const isUniverse = (name = ''): boolean => !!lookUp(asUniverse(name));
+      const [, alias, value] = ALIAS.exec(statement.code) ?? [];
+      if (alias && (value === 'Type' || isUniverse(value))) declare(asUniverse(alias), outside);
+      // Even an opaque script may order such universes, and so contradict text that does not name the item.
+      if (item.sentences.some(({ code }) => code.includes('Type@{')) || [...speltIn(item.sentences)].some(isUniverse))
+        effects = keyFrom(effects, key);
     }
   }
   return { items, names, effects, whole: keyFrom(imported.whole, ...shown) };
@@ -111,4 +118,8 @@ export function asWhole(module: string): string {
 
 function asImported(module: string): string {
   return `Module ${module}`;
+}
+
+function asUniverse(name: string): string {
+  return `Universe ${name}`;
 }

@@ -143,12 +143,28 @@ test('it skips no proof that an import makes polymorphic', async () => {
   });
 });
 
-test('the exact build tells of what only it can find', async () => {
+test.for([
+  ['a proof', 'exact I.', 'exact ((fun _ : V => I) U).'],
+  ['a definition', 'Lemma l', 'Definition d : V := U. Lemma l'],
+])('it finds that %s orders named universes against an importer', async ([, find, replace]) => {
   const repo = await built({
     'lib/C.v': lines('Definition U := Type.', 'Definition V := Type.', 'Lemma l : True.', 'Proof. exact I. Qed.'),
     'app/A.v': lines('Require Import Lib.C.', 'Lemma a : True.', 'Proof. exact ((fun _ : U => I) V). Qed.'),
   });
-  expect((await repo.after('exact I.', 'exact ((fun _ : V => I) U).')).status).toBe('ok');
+  expect((await repo.after(find, replace)).text).toContain('niverse inconsistency');
+});
+
+test('the exact build tells of what only it can find', async () => {
+  const repo = await built({
+    'lib/C.v': lines(
+      'Definition f (A : Type) (a : A) := 0.',
+      'Definition g (A : Type) (a : A) := 0.',
+      'Lemma l : True.',
+      'Proof. exact I. Qed.',
+    ),
+    'app/A.v': lines('Require Import Lib.C.', 'Lemma a : True.', 'Proof. pose (f _ g). exact I. Qed.'),
+  });
+  expect((await repo.after('exact I.', 'pose (g _ f). exact I.')).status).toBe('ok');
   repo.release();
   await eventually(async () => expect((await repo.call('server_status')).text).toMatch(/exact build differs.*A\.v:3/s));
   expect((await repo.check()).status).toBe('rejected');
