@@ -112,7 +112,7 @@ export interface Problems {
   isHiddenFromCoqdep: object;
   skippedDestination: InPath & { folder: string };
   inNoProject: InPath;
-  wouldLose: InPath & { names: string[] };
+  wouldLose: InPath & { lines: number[] };
   finishedMeanwhile: { name: string };
   inNoTheory: InPath;
   unmappedDestination: InPath;

@@ -4,8 +4,6 @@ import { readIfPresent } from '../files/access.js';
 import type { Change } from '../files/change.js';
 import { removeEmpty } from '../files/change-set.js';
 import { withOldLineEnds } from '../files/line-ends.js';
-import { digestOf } from '../files/disk.js';
-import { Fault } from '../messages/fault.js';
 import { isError } from '../messages/findings.js';
 import type { Outcome } from '../messages/outcome.js';
 import { mentionsBeside, removalOf, requireWhole } from '../refactor/replace/removal.js';
@@ -23,7 +21,16 @@ import type { Call } from './call.js';
 import { check } from './checking.js';
 import { describeProjectFile, editableFile, vetProjectFile } from './project-edits.js';
 import { shown } from './refactoring.js';
-import { glimpse, hasSeen, hasSeenText, hasWrittenWhole, requireSeen, see, withUnseen } from './seen.js';
+import {
+  glimpse,
+  hasSeen,
+  hasSeenText,
+  hasWrittenWhole,
+  requireSeen,
+  see,
+  withUnseen,
+  refuseLossOnce,
+} from './seen.js';
 import { inTurn, requireHistory, withListings, write } from './writing.js';
 
 export type TextEdit =
@@ -43,7 +50,9 @@ export async function editText(call: Call, spelling: string, edit: TextEdit): Pr
       text: newText,
     }));
     requireSeen(call, file, source.bytes, Math.max(...splices.map(({ end }) => end)));
-    return source.splice(splices);
+    const after = source.splice(splices);
+    refuseLossOnce(call, { path: file, before: source.bytes, after });
+    return after;
   });
   return checkAfter(call, file, change, true);
 }
@@ -54,7 +63,7 @@ async function writeContent(call: Call, file: string, content: string): Promise<
   const change = await rewrite(call, file, (before) => {
     if (before === undefined) return given;
     given = fitForCoqdep(before, withOldLineEnds(before, new Source(before).withContent(content)));
-    if (call.caller.client.isShared) refuseLossOnce(call, { path: file, before, after: given });
+    refuseLossOnce(call, { path: file, before, after: given });
     return withUnseen(call, file, before, given);
   });
   see(call, file, given);
@@ -72,16 +81,6 @@ async function writeContent(call: Call, file: string, content: string): Promise<
     ...new Set([...((isUnseen && names[0] ? reopenedBy([change], true) : outcome.reopened) ?? []), ...broken]),
   ];
   return { ...outcome, reopened: reopened[0] ? reopened : undefined };
-}
-
-/** Of a client with no name, nothing says what it has seen, and it cannot undo. To send the same content again confirms it. */
-function refuseLossOnce(call: Call, change: Change): void {
-  const { gone } = overwrittenBy(change);
-  const names = [...new Set([...gone, ...(reopenedBy([change], true) ?? [])])];
-  const [{ refused }, key] = [call.services.clients, digestOf(JSON.stringify(change))];
-  if (!names[0] || refused.has(key)) return;
-  refused.set(key, true);
-  throw new Fault('edit_conflict', { kind: 'wouldLose', path: change.path, names });
 }
 
 export async function deleteLemmas(
@@ -157,7 +156,13 @@ export async function undo(call: Call, spelling: string, count: number): Promise
   for (const each of merged)
     diagnostics.push(...((await check(call, { file: each.path })).diagnostics?.filter(isError) ?? []));
   const reopened = own && others[0] ? reopenedBy([own, ...others]) : outcome.reopened;
-  return { ...outcome, diagnostics: merged[0] ? diagnostics : outcome.diagnostics, undone: count, changed, reopened };
+  return {
+    ...outcome,
+    diagnostics: merged[0] ? diagnostics : outcome.diagnostics,
+    undone: call.changes[0] && count,
+    changed,
+    reopened,
+  };
 }
 
 function rewrite(

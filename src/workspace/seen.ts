@@ -1,11 +1,14 @@
 // What each client knows of each file, so that writing a whole file does not undo what others have done meanwhile.
 
 import type { Change } from '../files/change.js';
+import { digestOf } from '../files/disk.js';
 import type { Overlap } from '../files/line-merge.js';
 import { mergeAround, takenBack } from '../files/merge.js';
 import { Fault } from '../messages/fault.js';
 import type { Outcome } from '../messages/outcome.js';
+import { aligned } from '../syntax/alignment.js';
 import { sharedEnds } from '../syntax/changes.js';
+import { Document } from '../syntax/document.js';
 import { type Bytes, decode, encode, Source } from '../syntax/source.js';
 import type { Call } from './call.js';
 import type { Seen } from './client-state.js';
@@ -129,6 +132,23 @@ export function withUnseen(call: Call, path: string, current: Bytes, given: Byte
     was: decode(base.slice(each.start, each.end)).trim().split('\n')[0] ?? '',
   }));
   throw new Fault('edit_conflict', { kind: 'unseenOverlap', path, places, more: overlaps.length - first.length });
+}
+
+/** Nothing says what a client with no name has seen, and it cannot undo. So it sends twice whatever removes any code. */
+export function refuseLossOnce(call: Call, change: Change): void {
+  if (!call.caller.client.isShared) return;
+  const [old = [], now = []] = [change.before, change.after].map((bytes = encode('')) => new Document(bytes).sentences);
+  const lost = aligned(old, now, ({ code }) => code)?.flatMap((pair) =>
+    pair.old && !pair.now && !/^(?:admit|Admitted)\.$/.test(pair.old.code) ? pair.old : [],
+  );
+  const [{ refused }, key] = [call.services.clients, digestOf(JSON.stringify(change))];
+  if (!lost?.[0] || refused.has(key)) return;
+  refused.set(key, true);
+  throw new Fault('edit_conflict', {
+    kind: 'wouldLose',
+    path: change.path,
+    lines: [...new Set(lost.map(({ line }) => line))],
+  });
 }
 
 function withOverlaps(base: Bytes, overlaps: readonly Overlap[]): Bytes {

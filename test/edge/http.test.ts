@@ -143,7 +143,9 @@ describe('with a token', () => {
     const nameless = await clientNamed('');
     expect(await nameless('insert_tactic', { name: 'a', tactic: 'exact I.' })).toMatchObject({ closed: true });
     expect((await (await clientNamed(''))('undo_step')).error.message).toMatch(/no name.*client=/);
-    expect((await nameless('edit_file', { content: TEXT })).error.message).toContain('drop or reopen a');
+    const range = { start: { line: 1, character: 0 }, end: { line: 4, character: 0 } };
+    for (const edit of [{ edits: [{ range, newText: '' }] }, { content: TEXT }])
+      expect((await nameless('edit_file', edit)).error.message).toContain("may be someone else's work");
     expect((await nameless('edit_file', { content: TEXT })).reopened).toEqual(['a']);
     expect(await server.post({ 'mcp-protocol-version': '2026-07-28' })).toBe(401);
   });

@@ -187,8 +187,8 @@ const PROBLEMS: Cases<Problems> = {
   nothingInLines: () => '`lines` holds no command.',
   skippedDestination: ({ path, folder }) => `${path} is in ${folder}, where no build looks for a project's sources.`,
   inNoProject: ({ path }) => `${path} is in no project, so it can neither import this file nor be imported by it.`,
-  wouldLose: ({ path, names }) =>
-    `This content would drop or reopen ${listed(names)} in ${path}, which may be someone else's work, so nothing was written. Send it again to overwrite them.`,
+  wouldLose: ({ path, lines }) =>
+    `This would replace code in ${path}, at line ${listed(lines.map(String))}, which may be someone else's work, so nothing was written. Send it again to overwrite that, or use find and replace. A client with ?client=NAME in its URL gets a merge instead.`,
   finishedMeanwhile: ({ name }) => `Someone has finished ${name} while this call ran, so nothing was written.`,
   inNoTheory: ({ path }) => `No dune theory holds ${path}. A subfolder needs \`(include_subdirs qualified)\`.`,
   unmappedDestination: ({ path }) =>
