@@ -20,6 +20,9 @@ export interface Verdict {
   skipped: number;
 }
 
+/** In the `light` one, proofs that are known to pass are admitted. */
+type Builds = Record<'light' | 'exact', OverlayBuild>;
+
 export class AffectedCheck {
   readonly settled = new Map<Unit, Verdict>();
   readonly #verdicts = new Map<Unit, Promise<Verdict>>();
@@ -50,11 +53,15 @@ export class AffectedCheck {
         return Promise.resolve(build.bytesOf(unit.file));
       },
     };
-    await OverlayBuild.of(services, graph, how, async (overlay) => {
+    const withBuilds = (use: (builds: Builds) => Promise<void>): Promise<void> =>
+      OverlayBuild.of(services, graph, options, (exact) =>
+        OverlayBuild.of(services, graph, how, (light) => use({ light, exact })),
+      );
+    await withBuilds(async (builds) => {
       for (const [unit, status] of statuses) {
         const failure =
           'culprit' in status ? status : survey.knownFailures.find(({ culprit }) => culprit === unit.file);
-        const verdict = this.#verdictOn(unit, { failure, isFresh: 'compiled' in status }, keys, overlay);
+        const verdict = this.#verdictOn(unit, { failure, isFresh: 'compiled' in status }, keys, builds);
         this.#verdicts.set(
           unit,
           verdict.then((each) => (this.settled.set(unit, each), each)),
@@ -70,7 +77,7 @@ export class AffectedCheck {
     unit: Unit,
     { failure, isFresh }: { failure?: Blocked; isFresh: boolean },
     keys: GraphKeys,
-    overlay: OverlayBuild,
+    { light, exact }: Builds,
   ): Promise<Verdict> {
     if (failure) return { failure, run: 0, skipped: 0 };
     const links = await this.graph.links(unit);
@@ -82,6 +89,11 @@ export class AffectedCheck {
 
     const file = await keys.read(unit);
     const total = file.document.proofs.length;
+    const exactly = async (): Promise<Verdict> => {
+      const status = (await exact.run([unit.file])).get(unit.file);
+      return { failure: status && 'culprit' in status ? status : undefined, run: total, skipped: 0 };
+    };
+    if (await this.services.passed.isContradicted(unit)) return exactly();
     let lighter: Lightened | undefined;
     const text = (): Lightened => (lighter ??= lightened(file));
     // Only running dune's rules shows whether what they generate has changed.
@@ -90,8 +102,11 @@ export class AffectedCheck {
       await keys.settle(file);
       return { run: 0, skipped: total };
     }
-    const status = (await overlay.run([unit.file])).get(unit.file);
+    const status = (await light.run([unit.file])).get(unit.file);
     const skipped = this.#texts.has(unit) && !this.#whole.has(unit) ? text().skipped : 0;
+    // An extraction looks inside proofs, and may have failed for an admitted one.
+    if (status && 'culprit' in status && file.document.sentences.some(({ code }) => code.includes('Extraction ')))
+      return exactly();
     if (status && 'culprit' in status) return { failure: status, run: total - skipped, skipped };
     // A proof that has taken the same variables as before affects none of its users.
     await keys.settle(await keys.read(unit, { run: () => this.#taken.get(unit) }));

@@ -49,6 +49,7 @@ export class Build {
     const settle = async (inputs: Inputs): Promise<Status> => {
       const { unit } = inputs;
       const status = await this.#settle(unit, inputs);
+      if ('culprit' in status && status.culprit === unit.file) services.passed.noteFailure(unit, status);
       const present = graph.snapshot.restat(unit.output);
       const isReplaced = 'compiled' in status && stampOf(status.compiled) !== (present && stampOf(present));
       if (isReplaced && !unit.plan?.tests.has(unit.file)) throw keepsChanging(unit.file);
@@ -100,7 +101,7 @@ export class Build {
       return freshness === 'blocked' ? record?.failure : undefined;
     if (freshness === 'adopt' && !theory) {
       ledger.publish(unit, stampOf(present), inputs.signature);
-      this.#notePassed(unit);
+      this.#notePassed(unit, undefined, true);
       ledger.noteUnknownWarnings(unit, stampOf(present));
     }
     return theory ? { compiled: present } : this.#record(unit, inputs, { compiled: present });
@@ -177,9 +178,14 @@ export class Build {
     return built;
   }
 
-  #notePassed(unit: Unit, aux?: Buffer): void {
+  #notePassed(unit: Unit, aux?: Buffer, isAdopted?: boolean): void {
     const { graph } = this;
-    this.services.passed.note(graph, unit, () => aux?.toString() ?? auxOf(graph.snapshot.renewed(), unit.output));
+    this.services.passed.note(
+      graph,
+      unit,
+      () => aux?.toString() ?? auxOf(graph.snapshot.renewed(), unit.output),
+      isAdopted,
+    );
   }
 
   #noteWarnings(unit: Unit, { signature }: Inputs, built: Built, warnings: Diagnostic[]): void {

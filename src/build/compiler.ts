@@ -13,6 +13,7 @@ import { mirror } from '../process/working-folder.js';
 import { mappingOf, withOutputInPlace } from '../project/flags.js';
 import { withArguments } from '../project/programs.js';
 import { isKind } from '../syntax/errors.js';
+import { extractingInPlace } from '../syntax/extraction-paths.js';
 import { type Bytes, Source, toBuffer } from '../syntax/source.js';
 import { readDiagnostics } from '../build-systems/compiler-output.js';
 import type { Executor } from '../machine/executor.js';
@@ -60,7 +61,7 @@ export class Compiler {
       const attempt = async (folder: string, loadPath: Mapping[]): Promise<Compiled> => {
         const copy = join(folder, basename(unit.file));
         await mkdir(folder, { recursive: true });
-        await writeFile(copy, toBuffer(text));
+        await writeFile(copy, toBuffer(how.mirrored ? extractingInPlace(text, existsSync) : text));
         const { accepted, output, stdout } = await this.run(
           { ...unit, flags: { ...(how.mirrored ? withOutputInPlace(unit.flags) : unit.flags), loadPath } },
           [...(how.interfaceOnly ? ['-vos'] : []), copy],

@@ -4,12 +4,15 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
 import PQueue from 'p-queue';
 import { remember } from '../messages/remember.js';
+import type { Entry } from '../store/entries.js';
 import type { Store } from '../store/store.js';
 import type { Proof } from '../syntax/document.js';
+import { isKind } from '../syntax/errors.js';
 import { keyFrom, keysOf } from '../syntax/item-keys.js';
 import { titleOf } from '../syntax/names.js';
 import { DECLARED, readAux } from './aux-file.js';
 import { timeKeyOf } from './estimates.js';
+import type { Blocked } from './freshness.js';
 import type { Graph, Links } from './graph.js';
 import { GraphKeys, type KeyedFile, type Passed, type Summary } from './graph-keys.js';
 import type { Unit } from './unit.js';
@@ -30,12 +33,26 @@ export class PassedItems {
 
   constructor(private readonly store?: Store) {}
 
-  /** Nobody waits for it. `aux` is what the compiler left beside the file, whose imports must have been noted before. */
-  note(graph: Graph, unit: Unit, aux: () => string | undefined): void {
+  /**
+   * Nobody waits for it. `aux` is what the compiler left beside the file, whose imports must have been noted before. What
+   * `isAdopted` from another build may have had other options, so it speaks for its own checkout only.
+   */
+  note(graph: Graph, unit: Unit, aux: () => string | undefined, isAdopted = false): void {
     if (!this.store) return;
     const keys = remember(this.#noting, graph, () => this.#keysIn(graph));
     // A record that is missing costs only time.
-    this.#queue.add(() => this.#record(keys, unit, aux() ?? '')).catch(() => undefined);
+    this.#queue.add(() => this.#record(keys, unit, aux() ?? '', isAdopted)).catch(() => undefined);
+  }
+
+  /** No key shows what universes contradict, so such a file is checked exactly until it has passed again. */
+  noteFailure(unit: Unit, { diagnostics }: Blocked): void {
+    if (!diagnostics.some(({ message }) => isKind(message, 'universes'))) return;
+    const entry = { items: [], variables: {}, contradicted: true };
+    this.#queue.add(async () => this.store?.put('passed', placeKeyOf(unit), entry)).catch(() => undefined);
+  }
+
+  async isContradicted(unit: Unit): Promise<boolean> {
+    return !!(await this.store?.get('passed', placeKeyOf(unit)))?.contradicted;
   }
 
   async keysIn(graph: Graph): Promise<GraphKeys> {
@@ -54,7 +71,7 @@ export class PassedItems {
 
   /** By title, the variables that each proof took when it last passed: the best guess for one that is broken now. */
   async formerIn(unit: Unit): Promise<Record<string, string> | undefined> {
-    return (await this.store?.get('passed', timeKeyOf(unit)))?.former;
+    return (await this.#entriesOf(unit)).findLast(({ former }) => former)?.former;
   }
 
   async close(): Promise<void> {
@@ -68,15 +85,28 @@ export class PassedItems {
   }
 
   async #passedIn(unit: Unit): Promise<Passed> {
-    return (await this.store?.get('passed', timeKeyOf(unit))) ?? { items: [], variables: {} };
+    const entries = await this.#entriesOf(unit);
+    return {
+      items: entries.flatMap(({ items }) => items),
+      variables: Object.fromEntries(entries.flatMap(({ variables }) => Object.entries(variables))),
+    };
   }
 
-  async #record(graphKeys: GraphKeys, unit: Unit, aux: string): Promise<void> {
+  async #entriesOf(unit: Unit): Promise<Entry<'passed'>[]> {
+    const found = await Promise.all(
+      [placeKeyOf(unit), timeKeyOf(unit)].map(async (key) => this.store?.get('passed', key)),
+    );
+    return found.filter((each) => !!each);
+  }
+
+  async #record(graphKeys: GraphKeys, unit: Unit, aux: string, isAdopted: boolean): Promise<void> {
     const file = await graphKeys.read(unit, { run: (document) => readAux(aux, document) });
     await graphKeys.settle(file);
     const { document, keys, passed, taken } = file;
     const own = [orderOf(file), ...document.proofs.flatMap((proof) => keys.items.get(proof) ?? [])];
-    const items = [...new Set([...own, ...passed.items])].slice(0, own.length * VERSIONS);
+    const name = isAdopted ? placeKeyOf(unit) : timeKeyOf(unit);
+    const earlier = (await this.store?.get('passed', name))?.items ?? [];
+    const items = [...new Set([...own, ...earlier])].slice(0, own.length * VERSIONS);
     const all = { ...passed.variables };
     for (const [place, proof] of document.proofs.entries()) {
       const [key, variables] = [keys.items.get(proof), taken?.get(place)];
@@ -85,8 +115,14 @@ export class PassedItems {
     const variables = Object.fromEntries(items.flatMap((key) => (key in all ? [[key, all[key] ?? '']] : [])));
     const taking = variablesIn({ ...file, passed: { items, variables } });
     const former = Object.fromEntries([...taking].map(([proof, names]) => [titleOf(proof), names]));
-    await this.store?.put('passed', timeKeyOf(unit), { items, variables, former });
+    await this.store?.put('passed', name, { items, variables, former });
+    if (await this.isContradicted(unit))
+      await this.store?.put('passed', placeKeyOf(unit), { items: [], variables: {} });
   }
+}
+
+function placeKeyOf(unit: Unit): string {
+  return `${timeKeyOf(unit)} ${unit.file}`;
 }
 
 /** One key for all of a file's items, in their order. */

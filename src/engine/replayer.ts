@@ -5,6 +5,7 @@ import type { Running } from '../messages/remarks.js';
 import type { Request } from '../messages/request.js';
 import type { Need, ProverPool } from '../prover/pool.js';
 import { type Handle, isLive, type Limits, type Prover, ProverLost } from '../prover/prover.js';
+import { extractingInPlace } from '../syntax/extraction-paths.js';
 import { isRequire } from '../syntax/imports.js';
 import type { Sentence } from '../syntax/sentence.js';
 import { type FileSession, StartOver } from './file-session.js';
@@ -108,7 +109,7 @@ export class Replayer {
     if (path.length === 0) return base.handle;
 
     path.reverse();
-    const codes = path.map(({ code }) => code);
+    const codes = path.map(({ code }) => extractingInPlace(code));
     if (codes.some((code) => /\b(?:Require|Load)\b/.test(code))) this.aboutToLoad();
     const { steps, failure } = await prover.run(base.handle, codes, this.limits());
     for (const [index, past] of path.entries()) past.handle = steps[index]?.handle;

@@ -5,6 +5,7 @@ import { remember } from '../messages/remember.js';
 import type { Printing } from '../messages/request.js';
 import { timeout } from '../prover/process.js';
 import type { Failure, Goals, Message, OpenGoal, Run as ProverRun } from '../prover/prover.js';
+import { extractingInPlace } from '../syntax/extraction-paths.js';
 import { isKind } from '../syntax/errors.js';
 import { importsIn, isRequire } from '../syntax/imports.js';
 import { splitText } from '../syntax/lexer.js';
@@ -246,7 +247,12 @@ export class Runner {
     };
     const { steps, failure } = await replayer.at(
       from,
-      (handle) => handle.prover.run(handle, batch(), { ...limits, running }),
+      (handle) =>
+        handle.prover.run(
+          handle,
+          batch().map((code) => extractingInPlace(code)),
+          { ...limits, running },
+        ),
       killed,
     );
 

@@ -29,6 +29,7 @@ const KINDS = {
     items: z.array(z.string()),
     variables: z.record(z.string(), z.string()),
     former: z.record(z.string(), z.string()).optional(),
+    contradicted: z.boolean().optional(),
   }),
   /** By version and path: a source's examples, as `lines`. With its digest, if all of it has been run. */
   examples: z.object({ source: z.string().optional() }),

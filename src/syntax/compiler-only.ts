@@ -8,6 +8,7 @@ import type { Document } from './document.js';
 import { isRequire } from './imports.js';
 import { NAVIGATION } from './keywords.js';
 import { commentLikeTokens } from './lexer.js';
+import { extractsOutside } from './extraction-paths.js';
 import { givesNameToAbstract, MADE_IN_PROOF } from './made-up-names.js';
 import { isName, type Sentence } from './sentence.js';
 import { decode, toBuffer } from './source.js';
@@ -30,7 +31,7 @@ export function reasonForCompiler({ source, sentences, items }: Document): Probl
   const closer = strings.find(({ 0: text, index }) => text.includes('*)') && inComment(index));
   if (closer) return { kind: 'oddSentence', code: decode(closer[0]), line: source.lineOf(closer.index) };
   const odd =
-    sentences.find(differs) ??
+    sentences.find((each) => differs(each) || extractsOutside(each.code)) ??
     namingAbstract(sentences) ??
     items.find((item, index) => {
       // A proof that begins or ends where we did not expect one may be a nested one.

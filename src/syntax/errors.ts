@@ -41,7 +41,7 @@ const KINDS = {
   nothingToEnd: /nothing to end/,
   /** An admitted lemma depends on every section variable, and has universes of its own. */
   harmedBySkipping: /depends on the variable|used but not declared|Universe instance|[Uu]niverse.* unbound/,
-  universes: /[Uu]niverse inconsistency/,
+  universes: /[Uu]niverse\s+inconsistency|cannot\s+ensure\s+that\s+"(?:Type|Set)\b/,
   /** The variables that `Proof using` lacks. */
   undeclaredVariables: /used but not declared: ?([^.]+)\./,
   /** The category of a warning about what a library declares over what was there, which no importer can mend. */

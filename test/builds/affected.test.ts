@@ -168,6 +168,7 @@ test('the exact build tells of what only it can find', async () => {
   repo.release();
   await eventually(async () => expect((await repo.call('server_status')).text).toMatch(/exact build differs.*A\.v:3/s));
   expect((await repo.check()).status).toBe('rejected');
+  expect((await repo.after('Lemma l', 'Definition z := 0. Lemma l')).status).toBe('rejected');
 });
 
 test.for([
@@ -235,4 +236,28 @@ test('a reply says if an edit has ended the exact build that was to follow', asy
   await eventually(async () =>
     expect((await repo.call('server_status')).text).toContain('no exact build has confirmed'),
   );
+});
+
+test('an extraction neither fails nor writes broken code for a proof that is skipped', async () => {
+  const out = tree();
+  const extracting = lines(
+    'Require Extraction. Set Warnings "+extraction-axiom-to-realize".',
+    'Lemma d : nat. Proof. exact 3. Qed.',
+    `Extraction "${out.path('d.ml')}" d.`,
+    'Lemma e : True. Proof. exact I. Qed.',
+  );
+  const repo = await built({ 'lib/C.v': extracting });
+  const before = out.read('d.ml');
+  expect((await repo.after('exact I.', 'auto.')).status).toBe('ok');
+  repo.write('lib/C.v', extracting.replace('+extraction', '-extraction'));
+  await repo.call('focus_proof', { file: 'lib/C.v', name: 'e' });
+  expect(out.read('d.ml')).toBe(before);
+});
+
+test('what make has built vouches for no other checkout', async () => {
+  const files = twoRoots({ 'lib/C.v': 'Lemma l : True. Proof. exact I. Qed.\n' });
+  const [here, first] = [machine(), tree(files)];
+  make(first.path('lib'));
+  await (await here.serve(first)).call('check_project', { affected: true });
+  expect(await (await here.serve(tree(files))).call('check_project', { affected: true })).toMatchObject({ run: 1 });
 });
