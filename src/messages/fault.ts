@@ -61,6 +61,7 @@ export class Fault extends Error {
     const { code = '', syscall, message, stack = message } = error as NodeJS.ErrnoException;
     if (/^(?:ENOSPC|EDQUOT|EFBIG)$/.test(code)) return new Fault('disk_full', { kind: 'diskFull', message });
     if (/^(?:EACCES|EPERM|EROFS)$/.test(code)) return new Fault('permission_denied', { kind: 'denied', message });
+    if (code === 'EBUSY' && syscall === 'rename') return new Fault('io_error', { kind: 'cannotReplace', message });
     return syscall ? new Fault('io_error', message) : new Fault('internal', { kind: 'bug', stack });
   }
 }

@@ -49,6 +49,7 @@ export interface Problems {
   noHistory: object;
   keepsChanging: InPath;
   diskFull: { message: string };
+  cannotReplace: { message: string };
   denied: { message: string };
   bug: { stack: string };
   // Edits and names.

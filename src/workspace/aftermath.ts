@@ -3,9 +3,10 @@
 import type { Change } from '../files/change.js';
 import { type Diagnostic, isError } from '../messages/findings.js';
 import type { Outcome } from '../messages/outcome.js';
+import { mentionsAdmit } from '../syntax/admit-forms.js';
 import { sharedEnds } from '../syntax/changes.js';
 import { ABSTRACT_MODULE } from '../syntax/declarations.js';
-import { Document, endOf, isFinished, isOpaque, type Item, type Proof } from '../syntax/document.js';
+import { Document, endOf, isFinished, isOpaque, isUnfinished, type Item, type Proof } from '../syntax/document.js';
 import { THEOREMS } from '../syntax/keywords.js';
 import { mentionsOf } from '../syntax/mentions.js';
 import { qualifiedNames, titleOf } from '../syntax/names.js';
@@ -38,7 +39,21 @@ export function reopenedBy(changes: readonly Change[], unseen = false): string[]
   const absent = gone.filter((each) => !stillThere.includes(each));
   const elsewhere = without(without(absent, gained, keyOf), without(gained, absent, keyOf), claimOf);
   const lost = gone.filter((each) => stillThere.includes(each) || elsewhere.includes(each));
-  return lost[0] ? [...new Set(lost.flatMap((proof) => [titleOf(proof), ...qualifiedNames(proof)]))] : undefined;
+  const names = [
+    ...lost.flatMap((proof) => [titleOf(proof), ...qualifiedNames(proof)]),
+    ...changes.flatMap(termsOpenedBy),
+  ];
+  return names[0] ? [...new Set(names)] : undefined;
+}
+
+/** Declarations that were given as a term, and are now open proofs. */
+function termsOpenedBy({ path, before, after }: Change): string[] {
+  if (!before || !after || !path.endsWith('.v')) return [];
+  const open = new Set(new Document(after).proofs.filter(isUnfinished).flatMap(qualifiedNames));
+  const terms = open.size > 0 ? new Document(before).items.filter(({ kind }) => kind === 'command') : [];
+  return terms
+    .flatMap((item) => (item.statement.code.includes(':=') ? qualifiedNames(item) : []))
+    .filter((name) => open.has(name));
 }
 
 function claimOf(proof: Proof): string {
@@ -146,23 +161,21 @@ export async function withoutIdleNotices<T extends Outcome>(call: Call, file: st
 }
 
 /**
- * `names` are the declarations that are `gone`, have another statement, or were finished and have another script.
- * `scripts` are the titles of the finished proofs whose script has gone, whatever has become of the statement.
+ * `lost` are the declarations that have gone, have another statement, or are open without the steps that they had.
+ * `reproved` are the titles of the finished proofs whose script has gone.
  */
-export function overwrittenBy({ before, after }: Change): Record<'names' | 'gone' | 'scripts', string[]> {
-  const [old = [], now = []] = [before, after].map((bytes = encode('')) => new Document(bytes).items);
-  const isDone = (item: Item): item is Proof => item.kind === 'proof' && isFinished(item);
-  const scriptOf = (item: Item): string =>
-    item.kind === 'proof' ? [titleOf(item), ...item.body.map(({ code }) => code)].join(' ') : '';
-  const statements = new Set(now.map(({ statement }) => statement.code));
-  const scripts = new Set(now.map(scriptOf));
-  const finished = new Set(now.filter(isDone).map(scriptOf));
-  const isKept = (item: Item): boolean =>
-    statements.has(item.statement.code) && (!isDone(item) || finished.has(scriptOf(item)));
-  const declared = new Set(now.flatMap(qualifiedNames));
+export function overwrittenBy({ before, after }: Change): Record<'lost' | 'reproved', string[]> {
+  const [old, now] = [new Document(before ?? encode('')), new Document(after ?? encode(''))];
+  const stepsOf = ({ body }: Proof): string => body.flatMap((each) => (mentionsAdmit(each) ? [] : each.code)).join(' ');
+  const statements = new Set(now.items.map(({ statement }) => statement.code));
+  const scripts = new Set(now.proofs.map((proof) => `${titleOf(proof)} ${stepsOf(proof)}`));
+  const open = new Map(now.proofs.filter(isUnfinished).map((proof) => [titleOf(proof), stepsOf(proof)]));
+  const isCutBack = (item: Item): boolean =>
+    item.kind === 'proof' && open.get(titleOf(item))?.startsWith(stepsOf(item)) === false;
   return {
-    gone: old.flatMap(qualifiedNames).filter((name) => !declared.has(name)),
-    names: old.filter((item) => !isKept(item)).flatMap(qualifiedNames),
-    scripts: old.filter(isDone).flatMap((proof) => (scripts.has(scriptOf(proof)) ? [] : titleOf(proof))),
+    lost: old.items.filter((item) => !statements.has(item.statement.code) || isCutBack(item)).flatMap(qualifiedNames),
+    reproved: old.proofs
+      .filter((proof) => isFinished(proof) && !scripts.has(`${titleOf(proof)} ${stepsOf(proof)}`))
+      .map(titleOf),
   };
 }

@@ -69,14 +69,14 @@ async function writeContent(call: Call, file: string, content: string): Promise<
   see(call, file, given);
   if (knewText && change.before === undefined) call.notices.push({ kind: 'wasRemoved', path: file });
   // A first call on the file has not shown its text, which the client may have read before someone added to it.
-  const { names: changed = [], gone = [], scripts: replaced = [] } = hasWritten ? {} : overwrittenBy(change);
-  const names = isUnseen ? changed : gone;
+  const { lost = [], reproved = [] } = hasWritten ? {} : overwrittenBy(change);
+  const names = [...new Set([...lost, ...(isUnseen ? reproved : [])])];
   if (names[0]) call.notices.push({ kind: 'replacedUnseen', path: file, names });
   if (change.after !== given) call.notices.push({ kind: 'keptOthers', path: file });
   const outcome = await checkAfter(call, file, change, true);
   // The old text of such a proof may have been someone else's, which this client has never read.
   const failing = new Set(outcome.diagnostics?.filter(isError).map(({ proof }) => proof));
-  const broken = replaced.filter((name) => failing.has(name));
+  const broken = reproved.filter((name) => failing.has(name));
   const reopened = [
     ...new Set([...((isUnseen && names[0] ? reopenedBy([change], true) : outcome.reopened) ?? []), ...broken]),
   ];

@@ -248,9 +248,19 @@ test('a plain proof, or a new file that an import was waiting for, puts none at 
   expect(created.text + proved.text).not.toContain('may break');
 });
 
-test('a first whole-file write names what it drops, although the client has looked at one proof', async () => {
-  const OPEN = 'Lemma a : True.\nAdmitted.\n';
-  const repo = await project({ 'A.v': `Definition helper := 0.\n${OPEN}` });
-  await repo.call('focus_proof', { file: 'A.v', name: 'a' });
-  expect((await repo.call('edit_file', { file: 'A.v', content: OPEN })).text).toContain('declares or proves helper');
-});
+test.for([
+  ['a definition', 'Definition helper := 0.\nLemma a : True.\nAdmitted.\n', 'helper', undefined],
+  ['a term', 'Definition a : True := I.\n', 'a', ['a']],
+  ['half a script', 'Lemma a : True.\nidtac.\nAdmitted.\n', 'a', undefined],
+])(
+  'a first whole-file write names %s that it drops, although the client has had a check',
+  async ([, text, name, open]) => {
+    const repo = await project({ 'A.v': text });
+    await repo.call('check_file', { file: 'A.v' });
+    const { text: reply, reopened } = await repo.call('edit_file', {
+      file: 'A.v',
+      content: 'Lemma a : True.\nAdmitted.\n',
+    });
+    expect([reply.includes(`declares or proves ${name} `), reopened]).toEqual([true, open]);
+  },
+);

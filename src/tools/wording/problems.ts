@@ -1,5 +1,6 @@
 // The sentence for each problem: its cause, and where there is one, the remedy.
 
+import { tmpdir } from 'node:os';
 import type { Flaws, Job, Problems, Reason, Running } from '../../messages/remarks.js';
 import { apply, type Cases, counted, joined, listed } from './phrases.js';
 
@@ -115,7 +116,10 @@ const PROBLEMS: Cases<Problems> = {
   noHistory: () =>
     'This client has no name, so its edits cannot be told from those of others. Give it one in its URL, as in /mcp?client=first.',
   keepsChanging: ({ path }) => `${path}, or what it needs, keeps changing during the call. Call again.`,
-  diskFull: ({ message }) => `The disk is full (${message}). Free some space and call again.`,
+  diskFull: ({ message }) =>
+    `A disk is full (${message}). Free some space where the project, the store and ${tmpdir()} are, and call again.`,
+  cannotReplace: ({ message }) =>
+    `${message}. An edit replaces the file, which cannot be done to one that is mounted by itself. Mount its folder.`,
   denied: ({ message }) => `${message}. Check the permissions of the file and its folder.`,
   bug: ({ stack }) => `This is a bug in rocq-quarry; please report it. ${stack}`,
 
