@@ -7,7 +7,7 @@ import { mentionsAdmit } from '../syntax/admit-forms.js';
 import { sharedEnds } from '../syntax/changes.js';
 import { ABSTRACT_MODULE } from '../syntax/declarations.js';
 import { Document, endOf, isFinished, isOpaque, isUnfinished, type Item, type Proof } from '../syntax/document.js';
-import { THEOREMS } from '../syntax/keywords.js';
+import { AXIOMS, THEOREMS } from '../syntax/keywords.js';
 import { mentionsOf } from '../syntax/mentions.js';
 import { qualifiedNames, titleOf } from '../syntax/names.js';
 import { lastPart, renamed } from '../syntax/sentence.js';
@@ -41,19 +41,24 @@ export function reopenedBy(changes: readonly Change[], unseen = false): string[]
   const lost = gone.filter((each) => stillThere.includes(each) || elsewhere.includes(each));
   const names = [
     ...lost.flatMap((proof) => [titleOf(proof), ...qualifiedNames(proof)]),
-    ...changes.flatMap(termsOpenedBy),
+    ...changes.flatMap(otherwiseOpenedBy),
   ];
   return names[0] ? [...new Set(names)] : undefined;
 }
 
-/** Declarations that were given as a term, and are now open proofs. */
-function termsOpenedBy({ path, before, after }: Change): string[] {
+/** Declarations that were given as a term and are now open or assumed, and obligations, which go by their places. */
+function otherwiseOpenedBy({ path, before, after }: Change): string[] {
   if (!before || !after || !path.endsWith('.v')) return [];
-  const open = new Set(new Document(after).proofs.filter(isUnfinished).flatMap(qualifiedNames));
-  const terms = open.size > 0 ? new Document(before).items.filter(({ kind }) => kind === 'command') : [];
-  return terms
-    .flatMap((item) => (item.statement.code.includes(':=') ? qualifiedNames(item) : []))
-    .filter((name) => open.has(name));
+  const [old, now] = [new Document(before), new Document(after)];
+  const isOpen = (item: Item): boolean =>
+    item.kind === 'proof' ? isUnfinished(item) : AXIOMS.has(item.statement.keyword);
+  const open = new Set(now.items.filter(isOpen).flatMap(qualifiedNames));
+  const terms = old.items.filter(({ kind, statement }) => kind === 'command' && statement.code.includes(':='));
+  const obligations = [...new Set(old.proofs.flatMap(({ program }) => program ?? []))].flatMap((program) => {
+    const [was = [], is = []] = [old, now].map(({ proofs }) => proofs.filter((each) => each.program === program));
+    return was.filter((proof, at) => was.length === is.length && isFinished(proof) && !!is[at] && isOpen(is[at]));
+  });
+  return [...terms.flatMap(qualifiedNames).filter((name) => open.has(name)), ...obligations.map(titleOf)];
 }
 
 function claimOf(proof: Proof): string {
@@ -167,13 +172,14 @@ export async function withoutIdleNotices<T extends Outcome>(call: Call, file: st
 export function overwrittenBy({ before, after }: Change): Record<'lost' | 'reproved', string[]> {
   const [old, now] = [new Document(before ?? encode('')), new Document(after ?? encode(''))];
   const stepsOf = ({ body }: Proof): string => body.flatMap((each) => (mentionsAdmit(each) ? [] : each.code)).join(' ');
-  const statements = new Set(now.items.map(({ statement }) => statement.code));
+  const stated = ({ statement: { keyword, head, code } }: Item): string => (THEOREMS.has(keyword) ? head.rest : code);
+  const statements = new Set(now.items.map(stated));
   const scripts = new Set(now.proofs.map((proof) => `${titleOf(proof)} ${stepsOf(proof)}`));
   const open = new Map(now.proofs.filter(isUnfinished).map((proof) => [titleOf(proof), stepsOf(proof)]));
   const isCutBack = (item: Item): boolean =>
     item.kind === 'proof' && open.get(titleOf(item))?.startsWith(stepsOf(item)) === false;
   return {
-    lost: old.items.filter((item) => !statements.has(item.statement.code) || isCutBack(item)).flatMap(qualifiedNames),
+    lost: old.items.filter((item) => !statements.has(stated(item)) || isCutBack(item)).flatMap(qualifiedNames),
     reproved: old.proofs
       .filter((proof) => isFinished(proof) && !scripts.has(`${titleOf(proof)} ${stepsOf(proof)}`))
       .map(titleOf),

@@ -264,3 +264,17 @@ test.for([
     expect([reply.includes(`declares or proves ${name} `), reopened]).toEqual([true, open]);
   },
 );
+
+test('an obligation counts as reopened although the same write finishes another', async () => {
+  const text = (...ends) =>
+    lines(
+      'Require Import Program.Tactics.',
+      'Program Definition p : nat * nat := (_, _).',
+      ...ends.map((end) => `Next Obligation. ${end}`),
+    );
+  const [open, done] = ['Admitted.', 'exact 0. Qed.'];
+  const repo = await project({ 'A.v': text(done, open) });
+  expect((await repo.call('edit_file', { file: 'A.v', content: text(open, done) })).reopened).toEqual([
+    'obligation of p',
+  ]);
+});
