@@ -4,7 +4,7 @@ import { basename, dirname, join } from 'node:path';
 import { digestOf } from '../files/disk.js';
 import type { Snapshot } from '../files/snapshot.js';
 import type { Document } from '../syntax/document.js';
-import { spanAt } from '../syntax/ordered.js';
+import { countWhile, spanAt } from '../syntax/ordered.js';
 import { toBuffer } from '../syntax/source.js';
 
 /** In place of the variables of a proof that has a `Proof using`, if only by default. */
@@ -14,6 +14,7 @@ export const DECLARED = '*';
 export type Taken = ReadonlyMap<number, string>;
 
 const SAME_RUN_MS = 1000;
+const STATEMENT = /^(?:prf|def|inst) (\d+):\d+ \S+ (\S+)$/gm;
 const ENTRY = /^(\d+) \d+ (VernacProof|context_used|proof_check_time) "(.*)"$/gm;
 
 export function auxBeside(output: string): string {
@@ -34,15 +35,35 @@ export function readAux(aux: string, { source, proofs }: Document): Taken | unde
     terminator?.keyword === 'Qed' ? { start: terminator.start, end: terminator.end, index } : [],
   );
   ends.sort((a, b) => a.start - b.start);
-  const taken = new Map<number, string>();
+  return new Map(
+    variablesByEnd(aux).flatMap(([offset, variables]) => {
+      const end = spanAt(ends, source.start + offset);
+      return end ? [[end.index, variables]] : [];
+    }),
+  );
+}
+
+/** By name, for a text that has changed since. The `.glob` of the same run says which proof ends where. */
+export function readAuxByName(aux: string, glob: string): Record<string, string> {
+  const statements = [...glob.matchAll(STATEMENT)];
+  return Object.fromEntries(
+    variablesByEnd(aux).flatMap(([offset, variables]) => {
+      const [, , name] = statements[countWhile(statements, ([, start]) => Number(start) < offset) - 1] ?? [];
+      return name && variables !== DECLARED ? [[name, variables || 'Type']] : [];
+    }),
+  );
+}
+
+/** By the offset of each `Qed`. */
+function variablesByEnd(aux: string): [number, string][] {
+  const taken: [number, string][] = [];
   let variables: string | undefined;
   for (const [, offset, entry, value = ''] of aux.matchAll(ENTRY)) {
     if (entry === 'VernacProof') variables = value.includes('using:yes') ? DECLARED : undefined;
     // The last one counts, since `abstract` writes one too.
     else if (entry === 'context_used') variables = variables === DECLARED ? variables : unescaped(value);
     else {
-      const end = spanAt(ends, source.start + Number(offset));
-      if (end && variables !== undefined) taken.set(end.index, variables);
+      if (variables !== undefined) taken.push([Number(offset), variables]);
       variables = undefined;
     }
   }

@@ -68,7 +68,9 @@ export async function buildInterfaces(
     );
     if (!broken || !pastBroken) return { culprit: unit.file, diagnostics };
     Object.assign(options.inDoubt, doubtsAbout(document.items, [broken]));
-    const former = declaresUsing(broken) ? undefined : (await services.passed.formerIn(unit))?.[titleOf(broken)];
+    const former = declaresUsing(broken)
+      ? undefined
+      : (await services.passed.formerIn(snapshot, unit))?.[titleOf(broken)];
     const admitted = (script?: string): Document => document.edit([admitting(broken, script)]);
     // One of those variables may have gone.
     const built = former && (await compile(inputs, admitted(`Proof using ${former}.`), broken));

@@ -183,7 +183,7 @@ export class OverlayBuild {
     if ('culprit' in plugins) return plugins;
     this.#open(plan.unit, plan.own);
     const prepared = await describe(plan, delegated.plugins, this.#view, this.#scratch);
-    const formerVariables = await this.services.passed.formerIn(plan.unit);
+    const formerVariables = await this.services.passed.formerIn(this.graph.snapshot, plan.unit);
     const doubts = [...statuses.values()].flatMap((status) =>
       Object.entries(('inDoubt' in status && status.inDoubt) || {}),
     );

@@ -3,6 +3,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
 import PQueue from 'p-queue';
+import type { Snapshot } from '../files/snapshot.js';
 import { remember } from '../messages/remember.js';
 import type { Entry } from '../store/entries.js';
 import type { Store } from '../store/store.js';
@@ -10,12 +11,12 @@ import type { Proof } from '../syntax/document.js';
 import { isKind } from '../syntax/errors.js';
 import { keyFrom, keysOf } from '../syntax/item-keys.js';
 import { titleOf } from '../syntax/names.js';
-import { DECLARED, readAux } from './aux-file.js';
+import { auxOf, DECLARED, readAux, readAuxByName } from './aux-file.js';
 import { timeKeyOf } from './estimates.js';
 import type { Blocked } from './freshness.js';
 import type { Graph, Links } from './graph.js';
 import { GraphKeys, type KeyedFile, type Passed, type Summary } from './graph-keys.js';
-import type { Unit } from './unit.js';
+import { globBeside, type Unit } from './unit.js';
 
 const CLOSE_PATIENCE_MS = 1000;
 const MOST_NAMES = 500_000;
@@ -69,9 +70,15 @@ export class PassedItems {
     return Object.fromEntries([...variablesIn(file)].map(([proof, variables]) => [items.get(proof) ?? '', variables]));
   }
 
-  /** By title, the variables that each proof took when it last passed: the best guess for one that is broken now. */
-  async formerIn(unit: Unit): Promise<Record<string, string> | undefined> {
-    return (await this.#entriesOf(unit)).findLast(({ former }) => former)?.former;
+  /**
+   * By title, the variables that each proof took when it last passed: the best guess for one that is broken now. Another
+   * project may have the same logical name, so what is known of this very file comes first.
+   */
+  async formerIn(snapshot: Snapshot, unit: Unit): Promise<Record<string, string> | undefined> {
+    const [here, anywhere] = await this.#entriesOf(unit);
+    const disk = snapshot.unrecorded();
+    const aux = here?.former || !disk.content(unit.file)?.bytes.includes('Section') ? '' : auxOf(disk, unit.output);
+    return aux ? readAuxByName(aux, disk.text(globBeside(unit)) ?? '') : (here?.former ?? anywhere?.former);
   }
 
   async close(): Promise<void> {
@@ -85,18 +92,15 @@ export class PassedItems {
   }
 
   async #passedIn(unit: Unit): Promise<Passed> {
-    const entries = await this.#entriesOf(unit);
+    const entries = (await this.#entriesOf(unit)).filter((each) => !!each);
     return {
       items: entries.flatMap(({ items }) => items),
       variables: Object.fromEntries(entries.flatMap(({ variables }) => Object.entries(variables))),
     };
   }
 
-  async #entriesOf(unit: Unit): Promise<Entry<'passed'>[]> {
-    const found = await Promise.all(
-      [placeKeyOf(unit), timeKeyOf(unit)].map(async (key) => this.store?.get('passed', key)),
-    );
-    return found.filter((each) => !!each);
+  #entriesOf(unit: Unit): Promise<(Entry<'passed'> | undefined)[]> {
+    return Promise.all([placeKeyOf(unit), timeKeyOf(unit)].map(async (key) => this.store?.get('passed', key)));
   }
 
   async #record(graphKeys: GraphKeys, unit: Unit, aux: string, isAdopted: boolean): Promise<void> {
@@ -116,8 +120,8 @@ export class PassedItems {
     const taking = variablesIn({ ...file, passed: { items, variables } });
     const former = Object.fromEntries([...taking].map(([proof, names]) => [titleOf(proof), names]));
     await this.store?.put('passed', name, { items, variables, former });
-    if (await this.isContradicted(unit))
-      await this.store?.put('passed', placeKeyOf(unit), { items: [], variables: {} });
+    if (!isAdopted && (taking.size > 0 || (await this.isContradicted(unit))))
+      await this.store?.put('passed', placeKeyOf(unit), { items: [], variables: {}, former });
   }
 }
 

@@ -134,7 +134,7 @@ export async function withVariables(
   const variables = await passed.variablesFor(graph, unit, own);
   return {
     ...prepared,
-    environment: { ...prepared.environment, variables, formerVariables: await passed.formerIn(unit) },
+    environment: { ...prepared.environment, variables, formerVariables: await passed.formerIn(graph.snapshot, unit) },
   };
 }
 

@@ -261,3 +261,37 @@ test('what make has built vouches for no other checkout', async () => {
   await (await here.serve(first)).call('check_project', { affected: true });
   expect(await (await here.serve(tree(files))).call('check_project', { affected: true })).toMatchObject({ run: 1 });
 });
+
+describe('the user of a broken section lemma is not broken', () => {
+  const files = (proof) =>
+    twoRoots({
+      'lib/C.v': lines(
+        'Section S.',
+        'Hypotheses (G : 1 = 1) (H : 1 = 1).',
+        `Lemma a : 1 = 1. Proof. ${proof} Qed.`,
+        'End S.',
+      ),
+      'app/A.v': lines('Require Import Lib.C.', 'Lemma u : 1 = 1. Proof. exact (a eq_refl). Qed.'),
+    });
+  const brokenIn = async (here, folder) => {
+    folder.write('lib/C.v', files('exact I.')['lib/C.v']);
+    const { proofs } = await (await here.serve(folder)).call('check_project', { past_broken: true });
+    return proofs.map(({ name }) => name);
+  };
+
+  test('after a build by make that no call has seen', async () => {
+    const folder = tree(files('exact G.'));
+    make(folder.path('lib'));
+    expect(await brokenIn(machine(), folder)).toEqual(['a']);
+  });
+
+  test('after another project has built a library of the same name', async () => {
+    const [here, ours, theirs] = [machine(), tree(files('exact G.')), tree(files('exact (eq_trans G H).'))];
+    for (const folder of [ours, theirs]) {
+      const server = await here.serve(folder);
+      await server.call('check_project');
+      await server.call('check_project', { affected: true });
+    }
+    expect(await brokenIn(here, ours)).toEqual(['a']);
+  });
+});
