@@ -102,10 +102,12 @@ export class Closer {
     );
   }
 
-  async #noteIfUnreadable({ state }: Point, tactic: string): Promise<void> {
-    if (this.#unreadable.get(tactic) === '') return;
-    const { message = '' } = (await this.runner.attempt(state, tactic, BEFORE_SEARCH_MS)).failure ?? {};
-    this.#unreadable.set(tactic, isKind(message, 'syntax') || isKind(message, 'unknownName') ? message : '');
+  async #runs({ state }: Point, tactic: string): Promise<boolean> {
+    const { failure } = await this.runner.attempt(state, tactic, this.#timeoutMs);
+    const message = failure?.message ?? '';
+    const isUnreadable = isKind(message, 'syntax') || isKind(message, 'unknownName');
+    if (this.#unreadable.get(tactic) !== '') this.#unreadable.set(tactic, isUnreadable ? message : '');
+    return !failure;
   }
 
   get #isLate(): boolean {
@@ -133,7 +135,7 @@ export class Closer {
     for (const tactic of given ?? inEach(dialects, portfolioFor(goal, above, examined.proof))) {
       if (!given && performance.now() - started > Math.max(1000, searchMs / 4)) break;
       if (this.#hasFound && this.#isLate) return undefined;
-      if (given) await this.#noteIfUnreadable(point, tactic);
+      if (given && !(await this.#runs(point, tactic))) continue;
       if ((await solves(runner, point, tactic, this.#timeoutMs)) && (await fill(tactic))) return { tactic };
     }
     let tried: Tried = {};

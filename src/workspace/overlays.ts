@@ -54,11 +54,12 @@ export async function withGate<T>(
   use: (gate: Gate) => Promise<T>,
   reached = new Set<string>(),
 ): Promise<T> {
+  for (const file of files) reached.add(call.snapshot.realPath(file));
   const result = await withOverlay(call, { fallback: leavingOutBroken }, async (build) => {
     const generated = await generateSources(call, build.graph, await filesThatMaySee(call, build.graph, files));
     const dependents: GateServices['dependents'] = async (graph, some) => {
       const found = (await dependentUnits(call, graph, some)).map(({ file }) => file);
-      for (const file of [...files, ...some, ...found]) reached.add(call.snapshot.realPath(file));
+      for (const file of [...some, ...found]) reached.add(call.snapshot.realPath(file));
       // Whoever creates a source adds it there, which would start the plan again.
       for (const { projectFile } of new Set(files.map((file) => graph.root(file))))
         if (projectFile) reached.add(call.snapshot.realPath(projectFile.path));

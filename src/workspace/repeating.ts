@@ -31,9 +31,12 @@ export function validityOf(call: Call): Validity {
 export async function recheck(call: Call, earlier: Call, again: () => Promise<Outcome>): Promise<Outcome> {
   const [{ file = '' } = {}, told] = [earlier.changes[0], earlier.outcome];
   call.changes.push(...earlier.changes);
+  const files = [...new Set(earlier.changes.map((change) => change.file))];
+  // A job whose files keep changing would otherwise run again for ever. The third run stands, and says so.
+  call.isReport = !!earlier.job && earlier.notices.some(({ kind }) => kind === 'changedSince');
   call.notices.push(...earlier.notices.filter(({ kind }) => ABOUT_AN_EDIT.has(kind)), {
-    kind: 'changedSince',
-    files: [...new Set(earlier.changes.map((change) => change.file))],
+    kind: call.isReport ? 'editedMeanwhile' : 'changedSince',
+    files,
   });
   if (earlier.job) return withEarlierWork(await again(), told);
   if (told?.kind === 'inserted') return withTodaysProofs(call, told);
