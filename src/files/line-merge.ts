@@ -20,7 +20,10 @@ export interface Merge {
   overlaps: Overlap[];
 }
 
-/** `current` with the change from `base` to `target`. Where they overlap, `merged` has the target's text. Both may add sources to a list in one place. */
+/**
+ * `current` with the change from `base` to `target`. Where they overlap, `merged` has the target's text.
+ * Both may add sources to a list in one place.
+ */
 export function mergeLines(current: Bytes, base: Bytes, target: Bytes, isList = false): Merge {
   // The merge is quadratic in the number of equal lines, so it only gets the lines that are not common to all three.
   const [ours, theirs] = [sharedEnds(base, target), sharedEnds(base, current)];

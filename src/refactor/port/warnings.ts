@@ -77,15 +77,15 @@ export class WarningRemoval {
     const harmsOthers = after.some((item) => !before.includes(item) && !batch.some(([each]) => each === item));
     if (harmsOthers && batch[1]) return void (this.#isOneByOne = true);
 
-    const isAtFault = ([item]: Batch[number]): boolean => harmsOthers || after.includes(item);
-    for (const entry of batch) {
-      const [item, proposals] = entry;
-      if (isAtFault(entry) && proposals[1]) this.#cautious.add(item.statement.code);
+    // One error can hide the next, so a batch is kept only whole. Its other items come again in the next one.
+    const atFault = batch.filter(([item]) => harmsOthers || after.includes(item));
+    for (const [item, proposals] of atFault[0] ? atFault : batch) {
+      if (atFault[0] && proposals[1]) this.#cautious.add(item.statement.code);
       else for (const { key } of proposals) this.#settled.add(key);
     }
-    const kept = batch.filter((entry) => !isAtFault(entry));
-    draft.apply(editsOf(kept));
-    if (kept[0]) this.#diagnostics = kept.length === batch.length ? diagnostics : await this.#check(draft.bytes);
+    if (atFault[0]) return;
+    draft.apply(editsOf(batch));
+    this.#diagnostics = diagnostics;
   }
 
   async #check(bytes: Bytes): Promise<Diagnostic[]> {
