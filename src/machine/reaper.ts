@@ -1,15 +1,19 @@
 // A program that outlives the server by a moment: when its input closes, as it does even after SIGKILL, it kills the
 // process groups that it was told of, and removes the scratch folder, its claims and the litter of a write.
-// It finishes that server's write to several files.
+// It finishes that server's write to several files. At its start it cleans up for any reaper that was killed.
 
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync, realpathSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { finishRecord } from '../files/intents.js';
+import { clearAbandonedScratch } from '../process/abandoned-scratch.js';
 import { signalGroup, STOP_PATIENCE_MS } from '../process/child.js';
 import type { Report } from '../process/child-registry.js';
 import { lockFiles, lockOf } from '../process/file-lock.js';
 import { Machine } from './machine.js';
+
+await Promise.allSettled([clearAbandonedScratch(realpathSync(tmpdir()))]);
 
 const [pids, tidy] = [new Set<number>(), new Set<number>()];
 const named = { writing: new Set<string>(), scratch: new Set(process.argv.slice(2)), record: new Set<string>() };

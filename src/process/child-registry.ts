@@ -8,7 +8,9 @@ import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import type { Writable } from 'node:stream';
 import { fileURLToPath } from 'node:url';
+import { ownScratch, SCRATCH_PREFIX } from './abandoned-scratch.js';
 import { type ChildListener, signalGroup } from './child.js';
+import type { Lock } from './file-lock.js';
 import { makePrivate } from './private-folder.js';
 
 /** What the reaper is told. */
@@ -19,6 +21,7 @@ export class ChildRegistry implements ChildListener {
   readonly #excessive = new Set<number>();
   readonly #written = new Set<string>();
   #reaper?: { process: ChildProcessByStdio<Writable, null, null>; scratch: string; exit: Promise<unknown> };
+  #ownership?: Promise<Lock | undefined>;
 
   get pids(): ReadonlySet<number> {
     return this.#pids;
@@ -82,6 +85,7 @@ export class ChildRegistry implements ChildListener {
     if (!this.#reaper) return;
     this.#reaper.process.stdin.end();
     await this.#reaper.exit;
+    (await this.#ownership)?.abandon();
     await rm(this.#reaper.scratch, { recursive: true, force: true });
   }
 
@@ -91,13 +95,14 @@ export class ChildRegistry implements ChildListener {
 
   #started(): { process: ChildProcessByStdio<Writable, null, null>; scratch: string } {
     if (!this.#reaper) {
-      const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'rocq-quarry-')));
+      const scratch = realpathSync(mkdtempSync(join(tmpdir(), SCRATCH_PREFIX)));
       const program = fileURLToPath(new URL('../machine/reaper.js', import.meta.url));
       const reaper = spawn(process.execPath, [program, scratch], {
         stdio: ['pipe', 'ignore', 'ignore'],
         detached: true,
       });
-      // Without its reaper the server still cleans up after any orderly end.
+      // Without this lock or its reaper, the server still cleans up after any orderly end.
+      this.#ownership = ownScratch(scratch).catch(() => undefined);
       reaper.stdin.on('error', () => reaper.stdin.destroy());
       this.#reaper = { process: reaper, scratch, exit: once(reaper, 'exit') };
     }

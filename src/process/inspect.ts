@@ -1,7 +1,8 @@
 // What the system tells about memory and processes. Once a process has gone, it tells nothing.
 
-import { readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { freemem, totalmem } from 'node:os';
+import { isWithin } from './paths.js';
 
 function proc(pid: number, entry: string): string {
   try {
@@ -14,6 +15,20 @@ function proc(pid: number, entry: string): string {
 /** Whether the process is suspended, as by SIGSTOP. */
 export function isSuspended(pid: number): boolean {
   return /\) [Tt] [^)]*$/.test(proc(pid, 'stat'));
+}
+
+/** Those that work in the folder, or below it, and have no terminal: a person's shell may be there too. */
+export function processesIn(folder: string): number[] {
+  const pids = existsSync('/proc') ? readdirSync('/proc').map(Number).filter(Boolean) : [];
+  return pids.filter((pid) => {
+    try {
+      return (
+        isWithin(folder, readlinkSync(`/proc/${pid}/cwd`)) && /\) \S+ \d+ \d+ \d+ 0 [^)]*$/.test(proc(pid, 'stat'))
+      );
+    } catch {
+      return false;
+    }
+  });
 }
 
 /** Only Linux counts as free what it would give up, like its cache of files. Elsewhere that figure can be next to nothing. */

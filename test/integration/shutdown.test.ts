@@ -24,8 +24,8 @@ const check = (id, file) => ({
 });
 
 /** The SDK's client hides the exit code and kills a server that lingers, so these tests hold the pipes themselves. */
-function piped(messages, flags: string[] = []) {
-  const [folder, scratch] = [tree({ 'idle/F.v': OPEN, 'busy/F.v': ENDLESS }), tree()];
+function piped(messages, flags: string[] = [], scratch = tree()) {
+  const folder = tree({ 'idle/F.v': OPEN, 'busy/F.v': ENDLESS });
   const env = { PATH: prover.path, TMPDIR: scratch.root, ...machineOf(folder.root) };
   const child = spawn(process.execPath, [SERVER, '--backend', prover.backend, ...flags], { cwd: folder.root, env });
   onTestFinished(() => void child.kill('SIGKILL'));
@@ -47,8 +47,8 @@ function piped(messages, flags: string[] = []) {
 }
 
 /** A server with one prover at rest and one in a computation that never ends. */
-async function busy(flags?: string[]) {
-  const server = piped([check(2, 'idle/F.v'), check(3, 'busy/F.v')], flags);
+async function busy(flags?: string[], scratch?) {
+  const server = piped([check(2, 'idle/F.v'), check(3, 'busy/F.v')], flags, scratch);
   await eventually(() => {
     expect(server.received().map(({ id }) => id)).toContain(2);
     expect(server.stdout()).toContain('vm_compute');
@@ -103,6 +103,24 @@ describe('with a busy prover, no process or scratch folder is left', () => {
   onLinux('after SIGKILL', async () => {
     const server = await busy();
     server.child.kill('SIGKILL');
+    await expect.poll(server.leftovers, { timeout: 3000 }).toEqual([]);
+  });
+
+  onLinux('after SIGKILL to its companion too, once the next server has run', async () => {
+    const scratch = tree();
+    const server = await busy([], scratch);
+    const runAnother = async () => {
+      const next = piped([check(2, 'idle/F.v')], [], scratch);
+      next.child.stdin.end();
+      await next.exit;
+    };
+    process.kill(descendants(server.child.pid).find(({ name }) => name === 'node').pid, 'SIGKILL');
+    await runAnother();
+    expect(server.leftovers()).toHaveLength(3);
+    server.child.kill('SIGKILL');
+    await server.exit;
+    expect(server.leftovers()).not.toEqual([]);
+    await runAnother();
     await expect.poll(server.leftovers, { timeout: 3000 }).toEqual([]);
   });
 });
