@@ -19,7 +19,8 @@ interface CheckedStretch {
   checker: Checker;
   /** At the end of the file. */
   universes: string;
-  types: string;
+  /** Undefined if Rocq would not say. */
+  types?: string;
 }
 
 /**
@@ -35,40 +36,48 @@ export async function checkInParallel(
 ): Promise<{ others: Checker[] } | { next: number }> {
   const { session } = runner;
   const count = session.checkers?.length ?? idleCores;
-  if (count === 0 || opaque.size === 0) return { next: 0 };
-  // The options at the top of the file tell well enough how to divide it.
-  const top = document.items.findIndex(({ kind, blocks }) => kind === 'proof' || blocks[0]);
-  const { state } = await runner.run(
-    runner.root,
-    document.items.slice(0, top).flatMap(({ sentences }) => sentences),
-  );
-  const unobserved = await unobservedAt(runner, document, state);
-  if (weigh(unobserved) < document.source.bytes.length * LEAST_SHARE) return { next: 0 };
+  const isWorthDividing = (proofs: Iterable<Item>): boolean =>
+    weigh(proofs) >= document.source.bytes.length * LEAST_SHARE;
+  if (count === 0 || !isWorthDividing(opaque)) return { next: 0 };
   const sessions = (session.checkers ??= Array.from(
     { length: count },
     () => new FileSession(session.file, session.environment),
   ));
-  const [next = 0, ...ends] = (session.stretchEnds = cut(document, unobserved, count + 1, session.stretchEnds));
-
   const giveUp = new AbortController();
+  const forks = sessions.map((own, index) => {
+    own.enter(session.environment, {});
+    return runner.fork(own, index + 1, giveUp.signal);
+  });
+  // All load the imports at once. The options at the top of the file then tell well enough how to divide it.
+  const top = document.items.findIndex(({ kind, blocks }) => kind === 'proof' || blocks[0]);
+  const preamble = document.items.slice(0, top).flatMap(({ sentences }) => sentences);
+  const division = runner.run(runner.root, preamble).then(async ({ state }) => {
+    const unobserved = await unobservedAt(runner, document, state);
+    return isWorthDividing(unobserved)
+      ? (session.stretchEnds = cut(document, unobserved, count + 1, session.stretchEnds))
+      : [];
+  });
   const others = Promise.all(
-    sessions.map(async (own, index) => {
-      own.enter(session.environment, {});
-      const fork = runner.fork(own, index + 1, giveUp.signal);
+    forks.map(async (fork, index) => {
       // Whatever has stopped another prover, the first meets it again and reports it.
-      const stretch = await checkStretch(fork, document, opaque, ends[index - 1] ?? next, ends[index] ?? 0).catch(
-        () => undefined,
-      );
+      const stretch = await Promise.all([division, fork.run(fork.root, preamble)])
+        .then(([ends]) =>
+          ends[0] ? checkStretch(fork, document, opaque, ends[index] ?? 0, ends[index + 1] ?? 0) : undefined,
+        )
+        .catch(() => undefined);
       fork.close();
-      own.leave(document.sentences.length);
+      fork.session.leave(document.sentences.length);
       if (!stretch) giveUp.abort();
       return stretch;
     }),
   );
   try {
+    const [next = 0] = await division;
     await first.takeAll(document, opaque, 0, next);
     const end =
-      first.isClean && (await pass(runner, first.state, document, document.items.slice(next), opaque, giveUp.signal));
+      next > 0 &&
+      first.isClean &&
+      (await pass(runner, first.state, document, document.items.slice(next), opaque, giveUp.signal));
     if (!end) giveUp.abort();
     const universes = end ? await runner.printed(end, UNIVERSES_QUERY) : '';
     const types = end ? await rememberedTypes(runner, document, end) : '';
@@ -78,7 +87,7 @@ export async function checkInParallel(
     const module = session.environment.module.join('.');
     if (
       stretches.length === count &&
-      stretches.every((stretch) => stretch.types === types) &&
+      stretches.every((stretch) => types !== undefined && stretch.types === types) &&
       areCompatible([universes, ...stretches.map((stretch) => stretch.universes)], module)
     )
       return { others: stretches.map(({ checker }) => checker) };
@@ -112,11 +121,10 @@ async function checkStretch(
 }
 
 /** One prover has run each of these proofs, and the others have admitted it with the variables that it once took. */
-async function rememberedTypes(runner: Runner, { proofs }: Document, end: State): Promise<string> {
-  let types = '';
-  for (const name of proofs.filter((each) => each.variables?.() && isNamedAtEnd(each)).flatMap(qualifiedNames))
-    types += await runner.printed(end, `Check @${[...runner.session.environment.module, name].join('.')}.`);
-  return types;
+async function rememberedTypes(runner: Runner, { proofs }: Document, end: State): Promise<string | undefined> {
+  const names = proofs.filter((each) => each.variables?.() && isNamedAtEnd(each)).flatMap(qualifiedNames);
+  const checks = names.map((name) => `Check @${[...runner.session.environment.module, name].join('.')}.`);
+  return checks[0] ? (await runner.printed(end, checks.join(' '))) || undefined : '';
 }
 
 function isNamedAtEnd(proof: Proof): boolean {
