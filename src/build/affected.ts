@@ -15,6 +15,8 @@ import type { Unit } from './unit.js';
 /** `failure` may be that of an import. */
 export interface Verdict {
   failure?: Blocked;
+  /** An earlier build has met that failure in the same sources. */
+  isKnown?: boolean;
   /** Numbers of proofs. */
   run: number;
   skipped: number;
@@ -79,7 +81,7 @@ export class AffectedCheck {
     keys: GraphKeys,
     { light, exact }: Builds,
   ): Promise<Verdict> {
-    if (failure) return { failure, run: 0, skipped: 0 };
+    if (failure) return { failure, isKnown: true, run: 0, skipped: 0 };
     const links = await this.graph.links(unit);
     for (const link of links.units) {
       const { failure } = (await this.#verdicts.get(link.unit)) ?? {};

@@ -45,9 +45,12 @@ export class PassedItems {
     this.#queue.add(() => this.#record(keys, unit, aux() ?? '', isAdopted)).catch(() => undefined);
   }
 
-  /** No key shows what universes contradict, so such a file is checked exactly until it has passed again. */
   noteFailure(unit: Unit, { diagnostics }: Blocked): void {
-    if (!diagnostics.some(({ message }) => isKind(message, 'universes'))) return;
+    if (diagnostics.some(({ message }) => isKind(message, 'universes'))) this.noteContradiction(unit);
+  }
+
+  /** The file fails for something that no key shows, such as universes. It is checked exactly until it has passed again. */
+  noteContradiction(unit: Unit): void {
     const entry = { items: [], variables: {}, contradicted: true };
     this.#queue.add(async () => this.store?.put('passed', placeKeyOf(unit), entry)).catch(() => undefined);
   }

@@ -3,7 +3,7 @@
 import type { Block, Proof } from '../syntax/document.js';
 import { nameIn } from '../syntax/errors.js';
 import { titleOf } from '../syntax/names.js';
-import { namesOf, type Sentence, withoutStrings } from '../syntax/sentence.js';
+import { identifiers, namesOf, type Sentence, withoutStrings } from '../syntax/sentence.js';
 import type { Runner } from './runner.js';
 import type { State } from './state-tree.js';
 
@@ -50,14 +50,25 @@ export class SectionVariables {
  */
 export async function likelyVariables(runner: Runner, from: State, proof: Proof): Promise<string | undefined> {
   const { sentences, body } = proof;
-  const former = runner.session.environment.formerVariables?.[titleOf(proof)] ?? '';
   const term = await runner.printed((await runner.run(from, sentences)).state, 'Show Proof.');
   // A proof of `True` that mentions all of those takes their variables, and Rocq lists any that it has not declared.
   const opened = await runner.run(from, 'Goal True. Proof using Type.');
   if (opened.failure) return undefined;
   let { state } = opened;
+  const former = (await formerVariables(runner, state, proof)).join(' ');
   for (const name of namesOf(withoutStrings([...body.map(({ code }) => code), term, former].join(' '))))
     ({ state } = await runner.run(state, `generalize (@${name}).`));
   const { failure } = await runner.run(state, 'intros; exact I. Qed.');
   return failure ? nameIn(failure.message, 'undeclaredVariables')?.replaceAll(',', '').replace(/\s+/g, ' ') : 'Type';
+}
+
+/** Where as many variables are spelt only by their declarations as have gone from the record, they are taken for renamed. */
+async function formerVariables(runner: Runner, inProof: State, proof: Proof): Promise<string[]> {
+  const { formerVariables: record = {} } = runner.session.environment;
+  const own = namesOf(record[titleOf(proof)] ?? '').filter((name) => name !== 'Type');
+  const present = own[0] ? (await runner.printed(inProof, EVERY_HYPOTHESIS)).split('\n') : [];
+  const gone = own.filter((name) => !present.includes(name));
+  const words = gone[0] ? identifiers(proof.statement.source.text(0, proof.statement.source.bytes.length)) : [];
+  const fresh = present.filter((name) => words.filter((word) => word === name).length === 1);
+  return gone.length === fresh.length ? [...own, ...fresh] : own;
 }

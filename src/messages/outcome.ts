@@ -189,7 +189,7 @@ export interface Outcomes {
     blocked: number;
     leftOut: number;
     /** Numbers of proofs. */
-    affected?: { run: number; skipped: number };
+    affected?: { run: number; skipped: number; knownToFail: number };
     proofs?: found.ProofEntry[];
   };
   graph: {

@@ -195,6 +195,7 @@ export interface Problems {
   importCycle: { modules: string[] };
   notBuilding: { stale: string[]; neededBy?: string };
   doesNotBuild: InPath;
+  restsOnFailed: { names: string[] };
   slurmFailed: InPath & { attempts: number; output: string };
   noRoomToCompile: InPath;
   jobKilled: { job: Job; program?: string; cause: string };

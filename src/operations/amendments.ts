@@ -121,7 +121,12 @@ async function declareAdded(runner: Runner, document: Document, libraries: Amend
       (/^(?:Import|Export|Include|Module)$/.test(item.statement.keyword) &&
         identifiers(item.statement.code).some((word) => module.includes(word)));
     if (later.some(confuses) || mayFilterImportOf(module.at(-1) ?? '', source.bytes)) throw notWarm();
-    for (const { name } of added) if (above.has(name) || (await before.pathOf(name))) throw notWarm();
+    // Which of two namesakes wins depends on the order in which Rocq loads and imports their libraries.
+    for (const { name } of added) {
+      const hasNamesake = libraries.slice(0, index).some((other) => other.added.some((each) => each.name === name));
+      const isTaken = (await before.pathOf(name)) ?? (await before.pathOf(`${module.at(-1)}.${name}`));
+      if (hasNamesake || isTaken || above.has(name)) throw notWarm();
+    }
 
     const run = await runner.run(
       state,

@@ -25,6 +25,8 @@ export interface ItemKeys extends Exported {
 /** A tactic that was defined elsewhere may count on getting such a name, and so may an anonymous binder. */
 export const USUAL_FOR_HYPOTHESIS = /^(?:\p{L}|IH\w*|Heq\w*)\d*$/u;
 const ALIAS = /\b(?:Definition|Let) ([^\s:]+) ?(?::[^=]+)?:= ?(?:[\w']+\.)*([\p{L}\w']+)(?:@\{[^}]*\})? ?\.$/u;
+/** Ltac2, Elpi and MetaCoq can look up a name that no text spells. */
+const COMPUTES_NAMES = /^(?:of_string|elpi|tmLocate1?)$/;
 const NO_IMPORTS: Exported = { effects: '', whole: '', names: new Map() };
 
 export function keyFrom(...parts: readonly (string | undefined)[]): string {
@@ -53,7 +55,9 @@ export function keysOf(
   for (const item of document.items) {
     const { statement, blocks } = item;
     const scope = scopes[blocks.length] ?? { effects: '', first: 0 };
-    const context = statement.keyword === 'Load' ? keyFrom(imported.whole, ...shown) : '';
+    const spelt = [...speltIn(item.sentences)];
+    const computesNames = spelt.some((name) => COMPUTES_NAMES.test(name) || lookUp(asComputingNames(name)));
+    const context = computesNames || statement.keyword === 'Load' ? keyFrom(imported.whole, ...shown) : '';
     const keyOf = (sentences: readonly Sentence[]): string =>
       keyFrom(effects, scope.effects, context, ...sentences.map(({ code }) => code), ...usedBy(sentences).map(lookUp));
     const key = keyOf(item.sentences);
@@ -72,6 +76,7 @@ export function keysOf(
       const own = isSectionVariable(item) ? [] : declaredBy(item);
       const effect = own.some((name) => lookUp(typeOfScheme(name) ?? '')) ? 'global' : effectOf(item);
       for (const name of own) declare(name, outside);
+      if (computesNames && item.kind === 'command') for (const name of own) declare(asComputingNames(name), outside);
       // Rocq numbers a hypothesis past the names of this file, and past those in the modules of others.
       const isInModule = blocks.some(({ kind }) => kind === 'Module');
       for (const name of own) {
@@ -85,7 +90,7 @@ export function keysOf(
       const [, alias, value] = ALIAS.exec(statement.code) ?? [];
       if (alias && (value === 'Type' || isUniverse(value))) declare(asUniverse(alias), outside);
       // Even an opaque script may order such universes, and so contradict text that does not name the item.
-      if (item.sentences.some(({ code }) => code.includes('Type@{')) || [...speltIn(item.sentences)].some(isUniverse))
+      if (item.sentences.some(({ code }) => code.includes('Type@{')) || spelt.some(isUniverse))
         effects = keyFrom(effects, key);
     }
   }
@@ -122,4 +127,8 @@ function asImported(module: string): string {
 
 function asUniverse(name: string): string {
   return `Universe ${name}`;
+}
+
+function asComputingNames(name: string): string {
+  return `Computes ${name}`;
 }

@@ -14,7 +14,7 @@ export async function checkAffected(
   call: Call,
   check: AffectedCheck,
   { folder, units, sources }: { folder: string; units: readonly Unit[]; sources: Snapshot },
-): Promise<{ hasPassed: boolean; run: number; skipped: number }> {
+): Promise<{ hasPassed: boolean; run: number; skipped: number; knownToFail: number }> {
   const { services } = call;
   const isStale = await check.run(units.map(({ file }) => file));
   call.confirm(sources, folder);
@@ -22,7 +22,8 @@ export async function checkAffected(
   const culprits = new Set(verdicts.flatMap(({ failure }) => failure?.culprit ?? []));
   if (isStale) services.background.follow(sources, exactBuildOf(services, folder, units, culprits));
   const sum = (part: 'run' | 'skipped'): number => verdicts.reduce((total, each) => total + each[part], 0);
-  return { hasPassed: culprits.size === 0, run: sum('run'), skipped: sum('skipped') };
+  const knownToFail = new Set(verdicts.flatMap(({ failure, isKnown }) => (isKnown && failure?.culprit) || [])).size;
+  return { hasPassed: culprits.size === 0, run: sum('run'), skipped: sum('skipped'), knownToFail };
 }
 
 /** `culprits` are the files in which a check of what is affected has found errors. */
@@ -43,7 +44,11 @@ function exactBuildOf(
       cleared.push(
         ...statuses.flatMap(([{ file }, status]) => ('compiled' in status && culprits.has(file) ? file : [])),
       );
-      return statuses.flatMap(([, status]) => ('culprit' in status && !culprits.has(status.culprit) ? status : []))[0];
+      const missed = statuses.flatMap(([unit, status]) =>
+        'culprit' in status && !culprits.has(status.culprit) ? { unit, status } : [],
+      );
+      for (const { unit, status } of missed) if (status.culprit === unit.file) services.passed.noteContradiction(unit);
+      return missed[0]?.status;
     },
     ifDropped: { kind: 'affectedUnconfirmed' },
     news: (failure) =>

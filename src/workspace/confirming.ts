@@ -66,6 +66,8 @@ async function confirm(services: Services, { path, name, isClosed }: Claim, focu
     const error = outcome.diagnostics?.find((each) => isError(each) && (isClosed || isKind(each.message, 'universes')));
     if (outcome.kind === 'blocked') unconfirmed({ kind: 'doesNotBuild', path: outcome.culprit ?? path });
     else if (error) clients.announce({ kind: 'refusedAfterAll', path, name, error });
+    else if ('stated' in outcome && outcome.reliance.failed[0])
+      unconfirmed({ kind: 'restsOnFailed', names: outcome.reliance.failed });
   } catch (error) {
     // A proof that has gone claims nothing.
     if (!isFault(error, 'unknown_name') && !isFault(error, 'file_not_found')) unconfirmed(Fault.from(error).reason);

@@ -295,3 +295,25 @@ describe('the user of a broken section lemma is not broken', () => {
     expect(await brokenIn(here, ours)).toEqual(['a']);
   });
 });
+
+test('it runs a proof whose tactic computes the name of what has changed', async () => {
+  const repo = await built({
+    'lib/C.v': lines(
+      'From Ltac2 Require Export Ltac2.',
+      'Ltac2 named s := Env.instantiate (Option.get (Env.get [@Lib; @C; Option.get (Ident.of_string s)])).',
+      'Definition zz := 1.',
+    ),
+    'app/A.v': 'Require Import Lib.C. Lemma t : nat. Proof. Control.refine (fun () => named "zz"). Qed.',
+  });
+  expect((await repo.after(':= 1.', ':= true.')).status).toBe('rejected');
+});
+
+test('it says when a failure is known from an earlier build', async () => {
+  const repo = await built(FILES);
+  repo.release();
+  repo.write('lib/C.v', BASE.replace('c := 1', 'c := 2'));
+  await repo.call('check_project');
+  expect((await repo.call('check_project', { affected: true })).summary).toContain(
+    '1 file known to fail without a run',
+  );
+});

@@ -224,3 +224,21 @@ test('a new name that an anonymous binder below it had takes the slow way', asyn
     'fails',
   ]);
 });
+
+test('of two libraries that gain the same name, the one that is imported last gives it', async () => {
+  const repo = await warm({ ...FILES, 'app/A.v': FILES['app/A.v'].replace('Import B.', 'Import B C.') });
+  repo.write('lib/C.v', `${base()}Definition fresh := 1.`);
+  repo.write('lib/B.v', `${FILES['lib/B.v']}Definition fresh := 2.`);
+  expect(conclusions((await repo.step('assert (fresh = 0); cbv')).goals)[0]).toBe('1 = 0');
+});
+
+test('a proof that was closed on trust is taken back if the exact build breaks a lemma that it uses', async () => {
+  const library = (script) =>
+    `${base()}Definition f (A : Type) (a : A) := 0. Definition g (A : Type) (a : A) := 0. Goal True. ${script} exact I. Qed.`;
+  const app = FILES['app/A.v'].replace('Lemma a', 'Lemma t : b = c. Proof. pose (f _ g). reflexivity. Qed.\nLemma a');
+  const repo = await warm({ ...FILES, 'lib/C.v': library(''), 'app/A.v': app });
+  repo.write('lib/C.v', library('pose (g _ f).'));
+  expect((await repo.call('insert_tactic', { name: 'a', tactic: 'exact t.' })).closed).toBe(true);
+  repo.release();
+  await repo.hear(/a in .* is not confirmed: It rests on proofs that fail: t\./);
+});

@@ -123,3 +123,15 @@ describe('a lemma that a change upstream has broken', () => {
     expect(edited.text).not.toContain('closed by');
   });
 });
+
+test('a proof that the rename of its hypothesis has broken still takes that', async () => {
+  const section = (name) =>
+    `Section s. Variable n : nat. Hypothesis ${name} : n = 0. Lemma k : n + 0 = n. Proof. rewrite H. trivial. Qed. End s.`;
+  const user = 'Require Import P.A. Lemma g : 0 + 0 = 0. Proof. exact (k 0 eq_refl). Qed.';
+  const [here, folder] = [machine(), tree({ _CoqProject: '-Q . P\n', 'A.v': section('H'), 'B.v': user })];
+  await here.check(folder);
+  const repo = await here.serve(folder);
+  repo.write('A.v', section('Hn'));
+  const { proofs } = await repo.call('check_project', { past_broken: true });
+  expect(proofs.map(({ name }) => name)).toEqual(['k']);
+});

@@ -45,6 +45,7 @@ export const CHECKS: Presenters<
   built({ files, built, restored, blocked, leftOut, proofs, affected, diagnostics = [], stopped }) {
     const parts = [
       `${counted(files, 'file')}: ${affected ? `${counted(affected.run, 'proof')} ${diagnostics.some(isError) ? "affected and run up to each file's first error" : 'run'}, ${affected.skipped} skipped as unaffected` : `${built.length} built`}`,
+      affected?.knownToFail && `${counted(affected.knownToFail, 'file')} known to fail without a run`,
       restored[0] && `${restored.length} restored from the store`,
       counted(diagnostics.filter(isError).length, 'error'),
       proofs && counted(proofs.length, 'broken proof'),
@@ -56,7 +57,8 @@ export const CHECKS: Presenters<
       built,
       restored,
       proofs,
-      ...affected,
+      run: affected?.run,
+      skipped: affected?.skipped,
     };
   },
   graph({ roots, edges, order, cycles, stale, needs, neededBy }) {

@@ -361,6 +361,7 @@ const PROBLEMS: Cases<Problems> = {
     (neededBy
       ? `${neededBy} needs what is stale: ${listed(stale)}. Build the project and call again.`
       : `${counted(stale.length, 'file')} would need it, such as ${stale[0]}.`),
+  restsOnFailed: ({ names }) => `It rests on proofs that fail: ${names.join(', ')}.`,
   doesNotBuild: ({ path }) => `${path} does not build.`,
   slurmFailed: ({ path, attempts, output }) =>
     `Slurm did not compile ${path}${attempts > 1 ? `, in ${attempts} attempts` : ''}. Its nodes must see the project, the toolchain and your cache folder under the same paths.\n${output}`,

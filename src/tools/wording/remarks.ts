@@ -127,7 +127,7 @@ const NOTICES: Cases<Notices> = {
   changedSince: ({ files }) =>
     `The edit was written once, and ${listed(files)} or an import has changed since. This is how things stand now.`,
   affectedUnconfirmed: () =>
-    'A source has changed, so no exact build has confirmed the check of what was affected. A plain check_project is exact.',
+    'A source has changed, so no exact build has confirmed the earlier check of what was affected. A plain check_project is exact.',
   exactBuildDiffers: ({ error, cleared }) =>
     joined([
       'The exact build differs from the check of what was affected.',
