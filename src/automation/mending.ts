@@ -2,12 +2,13 @@
 
 import type { Runner } from '../engine/runner.js';
 import type { State } from '../engine/state-tree.js';
-import { revised } from '../script/examination.js';
-import { SOLVER_TIMEOUT_MS, solves } from '../script/solving.js';
-import { type Document, isFinished, type Item, opening, type Proof } from '../syntax/document.js';
+import { type ExaminedProof, revised } from '../script/examination.js';
+import { arePropositions } from '../script/propositions.js';
+import { type Document, isFinished, opening, type Proof } from '../syntax/document.js';
 import { isKind, lostNameIn } from '../syntax/errors.js';
-import { portfolioFor } from './portfolio.js';
+import { GoalSolver } from './goal-solver.js';
 import { type Breakage, type Clues, type Edit, Remedies } from './remedies.js';
+import type { Searcher } from './search/searcher.js';
 import type { Vetting } from './vetting.js';
 
 /** For one sentence of a script that is being tried. */
@@ -15,6 +16,14 @@ const SENTENCE_TIMEOUT_MS = 3000;
 /** Of the edits in a group that get further, how many are followed up. */
 const BREADTH = 2;
 const MOST_STALLS = 3;
+/** Of a proof's time, at most. The rest is for automation on the whole proof, and for a search on its goals. */
+const EDITING_SHARE = 0.65;
+
+/** One that is not whole proves a proposition, has only got the successors of names that have gone, and fails further on than it did. */
+export interface Mended {
+  proof: Proof;
+  isWhole: boolean;
+}
 
 export class Mender {
   #deadline = 0;
@@ -23,31 +32,30 @@ export class Mender {
   constructor(
     private readonly runner: Runner,
     private readonly clues: Omit<Clues, 'solve'>,
+    private readonly searcher: Searcher,
     private readonly searchMs: number,
     /** The time at which the whole job must end. */
     private readonly endsAt = Infinity,
   ) {}
 
-  /** Undefined unless the proof can be made whole. `from` is the state before it. */
-  async mend(from: State, document: Document, proof: Proof, vetting: Vetting): Promise<Proof | undefined> {
-    const above = (): Item[] => document.items.slice(0, proof.index);
-    const solve: Clues['solve'] = async (point, first, goal) => {
-      for (const tactic of [...first, ...(goal ? portfolioFor(goal, above, proof) : [])]) {
-        const closes = !this.#isLate && (await solves(this.runner, point, tactic, SOLVER_TIMEOUT_MS));
-        if (closes && (await vetting.acceptsStep(point, tactic))) return tactic;
-      }
-      return undefined;
-    };
+  async mend(examined: ExaminedProof, vetting: Vetting): Promise<Mended | undefined> {
+    const { document, proof } = examined;
+    const from = examined.reached.state;
+    const solver = new GoalSolver(this.runner, examined, vetting, () => this.#leftMs);
+    const { solve } = solver;
+    const first = await this.#run(from, proof);
+    if (!first || first.failure.sentence === proof.statement) return undefined;
+    let furthest = first;
     // An admitted proof accepts any script.
     const isFree = isFinished(proof);
-    const search = async (breakage: Breakage, stalls: number): Promise<Proof | undefined> => {
+    const search = async (breakage: Breakage, stalls: number, isPorted: boolean): Promise<Proof | undefined> => {
       const remedies = new Remedies(this.runner, breakage, { ...this.clues, solve });
       for (const edits of isFree
         ? [remedies.missingCases(), ...remedies.slight(), ...remedies.further()]
         : remedies.slight()) {
         const advances: (Breakage & Edit)[] = [];
         for await (const edit of edits) {
-          if (this.#isLate) return undefined;
+          if (this.#leftMs <= 0) return undefined;
           const edited = revised(document, breakage.proof, edit.splices);
           const next = await this.#run(from, edited);
           if (!next && (await vetting.accepts(edited))) return this.#learn(edit, edited);
@@ -59,28 +67,36 @@ export class Mender {
             advances.push({ ...next, ...edit });
         }
         for (const next of advances.sort((a, b) => remaining(a) - remaining(b)).slice(0, BREADTH)) {
-          const whole = await search(next, remaining(next) < remaining(breakage) ? 0 : stalls + 1);
+          const isOnlyPorted = isPorted && !!next.isSuccession;
+          if (isOnlyPorted && remaining(next) < remaining(furthest)) furthest = next;
+          const whole = await search(next, remaining(next) < remaining(breakage) ? 0 : stalls + 1, isOnlyPorted);
           if (whole) return this.#learn(next, whole);
         }
       }
       return undefined;
     };
-    const first = await this.#run(from, proof);
-    if (!first || first.failure.sentence === proof.statement) return undefined;
-    this.#deadline = performance.now() + this.searchMs * 0.75;
-    const mended = await search(first, 0);
-    this.#deadline = performance.now() + this.searchMs * 0.25;
-    if (mended || !isFree) return mended;
-    const anew = await this.#anew(from, document, first, solve);
-    return anew && (await vetting.accepts(anew)) ? anew : undefined;
+    const anew = async (): Promise<Proof | undefined> => {
+      const edited = await this.#anew(from, document, first, solve);
+      return edited && (await vetting.accepts(edited)) ? edited : undefined;
+    };
+    const started = performance.now();
+    this.#deadline = started + this.searchMs * EDITING_SHARE;
+    let whole = await search(first, 0, await arePropositions(this.runner, first.states[1] ?? from));
+    this.#deadline = Math.max(started + this.searchMs, performance.now() + this.searchMs * (1 - EDITING_SHARE));
+    if (isFree) {
+      whole ??= await anew();
+      solver.searcher = this.searcher;
+      whole ??= await search(furthest, 0, false);
+    }
+    return (whole ?? furthest !== first) ? { proof: whole ?? furthest.proof, isWhole: !!whole } : undefined;
   }
 
   get isOutOfTime(): boolean {
     return Date.now() > this.endsAt;
   }
 
-  get #isLate(): boolean {
-    return performance.now() > this.#deadline || this.isOutOfTime;
+  get #leftMs(): number {
+    return Math.min(this.#deadline - performance.now(), this.endsAt - Date.now());
   }
 
   async #anew(

@@ -2,11 +2,9 @@
 
 import type { Runner } from '../engine/runner.js';
 import type { SentenceFailure, State } from '../engine/state-tree.js';
-import type { Goal } from '../messages/findings.js';
 import { NO_GOAL, without } from '../script/admits.js';
 import { analyse } from '../script/analysis.js';
 import { Filling } from '../script/filling.js';
-import type { Point } from '../script/slots.js';
 import { mentionsAdmit } from '../syntax/admit-forms.js';
 import { isFinished, type Proof } from '../syntax/document.js';
 import { lostNameIn } from '../syntax/errors.js';
@@ -15,11 +13,12 @@ import { removal } from '../syntax/layout.js';
 import { namesIn } from '../syntax/mentions.js';
 import { identifiers, lastPart, type Sentence } from '../syntax/sentence.js';
 import type { Span, Splice } from '../syntax/source.js';
-import { withEveryHint } from '../syntax/tactics.js';
+import { flipAbove, withEveryHint } from '../syntax/tactics.js';
 import { rebranchings, withNewBranch } from './branchings.js';
+import type { GoalSolver } from './goal-solver.js';
 import { repatterned, withBinders } from './patterns.js';
 import { successorsOf } from './successors.js';
-import { halved, modernised, variantsOf } from './variants.js';
+import { halved, modernised, refitted, variantsOf } from './variants.js';
 
 /** A script as far as it runs. */
 export interface Breakage {
@@ -33,6 +32,8 @@ export interface Edit {
   splices: Splice[];
   /** A name that has gone, and the one that is tried for it. */
   renaming?: [string, string];
+  /** It only gives a name its known successor, or fits the arguments to that. */
+  isSuccession?: boolean;
   /** It counts only if it mends the whole proof by itself. */
   isFinal?: boolean;
 }
@@ -120,18 +121,29 @@ export class Remedies {
         };
   }
 
-  /** A lemma that went one way has often given way to an equivalence. */
+  /** A successor often states its equation the other way round, takes other arguments, or is an equivalence. */
   async *#succeeded(gone: string, successors: readonly string[]): AsyncIterable<Edit> {
-    yield* this.#renamed(gone, successors);
-    const users = this.breakage.proof.body.filter((each) => namesIn(each).some(({ name }) => name === gone));
+    const { body } = this.breakage.proof;
+    const flips = body.flatMap((each) =>
+      namesIn(each).flatMap((mention) => (mention.name === gone && flipAbove(each, mention)) || []),
+    );
+    for (const edit of this.#renamed(gone, successors)) {
+      yield { ...edit, isSuccession: true };
+      if (flips[0]) yield { ...edit, splices: [...flips, ...edit.splices], isSuccession: true };
+    }
+    const users = body.filter((each) => namesIn(each).some(({ name }) => name === gone));
     for (const successor of successors.filter((each) => each !== gone)) {
       const type = await this.runner.printed(this.#before(this.#failing), `Check ${successor}.`);
       const ways = type.includes('<->') ? HALVES.map((way) => ({ ...way, gone, successor })) : [];
       const scripts = new Map(
         ways.map((way) => users.map(({ text }) => halved(text, way))).map((texts) => [texts.join(), texts]),
       );
+      const { start, end, text: own } = this.#failing;
+      for (const text of body.includes(this.#failing) ? new Set(refitted(own, gone, successor)) : [])
+        yield { splices: [{ start, end, text }], isSuccession: true };
       for (const texts of scripts.values())
         yield {
+          isSuccession: true,
           splices: users.map(({ start, end }, at) => ({ start, end, text: texts[at] ?? '' })),
           renaming: [lastPart(gone), successor],
         };
@@ -188,15 +200,22 @@ export class Remedies {
         const selector = all.length > 1 ? `${all.indexOf(goal) + 1}: ` : '';
         const { state } = await runner.run(after, `${selector}{`);
         const point = { state, focus: [], margin: '' };
-        const solver = await this.clues.solve(point, [...SIDE_SOLVERS, ...neighboursOf(proof)]);
-        const bare = solver && !solver.includes(';') && !runner.split(solver)[1];
+        // Automation that has grown weaker leaves a goal just before the step that fails.
+        const isLeftOver =
+          isLast && goal === made[0] && /\b(?:e?auto|intuition|firstorder|trivial)\b/.test(sentence.code);
+        const solver = await this.clues.solve(
+          point,
+          [...SIDE_SOLVERS, ...neighboursOf(proof)],
+          isLeftOver ? goal : undefined,
+        );
+        const bare = solver && !runner.split(solver)[1] && (!selector || !solver.includes(';'));
         if (solver)
           yield {
             splices: [
               {
                 start: sentence.end,
                 end: sentence.end,
-                text: ` ${selector}${bare || !selector ? solver : `{ ${solver} }`}`,
+                text: ` ${selector}${bare ? solver : `{ ${solver} }`}`,
               },
             ],
           };
@@ -267,8 +286,7 @@ export interface Clues {
   renamed: Map<string, string[]>;
   /** The new names of declarations that are otherwise the very same. */
   certain: ReadonlyMap<string, string>;
-  /** A script that closes the goal: one of `first`, or else, if the goal is given, automation. */
-  solve: (point: Point, first: readonly string[], goal?: Goal) => Promise<string | undefined>;
+  solve: GoalSolver['solve'];
 }
 
 /** Each bullet with its script. */

@@ -26,6 +26,7 @@ const SUCCESSORS: readonly [RegExp, string][] = [
 
   [/\b(e?auto)(?= *[.;|\])])/g, '$1 with * '],
   [/\bauto\b/g, 'eauto'],
+  [/\b(e?auto using )(?=\p{L})/gu, '$1@'],
   [/\b(apply|rewrite|constructor)\b/g, 'e$1'],
   [/\b(?:reflexivity|assumption|trivial)\b/g, 'easy'],
 ];
@@ -46,6 +47,19 @@ export function* variantsOf(text: string, isSuspect: (name: string) => boolean):
   for (const application of applications) yield* flipped(text, application, put);
   for (const application of applications) yield* rearranged(application, put);
   for (const application of applications) yield* withPremise(text, application, put);
+}
+
+/** With the successor of a name that has gone, and other arguments, in either direction. */
+export function* refitted(text: string, gone: string, successor: string): Generator<string> {
+  const named = text.replace(new RegExp(QUALIFIED_NAME, 'gu'), (name) => (name === gone ? successor : name));
+  const within = (own: string): [Application, Put][] =>
+    applicationsIn(own)
+      .filter(({ head }) => head.text === successor)
+      .map((each) => [each, ({ start, end }, replacement) => own.slice(0, start) + replacement + own.slice(end)]);
+  const turned = within(named).flatMap(([application, put]) => [...flipped(named, application, put)]);
+  yield* turned;
+  for (const own of [named, ...turned])
+    for (const [application, put] of within(own)) yield* rearranged(application, put);
 }
 
 type Put = (span: Span, replacement: string) => string;

@@ -7,13 +7,14 @@ import type { State } from '../engine/state-tree.js';
 import { analyse } from '../script/analysis.js';
 import { assumptionsOf, constantOf } from '../script/assumptions.js';
 import { trialQed } from '../script/guard.js';
-import { arePropositions } from '../script/propositions.js';
+import { arePropositions, leavesPropositions } from '../script/propositions.js';
 import { EXPLICIT, sectionContext, sequentAt } from '../script/sequent.js';
 import type { Point } from '../script/slots.js';
 import { mentionsAdmit } from '../syntax/admit-forms.js';
 import { declaresUsing, isFinished, opening, type Proof, sectionsWithVariables } from '../syntax/document.js';
 import { hasKnownVariables } from '../syntax/interface.js';
 import { lastPart, namesOf, renamed, type Sentence } from '../syntax/sentence.js';
+import { cutsAtSemicolons } from '../syntax/tactics.js';
 import { freeNamesIn } from '../questions/terms.js';
 
 /** A stretch in which two scripts differ. `at` is its index among the new sentences, and `added` their number. */
@@ -50,7 +51,11 @@ export class Vetting {
       for (const { at, added } of differences)
         for (let index = at; index < at + Math.max(added, 1); index++) {
           const isStep = added === 0 || !edited.sentences[index]?.structure;
-          if (isStep && !(await arePropositions(runner, states[index - 1] ?? from))) return false;
+          const isHarmless =
+            !isStep ||
+            (await arePropositions(runner, states[index - 1] ?? from)) ||
+            (await this.#editsOnlyProofs(edited, index, states));
+          if (!isHarmless) return false;
         }
     // An admitted lemma is the same whatever its script.
     if (!isFinished(edited)) return true;
@@ -81,6 +86,19 @@ export class Vetting {
     const added = needed ? after.filter((name) => !needed.has(name)) : [];
     const before = added[0] ? await this.#restsOn(point) : [];
     return added.every((name) => before.includes(name));
+  }
+
+  /** Whether the sentence begins as it did, that much leaves only propositions, and the rest proves them all. */
+  async #editsOnlyProofs({ sentences }: Proof, index: number, states: readonly State[]): Promise<boolean> {
+    const { runner, old } = this;
+    const [before, after] = [states[index - 1], states[index]];
+    if (sentences.length !== old.sentences.length || !before || !after) return false;
+    const [was = [], is = []] = [old.sentences, sentences].map((each) =>
+      cutsAtSemicolons(each[index]?.code ?? '').map(([head]) => head),
+    );
+    const head = is.findLast((each) => was.includes(each));
+    const closesGoal = (await runner.focused(after)).length === (await runner.focused(before)).length - 1;
+    return !!head && closesGoal && (await leavesPropositions(runner, before, head));
   }
 
   /** A certain rename is none, unless the old script already used the new name for something. */

@@ -126,6 +126,7 @@ export interface Operations {
     missing: string[] | 'anything';
     /** Whether a proof that needs fewer of its section's variables is made to take the old ones. */
     keepsVariables?: boolean;
+    sources: LoadedSource[];
   };
   explore: { position: Position; history: string[]; tactic?: string };
 }

@@ -1,6 +1,7 @@
 // Goes through a file, and mends the broken proofs that it can in one slice of a job's time.
 
-import { Mender } from '../automation/mending.js';
+import { type Mended, Mender } from '../automation/mending.js';
+import { Searcher } from '../automation/search/searcher.js';
 import { Vetting } from '../automation/vetting.js';
 import type { Repair } from '../messages/changing.js';
 import type { ProofEntry } from '../messages/findings.js';
@@ -14,41 +15,60 @@ import type { Handler } from './context.js';
 import { scriptsByLine, sweep } from './sweep.js';
 
 export const repair: Handler<'repair'> = async (
-  { runner, document },
-  { searchMs, endsAt, changed, renamed, certain, missing, keepsVariables, sliceMs, ...earlier },
+  { runner, document, digests },
+  { searchMs, endsAt, changed, renamed, certain, missing, keepsVariables, sources, sliceMs, ...earlier },
 ) => {
   const clues = { changed, renamed: new Map(renamed), certain: new Map(certain) };
-  const mender = new Mender(runner, clues, searchMs, endsAt);
+  const searcher = new Searcher(runner, { budgetMs: searchMs, idleCores: 0, sources, examples: '' }, digests);
+  const mender = new Mender(runner, clues, searcher, searchMs, endsAt);
   const { file } = document.source;
   const [repaired, proofs]: [Repair[], ProofEntry[]] = [[], []];
   const notices: Notice[] = [];
   const slice = { tried: new Map(earlier.tried), visited: [] as string[], hasPaused: false, leftMs: sliceMs };
 
-  const mend = async (
-    { name, proof, errors, reached }: ExaminedProof,
-    vetting: Vetting,
-  ): Promise<Proof | undefined> => {
-    const key = [file, proof.statement.code, scriptOf(proof), errors[0]?.stop.message].join('\n');
-    const known = slice.tried.get(key);
+  const keyOf = ({ proof, errors }: ExaminedProof): string =>
+    [file, proof.statement.code, scriptOf(proof), errors[0]?.stop.message].join('\n');
+
+  const mend = async (examined: ExaminedProof, vetting: Vetting): Promise<Mended | undefined> => {
+    const { name, proof, reached } = examined;
+    const known = slice.tried.get(keyOf(examined));
     const span = { start: proof.statement.end, end: endOf(proof) };
-    let found = known?.tactic === undefined ? undefined : revised(document, proof, [{ ...span, text: known.tactic }]);
-    if (found && ((await runner.run(reached.state, found.sentences)).failure || !(await vetting.accepts(found))))
-      found = undefined;
+    const old = known?.tactic === undefined ? undefined : revised(document, proof, [{ ...span, text: known.tactic }]);
+    const holds = old && !(await runner.run(reached.state, old.sentences)).failure && (await vetting.accepts(old));
+    let found = holds ? { proof: old, isWhole: true } : undefined;
     if (!found && !(known && !known.tactic)) {
       if (slice.leftMs <= 0 || mender.isOutOfTime) return void (slice.hasPaused = true);
       const started = performance.now();
-      found = await mender.mend(reached.state, document, proof, vetting);
-      if (!found && mender.isOutOfTime) return void (slice.hasPaused = true);
+      found = await mender.mend(examined, vetting);
+      if (!found?.isWhole && mender.isOutOfTime) return void (slice.hasPaused = true);
       slice.leftMs -= performance.now() - started;
-      const tactic = found?.statement.source.text(found.statement.end, endOf(found));
-      slice.tried.set(key, { tactic });
+      const tactic = found?.proof.statement.source.text(found.proof.statement.end, endOf(found.proof));
+      slice.tried.set(keyOf(examined), { tactic });
     }
     slice.visited.push(name);
     return found;
   };
 
+  const leaveBroken = (examined: ExaminedProof): ExaminedProof => {
+    const { name, proof, errors, admits } = examined;
+    const { line } = proof.statement;
+    proofs.push({ file, name, line, status: 'failed', admits: admits.map(reportAdmit), follows: errors[0]?.follows });
+    return examined;
+  };
+
+  /** The error that is then reported is one that needs a person. */
+  const keepSuccessors = async (examined: ExaminedProof, ported: Proof): Promise<ExaminedProof> => {
+    for (const [index, { line, text: after }] of ported.sentences.entries()) {
+      const before = examined.proof.sentences[index]?.text ?? '';
+      if (before !== after) repaired.push({ file, proof: 'tactic', line, before, after, isCommand: true });
+    }
+    const left = await examineFrom(runner, examined, ported);
+    slice.tried.set(keyOf(left), {});
+    return leaveBroken(left);
+  };
+
   const { bytes, broken, failed } = await sweep(runner, document, async (examined) => {
-    const { name, proof, errors, admits, reached } = examined;
+    const { name, proof, errors, reached } = examined;
     if (!errors[0]) return examined;
     const { line } = proof.statement;
     const vetting = new Vetting(runner, reached.state, proof, clues.certain);
@@ -58,14 +78,14 @@ export const repair: Handler<'repair'> = async (
       mayLack || proof.nestedAfter || errors[0].runOnAt || errors[0].follows
         ? undefined
         : await mend(examined, vetting);
-    let mended = found && revised(document, found, restoringComments(proof, found));
-    const variables = mended && (await vetting.variablesToKeep(mended));
-    if (mended && variables && keepsVariables) mended = revised(document, mended, [using(mended, variables.join(' '))]);
+    if (!found) return leaveBroken(examined);
+    if (!found.isWhole) return keepSuccessors(examined, found.proof);
+    let mended = revised(document, found.proof, restoringComments(proof, found.proof));
+    const variables = await vetting.variablesToKeep(mended);
+    if (variables && keepsVariables) mended = revised(document, mended, [using(mended, variables.join(' '))]);
     else if (variables) notices.push({ kind: 'fewerVariables', name });
-    if (!mended)
-      proofs.push({ file, name, line, status: 'failed', admits: admits.map(reportAdmit), follows: errors[0].follows });
-    else repaired.push({ file, proof: name, line, before: scriptOf(proof), after: scriptOf(mended) });
-    return mended ? examineFrom(runner, examined, mended) : examined;
+    repaired.push({ file, proof: name, line, before: scriptOf(proof), after: scriptOf(mended) });
+    return examineFrom(runner, examined, mended);
   });
   return {
     outcome: {

@@ -70,6 +70,11 @@ export async function arePropositions(runner: Runner, state: State): Promise<boo
   return !!(await runner.focused(state))[0] && passesAny(runner, state, 'all', [IN_PROP]);
 }
 
+/** The same for the goals that a tactic makes of the first. */
+export async function leavesPropositions(runner: Runner, state: State, tactic: string): Promise<boolean> {
+  return (await probe(runner, state, '1', `${tactic}; ${withoutEvars(IN_PROP)}`)) !== undefined;
+}
+
 /** Whether the first goal is a proposition, a decision that has only one answer, or an equation of HoTT. */
 export function isClaim(runner: Runner, state: State): Promise<boolean> {
   return passesAny(runner, state, '1', CLAIMS);

@@ -54,6 +54,7 @@ const KINDS = {
   intuitionWithEveryHint: /intuition-auto-with-star/,
   undeclaredScope: /undeclared-scope/,
   deprecatedLibrary: /^Library File (\S+) is deprecated/,
+  noExtractionFolder: /extraction-default-directory/,
   noHintDatabase: /implicit-core-hint-db/,
   oldScopeDelimiter: /argument-scope-delimiter/,
   notationForAbbreviation: /notation-for-abbreviation/,

@@ -1,5 +1,7 @@
 // The parts of a tactic, as far as its brackets show them.
 
+import type { Sentence } from './sentence.js';
+import type { Span, Splice } from './source.js';
 import { masked } from './tokens.js';
 
 /** It does nothing, and parses only where ssreflect's `rewrite` is loaded. */
@@ -60,4 +62,14 @@ export function namesDatabase(before: string): boolean {
   return /(?:\b(?:simp|autosimp|HintDb)\s|\b(?:e?auto|trivial|auto\w+|firstorder|simp)\b[^;|[\]]*\bwith\s|\bHint\b[^]*:(?!=))[\w\s']*$/.test(
     before,
   );
+}
+
+/** What stands between `rewrite` and a rule. */
+const BEFORE_RULE = /(?<=\brewrite\b(?:[^;]*,)?)\s*(<-|->)?\s*([!?\d]*\s*\(?)$/;
+
+/** Turns the rule round that begins there, if one does. */
+export function flipAbove(sentence: Sentence, { start }: Span): Splice | undefined {
+  const [before, arrow, rest = ''] = BEFORE_RULE.exec(sentence.source.bytes.slice(sentence.start, start)) ?? [];
+  const text = `${arrow === '<-' ? ' ' : ' <- '}${rest}`;
+  return before === undefined ? undefined : { start: start - before.length, end: start, text };
 }

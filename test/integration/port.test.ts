@@ -341,3 +341,60 @@ test('that direction binds its arguments where `with` gives one', async ({ skip 
     );
   expect((await ported(text('plus_le_reg_l'))).text).toContain('Nat.add_le_mono_l');
 });
+
+test('a successor that goes the other way and takes its arguments in another order is fitted', async ({ skip }) => {
+  skip(isBefore('8.19'), 'this version still has S_pred');
+  const text = (rule) =>
+    lines(
+      'Require Import Arith.',
+      'Lemma a (P : nat -> nat -> Prop) p : 0 < p -> P (S (pred p)) 1 -> P p 1.',
+      `Proof. intros H K. rewrite ${rule}. exact K. exact H. Qed.`,
+    );
+  expect((await ported(text('(S_pred p 0)'))).text).toBe(text('<- (Nat.lt_succ_pred 0 p)'));
+});
+
+test('a likely successor stays in a proof that is still broken, and the other name is blamed', async ({ skip }) => {
+  skip(isBefore('8.19'), 'this version still has plus_Snm_nSm');
+  const text = (name) =>
+    lines(
+      'Require Import Arith.',
+      'Lemma a (P : nat -> Prop) n m : P (S n + m).',
+      `Proof. rewrite ${name}. apply qqq. Qed.`,
+    );
+  const { result, text: now } = await ported(text('plus_Snm_nSm'));
+  expect([now, result.summary]).toEqual([text('Nat.add_succ_comm'), expect.stringContaining('1 sentence rewritten')]);
+  expect(result.diagnostics).toMatchObject([{ message: expect.stringContaining('qqq') }]);
+});
+
+test('a step of a value is mended only past the point at which its goals are propositions', async ({ skip }) => {
+  skip(isBefore('8.19'), 'this version still has le_lt_or_eq');
+  const text = (lemma, value = 'exact 0') =>
+    lines(
+      'Require Import Arith.',
+      'Definition d n m (H : n <= m) : ({n = m \\/ n < m} + {True}) * nat.',
+      `Proof. split. left; case (${lemma} H); auto. idtac; ${value}. Defined.`,
+    );
+  expect((await ported(text('le_lt_or_eq n m'))).text).toBe(text('proj1 (Nat.lt_eq_cases n m)'));
+  const lost = await ported(text('proj1 (Nat.lt_eq_cases n m)', 'exact Nat.zerro'));
+  expect(lost.result.written).toBe(false);
+});
+
+test('a file gets the hints that its import no longer loads', async ({ skip }) => {
+  skip(isBefore('8.19'), 'here List loads the hints on arithmetic');
+  const text = (more) => lines(`Require Import List.${more}`, 'Lemma a n m : n <= m + n. Proof. auto with *. Qed.');
+  expect((await ported(text(''))).text).toBe(text('\nRequire Arith_base.'));
+});
+
+test('a goal that automation now leaves gets a search, and the rest of the script stays', async () => {
+  const text = (more) =>
+    lines(
+      'Inductive R : nat -> Prop := r0 : R 0 | r2 n : R n -> R (S (S n)).',
+      'Definition twice n := n + n.',
+      'Lemma step n : twice (S n) = S (S (twice n)). Proof. unfold twice. simpl. now rewrite <- plus_n_Sm. Qed.',
+      'Lemma a (P : Prop) : P -> (forall n, R (twice n)) /\\ P.',
+      `Proof. intro p. split. auto.${more} exact p. Qed.`,
+    );
+  const { text: now, expectCompiles } = await ported(text(''), { search_ms: 20_000 });
+  expect(now).toMatch(/split\. auto\. .*induction.* exact p\. Qed/s);
+  expectCompiles('A.v');
+});

@@ -7,7 +7,7 @@ import { importsIn, withLibraries } from '../../syntax/imports.js';
 import { THEOREMS } from '../../syntax/keywords.js';
 import { namesIn } from '../../syntax/mentions.js';
 import { lastPart, type Sentence } from '../../syntax/sentence.js';
-import type { Span } from '../../syntax/source.js';
+import { flipAbove } from '../../syntax/tactics.js';
 import type { Draft, Edit } from './draft.js';
 import { librariesInPlaceOf } from './removed.js';
 import { rewritesOf } from './rewrites.js';
@@ -18,9 +18,6 @@ export interface Proposal {
   key: string;
   edits: Edit[];
 }
-
-/** What stands between `rewrite` and a rule. */
-const BEFORE_RULE = /(?<=\brewrite\b(?:[^;]*,)?)\s*(<-|->)?\s*([!?\d]*\s*\(?)$/;
 
 export class Proposals {
   readonly #successors = new Map<string, Promise<Successors>>();
@@ -55,7 +52,9 @@ export class Proposals {
     // Only there does it make no difference which lemma is used.
     const isFree =
       item.kind === 'proof' && sentence !== item.statement && isOpaque(item) && THEOREMS.has(item.statement.keyword);
-    const flips = mentions.flatMap((mention) => flipAbove(sentence, mention));
+    const flips = mentions
+      .flatMap((mention) => flipAbove(sentence, mention) ?? [])
+      .map((flip) => ({ ...flip, sentence }));
     return (isFree ? likely : []).flatMap((text) => [
       replacing(text),
       ...(flips[0] ? [[...flips, ...replacing(text)]] : []),
@@ -74,11 +73,4 @@ function forSentence(sentence: Sentence, message: string): Edit[] {
     ...withLibraries(sentence, new Map([[imported.name, others]])),
     sentence,
   }));
-}
-
-/** A successor often states its equation the other way round. */
-function flipAbove(sentence: Sentence, { start }: Span): Edit[] {
-  const [before, arrow, rest = ''] = BEFORE_RULE.exec(sentence.source.bytes.slice(sentence.start, start)) ?? [];
-  const text = `${arrow === '<-' ? ' ' : ' <- '}${rest}`;
-  return before === undefined ? [] : [{ start: start - before.length, end: start, text, sentence }];
 }

@@ -44,6 +44,7 @@ export function rewritesOf(sentence: Sentence, message: Reason, next?: Sentence)
     keyword === 'Arguments' && isKind(message, 'oldScopeDelimiter') && text.replace(/%(?=\p{L})/gu, '%_'),
     isKind(message, 'intuitionWithEveryHint') && withEveryHint(text),
     scope && `Declare Scope ${scope}. ${text}`,
+    isKind(message, 'noExtractionFolder') && `Set Extraction Output Directory ".". ${text}`,
     isKind(message, 'notationForAbbreviation') && text.replace(/\bNotation\b/, 'Abbreviation'),
     isKind(message, 'oldStandardLibrary') && text.replace(/\bCoq(?=[.\s])/g, 'Stdlib'),
     isKind(message, 'oldStandardLibrary') && keyword === 'Require' && `From Stdlib ${text}`,

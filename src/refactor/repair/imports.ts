@@ -1,4 +1,4 @@
-// Gives a broken file the imports that its unknown names lack.
+// Gives a broken file the imports that its unknown names lack, or whose hints its proofs miss.
 
 import { leavingOutBroken } from '../../build/broken-proofs.js';
 import { hasErrors } from '../../build/overlay.js';
@@ -6,15 +6,22 @@ import type { Gate } from '../../compare/gate.js';
 import { providersOf } from '../../index/providers.js';
 import type { Repair } from '../../messages/changing.js';
 import type { Location } from '../../messages/findings.js';
-import { Document, isOpaque } from '../../syntax/document.js';
+import { Document, isOpaque, scriptOf } from '../../syntax/document.js';
 import { nameIn } from '../../syntax/errors.js';
 import { THEOREMS } from '../../syntax/keywords.js';
 import { mentionsOf } from '../../syntax/mentions.js';
+import { titleOf } from '../../syntax/names.js';
 import { lastPart } from '../../syntax/sentence.js';
 import type { Bytes } from '../../syntax/source.js';
 import { requireLike } from '../import-form.js';
 import { importAtTop } from '../move/requires.js';
 import type { Draft } from '../port/draft.js';
+
+/** Each with the tactics that use its hints. */
+const HINT_LIBRARIES: readonly [string, RegExp][] = [
+  ['Arith_base', /\bwith\s+(?:\w+\s+)*(?:arith\b|\*)|\bintuition\b/],
+  ['ZArith', /\bwith\s+(?:\w+\s+)*(?:zarith\b|\*)|\bintuition\b/],
+];
 
 export class MissingImports {
   readonly added: Repair[] = [];
@@ -33,7 +40,6 @@ export class MissingImports {
   /** An import is kept if Rocq then knows the name, no more fails, and no statement means anything else. */
   async add(): Promise<boolean> {
     const { draft } = this;
-    const { file } = draft.unit;
     const unknownIn = (some: readonly Location[]): string[] =>
       some.flatMap(({ text = '' }) => nameIn(text, 'unknownName') ?? []);
     const [before, renamed] = [draft.bytes, this.renamed()];
@@ -50,16 +56,43 @@ export class MissingImports {
         const extended = draft.document.edit(importAtTop(draft.document, [line]));
         const left = await draft.broken(extended.source.bytes);
         if (!left || !isBetter(left, broken, name) || !(await this.#keepsMeanings(line))) continue;
-        const mended = broken.filter((each) => each.name && !left.some((other) => other.name === each.name));
-        if (!mended[0]) this.added.push({ file, proof: 'Require', line: 1, before: '', after: line, isCommand: true });
-        this.added.push(
-          ...mended.map((each) => ({ file, proof: each.name ?? '', line: each.line, before: '', after: line })),
-        );
-        [draft.document, broken] = [extended, left];
+        this.#keep(line, extended, broken, left);
+        broken = left;
         break;
       }
     }
-    return draft.bytes !== before;
+    return draft.bytes !== before || this.#addHints(broken);
+  }
+
+  /** The standard library's files have come to load fewer others, and so to bring fewer hints. */
+  async #addHints(broken: readonly Location[]): Promise<boolean> {
+    const { draft } = this;
+    const scripts = draft.document.proofs
+      .filter((proof) => broken.some(({ name }) => name === titleOf(proof)))
+      .map(scriptOf);
+    for (const [library, user] of HINT_LIBRARIES) {
+      if (this.#tried.has(library) || !scripts.some((script) => user.test(script))) continue;
+      this.#tried.add(library);
+      const line = `Require ${library}.`;
+      const extended = draft.document.edit(importAtTop(draft.document, [line]));
+      const left = await draft.broken(extended.source.bytes);
+      const isOld = (failure: Location): boolean =>
+        broken.some(({ name, text }) => (name ? name === failure.name : text === failure.text));
+      if (!left || left.length >= broken.length || !left.every(isOld) || !(await this.#keepsMeanings(line))) continue;
+      this.#keep(line, extended, broken, left);
+      return true;
+    }
+    return false;
+  }
+
+  #keep(line: string, extended: Document, broken: readonly Location[], left: readonly Location[]): void {
+    const { file } = this.draft.unit;
+    const mended = broken.filter((each) => each.name && !left.some((other) => other.name === each.name));
+    if (!mended[0]) this.added.push({ file, proof: 'Require', line: 1, before: '', after: line, isCommand: true });
+    this.added.push(
+      ...mended.map((each) => ({ file, proof: each.name ?? '', line: each.line, before: '', after: line })),
+    );
+    this.draft.document = extended;
   }
 
   async #keepsMeanings(line: string): Promise<boolean> {

@@ -6,6 +6,7 @@ import type { Fallback } from '../../build/overlay.js';
 import type { Difference } from '../../compare/differences.js';
 import type { Gate } from '../../compare/gate.js';
 import type { Declaration } from '../../declarations/tables.js';
+import { sourcesLoadedBy } from '../../index/theorems.js';
 import { CORES } from '../../machine/cores.js';
 import type { Repair, Substitution } from '../../messages/changing.js';
 import type { Diagnostic, Location } from '../../messages/findings.js';
@@ -36,7 +37,7 @@ export interface Watch {
   advance: (progress: Progress & { done: number; total: number }) => void;
 }
 
-type Request = Omit<Operations['repair'], keyof Slicing | 'missing'>;
+type Request = Omit<Operations['repair'], keyof Slicing | 'missing' | 'sources'>;
 
 export interface PortRequest {
   renames: ReadonlyMap<string, string>;
@@ -134,6 +135,10 @@ export class Repairs {
   async #inSlices(draft: Draft, missing: Missing): Promise<Outcome<'repairedFile'> | undefined> {
     const [{ build }, { file }] = [draft, draft.unit];
     const [{ watch, request }, started] = [this, performance.now()];
+    const sources = (await sourcesLoadedBy(build.graph, draft.unit)).flatMap((path) => {
+      const content = build.graph.snapshot.content(path);
+      return content ? { file: path, digest: content.digest, bytes: content.bytes, examples: '' } : [];
+    });
     for (let [sliceMs, mended] = [0, 0]; ;) {
       const answer = await build.ask(
         file,
@@ -142,6 +147,7 @@ export class Repairs {
           ...request,
           tried: watch.tried,
           sliceMs,
+          sources,
           missing: missing.hasEffects ? 'anything' : [...missing.names],
         },
         draft.bytes,
@@ -154,7 +160,7 @@ export class Repairs {
       request.renamed = [...new Map([...request.renamed, ...outcome.renamed])];
       this.#repaired.push(...outcome.repaired);
       this.#notices.push(...(outcome.notices ?? []));
-      mended += outcome.repaired.length;
+      mended += outcome.repaired.filter(({ isCommand }) => !isCommand).length;
       const waiting = hasPaused ? outcome.proofs.filter(({ name }) => !visited.includes(name)) : [];
       const total = mended + outcome.proofs.length;
       this.#advance(file, { done: total - waiting.length, total });
