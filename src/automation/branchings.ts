@@ -4,7 +4,7 @@ import type { Runner } from '../engine/runner.js';
 import type { State } from '../engine/state-tree.js';
 import { type Aside, goalsWithoutScript } from '../script/missing-cases.js';
 import type { Sentence } from '../syntax/sentence.js';
-import { rebranched } from './variants.js';
+import { rebranched } from '../syntax/variants.js';
 
 const TIMEOUT_MS = 1000;
 

@@ -18,7 +18,7 @@ import { rebranchings, withNewBranch } from './branchings.js';
 import type { GoalSolver } from './goal-solver.js';
 import { repatterned, withBinders } from './patterns.js';
 import { successorsOf } from './successors.js';
-import { halved, modernised, refitted, variantsOf } from './variants.js';
+import { halved, modernised, refitted, variantsOf } from '../syntax/variants.js';
 
 /** A script as far as it runs. */
 export interface Breakage {

@@ -18,7 +18,7 @@ import { rebranchings, withNewBranch } from './branchings.js';
 import { portfolioFor } from './portfolio.js';
 import { neighboursOf } from './remedies.js';
 import { successorsOf } from './successors.js';
-import { modernised, variantsOf } from './variants.js';
+import { modernised, variantsOf } from '../syntax/variants.js';
 
 const [TACTIC_MS, CASE_MS, CHECK_MS] = [250, 1000, 6000];
 const MOST_VARIANTS = 24;

@@ -219,6 +219,15 @@ describe('with warnings', () => {
         `Proof. intro H. rewrite ${rule}. exact H. Qed.`,
       );
     expect((await ported(proof('app_ass'), { warnings: true })).text).toBe(proof('<- app_assoc'));
+    const term = (used) =>
+      `Require Import List. Lemma a (k : list nat) : (k ++ k) ++ k = k ++ k ++ k. Proof. generalize (${used}). exact (fun e => e). Qed.`;
+    expect((await ported(term('app_ass k k k'), { warnings: true })).text).toBe(term('(eq_sym (app_assoc k k k))'));
+  });
+
+  test('an abbreviation of a function with implicit arguments gives way to it', async () => {
+    const using = (name) =>
+      `Definition same {A} (a : A) := a. #[deprecated(since="1")] Notation old := same. Definition d := ${name} 1.`;
+    expect((await ported(using('old'), { warnings: true })).text).toBe(using('same'));
   });
 
   test('a hint gets its database, and what cannot go is counted', async () => {

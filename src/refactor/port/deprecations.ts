@@ -8,6 +8,7 @@ import { THEOREMS } from '../../syntax/keywords.js';
 import { namesIn } from '../../syntax/mentions.js';
 import { lastPart, type Sentence } from '../../syntax/sentence.js';
 import { flipAbove } from '../../syntax/tactics.js';
+import { refitted } from '../../syntax/variants.js';
 import type { Draft, Edit } from './draft.js';
 import { librariesInPlaceOf } from './removed.js';
 import { rewritesOf } from './rewrites.js';
@@ -18,6 +19,9 @@ export interface Proposal {
   key: string;
   edits: Edit[];
 }
+
+/** Each costs a check of the file. */
+const MOST_REFITTED = 3;
 
 export class Proposals {
   readonly #successors = new Map<string, Promise<Successors>>();
@@ -58,6 +62,9 @@ export class Proposals {
     return (isFree ? likely : []).flatMap((text) => [
       replacing(text),
       ...(flips[0] ? [[...flips, ...replacing(text)]] : []),
+      ...[...refitted(sentence.text, first.name, text)]
+        .slice(0, MOST_REFITTED)
+        .map((refit) => [{ start: sentence.start, end: sentence.end, text: refit, sentence }]),
     ]);
   }
 }

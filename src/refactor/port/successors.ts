@@ -31,7 +31,7 @@ export interface Known {
 }
 
 const ABBREVIATION = new RegExp(
-  `^(?:Notation|Abbreviation) \\S+ := (${QUALIFIED_NAME}) (?:Expands|Syntactic|Declared)`,
+  `^(?:Notation|Abbreviation) \\S+ := @?(${QUALIFIED_NAME}) (?:Expands|Syntactic|Declared)`,
   'u',
 );
 const KEPT_FOR_OLD_PROOFS = /_(?:stt|depr|deprecated)$|^mc_\d/;

@@ -1,9 +1,9 @@
 // Small changes to one sentence, of the kinds that a change to a lemma or a type calls for.
 
-import { QUALIFIED_NAME } from '../syntax/sentence.js';
-import type { Span } from '../syntax/source.js';
-import { withEveryHint } from '../syntax/tactics.js';
-import { masked, tokenTree } from '../syntax/tokens.js';
+import { QUALIFIED_NAME } from './sentence.js';
+import type { Span } from './source.js';
+import { withEveryHint } from './tactics.js';
+import { masked, tokenTree } from './tokens.js';
 
 /** A stretch of a sentence's text. */
 interface Atom extends Span {
