@@ -18,7 +18,10 @@ for (const [repository, commit] of positionals.map((each) => each.split('@'))) {
     git('clone', '-q', '--shared', '--no-checkout', repository, '.');
     git('checkout', '-qf', commit);
     if (existsSync(join(folder, 'configure'))) timeProgram(prover, 'sh', ['-c', './configure'], folder);
-    const make = () => run(prover, 'make', ['-kB', `-j${availableParallelism()}`], folder);
+    const make = () => {
+      timeProgram(prover, 'find', ['.', '-name', '*.vo', '-delete'], folder);
+      return run(prover, 'make', ['-k', `-j${availableParallelism()}`], folder);
+    };
     const deprecations = ({ stderr }) => stderr.match(/\[[\w,.\s-]*\bdeprecated\b[\w,.\s-]*\]/g)?.length ?? 0;
     const before = make();
     let result;

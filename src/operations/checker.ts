@@ -12,7 +12,14 @@ import { analyse, isLateTerm, markFollowOns } from '../script/analysis.js';
 import { nameOf } from '../script/examination.js';
 import { unsolvedObligations } from '../script/obligations.js';
 import { startOverIfOpens } from '../script/openers.js';
-import { completeItems, type Document, isFinished, type Item, type Proof } from '../syntax/document.js';
+import {
+  completeItems,
+  type Document,
+  isFinished,
+  isModuleOrSection,
+  type Item,
+  type Proof,
+} from '../syntax/document.js';
 import { isKind, nameIn } from '../syntax/errors.js';
 import { titleOf } from '../syntax/names.js';
 import type { Sentence } from '../syntax/sentence.js';
@@ -131,8 +138,7 @@ export class Checker {
     const open = nameIn(probe.failure?.message ?? '', 'blockInTheWay') ?? '';
     if (this.#followOn.leftOpen(open)) return void this.#suppressed++;
     const opener = items.findLast(
-      ({ statement }) =>
-        /^(?:Section|Module)$/.test(statement.keyword) && statement.code.split(/[ .(:<]/).includes(open),
+      (item) => isModuleOrSection(item) && item.statement.code.split(/[ .(:<]/).includes(open),
     );
     complain({ kind: 'blockLeftOpen', name: open }, opener?.statement);
   }

@@ -269,3 +269,18 @@ export function scriptOf(proof: Proof): string {
 export function isModuleOrSection({ statement }: Item): boolean {
   return /^(?:Section|Module)$/.test(statement.keyword);
 }
+
+/** The `End` of the module or section that the item opens. */
+export function closerOf({ items }: Document, { index, statement }: Item): Sentence | undefined {
+  return items[index + 1]?.blocks.find(({ opener }) => opener === statement)?.closer;
+}
+
+/** Whether one of the others opens a block that holds it. */
+export function isInBlockOf({ blocks }: Item, others: readonly Item[]): boolean {
+  return others.some(({ statement }) => blocks.some(({ opener }) => opener === statement));
+}
+
+/** Such a notation is used without a name that could show it. */
+export function isSymbolicNotation({ statement: { keyword, head } }: Item): boolean {
+  return /^(?:Notation|Infix)$/.test(keyword) && head.rest.startsWith('"');
+}

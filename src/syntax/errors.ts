@@ -55,6 +55,7 @@ const KINDS = {
   undeclaredScope: /undeclared-scope/,
   deprecatedLibrary: /^Library File (\S+) is deprecated/,
   noExtractionFolder: /extraction-default-directory/,
+  oldSubclassField: /future-coercion-class-field/,
   noHintDatabase: /implicit-core-hint-db/,
   oldScopeDelimiter: /argument-scope-delimiter/,
   notationForAbbreviation: /notation-for-abbreviation/,

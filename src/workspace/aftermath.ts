@@ -21,19 +21,21 @@ import { displacedBy, importersAfterEdit, noteExposed } from './dependents.js';
  * is neither. Nor is one with another statement, unless the change was made `unseen`.
  */
 export function reopenedBy(changes: readonly Change[], unseen = false): string[] | undefined {
-  const finishedIn = (bytes = encode('')): Proof[] => new Document(bytes).proofs.filter(isFinished);
   const keyOf = (proof: Proof): string =>
     unseen || !qualifiedNames(proof)[0] ? `${titleOf(proof)} ${proof.statement.code}` : titleOf(proof);
-  const sides = changes.flatMap(({ path, before, after }) =>
-    path.endsWith('.v') ? { old: finishedIn(before), now: finishedIn(after), after } : [],
+  const documents = changes.flatMap(({ path, before = encode(''), after = encode('') }) =>
+    path.endsWith('.v') ? { before: new Document(before), after: new Document(after) } : [],
   );
+  const sides = documents.map(({ before, after }) => ({
+    old: before.proofs.filter(isFinished),
+    now: after.proofs.filter(isFinished),
+    after,
+  }));
   const gained = sides.flatMap(({ old, now }) => without(now, old, keyOf));
   const gone = sides.flatMap(({ old, now }) => without(old, now, keyOf));
-  const stillThere = sides.flatMap(({ old, now, after = encode('') }) => {
+  const stillThere = sides.flatMap(({ old, now, after }) => {
     const missing = without(old, now, keyOf);
-    const open = new Set(
-      missing[0] && new Document(after).proofs.filter((each) => !isFinished(each)).flatMap(qualifiedNames),
-    );
+    const open = new Set(missing[0] && after.proofs.filter((each) => !isFinished(each)).flatMap(qualifiedNames));
     return missing.filter((each) => qualifiedNames(each).some((name) => open.has(name)));
   });
   const absent = gone.filter((each) => !stillThere.includes(each));
@@ -41,15 +43,13 @@ export function reopenedBy(changes: readonly Change[], unseen = false): string[]
   const lost = gone.filter((each) => stillThere.includes(each) || elsewhere.includes(each));
   const names = [
     ...lost.flatMap((proof) => [titleOf(proof), ...qualifiedNames(proof)]),
-    ...changes.flatMap(otherwiseOpenedBy),
+    ...documents.flatMap(({ before, after }) => otherwiseOpened(before, after)),
   ];
   return names[0] ? [...new Set(names)] : undefined;
 }
 
 /** Declarations that were given as a term and are now open or assumed, and obligations, which go by their places. */
-function otherwiseOpenedBy({ path, before, after }: Change): string[] {
-  if (!before || !after || !path.endsWith('.v')) return [];
-  const [old, now] = [new Document(before), new Document(after)];
+function otherwiseOpened(old: Document, now: Document): string[] {
   const isOpen = (item: Item): boolean =>
     item.kind === 'proof' ? isUnfinished(item) : AXIOMS.has(item.statement.keyword);
   const open = new Set(now.items.filter(isOpen).flatMap(qualifiedNames));

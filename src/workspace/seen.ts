@@ -141,8 +141,9 @@ export function refuseLossOnce(call: Call, change: Change): void {
   const lost = aligned(old, now, ({ code }) => code)?.flatMap((pair) =>
     pair.old && !pair.now && !/^(?:admit|Admitted)\.$/.test(pair.old.code) ? pair.old : [],
   );
+  if (!lost?.[0]) return;
   const [{ refused }, key] = [call.services.clients, digestOf(JSON.stringify(change))];
-  if (!lost?.[0] || refused.has(key)) return;
+  if (refused.has(key)) return;
   refused.set(key, true);
   throw new Fault('edit_conflict', {
     kind: 'wouldLose',

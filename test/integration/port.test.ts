@@ -230,6 +230,21 @@ describe('with warnings', () => {
     expect((await ported(using('old'), { warnings: true })).text).toBe(using('same'));
   });
 
+  test("a class's field stays a global instance", async ({ skip }) => {
+    skip(isBefore('8.17') || !isBefore('9'), 'only these versions deprecate :> in a class');
+    const classes = (field) =>
+      lines(
+        'Class A (n : nat) := { a : n = n :> nat }.',
+        `Class B := { b : 0 = 0 :> nat; (* why *) ${field('ba n')} A n }.`,
+        `Class C := ${field('cb')} B.`,
+      );
+    const { text: now } = await ported(
+      classes((name) => `${name} :>`),
+      { warnings: true },
+    );
+    expect(now).toBe(classes((name) => `#[global] ${name} ::`));
+  });
+
   test('a hint gets its database, and what cannot go is counted', async () => {
     const hinted = (database) =>
       lines(

@@ -9,7 +9,15 @@ import { TACTIC, type Target, type Use } from '../../declarations/uses.js';
 import { LEFT_OUT } from '../../files/disk.js';
 import { Fault } from '../../messages/fault.js';
 import { mayBeListed } from '../../project/file-list.js';
-import { type Document, endOf, isLocal, isModuleOrSection, type Item } from '../../syntax/document.js';
+import {
+  closerOf,
+  type Document,
+  endOf,
+  isInBlockOf,
+  isLocal,
+  isModuleOrSection,
+  type Item,
+} from '../../syntax/document.js';
 import { isSectionVariable, shortNamesOf, speltIn } from '../../syntax/effects.js';
 import { ambiguousName, declarationsNamed, nearest, qualifiedNames } from '../../syntax/names.js';
 import { isName, lastPart } from '../../syntax/sentence.js';
@@ -63,9 +71,8 @@ export function itemNamed(document: Document, name: string): Item {
 }
 
 /** The end of the item, or of the module or section that it opens. */
-export function endWithBlock({ items }: Document, item: Item): number {
-  const block = items[item.index + 1]?.blocks.find(({ opener }) => opener === item.statement);
-  return block?.closer?.end ?? endOf(item);
+export function endWithBlock(document: Document, item: Item): number {
+  return closerOf(document, item)?.end ?? endOf(item);
 }
 
 /** In the order of the file. A module or a section goes whole. */
@@ -73,8 +80,7 @@ export function selected(document: Document, { names = [], lines }: MoveRequest)
   const { source, items } = document;
   if (!lines) {
     const named = names.map((name) => itemNamed(document, name));
-    const openers = new Set(named.map(({ statement }) => statement));
-    const moved = items.filter((item) => named.includes(item) || item.blocks.some(({ opener }) => openers.has(opener)));
+    const moved = items.filter((item) => isInBlockOf(item, named));
     return { moved: [...new Set([...moved, ...named])].sort((a, b) => a.index - b.index) };
   }
   const [first, last] = lines;

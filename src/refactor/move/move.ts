@@ -11,7 +11,7 @@ import { isWithin } from '../../process/paths.js';
 import { paced } from '../../process/turns.js';
 import { mappingOf } from '../../project/flags.js';
 import { declaredNames } from '../../syntax/declarations.js';
-import { Document, isLocal } from '../../syntax/document.js';
+import { Document, isInBlockOf, isLocal } from '../../syntax/document.js';
 import { isSectionVariable, shortNamesOf } from '../../syntax/effects.js';
 import { isKind, nameIn } from '../../syntax/errors.js';
 import { VARIABLES } from '../../syntax/keywords.js';
@@ -19,7 +19,7 @@ import { endsHidingModule, qualifiedNames } from '../../syntax/names.js';
 import { lastPart } from '../../syntax/sentence.js';
 import { encode, Source, type Span } from '../../syntax/source.js';
 import { type Addition, additionFor, targetText } from './addition.js';
-import { goesWithItsBlock, type MovedDeclarations, movedDeclarations } from './moved-text.js';
+import { type MovedDeclarations, movedDeclarations } from './moved-text.js';
 import { familyOf, sibling } from '../family.js';
 import { type Move, type MoveRequest, requireDestination, selected, type Side, withNotations } from './facts.js';
 import { userSplices } from './requires.js';
@@ -73,12 +73,10 @@ async function planFor(
   if (status && 'culprit' in status) return { outcome: { kind: 'blocked', ...status }, changes: [] };
   const table = await gate.tables.of(file);
   const targets = moved.flatMap((item) =>
-    (isSectionVariable(item) && (range ?? goesWithItsBlock(item, moved)) ? [] : qualifiedNames(item)).flatMap(
-      (name) => {
-        const path = declaredTarget(source.library, item, lastPart(name));
-        return path === undefined ? [] : [...familyOf(table, path).keys()].map((short) => sibling(path, short));
-      },
-    ),
+    (isSectionVariable(item) && (range ?? isInBlockOf(item, moved)) ? [] : qualifiedNames(item)).flatMap((name) => {
+      const path = declaredTarget(source.library, item, lastPart(name));
+      return path === undefined ? [] : [...familyOf(table, path).keys()].map((short) => sibling(path, short));
+    }),
   );
   const uses = new Map<string, Use[]>();
   for await (const user of paced(users))

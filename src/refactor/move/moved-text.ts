@@ -3,7 +3,15 @@
 import { basename } from 'node:path';
 import type { Use } from '../../declarations/uses.js';
 import { declaredNames } from '../../syntax/declarations.js';
-import { type Document, endOf, isLocal, isModuleOrSection, type Item } from '../../syntax/document.js';
+import {
+  type Document,
+  endOf,
+  isInBlockOf,
+  isLocal,
+  isModuleOrSection,
+  isSymbolicNotation,
+  type Item,
+} from '../../syntax/document.js';
 import { isSectionVariable, shortNamesOf } from '../../syntax/effects.js';
 import { AXIOMS, DEFINITIONS, QUERIES, TYPES, VARIABLES } from '../../syntax/keywords.js';
 import {
@@ -61,7 +69,7 @@ export function movedDeclarations(
 ): MovedDeclarations {
   const { items, source } = document;
   const names = moved.flatMap((item) =>
-    isModuleOrSection(item) || (isSectionVariable(item) && (range ?? goesWithItsBlock(item, moved)))
+    isModuleOrSection(item) || (isSectionVariable(item) && (range ?? isInBlockOf(item, moved)))
       ? []
       : shortNamesOf(item),
   );
@@ -100,7 +108,7 @@ export function movedDeclarations(
       end: statement.start,
     };
     const start =
-      (range && moved.includes(item)) || goesWithItsBlock(item, moved)
+      (range && moved.includes(item)) || isInBlockOf(item, moved)
         ? commentSpans(source, gap)[0]?.start
         : startWithComment(source, item, previous, comments);
     const span = {
@@ -157,17 +165,13 @@ export function movedDeclarations(
     return source.lineText(source.lineOf(start) - 1).trim() ? '\n' : '\n\n';
   };
   const spacing = new Map(
-    moved.slice(1).flatMap((item) => ((range ?? goesWithItsBlock(item, moved)) ? [[item, separatorOf(item)]] : [])),
+    moved.slice(1).flatMap((item) => ((range ?? isInBlockOf(item, moved)) ? [[item, separatorOf(item)]] : [])),
   );
   return {
     splices: sparingCoqdep(source, tidied(source, splices)),
     pieces: piecesOf(document, texts, { aliases, spacing, copiesNotations: keepsLocal }),
     names,
   };
-}
-
-export function goesWithItsBlock({ blocks }: Item, moved: readonly Item[]): boolean {
-  return moved.some(({ statement }) => blocks.some(({ opener }) => opener === statement));
 }
 
 /** From the margin, with `splices` made. */
@@ -230,7 +234,7 @@ function contextsFrom(item: Item, own: () => Bytes, copiesNotations: boolean): (
   const groups = keyword === 'Implicit' ? tokenTree(head.rest).slice(1, -1) : [];
   if (groups[1] && groups.every(({ inner }) => inner))
     return groups.map((group) => encode(`${margin}Implicit Types ${head.rest.slice(group.start, group.end)}.`));
-  const isLasting = /^(?:Notation|Infix)$/.test(keyword) && !head.attributes && head.rest.startsWith('"');
+  const isLasting = isSymbolicNotation(item) && !head.attributes;
   return [contextFrom(item, own) ?? (copiesNotations && isLasting ? encode(`${margin}Local ${code}`) : undefined)];
 }
 

@@ -3,7 +3,7 @@
 import type { Graph } from '../../build/graph.js';
 import type { Unit } from '../../build/unit.js';
 import type { Use } from '../../declarations/uses.js';
-import { Document, isModuleOrSection, type Item } from '../../syntax/document.js';
+import { Document, isModuleOrSection, isSymbolicNotation, type Item } from '../../syntax/document.js';
 import { importsIn, isRequire } from '../../syntax/imports.js';
 import { indentationAt, insertAfter, removal, startWithComment } from '../../syntax/layout.js';
 import { sparingCoqdep } from '../../syntax/mark.js';
@@ -42,11 +42,6 @@ export function importIn({ graph, base, source, uses }: Move, document: Document
 async function loadedBy(graph: Graph, unit: Unit, sentence: Sentence): Promise<{ named: string[]; all: string[] }> {
   const units = (await graph.resolve(unit, importsIn(sentence))).units.map((link) => link.unit);
   return { named: units.map(({ file }) => file), all: (await graph.closure(units)).order.map(({ file }) => file) };
-}
-
-/** A notation is used without a name that could show it. */
-function actsUnnamed({ statement }: Item): boolean {
-  return /^(?:Notation|Infix)$/.test(statement.keyword) && statement.head.rest.startsWith('"');
 }
 
 function imports({ code }: Sentence): boolean {
@@ -115,7 +110,7 @@ export async function userSplices(move: Move, file: string, uses: readonly Use[]
   const limit = uses.find(({ sentence }) => !isRequire(sentence))?.start ?? Infinity;
   const plain =
     !uses[0] ||
-    move.moved.some(actsUnnamed) ||
+    move.moved.some(isSymbolicNotation) ||
     uses.some(({ name, target: path }) => abbreviates(name, nameAfterMove(move, path ?? name)));
   let [anchor, present] = [undefined as Sentence | undefined, false];
   for (const { statement, blocks } of document.items.filter(

@@ -47,7 +47,7 @@ export class Proposals {
     const [first] = mentions;
     if (!first) return [];
     const { exact, path, likely } = await remember(this.#successors, first.name, () =>
-      successorsOf(this.draft, first.name, { line: item.statement.line, message }, this.known),
+      successorsOf(this.draft, first.name, { item, message }, this.known),
     );
     const replacing = (text: string): Edit[] =>
       mentions.map(({ name: from, start, end }) => ({ start, end, text, from }));

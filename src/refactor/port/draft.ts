@@ -4,7 +4,7 @@ import type { OverlayBuild } from '../../build/overlay.js';
 import type { Unit } from '../../build/unit.js';
 import type { Repair, Substitution } from '../../messages/changing.js';
 import type { Location } from '../../messages/findings.js';
-import type { Query } from '../../messages/request.js';
+import type { Place, Query } from '../../messages/request.js';
 import { type Located, meaningsOf } from '../../questions/located.js';
 import { titleOf } from '../../syntax/names.js';
 import { Document, endOf, type Item } from '../../syntax/document.js';
@@ -85,23 +85,30 @@ export class Draft {
     return 'culprit' in answer ? undefined : (answer.outcome.broken ?? []);
   }
 
-  /** Rocq's answer before the line, or nothing if it refuses. */
-  async query(command: Query, argument: string, line: number): Promise<string> {
-    const operation = { kind: 'query' as const, place: { line }, commands: [command], argument, imports: [] };
+  /** Rocq's answer above the item, or nothing if it refuses. */
+  async query(command: Query, argument: string, item: Item): Promise<string> {
+    const operation = { kind: 'query' as const, place: above(item), commands: [command], argument, imports: [] };
     const answer = await this.build.ask(this.unit.file, operation, this.bytes);
     return 'culprit' in answer || answer.outcome.kind !== 'answered' ? '' : answer.outcome.output;
   }
 
-  /** The names of the best few that `Search` finds before the line. */
-  async search(pattern: string, line: number): Promise<string[]> {
-    const operation = { kind: 'search' as const, place: { line }, pattern, imports: [], from: [], projectModules: [] };
+  /** The names of the best few that `Search` finds above the item. */
+  async search(pattern: string, item: Item): Promise<string[]> {
+    const operation = {
+      kind: 'search' as const,
+      place: above(item),
+      pattern,
+      imports: [],
+      from: [],
+      projectModules: [],
+    };
     const answer = await this.build.ask(this.unit.file, operation, this.bytes);
     const hits = 'culprit' in answer || answer.outcome.kind !== 'found' ? [] : answer.outcome.results;
     return hits.slice(0, MOST_HITS).map(({ name }) => name);
   }
 
-  async meaningOf(name: string, line: number): Promise<Located | undefined> {
-    return meaningsOf(name, await this.query('Locate', name, line))[0];
+  async meaningOf(name: string, item: Item): Promise<Located | undefined> {
+    return meaningsOf(name, await this.query('Locate', name, item))[0];
   }
 
   /**
@@ -109,17 +116,21 @@ export class Draft {
    * mean. Undefined if no spelling is safe.
    */
   async spellingIn(item: Item, name: string, path?: string): Promise<string | undefined> {
-    const { line } = item.statement;
     const mayBeBound = !name.includes('.') && item.sentences.some(({ code }) => namesOf(code).includes(name));
-    const meant = (path ?? mayBeBound) ? (await this.meaningOf(name, line))?.path : undefined;
+    const meant = (path ?? mayBeBound) ? (await this.meaningOf(name, item))?.path : undefined;
     if (!mayBeBound && (meant ?? path) === path) return name;
     const parts = (path ?? meant)?.split('.') ?? [];
     for (let count = 2; count <= parts.length; count++) {
       const longer = parts.slice(-count).join('.');
-      if ((await this.meaningOf(longer, line))?.path === parts.join('.')) return longer;
+      if ((await this.meaningOf(longer, item))?.path === parts.join('.')) return longer;
     }
     return undefined;
   }
+}
+
+function above({ statement: { source, start } }: Item): Place {
+  const { line, column } = source.locate(start);
+  return { position: { line: line - 1, character: column - 1 } };
 }
 
 /** One entry for each pair of names. */

@@ -80,12 +80,11 @@ export class Porting {
       // One that the file declares above is unknown only because that declaration fails.
       const isOwn = (name: string): boolean => (declared.get(name) ?? Infinity) < item.index;
       const [lost, spellings] = [lostNameIn(message), new Map<string, Promise<string | undefined>>()];
-      const { line } = item.statement;
       if (lost && !successors.has(lost) && !isOwn(lost))
-        successors.set(lost, await successorsOf(draft, lost, { line, message }, this.known));
+        successors.set(lost, await successorsOf(draft, lost, { item, message }, this.known));
       for (const name of await this.#hiddenByError(item))
         if (!declared.has(name))
-          successors.set(name, await successorsOf(draft, name, { line, message: '' }, this.known));
+          successors.set(name, await successorsOf(draft, name, { item, message: '' }, this.known));
       for (const sentence of item.sentences)
         for (const { name: from, start, end } of namesIn(sentence)) {
           const text = successorIn(item, successors.get(from), usesLastResorts);
@@ -108,13 +107,13 @@ export class Porting {
   }
 
   /** The removed names in an item that Rocq does not come to, since it stops at the first error. */
-  async #hiddenByError({ sentences, statement }: Item): Promise<string[]> {
+  async #hiddenByError(item: Item): Promise<string[]> {
     const hidden: string[] = [];
-    for (const { name } of sentences.flatMap(namesIn)) {
+    for (const { name } of item.sentences.flatMap(namesIn)) {
       if (!SURELY_GLOBAL.test(name) || this.successors.has(name) || this.#lookedUp.has(name)) continue;
       this.#lookedUp.add(name);
       const mayHaveGone = this.known.renames.has(name) || !!(await removedAs(name))[0];
-      if (mayHaveGone && !(await this.draft.meaningOf(name, statement.line))) hidden.push(name);
+      if (mayHaveGone && !(await this.draft.meaningOf(name, item))) hidden.push(name);
     }
     return hidden;
   }

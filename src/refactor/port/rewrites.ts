@@ -17,6 +17,8 @@ const TACTICS: readonly [RegExp, string][] = [
   [/\bcutrewrite (<-|->) ?\((.*)\)(?= *[.;])/g, 'enough ($2) as $1'],
 ];
 
+const SUBCLASS_FIELD =
+  /(?<=(?::=\s*(?:[\p{L}\w']+\s*)?\{|;|:=)(?:\s|\(\*[^]*?\*\))*)([\p{L}_](?:[\p{L}\w'\s]|\([^()]*\)|\{[^{}]*\})*):>/gu;
 const STRING_OR_COMMENT = /("[^"]*"|\(\*[^]*?\*\))/;
 
 function modernised(code: string): string {
@@ -44,12 +46,18 @@ export function rewritesOf(sentence: Sentence, message: Reason, next?: Sentence)
     keyword === 'Arguments' && isKind(message, 'oldScopeDelimiter') && text.replace(/%(?=\p{L})/gu, '%_'),
     isKind(message, 'intuitionWithEveryHint') && withEveryHint(text),
     scope && `Declare Scope ${scope}. ${text}`,
+    isKind(message, 'oldSubclassField') && withGlobalSubclasses(text),
     isKind(message, 'noExtractionFolder') && `Set Extraction Output Directory ".". ${text}`,
     isKind(message, 'notationForAbbreviation') && text.replace(/\bNotation\b/, 'Abbreviation'),
     isKind(message, 'oldStandardLibrary') && text.replace(/\bCoq(?=[.\s])/g, 'Stdlib'),
     isKind(message, 'oldStandardLibrary') && keyword === 'Require' && `From Stdlib ${text}`,
   ];
   return [...new Set(all)].filter((each): each is string => !!each && each !== text);
+}
+
+/** A field with `:>` was a global instance, and no coercion. An equation's `:>` follows no first name of a field. */
+function withGlobalSubclasses(text: string): string {
+  return text.replace(SUBCLASS_FIELD, '#[global] $1::');
 }
 
 /** The old command named only the implicit arguments. Rocq refuses a name that is in another's place. */

@@ -2,6 +2,7 @@
 
 import { providersOf } from '../../index/providers.js';
 import { successorsNoted } from '../../syntax/deprecations.js';
+import type { Item } from '../../syntax/document.js';
 import { isKind } from '../../syntax/errors.js';
 import { lastPart, QUALIFIED_NAME } from '../../syntax/sentence.js';
 import type { Draft } from './draft.js';
@@ -36,11 +37,11 @@ const ABBREVIATION = new RegExp(
 );
 const KEPT_FOR_OLD_PROOFS = /_(?:stt|depr|deprecated)$|^mc_\d/;
 
-/** `line` is that of an item in which Rocq does not know the name, or says that it is deprecated, in that message. */
+/** In `item` Rocq does not know the name, or says that it is deprecated, in that message. */
 export async function successorsOf(
   draft: Draft,
   name: string,
-  { line, message }: { line: number; message: string },
+  { item, message }: { item: Item; message: string },
   known: Known,
 ): Promise<Successors> {
   const short = lastPart(name);
@@ -53,15 +54,15 @@ export async function successorsOf(
   if (TACTICS.has(name)) return { exact: TACTICS.get(name), likely: [] };
 
   const isDeprecated = isKind(message, 'deprecatedName');
-  const asFormerly = known.former && !isDeprecated && (await asIn(known.former, draft, name, line));
+  const asFormerly = known.former && !isDeprecated && (await asIn(known.former, draft, name, item));
   if (asFormerly) return asFormerly;
-  const removed = isDeprecated ? [await deprecatedAs(draft, name, line, message)] : await removedAs(name);
+  const removed = isDeprecated ? [await deprecatedAs(draft, name, item, message)] : await removedAs(name);
   if (!removed[0] || (!isDeprecated && (await isOffered(draft, name)))) return { likely: [] };
   const paths = new Map<string, string>();
   const usable = async (successor: string, { family }: Removed, depth = 0): Promise<string[]> => {
     const spellings = [successor, lastPart(successor), `Arith_base.${lastPart(successor)}`];
     for (const spelling of KEPT_FOR_OLD_PROOFS.test(successor) ? spellings : [successor]) {
-      const meaning = await draft.meaningOf(spelling, line);
+      const meaning = await draft.meaningOf(spelling, item);
       if (meaning) paths.set(spelling, meaning.path);
       if (meaning) return family.test(meaning.path) ? [spelling] : [];
     }
@@ -85,24 +86,24 @@ export async function successorsOf(
 }
 
 /** What it abbreviated under the former toolchain, or else a lemma that has the very statement which it had. */
-async function asIn(former: FormerBuild, draft: Draft, name: string, line: number): Promise<Successors | undefined> {
+async function asIn(former: FormerBuild, draft: Draft, name: string, item: Item): Promise<Successors | undefined> {
   const { file } = draft.unit;
   if (await isOffered(draft, name)) return undefined;
   const [, abbreviated] = ABBREVIATION.exec(await former.query(file, 'About', name)) ?? [];
-  const meaning = abbreviated && !KEPT_FOR_OLD_PROOFS.test(abbreviated) && (await draft.meaningOf(abbreviated, line));
+  const meaning = abbreviated && !KEPT_FOR_OLD_PROOFS.test(abbreviated) && (await draft.meaningOf(abbreviated, item));
   if (meaning) return { exact: abbreviated, path: meaning.path, likely: [] };
   const [, statement] = /^\S+ : (.*)/.exec(await former.query(file, 'Check', `@${name}`)) ?? [];
-  const isProposition = statement && /: Prop$/.test((await draft.query('Check', `(${statement})`, line)).trim());
-  for (const candidate of isProposition ? await draft.search(`(${statement})`, line) : []) {
+  const isProposition = statement && /: Prop$/.test((await draft.query('Check', `(${statement})`, item)).trim());
+  for (const candidate of isProposition ? await draft.search(`(${statement})`, item) : []) {
     const hasIt = `ltac:(let T := type of @${candidate} in let U := constr:(${statement}) in constr_eq T U; exact Prop)`;
-    if (!KEPT_FOR_OLD_PROOFS.test(candidate) && (await draft.query('Check', hasIt, line)))
+    if (!KEPT_FOR_OLD_PROOFS.test(candidate) && (await draft.query('Check', hasIt, item)))
       return { exact: candidate, likely: [] };
   }
   return undefined;
 }
 
-async function deprecatedAs(draft: Draft, name: string, line: number, message: string): Promise<Removed> {
-  const about = (await draft.query('About', name, line)).replace(/\s+/g, ' ');
+async function deprecatedAs(draft: Draft, name: string, item: Item, message: string): Promise<Removed> {
+  const about = (await draft.query('About', name, item)).replace(/\s+/g, ' ');
   const [, same] = ABBREVIATION.exec(about) ?? [];
   return { family: /^/, same, noted: successorsNoted(message.replace(/\[[\w,.-]+\]\s*$/, '')) };
 }

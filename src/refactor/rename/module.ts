@@ -6,7 +6,7 @@ import type { Location } from '../../messages/findings.js';
 import { remember } from '../../messages/remember.js';
 import { paced } from '../../process/turns.js';
 import { meaningsOf } from '../../questions/located.js';
-import { Document, type Item } from '../../syntax/document.js';
+import { closerOf, Document, type Item } from '../../syntax/document.js';
 import { shortNamesOf, takesModules } from '../../syntax/effects.js';
 import { isRequire } from '../../syntax/imports.js';
 import { type Mention, namesIn } from '../../syntax/mentions.js';
@@ -58,9 +58,9 @@ export async function planModuleRename(gate: Gate, declared: Declared, newName: 
 }
 
 /** The name after `Module` or `Section`, and the one after its `End`. */
-function headingsOf({ document, item: { statement, index }, target }: Declared, text: string): Splice[] {
-  const { closer } = document.items[index + 1]?.blocks.find(({ opener }) => opener === statement) ?? {};
-  return [statement, ...(closer ? [closer] : [])].flatMap((sentence) => {
+function headingsOf({ document, item, target }: Declared, text: string): Splice[] {
+  const closer = closerOf(document, item);
+  return [item.statement, ...(closer ? [closer] : [])].flatMap((sentence) => {
     const { start, end } = namesIn(sentence).find(({ name }) => name === lastPart(target)) ?? {};
     return start === undefined || end === undefined ? [] : { start, end, text };
   });
