@@ -56,6 +56,8 @@ const KINDS = {
   deprecatedLibrary: /^Library File (\S+) is deprecated/,
   noExtractionFolder: /extraction-default-directory/,
   oldSubclassField: /future-coercion-class-field/,
+  outsideSection: /declaration-outside-section/,
+  trailingImplicit: /is a trailing implicit/,
   noHintDatabase: /implicit-core-hint-db/,
   oldScopeDelimiter: /argument-scope-delimiter/,
   notationForAbbreviation: /notation-for-abbreviation/,

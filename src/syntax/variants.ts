@@ -25,6 +25,7 @@ const SUCCESSORS: readonly [RegExp, string][] = [
   [/\belimtype ([^;|]*?)(?= *(?:;|\.$))/g, '(cut ($1); [let h := fresh in intro h; elim h; clear h |])'],
 
   [/\b(e?auto)(?= *[.;|\])])/g, '$1 with * '],
+  [/\bfirstorder(?= *[.;|\])])/g, '(firstorder auto with * )'],
   [/\bauto\b/g, 'eauto'],
   [/\b(e?auto using )(?=\p{L})/gu, '$1@'],
   [/\b(apply|rewrite|constructor)\b/g, 'e$1'],

@@ -422,3 +422,19 @@ test('a goal that automation now leaves gets a search, and the rest of the scrip
   expect(now).toMatch(/split\. auto\. .*induction.* exact p\. Qed/s);
   expectCompiles('A.v');
 });
+
+test.for([
+  ['Definition f (n : nat) A B := (n, A -> B). Arguments f n «[A] [B]¦{A} {B}».'],
+  ['Goal True. exact I. «Save¦Qed».'],
+  ['«SearchAbout¦Search» (0 = 1).'],
+  ['«¦Require Extraction. »Extraction nat.'],
+  ['Lemma l : forall n, n + 0 = n. Proof. fix «¦l »1. destruct n. reflexivity. simpl. now rewrite l. Qed.'],
+  ['CoInductive S : Prop := c : S -> S. Lemma l : S. Proof. cofix«¦ l». exact (c l). Qed.'],
+  ['Module M. «Variable¦Local Parameter» n : nat. «Let¦Local Definition» m := n. End M.', '8.20'],
+])('%s is ported', async ([both, since = '8.16'], { skip }) => {
+  skip(isBefore(since), 'this version accepts the old form');
+  const side = (group) => both.replace(/«(.*?)¦(.*?)»/g, group).replaceAll('. ', '.\n');
+  const { text, expectCompiles } = await ported(side('$1'));
+  expect(text.replaceAll('. ', '.\n')).toBe(side('$2'));
+  expectCompiles('A.v');
+});

@@ -37,7 +37,7 @@ export class Proposals {
     const name = nameIn(message, 'deprecatedName');
     const all = name
       ? await this.#forName(item, sentence, name, message)
-      : forSentence(sentence, message).map((edit) => [edit]);
+      : forSentence(item, sentence, message).map((edit) => [edit]);
     const place = `${item.statement.code} ${item.sentences.indexOf(sentence)} ${name}`;
     return all.map((edits) => ({ key: `${place} ${edits.map(({ text }) => text).join()}`, edits }));
   }
@@ -69,10 +69,15 @@ export class Proposals {
   }
 }
 
-function forSentence(sentence: Sentence, message: string): Edit[] {
+function forSentence(item: Item, sentence: Sentence, message: string): Edit[] {
   const library = nameIn(message, 'deprecatedLibrary');
   if (!library)
-    return rewritesOf(sentence, message).map((text) => ({ start: sentence.start, end: sentence.end, text, sentence }));
+    return rewritesOf(sentence, message, item).map((text) => ({
+      start: sentence.start,
+      end: sentence.end,
+      text,
+      sentence,
+    }));
   const imported = importsIn(sentence).find(({ name }) => lastPart(name) === lastPart(library));
   if (!imported) return [];
   const successors = librariesInPlaceOf(library)?.imports ?? [];

@@ -135,7 +135,7 @@ export class Porting {
         .map((sentence) => ({
           sentence,
           error: text,
-          texts: rewritesOf(sentence, text, sentences[sentences.indexOf(sentence) + 1]),
+          texts: rewritesOf(sentence, text, item, sentences[sentences.indexOf(sentence) + 1]),
         })),
     );
     const kept = new Map<number, Edit>();

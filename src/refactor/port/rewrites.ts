@@ -1,5 +1,7 @@
 // Today's forms of the sentences that a version of Rocq has dropped or deprecated. Each is only a proposal.
 
+import type { Item } from '../../syntax/document.js';
+import { shortNamesOf } from '../../syntax/effects.js';
 import { isKind } from '../../syntax/errors.js';
 import type { Reason } from '../../messages/remarks.js';
 import { withEveryHint } from '../../syntax/tactics.js';
@@ -14,7 +16,26 @@ const TACTICS: readonly [RegExp, string][] = [
   [/\b(?:elimtype|casetype) False\b/g, 'exfalso'],
   [/\binstantiate *; *|; *instantiate\b(?! *\()/g, ''],
   [/\bcutrewrite ?(?=\()/g, 'cutrewrite -> '],
-  [/\bcutrewrite (<-|->) ?\((.*)\)(?= *[.;])/g, 'enough ($2) as $1'],
+  [/\bcutrewrite (<-|->) ?\((.*)\)(?= *[.;])/gs, 'enough ($2) as $1'],
+  [/^Save(?= *\.$)/g, 'Qed'],
+  [/^Search(?:About|Head)\b/g, 'Search'],
+  [/^Grab Existential Variables\b/g, 'Unshelve'],
+  [/\bNumeral(?= Notation\b)/g, 'Number'],
+];
+
+/** What each has always meant outside a section. */
+const OUTSIDE_SECTION: Record<string, string> = {
+  Variable: 'Parameter',
+  Variables: 'Parameters',
+  Hypothesis: 'Axiom',
+  Hypotheses: 'Axioms',
+  Let: 'Definition',
+};
+
+/** The plugins that the prelude loaded before Coq 8.7, each with its commands. */
+const PLUGINS: readonly [string, RegExp][] = [
+  ['Require Extraction.', /^(?:(?:Recursive|Separate) )?Extract(?:ion)?\b/],
+  ['Require Import FunInd.', /^Function(?:al Scheme)?\b/],
 ];
 
 const SUBCLASS_FIELD =
@@ -26,8 +47,9 @@ function modernised(code: string): string {
 }
 
 /** For a sentence that Rocq refuses, or warns of, with that message. The likeliest comes first. */
-export function rewritesOf(sentence: Sentence, message: Reason, next?: Sentence): string[] {
+export function rewritesOf(sentence: Sentence, message: Reason, item: Item, next?: Sentence): string[] {
   const { text, keyword, head } = sentence;
+  const [name] = shortNamesOf(item);
   const scope = isKind(message, 'undeclaredScope') && /Declare Scope\s+([\w']+)/.exec(message as string)?.[1];
   const all = [
     text
@@ -46,6 +68,15 @@ export function rewritesOf(sentence: Sentence, message: Reason, next?: Sentence)
     keyword === 'Arguments' && isKind(message, 'oldScopeDelimiter') && text.replace(/%(?=\p{L})/gu, '%_'),
     isKind(message, 'intuitionWithEveryHint') && withEveryHint(text),
     scope && `Declare Scope ${scope}. ${text}`,
+    // They took the name of the theorem.
+    name && isKind(message, 'syntax') && text.replace(/\b(?:cofix(?= *[.;])|fix(?= +\d))/g, `$& ${name}`),
+    ...PLUGINS.map(
+      ([require, commands]) => isKind(message, 'syntax') && commands.test(sentence.code) && `${require} ${text}`,
+    ),
+    isKind(message, 'outsideSection') &&
+      keyword in OUTSIDE_SECTION &&
+      text.replace(keyword, `Local ${OUTSIDE_SECTION[keyword]}`),
+    isKind(message, 'trailingImplicit') && withTrailingMaximal(text),
     isKind(message, 'oldSubclassField') && withGlobalSubclasses(text),
     isKind(message, 'noExtractionFolder') && `Set Extraction Output Directory ".". ${text}`,
     isKind(message, 'notationForAbbreviation') && text.replace(/\bNotation\b/, 'Abbreviation'),
@@ -53,6 +84,13 @@ export function rewritesOf(sentence: Sentence, message: Reason, next?: Sentence)
     isKind(message, 'oldStandardLibrary') && keyword === 'Require' && `From Stdlib ${text}`,
   ];
   return [...new Set(all)].filter((each): each is string => !!each && each !== text);
+}
+
+/** Rocq has always inserted the implicit arguments at the end as soon as the others were given. */
+function withTrailingMaximal(text: string): string {
+  return text.replace(/(?:\[[^[\]]*\]\S*?\s*)+(?=(?::[^[\]]*)?\.$)/, (last) =>
+    last.replaceAll('[', '{').replaceAll(']', '}'),
+  );
 }
 
 /** A field with `:>` was a global instance, and no coercion. An equation's `:>` follows no first name of a field. */
