@@ -1,5 +1,6 @@
 // Checks what the changes since the last exact build can affect, in a scratch folder, and runs no other proof.
 
+import { stringEndingComment } from '../syntax/compiler-only.js';
 import { Document } from '../syntax/document.js';
 import { readAux, type Taken } from './aux-file.js';
 import { Build } from './build.js';
@@ -95,7 +96,7 @@ export class AffectedCheck {
       const status = (await exact.run([unit.file])).get(unit.file);
       return { failure: status && 'culprit' in status ? status : undefined, run: total, skipped: 0 };
     };
-    if (await this.services.passed.isContradicted(unit)) return exactly();
+    if (stringEndingComment(file.document) || (await this.services.passed.isContradicted(unit))) return exactly();
     let lighter: Lightened | undefined;
     const text = (): Lightened => (lighter ??= lightened(file));
     // Only running dune's rules shows whether what they generate has changed.

@@ -8,7 +8,7 @@ import {
   effectOf,
   outsideOf,
   shortNamesOf,
-  speltIn,
+  possiblySpeltIn,
   takesModules,
   typeOfScheme,
 } from '../syntax/effects.js';
@@ -108,7 +108,7 @@ class ReachOfChanges {
       const isAboveOthers = added.has(item) && item.index < lastKept;
       if (isAboveOthers && shortNamesOf(item).some((name) => USUAL_FOR_HYPOTHESIS.test(name))) return false;
       if ((added.has(item) || reproved.has(item)) && !known.has(item)) return this.#withdraw(item);
-      const spelt = speltIn(hidden.has(item) || known.has(item) ? outsideOf(item) : item.sentences);
+      const spelt = possiblySpeltIn(hidden.has(item) || known.has(item) ? outsideOf(item) : item.sentences);
       if (takesModules(item.statement) && [...spelt].some((name) => this.modules.has(name))) return false;
       const harmful = added.has(item) ? this.withdrawn : this.#names;
       if ([...spelt].some((name) => harmful.has(name))) return this.#withdraw(item);

@@ -9,7 +9,7 @@ import type { Inspector } from '../questions/inspector.js';
 import type { Term } from '../questions/shapes.js';
 import { abbreviationCommand } from '../syntax/abbreviations.js';
 import type { Document, Item } from '../syntax/document.js';
-import { shortNamesOf, speltIn, takesModules } from '../syntax/effects.js';
+import { shortNamesOf, possiblySpeltIn, takesModules } from '../syntax/effects.js';
 import { isKind } from '../syntax/errors.js';
 import { isRequire, mayFilterImportOf } from '../syntax/imports.js';
 import { identifiers, type Sentence } from '../syntax/sentence.js';
@@ -82,7 +82,7 @@ export async function applyAmendments(
   if (!amendments) return;
   const { libraries, withdrawn, modules } = amendments;
   const spells = (names: readonly string[], ...sentences: Pick<Sentence, 'code'>[]): boolean => {
-    const spelt = speltIn(names[0] ? sentences : []);
+    const spelt = possiblySpeltIn(names[0] ? sentences : []);
     return names.some((name) => spelt.has(name));
   };
   if (spells(withdrawn, ...document.sentences) || spells(modules, ...document.sentences.filter(takesModules)))
@@ -111,7 +111,7 @@ async function declareAdded(runner: Runner, document: Document, libraries: Amend
   const { state: loaded, failure } = await runner.run(runner.root, header);
   if (failure ?? later.some(({ sentences }) => sentences.some(isRequire))) throw notWarm();
 
-  const [before, above] = [await inspectorAt(runner, loaded), speltIn(header)];
+  const [before, above] = [await inspectorAt(runner, loaded), possiblySpeltIn(header)];
   let state = loaded;
   for (const [index, { module, landmarks, added }] of libraries.entries()) {
     const isImported = await hasImported(before, module, landmarks);

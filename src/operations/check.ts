@@ -16,7 +16,7 @@ import { missedWarning, reasonForCompiler } from '../syntax/compiler-only.js';
 import { type Document, endOf, type Proof, sectionsWithVariables } from '../syntax/document.js';
 import { effectOf, shortNamesOf } from '../syntax/effects.js';
 import { isKind } from '../syntax/errors.js';
-import { mentionsOf } from '../syntax/mentions.js';
+import { possibleMentionsOf } from '../syntax/mentions.js';
 import { checksOffIn } from '../syntax/outline.js';
 import { Checker } from './checker.js';
 import type { Context, Handler } from './context.js';
@@ -80,7 +80,7 @@ async function checkProof(
   const examined = await examine(runner, document, proof);
   const isUsed = (): boolean =>
     effectOf(proof) !== 'named' ||
-    mentionsOf(document, new Set(shortNamesOf(proof))).some(({ start }) => start > endOf(proof));
+    possibleMentionsOf(document, new Set(shortNamesOf(proof))).some(({ start }) => start > endOf(proof));
   if (
     !examined.errors[0] &&
     sectionsWithVariables(proof)[0] &&

@@ -19,16 +19,21 @@ const DIFFERENT = /^(?:Cd|Load|Drop|Quit)$/;
 const OWN_OPTIONS =
   /^(?:Asymmetric|Bullet|Contextual|Default|Implicit|Keyed|Maximal|Primitive|Printing|Strict|Typeclasses|Universe|Warnings)\b/;
 
-export function reasonForCompiler({ source, sentences, items }: Document): Problem | undefined {
-  if (!isName(basename(source.file, '.v'))) return { kind: 'oddFileName' };
-  // The lexer warns of such a string in a comment, and no prover is sent the comments.
+/** The lexer warns of such a string in a comment, which no prover is sent and no key covers. */
+export function stringEndingComment({ source, sentences }: Document): RegExpExecArray | undefined {
   const inComment = (at: number): boolean =>
     sentences.every(
       ({ start, end, enclosures }) =>
         at < start || end <= at || enclosures.some((each) => each.comment && each.start <= at && at < each.end),
     );
   const strings = [...source.bytes.matchAll(/"[^"]*"/g)];
-  const closer = strings.find(({ 0: text, index }) => text.includes('*)') && inComment(index));
+  return strings.find(({ 0: text, index }) => text.includes('*)') && inComment(index));
+}
+
+export function reasonForCompiler(document: Document): Problem | undefined {
+  const { source, sentences, items } = document;
+  if (!isName(basename(source.file, '.v'))) return { kind: 'oddFileName' };
+  const closer = stringEndingComment(document);
   if (closer) return { kind: 'oddSentence', code: decode(closer[0]), line: source.lineOf(closer.index) };
   const odd =
     sentences.find((each) => differs(each) || extractsOutside(each.code)) ??

@@ -3,6 +3,7 @@
 import { type Item, isOpaque, opening } from './document.js';
 import { AXIOMS, COMMANDS, NAVIGATION, QUERIES, THEOREMS, VARIABLES } from './keywords.js';
 import { givesNameToAbstract } from './made-up-names.js';
+import { gluedNamesOf } from './mentions.js';
 import { qualifiedNames } from './names.js';
 import { identifiers, lastPart, namesOf, type Sentence, withoutStrings } from './sentence.js';
 
@@ -65,6 +66,11 @@ export function declaredBy(item: Item): string[] {
 /** Whether all that a module holds matters to the sentence, if it names one. */
 export function takesModules({ keyword }: Sentence): boolean {
   return /^(?:Module|Include|Declare|Extraction|Separate|Recursive)$/.test(keyword);
+}
+
+/** Those, and the ones that a notation's token may hide, for a caller that must miss none. */
+export function possiblySpeltIn(sentences: readonly Pick<Sentence, 'code'>[]): Set<string> {
+  return speltIn([...sentences, ...sentences.map(({ code }) => ({ code: gluedNamesOf(code).join(' ') }))]);
 }
 
 /** All of it but an opaque script. */

@@ -2,7 +2,7 @@
 // section. This finds the proofs that may fail only because that guess is wrong.
 
 import { declaresUsing, type Item, type Proof, sectionsWithVariables } from './document.js';
-import { shortNamesOf, speltIn } from './effects.js';
+import { shortNamesOf, possiblySpeltIn } from './effects.js';
 import { titleOf } from './names.js';
 import type { Sentence } from './sentence.js';
 
@@ -14,7 +14,7 @@ export function failedLemmaBehind(
   stop: Sentence,
   imported: Readonly<Record<string, string>> = {},
 ): string | undefined {
-  const used = speltIn(proof.sentences.filter(({ start }) => start <= stop.start));
+  const used = possiblySpeltIn(proof.sentences.filter(({ start }) => start <= stop.start));
   const culprit = failed.find((lemma) => [...namesInDoubt(items, lemma, proof)].some((name) => used.has(name)));
   return culprit ? titleOf(culprit) : Object.entries(imported).find(([name]) => used.has(name))?.[1];
 }
@@ -26,7 +26,7 @@ function namesInDoubt(items: readonly Item[], lemma: Proof, user?: Proof): Set<s
   if (!section || declaresUsing(lemma)) return new Set();
   const names = new Set(shortNamesOf(lemma));
   for (const item of items.filter(({ index, blocks }) => index > lemma.index && blocks.includes(section)))
-    if ([...speltIn(item.sentences)].some((name) => names.has(name)))
+    if ([...possiblySpeltIn(item.sentences)].some((name) => names.has(name)))
       for (const name of shortNamesOf(item)) names.add(name);
   return names;
 }

@@ -3,7 +3,15 @@
 import { hash } from 'node:crypto';
 import { opensBlock } from './declarations.js';
 import { declaresUsing, type Document, type Item, type Proof, sectionsWithVariables } from './document.js';
-import { declaredBy, effectOf, isSectionVariable, outsideOf, speltIn, takesModules, typeOfScheme } from './effects.js';
+import {
+  declaredBy,
+  effectOf,
+  isSectionVariable,
+  outsideOf,
+  possiblySpeltIn,
+  takesModules,
+  typeOfScheme,
+} from './effects.js';
 import { skippableProofs } from './interface.js';
 import type { Sentence } from './sentence.js';
 
@@ -55,7 +63,7 @@ export function keysOf(
   for (const item of document.items) {
     const { statement, blocks } = item;
     const scope = scopes[blocks.length] ?? { effects: '', first: 0 };
-    const spelt = [...speltIn(item.sentences)];
+    const spelt = [...possiblySpeltIn(item.sentences)];
     const computesNames = spelt.some((name) => COMPUTES_NAMES.test(name) || lookUp(asComputingNames(name)));
     const context = computesNames || statement.keyword === 'Load' ? keyFrom(imported.whole, ...shown) : '';
     const keyOf = (sentences: readonly Sentence[]): string =>
@@ -107,7 +115,7 @@ function variablesIn(
 
 /** To import a module asks only that it is there. */
 function usedBy(sentences: readonly Sentence[]): string[] {
-  const [[first], spelt] = [sentences, [...speltIn(sentences)]];
+  const [[first], spelt] = [sentences, [...possiblySpeltIn(sentences)]];
   if (first && /^(?:Import|Export|Require|From)$/.test(first.keyword))
     return [...spelt.map(asImported), ...(first.code.includes('(') ? spelt : [])];
   return [...spelt, ...spelt.map(first && takesModules(first) ? asWhole : familyOf)];

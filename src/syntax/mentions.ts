@@ -2,7 +2,7 @@
 
 import type { Document, Item } from './document.js';
 import { spanAt } from './ordered.js';
-import { lastPart, QUALIFIED_NAME, type Sentence } from './sentence.js';
+import { lastPart, NAME, QUALIFIED_NAME, type Sentence } from './sentence.js';
 import { decode, encode, type Span } from './source.js';
 
 /** The span of a name with its qualifier. */
@@ -15,6 +15,10 @@ export interface Mention extends Span {
 /** To look for more than these, one by one, takes longer than to read a sentence. */
 const FEW_NAMES = 16;
 const NAMES = new RegExp(QUALIFIED_NAME, 'gu');
+/** Other names are matched too, so that their primes and dots are passed over. */
+const AFTER_SYMBOL = new RegExp(`(?:${QUALIFIED_NAME})|([^\\s(@\\p{L}\\p{N}_])(${NAME})`, 'gu');
+/** Before Coq 8.20 a token could end at any letter. */
+const [AFTER_UNDERSCORE, AFTER_ANY_LETTER] = [/(?<=_)[\p{L}_]/gu, /(?<=.)[\p{L}_]/gu];
 
 /** Those whose last part is one of `names`, outside comments and strings. */
 export function mentionsOf({ items, source }: Document, names: ReadonlySet<string>): Mention[] {
@@ -26,6 +30,27 @@ export function mentionsOf({ items, source }: Document, names: ReadonlySet<strin
       const found = mayHaveOne ? namesIn(sentence) : [];
       return found.filter(({ name }) => names.has(lastPart(name))).map((each) => ({ ...each, sentence, item }));
     }),
+  );
+}
+
+/** Those, and the ones that a notation's token may hide, for a caller that must miss none. */
+export function possibleMentionsOf(document: Document, names: ReadonlySet<string>): Mention[] {
+  const glued = document.items.flatMap((item) =>
+    item.sentences.flatMap((sentence) =>
+      gluedNamesOf(sentence.code)
+        .filter((name) => names.has(name))
+        .map((name) => ({ name, start: sentence.start, end: sentence.end, sentence, item })),
+    ),
+  );
+  return [...mentionsOf(document, names), ...glued];
+}
+
+/** Each is what may be left of a word once a token has taken its start, as `'I_` leaves `k` of `'I_k`. */
+export function gluedNamesOf(code: string): string[] {
+  return [...code.matchAll(AFTER_SYMBOL)].flatMap(([, symbol = '', word = '']) =>
+    [...word.matchAll(/['\\]/.test(symbol) ? AFTER_ANY_LETTER : AFTER_UNDERSCORE)].map(({ index }) =>
+      word.slice(index),
+    ),
   );
 }
 

@@ -8,7 +8,7 @@ import { sharedEnds } from '../syntax/changes.js';
 import { ABSTRACT_MODULE } from '../syntax/declarations.js';
 import { Document, endOf, isFinished, isOpaque, isUnfinished, type Item, type Proof } from '../syntax/document.js';
 import { AXIOMS, THEOREMS } from '../syntax/keywords.js';
-import { mentionsOf } from '../syntax/mentions.js';
+import { possibleMentionsOf } from '../syntax/mentions.js';
 import { qualifiedNames, titleOf } from '../syntax/names.js';
 import { lastPart, renamed } from '../syntax/sentence.js';
 import { type Bytes, encode } from '../syntax/source.js';
@@ -116,7 +116,7 @@ function endOfAffecting(before: Bytes, after: Bytes, addedAt?: number): number |
   const isUsed = (): boolean =>
     !qualifiedNames(proof)[0] ||
     proof.statement.keyword === 'Instance' ||
-    mentionsOf(document, new Set([lastPart(titleOf(proof))])).some(({ start }) => start > endOf(proof));
+    possibleMentionsOf(document, new Set([lastPart(titleOf(proof))])).some(({ start }) => start > endOf(proof));
   const mayAffect = addedAt
     ? proof.blocks.some(({ opener }) => ABSTRACT_MODULE.test(opener.code)) || isUsed() || mayClash(document, proof)
     : (computes(proof) || computes(new Document(before).proofAt(prefix))) && isUsed();
@@ -158,7 +158,7 @@ export async function withoutIdleNotices<T extends Outcome>(call: Call, file: st
   const isUsed = (name: string): boolean => {
     const [declaring, user] = texts
       .filter((bytes) => bytes.includes(encode(name)))
-      .flatMap((bytes) => mentionsOf(new Document(bytes), new Set([name])));
+      .flatMap((bytes) => possibleMentionsOf(new Document(bytes), new Set([name])));
     return !!user || !THEOREMS.has(declaring?.sentence.keyword ?? '');
   };
   const notices = outcome.notices.filter((each) => each.kind !== 'typeChanged' || isUsed(lastPart(each.name)));

@@ -17,7 +17,7 @@ import { isWalked } from '../project/walk.js';
 import { Document } from '../syntax/document.js';
 import { fullName } from '../syntax/imports.js';
 import { noticeableIn } from '../syntax/interface-changes.js';
-import { mentionsOf } from '../syntax/mentions.js';
+import { possibleMentionsOf } from '../syntax/mentions.js';
 import { isUnder, lastPart } from '../syntax/sentence.js';
 import { type Bytes, encode } from '../syntax/source.js';
 import type { Call } from './call.js';
@@ -125,7 +125,7 @@ export async function noteImporters(
   const changes = !atRisk[0] ? [] : edits.map(({ before, after }) => noticeableIn(before, after));
   const disk = call.snapshot.renewed();
   const spells = (names: ReadonlySet<string>, bytes = encode('')): boolean =>
-    [...names].some((name) => bytes.includes(encode(name))) && !!mentionsOf(new Document(bytes), names)[0];
+    [...names].some((name) => bytes.includes(encode(name))) && !!possibleMentionsOf(new Document(bytes), names)[0];
   const exposed = atRisk.filter((file) =>
     changes.some((names) => names === 'anything' || spells(names, disk.content(file)?.bytes)),
   );

@@ -5,7 +5,7 @@ import { Fault } from '../messages/fault.js';
 import type { Outcome } from '../messages/outcome.js';
 import type { Operation, Operations } from '../messages/request.js';
 import { Document } from '../syntax/document.js';
-import { mentionsOf } from '../syntax/mentions.js';
+import { possibleMentionsOf } from '../syntax/mentions.js';
 import { abbreviates } from '../syntax/names.js';
 import { lastPart } from '../syntax/sentence.js';
 import type { Bytes } from '../syntax/source.js';
@@ -72,7 +72,7 @@ async function propose<K extends keyof Operations>(
   const insertion = request && 'stated' in report ? { request, proof: report.name, base: base ?? before } : undefined;
   const { basis } = call;
   const retyped = report.notices?.flatMap((each) => (each.kind === 'typeChanged' ? lastPart(each.name) : [])) ?? [];
-  const isUsedHere = !!retyped[0] && mentionsOf(new Document(after), new Set(retyped)).length > retyped.length;
+  const isUsedHere = !!retyped[0] && possibleMentionsOf(new Document(after), new Set(retyped)).length > retyped.length;
   const reachesAll = isUsedHere || !!exposed?.some(({ toUsers }) => !toUsers);
   await noteBreakage(call, { path: file, before, after }, report.added?.line, reachesAll);
   call.basis = basis;

@@ -4,7 +4,7 @@ import type { Intent } from '../compare/gate.js';
 import { remember } from '../messages/remember.js';
 import type { Exposed, Kept } from '../messages/request.js';
 import { Document } from '../syntax/document.js';
-import { type Mention, mentionsOf } from '../syntax/mentions.js';
+import { type Mention, possibleMentionsOf } from '../syntax/mentions.js';
 import { lastPart } from '../syntax/sentence.js';
 import type { Answer } from './ask.js';
 import type { Call } from './call.js';
@@ -82,7 +82,7 @@ async function noticedAmong(
   const documents = [file, ...importers.map((unit) => unit.file)].map((each) => new Document(call.read(each), each));
   const [noticed, inMacros] = [[] as string[], [] as string[]];
   const [names, mentions] = [new Set(exposed.map(({ name }) => lastPart(name))), new Map<string, Mention[]>()];
-  for (const mention of documents.flatMap((each) => mentionsOf(each, names)))
+  for (const mention of documents.flatMap((each) => possibleMentionsOf(each, names)))
     remember(mentions, lastPart(mention.name), () => []).push(mention);
   for (const { name, toUsers } of exposed) {
     const [declaring, ...users] = mentions.get(lastPart(name)) ?? [];

@@ -199,6 +199,20 @@ test.for([
     'Definition radius := 1.',
   ],
   [
+    'a name that follows a token without a space',
+    "Notation \"''I_' n\" := (S n) (at level 0).",
+    'Definition k := 2.',
+    "Goal 'I_k = 2. reflexivity. Qed.",
+    'Definition k := 1.',
+  ],
+  [
+    'a comment of which the lexer complains',
+    '',
+    'Set Warnings "+all". Check 0. (* "*)" *)',
+    '',
+    'Set Warnings "+all". Check 0.',
+  ],
+  [
     'what abstract declares',
     '',
     'Lemma h : True. exact I. Defined.',

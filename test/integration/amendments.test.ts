@@ -242,3 +242,10 @@ test('a proof that was closed on trust is taken back if the exact build breaks a
   repo.release();
   await repo.hear(/a in .* is not confirmed: It rests on proofs that fail: t\./);
 });
+
+test('a definition that has changed is not served from the old library after a token', async () => {
+  const library = (value) => `${base()}Definition k := ${value}. Notation "''I_' n" := (S n) (at level 0).`;
+  const repo = await warm({ ...FILES, 'lib/C.v': library(1) });
+  repo.write('lib/C.v', library(2));
+  expect(conclusions((await repo.step("assert ('I_k = 0); cbv")).goals)[0]).toMatch(/^(?:3|'I_ ?\(?2\)?) = 0$/);
+});
