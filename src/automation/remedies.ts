@@ -124,12 +124,13 @@ export class Remedies {
   /** A successor often states its equation the other way round, takes other arguments, or is an equivalence. */
   async *#succeeded(gone: string, successors: readonly string[]): AsyncIterable<Edit> {
     const { body } = this.breakage.proof;
+    const isSuccession = !this.clues.withLastResort.includes(gone);
     const flips = body.flatMap((each) =>
       namesIn(each).flatMap((mention) => (mention.name === gone && flipAbove(each, mention)) || []),
     );
     for (const edit of this.#renamed(gone, successors)) {
-      yield { ...edit, isSuccession: true };
-      if (flips[0]) yield { ...edit, splices: [...flips, ...edit.splices], isSuccession: true };
+      yield { ...edit, isSuccession };
+      if (flips[0]) yield { ...edit, splices: [...flips, ...edit.splices], isSuccession };
     }
     const users = body.filter((each) => namesIn(each).some(({ name }) => name === gone));
     for (const successor of successors.filter((each) => each !== gone)) {
@@ -140,10 +141,10 @@ export class Remedies {
       );
       const { start, end, text: own } = this.#failing;
       for (const text of body.includes(this.#failing) ? new Set(refitted(own, gone, successor)) : [])
-        yield { splices: [{ start, end, text }], isSuccession: true };
+        yield { splices: [{ start, end, text }], isSuccession };
       for (const texts of scripts.values())
         yield {
-          isSuccession: true,
+          isSuccession,
           splices: users.map(({ start, end }, at) => ({ start, end, text: texts[at] ?? '' })),
           renaming: [lastPart(gone), successor],
         };
@@ -284,6 +285,7 @@ export interface Clues {
   /** Short names whose statements or constructors have changed. */
   changed: readonly string[];
   renamed: Map<string, string[]>;
+  withLastResort: readonly string[];
   /** The new names of declarations that are otherwise the very same. */
   certain: ReadonlyMap<string, string>;
   solve: GoalSolver['solve'];

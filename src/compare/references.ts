@@ -1,5 +1,6 @@
 // Finds the notations, tactics and commands whose text is the same and whose names now mean something else.
 
+import { hasErrors } from '../build/overlay.js';
 import { readGlob } from '../declarations/glob.js';
 import type { FileDeclarations, Tables } from '../declarations/tables.js';
 import { remember } from '../messages/remember.js';
@@ -60,8 +61,14 @@ export async function referencesChanged(
     });
   const [findings, later] = [[] as Finding[], new Map(after.map((each) => [each.file, each]))];
   const earlier = new Map(before.map(({ file, macros }) => [file, macros]));
-  for await (const today of paced(after))
-    findings.push(...macrosChanged([...(earlier.get(today.file) ?? []), ...left], today, moved, withoutModules));
+  for await (const today of paced(after)) {
+    const had = earlier.get(today.file) ?? [];
+    const wasBroken = !!had[0] && hasErrors((await old.build.run([today.file])).get(today.file));
+    const defined = had.filter(
+      ([code, printed]) => !wasBroken || !isGained(printed, today.macros.find(([each]) => each === code)?.[1]),
+    );
+    findings.push(...macrosChanged([...defined, ...left], today, moved, withoutModules));
+  }
   for await (const then of paced(before)) {
     const today = later.get(then.file);
     const had = new Map<string, string[][]>();
@@ -84,6 +91,17 @@ export async function referencesChanged(
     }
   }
   return findings;
+}
+
+/** Whether a notation has all the meanings that it had, as when its sentence used to fail. */
+function isGained(before: string, after = ''): boolean {
+  const meaningsIn = (printed: string): string[] =>
+    printed
+      .replace(INCIDENTAL, '')
+      .replaceAll(' (default interpretation)', '')
+      .split(/ ?\bNotation (?=")/)
+      .slice(1);
+  return after.startsWith('Notation "') && meaningsIn(before).every((each) => meaningsIn(after).includes(each));
 }
 
 function movedMacros(before: readonly FileDeclarations[], after: readonly FileDeclarations[]): Macros {

@@ -295,6 +295,7 @@ export interface Notices {
   fewerVariables: Named;
   /** `failing` are those of the files that do not build there, with or without the edit. */
   alsoBuilds: { version: string; count: number; failing: string[] };
+  wouldUncover: InPath & Named & { library: string };
   withheld: InPath & { version: string; names: string[] };
   comparedWithFormer: { version: string; same: number; differing: string[]; unknown: string[] };
   tacticUnreadable: { tactic: string; message: string };

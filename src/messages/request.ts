@@ -127,6 +127,8 @@ export interface Operations {
     /** Whether a proof that needs fewer of its section's variables is made to take the old ones. */
     keepsVariables?: boolean;
     sources: LoadedSource[];
+    /** The names that stay in a proof that is still broken, since their old lemmas can be had. */
+    withLastResort: string[];
   };
   explore: { position: Position; history: string[]; tactic?: string };
 }

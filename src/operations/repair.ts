@@ -16,9 +16,21 @@ import { scriptsByLine, sweep } from './sweep.js';
 
 export const repair: Handler<'repair'> = async (
   { runner, document, digests },
-  { searchMs, endsAt, changed, renamed, certain, missing, keepsVariables, sources, sliceMs, ...earlier },
+  {
+    searchMs,
+    endsAt,
+    changed,
+    renamed,
+    certain,
+    missing,
+    keepsVariables,
+    sources,
+    withLastResort,
+    sliceMs,
+    ...earlier
+  },
 ) => {
-  const clues = { changed, renamed: new Map(renamed), certain: new Map(certain) };
+  const clues = { changed, withLastResort, renamed: new Map(renamed), certain: new Map(certain) };
   const searcher = new Searcher(runner, { budgetMs: searchMs, idleCores: 0, sources, examples: '' }, digests);
   const mender = new Mender(runner, clues, searcher, searchMs, endsAt);
   const { file } = document.source;

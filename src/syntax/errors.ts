@@ -58,6 +58,7 @@ const KINDS = {
   oldSubclassField: /future-coercion-class-field/,
   outsideSection: /declaration-outside-section/,
   trailingImplicit: /is a trailing implicit/,
+  noInstance: /no type class instance found|Could not find an instance|Unable to satisfy the following constraints/,
   noHintDatabase: /implicit-core-hint-db/,
   oldScopeDelimiter: /argument-scope-delimiter/,
   notationForAbbreviation: /notation-for-abbreviation/,

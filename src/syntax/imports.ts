@@ -1,6 +1,6 @@
 // The libraries and files that a text asks for.
 
-import { removal } from './layout.js';
+import { commentsIn, removal } from './layout.js';
 import { split } from './lexer.js';
 import { namesIn } from './mentions.js';
 import { lastPart, QUALIFIED_NAME, type Sentence } from './sentence.js';
@@ -84,5 +84,7 @@ export function withLibraries(sentence: Sentence, successors: ReadonlyMap<string
     text += fresh[0] ? source.text(at, each.start) + fresh.join(' ') : source.text(at, each.start).trimEnd();
     at = each.end;
   }
-  return named.size > 0 ? { start, end, text: text + source.text(at, end) } : removal(source, sentence);
+  if (named.size > 0) return { start, end, text: text + source.text(at, end) };
+  const comments = commentsIn(source, sentence).join(' ');
+  return comments ? { start, end, text: comments } : removal(source, sentence);
 }

@@ -3,7 +3,8 @@
 export { listAdmits } from './admits.js';
 export { inspect } from './ask.js';
 export { checkFile, verify } from './checking.js';
-export { deleteLemmas, editText, undo } from './editing.js';
+export { deleteLemmas } from './deleting.js';
+export { editText, undo } from './editing.js';
 export { insertSteps } from './inserting.js';
 export { editProof, replaceInsertion } from './proof-edits.js';
 export { execTactic, query, requireLibraries, snapState, stateGoals } from './queries.js';

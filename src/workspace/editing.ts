@@ -6,21 +6,13 @@ import { removeEmpty } from '../files/change-set.js';
 import { withOldLineEnds } from '../files/line-ends.js';
 import { isError } from '../messages/findings.js';
 import type { Outcome } from '../messages/outcome.js';
-import { mentionsBeside, removalOf, requireWhole } from '../refactor/replace/removal.js';
 import { type Replacement, withReplacements } from '../syntax/changes.js';
-import { Document, endOf, type Item } from '../syntax/document.js';
-import { removalWithGap } from '../syntax/layout.js';
 import { fitForCoqdep } from '../syntax/mark.js';
-import { ambiguousName, declarationsNamed, unknownName } from '../syntax/names.js';
-import { requirePeriods } from '../syntax/run-on.js';
-import { lastPart } from '../syntax/sentence.js';
 import { type Bytes, encode, type Position, Source } from '../syntax/source.js';
 import { noteUnnamedEffects, overwrittenBy, reopenedBy } from './aftermath.js';
-import { ask } from './ask.js';
 import type { Call } from './call.js';
 import { check } from './checking.js';
 import { describeProjectFile, editableFile, vetProjectFile } from './project-edits.js';
-import { shown } from './refactoring.js';
 import {
   glimpse,
   hasSeen,
@@ -83,48 +75,6 @@ async function writeContent(call: Call, file: string, content: string): Promise<
   return { ...outcome, reopened: reopened[0] ? reopened : undefined };
 }
 
-export async function deleteLemmas(
-  call: Call,
-  spelling: string,
-  names: readonly string[],
-  dryRun: boolean,
-): Promise<Outcome> {
-  const file = await call.file(spelling);
-  const without = async (before = call.read(file)): Promise<Bytes> => {
-    const document = new Document(before, file);
-    const named: Item[] = [];
-    for (const name of names) named.push(await meantBy(call, document, name));
-    const items = [...new Set(named)].filter(
-      (item) => !named.some((outer) => outer !== item && outer.sentences.includes(item.statement)),
-    );
-    items.forEach(requirePeriods);
-    for (const item of items) requireWhole(item, names);
-    const { source } = document;
-    const nested = items.filter((item) => !document.items.includes(item));
-    const inner = nested.map((item) => removalWithGap(source, { start: item.statement.start, end: endOf(item) }));
-    return source.splice([...inner, ...removalOf(document, items, mentionsBeside(document, items))]);
-  };
-  if (dryRun) {
-    const after = await without();
-    return shown(await check(call, { file, unsaved: after }), [{ path: file, before: call.read(file), after }], true);
-  }
-  const change = await rewrite(call, file, without);
-  const { reopened, ...outcome } = await checkAfter(call, file, change);
-  // Mutual lemmas have one proof.
-  const others = reopened?.filter((each) => !names.some((name) => lastPart(name) === lastPart(each)));
-  return { ...outcome, reopened: others?.[0] ? others : undefined };
-}
-
-async function meantBy(call: Call, document: Document, name: string): Promise<Item> {
-  const found = declarationsNamed(document, name);
-  if (!found[0]) throw unknownName(document, name);
-  if (found.length === 1) return found[0];
-  const { outcome } = await ask(call, { file: document.source.file }, { kind: 'resolve', name });
-  const meant = outcome.kind === 'resolved' && found.find(({ statement }) => statement.start === outcome.start);
-  if (meant) return meant;
-  throw ambiguousName(name, found);
-}
-
 export async function undo(call: Call, spelling: string, count: number): Promise<Outcome> {
   const file = await editableFile(call, spelling);
   requireHistory(call);
@@ -165,7 +115,7 @@ export async function undo(call: Call, spelling: string, count: number): Promise
   };
 }
 
-function rewrite(
+export function rewrite(
   call: Call,
   file: string,
   change: (before: Bytes | undefined) => Bytes | Promise<Bytes>,
@@ -181,7 +131,7 @@ function rewrite(
   });
 }
 
-async function checkAfter(call: Call, file: string, change?: Change, suggests = false): Promise<Outcome> {
+export async function checkAfter(call: Call, file: string, change?: Change, suggests = false): Promise<Outcome> {
   if (change?.after === undefined) return { kind: 'removed', file };
   if (!file.endsWith('.v')) return describeProjectFile(call, { ...change, path: file });
   const checked = await check(call, { file, proving: call.options.pastBroken }, { previous: change.before, suggests });

@@ -438,3 +438,63 @@ test.for([
   expect(text.replaceAll('. ', '.\n')).toBe(side('$2'));
   expectCompiles('A.v');
 });
+
+test('a library that exported no notation brings none', async ({ skip }) => {
+  skip(isBefore('8.19'), 'this version still has Max');
+  const own = 'Definition dist (a b : nat) := a - b. Infix "^" := dist : nat_scope.';
+  const check = 'Goal 5 ^ 2 = 3. reflexivity. Qed.';
+  expect((await ported(lines(own, 'Require Import (* why *) Max.', check))).text).toBe(lines(own, '(* why *)', check));
+});
+
+test.for(['Require Import P.B. Require Import Div2.', 'Require Import P.B Div2.'])(
+  'after %s a name of the library does not pass to its namesake',
+  async (imports, { skip }) => {
+    skip(isBefore('8.19'), 'this version still has Div2');
+    const text = lines(imports, 'Definition v := double 5.');
+    const { result, text: now } = await ported(text, {}, { 'B.v': 'Definition double n := n * n.' });
+    expect([now, result.text]).toEqual([text, expect.stringContaining('double may mean another declaration')]);
+  },
+);
+
+test('a notation that needed a mended command is no change of meaning', async () => {
+  const text = (command) =>
+    lines(
+      'Definition f (A : Type) (x : A) := x.',
+      command,
+      'Definition g := f 1.',
+      'Notation "# x" := (g + x) (at level 2).',
+      'Declare Scope own. Notation "x + y" := (g, x, y) : own.',
+    );
+  const { result, text: now } = await ported(text('Implicit Arguments f [A (* a type *)].'));
+  expect(now, result.text).toBe(text('Arguments f [A]. (* a type *)'));
+});
+
+test('an implicit argument at the end gets braces', async () => {
+  const text = (command) => lines('Inductive l (A : Type) := n | c (a : A).', command);
+  expect((await ported(text('Implicit Arguments n [A].'))).text).toBe(text('Arguments n {A}.'));
+});
+
+test('a successor that a module hides is qualified in a value', async ({ skip }) => {
+  skip(isBefore('8.19'), 'this version still has beq_nat');
+  const text = (name) =>
+    lines(
+      'Require Import Arith.',
+      'Module Nat. Definition eqb (a b : nat) := false. End Nat.',
+      `Definition f n := ${name} n n.`,
+    );
+  expect((await ported(text('beq_nat'))).text).toMatch(/:= (?:PeanoNat|Init)\.Nat\.eqb n n/);
+});
+
+test('an instance that a file further up misses becomes global, and no other does', async ({ skip }) => {
+  skip(isBefore('8.18'), 'here it is still global');
+  const files = {
+    'B.v': 'Class C := c : nat.\nInstance i : C := 1.\n',
+    'C.v': 'Require Import P.B.\nClass D := d : nat.\nInstance j : D := 2.\n',
+  };
+  const { read, result } = await ported('Require P.C.\nDefinition v := B.c.\n', {}, files);
+  expect([result.status, read('B.v'), read('C.v')], result.text).toEqual([
+    'ok',
+    expect.stringContaining('#[global] Instance i'),
+    expect.not.stringContaining('global'),
+  ]);
+});

@@ -427,3 +427,36 @@ test('a deletion takes its hint along, although another module has the same shor
   await expectOk(repo, 'delete_lemma', { file: 'lib/A.v', name: 'M.a' });
   expect(repo.read('lib/A.v')).toBe(lines(...module('M'), ...module('N', ...OWN)));
 });
+
+test('a deletion that would give a statement to an older namesake is refused', async () => {
+  const repo = await project(
+    twoRoots({ 'lib/A.v': 'Definition pred (n : nat) := 7.\n', 'app/U.v': user('Definition v := pred 3.') }),
+  );
+  await expectRefused(repo, 'delete_lemma', { file: 'lib/A.v', name: 'pred' }, /v would no longer mean/);
+});
+
+test('a comment at the end of the line outlasts a deletion', async () => {
+  const repo = await project(twoRoots({ 'lib/A.v': lines('Definition a := 1. (* NB *)', 'Definition b := 2.') }));
+  await expectOk(repo, 'delete_lemma', { file: 'lib/A.v', name: 'a' });
+  expect(repo.read('lib/A.v')).toBe(lines('(* NB *)', 'Definition b := 2.'));
+});
+
+test('a value that has both a declaration and its replacement gets the replacement twice', async () => {
+  const same = (name) => `Definition ${name} (n : nat) := n.`;
+  const repo = await project(twoRoots({ 'lib/A.v': lines(same('g'), same('f'), 'Definition v := f (g 1).') }));
+  await expectOk(repo, 'delete_lemma', { file: 'lib/A.v', name: 'f', replace_with: 'g' });
+  expect(repo.read('lib/A.v')).toBe(lines(same('g'), 'Definition v := g (g 1).'));
+});
+
+test('a module moves although the rest of its file uses it, and a query follows a file', async () => {
+  const repo = await project(
+    twoRoots({
+      'lib/A.v': lines('Module M. Definition a := 1. End M.', 'Definition c := M.a.'),
+      'app/U.v': user('Search nat inside A.', 'Print A.'),
+    }),
+  );
+  await expectOk(repo, 'move_declaration', { file: 'lib/A.v', name: 'M', to: 'lib/N.v' });
+  expect(repo.read('lib/N.v')).toContain('Module M.');
+  await expectOk(repo, 'move_declaration', { file: 'lib/A.v', to: 'lib/Z.v' });
+  expect(repo.read('app/U.v')).toContain(lines('Search nat inside Z.', 'Print Z.'));
+});

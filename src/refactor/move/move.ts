@@ -11,7 +11,7 @@ import { isWithin } from '../../process/paths.js';
 import { paced } from '../../process/turns.js';
 import { mappingOf } from '../../project/flags.js';
 import { declaredNames } from '../../syntax/declarations.js';
-import { Document, isInBlockOf, isLocal } from '../../syntax/document.js';
+import { Document, isInBlockOf, isLocal, isModuleOrSection } from '../../syntax/document.js';
 import { isSectionVariable, shortNamesOf } from '../../syntax/effects.js';
 import { isKind, nameIn } from '../../syntax/errors.js';
 import { VARIABLES } from '../../syntax/keywords.js';
@@ -163,7 +163,9 @@ async function needsOf(
   const { document, unit, library: own } = move.source;
   const { order } = await move.graph.closure([unit]);
   const files = new Map(order.map(({ module, file }) => [module.join('.'), file]));
-  const derived = new Set(move.targets.map(lastPart));
+  const derived = new Set(
+    [...move.targets, ...move.moved.filter(isModuleOrSection).flatMap(qualifiedNames)].map(lastPart),
+  );
   const local = new Set(
     document.items
       .filter(({ statement }) => statement.keyword === 'Let')

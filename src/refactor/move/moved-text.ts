@@ -113,7 +113,7 @@ export function movedDeclarations(
         : startWithComment(source, item, previous, comments);
     const span = {
       start: start ?? statement.start,
-      end: afterRemarks(source, endOf(item)),
+      end: comments === 'documentation' ? endOf(item) : afterRemarks(source, endOf(item)),
     };
     // What another module says holds only for those who import that.
     const isBeside = item.blocks.every(

@@ -112,7 +112,8 @@ async function reimported(
 /** Names that begin with the end of the library's path, and go on with something that it declares. */
 function requalified(sentence: Sentence, { old, now, members }: Relocation): Splice[] {
   const [was, is] = [old.unit.module, now.unit.module];
-  const namesModules = takesModules(sentence) || /^(?:Import|Export)$/.test(sentence.keyword);
+  const namesModules =
+    takesModules(sentence) || /^(?:Import|Export|Print) |^Search.* (?:inside|outside) /.test(sentence.code);
   return namesIn(sentence).flatMap(({ name, start, end }) => {
     const parts = name.split('.');
     const length = was

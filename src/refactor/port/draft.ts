@@ -2,8 +2,10 @@
 
 import type { OverlayBuild } from '../../build/overlay.js';
 import type { Unit } from '../../build/unit.js';
+import { providersOf } from '../../index/providers.js';
 import type { Repair, Substitution } from '../../messages/changing.js';
 import type { Location } from '../../messages/findings.js';
+import type { Notice } from '../../messages/remarks.js';
 import type { Place, Query } from '../../messages/request.js';
 import { type Located, meaningsOf } from '../../questions/located.js';
 import { titleOf } from '../../syntax/names.js';
@@ -25,6 +27,7 @@ export class Draft {
   /** Each with the title of the proof whose script it is in, if any. */
   substituted: (Substitution & InScript)[] = [];
   rewritten: (Repair & InScript)[] = [];
+  readonly notices: Notice[] = [];
   readonly #original: Document;
 
   constructor(
@@ -85,9 +88,15 @@ export class Draft {
     return 'culprit' in answer ? undefined : (answer.outcome.broken ?? []);
   }
 
-  /** Rocq's answer above the item, or nothing if it refuses. */
-  async query(command: Query, argument: string, item: Item): Promise<string> {
-    const operation = { kind: 'query' as const, place: above(item), commands: [command], argument, imports: [] };
+  /** Rocq's answer above the item or else at the end, or nothing if it refuses. */
+  async query(command: Query, argument: string, item?: Item): Promise<string> {
+    const operation = {
+      kind: 'query' as const,
+      place: item ? above(item) : {},
+      commands: [command],
+      argument,
+      imports: [],
+    };
     const answer = await this.build.ask(this.unit.file, operation, this.bytes);
     return 'culprit' in answer || answer.outcome.kind !== 'answered' ? '' : answer.outcome.output;
   }
@@ -107,7 +116,12 @@ export class Draft {
     return hits.slice(0, MOST_HITS).map(({ name }) => name);
   }
 
-  async meaningOf(name: string, item: Item): Promise<Located | undefined> {
+  /** Whether one of the project's own libraries declares it, so that only an import is missing. */
+  async isOffered(name: string): Promise<boolean> {
+    return (await providersOf(this.build.graph, this.unit, name)).some((each) => each.name === name && each.isOwn);
+  }
+
+  async meaningOf(name: string, item?: Item): Promise<Located | undefined> {
     return meaningsOf(name, await this.query('Locate', name, item))[0];
   }
 

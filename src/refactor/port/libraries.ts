@@ -1,12 +1,13 @@
 // Mends the imports of libraries that have gone or moved.
 
 import { installedLoadPath, librariesIn } from '../../build/load-path.js';
+import { speltIn } from '../../syntax/effects.js';
 import { fullName, type Import, importsIn, isRequire, withLibraries } from '../../syntax/imports.js';
 import { indentationAt } from '../../syntax/layout.js';
 import { namesIn } from '../../syntax/mentions.js';
-import { isUnder, lastPart } from '../../syntax/sentence.js';
-import type { Draft, Edit } from './draft.js';
-import { type Libraries, librariesInPlaceOf } from './removed.js';
+import { isUnder, lastPart, type Sentence } from '../../syntax/sentence.js';
+import { Draft, type Edit } from './draft.js';
+import { FAMILIES, type Libraries, librariesInPlaceOf, namesRemovedFrom } from './removed.js';
 
 const STANDARD = /^(?:Coq|Stdlib)\b/;
 
@@ -24,6 +25,9 @@ export async function mendLibraries(draft: Draft): Promise<void> {
       const found = (await isMissing(wanted)) ? successorsOf(draft, wanted) : undefined;
       const missing = await Promise.all(found?.imports.map((name) => isMissing({ ...wanted, name })) ?? []);
       if (!found || missing.includes(true)) continue;
+      const name = await uncoveredBy(draft, edits, sentence, wanted);
+      if (name) draft.notices.push({ kind: 'wouldUncover', path: unit.file, library: wanted.name, name });
+      if (name) continue;
       successors.set(wanted.name, found.imports);
       const [only, other] = found.imports;
       if (only && !other && lastPart(only) === lastPart(wanted.name))
@@ -41,6 +45,34 @@ export async function mendLibraries(draft: Draft): Promise<void> {
     for (const name of loads) loaded.add(name);
   }
   draft.apply([...edits, ...requalified(draft, moved)]);
+}
+
+/**
+ * A name of the library that hid another, which would take its place without an error. An importer may have such a
+ * namesake too, if the library is exported.
+ */
+async function uncoveredBy(
+  draft: Draft,
+  edits: readonly Edit[],
+  sentence: Sentence,
+  wanted: Import,
+): Promise<string | undefined> {
+  const { build, unit, document } = draft;
+  const [, verb] = /\bRequire (Import|Export)\b/.exec(sentence.code) ?? [];
+  const names = verb ? await namesRemovedFrom(wanted.name) : [];
+  for (const name of verb === 'Export' ? names : []) if (await draft.isOffered(name)) return name;
+
+  const spelt = speltIn(document.sentences.filter(({ start }) => start > sentence.start));
+  const imports = importsIn(sentence).map(({ name }) => name);
+  const later = imports.filter((name, at) => at >= imports.indexOf(wanted.name) || librariesInPlaceOf(name));
+  const { start, end, text } = withLibraries(sentence, new Map(later.map((name) => [name, []])));
+  const rest = { start: Math.max(end, sentence.end), end: document.source.bytes.length, text: '' };
+  const above = new Draft(build, unit, document.source.splice([...edits, { start, end, text }, rest]));
+  for (const name of names.filter((each) => spelt.has(each))) {
+    const meaning = await above.meaningOf(name);
+    if (meaning && !FAMILIES.Coq.test(meaning.path)) return name;
+  }
+  return undefined;
 }
 
 /** The names that begin with the old path of a library. */

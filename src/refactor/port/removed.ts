@@ -12,7 +12,7 @@ export interface Removed {
   noted: string[];
 }
 
-const FAMILIES = { Coq: /^(?:Coq|Stdlib|Corelib)\./, mathcomp: /^mathcomp\./ };
+export const FAMILIES = { Coq: /^(?:Coq|Stdlib|Corelib)\./, mathcomp: /^mathcomp\./ };
 
 export const TACTICS: ReadonlyMap<string, string> = new Map([
   ['omega', 'lia'],
@@ -30,7 +30,7 @@ export interface Libraries {
 const LIBRARIES: readonly [RegExp, Libraries][] = [
   [/^R?Omega(?:Tactic|Plugin)?$/, { imports: ['ZArith_base', 'Lia'], loads: 'ZArith' }],
   [/^(?:Le|Lt|Gt|Plus|Minus|Mult|Arith_prebase)$/, { imports: ['PeanoNat'], loads: 'Arith_base' }],
-  [/^(?:Min|Max|Even|Div2|NPeano)$/, { imports: ['PeanoNat'] }],
+  [/^(?:Min|Max|Even|Div2|NPeano)$/, { imports: [] }],
   [/^Fourier$/, { imports: ['Lra'] }],
   [/^Int63$/, { imports: ['Uint63'] }],
   [/^(?:ByteVector|Ndigits|Ndist|Zdigits|Int31|Cyclic31|Ring31|ZModulo)$/, { imports: [] }],
@@ -54,4 +54,12 @@ export async function removedAs(name: string): Promise<Removed[]> {
         return { family: FAMILIES[project], same: same || undefined, noted };
       }),
   );
+}
+
+/** The short names that a library of Rocq's own has had. */
+export async function namesRemovedFrom(library: string): Promise<string[]> {
+  const { default: table } = await import('./removed.json', { with: { type: 'json' } });
+  return Object.keys(table.Coq.names)
+    .filter((path) => path === `${lastPart(library)}.${lastPart(path)}`)
+    .map(lastPart);
 }

@@ -3,6 +3,7 @@
 import type { Item } from '../../syntax/document.js';
 import { shortNamesOf } from '../../syntax/effects.js';
 import { isKind } from '../../syntax/errors.js';
+import { commentsIn } from '../../syntax/layout.js';
 import type { Reason } from '../../messages/remarks.js';
 import { withEveryHint } from '../../syntax/tactics.js';
 import type { Sentence } from '../../syntax/sentence.js';
@@ -42,13 +43,18 @@ const SUBCLASS_FIELD =
   /(?<=(?::=\s*(?:[\p{L}\w']+\s*)?\{|;|:=)(?:\s|\(\*[^]*?\*\))*)([\p{L}_](?:[\p{L}\w'\s]|\([^()]*\)|\{[^{}]*\})*):>/gu;
 const STRING_OR_COMMENT = /("[^"]*"|\(\*[^]*?\*\))/;
 
+/** Before Coq 8.18 these were global unless they said otherwise. */
+export function wasGlobal({ keyword, head }: Sentence): boolean {
+  return REGISTERS.test(keyword) && !/\b(?:[Ll]ocal|[Gg]lobal|[Ee]xport)\b/.test(head.attributes);
+}
+
 function modernised(code: string): string {
   return TACTICS.reduce((now, [old, successor]) => now.replace(old, successor), code);
 }
 
 /** For a sentence that Rocq refuses, or warns of, with that message. The likeliest comes first. */
 export function rewritesOf(sentence: Sentence, message: Reason, item: Item, next?: Sentence): string[] {
-  const { text, keyword, head } = sentence;
+  const { text, keyword } = sentence;
   const [name] = shortNamesOf(item);
   const scope = isKind(message, 'undeclaredScope') && /Declare Scope\s+([\w']+)/.exec(message as string)?.[1];
   const all = [
@@ -56,12 +62,13 @@ export function rewritesOf(sentence: Sentence, message: Reason, item: Item, next
       .split(STRING_OR_COMMENT)
       .map((part, index) => (index % 2 ? part : modernised(part)))
       .join(''),
-    ...(/^Implicit Arguments\b/.test(sentence.code) && !text.includes('(*') ? asArguments(sentence.code) : []),
+    ...asArguments(sentence.code)
+      .flatMap((each) => [each, withTrailingMaximal(each)])
+      .map((each) => [each, ...commentsIn(sentence.source, sentence)].join(' ')),
     text.replace(/\bArguments Scope\s+(\S+)\s*\[([^\]]*)\]/, (_, name: string, scopes: string) =>
       ['Arguments', name, ...words(scopes).map((scope) => (scope === '_' ? scope : `_%${scope}`))].join(' '),
     ),
-    // Before Coq 8.18 they were global unless they said otherwise.
-    REGISTERS.test(keyword) && isKind(message, 'noLocality') && !head.attributes && `#[global] ${text}`,
+    isKind(message, 'noLocality') && wasGlobal(sentence) && `#[global] ${text}`,
     isKind(message, 'globalInSection') && text.replace(/^(?:Global\s+|#\[\s*(?:global|export)\s*\]\s*)/, ''),
     keyword === 'Instance' && text.includes(':=') && (next?.isHeader ?? next?.keyword === '') && `#[refine] ${text}`,
     keyword === 'Hint' && isKind(message, 'noHintDatabase') && text.replace(/\s*\.$/, ' : core.'),

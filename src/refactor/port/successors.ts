@@ -35,7 +35,7 @@ const ABBREVIATION = new RegExp(
   `^(?:Notation|Abbreviation) \\S+ := @?(${QUALIFIED_NAME}) (?:Expands|Syntactic|Declared)`,
   'u',
 );
-const KEPT_FOR_OLD_PROOFS = /_(?:stt|depr|deprecated)$|^mc_\d/;
+const KEPT_FOR_OLD_PROOFS = /_(?:stt|depr|deprecated)$|^mc_\d|\bPrivate_/;
 
 /** In `item` Rocq does not know the name, or says that it is deprecated, in that message. */
 export async function successorsOf(
@@ -57,22 +57,31 @@ export async function successorsOf(
   const asFormerly = known.former && !isDeprecated && (await asIn(known.former, draft, name, item));
   if (asFormerly) return asFormerly;
   const removed = isDeprecated ? [await deprecatedAs(draft, name, item, message)] : await removedAs(name);
-  if (!removed[0] || (!isDeprecated && (await isOffered(draft, name)))) return { likely: [] };
+  if (!removed[0] || (!isDeprecated && (await draft.isOffered(name)))) return { likely: [] };
   const paths = new Map<string, string>();
   const usable = async (successor: string, { family }: Removed, depth = 0): Promise<string[]> => {
-    const spellings = [successor, lastPart(successor), `Arith_base.${lastPart(successor)}`];
-    for (const spelling of KEPT_FOR_OLD_PROOFS.test(successor) ? spellings : [successor]) {
+    const providers = async (): Promise<string[]> =>
+      (await providersOf(draft.build.graph, draft.unit, successor)).flatMap((each) =>
+        each.name === successor && family.test(each.library) ? each.library : [],
+      );
+    const kept = KEPT_FOR_OLD_PROOFS.test(successor) ? [lastPart(successor), `Arith_base.${lastPart(successor)}`] : [];
+    // A note may be relative to the module of the old name.
+    const beside = name.includes('.') ? [name.slice(0, -short.length) + successor] : [];
+    const spellings = [successor, ...kept, ...beside];
+    for (const spelling of spellings) {
       const meaning = await draft.meaningOf(spelling, item);
-      if (meaning) paths.set(spelling, meaning.path);
-      if (meaning) return family.test(meaning.path) ? [spelling] : [];
+      if (meaning && family.test(meaning.path)) return (paths.set(spelling, meaning.path), [spelling]);
+      // A nearer declaration hides it.
+      if (meaning && spelling === successor)
+        spellings.push(...(await providers()).map((library) => `${lastPart(library)}.${successor}`));
     }
+    if (await draft.meaningOf(successor, item)) return [];
     // It may have been renamed in its turn.
     for (const later of depth < 2 ? await removedAs(successor) : []) {
       const found = later.same && later.same !== successor ? await usable(later.same, later, depth + 1) : [];
       if (found[0]) return found;
     }
-    const providers = await providersOf(draft.build.graph, draft.unit, successor);
-    return providers.some((each) => each.name === successor && family.test(each.library)) ? [successor] : [];
+    return (await providers())[0] ? [successor] : [];
   };
   const [same, noted] = [new Set<string>(), new Set<string>()];
   for (const entry of removed) {
@@ -88,7 +97,7 @@ export async function successorsOf(
 /** What it abbreviated under the former toolchain, or else a lemma that has the very statement which it had. */
 async function asIn(former: FormerBuild, draft: Draft, name: string, item: Item): Promise<Successors | undefined> {
   const { file } = draft.unit;
-  if (await isOffered(draft, name)) return undefined;
+  if (await draft.isOffered(name)) return undefined;
   const [, abbreviated] = ABBREVIATION.exec(await former.query(file, 'About', name)) ?? [];
   const meaning = abbreviated && !KEPT_FOR_OLD_PROOFS.test(abbreviated) && (await draft.meaningOf(abbreviated, item));
   if (meaning) return { exact: abbreviated, path: meaning.path, likely: [] };
@@ -106,9 +115,4 @@ async function deprecatedAs(draft: Draft, name: string, item: Item, message: str
   const about = (await draft.query('About', name, item)).replace(/\s+/g, ' ');
   const [, same] = ABBREVIATION.exec(about) ?? [];
   return { family: /^/, same, noted: successorsNoted(message.replace(/\[[\w,.-]+\]\s*$/, '')) };
-}
-
-/** Whether one of the project's own libraries declares it, so that only an import is missing. */
-async function isOffered({ build, unit }: Draft, name: string): Promise<boolean> {
-  return (await providersOf(build.graph, unit, name)).some((each) => each.name === name && each.isOwn);
 }

@@ -32,6 +32,10 @@ export class FilePort {
     return [...this.#porting.successors].flatMap(([name, { likely }]) => (likely[0] ? [[lastPart(name), likely]] : []));
   }
 
+  get withLastResort(): string[] {
+    return [...this.#porting.successors].flatMap(([name, { lastResort }]) => (lastResort ? name : []));
+  }
+
   /** Undefined if it has changed nothing. */
   async run(usesLastResorts: boolean): Promise<Repair[] | undefined> {
     const { draft } = this;

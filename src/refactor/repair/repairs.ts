@@ -19,6 +19,8 @@ import { shortNamesOf } from '../../syntax/effects.js';
 import { lastPart } from '../../syntax/sentence.js';
 import type { Bytes } from '../../syntax/source.js';
 import { AlsoSupported } from '../port/also-supported.js';
+import { isKind } from '../../syntax/errors.js';
+import { filesToGlobalise, globalised } from '../port/localities.js';
 import { Draft, totalled } from '../port/draft.js';
 import { FormerBuild } from '../port/former-build.js';
 import type { Known } from '../port/successors.js';
@@ -37,7 +39,7 @@ export interface Watch {
   advance: (progress: Progress & { done: number; total: number }) => void;
 }
 
-type Request = Omit<Operations['repair'], keyof Slicing | 'missing' | 'sources'>;
+type Request = Omit<Operations['repair'], keyof Slicing | 'missing' | 'sources' | 'withLastResort'>;
 
 export interface PortRequest {
   renames: ReadonlyMap<string, string>;
@@ -87,7 +89,9 @@ export class Repairs {
     const { file } = unit;
     if (!this.wanted.has(file)) return admittingBroken()(build, unit, before);
     const draft = new Draft(build, unit, before);
-    if (!(await this.#repair(draft))) return undefined;
+    const outcome = await this.#repair(draft);
+    this.#notices.push(...new Map(draft.notices.map((each) => [JSON.stringify(each), each])).values());
+    if (!outcome) return undefined;
     await this.#withholdWhatFailsElsewhere(draft, before);
     if (draft.bytes !== before) this.#keep(draft);
     const answer = await build.ask(file, { kind: 'admits' }, draft.bytes);
@@ -125,14 +129,18 @@ export class Repairs {
       this.#repaired.push(...(mended ?? []));
       request.renamed = [...new Map([...port.likely, ...request.renamed])];
       request.changed = [...new Set([...request.changed, ...port.likely.flatMap(([, names]) => names.map(lastPart))])];
-      outcome = await this.#inSlices(draft, missing);
+      outcome = await this.#inSlices(draft, missing, usesLastResorts ? [] : port.withLastResort);
       if (!outcome?.broken?.[0]) break;
     }
     return outcome;
   }
 
   /** The first slice only counts the broken proofs. Each runs the whole file, so it is given longer than that takes. */
-  async #inSlices(draft: Draft, missing: Missing): Promise<Outcome<'repairedFile'> | undefined> {
+  async #inSlices(
+    draft: Draft,
+    missing: Missing,
+    withLastResort: string[],
+  ): Promise<Outcome<'repairedFile'> | undefined> {
     const [{ build }, { file }] = [draft, draft.unit];
     const [{ watch, request }, started] = [this, performance.now()];
     const sources = (await sourcesLoadedBy(build.graph, draft.unit)).flatMap((path) => {
@@ -148,6 +156,7 @@ export class Repairs {
           tried: watch.tried,
           sliceMs,
           sources,
+          withLastResort,
           missing: missing.hasEffects ? 'anything' : [...missing.names],
         },
         draft.bytes,
@@ -183,7 +192,25 @@ export class Repairs {
 
   /** Repairs the wanted files, and puts all of it through the gate. */
   async plan(): Promise<Refactoring> {
-    const build = this.gate.build.with(new Map(), this.#fallback);
+    const { gate, wanted, request, watch, port } = this;
+    const first = await this.#plan([]);
+    const errors = first.outcome.kind === 'repaired' ? (first.outcome.diagnostics ?? []) : [];
+    // To look costs another build, so there must be a sign that the project is old.
+    const isOld = port.from ?? this.#substituted[0] ?? errors.find(({ message }) => isKind(message, 'noInstance'));
+    if (!errors[0] || !isOld || watch.isStopped()) return first;
+    const global = await filesToGlobalise(gate.build.with(new Map(this.#texts)), wanted, errors, watch.isStopped);
+    const second = global[0] && (await new Repairs(gate, wanted, request, watch, port).#plan(global));
+    return second && second.changes[0] && !watch.isStopped() ? second : first;
+  }
+
+  /** The hints and instances of the `global` files are made so first. */
+  async #plan(global: readonly string[]): Promise<Refactoring> {
+    for (const file of global) {
+      const { bytes, rewritten } = globalised(this.gate.build.bytesOf(file), file);
+      this.#texts.set(file, bytes);
+      this.#repaired.push(...rewritten);
+    }
+    const build = this.gate.build.with(new Map(this.#texts), this.#fallback);
     this.watch.soFar = (): Outcome<'repaired'> => this.#soFar(build.settled);
     const left = this.#left.among(await build.run([...this.wanted]));
     if (this.port.warnings) await this.#removeWarnings();
@@ -209,7 +236,7 @@ export class Repairs {
     // The users of a lemma may still give it a variable that its new proof does not need.
     const mayLackVariables = !request.keepsVariables && notices.some(({ kind }) => kind === 'fewerVariables');
     return mayLackVariables
-      ? new Repairs(gate, wanted, { ...request, keepsVariables: true }, watch, this.port).plan()
+      ? new Repairs(gate, wanted, { ...request, keepsVariables: true }, watch, this.port).#plan(global)
       : refusal(...errors);
   }
 

@@ -12,7 +12,7 @@ import { remember } from '../../messages/remember.js';
 import { paced } from '../../process/turns.js';
 import type { Term } from '../../questions/shapes.js';
 import { Document, isModuleOrSection, type Item } from '../../syntax/document.js';
-import { lastPart } from '../../syntax/sentence.js';
+import { lastPart, renamed } from '../../syntax/sentence.js';
 import { type Bytes, encode, type Splice } from '../../syntax/source.js';
 import { familyOf, sibling } from '../family.js';
 import { requireLike } from '../import-form.js';
@@ -60,10 +60,12 @@ export async function planReplacement(gate: Gate, request: ReplaceRequest): Prom
 
   const gone = new Set([...familyOf(await gate.tables.of(home), target).keys()].map((name) => sibling(target, name)));
   const isSameValue = await areConvertible(base, declared, successor);
+  const replaceIn = (path: string): string => (path === target ? successor.path : path);
   const follows = (was?: Term, is?: Term): boolean =>
-    was?.digest === is?.digest &&
-    was?.globals.map((id) => (pathIn(id) === target ? successor.path : pathIn(id))).join() ===
-      is?.globals.map(pathIn).join();
+    was?.digest === is?.digest
+      ? was?.globals.map(pathIn).map(replaceIn).join() === is?.globals.map(pathIn).join()
+      : // A term that had both names has one global fewer, and so another shape.
+        !!was && !was.cut && renamed(was.text, replaceIn) === is?.text;
   const isOnlyReplaced = (old: Declaration, now: Declaration): boolean =>
     isSameValue && follows(old.type, now.type) && (!!old.proof || follows(old.body, now.body));
   const allows: Intent['allows'] = ({ kind, old, subject, part }) =>

@@ -67,7 +67,7 @@ export const CHECKS: Presenters<
   },
   status: ({ roots, jobs }) => ({
     jobs: jobs.map(({ startedAt, ...job }) => ({ ...job, seconds: Math.round((Date.now() - startedAt) / 1000) })),
-    summary: roots.length > 0 ? `${counted(roots.length, 'root')}.` : 'No root has been used yet.',
+    summary: roots.length > 0 ? `${counted(roots.length, 'root')}.` : 'No root has started a prover yet.',
     roots: roots.map(({ loadPath, lastRestart, memoryMb, ...root }) => ({
       ...root,
       load_path: loadPath,

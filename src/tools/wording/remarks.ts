@@ -157,6 +157,8 @@ const NOTICES: Cases<Notices> = {
     failing[0]
       ? `Nothing more fails on ${version}, but these did not build there before either: ${listed(failing)}.`
       : `On ${version}, ${counted(count, 'file')} still ${count === 1 ? 'builds' : 'build'}.`,
+  wouldUncover: ({ path, library, name }) =>
+    `${path} keeps its Require of ${library}, which has gone: without it, ${name} may mean another declaration of that name. Give each use the name that it should have, and take the Require out.`,
   withheld: ({ path, version, names }) =>
     `${names[0] ? `The repair of ${listed(names)} in` : 'The port of'} ${path} is left out, since it fails on ${version}.`,
   comparedWithFormer: ({ version, same, differing, unknown }) =>
