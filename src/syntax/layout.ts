@@ -93,7 +93,9 @@ export function removalWithGap(source: Source, span: Span): Splice {
 }
 
 /** A heading, coqdoc's mark for what to hide, or a licence. */
-const OF_THE_FILE = /^\(\*\*\s+\*{1,4}\s|^\(\*\s*(?:begin|end) (?:hide|show|details)\b|\b(?:copyright|licen[cs]e)\b/i;
+const OF_THE_FILE =
+  /^\(\*\*\s+(?:\*{1,4}|(?:remove )?printing)\s|^\(\*\s*(?:begin|end) (?:hide|show|details)\b|\b(?:copyright|licen[cs]e)\b/i;
+const HOLDS_HEADING = /\n[ \t]*\*{1,4}[ \t]+\S/;
 
 /** Where an item begins, counting the comment that stands directly above it, unless that is about more. */
 export function startWithComment(
@@ -109,7 +111,8 @@ export function startWithComment(
     if (attached === undefined || source.lineOf(open) - source.lineOf(at) > 1) attached = open;
     at = commentEnd(source.bytes, open);
     const comment = source.bytes.slice(open, at);
-    if (OF_THE_FILE.test(comment) || (only && !/^\(\*\*\s/.test(comment))) attached = undefined;
+    if (OF_THE_FILE.test(comment) || (only && HOLDS_HEADING.test(comment)) || (only && !/^\(\*\*\s/.test(comment)))
+      attached = undefined;
   }
   return attached !== undefined && source.lineOf(start) - source.lineOf(at) <= 1 ? attached : start;
 }

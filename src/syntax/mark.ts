@@ -19,7 +19,7 @@ export function comesToMisleadCoqdep(before: Bytes | undefined, after: Bytes): b
 }
 
 /** The edited text, without the mark if that has come to mislead coqdep. */
-export function fitForCoqdep(before: Bytes, after: Bytes): Bytes {
+export function fitForCoqdep(before: Bytes | undefined, after: Bytes): Bytes {
   return comesToMisleadCoqdep(before, after) ? (after.slice(new Source(after).start) as Bytes) : after;
 }
 

@@ -498,3 +498,32 @@ test('an instance that a file further up misses becomes global, and no other doe
     expect.not.stringContaining('global'),
   ]);
 });
+
+test.for([
+  'Definition bar := 2. Definition y := foo.',
+  'Section s. Variable bar : nat.\nDefinition y := foo.\nEnd s.',
+  'Definition bar := 2. Definition y : nat. exact foo. Defined.',
+  'Definition x := foo.\nDefinition bar := 2.\nDefinition y := foo.',
+])('a nearer name does not capture a renamed declaration in %j', async (user) => {
+  const repo = await project({ ...LIST, 'B.v': 'Definition foo := 1.', 'A.v': lines('Require Import P.B.', user) });
+  commit(repo.root);
+  repo.write('B.v', 'Definition bar := 1.');
+  await repo.call('repair_proofs', { search_ms: 500 });
+  expect(repo.read('A.v')).toMatch(/(?:y :=|exact) (?:foo|B\.bar)\./);
+  await expectOk(repo, 'repair_proofs', { renames: { foo: 'B.bar' } });
+  expect(repo.read('A.v')).toMatch(/(?:y :=|exact) B\.bar\./);
+});
+
+test.for([
+  'Definition q n := let old := old n in old + 1.',
+  'Definition q := (old, fun old : nat => old).',
+  'Definition q := (old, { old | old = 0 }).',
+])('a binder keeps the name that has gone in %s', async (text) => {
+  expect((await ported(text, { renames: { old: 'Nat.pred' } })).text).toBe(text);
+});
+
+test('Focus gives way to braces', async () => {
+  const proof = (second) => `Goal True /\\ 0 = 0 /\\ 1 = 1. split. ${second} exact I. Qed.`;
+  const { text } = await ported(proof('Focus 2. split. reflexivity. reflexivity.'), { warnings: true });
+  expect(text).toBe(proof('2: { split. reflexivity. reflexivity. }'));
+});

@@ -460,3 +460,26 @@ test('a module moves although the rest of its file uses it, and a query follows 
   await expectOk(repo, 'move_declaration', { file: 'lib/A.v', to: 'lib/Z.v' });
   expect(repo.read('app/U.v')).toContain(lines('Search nat inside Z.', 'Print Z.'));
 });
+
+test.for(['(** printing ==> %x% *)', '(** An introduction.\n\n* A heading *)'])(
+  'a deletion leaves %j',
+  async (comment) => {
+    const repo = await project(twoRoots({ 'lib/A.v': lines(comment, 'Definition a := 1.') }));
+    await expectOk(repo, 'delete_lemma', { file: 'lib/A.v', name: 'a' });
+    expect(repo.read('lib/A.v')).toBe(lines(comment));
+  },
+);
+
+test('lines that begin with the first heading of a file move', async () => {
+  const repo = await project(
+    twoRoots({ 'lib/A.v': lines('(** * One *)', 'Definition f := 1.', 'Definition g := f.') }),
+  );
+  await expectOk(repo, 'move_declaration', { file: 'lib/A.v', lines: [1, 2], to: 'lib/T.v' });
+  expect(repo.read('lib/A.v')).toMatch(/^.*Require Import .*T\.\n+Definition g/);
+});
+
+test('an import that follows a moved file does not stay directly after a byte-order mark', async () => {
+  const repo = await project(twoRoots({ 'lib/A.v': 'Definition a := 1.\n', 'app/U.v': `\uFEFF${user()}` }));
+  await expectOk(repo, 'move_declaration', { file: 'lib/A.v', to: 'lib/Z.v' });
+  expect(repo.read('app/U.v')).toBe('From Lib Require Import Z.\n');
+});

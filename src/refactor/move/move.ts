@@ -17,7 +17,7 @@ import { isKind, nameIn } from '../../syntax/errors.js';
 import { VARIABLES } from '../../syntax/keywords.js';
 import { endsHidingModule, qualifiedNames } from '../../syntax/names.js';
 import { lastPart } from '../../syntax/sentence.js';
-import { encode, Source, type Span } from '../../syntax/source.js';
+import { encode, Source, type Span, type Splice } from '../../syntax/source.js';
 import { type Addition, additionFor, targetText } from './addition.js';
 import { type MovedDeclarations, movedDeclarations } from './moved-text.js';
 import { familyOf, sibling } from '../family.js';
@@ -200,6 +200,12 @@ async function needsOf(
   });
 }
 
+/** An import that would stand within the text that leaves takes its place. */
+function outsideOf(leaving: readonly Span[], splice: Splice): Splice {
+  const around = leaving.find(({ start, end }) => start < splice.start && splice.end < end);
+  return around && splice.start === splice.end ? { ...splice, start: around.start, end: around.start } : splice;
+}
+
 /** Which instance of a proposition is found makes no difference. */
 async function registrationsIn({ gate, source, targets }: Move, { text }: Addition): Promise<Registration[]> {
   const { declarations = [] } = (await gate.tables.of(source.unit.file)) ?? {};
@@ -245,8 +251,9 @@ async function carryOut(
   for (let atTop = true; ;) {
     const texts = new Map([[to, targetText(move, addition, uses.get(to) ?? [], atTop)]]);
     for await (const file of paced(new Set([from, ...importers]))) {
-      const splices = importers.has(file) ? await userSplices(move, file, uses.get(file) ?? []) : [];
-      if (file === from) splices.push(...leaving.splices, ...past);
+      let splices = importers.has(file) ? await userSplices(move, file, uses.get(file) ?? []) : [];
+      if (file === from)
+        splices = [...splices.map((each) => outsideOf(leaving.splices, each)), ...leaving.splices, ...past];
       // Both the text that leaves and a new import may take a byte-order mark away.
       texts.set(file, new Source(base.bytesOf(file)).splice([...new Set(splices)]));
     }

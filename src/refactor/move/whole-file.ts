@@ -12,6 +12,7 @@ import { Document } from '../../syntax/document.js';
 import { takesModules } from '../../syntax/effects.js';
 import { type Import, importsIn, isRequire, withLibraries } from '../../syntax/imports.js';
 import { indentationAt } from '../../syntax/layout.js';
+import { fitForCoqdep } from '../../syntax/mark.js';
 import { namesIn } from '../../syntax/mentions.js';
 import { qualifiedNames } from '../../syntax/names.js';
 import type { Sentence } from '../../syntax/sentence.js';
@@ -63,7 +64,7 @@ export async function planFileMove(gate: Gate, file: string, to: string): Promis
       splices.push(
         ...(isRequire(sentence) ? await reimported(sentence, units, relocation) : requalified(sentence, relocation)),
       );
-    texts.set(user === file ? to : user, source.splice(splices));
+    texts.set(user === file ? to : user, splices[0] ? fitForCoqdep(undefined, source.splice(splices)) : source.bytes);
   }
   const allows: Intent['allows'] = ({ kind, old: was, subject }) =>
     kind === 'moved' && was?.origin.file === file && subject.origin.file === to;

@@ -5,6 +5,7 @@ import { isOpaque, type Item } from '../../syntax/document.js';
 import { nameIn } from '../../syntax/errors.js';
 import { importsIn, withLibraries } from '../../syntax/imports.js';
 import { THEOREMS } from '../../syntax/keywords.js';
+import { commentsIn } from '../../syntax/layout.js';
 import { namesIn } from '../../syntax/mentions.js';
 import { lastPart, type Sentence } from '../../syntax/sentence.js';
 import { flipAbove } from '../../syntax/tactics.js';
@@ -21,7 +22,7 @@ export interface Proposal {
 }
 
 /** Each costs a check of the file. */
-const MOST_REFITTED = 3;
+const [MOST_REFITTED, MOST_FOCUSED] = [3, 60];
 
 export class Proposals {
   readonly #successors = new Map<string, Promise<Successors>>();
@@ -37,9 +38,9 @@ export class Proposals {
     const name = nameIn(message, 'deprecatedName');
     const all = name
       ? await this.#forName(item, sentence, name, message)
-      : forSentence(item, sentence, message).map((edit) => [edit]);
+      : [...forSentence(item, sentence, message).map((edit) => [edit]), ...inBraces(item, sentence)];
     const place = `${item.statement.code} ${item.sentences.indexOf(sentence)} ${name}`;
-    return all.map((edits) => ({ key: `${place} ${edits.map(({ text }) => text).join()}`, edits }));
+    return all.map((edits, index) => ({ key: `${place} ${index} ${edits.map(({ text }) => text).join()}`, edits }));
   }
 
   async #forName(item: Item, sentence: Sentence, name: string, message: string): Promise<Edit[][]> {
@@ -85,4 +86,15 @@ function forSentence(item: Item, sentence: Sentence, message: string): Edit[] {
     ...withLibraries(sentence, new Map([[imported.name, others]])),
     sentence,
   }));
+}
+
+/** `Focus` lasts until its goal is proved, which may be after any of the steps that follow. */
+function inBraces(item: Item, focus: Sentence): Edit[][] {
+  const [matches, goal] = /^Focus(?: (\d+))? ?\.$/.exec(focus.code) ?? [];
+  const steps = matches && item.kind === 'proof' ? item.body.filter(({ start }) => start > focus.start) : [];
+  const opening = [goal ? `${goal}: {` : '{', ...commentsIn(focus.source, focus)].join(' ');
+  return steps.slice(0, MOST_FOCUSED).map((last) => [
+    { start: focus.start, end: focus.end, text: opening, sentence: focus },
+    { start: last.end, end: last.end, text: ' }', sentence: last },
+  ]);
 }

@@ -2,9 +2,9 @@
 
 import type { Location } from '../../messages/findings.js';
 import { remember } from '../../messages/remember.js';
-import type { Item } from '../../syntax/document.js';
+import { endOf, type Item } from '../../syntax/document.js';
 import { shortNamesOf } from '../../syntax/effects.js';
-import { lostNameIn } from '../../syntax/errors.js';
+import { isKind, lostNameIn } from '../../syntax/errors.js';
 import { namesIn } from '../../syntax/mentions.js';
 import { coversLine } from '../../syntax/names.js';
 import { namesDatabase } from '../../syntax/tactics.js';
@@ -20,6 +20,10 @@ const SURELY_GLOBAL = /[._]/;
 const DECLARES =
   /^(?:#\[[^\]]*\]\s*)?(?:(?:Local|Global|Program)\s+)*(?:Ltac|Lemma|Theorem|Definition|Fixpoint|Notation)\s+$/;
 const BEFORE_TACTIC = /(?:^|[;[|]|=>|:=|\b(?:try|repeat|progress|by|now))(?:\s|\(\*[^]*?\*\))*$/;
+
+/** What stands before a binder, and around one that has a type. */
+const BEFORE_BINDER = /(?:\b(?:fun|forall|let|fix|cofix|intros?|as)\b|[λ∀])[\p{L}\w\s'([|]*$/u;
+const [IN_BRACKET, BEFORE_TYPE] = [/[({][\p{L}\w\s']*$/u, /^[\p{L}\w\s']*:(?![:=>])/u];
 
 type Failure = Location & { item: Item };
 
@@ -89,7 +93,7 @@ export class Porting {
         for (const { name: from, start, end } of namesIn(sentence)) {
           const text = successorIn(item, successors.get(from), usesLastResorts);
           const isLost = from === lost || (SURELY_GLOBAL.test(from) && !declared.has(from));
-          if (!text || !isLost || isOwn(from) || this.#leadsBack(from, text)) continue;
+          if (!text || !isLost || isOwn(from) || this.#leadsBack(from, text) || mayBind(item, from)) continue;
           const before = sentence.source.text(sentence.start, start);
           const isNamesake =
             DECLARES.test(before) || namesDatabase(before) || (tactics.has(from) && BEFORE_TACTIC.test(before));
@@ -102,8 +106,21 @@ export class Porting {
           if (safe) edits.set(start, { start, end, text: safe, from });
         }
     }
-    draft.apply([...edits.values()]);
-    return edits.size > 0;
+    const fitting = await this.#thatParse([...edits.values()], failures);
+    draft.apply(fitting);
+    return fitting.length > 0;
+  }
+
+  /** A qualified name does not parse where a notation binds the old one. Such an item is left as it is. */
+  async #thatParse(edits: readonly Edit[], failures: readonly Failure[]): Promise<Edit[]> {
+    const left = edits[0] && (await this.draft.broken(this.draft.document.source.splice(edits)));
+    const isUnparsed = ({ text = '' }: Location): boolean => isKind(text, 'syntax');
+    const harmed = failures.filter(
+      (failure) => !isUnparsed(failure) && left?.some((each) => each.line === failure.line && isUnparsed(each)),
+    );
+    return edits.filter(
+      ({ start }) => !harmed.some(({ item }) => item.statement.start <= start && start < endOf(item)),
+    );
   }
 
   /** The removed names in an item that Rocq does not come to, since it stops at the first error. */
@@ -170,4 +187,18 @@ function successorIn(item: Item, found: Successors | undefined, usesLastResorts:
   if (item.kind === 'proof') return found?.exact ?? (usesLastResorts ? found?.lastResort : undefined);
   const servesProofs = /^(?:Ltac|Tactic|Hint)$/.test(item.statement.keyword);
   return found?.exact ?? found?.lastResort ?? (servesProofs ? found?.likely[0] : undefined);
+}
+
+/** The text cannot tell the uses of such a binder from those of the name that has gone. */
+function mayBind({ sentences }: Item, name: string): boolean {
+  return sentences.some((sentence) =>
+    namesIn(sentence).some((each) => {
+      if (each.name !== name || name.includes('.')) return false;
+      const { source, start, end } = sentence;
+      const [before, after] = [source.text(start, each.start), source.text(each.end, end)];
+      return (
+        BEFORE_BINDER.test(before.split(/\bin\b/).at(-1) ?? '') || (IN_BRACKET.test(before) && BEFORE_TYPE.test(after))
+      );
+    }),
+  );
 }

@@ -62,12 +62,10 @@ export function rewritesOf(sentence: Sentence, message: Reason, item: Item, next
       .split(STRING_OR_COMMENT)
       .map((part, index) => (index % 2 ? part : modernised(part)))
       .join(''),
-    ...asArguments(sentence.code)
-      .flatMap((each) => [each, withTrailingMaximal(each)])
-      .map((each) => [each, ...commentsIn(sentence.source, sentence)].join(' ')),
-    text.replace(/\bArguments Scope\s+(\S+)\s*\[([^\]]*)\]/, (_, name: string, scopes: string) =>
-      ['Arguments', name, ...words(scopes).map((scope) => (scope === '_' ? scope : `_%${scope}`))].join(' '),
-    ),
+    ...[
+      ...asArguments(sentence.code).flatMap((each) => [each, withTrailingMaximal(each)]),
+      ...asScopes(sentence.code),
+    ].map((each) => [each, ...commentsIn(sentence.source, sentence)].join(' ')),
     isKind(message, 'noLocality') && wasGlobal(sentence) && `#[global] ${text}`,
     isKind(message, 'globalInSection') && text.replace(/^(?:Global\s+|#\[\s*(?:global|export)\s*\]\s*)/, ''),
     keyword === 'Instance' && text.includes(':=') && (next?.isHeader ?? next?.keyword === '') && `#[refine] ${text}`,
@@ -103,6 +101,12 @@ function withTrailingMaximal(text: string): string {
 /** A field with `:>` was a global instance, and no coercion. An equation's `:>` follows no first name of a field. */
 function withGlobalSubclasses(text: string): string {
   return text.replace(SUBCLASS_FIELD, '#[global] $1::');
+}
+
+function asScopes(code: string): string[] {
+  const [, locality, name, scopes = ''] = /^(.*)\bArguments Scope (\S+?) ?\[(.*)\] ?\.$/.exec(code) ?? [];
+  const marks = words(scopes).map((scope) => (scope === '_' ? scope : `_%${scope}`));
+  return name ? [`${locality}Arguments ${[name, ...marks].join(' ')}.`] : [];
 }
 
 /** The old command named only the implicit arguments. Rocq refuses a name that is in another's place. */

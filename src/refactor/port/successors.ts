@@ -1,13 +1,14 @@
 // Finds what a name that a file has lost is called today, once for the whole file.
 
 import { providersOf } from '../../index/providers.js';
+import { readLocated } from '../../questions/located.js';
 import { successorsNoted } from '../../syntax/deprecations.js';
 import type { Item } from '../../syntax/document.js';
 import { isKind } from '../../syntax/errors.js';
 import { lastPart, QUALIFIED_NAME } from '../../syntax/sentence.js';
 import type { Draft } from './draft.js';
 import type { FormerBuild } from './former-build.js';
-import { type Removed, removedAs, TACTICS } from './removed.js';
+import { FAMILIES, type Removed, removedAs, TACTICS } from './removed.js';
 
 export interface Successors {
   /** It is the same thing, so it may stand anywhere. */
@@ -18,6 +19,8 @@ export interface Successors {
   likely: string[];
   /** The same lemma, under a name that its library keeps only for old proofs. */
   lastResort?: string;
+  /** Several of the project's declarations have the name that was given for it. */
+  isAmbiguous?: boolean;
 }
 
 /** What the caller and the last commit say. */
@@ -49,7 +52,7 @@ export async function successorsOf(
   const inPlace = (successor?: string): string | undefined =>
     successor && (successor.includes('.') ? successor : name.slice(0, -short.length) + successor);
   const given = known.renames.get(name) ?? inPlace(known.renames.get(short) ?? known.certain.get(short));
-  if (given) return { exact: given, likely: [] };
+  if (given) return asGiven(draft, given, item);
   if (known.gone.has(short)) return { likely: [] };
   if (TACTICS.has(name)) return { exact: TACTICS.get(name), likely: [] };
 
@@ -92,6 +95,14 @@ export async function successorsOf(
   if (only && !other && !KEPT_FOR_OLD_PROOFS.test(only)) return { exact: only, path: paths.get(only), likely: [] };
   const isCurrent = (each: string): boolean => !KEPT_FOR_OLD_PROOFS.test(each);
   return { likely: [...same, ...noted].filter(isCurrent), lastResort: other ? undefined : only };
+}
+
+/** Its path is noted, since a declaration further down may hide it. */
+async function asGiven(draft: Draft, given: string, item: Item): Promise<Successors> {
+  const located = readLocated(await draft.query('Locate', given, item));
+  const own = located.filter(({ path }) => !Object.values(FAMILIES).some((family) => family.test(path)));
+  if (own[1]) return { likely: [], isAmbiguous: true };
+  return { exact: given, path: (own[0] ?? located.find(({ visible }) => visible))?.path, likely: [] };
 }
 
 /** What it abbreviated under the former toolchain, or else a lemma that has the very statement which it had. */

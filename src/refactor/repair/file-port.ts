@@ -32,6 +32,11 @@ export class FilePort {
     return [...this.#porting.successors].flatMap(([name, { likely }]) => (likely[0] ? [[lastPart(name), likely]] : []));
   }
 
+  /** The short names for which Rocq knows several successors. */
+  get ambiguous(): string[] {
+    return [...this.#porting.successors].flatMap(([name, { isAmbiguous }]) => (isAmbiguous ? lastPart(name) : []));
+  }
+
   get withLastResort(): string[] {
     return [...this.#porting.successors].flatMap(([name, { lastResort }]) => (lastResort ? name : []));
   }

@@ -129,7 +129,10 @@ export class Repairs {
       this.#repaired.push(...(mended ?? []));
       request.renamed = [...new Map([...port.likely, ...request.renamed])];
       request.changed = [...new Set([...request.changed, ...port.likely.flatMap(([, names]) => names.map(lastPart))])];
-      outcome = await this.#inSlices(draft, missing, usesLastResorts ? [] : port.withLastResort);
+      outcome = await this.#inSlices(draft, missing, {
+        withLastResort: usesLastResorts ? [] : port.withLastResort,
+        certain: request.certain.filter(([name]) => !port.ambiguous.includes(name)),
+      });
       if (!outcome?.broken?.[0]) break;
     }
     return outcome;
@@ -139,7 +142,7 @@ export class Repairs {
   async #inSlices(
     draft: Draft,
     missing: Missing,
-    withLastResort: string[],
+    names: Pick<Operations['repair'], 'withLastResort' | 'certain'>,
   ): Promise<Outcome<'repairedFile'> | undefined> {
     const [{ build }, { file }] = [draft, draft.unit];
     const [{ watch, request }, started] = [this, performance.now()];
@@ -156,7 +159,7 @@ export class Repairs {
           tried: watch.tried,
           sliceMs,
           sources,
-          withLastResort,
+          ...names,
           missing: missing.hasEffects ? 'anything' : [...missing.names],
         },
         draft.bytes,
