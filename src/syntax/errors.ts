@@ -17,6 +17,8 @@ const KINDS = {
   nameInUse: /(\S+) (?:is already (?:used|declared)|already exists|is used twice)/,
   redeclared: /already exists/,
   syntax: /Syntax error|Lexer/i,
+  /** A qualified name stands where a binder or a pattern's variable must. */
+  notBinder: /Syntax error|should be a name|Unknown constructor/i,
   unreadable: /Syntax [Ee]rror|Unknown interpretation|Scope \S+ is not declared|Cannot find module|is not a module/,
   /** The lexer ended a sentence at a period that belongs to a notation. */
   cutShort:

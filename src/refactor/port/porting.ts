@@ -114,7 +114,7 @@ export class Porting {
   /** A qualified name does not parse where a notation binds the old one. Such an item is left as it is. */
   async #thatParse(edits: readonly Edit[], failures: readonly Failure[]): Promise<Edit[]> {
     const left = edits[0] && (await this.draft.broken(this.draft.document.source.splice(edits)));
-    const isUnparsed = ({ text = '' }: Location): boolean => isKind(text, 'syntax');
+    const isUnparsed = ({ text = '' }: Location): boolean => isKind(text, 'notBinder');
     const harmed = failures.filter(
       (failure) => !isUnparsed(failure) && left?.some((each) => each.line === failure.line && isUnparsed(each)),
     );
