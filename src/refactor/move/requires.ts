@@ -3,7 +3,7 @@
 import type { Graph } from '../../build/graph.js';
 import type { Unit } from '../../build/unit.js';
 import type { Use } from '../../declarations/uses.js';
-import { Document, isModuleOrSection, isSymbolicNotation, type Item } from '../../syntax/document.js';
+import { Document, isModuleOrSection, isSymbolicNotation } from '../../syntax/document.js';
 import { importsIn, isRequire } from '../../syntax/imports.js';
 import { indentationAt, insertAfter, removal, startWithComment } from '../../syntax/layout.js';
 import { sparingCoqdep } from '../../syntax/mark.js';
