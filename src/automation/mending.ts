@@ -19,7 +19,7 @@ const MOST_STALLS = 3;
 /** Of a proof's time, at most. The rest is for automation on the whole proof, and for a search on its goals. */
 const EDITING_SHARE = 0.65;
 
-/** One that is not whole proves a proposition, has only got the successors of names that have gone, and fails further on than it did. */
+/** If it is not whole, only names that have gone have been replaced, and it fails further on than it did. */
 export interface Mended {
   proof: Proof;
   isWhole: boolean;
@@ -46,11 +46,14 @@ export class Mender {
     const first = await this.#run(from, proof);
     if (!first || first.failure.sentence === proof.statement) return undefined;
     let furthest = first;
+    // The old lemma makes a smaller change than automation would.
+    let awaitsLastResort = false;
     // An admitted proof accepts any script.
     const isFree = isFinished(proof);
     const search = async (breakage: Breakage, stalls: number, isPorted: boolean): Promise<Proof | undefined> => {
       const remedies = new Remedies(this.runner, breakage, { ...this.clues, solve });
-      for (const edits of isFree
+      awaitsLastResort ||= this.clues.withLastResort.includes(lostNameIn(breakage.failure.message) ?? '');
+      for (const edits of isFree && !awaitsLastResort
         ? [remedies.missingCases(), ...remedies.slight(), ...remedies.further()]
         : remedies.slight()) {
         const advances: (Breakage & Edit)[] = [];
@@ -83,7 +86,7 @@ export class Mender {
     this.#deadline = started + this.searchMs * EDITING_SHARE;
     let whole = await search(first, 0, await arePropositions(this.runner, first.states[1] ?? from));
     this.#deadline = Math.max(started + this.searchMs, performance.now() + this.searchMs * (1 - EDITING_SHARE));
-    if (isFree) {
+    if (isFree && !awaitsLastResort) {
       whole ??= await anew();
       solver.searcher = this.searcher;
       whole ??= await search(furthest, 0, false);

@@ -60,8 +60,10 @@ export async function checkInParallel(
   const others = Promise.all(
     forks.map(async (fork, index) => {
       // Whatever has stopped another prover, the first meets it again and reports it.
-      const stretch = await Promise.all([division, fork.run(fork.root, preamble)])
-        .then(([ends]) =>
+      const stretch = await fork
+        .run(fork.root, preamble)
+        .then(() => division)
+        .then((ends) =>
           ends[0] ? checkStretch(fork, document, opaque, ends[index] ?? 0, ends[index + 1] ?? 0) : undefined,
         )
         .catch(() => undefined);

@@ -6,7 +6,7 @@ import type { Failing } from '../messages/outcome.js';
 import { reportAdmit } from '../script/admits.js';
 import { stoppingPoint } from '../script/analysis.js';
 import { cursorAt, examineAt } from '../script/target.js';
-import { endOf } from '../syntax/document.js';
+import { endOf, isAborted } from '../syntax/document.js';
 import { importsIn } from '../syntax/imports.js';
 import { admitting, blanking } from '../syntax/layout.js';
 import { titleOf } from '../syntax/names.js';
@@ -62,7 +62,8 @@ export const admits: Handler<'admits'> = async ({ runner, document }) => {
   });
   const failing: Failing = { proofs: [], commands: [] };
   for (const { item, at, script } of failed)
-    if (item.kind === 'proof' && at !== item.statement) failing.proofs.push(admitting(item, script));
+    if (item.kind === 'proof' && isAborted(item)) failing.proofs.push(blanking(item));
+    else if (item.kind === 'proof' && at !== item.statement) failing.proofs.push(admitting(item, script));
     else failing.commands.push({ ...blanking(item), code: at.code });
   const lacksImport = failed.some(({ at }) => importsIn(at)[0]);
   return {

@@ -41,11 +41,12 @@ export async function deleteLemmas(
     const inner = nested.map((item) => removalWithGap(source, { start: item.statement.start, end: endOf(item) }));
     return source.splice([...inner, ...removalOf(document, items, mentionsBeside(document, items))]);
   };
-  const after = await without();
-  const refused = await refusalIfUncovering(call, file, after, gone);
+  const refused = await call.retryOnChange(async () => refusalIfUncovering(call, file, await without(), gone));
   if (refused) return refused;
-  if (dryRun)
+  if (dryRun) {
+    const after = await without();
     return shown(await check(call, { file, unsaved: after }), [{ path: file, before: call.read(file), after }], true);
+  }
   const change = await rewrite(call, file, without);
   const { reopened, ...outcome } = await checkAfter(call, file, change);
   // Mutual lemmas have one proof.

@@ -527,3 +527,14 @@ test('Focus gives way to braces', async () => {
   const { text } = await ported(proof('Focus 2. split. reflexivity. reflexivity.'), { warnings: true });
   expect(text).toBe(proof('2: { split. reflexivity. reflexivity. }'));
 });
+
+test('an aborted proof is ported like any other', async () => {
+  const text = (name) => lines(`Lemma a : 0 = 0. Proof. apply ${name}. Qed.`, `Lemma b : 0 = 0. apply ${name}. Abort.`);
+  expect((await ported(text('refl'), { renames: { refl: 'eq_refl' } })).text).toBe(text('eq_refl'));
+});
+
+test('the lemma that a library keeps for old proofs is preferred to automation', async ({ skip }) => {
+  skip(isBefore('8.19'), 'this version still has minus_plus');
+  const text = lines('Require Import Arith.', 'Lemma c n m : n + m - n = m. Proof. apply minus_plus. Qed.');
+  expect((await ported(text)).text).toMatch(/apply \S*minus_plus_stt\. Qed/);
+});
