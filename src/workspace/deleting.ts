@@ -72,8 +72,10 @@ async function refusalIfUncovering(
   const { builds, errors } = await withGate(call, [file], (gate) =>
     gate.check(new Map([[file, after]]), { allows: ({ kind }) => kind !== 'meaning_changed' }),
   );
-  // What no longer builds shows in the check that follows.
-  return builds && errors[0] ? refusal(...errors).outcome : undefined;
+  if (builds) return errors[0] && refusal(...errors).outcome;
+  // The deletion then goes on as an edit that no gate has passed, and its reply names what it may break.
+  call.basis = undefined;
+  return undefined;
 }
 
 async function meantBy(call: Call, document: Document, name: string): Promise<Item> {
