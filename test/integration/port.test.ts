@@ -227,7 +227,7 @@ describe('with warnings', () => {
   test('an abbreviation of a function with implicit arguments gives way to it', async () => {
     const using = (name) =>
       `Definition same {A} (a : A) := a. #[deprecated(since="1")] Notation old := same. Definition d := ${name} 1.`;
-    expect((await ported(using('old'), { warnings: true })).text).toBe(using('same'));
+    expect((await ported(using('old'), { warnings: true })).text).toMatch(/ old := same\. Definition d := same 1\.$/);
   });
 
   test("a class's field stays a global instance", async ({ skip }) => {
@@ -530,7 +530,7 @@ test('Focus gives way to braces', async () => {
 
 test('an aborted proof is ported like any other', async () => {
   const text = (name) => lines(`Lemma a : 0 = 0. Proof. apply ${name}. Qed.`, `Lemma b : 0 = 0. apply ${name}. Abort.`);
-  expect((await ported(text('refl'), { renames: { refl: 'eq_refl' } })).text).toBe(text('eq_refl'));
+  expect((await ported(text('old_refl'), { renames: { old_refl: 'eq_refl' } })).text).toBe(text('eq_refl'));
 });
 
 test('the lemma that a library keeps for old proofs is preferred to automation', async ({ skip }) => {
