@@ -6,6 +6,8 @@ import { type ExaminedProof, revised } from '../script/examination.js';
 import { arePropositions } from '../script/propositions.js';
 import { type Document, isFinished, opening, type Proof } from '../syntax/document.js';
 import { isKind, lostNameIn } from '../syntax/errors.js';
+import { removal } from '../syntax/layout.js';
+import type { Splice } from '../syntax/source.js';
 import { GoalSolver } from './goal-solver.js';
 import { type Breakage, type Clues, type Edit, Remedies } from './remedies.js';
 import type { Searcher } from './search/searcher.js';
@@ -16,6 +18,8 @@ const SENTENCE_TIMEOUT_MS = 3000;
 /** Of the edits in a group that get further, how many are followed up. */
 const BREADTH = 2;
 const MOST_STALLS = 3;
+/** Of the steps that are dropped in one place, and of those among them that still run. */
+const [MOST_SURPLUS, MOST_EARLIER] = [6, 3];
 /** Of a proof's time, at most. The rest is for automation on the whole proof, and for a search on its goals. */
 const EDITING_SHARE = 0.65;
 
@@ -87,6 +91,7 @@ export class Mender {
     let whole = await search(first, 0, await arePropositions(this.runner, first.states[1] ?? from));
     this.#deadline = Math.max(started + this.searchMs, performance.now() + this.searchMs * (1 - EDITING_SHARE));
     if (isFree && !awaitsLastResort) {
+      whole ??= await this.#withoutSurplus(from, document, furthest, vetting);
       whole ??= await anew();
       solver.searcher = this.searcher;
       whole ??= await search(furthest, 0, false);
@@ -100,6 +105,28 @@ export class Mender {
 
   get #leftMs(): number {
     return Math.min(this.#deadline - performance.now(), this.endsAt - Date.now());
+  }
+
+  /** Automation that has grown stronger leaves steps without their goals, often in many places of one script. */
+  async #withoutSurplus(
+    from: State,
+    document: Document,
+    broken: Breakage,
+    vetting: Vetting,
+  ): Promise<Proof | undefined> {
+    for (let breakage: Breakage | undefined = broken; breakage;) {
+      const tried: Breakage[] = [];
+      for (const splices of surplusRuns(breakage)) {
+        if (this.#leftMs <= 0) return undefined;
+        const edited = revised(document, breakage.proof, splices);
+        const next = await this.#run(from, edited);
+        if (!next) return (await vetting.accepts(edited)) ? edited : undefined;
+        // It counts only if a step that stays has run.
+        if (next.states.length > breakage.states.length) tried.push(next);
+      }
+      [breakage] = tried.sort((a, b) => b.states.length - a.states.length);
+    }
+    return undefined;
   }
 
   async #anew(
@@ -126,6 +153,18 @@ export class Mender {
     if (renaming) renamed.set(renaming[0], [...new Set([renaming[1], ...(renamed.get(renaming[0]) ?? [])])]);
     return proof;
   }
+}
+
+/** Ways to drop some steps in a row, of which one is the step that fails. */
+function* surplusRuns({ proof, failure }: Breakage): Iterable<Splice[]> {
+  const { body, statement } = proof;
+  const at = body.indexOf(failure.sentence);
+  for (let count = 1; at >= 0 && count <= MOST_SURPLUS; count++)
+    for (let first = at; first > at - Math.min(count, MOST_EARLIER) && first >= 0; first--) {
+      const run = body.slice(first, first + count);
+      if (run.length < count || run.some(({ structure, keyword }) => structure ?? keyword)) continue;
+      yield [removal(statement.source, { start: run[0]?.start ?? 0, end: run.at(-1)?.end ?? 0 })];
+    }
 }
 
 function remaining({ proof, states }: Breakage): number {

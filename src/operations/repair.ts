@@ -4,6 +4,7 @@ import { type Mended, Mender } from '../automation/mending.js';
 import { Searcher } from '../automation/search/searcher.js';
 import { Vetting } from '../automation/vetting.js';
 import type { Repair } from '../messages/changing.js';
+import { isFault } from '../messages/fault.js';
 import type { ProofEntry } from '../messages/findings.js';
 import type { Notice } from '../messages/remarks.js';
 import { reportAdmit } from '../script/admits.js';
@@ -51,7 +52,11 @@ export const repair: Handler<'repair'> = async (
     if (!found && !(known && !known.tactic)) {
       if (slice.leftMs <= 0 || mender.isOutOfTime) return void (slice.hasPaused = true);
       const started = performance.now();
-      found = await mender.mend(examined, vetting);
+      // An edit that kills the prover must not cost the other proofs their repairs.
+      found = await mender.mend(examined, vetting).catch((error: unknown) => {
+        if (!isFault(error, 'prover_crashed') && !isFault(error, 'memory_exceeded')) throw error;
+        return undefined;
+      });
       if (!found?.isWhole && mender.isOutOfTime) return void (slice.hasPaused = true);
       slice.leftMs -= performance.now() - started;
       const tactic = found?.proof.statement.source.text(found.proof.statement.end, endOf(found.proof));

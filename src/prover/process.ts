@@ -113,7 +113,8 @@ export class ProverProcess {
         (error: Error) => {
           const isOfDisk = Fault.from(error).code === 'disk_full';
           if (isOfDisk) reject(error);
-          void this.stop(isOfDisk ? 'stopped' : 'crash');
+          // An interrupt can cut an answer short.
+          void this.stop(isOfDisk ? 'stopped' : overran ? 'timeout' : 'crash');
         },
       );
     }).finally(() => {

@@ -1,6 +1,6 @@
 // Small changes to one sentence, of the kinds that a change to a lemma or a type calls for.
 
-import { QUALIFIED_NAME } from './sentence.js';
+import { QUALIFIED_NAME, renamed } from './sentence.js';
 import type { Span } from './source.js';
 import { withEveryHint } from './tactics.js';
 import { masked, tokenTree } from './tokens.js';
@@ -42,8 +42,7 @@ interface Application extends Span {
 
 /** `isSuspect` says which names may have changed; the others are left as they are applied. */
 export function* variantsOf(text: string, isSuspect: (name: string) => boolean): Generator<string> {
-  const put = ({ start, end }: Span, replacement: string): string =>
-    text.slice(0, start) + replacement + text.slice(end);
+  const put = putIn(text);
   const applications = applicationsIn(text).filter(({ head }) => isSuspect(head.text.replace('@', '')));
   for (const application of applications) yield* flipped(text, application, put);
   for (const application of applications) yield* rearranged(application, put);
@@ -52,11 +51,11 @@ export function* variantsOf(text: string, isSuspect: (name: string) => boolean):
 
 /** With the successor of a name that has gone, and other arguments, in either direction. */
 export function* refitted(text: string, gone: string, successor: string): Generator<string> {
-  const named = text.replace(new RegExp(QUALIFIED_NAME, 'gu'), (name) => (name === gone ? successor : name));
+  const named = renamed(text, (name) => (name === gone ? successor : undefined));
   const within = (own: string): [Application, Put][] =>
     applicationsIn(own)
       .filter(({ head }) => head.text === successor)
-      .map((each) => [each, ({ start, end }, replacement) => own.slice(0, start) + replacement + own.slice(end)]);
+      .map((each) => [each, putIn(own)]);
   const turned = within(named).flatMap(([application, put]) => [...flipped(named, application, put)]);
   yield* turned;
   for (const own of [named, ...turned])
@@ -64,6 +63,10 @@ export function* refitted(text: string, gone: string, successor: string): Genera
 }
 
 type Put = (span: Span, replacement: string) => string;
+
+function putIn(text: string): Put {
+  return ({ start, end }, replacement) => text.slice(0, start) + replacement + text.slice(end);
+}
 
 function* flipped(text: string, application: Application, put: Put): Generator<string> {
   const { start, end, tactic } = application;

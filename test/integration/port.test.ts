@@ -538,3 +538,30 @@ test('the lemma that a library keeps for old proofs is preferred to automation',
   const text = lines('Require Import Arith.', 'Lemma c n m : n + m - n = m. Proof. apply minus_plus. Qed.');
   expect((await ported(text)).text).toMatch(/apply \S*minus_plus_stt\. Qed/);
 });
+
+test("a successor that could be the library's or the project's is not guessed", async () => {
+  const text = (name) => lines('Module M. Definition pred (n : nat) := 7. End M.', `Definition y := ${name} 1.`);
+  const { text: now, call, read } = await ported(text('old'), { renames: { old: 'pred' } });
+  expect(now).toBe(text('old'));
+  await call('repair_proofs', { renames: { old: 'Nat.pred' } });
+  expect(read('A.v')).toBe(text('Nat.pred'));
+});
+
+test('a record that Rocq puts in Prop says so', async ({ skip }) => {
+  skip(!prover.version.startsWith('8.20'), 'only this version warns of it');
+  const text = (sort) => lines(`Record laws (n : nat) : ${sort} := { same : n = n }.`, 'Check laws 0 : Prop.');
+  const { result, text: now } = await ported(text('Type'), { warnings: true });
+  expect([now, result.summary]).toEqual([text('Prop'), expect.stringContaining('0 deprecation warnings left')]);
+});
+
+test('the steps that stronger automation has left without goals go, wherever they stand', async () => {
+  const stale = (n) => `change (p ${n} /\\ True). split. apply base. exact I. `;
+  const text = (surplus) =>
+    lines(
+      'Parameter p q : nat -> Prop. Axiom base : forall n, p n. Axiom step : forall n, p n -> q n -> q (S n).',
+      '#[export] Hint Resolve base : core.',
+      'Lemma a : q 0 -> q 3.',
+      `Proof. intro H. ${[2, 1, 0].map((n) => `refine (step ${n} _ _); [auto |]. ${surplus(n)}`).join('')}exact H. Qed.`,
+    );
+  expect((await ported(text(stale))).text).toBe(text(() => ''));
+});

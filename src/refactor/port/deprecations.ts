@@ -11,6 +11,7 @@ import { lastPart, type Sentence } from '../../syntax/sentence.js';
 import { flipAbove } from '../../syntax/tactics.js';
 import { refitted } from '../../syntax/variants.js';
 import type { Draft, Edit } from './draft.js';
+import { uncoveredBy } from './libraries.js';
 import { librariesInPlaceOf } from './removed.js';
 import { rewritesOf } from './rewrites.js';
 import { type Known, type Successors, successorsOf } from './successors.js';
@@ -38,7 +39,7 @@ export class Proposals {
     const name = nameIn(message, 'deprecatedName');
     const all = name
       ? await this.#forName(item, sentence, name, message)
-      : [...forSentence(item, sentence, message).map((edit) => [edit]), ...inBraces(item, sentence)];
+      : [...(await this.#forSentence(item, sentence, message)).map((edit) => [edit]), ...inBraces(item, sentence)];
     const place = `${item.statement.code} ${item.sentences.indexOf(sentence)} ${name}`;
     return all.map((edits, index) => ({ key: `${place} ${index} ${edits.map(({ text }) => text).join()}`, edits }));
   }
@@ -68,24 +69,19 @@ export class Proposals {
         .map((refit) => [{ start: sentence.start, end: sentence.end, text: refit, sentence }]),
     ]);
   }
-}
 
-function forSentence(item: Item, sentence: Sentence, message: string): Edit[] {
-  const library = nameIn(message, 'deprecatedLibrary');
-  if (!library)
-    return rewritesOf(sentence, message, item).map((text) => ({
-      start: sentence.start,
-      end: sentence.end,
-      text,
+  async #forSentence(item: Item, sentence: Sentence, message: string): Promise<Edit[]> {
+    const library = nameIn(message, 'deprecatedLibrary');
+    const { start, end } = sentence;
+    if (!library) return rewritesOf(sentence, message, item).map((text) => ({ start, end, text, sentence }));
+    const imported = importsIn(sentence).find(({ name }) => lastPart(name) === lastPart(library));
+    if (!imported || (await uncoveredBy(this.draft, [], sentence, imported))) return [];
+    const successors = librariesInPlaceOf(library)?.imports ?? [];
+    return (successors[0] ? [[], successors] : [[]]).map((others) => ({
+      ...withLibraries(sentence, new Map([[imported.name, others]])),
       sentence,
     }));
-  const imported = importsIn(sentence).find(({ name }) => lastPart(name) === lastPart(library));
-  if (!imported) return [];
-  const successors = librariesInPlaceOf(library)?.imports ?? [];
-  return (successors[0] ? [[], successors] : [[]]).map((others) => ({
-    ...withLibraries(sentence, new Map([[imported.name, others]])),
-    sentence,
-  }));
+  }
 }
 
 /** `Focus` lasts until its goal is proved, which may be after any of the steps that follow. */

@@ -27,7 +27,8 @@ export class Draft {
   /** Each with the title of the proof whose script it is in, if any. */
   substituted: (Substitution & InScript)[] = [];
   rewritten: (Repair & InScript)[] = [];
-  readonly notices: Notice[] = [];
+  /** By the library that each is about. */
+  readonly notices = new Map<string, Notice>();
   readonly #original: Document;
 
   constructor(

@@ -1,7 +1,8 @@
 // Mends the imports of libraries that have gone or moved.
 
 import { installedLoadPath, librariesIn } from '../../build/load-path.js';
-import { speltIn } from '../../syntax/effects.js';
+import type { Document } from '../../syntax/document.js';
+import { possiblySpeltIn, shortNamesOf } from '../../syntax/effects.js';
 import { fullName, type Import, importsIn, isRequire, withLibraries } from '../../syntax/imports.js';
 import { indentationAt } from '../../syntax/layout.js';
 import { namesIn } from '../../syntax/mentions.js';
@@ -26,7 +27,7 @@ export async function mendLibraries(draft: Draft): Promise<void> {
       const missing = await Promise.all(found?.imports.map((name) => isMissing({ ...wanted, name })) ?? []);
       if (!found || missing.includes(true)) continue;
       const name = await uncoveredBy(draft, edits, sentence, wanted);
-      if (name) draft.notices.push({ kind: 'wouldUncover', path: unit.file, library: wanted.name, name });
+      if (name) draft.notices.set(wanted.name, { kind: 'wouldUncover', path: unit.file, library: wanted.name, name });
       if (name) continue;
       successors.set(wanted.name, found.imports);
       const [only, other] = found.imports;
@@ -51,18 +52,19 @@ export async function mendLibraries(draft: Draft): Promise<void> {
  * A name of the library that hid another, which would take its place without an error. An importer may have such a
  * namesake too, if the library is exported.
  */
-async function uncoveredBy(
+export async function uncoveredBy(
   draft: Draft,
   edits: readonly Edit[],
   sentence: Sentence,
   wanted: Import,
 ): Promise<string | undefined> {
   const { build, unit, document } = draft;
-  const [, verb] = /\bRequire (Import|Export)\b/.exec(sentence.code) ?? [];
-  const names = verb ? await namesRemovedFrom(wanted.name) : [];
-  for (const name of verb === 'Export' ? names : []) if (await draft.isOffered(name)) return name;
+  const openers = [sentence, ...openersOf(document, wanted)];
+  const verbs = openers.flatMap(({ code }) => /\b(?:Import|Export)\b/.exec(code) ?? []);
+  const names = verbs[0] ? await namesRemovedFrom(wanted.name) : [];
+  for (const name of verbs.includes('Export') ? names : []) if (await draft.isOffered(name)) return name;
 
-  const spelt = speltIn(document.sentences.filter(({ start }) => start > sentence.start));
+  const spelt = possiblySpeltIn(document.sentences.filter(({ start }) => start > sentence.start));
   const imports = importsIn(sentence).map(({ name }) => name);
   const later = imports.filter((name, at) => at >= imports.indexOf(wanted.name) || librariesInPlaceOf(name));
   const { start, end, text } = withLibraries(sentence, new Map(later.map((name) => [name, []])));
@@ -72,7 +74,16 @@ async function uncoveredBy(
     const meaning = await above.meaningOf(name);
     if (meaning && !FAMILIES.Coq.test(meaning.path)) return name;
   }
+  // What stands between a `Require` and a later `Import` may be hidden too.
+  for (const name of openers[1] ? names.filter((each) => spelt.has(each)) : [])
+    if (document.items.flatMap(shortNamesOf).includes(name) || (await draft.isOffered(name))) return name;
   return undefined;
+}
+
+/** The `Import` and `Export` commands that name the library. */
+function openersOf({ sentences }: Document, wanted: Import): Sentence[] {
+  const isIt = ({ name }: { name: string }): boolean => lastPart(name) === lastPart(wanted.name);
+  return sentences.filter((each) => /^(?:Import|Export)$/.test(each.keyword) && namesIn(each).some(isIt));
 }
 
 /** The names that begin with the old path of a library. */

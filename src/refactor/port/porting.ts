@@ -84,6 +84,7 @@ export class Porting {
       // One that the file declares above is unknown only because that declaration fails.
       const isOwn = (name: string): boolean => (declared.get(name) ?? Infinity) < item.index;
       const [lost, spellings] = [lostNameIn(message), new Map<string, Promise<string | undefined>>()];
+      const bound = new Map<string, boolean>();
       if (lost && !successors.has(lost) && !isOwn(lost))
         successors.set(lost, await successorsOf(draft, lost, { item, message }, this.known));
       for (const name of await this.#hiddenByError(item))
@@ -93,7 +94,8 @@ export class Porting {
         for (const { name: from, start, end } of namesIn(sentence)) {
           const text = successorIn(item, successors.get(from), usesLastResorts);
           const isLost = from === lost || (SURELY_GLOBAL.test(from) && !declared.has(from));
-          if (!text || !isLost || isOwn(from) || this.#leadsBack(from, text) || mayBind(item, from)) continue;
+          if (!text || !isLost || isOwn(from) || this.#leadsBack(from, text)) continue;
+          if (remember(bound, from, () => mayBind(item, from))) continue;
           const before = sentence.source.text(sentence.start, start);
           const isNamesake =
             DECLARES.test(before) || namesDatabase(before) || (tactics.has(from) && BEFORE_TACTIC.test(before));

@@ -83,6 +83,12 @@ export function rewritesOf(sentence: Sentence, message: Reason, item: Item, next
       text.replace(keyword, `Local ${OUTSIDE_SECTION[keyword]}`),
     isKind(message, 'trailingImplicit') && withTrailingMaximal(text),
     isKind(message, 'oldSubclassField') && withGlobalSubclasses(text),
+    // An inductive type would get other eliminators, whereas a record has none.
+    isKind(message, 'loweredToProp') &&
+      /^(?:Class|Record|Structure)$/.test(keyword) &&
+      text.replace(/(?<=:\s*)(?:Type|Set)(?=\s*:=)/, 'Prop'),
+    isKind(message, 'oldInclude') && text.replace(/\bInclude\s+Type\b/, 'Include'),
+    isKind(message, 'oldExportSet') && text.replace(/^Export\b/, '#[export]'),
     isKind(message, 'noExtractionFolder') && `Set Extraction Output Directory ".". ${text}`,
     isKind(message, 'notationForAbbreviation') && text.replace(/\bNotation\b/, 'Abbreviation'),
     isKind(message, 'oldStandardLibrary') && text.replace(/\bCoq(?=[.\s])/g, 'Stdlib'),

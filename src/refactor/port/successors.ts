@@ -19,7 +19,7 @@ export interface Successors {
   likely: string[];
   /** The same lemma, under a name that its library keeps only for old proofs. */
   lastResort?: string;
-  /** Several of the project's declarations have the name that was given for it. */
+  /** Several declarations have the name that was given for it. */
   isAmbiguous?: boolean;
 }
 
@@ -51,8 +51,9 @@ export async function successorsOf(
   if (known.missing?.has(short)) return { likely: [] };
   const inPlace = (successor?: string): string | undefined =>
     successor && (successor.includes('.') ? successor : name.slice(0, -short.length) + successor);
-  const given = known.renames.get(name) ?? inPlace(known.renames.get(short) ?? known.certain.get(short));
-  if (given) return asGiven(draft, given, item);
+  const given = known.renames.get(name) ?? inPlace(known.renames.get(short));
+  const renamed = given ?? inPlace(known.certain.get(short));
+  if (renamed) return asGiven(draft, renamed, item, !given);
   if (known.gone.has(short)) return { likely: [] };
   if (TACTICS.has(name)) return { exact: TACTICS.get(name), likely: [] };
 
@@ -71,14 +72,16 @@ export async function successorsOf(
     // A note may be relative to the module of the old name.
     const beside = name.includes('.') ? [name.slice(0, -short.length) + successor] : [];
     const spellings = [successor, ...kept, ...beside];
+    let isTaken = false;
     for (const spelling of spellings) {
       const meaning = await draft.meaningOf(spelling, item);
       if (meaning && family.test(meaning.path)) return (paths.set(spelling, meaning.path), [spelling]);
       // A nearer declaration hides it.
-      if (meaning && spelling === successor)
-        spellings.push(...(await providers()).map((library) => `${lastPart(library)}.${successor}`));
+      if (!meaning || spelling !== successor) continue;
+      isTaken = true;
+      spellings.push(...(await providers()).map((library) => `${lastPart(library)}.${successor}`));
     }
-    if (await draft.meaningOf(successor, item)) return [];
+    if (isTaken) return [];
     // It may have been renamed in its turn.
     for (const later of depth < 2 ? await removedAs(successor) : []) {
       const found = later.same && later.same !== successor ? await usable(later.same, later, depth + 1) : [];
@@ -97,12 +100,16 @@ export async function successorsOf(
   return { likely: [...same, ...noted].filter(isCurrent), lastResort: other ? undefined : only };
 }
 
-/** Its path is noted, since a declaration further down may hide it. */
-async function asGiven(draft: Draft, given: string, item: Item): Promise<Successors> {
+/**
+ * Its path is noted, since a declaration further down may hide it. Unless it `isOwn` to the project, a name that a
+ * library's declaration hides here could mean either.
+ */
+async function asGiven(draft: Draft, given: string, item: Item, isOwn: boolean): Promise<Successors> {
   const located = readLocated(await draft.query('Locate', given, item));
-  const own = located.filter(({ path }) => !Object.values(FAMILIES).some((family) => family.test(path)));
-  if (own[1]) return { likely: [], isAmbiguous: true };
-  return { exact: given, path: (own[0] ?? located.find(({ visible }) => visible))?.path, likely: [] };
+  const visible = located.find((each) => each.visible);
+  const [own, other] = located.filter(({ path }) => !Object.values(FAMILIES).some((family) => family.test(path)));
+  if (other ?? (own && visible && own !== visible && !isOwn)) return { likely: [], isAmbiguous: true };
+  return { exact: given, path: (own ?? visible)?.path, likely: [] };
 }
 
 /** What it abbreviated under the former toolchain, or else a lemma that has the very statement which it had. */

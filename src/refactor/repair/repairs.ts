@@ -90,7 +90,7 @@ export class Repairs {
     if (!this.wanted.has(file)) return admittingBroken()(build, unit, before);
     const draft = new Draft(build, unit, before);
     const outcome = await this.#repair(draft);
-    this.#notices.push(...new Map(draft.notices.map((each) => [JSON.stringify(each), each])).values());
+    this.#notices.push(...draft.notices.values());
     if (!outcome) return undefined;
     await this.#withholdWhatFailsElsewhere(draft, before);
     if (draft.bytes !== before) this.#keep(draft);
