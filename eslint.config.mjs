@@ -8,9 +8,11 @@ const SHARED = ['retrieval', 'questions', 'syntax', 'process', 'messages'];
 const THREADS = [
   [
     'cli',
+    'report',
     'server',
     'tools',
     'workspace',
+    'team',
     'refactor',
     'review',
     'compare',
@@ -34,11 +36,13 @@ const ON_THE_DISK = [
   'src/files/{disk,change,change-set,intents,finishing}.ts',
   'src/build/{build,compiler,other-outputs,slurm,view}.ts',
   'src/build-systems/{dune,make/commands,make/learning,make/shims}.ts',
-  'src/{cli/settings,review/checkout,review/checkouts,review/working-tree,supervisor/thread}.ts',
+  'src/cli/{merge-driver,remote-settings,report,settings,store}.ts',
+  'src/report/html.tsx',
+  'src/{team/branches,review/checkout,review/checkouts,review/working-tree,supervisor/thread}.ts',
   'src/{machine,process,prover,store,verify}/*.ts',
 ];
 
-const filesOf = (folder) => `${folder === 'workers' ? '' : 'src/'}${folder}/**/*.ts`;
+const filesOf = (folder) => `${folder === 'workers' ? '' : 'src/'}${folder}/**/*.{ts,tsx}`;
 
 const importRules = FOLDERS.map((folder) => {
   const thread = THREADS.find((each) => each.includes(folder)) ?? [folder];
@@ -51,7 +55,7 @@ const importRules = FOLDERS.map((folder) => {
 });
 
 const snapshotRule = {
-  files: ['src/**/*.ts', 'workers/**/*.ts'],
+  files: ['src/**/*.{ts,tsx}', 'workers/**/*.ts'],
   ignores: ON_THE_DISK,
   rules: {
     '@typescript-eslint/no-restricted-imports': [
@@ -87,7 +91,7 @@ export default defineConfig(
   { languageOptions: { globals: globals.node } },
   { files: ['test/**/*.ts'], extends: [tseslint.configs.recommended] },
   {
-    files: ['src/**/*.ts', 'workers/**/*.ts'],
+    files: ['src/**/*.{ts,tsx}', 'workers/**/*.ts'],
     extends: [tseslint.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {

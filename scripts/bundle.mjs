@@ -22,3 +22,12 @@ await build({
   // For the libraries that are CommonJS.
   banner: { js: "const require = process.getBuiltinModule('module').createRequire(import.meta.url);" },
 });
+
+// The report's page holds its own script and styles.
+await build({
+  entryPoints: ['page.tsx', 'page.css'].map((name) => dist(`../src/report/page/${name}`)),
+  outdir: dist('src/report'),
+  bundle: true,
+  minify: true,
+  format: 'iife',
+});

@@ -7,7 +7,8 @@ import { analyse } from '../script/analysis.js';
 import { Filling } from '../script/filling.js';
 import { mentionsAdmit } from '../syntax/admit-forms.js';
 import { isFinished, type Proof } from '../syntax/document.js';
-import { lostNameIn } from '../syntax/errors.js';
+import { speltIn } from '../syntax/effects.js';
+import { lostNameIn, nameIn } from '../syntax/errors.js';
 import { caseEnd, type Focus, focusAfter } from '../syntax/focus.js';
 import { removal } from '../syntax/layout.js';
 import { namesIn } from '../syntax/mentions.js';
@@ -88,6 +89,7 @@ export class Remedies {
       ...[...this.clues.certain].map(([old, name]) => this.#renamed(old, [name])),
       this.#rewritten([this.#failing], (text) => withBinders(text, this.breakage.failure.message)),
       this.#rewritten(this.#suspects, (text) => variantsOf(text, isChanged)),
+      this.#withFreeName(),
       this.#rebranched(),
       this.#rewritten(this.#introductions(), repatterned),
       this.#ofLemmas(isChanged),
@@ -158,6 +160,20 @@ export class Remedies {
   *#rewritten(sentences: readonly Sentence[], variants: (text: string) => Iterable<string>): Iterable<Edit> {
     for (const { start, end, text: own } of sentences.filter((each) => this.breakage.proof.body.includes(each)))
       for (const text of new Set(variants(own))) yield { splices: [{ start, end, text }] };
+  }
+
+  /** Rocq may now give a hypothesis the name that a step chooses. The step's own gets another, to the end of its case. */
+  *#withFreeName(): Iterable<Edit> {
+    const { proof, failure } = this.breakage;
+    const [taken, { body }] = [nameIn(failure.message, 'nameInUse'), proof];
+    const at = body.indexOf(this.#failing);
+    if (!taken || at < 0) return;
+    const spelt = speltIn(proof.sentences);
+    let free = `${taken}'`;
+    while (spelt.has(free)) free += "'";
+    const rest = body.slice(at, caseEnd(body, at, body.slice(0, at).reduce(focusAfter, [])));
+    const mentions = rest.flatMap(namesIn).filter(({ name }) => name === taken);
+    if (mentions[0]) yield { splices: mentions.map(({ start, end }) => ({ start, end, text: free })) };
   }
 
   /** Where one variant lets every old case stay with its constructor, no other is tried. */

@@ -67,6 +67,10 @@ export class Build {
     return this.#builder.run(units);
   }
 
+  publish(): Promise<void> {
+    return this.#builder.publish();
+  }
+
   async #settle(unit: Unit, inputs: Inputs): Promise<Status> {
     const test = unit.plan?.tests.get(unit.file);
     if (test) return this.#askMake(unit, test);

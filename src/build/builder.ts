@@ -7,6 +7,7 @@ import { errorAt } from '../messages/findings.js';
 import type { Progress } from '../messages/remarks.js';
 import { remember } from '../messages/remember.js';
 import { Turns } from '../process/turns.js';
+import type { Remote } from '../store/remote.js';
 import type { Store } from '../store/store.js';
 import { pathsIn } from '../syntax/imports.js';
 import type { Bytes } from '../syntax/source.js';
@@ -20,6 +21,7 @@ import type { Ledger } from './ledger.js';
 import type { PassedItems } from './passed-items.js';
 import { namedBy } from './plan.js';
 import type { CompileJob, Produced, Producer } from './producer.js';
+import { RemoteFiles } from './remote-files.js';
 import type { Slurm } from './slurm.js';
 import type { Unit } from './unit.js';
 import type { View } from './view.js';
@@ -43,6 +45,7 @@ export interface BuildServices {
   compiler: Compiler;
   producer: Producer;
   store?: Store;
+  remote?: Remote;
   slurm?: Slurm;
   dune: Dune;
   make: Make;
@@ -63,6 +66,7 @@ export class Builder<Done extends object> {
   readonly #statuses = new Map<Unit, Promise<Done | Blocked | Stale>>();
   readonly #estimates = new Map<Unit, () => Promise<Map<Unit, Estimate>>>();
   readonly #turns = new Turns();
+  readonly #remote?: RemoteFiles;
 
   constructor(
     private readonly services: BuildServices,
@@ -70,7 +74,9 @@ export class Builder<Done extends object> {
     private readonly options: BuildOptions,
     private readonly destination: Destination<Done>,
     readonly delegated = new DelegatedBuilds(services, graph.snapshot, options),
-  ) {}
+  ) {
+    this.#remote = services.remote && new RemoteFiles(services.remote, graph);
+  }
 
   /** The statuses of the units and of all that they need, dependencies first. It goes on past failures. */
   async run(units: readonly Unit[]): Promise<Map<Unit, Done | Blocked | Stale>> {
@@ -79,6 +85,7 @@ export class Builder<Done extends object> {
     const estimated = (): Promise<Map<Unit, Estimate>> =>
       (estimates ??= estimate(this.graph, order, this.services.store));
     for (const unit of order) if (!this.#estimates.has(unit)) this.#estimates.set(unit, estimated);
+    if (!cycles[0]) await this.#remote?.expect(order);
     for (const cycle of cycles) {
       const blocked = Promise.resolve(await this.#describeCycle(cycle));
       for (const unit of cycle) this.#inputs.set(unit, blocked);
@@ -100,16 +107,28 @@ export class Builder<Done extends object> {
     });
   }
 
+  /** Gives the remote store the files that are in place, if it may be written. */
+  async publish(): Promise<void> {
+    if (!this.services.remote?.isWritable) return;
+    await this.services.producer.stored();
+    const uploads = [...this.settled].map(async ([unit, status]) => {
+      const inputs = await this.#inputsOf(unit);
+      const key = inputs instanceof Inputs && !('culprit' in status) && inputs.key();
+      if (key) await this.#remote?.publish(unit, key);
+    });
+    await Promise.all(uploads);
+  }
+
   /** Gets a text's products to the destination: from the store, from another server, or from a compiler here or on Slurm. */
   async produce(
-    { unit, links }: Inputs,
+    inputs: Inputs,
     text: Bytes,
     {
       local,
       ...job
     }: Omit<CompileJob, 'unit' | 'text' | 'how' | 'urgency' | 'onCompile' | 'onWait'> & { local?: boolean },
   ): Promise<Produced> {
-    const { producer, slurm } = this.services;
+    const [{ unit, links }, { producer, slurm }, remoteFiles] = [inputs, this.services, this.#remote];
     const { background, onCompile, signal, urgencyOf } = this.options;
     const { view } = this.destination;
     const interfaceOnly = job.product === 'interface';
@@ -124,6 +143,8 @@ export class Builder<Done extends object> {
         unit: view?.unit(unit) ?? unit,
         text,
         how: { background, executor, interfaceOnly, mirrored },
+        fetch:
+          remoteFiles && !interfaceOnly && job.keys[0] === inputs.key() ? () => remoteFiles.fetch(unit) : undefined,
         urgency: urgencyOf && (() => urgencyOf(unit)),
         onCompile: async () => {
           const expected = !view && onCompile && (await estimated());

@@ -27,7 +27,7 @@ import {
 import type { Product } from '../build-systems/make/learning.js';
 import { isOutOfDate } from '../build-systems/make/make.js';
 import { addExtraDependency, loadedBy, type OtherInputs } from './other-inputs.js';
-import { sourceOf } from './source.js';
+import { sourceOf, unmergedIn } from './source.js';
 import { globBeside, type Unit, withToolchain } from './unit.js';
 import { Units, type UnitServices } from './units.js';
 
@@ -102,7 +102,11 @@ export class Graph {
   }
 
   links(unit: Unit): Promise<Links> {
-    return remember(this.#links, unit, () => this.resolve(unit, this.source(unit.file).imports));
+    return remember(this.#links, unit, async () => {
+      const links = await this.resolve(unit, this.source(unit.file).imports);
+      links.problems.unshift(...unmergedIn(this.snapshot, unit.file));
+      return links;
+    });
   }
 
   source(file: string): { digest: string; imports: Import[] } {

@@ -128,7 +128,24 @@ export function unsourcedInputs(
   ];
 }
 
-function ingredientsOf(snapshot: Snapshot, { unit, links, imported }: Inputs): Ingredients | undefined {
+/**
+ * Names a file's entry in a remote store before any of its imports is built, so that all can be asked for at once. The
+ * entry then counts only under its own key. `imports` are the lookup keys of the project's files that it imports.
+ */
+export function lookupKeyOf(
+  snapshot: Snapshot,
+  unit: Unit,
+  links: Links,
+  imports: (string | undefined)[],
+): string | undefined {
+  const all = ingredientsOf(snapshot, { unit, links, imported: { keys: () => imports, compiled: links.prebuilt } });
+  return all && storeKeyOf({ ...all, source: sha256(`lookup ${all.source}`) });
+}
+
+function ingredientsOf(
+  snapshot: Snapshot,
+  { unit, links, imported }: { unit: Unit; links: Links; imported: Pick<Imported, 'keys' | 'compiled'> },
+): Ingredients | undefined {
   const { file, flags, home, module, toolchain } = unit;
   const source = digestAt(snapshot, file);
   const prelude = fingerprintOf(snapshot, join(toolchain.library, 'theories', 'Init', 'Prelude.vo'));

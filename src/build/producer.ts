@@ -4,7 +4,7 @@ import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promi
 import PQueue from 'p-queue';
 import type { Ticket } from '../machine/executor.js';
 import { type Diagnostic, isError } from '../messages/findings.js';
-import type { StoredDiagnostic } from '../store/entries.js';
+import type { Entry, StoredDiagnostic } from '../store/entries.js';
 import type { Store } from '../store/store.js';
 import type { Bytes } from '../syntax/source.js';
 import type { Compiled, CompileOptions, Compiler, Products } from './compiler.js';
@@ -33,6 +33,8 @@ export interface CompileJob {
   keys: string[];
   /** In place of the server's. */
   store?: Store;
+  /** Has a remote store put the product into the local one, if it can. */
+  fetch?: () => Promise<void>;
   /** Whether someone else has put the product there. */
   isPresent?: () => Promise<boolean>;
   install: (products: Products, signal: AbortSignal) => Promise<void> | void;
@@ -50,6 +52,7 @@ type InPlace = (produced: Produced) => void;
 
 export class Producer {
   readonly #running = new Set<Promise<unknown>>();
+  readonly #storing = new Set<Promise<unknown>>();
   readonly #restores = new PQueue({ concurrency: MOST_RESTORES });
 
   constructor(
@@ -67,12 +70,20 @@ export class Producer {
       signal,
       (shared) =>
         new Promise((resolve, reject) => {
-          const work: Promise<unknown> = this.#produce(job, names, shared, resolve)
+          const work: Promise<unknown> = this.#produce(job, names, shared, (produced) => {
+            this.#storing.add(work);
+            resolve(produced);
+          })
             .then(resolve, reject)
-            .finally(() => this.#running.delete(work));
+            .finally(() => [this.#running, this.#storing].map((each) => each.delete(work)));
           this.#running.add(work);
         }),
     );
+  }
+
+  /** Resolves once all that is in place is in the store too. */
+  async stored(): Promise<void> {
+    await Promise.allSettled(this.#storing);
   }
 
   /** Lets the last files get into the store. */
@@ -107,7 +118,8 @@ export class Producer {
   async #restore(job: CompileJob, askedAt: number, signal: AbortSignal): Promise<Produced | undefined> {
     const { keys, unit, store, product } = job;
     for (const key of keys) {
-      const entry = await store?.get(product, key);
+      const look = (): Promise<Entry<typeof product> | undefined> | undefined => store?.get(product, key);
+      const entry = (await look()) ?? (await job.fetch?.().then(look));
       if (!entry?.files) continue;
       await job.install(entry.files, signal);
       if ('admits' in entry) return { how: 'restored', diagnostics: [] };

@@ -1,7 +1,9 @@
 // What a source's text says of what it needs, and of what it leaves unproved.
 
-import { memoized } from '../files/snapshot.js';
+import { memoized, type Snapshot } from '../files/snapshot.js';
+import { type Diagnostic, errorAt } from '../messages/findings.js';
 import { namingAbstract } from '../syntax/compiler-only.js';
+import { conflictMarkerIn } from '../syntax/conflict-markers.js';
 import { type Import, importsOf, pathsIn } from '../syntax/imports.js';
 import { COMMANDS } from '../syntax/keywords.js';
 import { split } from '../syntax/lexer.js';
@@ -22,9 +24,16 @@ export const sourceOf = memoized((snapshot, file) => {
     ...requirementsOf(bytes),
     mayAdmit: bytes.includes('Admit'),
     mayAssume: mayAssume(bytes),
+    conflictMarker: conflictMarkerIn(bytes),
     misleadsCoqdep: misleadsCoqdep(bytes),
   };
 });
+
+/** The error for a source that git has left half merged. */
+export function unmergedIn(snapshot: Snapshot, file: string): Diagnostic[] {
+  const line = sourceOf(snapshot, file)?.conflictMarker;
+  return line ? [errorAt(file, line, { kind: 'conflictMarkers' })] : [];
+}
 
 export interface Requirements {
   imports: Import[];

@@ -14,6 +14,8 @@ import { draw } from './drawing.js';
 import { callTool, person, print, projectOf, shortPath, type Subcommand } from './terminal.js';
 
 export { doctor } from './doctor.js';
+export { mergeDriver } from './merge-driver.js';
+export { report } from './report.js';
 export { store } from './store.js';
 
 /** The form that editors jump to. */

@@ -47,7 +47,7 @@ async function serve(toolbox: Toolbox): Promise<number> {
 
 function command(name: keyof typeof commands, usage: string, description: string): Command {
   const added = program
-    .command(`${name} ${usage}`)
+    .command(`${name.replace(/[A-Z]/, (letter) => `-${letter.toLowerCase()}`)} ${usage}`)
     .description(description)
     .allowExcessArguments(false)
     .option('--json', 'print the whole result as JSON');
@@ -98,7 +98,23 @@ command('port', '[dir]', 'mend what a newer Rocq or library has broken')
   )
   .option('--warnings', 'also remove deprecation warnings')
   .option('--dry-run', 'print the diff and write nothing');
-command('store', '', "show the store's size and hit rate").option('--clear', 'empty it first');
+command('store', '', "show the store's size and hit rate")
+  .option('--clear', 'empty it first')
+  .option('--generate-key <file>', 'write a secret key for a remote store, and print the public one');
+command('report', '[dir]', 'write one page that shows what is proved, what is left and who holds it')
+  .option('--output <file>', 'where it goes (default: standard output)')
+  .option('--since <ref>', 'also review the changes since this git revision')
+  .option('--theorem <name...>', 'the main theorems (default: those that nothing uses)')
+  .addOption(
+    new Option('--format <format>', 'markdown is a summary for a pull request')
+      .choices(['html', 'markdown'])
+      .default('html'),
+  );
+command(
+  'mergeDriver',
+  '[base] [ours] [theirs] [path]',
+  "git's merge driver for .v files, which merges by declaration",
+).option('--install', 'have git use it in this repository');
 command('guide', '', 'print the guide for agents, as a section for AGENTS.md');
 command('call', '<tool> [json]', 'call one tool with arguments in JSON');
 

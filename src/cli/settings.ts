@@ -9,12 +9,13 @@ import { Fault } from '../messages/fault.js';
 import type { Settings } from '../messages/settings.js';
 import { realPath } from '../process/paths.js';
 import { namedSharedFolder } from '../process/private-folder.js';
+import { remoteFrom, type RemoteOptions } from './remote-settings.js';
 
 const BACKENDS = ['auto', 'rocq-lsp', 'coqidetop'] as const;
 /** Node's timers go no further than about 24 days. */
 const MOST_SECONDS = 2_000_000;
 
-export interface Options {
+export interface Options extends RemoteOptions {
   workspaceRoot?: string;
   coqLspPath?: string;
   coqLspArgs?: string;
@@ -38,6 +39,7 @@ export interface Options {
   refuteWithin: number;
   memoryBudget?: number;
   idleTimeout: number;
+  claimTimeout: number;
   logFile?: string;
   logLevel: string;
   http?: number;
@@ -89,6 +91,22 @@ export function addOptions(program: Command): Command {
     )
     .option('--no-store', 'keep none, and reuse none')
     .option('--store-size <mb>', 'beyond which the least recently used are dropped', positive, 10_240)
+    .addOption(
+      new Option(
+        '--store-remote <address>',
+        "a team's store: s3://BUCKET/PREFIX, or an http(s):// address to read from",
+      ).env('ROCQ_QUARRY_STORE_REMOTE'),
+    )
+    .addOption(
+      new Option('--store-trust <key>', 'a public key whose entries there are used (repeatable)')
+        .argParser((key, earlier: string[] = []) => [...earlier, key])
+        .env('ROCQ_QUARRY_STORE_TRUST'),
+    )
+    .addOption(
+      new Option('--store-sign <file>', 'the secret key with which check_project uploads what it has built').env(
+        'ROCQ_QUARRY_STORE_SIGN',
+      ),
+    )
     .option('--tools <names>', 'all, core, or names with commas between them', 'all')
     .addOption(
       new Option('--replies <form>', 'text for a model to read, fields for a program, or both')
@@ -104,6 +122,7 @@ export function addOptions(program: Command): Command {
       positive,
     )
     .option('--idle-timeout <seconds>', 'when an unused root is stopped', positive, 900)
+    .option('--claim-timeout <seconds>', 'when the claims of a client that makes no call lapse', positive, 1800)
     .option('--log-file <file>', 'where JSON log lines go (default: stderr)')
     .addOption(
       new Option('--log-level <level>', 'info logs every call')
@@ -133,6 +152,7 @@ export function settingsFrom(options: Options): Settings {
         : undefined,
     buildWaitMs: options.exactBuilds ? Infinity : options.buildWait * 1000,
     store: store === false ? undefined : { folder: storeFolder(store), capBytes: storeSize * 1024 * 1024 },
+    remote: remoteFrom(options, store !== false),
     records: namedSharedFolder() ?? realPath(envPaths('rocq-quarry', { suffix: '' }).data),
     tools: options.tools,
     replies: options.replies,
@@ -141,6 +161,7 @@ export function settingsFrom(options: Options): Settings {
     refuteWithinMs: options.refuteWithin * 1000,
     memoryBudgetMb: options.memoryBudget,
     idleTimeoutMs: options.idleTimeout * 1000,
+    claimTimeoutMs: options.claimTimeout * 1000,
     logFile: options.logFile,
     logLevel: options.logLevel,
   };

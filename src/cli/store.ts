@@ -1,12 +1,16 @@
-// `rocq-quarry store`: how full the store is, and how well it serves.
+// `rocq-quarry store`: how full the store is and how well it serves, and keys for a remote one.
 
+import { writeFile } from 'node:fs/promises';
+import { parse } from 'node:path';
 import { Fault } from '../messages/fault.js';
+import { generateKeys } from '../store/signatures.js';
 import { counted } from '../tools/wording/phrases.js';
-import { print, type Subcommand } from './terminal.js';
+import { type CommandOptions, print, type Subcommand } from './terminal.js';
 
 const megabytes = (bytes: number): string => `${Math.ceil(bytes / 1024 / 1024).toLocaleString('en')} MB`;
 
 export const store: Subcommand = async (toolbox, _args, options) => {
+  if (options.generateKey) return generateKey(options.generateKey, options);
   const { store } = (await toolbox.core()).services;
   if (!store) throw new Fault('invalid_argument', 'With --no-store there is no store.');
   if (options.clear) await store.clear();
@@ -20,3 +24,10 @@ export const store: Subcommand = async (toolbox, _args, options) => {
   const figures = { folder, bytes, cap_bytes: capBytes, hits, misses, hit_rate: rate, saved_ms: savedMs };
   return print({ status: 'ok', summary, ...figures }, options, () => [summary]);
 };
+
+/** The key is named after its file, which must not exist yet. */
+async function generateKey(path: string, options: CommandOptions): Promise<number> {
+  const keys = generateKeys(parse(path).name.replace(/[\s:,]/g, '-'));
+  await writeFile(path, `${keys.secret}\n`, { flag: 'wx', mode: 0o600 });
+  return print({ status: 'ok', summary: keys.public }, options, () => [keys.public]);
+}

@@ -14,7 +14,11 @@ export interface CommandOptions {
   rename?: string[];
   warnings?: boolean;
   dryRun?: boolean;
-  format?: 'mermaid' | 'dot' | 'text' | 'github';
+  generateKey?: string;
+  install?: boolean;
+  output?: string;
+  theorem?: string[];
+  format?: 'mermaid' | 'dot' | 'text' | 'github' | 'html' | 'markdown';
 }
 
 /** Resolves with the exit code. */

@@ -2,8 +2,9 @@
 // both sides are built, and any other difference in a type, a value or an assumption refuses the edit.
 
 import type { Graph } from '../build/graph.js';
-import type { OverlayBuild } from '../build/overlay.js';
+import type { Fallback, OverlayBuild } from '../build/overlay.js';
 import { leavingOutAsIn } from '../build/broken-proofs.js';
+import { unmergedIn } from '../build/source.js';
 import { type Declaration, Tables, type TableServices } from '../declarations/tables.js';
 import type { Change } from '../files/change.js';
 import { type Diagnostic, errorAt } from '../messages/findings.js';
@@ -12,7 +13,7 @@ import { remember } from '../messages/remember.js';
 import type { Finding } from '../messages/review.js';
 import type { Toolchain } from '../project/toolchain.js';
 import type { Bytes } from '../syntax/source.js';
-import { buildAffected, compareBuilds, type Comparison } from './builds.js';
+import { buildAffected, type Builds, compareBuilds, type Comparison } from './builds.js';
 import type { Difference } from './differences.js';
 import { findingsOf } from './findings.js';
 import { foreignUses } from './foreign-uses.js';
@@ -21,7 +22,7 @@ import { obstaclesTo } from './own-build.js';
 import { referencesChanged } from './references.js';
 
 /** Undefined stands for a file that is removed. */
-type Texts = ReadonlyMap<string, Bytes | undefined>;
+export type Texts = ReadonlyMap<string, Bytes | undefined>;
 
 export interface Intent {
   /** The short name that a declaration is to have, if it is to have another. */
@@ -40,6 +41,13 @@ export interface Trial {
   builds: boolean;
   /** Present if it `builds`. */
   comparison?: Comparison;
+}
+
+export interface Sides {
+  builds: Builds;
+  changes: Change[];
+  texts: Texts;
+  files: string[];
 }
 
 export interface GateServices extends TableServices {
@@ -71,7 +79,7 @@ export class Gate {
   }
 
   /** A gate for edits to other texts than the disk's, which looks at the edited files alone. */
-  within(texts: ReadonlyMap<string, Bytes>): Gate {
+  within(texts: Texts): Gate {
     return new Gate({ ...this.services, dependents: () => Promise.resolve([]) }, this.build.with(texts));
   }
 
@@ -79,20 +87,33 @@ export class Gate {
     return new Gate(this.services, this.build.under(toolchain));
   }
 
-  tablesWith(texts: ReadonlyMap<string, Bytes>): Tables {
+  tablesWith(texts: Texts): Tables {
     return new Tables(this.services, this.build.with(texts));
+  }
+
+  /** The builds before and after an edit, and the files that it reaches. Nothing is built yet. */
+  async sidesOf(planned: Texts, fallback: Fallback): Promise<Sides> {
+    const { changes, texts } = this.#underAllNames(planned);
+    const build = this.build.with(texts, fallback);
+    const builds = { old: this.tables, now: new Tables(this.services, build), progress: this.services.progress };
+    return { builds, changes, texts, files: await this.#filesReachedBy(changes, build.graph) };
+  }
+
+  /** Where the project's own build would not keep up. */
+  obstaclesTo({ builds, changes }: Pick<Sides, 'builds' | 'changes'>): Promise<Diagnostic[]> {
+    return obstaclesTo(changes, this.build.graph, builds.now.build.graph, this.services.generated);
   }
 
   /** What was broken before may stay so. Another proof of the same thing is no difference. */
   async check(planned: Texts, { nameOf, allows, moves }: Intent = {}): Promise<Trial> {
     const { build: base, services } = this;
-    const { changes, texts } = this.#underAllNames(planned);
-    const build = base.with(texts, leavingOutAsIn(base));
-    const builds = { old: this.tables, now: new Tables(services, build), progress: services.progress };
-    const affected = await buildAffected(builds, await this.#filesReachedBy(changes, build.graph));
+    const { builds, changes, texts, files } = await this.sidesOf(planned, leavingOutAsIn(base));
+    const [{ build }, affected] = [builds.now, await buildAffected(builds, files)];
     const failures = affected.flatMap(({ was = {}, is }) =>
       is && 'culprit' in is && !('culprit' in was) ? is.diagnostics : [],
     );
+    // Such a file holds two texts, and what an edit does to either is unknown.
+    failures.push(...files.flatMap((file) => unmergedIn(build.graph.snapshot, file)));
     if (failures[0]) return { build, changes, errors: [...new Set(failures)], builds: false };
 
     const comparison = await compareBuilds(builds, affected, nameOf);
@@ -120,7 +141,7 @@ export class Gate {
       ),
     );
     const obstacles = [
-      ...(await obstaclesTo(changes, base.graph, build.graph, services.generated)),
+      ...(await this.obstaclesTo({ builds, changes })),
       ...foreignUses(base.graph.snapshot, services.folders, comparison.before, differences),
     ];
     return { build, changes, errors: [...errors, ...obstacles], builds: true, comparison };

@@ -2,6 +2,7 @@
 
 import { LRUCache } from 'lru-cache';
 import { Fault } from '../messages/fault.js';
+import type { Notice } from '../messages/remarks.js';
 import type { Operations } from '../messages/request.js';
 import type { Bytes } from '../syntax/source.js';
 import type { Change } from './change.js';
@@ -18,6 +19,8 @@ export interface Edit extends Omit<Change, 'path'> {
   together?: readonly Change[];
   /** Those that it made. */
   folders?: readonly string[];
+  /** Takes back what it has done besides writing files. */
+  onUndone?: () => Promise<Notice[]>;
 }
 
 export class Journal {

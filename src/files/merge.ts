@@ -1,10 +1,10 @@
 // Merges two changes to one file. A source is merged by declaration, since lines such as `auto.` and `Qed.` stand in
 // many proofs, and a merge by lines takes one for another.
 
-import { remember } from '../messages/remember.js';
 import { type Piece, piecesOf } from '../syntax/pieces.js';
 import { type Bytes, Source } from '../syntax/source.js';
 import { isReadAlike } from '../syntax/surroundings.js';
+import { leadOf, Version } from '../syntax/version.js';
 import { type Merge, mergeLines, type Overlap } from './line-merge.js';
 
 /** `current` with the change from `base` to `target`. Undefined if they overlap. */
@@ -41,11 +41,7 @@ function mergeInOrder(
     const { text, isOverlap } = mergePiece(their, was, our);
     if (isOverlap) overlaps.push(overlapAt(id, old, theirs));
     if (text === undefined) continue;
-    // The space before a piece is that of a version in which it follows the same piece.
-    const fitting = [ours, theirs].flatMap((each) => (each.before(id) === previous ? (each.get(id)?.lead ?? []) : []));
-    const own = (previous ? (our ?? their) : ours.pieces[0])?.lead ?? '';
-    const stranded = previous && text && !own.includes('\n') ? newline : own;
-    merged += (fitting.find((lead) => lead !== was?.lead) ?? fitting[0] ?? stranded) + text;
+    merged += leadOf(id, previous, { old, ours, theirs }, newline) + text;
     scopes.set(merged.length - text.length, (our && our.scope !== was?.scope ? our : (their ?? our))?.scope);
     kept.push(...[our?.text === was?.text ? their : our].filter((each) => !!each));
     previous = id;
@@ -123,45 +119,4 @@ function overlapAt(id: string, old: Version, theirs: Version): Overlap {
   if (was) return { start: was.start, end: was.end, current: their?.text ?? ('' as Bytes), at };
   const start = old.get(theirs.above(id, old))?.end ?? 0;
   return { start, end: start, current: `\n${their?.text}\n` as Bytes, at };
-}
-
-class Version {
-  readonly #places: Map<string, number>;
-
-  constructor(readonly pieces: readonly Piece[]) {
-    this.#places = new Map(pieces.map(({ id }, index) => [id, index]));
-  }
-
-  get(id: string): Piece | undefined {
-    return this.pieces[this.#places.get(id) ?? -1];
-  }
-
-  /** The piece directly before it, which for the first is the empty id. */
-  before(id: string): string {
-    return this.pieces[(this.#places.get(id) ?? 0) - 1]?.id ?? '';
-  }
-
-  /** The nearest piece above it that the other version has too. */
-  above(id: string, other: Version): string {
-    return this.pieces.slice(0, this.#places.get(id)).findLast((each) => other.get(each.id))?.id ?? '';
-  }
-
-  reorders(old: Version): boolean {
-    const starts = this.pieces.flatMap(({ id }) => old.get(id)?.start ?? []);
-    return starts.some((start, index) => start < (starts[index - 1] ?? 0));
-  }
-
-  /** Its pieces in order. Those that only the other has come after the piece that they follow there, or before the next. */
-  orderWith(other: Version, side: 'after' | 'before' = 'after'): string[] {
-    const inTurn = <T>(list: readonly T[]): T[] => (side === 'after' ? [...list] : list.toReversed());
-    const added = new Map<string, string[]>();
-    let anchor = '';
-    for (const { id } of inTurn(other.pieces))
-      if (this.get(id)) anchor = id;
-      else remember(added, anchor, () => []).push(id);
-    return inTurn([
-      ...(added.get('') ?? []),
-      ...inTurn(this.pieces).flatMap(({ id }) => [id, ...(added.get(id) ?? [])]),
-    ]);
-  }
 }

@@ -16,9 +16,11 @@ export interface Claim {
   release: () => void;
   /** Leaves a line for the others to read, for as long as the claim lasts. */
   post: (line: string) => void;
+  /** No other server can see it. */
+  isUnguarded?: boolean;
 }
 
-const UNGUARDED: Claim = { release: () => undefined, post: () => undefined };
+const UNGUARDED: Claim = { release: () => undefined, post: () => undefined, isUnguarded: true };
 
 export class Machine {
   /** Not below `TMPDIR`, which MCP clients do not pass on. */
@@ -69,14 +71,14 @@ export class Machine {
   }
 
   /** What other running servers have posted under names of that kind. The claims of dead ones are removed. */
-  async posts(kind: string): Promise<string[]> {
+  async posts(kind: string, { ofSuspended = false } = {}): Promise<string[]> {
     const lines: string[] = [];
     for (const name of orNothing(() => (makePrivate(this.folder), readdirSync(this.folder))) ?? []) {
       if (!name.startsWith(kind) || !/^[a-z]+-[\da-f]{32}$/.test(name)) continue;
       const path = join(this.folder, name);
       (await tryLockAt(path).catch(() => undefined))?.release();
       const { pid, line } = orNothing(() => readClaim(path)) ?? {};
-      if (pid && line && pid !== process.pid && !isSuspended(pid)) lines.push(line);
+      if (pid && line && pid !== process.pid && (ofSuspended || !isSuspended(pid))) lines.push(line);
     }
     return lines;
   }

@@ -92,6 +92,15 @@ export interface ProofEntry {
   admitted?: string[];
   /** A broken lemma of a section, from which its error may only follow. */
   follows?: string;
+  claimedBy?: Holder;
+}
+
+/** Who has claimed a proof: one of a server's clients, counted from 1, that works in a checkout. */
+export interface Holder {
+  pid: number;
+  client: number;
+  folder: string;
+  isCaller?: boolean;
 }
 
 export interface Solved {

@@ -5,6 +5,7 @@ import type { Restated } from './amendments.js';
 import type { Binding, Repair, Substitution, Timing } from './changing.js';
 import type { Mapping } from './environment.js';
 import type * as found from './findings.js';
+import type { Conflict, Decision } from './merging.js';
 import type { Notice, Problem, Tagged } from './remarks.js';
 import type { Finding } from './review.js';
 import type { Verification } from './verification.js';
@@ -202,6 +203,14 @@ export interface Outcomes {
     neededBy?: string[];
   };
   status: { roots: found.RootStatus[]; jobs: found.JobStatus[] };
+  /** `users` counts the declarations that mention it, at any remove. `elsewhere` are finished in other worktrees. */
+  claimed: Omit<Outcomes['focused'], 'focus'> & { file: string; users: number; elsewhere: found.Location[] };
+  /** With a `name`, that proof was asked for. */
+  notClaimed: { name?: string; held: found.ProofEntry[]; elsewhere: found.Location[] };
+  released: { names: string[] };
+  /** Without `findings`, the branch had nothing new. */
+  merged: { branch: string; decisions: Decision[]; findings?: Finding[] };
+  notMerged: { branch: string; conflicts: Conflict[] };
   restarted: { folder: string; roots: string[]; stop: boolean };
 }
 

@@ -1,6 +1,7 @@
 // All that the server has to say beside Rocq's own words, as data. `src/tools/wording` has the sentence for each.
 
 import type { Backend } from './environment.js';
+import type { Holder } from './findings.js';
 
 /** The union of a table's entries, each tagged with its key. */
 export type Tagged<Table, K extends keyof Table = keyof Table> = { [P in K]: { kind: P } & Table[P] }[K];
@@ -19,6 +20,7 @@ export interface Flaws {
   unclosed: { mark: 'quote' | 'parenthesis' };
   strayParenthesis: object;
   notText: object;
+  conflictMarkers: object;
   unknownOption: { flag: string };
   valuesMissing: { flag: string; count: number };
   badMapping: { flag: string; name?: string };
@@ -131,6 +133,14 @@ export interface Problems {
   mayNeedMoved: object;
   wouldCapture: Named & { spelt: string };
 
+  // Claims and merges.
+  conflictMarkers: object;
+  cannotClaim: InPath;
+  claimNeedsSession: object;
+  gitBusy: { operation: string };
+  noCommonHistory: Named;
+  uncommitted: { files: string[]; areStaged?: boolean };
+  onlyGitMerges: InPath & { is: 'link' | 'submodule' | 'outside' | 'buildFile' };
   // The caller's text.
   unclosedText: { lacks: 'quote' | 'comment end' };
   hiddenSentence: Quoted;
@@ -302,10 +312,22 @@ export interface Notices {
   admittedWithoutGoal: Named;
   replacedUnseen: InPath & { names: string[] };
   mayBreak: { files: string[] };
+  editsClaimed: Named & { holder: Holder };
+  remoteTrouble: { address: string; trouble: RemoteTrouble };
+  fromRemote: { files: string[]; signers: string[] };
+  mergeAbandoned: object;
   breaksBelow: { errors: PlacedError[] };
   alsoGeneralised: { names: string[] };
   typeChanged: Named & { section: string; before: string; after: string };
 }
+
+/** Why a remote store is of no use, or one of its entries. */
+export type RemoteTrouble = Tagged<{
+  unreachable: { cause: string };
+  refused: { status: number; isWrite: boolean; code?: string };
+  unsigned: object;
+  damaged: object;
+}>;
 
 export type Notice = Tagged<Notices>;
 
@@ -315,6 +337,7 @@ export const ABOUT_AN_EDIT: ReadonlySet<Notice['kind']> = new Set([
   'mayBreak',
   'breaksBelow',
   'keptOthers',
+  'editsClaimed',
   'replacedUnseen',
   'unlistable',
   'willBeRegenerated',
@@ -332,6 +355,7 @@ export interface Activities {
   comparing: InPath;
   profiling: InPath;
   repairing: InPath;
+  merging: Named;
   closingAdmits: InPath;
 }
 

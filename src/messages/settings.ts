@@ -14,6 +14,23 @@ export interface StoreSettings {
   capBytes: number;
 }
 
+/** An Ed25519 key, public or secret. */
+export interface NamedKey {
+  name: string;
+  base64: string;
+}
+
+export interface RemoteSettings {
+  /** As the user has spelt it, and as it is asked. */
+  address: string;
+  url: string;
+  trusted: NamedKey[];
+  /** Only for a bucket. */
+  credentials?: { accessKeyId: string; secretAccessKey: string; sessionToken?: string; region: string };
+  /** With this, what is compiled here is uploaded. */
+  secret?: NamedKey;
+}
+
 export interface SlurmSettings {
   args: string[];
   /** A folder that the nodes can see. */
@@ -36,6 +53,7 @@ export interface Settings {
   /** How long a proving call waits for the exact build. */
   buildWaitMs: number;
   store?: StoreSettings;
+  remote?: RemoteSettings;
   slurm?: SlurmSettings;
   /** A folder that survives a restart, for the records of edits to many files. */
   records: string;
@@ -46,6 +64,7 @@ export interface Settings {
   refuteWithinMs: number;
   memoryBudgetMb?: number;
   idleTimeoutMs: number;
+  claimTimeoutMs: number;
   logFile?: string;
   logLevel: string;
 }

@@ -20,6 +20,12 @@ export function isInSameRepository(snapshot: Snapshot, one: string, other: strin
   return (!!mine && mine === theirs) || isWithin(one, other) || isWithin(other, one);
 }
 
+/** The checkout that holds the path, and git's folder, which all its worktrees share. Without git it is the whole disk. */
+export function checkoutOf(snapshot: Snapshot, path: string): { top: string; repository: string } {
+  const top = [...ancestors(path)].find((folder) => gitFolderOf(snapshot, folder));
+  return { top: top ?? '/', repository: (top && repositoryAt(snapshot, top)) ?? '' };
+}
+
 /** A submodule is not one: it belongs to the repository around it. */
 export function isTopOfCheckout(snapshot: Snapshot, folder: string): boolean {
   return snapshot.kind(join(folder, '.git')) === 'folder' || repositoryOfWorktree(snapshot, folder) !== undefined;

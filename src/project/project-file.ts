@@ -4,6 +4,7 @@ import { dirname, resolve } from 'node:path';
 import type { Snapshot } from '../files/snapshot.js';
 import type { Flags } from '../messages/environment.js';
 import { isFault } from '../messages/fault.js';
+import { isConflictMarker } from '../syntax/conflict-markers.js';
 import { isName } from '../syntax/sentence.js';
 import { badProjectFile, mappingOf, nameParts, readFlags } from './flags.js';
 import { compilerArguments, shellWords } from './make-variables.js';
@@ -43,6 +44,8 @@ const DEEPEST_INCLUDE = 8;
 
 function wordsOf(text: string, path: string): Word[] {
   if (text.includes('\0')) throw badProjectFile(path, 1, { kind: 'notText' });
+  const marker = text.split('\n').findIndex(isConflictMarker);
+  if (marker >= 0) throw badProjectFile(path, marker + 1, { kind: 'conflictMarkers' });
   const words: Word[] = [];
   let line = 1;
   for (const [token] of text.replace(/\r\n?/g, '\n').matchAll(TOKEN)) {

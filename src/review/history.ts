@@ -1,4 +1,4 @@
-// The sources that differ from the last commit, as they were there.
+// The sources that differ from a commit, as they were there.
 
 import { join } from 'node:path';
 import { unlessLasting } from '../messages/fault.js';
@@ -11,14 +11,13 @@ export interface Revision {
 }
 
 /** Of the whole repository that holds the folder. */
-export async function lastCommit(git: Git, folder: string): Promise<Revision> {
+export async function changedSince(git: Git, folder: string, commit = 'HEAD'): Promise<Revision> {
   const top = await git.line(folder, 'rev-parse', '--show-toplevel');
   const names = [
-    ...(await git.list(top, 'diff-index', '-z', '--name-only', 'HEAD', '--', '*.v')),
+    ...(await git.list(top, 'diff-index', '-z', '--name-only', commit, '--', '*.v')),
     ...(await git.list(top, 'ls-files', '-z', '--others', '--exclude-standard', '--', '*.v')),
   ];
   const files: Revision['files'] = new Map();
-  for (const name of names)
-    files.set(join(top, name), await unlessLasting(git.bytes(top, ['cat-file', '--filters', `HEAD:${name}`])));
+  for (const name of names) files.set(join(top, name), await unlessLasting(git.file(top, commit, name)));
   return { files };
 }

@@ -1,7 +1,7 @@
 // Compares the files on the disk with a revision, by what Rocq makes of both.
 
 import type { BrokenProofs } from '../build/broken-proofs.js';
-import { type Affected, buildAffected, type Builds, compareBuilds } from '../compare/builds.js';
+import { type Affected, buildAffected, type Builds, compareBuilds, type Comparison } from '../compare/builds.js';
 import { EXTRACTION } from '../compare/extraction.js';
 import { findingsOf } from '../compare/findings.js';
 import type { Outcome } from '../messages/outcome.js';
@@ -19,10 +19,12 @@ export interface Scope {
   broken: BrokenProofs;
 }
 
+export type Reviewed = Omit<Outcome<'reviewed'>, 'since'>;
+
 export async function review(
   builds: Builds,
   { files, built, broken }: Scope,
-): Promise<Omit<Outcome<'reviewed'>, 'since'>> {
+): Promise<{ outcome: Reviewed; comparison: Comparison }> {
   const affected = await buildAffected(builds, files);
   const comparison = await compareBuilds(builds, affected);
   const { before, after, matching, differences, others } = comparison;
@@ -54,12 +56,13 @@ export async function review(
     ...(await flagsChanged(builds, affected)),
     ...[...unbuilt].map((file): Finding => ({ kind: 'removed', file, line: 1, after: { kind: 'leftOutOfBuild' } })),
   ];
-  return {
+  const outcome: Reviewed = {
     kind: 'reviewed',
     files: affected.length,
     compared: before.reduce((sum, { declarations }) => sum + declarations.length, 0),
     findings: [...all.filter(weakens), ...all.filter((each) => !weakens(each))],
   };
+  return { outcome, comparison };
 }
 
 /** One finding for each broken proof, and one for each file that stops others, with those folded under it. */

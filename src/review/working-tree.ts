@@ -20,16 +20,8 @@ export class WorkingTree {
 
   /** Of the repository that holds `folder`. The commit is the one where `since` and `HEAD` parted. */
   static async of(git: Git, folder: string, since: string): Promise<WorkingTree> {
-    if (since.includes('\0')) throw new Fault('invalid_argument', { kind: 'badRevision' });
     const top = await git.line(folder, 'rev-parse', '--show-toplevel');
-    const commitOf = async (spelling = ''): Promise<string> => {
-      const name = spelling || 'HEAD';
-      const commit = await unlessLasting(
-        git.line(top, 'rev-parse', '--verify', '--end-of-options', `${name}^{commit}`),
-      );
-      if (!commit) throw new Fault('invalid_argument', { kind: 'noSuchCommit', path: top, name });
-      return commit;
-    };
+    const commitOf = (name?: string): Promise<string> => git.commitNamed(top, name || 'HEAD');
     const [start, end] = since.split(/\.{2,3}/);
     const [named, head] = [await commitOf(start), await commitOf()];
     if ((await commitOf(end)) !== head) throw new Fault('invalid_argument', { kind: 'rangeEndsElsewhere', since });

@@ -46,8 +46,8 @@ Equal hashes mean goals that read alike. The tactic is tried at each; \`"<hash>#
 
 ## Several agents
 1. Fix the statements first: \`add_lemma\` states a helper, and \`extract_lemma\` turns a hard admit into a lemma. Commit them.
-2. Give each agent its own proofs, by file and name. They may share a file, and nobody waits for a lemma: an admitted one can be used at once.
-3. Leave definitions, renames and moves to one agent.
+2. Each agent calls \`claim_proof\`, which hands out the free proof that unblocks most, with its goals. Finish it, or \`release\` it, and claim the next. Nobody waits for a lemma: an admitted one can be used at once.
+3. Agents may share a checkout. In a worktree of your own, commit; \`merge_branch\` then merges by declaration, follows renames and moves, and writes only what builds. Read its \`findings\`, and conclude with \`git commit\`.
 4. At the end run \`check_project\`, \`list_admits\` and \`review_changes\`.
 
 ## Before you report success

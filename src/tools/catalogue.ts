@@ -10,6 +10,7 @@ import { outputSchema } from './fields.js';
 import { provingTools } from './proving.js';
 import { queryingTools } from './querying.js';
 import { repositoryTools } from './repository.js';
+import { teamTools } from './team.js';
 import { edits, type Tool, writesNothing } from './tool.js';
 
 export const TOOL_GROUPS: Record<string, Tool[]> = {
@@ -19,6 +20,7 @@ export const TOOL_GROUPS: Record<string, Tool[]> = {
   Querying: queryingTools,
   Repositories: repositoryTools,
   Changing: changingTools,
+  Teams: teamTools,
 };
 
 export const TOOLS: readonly Tool[] = Object.values(TOOL_GROUPS).flat();
@@ -47,7 +49,7 @@ export function listing(tool: Tool, { replies, build }: Pick<Settings, 'replies'
     annotations: {
       readOnlyHint: writesNothing(tool, { build }),
       destructiveHint: effect === 'removes',
-      idempotentHint: !edits(tool),
+      idempotentHint: !edits(tool) && effect !== 'claims',
       openWorldHint: false,
     },
   };

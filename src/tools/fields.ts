@@ -3,6 +3,7 @@
 import type * as found from '../messages/findings.js';
 import type { Repair, Substitution, Timing } from '../messages/changing.js';
 import type { Category, FaultCode } from '../messages/fault.js';
+import type { Conflict, Decision } from '../messages/merging.js';
 import type { Finding } from '../messages/review.js';
 import type { Focus, Outcome } from '../messages/outcome.js';
 import type { Assumption, Premise } from '../messages/verification.js';
@@ -17,7 +18,7 @@ export type Attempt = Omit<found.Attempt, 'sameAs' | 'error' | 'hints'> & {
   error?: string;
   hint?: string;
 };
-export type ProofEntry = found.ProofEntry & { verified?: boolean; type?: string; reason?: string };
+export type ProofEntry = found.ProofEntry & { verified?: boolean; type?: string; reason?: string; claimed_by?: string };
 export type RootEntry = { root: string; load_path?: string[]; last_restart?: string; memory_mb?: number };
 
 /** `value` is never set; it carries the field's type. */
@@ -57,6 +58,7 @@ export const FIELDS = {
     '`file`: all of it ran. `prefix`: everything up to this place ran. `proof`: other proofs were taken on trust. `affected`: only what the changes can reach ran.',
   ),
   unchecked: list('The dependencies whose proofs were taken on trust, because their exact build is not done.'),
+  file: text("The proof's file."),
   name: text("The proof's name."),
   line: count('The line of the statement.'),
   statement: text('The statement as written.'),
@@ -97,7 +99,7 @@ export const FIELDS = {
   ),
   suggestions: list<found.Solved>('As `solved`, for tactics that need the import in `require`. These are not written.'),
   proofs: list<ProofEntry>(
-    '`name`, `line`, and by tool `status` (`proved`, `admitted`, `failed`, `aborted`), `file`, `admits`, the unproved lemmas that it rests on in `admitted`, the broken lemma from which its error may follow in `follows`, or `verified`, `type` and `reason`.',
+    '`name`, `line`, and by tool `status` (`proved`, `admitted`, `failed`, `aborted`), `file`, `admits`, the unproved lemmas that it rests on in `admitted`, the broken lemma from which its error may follow in `follows`, who holds it in `claimed_by`, or `verified`, `type` and `reason`.',
   ),
   output: text('What Rocq printed.'),
   results: list<found.SearchHit>(
@@ -140,6 +142,15 @@ export const FIELDS = {
   built: list('The files that this call compiled.'),
   findings: list<Omit<Finding, 'after'> & { after?: string }>(
     '`kind`, `file`, `line`, `name`, `before`, `after`, `through`: the full paths from a declaration to what changed, and `affects`: the `count` and first `names` of those that only follow from it.',
+  ),
+  finished_elsewhere: list<found.Location>(
+    '`file`, `line`, `name` of each proof that was passed over, in the worktree that has finished it.',
+  ),
+  merged: list<found.Location & { kind: Decision['kind'] }>(
+    'What the merge has decided: `kind` (`proof`, `same_lemma`, `united`, `renamed`, `moved`, `repaired`), `file`, `line`, `name`, and a sentence in `text`.',
+  ),
+  conflicts: list<Conflict>(
+    'What a person must decide: `kind` (`statement`, `definition`, `removed`, `renamed`, `moved`, `text`, `meaning`), `file`, `line`, `name`, the texts `ours` and `theirs`, and for `meaning` what it would say when `merged`.',
   ),
   run: count('How many proofs the changes can reach.'),
   skipped: count('How many proofs they cannot.'),

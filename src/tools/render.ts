@@ -3,6 +3,7 @@
 import { sep } from 'node:path';
 import { diffLines } from 'diff';
 import type { AdmitReport, FailedPart, Goal, Location, Solved } from '../messages/findings.js';
+import type { Conflict } from '../messages/merging.js';
 import { remember } from '../messages/remember.js';
 import type { Attempt, Diagnostic, ProofEntry, Result, RootEntry } from './fields.js';
 import { assignments, forValues, joined, listed } from './wording/phrases.js';
@@ -108,6 +109,7 @@ function proof(each: ProofEntry): string {
       `${each.file ? `${each.file}:` : 'line '}${each.line}: ${each.name}`,
       each.type && `: ${each.type}`,
       verdict && `(${verdict}${each.admitted ? `, on ${each.admitted.join(', ')}` : ''})`,
+      each.claimed_by && `(claimed by ${each.claimed_by})`,
     ],
     ' ',
   );
@@ -174,6 +176,15 @@ export function finding({
         `and ${affects.count} more: ${affects.names.join(', ')}${affects.count > affects.names.length ? ', …' : ''}`,
       ),
   ]);
+}
+
+export function conflict({ kind, file, line, name, ...texts }: Conflict): string {
+  const shown = (['ours', 'theirs', 'merged'] as const).map((side) => {
+    const text =
+      texts[side] ?? (kind === 'removed' && side !== 'merged' && (texts.ours ?? texts.theirs) && '(removed)');
+    return text && indent(`${`${side}:`.padEnd(8)}${text.replaceAll('\n', `\n${' '.repeat(8)}`)}`);
+  });
+  return join([`${file}:${line}: ${join([kind, name], ': ')}`, ...shown]);
 }
 
 function root({ root: folder, ...facts }: RootEntry): string {
@@ -321,6 +332,9 @@ export function render(result: Result): string {
       (each) =>
         `${each.line}-${each.end_line} ${each.name}:${each.source ? `\n${indent(each.source)}` : ` ${each.statement}`}`,
     ),
+    section('Finished in other worktrees', result.finished_elsewhere, location),
+    section('Conflicts', result.conflicts, conflict),
+    section('Merged', result.merged, location),
     section('Findings', result.findings, finding),
     section('Locations', result.locations, location),
     section('Roots', result.roots, root),

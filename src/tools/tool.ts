@@ -19,8 +19,8 @@ export type Workspace = { [Name in keyof typeof actions]: Bound<(typeof actions)
 interface Definition<Shape extends z.ZodRawShape> {
   name: string;
   description: string;
-  /** `reads` changes no source; `adds` only adds text, and `removes` may take some out; `restarts` acts on the server. */
-  effect: 'reads' | 'adds' | 'removes' | 'restarts';
+  /** `reads` changes no source; `adds` only adds text, and `removes` may take some out; `restarts` and `claims` act on the server. */
+  effect: 'reads' | 'adds' | 'removes' | 'restarts' | 'claims';
   /** It never compiles a dependency or runs a Makefile. */
   buildsNothing?: boolean;
   /** Part of `--tools core`. */

@@ -129,18 +129,20 @@ function runTool({ tool, args }: Request, call: Call, { actions }: Core['workspa
 async function perform(
   tool: Tool,
   call: Call,
-  { finishAbandoned, noteNamed, noteShown, reopenedBy }: Core['workspace'],
+  { finishAbandoned, noteNamed, noteShown, renewClaims, reopenedBy }: Core['workspace'],
   work: () => Promise<Outcome>,
 ): Promise<Result> {
   const started = performance.now();
   const { log, clients, settings } = call.services;
   let result: Result;
   try {
+    renewClaims(call);
     if (settings.readOnly || !writesNothing(tool, settings)) await finishAbandoned(call);
     const outcome = (call.outcome = await work());
     noteShown(call, outcome);
     noteNamed(call, outcome);
     call.notices.push(...(outcome.notices ?? []));
+    renewClaims(call);
     result = { ...tool.unlessSaid, ...present(outcome) };
   } catch (error) {
     const [change] = call.changes;

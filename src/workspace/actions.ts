@@ -16,3 +16,5 @@ export { reviewChanges } from './reviewing.js';
 export { profileFile } from './profiling.js';
 export { search, searchForGoal } from './searching.js';
 export { closeFileAdmits, closeProjectAdmits } from './closing.js';
+export { claimProof, releaseProofs } from './claiming.js';
+export { mergeBranch } from './merging.js';

@@ -3,7 +3,7 @@
 import { basename, dirname } from 'node:path';
 import { Build } from '../build/build.js';
 import type { Graph } from '../build/graph.js';
-import { unprovedOf } from '../build/source.js';
+import { unmergedIn, unprovedOf } from '../build/source.js';
 import { Fault } from '../messages/fault.js';
 import { type Diagnostic, errorAt, type Location } from '../messages/findings.js';
 import type { Outcome } from '../messages/outcome.js';
@@ -14,6 +14,7 @@ import type { Root } from '../project/root.js';
 import { isCheckOff } from '../syntax/outline.js';
 import { inspect } from './ask.js';
 import type { Call } from './call.js';
+import { holdersOf } from './claims.js';
 import { builtAmong, filesUnder, unitsUnder } from './survey.js';
 
 /** One file's fault becomes a diagnostic, so that the other files are still served. */
@@ -68,6 +69,7 @@ export async function listAdmits(call: Call, project: string | undefined, withGo
     all.proofs.push(...proofs);
     all.axioms.push(...axioms);
     all.checksOff.push(...checksOff);
+    if (!run?.toRun.includes(file)) all.diagnostics.push(...unmergedIn(call.snapshot, file));
   });
   all.checksOff.push(...checksOffBy(roots));
 
@@ -83,6 +85,8 @@ export async function listAdmits(call: Call, project: string | undefined, withGo
     all.obligations.push(...(examined.obligations ?? []));
   }
   if (run) all.proofs.sort((a, b) => files.indexOf(a.file ?? '') - files.indexOf(b.file ?? '') || a.line - b.line);
+  const holderOf = await holdersOf(call);
+  all.proofs = all.proofs.map((proof) => ({ ...proof, claimedBy: holderOf(proof.file ?? '', proof.name) }));
   return { kind: 'unproved', ...all, files: files.length, ran: withGoals, uncompiled: run?.uncompiled ?? uncompiled };
 }
 

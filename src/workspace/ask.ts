@@ -1,7 +1,7 @@
 // The way from a file's text to a worker's answer: route, prepare, ask, advise.
 
 import { dirname } from 'node:path';
-import { sourceOf } from '../build/source.js';
+import { sourceOf, unmergedIn } from '../build/source.js';
 import type { Blocked } from '../build/freshness.js';
 import type { PreparationRequest, Prepared } from '../build/plan.js';
 import { prepare, recallPrepared } from '../build/preparation.js';
@@ -51,6 +51,8 @@ export async function whenPrepared<T extends { outcome: Outcome }>(
   const bytes = readIfPresent(view, file);
   if (unsaved === undefined) glimpse(call, file);
   if (bytes === undefined) throw missingFile(file);
+  const unmerged = unmergedIn(view, file);
+  if (unmerged[0]) return { outcome: { kind: 'blocked', diagnostics: unmerged } };
   const { imports = [], paths = [], namesAbstract = false } = sourceOf(view, file) ?? {};
   const request = { file, imports, extra, paths, namesAbstract };
   const dependencies = call.snapshot.nested();

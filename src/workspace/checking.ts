@@ -3,12 +3,13 @@
 import { dirname } from 'node:path';
 import type { Compiled } from '../build/compiler.js';
 import { refuseOutsideWrites } from '../build/other-outputs.js';
+import type { OverlayBuild } from '../build/overlay.js';
 import type { Prepared } from '../build/plan.js';
 import { Tables } from '../declarations/tables.js';
 import { Fault } from '../messages/fault.js';
 import { isError, type ProofEntry } from '../messages/findings.js';
 import type { Outcome } from '../messages/outcome.js';
-import type { Problem } from '../messages/remarks.js';
+import type { Notice, Problem } from '../messages/remarks.js';
 import type { Operations } from '../messages/request.js';
 import type { Claim } from '../messages/verification.js';
 import { withIdleCores } from '../machine/cores.js';
@@ -91,11 +92,24 @@ export async function verify(call: Call, spelling: string, claim: Claim): Promis
   const file = await call.file(spelling);
   const use = async (): Promise<{ outcome: Outcome }> => {
     call.caller.progress({ kind: 'verifying', path: file });
-    const outcome = await withOverlay(call, { distrusted: file }, (build) => {
+    const outcome = await withOverlay(call, { distrusted: file }, async (build) => {
+      const { compiler } = call.services;
       const tables = new Tables(tableServices(call), build);
-      return verifyClaim({ compiler: call.services.compiler, tables, signal: call.caller.signal }, file, claim);
+      const verified = await verifyClaim({ compiler, tables, signal: call.caller.signal }, file, claim);
+      return { ...verified, notices: await fromRemote(call, build, file) };
     });
     return { outcome };
   };
   return (await call.retryOnChange(() => whenPrepared(call, { file }, use))).outcome;
+}
+
+async function fromRemote({ services: { store } }: Call, build: OverlayBuild, file: string): Promise<Notice[]> {
+  const [files, signers] = [[] as string[], new Set<string>()];
+  for (const [each, status] of await build.run([file])) {
+    const origin = 'key' in status && status.key && (await store?.get('origin', status.key));
+    if (!origin) continue;
+    files.push(each);
+    signers.add(origin.signer);
+  }
+  return files[0] ? [{ kind: 'fromRemote', files, signers: [...signers] }] : [];
 }

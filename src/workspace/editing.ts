@@ -90,13 +90,10 @@ export async function undo(call: Call, spelling: string, count: number): Promise
     const changes = [...(own ? [{ ...own, path: file }] : []), ...others];
     for (const change of changes) call.services.ledger.forgetReport(change.path);
     await write(call, changes, { journalled: false, mayBreak: true });
-    await removeEmpty(
-      journal
-        .history(client, path)
-        .slice(-count)
-        .flatMap(({ folders = [] }) => folders),
-    );
+    const edits = journal.history(client, path).slice(-count);
+    await removeEmpty(edits.flatMap(({ folders = [] }) => folders));
     journal.forget(client, path, count);
+    for (const { onUndone } of edits) call.notices.push(...((await onUndone?.()) ?? []));
     return { own, others, merged };
   });
   if (!call.changes[0]) call.notices.push({ kind: 'nothingLeftToUndo' });

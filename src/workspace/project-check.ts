@@ -138,6 +138,7 @@ class ProjectCheck {
     call.confirm(call.snapshot, folder);
     const stale = statuses.flatMap(([{ file }, each]) => ('stale' in each ? [file] : []));
     if (stale.length > 0) throw new Fault('stale_dependency', { kind: 'notBuilding', stale });
+    await build.publish();
 
     const outcome = { ...this.soFar(), notices: build.notices };
     if (call.options.pastBroken && !isBuilt) {

@@ -17,7 +17,7 @@ import { planRename, type RenameRequest } from '../refactor/rename/rename.js';
 import { type PortRequest, Repairs, type Watch } from '../refactor/repair/repairs.js';
 import { planReplacement, type ReplaceRequest } from '../refactor/replace/replace.js';
 import { type Refactoring, refusal } from '../refactor/planning.js';
-import { lastCommit } from '../review/history.js';
+import { changedSince } from '../review/history.js';
 import { Document } from '../syntax/document.js';
 import { writesProgram } from '../syntax/outline.js';
 import { lastPart } from '../syntax/sentence.js';
@@ -75,7 +75,7 @@ export async function repairProofs(
       ? { units: [await graph.unit(file)], diagnostics: [] }
       : await unitsUnder(call, graph, folder);
     const files = (file ? units : await builtAmong(graph, units)).map((unit) => unit.file);
-    const clues = cluesFrom(call.snapshot, await unlessLasting(lastCommit(gitOf(call), folder)));
+    const clues = cluesFrom(call.snapshot, await unlessLasting(changedSince(gitOf(call), folder)));
     const { settings, toolchains } = call.services;
     const toolchainIn = async (bin?: string): Promise<Toolchain | undefined> =>
       bin && units[0] ? toolchains.of(call.snapshot, { ...units[0].root, settings: { bin } }) : undefined;
@@ -157,7 +157,7 @@ function refactor(
 }
 
 /** A plan first counts on having its files to itself. Once it has been overtaken, other edits to them wait for it. */
-function contesting<T>(call: Call, dryRun: boolean, attempt: (reached: Set<string>) => Promise<T>): Promise<T> {
+export function contesting<T>(call: Call, dryRun: boolean, attempt: (reached: Set<string>) => Promise<T>): Promise<T> {
   const reached = new Set<string>();
   call.followsEdits = true;
   return call.retryOnChange(() =>
@@ -192,6 +192,7 @@ export function shown(outcome: Outcome, changes: readonly Change[], dryRun: bool
 }
 
 function diffOf({ path, before, after }: Change): string {
+  if (`${before}${after}`.includes('\0')) return `Binary file ${path} differs\n`;
   const [old, text] = [decode(before ?? ''), decode(after ?? '')];
   return createTwoFilesPatch(
     before === undefined ? '/dev/null' : path,

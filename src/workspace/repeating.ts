@@ -19,7 +19,8 @@ import { succeeded } from './verdict.js';
 export type Validity = 'current' | 'void' | 'outdated';
 
 export function validityOf(call: Call): Validity {
-  if (call.holds()) return 'current';
+  // A claim that is made twice would be two.
+  if (call.holds() || call.outcome?.kind === 'claimed') return 'current';
   const now = call.snapshot.renewed();
   const undone = call.changes.filter((change) => isUndone(change, now.content(change.path)?.bytes));
   if (undone.length === call.changes.length) return 'void';

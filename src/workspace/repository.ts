@@ -1,6 +1,7 @@
 // The structure of a file or of every root below a folder, and the state of its workers.
 
 import { Build } from '../build/build.js';
+import { unmergedIn } from '../build/source.js';
 import type { Unit } from '../build/unit.js';
 import type { JobStatus } from '../messages/findings.js';
 import type { Outcome } from '../messages/outcome.js';
@@ -31,7 +32,8 @@ export async function outline(
     .flatMap(importsIn)
     .filter(({ kind }) => kind !== 'Plugin')
     .map(fullName);
-  return { kind: 'outline', module: moduleOf(file, call.graph().root(file)).join('.'), imports, declarations };
+  const [module, unmerged] = [moduleOf(file, call.graph().root(file)).join('.'), unmergedIn(call.snapshot, file)];
+  return { kind: 'outline', module, imports, declarations, diagnostics: unmerged[0] && unmerged };
 }
 
 export async function projectGraph(
@@ -71,7 +73,7 @@ export async function projectGraph(
     const paths = (some: readonly Unit[]): string[] => some.map((unit) => unit.file);
     return {
       kind: 'graph',
-      diagnostics,
+      diagnostics: [...diagnostics, ...order.flatMap((unit) => unmergedIn(call.snapshot, unit.file))],
       needs: needs && paths(needs),
       neededBy: neededBy && paths(neededBy),
       roots: [...roots.values()],

@@ -14,7 +14,7 @@ import { ownSources } from '../project/links.js';
 import { borrowingFor } from '../review/borrowing.js';
 import type { Checkout } from '../review/checkout.js';
 import { Git } from '../review/git.js';
-import { review } from '../review/review.js';
+import { review, type Reviewed } from '../review/review.js';
 import { WorkingTree } from '../review/working-tree.js';
 import type { Bytes } from '../syntax/source.js';
 import { Call } from './call.js';
@@ -50,8 +50,8 @@ export async function reviewChanges(call: Call, project: string | undefined, sin
   });
 }
 
-export function gitOf({ services, caller }: Call): Git {
-  return new Git(services.children, caller.signal);
+export function gitOf({ services, caller }: Call, signal = caller.signal): Git {
+  return new Git(services.children, signal);
 }
 
 async function open(call: Call, disk: Graph, folder: string, files: readonly string[]): Promise<Opened> {
@@ -97,7 +97,7 @@ async function compareWith(
   checkout: Checkout,
   folder: string,
   now: Opened,
-): ReturnType<typeof review> {
+): Promise<Reviewed> {
   const { copyOf, original } = checkout;
   // Where both make and dune could build, the copy takes the one that today's tree has, or else every file would differ.
   for (const { root, plan } of now.units) if (root.theory && plan) call.services.make.claimed.add(copyOf(root.folder));
@@ -118,7 +118,7 @@ async function compareWith(
   );
   const strays = (await old.graph.closure(old.built)).order.filter(({ file }) => isWithin(checkout.top, file));
   const broken = new BrokenProofs();
-  const outcome = await withOverlay(call, { fallback: admittingBroken(broken.add), describes: true }, (disk) => {
+  const { outcome } = await withOverlay(call, { fallback: admittingBroken(broken.add), describes: true }, (disk) => {
     const build = now.generated.size > 0 ? disk.with(now.generated) : disk;
     const builds = {
       old: new Tables(tableServices(call), build.ofCopy(old.graph, original, admittingBroken()), original),

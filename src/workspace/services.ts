@@ -24,10 +24,12 @@ import type { Settings } from '../messages/settings.js';
 import { ChildRegistry } from '../process/child-registry.js';
 import { isWithin } from '../process/paths.js';
 import { Machine } from '../machine/machine.js';
+import { ProofClaims } from '../machine/proof-claims.js';
 import type { RootConfig } from '../project/root.js';
 import { Toolchains } from '../project/toolchain.js';
 import { SharedMemory } from '../machine/shared-memory.js';
 import { Checkouts } from '../review/checkouts.js';
+import { Remote } from '../store/remote.js';
 import { Store } from '../store/store.js';
 import { ownPool } from '../supervisor/memory-pool.js';
 import type { WorkerHost } from '../supervisor/root-worker.js';
@@ -48,6 +50,8 @@ export class Services {
   readonly children = new ChildRegistry();
   readonly checkouts = new Checkouts(this.children);
   readonly store?: Store;
+  readonly remote?: Remote;
+  readonly claims: ProofClaims;
   readonly ledger: Ledger;
   readonly passed: PassedItems;
   readonly producer: Producer;
@@ -83,9 +87,16 @@ export class Services {
     this.config = settings.roots;
     this.toolchains = new Toolchains(settings, children, announce);
     this.store = settings.store && new Store(settings.store, (error) => this.#warnOnce(`The store: ${String(error)}`));
+    this.remote =
+      settings.remote &&
+      this.store &&
+      new Remote(settings.remote, this.store, (address, trouble) =>
+        announce({ kind: 'remoteTrouble', address, trouble }),
+      );
     this.ledger = new Ledger(settings.build, this.store);
     this.passed = new PassedItems(this.store);
     const machine = new Machine();
+    this.claims = new ProofClaims(machine, settings.claimTimeoutMs);
     this.intents = new Intents({
       // Release 0.1.0 leaves its records among the claims.
       folders: settings.records === machine.folder ? [settings.records] : [settings.records, machine.folder],
@@ -123,6 +134,8 @@ export class Services {
   }
 
   async close(): Promise<void> {
+    this.claims.close();
+    this.remote?.close();
     await Promise.all([
       this.supervisor.close(),
       this.make.close(),

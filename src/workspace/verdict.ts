@@ -12,7 +12,12 @@ export function succeeded(outcome: Outcome): boolean {
     case 'statementRefused':
     case 'queryRefused':
     case 'refactoringRefused':
+    case 'notClaimed':
+    case 'notMerged':
       return false;
+    // A broken proof can be claimed.
+    case 'claimed':
+      return true;
     // Cases that were broken before do not make an edit a failure.
     case 'edited':
       return outcome.stated && outcome.refused === undefined;

@@ -8,6 +8,7 @@ import type { Edit } from '../files/journal.js';
 import { Fault, isFault } from '../messages/fault.js';
 import { listing, mayBeListed } from '../project/file-list.js';
 import type { Call } from './call.js';
+import { claimedAmong } from './claims.js';
 import { noteImporters } from './dependents.js';
 import { glimpse, seeChange } from './seen.js';
 
@@ -42,10 +43,11 @@ export async function write(
   wanted: readonly Change[],
   {
     insertion,
+    onUndone,
     journalled = true,
     mayBreak,
     isComposed,
-  }: Pick<Edit, 'insertion'> & { journalled?: boolean; mayBreak?: boolean; isComposed?: boolean },
+  }: Pick<Edit, 'insertion' | 'onUndone'> & { journalled?: boolean; mayBreak?: boolean; isComposed?: boolean },
 ): Promise<void> {
   const { snapshot, services, caller } = call;
   const named = wanted
@@ -55,12 +57,13 @@ export async function write(
   const together = call.together ?? (changes.length > 1 ? [] : undefined);
   for (const { path, before } of changes) if (before === undefined) snapshot.willCreate(path);
   for (const { file } of changes) glimpse(call, file);
+  const claimed = await claimedAmong(call, changes);
   const onWritten = (folders: string[]): void => {
     together?.push(...changes);
     for (const change of changes) {
       const { path, before, after } = change;
       if (journalled && !caller.client.isShared)
-        services.journal.record(caller.client.id, path, { before, after, insertion, together, folders });
+        services.journal.record(caller.client.id, path, { before, after, insertion, together, folders, onUndone });
       call.changes.push(change);
       if (isComposed) call.unanswered.push(change);
       else seeChange(call, change);
@@ -73,6 +76,7 @@ export async function write(
       call.changes.push(...changes.filter(({ path }) => reason.files.includes(path)));
     throw error;
   });
+  call.notices.push(...claimed);
   // A file may have become an importer in the instant before the write, since its author needs none of the locks.
   const gated = call.basis?.files && new Set([...call.basis.files, ...changes.map(({ path }) => path)]);
   call.basis = undefined;

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { project } from '../support/project';
 
-const CHANGING = ['rename_symbol', 'move_declaration', 'extract_lemma', 'repair_proofs'];
+const CHANGING = ['rename_symbol', 'move_declaration', 'extract_lemma', 'repair_proofs', 'merge_branch'];
 const EDITING = [
   ...'insert_tactic close_admits edit_file add_lemma delete_lemma delete_step reset_proof undo_step'.split(' '),
   ...CHANGING,
@@ -18,7 +18,7 @@ const size = (tools) =>
 describe('the list of tools', () => {
   test('comes before anything starts, even with no Rocq', async () => {
     const server = await project({ 'A.v': '' }, { env: { PATH: '' }, flags: ['--log-file', 'log'] });
-    expect(server.tools).toHaveLength(37);
+    expect(server.tools).toHaveLength(39);
     // The log is the first thing that the core opens.
     expect(existsSync(server.path('log'))).toBe(false);
     expect(await server.call('server_status')).toMatchObject({ status: 'ok', roots: [] });
@@ -36,9 +36,9 @@ describe('the list of tools', () => {
     expect(where('readOnlyHint', true)).toEqual(['outline', 'server_status']);
     const notBuilding = (await project({}, { flags: ['--no-build'] })).tools;
     expect(names(notBuilding.filter(({ annotations }) => !annotations.readOnlyHint)).sort()).toEqual(
-      [...EDITING, 'restart_project'].sort(),
+      [...EDITING, 'restart_project', 'claim_proof'].sort(),
     );
-    expect(where('idempotentHint', false)).toEqual(EDITING);
+    expect(where('idempotentHint', false).sort()).toEqual([...EDITING, 'claim_proof'].sort());
     expect(where('destructiveHint', true)).toEqual(EDITING.filter((name) => name !== 'add_lemma'));
     expect(where('openWorldHint', false)).toEqual(names(tools));
   });
@@ -58,7 +58,7 @@ describe('the list of tools', () => {
 
   test('--read-only offers no tool that edits, and refuses one that is called anyway', async () => {
     const server = await project({ 'A.v': 'Check 0.' }, { flags: ['--read-only'] });
-    expect(server.tools).toHaveLength(37 - EDITING.length);
+    expect(server.tools).toHaveLength(39 - EDITING.length);
     expect(server.client.getInstructions()).toContain('started without: insert_tactic, close_admits, edit_file.');
     for (const tool of EDITING) {
       expect(names(server.tools)).not.toContain(tool);

@@ -565,3 +565,32 @@ test('the steps that stronger automation has left without goals go, wherever the
     );
   expect((await ported(text(stale))).text).toBe(text(() => ''));
 });
+
+test('a binder loses the number that it once got, in a value too', async () => {
+  const text = (binder) =>
+    lines(
+      'Lemma via (P : nat -> Type) : P 0 -> (P 0 -> nat) -> nat. Proof. auto. Qed.',
+      `Lemma a (P : Type) : P -> nat. Proof. intro p. apply via with (${binder} := fun _ => P). exact p. exact (fun _ => 1). Qed.`,
+    );
+  expect((await ported(text('P0'))).text).toBe(text('P'));
+});
+
+test('a hypothesis whose name is taken gets another in its case', async () => {
+  const text = (name) =>
+    lines(
+      'Parameter p q : nat -> Prop. Axiom step : forall n, p n -> q n.',
+      `Lemma a : p 0 -> p 1 -> q 1. Proof. intro. intros ${name}. exact (step 1 ${name}). Qed.`,
+    );
+  expect((await ported(text('H'))).text).toBe(text("H'"));
+});
+
+test('a tactic that is only the dropped `instantiate` does nothing', async ({ skip }) => {
+  skip(isBefore('8.20'), 'this version may still have it');
+  expect((await ported('Tactic Notation "inst" := instantiate.\n')).text).toBe('Tactic Notation "inst" := idtac.\n');
+});
+
+test('of two libraries that had a name, one that nothing has imported does not count', async ({ skip }) => {
+  skip(isBefore('8.19'), 'this version still has Even');
+  const text = (name) => lines('Require Import Arith.', `Definition p n : Prop := ${name} n.`);
+  expect((await ported(text('even'))).text).toBe(text('Nat.Even_alt'));
+});

@@ -35,11 +35,15 @@ export function make(folder) {
   return outside('make', [], folder);
 }
 
+const GIT_SETTINGS = ['user.name=Test', 'user.email=test@example.com', 'commit.gpgsign=false'];
+
+export const git = (folder, ...words) =>
+  outside('git', [...GIT_SETTINGS.flatMap((setting) => ['-c', setting]), ...words], folder);
+
 export function commit(folder) {
-  outside('git', ['init', '-q'], folder);
-  outside('git', ['add', '-A'], folder);
-  const settings = ['user.name=Test', 'user.email=test@example.com', 'commit.gpgsign=false'];
-  outside('git', [...settings.flatMap((setting) => ['-c', setting]), 'commit', '-qm', 'Save'], folder);
+  git(folder, 'init', '-q');
+  git(folder, 'add', '-A');
+  git(folder, 'commit', '-qm', 'Save');
 }
 
 export const within = ({ root }, files) => files.map((file) => relative(root, file));

@@ -174,7 +174,7 @@ export class Porting {
       );
       for (const { edit, error } of left ? round : []) {
         const now = left?.find(({ line }) => line === edit.sentence.line)?.text;
-        const isNextError = !!now && now !== error && !!lostNameIn(now);
+        const isNextError = !!now && now !== error && (!!lostNameIn(now) || isKind(now, 'unknownBinder'));
         if (!now || isNextError) kept.set(edit.start, edit);
       }
       if (kept.size > 0) break;

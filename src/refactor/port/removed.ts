@@ -6,6 +6,7 @@ import { lastPart } from '../../syntax/sentence.js';
 export interface Removed {
   /** Matches the paths of its own project's declarations. */
   family: RegExp;
+  library?: string;
   /** The name that it last abbreviated, as its library spelt that. */
   same?: string;
   /** What its deprecation recommended, which may say something else. */
@@ -49,9 +50,9 @@ export async function removedAs(name: string): Promise<Removed[]> {
   return (['Coq', 'mathcomp'] as const).flatMap((project) =>
     Object.entries(table[project].names)
       .filter(([path]) => abbreviates(name, path) || abbreviates(path, name))
-      .map(([, words]) => {
+      .map(([path, words]) => {
         const [same, ...noted] = words.split(' ');
-        return { family: FAMILIES[project], same: same || undefined, noted };
+        return { family: FAMILIES[project], library: path.split('.', 1).join(), same: same || undefined, noted };
       }),
   );
 }

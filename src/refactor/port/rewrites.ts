@@ -1,12 +1,12 @@
 // Today's forms of the sentences that a version of Rocq has dropped or deprecated. Each is only a proposal.
 
 import type { Item } from '../../syntax/document.js';
-import { shortNamesOf } from '../../syntax/effects.js';
-import { isKind } from '../../syntax/errors.js';
+import { shortNamesOf, speltIn } from '../../syntax/effects.js';
+import { isKind, nameIn } from '../../syntax/errors.js';
 import { commentsIn } from '../../syntax/layout.js';
 import type { Reason } from '../../messages/remarks.js';
 import { withEveryHint } from '../../syntax/tactics.js';
-import type { Sentence } from '../../syntax/sentence.js';
+import { identifiers, type Sentence } from '../../syntax/sentence.js';
 
 const MOST_SKIPPED = 4;
 const REGISTERS = /^(?:Hint|Instance|Existing|Typeclasses|Obligation|Remove)$/;
@@ -16,6 +16,7 @@ const TACTICS: readonly [RegExp, string][] = [
   [/\bappcontext\b/g, 'context'],
   [/\b(?:elimtype|casetype) False\b/g, 'exfalso'],
   [/\binstantiate *; *|; *instantiate\b(?! *\()/g, ''],
+  [/\binstantiate\b(?=\s*(?:[.|\])]|end\b))/g, 'idtac'],
   [/\bcutrewrite ?(?=\()/g, 'cutrewrite -> '],
   [/\bcutrewrite (<-|->) ?\((.*)\)(?= *[.;])/gs, 'enough ($2) as $1'],
   [/^Save(?= *\.$)/g, 'Qed'],
@@ -81,6 +82,7 @@ export function rewritesOf(sentence: Sentence, message: Reason, item: Item, next
     isKind(message, 'outsideSection') &&
       keyword in OUTSIDE_SECTION &&
       text.replace(keyword, `Local ${OUTSIDE_SECTION[keyword]}`),
+    withoutSuffix(sentence, message, item),
     isKind(message, 'trailingImplicit') && withTrailingMaximal(text),
     isKind(message, 'oldSubclassField') && withGlobalSubclasses(text),
     // An inductive type would get other eliminators, whereas a record has none.
@@ -95,6 +97,16 @@ export function rewritesOf(sentence: Sentence, message: Reason, item: Item, next
     isKind(message, 'oldStandardLibrary') && keyword === 'Require' && `From Stdlib ${text}`,
   ];
   return [...new Set(all)].filter((each): each is string => !!each && each !== text);
+}
+
+/** Before Coq 8.15, a lemma's binder `P` had to be given as `P0` where the goal had a `P` too. */
+function withoutSuffix({ text }: Sentence, message: Reason, { sentences, blocks }: Item): string | false {
+  const gone = nameIn(message, 'unknownBinder') ?? '';
+  const plain = gone.replace(/\d+$/, '');
+  const given = (name: string): RegExp => new RegExp(`(?<=\\(\\s*)${name}(?=\\s*:=)`, 'g');
+  const mayClash = blocks.some(({ hasVariables }) => hasVariables) || speltIn(sentences).has(plain);
+  const isOffered = identifiers(nameIn(message, 'binderNames') ?? '').includes(plain);
+  return plain !== gone && mayClash && isOffered && !given(plain).test(text) && text.replace(given(gone), plain);
 }
 
 /** Rocq has always inserted the implicit arguments at the end as soon as the others were given. */

@@ -31,6 +31,8 @@ export interface Known {
   gone: ReadonlySet<string>;
   /** The short names of the imported declarations that fail, and so need no successor. */
   missing?: ReadonlySet<string>;
+  /** The short names of the project's declarations that are known to have gone to another file. */
+  moved?: ReadonlySet<string>;
   former?: FormerBuild;
 }
 
@@ -60,7 +62,9 @@ export async function successorsOf(
   const isDeprecated = isKind(message, 'deprecatedName');
   const asFormerly = known.former && !isDeprecated && (await asIn(known.former, draft, name, item));
   if (asFormerly) return asFormerly;
-  const removed = isDeprecated ? [await deprecatedAs(draft, name, item, message)] : await removedAs(name);
+  const removed = isDeprecated
+    ? [await deprecatedAs(draft, name, item, message)]
+    : await inSight(draft, await removedAs(name));
   if (!removed[0] || (!isDeprecated && (await draft.isOffered(name)))) return { likely: [] };
   const paths = new Map<string, string>();
   const usable = async (successor: string, { family }: Removed, depth = 0): Promise<string[]> => {
@@ -110,6 +114,14 @@ async function asGiven(draft: Draft, given: string, item: Item, isOwn: boolean):
   const [own, other] = located.filter(({ path }) => !Object.values(FAMILIES).some((family) => family.test(path)));
   if (other ?? (own && visible && own !== visible && !isOwn)) return { likely: [], isAmbiguous: true };
   return { exact: given, path: (own ?? visible)?.path, likely: [] };
+}
+
+/** No other library exported `NPeano`, so its names count beside their namesakes only if some file asks for it. */
+async function inSight({ build: { graph }, unit }: Draft, all: Removed[]): Promise<Removed[]> {
+  const { order } = all[1] ? await graph.closure([unit]) : { order: [] };
+  const asked = new Set(order.flatMap(({ file }) => graph.source(file).imports.map(({ name }) => lastPart(name))));
+  const possible = all.filter(({ library }) => library !== 'NPeano' || asked.has(library));
+  return possible[0] ? possible : all;
 }
 
 /** What it abbreviated under the former toolchain, or else a lemma that has the very statement which it had. */

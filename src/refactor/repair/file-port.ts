@@ -23,7 +23,7 @@ export class FilePort {
     renamed: () => [string, string[]][],
     isStopped: () => boolean,
   ) {
-    this.#imports = new MissingImports(draft, gateFor, () => new Map([...renamed(), ...this.likely]), known.missing);
+    this.#imports = new MissingImports(draft, gateFor, () => new Map([...renamed(), ...this.likely]), known);
     this.#porting = new Porting(draft, known, () => this.#imports.add(), isStopped);
   }
 

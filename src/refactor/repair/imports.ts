@@ -16,6 +16,7 @@ import type { Bytes } from '../../syntax/source.js';
 import { requireLike } from '../import-form.js';
 import { importAtTop } from '../move/requires.js';
 import type { Draft } from '../port/draft.js';
+import type { Known } from '../port/successors.js';
 
 /** Each with the tactics that use its hints. */
 const HINT_LIBRARIES: readonly [string, RegExp][] = [
@@ -33,8 +34,7 @@ export class MissingImports {
     private readonly gateFor: (text: Bytes) => Gate,
     /** By each name that has gone, what it may have become. */
     private readonly renamed: () => ReadonlyMap<string, readonly string[]>,
-    /** Those that an import would declare, if it were mended. */
-    private readonly missing?: ReadonlySet<string>,
+    private readonly known: Pick<Known, 'missing' | 'moved'>,
   ) {}
 
   /** An import is kept if Rocq then knows the name, no more fails, and no statement means anything else. */
@@ -47,8 +47,10 @@ export class MissingImports {
     for (const name of new Set(unknownIn(broken))) {
       if (this.#tried.has(name) || !unknownIn(broken).includes(name) || renamed.get(lastPart(name))?.[0]) continue;
       this.#tried.add(name);
-      if (this.missing?.has(lastPart(name))) continue;
-      const providers = (await providersOf(draft.build.graph, draft.unit, name)).filter((each) => each.name === name);
+      if (this.known.missing?.has(lastPart(name))) continue;
+      const mayBeLocal = !this.known.moved?.has(name);
+      const offers = await providersOf(draft.build.graph, draft.unit, name, { mayBeLocal });
+      const providers = offers.filter((each) => each.name === name && (mayBeLocal || each.isOwn));
       // Any lemma of that name will do in a proof. A value must get the one that it had, so there must be no choice.
       const hasChoice = !!providers[1] || renamed.has(lastPart(name));
       for (const { library } of hasChoice && isInValue(draft.document, name) ? [] : providers) {

@@ -43,6 +43,7 @@ type Request = Omit<Operations['repair'], keyof Slicing | 'missing' | 'sources' 
 
 export interface PortRequest {
   renames: ReadonlyMap<string, string>;
+  moved?: Known['moved'];
   warnings: boolean;
   /** The toolchain that the project comes from, and one that it must go on working with. */
   from?: Toolchain;
@@ -78,6 +79,7 @@ export class Repairs {
     const gone = new Set(request.renamed.map(([name]) => name));
     this.#known = {
       renames: port.renames,
+      moved: port.moved,
       certain: new Map(request.certain),
       gone,
       former: port.from && new FormerBuild(gate, port.from),

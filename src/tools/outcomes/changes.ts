@@ -4,7 +4,7 @@ import { isError, type Location } from '../../messages/findings.js';
 import { weakens } from '../../messages/review.js';
 import type { Fields, Presenters } from '../fields.js';
 import { counted, joined } from '../wording/phrases.js';
-import { explain } from '../wording/problems.js';
+import { withWords } from './entries.js';
 
 export const CHANGES: Presenters<'renamed' | 'moved' | 'refactoringRefused' | 'reviewed' | 'repaired' | 'profiled'> = {
   renamed: ({ path, name, uses, approximate, changed = [] }) =>
@@ -23,7 +23,7 @@ export const CHANGES: Presenters<'renamed' | 'moved' | 'refactoringRefused' | 'r
       count > 0 ? `${counted(count, 'finding')} ${count === 1 ? 'weakens' : 'weaken'}` : 'Nothing weakens';
     return {
       summary: `${verdict} what was known at ${since.slice(0, 10)}. The change reaches ${counted(files, 'file')}, with ${counted(compared, 'declaration')}.`,
-      findings: findings.map(({ after, ...finding }) => ({ ...finding, after: after && explain(after) })),
+      findings: withWords(findings),
     };
   },
   repaired({ repaired, substituted = [], deprecations, proofs, blocked, notReached, diagnostics = [] }) {

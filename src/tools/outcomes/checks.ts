@@ -4,6 +4,7 @@ import { isError } from '../../messages/findings.js';
 import type { Presenters } from '../fields.js';
 import { counted, joined } from '../wording/phrases.js';
 import { explain } from '../wording/problems.js';
+import { withHolders } from './entries.js';
 import { withLeftovers } from './leftovers.js';
 
 export const CHECKS: Presenters<
@@ -23,10 +24,13 @@ export const CHECKS: Presenters<
     ];
     return { ...withLeftovers(`${joined([errors, ...rest], '; ')}.`, { checksOff }), proofs };
   },
-  blocked: ({ culprit }) => ({
-    summary: culprit
-      ? `Nothing was checked: the dependency ${culprit} does not build. If only proofs in it are broken, edit_file and the proving tools go on with past_broken: true.`
-      : 'An import of this file cannot be served.',
+  blocked: ({ culprit, diagnostics: [first] = [] }) => ({
+    summary:
+      typeof first?.message === 'object' && first.message.kind === 'conflictMarkers'
+        ? `Nothing was checked: ${first.file} has git's conflict markers.`
+        : culprit
+          ? `Nothing was checked: the dependency ${culprit} does not build. If only proofs in it are broken, edit_file and the proving tools go on with past_broken: true.`
+          : 'An import of this file cannot be served.',
     blocked_by: culprit,
   }),
   removed: ({ file }) => ({ summary: `${file} is removed.` }),
@@ -40,7 +44,7 @@ export const CHECKS: Presenters<
     const fields = withLeftovers(counts, left);
     const caveat =
       !ran && 'No proof was run; list_admits with `goals: true` also finds broken proofs and unstarted obligations.';
-    return { ...fields, summary: joined([fields.summary, caveat]), proofs, axioms };
+    return { ...fields, summary: joined([fields.summary, caveat]), proofs: withHolders(proofs), axioms };
   },
   built({ files, built, restored, blocked, leftOut, proofs, affected, diagnostics = [], stopped }) {
     const parts = [

@@ -12,6 +12,7 @@ import { CHANGES } from './changes.js';
 import { CHECKS } from './checks.js';
 import { PROOFS } from './proofs.js';
 import { QUERIES } from './queries.js';
+import { TEAM } from './team.js';
 import { VERIFICATION } from './verification.js';
 
 /** These are steps of other outcomes, and no tool ends in one. */
@@ -32,6 +33,7 @@ const PRESENTERS: Presenters = {
   ...CHECKS,
   ...VERIFICATION,
   ...CHANGES,
+  ...TEAM,
 };
 
 const STOPPED = { cancel: 'The job was cancelled.', budget: 'The budget ran out.' };

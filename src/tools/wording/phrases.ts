@@ -1,6 +1,6 @@
 // What sentences are put together from.
 
-import type { Counterexample } from '../../messages/findings.js';
+import type { Counterexample, Holder } from '../../messages/findings.js';
 import type { Tagged } from '../../messages/remarks.js';
 
 const MOST_NAMED = 8;
@@ -36,4 +36,8 @@ export function assignments(values: Record<string, string>): string {
   return Object.entries(values)
     .map(([name, value]) => `${name} := ${value}`)
     .join(', ');
+}
+
+export function holderName({ pid, client, folder, isCaller }: Holder): string {
+  return isCaller ? 'you' : `${client > 1 ? `client ${client} of ` : ''}server ${pid} in ${folder}`;
 }

@@ -10,6 +10,7 @@ const INSTALL =
 const FLAWS: Cases<Flaws> = {
   unclosed: ({ mark }) => `a ${mark} is never closed`,
   strayParenthesis: () => 'a parenthesis closes nothing',
+  conflictMarkers: () => "it has git's conflict markers, so a merge of it is not finished",
   notText: () => 'it is not UTF-8 text (UTF-16, perhaps)',
   unknownOption: ({ flag }) => `unknown option ${flag} (a compiler flag is written "-arg ${flag}")`,
   valuesMissing: ({ flag, count }) => `${flag} needs ${count === 1 ? 'a value' : 'two values'}`,
@@ -34,6 +35,14 @@ const UNSAFE = {
   option: 'may make a build run a program, or read or write other files',
   word: 'is no flag: `-arg` splits its value at spaces, unless that has single quotes inside its double ones',
   file: 'is neither a .v file nor a folder',
+};
+
+const ONLY_GIT_MERGES = {
+  link: 'is a symbolic link',
+  submodule: 'is a submodule',
+  outside: 'is not a path inside the working tree',
+  buildFile:
+    'decides how the project is built, and make and dune read only the disk, so the result cannot be checked beforehand',
 };
 
 const IN_PLACE_OF_TACTIC = {
@@ -379,6 +388,17 @@ const PROBLEMS: Cases<Problems> = {
     `${path} has reached the limit of ${limit} waiting calls. Call again when some have been answered.`,
   stopped: () => 'The prover was stopped during the call. Call again.',
   replayFailed: ({ message }) => `A sentence that ran before now fails: ${message}`,
+  conflictMarkers: () =>
+    "This is one of git's conflict markers, so a merge of the file is not finished. Keep the text that you want and delete the markers, or abort the merge and use merge_branch.",
+  cannotClaim: ({ path }) =>
+    `Other servers would not see a claim, because ${path} is not a folder that only you can write. Name one in ROCQ_QUARRY_SHARED.`,
+  claimNeedsSession: () => 'This connection has no session, so the server cannot tell who would hold a claim.',
+  gitBusy: ({ operation }) => `git is in the middle of ${operation}. Commit or abort that first.`,
+  noCommonHistory: ({ name }) => `${name} and HEAD have no commit in common.`,
+  uncommitted: ({ files, areStaged }) =>
+    `The merge would ${areStaged ? 'take in the staged changes to' : 'overwrite the uncommitted work in'} ${listed(files)}. Commit that first.`,
+  onlyGitMerges: ({ path, is }) =>
+    `The branch changes ${path}, which ${ONLY_GIT_MERGES[is]}. Use \`git merge\`, for which \`rocq-quarry merge-driver --install\` merges sources by declaration, and then check_project.`,
   proverDiedTwice: (death) => `The prover died twice, the second time on ${running(death)}. ${death.cause}`,
   workerDiedTwice: ({ path, cause }) => `The worker for ${path} died twice on this call. ${explain(cause)}`,
   keepsCrashing: ({ path, retryInMs, cause }) =>

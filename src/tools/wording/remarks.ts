@@ -1,8 +1,18 @@
 // The sentence for each hint, notice and report of progress.
 
-import type { Activities, Hint, Hints, Notice, Notices, PlacedError, Progress, Typed } from '../../messages/remarks.js';
+import type {
+  Activities,
+  Hint,
+  Hints,
+  Notice,
+  Notices,
+  PlacedError,
+  Progress,
+  RemoteTrouble,
+  Typed,
+} from '../../messages/remarks.js';
 import { requireSentence } from '../../syntax/imports.js';
-import { apply, type Cases, counted, joined, listed } from './phrases.js';
+import { apply, type Cases, counted, holderName, joined, listed } from './phrases.js';
 import { explain, fetchSubmodules } from './problems.js';
 
 const IN_ROCQ: Record<string, string> = {
@@ -29,6 +39,16 @@ const STAGES = {
 
 const placed = ({ file, line, message }: PlacedError): string => `${file}:${line}: ${explain(message).slice(0, 300)}`;
 const typed = ({ name, type }: Typed): string => `\`${name}${type ? ` : ${type}` : ''}\``;
+
+function troubleOf(trouble: RemoteTrouble): string {
+  if (trouble.kind === 'unreachable') return `does not answer (${trouble.cause}), so files are compiled here.`;
+  if (trouble.kind === 'unsigned') return 'has entries that no key of --store-trust has signed. They are not used.';
+  if (trouble.kind === 'damaged') return 'has entries that are altered, or are none of ours. They are not used.';
+  const status = joined([`HTTP ${trouble.status}`, trouble.code]);
+  return trouble.isWrite
+    ? `refuses uploads (${status}), so what is compiled here is not shared.`
+    : `refuses a request (${status}). What it does not give is compiled here.`;
+}
 
 const HINTS: Cases<Hints> = {
   timeout: () =>
@@ -145,6 +165,11 @@ const NOTICES: Cases<Notices> = {
   abortKept: () => 'The proof ends in `Abort.`, which is kept. End the tactic with `Qed.` to close it.',
   replacedUnseen: ({ path, names }) =>
     `${path} was there already, and no longer declares or proves ${listed(names)} as it did.`,
+  editsClaimed: ({ name, holder }) => `${name} is claimed by ${holderName(holder)}. Your edit to it is made.`,
+  remoteTrouble: ({ address, trouble }) => `The remote store ${address} ${troubleOf(trouble)}`,
+  fromRemote: ({ files, signers }) =>
+    `These were compiled elsewhere, and came from a remote store under the signature of ${signers.join(', ')}: ${listed(files)}.`,
+  mergeAbandoned: () => "git's merge is abandoned too.",
   mayBreak: ({ files }) => `This edit may break ${listed(files)}. check_project checks them.`,
   admittedWithoutGoal: ({ name }) =>
     `${name} has no goal left and is still admitted. Send it \`Qed.\` with insert_tactic, which says why if Rocq refuses.`,
@@ -183,6 +208,7 @@ const ACTIVITIES: Cases<Activities> = {
   askingCompiler: ({ reason }) => `Asking coqc, because of ${explain(reason)}`,
   verifying: ({ path }) => `Verifying ${path} with coqc and coqchk`,
   comparing: ({ path }) => `Comparing ${path}`,
+  merging: ({ name }) => `Merging ${name}`,
   repairing: ({ path }) => `Repairing proofs in ${path}`,
   profiling: ({ path }) => `Timing ${path}, and compiling it without each import`,
   closingAdmits: ({ path }) => `Closing admits in ${path}`,

@@ -1,0 +1,58 @@
+// What a merge needs to know of a declaration on one side. Rocq says it, or for git's merge driver the text does.
+
+import { type Declaration, pathIn, type Tables } from '../../declarations/tables.js';
+import type { Side } from '../../messages/merging.js';
+import { isOpaque, isUnfinished } from '../../syntax/document.js';
+import { THEOREMS } from '../../syntax/keywords.js';
+import type { Placed } from './histories.js';
+
+export interface ProofFacts {
+  /** Whether it proves a proposition, so that any other proof would do as well. */
+  isProof: boolean;
+  isFinished: boolean;
+  /** Equal for two that say the same, whatever their variables are called. */
+  meaning?: string;
+}
+
+export interface Facts {
+  about(side: Side, piece: Placed): Promise<ProofFacts>;
+  /** The number of axioms and admitted lemmas beneath it. */
+  assumptionsOf(side: Side, piece: Placed): Promise<number>;
+  /** Whether the one file imports the other on that side, at any remove. */
+  imports(side: Side, file: string, other: string): Promise<boolean>;
+}
+
+export const FROM_TEXT: Facts = {
+  about: (_side, piece) => Promise.resolve(fromText(piece)),
+  assumptionsOf: () => Promise.resolve(0),
+  imports: () => Promise.resolve(false),
+};
+
+function fromText({ item }: Placed): ProofFacts {
+  if (item?.kind !== 'proof') return { isProof: false, isFinished: true };
+  return { isProof: THEOREMS.has(item.statement.keyword) && isOpaque(item), isFinished: !isUnfinished(item) };
+}
+
+/** Each build has its broken proofs admitted. */
+export function fromRocq(sides: Record<Side, Tables>): Facts {
+  const declarationOf = async (side: Side, { file, name }: Placed): Promise<Declaration | undefined> =>
+    (await sides[side].of(file))?.declarations.find((each) => each.name === name);
+  return {
+    async about(side, piece) {
+      const declaration = await declarationOf(side, piece);
+      if (!declaration) return fromText(piece);
+      const { proof, status, type, within } = declaration;
+      const meaning = JSON.stringify([type.digest, type.universes, type.globals, within.map(pathIn)]);
+      return { isProof: proof, isFinished: status !== 'assumed', meaning };
+    },
+    async assumptionsOf(side, piece) {
+      const declaration = await declarationOf(side, piece);
+      if (!declaration?.origin.assumptions[0]) return 0;
+      return (await sides[side].assumptionsOf([declaration])).get(declaration)?.length ?? Infinity;
+    },
+    async imports(side, file, other) {
+      const { graph } = sides[side].build;
+      return (await graph.closure([await graph.unit(file)])).order.some((unit) => unit.file === other);
+    },
+  };
+}

@@ -1,0 +1,161 @@
+// Hands out an open proof that nobody holds, and that no other worktree has finished.
+
+import type { ClaimedProof, ProofClaim } from '../machine/proof-claims.js';
+import { Fault, unlessLasting } from '../messages/fault.js';
+import type { ProofEntry } from '../messages/findings.js';
+import type { Outcome } from '../messages/outcome.js';
+import { isWithin } from '../process/paths.js';
+import { checkoutOf } from '../project/checkouts.js';
+import { ownSources } from '../project/links.js';
+import { abbreviates, nearest } from '../syntax/names.js';
+import { isName } from '../syntax/sentence.js';
+import { type ListedProof, proofsOf } from '../team/proofs.js';
+import { usersAmong } from '../team/users.js';
+import { Worktrees } from '../team/worktrees.js';
+import { inspect } from './ask.js';
+import { Call, NO_CLIENT } from './call.js';
+import { asClaimed, inForce, isClaimOn } from './claims.js';
+import { gitOf } from './reviewing.js';
+import { builtAmong, unitsUnder } from './survey.js';
+
+interface Wanted {
+  project?: string;
+  file?: string;
+  name?: string;
+}
+
+interface Choice {
+  proof?: ListedProof;
+  claim?: ClaimedProof & { folder: string };
+  held: ProofEntry[];
+  /** For each proof that is passed over, those that other worktrees have in its place. */
+  elsewhere: ListedProof[][];
+}
+
+export async function claimProof(call: Call, wanted: Wanted): Promise<Outcome> {
+  const { client } = call.caller;
+  if (client.isShared) throw new Fault('invalid_argument', { kind: 'claimNeedsSession' });
+  call.followsEdits = true;
+  const candidates = await call.retryOnChange(() => candidatesFor(call, wanted));
+  const [first] = candidates.keys();
+  if (first?.script && !(await isBroken(call, first)))
+    throw new Fault('no_target', { kind: 'alreadyClosed', name: first.name });
+  const take = (broken?: ListedProof): Promise<Choice> =>
+    call.services.claims.take(client.id, call.caller.signal, (claims) =>
+      choose(call, [...candidates.keys()], claims, { isNamed: !!wanted.name, broken }),
+    );
+  let choice = await take();
+  // Only when nothing else is left is Rocq asked whether the proofs that others have ended in `Qed` are right.
+  for (const theirs of choice.proof ? [] : choice.elsewhere)
+    if (!choice.proof && theirs[0] && !theirs[1] && (await unlessLasting(isBroken(call, theirs[0]))))
+      choice = await take(theirs[0]);
+  const { proof, held } = choice;
+  const elsewhere = choice.elsewhere.flatMap((theirs) =>
+    theirs.slice(0, 1).map(({ file, line, name }) => ({ file, line, name })),
+  );
+  if (!proof) return { kind: 'notClaimed', name: wanted.name && first?.name, held, elsewhere };
+
+  const { file, line, name } = proof;
+  let shown: Outcome | undefined;
+  try {
+    shown = await inspect(call, file, { kind: 'focus', place: placeOf(proof) });
+    const users = candidates.get(proof) ?? 0;
+    return shown.kind === 'focused' ? { ...shown, kind: 'claimed', file, line, users, elsewhere } : shown;
+  } finally {
+    if (shown?.kind !== 'focused')
+      call.services.claims.release(client.id, (claim) => claim.file === file && claim.name === name);
+  }
+}
+
+/** With neither a file nor a name, all that the caller holds below the folder. */
+export async function releaseProofs(call: Call, { project, file, name }: Wanted): Promise<Outcome> {
+  const path = file === undefined ? project && (await call.folder(project)) : await call.file(file);
+  const isMeant = (claim: ProofClaim): boolean =>
+    (!path || isWithin(path, claim.file)) && (!name || abbreviates(name, claim.name));
+  return {
+    kind: 'released',
+    names: call.services.claims.release(call.caller.client.id, isMeant).map((claim) => claim.name),
+  };
+}
+
+/** The one that is named, or else the open ones. Each has the number of its users, and those with most come first. */
+async function candidatesFor(call: Call, wanted: Wanted): Promise<Map<ListedProof, number>> {
+  const [graph, { name }] = [call.graph(), wanted];
+  const file = wanted.file === undefined ? undefined : await call.file(wanted.file);
+  if (file) call.read(file);
+  const folder = file && !wanted.project ? graph.root(file).folder : await call.folder(wanted.project);
+  const units = await builtAmong(graph, (await unitsUnder(call, graph, folder)).units);
+  const { order } = await graph.closure(file ? [await graph.unit(file), ...units] : units);
+  const files = file ? [file] : order.flatMap((unit) => (isWithin(folder, unit.file) ? unit.file : []));
+  const all = files.flatMap((each) => proofsOf(call.snapshot, each));
+  const chosen = name === undefined ? all.filter(({ script }) => !script) : [named(all, name, file ?? folder)];
+  const usersOf = await usersAmong(graph, order);
+  const ranked = chosen.map((proof) => [proof, usersOf(proof.file, proof.line)] as const);
+  return new Map(ranked.sort(([, a], [, b]) => b - a));
+}
+
+function named(all: readonly ListedProof[], name: string, path: string): ListedProof {
+  const matching = all.filter((each) => abbreviates(name, each.name));
+  const exact = matching.filter((each) => each.name === name);
+  const found = exact[0] ? exact : matching;
+  const open = found.filter(({ script }) => !script);
+  const [only, ...others] = open[0] ? open : found;
+  const names = all.map((each) => each.name);
+  if (!only) throw new Fault('unknown_name', { kind: 'unknownProof', path, name, nearest: nearest(name, names, 5) });
+  if (others.every((each) => each.file === only.file && each.name === only.name)) return only;
+  const candidates = [only, ...others].map((each) => ({ name: `${each.name} of ${each.file}`, line: each.line }));
+  throw new Fault('ambiguous_name', { kind: 'ambiguousName', name, candidates });
+}
+
+/**
+ * The files are read after the claims, so a proof whose claim has just ended is seen to be finished. The caller gets one
+ * that it holds already only by name.
+ */
+async function choose(
+  call: Call,
+  candidates: readonly ListedProof[],
+  all: readonly ProofClaim[],
+  { isNamed, broken }: { isNamed: boolean; broken?: ListedProof },
+): Promise<Choice> {
+  const snapshot = call.snapshot.renewed();
+  const sourcesUnder = (folder: string): readonly string[] => ownSources(snapshot, folder, call.services.config);
+  const worktrees = new Worktrees(gitOf(call), snapshot, sourcesUnder);
+  const [claims, choice] = [inForce(snapshot, all), { held: [], elsewhere: [] } as Choice];
+  for (const candidate of candidates) {
+    const { file, name, line, script } = candidate;
+    const proof = proofsOf(snapshot, file).find(
+      (each) => each.name === name && each.script === script && (isNameOf(name) || each.line === line),
+    );
+    if (!proof) continue;
+    const holder = claims.find((claim) => isClaimOn(snapshot, claim, proof))?.holder;
+    if (holder?.isCaller && isNamed) return { ...choice, proof: candidate };
+    if (holder) {
+      choice.held.push({ file, line, name, claimedBy: holder });
+      continue;
+    }
+    const theirs = (await worktrees.finished(proof)).filter(
+      (each) => each.file !== broken?.file || each.script !== broken.script,
+    );
+    const { top, repository } = checkoutOf(snapshot, file);
+    const folder = repository ? top : call.services.access.workspaceRoot;
+    if (!theirs[0]) return { ...choice, proof: candidate, claim: { ...asClaimed(snapshot, proof), folder } };
+    choice.elsewhere.push(theirs);
+  }
+  return choice;
+}
+
+/** In a call of its own, since the client has not been shown that file. */
+async function isBroken({ services, caller }: Call, proof: ListedProof): Promise<boolean> {
+  const call = new Call(services, { ...caller, client: NO_CLIENT }, { pastBroken: true });
+  const shown = await inspect(call, proof.file, { kind: 'focus', place: placeOf(proof) });
+  return shown.kind === 'focused' && !shown.closedBy;
+}
+
+function placeOf({ name, line }: ListedProof): { name?: string; line?: number } {
+  return isNameOf(name) ? { name } : { line };
+}
+
+/** The title of a `Goal` or of an obligation is none. */
+function isNameOf(title: string): boolean {
+  return title.split('.').every(isName);
+}

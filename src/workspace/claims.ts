@@ -1,0 +1,72 @@
+// Keeps the claims on proofs in step with the files, and says who holds which.
+
+import { join, relative } from 'node:path';
+import type { Change } from '../files/change.js';
+import { digestOf } from '../files/disk.js';
+import type { Snapshot } from '../files/snapshot.js';
+import type { ClaimedProof, ProofClaim } from '../machine/proof-claims.js';
+import type { Holder } from '../messages/findings.js';
+import type { Notice } from '../messages/remarks.js';
+import { checkoutOf } from '../project/checkouts.js';
+import { Document, endOf } from '../syntax/document.js';
+import { titleOf } from '../syntax/names.js';
+import { encode } from '../syntax/source.js';
+import { type ListedProof, proofsOf } from '../team/proofs.js';
+import type { Call } from './call.js';
+
+export function asClaimed(snapshot: Snapshot, { file, name, statement, script }: ListedProof): ClaimedProof {
+  return { repository: checkoutOf(snapshot, file).repository, file, name, statement: digestOf(statement), script };
+}
+
+/** Whether a claim made in any worktree is on this proof, which may have been renamed or moved on either side. */
+export function isClaimOn(snapshot: Snapshot, claim: ProofClaim, proof: ListedProof): boolean {
+  const { top, repository } = checkoutOf(snapshot, proof.file);
+  if (claim.repository !== repository) return false;
+  const file = join(top, relative(checkoutOf(snapshot, claim.file).top, claim.file));
+  if (file === proof.file && claim.name === proof.name) return true;
+  if ((file !== proof.file && claim.name !== proof.name) || claim.statement !== digestOf(proof.statement)) return false;
+  return !proofsOf(snapshot, file).some(({ name }) => name === claim.name);
+}
+
+/** Its holder's file has a finished script that it did not have at the time. */
+function isFinished(snapshot: Snapshot, claim: ProofClaim): boolean {
+  const proofs = proofsOf(snapshot, claim.file).filter((proof) => isClaimOn(snapshot, claim, proof));
+  return !!proofs[0] && proofs.every(({ script }) => script && script !== claim.script);
+}
+
+export function inForce(snapshot: Snapshot, claims: readonly ProofClaim[]): ProofClaim[] {
+  return claims.filter((claim) => !isFinished(snapshot, claim));
+}
+
+/** Before and after each call, since any call shows that its client is at work. */
+export function renewClaims({ services, caller, snapshot }: Call): void {
+  let now: Snapshot | undefined;
+  services.claims.renew(caller.client.id, (claim) => isFinished((now ??= snapshot.renewed()), claim));
+}
+
+export async function holdersOf(call: Call): Promise<(file: string, name: string) => Holder | undefined> {
+  const snapshot = call.snapshot.unrecorded();
+  const claims = inForce(snapshot, await call.services.claims.all(call.caller.client.id));
+  return (file, name) => {
+    const proof = claims[0] && proofsOf(snapshot, file).find((each) => each.name === name);
+    return proof && claims.find((claim) => isClaimOn(snapshot, claim, proof))?.holder;
+  };
+}
+
+/** To be called before the changes are written. A claim is advice, so they are written all the same. */
+export async function claimedAmong(call: Call, changes: readonly (Change & { file: string })[]): Promise<Notice[]> {
+  const notices: Notice[] = [];
+  const snapshot = call.snapshot.unrecorded();
+  const all = await call.services.claims.all(call.caller.client.id);
+  const others = inForce(snapshot, all).filter(({ holder }) => !holder.isCaller);
+  for (const { file, before, after } of others[0] ? changes.filter((each) => each.file.endsWith('.v')) : [])
+    for (const proof of proofsOf(snapshot, file)) {
+      const holder = others.find((claim) => isClaimOn(snapshot, claim, proof))?.holder;
+      const textIn = (bytes = encode('')): string =>
+        new Document(bytes).proofs
+          .flatMap((each) => (titleOf(each) === proof.name ? bytes.slice(each.statement.start, endOf(each)) : []))
+          .join();
+      if (holder && textIn(before) !== textIn(after)) notices.push({ kind: 'editsClaimed', name: proof.name, holder });
+    }
+  return notices;
+}

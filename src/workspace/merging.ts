@@ -1,0 +1,98 @@
+// Merges a git branch into the working tree, and leaves the commit to the caller.
+
+import type { Graph } from '../build/graph.js';
+import type { Gate } from '../compare/gate.js';
+import { Fault, keepsChanging } from '../messages/fault.js';
+import { type Diagnostic, errorAt } from '../messages/findings.js';
+import type { Outcome } from '../messages/outcome.js';
+import type { Notice } from '../messages/remarks.js';
+import { BranchMerge } from '../refactor/merge/merge.js';
+import type { Refactoring } from '../refactor/planning.js';
+import { Branches } from '../team/branches.js';
+import { readIncoming } from '../team/incoming.js';
+import type { Call } from './call.js';
+import { withGate } from './overlays.js';
+import { contesting, shown } from './refactoring.js';
+import { gitOf } from './reviewing.js';
+import { builtAmong, filesUnder } from './survey.js';
+import { write } from './writing.js';
+
+export async function mergeBranch(
+  call: Call,
+  project: string | undefined,
+  branch: string,
+  dryRun: boolean,
+): Promise<Outcome> {
+  const folder = await call.folder(project);
+  call.isReport = true;
+  call.caller.progress({ kind: 'merging', name: branch });
+  return contesting(call, dryRun, async (reached) => {
+    const { snapshot, services } = call;
+    const branches = await Branches.of(gitOf(call), folder, branch);
+    if (!branches) return { kind: 'merged', branch, decisions: [], dryRun };
+    const { tracked, edited, staged } = await branches.status();
+    if (staged.size > 0) throw new Fault('edit_conflict', { kind: 'uncommitted', files: [...staged], areStaged: true });
+    const requireCommitted = (paths: readonly string[]): void => {
+      const files = paths.filter((path) => edited.has(path) || tracked.has(path) !== !!snapshot.kind(path));
+      if (files[0]) throw new Fault('edit_conflict', { kind: 'uncommitted', files });
+      for (const path of paths) services.access.requireAllowed(snapshot, path);
+    };
+    const hasSources = (each: string): boolean => !!filesUnder(call, each, snapshot.unrecorded())[0];
+    const { executable, ...read } = await readIncoming(branches, { snapshot, edited, hasSources });
+    const theirs = read.sources.filter(({ base, ours, theirs }) =>
+      [base, ours].every((each) => each?.path !== theirs?.path || each?.bytes !== theirs?.bytes),
+    );
+    requireCommitted([...theirs.map(({ path }) => path), ...read.others.merged.keys(), ...executable.keys()]);
+
+    const plan = async (gate: Gate): Promise<Refactoring> => {
+      const incoming = { ...read, branch, builtAmong: builtIn.bind(undefined, call), progress: call.caller.progress };
+      const planned = await new BranchMerge(gate, incoming).plan();
+      const gone = listedButGone(call, gate.build.graph, planned);
+      return gone[0]
+        ? { outcome: { kind: 'notMerged', branch, conflicts: [], diagnostics: gone }, changes: [] }
+        : planned;
+    };
+    const present = read.sources.flatMap(({ ours }) => (ours && snapshot.kind(ours.path) ? ours.path : []));
+    const { outcome, changes } = await withGate(call, present, plan, reached);
+    const paths = changes.map(({ path }) => path);
+    requireCommitted(paths);
+    if (dryRun || outcome.kind !== 'merged') return shown(outcome, changes, dryRun);
+
+    if (!(await branches.isCurrent())) throw keepsChanging(branches.top);
+    // Once the files are written, even a call that is cancelled must tell git.
+    const git = gitOf(call, new AbortController().signal);
+    const onUndone = async (): Promise<Notice[]> =>
+      (await branches.abandon(git, paths, executable)) ? [{ kind: 'mergeAbandoned' }] : [];
+    await write(call, changes, { isComposed: true, onUndone });
+    await branches.begin(git, paths, executable);
+    return shown(outcome, changes, false);
+  });
+}
+
+/** make cannot say whether it would build a file that is not saved yet, so that counts unless a list leaves it out. */
+async function builtIn(call: Call, graph: Graph, files: readonly string[]): Promise<string[]> {
+  const units = await Promise.all(files.map((file) => graph.unit(file)));
+  const built = await builtAmong(graph, units);
+  const isNamed = (file: string): boolean | undefined => {
+    const listed = graph.root(file).projectFile?.listed;
+    return listed?.[0] ? listed.includes(file) : undefined;
+  };
+  return units
+    .filter((unit) => built.includes(unit) || (isNamed(unit.file) ?? (unit.plan && !call.snapshot.kind(unit.file))))
+    .map(({ file }) => file);
+}
+
+/** One side may list a source that the other has removed. */
+function listedButGone(call: Call, disk: Graph, { changes }: Refactoring): Diagnostic[] {
+  const graph = disk.with(new Map(changes.map(({ path, after }) => [path, after])));
+  const lists = new Set(changes.flatMap(({ path }) => graph.readableRoot(path)?.projectFile ?? []));
+  const isNewlyGone = (list: string, file: string): boolean =>
+    file.endsWith('.v') &&
+    !graph.snapshot.kind(file) &&
+    (!!call.snapshot.kind(file) || !disk.readableRoot(list)?.projectFile?.listed.includes(file));
+  return [...lists].flatMap(({ path, listed }) =>
+    listed
+      .filter((file) => isNewlyGone(path, file))
+      .map((file) => errorAt(path, 1, { kind: 'listedButMissing', path: file })),
+  );
+}

@@ -1,0 +1,130 @@
+// `rocq-quarry report`, in a real browser and as Markdown.
+import { expect, onTestFinished, test } from 'vitest';
+import { findChromium, openPage } from '../../scripts/lib/browser.mjs';
+import { SERVER } from '../../scripts/lib/client.mjs';
+import { machineOf } from '../../scripts/lib/isolation.mjs';
+import { run } from '../../scripts/lib/provers.mjs';
+import { commit, outside } from '../support/builds';
+import { lines, project, prover, tree } from '../support/project';
+
+const HOSTILE = '</script><img src=x onerror=alert(1)> `` | x';
+const library = (bound) =>
+  lines(
+    'Require Import String.',
+    'Axiom oracle : 0 = 0.',
+    'Lemma sound : 0 = 0. Proof. exact oracle. Qed.',
+    `Lemma open n : n <= n + ${bound}. Admitted.`,
+    'Lemma fails : 1 = 1. Proof. exact I. Qed.',
+    `Lemma odd : "${HOSTILE}"%string = ""%string. Admitted.`,
+    '#[export] Hint Resolve open : core.',
+  );
+const FILES = {
+  _CoqProject: '-Q . P\n',
+  'A.v': library(1),
+  'B.v': lines(
+    'Require Import P.A.',
+    'Lemma step : exists k, 5 <= 5 + k. Proof. eexists. eapply open. Qed.',
+    'Theorem main : 0 = 0. Proof. destruct step. exact sound. Qed.',
+    'Theorem clean : 0 = 0. Proof. exact sound. Qed.',
+    'Theorem shaky : 1 = 1. Proof. exact fails. Qed.',
+  ),
+};
+
+function argumentsFor({ root }, words) {
+  const variables = Object.entries(machineOf(root)).flatMap(([name, value]) => (value ? `${name}=${value}` : []));
+  return [...variables, process.execPath, SERVER, 'report', ...words];
+}
+
+const report = (folder, ...words) => outside('env', argumentsFor(folder, words), folder.root);
+
+async function opened(folder, skip, words = [], options = {}) {
+  skip(!findChromium(), 'Chromium is not installed');
+  report(folder, '--output', 'out/report.html', ...words);
+  const { close, ...rest } = await openPage(folder.path('out/report.html'), options);
+  onTestFinished(close);
+  return {
+    ...rest,
+    boxes: () => rest.page.locator('.box').evaluateAll((all) => all.map((each) => each.ariaLabel).sort()),
+  };
+}
+
+test('the page shows what a theorem rests on, what is left and who holds it, and what has changed', async ({
+  skip,
+}) => {
+  const repo = await project({ ...FILES, 'A.v': library(0) });
+  commit(repo.root);
+  repo.write('A.v', library(1));
+  await repo.call('claim_proof', { name: 'open' });
+  const { page, troubles, boxes } = await opened(repo, skip, ['--since', 'HEAD', '--theorem', 'main', 'shaky']);
+  expect(await boxes()).toEqual([
+    'main, rests on an admit',
+    'open, admitted',
+    'oracle, axiom',
+    'sound, proved',
+    'step, rests on an admit',
+  ]);
+  expect(await page.locator('.details').innerText()).toMatch(/It assumes: .*P\.A\.open/);
+  await page.getByRole('group', { name: 'Main theorems' }).getByText('shaky').click();
+  expect(await boxes()).toEqual(['fails, broken', 'shaky, rests on an admit']);
+  const left = await page.locator('#what-is-left').textContent();
+  for (const text of [`held by server ${repo.pid}`, 'n <= n + 1', HOSTILE, 'has type "True"'])
+    expect(left).toContain(text);
+  expect(await page.locator('#changes .diff code').allInnerTexts()).toEqual([
+    '-Lemma open n : n <= n + 0. Admitted.\n',
+    '+Lemma open n : n <= n + 1. Admitted.\n',
+  ]);
+  expect(await page.locator('#build').innerText()).toMatch(/longest path[^]*A\.v[^]*B\.v/);
+  expect([troubles, await page.locator('img').count()]).toEqual([[], 0]);
+});
+
+test('a large graph is folded by file, and can be explored by keyboard in the dark', async ({ skip }) => {
+  const chain = (name, first) =>
+    Array.from(
+      { length: 30 },
+      (_, at) => `Lemma ${name}${at} : True. Proof. exact ${at ? name + (at - 1) : first}. Qed.`,
+    );
+  const folder = tree({
+    _CoqProject: '-Q . P\n',
+    'A.v': lines(...chain('a', 'I')),
+    'B.v': lines('Require Import P.A.', ...chain('b', 'a29')),
+  });
+  const { page, troubles, boxes } = await opened(folder, skip, [], { colorScheme: 'dark' });
+  expect(await boxes()).toEqual(['A.v (30), proved, folded', 'B.v (29), proved, folded', 'b29, proved']);
+  const focused = () => page.evaluate(() => document.activeElement.ariaLabel);
+  for (let presses = 0; presses < 20 && !(await focused())?.startsWith('B.v'); presses++)
+    await page.keyboard.press('Tab');
+  await page.keyboard.press('Enter');
+  await expect.poll(focused).toBe('b28, proved');
+  expect(await boxes()).toContain('B.v (9), proved, folded');
+  const scale = async () => Number(/scale\((.*)\)/.exec(await page.locator('svg > g').getAttribute('transform'))[1]);
+  const before = await scale();
+  await page.keyboard.press('+');
+  expect(await scale()).toBeGreaterThan(before);
+  await page.getByRole('searchbox').pressSequentially('a7');
+  await page.keyboard.press('Enter');
+  await expect.poll(() => page.locator('.details').innerText()).toContain('Lemma a7 : True.');
+  expect([troubles, await page.evaluate(() => getComputedStyle(document.body).backgroundColor)]).toEqual([
+    [],
+    'rgb(20, 23, 28)',
+  ]);
+});
+
+test('Markdown sums it up for a pull request', () => {
+  const text = report(tree(FILES), '--format', 'markdown');
+  for (const line of [
+    '## 2 of 8 proofs proved',
+    '| `.` | 2 | 3 | 2 | 1 | 0 |',
+    '| `clean` | ✓ proved | `P.A.oracle` |',
+    '| `fails` | `A.v:5` | broken |  |',
+  ])
+    expect(text.split('\n')).toContain(line);
+});
+
+test('it overwrites no source, and names a theorem that is not there', () => {
+  const folder = tree({ 'A.v': 'Theorem main : True. Proof. exact I. Qed.' });
+  const errorOf = (...words) => run(prover, 'env', argumentsFor(folder, words), folder.root).stderr;
+  expect([errorOf('--output', 'A.v'), errorOf('--theorem', 'mian')]).toEqual([
+    expect.stringContaining('overwrite'),
+    expect.stringContaining('main'),
+  ]);
+});

@@ -1,0 +1,111 @@
+// claim_proof divides the open proofs among the servers and worktrees of a repository.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { expect, test } from 'vitest';
+import { commit, expectOk, git } from '../support/builds';
+import { lines, tree } from '../support/project';
+import { machine } from '../support/sharing';
+
+const open = (name, claim) => `Lemma ${name} : ${claim}.\nProof.\nAdmitted.`;
+const FILES = {
+  _CoqProject: '-Q . P\n',
+  'A.v': lines(open('lonely', '1 = 1'), open('needed', '2 = 2'), 'Lemma user : 2 = 2. Proof. exact needed. Qed.'),
+};
+
+/** Servers on a checkout and on that many worktrees of it. */
+async function team(worktrees, files = FILES, options = {}) {
+  const [{ serve }, main] = [machine(), tree(files)];
+  commit(main.root);
+  const others = Array.from({ length: worktrees }, () => tree());
+  for (const { root } of others) git(main.root, 'worktree', 'add', '-q', '--detach', root);
+  return Promise.all([main, ...others].map((folder) => serve(folder, options)));
+}
+
+const claim = (server, args = {}) => server.call('claim_proof', args);
+const finish = (server, name) => expectOk(server, 'insert_tactic', { file: 'A.v', name, tactic: 'reflexivity.' });
+
+test('the proof that unblocks most goes first, with its goal, and no proof goes twice', async () => {
+  const [one, other] = await team(1);
+  expect(await claim(one)).toMatchObject({
+    status: 'ok',
+    file: one.path('A.v'),
+    name: 'needed',
+    admits: [{ conclusion: '2 = 2' }],
+  });
+  expect(await claim(other, { name: 'needed' })).toMatchObject({
+    status: 'rejected',
+    summary: `needed is claimed by server ${one.pid} in ${one.root}.`,
+  });
+  expect(await claim(other)).toMatchObject({ name: 'lonely' });
+  expect(await claim(one)).toMatchObject({ status: 'rejected', summary: 'No open proof is free: 2 claimed.' });
+  const { proofs } = await one.call('list_admits');
+  expect(proofs.map((each) => each.claimed_by)).toEqual([`server ${other.pid} in ${other.root}`, 'you']);
+});
+
+test('servers that ask at once get different proofs', async () => {
+  const names = [...'abcdef'];
+  const servers = await team(2, { _CoqProject: '-Q . P\n', 'A.v': lines(...names.map((name) => open(name, 'True'))) });
+  const results = await Promise.all([...servers, ...servers].map((server) => claim(server)));
+  expect(results.map(({ name }) => name).sort()).toEqual(names);
+});
+
+test('a claim ends on release, and with its server', async () => {
+  const [one, other] = await team(1);
+  await claim(one);
+  expect((await claim(one, { release: true })).summary).toBe('Released needed.');
+  expect((await claim(other)).name).toBe('needed');
+  process.kill(other.pid, 'SIGKILL');
+  await expect.poll(async () => (await claim(one, { name: 'needed' })).status).toBe('ok');
+});
+
+test('it lapses when its holder is idle', async () => {
+  const [one, other] = await team(1, FILES, { flags: ['--claim-timeout', '0.3'] });
+  await claim(one);
+  await sleep(400);
+  await one.call('server_status');
+  expect((await claim(other)).name).toBe('needed');
+});
+
+test('one that another worktree has finished is passed over, even under a new name', async () => {
+  const [one, other] = await team(1);
+  await claim(one);
+  await finish(one, 'needed');
+  await expectOk(other, 'rename_symbol', { file: 'A.v', symbol: 'needed', new_name: 'wanted' });
+  expect(await claim(other)).toMatchObject({
+    name: 'lonely',
+    finished_elsewhere: [{ file: one.path('A.v'), name: 'needed' }],
+  });
+  expect((await claim(other, { name: 'wanted' })).summary).toBe(`wanted is already finished in ${one.path('A.v')}.`);
+});
+
+test('a claim holds through a rename', async () => {
+  const [one, other] = await team(1);
+  await claim(one);
+  await expectOk(other, 'rename_symbol', { file: 'A.v', symbol: 'needed', new_name: 'wanted' });
+  expect((await claim(other, { name: 'wanted' })).status).toBe('rejected');
+});
+
+test('a proof that only claims to be finished there, or that has been opened again here, is handed out', async () => {
+  const [one, other] = await team(1);
+  other.write('A.v', FILES['A.v'].replace('Admitted.', 'Qed.'));
+  await expectOk(one, 'reset_proof', { file: 'A.v', name: 'user' });
+  const names = [await claim(one), await claim(one), await claim(one)].map(({ name }) => name);
+  expect(names).toEqual(['needed', 'user', 'lonely']);
+});
+
+test("an edit to another's proof is made, with a notice", async () => {
+  const [one, other] = await team(1);
+  await claim(one);
+  expect((await finish(other, 'lonely')).text).not.toContain('claimed');
+  expect(await finish(other, 'needed')).toMatchObject({
+    closed: true,
+    notices: [expect.stringContaining(`claimed by server ${one.pid}`)],
+  });
+});
+
+test('a broken proof can be claimed by name, and a sound one cannot', async () => {
+  const [one] = await team(0, {
+    'A.v': lines('Lemma a : True. Proof. exact 0. Qed.', 'Lemma b : True. Proof. exact I. Qed.'),
+  });
+  expect(await claim(one, { name: 'a' })).toMatchObject({ status: 'ok', admits: [{ broken: expect.any(String) }] });
+  expect((await claim(one, { name: 'b' })).error.message).toContain('already closed');
+});

@@ -1,0 +1,246 @@
+// merge_branch brings a branch in by declaration, and only if Rocq accepts the result.
+import { chmodSync, existsSync, statSync, symlinkSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { branches } from '../support/branches';
+import { commit, expectOk, make, sourcesOf } from '../support/builds';
+import { lines, project } from '../support/project';
+
+const open = (name, claim) => `Lemma ${name} : ${claim}.\nProof.\nAdmitted.`;
+const proved = (name, claim, script = 'auto.') => `Lemma ${name} : ${claim}.\nProof.\n  ${script}\nQed.`;
+const inOne = (base, ours, theirs, others = {}) =>
+  branches({ ...others, 'A.v': lines(...base) }, { 'A.v': lines(...ours) }, { 'A.v': lines(...theirs) });
+
+async function merged(repo) {
+  const result = await repo.merge();
+  expect(result.status, result.text).toBe('ok');
+  await expectOk(repo, 'check_project', {});
+  return result;
+}
+
+/** No byte changes, and git is in no merge. */
+async function refused(repo) {
+  const [before, status] = [sourcesOf(repo), repo.git('status', '--porcelain')];
+  const result = await repo.merge();
+  expect([result.status === 'ok', result.written], result.text).toEqual([false, false]);
+  expect([sourcesOf(repo), repo.git('status', '--porcelain')]).toEqual([before, status]);
+  expect(existsSync(repo.path('.git/MERGE_HEAD'))).toBe(false);
+  return result;
+}
+
+test('neighbouring proofs merge, git is left ready to commit, and one undo takes it all back', async () => {
+  const [a, b] = [
+    ['a', '1 = 1'],
+    ['b', '2 = 2'],
+  ];
+  const repo = await branches(
+    { 'A.v': lines(open(...a), open(...b)) },
+    { 'A.v': lines(proved(...a), open(...b)) },
+    { 'A.v': lines(open(...a), proved(...b)), 'new/B.v': 'Require P.A.\n', README: 'Hello.\n' },
+  );
+  expect(await repo.merge({ dry_run: true })).toMatchObject({
+    status: 'ok',
+    written: false,
+    diff: expect.stringContaining('+Qed.'),
+  });
+  expect((await merged(repo)).findings).toMatchObject([{ kind: 'proved', name: 'b' }]);
+  expect(repo.read('A.v')).toBe(lines(proved(...a), proved(...b)));
+  expect(repo.git('status', '--porcelain')).toBe(lines('M  A.v', 'A  README', 'A  new/B.v'));
+  expect((await repo.merge()).error.message).toContain('middle of a merge');
+
+  await expectOk(repo, 'undo_step', { file: 'A.v' });
+  expect([repo.git('status', '--porcelain'), existsSync(repo.path('.git/MERGE_HEAD'))]).toEqual(['', false]);
+  await merged(repo);
+  repo.git('commit', '-q', '--no-edit');
+  expect(repo.git('rev-parse', 'HEAD^2')).toBe(repo.git('rev-parse', 'theirs'));
+  expect(await repo.merge()).toMatchObject({
+    status: 'ok',
+    written: false,
+    summary: expect.stringContaining('already'),
+  });
+});
+
+test('of two proofs the one that assumes less stays, although it is longer', async () => {
+  const [axiom, a] = ['Axiom ax : forall P : Prop, P.', ['a', '1 = 1']];
+  const honest = proved(...a, 'intros; simpl; reflexivity.');
+  const repo = await inOne([axiom, open(...a)], [axiom, proved(...a, 'apply ax.')], [axiom, honest]);
+  expect((await merged(repo)).merged).toMatchObject([
+    { kind: 'proof', name: 'a', text: expect.stringContaining('assumes less') },
+  ]);
+  expect(repo.read('A.v')).toBe(lines(axiom, honest));
+});
+
+test('the shorter proof gives way if it needs a lemma that the other side has removed', async () => {
+  const [h, a] = [proved('h', '1 = 1'), ['a', '1 = 1']];
+  const long = proved(...a, 'intros; simpl; reflexivity.');
+  const repo = await inOne([h, open(...a)], [long], [h, proved(...a, 'apply h.')]);
+  await merged(repo);
+  expect(repo.read('A.v')).toBe(lines(long));
+});
+
+test.for(['aux', 'helper'])('helpers that say the same become one, when theirs is called %s', async (name) => {
+  const [a, b] = [
+    ['a', '1 + 0 = 1'],
+    ['b', '2 + 0 = 2'],
+  ];
+  const repo = await inOne(
+    [open(...a), open(...b)],
+    [open(...a), proved('aux', 'forall n, n + 0 = n'), proved(...b, 'apply aux.')],
+    [proved(name, 'forall m : nat, m + 0 = m', 'intros; auto.'), proved(...a, `apply ${name}.`), open(...b)],
+  );
+  await merged(repo);
+  expect(repo.read('A.v').replaceAll('\n\n', '\n')).toBe(
+    lines(proved('aux', 'forall n, n + 0 = n'), proved(...a, 'apply aux.'), proved(...b, 'apply aux.')),
+  );
+});
+
+test("a rename reaches the other side's new text, in a new file too", async () => {
+  const library = (name) => lines(`Definition ${name} n := n + n.`, proved(`${name}_0`, `${name} 0 = 0`));
+  const user = (name) => lines('Require Import P.A.', proved('u', `${name} 0 = 0`, `exact ${name}_0.`));
+  const repo = await branches({ 'A.v': library('twice') }, { 'A.v': library('doubled') }, { 'B.v': user('twice') });
+  await merged(repo);
+  expect(repo.read('B.v')).toBe(user('doubled'));
+});
+
+test('a move takes the proof along, and a new user gets the import', async () => {
+  const a = ['a', '1 = 1'];
+  const repo = await branches(
+    { 'A.v': lines(open(...a), 'Definition d := 0.') },
+    { 'A.v': lines('Definition d := 0.'), 'B.v': lines(open(...a)) },
+    { 'A.v': lines(proved(...a), 'Definition d := 0.'), 'C.v': lines('Require Import P.A.', 'Definition c := a.') },
+  );
+  await merged(repo);
+  expect([repo.read('B.v'), repo.read('C.v')]).toEqual([
+    lines(proved(...a)),
+    expect.stringMatching(/Import (?:P\.)?B\./),
+  ]);
+});
+
+test('a renamed file takes their changes and their imports along, and lists are united for make', async () => {
+  const text = (last) => lines('Definition one := 1.', 'Definition two := 2.', 'Definition three := 3.', last);
+  const repo = await branches(
+    {
+      _CoqProject: lines('-Q . P', 'A.v'),
+      'A.v': text(open('a', 'one = 1')),
+      Makefile: 'all:\n\tcoq_makefile -f _CoqProject -o Makefile.coq\n\t$(MAKE) -f Makefile.coq\n',
+      '.gitignore': '*.vo*\n*.glob\n.*.aux\n*Makefile.coq*\n',
+    },
+    { _CoqProject: lines('-Q . P', 'Base.v'), 'A.v': undefined, 'Base.v': text(open('a', 'one = 1')) },
+    {
+      _CoqProject: lines('-Q . P', 'A.v', 'B.v'),
+      'A.v': text(proved('a', 'one = 1')),
+      'B.v': 'From P Require Import A.\nCheck A.one.\n',
+    },
+  );
+  await merged(repo);
+  expect(['_CoqProject', 'Base.v', 'B.v'].map(repo.read)).toEqual([
+    lines('-Q . P', 'Base.v', 'B.v'),
+    text(proved('a', 'one = 1')),
+    'From P Require Import Base.\nCheck Base.one.\n',
+  ]);
+  make(repo.root);
+});
+
+test('a proof that the merge breaks is repaired', async () => {
+  const lemma = (claim) => `Axiom h : forall n, ${claim}.`;
+  const f = 'Parameter f : nat -> nat.';
+  const repo = await inOne(
+    [f, lemma('f n = 0')],
+    [f, lemma('0 = f n')],
+    [f, lemma('f n = 0'), proved('a', 'f 1 = 0', 'apply h.')],
+  );
+  expect((await merged(repo)).merged).toMatchObject([{ kind: 'repaired', name: 'a' }]);
+});
+
+test('one that cannot be repaired stops the merge', async () => {
+  const repo = await inOne(
+    ['Definition c := 1.'],
+    ['Definition c := 2.'],
+    ['Definition c := 1.', proved('a', 'c = 1', 'reflexivity.')],
+  );
+  expect((await refused(repo)).diagnostics).toMatchObject([{ proof: 'a', message: expect.stringContaining('unify') }]);
+});
+
+test('two statements are shown side by side', async () => {
+  const repo = await inOne([open('a', '0 = 0')], [open('a', '1 = 1')], [open('a', '2 = 2')]);
+  expect((await refused(repo)).conflicts).toMatchObject([
+    { kind: 'statement', name: 'a', line: 1, ours: 'Lemma a : 1 = 1.', theirs: 'Lemma a : 2 = 2.' },
+  ]);
+});
+
+test.for([
+  ['ours', 'theirs'],
+  ['theirs', 'ours'],
+])('a new theorem that a name of %s would capture is a conflict', async ([capturer]) => {
+  const mark = 'Definition mark := 0.';
+  const sides = [
+    ['Definition le (a b : nat) := True.', mark],
+    [mark, open('a', 'le 1 2')],
+  ];
+  const repo = await inOne([mark], ...(capturer === 'ours' ? sides : sides.toReversed()));
+  expect((await refused(repo)).conflicts).toMatchObject([{ kind: 'meaning', name: 'a' }]);
+});
+
+test('what the branch weakens is merged, and said', async () => {
+  const repo = await inOne([proved('a', '0 = 0')], ['Check 0.', proved('a', '0 = 0')], [open('a', '0 = 0')]);
+  expect(await merged(repo)).toMatchObject({
+    summary: expect.stringContaining('1 finding weakens'),
+    findings: [{ kind: 'now_admitted' }],
+  });
+});
+
+test('uncommitted work is never overwritten, and stays out of the merge', async () => {
+  const repo = await branches(
+    { 'A.v': 'Check 0.\n', 'C.v': 'Check 0.\n' },
+    { 'C.v': 'Check 1.\n' },
+    { 'A.v': 'Check 1.\n', 'B.v': 'Check 1.\n' },
+  );
+  for (const name of ['A.v', 'B.v']) {
+    repo.write(name, 'Check 5.\n');
+    expect((await refused(repo)).error.message).toContain(`uncommitted work in ${repo.path(name)}`);
+    repo.git('stash', '-uq');
+  }
+  repo.write('C.v', 'Check 5.\n');
+  await merged(repo);
+  expect([repo.read('C.v'), repo.git('status', '--porcelain')]).toEqual([
+    'Check 5.\n',
+    lines('M  A.v', 'A  B.v', ' M C.v'),
+  ]);
+});
+
+test('a script stays executable', async () => {
+  const repo = await branches({ 'A.v': '' }, { 'A.v': 'Check 0.\n' }, { 'run.sh': 'true\n' });
+  repo.git('checkout', '-q', 'theirs');
+  chmodSync(repo.path('run.sh'), 0o755);
+  commit(repo.root);
+  repo.git('checkout', '-q', '-');
+  await merged(repo);
+  expect([statSync(repo.path('run.sh')).mode & 0o100, repo.git('ls-files', '-s', 'run.sh').slice(0, 6)]).toEqual([
+    0o100,
+    '100755',
+  ]);
+});
+
+test('flags and links are left to git', async () => {
+  const repo = await branches({ 'A.v': '' }, { 'A.v': 'Check 0.\n' }, { _CoqProject: '-Q . P -arg -type-in-type\n' });
+  expect((await refused(repo)).error.message).toContain('decides how the project is built');
+  repo.git('checkout', '-qB', 'theirs');
+  symlinkSync('A.v', repo.path('B.v'));
+  commit(repo.root);
+  repo.git('checkout', '-q', '-');
+  expect((await refused(repo)).error.message).toContain('symbolic link');
+  expect((await repo.call('merge_branch', { branch: '--abort' })).error.message).toContain('--abort');
+});
+
+test.for([
+  ['check_file', { file: 'A.v' }],
+  ['check_file', { file: 'B.v' }],
+  ['focus_proof', { file: 'A.v', name: 'a' }],
+  ['outline', { file: 'A.v' }],
+  ['list_admits', {}],
+  ['check_project', {}],
+  ['rename_symbol', { file: 'A.v', symbol: 'a', new_name: 'b' }],
+])('%s %j tells of conflict markers', async ([tool, args]) => {
+  const marked = lines('Lemma a : True.', '<<<<<<< HEAD', 'auto.', '=======', 'easy.', '>>>>>>> other', 'Qed.');
+  const repo = await project({ _CoqProject: '-Q . P\n', 'A.v': marked, 'B.v': 'Require P.A.\n' });
+  expect((await repo.call(tool, args)).text).toMatch(/A\.v:2:1: error: This is one of git's conflict markers/);
+});
