@@ -40,6 +40,7 @@ export async function startBucket() {
     '-s3',
     '-s3.config=s3.json',
     '-master.volumeSizeLimitMB=256',
+    '-volume.max=100',
     '-master.telemetry=false',
     '-s3.port.iceberg=0',
   ];

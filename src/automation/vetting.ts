@@ -53,6 +53,8 @@ export class Vetting {
           const isStep = added === 0 || !edited.sentences[index]?.structure;
           const isHarmless =
             !isStep ||
+            // A step that is dropped where no goal is left has chosen nothing.
+            (added === 0 && !(await runner.focused(states[index - 1] ?? from))[0]) ||
             (await arePropositions(runner, states[index - 1] ?? from)) ||
             (await this.#editsOnlyProofs(edited, index, states));
           if (!isHarmless) return false;

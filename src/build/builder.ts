@@ -109,7 +109,9 @@ export class Builder<Done extends object> {
 
   /** Gives the remote store the files that are in place, if it may be written. */
   async publish(): Promise<void> {
-    if (!this.services.remote?.isWritable) return;
+    const { remote } = this.services;
+    if ([...this.settled.keys()].some(({ theory }) => theory)) remote?.tell({ kind: 'dune' });
+    if (!remote?.isWritable) return;
     await this.services.producer.stored();
     const uploads = [...this.settled].map(async ([unit, status]) => {
       const inputs = await this.#inputsOf(unit);

@@ -39,7 +39,10 @@ function readKeyFile(path: string): string {
   try {
     return new TextDecoder().decode(readFileSync(path)).trim();
   } catch (error) {
-    return refuse(`--store-sign: ${(error as Error).message}`);
+    // The value may be the key itself.
+    return refuse(
+      `--store-sign must name a file that holds the secret key, and that cannot be read (${(error as NodeJS.ErrnoException).code}).`,
+    );
   }
 }
 

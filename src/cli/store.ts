@@ -1,5 +1,6 @@
 // `rocq-quarry store`: how full the store is and how well it serves, and keys for a remote one.
 
+import { existsSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { parse } from 'node:path';
 import { Fault } from '../messages/fault.js';
@@ -27,6 +28,8 @@ export const store: Subcommand = async (toolbox, _args, options) => {
 
 /** The key is named after its file, which must not exist yet. */
 async function generateKey(path: string, options: CommandOptions): Promise<number> {
+  if (existsSync(path))
+    throw new Fault('invalid_argument', `${path} exists, and is kept. Name a new file for the key.`);
   const keys = generateKeys(parse(path).name.replace(/[\s:,]/g, '-'));
   await writeFile(path, `${keys.secret}\n`, { flag: 'wx', mode: 0o600 });
   return print({ status: 'ok', summary: keys.public }, options, () => [keys.public]);

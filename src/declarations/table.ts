@@ -101,16 +101,17 @@ async function readMacros({ inspector }: Contents, { unit, macros }: Library): P
   return Promise.all([...named, ...symbolic.map(ask)]);
 }
 
-/** By path. A group that rests on nothing costs one question. Undefined if Rocq does not say. */
+/** By path, those that `count`. A group that rests on none costs one question. Undefined if Rocq does not say. */
 export async function assumptionsOfEach(
   contents: Contents,
   paths: readonly string[],
+  counts: (assumption: Assumption) => boolean = () => true,
 ): Promise<Map<string, Assumption[]> | undefined> {
   const ask = async (some: readonly string[]): Promise<Assumption[] | undefined> => {
     const all = await contents.inspector.assumptionsOf(
       some.map((path) => contents.entries.get(path)?.reference ?? path),
     );
-    return all && withoutPremises(contents, all);
+    return all && withoutPremises(contents, all).filter(counts);
   };
   const each = await inGroups(paths, ask, (found) => !found?.[0]);
   return [...each.values()].includes(undefined) ? undefined : (each as Map<string, Assumption[]>);

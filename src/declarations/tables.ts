@@ -144,11 +144,15 @@ export class Tables {
   }
 
   /** What each rests on, under `Id`s. This column is costly, since Rocq walks all that is beneath each of them. */
-  assumptionsOf(declarations: readonly Declaration[]): Promise<Map<Declaration, Assumption[]>> {
+  assumptionsOf(
+    declarations: readonly Declaration[],
+    counts: (id: Id) => boolean = () => true,
+  ): Promise<Map<Declaration, Assumption[]>> {
     return this.ask(declarations, async (contents, some) => {
       const found = await assumptionsOfEach(
         contents,
         some.map(({ path }) => path),
+        ({ path }) => counts(some[0]?.origin.idOf(path) ?? path),
       );
       const withIds = ({ path, origin }: Declaration): Assumption[] =>
         (found?.get(path) ?? []).map((each) => ({ ...each, path: origin.idOf(each.path) }));

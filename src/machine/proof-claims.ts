@@ -12,7 +12,7 @@ export interface ClaimedProof {
   repository: string;
   file: string;
   name: string;
-  /** Digests of its statement without the name, and of its script if that had an end. */
+  /** Digests of its statement without the name, and of the last script with an end that Rocq has refused. */
   statement: string;
   script?: string;
 }
@@ -68,6 +68,10 @@ export class ProofClaims {
     });
   }
 
+  heldBy(client: string): ProofClaim[] {
+    return [...this.#own.keys()].filter((post) => this.#isOf(client, post));
+  }
+
   /** Gives those of the client's claims that it has ended. */
   release(client: string, ends: (claim: Post) => boolean): ProofClaim[] {
     const ended = [...this.#own].filter(([post]) => this.#isOf(client, post) && ends(post));
@@ -79,8 +83,8 @@ export class ProofClaims {
   }
 
   /** The client is at work. What it has let lapse may be someone else's by now, and so stays lapsed. */
-  renew(client: string, isOver: (claim: ProofClaim) => boolean): void {
-    this.release(client, (claim) => claim.until <= Date.now() || isOver(claim));
+  renew(client: string): void {
+    this.release(client, ({ until }) => until <= Date.now());
     for (const [post, claim] of this.#own)
       if (this.#isOf(client, post))
         claim.post(JSON.stringify(Object.assign(post, { until: Date.now() + this.idleMs })));

@@ -15,9 +15,11 @@ export interface Decisions {
   proof: {
     kept: Side;
     because: 'finished' | 'assumesLess' | 'shorter' | 'further' | 'fitsStatement' | 'runs' | 'same';
+    /** It ends in `Qed`, and the other in `Defined`. */
+    hidesBody?: boolean;
   };
   /** Each side has added a lemma that says this, and `dropped` is the name of the one that has gone. */
-  same_lemma: { dropped: string };
+  same_lemma: { dropped: string; comment?: string };
   /** Both have changed a list of imports or hints. */
   united: object;
   /** A rename by one side has reached the other's text. */

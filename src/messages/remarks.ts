@@ -137,10 +137,11 @@ export interface Problems {
   conflictMarkers: object;
   cannotClaim: InPath;
   claimNeedsSession: object;
+  ambiguousTheorem: Named & { paths: string[] };
   gitBusy: { operation: string };
   noCommonHistory: Named;
   uncommitted: { files: string[]; areStaged?: boolean };
-  onlyGitMerges: InPath & { is: 'link' | 'submodule' | 'outside' | 'buildFile' };
+  onlyGitMerges: InPath & { is: 'link' | 'submodule' | 'outside' | 'folder' | 'buildFile' };
   // The caller's text.
   unclosedText: { lacks: 'quote' | 'comment end' };
   hiddenSentence: Quoted;
@@ -325,7 +326,8 @@ export interface Notices {
 export type RemoteTrouble = Tagged<{
   unreachable: { cause: string };
   refused: { status: number; isWrite: boolean; code?: string };
-  unsigned: object;
+  unsigned: { signer: string };
+  dune: object;
   damaged: object;
 }>;
 

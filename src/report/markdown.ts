@@ -34,9 +34,9 @@ export function asMarkdown({ blueprint, left, review }: Report): string {
     ),
     review && `### Changes since ${code(review.since)}\n\n${review.summary}`,
     ...cut(
-      review?.findings.map(({ kind, name, file, line, diff, isWeaker }) =>
+      review?.findings.map(({ kind, name, file, line, after, diff, isWeaker }) =>
         [
-          `- ${isWeaker ? `**${kind}**` : kind} ${name ? `${code(name)} in ` : ''}${place(file, line)}`,
+          `- ${isWeaker ? `**${kind}**` : kind} ${name ? `${code(name)} in ` : ''}${place(file, line)}${after && (kind === 'broken' || !diff[0]) ? `: ${code(after.slice(0, 200))}` : ''}`,
           ...(isWeaker && diff[0] ? ['', ...fenced(diff.slice(0, MOST_DIFF_LINES)).map((each) => `  ${each}`)] : []),
         ].join('\n'),
       ) ?? [],

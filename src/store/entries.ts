@@ -20,7 +20,7 @@ const KINDS = {
   compiled: z.object({ ms: z.number(), warnings: DIAGNOSTICS }),
   /** By the key of its interface: a `vos`. A text with admitted proofs has its own key, so `admits` is false. */
   interface: z.object({ admits: z.boolean() }),
-  /** By key: the name of the key under whose signature a remote store has given the compiled file. */
+  /** By key: the public key under whose signature a remote store has given the compiled file. */
   origin: z.object({ signer: z.string() }),
   /** By key: that it failed, for those who were waiting at the time. */
   failure: z.object({ at: z.number(), errors: DIAGNOSTICS }),

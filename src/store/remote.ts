@@ -5,9 +5,10 @@ import { LRUCache } from 'lru-cache';
 import PQueue from 'p-queue';
 import type { RemoteTrouble } from '../messages/remarks.js';
 import { remember } from '../messages/remember.js';
-import type { RemoteSettings } from '../messages/settings.js';
+import type { NamedKey, RemoteSettings } from '../messages/settings.js';
 import { decodeEntry, encodeEntry, type Entry } from './entries.js';
-import { sealed, unsealed } from './signatures.js';
+import { sha256 } from './key.js';
+import { publicOf, sealed, unsealed } from './signatures.js';
 import type { Store } from './store.js';
 
 const MOST_REQUESTS = 16;
@@ -22,11 +23,14 @@ interface Answer {
   body: Buffer;
 }
 
+type Downloaded =
+  | { kind: 'trusted'; key: string; signer: string; entry: Entry<'compiled'> }
+  | Extract<RemoteTrouble, { kind: 'unsigned' | 'damaged' }>;
+
 export class Remote {
   readonly #queue = new PQueue({ concurrency: MOST_REQUESTS });
   readonly #fetched = new LRUCache<string, Promise<void>>({ max: 100_000, ttl: PAUSE_MS });
-  /** By lookup key, the key of the entry that the remote is known to have there. */
-  readonly #known = new LRUCache<string, string>({ max: 100_000, ttl: PAUSE_MS });
+  readonly #published = new LRUCache<string, true>({ max: 100_000, ttl: PAUSE_MS });
   readonly #told = new Set<string>();
   readonly #client?: AwsClient;
   #running = new AbortController();
@@ -49,9 +53,12 @@ export class Remote {
   /** Puts the entry into the local store, if the remote has it under a trusted signature. */
   async fetch(lookupKey: string): Promise<void> {
     await remember(this.#fetched, lookupKey, () =>
-      this.#queue.add(async () => {
-        const found = await this.#download(lookupKey);
-        if (!found) return;
+      this.#queue.add(async (): Promise<void> => {
+        const first = await this.#download(lookupKey, lookupKey);
+        let found = first;
+        for (const key of first?.kind === 'unsigned' ? this.settings.trusted : [])
+          if (found?.kind !== 'trusted') found = await this.#download(lookupKey, placeBeside(lookupKey, key));
+        if (found?.kind !== 'trusted') return void (first && first.kind !== 'trusted' && this.tell(first));
         const { key, signer, entry } = found;
         await Promise.all([this.store.put('origin', key, { signer }), this.store.put('compiled', key, entry)]);
       }),
@@ -60,47 +67,49 @@ export class Remote {
 
   /** Uploads what the local store has under `key`, unless it is there already. Only what was compiled here is signed. */
   publish(lookupKey: string, key: string): Promise<void> {
-    return this.#queue.add(async () => {
+    return this.#queue.add(async (): Promise<void> => {
       const { secret } = this.settings;
-      if (!secret || this.#known.get(lookupKey) === key || (await this.store.get('origin', key))) return;
+      if (!secret || this.#published.has(key) || (await this.store.get('origin', key))) return;
       const entry = await this.store.get('compiled', key);
-      if (!entry || (await this.#download(lookupKey, { isQuiet: true }))?.key === key) return;
+      const first = entry && (await this.#download(lookupKey, lookupKey));
+      const isOthers = first?.kind === 'unsigned' || (first?.kind === 'trusted' && first.signer !== publicOf(secret));
+      const place = isOthers ? placeBeside(lookupKey, secret) : lookupKey;
+      const there = isOthers ? await this.#download(lookupKey, place) : first;
+      if (!entry || (there?.kind === 'trusted' && there.key === key)) return void this.#published.set(key, true);
       const body = await sealed(lookupKey, key, encodeEntry(`compiled ${key}`, entry), secret);
-      const answer = await this.#request(lookupKey, { method: 'PUT', body });
-      if (answer?.status === 200) this.#known.set(lookupKey, key);
+      const answer = await this.#request(place, { method: 'PUT', body });
+      if (answer?.status === 200) this.#published.set(key, true);
       else if (answer) this.#refused(answer, true);
     });
+  }
+
+  tell(trouble: RemoteTrouble): void {
+    const kind = trouble.kind === 'refused' && trouble.isWrite ? 'refusedWrite' : trouble.kind;
+    if (!this.#told.has(kind)) this.onTrouble(this.settings.address, trouble);
+    this.#told.add(kind);
   }
 
   close(): void {
     this.#pause(Infinity);
   }
 
-  async #download(
-    lookupKey: string,
-    { isQuiet = false } = {},
-  ): Promise<{ key: string; signer: string; entry: Entry<'compiled'> } | undefined> {
-    const answer = await this.#request(lookupKey, { method: 'GET' });
+  async #download(lookupKey: string, place: string): Promise<Downloaded | undefined> {
+    const answer = await this.#request(place, { method: 'GET' });
     if (!answer || (answer.status === 404 && codeIn(answer) !== 'NoSuchBucket')) return undefined;
     if (answer.status !== 200) return void this.#refused(answer, false);
-    let kind: 'unsigned' | 'damaged' = 'damaged';
     try {
-      const found = await unsealed(lookupKey, answer.body, this.settings.trusted);
-      if (typeof found !== 'string') {
-        this.#known.set(lookupKey, found.key);
-        return { ...found, entry: decodeEntry('compiled', `compiled ${found.key}`, found.entry) };
-      }
-      kind = found;
+      const { key, signer, entry } = await unsealed(lookupKey, answer.body, this.settings.trusted);
+      if (!entry) return { kind: 'unsigned', signer };
+      return { kind: 'trusted', key, signer, entry: decodeEntry('compiled', `compiled ${key}`, entry) };
     } catch {
-      // It is no entry of this version.
+      return { kind: 'damaged' };
     }
-    return isQuiet ? undefined : void this.#tell({ kind });
   }
 
   /** Undefined if there is no answer. */
-  async #request(lookupKey: string, init: { method: string; body?: Buffer<ArrayBuffer> }): Promise<Answer | undefined> {
+  async #request(place: string, init: { method: string; body?: Buffer<ArrayBuffer> }): Promise<Answer | undefined> {
     if (Date.now() < this.#pausedUntil) return undefined;
-    const [url, late] = [`${this.settings.url}/v1/${lookupKey}`, new AbortController()];
+    const [url, late] = [`${this.settings.url}/v1/${place}`, new AbortController()];
     const giveUpAfter = (ms: number): NodeJS.Timeout =>
       setTimeout(() => late.abort(new Error(`nothing within ${ms / 1000} s`)), ms);
     const [silent, slow] = [giveUpAfter(init.body ? TRANSFER_MS : ANSWER_MS), giveUpAfter(TRANSFER_MS)];
@@ -114,7 +123,7 @@ export class Remote {
       return { status: response.status, body: await bodyOf(response) };
     } catch (error) {
       const { message, cause } = error as Error & { cause?: Error };
-      if (Date.now() >= this.#pausedUntil) this.#tell({ kind: 'unreachable', cause: cause?.message || message });
+      if (Date.now() >= this.#pausedUntil) this.tell({ kind: 'unreachable', cause: cause?.message || message });
       this.#pause(PAUSE_MS);
       return undefined;
     } finally {
@@ -124,7 +133,7 @@ export class Remote {
   }
 
   #refused(answer: Answer, isWrite: boolean): void {
-    this.#tell({ kind: 'refused', status: answer.status, isWrite, code: codeIn(answer) });
+    this.tell({ kind: 'refused', status: answer.status, isWrite, code: codeIn(answer) });
     // A bucket that may not be listed says 403 of any entry that it lacks.
     if (isWrite || answer.status !== 403) this.#pause(PAUSE_MS);
   }
@@ -134,12 +143,11 @@ export class Remote {
     this.#running.abort();
     this.#running = new AbortController();
   }
+}
 
-  #tell(trouble: RemoteTrouble): void {
-    const kind = trouble.kind === 'refused' && trouble.isWrite ? 'refusedWrite' : trouble.kind;
-    if (!this.#told.has(kind)) this.onTrouble(this.settings.address, trouble);
-    this.#told.add(kind);
-  }
+/** Where a signer puts an entry whose own place another has taken, since some readers may trust only that other. */
+function placeBeside(lookupKey: string, key: NamedKey): string {
+  return `${lookupKey}.${sha256(publicOf(key)).slice(0, 16)}`;
 }
 
 /** S3's word for an error. */

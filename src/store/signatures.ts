@@ -6,7 +6,12 @@ import { gunzip, gzip } from 'node:zlib';
 import * as z from 'zod';
 import type { NamedKey } from '../messages/settings.js';
 
-const HEADER = z.object({ version: z.literal(1), key: z.string(), signer: z.string(), signature: z.string() });
+const HEADER = z.object({
+  version: z.literal(1),
+  key: z.string(),
+  signer: z.string().regex(/^[^\s:,]{1,200}:[\w+/]{43}=$/),
+  signature: z.string(),
+});
 const KEY_BYTES = 32;
 
 /** Both are spelt as Nix spells its keys. */
@@ -20,6 +25,10 @@ export function generateKeys(name: string): { secret: string; public: string } {
 }
 
 /** A secret key ends with its public one. */
+export function publicOf({ name, base64 }: NamedKey): string {
+  return `${name}:${Buffer.from(base64, 'base64').subarray(-KEY_BYTES).toString('base64')}`;
+}
+
 function keyOf({ base64 }: NamedKey, use: 'sign' | 'verify'): KeyObject {
   const bytes = Buffer.from(base64, 'base64');
   const [d, x] = [bytes.subarray(0, KEY_BYTES), bytes.subarray(-KEY_BYTES)].map((each) => each.toString('base64url'));
@@ -42,20 +51,24 @@ export async function sealed(
 ): Promise<Buffer<ArrayBuffer>> {
   const body = await promisify(gzip)(entry);
   const signature = sign(null, messageOf(lookupKey, key, body), keyOf(secret, 'sign')).toString('base64');
-  return Buffer.concat([Buffer.from(`${JSON.stringify({ version: 1, key, signer: secret.name, signature })}\n`), body]);
+  return Buffer.concat([
+    Buffer.from(`${JSON.stringify({ version: 1, key, signer: publicOf(secret), signature })}\n`),
+    body,
+  ]);
 }
 
-/** Nothing is unpacked before its signature has been checked. It throws if the bytes have another form. */
+/** Only a `trusted` signer's entry is unpacked. It throws if the bytes have another form, or their signature is wrong. */
 export async function unsealed(
   lookupKey: string,
   bytes: Buffer,
   trusted: readonly NamedKey[],
-): Promise<{ key: string; signer: string; entry: Buffer } | 'unsigned' | 'damaged'> {
+): Promise<{ key: string; signer: string; entry?: Buffer }> {
   const end = bytes.indexOf('\n');
   const { key, signer, signature } = HEADER.parse(JSON.parse(bytes.toString('utf8', 0, end)));
-  const [body, named] = [bytes.subarray(end + 1), trusted.filter(({ name }) => name === signer)];
-  const message = messageOf(lookupKey, key, body);
-  if (!named.some((each) => verify(null, message, keyOf(each, 'verify'), Buffer.from(signature, 'base64'))))
-    return named[0] ? 'damaged' : 'unsigned';
-  return { key, signer, entry: await promisify(gunzip)(body) };
+  const [body, [name = '', base64 = '']] = [bytes.subarray(end + 1), signer.split(':')];
+  if (
+    !verify(null, messageOf(lookupKey, key, body), keyOf({ name, base64 }, 'verify'), Buffer.from(signature, 'base64'))
+  )
+    throw new Error('The signature is wrong.');
+  return { key, signer, entry: trusted.map(publicOf).includes(signer) ? await promisify(gunzip)(body) : undefined };
 }

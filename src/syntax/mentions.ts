@@ -78,3 +78,21 @@ export function quotationsOf({ source, sentences }: Document, short: string): (S
     return lastPart(name) === short && isInComment(start) ? [{ name, start, end: start + bytes.length }] : [];
   });
 }
+
+/** What stands before a binder, and around one that has a type. */
+const BEFORE_BINDER = /(?:\b(?:fun|forall|let|fix|cofix|intros?|as)\b|[λ∀])[\p{L}\w\s'([|]*$/u;
+const [IN_BRACKET, BEFORE_TYPE] = [/[({][\p{L}\w\s']*$/u, /^[\p{L}\w\s']*:(?![:=>])/u];
+
+/** The text cannot tell the uses of such a binder from those of the name that has gone. */
+export function mayBind({ sentences }: Pick<Item, 'sentences'>, name: string): boolean {
+  return sentences.some((sentence) =>
+    namesIn(sentence).some((each) => {
+      if (each.name !== name || name.includes('.')) return false;
+      const { source, start, end } = sentence;
+      const [before, after] = [source.text(start, each.start), source.text(each.end, end)];
+      return (
+        BEFORE_BINDER.test(before.split(/\bin\b/).at(-1) ?? '') || (IN_BRACKET.test(before) && BEFORE_TYPE.test(after))
+      );
+    }),
+  );
+}

@@ -1,32 +1,18 @@
 // Draws up the graph of a build's declarations, from Rocq's tables and from what each proof term mentions.
 
 import { hasErrors } from '../build/overlay.js';
-import {
-  type Declaration,
-  type FileDeclarations,
-  type Id,
-  ownerIn,
-  pathIn,
-  type Tables,
-} from '../declarations/tables.js';
-import { lineOf } from '../declarations/written.js';
-import type { Blueprint, BlueprintNode, ProofStatus } from '../messages/blueprint.js';
+import { type Declaration, type Id, ownerIn, pathIn, type Tables } from '../declarations/tables.js';
+import type { Blueprint } from '../messages/blueprint.js';
 import { Fault } from '../messages/fault.js';
 import { remember } from '../messages/remember.js';
-import { Document, isAborted, isModuleOrSection, isUnfinished, type Item } from '../syntax/document.js';
-import { isSectionVariable } from '../syntax/effects.js';
-import { THEOREMS } from '../syntax/keywords.js';
-import { abbreviates, coversLine, isInModuleType, nearest, qualifiedNames, titleOf } from '../syntax/names.js';
+import { Document, type Item } from '../syntax/document.js';
+import { shortNamesOf } from '../syntax/effects.js';
+import { AXIOMS, THEOREMS, VARIABLES } from '../syntax/keywords.js';
+import { abbreviates, nearest, qualifiedNames } from '../syntax/names.js';
+import { lastPart } from '../syntax/sentence.js';
+import { type Node, nodesOf } from './blueprint-nodes.js';
 
 const MOST_THEOREMS = 12;
-const LONGEST_STATEMENT = 1200;
-
-/** What Rocq has made from one item, such as a type with its constructors, is one node. */
-interface Node extends Omit<BlueprintNode, 'uses'> {
-  item: Item;
-  declarations: Declaration[];
-  uses: Set<Node>;
-}
 
 /** `failures` are the lines of a file at which a proof or a command fails. */
 export async function graphOf(
@@ -44,6 +30,9 @@ export async function graphOf(
   const nodes = (await Promise.all([...statuses.keys()].map(read))).flat();
   await link(tables, nodes);
   spread(nodes);
+  await confirm(tables, nodes);
+  spread(nodes);
+  qualifyNamesakes(nodes);
   const main = wanted[0] ? wanted.map((name) => named(nodes, name)) : mainAmong(nodes);
   const assumed = await tables.assumptionsOf(main.flatMap(({ declarations: [first] }) => first ?? []));
   const places = new Map(nodes.map((node, index) => [node, index]));
@@ -57,39 +46,6 @@ export async function graphOf(
         assumed.get(node.declarations[0])?.map(({ path, check }) => [pathIn(path), check ?? []].flat().join(' ')),
     })),
   };
-}
-
-function nodesOf(
-  file: string,
-  document: Document,
-  table: FileDeclarations | undefined,
-  failures: readonly number[],
-): Node[] {
-  const byItem = new Map<Item | undefined, Declaration[]>();
-  for (const each of table?.declarations ?? []) {
-    const line = lineOf(document, each);
-    remember(byItem, each.item ?? document.items.find((item) => coversLine(item, line)), () => []).push(each);
-  }
-  return document.items.flatMap((item): Node[] => {
-    const { statement } = item;
-    const all = byItem.get(item)?.filter(({ kind }) => kind !== 'module' && kind !== 'signature') ?? [];
-    const declarations = [...all.filter((each) => each.item), ...all.filter((each) => !each.item)];
-    const fails = failures.some((line) => coversLine(item, line));
-    const isProof = item.kind === 'proof';
-    const isTerm = isProof || (!!qualifiedNames(item)[0] && !isModuleOrSection(item) && !isSectionVariable(item));
-    if (isAborted(item) || (!declarations[0] && !fails && !(table ? isProof : isTerm))) return [];
-    const isAssumed = declarations.some(({ status, within }) => status === 'assumed' && !within[0]);
-    let status: ProofStatus = table ? 'proved' : 'unchecked';
-    if (isAssumed && !isInModuleType(item)) status = isProof || statement.keyword === 'Admit' ? 'admitted' : 'axiom';
-    if (isProof && isUnfinished(item)) status = 'admitted';
-    if (fails) status = 'broken';
-    const name = isProof ? titleOf(item) : (qualifiedNames(item)[0] ?? `(${statement.keyword})`);
-    const text =
-      statement.text.length > LONGEST_STATEMENT ? `${statement.text.slice(0, LONGEST_STATEMENT)} …` : statement.text;
-    return [
-      { name, file, line: statement.line, statement: text, isProof, status, item, declarations, uses: new Set() },
-    ];
-  });
 }
 
 /** A table lists what an opaque proof mentions only in a file that rests on something, so Rocq is asked about the rest. */
@@ -133,6 +89,46 @@ function spread(nodes: readonly Node[]): void {
   for (const node of open) if (node.status === 'proved') node.status = 'relying';
 }
 
+/** Mentions do not show all that a sealed module or a functor rests on, so Rocq has the last word on what is proved. */
+async function confirm(tables: Tables, nodes: readonly Node[]): Promise<void> {
+  const namesOf = (isWanted: (node: Node) => boolean): Set<string> =>
+    new Set(nodes.filter(isWanted).flatMap(({ item }) => shortNamesOf(item)));
+  const byId = new Map(nodes.flatMap((node) => node.declarations.map(({ id }) => [id, node] as const)));
+  const [axioms, proofs] = [namesOf(({ item }) => isAxiom(item)), namesOf(({ isProof }) => isProof)];
+  // A copy that a functor or an `Include` has made is known by its short name.
+  const isAdmitted = (id: Id): boolean => {
+    const name = lastPart(pathIn(id));
+    return !!ownerIn(id) && byId.get(id)?.status !== 'axiom' && (!axioms.has(name) || proofs.has(name));
+  };
+  const suspects = nodes.filter(({ status }) => status === 'proved');
+  const isAtRisk = ({ origin }: Declaration): boolean =>
+    origin.assumptions.some(({ path, check }) => !check && isAdmitted(path));
+  const found = await tables.assumptionsOf(
+    [...new Set(suspects.flatMap(({ declarations }) => declarations.filter(isAtRisk)))],
+    isAdmitted,
+  );
+  for (const node of suspects)
+    for (const declaration of node.declarations.filter(isAtRisk)) {
+      const admitted = found.get(declaration)?.filter(({ check }) => !check);
+      if (admitted?.length !== 0) node.status = admitted ? 'relying' : 'unchecked';
+      for (const used of admitted?.flatMap(({ path }) => byId.get(path) ?? []) ?? [])
+        if (used !== node) node.uses.add(used);
+    }
+}
+
+function isAxiom({ statement: { keyword } }: Item): boolean {
+  return AXIOMS.has(keyword) || VARIABLES.has(keyword);
+}
+
+function qualifyNamesakes(nodes: readonly Node[]): void {
+  const files = new Map<string, Set<string>>();
+  for (const { name, file } of nodes) remember(files, name, () => new Set()).add(file);
+  for (const node of nodes) {
+    const [own] = node.declarations;
+    if (own?.item && files.get(node.name)?.size !== 1) node.name = own.path;
+  }
+}
+
 function named(nodes: readonly Node[], name: string): Node {
   const paths = ({ declarations, name: own }: Node): string[] => [own, ...declarations.map(({ path }) => path)];
   const [only, ...others] = nodes.filter((node) => paths(node).some((path) => abbreviates(name, path)));
@@ -147,11 +143,11 @@ function named(nodes: readonly Node[], name: string): Node {
       ),
     });
   if (!others[0]) return only;
-  const candidates = [only, ...others].map((each) => ({
-    name: each.declarations[0]?.path ?? each.name,
-    line: each.line,
-  }));
-  throw new Fault('ambiguous_name', { kind: 'ambiguousName', name, candidates });
+  throw new Fault('ambiguous_name', {
+    kind: 'ambiguousTheorem',
+    name,
+    paths: [only, ...others].map((each) => each.name),
+  });
 }
 
 /** Those that no other uses: the ones called `Theorem` first, and then those that rest on most. */

@@ -6,7 +6,7 @@ import { mergeLines } from '../files/line-merge.js';
 import type { Snapshot } from '../files/snapshot.js';
 import { Fault } from '../messages/fault.js';
 import type { Conflict, Side } from '../messages/merging.js';
-import { isWithin } from '../process/paths.js';
+import { ancestors, isWithin } from '../process/paths.js';
 import { PROJECT_FILES } from '../project/markers.js';
 import { entriesOf } from '../project/project-file.js';
 import type { Versions } from '../refactor/merge/histories.js';
@@ -67,6 +67,9 @@ export async function readIncoming(
       });
     if (!isNews && !isSource) return;
     const isOutside = snapshot.realPath(path) !== path || !isWithin(branches.top, path);
+    const isInTheWay =
+      snapshot.kind(path) === 'folder' || [...ancestors(dirname(path))].some((each) => snapshot.kind(each) === 'file');
+    if (isThere && isInTheWay) throw new Fault('invalid_argument', { kind: 'onlyGitMerges', path, is: 'folder' });
     const is = special ? (special.mode === MODES.link ? 'link' : 'submodule') : isOutside && 'outside';
     if (is) throw new Fault('invalid_argument', { kind: 'onlyGitMerges', path, is });
     if (isThere && (mode === MODES.executable) !== (ours?.mode === MODES.executable))

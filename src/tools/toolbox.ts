@@ -129,7 +129,7 @@ function runTool({ tool, args }: Request, call: Call, { actions }: Core['workspa
 async function perform(
   tool: Tool,
   call: Call,
-  { finishAbandoned, noteNamed, noteShown, renewClaims, reopenedBy }: Core['workspace'],
+  { endFinishedClaims, finishAbandoned, noteNamed, noteShown, renewClaims, reopenedBy }: Core['workspace'],
   work: () => Promise<Outcome>,
 ): Promise<Result> {
   const started = performance.now();
@@ -143,6 +143,7 @@ async function perform(
     noteNamed(call, outcome);
     call.notices.push(...(outcome.notices ?? []));
     renewClaims(call);
+    if (!tool.buildsNothing) await endFinishedClaims(call);
     result = { ...tool.unlessSaid, ...present(outcome) };
   } catch (error) {
     const [change] = call.changes;

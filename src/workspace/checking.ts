@@ -109,7 +109,7 @@ async function fromRemote({ services: { store } }: Call, build: OverlayBuild, fi
     const origin = 'key' in status && status.key && (await store?.get('origin', status.key));
     if (!origin) continue;
     files.push(each);
-    signers.add(origin.signer);
+    signers.add(origin.signer.replace(/:.*/, ''));
   }
   return files[0] ? [{ kind: 'fromRemote', files, signers: [...signers] }] : [];
 }

@@ -1,8 +1,9 @@
 // Hands out an open proof that nobody holds, and that no other worktree has finished.
 
+import { unmergedIn } from '../build/source.js';
 import type { ClaimedProof, ProofClaim } from '../machine/proof-claims.js';
 import { Fault, unlessLasting } from '../messages/fault.js';
-import type { ProofEntry } from '../messages/findings.js';
+import type { Diagnostic, ProofEntry } from '../messages/findings.js';
 import type { Outcome } from '../messages/outcome.js';
 import { isWithin } from '../process/paths.js';
 import { checkoutOf } from '../project/checkouts.js';
@@ -14,7 +15,7 @@ import { usersAmong } from '../team/users.js';
 import { Worktrees } from '../team/worktrees.js';
 import { inspect } from './ask.js';
 import { Call, NO_CLIENT } from './call.js';
-import { asClaimed, inForce, isClaimOn } from './claims.js';
+import { asClaimed, isClaimOn } from './claims.js';
 import { gitOf } from './reviewing.js';
 import { builtAmong, unitsUnder } from './survey.js';
 
@@ -36,7 +37,9 @@ export async function claimProof(call: Call, wanted: Wanted): Promise<Outcome> {
   const { client } = call.caller;
   if (client.isShared) throw new Fault('invalid_argument', { kind: 'claimNeedsSession' });
   call.followsEdits = true;
-  const candidates = await call.retryOnChange(() => candidatesFor(call, wanted));
+  await endFinishedClaims(call);
+  const { candidates, unmerged } = await call.retryOnChange(() => candidatesFor(call, wanted));
+  if (unmerged[0] && candidates.size === 0) return { kind: 'blocked', diagnostics: unmerged };
   const [first] = candidates.keys();
   if (first?.script && !(await isBroken(call, first)))
     throw new Fault('no_target', { kind: 'alreadyClosed', name: first.name });
@@ -53,17 +56,40 @@ export async function claimProof(call: Call, wanted: Wanted): Promise<Outcome> {
   const elsewhere = choice.elsewhere.flatMap((theirs) =>
     theirs.slice(0, 1).map(({ file, line, name }) => ({ file, line, name })),
   );
-  if (!proof) return { kind: 'notClaimed', name: wanted.name && first?.name, held, elsewhere };
+  if (!proof)
+    return {
+      kind: 'notClaimed',
+      name: wanted.name && first?.name,
+      held,
+      elsewhere,
+      diagnostics: unmerged[0] && unmerged,
+    };
 
   const { file, line, name } = proof;
   let shown: Outcome | undefined;
   try {
     shown = await inspect(call, file, { kind: 'focus', place: placeOf(proof) });
     const users = candidates.get(proof) ?? 0;
-    return shown.kind === 'focused' ? { ...shown, kind: 'claimed', file, line, users, elsewhere } : shown;
+    const diagnostics = [...(shown.diagnostics ?? []), ...unmerged];
+    return shown.kind === 'focused' ? { ...shown, kind: 'claimed', file, line, users, elsewhere, diagnostics } : shown;
   } finally {
     if (shown?.kind !== 'focused')
       call.services.claims.release(client.id, (claim) => claim.file === file && claim.name === name);
+  }
+}
+
+/** A script that ends in `Qed` ends the claim on its proof only once Rocq has accepted it. */
+export async function endFinishedClaims(call: Call): Promise<void> {
+  const [{ claims }, { id }] = [call.services, call.caller.client];
+  for (const claim of claims.heldBy(id)) {
+    const snapshot = call.snapshot.renewed();
+    const proofs = proofsOf(snapshot, claim.file).filter((each) => isClaimOn(snapshot, claim, each));
+    const [proof] = proofs;
+    if (!proof || proofs.some(({ script }) => !script || script === claim.script)) continue;
+    // The call has done its work, so nothing here may fail it.
+    const [asked] = await Promise.allSettled([isBroken(call, proof)]);
+    if (asked.status === 'fulfilled' && asked.value) claim.script = proof.script;
+    else if (asked.status === 'fulfilled') claims.release(id, (each) => each === claim);
   }
 }
 
@@ -79,7 +105,10 @@ export async function releaseProofs(call: Call, { project, file, name }: Wanted)
 }
 
 /** The one that is named, or else the open ones. Each has the number of its users, and those with most come first. */
-async function candidatesFor(call: Call, wanted: Wanted): Promise<Map<ListedProof, number>> {
+async function candidatesFor(
+  call: Call,
+  wanted: Wanted,
+): Promise<{ candidates: Map<ListedProof, number>; unmerged: Diagnostic[] }> {
   const [graph, { name }] = [call.graph(), wanted];
   const file = wanted.file === undefined ? undefined : await call.file(wanted.file);
   if (file) call.read(file);
@@ -87,11 +116,16 @@ async function candidatesFor(call: Call, wanted: Wanted): Promise<Map<ListedProo
   const units = await builtAmong(graph, (await unitsUnder(call, graph, folder)).units);
   const { order } = await graph.closure(file ? [await graph.unit(file), ...units] : units);
   const files = file ? [file] : order.flatMap((unit) => (isWithin(folder, unit.file) ? unit.file : []));
-  const all = files.flatMap((each) => proofsOf(call.snapshot, each));
+  const unmerged = files.flatMap((each) => unmergedIn(call.snapshot, each));
+  const all = files.flatMap((each) =>
+    unmerged.some((error) => error.file === each) ? [] : proofsOf(call.snapshot, each),
+  );
+  if (unmerged[0] && name !== undefined && !all.some((each) => abbreviates(name, each.name)))
+    return { candidates: new Map(), unmerged };
   const chosen = name === undefined ? all.filter(({ script }) => !script) : [named(all, name, file ?? folder)];
   const usersOf = await usersAmong(graph, order);
   const ranked = chosen.map((proof) => [proof, usersOf(proof.file, proof.line)] as const);
-  return new Map(ranked.sort(([, a], [, b]) => b - a));
+  return { candidates: new Map(ranked.sort(([, a], [, b]) => b - a)), unmerged };
 }
 
 function named(all: readonly ListedProof[], name: string, path: string): ListedProof {
@@ -114,13 +148,13 @@ function named(all: readonly ListedProof[], name: string, path: string): ListedP
 async function choose(
   call: Call,
   candidates: readonly ListedProof[],
-  all: readonly ProofClaim[],
+  claims: readonly ProofClaim[],
   { isNamed, broken }: { isNamed: boolean; broken?: ListedProof },
 ): Promise<Choice> {
   const snapshot = call.snapshot.renewed();
   const sourcesUnder = (folder: string): readonly string[] => ownSources(snapshot, folder, call.services.config);
   const worktrees = new Worktrees(gitOf(call), snapshot, sourcesUnder);
-  const [claims, choice] = [inForce(snapshot, all), { held: [], elsewhere: [] } as Choice];
+  const choice: Choice = { held: [], elsewhere: [] };
   for (const candidate of candidates) {
     const { file, name, line, script } = candidate;
     const proof = proofsOf(snapshot, file).find(

@@ -28,25 +28,14 @@ export function isClaimOn(snapshot: Snapshot, claim: ProofClaim, proof: ListedPr
   return !proofsOf(snapshot, file).some(({ name }) => name === claim.name);
 }
 
-/** Its holder's file has a finished script that it did not have at the time. */
-function isFinished(snapshot: Snapshot, claim: ProofClaim): boolean {
-  const proofs = proofsOf(snapshot, claim.file).filter((proof) => isClaimOn(snapshot, claim, proof));
-  return !!proofs[0] && proofs.every(({ script }) => script && script !== claim.script);
-}
-
-export function inForce(snapshot: Snapshot, claims: readonly ProofClaim[]): ProofClaim[] {
-  return claims.filter((claim) => !isFinished(snapshot, claim));
-}
-
-/** Before and after each call, since any call shows that its client is at work. */
-export function renewClaims({ services, caller, snapshot }: Call): void {
-  let now: Snapshot | undefined;
-  services.claims.renew(caller.client.id, (claim) => isFinished((now ??= snapshot.renewed()), claim));
+/** Any call shows that its client is at work. */
+export function renewClaims({ services, caller }: Call): void {
+  services.claims.renew(caller.client.id);
 }
 
 export async function holdersOf(call: Call): Promise<(file: string, name: string) => Holder | undefined> {
   const snapshot = call.snapshot.unrecorded();
-  const claims = inForce(snapshot, await call.services.claims.all(call.caller.client.id));
+  const claims = await call.services.claims.all(call.caller.client.id);
   return (file, name) => {
     const proof = claims[0] && proofsOf(snapshot, file).find((each) => each.name === name);
     return proof && claims.find((claim) => isClaimOn(snapshot, claim, proof))?.holder;
@@ -58,7 +47,7 @@ export async function claimedAmong(call: Call, changes: readonly (Change & { fil
   const notices: Notice[] = [];
   const snapshot = call.snapshot.unrecorded();
   const all = await call.services.claims.all(call.caller.client.id);
-  const others = inForce(snapshot, all).filter(({ holder }) => !holder.isCaller);
+  const others = all.filter(({ holder }) => !holder.isCaller);
   for (const { file, before, after } of others[0] ? changes.filter((each) => each.file.endsWith('.v')) : [])
     for (const proof of proofsOf(snapshot, file)) {
       const holder = others.find((claim) => isClaimOn(snapshot, claim, proof))?.holder;

@@ -10,3 +10,4 @@ export { noteAnswered, noteNamed } from './seen.js';
 export { finishAbandoned } from './recovery.js';
 export { renewClaims } from './claims.js';
 export { blueprintOf, sourcesSince } from './reporting.js';
+export { endFinishedClaims } from './claiming.js';

@@ -3,7 +3,6 @@
 import type { Graph } from '../build/graph.js';
 import type { Gate } from '../compare/gate.js';
 import { Fault, keepsChanging } from '../messages/fault.js';
-import { type Diagnostic, errorAt } from '../messages/findings.js';
 import type { Outcome } from '../messages/outcome.js';
 import type { Notice } from '../messages/remarks.js';
 import { BranchMerge } from '../refactor/merge/merge.js';
@@ -44,14 +43,8 @@ export async function mergeBranch(
     );
     requireCommitted([...theirs.map(({ path }) => path), ...read.others.merged.keys(), ...executable.keys()]);
 
-    const plan = async (gate: Gate): Promise<Refactoring> => {
-      const incoming = { ...read, branch, builtAmong: builtIn.bind(undefined, call), progress: call.caller.progress };
-      const planned = await new BranchMerge(gate, incoming).plan();
-      const gone = listedButGone(call, gate.build.graph, planned);
-      return gone[0]
-        ? { outcome: { kind: 'notMerged', branch, conflicts: [], diagnostics: gone }, changes: [] }
-        : planned;
-    };
+    const incoming = { ...read, branch, builtAmong: builtIn.bind(undefined, call), progress: call.caller.progress };
+    const plan = (gate: Gate): Promise<Refactoring> => new BranchMerge(gate, incoming).plan();
     const present = read.sources.flatMap(({ ours }) => (ours && snapshot.kind(ours.path) ? ours.path : []));
     const { outcome, changes } = await withGate(call, present, plan, reached);
     const paths = changes.map(({ path }) => path);
@@ -80,19 +73,4 @@ async function builtIn(call: Call, graph: Graph, files: readonly string[]): Prom
   return units
     .filter((unit) => built.includes(unit) || (isNamed(unit.file) ?? (unit.plan && !call.snapshot.kind(unit.file))))
     .map(({ file }) => file);
-}
-
-/** One side may list a source that the other has removed. */
-function listedButGone(call: Call, disk: Graph, { changes }: Refactoring): Diagnostic[] {
-  const graph = disk.with(new Map(changes.map(({ path, after }) => [path, after])));
-  const lists = new Set(changes.flatMap(({ path }) => graph.readableRoot(path)?.projectFile ?? []));
-  const isNewlyGone = (list: string, file: string): boolean =>
-    file.endsWith('.v') &&
-    !graph.snapshot.kind(file) &&
-    (!!call.snapshot.kind(file) || !disk.readableRoot(list)?.projectFile?.listed.includes(file));
-  return [...lists].flatMap(({ path, listed }) =>
-    listed
-      .filter((file) => isNewlyGone(path, file))
-      .map((file) => errorAt(path, 1, { kind: 'listedButMissing', path: file })),
-  );
 }

@@ -68,7 +68,7 @@ test('an entry that is unsigned, altered or under another name is never used', a
     expect([result.built, troubles(result)]).toEqual([ALL, [expect.stringContaining(trouble)]]);
   };
   await expectUnused(keys('other'), 'no key of --store-trust');
-  await expectUnused(keys('team'), 'altered');
+  await expectUnused(keys('team'), `but ${key.public}`);
   const paths = await server.list('altered');
   const bodies = await Promise.all(
     paths.map(async (path) => Buffer.from(await (await server.request(path)).arrayBuffer())),
@@ -81,6 +81,15 @@ test('an entry that is unsigned, altered or under another name is never used', a
   for (const change of changes) {
     for (const [at, path] of paths.entries()) await server.request(path, { method: 'PUT', body: change(at) });
     await expectUnused(key, 'altered');
+  }
+});
+
+test("a second signer's entries stand beside the first's", async ({ skip }) => {
+  const [{ server, key }, second] = [await filled(skip, 'two'), keys()];
+  await check(['--store-remote', server.s3('two'), '--store-sign', second.file], server.credentials);
+  for (const each of [key, second]) {
+    const result = await check(reading(server.http('two'), each));
+    expect([result.restored, troubles(result)]).toEqual([ALL, []]);
   }
 });
 
@@ -120,6 +129,9 @@ test('a mistake in the flags is named, and no secret is repeated', () => {
     errorOf(...reading('http://127.0.0.1:1', { public: secret })),
     errorOf(...reading('http://me:hidden@127.0.0.1:1', key)),
   ];
-  expect(errors).toEqual([expect.stringContaining('must be a public key'), expect.stringContaining('no password')]);
+  errors.push(errorOf('--store-remote', 'http://127.0.0.1:1', '--store-sign', secret));
+  expect(errors).toEqual(
+    ['must be a public key', 'no password', 'must name a file'].map((text) => expect.stringContaining(text)),
+  );
   expect(errors.filter((error) => error.includes(secret) || error.includes('hidden'))).toEqual([]);
 });

@@ -128,3 +128,32 @@ test('it overwrites no source, and names a theorem that is not there', () => {
     expect.stringContaining('main'),
   ]);
 });
+
+test('no way of hiding an admit makes a theorem count as proved', () => {
+  const [bad, signature] = ['Lemma p : 1 = 2. Admitted.', 'Module Type S. Axiom p : 1 = 2. End S.'];
+  const program = 'Require Import Program. Local Obligation Tactic := idtac. Program Definition d : {n | n = 2} := 1.';
+  const ways = [
+    [`${program} Next Obligation. Admitted.`, 'proj2_sig d'],
+    [`${program} Admit Obligations.`, 'proj2_sig d'],
+    [`${program} Next Obligation. exact I. Qed.`, 'proj2_sig d'],
+    [`${bad} ${program} Next Obligation. exact p. Qed.`, 'proj2_sig d'],
+    [`Module Type E. End E. Module U. End U. Module F (X : E). ${bad} End F. Module M := F U.`, 'M.p'],
+    [`${signature} Module U. ${bad} End U. Module F (X : S) : S. Definition p := X.p. End F. Module M := F U.`, 'M.p'],
+    [`${signature} Module U. ${bad} End U. Module M : S := U.`, 'M.p'],
+    [`Module Type T. ${bad} End T. Module M. Include T. End M.`, 'M.p'],
+  ];
+  const files = ways.map(([text, term], at) => [
+    `W${at}.v`,
+    lines(text.replaceAll('. ', '.\n'), `Theorem t${at} : 1 = 2. Proof. exact (${term}). Qed.`),
+  ]);
+  const nested = 'Set Nested Proofs Allowed.\nTheorem t8 : 1 = 2.\nLemma p : 1 = 2. Admitted.\nexact p. Qed.\n';
+  const text = report(
+    tree({ _CoqProject: '-Q . P\n', ...Object.fromEntries(files), 'N.v': nested }),
+    '--format',
+    'markdown',
+  );
+  expect(text.match(/^\| `t\d` \| [^|]*/gm).sort()).toEqual(
+    [...'012345678'].map((at) => `| \`t${at}\` | ◐ rests on an admit `),
+  );
+  expect(text).toMatch(/^## 0 of/);
+});

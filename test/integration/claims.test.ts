@@ -109,3 +109,13 @@ test('a broken proof can be claimed by name, and a sound one cannot', async () =
   expect(await claim(one, { name: 'a' })).toMatchObject({ status: 'ok', admits: [{ broken: expect.any(String) }] });
   expect((await claim(one, { name: 'b' })).error.message).toContain('already closed');
 });
+
+test("a `Qed` that Rocq refuses does not end its holder's claim", async () => {
+  const [one, other] = await team(1);
+  await claim(one);
+  await one.call('edit_file', {
+    file: 'A.v',
+    content: FILES['A.v'].replace('2 = 2.\nProof.\nAdmitted.', '2 = 2. exact 0. Qed.'),
+  });
+  expect((await claim(other, { name: 'needed' })).summary).toContain('is claimed by');
+});

@@ -180,6 +180,72 @@ test.for([
   expect((await refused(repo)).conflicts).toMatchObject([{ kind: 'meaning', name: 'a' }]);
 });
 
+test.for(['Notation u := a.', 'Ltac u := exact a.'])('so is `%s`', async (command) => {
+  const text = (first, last) => ['Definition a := 1.', 'Module M.', first, 'Definition b := 2.', last, 'End M.'];
+  const repo = await inOne(text('', ''), text('Definition a := 7.', ''), text('', command));
+  expect((await refused(repo)).conflicts).toMatchObject([{ kind: 'meaning', name: command }]);
+});
+
+test('a rename leaves binders and namesakes alone, and no binder captures the new name', async () => {
+  const news = (name) => [`Definition f (fresh : nat) := ${name} + fresh.`, open('c', 'forall old : nat, old = old')];
+  const repo = await inOne(
+    ['Definition old := 1.'],
+    ['Definition fresh := 1.'],
+    ['Definition old := 1.', ...news('old')],
+  );
+  await merged(repo);
+  expect(repo.read('A.v')).toBe(lines('Definition fresh := 1.', ...news('A.fresh')));
+});
+
+test("a section's hypothesis counts as an assumption", async () => {
+  const text = (proof) => ['Section S. Variable n : nat. Hypothesis H : n = 0.', proof, 'End S.'];
+  const general = text(proved('l', 'n * 0 = 0', 'clear H; induction n; auto.'));
+  const repo = await inOne(text(open('l', 'n * 0 = 0')), text(proved('l', 'n * 0 = 0', 'now rewrite H.')), general);
+  await merged(repo);
+  expect(repo.read('A.v')).toBe(lines(...general));
+});
+
+test('a body that their text needs, and an import that it needs, stay', async () => {
+  const theirs = [
+    'Require Import List Bool.',
+    'Lemma l : 1 = 1. Proof. reflexivity. Defined.',
+    'Check eq_refl : l = eq_refl.',
+    'Check eqb.',
+  ];
+  const repo = await inOne(
+    ['Require Import List Bool.', open('l', '1 = 1')],
+    ['Require Import List.', proved('l', '1 = 1')],
+    theirs,
+  );
+  await merged(repo);
+  expect(repo.read('A.v')).toBe(lines(...theirs));
+});
+
+test('of two proofs of an obligation one stays', async () => {
+  const text = (script) => [
+    'Require Import Program.',
+    'Local Obligation Tactic := idtac.',
+    'Program Definition d : {n | n = 0} := 0.',
+    `Next Obligation. ${script}`,
+  ];
+  const repo = await inOne(text('Admitted.'), text('cbn; reflexivity. Qed.'), text('reflexivity. Qed.'));
+  await merged(repo);
+  expect(repo.read('A.v')).toBe(lines(...text('reflexivity. Qed.')));
+});
+
+test('a list of sources is held to the merged files', async () => {
+  const list = (...names) => ({ _CoqProject: lines('-Q . P', ...names) });
+  const files = { 'A.v': 'Definition a := 1.\n', 'B.v': 'Require Import P.A.\nDefinition b := a + 1.\n' };
+  const listing = await branches(
+    { ...list('A.v'), ...files },
+    { 'A.v': 'Definition a := true.\n' },
+    list('A.v', 'B.v'),
+  );
+  expect((await refused(listing)).diagnostics).toMatchObject([{ file: listing.path('B.v') }]);
+  const dropping = await branches({ ...list('A.v', 'B.v'), ...files, 'B.v': '' }, { 'B.v': files['B.v'] }, list('B.v'));
+  expect((await refused(dropping)).diagnostics).toMatchObject([{ file: dropping.path('B.v'), line: 1 }]);
+});
+
 test('what the branch weakens is merged, and said', async () => {
   const repo = await inOne([proved('a', '0 = 0')], ['Check 0.', proved('a', '0 = 0')], [open('a', '0 = 0')]);
   expect(await merged(repo)).toMatchObject({
@@ -237,6 +303,7 @@ test.for([
   ['focus_proof', { file: 'A.v', name: 'a' }],
   ['outline', { file: 'A.v' }],
   ['list_admits', {}],
+  ['claim_proof', {}],
   ['check_project', {}],
   ['rename_symbol', { file: 'A.v', symbol: 'a', new_name: 'b' }],
 ])('%s %j tells of conflict markers', async ([tool, args]) => {

@@ -594,3 +594,13 @@ test('of two libraries that had a name, one that nothing has imported does not c
   const text = (name) => lines('Require Import Arith.', `Definition p n : Prop := ${name} n.`);
   expect((await ported(text('even'))).text).toBe(text('Nat.Even_alt'));
 });
+
+test('a qualified name gets its library loaded, and not imported', async () => {
+  const { text } = await ported('Definition v := Vector.t nat 2.\n');
+  expect(text).toBe('Require Vector.\n\nDefinition v := Vector.t nat 2.\n');
+});
+
+test('a step that has no goal goes from a value too', async () => {
+  const text = (step) => `Lemma a : {n | n = 1}. Proof. exists 1; auto. ${step}Qed.`;
+  expect((await ported(text('apply eq_refl. '))).text).toBe(text(''));
+});

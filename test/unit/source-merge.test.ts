@@ -102,6 +102,35 @@ test.for([
     `\xef\xbb\xbf${lines(open('a'), proved('b')).replaceAll('\n', '\r\n')}`,
     `\xef\xbb\xbf${lines(proved('a'), proved('b')).replaceAll('\n', '\r\n')}`,
   ],
+  [
+    'a rename and binders of either name',
+    'Definition a := 1.\n',
+    'Definition z := 1.\n',
+    lines('Definition a := 1.', 'Check fun z => a + z.', 'Check forall a, a = a.', 'Check f (a := a).'),
+    lines('Definition z := 1.', 'Check fun z => a + z.', 'Check forall a, a = a.', 'Check f (a := z).'),
+  ],
+  [
+    'a rename and a namesake',
+    'Definition a := 1.\n',
+    'Definition z := 1.\n',
+    lines('Definition a := 1.', 'Import N.', 'Check a.'),
+    lines('Definition z := 1.', 'Import N.', 'Check a.'),
+  ],
+  [
+    'a rename and a database',
+    'Axiom p : True.\n',
+    'Axiom q : True.\n',
+    lines('Axiom p : True.', 'Hint Resolve p : p.'),
+    lines('Axiom q : True.', 'Hint Resolve q : p.'),
+  ],
+  ['an export and a library', 'Require Import A.', 'Require Export A.', 'Require Import A B.', 'Require Export A B.'],
+  [
+    'a comment and a new step',
+    'Goal True. auto. Qed.',
+    'Goal True. easy. Qed.',
+    'Goal True. auto. (* Note. *) Qed.',
+    'Goal True. (* Note. *) easy. Qed.',
+  ],
 ])('%s merge', async ([, base, ours, theirs, merged]) => {
   expect(await merge(base, ours, theirs)).toBe(merged);
 });
@@ -124,6 +153,12 @@ test.for([
   ['removed a_ok', open('a'), '', proved('a')],
   ['renamed g', 'Definition f := 0.', 'Definition g := 0.', 'Definition h := 0.'],
   ['definition undefined', 'From A Require B.', 'From C Require B.', 'From A Require B D.'],
+  [
+    'removed undefined',
+    lines('(* A. *)', open('a'), open('b')),
+    lines(open('b')),
+    lines('(* Better. *)', open('a'), open('b')),
+  ],
 ])('a conflict: %s', async ([conflict, base, ours, theirs]) => {
   expect(await merge(base, ours, theirs)).toEqual([conflict]);
 });
@@ -140,6 +175,15 @@ test('a proof and its helper follow a move to another file', async () => {
   );
 });
 
+test('an edit to its comment follows too', async () => {
+  const { texts } = await mergeFiles(
+    { 'A.v': lines('(* Old. *)', open('a'), open('b')), 'B.v': '' },
+    { 'A.v': lines(open('b')), 'B.v': lines('(* Old. *)', open('a')) },
+    { 'A.v': lines('(* New. *)', open('a'), open('b')), 'B.v': '' },
+  );
+  expect(texts).toEqual({ 'A.v': lines(open('b')), 'B.v': lines('(* New. *)', open('a')) });
+});
+
 test('what one side has added to a file that the other has removed is a conflict', async () => {
   const { conflicts } = await mergeFiles({ 'A.v': lines(open('a')) }, {}, { 'A.v': lines(open('a'), open('b')) });
   expect(conflicts).toMatchObject([{ kind: 'removed', name: 'b_ok' }]);
@@ -147,6 +191,7 @@ test('what one side has added to a file that the other has removed is a conflict
 
 test('lists of sources are united, and flags are not', () => {
   expect(uniteSources('A.v\nB.v', 'A.v\nC.v\n', 'A.v\nB.v\nD.v')).toBe('A.v\nC.v\nD.v\n');
+  expect(uniteSources('A.v\n', 'A.v\n# B\nB.v\n', 'A.v\n# C\nC.v\n')).toBe('A.v\n# B\nB.v\n# C\nC.v\n');
   expect(uniteSources('-Q . A\n', '-Q . B\n', '-Q . C\n')).toBeUndefined();
 });
 

@@ -4,6 +4,7 @@ import { type Declaration, pathIn, type Tables } from '../../declarations/tables
 import type { Side } from '../../messages/merging.js';
 import { isOpaque, isUnfinished } from '../../syntax/document.js';
 import { THEOREMS } from '../../syntax/keywords.js';
+import { lastPart } from '../../syntax/sentence.js';
 import type { Placed } from './histories.js';
 
 export interface ProofFacts {
@@ -16,7 +17,7 @@ export interface ProofFacts {
 
 export interface Facts {
   about(side: Side, piece: Placed): Promise<ProofFacts>;
-  /** The number of axioms and admitted lemmas beneath it. */
+  /** It counts the axioms and admitted lemmas beneath it, and the variables that it takes from its section. */
   assumptionsOf(side: Side, piece: Placed): Promise<number>;
   /** Whether the one file imports the other on that side, at any remove. */
   imports(side: Side, file: string, other: string): Promise<boolean>;
@@ -30,7 +31,10 @@ export const FROM_TEXT: Facts = {
 
 function fromText({ item }: Placed): ProofFacts {
   if (item?.kind !== 'proof') return { isProof: false, isFinished: true };
-  return { isProof: THEOREMS.has(item.statement.keyword) && isOpaque(item), isFinished: !isUnfinished(item) };
+  return {
+    isProof: (THEOREMS.has(item.statement.keyword) || !!item.program) && isOpaque(item),
+    isFinished: !isUnfinished(item),
+  };
 }
 
 /** Each build has its broken proofs admitted. */
@@ -40,19 +44,28 @@ export function fromRocq(sides: Record<Side, Tables>): Facts {
   return {
     async about(side, piece) {
       const declaration = await declarationOf(side, piece);
-      if (!declaration) return fromText(piece);
+      if (!declaration) return { ...fromText(piece), ...(await ofObligation(sides[side], piece)) };
       const { proof, status, type, within } = declaration;
       const meaning = JSON.stringify([type.digest, type.universes, type.globals, within.map(pathIn)]);
       return { isProof: proof, isFinished: status !== 'assumed', meaning };
     },
     async assumptionsOf(side, piece) {
       const declaration = await declarationOf(side, piece);
-      if (!declaration?.origin.assumptions[0]) return 0;
-      return (await sides[side].assumptionsOf([declaration])).get(declaration)?.length ?? Infinity;
+      const binders = declaration?.type.text.split(' : ').length ?? 0;
+      if (!declaration?.origin.assumptions[0]) return binders;
+      return binders + ((await sides[side].assumptionsOf([declaration])).get(declaration)?.length ?? Infinity);
     },
     async imports(side, file, other) {
       const { graph } = sides[side].build;
       return (await graph.closure([await graph.unit(file)])).order.some((unit) => unit.file === other);
     },
   };
+}
+
+/** The text does not say which of its program's obligations it is, so they must all be proofs. */
+async function ofObligation(tables: Tables, { item, file }: Placed): Promise<Partial<ProofFacts>> {
+  const program = item?.kind === 'proof' && item.program;
+  const all = program ? (await tables.of(file))?.declarations : undefined;
+  const own = all?.filter(({ name }) => lastPart(name).startsWith(`${program}_obligation_`));
+  return own?.[0] ? { isProof: own.every(({ proof }) => proof) } : {};
 }

@@ -106,6 +106,8 @@ function relocate(history: History, base: History, renames: readonly Rename[]): 
   const adopt = (now: Placed, was: Placed): void => {
     history.byId.delete(now.id);
     history.byId.set((now.id = was.id), now);
+    const [comment, old] = now.item ? [commentAbove(history, now), commentAbove(base, was)] : [];
+    if (comment && old && !base.byId.has(comment.id) && !history.byId.has(old.id)) adopt(comment, old);
   };
   for (const { was, now } of groups.values()) if (was[0] && now[0] && !was[1] && !now[1]) adopt(now[0], was[0]);
   // One that has been moved and renamed has only its text to show that.
@@ -113,4 +115,12 @@ function relocate(history: History, base: History, renames: readonly Rename[]): 
     const [now, other] = fresh.filter((each) => !base.byId.has(each.id) && isRenamingOf(was, each, renames));
     if (now && !other) adopt(now, was);
   }
+}
+
+/** A declaration's comment stands directly above it, on lines of its own. */
+export function commentAbove({ files }: History, piece: Placed): Placed | undefined {
+  const pieces = files.get(piece.home) ?? [];
+  const above = pieces[pieces.indexOf(piece) - 1];
+  const isAttached = above && !above.item && !/\n\s*\n/.test(piece.lead);
+  return isAttached && (above === pieces[0] || above.lead.includes('\n')) ? above : undefined;
 }

@@ -4,12 +4,13 @@
 import { buildAffected, type Builds, compareBuilds, type Comparison } from '../../compare/builds.js';
 import type { Difference } from '../../compare/differences.js';
 import { findingsOf } from '../../compare/findings.js';
+import { referencesChanged } from '../../compare/references.js';
 import type { Tables } from '../../declarations/tables.js';
-import type { Conflict } from '../../messages/merging.js';
-import { weakens } from '../../messages/review.js';
+import type { Conflict, Side } from '../../messages/merging.js';
+import { type Finding, weakens } from '../../messages/review.js';
 import { shortNamesOf } from '../../syntax/effects.js';
 import { lastPart } from '../../syntax/sentence.js';
-import type { Histories } from './histories.js';
+import { type Histories, OTHER, SIDES } from './histories.js';
 import type { Twins } from './twins.js';
 
 /** `ours` compares our side with the merged build, and `files` are those that their side has changed. */
@@ -50,7 +51,30 @@ export async function meaningsLost(
     }));
   };
   const written = unmeant.filter(({ subject }) => subject.item);
-  return [...(written[0] ? written : unmeant), ...lost].flatMap(describe);
+  return [
+    ...[...(written[0] ? written : unmeant), ...lost].flatMap(describe),
+    ...(await commandsChanged({ ours: [builds, ours], theirs: [fromTheirs, other] })),
+  ];
+}
+
+/** The same for notations, tactics and hints, which are in no row of a table. */
+async function commandsChanged(sides: Record<Side, [Builds, Comparison]>): Promise<Conflict[]> {
+  const found = { ours: await referencesChanged(...sides.ours), theirs: await referencesChanged(...sides.theirs) };
+  const agreesWith = (side: Side, { file, name }: Finding): boolean => {
+    const { before, after } = sides[side][1];
+    const has = before.some(({ document }) => document.sentences.some(({ code }) => code === name));
+    const isReached = after.some((each) => each.file === file);
+    return !isReached || (has && !found[side].some((each) => each.file === file && each.name === name));
+  };
+  const conflicts = SIDES.flatMap((side) =>
+    found[side]
+      .filter((each) => !agreesWith(OTHER[side], each))
+      .map(({ file, line, name, before, after }): [string, Conflict] => [
+        `${file} ${line}`,
+        { kind: 'meaning', file, line, name, [side]: before, merged: after as string },
+      ]),
+  );
+  return [...new Map(conflicts).values()];
 }
 
 function idOf({ subject }: Difference): string {

@@ -11,11 +11,13 @@ import type { Outcome } from '../../messages/outcome.js';
 import type { Progress } from '../../messages/remarks.js';
 import { review } from '../../review/review.js';
 import { shortNamesOf } from '../../syntax/effects.js';
+import { isKind } from '../../syntax/errors.js';
 import type { Bytes } from '../../syntax/source.js';
 import type { Refactoring } from '../planning.js';
 import { Repairs } from '../repair/repairs.js';
 import { type Facts, fromRocq } from './facts.js';
 import { type Histories, historiesOf, type Placed, SIDES, type Versions } from './histories.js';
+import { listErrors, newlyListed } from './project-lists.js';
 import { meaningsLost } from './meanings.js';
 import { type MergeChoices, type MergedSources, SourceMerge } from './sources.js';
 import { type Twins, twinsIn } from './twins.js';
@@ -35,6 +37,7 @@ export interface Incoming {
 
 /** A merged text with its build, which goes on past broken proofs. */
 interface Attempt extends Sides {
+  choices: MergeChoices;
   decisions: MergedSources['decisions'];
   broken: BrokenProofs;
   errors: Diagnostic[];
@@ -68,14 +71,17 @@ export class BranchMerge {
     const merged = await this.#merge(choices);
     const conflicts = [...merged.conflicts, ...this.incoming.others.conflicts];
     if (conflicts[0]) return this.#refusal({ conflicts });
-    let attempt = await this.#build(this.#textsOf(merged), merged.decisions);
-    if (attempt.errors[0]) attempt = await this.#withOtherRivals(attempt, choices);
-    if (attempt.errors[0]) attempt = await this.#repaired(attempt, twins);
+    let attempt = await this.#build(this.#textsOf(merged), merged.decisions, choices);
+    if (attempt.errors[0]) attempt = await this.#withOldImports(attempt);
+    if (attempt.errors[0]) attempt = await this.#withOtherRivals(attempt);
+    if (attempt.errors[0]) attempt = await this.#repaired(attempt);
     const { builds, files, changes, broken, decisions, errors } = attempt;
     errors.push(
+      ...(await listErrors(this.gate.build.graph, builds.now.build.graph, attempt.texts)),
       ...(await this.gate.obstaclesTo({ builds, changes: changes.filter(({ path }) => files.includes(path)) })),
     );
-    if (errors[0]) return this.#refusal({ diagnostics: errors });
+    if (errors[0])
+      return this.#refusal({ diagnostics: [...new Map(errors.map((each) => [JSON.stringify(each), each])).values()] });
 
     const { outcome, comparison } = await review(builds, { files, built: { old: new Set(), now: new Set() }, broken });
     const unread = comparison.others.filter(({ kind }) => kind === 'broken');
@@ -118,44 +124,57 @@ export class BranchMerge {
     ]);
   }
 
-  async #build(texts: Texts, decisions: Attempt['decisions']): Promise<Attempt> {
+  async #build(texts: Texts, decisions: Attempt['decisions'], choices: MergeChoices): Promise<Attempt> {
     const broken = new BrokenProofs();
     const isSource = (path: string): boolean => path.endsWith('.v');
     const sides = await this.gate.sidesOf(texts, admittingBroken(broken.add));
     const { build } = sides.builds.now;
     const isGone = (file: string): boolean => !build.graph.snapshot.content(file);
-    const reached = sides.files.filter(isSource);
+    const reached = [...new Set([...sides.files, ...newlyListed(this.gate.build.graph, build.graph, texts)])].filter(
+      isSource,
+    );
     const built = await this.incoming.builtAmong(
       build.graph,
       reached.filter((file) => !isGone(file)),
     );
     const errors = broken.among(await build.run(built)).diagnostics.filter(isError);
-    return { ...sides, files: [...reached.filter(isGone), ...built], decisions, broken, errors };
+    return { ...sides, files: [...reached.filter(isGone), ...built], choices, decisions, broken, errors };
   }
 
-  /** Where the proof that was preferred fails, the other side's takes its place if that runs. */
-  async #withOtherRivals(first: Attempt, { twins }: MergeChoices): Promise<Attempt> {
-    const failing = ({ decisions, broken }: Attempt): Map<string, Side> =>
+  async #attempt(choices: MergeChoices): Promise<Attempt> {
+    const merged = await this.#merge(choices);
+    return this.#build(this.#textsOf(merged), merged.decisions, choices);
+  }
+
+  /** One side may have dropped an import that the other's new text needs. */
+  async #withOldImports(first: Attempt): Promise<Attempt> {
+    const lacking = first.errors.filter(({ message }) => isKind(message, 'unknownName')).map(({ file }) => file);
+    const second = lacking[0] && (await this.#attempt({ ...first.choices, keepsImportsIn: new Set(lacking) }));
+    return second && isBetter(second, first) ? second : first;
+  }
+
+  /** Where the proof that was preferred fails, or hides a body that may be needed, the other side's is tried. */
+  async #withOtherRivals(first: Attempt): Promise<Attempt> {
+    const suspects = ({ decisions, broken }: Attempt, bodiesCount: boolean): Map<string, Side> =>
       new Map(
-        decisions.flatMap((each) =>
-          each.kind === 'proof' && broken.in(each.file).some(({ line }) => line === each.line)
+        decisions.flatMap((each) => {
+          const fails = broken.in(each.file).some(({ line }) => line === each.line);
+          return each.kind === 'proof' && (fails || (bodiesCount && each.hidesBody))
             ? [[each.id, each.kept] as const]
-            : [],
-        ),
+            : [];
+        }),
       );
-    const attempt = async (failed: Map<string, Side>): Promise<Attempt> => {
-      const merged = await this.#merge({ twins, failed });
-      return this.#build(this.#textsOf(merged), merged.decisions);
-    };
-    const failed = failing(first);
+    const failed = suspects(first, true);
     if (failed.size === 0) return first;
-    const second = await attempt(failed);
-    const hopeless = failing(second);
-    for (const id of hopeless.keys()) failed.delete(id);
-    return hopeless.size === 0 ? second : failed.size === 0 ? first : attempt(failed);
+    let second = await this.#attempt({ ...first.choices, failed });
+    const hopeless = suspects(second, false);
+    const rest = new Map([...failed].filter(([id]) => !hopeless.has(id)));
+    if (hopeless.size > 0 && rest.size > 0) second = await this.#attempt({ ...first.choices, failed: rest });
+    return isBetter(second, first) ? second : first;
   }
 
-  async #repaired(attempt: Attempt, twins: readonly Twins[]): Promise<Attempt> {
+  async #repaired(attempt: Attempt): Promise<Attempt> {
+    const { twins } = attempt.choices;
     const { renames, base } = this.#histories;
     const certain = [...renames.ours, ...renames.theirs, ...twins.map(({ rename }) => rename)]
       .filter(({ isModule, scope }) => !isModule && scope === undefined)
@@ -189,10 +208,19 @@ export class BranchMerge {
       }),
     );
     const texts = new Map([...attempt.texts, ...changes.map(({ path, after }) => [path, after] as const)]);
-    return this.#build(texts, [...attempt.decisions, ...substitutions, ...outcome.repaired.map(asDecision)]);
+    return this.#build(
+      texts,
+      [...attempt.decisions, ...substitutions, ...outcome.repaired.map(asDecision)],
+      attempt.choices,
+    );
   }
 
   #refusal(why: Partial<Pick<Outcome<'notMerged'>, 'conflicts' | 'diagnostics'>>): Refactoring {
     return { outcome: { kind: 'notMerged', branch: this.incoming.branch, conflicts: [], ...why }, changes: [] };
   }
+}
+
+/** A library that is missing is one error, and may hide any number. */
+function isBetter({ errors }: Attempt, other: Attempt): boolean {
+  return errors.length < other.errors.length && !errors.some(({ message }) => isKind(message, 'missingLibrary'));
 }

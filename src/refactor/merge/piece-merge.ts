@@ -4,10 +4,11 @@ import { mergeLines } from '../../files/line-merge.js';
 import type { Conflict, Decisions, Side } from '../../messages/merging.js';
 import type { Tagged } from '../../messages/remarks.js';
 import { Document } from '../../syntax/document.js';
-import type { Bytes } from '../../syntax/source.js';
+import { commentSpans } from '../../syntax/layout.js';
+import { type Bytes, Source } from '../../syntax/source.js';
 import type { Facts } from './facts.js';
 import { OTHER, type Placed, SIDES } from './histories.js';
-import { isList, uniteCommands } from './lists.js';
+import { isImport, isList, uniteCommands } from './lists.js';
 import { betterOf } from './rivals.js';
 
 /** A piece, and its text once the renames that it lacks are made. */
@@ -25,16 +26,29 @@ export interface MergedPiece {
   decision?: Tagged<Decisions, 'proof' | 'united'>;
 }
 
-/** `failed` is the side whose proof has turned out not to run in the merged text. */
-export async function mergePiece(versions: PieceVersions, facts: Facts, failed?: Side): Promise<MergedPiece> {
+interface Choices {
+  /** The side whose proof has turned out not to run in the merged text. */
+  failed?: Side;
+  keepsImports?: boolean;
+}
+
+export async function mergePiece(
+  versions: PieceVersions,
+  facts: Facts,
+  { failed, keepsImports }: Choices,
+): Promise<MergedPiece> {
   const { base, ours, theirs } = versions;
   const isUnchanged = (own?: Renamed): boolean => own?.piece.text === base?.piece.text || own?.text === base?.text;
+  const [one, other = one] = [ours, theirs].flatMap((each) => each?.text ?? []);
+  if (keepsImports && base && one && other && isImport(base.piece) && ours?.text !== theirs?.text) {
+    const all = uniteCommands(base.text, one, other, { dropsNothing: true });
+    if (all) return { text: all, decision: { kind: 'united' } };
+  }
   if (ours?.text === theirs?.text) return { text: ours?.text };
   if (theirs?.piece.text === base?.piece.text) return { text: ours?.text };
   if (isUnchanged(ours)) return { text: theirs?.text };
   if (isUnchanged(theirs)) return { text: ours?.text };
-  if (!ours || !theirs)
-    return (ours ?? theirs)?.piece.item ? { conflict: 'removed' } : { text: (ours ?? theirs)?.text };
+  if (!ours || !theirs) return { conflict: 'removed' };
   if (ours.piece.script && theirs.piece.script) return mergeProofs({ base, ours, theirs }, facts, failed);
   if (!ours.piece.item) return byLines(base, ours, theirs) ?? { conflict: 'text' };
   const united = base && isList(ours.piece) && uniteCommands(base.text, ours.text, theirs.text);
@@ -70,21 +84,33 @@ async function mergeProofs(
 
   const known = await about();
   const [steps, ourSteps, theirSteps] = [was, parts.ours, parts.theirs].map((each) => each && codeOf(each.script));
-  const isOnlyLayout = steps === ourSteps || steps === theirSteps;
+  const commenter = steps === ourSteps ? 'ours' : steps === theirSteps && 'theirs';
   const isOpen = known.every(({ isFinished }) => !isFinished);
-  const together = !failed && (isOpen || isOnlyLayout) && byLines(base, ours, theirs);
+  const together = !failed && (isOpen || commenter) && byLines(base, ours, theirs);
   if (together) return together;
+  if (commenter) {
+    // The steps that those comments stood beside have changed, so they go above the script.
+    const { script } = parts[OTHER[commenter]];
+    const added = commentsOf(parts[commenter].script).filter(
+      (each) => !was?.script.includes(each) && !script.includes(each),
+    );
+    return { text: ([statement, ...added].join(' ') + script) as Bytes };
+  }
   const areValues = known.every(({ isFinished }) => isFinished) && known.some(({ isProof }) => !isProof);
-  if (areValues && !isOnlyLayout && ourSteps !== theirSteps) return { conflict: 'definition' };
+  if (areValues && ourSteps !== theirSteps) return { conflict: 'definition' };
   const fits = restater && !restaters[1] && known[SIDES.indexOf(restater)]?.isFinished;
-  const choice: Decisions['proof'] = failed
+  const { kept, because }: Decisions['proof'] = failed
     ? { kept: OTHER[failed], because: 'runs' }
     : fits
       ? { kept: restater, because: 'fitsStatement' }
-      : isOnlyLayout
-        ? { kept: steps === ourSteps ? 'theirs' : 'ours', because: 'further' }
-        : await betterOf(rivals, facts);
-  return { text: withScriptOf(choice.kept), decision: { kind: 'proof', ...choice } };
+      : await betterOf(rivals, facts);
+  const endsIn = (side: Side): string | undefined => rivals[side].item?.sentences.at(-1)?.keyword;
+  const hidesBody = endsIn(kept) === 'Qed' && endsIn(OTHER[kept]) === 'Defined';
+  return { text: withScriptOf(kept), decision: { kind: 'proof', kept, because, hidesBody } };
+}
+
+function commentsOf(text: Bytes): string[] {
+  return commentSpans(new Source(text), { start: 0, end: text.length }).map(({ start, end }) => text.slice(start, end));
 }
 
 function byLines(base: Renamed | undefined, ours: Renamed, theirs: Renamed): MergedPiece | undefined {

@@ -7,7 +7,7 @@ import { shortNamesOf, speltIn } from '../../syntax/effects.js';
 import { Version } from '../../syntax/version.js';
 import { Document } from '../../syntax/document.js';
 import { type Bytes, encode } from '../../syntax/source.js';
-import { type Histories, OTHER, type Placed, SIDES } from './histories.js';
+import { commentAbove, type Histories, OTHER, type Placed, SIDES } from './histories.js';
 
 /** By file, the ids of all pieces that either side has. Whoever has moved a piece decides where it stands. */
 export function orderOf(histories: Histories): Map<string, string[]> {
@@ -38,14 +38,6 @@ function movedBy(histories: Histories, side: Side): Set<string> {
     return diffArrays(idsOf(was), idsOf(now)).flatMap(({ added, value }) => (added ? value : []));
   });
   return new Set(moved);
-}
-
-/** A piece's comment stands directly above it. */
-export function commentAbove(histories: Histories, side: Side, piece: Placed): Placed | undefined {
-  const pieces = histories[side].files.get(piece.home) ?? [];
-  const above = pieces[pieces.indexOf(piece) - 1];
-  const isOwn = above && !above.item && !histories.base.byId.has(above.id) && !/\n\s*\n/.test(piece.lead);
-  return isOwn && (above === pieces[0] || above.lead.includes('\n')) ? above : undefined;
 }
 
 /**
@@ -79,9 +71,9 @@ export function hoist(
         const target = users.map(homeOf).find((ids) => ids && ids !== own) ?? own;
         const first = target.find((id) => users.includes(id));
         if (!first || (target === own && own.indexOf(first) > own.indexOf(piece.id))) continue;
-        const moving = [commentAbove(histories, side, piece)?.id ?? [], piece.id]
-          .flat()
-          .filter((id) => own.includes(id));
+        const comment = commentAbove(histories[side], piece)?.id;
+        const moving =
+          comment && !histories.base.byId.has(comment) && own.includes(comment) ? [comment, piece.id] : [piece.id];
         for (const id of moving) own.splice(own.indexOf(id), 1);
         target.splice(startOf(histories, target, first), 0, ...moving);
       }

@@ -9,6 +9,7 @@ import { namesIn } from '../../syntax/mentions.js';
 import type { Piece } from '../../syntax/pieces.js';
 import { renamed } from '../../syntax/sentence.js';
 import { type Bytes, encode, Source } from '../../syntax/source.js';
+import { namesDatabase } from '../../syntax/tactics.js';
 
 export interface Rename {
   from: string;
@@ -28,7 +29,7 @@ type InFile = Piece & { home: string; file: string };
 /** The names that Rocq makes from that of a type. */
 const DERIVED = /^(Build_)?(.+?)(_(?:s?ind|rect?))?$/;
 
-/** Comments and strings stay as they are. */
+/** Comments, strings, hint databases and the names of arguments stay as they are. */
 export function withRenames(text: Bytes, renames: readonly Rename[]): Bytes {
   const present = renames.filter(({ from }) => text.includes(encode(from)));
   if (!present[0]) return text;
@@ -36,7 +37,9 @@ export function withRenames(text: Bytes, renames: readonly Rename[]): Bytes {
   const splices = split(source).flatMap((sentence) => {
     const namesModules = isRequire(sentence) || /^(?:Import|Export|Include|Module|End)$/.test(sentence.keyword);
     return namesIn(sentence).flatMap(({ name, start, end }) => {
-      const parts = name.split('.');
+      const [parts, before] = [name.split('.'), source.text(sentence.start, start)];
+      const namesArgument = /\(\s*$/.test(before) && /^\s*:=/.test(source.text(end, sentence.end));
+      if (namesArgument || namesDatabase(before)) return [];
       const now = parts.map((part, at) => {
         const isLast = at === parts.length - 1;
         const fitting = present.filter(({ isModule, qualifiers }) =>

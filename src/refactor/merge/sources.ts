@@ -2,18 +2,17 @@
 
 import type { Conflict, Decision, Decisions, Side } from '../../messages/merging.js';
 import type { Tagged } from '../../messages/remarks.js';
-import { remember } from '../../messages/remember.js';
-import { withMarkers } from '../../syntax/conflict-markers.js';
+import { isConflictMarker, withMarkers } from '../../syntax/conflict-markers.js';
 import { isRequire } from '../../syntax/imports.js';
-import { shortNamesOf, speltIn } from '../../syntax/effects.js';
-import { isUnder, lastPart } from '../../syntax/sentence.js';
-import { type Bytes, decode, Source } from '../../syntax/source.js';
-import { leadOf, Version } from '../../syntax/version.js';
+import { lastPart } from '../../syntax/sentence.js';
+import { type Bytes, decode } from '../../syntax/source.js';
 import type { Facts } from './facts.js';
-import { type Histories, newlineOf, OTHER, type Placed, SIDES, type Versions } from './histories.js';
+import { commentAbove, type Histories, OTHER, type Placed, SIDES, type Versions } from './histories.js';
+import { layOut } from './layout.js';
 import { type MergedPiece, mergePiece, type PieceVersions, type Renamed } from './piece-merge.js';
-import { commentAbove, hoist, orderOf } from './placement.js';
-import { type Rename, withRenames } from './renames.js';
+import { hoist, orderOf } from './placement.js';
+import { RenameReach } from './reach.js';
+import { withRenames } from './renames.js';
 import type { Twins } from './twins.js';
 
 export interface MergedSources {
@@ -28,34 +27,45 @@ export interface MergeChoices {
   twins: readonly Twins[];
   /** By piece: the side whose proof has turned out not to run. */
   failed: ReadonlyMap<string, Side>;
+  /** The files in which an import that one side has dropped stays, since the other's text needs it. */
+  keepsImportsIn?: ReadonlySet<string>;
 }
 
+type Places = Map<string, Pick<Decision, 'file' | 'line'>>;
 type Unplaced = Tagged<Decisions> & { id: string; name?: string };
 
 export class SourceMerge {
   readonly #texts = new Map<string, Bytes>();
   readonly #conflicts: Conflict[] = [];
   readonly #decisions: Unplaced[] = [];
-  readonly #spelt = new Map<Placed, Set<string>>();
+  readonly #reach: RenameReach;
 
   constructor(
     private readonly all: readonly Versions[],
     private readonly histories: Histories,
     private readonly facts: Facts,
     private readonly choices: MergeChoices = { twins: [], failed: new Map() },
-  ) {}
+  ) {
+    this.#reach = new RenameReach(histories);
+  }
 
   async run(): Promise<MergedSources> {
     const { histories, choices } = this;
     const order = orderOf(histories);
-    const dropped = new Set<string | undefined>();
+    const dropped = new Set<string>();
     for (const { side, kept, dropped: piece } of choices.twins) {
-      dropped.add(piece.id).add(commentAbove(histories, side, piece)?.id);
-      this.#decide(kept, { kind: 'same_lemma', dropped: piece.name ?? '' });
+      const comment = commentAbove(histories[side], piece);
+      const isOwn = comment && !histories.base.byId.has(comment.id) && !histories[OTHER[side]].byId.has(comment.id);
+      for (const { id } of isOwn ? [piece, comment] : [piece]) dropped.add(id);
+      this.#decide(kept, {
+        kind: 'same_lemma',
+        dropped: piece.name ?? '',
+        comment: isOwn ? decode(comment.text) : undefined,
+      });
     }
     await Promise.all([...order.values()].flat().flatMap((id) => (dropped.has(id) ? [] : this.#merge(id))));
     hoist(histories, order, this.#texts, new Set(choices.twins.map(({ kept }) => kept.id)));
-    const places = new Map<string, Pick<Decision, 'file' | 'line'>>();
+    const places = new Map() as Places;
     const texts = new Map(this.all.map((each) => [each.path, this.#write(each, order.get(each.path) ?? [], places)]));
     const decisions = this.#decisions.flatMap((each) => {
       const place = places.get(each.id);
@@ -75,12 +85,13 @@ export class SourceMerge {
         piece: base,
         text: withRenames(
           base.text,
-          SIDES.flatMap((side) => this.#renamesBy(side, base)),
+          SIDES.flatMap((side) => this.#reach.of(side, base)),
         ),
       },
       ours: ours && this.#renamed('ours', ours),
       theirs: theirs && this.#renamed('theirs', theirs),
     };
+    const { failed, keepsImportsIn } = this.choices;
     const isThreeWays = (part: (each: Placed) => string): boolean =>
       !!base && !!ours && !!theirs && new Set([base, ours, theirs].map(part)).size === 3;
     const apart = isThreeWays(({ home }) => home)
@@ -88,7 +99,10 @@ export class SourceMerge {
       : isThreeWays(({ name = '' }) => lastPart(name)) && 'renamed';
     const merged: MergedPiece = apart
       ? { conflict: apart }
-      : await mergePiece(versions, this.facts, this.choices.failed.get(id));
+      : await mergePiece(versions, this.facts, {
+          failed: failed.get(id),
+          keepsImports: keepsImportsIn?.has(piece.home),
+        });
     if (merged.conflict) return this.#conflict(piece, merged.conflict, ours, theirs);
     if (merged.text === undefined) return;
     this.#texts.set(id, merged.text);
@@ -119,8 +133,11 @@ export class SourceMerge {
   #renamed(side: Side, piece: Placed): Renamed {
     const isChanged = piece.text !== this.histories.base.byId.get(piece.id)?.text;
     const twins = isChanged ? this.choices.twins.flatMap((each) => (each.side === side ? each.rename : [])) : [];
-    let text = withRenames(piece.text, twins);
-    for (const rename of this.#renamesBy(OTHER[side], piece)) {
+    let text = withRenames(
+      piece.text,
+      twins.filter((each) => this.#reach.isSafeIn(piece, each)),
+    );
+    for (const rename of this.#reach.of(OTHER[side], piece)) {
       const now = withRenames(text, [rename]);
       if (isChanged && now !== text && !this.#decisions.some((each) => each.id === piece.id && each.kind === 'renamed'))
         this.#decide(piece, { kind: 'renamed', from: rename.from, to: rename.to });
@@ -129,73 +146,23 @@ export class SourceMerge {
     return { piece, text };
   }
 
-  /**
-   * A name may mean something else in another place. So it is replaced only in the files where that side has replaced it
-   * too, and not in a piece where it has left it. Elsewhere Rocq will say whether it is unknown.
-   */
-  #renamesBy(side: Side, piece: Placed): Rename[] {
-    const { base, [side]: renamer, renames } = this.histories;
-    const counterpart = renamer.byId.get(piece.id);
-    const isIn = (pieces: readonly Placed[] = [], name: string): boolean =>
-      pieces.some((each) => this.#spells(each, name));
-    const declares = (each: Placed, name: string): boolean => !!each.item && shortNamesOf(each.item).includes(name);
-    return renames[side].filter(({ from, to, home, isModule, scope }) => {
-      if (isModule) return piece.home === home || !piece.item || !declares(piece, from);
-      if (scope !== undefined && (piece.home !== home || !isUnder(scope, `${piece.scope}.`))) return false;
-      if (counterpart && this.#spells(counterpart, from) && !this.#spells(counterpart, to)) return false;
-      const own = this.histories[OTHER[side]].files.get(piece.home) ?? [];
-      if (own.some((each) => !base.byId.has(each.id) && declares(each, from))) return false;
-      return piece.home === home || (isIn(base.files.get(piece.home), from) && isIn(renamer.files.get(piece.home), to));
-    });
-  }
-
-  #spells(piece: Placed, name: string): boolean {
-    return remember(this.#spelt, piece, () => speltIn(piece.item?.sentences ?? [])).has(name);
-  }
-
-  #write(
-    versions: Versions,
-    ids: readonly string[],
-    places: Map<string, Pick<Decision, 'file' | 'line'>>,
-  ): Bytes | undefined {
-    const { path, base, ours, theirs } = versions;
-    const rowOf = (version: 'base' | Side): Version => new Version(this.histories[version].files.get(path) ?? []);
-    const rows = { old: rowOf('base'), ours: rowOf('ours'), theirs: rowOf('theirs') };
-    const markOf = (bytes?: Bytes): string | undefined => bytes?.slice(0, new Source(bytes).start);
-    const [was, our, their] = [base, ours, theirs].map((each) => markOf(each?.bytes));
-    const newline = newlineOf(versions);
-    let [merged, previous, line] = [(our === was ? their : our) ?? '', '', 1];
-    const imports = new Map<string, Side | undefined>();
-    for (const id of ids) {
+  #write({ path, ...versions }: Versions, ids: readonly string[], places: Places): Bytes | undefined {
+    const texts = ids.flatMap((id) => {
       const text = this.#texts.get(id);
-      if (text === undefined || this.#repeatsImport(id, imports)) continue;
-      const isHere = rows.ours.get(id) ?? rows.theirs.get(id);
-      let lead = isHere ? leadOf(id, previous, rows, newline) : previous && newline + newline;
-      // A marker must have its line to itself.
-      if (previous && !lead.includes('\n') && (text.startsWith('<<<<<<<') || /\n>{7} theirs$/.test(merged.slice(-20))))
-        lead = newline;
-      if (text.startsWith('<<<<<<<')) lead = lead.replace(/[ \t]+$/, '');
-      line += lead.split('\n').length - 1;
-      places.set(id, { file: path, line });
-      line += text.split('\n').length - 1;
-      [merged, previous] = [merged + lead + text, id];
+      return text === undefined ? [] : [[id, text] as const];
+    });
+    const { base, ours, theirs } = versions;
+    if (!base || (ours && theirs)) {
+      const { bytes, lines } = layOut({ path, ...versions }, this.histories, texts);
+      for (const [id, line] of lines) places.set(id, { file: path, line });
+      return bytes;
     }
-    const isRemoved = base && (!ours || !theirs);
-    if (!isRemoved) return merged as Bytes;
     // One side has removed the file. What the other has added there must not be lost.
-    const left = ids.flatMap((id) => (this.#texts.get(id) && !this.#texts.get(id)?.startsWith('<<<<<<<') ? id : []));
-    const pieces = left.flatMap((id) => rows.ours.get(id) ?? rows.theirs.get(id) ?? []) as Placed[];
-    for (const piece of pieces.filter(({ item }) => !item || !isRequire(item.statement)))
-      this.#conflict(piece, 'removed', ours && piece, theirs && piece);
+    for (const [id, text] of texts) {
+      const piece = this.histories[ours ? 'ours' : 'theirs'].byId.get(id);
+      if (piece && text && !isConflictMarker(text) && !(piece.item && isRequire(piece.item.statement)))
+        this.#conflict(piece, 'removed', ours && piece, theirs && piece);
+    }
     return undefined;
-  }
-
-  /** Whether the other side has added the same import further up. */
-  #repeatsImport(id: string, seen: Map<string, Side | undefined>): boolean {
-    const side = SIDES.find((each) => this.histories[each].byId.has(id));
-    const { item, scope } = (side && this.histories[side].byId.get(id)) ?? {};
-    if (!item || !isRequire(item.statement) || this.histories.base.byId.has(id)) return false;
-    const key = `${scope} ${item.statement.code}`;
-    return seen.has(key) ? seen.get(key) !== side : (seen.set(key, side), false);
   }
 }

@@ -5,7 +5,7 @@ import { remember } from '../../messages/remember.js';
 import { endOf, type Item } from '../../syntax/document.js';
 import { shortNamesOf } from '../../syntax/effects.js';
 import { isKind, lostNameIn } from '../../syntax/errors.js';
-import { namesIn } from '../../syntax/mentions.js';
+import { mayBind, namesIn } from '../../syntax/mentions.js';
 import { coversLine } from '../../syntax/names.js';
 import { namesDatabase } from '../../syntax/tactics.js';
 import type { Draft, Edit } from './draft.js';
@@ -20,10 +20,6 @@ const SURELY_GLOBAL = /[._]/;
 const DECLARES =
   /^(?:#\[[^\]]*\]\s*)?(?:(?:Local|Global|Program)\s+)*(?:Ltac|Lemma|Theorem|Definition|Fixpoint|Notation)\s+$/;
 const BEFORE_TACTIC = /(?:^|[;[|]|=>|:=|\b(?:try|repeat|progress|by|now))(?:\s|\(\*[^]*?\*\))*$/;
-
-/** What stands before a binder, and around one that has a type. */
-const BEFORE_BINDER = /(?:\b(?:fun|forall|let|fix|cofix|intros?|as)\b|[λ∀])[\p{L}\w\s'([|]*$/u;
-const [IN_BRACKET, BEFORE_TYPE] = [/[({][\p{L}\w\s']*$/u, /^[\p{L}\w\s']*:(?![:=>])/u];
 
 type Failure = Location & { item: Item };
 
@@ -189,18 +185,4 @@ function successorIn(item: Item, found: Successors | undefined, usesLastResorts:
   if (item.kind === 'proof') return found?.exact ?? (usesLastResorts ? found?.lastResort : undefined);
   const servesProofs = /^(?:Ltac|Tactic|Hint)$/.test(item.statement.keyword);
   return found?.exact ?? found?.lastResort ?? (servesProofs ? found?.likely[0] : undefined);
-}
-
-/** The text cannot tell the uses of such a binder from those of the name that has gone. */
-function mayBind({ sentences }: Item, name: string): boolean {
-  return sentences.some((sentence) =>
-    namesIn(sentence).some((each) => {
-      if (each.name !== name || name.includes('.')) return false;
-      const { source, start, end } = sentence;
-      const [before, after] = [source.text(start, each.start), source.text(each.end, end)];
-      return (
-        BEFORE_BINDER.test(before.split(/\bin\b/).at(-1) ?? '') || (IN_BRACKET.test(before) && BEFORE_TYPE.test(after))
-      );
-    }),
-  );
 }

@@ -3,7 +3,7 @@
 import { leavingOutBroken } from '../../build/broken-proofs.js';
 import { hasErrors } from '../../build/overlay.js';
 import type { Gate } from '../../compare/gate.js';
-import { providersOf } from '../../index/providers.js';
+import { installedLibrary, providersOf } from '../../index/providers.js';
 import type { Repair } from '../../messages/changing.js';
 import type { Location } from '../../messages/findings.js';
 import { Document, isOpaque, scriptOf } from '../../syntax/document.js';
@@ -53,8 +53,9 @@ export class MissingImports {
       const providers = offers.filter((each) => each.name === name && (mayBeLocal || each.isOwn));
       // Any lemma of that name will do in a proof. A value must get the one that it had, so there must be no choice.
       const hasChoice = !!providers[1] || renamed.has(lastPart(name));
-      for (const { library } of hasChoice && isInValue(draft.document, name) ? [] : providers) {
-        const line = await requireLike(draft.build.graph, library, [draft.document]);
+      const usable = hasChoice && isInValue(draft.document, name) ? [] : providers;
+      const lines = usable.map(({ library }) => requireLike(draft.build.graph, library, [draft.document]));
+      for (const line of [...this.#loading(name), ...(await Promise.all(lines))]) {
         const extended = draft.document.edit(importAtTop(draft.document, [line]));
         const left = await draft.broken(extended.source.bytes);
         if (!left || !isBetter(left, broken, name) || !(await this.#keepsMeanings(line))) continue;
@@ -64,6 +65,13 @@ export class MissingImports {
       }
     }
     return draft.bytes !== before || this.#addHints(broken);
+  }
+
+  /** A name such as `Vector.t` needs no import, but its library may no longer come with another. */
+  #loading(name: string): string[] {
+    const { build, unit } = this.draft;
+    const [qualifier = '', rest] = name.split('.');
+    return rest && installedLibrary(build.graph, unit, qualifier) ? [`Require ${qualifier}.`] : [];
   }
 
   /** The standard library's files have come to load fewer others, and so to bring fewer hints. */

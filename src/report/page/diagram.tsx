@@ -11,6 +11,8 @@ import type { Box, fold } from './folding.js';
 const [CHARACTER_WIDTH, HEIGHT, PADDING, LONGEST_LABEL] = [7.8, 30, 20, 44];
 /** Text that is any smaller cannot be read. */
 const SMALLEST_FIT = 0.6;
+/** The frame's width over its height. A graph runs in the direction in which it fits that better. */
+const FRAME_RATIO = 2.2;
 const [ZOOM_STEP, PAN_STEP] = [1.3, 80];
 
 interface Point {
@@ -40,13 +42,16 @@ function textOf({ status, label }: Box): string {
   return `${SIGNS[status]} ${label.length > LONGEST_LABEL ? `…${label.slice(-LONGEST_LABEL)}` : label}`;
 }
 
-function laidOut({ boxes, edges }: Props['graph']): {
+function laidOut(
+  { boxes, edges }: Props['graph'],
+  rankdir: 'LR' | 'TB',
+): {
   places: Map<string, Point & { width: number }>;
   lines: Point[][];
   width: number;
   height: number;
 } {
-  const graph = new Graph().setGraph({ rankdir: 'LR', nodesep: 12, ranksep: 44, marginx: 16, marginy: 16 });
+  const graph = new Graph().setGraph({ rankdir, nodesep: 12, ranksep: 28, marginx: 16, marginy: 16 });
   const places = new Map(
     boxes.map((box) => [box.id, { x: 0, y: 0, width: textOf(box).length * CHARACTER_WIDTH + PADDING, height: HEIGHT }]),
   );
@@ -61,7 +66,11 @@ function laidOut({ boxes, edges }: Props['graph']): {
 export function Diagram({ graph, current, onActivate, children }: Props): JSX.Element {
   const [svg, scene] = [useRef<SVGSVGElement>(null), useRef<SVGGElement>(null)];
   const isActivated = useRef(false);
-  const { places, lines, width, height } = useMemo(() => laidOut(graph), [graph]);
+  const { places, lines, width, height } = useMemo(() => {
+    const [across, down] = [laidOut(graph, 'LR'), laidOut(graph, 'TB')];
+    const sizeOf = (each: typeof down): number => Math.max(each.width, each.height * FRAME_RATIO);
+    return sizeOf(across) < sizeOf(down) ? across : down;
+  }, [graph]);
   const behaviour = useMemo(
     () =>
       zoom<SVGSVGElement, unknown>()
@@ -75,7 +84,9 @@ export function Diagram({ graph, current, onActivate, children }: Props): JSX.El
   const fit = (smallest = 0): void => {
     const { clientWidth = 0, clientHeight = 0 } = svg.current ?? {};
     const scale = Math.max(smallest, Math.min(1.2, clientWidth / width, clientHeight / height));
-    const [x, y] = [Math.max(0, (clientWidth - width * scale) / 2), (clientHeight - height * scale) / 2];
+    const [x = 0, y = 0] = [clientWidth - width * scale, clientHeight - height * scale].map((room) =>
+      Math.max(0, room / 2),
+    );
     behaviour.transform(view(), zoomIdentity.translate(x, y).scale(scale));
   };
   const bringIntoView = (id: string): void => {

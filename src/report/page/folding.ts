@@ -13,7 +13,7 @@ export interface Box {
 }
 
 /** As many as fit a screen. */
-export const MOST_SHOWN = 40;
+const MOST_SHOWN = 40;
 
 /** The declaration and all that it mentions, at any remove. The nearest come first. */
 export function coneOf(nodes: readonly BlueprintNode[], root: number): number[] {
@@ -22,8 +22,14 @@ export function coneOf(nodes: readonly BlueprintNode[], root: number): number[] 
   return [...cone];
 }
 
-export function worstOf(nodes: readonly BlueprintNode[], members: readonly number[]): ProofStatus {
+function worstOf(nodes: readonly BlueprintNode[], members: readonly number[]): ProofStatus {
   return STATUSES.find((status) => members.some((index) => nodes[index]?.status === status)) ?? 'proved';
+}
+
+/** In a large graph, the nearest of the declarations that are not yet proved. */
+export function shownAtFirst(nodes: readonly BlueprintNode[], cone: readonly number[]): number[] {
+  const isShown = (index: number, at: number): boolean => at === 0 || nodes[index]?.status !== 'proved';
+  return cone.length > MOST_SHOWN ? cone.filter(isShown).slice(0, MOST_SHOWN / 2) : [...cone];
 }
 
 /** What is unfinished comes out of a folded file first. */
@@ -45,17 +51,24 @@ export function fold(
     const targets = remember(uses, id, () => new Set<string>());
     for (const used of nodes[index]?.uses ?? []) if (idOf(used) !== id) targets.add(idOf(used));
   }
+  const shared = commonFolderOf(cone.map((index) => nodes[index]?.file ?? ''));
   const boxes = [...members].map(([id, own]): Box => {
     const [{ name = '', file = '' } = {}, isFolded] = [nodes[own[0] ?? 0], id.startsWith('f')];
     return {
       id,
       members: own,
       isFolded,
-      label: isFolded ? `${file} (${own.length})` : name,
+      label: isFolded ? `${file.slice(shared.length)} (${own.length})` : name,
       status: worstOf(nodes, own),
     };
   });
   return { boxes, edges: reduced(uses) };
+}
+
+function commonFolderOf([first = '', ...others]: readonly string[]): string {
+  let folder = first.replace(/[^/]*$/, '');
+  for (const file of others) while (!file.startsWith(folder)) folder = folder.replace(/[^/]*\/$/, '');
+  return folder;
 }
 
 /** Without the edges that a longer way implies. They go one at a time, since folded files can form a circle. */

@@ -6,7 +6,7 @@ import { type Blueprint, STATUSES } from '../../messages/blueprint.js';
 import { Code, Status } from '../parts.js';
 import { SIGNS, labelOf } from '../statuses.js';
 import { Diagram } from './diagram.js';
-import { type Box, coneOf, fold, MOST_SHOWN, toUnfold } from './folding.js';
+import { type Box, coneOf, fold, shownAtFirst, toUnfold } from './folding.js';
 
 const MOST_HITS = 20;
 
@@ -25,7 +25,7 @@ interface View {
 
 function viewOf(root: number): View {
   const cone = coneOf(nodes, root);
-  return { root, cone, shown: new Set(cone.length > MOST_SHOWN ? [root] : cone), current: root };
+  return { root, cone, shown: new Set(shownAtFirst(nodes, cone)), current: root };
 }
 
 function hitsFor(query: string): number[] {

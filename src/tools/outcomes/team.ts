@@ -19,7 +19,8 @@ const BECAUSE: Record<Decisions['proof']['because'], string> = {
 
 const DECISIONS: Cases<Decisions> = {
   proof: ({ kept, because }) => `${OWN[kept]} proof is kept, since ${BECAUSE[because]}.`,
-  same_lemma: ({ dropped }) => `${dropped} said the same, so it goes and its users get this one.`,
+  same_lemma: ({ dropped, comment }) =>
+    `${dropped} said the same, so it goes and its users get this one.${comment ? ` Its comment goes too: ${comment}` : ''}`,
   united: () => 'Both lists are united.',
   renamed: ({ from, to }) => `${from} is now ${to} here too.`,
   moved: ({ from }) => `Its changes have followed it from ${from}.`,
@@ -61,6 +62,9 @@ export const TEAM: Presenters<'claimed' | 'notClaimed' | 'released' | 'merged' |
           ? `${counted(weaker, 'finding')} ${weaker === 1 ? 'weakens' : 'weaken'} what was known.`
           : 'Nothing weakens.',
         !dryRun && '`git commit` concludes the merge.',
+        !dryRun &&
+          !changed.some((path) => path.endsWith('.v')) &&
+          'It changes no source, so only `git merge --abort` takes it back.',
       ]),
       merged: decisions.map((each) => ({
         kind: each.kind,

@@ -40,6 +40,7 @@ const UNSAFE = {
 const ONLY_GIT_MERGES = {
   link: 'is a symbolic link',
   submodule: 'is a submodule',
+  folder: 'needs a file where this tree has a folder, or a folder where it has a file',
   outside: 'is not a path inside the working tree',
   buildFile:
     'decides how the project is built, and make and dune read only the disk, so the result cannot be checked beforehand',
@@ -393,6 +394,7 @@ const PROBLEMS: Cases<Problems> = {
   cannotClaim: ({ path }) =>
     `Other servers would not see a claim, because ${path} is not a folder that only you can write. Name one in ROCQ_QUARRY_SHARED.`,
   claimNeedsSession: () => 'This connection has no session, so the server cannot tell who would hold a claim.',
+  ambiguousTheorem: ({ name, paths }) => `${name} could mean ${listed(paths)}. Give one of those.`,
   gitBusy: ({ operation }) => `git is in the middle of ${operation}. Commit or abort that first.`,
   noCommonHistory: ({ name }) => `${name} and HEAD have no commit in common.`,
   uncommitted: ({ files, areStaged }) =>

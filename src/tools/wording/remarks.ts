@@ -42,7 +42,9 @@ const typed = ({ name, type }: Typed): string => `\`${name}${type ? ` : ${type}`
 
 function troubleOf(trouble: RemoteTrouble): string {
   if (trouble.kind === 'unreachable') return `does not answer (${trouble.cause}), so files are compiled here.`;
-  if (trouble.kind === 'unsigned') return 'has entries that no key of --store-trust has signed. They are not used.';
+  if (trouble.kind === 'unsigned')
+    return `has entries that no key of --store-trust has signed, but ${trouble.signer}. They are not used.`;
+  if (trouble.kind === 'dune') return "holds no files of dune's roots, since dune builds those with its own cache.";
   if (trouble.kind === 'damaged') return 'has entries that are altered, or are none of ours. They are not used.';
   const status = joined([`HTTP ${trouble.status}`, trouble.code]);
   return trouble.isWrite

@@ -1,0 +1,79 @@
+// Gives each item of a source the declarations that Rocq has made from it, and its own status.
+
+import type { Declaration, FileDeclarations } from '../declarations/tables.js';
+import { lineOf } from '../declarations/written.js';
+import type { BlueprintNode, ProofStatus } from '../messages/blueprint.js';
+import { remember } from '../messages/remember.js';
+import { type Document, isAborted, isModuleOrSection, isUnfinished, type Item } from '../syntax/document.js';
+import { isSectionVariable, shortNamesOf } from '../syntax/effects.js';
+import { coversLine, isInModuleType, qualifiedNames, titleOf } from '../syntax/names.js';
+import { lastPart } from '../syntax/sentence.js';
+
+const LONGEST_STATEMENT = 1200;
+
+/** What Rocq has made from one item, such as a type with its constructors, is one node. */
+export interface Node extends Omit<BlueprintNode, 'uses'> {
+  item: Item;
+  declarations: Declaration[];
+  uses: Set<Node>;
+}
+
+/** `failures` are the lines at which a proof or a command fails. Without a table, nothing is checked. */
+export function nodesOf(
+  file: string,
+  document: Document,
+  table: FileDeclarations | undefined,
+  failures: readonly number[],
+): Node[] {
+  const items = document.items.flatMap((item): Item[] => (item.kind === 'proof' ? [...item.nested, item] : [item]));
+  const fails = (item: Item): boolean => failures.some((line) => coversLine(item, line));
+  const isOpen = (item: Item): boolean =>
+    item.kind === 'proof' ? isUnfinished(item) : item.statement.keyword === 'Admit';
+  const byItem = new Map<Item | undefined, Declaration[]>();
+  for (const each of table?.declarations.filter(({ kind }) => kind !== 'module' && kind !== 'signature') ?? [])
+    for (const item of each.item ? [each.item] : makersOf(each, document, (other) => isOpen(other) || fails(other)))
+      remember(byItem, item, () => []).push(each);
+  return items.flatMap((item): Node[] => {
+    const { statement } = item;
+    const declarations = (byItem.get(item) ?? []).toSorted((a, b) => Number(!a.item) - Number(!b.item));
+    const isProof = item.kind === 'proof' || isOpen(item);
+    const isTerm = !!qualifiedNames(item)[0] && !isModuleOrSection(item) && !isSectionVariable(item);
+    if (isAborted(item) || !(declarations[0] ?? (fails(item) || isProof || (!table && isTerm)))) return [];
+    const isAssumed = declarations.some(
+      (each) => each.status === 'assumed' && (!!each.item || statement.keyword === 'Declare'),
+    );
+    let status: ProofStatus = table ? 'proved' : 'unchecked';
+    if (isAssumed && !isProof && !isInModuleType(item)) status = 'axiom';
+    if (isOpen(item)) status = 'admitted';
+    if (fails(item)) status = 'broken';
+    const name =
+      item.kind === 'proof'
+        ? titleOf(item)
+        : (qualifiedNames(item)[0] ?? statement.code.slice(0, 40).replace(/\.$/, ''));
+    const text =
+      statement.text.length > LONGEST_STATEMENT ? `${statement.text.slice(0, LONGEST_STATEMENT)} …` : statement.text;
+    return [
+      { name, file, line: statement.line, statement: text, isProof, status, item, declarations, uses: new Set() },
+    ];
+  });
+}
+
+/** For one that Rocq has named. The text does not say which obligation a script proves, so each gets all that it may. */
+function makersOf(declaration: Declaration, document: Document, isOpen: (item: Item) => boolean): Item[] {
+  const [short, { items }] = [lastPart(declaration.name), document];
+  const [, program] = /^(.*)_obligation_\d+$/.exec(short) ?? [];
+  const isAssumed = declaration.status === 'assumed';
+  const obligations = items.filter(
+    (item) =>
+      program &&
+      (item.kind === 'proof' ? item.program === program : item.statement.keyword === 'Admit') &&
+      isOpen(item) === isAssumed,
+  );
+  if (obligations[0]) return obligations;
+  const module = declaration.name.slice(0, -short.length);
+  const isStem = (item: Item): boolean =>
+    !isModuleOrSection(item) &&
+    shortNamesOf(item).some((name) => short.startsWith(`${name}_`) && qualifiedNames(item).includes(module + name));
+  const line = lineOf(document, declaration);
+  return [items.findLast(isStem) ?? items.find((item) => coversLine(item, line)) ?? []].flat();
+}
