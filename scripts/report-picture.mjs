@@ -6,7 +6,7 @@ import { openPage } from './lib/browser.mjs';
 import { SERVER } from './lib/client.mjs';
 import { provers, run } from './lib/provers.mjs';
 
-const SCRIPTS = { opt_size: 'Admitted.', run_app: 'Admitted.', mkplus_sound: 'Proof. exact I. Qed.' };
+const SCRIPTS = { opt_size: 'Admitted.', run_app: 'Admitted.' };
 
 const finished = (text) => text.replace(/[«⟦][^¦]*¦([^«⟦»⟧]*)[»⟧]/g, '$1');
 const unfinished = (text) =>
@@ -30,7 +30,8 @@ await withTree(Object.fromEntries(files), async (root) => {
     'optimised_sound',
     'optimised_shorter',
   ];
-  console.log(run(provers()[0], process.execPath, [SERVER, ...words], root));
+  const { ok, stderr } = run(provers()[0], process.execPath, [SERVER, ...words], root);
+  if (!ok) throw new Error(stderr);
   const { page, close } = await openPage(`${root}/report.html`, { viewport: { width: 1200, height: 900 } });
   await page.screenshot({ path: fileURLToPath(new URL('../docs/report.png', import.meta.url)) });
   await close();
