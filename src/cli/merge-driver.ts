@@ -8,7 +8,7 @@ import { Fault } from '../messages/fault.js';
 import { FROM_TEXT } from '../refactor/merge/facts.js';
 import { historiesOf } from '../refactor/merge/histories.js';
 import { SourceMerge } from '../refactor/merge/sources.js';
-import { Git } from '../review/git.js';
+import { Git } from '../project/git.js';
 import { fromBuffer, toBuffer } from '../syntax/source.js';
 import { gitPaths } from '../team/branches.js';
 import { conflict } from '../tools/render.js';

@@ -3,7 +3,7 @@
 
 import { randomUUID } from 'node:crypto';
 import { Fault } from '../messages/fault.js';
-import type { Holder } from '../messages/findings.js';
+import type { Holder } from '../messages/remarks.js';
 import { remember } from '../messages/remember.js';
 import type { Claim, Machine } from './machine.js';
 

@@ -1,7 +1,7 @@
 // The parts of which outcomes are made: goals, admits, diagnostics and places.
 
 import type { Backend } from './environment.js';
-import type { Hint, Reason } from './remarks.js';
+import type { Hint, Holder, Reason } from './remarks.js';
 
 export interface Goal {
   hyps: string[];
@@ -93,14 +93,6 @@ export interface ProofEntry {
   /** A broken lemma of a section, from which its error may only follow. */
   follows?: string;
   claimedBy?: Holder;
-}
-
-/** Who has claimed a proof: one of a server's clients, counted from 1, that works in a checkout. */
-export interface Holder {
-  pid: number;
-  client: number;
-  folder: string;
-  isCaller?: boolean;
 }
 
 export interface Solved {

@@ -1,7 +1,6 @@
 // All that the server has to say beside Rocq's own words, as data. `src/tools/wording` has the sentence for each.
 
 import type { Backend } from './environment.js';
-import type { Holder } from './findings.js';
 
 /** The union of a table's entries, each tagged with its key. */
 export type Tagged<Table, K extends keyof Table = keyof Table> = { [P in K]: { kind: P } & Table[P] }[K];
@@ -14,6 +13,14 @@ type Listing = { admits: { hash: string; index: number; line: number; conclusion
 export type Job = InPath & { action: 'compile' | 'recheck' | 'inspect' | 'duneBuild' | 'duneRules' | 'make' };
 /** The sentence that a prover was running, if any. */
 export type Running = { code?: string; line?: number };
+
+/** Who has claimed a proof: one of a server's clients, counted from 1, that works in a checkout. */
+export interface Holder {
+  pid: number;
+  client: number;
+  folder: string;
+  isCaller?: boolean;
+}
 
 /** What is wrong with a project file. */
 export interface Flaws {

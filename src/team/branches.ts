@@ -6,7 +6,7 @@ import { join, relative, resolve } from 'node:path';
 import { Fault, unlessLasting } from '../messages/fault.js';
 import type { Side } from '../messages/merging.js';
 import { remember } from '../messages/remember.js';
-import type { Git } from '../review/git.js';
+import type { Git } from '../project/git.js';
 import { type Bytes, decode } from '../syntax/source.js';
 
 export interface TreeEntry {

@@ -5,7 +5,7 @@ import type { Snapshot } from '../files/snapshot.js';
 import { unlessLasting } from '../messages/fault.js';
 import { remember } from '../messages/remember.js';
 import { checkoutOf } from '../project/checkouts.js';
-import type { Git } from '../review/git.js';
+import type { Git } from '../project/git.js';
 import { NAME } from '../syntax/sentence.js';
 import { encode } from '../syntax/source.js';
 import { counterpartOf, type ListedProof, proofsIn, proofsOf } from './proofs.js';

@@ -194,6 +194,10 @@ test('a .vo that marks a test gets the verdict of its own recipe', async () => {
   expectNothingToRedo(repo);
   repo.write('test/T.ref', '');
   expectRejected(await repo.call('check_project'), /make fails on .*T\.vo/);
+  // A compiler that compiles nothing prints nothing, and so passes this test.
+  const fresh = await project({ ...SOURCES, ...files, 'test/T.ref': '', Makefile: repo.read('Makefile') });
+  expectRejected(await fresh.call('check_project'), /make fails on .*T\.vo/);
+  expect(existsSync(fresh.path('test/T.vo'))).toBe(false);
 });
 
 describe('a root with both a Makefile and a dune theory', () => {

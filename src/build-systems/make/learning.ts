@@ -1,9 +1,9 @@
 // Learns from a Makefile how it compiles each file. Dry runs tell nearly all; a recipe runs for real only where it
 // writes a makefile or a source that a sub-make needs, or where nothing else shows how the compiler is called.
 
-import { existsSync } from 'node:fs';
+import { existsSync, rmSync, statSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
-import { digestOf } from '../../files/disk.js';
+import { digestOf, stampOf } from '../../files/disk.js';
 import type { Snapshot } from '../../files/snapshot.js';
 import type { Reason } from '../../messages/remarks.js';
 import { remember } from '../../messages/remember.js';
@@ -71,8 +71,8 @@ export class Learning {
   readonly #repeated = new Map<string, Invocation[]>();
   readonly #rules = new Map<string, Rule & { invocation: Invocation }>();
   readonly #makefiles = new Set<string>();
-  /** The sources whose recipes the shell has had to read. */
-  readonly #obscure = new Set<string>();
+  /** The sources whose recipes the shell has had to read, each with the stamp that its `.vo` had before. */
+  readonly #obscure = new Map<string, string>();
   /** Those of them whose recipe names the compiler, and passes it by. */
   readonly #passedBy = new Set<string>();
   /** By folder and line, which sub-makes repeat. */
@@ -92,6 +92,15 @@ export class Learning {
 
   /** `lastResort` allows running the default goal, for a project that has nothing but this Makefile. */
   async plan(makefile: string, lastResort: boolean): Promise<MakePlan> {
+    try {
+      return await this.#plan(makefile, lastResort);
+    } finally {
+      // A test that expects no output passes under the shims, and its mark would stand for a real pass.
+      for (const [source, stamp] of this.#obscure) if (markOf(source) !== stamp) rmSync(`${source}o`, { force: true });
+    }
+  }
+
+  async #plan(makefile: string, lastResort: boolean): Promise<MakePlan> {
     const plain = { folder: dirname(makefile), argv: ['make', '-f', basename(makefile)], env: this.shims.env };
     let top: Invocation = plain;
     await this.#visit(top);
@@ -269,7 +278,7 @@ export class Learning {
       const source = name && resolve(folder, name);
       if (source ? this.#commands.has(source) || !existsSync(source) : !COMPILER.test(line) || !line.includes('.v'))
         continue;
-      if (source) this.#obscure.add(source);
+      if (source) remember(this.#obscure, source, () => markOf(source));
       const form = name ? line.replaceAll(name.slice(0, -2), '%') : line;
       if (!forms.has(form)) {
         const shell = { ...context, argv: ['/bin/sh', '-c', line] };
@@ -308,6 +317,11 @@ export class Learning {
       return [{ path, inputs, invocation: this.shims.without(withGoals(rule.invocation, [rule.name])) }];
     });
   }
+}
+
+function markOf(source: string): string {
+  const stats = statSync(`${source}o`, { throwIfNoEntry: false });
+  return stats ? stampOf(stats) : '';
 }
 
 /** make looks for a way to make an included file that is missing, so that has an entry. */

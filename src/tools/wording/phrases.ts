@@ -1,7 +1,7 @@
 // What sentences are put together from.
 
-import type { Counterexample, Holder } from '../../messages/findings.js';
-import type { Tagged } from '../../messages/remarks.js';
+import type { Counterexample } from '../../messages/findings.js';
+import type { Holder, Tagged } from '../../messages/remarks.js';
 
 const MOST_NAMED = 8;
 
