@@ -40,6 +40,8 @@ export class Build {
   readonly delegated: DelegatedBuilds;
   readonly #builder: Builder<{ compiled: Stats }>;
   readonly #tests: MakeTests;
+  /** What has passed. Noting that takes longer than restoring a file, so it waits until a compiler runs or all is done. */
+  readonly #notes: (() => void)[] = [];
 
   constructor(
     private readonly services: BuildServices,
@@ -65,7 +67,7 @@ export class Build {
   }
 
   run(units: readonly Unit[]): Promise<Map<Unit, Status>> {
-    return this.#builder.run(units);
+    return this.#builder.run(units).finally(() => this.#sendNotes());
   }
 
   async publish(): Promise<void> {
@@ -176,6 +178,7 @@ export class Build {
     const warnings = produced.diagnostics.filter((each) => !isError(each));
     if (produced.how === 'compiled') this.built.push(file);
     if (produced.how === 'restored') this.restored.push(file);
+    else this.#sendNotes();
     this.#builder.report(unit, 'finished');
     const built = produced.how === 'failed' ? failureOf(produced.diagnostics) : await this.#existing(unit, inputs);
     if (!built) throw keepsChanging(file);
@@ -185,12 +188,12 @@ export class Build {
 
   #notePassed(unit: Unit, aux?: Buffer, isAdopted?: boolean): void {
     const { graph } = this;
-    this.services.passed.note(
-      graph,
-      unit,
-      () => aux?.toString() ?? auxOf(graph.snapshot.renewed(), unit.output),
-      isAdopted,
-    );
+    const auxText = (): string | undefined => aux?.toString() ?? auxOf(graph.snapshot.renewed(), unit.output);
+    this.#notes.push(() => this.services.passed.note(graph, unit, auxText, isAdopted));
+  }
+
+  #sendNotes(): void {
+    for (const send of this.#notes.splice(0)) send();
   }
 
   #noteWarnings(unit: Unit, { signature }: Inputs, built: Built, warnings: Diagnostic[]): void {
@@ -222,6 +225,7 @@ export class Build {
       )
         this.services.ledger.noteUnknownWarnings(unit, stamp);
       if ('compiled' in built) this.#notePassed(unit);
+      this.#sendNotes();
       this.#noteWarnings(unit, inputs, built, warnings);
       return this.#record(unit, inputs, built);
     } catch (error) {

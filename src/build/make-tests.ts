@@ -33,7 +33,7 @@ export class MakeTests {
     if (isOutOfDate(this.snapshot, test) || passedAt < inputs.changedAt) {
       if (this.options.dryRun) return { stale: true };
       const key = await this.#keyOf(inputs, test);
-      if (key && (await this.#restore(inputs, key))) this.done.restored.push(file);
+      if (key && (await this.#restore(inputs, test, key))) this.done.restored.push(file);
       else {
         const startedAt = Date.now();
         const problem = await this.services.make.make(this.snapshot, test, this.options.signal);
@@ -54,13 +54,15 @@ export class MakeTests {
     await Promise.all(keys.flatMap((key) => (key ? remote.publish(key, key) : [])));
   }
 
-  async #restore({ unit }: Inputs, key: string): Promise<boolean> {
+  async #restore({ unit }: Inputs, test: Product, key: string): Promise<boolean> {
     const { remote, store, compiler } = this.services;
     await remote?.fetch(key);
     const files = (await store?.get('compiled', key))?.files;
     if (!files) return false;
+    const used = this.snapshot.nested();
+    for (const path of test.inputs) used.content(path);
     await compiler.install({ ...unit, native: false }, files, this.options.signal, () => {
-      if (!this.snapshot.holds()) throw keepsChanging(unit.file);
+      if (!used.holds()) throw keepsChanging(unit.file);
     });
     return true;
   }

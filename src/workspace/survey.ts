@@ -44,8 +44,10 @@ export async function unitsAmong(
 ): Promise<{ units: Unit[]; diagnostics: Diagnostic[] }> {
   const units: Unit[] = [];
   const troubles = new Map<string, Diagnostic>();
-  // Those in no project come last, since a project may list them.
-  const all = new Set([...files.filter((file) => graph.readableRoot(file)?.marked), ...files]);
+  // Those in no project come last, since a project may list them. dune is slow to ask, and is not asked about a root
+  // that an earlier file has claimed for make.
+  const inProjects = files.filter((file) => graph.readableRoot(file)?.marked);
+  const all = new Set([...inProjects.filter((file) => !graph.readableRoot(file)?.theory), ...inProjects, ...files]);
   for await (const file of paced(all)) {
     try {
       const unit = await graph.unit(file);
