@@ -41,7 +41,9 @@ function empty(main) {
     isName(titleOf(proof)) &&
     proof.header &&
     proof.body[0] &&
-    (declaresUsing(proof) || !sectionsWithVariables(proof)[0]);
+    (declaresUsing(proof) ||
+      !sectionsWithVariables(proof)[0] ||
+      /Default Proof Using/.test(proof.statement.source.bytes));
   const all = documents.flatMap(({ proofs }) => proofs.filter(fit));
   const count = Math.min(Number(values.proofs), all.length);
   const chosen = Array.from({ length: count }, (_, at) => all[Math.floor((at * all.length) / count)]);
