@@ -6,7 +6,6 @@ import type { Make } from '../build-systems/make/make.js';
 import { errorAt } from '../messages/findings.js';
 import type { Progress } from '../messages/remarks.js';
 import { remember } from '../messages/remember.js';
-import type { ChildListener } from '../process/child.js';
 import { Turns } from '../process/turns.js';
 import type { Remote } from '../store/remote.js';
 import type { Store } from '../store/store.js';
@@ -41,7 +40,6 @@ export interface BuildOptions {
 }
 
 export interface BuildServices {
-  children: ChildListener;
   ledger: Ledger;
   passed: PassedItems;
   compiler: Compiler;

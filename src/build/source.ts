@@ -3,7 +3,8 @@
 import { memoized, type Snapshot } from '../files/snapshot.js';
 import { type Diagnostic, errorAt } from '../messages/findings.js';
 import { namingAbstract } from '../syntax/compiler-only.js';
-import { conflictMarkerIn } from '../syntax/conflict-markers.js';
+import type { Notice } from '../messages/remarks.js';
+import { anyConflictMarkerIn, conflictMarkerIn } from '../syntax/conflict-markers.js';
 import { type Import, importsOf, pathsIn } from '../syntax/imports.js';
 import { COMMANDS } from '../syntax/keywords.js';
 import { split } from '../syntax/lexer.js';
@@ -33,6 +34,15 @@ export const sourceOf = memoized((snapshot, file) => {
 export function unmergedIn(snapshot: Snapshot, file: string): Diagnostic[] {
   const line = sourceOf(snapshot, file)?.conflictMarker;
   return line ? [errorAt(file, line, { kind: 'conflictMarkers' })] : [];
+}
+
+/** For markers that harm nothing, since Rocq does not read them. */
+export function markersInComments(snapshot: Snapshot, files: readonly string[]): Notice[] {
+  return files.flatMap((path) => {
+    const bytes = snapshot.content(path)?.bytes;
+    const line = bytes && anyConflictMarkerIn(bytes);
+    return line && !unmergedIn(snapshot, path)[0] ? { kind: 'markersInComment', path, line } : [];
+  });
 }
 
 export interface Requirements {

@@ -8,9 +8,11 @@ import { Fault } from '../messages/fault.js';
 import { FROM_TEXT } from '../refactor/merge/facts.js';
 import { historiesOf } from '../refactor/merge/histories.js';
 import { SourceMerge } from '../refactor/merge/sources.js';
-import { Git } from '../project/git.js';
+import { Git } from '../review/git.js';
 import { fromBuffer, toBuffer } from '../syntax/source.js';
 import { gitPaths } from '../team/branches.js';
+import { DECISIONS } from '../tools/outcomes/team.js';
+import { apply } from '../tools/wording/phrases.js';
 import { conflict } from '../tools/render.js';
 import { person, print, type Subcommand } from './terminal.js';
 
@@ -28,8 +30,9 @@ export const mergeDriver: Subcommand = async (toolbox, args, options) => {
     args.slice(0, 3).map(async (file) => ({ path, bytes: fromBuffer(await readFile(file)) })),
   );
   const all = [{ path, base, ours, theirs }];
-  const { texts, conflicts } = await new SourceMerge(all, historiesOf(all), FROM_TEXT).run();
+  const { texts, conflicts, decisions } = await new SourceMerge(all, historiesOf(all), FROM_TEXT).run();
   await writeFile(target, toBuffer(texts.get(path) ?? ''));
+  for (const each of decisions) process.stderr.write(`${path}:${each.line}: ${apply(DECISIONS, each)}\n`);
   for (const each of conflicts) process.stderr.write(`${conflict(each)}\n`);
   return Number(conflicts.length > 0);
 };

@@ -5,9 +5,8 @@ import { dirname, resolve } from 'node:path';
 import { Fault } from '../messages/fault.js';
 import { stage } from '../process/file-lock.js';
 import { realPath } from '../process/paths.js';
-import { type Report, reviewOf, tally } from '../report/report.js';
+import { headlineOf, type Report, reviewOf } from '../report/report.js';
 import type { Result } from '../tools/fields.js';
-import { counted } from '../tools/wording/phrases.js';
 import { callTool, person, print, projectOf, shortPath, type Subcommand } from './terminal.js';
 
 export const report: Subcommand = async (toolbox, args, options) => {
@@ -37,10 +36,9 @@ export const report: Subcommand = async (toolbox, args, options) => {
 
   await mkdir(dirname(output), { recursive: true });
   (await stage(output, Buffer.from(text)))();
-  const { proved, all } = tally(blueprint);
   const result: Result = {
     status: 'ok',
-    summary: `${shortPath(output)}: ${proved} of ${counted(all, 'proof')} proved.`,
+    summary: `${shortPath(output)}: ${headlineOf(whole)}.`,
     notices,
   };
   return print(result, options, () => [result.summary]);

@@ -34,8 +34,9 @@ export function lineOf({ items }: Document, { name, item }: { name: string; item
   if (item) return item.statement.line;
   const [own = '', ...modules] = name.split('.').reverse();
   const isModule = ({ statement }: Item): boolean => /^(?:Module|Declare)$/.test(statement.keyword);
+  const pathOf = (each: Item): string | undefined => qualifiedNames(each)[0] ?? declaredModuleOf(each);
   const copying = items.find(
-    (each) => isModule(each) && !opensBlock(each.statement) && `${name}.`.startsWith(`${qualifiedNames(each)[0]}.`),
+    (each) => isModule(each) && !opensBlock(each.statement) && `${name}.`.startsWith(`${pathOf(each)}.`),
   );
   if (copying) return copying.statement.line;
   const inModule = items.filter(
@@ -125,4 +126,9 @@ export function inclusionsAbove({ items }: Document, name: string): Term {
     .map(({ statement }) => statement.code)
     .join(' ');
   return { digest: text, globals: [], universes: '', text };
+}
+
+function declaredModuleOf({ statement, blocks }: Item): string | undefined {
+  const [, name] = /^Declare Module (?:(?:Import|Export) )?([^\s:(]+)/.exec(statement.code) ?? [];
+  return name && [...blocks.map((block) => block.name), name].join('.');
 }

@@ -30,7 +30,7 @@ export class ProofClaims {
 
   constructor(
     private readonly machine: Machine,
-    private readonly idleMs: number,
+    readonly idleMs: number,
   ) {}
 
   /** The claims that have not lapsed, as `client` sees them. */
@@ -82,12 +82,13 @@ export class ProofClaims {
     return ended.map(([post]) => post);
   }
 
-  /** The client is at work. What it has let lapse may be someone else's by now, and so stays lapsed. */
-  renew(client: string): void {
-    this.release(client, ({ until }) => until <= Date.now());
+  /** The client is at work. What it has let lapse may be someone else's by now, and so stays lapsed, and is given. */
+  renew(client: string): ProofClaim[] {
+    const lapsed = this.release(client, ({ until }) => until <= Date.now());
     for (const [post, claim] of this.#own)
       if (this.#isOf(client, post))
         claim.post(JSON.stringify(Object.assign(post, { until: Date.now() + this.idleMs })));
+    return lapsed;
   }
 
   close(): void {

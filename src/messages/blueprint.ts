@@ -1,5 +1,7 @@
 // What a report shows of a project: its declarations, what each mentions, and how far each is proved.
 
+import type { Diagnostic } from './findings.js';
+
 /** From the worst to the best. `unchecked` is in a file that Rocq has not got through. */
 export const STATUSES = ['broken', 'unchecked', 'admitted', 'relying', 'axiom', 'proved'] as const;
 
@@ -20,6 +22,8 @@ export interface BlueprintNode {
 export interface Blueprint {
   folder: string;
   nodes: BlueprintNode[];
+  /** What fails outside any proof. */
+  errors: Diagnostic[];
   /** With the axioms, admitted lemmas and disabled checks beneath each, if Rocq has listed them. */
   theorems: { node: number; assumptions?: string[] }[];
   roots: { folder: string; files: string[] }[];

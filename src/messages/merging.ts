@@ -17,6 +17,8 @@ export interface Decisions {
     because: 'finished' | 'assumesLess' | 'shorter' | 'further' | 'fitsStatement' | 'runs' | 'same';
     /** It ends in `Qed`, and the other in `Defined`. */
     hidesBody?: boolean;
+    /** Those that the other side has written into its script. */
+    comments?: string[];
   };
   /** Each side has added a lemma that says this, and `dropped` is the name of the one that has gone. */
   same_lemma: { dropped: string; comment?: string };

@@ -74,7 +74,7 @@ export interface Problems {
   nothingToReplace: object;
   undoConflict: object;
   unknownProof: InPath & Named & { nearest: string[] };
-  undeclared: Named & { nearest: string[] };
+  undeclared: Named & { nearest: string[]; inProject?: boolean };
   ambiguousHash: { hash: string; candidates: { name: string; line: number }[] };
   ambiguousName: Named & { candidates: { name: string; line: number }[] };
   noScript: Named & { line: number };
@@ -320,6 +320,8 @@ export interface Notices {
   admittedWithoutGoal: Named;
   replacedUnseen: InPath & { names: string[] };
   mayBreak: { files: string[] };
+  claimsLapsed: { names: string[] };
+  markersInComment: InPath & { line: number };
   editsClaimed: Named & { holder: Holder };
   remoteTrouble: { address: string; trouble: RemoteTrouble };
   fromRemote: { files: string[]; signers: string[] };

@@ -7,9 +7,9 @@ import type { ComponentChildren, JSX } from 'preact';
 import { render } from 'preact-render-to-string';
 import { type Blueprint, STATUSES } from '../messages/blueprint.js';
 import type { Location } from '../messages/findings.js';
-import { counted } from '../tools/wording/phrases.js';
+import { andMore, counted } from '../tools/wording/phrases.js';
 import { Code, Status } from './parts.js';
-import { errorsIn, type Report, seconds, shortName, tally } from './report.js';
+import { errorsIn, headlineOf, type Report, seconds, shortName, tally } from './report.js';
 import { LABELS } from './statuses.js';
 
 const MOST_TIMES = 10;
@@ -23,7 +23,7 @@ export async function asHtml(report: Report): Promise<string> {
   const digest = createHash('sha256').update(script).digest('base64');
   const nodes = blueprint.nodes.map((node) => ({ ...node, file: shortName(blueprint, node.file) }));
   const data = JSON.stringify({ nodes, theorems: blueprint.theorems }).replaceAll('<', '\\u003c');
-  const [title, total] = [basename(blueprint.folder), tally(blueprint)];
+  const title = basename(blueprint.folder);
   const page = (
     <html lang="en">
       <head>
@@ -39,7 +39,7 @@ export async function asHtml(report: Report): Promise<string> {
       <body>
         <header>
           <h1>{title}</h1>
-          <p>{`${total.proved} of ${counted(total.all, 'proof')} proved.`}</p>
+          <p>{`${headlineOf(report)}.`}</p>
           <nav aria-label="Sections">
             {['Theorems', 'Progress', ...(review ? ['Changes'] : []), 'What is left', 'Axioms', 'Build'].map((name) => (
               <a href={`#${idOf(name)}`}>{name}</a>
@@ -138,9 +138,7 @@ function Review({ blueprint, review }: Report): JSX.Element | null {
           {(!diff[0] || kind === 'broken' || kind === 'new_assumption' || kind === 'moved') && (before ?? after) && (
             <pre>{[before && `before: ${before}`, after && `after: ${after}`].filter(Boolean).join('\n')}</pre>
           )}
-          {affects && (
-            <p>{`And ${affects.count} more: ${affects.names.join(', ')}${affects.count > affects.names.length ? ', …' : ''}`}</p>
-          )}
+          {affects && <p>{`And ${andMore(affects)}`}</p>}
         </details>
       ))}
     </Section>
@@ -149,7 +147,7 @@ function Review({ blueprint, review }: Report): JSX.Element | null {
 
 function Left({ blueprint, left }: Report): JSX.Element {
   const { proofs = [], obligations = [] } = left;
-  const errors = errorsIn(left);
+  const errors = errorsIn({ blueprint, left });
   return (
     <Section title="What is left">
       {!proofs[0] && !errors[0] && !obligations[0] && <p>Nothing is left.</p>}

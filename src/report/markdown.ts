@@ -1,19 +1,19 @@
 // A report as the summary of a pull request.
 
-import { counted } from '../tools/wording/phrases.js';
-import { errorsIn, type Report, seconds, shortName, tally } from './report.js';
+import { andMore, counted } from '../tools/wording/phrases.js';
+import { errorsIn, headlineOf, type Report, seconds, shortName, tally } from './report.js';
 import { labelOf, LABELS, SIGNS } from './statuses.js';
 
 /** A comment on a pull request has a limit. */
 const [MOST_ROWS, MOST_DIFF_LINES, MOST_TIMES] = [30, 30, 5];
 const COLUMNS = ['proved', 'relying', 'admitted', 'broken', 'unchecked'] as const;
 
-export function asMarkdown({ blueprint, left, review }: Report): string {
+export function asMarkdown(report: Report): string {
+  const { blueprint, left, review } = report;
   const { nodes, theorems, roots, times, longestPath } = blueprint;
   const place = (file = '', line?: number): string => code(`${shortName(blueprint, file)}${line ? `:${line}` : ''}`);
-  const total = tally(blueprint);
   const sections = [
-    `## ${total.proved} of ${counted(total.all, 'proof')} proved`,
+    `## ${headlineOf(report)}`,
     table(
       ['Root', ...COLUMNS.map((status) => LABELS[status])],
       roots.map(({ folder, files }) => {
@@ -34,9 +34,10 @@ export function asMarkdown({ blueprint, left, review }: Report): string {
     ),
     review && `### Changes since ${code(review.since)}\n\n${review.summary}`,
     ...cut(
-      review?.findings.map(({ kind, name, file, line, after, diff, isWeaker }) =>
+      review?.findings.map(({ kind, name, file, line, after, affects, diff, isWeaker }) =>
         [
           `- ${isWeaker ? `**${kind}**` : kind} ${name ? `${code(name)} in ` : ''}${place(file, line)}${after && (kind === 'broken' || !diff[0]) ? `: ${code(after.slice(0, 200))}` : ''}`,
+          ...(affects ? [`  and ${andMore({ ...affects, names: affects.names.map(code) })}`] : []),
           ...(isWeaker && diff[0] ? ['', ...fenced(diff.slice(0, MOST_DIFF_LINES)).map((each) => `  ${each}`)] : []),
         ].join('\n'),
       ) ?? [],
@@ -57,7 +58,7 @@ export function asMarkdown({ blueprint, left, review }: Report): string {
       'Errors',
       table(
         ['Place', 'Error'],
-        errorsIn(left).map(({ file, line, text }) => [place(file, line), code(text.slice(0, 200))]),
+        errorsIn(report).map(({ file, line, text }) => [place(file, line), code(text.slice(0, 200))]),
       ),
     ),
     titled(

@@ -9,6 +9,8 @@ import { coversLine, qualifiedNames } from '../syntax/names.js';
 import { lastPart } from '../syntax/sentence.js';
 import { type Bytes, encode } from '../syntax/source.js';
 import type { Result } from '../tools/fields.js';
+import { counted } from '../tools/wording/phrases.js';
+import { explain } from '../tools/wording/problems.js';
 
 export type Finding = NonNullable<Result['findings']>[number];
 type Sources = ReadonlyMap<string, { before?: Bytes; after?: Bytes }>;
@@ -72,12 +74,20 @@ export function seconds(ms: number): string {
   return `${(ms / 1000).toFixed(1)} s`;
 }
 
-/** What fails outside any proof. */
-export function errorsIn({ broken = [], diagnostics = [] }: Result): { file: string; line: number; text: string }[] {
-  return [
+/** What fails outside any proof, once for each line. */
+export function errorsIn({ blueprint, left }: Report): { file: string; line: number; text: string }[] {
+  const { broken = [], diagnostics = [] } = left;
+  const all = [
+    ...blueprint.errors.map(({ file, line, message }) => ({ file, line, text: explain(message) })),
     ...broken.flatMap(({ name, file, line, text = '' }) => (name ? [] : { file, line, text })),
     ...diagnostics.flatMap(({ severity, file, line, message: text }) =>
       severity === 'error' ? { file, line, text } : [],
     ),
   ];
+  return [...new Map(all.map((each) => [`${each.file}:${each.line}`, each])).values()];
+}
+
+export function headlineOf(report: Report): string {
+  const [{ proved, all }, errors] = [tally(report.blueprint), errorsIn(report).length];
+  return `${proved} of ${counted(all, 'proof')} proved${errors ? `, and ${counted(errors, 'error')} outside them` : ''}`;
 }

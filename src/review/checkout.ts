@@ -7,7 +7,7 @@ import { existsSync, lstatSync } from 'node:fs';
 import { cp, mkdir, readdir, readFile, readlink, rm, symlink, utimes, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { ancestors, isWithin, realPath } from '../process/paths.js';
-import type { Git } from '../project/git.js';
+import type { Git } from './git.js';
 import type { WorkingTree } from './working-tree.js';
 
 const ENTRY = /^(\d+) \w+ (\w+)\t([^]+)$/;

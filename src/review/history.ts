@@ -3,7 +3,7 @@
 import { join } from 'node:path';
 import { unlessLasting } from '../messages/fault.js';
 import type { Bytes } from '../syntax/source.js';
-import type { Git } from '../project/git.js';
+import type { Git } from './git.js';
 
 export interface Revision {
   /** Undefined for one that was not there. */

@@ -4,7 +4,7 @@ import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { Fault, unlessLasting } from '../messages/fault.js';
 import { ancestors, isWithin } from '../process/paths.js';
-import type { Git } from '../project/git.js';
+import type { Git } from './git.js';
 
 export class WorkingTree {
   /** The files that git does not ignore, and the folders of repositories that it does not look into. */

@@ -20,6 +20,12 @@ export function conflictMarkerIn(bytes: Bytes): number | undefined {
   return marker && source.lineOf(source.start + marker.index);
 }
 
+/** The line of the first, even one that Rocq would not read. */
+export function anyConflictMarkerIn(bytes: Bytes): number | undefined {
+  const at = bytes.includes('<<<<<<<') ? bytes.search(MARKER) : -1;
+  return at < 0 ? undefined : new Source(bytes).lineOf(at);
+}
+
 export function isConflictMarker(line: string): boolean {
   return line.search(MARKER) === 0;
 }

@@ -63,12 +63,15 @@ function makersOf(declaration: Declaration, document: Document, isOpen: (item: I
   const [short, { items }] = [lastPart(declaration.name), document];
   const [, program] = /^(.*)_obligation_\d+$/.exec(short) ?? [];
   const isAssumed = declaration.status === 'assumed';
-  const obligations = items.filter(
-    (item) =>
-      program &&
-      (item.kind === 'proof' ? item.program === program : item.statement.keyword === 'Admit') &&
-      isOpen(item) === isAssumed,
-  );
+  const start = items.findIndex((item) => qualifiedNames(item).some((name) => lastPart(name) === program));
+  const obligations = items
+    .slice(Math.max(start, 0))
+    .filter(
+      (item) =>
+        program &&
+        (item.kind === 'proof' ? item.program === program : item.statement.keyword === 'Admit') &&
+        isOpen(item) === isAssumed,
+    );
   if (obligations[0]) return obligations;
   const module = declaration.name.slice(0, -short.length);
   const isStem = (item: Item): boolean =>

@@ -85,7 +85,8 @@ function spread(nodes: readonly Node[]): void {
   const users = new Map<Node, Node[]>();
   for (const node of nodes) for (const used of node.uses) remember(users, used, () => []).push(node);
   const open = new Set(nodes.filter(({ status }) => status !== 'proved' && status !== 'axiom'));
-  for (const node of open) for (const user of users.get(node) ?? []) open.add(user);
+  // Most users of a module's copy need only a part of it.
+  for (const node of open) for (const user of copiesModule(node.item) ? [] : (users.get(node) ?? [])) open.add(user);
   for (const node of open) if (node.status === 'proved') node.status = 'relying';
 }
 
@@ -116,6 +117,10 @@ async function confirm(tables: Tables, nodes: readonly Node[]): Promise<void> {
     }
 }
 
+function copiesModule({ statement: { keyword } }: Item): boolean {
+  return /^(?:Module|Include|Load)$/.test(keyword);
+}
+
 function isAxiom({ statement: { keyword } }: Item): boolean {
   return AXIOMS.has(keyword) || VARIABLES.has(keyword);
 }
@@ -135,6 +140,7 @@ function named(nodes: readonly Node[], name: string): Node {
   if (!only)
     throw new Fault('unknown_name', {
       kind: 'undeclared',
+      inProject: true,
       name,
       nearest: nearest(
         name,

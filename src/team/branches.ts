@@ -6,7 +6,7 @@ import { join, relative, resolve } from 'node:path';
 import { Fault, unlessLasting } from '../messages/fault.js';
 import type { Side } from '../messages/merging.js';
 import { remember } from '../messages/remember.js';
-import type { Git } from '../project/git.js';
+import type { Git } from '../review/git.js';
 import { type Bytes, decode } from '../syntax/source.js';
 
 export interface TreeEntry {
@@ -17,6 +17,9 @@ export interface TreeEntry {
 
 /** One file, under whatever name each version has it. */
 export type TreeEntries = Partial<Record<'base' | Side, TreeEntry>>;
+
+/** For each file that a merge creates, removes or gives another mode: whether it is executable. */
+export type Executable = Map<string, Record<'before' | 'after', boolean>>;
 
 const IN_PROGRESS = {
   MERGE_HEAD: 'a merge',
@@ -105,9 +108,9 @@ export class Branches {
   }
 
   /** `MERGE_HEAD` comes last, so that no commit can claim the branch without having its changes. */
-  async begin(git: Git, paths: readonly string[], executable: ReadonlyMap<string, boolean>): Promise<void> {
+  async begin(git: Git, paths: readonly string[], executable: Executable): Promise<void> {
     const { top, revisions } = this;
-    for (const [path, is] of executable) await setExecutable(path, is);
+    for (const [path, { after }] of executable) await setExecutable(path, after);
     await git.line(top, 'update-index', '--add', '--remove', '--', ...paths, ...executable.keys());
     await git.line(top, 'update-ref', 'ORIG_HEAD', revisions.ours);
     const state = {
@@ -120,14 +123,14 @@ export class Branches {
   }
 
   /** Says whether it has, which it does only while this merge is still uncommitted. */
-  async abandon(git: Git, paths: readonly string[], executable: ReadonlyMap<string, boolean>): Promise<boolean> {
+  async abandon(git: Git, paths: readonly string[], executable: Executable): Promise<boolean> {
     const { top, revisions } = this;
     const [head, merging] = await Promise.all(
       ['HEAD', 'MERGE_HEAD'].map((name) => unlessLasting(git.commitNamed(top, name))),
     );
     if (head !== revisions.ours || merging !== revisions.theirs) return false;
     await git.line(top, 'merge', '--quit');
-    for (const [path, is] of executable) await setExecutable(path, !is);
+    for (const [path, { before }] of executable) await setExecutable(path, before);
     const all = [...paths, ...executable.keys()];
     if (all[0]) await git.line(top, '--literal-pathspecs', 'reset', '-q', 'HEAD', '--', ...all);
     return true;

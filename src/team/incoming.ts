@@ -13,7 +13,7 @@ import type { Versions } from '../refactor/merge/histories.js';
 import { uniteSources } from '../refactor/merge/lists.js';
 import type { Incoming } from '../refactor/merge/merge.js';
 import { type Bytes, decode, Source } from '../syntax/source.js';
-import { type Branches, MODES, type TreeEntries } from './branches.js';
+import { type Branches, type Executable, MODES, type TreeEntries } from './branches.js';
 
 const MOST_READS = 8;
 /** What make or dune reads, if there are sources beside or below it. */
@@ -21,8 +21,7 @@ const BUILD_FILE = /^(?:(?:GNU)?[Mm]akefile.*|Make|dune.*|configure.*|_(?:Coq|Ro
 const PLUGIN_SOURCE = /\.ml(?:i|g|lib|pack)?$/;
 
 export interface Read extends Pick<Incoming, 'sources' | 'others'> {
-  /** The files that come to be executable, or cease to be. */
-  executable: Map<string, boolean>;
+  executable: Executable;
 }
 
 export async function readIncoming(
@@ -72,8 +71,9 @@ export async function readIncoming(
     if (isThere && isInTheWay) throw new Fault('invalid_argument', { kind: 'onlyGitMerges', path, is: 'folder' });
     const is = special ? (special.mode === MODES.link ? 'link' : 'submodule') : isOutside && 'outside';
     if (is) throw new Fault('invalid_argument', { kind: 'onlyGitMerges', path, is });
-    if (isThere && (mode === MODES.executable) !== (ours?.mode === MODES.executable))
-      read.executable.set(path, mode === MODES.executable);
+    const isRun = { before: ours?.mode === MODES.executable, after: mode === MODES.executable };
+    if (isNews && (isRun.before !== isRun.after || !isThere || ours?.path !== path))
+      for (const each of [path, ours?.path ?? path]) read.executable.set(each, isRun);
     const [was, our, their] = await Promise.all(
       (['base', 'ours', 'theirs'] as const).map((each) => versionOf(entries, each)),
     );

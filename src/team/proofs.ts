@@ -5,7 +5,7 @@ import { memoized } from '../files/snapshot.js';
 import { Document, isAborted, isUnfinished, scriptOf } from '../syntax/document.js';
 import { shortNamesOf } from '../syntax/effects.js';
 import { titleOf } from '../syntax/names.js';
-import { renamed } from '../syntax/sentence.js';
+import { isName, renamed } from '../syntax/sentence.js';
 import { type Bytes, encode } from '../syntax/source.js';
 
 export interface ListedProof {
@@ -29,6 +29,11 @@ export function proofsIn(bytes: Bytes, file: string): ListedProof[] {
 }
 
 export const proofsOf = memoized((snapshot, file) => proofsIn(snapshot.content(file)?.bytes ?? encode(''), file));
+
+/** The title of a `Goal` or of an obligation is no name. */
+export function hasName({ name }: Pick<ListedProof, 'name'>): boolean {
+  return name.split('.').every(isName);
+}
 
 /** One side may have renamed the proof, or moved it to another file. `ours` are those of the proof's own file. */
 export function counterpartOf(

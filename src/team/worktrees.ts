@@ -5,12 +5,10 @@ import type { Snapshot } from '../files/snapshot.js';
 import { unlessLasting } from '../messages/fault.js';
 import { remember } from '../messages/remember.js';
 import { checkoutOf } from '../project/checkouts.js';
-import type { Git } from '../project/git.js';
-import { NAME } from '../syntax/sentence.js';
+import type { Git } from '../review/git.js';
 import { encode } from '../syntax/source.js';
 import { counterpartOf, type ListedProof, proofsIn, proofsOf } from './proofs.js';
-
-const WORD = new RegExp(`${NAME}|\\S`, 'gu');
+import { Statements } from './statements.js';
 
 interface Worktree {
   top: string;
@@ -20,6 +18,7 @@ interface Worktree {
 export class Worktrees {
   readonly #others = new Map<string, Promise<Worktree[]>>();
   readonly #proofs = new Map<Worktree, ListedProof[]>();
+  readonly #statements = new Map<string, Statements>();
   readonly #bases = new Map<Worktree, Promise<string | undefined>>();
   readonly #atBase = new Map<string, Promise<ListedProof[]>>();
 
@@ -38,11 +37,16 @@ export class Worktrees {
       const everywhere = (): ListedProof[] =>
         remember(this.#proofs, other, () => this.sourcesUnder(other.top).flatMap((file) => proofsOf(snapshot, file)));
       const theirs = counterpartOf(proof, ours, proofsOf(snapshot, join(other.top, name)), everywhere);
-      if (!theirs?.script || theirs.script === proof.script || !saysTheSame(snapshot, proof, theirs)) continue;
+      if (!theirs?.script || theirs.script === proof.script) continue;
+      if (!this.#statementsOf(top).isSameIn(this.#statementsOf(other.top), proof, theirs)) continue;
       const old = counterpartOf(proof, ours, await this.#whenParted(top, other, name));
       if (old?.script !== theirs.script) found.push(theirs);
     }
     return found;
+  }
+
+  #statementsOf(top: string): Statements {
+    return remember(this.#statements, top, () => new Statements(this.snapshot, () => this.sourcesUnder(top)));
   }
 
   async #beside(top: string): Promise<Worktree[]> {
@@ -61,16 +65,4 @@ export class Worktrees {
       proofsIn((base && (await unlessLasting(git.file(top, base, name)))) || encode(''), name),
     );
   }
-}
-
-/** But for names that one side has replaced throughout its file. */
-function saysTheSame(snapshot: Snapshot, ours: ListedProof, theirs: ListedProof): boolean {
-  if (ours.statement === theirs.statement) return true;
-  const [our = [], their = []] = [ours, theirs].map(({ statement }) => [...(statement.match(WORD) ?? [])]);
-  const [inOurs, inTheirs] = [ours, theirs].map(
-    ({ file }) => new Set(snapshot.text(file)?.match(new RegExp(NAME, 'gu'))),
-  );
-  const isRenamed = (one: string, other = ''): boolean =>
-    !!inOurs?.has(one) && !inTheirs?.has(one) && !!inTheirs?.has(other) && !inOurs.has(other);
-  return our.length === their.length && our.every((word, at) => word === their[at] || isRenamed(word, their[at]));
 }

@@ -6,7 +6,7 @@ import type { AdmitReport, FailedPart, Goal, Location, Solved } from '../message
 import type { Conflict } from '../messages/merging.js';
 import { remember } from '../messages/remember.js';
 import type { Attempt, Diagnostic, ProofEntry, Result, RootEntry } from './fields.js';
-import { assignments, forValues, joined, listed } from './wording/phrases.js';
+import { andMore, assignments, forValues, joined, listed } from './wording/phrases.js';
 
 type Line = string | false | undefined;
 
@@ -171,10 +171,7 @@ export function finding({
     through?.[1] && indent(`through: ${through.join(' -> ')}`),
     before && indent(`before: ${before}`),
     after && indent(`after: ${after}`),
-    affects &&
-      indent(
-        `and ${affects.count} more: ${affects.names.join(', ')}${affects.count > affects.names.length ? ', …' : ''}`,
-      ),
+    affects && indent(`and ${andMore(affects)}`),
   ]);
 }
 

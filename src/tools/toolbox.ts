@@ -129,20 +129,18 @@ function runTool({ tool, args }: Request, call: Call, { actions }: Core['workspa
 async function perform(
   tool: Tool,
   call: Call,
-  { endFinishedClaims, finishAbandoned, noteNamed, noteShown, renewClaims, reopenedBy }: Core['workspace'],
+  { endFinishedClaims, finishAbandoned, noteNamed, noteShown, renewingClaims, reopenedBy }: Core['workspace'],
   work: () => Promise<Outcome>,
 ): Promise<Result> {
   const started = performance.now();
   const { log, clients, settings } = call.services;
   let result: Result;
   try {
-    renewClaims(call);
     if (settings.readOnly || !writesNothing(tool, settings)) await finishAbandoned(call);
-    const outcome = (call.outcome = await work());
+    const outcome = (call.outcome = await renewingClaims(call, work));
     noteShown(call, outcome);
     noteNamed(call, outcome);
     call.notices.push(...(outcome.notices ?? []));
-    renewClaims(call);
     if (!tool.buildsNothing) await endFinishedClaims(call);
     result = { ...tool.unlessSaid, ...present(outcome) };
   } catch (error) {

@@ -86,7 +86,7 @@ export async function listAdmits(call: Call, project: string | undefined, withGo
   }
   if (run) all.proofs.sort((a, b) => files.indexOf(a.file ?? '') - files.indexOf(b.file ?? '') || a.line - b.line);
   const holderOf = await holdersOf(call);
-  all.proofs = all.proofs.map((proof) => ({ ...proof, claimedBy: holderOf(proof.file ?? '', proof.name) }));
+  all.proofs = all.proofs.map((proof) => ({ ...proof, claimedBy: holderOf(proof) }));
   return { kind: 'unproved', ...all, files: files.length, ran: withGoals, uncompiled: run?.uncompiled ?? uncompiled };
 }
 

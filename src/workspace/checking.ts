@@ -17,6 +17,7 @@ import { Document, isFinished } from '../syntax/document.js';
 import { isKind } from '../syntax/errors.js';
 import { coversLine } from '../syntax/names.js';
 import { type Bytes, encode } from '../syntax/source.js';
+import { markersInComments } from '../build/source.js';
 import { verify as verifyClaim } from '../verify/verification.js';
 import { type Answer, askWorker, type Question, whenPrepared } from './ask.js';
 import type { Call } from './call.js';
@@ -33,6 +34,7 @@ export async function checkFile(call: Call, spelling: string, source?: string): 
   if (unsaved) refuseOutsideWrites(unsaved, call.snapshot.unrecorded().content(file)?.bytes, dirname(file));
   const outcome = await check(call, { file, unsaved });
   if (source === undefined && outcome.kind !== 'blocked') tell(call, file);
+  if (source === undefined) call.notices.push(...markersInComments(call.snapshot, [file]));
   return outcome;
 }
 

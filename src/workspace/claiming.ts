@@ -9,8 +9,7 @@ import { isWithin } from '../process/paths.js';
 import { checkoutOf } from '../project/checkouts.js';
 import { ownSources } from '../project/links.js';
 import { abbreviates, nearest } from '../syntax/names.js';
-import { isName } from '../syntax/sentence.js';
-import { type ListedProof, proofsOf } from '../team/proofs.js';
+import { hasName, type ListedProof, proofsOf } from '../team/proofs.js';
 import { usersAmong } from '../team/users.js';
 import { Worktrees } from '../team/worktrees.js';
 import { inspect } from './ask.js';
@@ -34,8 +33,7 @@ interface Choice {
 }
 
 export async function claimProof(call: Call, wanted: Wanted): Promise<Outcome> {
-  const { client } = call.caller;
-  if (client.isShared) throw new Fault('invalid_argument', { kind: 'claimNeedsSession' });
+  if (call.caller.client.isShared) throw new Fault('invalid_argument', { kind: 'claimNeedsSession' });
   call.followsEdits = true;
   await endFinishedClaims(call);
   const { candidates, unmerged } = await call.retryOnChange(() => candidatesFor(call, wanted));
@@ -43,38 +41,48 @@ export async function claimProof(call: Call, wanted: Wanted): Promise<Outcome> {
   const [first] = candidates.keys();
   if (first?.script && !(await isBroken(call, first)))
     throw new Fault('no_target', { kind: 'alreadyClosed', name: first.name });
-  const take = (broken?: ListedProof): Promise<Choice> =>
-    call.services.claims.take(client.id, call.caller.signal, (claims) =>
-      choose(call, [...candidates.keys()], claims, { isNamed: !!wanted.name, broken }),
+  // A file whose import fails has no goals to show, so the choice goes on among the others.
+  let blocked: Outcome | undefined;
+  for (;;) {
+    const { proof, held, ...passed } = await take(call, [...candidates.keys()], !!wanted.name);
+    const elsewhere = passed.elsewhere.flatMap((theirs) =>
+      theirs.slice(0, 1).map(({ file, line, name }) => ({ file, line, name })),
     );
-  let choice = await take();
+    if (!proof) {
+      const name = wanted.name && first?.name;
+      return blocked ?? { kind: 'notClaimed', name, held, elsewhere, diagnostics: unmerged[0] && unmerged };
+    }
+    const shown = await showOrRelease(call, proof);
+    if (shown.kind === 'focused') {
+      const [{ file, line }, users] = [proof, candidates.get(proof) ?? 0];
+      const diagnostics = [...(shown.diagnostics ?? []), ...unmerged];
+      return { ...shown, kind: 'claimed', file, line, users, elsewhere, diagnostics };
+    }
+    blocked ??= shown;
+    for (const each of candidates.keys()) if (each.file === proof.file) candidates.delete(each);
+  }
+}
+
+async function take(call: Call, candidates: readonly ListedProof[], isNamed: boolean): Promise<Choice> {
+  const attempt = (broken?: ListedProof): Promise<Choice> =>
+    call.services.claims.take(call.caller.client.id, call.caller.signal, (claims) =>
+      choose(call, candidates, claims, { isNamed, broken }),
+    );
+  let choice = await attempt();
   // Only when nothing else is left is Rocq asked whether the proofs that others have ended in `Qed` are right.
   for (const theirs of choice.proof ? [] : choice.elsewhere)
     if (!choice.proof && theirs[0] && !theirs[1] && (await unlessLasting(isBroken(call, theirs[0]))))
-      choice = await take(theirs[0]);
-  const { proof, held } = choice;
-  const elsewhere = choice.elsewhere.flatMap((theirs) =>
-    theirs.slice(0, 1).map(({ file, line, name }) => ({ file, line, name })),
-  );
-  if (!proof)
-    return {
-      kind: 'notClaimed',
-      name: wanted.name && first?.name,
-      held,
-      elsewhere,
-      diagnostics: unmerged[0] && unmerged,
-    };
+      choice = await attempt(theirs[0]);
+  return choice;
+}
 
-  const { file, line, name } = proof;
+async function showOrRelease(call: Call, proof: ListedProof): Promise<Outcome> {
   let shown: Outcome | undefined;
   try {
-    shown = await inspect(call, file, { kind: 'focus', place: placeOf(proof) });
-    const users = candidates.get(proof) ?? 0;
-    const diagnostics = [...(shown.diagnostics ?? []), ...unmerged];
-    return shown.kind === 'focused' ? { ...shown, kind: 'claimed', file, line, users, elsewhere, diagnostics } : shown;
+    return (shown = await inspect(call, proof.file, { kind: 'focus', place: placeOf(proof) }));
   } finally {
     if (shown?.kind !== 'focused')
-      call.services.claims.release(client.id, (claim) => claim.file === file && claim.name === name);
+      call.services.claims.release(call.caller.client.id, (claim) => isClaimOn(call.snapshot, claim, proof));
   }
 }
 
@@ -158,7 +166,7 @@ async function choose(
   for (const candidate of candidates) {
     const { file, name, line, script } = candidate;
     const proof = proofsOf(snapshot, file).find(
-      (each) => each.name === name && each.script === script && (isNameOf(name) || each.line === line),
+      (each) => each.name === name && each.script === script && (hasName(each) || each.line === line),
     );
     if (!proof) continue;
     const holder = claims.find((claim) => isClaimOn(snapshot, claim, proof))?.holder;
@@ -186,10 +194,5 @@ async function isBroken({ services, caller }: Call, proof: ListedProof): Promise
 }
 
 function placeOf({ name, line }: ListedProof): { name?: string; line?: number } {
-  return isNameOf(name) ? { name } : { line };
-}
-
-/** The title of a `Goal` or of an obligation is none. */
-function isNameOf(title: string): boolean {
-  return title.split('.').every(isName);
+  return hasName({ name }) ? { name } : { line };
 }

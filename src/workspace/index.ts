@@ -8,6 +8,6 @@ export { noteShown } from './shown-admits.js';
 export { reopenedBy } from './aftermath.js';
 export { noteAnswered, noteNamed } from './seen.js';
 export { finishAbandoned } from './recovery.js';
-export { renewClaims } from './claims.js';
+export { renewingClaims } from './claims.js';
 export { blueprintOf, sourcesSince } from './reporting.js';
 export { endFinishedClaims } from './claiming.js';

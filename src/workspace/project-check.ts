@@ -8,6 +8,7 @@ import type { BuildOptions } from '../build/builder.js';
 import type { Blocked } from '../build/freshness.js';
 import type { Graph } from '../build/graph.js';
 import { Risks } from '../build/risks.js';
+import { markersInComments } from '../build/source.js';
 import type { Unit } from '../build/unit.js';
 import { importsHiddenFromCoqdep, unlistedImports } from '../build/unlisted.js';
 import { stampOf } from '../files/disk.js';
@@ -139,6 +140,12 @@ class ProjectCheck {
     const stale = statuses.flatMap(([{ file }, each]) => ('stale' in each ? [file] : []));
     if (stale.length > 0) throw new Fault('stale_dependency', { kind: 'notBuilding', stale });
     await build.publish();
+    build.notices.push(
+      ...markersInComments(
+        call.snapshot,
+        units.map(({ file }) => file),
+      ),
+    );
 
     const outcome = { ...this.soFar(), notices: build.notices };
     if (call.options.pastBroken && !isBuilt) {

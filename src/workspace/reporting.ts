@@ -8,6 +8,7 @@ import type { Fallback } from '../build/overlay.js';
 import type { Unit } from '../build/unit.js';
 import { Tables } from '../declarations/tables.js';
 import type { Blueprint } from '../messages/blueprint.js';
+import { isError } from '../messages/findings.js';
 import { remember } from '../messages/remember.js';
 import { changedSince } from '../review/history.js';
 import { WorkingTree } from '../review/working-tree.js';
@@ -37,14 +38,18 @@ export async function blueprintOf(
       const files = units.map(({ file }) => file);
       const generated = await generateSources(call, disk.graph, files);
       const build = generated.size > 0 ? disk.with(generated) : disk;
-      const { diagnostics } = broken.among(await build.run(files));
+      const statuses = await build.run(files);
+      const { diagnostics } = broken.among(statuses);
+      // What stops a file even without its broken parts, such as a section that it leaves open.
+      const stops = [...statuses.values()].flatMap((status) => ('culprit' in status ? status.diagnostics : []));
+      const errors = [...diagnostics, ...stops].filter((each) => isError(each) && !each.proof);
       const failures = (file: string): number[] => diagnostics.flatMap((each) => (each.file === file ? each.line : []));
       const graph = await graphOf(new Tables(tableServices(call), build), files, failures, theorems);
       const { order } = await build.graph.closure(await Promise.all(files.map((file) => build.graph.unit(file))));
       const roots = new Map<string, string[]>();
       for (const { root, file } of order) remember(roots, root.folder, () => []).push(file);
       const listed = [...roots].map(([each, own]) => ({ folder: each, files: own }));
-      return { folder, ...graph, roots: listed, ...(await timesOf(call, build.graph, order)) };
+      return { folder, errors, ...graph, roots: listed, ...(await timesOf(call, build.graph, order)) };
     });
   });
 }
@@ -70,7 +75,7 @@ async function timesOf(
   for (let unit = longestOf(order); unit;) {
     const last = unit;
     longestPath.push(timed(last));
-    unit = longestOf(order.filter((each) => jobs.get(each)?.needs.includes(last)));
+    unit = longestOf(order.slice(order.indexOf(last) + 1).filter((each) => jobs.get(each)?.needs.includes(last)));
   }
   const times = order.map(timed).filter(({ ms }) => ms > 0);
   return {

@@ -13,7 +13,7 @@ import { isWithin } from '../process/paths.js';
 import { ownSources } from '../project/links.js';
 import { borrowingFor } from '../review/borrowing.js';
 import type { Checkout } from '../review/checkout.js';
-import { Git } from '../project/git.js';
+import { Git } from '../review/git.js';
 import { review, type Reviewed } from '../review/review.js';
 import { WorkingTree } from '../review/working-tree.js';
 import type { Bytes } from '../syntax/source.js';

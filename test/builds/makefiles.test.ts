@@ -198,6 +198,9 @@ test('a .vo that marks a test gets the verdict of its own recipe', async () => {
   const fresh = await project({ ...SOURCES, ...files, 'test/T.ref': '', Makefile: repo.read('Makefile') });
   expectRejected(await fresh.call('check_project'), /make fails on .*T\.vo/);
   expect(existsSync(fresh.path('test/T.vo'))).toBe(false);
+  fresh.write('Makefile', fresh.read('Makefile').replace('\tcoqtop', '\ttouch $@ && coqtop'));
+  expectRejected(await fresh.call('check_project'), /make fails on .*T\.vo/);
+  expectRejected(await fresh.call('check_project'), /make fails on .*T\.vo/);
 });
 
 describe('a root with both a Makefile and a dune theory', () => {

@@ -6,8 +6,8 @@ import { expect, onTestFinished, test } from 'vitest';
 import { SERVER } from '../../scripts/lib/client.mjs';
 import { run } from '../../scripts/lib/provers.mjs';
 import { bucket } from '../support/bucket';
-import { CHAIN, commit, constant, expectBuilds } from '../support/builds';
-import { lines, prover, tree } from '../support/project';
+import { CHAIN, constant, expectBuilds } from '../support/builds';
+import { prover, tree } from '../support/project';
 import { machine } from '../support/sharing';
 
 const ALL = ['app/A.v', 'lib/B.v', 'lib/C.v'];
@@ -134,36 +134,4 @@ test('a mistake in the flags is named, and no secret is repeated', () => {
     ['must be a public key', 'no password', 'must name a file'].map((text) => expect.stringContaining(text)),
   );
   expect(errors.filter((error) => error.includes(secret) || error.includes('hidden'))).toEqual([]);
-});
-
-test("a Makefile's test is passed over only in an untouched checkout of the commit at which it passed", async ({
-  skip,
-}) => {
-  const [server, key] = [await bucket(skip), keys()];
-  const files = {
-    '.gitignore': '*.vo*\n*.glob\n.*.aux\n',
-    'C.v': constant(1),
-    'T.v': 'From Lib Require Import C. Compute c.',
-    expected: lines('     = 1', '     : nat'),
-    Makefile: lines(
-      'all: C.vo T.vo',
-      'C.vo: C.v',
-      '\tcoqc -Q . Lib $<',
-      'T.vo: T.v C.vo',
-      '\tcoqtop -batch -Q . Lib -l $< | diff - expected && touch $@',
-    ),
-  };
-  const checkout = (committed, uncommitted = {}) => {
-    const folder = tree({ ...files, ...committed });
-    commit(folder.root);
-    for (const [name, text] of Object.entries(uncommitted)) folder.write(name, text);
-    return folder;
-  };
-  const flags = ['--store-remote', server.s3('tests'), '--store-sign', key.file];
-  await machine().check(checkout(), 'ok', { flags, env: server.credentials });
-  const read = (folder, status) => machine().check(folder, status, { flags: reading(server.http('tests'), key) });
-  expect(await read(checkout(), 'ok')).toMatchObject({ built: [], restored: ['C.v', 'T.v'] });
-  expect(await read(checkout({}, { added: '' }), 'ok')).toMatchObject({ built: ['T.v'], restored: ['C.v'] });
-  await read(checkout({ expected: '' }), 'rejected');
-  await read(checkout({}, { expected: '' }), 'rejected');
 });

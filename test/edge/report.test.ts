@@ -157,3 +157,53 @@ test('no way of hiding an admit makes a theorem count as proved', () => {
   );
   expect(text).toMatch(/^## 0 of/);
 });
+
+test.for([
+  [
+    'a section left open',
+    { 'A.v': 'Section S.\nLemma b : True. Proof. exact I. Qed.\n' },
+    /needs to be closed|not closed/,
+  ],
+  ['an obligation', { 'A.v': 'Require Import Program.\nProgram Definition p : {n | n > 5} := 0.\n' }, /obligation/i],
+  ['a cycle', { 'A.v': 'Require P.B.\n', 'B.v': 'Require P.A.\n' }, /cycle|circle|each other/i],
+])('%s is an error in the headline', ([, files, error]) => {
+  const text = report(tree({ _CoqProject: '-Q . P\n', ...files }), '--format', 'markdown');
+  expect(text).toMatch(/^## .*errors? outside them/);
+  expect(text.split('### Errors')[1]).toMatch(error);
+});
+
+test('a theorem rests only on the part of a module, and the obligations, that it uses', async ({ skip }) => {
+  const text = lines(
+    'Require Import Program.',
+    'Module Type S. End S.',
+    'Module Type T. Parameter p : 4 = 4. End T.',
+    'Declare Module D : T.',
+    'Module F (X : S).',
+    'Lemma good : True. Proof. exact I. Qed.',
+    'Lemma todo : False. Admitted.',
+    'End F.',
+    'Module E. End E.',
+    'Module N := F E.',
+    'Program Definition five : {n | n > 5} := 0.',
+    'Admit Obligations.',
+    'Program Definition six : {n | n > 6} := 0.',
+    'Next Obligation. Admitted.',
+    'Theorem sound : True. Proof. exact N.good. Qed.',
+    'Theorem shaky : False. Proof. exact N.todo. Qed.',
+    'Theorem main : proj1_sig five > 5 /\\ 4 = 4. Proof. exact (conj (proj2_sig five) D.p). Qed.',
+  );
+  const folder = tree({ _CoqProject: '-Q . P\n', 'A.v': text });
+  expect(report(folder, '--format', 'markdown')).toMatch(/`sound` \| ✓ proved[^]*`shaky` \| ◐/);
+  const boxes = (await (await opened(folder, skip, ['--theorem', 'main'])).boxes()).join('\n');
+  expect(boxes).toMatch(/Declare Module D.*axiom/);
+  expect(boxes).not.toMatch(/six|Require/);
+});
+
+test('the summary names the findings that are folded under another', () => {
+  const text = (proof) =>
+    lines(`Lemma a : True. ${proof}`, `Lemma b : True. ${proof.replace('constructor', 'exact a')}`);
+  const folder = tree({ _CoqProject: '-Q . P\n', 'A.v': text('Admitted.') });
+  commit(folder.root);
+  folder.write('A.v', text('constructor. Qed.'));
+  expect(report(folder, '--format', 'markdown', '--since', 'HEAD')).toContain('and 1 more: `b`');
+});

@@ -58,10 +58,10 @@ test('a claim ends on release, and with its server', async () => {
 });
 
 test('it lapses when its holder is idle', async () => {
-  const [one, other] = await team(1, FILES, { flags: ['--claim-timeout', '0.3'] });
+  const [one, other] = await team(1, FILES, { flags: ['--claim-timeout', '1'] });
   await claim(one);
-  await sleep(400);
-  await one.call('server_status');
+  await sleep(1100);
+  expect((await one.call('server_status')).notices.join()).toContain('no longer hold needed');
   expect((await claim(other)).name).toBe('needed');
 });
 
@@ -118,4 +118,44 @@ test("a `Qed` that Rocq refuses does not end its holder's claim", async () => {
     content: FILES['A.v'].replace('2 = 2.\nProof.\nAdmitted.', '2 = 2. exact 0. Qed.'),
   });
   expect((await claim(other, { name: 'needed' })).summary).toContain('is claimed by');
+});
+
+test('a proof counts as finished elsewhere under any renames, and under no other definition or hypothesis', async () => {
+  const text = (name, value, more, proof) => ({
+    'B.v': lines(`Definition ${name} := ${value}.`),
+    'A.v': lines('Require Import P.B.', 'Section k.', more, `Lemma a : ${name} = 0.`, proof, 'End k.'),
+  });
+  const [one, other] = await team(1, { _CoqProject: '-Q . P\n', ...text('k', '0 + 0', '', 'Admitted.') });
+  const statusAfter = async (files) => {
+    for (const [name, bytes] of Object.entries(files)) other.write(name, bytes);
+    const { status } = await claim(one);
+    await claim(one, { release: true });
+    return status;
+  };
+  expect(await statusAfter(text('kk', '0 + 0', '', 'reflexivity. Qed.'))).toBe('rejected');
+  expect(await statusAfter(text('k', '0', '', 'reflexivity. Qed.'))).toBe('ok');
+  expect(await statusAfter(text('k', '0 + 0', 'Hypothesis H : False.', 'destruct H. Qed.'))).toBe('ok');
+});
+
+test('proofs without names are claimed one by one', async () => {
+  const [one, other] = await team(1, { 'A.v': lines('Goal 3 = 3.', 'Admitted.', 'Goal 4 = 4.', 'Admitted.') });
+  expect([(await claim(one)).line, (await claim(other)).line]).toEqual([1, 3]);
+  const { proofs } = await one.call('list_admits');
+  expect(proofs.map((each) => each.claimed_by)).toEqual(['you', `server ${other.pid} in ${other.root}`]);
+});
+
+test('a file whose import fails is passed over', async () => {
+  const [one] = await team(0, {
+    _CoqProject: '-Q . P\n',
+    'A.v': lines('<<<<<<< ours', 'Definition a := 1.', '=======', '>>>>>>> theirs'),
+    'B.v': lines('Require P.A.', open('b', 'True'), 'Definition c := b.'),
+    'D.v': lines(open('d', 'True')),
+  });
+  expect(await claim(one)).toMatchObject({ status: 'ok', name: 'd' });
+});
+
+test('a proof with no goal left says how to close it', async () => {
+  const [one] = await team(0, { 'A.v': lines('Lemma a : True.', 'Proof.', '  exact I.', 'Admitted.') });
+  expect((await claim(one)).summary).toContain('insert_tactic with `Qed.`');
+  expect((await one.call('insert_tactic', { file: 'A.v', name: 'a', tactic: 'Qed.' })).closed).toBe(true);
 });

@@ -311,3 +311,26 @@ test.for([
   const repo = await project({ _CoqProject: '-Q . P\n', 'A.v': marked, 'B.v': 'Require P.A.\n' });
   expect((await repo.call(tool, args)).text).toMatch(/A\.v:2:1: error: This is one of git's conflict markers/);
 });
+
+test('a file that comes or goes keeps its own mode, through an undo too', async () => {
+  const repo = await branches({ 'D.v': 'Definition d := 1.\n' }, { 'B.v': '' }, { 'D.v': undefined });
+  repo.git('checkout', '-q', 'theirs');
+  repo.write('run.sh', '');
+  chmodSync(repo.path('run.sh'), 0o755);
+  commit(repo.root);
+  repo.git('checkout', '-q', '-');
+  await merged(repo);
+  await expectOk(repo, 'undo_step', { file: 'D.v' });
+  expect(repo.git('status', '--porcelain')).toBe('');
+});
+
+test('the reply has the comments of a proof that is dropped', async () => {
+  const repo = await inOne([open('a', 'True')], [proved('a', 'True')], [proved('a', 'True', '(* Page 3. *) exact I.')]);
+  expect((await merged(repo)).merged[0].text).toContain('(* Page 3. *)');
+});
+
+test('markers in a comment fail nothing, and are told of', async () => {
+  const repo = await project({ 'A.v': lines('(*', '<<<<<<< ours', 'a', '=======', 'b', '>>>>>>> theirs', '*)') });
+  for (const result of [await repo.call('check_file', { file: 'A.v' }), await repo.call('check_project')])
+    expect(result).toMatchObject({ status: 'ok', notices: [expect.stringContaining('A.v:2 has git')] });
+});

@@ -44,6 +44,27 @@ test.for([
     lines(open('a'), open('b'), open('c')),
   ],
   [
+    'imports with a comment',
+    'Require Import List.\n',
+    'Require Import List Arith.\n',
+    'Require Import List (* for lia *) Lia.\n',
+    'Require Import List Arith (* for lia *) Lia.\n',
+  ],
+  [
+    'an import that one side has respelt',
+    'Require Import List.\n',
+    'From Coq Require Import List.\n',
+    'Require Import List Lia.\n',
+    'From Coq Require Import List.\nRequire Import Lia.\n',
+  ],
+  [
+    'one definition with other spaces',
+    '',
+    'Definition k := 1 + 1.\n',
+    'Definition k:=1+1.\n',
+    'Definition k := 1 + 1.\n',
+  ],
+  [
     'imports',
     'Require Import List.\n',
     'Require Import List Lia.\n',
@@ -249,4 +270,15 @@ test('a side that is alone in changing a file gets its very bytes, and changes t
     expect(sorted(await merge(base, our, their))).toEqual(sorted(both.join('')));
   });
   await fc.assert(property, { seed: 26, numRuns: 200 });
+});
+
+test('a new comment follows its declaration to another file', async () => {
+  const [x, y] = ['Definition x := 1.', 'Definition y := 1.'];
+  const { texts } = await mergeFiles(
+    { 'A.v': lines(open('l'), x), 'B.v': lines(y) },
+    { 'A.v': lines(x), 'B.v': lines(y, open('l')) },
+    { 'A.v': lines('(** Of l. *)', proved('l'), x), 'B.v': lines(y) },
+  );
+  expect(texts['A.v']).toBe(lines(x));
+  expect(texts['B.v']).toContain(lines('(** Of l. *)', proved('l')));
 });

@@ -11,7 +11,7 @@ const HEAD =
   /^(?:#\[[^\]]*\])?(?:\s*(?:From\s+\S+|Hint\s+\w+|Local|Global|Require|Import|Export|Opaque|Transparent)(?![\w']))*/;
 /** Each with the space before it. */
 const WORDS = /\s*(?:\(\*[^]*?\*\)|\.$|(?:[^\s.]|\.(?=\S))+)/g;
-const NAME = /^\s*[a-zA-Z_\x80-\xff][\w.'\x80-\xff]*$/;
+const NAME_OR_COMMENT = /^\s*(?:[a-zA-Z_\x80-\xff][\w.'\x80-\xff]*|\(\*[^]*\*\))$/;
 const SOURCE_OR_COMMENT = /^\s*(?:\S+\.v\s*)?(?:#.*\s*)?$/;
 
 export function isImport({ item }: Piece): boolean {
@@ -35,8 +35,15 @@ export function uniteCommands(
   if (kinds.size > 1 || /\bExtern\b/.test(base)) return undefined;
   const [was = [], ...sides] = versions.map((text, at): string[] => text.slice(heads[at]?.length).match(WORDS) ?? []);
   const [our = [], their = []] = dropsNothing ? sides.map((words) => withDropped(was, words)) : sides;
-  const list = unite(was, our, their, NAME);
+  const list = unite(was, our, their, NAME_OR_COMMENT);
   return list && (((heads[1] === heads[0] ? heads[2] : heads[1]) + list) as Bytes);
+}
+
+/** The command with only the libraries that are new in it, if there are any. */
+export function addedToImport(base: Bytes, now: Bytes): Bytes | undefined {
+  const head = HEAD.exec(base)?.[0] ?? '';
+  const added = uniteCommands(base, `${head}.` as Bytes, now);
+  return added && !/^\s*\.$/.test(added.replace(HEAD, '').replace(/\(\*[^]*?\*\)/g, '')) ? added : undefined;
 }
 
 function withDropped(was: readonly string[], now: readonly string[]): string[] {

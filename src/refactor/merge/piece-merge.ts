@@ -5,10 +5,10 @@ import type { Conflict, Decisions, Side } from '../../messages/merging.js';
 import type { Tagged } from '../../messages/remarks.js';
 import { Document } from '../../syntax/document.js';
 import { commentSpans } from '../../syntax/layout.js';
-import { type Bytes, Source } from '../../syntax/source.js';
+import { type Bytes, decode, Source } from '../../syntax/source.js';
 import type { Facts } from './facts.js';
 import { OTHER, type Placed, SIDES } from './histories.js';
-import { isImport, isList, uniteCommands } from './lists.js';
+import { addedToImport, isImport, isList, uniteCommands } from './lists.js';
 import { betterOf } from './rivals.js';
 
 /** A piece, and its text once the renames that it lacks are made. */
@@ -48,6 +48,9 @@ export async function mergePiece(
   if (theirs?.piece.text === base?.piece.text) return { text: ours?.text };
   if (isUnchanged(ours)) return { text: theirs?.text };
   if (isUnchanged(theirs)) return { text: ours?.text };
+  // What one side has added to an import stays, although the other has dropped or respelt the rest.
+  const added = (!ours || !theirs) && base && one && isImport(base.piece) && addedToImport(base.text, one);
+  if (added) return { text: added, decision: { kind: 'united' } };
   if (!ours || !theirs) return { conflict: 'removed' };
   if (ours.piece.script && theirs.piece.script) return mergeProofs({ base, ours, theirs }, facts, failed);
   if (!ours.piece.item) return byLines(base, ours, theirs) ?? { conflict: 'text' };
@@ -56,7 +59,9 @@ export async function mergePiece(
   const [was, our, their] = [base, ours, theirs].map((each) => each && codeOf(each.text));
   // One side at least has changed only the layout or the comments.
   if (was === our || was === their) return byLines(base, ours, theirs) ?? { conflict: 'text' };
-  return our === their ? (byLines(base, ours, theirs) ?? { text: ours.text }) : { conflict: 'definition' };
+  return wordsOf(our) === wordsOf(their)
+    ? (byLines(base, ours, theirs) ?? { text: ours.text })
+    : { conflict: 'definition' };
 }
 
 async function mergeProofs(
@@ -106,7 +111,10 @@ async function mergeProofs(
       : await betterOf(rivals, facts);
   const endsIn = (side: Side): string | undefined => rivals[side].item?.sentences.at(-1)?.keyword;
   const hidesBody = endsIn(kept) === 'Qed' && endsIn(OTHER[kept]) === 'Defined';
-  return { text: withScriptOf(kept), decision: { kind: 'proof', kept, because, hidesBody } };
+  const comments = commentsOf(parts[OTHER[kept]].script)
+    .filter((each) => !was?.script.includes(each) && !parts[kept].script.includes(each))
+    .map(decode);
+  return { text: withScriptOf(kept), decision: { kind: 'proof', kept, because, hidesBody, comments } };
 }
 
 function commentsOf(text: Bytes): string[] {
@@ -121,6 +129,11 @@ function byLines(base: Renamed | undefined, ours: Renamed, theirs: Renamed): Mer
 function partsOf(text: Bytes): { statement: string; code?: string; script: Bytes } {
   const [first] = new Document(text).sentences;
   return { statement: text.slice(0, first?.end), code: first?.code, script: text.slice(first?.end) as Bytes };
+}
+
+/** A space counts only between two letters or two symbols, where it may part two tokens. */
+function wordsOf(code = ''): string {
+  return code.replace(/(?<=[\p{L}\d_']) (?=[-+*/=<>:,()|])|(?<=[-+*/=<>:,()|]) (?=[\p{L}\d_'])/gu, '');
 }
 
 function codeOf(text: Bytes): string {

@@ -19,7 +19,7 @@ export function orderOf(histories: Histories): Map<string, string[]> {
       ),
     );
   const homes = [...histories.base.files.keys()];
-  return new Map(
+  const order = new Map(
     homes.map((home) => {
       const [ours, theirs] = [rowOf('ours', home), rowOf('theirs', home)];
       // What they have added at the same place comes after ours, as in a merge by lines.
@@ -28,6 +28,18 @@ export function orderOf(histories: Histories): Map<string, string[]> {
       return [home, [...ids.filter((id) => id !== last), ...ids.filter((id) => id === last)]];
     }),
   );
+  // A comment that one side has put above a declaration goes where the other has moved that.
+  const homeOf = (id: string): string[] | undefined => [...order.values()].find((ids) => ids.includes(id));
+  for (const side of SIDES)
+    for (const id of moved[OTHER[side]]) {
+      const piece = histories[side].byId.get(id);
+      const comment = piece?.item && !moved[side].has(id) ? commentAbove(histories[side], piece)?.id : undefined;
+      const [from, to] = comment && !histories.base.byId.has(comment) ? [homeOf(comment), homeOf(id)] : [];
+      if (!comment || !from || !to) continue;
+      from.splice(from.indexOf(comment), 1);
+      to.splice(to.indexOf(id), 0, comment);
+    }
+  return order;
 }
 
 function movedBy(histories: Histories, side: Side): Set<string> {

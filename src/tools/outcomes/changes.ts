@@ -18,11 +18,11 @@ export const CHANGES: Presenters<'renamed' | 'moved' | 'refactoringRefused' | 'r
       approximate,
     ),
   reviewed({ since, files, compared, findings }) {
-    const count = findings.filter(weakens).length;
+    const [count, isBroken] = [findings.filter(weakens).length, findings.some(({ kind }) => kind === 'broken')];
     const verdict =
       count > 0 ? `${counted(count, 'finding')} ${count === 1 ? 'weakens' : 'weaken'}` : 'Nothing weakens';
     return {
-      summary: `${verdict} what was known at ${since.slice(0, 10)}. The change reaches ${counted(files, 'file')}, with ${counted(compared, 'declaration')}.`,
+      summary: `${verdict} what was known at ${since.slice(0, 10)}. The change reaches ${counted(files, 'file')}, with ${counted(compared, 'declaration')}.${isBroken ? ' What is broken counts, even if it was broken then.' : ''}`,
       findings: withWords(findings),
     };
   },

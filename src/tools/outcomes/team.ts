@@ -17,8 +17,12 @@ const BECAUSE: Record<Decisions['proof']['because'], string> = {
   same: 'the other is no better',
 };
 
-const DECISIONS: Cases<Decisions> = {
-  proof: ({ kept, because }) => `${OWN[kept]} proof is kept, since ${BECAUSE[because]}.`,
+export const DECISIONS: Cases<Decisions> = {
+  proof: ({ kept, because, comments = [] }) =>
+    joined([
+      `${OWN[kept]} proof is kept, since ${BECAUSE[because]}.`,
+      comments[0] && `The other goes with its comments: ${comments.join(' ')}`,
+    ]),
   same_lemma: ({ dropped, comment }) =>
     `${dropped} said the same, so it goes and its users get this one.${comment ? ` Its comment goes too: ${comment}` : ''}`,
   united: () => 'Both lists are united.',
@@ -31,6 +35,7 @@ export const TEAM: Presenters<'claimed' | 'notClaimed' | 'released' | 'merged' |
   claimed: ({ file, name, line, statement, script, admits, users, elsewhere }) => ({
     summary: joined([
       `You hold ${name} in ${file}, with ${counted(admits.length, 'admit')}.`,
+      !admits[0] && 'It has no goal left, so insert_tactic with `Qed.` closes it.',
       users && `${counted(users, 'declaration')} ${users === 1 ? 'waits' : 'wait'} on it.`,
     ]),
     ...{ file, name, line, statement, script, admits },

@@ -41,3 +41,8 @@ export function assignments(values: Record<string, string>): string {
 export function holderName({ pid, client, folder, isCaller }: Holder): string {
   return isCaller ? 'you' : `${client > 1 ? `client ${client} of ` : ''}server ${pid} in ${folder}`;
 }
+
+/** The findings that are folded under another. */
+export function andMore({ count, names }: { count: number; names: readonly string[] }): string {
+  return `${count} more: ${names.join(', ')}${count > names.length ? ', …' : ''}`;
+}

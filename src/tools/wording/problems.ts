@@ -241,8 +241,8 @@ const PROBLEMS: Cases<Problems> = {
   unknownProof: ({ path, name, nearest }) =>
     `${path} has no proof named "${name}". ` +
     (nearest.length > 0 ? `The nearest are: ${nearest.join(', ')}.` : 'It has no named proof; use `line`.'),
-  undeclared: ({ name, nearest }) =>
-    `The file declares nothing named "${name}".${nearest[0] ? ` The nearest are: ${nearest.join(', ')}.` : ''}`,
+  undeclared: ({ name, nearest, inProject }) =>
+    `The ${inProject ? 'project' : 'file'} declares nothing named "${name}".${nearest[0] ? ` The nearest are: ${nearest.join(', ')}.` : ''}`,
   ambiguousHash: ({ hash, candidates }) =>
     `Several proofs have the hash ${hash}, and the tactic closes it in none. Give \`name\`: ${candidates.map(({ name, line }) => `${name} (line ${line})`).join(', ')}.`,
   ambiguousName: ({ name, candidates }) =>

@@ -167,6 +167,9 @@ const NOTICES: Cases<Notices> = {
   abortKept: () => 'The proof ends in `Abort.`, which is kept. End the tactic with `Qed.` to close it.',
   replacedUnseen: ({ path, names }) =>
     `${path} was there already, and no longer declares or proves ${listed(names)} as it did.`,
+  claimsLapsed: ({ names }) => `You were idle for so long that you no longer hold ${listed(names)}.`,
+  markersInComment: ({ path, line }) =>
+    `${path}:${line} has git's conflict markers in a comment or a string, so a merge of it may not be finished.`,
   editsClaimed: ({ name, holder }) => `${name} is claimed by ${holderName(holder)}. Your edit to it is made.`,
   remoteTrouble: ({ address, trouble }) => `The remote store ${address} ${troubleOf(trouble)}`,
   fromRemote: ({ files, signers }) =>
