@@ -200,10 +200,9 @@ test('a theorem rests only on the part of a module, and the obligations, that it
 });
 
 test('the summary names the findings that are folded under another', () => {
-  const text = (proof) =>
-    lines(`Lemma a : True. ${proof}`, `Lemma b : True. ${proof.replace('constructor', 'exact a')}`);
+  const text = (proof) => lines(...[...'abcdefghijkl'].map((name) => `Lemma ${name} : True. ${proof}`));
   const folder = tree({ _CoqProject: '-Q . P\n', 'A.v': text('Admitted.') });
   commit(folder.root);
   folder.write('A.v', text('constructor. Qed.'));
-  expect(report(folder, '--format', 'markdown', '--since', 'HEAD')).toContain('and 1 more: `b`');
+  expect(report(folder, '--format', 'markdown', '--since', 'HEAD')).toContain('and 11 more: `b`');
 });

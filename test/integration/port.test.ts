@@ -604,3 +604,15 @@ test('a step that has no goal goes from a value too', async () => {
   const text = (step) => `Lemma a : {n | n = 1}. Proof. exists 1; auto. ${step}Qed.`;
   expect((await ported(text('apply eq_refl. '))).text).toBe(text(''));
 });
+
+test("a name of the project's that a library has come to hide is qualified where that mends a script", async () => {
+  const text = (name) =>
+    lines(
+      'Require Import P.Own List.',
+      `Lemma a : forall n, twice n = n + n. Proof. intro. rewrite ${name}. reflexivity. Qed.`,
+      'Lemma b : forall l : list nat, rev (rev l) = l. Proof. apply rev_involutive. Qed.',
+    );
+  const own = lines('Parameter twice : nat -> nat.', 'Axiom rev_involutive : forall n, twice n = n + n.');
+  const { text: now, result } = await ported(text('rev_involutive'), {}, { 'Own.v': own });
+  expect(now, result.text).toBe(text('Own.rev_involutive'));
+});

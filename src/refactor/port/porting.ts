@@ -9,6 +9,7 @@ import { mayBind, namesIn } from '../../syntax/mentions.js';
 import { coversLine } from '../../syntax/names.js';
 import { namesDatabase } from '../../syntax/tactics.js';
 import type { Draft, Edit } from './draft.js';
+import { qualifyHidden } from './hidden-names.js';
 import { mendLibraries } from './libraries.js';
 import { removedAs, TACTICS } from './removed.js';
 import { rewritesOf } from './rewrites.js';
@@ -48,7 +49,8 @@ export class Porting {
       const isMended =
         (await this.#substitute(failures, usesLastResorts)) ||
         (await this.#rewrite(failures)) ||
-        (await this.addImports());
+        (await this.addImports()) ||
+        (await qualifyHidden(draft, failures));
       if (!isMended) break;
     }
     return draft.bytes !== before;

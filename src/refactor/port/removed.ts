@@ -15,6 +15,10 @@ export interface Removed {
 
 export const FAMILIES = { Coq: /^(?:Coq|Stdlib|Corelib)\./, mathcomp: /^mathcomp\./ };
 
+export function isOfKnownLibrary(path: string): boolean {
+  return Object.values(FAMILIES).some((family) => family.test(path));
+}
+
 export const TACTICS: ReadonlyMap<string, string> = new Map([
   ['omega', 'lia'],
   ['romega', 'lia'],

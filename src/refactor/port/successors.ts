@@ -8,7 +8,7 @@ import { isKind } from '../../syntax/errors.js';
 import { lastPart, QUALIFIED_NAME } from '../../syntax/sentence.js';
 import type { Draft } from './draft.js';
 import type { FormerBuild } from './former-build.js';
-import { FAMILIES, type Removed, removedAs, TACTICS } from './removed.js';
+import { isOfKnownLibrary, type Removed, removedAs, TACTICS } from './removed.js';
 
 export interface Successors {
   /** It is the same thing, so it may stand anywhere. */
@@ -111,7 +111,7 @@ export async function successorsOf(
 async function asGiven(draft: Draft, given: string, item: Item, isOwn: boolean): Promise<Successors> {
   const located = readLocated(await draft.query('Locate', given, item));
   const visible = located.find((each) => each.visible);
-  const [own, other] = located.filter(({ path }) => !Object.values(FAMILIES).some((family) => family.test(path)));
+  const [own, other] = located.filter(({ path }) => !isOfKnownLibrary(path));
   if (other ?? (own && visible && own !== visible && !isOwn)) return { likely: [], isAmbiguous: true };
   return { exact: given, path: (own ?? visible)?.path, likely: [] };
 }
