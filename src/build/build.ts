@@ -69,8 +69,8 @@ export class Build {
     return this.#builder.run(units).finally(() => this.#sendNotes());
   }
 
-  publish(): Promise<void> {
-    return this.#builder.publish();
+  async publish(): Promise<void> {
+    this.notices.push(...(await this.#builder.publish()));
   }
 
   async #settle(unit: Unit, inputs: Inputs): Promise<Status> {

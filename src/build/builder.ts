@@ -4,7 +4,7 @@ import type { Stats } from 'node:fs';
 import type { Dune } from '../build-systems/dune.js';
 import type { Make } from '../build-systems/make/make.js';
 import { errorAt } from '../messages/findings.js';
-import type { Progress } from '../messages/remarks.js';
+import type { Notice, Progress } from '../messages/remarks.js';
 import { remember } from '../messages/remember.js';
 import { Turns } from '../process/turns.js';
 import type { Remote } from '../store/remote.js';
@@ -108,17 +108,18 @@ export class Builder<Done extends object> {
   }
 
   /** Gives the remote store the files that are in place, if it may be written. */
-  async publish(): Promise<void> {
+  async publish(): Promise<Notice[]> {
     const { remote } = this.services;
     if ([...this.settled.keys()].some(({ theory }) => theory)) remote?.tell({ kind: 'dune' });
-    if (!remote?.isWritable) return;
+    if (!remote?.isWritable) return [];
     await this.services.producer.stored();
     const uploads = [...this.settled].map(async ([unit, status]) => {
       const inputs = await this.#inputsOf(unit);
       const key = inputs instanceof Inputs && !('culprit' in status) && inputs.key();
-      if (key) await this.#remote?.publish(unit, key);
+      return !!key && !!(await this.#remote?.publish(unit, key));
     });
-    await Promise.all(uploads);
+    const count = (await Promise.all(uploads)).filter(Boolean).length;
+    return [{ kind: 'uploaded', count, left: uploads.length - count }];
   }
 
   /** Gets a text's products to the destination: from the store, from another server, or from a compiler here or on Slurm. */

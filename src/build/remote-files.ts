@@ -37,9 +37,9 @@ export class RemoteFiles {
     await own;
   }
 
-  async publish(unit: Unit, key: string): Promise<void> {
+  async publish(unit: Unit, key: string): Promise<boolean> {
     const lookupKey = await this.#keyOf(unit);
-    if (lookupKey) await this.remote.publish(lookupKey, key);
+    return !!lookupKey && this.remote.publish(lookupKey, key);
   }
 
   #keyOf(unit: Unit): Promise<string | undefined> {

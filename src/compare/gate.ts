@@ -83,6 +83,11 @@ export class Gate {
     return new Gate({ ...this.services, dependents: () => Promise.resolve([]) }, this.build.with(texts));
   }
 
+  /** As if the disk had those texts. */
+  over(texts: Texts): Gate {
+    return texts.size > 0 ? new Gate(this.services, this.build.with(texts)) : this;
+  }
+
   under(toolchain: Toolchain): Gate {
     return new Gate(this.services, this.build.under(toolchain));
   }

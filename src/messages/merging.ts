@@ -14,7 +14,7 @@ export interface Decisions {
   /** Of two proofs of one statement. */
   proof: {
     kept: Side;
-    because: 'finished' | 'assumesLess' | 'shorter' | 'further' | 'fitsStatement' | 'runs' | 'same';
+    because: 'finished' | 'assumesLess' | 'transparent' | 'shorter' | 'further' | 'fitsStatement' | 'runs' | 'same';
     /** It ends in `Qed`, and the other in `Defined`. */
     hidesBody?: boolean;
     /** Those that the other side has written into its script. */

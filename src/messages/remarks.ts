@@ -76,7 +76,7 @@ export interface Problems {
   unknownProof: InPath & Named & { nearest: string[] };
   undeclared: Named & { nearest: string[]; inProject?: boolean };
   ambiguousHash: { hash: string; candidates: { name: string; line: number }[] };
-  ambiguousName: Named & { candidates: { name: string; line: number }[] };
+  ambiguousName: Named & { candidates: { name: string; line: number }[]; takesNoLine?: boolean };
   noScript: Named & { line: number };
   nameTaken: Named & { line?: number };
   unknownObligation: Named & { unstarted: string[] };
@@ -320,6 +320,7 @@ export interface Notices {
   admittedWithoutGoal: Named;
   replacedUnseen: InPath & { names: string[] };
   mayBreak: { files: string[] };
+  uploaded: { count: number; left: number };
   claimsLapsed: { names: string[] };
   markersInComment: InPath & { line: number };
   editsClaimed: Named & { holder: Holder };

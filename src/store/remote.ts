@@ -1,5 +1,6 @@
 // A store that a team shares, in a bucket or at a web address. It only fills the local one, so whatever goes wrong is a miss.
 
+import { setTimeout as sleep } from 'node:timers/promises';
 import { AwsClient } from 'aws4fetch';
 import { LRUCache } from 'lru-cache';
 import PQueue from 'p-queue';
@@ -12,6 +13,7 @@ import { publicOf, sealed, unsealed } from './signatures.js';
 import type { Store } from './store.js';
 
 const MOST_REQUESTS = 16;
+const [MOST_RETRIES, RETRY_MS] = [2, 500];
 const LARGEST_ENTRY = 512 * 1024 * 1024;
 /** For the first byte of an answer, and for all of an entry. */
 const [ANSWER_MS, TRANSFER_MS] = [5000, 60_000];
@@ -65,21 +67,26 @@ export class Remote {
     );
   }
 
-  /** Uploads what the local store has under `key`, unless it is there already. Only what was compiled here is signed. */
-  publish(lookupKey: string, key: string): Promise<void> {
-    return this.#queue.add(async (): Promise<void> => {
+  /** Uploads what the local store has under `key`, if it was compiled here. Says whether the remote then has it. */
+  publish(lookupKey: string, key: string): Promise<boolean> {
+    return this.#queue.add(async (): Promise<boolean> => {
       const { secret } = this.settings;
-      if (!secret || this.#published.has(key) || (await this.store.get('origin', key))) return;
+      if (this.#published.has(key) || (await this.store.get('origin', key))) return true;
       const entry = await this.store.get('compiled', key);
-      const first = entry && (await this.#download(lookupKey, lookupKey));
+      if (!secret || !entry) return false;
+      const first = await this.#download(lookupKey, lookupKey);
       const isOthers = first?.kind === 'unsigned' || (first?.kind === 'trusted' && first.signer !== publicOf(secret));
       const place = isOthers ? placeBeside(lookupKey, secret) : lookupKey;
       const there = isOthers ? await this.#download(lookupKey, place) : first;
-      if (!entry || (there?.kind === 'trusted' && there.key === key)) return void this.#published.set(key, true);
+      if (there?.kind === 'trusted' && there.key === key) return !!this.#published.set(key, true);
       const body = await sealed(lookupKey, key, encodeEntry(`compiled ${key}`, entry), secret);
-      const answer = await this.#request(place, { method: 'PUT', body });
+      let answer = await this.#request(place, { method: 'PUT', body });
+      // S3 expects a client to repeat a request that fails on its side.
+      for (let retry = 1; retry <= MOST_RETRIES && (answer?.status ?? 0) >= 500; retry++)
+        answer = await sleep(retry * RETRY_MS).then(() => this.#request(place, { method: 'PUT', body }));
       if (answer?.status === 200) this.#published.set(key, true);
       else if (answer) this.#refused(answer, true);
+      return answer?.status === 200;
     });
   }
 

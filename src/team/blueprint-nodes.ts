@@ -52,10 +52,21 @@ export function nodesOf(
         : (qualifiedNames(item)[0] ?? statement.code.slice(0, 40).replace(/\.$/, ''));
     const text =
       statement.text.length > LONGEST_STATEMENT ? `${statement.text.slice(0, LONGEST_STATEMENT)} …` : statement.text;
-    return [
-      { name, file, line: statement.line, statement: text, isProof, status, item, declarations, uses: new Set() },
-    ];
+    const node = { name, file, line: statement.line, statement: text, isProof, status, item, declarations };
+    if (!copiesModule(item) || fails(item) || !declarations[0]) return [{ ...node, uses: new Set() }];
+    // Most users of a module need only a part of it.
+    return declarations.map((each) => ({
+      ...node,
+      name: each.name,
+      status: each.status === 'assumed' && !isInModuleType(item) ? 'axiom' : 'proved',
+      declarations: [each],
+      uses: new Set(),
+    }));
   });
+}
+
+export function copiesModule({ statement: { keyword, head } }: Item): boolean {
+  return /^(?:Module|Include)$/.test(keyword) || (keyword === 'Declare' && head.rest.startsWith('Module'));
 }
 
 /** For one that Rocq has named. The text does not say which obligation a script proves, so each gets all that it may. */

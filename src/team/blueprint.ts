@@ -10,7 +10,7 @@ import { shortNamesOf } from '../syntax/effects.js';
 import { AXIOMS, THEOREMS, VARIABLES } from '../syntax/keywords.js';
 import { abbreviates, nearest, qualifiedNames } from '../syntax/names.js';
 import { lastPart } from '../syntax/sentence.js';
-import { type Node, nodesOf } from './blueprint-nodes.js';
+import { copiesModule, type Node, nodesOf } from './blueprint-nodes.js';
 
 const MOST_THEOREMS = 12;
 
@@ -29,6 +29,7 @@ export async function graphOf(
   };
   const nodes = (await Promise.all([...statuses.keys()].map(read))).flat();
   await link(tables, nodes);
+  traceCopies(nodes);
   spread(nodes);
   await confirm(tables, nodes);
   spread(nodes);
@@ -85,8 +86,7 @@ function spread(nodes: readonly Node[]): void {
   const users = new Map<Node, Node[]>();
   for (const node of nodes) for (const used of node.uses) remember(users, used, () => []).push(node);
   const open = new Set(nodes.filter(({ status }) => status !== 'proved' && status !== 'axiom'));
-  // Most users of a module's copy need only a part of it.
-  for (const node of open) for (const user of copiesModule(node.item) ? [] : (users.get(node) ?? [])) open.add(user);
+  for (const node of open) for (const user of users.get(node) ?? []) open.add(user);
   for (const node of open) if (node.status === 'proved') node.status = 'relying';
 }
 
@@ -117,8 +117,16 @@ async function confirm(tables: Tables, nodes: readonly Node[]): Promise<void> {
     }
 }
 
-function copiesModule({ statement: { keyword } }: Item): boolean {
-  return /^(?:Module|Include|Load)$/.test(keyword);
+/** What a functor or an `Include` has copied from an assumption is admitted if a proof of that short name is. */
+function traceCopies(nodes: readonly Node[]): void {
+  const open = nodes.filter(({ isProof, status }) => isProof && (status === 'admitted' || status === 'broken'));
+  const axioms = new Set(nodes.flatMap(({ item }) => (isAxiom(item) ? shortNamesOf(item) : [])));
+  for (const node of nodes.filter(({ item, status }) => status === 'axiom' && copiesModule(item))) {
+    const name = lastPart(node.name);
+    const [original, other] = open.filter(({ item }) => shortNamesOf(item).includes(name));
+    if (node.item.statement.keyword !== 'Declare' && (original ?? !axioms.has(name))) node.status = 'admitted';
+    if (node.status === 'admitted' && original && !other) node.uses.add(original);
+  }
 }
 
 function isAxiom({ statement: { keyword } }: Item): boolean {

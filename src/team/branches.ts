@@ -85,21 +85,22 @@ export class Branches {
     return [...files.values()];
   }
 
-  read(version: 'base' | Side, { path }: TreeEntry): Promise<Bytes> {
+  read(version: 'base' | Side, { path }: Pick<TreeEntry, 'path'>): Promise<Bytes> {
     return this.git.file(this.top, this.revisions[version], relative(this.top, path));
   }
 
-  /** The files that git holds, those of them that differ from `HEAD`, and those that differ in the index. */
-  async status(): Promise<Record<'tracked' | 'edited' | 'staged', Set<string>>> {
+  /** The files that git holds, those that differ from `HEAD`, those that differ in the index, and new sources. */
+  async status(): Promise<Record<'tracked' | 'edited' | 'staged' | 'untracked', Set<string>>> {
     const list = async (...words: string[]): Promise<Set<string>> =>
       new Set((await this.git.list(this.top, ...words)).map((name) => join(this.top, name)));
     const diff = ['diff', '-z', '--name-only', '--no-renames', '--no-ext-diff'];
-    const [tracked, edited, staged] = await Promise.all([
+    const [tracked, edited, staged, untracked] = await Promise.all([
       list('ls-files', '-z'),
       list(...diff, 'HEAD', '--'),
       list(...diff, '--cached', '--'),
+      list('ls-files', '-z', '--others', '--exclude-standard', '--', '*.v'),
     ]);
-    return { tracked, edited, staged };
+    return { tracked, edited, staged, untracked };
   }
 
   async isCurrent(): Promise<boolean> {

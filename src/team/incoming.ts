@@ -3,6 +3,7 @@
 import { basename, dirname } from 'node:path';
 import PQueue from 'p-queue';
 import { mergeLines } from '../files/line-merge.js';
+import type { Texts } from '../compare/gate.js';
 import type { Snapshot } from '../files/snapshot.js';
 import { Fault } from '../messages/fault.js';
 import type { Conflict, Side } from '../messages/merging.js';
@@ -24,14 +25,13 @@ export interface Read extends Pick<Incoming, 'sources' | 'others'> {
   executable: Executable;
 }
 
-export async function readIncoming(
-  branches: Branches,
-  {
-    snapshot,
-    edited,
-    hasSources,
-  }: { snapshot: Snapshot; edited: ReadonlySet<string>; hasSources: (folder: string) => boolean },
-): Promise<Read> {
+interface Tree {
+  snapshot: Snapshot;
+  edited: ReadonlySet<string>;
+  hasSources: (folder: string) => boolean;
+}
+
+export async function readIncoming(branches: Branches, { snapshot, edited, hasSources }: Tree): Promise<Read> {
   const [merged, theirTexts] = [new Map<string, Bytes | undefined>(), new Map<string, Bytes | undefined>()];
   const read: Read = { sources: [], others: { merged, theirs: theirTexts, conflicts: [] }, executable: new Map() };
   const queue = new PQueue({ concurrency: MOST_READS });
@@ -82,10 +82,7 @@ export async function readIncoming(
 
     const result = mergeOther(versions);
     if ('kind' in result) return void read.others.conflicts.push(result);
-    if (
-      decidesBuild(path, our?.bytes, result.bytes) &&
-      (PLUGIN_SOURCE.test(path) ? hasSources(dirname(dirname(path))) : hasSources(dirname(path)))
-    )
+    if (decidesBuild(path, our?.bytes, result.bytes) && isNearSources(path, hasSources))
       throw new Fault('invalid_argument', { kind: 'onlyGitMerges', path, is: 'buildFile' });
     for (const texts of our ? [merged, theirTexts] : [])
       if (!texts.has(our?.path ?? '')) texts.set(our?.path ?? '', undefined);
@@ -95,6 +92,28 @@ export async function readIncoming(
   await Promise.all((await branches.changes()).map(take));
   read.sources.sort((a, b) => a.path.localeCompare(b.path));
   return read;
+}
+
+/** What takes the uncommitted work out of a build, since the merge's commit will not have it. */
+export async function lastCommitted(
+  branches: Branches,
+  { snapshot, edited, untracked, hasSources }: Tree & { untracked: ReadonlySet<string> },
+): Promise<Texts> {
+  const texts = new Map<string, Bytes | undefined>([...untracked].map((path) => [path, undefined]));
+  for (const path of edited) {
+    const name = basename(path);
+    const isRead = name.endsWith('.v') || PROJECT_FILES.includes(name);
+    if (!(isRead || BUILD_FILE.test(name) || PLUGIN_SOURCE.test(name)) || snapshot.realPath(path) !== path) continue;
+    const committed = await branches.read('ours', { path });
+    if (decidesBuild(path, committed, snapshot.content(path)?.bytes) && isNearSources(path, hasSources))
+      throw new Fault('edit_conflict', { kind: 'uncommitted', files: [path] });
+    if (isRead) texts.set(path, committed);
+  }
+  return texts;
+}
+
+function isNearSources(path: string, hasSources: Tree['hasSources']): boolean {
+  return hasSources(PLUGIN_SOURCE.test(path) ? dirname(dirname(path)) : dirname(path));
 }
 
 function mergeOther({ path, base, ours, theirs }: Versions): { bytes?: Bytes } | Conflict {

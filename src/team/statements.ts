@@ -1,16 +1,19 @@
 // Tells from the text whether a proof has the same statement in two worktrees, whatever either has renamed.
 
+import { basename } from 'node:path';
 import { memoized, type Snapshot } from '../files/snapshot.js';
 import { remember } from '../messages/remember.js';
 import { Document, type Item } from '../syntax/document.js';
 import { shortNamesOf } from '../syntax/effects.js';
+import { importsIn } from '../syntax/imports.js';
 import { THEOREMS, VARIABLES } from '../syntax/keywords.js';
 import { titleOf } from '../syntax/names.js';
-import { NAME } from '../syntax/sentence.js';
+import { lastPart, NAME } from '../syntax/sentence.js';
 import { encode } from '../syntax/source.js';
 import type { ListedProof } from './proofs.js';
 
 const WORD = new RegExp(`${NAME}|\\S`, 'gu');
+const AFFECTS_READING = /^(?:Notation|Infix|Open|Close|Bind|Delimit|Implicit|Coercion|Canonical|Import|Export)$/;
 
 /** An item with as much of its text as others can rest on. */
 interface Declared {
@@ -22,6 +25,9 @@ interface Declared {
   /** The lines that open the sections around it. */
   sections: number[];
   isVariable: boolean;
+  affectsReading: boolean;
+  /** The short names of the libraries that it requires. */
+  imports: string[];
 }
 
 const declaredIn = memoized((snapshot, file): Declared[] =>
@@ -42,19 +48,22 @@ function asDeclared(item: Item, file: string): Declared {
     words: (isValue ? sentences : [statement]).flatMap(({ code }) => code.match(WORD) ?? []),
     sections,
     isVariable: !!sections[0] && VARIABLES.has(statement.keyword),
+    affectsReading: AFFECTS_READING.test(statement.keyword),
+    imports: importsIn(statement).map(({ name }) => lastPart(name)),
   };
 }
 
 /** The declarations of one worktree. */
 export class Statements {
   #byName?: Map<string, Declared[]>;
+  readonly #imported = new Map<string, Set<string>>();
 
   constructor(
     private readonly snapshot: Snapshot,
     private readonly sources: () => readonly string[],
   ) {}
 
-  /** The other worktree may have no hypothesis more, and no other text for anything that the statement names. */
+  /** The other worktree may have no hypothesis more, no other notations or scopes, and no other text for what is named. */
   isSameIn(other: Statements, ours: ListedProof, theirs: ListedProof): boolean {
     const assumed = new Map<Declared, Set<Declared>>();
     const isSame = (our: Declared, their: Declared): boolean => {
@@ -78,7 +87,34 @@ export class Statements {
     if (!our || !their) return false;
     const variables = this.#above(our).filter(({ isVariable }) => isVariable);
     const isOurs = (each: Declared): boolean => !each.isVariable || variables.some((one) => isSame(one, each));
-    return isSame(our, their) && other.#above(their).every(isOurs);
+    const [these, those] = [
+      this.#readingOf(our, other.#importedBy(their.file)),
+      other.#readingOf(their, this.#importedBy(our.file)),
+    ];
+    const isReadAlike = these.length === those.length && these.every((one) => those.some((each) => isSame(one, each)));
+    return isSame(our, their) && isReadAlike && other.#above(their).every(isOurs);
+  }
+
+  /** The commands that decide how a statement is read. A file that only one worktree imports is left out. */
+  #readingOf(user: Declared, theirImports: ReadonlySet<string>): Declared[] {
+    const shared = new Set([...theirImports].map((file) => basename(file)));
+    const files = [...this.#importedBy(user.file)].filter((file) => shared.has(basename(file)));
+    return [...this.#above(user), ...files.flatMap((file) => declaredIn(this.snapshot, file))].filter(
+      ({ affectsReading }) => affectsReading,
+    );
+  }
+
+  /** At any remove. Every source with the short name of a library counts as that library. */
+  #importedBy(file: string): Set<string> {
+    return remember(this.#imported, file, () => {
+      const [files, sources] = [new Set([file]), this.sources()];
+      for (const each of files) {
+        const names = new Set(declaredIn(this.snapshot, each).flatMap(({ imports }) => imports));
+        for (const source of sources) if (names.has(basename(source, '.v'))) files.add(source);
+      }
+      files.delete(file);
+      return files;
+    });
   }
 
   #find({ file, name, line }: ListedProof): Declared | undefined {
@@ -90,12 +126,12 @@ export class Statements {
     return all.slice(0, all.indexOf(user) + 1).filter((each) => isInSight(each, user));
   }
 
-  /** The nearest declaration above, or else all those of other files, since imports are not followed. */
+  /** The nearest declaration above, or else all those of the imported files. */
   #meantBy(name: string, user: Declared): Declared[] {
     this.#byName ??= this.#index();
     const all = this.#byName.get(name) ?? [];
     const near = all.findLast((each) => each.file === user.file && each.line <= user.line && isInSight(each, user));
-    return near ? [near] : all.filter(({ file, isVariable }) => file !== user.file && !isVariable);
+    return near ? [near] : all.filter(({ file, isVariable }) => !isVariable && this.#importedBy(user.file).has(file));
   }
 
   #index(): Map<string, Declared[]> {

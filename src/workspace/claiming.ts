@@ -146,7 +146,7 @@ function named(all: readonly ListedProof[], name: string, path: string): ListedP
   if (!only) throw new Fault('unknown_name', { kind: 'unknownProof', path, name, nearest: nearest(name, names, 5) });
   if (others.every((each) => each.file === only.file && each.name === only.name)) return only;
   const candidates = [only, ...others].map((each) => ({ name: `${each.name} of ${each.file}`, line: each.line }));
-  throw new Fault('ambiguous_name', { kind: 'ambiguousName', name, candidates });
+  throw new Fault('ambiguous_name', { kind: 'ambiguousName', name, candidates, takesNoLine: true });
 }
 
 /**

@@ -8,7 +8,7 @@ import type { Notice } from '../messages/remarks.js';
 import { BranchMerge } from '../refactor/merge/merge.js';
 import type { Refactoring } from '../refactor/planning.js';
 import { Branches } from '../team/branches.js';
-import { readIncoming } from '../team/incoming.js';
+import { lastCommitted, readIncoming } from '../team/incoming.js';
 import type { Call } from './call.js';
 import { withGate } from './overlays.js';
 import { contesting, shown } from './refactoring.js';
@@ -29,10 +29,12 @@ export async function mergeBranch(
     const { snapshot, services } = call;
     const branches = await Branches.of(gitOf(call), folder, branch);
     if (!branches) return { kind: 'merged', branch, decisions: [], dryRun };
-    const { tracked, edited, staged } = await branches.status();
+    const { tracked, edited, staged, untracked } = await branches.status();
     if (staged.size > 0) throw new Fault('edit_conflict', { kind: 'uncommitted', files: [...staged], areStaged: true });
     const requireCommitted = (paths: readonly string[]): void => {
-      const files = paths.filter((path) => edited.has(path) || tracked.has(path) !== !!snapshot.kind(path));
+      const files = [...new Set(paths)].filter(
+        (path) => edited.has(path) || tracked.has(path) !== !!snapshot.kind(path),
+      );
       if (files[0]) throw new Fault('edit_conflict', { kind: 'uncommitted', files });
       for (const path of paths) services.access.requireAllowed(snapshot, path);
     };
@@ -44,7 +46,8 @@ export async function mergeBranch(
     requireCommitted([...theirs.map(({ path }) => path), ...read.others.merged.keys(), ...executable.keys()]);
 
     const incoming = { ...read, branch, builtAmong: builtIn.bind(undefined, call), progress: call.caller.progress };
-    const plan = (gate: Gate): Promise<Refactoring> => new BranchMerge(gate, incoming).plan();
+    const committed = await lastCommitted(branches, { snapshot, edited, untracked, hasSources });
+    const plan = (gate: Gate): Promise<Refactoring> => new BranchMerge(gate.over(committed), incoming).plan();
     const present = read.sources.flatMap(({ ours }) => (ours && snapshot.kind(ours.path) ? ours.path : []));
     const { outcome, changes } = await withGate(call, present, plan, reached);
     const paths = changes.map(({ path }) => path);

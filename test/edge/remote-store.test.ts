@@ -28,6 +28,7 @@ async function filled(skip, prefix) {
   const [server, key] = [await bucket(skip), keys()];
   const result = await check(['--store-remote', server.s3(prefix), '--store-sign', key.file], server.credentials);
   expect([result.built, troubles(result)]).toEqual([ALL, []]);
+  expect(result.notices).toContain('Of this build, the remote store has 3 files.');
   return { server, key };
 }
 

@@ -193,10 +193,12 @@ test('a theorem rests only on the part of a module, and the obligations, that it
     'Theorem main : proj1_sig five > 5 /\\ 4 = 4. Proof. exact (conj (proj2_sig five) D.p). Qed.',
   );
   const folder = tree({ _CoqProject: '-Q . P\n', 'A.v': text });
-  expect(report(folder, '--format', 'markdown')).toMatch(/`sound` \| ✓ proved[^]*`shaky` \| ◐/);
+  expect(report(folder, '--format', 'markdown')).toMatch(/`shaky` \| ◐[^]*`sound` \| ✓ proved/);
   const boxes = (await (await opened(folder, skip, ['--theorem', 'main'])).boxes()).join('\n');
-  expect(boxes).toMatch(/Declare Module D.*axiom/);
+  expect(boxes).toMatch(/D\.p.*axiom/);
   expect(boxes).not.toMatch(/six|Require/);
+  const copied = (await (await opened(folder, skip, ['--theorem', 'shaky'])).boxes()).join('\n');
+  expect(copied).toMatch(/F\.todo.*admitted[^]*N\.todo.*admitted/);
 });
 
 test('the summary names the findings that are folded under another', () => {

@@ -135,6 +135,11 @@ test('a proof counts as finished elsewhere under any renames, and under no other
   expect(await statusAfter(text('kk', '0 + 0', '', 'reflexivity. Qed.'))).toBe('rejected');
   expect(await statusAfter(text('k', '0', '', 'reflexivity. Qed.'))).toBe('ok');
   expect(await statusAfter(text('k', '0 + 0', 'Hypothesis H : False.', 'destruct H. Qed.'))).toBe('ok');
+  expect(await statusAfter(text('k', '0 + 0', 'Notation "x = y" := (x <= y) : type_scope.', 'auto. Qed.'))).toBe('ok');
+  const proved = text('k', '0 + 0', '', 'reflexivity. Qed.');
+  const elsewhere = { 'C.v': 'Definition k := 0.\n', 'A.v': proved['A.v'].replace('P.B', 'P.C') };
+  expect(await statusAfter({ ...proved, ...elsewhere })).toBe('ok');
+  expect(await statusAfter({ 'A.v': `Require Import Lia.\n${proved['A.v']}` })).toBe('rejected');
 });
 
 test('proofs without names are claimed one by one', async () => {

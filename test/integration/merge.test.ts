@@ -334,3 +334,23 @@ test('markers in a comment fail nothing, and are told of', async () => {
   for (const result of [await repo.call('check_file', { file: 'A.v' }), await repo.call('check_project')])
     expect(result).toMatchObject({ status: 'ok', notices: [expect.stringContaining('A.v:2 has git')] });
 });
+
+test('the commit is judged, and not the uncommitted work around it', async () => {
+  const [user, k] = ['Require Import P.D.\n', 'Definition k := 1.\n'];
+  const masked = await branches({ 'A.v': user, 'D.v': k }, { 'D.v': '' }, { 'A.v': `${user}Definition u := k.\n` });
+  masked.write('D.v', k);
+  expect((await refused(masked)).text).toContain('k was not found');
+
+  const repo = await branches({ 'A.v': user, 'D.v': k }, { 'B.v': '' }, { 'D.v': `${k}Definition l := 2.\n` });
+  for (const name of ['A.v', 'Scratch.v']) repo.write(name, `${user}Check oops.\n`);
+  expect(await repo.merge()).toMatchObject({ status: 'ok', changed: [repo.path('D.v')] });
+  expect(repo.git('status', '--porcelain')).toBe(lines(' M A.v', 'M  D.v', '?? Scratch.v'));
+});
+
+test('a transparent proof stays, and so does a theorem that a lemma repeats', async () => {
+  const [lemma, theorem] = ['Lemma tmp : 2 = 2. auto. Qed.', 'Theorem main : 2 = 2. reflexivity. Qed.'];
+  const defined = proved('a', '1 = 1', 'reflexivity.').replace('Qed', 'Defined');
+  const repo = await inOne([open('a', '1 = 1')], [proved('a', '1 = 1'), lemma], [defined, theorem]);
+  await merged(repo);
+  expect(repo.read('A.v')).toBe(lines(defined, lemma, theorem));
+});

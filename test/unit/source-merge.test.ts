@@ -44,6 +44,13 @@ test.for([
     lines(open('a'), open('b'), open('c')),
   ],
   [
+    'two admits of one line',
+    'Lemma c : A. split. admit. admit. Admitted.',
+    'Lemma c : A. split. exact I. admit. Admitted.',
+    'Lemma c : A. split. admit. apply M.x. Admitted.',
+    'Lemma c : A. split. exact I. apply M.x. Admitted.',
+  ],
+  [
     'imports with a comment',
     'Require Import List.\n',
     'Require Import List Arith.\n',

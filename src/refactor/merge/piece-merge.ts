@@ -11,6 +11,8 @@ import { OTHER, type Placed, SIDES } from './histories.js';
 import { addedToImport, isImport, isList, uniteCommands } from './lists.js';
 import { betterOf } from './rivals.js';
 
+const ADMIT = 'admit.';
+
 /** A piece, and its text once the renames that it lacks are made. */
 export interface Renamed {
   piece: Placed;
@@ -91,7 +93,7 @@ async function mergeProofs(
   const [steps, ourSteps, theirSteps] = [was, parts.ours, parts.theirs].map((each) => each && codeOf(each.script));
   const commenter = steps === ourSteps ? 'ours' : steps === theirSteps && 'theirs';
   const isOpen = known.every(({ isFinished }) => !isFinished);
-  const together = !failed && (isOpen || commenter) && byLines(base, ours, theirs);
+  const together = !failed && (isOpen || commenter) && (byLines(base, ours, theirs) ?? byAdmits(base, ours, theirs));
   if (together) return together;
   if (commenter) {
     // The steps that those comments stood beside have changed, so they go above the script.
@@ -124,6 +126,29 @@ function commentsOf(text: Bytes): string[] {
 function byLines(base: Renamed | undefined, ours: Renamed, theirs: Renamed): MergedPiece | undefined {
   const merge = base && mergeLines(theirs.text, base.text, ours.text);
   return merge && !merge.overlaps[0] ? { text: merge.merged } : undefined;
+}
+
+/** For two sides that have filled different admits, and changed nothing else. */
+function byAdmits(base: Renamed | undefined, ours: Renamed, theirs: Renamed): MergedPiece | undefined {
+  const fixed = base?.text.split(ADMIT) ?? [];
+  const fillingsOf = ({ text }: Renamed): string[] | undefined => {
+    const fillings: string[] = [];
+    let at = 0;
+    for (const [index, part] of fixed.entries()) {
+      const next =
+        index === fixed.length - 1 ? text.length - part.length : index && text.indexOf(part, text.indexOf('.', at));
+      if (next < at || !text.startsWith(part, next)) return undefined;
+      if (index > 0) fillings.push(text.slice(at, next));
+      at = next + part.length;
+    }
+    return fillings;
+  };
+  const [our, their] = fixed[2] === undefined ? [] : [ours, theirs].map(fillingsOf);
+  const chosen = our?.map((one, at) =>
+    one === ADMIT ? their?.[at] : (their?.[at] === ADMIT || their?.[at] === one) && one,
+  );
+  if (!chosen?.every(Boolean)) return undefined;
+  return { text: fixed.map((part, at) => part + (chosen[at] || '')).join('') as Bytes };
 }
 
 function partsOf(text: Bytes): { statement: string; code?: string; script: Bytes } {

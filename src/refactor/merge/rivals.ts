@@ -7,7 +7,7 @@ import { type Placed, SIDES } from './histories.js';
 
 type Choice = Decisions['proof'];
 
-/** The finished one, then the one that assumes less, then the shorter. Of two open ones, that which has got further. */
+/** The finished one, then the one that assumes less, then a transparent one, then the shorter. Of two open ones, that which has got further. */
 export async function betterOf(rivals: Record<Side, Placed>, facts: Facts): Promise<Choice> {
   const least = async (
     because: Choice['because'],
@@ -20,6 +20,7 @@ export async function betterOf(rivals: Record<Side, Placed>, facts: Facts): Prom
   if (finished) return finished;
   const chosen = (await facts.about('ours', rivals.ours)).isFinished
     ? ((await least('assumesLess', (side, piece) => facts.assumptionsOf(side, piece))) ??
+      (await least('transparent', (_side, { item }) => Number(item?.sentences.at(-1)?.keyword !== 'Defined'))) ??
       (await least('shorter', (_side, piece) => lengthOf(piece))))
     : await least('further', (_side, piece) => -lengthOf(piece));
   return chosen ?? { kept: 'ours', because: 'same' };

@@ -39,6 +39,8 @@ export async function twinsIn(histories: Histories, facts: Facts): Promise<Twins
     const winner = rivals && (await keeperOf(rivals, facts));
     if (!rivals || !winner) continue;
     const [kept, dropped] = [rivals[winner], rivals[OTHER[winner]]];
+    // That is a result, and no helper.
+    if (dropped.item?.statement.keyword === 'Theorem') continue;
     const [from = '', to = ''] = [dropped, kept].map(({ name = '' }) => lastPart(name));
     const qualifiers = [basename(dropped.file, '.v'), ...(dropped.scope?.split('.') ?? [])];
     found.push({ side: OTHER[winner], kept, dropped, rename: { from, to, home: dropped.home, qualifiers } });

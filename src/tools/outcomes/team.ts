@@ -10,17 +10,19 @@ const OWN: Record<Side, string> = { ours: 'Our', theirs: 'Their' };
 const BECAUSE: Record<Decisions['proof']['because'], string> = {
   finished: 'it is finished',
   assumesLess: 'it assumes less',
+  transparent: 'it ends in `Defined`',
   shorter: 'it is shorter',
-  further: 'it has got further',
+  further: 'neither is finished, and it has more script',
   fitsStatement: 'it was written for the new statement',
   runs: 'the other fails in the merged text',
   same: 'the other is no better',
 };
 
 export const DECISIONS: Cases<Decisions> = {
-  proof: ({ kept, because, comments = [] }) =>
+  proof: ({ kept, because, hidesBody, comments = [] }) =>
     joined([
       `${OWN[kept]} proof is kept, since ${BECAUSE[because]}.`,
+      hidesBody && 'The other ended in `Defined`.',
       comments[0] && `The other goes with its comments: ${comments.join(' ')}`,
     ]),
   same_lemma: ({ dropped, comment }) =>
@@ -28,7 +30,12 @@ export const DECISIONS: Cases<Decisions> = {
   united: () => 'Both lists are united.',
   renamed: ({ from, to }) => `${from} is now ${to} here too.`,
   moved: ({ from }) => `Its changes have followed it from ${from}.`,
-  repaired: ({ before, after }) => (before ? `Repaired, from \`${before}\` to \`${after}\`` : `Added \`${after}\``),
+  repaired: ({ before, after }) =>
+    before === after
+      ? 'Repaired by a change of names.'
+      : before
+        ? `Repaired, from \`${before}\` to \`${after}\``
+        : `Added \`${after}\``,
 };
 
 export const TEAM: Presenters<'claimed' | 'notClaimed' | 'released' | 'merged' | 'notMerged'> = {

@@ -245,9 +245,9 @@ const PROBLEMS: Cases<Problems> = {
     `The ${inProject ? 'project' : 'file'} declares nothing named "${name}".${nearest[0] ? ` The nearest are: ${nearest.join(', ')}.` : ''}`,
   ambiguousHash: ({ hash, candidates }) =>
     `Several proofs have the hash ${hash}, and the tactic closes it in none. Give \`name\`: ${candidates.map(({ name, line }) => `${name} (line ${line})`).join(', ')}.`,
-  ambiguousName: ({ name, candidates }) =>
+  ambiguousName: ({ name, candidates, takesNoLine }) =>
     `"${name}" may mean ${candidates.map((each) => `${each.name} (line ${each.line})`).join(', ')}. ` +
-    'Qualify the name, or add `line`.',
+    `Qualify the name, or add \`${takesNoLine ? 'file' : 'line'}\`.`,
   noScript: ({ name, line }) => `"${name}" (line ${line}) has no proof script.`,
   nameTaken: ({ name, line }) => `${name} is already declared at line ${line}. Choose another name.`,
   unknownObligation: ({ name, unstarted }) =>
