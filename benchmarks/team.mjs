@@ -1,6 +1,8 @@
 // Scripted agents in worktrees claim and finish the emptied proofs of a real library, and a lead merges as they go.
 // make judges main after every merge, and what plain git would have made of the same two commits.
 // Usage: team.mjs [--prover TEXT] [--agents 8] [--proofs 200] [--batch 5] REPOSITORY@COMMIT
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { parseArgs } from 'node:util';
@@ -78,10 +80,12 @@ await withTree({}, async (top) => {
   const { scripts, rename } = empty(main);
   git(main, 'commit', '-qam', 'Empty the proofs');
   for (const folder of [judge, shadow]) git(top, 'clone', '-q', '--shared', main, folder);
-  const builds = (folder, tree) => (
-    git(folder, 'read-tree', '-u', '--reset', tree),
-    run(prover, 'make', ['-j2'], folder).ok
-  );
+  // The agents' calls go on meanwhile, and would time out behind a synchronous make.
+  const builds = async (folder, tree) => {
+    git(folder, 'read-tree', '-u', '--reset', tree);
+    const make = spawn('make', ['-j2'], { cwd: folder, env: { ...process.env, PATH: prover.path }, stdio: 'ignore' });
+    return (await once(make, 'exit'))[0] === 0;
+  };
   const serve = (folder) => startServer(folder, { prover, env: machineOf(top) });
   const counts = { merges: 0, refused: 0, broken: 0, gitConflicts: 0, gitBroken: 0, helpers: 0, unfinished: 0 };
   const [claimed, decisions, mergeMs, queue, lead] = [[], {}, [], new PQueue({ concurrency: 1 }), await serve(main)];
@@ -96,8 +100,8 @@ await withTree({}, async (top) => {
     git(main, 'commit', '-q', '--no-edit');
     for (const { kind } of result.merged) decisions[kind] = (decisions[kind] ?? 0) + 1;
     const tree = git(main, 'rev-parse', 'HEAD^{tree}');
-    if (!builds(judge, tree)) counts.broken++;
-    if (plain.ok && plain.stdout.trim() !== tree && !builds(shadow, plain.stdout.trim())) counts.gitBroken++;
+    if (!(await builds(judge, tree))) counts.broken++;
+    if (plain.ok && plain.stdout.trim() !== tree && !(await builds(shadow, plain.stdout.trim()))) counts.gitBroken++;
     git(folder, 'merge', '-q', '--ff-only', 'trunk');
   }
 

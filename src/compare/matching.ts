@@ -5,7 +5,7 @@ import { PARAMETER } from '../declarations/contents.js';
 import type { Declaration, Id } from '../declarations/tables.js';
 import { remember } from '../messages/remember.js';
 import type { Term } from '../questions/shapes.js';
-import { UNNAMED_PROOF } from '../syntax/made-up-names.js';
+import { UNNAMED_GOAL, UNNAMED_PROOF } from '../syntax/made-up-names.js';
 import { lastPart, renamed } from '../syntax/sentence.js';
 
 type Rule = (old: Declaration) => Declaration | undefined;
@@ -59,6 +59,12 @@ export class Matching {
         alike(old, (now) => now.origin.file === old.origin.file && moduleOf(now) === moduleOf(old)) ??
         namesake(old, (now) => now.name === old.name) ??
         namesake(old, () => true),
+      // A `Goal` gets another number when one is added above it, and may have been proved meanwhile.
+      (old) =>
+        fresh([...(UNNAMED_GOAL.test(old.name) ? (this.#freshByShape.get(shapeOf(old)) ?? []) : [])]).find(
+          (now) =>
+            UNNAMED_GOAL.test(now.name) && now.origin.file === old.origin.file && this.isSame(old.type, now.type),
+        ),
       sameId,
       (old) => alike(old, (now) => now.origin.file === old.origin.file) ?? alike(old, () => true),
       (old) => old.item && fresh(byName.get(lastPart(old.path))).find((now) => now.item && now.name === old.name),

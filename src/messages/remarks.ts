@@ -148,7 +148,7 @@ export interface Problems {
   gitBusy: { operation: string };
   noCommonHistory: Named;
   uncommitted: { files: string[]; areStaged?: boolean };
-  onlyGitMerges: InPath & { is: 'link' | 'submodule' | 'outside' | 'folder' | 'buildFile' };
+  onlyGitMerges: InPath & { is: 'link' | 'submodule' | 'outside' | 'folder' | 'buildFile' | 'unwatched' };
   // The caller's text.
   unclosedText: { lacks: 'quote' | 'comment end' };
   hiddenSentence: Quoted;

@@ -152,7 +152,7 @@ function named(nodes: readonly Node[], name: string): Node {
       name,
       nearest: nearest(
         name,
-        nodes.map((each) => each.name),
+        nodes.flatMap((each) => (qualifiedNames(each.item)[0] ? each.name : [])),
         5,
       ),
     });

@@ -89,8 +89,8 @@ export class Branches {
     return this.git.file(this.top, this.revisions[version], relative(this.top, path));
   }
 
-  /** The files that git holds, those that differ from `HEAD`, those that differ in the index, and new sources. */
-  async status(): Promise<Record<'tracked' | 'edited' | 'staged' | 'untracked', Set<string>>> {
+  /** `edited` files may differ from `HEAD`, and git does not look at the `unwatched` ones. Only sources are `untracked`. */
+  async status(): Promise<Record<'tracked' | 'edited' | 'staged' | 'untracked' | 'unwatched', Set<string>>> {
     const list = async (...words: string[]): Promise<Set<string>> =>
       new Set((await this.git.list(this.top, ...words)).map((name) => join(this.top, name)));
     const diff = ['diff', '-z', '--name-only', '--no-renames', '--no-ext-diff'];
@@ -100,7 +100,10 @@ export class Branches {
       list(...diff, '--cached', '--'),
       list('ls-files', '-z', '--others', '--exclude-standard', '--', '*.v'),
     ]);
-    return { tracked, edited, staged, untracked };
+    const entries = await this.git.list(this.top, 'ls-files', '-z', '-v');
+    const unwatched = new Set(entries.flatMap((each) => (/^[Sa-z]/.test(each) ? join(this.top, each.slice(2)) : [])));
+    for (const path of unwatched) if (existsSync(path)) edited.add(path);
+    return { tracked, edited, staged, untracked, unwatched };
   }
 
   async isCurrent(): Promise<boolean> {

@@ -13,7 +13,8 @@ import { encode } from '../syntax/source.js';
 import type { ListedProof } from './proofs.js';
 
 const WORD = new RegExp(`${NAME}|\\S`, 'gu');
-const AFFECTS_READING = /^(?:Notation|Infix|Open|Close|Bind|Delimit|Implicit|Coercion|Canonical|Import|Export)$/;
+const AFFECTS_READING = /^(?:Notation|Infix|Open|Close|Bind|Delimit|Implicit|Coercion|Canonical)$/;
+const MAY_BE_ADDED = /^(?:Import|Export|Instance|Existing)$/;
 
 /** An item with as much of its text as others can rest on. */
 interface Declared {
@@ -26,6 +27,7 @@ interface Declared {
   sections: number[];
   isVariable: boolean;
   affectsReading: boolean;
+  mayBeAdded: boolean;
   /** The short names of the libraries that it requires. */
   imports: string[];
 }
@@ -49,6 +51,7 @@ function asDeclared(item: Item, file: string): Declared {
     sections,
     isVariable: !!sections[0] && VARIABLES.has(statement.keyword),
     affectsReading: AFFECTS_READING.test(statement.keyword),
+    mayBeAdded: MAY_BE_ADDED.test(statement.keyword),
     imports: importsIn(statement).map(({ name }) => lastPart(name)),
   };
 }
@@ -91,7 +94,11 @@ export class Statements {
       this.#readingOf(our, other.#importedBy(their.file)),
       other.#readingOf(their, this.#importedBy(our.file)),
     ];
-    const isReadAlike = these.length === those.length && these.every((one) => those.some((each) => isSame(one, each)));
+    const isKept = (one: Declared): boolean => those.some((each) => isSame(one, each));
+    const isOld = (each: Declared): boolean => these.some((one) => isSame(one, each));
+    const differing = [these.filter((one) => !isKept(one)), those.filter((each) => !isOld(each))];
+    // Proofs often need another instance or module, so one side may have more of those.
+    const isReadAlike = differing.some((some) => !some[0]) && differing.flat().every(({ mayBeAdded }) => mayBeAdded);
     return isSame(our, their) && isReadAlike && other.#above(their).every(isOurs);
   }
 
@@ -100,7 +107,7 @@ export class Statements {
     const shared = new Set([...theirImports].map((file) => basename(file)));
     const files = [...this.#importedBy(user.file)].filter((file) => shared.has(basename(file)));
     return [...this.#above(user), ...files.flatMap((file) => declaredIn(this.snapshot, file))].filter(
-      ({ affectsReading }) => affectsReading,
+      (each) => each !== user && (each.affectsReading || each.mayBeAdded),
     );
   }
 

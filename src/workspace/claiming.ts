@@ -176,7 +176,11 @@ async function choose(
       continue;
     }
     const theirs = (await worktrees.finished(proof)).filter(
-      (each) => each.file !== broken?.file || each.script !== broken.script,
+      (each) =>
+        each.file !== broken?.file ||
+        each.line !== broken.line ||
+        each.name !== broken.name ||
+        each.script !== broken.script,
     );
     const { top, repository } = checkoutOf(snapshot, file);
     const folder = repository ? top : call.services.access.workspaceRoot;

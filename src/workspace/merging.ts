@@ -29,9 +29,11 @@ export async function mergeBranch(
     const { snapshot, services } = call;
     const branches = await Branches.of(gitOf(call), folder, branch);
     if (!branches) return { kind: 'merged', branch, decisions: [], dryRun };
-    const { tracked, edited, staged, untracked } = await branches.status();
+    const { tracked, edited, staged, untracked, unwatched } = await branches.status();
     if (staged.size > 0) throw new Fault('edit_conflict', { kind: 'uncommitted', files: [...staged], areStaged: true });
     const requireCommitted = (paths: readonly string[]): void => {
+      const hidden = paths.find((path) => unwatched.has(path));
+      if (hidden) throw new Fault('invalid_argument', { kind: 'onlyGitMerges', path: hidden, is: 'unwatched' });
       const files = [...new Set(paths)].filter(
         (path) => edited.has(path) || tracked.has(path) !== !!snapshot.kind(path),
       );

@@ -164,3 +164,20 @@ test('a proof with no goal left says how to close it', async () => {
   expect((await claim(one)).summary).toContain('insert_tactic with `Qed.`');
   expect((await one.call('insert_tactic', { file: 'A.v', name: 'a', tactic: 'Qed.' })).closed).toBe(true);
 });
+
+test('of two proofs with one script in another worktree, the one that fails there is handed out', async () => {
+  const text = lines(open('p', '1 = 1'), open('q', '1 = 2'));
+  const [one, other] = await team(1, { 'A.v': text });
+  other.write('A.v', text.replaceAll('Admitted.', 'auto. Qed.'));
+  expect(await claim(one)).toMatchObject({ name: 'q', finished_elsewhere: [{ name: 'p' }] });
+});
+
+test('another instance makes another statement, and one more import does not', async () => {
+  const text = (value, more, proof) =>
+    lines('Class C := c : nat.', `#[export] Instance i : C := ${value}.`, more, 'Lemma a : c = 2.', proof);
+  const [one, other] = await team(1, { 'A.v': text('1 + 1', '', 'Admitted.') });
+  other.write('A.v', text('1 + 1', 'Require List. Import List.ListNotations.', 'reflexivity. Qed.'));
+  expect((await claim(one)).status).toBe('rejected');
+  other.write('A.v', text('2', '', 'reflexivity. Qed.'));
+  expect((await claim(one)).status).toBe('ok');
+});

@@ -354,3 +354,15 @@ test('a transparent proof stays, and so does a theorem that a lemma repeats', as
   await merged(repo);
   expect(repo.read('A.v')).toBe(lines(defined, lemma, theorem));
 });
+
+test.for(['--skip-worktree', '--assume-unchanged'])('a file under %s is left to git', async (flag) => {
+  const repo = await branches({ 'A.v': '' }, { README: '' }, { 'A.v': 'Check 0.\n' });
+  repo.git('update-index', flag, 'A.v');
+  expect((await refused(repo)).error.message).toContain('not to look at');
+});
+
+test('a goal that is proved under another number weakens nothing', async () => {
+  const goal = (n) => `Goal ${n} = ${n}. auto. Qed.`;
+  const repo = await inOne(['Goal 1 = 1. Admitted.'], [goal(3), 'Goal 1 = 1. Admitted.'], [goal(4), goal(1)]);
+  expect((await merged(repo)).findings.map(({ kind }) => kind).sort()).toEqual(['added', 'proved']);
+});

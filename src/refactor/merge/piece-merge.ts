@@ -3,7 +3,7 @@
 import { mergeLines } from '../../files/line-merge.js';
 import type { Conflict, Decisions, Side } from '../../messages/merging.js';
 import type { Tagged } from '../../messages/remarks.js';
-import { Document } from '../../syntax/document.js';
+import { Document, isAborted } from '../../syntax/document.js';
 import { commentSpans } from '../../syntax/layout.js';
 import { type Bytes, decode, Source } from '../../syntax/source.js';
 import type { Facts } from './facts.js';
@@ -54,6 +54,8 @@ export async function mergePiece(
   const added = (!ours || !theirs) && base && one && isImport(base.piece) && addedToImport(base.text, one);
   if (added) return { text: added, decision: { kind: 'united' } };
   if (!ours || !theirs) return { conflict: 'removed' };
+  if ([ours, theirs].filter(({ piece: { item } }) => item && isAborted(item)).length === 1)
+    return { conflict: 'removed' };
   if (ours.piece.script && theirs.piece.script) return mergeProofs({ base, ours, theirs }, facts, failed);
   if (!ours.piece.item) return byLines(base, ours, theirs) ?? { conflict: 'text' };
   const united = base && isList(ours.piece) && uniteCommands(base.text, ours.text, theirs.text);

@@ -42,6 +42,7 @@ const ONLY_GIT_MERGES = {
   submodule: 'is a submodule',
   folder: 'needs a file where this tree has a folder, or a folder where it has a file',
   outside: 'is not a path inside the working tree',
+  unwatched: 'git is told not to look at, by a sparse checkout, `skip-worktree` or `assume-unchanged`',
   buildFile:
     'decides how the project is built, and make and dune read only the disk, so the result cannot be checked beforehand',
 };
