@@ -16,7 +16,9 @@ export const report: Subcommand = async (toolbox, args, options) => {
     throw new Fault('invalid_argument', `--output ${output} would overwrite a source.`);
   const { project } = projectOf(args);
   const reviewed = since === undefined ? undefined : await callTool(toolbox, 'review_changes', { project, since });
-  const left = reviewed?.error ? reviewed : await callTool(toolbox, 'list_admits', { project, goals: true });
+  const left = reviewed?.error
+    ? reviewed
+    : await callTool(toolbox, 'list_admits', { project, goals: true, past_broken: true });
   if (left.error) return print(left, options, () => []);
 
   const { workspace, services } = await toolbox.core();

@@ -80,8 +80,8 @@ export function errorsIn({ blueprint, left }: Report): { file: string; line: num
   const all = [
     ...blueprint.errors.map(({ file, line, message }) => ({ file, line, text: explain(message) })),
     ...broken.flatMap(({ name, file, line, text = '' }) => (name ? [] : { file, line, text })),
-    ...diagnostics.flatMap(({ severity, file, line, message: text }) =>
-      severity === 'error' ? { file, line, text } : [],
+    ...diagnostics.flatMap(({ severity, proof, file, line, message: text }) =>
+      severity === 'error' && !proof ? { file, line, text } : [],
     ),
   ];
   return [...new Map(all.map((each) => [`${each.file}:${each.line}`, each])).values()];

@@ -56,7 +56,7 @@ export const repositoryTools = [
     description:
       'Every unfinished proof under a folder, and the axioms. Starts no prover, unless goals asks for hashes and broken proofs.',
     effect: 'reads',
-    input: { project, goals: z.boolean().optional(), offset },
+    input: { project, goals: z.boolean().optional(), past_broken: z.boolean().optional(), offset },
     output: ['proofs', 'axioms', 'broken', 'obligations', 'checks_off', 'not_compiled'],
     run: ({ project, goals = false }, { listAdmits }) => listAdmits(project, goals),
   }),

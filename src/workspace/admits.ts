@@ -41,7 +41,7 @@ export function filesToRun(
     for (const unit of units) {
       const { file } = unit;
       const status = statuses.get(unit) ?? { stale: true };
-      const blocked = 'culprit' in status && status.culprit !== file;
+      const blocked = 'culprit' in status && status.culprit !== file && !call.options.pastBroken;
       const suspect = !('compiled' in status) && !blocked && statuses.has(unit);
       if (suspect || unprovedOf(call.snapshot, file).proofs[0]) toRun.add(file);
       else if (!('compiled' in status)) uncompiled.push(file);

@@ -208,3 +208,14 @@ test('the summary names the findings that are folded under another', () => {
   folder.write('A.v', text('constructor. Qed.'));
   expect(report(folder, '--format', 'markdown', '--since', 'HEAD')).toContain('and 11 more: `b`');
 });
+
+test('what imports a broken proof is listed like any other file', () => {
+  const folder = tree({
+    _CoqProject: '-Q . P\n',
+    'A.v': 'Lemma bad : 1 = 2. Proof. reflexivity. Qed.\n',
+    'B.v': lines('Require P.A.', 'Lemma t : 3 = 4. reflexivity. Qed.', 'Lemma q : True. admit. Qed.', 'Check nope.'),
+  });
+  const text = report(folder, '--format', 'markdown');
+  expect(text).toContain('0 of 3 proofs proved, and 1 error outside them');
+  expect(text.match(/^\| `\w+` \| `.\.v:\d` \| broken/gm)).toHaveLength(3);
+});

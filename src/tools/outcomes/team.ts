@@ -92,7 +92,7 @@ export const TEAM: Presenters<'claimed' | 'notClaimed' | 'released' | 'merged' |
   notMerged: ({ branch, conflicts }) => ({
     summary: conflicts[0]
       ? `${branch} has ${counted(conflicts.length, 'conflict')} for a person to decide, so no file was changed.`
-      : `The merge with ${branch} would not build, even with repairs, so no file was changed. The lines below are those of the merged text.`,
+      : `The merge with ${branch} would not build, even with repairs, so no file was changed. The cause may be on one side alone. The lines below are those of the merged text.`,
     conflicts,
   }),
 };

@@ -115,7 +115,7 @@ const PROBLEMS: Cases<Problems> = {
     `An edit to several files keeps a record in ${path}, which must be yours, and writable by you alone. Create it or run chmod 700 on it, or set ROCQ_QUARRY_SHARED to such a folder.`,
   unseenOverlap: ({ path, places, more }) =>
     [
-      `Since you last saw ${path}, someone else has changed what this content changes too, so nothing was written.`,
+      `Since you last saw ${path}, someone else or a refactoring has changed what this content changes too, so nothing was written.`,
       ...places.map(({ line, text, was }) => (text ? `Line ${line} now starts:\n${text}` : `This has gone: ${was}`)),
       more > 0
         ? `${counted(more, 'other place')} changed too. Read the file again, and put those changes into your content.`
@@ -123,7 +123,7 @@ const PROBLEMS: Cases<Problems> = {
     ].join('\n'),
   twoNames: ({ path }) => `A link gives ${path} a second name, under which this edit would need another text.`,
   unseenAbove: ({ path, line }) =>
-    `Since you last saw ${path}, someone else has changed it from line ${line} on, so these ranges may be wrong and nothing was written. Read it and call again, or use find and replace.`,
+    `Since you last saw ${path}, someone else or a refactoring has changed it from line ${line} on, so these ranges may be wrong and nothing was written. Read it and call again, or use find and replace.`,
   noHistory: () =>
     'This client has no name, so its edits cannot be told from those of others. Give it one in its URL, as in /mcp?client=first.',
   keepsChanging: ({ path }) => `${path}, or what it needs, keeps changing during the call. Call again.`,
