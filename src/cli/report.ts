@@ -5,7 +5,7 @@ import { dirname, resolve } from 'node:path';
 import { Fault } from '../messages/fault.js';
 import { stage } from '../process/file-lock.js';
 import { realPath } from '../process/paths.js';
-import { headlineOf, type Report, reviewOf } from '../report/report.js';
+import { headlineOf, type Report, reviewOf, withAllBroken } from '../report/report.js';
 import type { Result } from '../tools/fields.js';
 import { callTool, person, print, projectOf, shortPath, type Subcommand } from './terminal.js';
 
@@ -28,7 +28,7 @@ export const report: Subcommand = async (toolbox, args, options) => {
     reviewed && since !== undefined
       ? reviewOf(since, reviewed, await workspace.sourcesSince(call, blueprint.folder, since))
       : undefined;
-  const whole: Report = { blueprint, left, review };
+  const whole: Report = { blueprint, left: withAllBroken(left, blueprint), review };
   const text =
     format === 'markdown'
       ? (await import('../report/markdown.js')).asMarkdown(whole)

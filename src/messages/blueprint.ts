@@ -9,6 +9,8 @@ export type ProofStatus = (typeof STATUSES)[number];
 
 export interface BlueprintNode {
   name: string;
+  /** All that Rocq and the text call it and its parts. */
+  names: string[];
   file: string;
   line: number;
   statement: string;

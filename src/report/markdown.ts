@@ -34,9 +34,10 @@ export function asMarkdown(report: Report): string {
     ),
     review && `### Changes since ${code(review.since)}\n\n${review.summary}`,
     ...cut(
-      review?.findings.map(({ kind, name, file, line, after, affects, diff, isWeaker }) =>
+      review?.findings.map(({ kind, name, file, line, before, after, affects, diff, isWeaker }) =>
         [
           `- ${isWeaker ? `**${kind}**` : kind} ${name ? `${code(name)} in ` : ''}${place(file, line)}${after && (kind === 'broken' || !diff[0]) ? `: ${code(after.slice(0, 200))}` : ''}`,
+          ...(before && (kind === 'renamed' || kind === 'moved') ? [`  from ${code(before)}`] : []),
           ...(affects ? [`  and ${andMore({ ...affects, names: affects.names.map(code) })}`] : []),
           ...(isWeaker && diff[0] ? ['', ...fenced(diff.slice(0, MOST_DIFF_LINES)).map((each) => `  ${each}`)] : []),
         ].join('\n'),

@@ -4,8 +4,9 @@ import { relative } from 'node:path';
 import { structuredPatch } from 'diff';
 import { type Blueprint, type ProofStatus, STATUSES } from '../messages/blueprint.js';
 import { weakens } from '../messages/review.js';
+import { isWithin } from '../process/paths.js';
 import { Document, endOf, type Item } from '../syntax/document.js';
-import { coversLine, qualifiedNames } from '../syntax/names.js';
+import { abbreviates, coversLine, qualifiedNames } from '../syntax/names.js';
 import { lastPart } from '../syntax/sentence.js';
 import { type Bytes, encode } from '../syntax/source.js';
 import type { Result } from '../tools/fields.js';
@@ -77,14 +78,30 @@ export function seconds(ms: number): string {
 /** What fails outside any proof, once for each line. */
 export function errorsIn({ blueprint, left }: Report): { file: string; line: number; text: string }[] {
   const { broken = [], diagnostics = [] } = left;
-  const all = [
+  const others = [
     ...blueprint.errors.map(({ file, line, message }) => ({ file, line, text: explain(message) })),
-    ...broken.flatMap(({ name, file, line, text = '' }) => (name ? [] : { file, line, text })),
     ...diagnostics.flatMap(({ severity, proof, file, line, message: text }) =>
       severity === 'error' && !proof ? { file, line, text } : [],
     ),
   ];
+  const all = [
+    ...others.filter((error) => !broken.some(({ file, line }) => file === error.file && line === error.line)),
+    ...broken.flatMap(({ name, file, line, text = '' }) => (name ? [] : { file, line, text })),
+  ];
   return [...new Map(all.map((each) => [`${each.file}:${each.line}`, each])).values()];
+}
+
+/** `list_admits` does not get past an import with a failing command, whereas the graph does. */
+export function withAllBroken(left: Result, { nodes, folder }: Blueprint): Result {
+  const proofs = [...(left.proofs ?? [])];
+  for (const { name, file, line, isProof, status } of nodes) {
+    if (!isProof || status !== 'broken' || !isWithin(folder, file)) continue;
+    const there = proofs.filter((each) => each.file === file && each.line === line);
+    const known = there.find((each) => abbreviates(each.name, name)) ?? there.find((each) => each.status === 'failed');
+    if (known) proofs[proofs.indexOf(known)] = { ...known, status: 'failed' };
+    else proofs.push({ name, file, line, status: 'failed' });
+  }
+  return { ...left, proofs };
 }
 
 export function headlineOf(report: Report): string {

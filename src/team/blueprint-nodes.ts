@@ -3,6 +3,7 @@
 import type { Declaration, FileDeclarations } from '../declarations/tables.js';
 import { lineOf } from '../declarations/written.js';
 import type { BlueprintNode, ProofStatus } from '../messages/blueprint.js';
+import type { Location } from '../messages/findings.js';
 import { remember } from '../messages/remember.js';
 import { type Document, isAborted, isModuleOrSection, isUnfinished, type Item } from '../syntax/document.js';
 import { isSectionVariable, shortNamesOf } from '../syntax/effects.js';
@@ -11,22 +12,25 @@ import { lastPart } from '../syntax/sentence.js';
 
 const LONGEST_STATEMENT = 1200;
 
+export type Failure = Pick<Location, 'line' | 'name'>;
+
 /** What Rocq has made from one item, such as a type with its constructors, is one node. */
-export interface Node extends Omit<BlueprintNode, 'uses'> {
+export interface Node extends Omit<BlueprintNode, 'uses' | 'names'> {
   item: Item;
   declarations: Declaration[];
   uses: Set<Node>;
 }
 
-/** `failures` are the lines at which a proof or a command fails. Without a table, nothing is checked. */
+/** `failures` name the proof that fails, if it is one. Without a table, nothing is checked. */
 export function nodesOf(
   file: string,
   document: Document,
   table: FileDeclarations | undefined,
-  failures: readonly number[],
+  failures: readonly Failure[],
 ): Node[] {
   const items = document.items.flatMap((item): Item[] => (item.kind === 'proof' ? [...item.nested, item] : [item]));
-  const fails = (item: Item): boolean => failures.some((line) => coversLine(item, line));
+  const failing = new Set(failures.flatMap((failure) => culpritsOf(failure, items, table)));
+  const fails = (item: Item): boolean => failing.has(item);
   const isOpen = (item: Item): boolean =>
     item.kind === 'proof' ? isUnfinished(item) : item.statement.keyword === 'Admit';
   const byItem = new Map<Item | undefined, Declaration[]>();
@@ -65,6 +69,16 @@ export function nodesOf(
   });
 }
 
+/** Of several items on a line, a command that fails is one that has declared nothing. */
+function culpritsOf({ line, name }: Failure, items: readonly Item[], table?: FileDeclarations): Item[] {
+  const there = items.filter((item) => coversLine(item, line));
+  const named = there.filter((item) => item.kind === 'proof' && titleOf(item) === name);
+  const isLost = (item: Item): boolean =>
+    !isModuleOrSection(item) && !table?.declarations.some((each) => qualifiedNames(item).includes(each.name));
+  const lost = there.filter(isLost);
+  return [named, lost.filter((item) => qualifiedNames(item)[0]), lost].find((some) => some[0]) ?? there;
+}
+
 export function copiesModule({ statement: { keyword, head } }: Item): boolean {
   return /^(?:Module|Include)$/.test(keyword) || (keyword === 'Declare' && head.rest.startsWith('Module'));
 }
@@ -89,5 +103,6 @@ function makersOf(declaration: Declaration, document: Document, isOpen: (item: I
     !isModuleOrSection(item) &&
     shortNamesOf(item).some((name) => short.startsWith(`${name}_`) && qualifiedNames(item).includes(module + name));
   const line = lineOf(document, declaration);
-  return [items.findLast(isStem) ?? items.find((item) => coversLine(item, line)) ?? []].flat();
+  const own = items.findLast((item) => coversLine(item, line) && shortNamesOf(item).includes(short));
+  return [own ?? items.findLast(isStem) ?? items.find((item) => coversLine(item, line)) ?? []].flat();
 }

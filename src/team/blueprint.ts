@@ -6,19 +6,18 @@ import type { Blueprint } from '../messages/blueprint.js';
 import { Fault } from '../messages/fault.js';
 import { remember } from '../messages/remember.js';
 import { Document, type Item } from '../syntax/document.js';
-import { shortNamesOf } from '../syntax/effects.js';
+import { shortNamesOf, speltIn } from '../syntax/effects.js';
 import { AXIOMS, THEOREMS, VARIABLES } from '../syntax/keywords.js';
 import { abbreviates, nearest, qualifiedNames } from '../syntax/names.js';
 import { lastPart } from '../syntax/sentence.js';
-import { copiesModule, type Node, nodesOf } from './blueprint-nodes.js';
+import { copiesModule, type Failure, type Node, nodesOf } from './blueprint-nodes.js';
 
 const MOST_THEOREMS = 12;
 
-/** `failures` are the lines of a file at which a proof or a command fails. */
 export async function graphOf(
   tables: Tables,
   files: readonly string[],
-  failures: (file: string) => readonly number[],
+  failures: (file: string) => readonly Failure[],
   wanted: readonly string[],
 ): Promise<Pick<Blueprint, 'nodes' | 'theorems'>> {
   const statuses = await tables.build.run(files);
@@ -30,22 +29,33 @@ export async function graphOf(
   const nodes = (await Promise.all([...statuses.keys()].map(read))).flat();
   await link(tables, nodes);
   traceCopies(nodes);
+  await linkToFailures(tables, nodes);
   spread(nodes);
   await confirm(tables, nodes);
   spread(nodes);
   qualifyNamesakes(nodes);
   const main = wanted[0] ? wanted.map((name) => named(nodes, name)) : mainAmong(nodes);
-  const assumed = await tables.assumptionsOf(main.flatMap(({ declarations: [first] }) => first ?? []));
+  const assumed = await tables.assumptionsOf(main.flatMap(statedBy));
   const places = new Map(nodes.map((node, index) => [node, index]));
   const placeOf = (node: Node): number => places.get(node) ?? 0;
+  const assumptionsOf = (node: Node): string[] | undefined => {
+    const stated = statedBy(node);
+    if (!stated[0] || stated.some((each) => !assumed.get(each))) return undefined;
+    const found = stated.flatMap((each) => assumed.get(each) ?? []);
+    const lost = [...coneOf(node)].filter(({ status, declarations }) => status === 'broken' && !declarations[0]);
+    return [
+      ...new Set(found.map(({ path, check }) => [pathIn(path), check ?? []].flat().join(' '))),
+      ...stated[0].within.map((module) => `the parameters of ${pathIn(module)}`),
+      ...lost.map(({ name }) => name),
+    ];
+  };
   return {
-    nodes: nodes.map(({ item: _, declarations: _all, uses, ...node }) => ({ ...node, uses: [...uses].map(placeOf) })),
-    theorems: [...new Set(main)].map((node) => ({
-      node: placeOf(node),
-      assumptions:
-        node.declarations[0] &&
-        assumed.get(node.declarations[0])?.map(({ path, check }) => [pathIn(path), check ?? []].flat().join(' ')),
+    nodes: nodes.map(({ item, declarations, uses, ...node }) => ({
+      ...node,
+      names: [...declarations.map(({ path }) => path), ...(copiesModule(item) ? [] : qualifiedNames(item))],
+      uses: [...uses].map(placeOf),
     })),
+    theorems: [...new Set(main)].map((node) => ({ node: placeOf(node), assumptions: assumptionsOf(node) })),
   };
 }
 
@@ -79,6 +89,28 @@ async function link(tables: Tables, nodes: readonly Node[]): Promise<void> {
         if (used && used !== node) node.uses.add(used);
       }
     }
+}
+
+/** A declaration that fails is left out of the build, where its users may have got an older namesake in its place. */
+async function linkToFailures({ build: { graph } }: Tables, nodes: readonly Node[]): Promise<void> {
+  const lost = nodes.filter(({ status, declarations }) => status === 'broken' && !declarations[0]);
+  const imports = new Map<string, Promise<string[]>>();
+  for (const node of lost[0] ? nodes : []) {
+    const spelt = speltIn(node.item.sentences);
+    for (const failure of lost.filter(({ item }) => shortNamesOf(item).some((name) => spelt.has(name)))) {
+      const files = await remember(imports, node.file, async () =>
+        (await graph.closure([await graph.unit(node.file)])).order.map(({ file }) => file),
+      );
+      if (failure.file === node.file ? failure.item.index < node.item.index : files.includes(failure.file))
+        node.uses.add(failure);
+    }
+  }
+}
+
+/** A theorem may be stated together with others. */
+function statedBy({ declarations, item }: Node): Declaration[] {
+  const stated = declarations.filter(({ name }) => qualifiedNames(item).includes(name));
+  return stated[0] ? stated : declarations.slice(0, 1);
 }
 
 /** What is finished, and mentions something that is not, at any remove, is only `relying`. */
@@ -169,14 +201,15 @@ function mainAmong(nodes: readonly Node[]): Node[] {
   const used = new Set(nodes.flatMap(({ uses }) => [...uses]));
   const tops = nodes.filter((node) => THEOREMS.has(node.item.statement.keyword) && !used.has(node));
   const theorems = tops.filter(({ item }) => item.statement.keyword === 'Theorem');
-  const sizeOf = (node: Node): number => {
-    const cone = new Set([node]);
-    for (const { uses } of cone) for (const each of uses) cone.add(each);
-    return cone.size;
-  };
   return (theorems[0] ? theorems : tops)
-    .map((node) => ({ node, size: sizeOf(node) }))
+    .map((node) => ({ node, size: coneOf(node).size }))
     .sort((a, b) => b.size - a.size)
     .slice(0, MOST_THEOREMS)
     .map(({ node }) => node);
+}
+
+function coneOf(node: Node): Set<Node> {
+  const cone = new Set([node]);
+  for (const { uses } of cone) for (const each of uses) cone.add(each);
+  return cone;
 }

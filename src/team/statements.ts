@@ -77,6 +77,8 @@ export class Statements {
         const theirWord = their.words[at] ?? '';
         const [these, those] = [this.#meantBy(word, our), other.#meantBy(theirWord, their)];
         if (!these[0] || !those[0]) return word === theirWord;
+        // A name that both still declare has not been renamed.
+        if (word !== theirWord && other.#meantBy(word, their)[0] && this.#meantBy(theirWord, our)[0]) return false;
         const matched = these.filter((one) =>
           those.some((each) => one.names.indexOf(word) === each.names.indexOf(theirWord) && isSame(one, each)),
         );

@@ -13,6 +13,7 @@ import { remember } from '../messages/remember.js';
 import { changedSince } from '../review/history.js';
 import { WorkingTree } from '../review/working-tree.js';
 import type { Bytes } from '../syntax/source.js';
+import type { Failure } from '../team/blueprint-nodes.js';
 import { graphOf } from '../team/blueprint.js';
 import type { Call } from './call.js';
 import { generateSources } from './generated.js';
@@ -27,10 +28,13 @@ export async function blueprintOf(
 ): Promise<Blueprint> {
   const folder = await call.folder(project);
   return call.retryOnChange(async () => {
-    const broken = new BrokenProofs();
+    const [broken, found] = [new BrokenProofs(), new Map<string, readonly Failure[]>()];
     const fallback: Fallback = async (build, unit, bytes) => {
       const answer = await build.ask(unit.file, { kind: 'admits' });
-      if (!('culprit' in answer)) broken.add(unit.file, answer.outcome);
+      if (!('culprit' in answer)) {
+        broken.add(unit.file, answer.outcome);
+        found.set(unit.file, answer.outcome.broken ?? []);
+      }
       return leavingOutBroken(build, unit, bytes);
     };
     return withOverlay(call, { fallback, describes: true }, async (disk) => {
@@ -43,7 +47,11 @@ export async function blueprintOf(
       // What stops a file even without its broken parts, such as a section that it leaves open.
       const stops = [...statuses.values()].flatMap((status) => ('culprit' in status ? status.diagnostics : []));
       const errors = [...diagnostics, ...stops].filter((each) => isError(each) && !each.proof);
-      const failures = (file: string): number[] => diagnostics.flatMap((each) => (each.file === file ? each.line : []));
+      // An error at the end of a file has no place, and is no item's.
+      const failures = (file: string): Failure[] => [
+        ...(found.get(file) ?? []),
+        ...(found.get(file)?.[0] ? [] : diagnostics.filter((each) => each.file === file && each.span)),
+      ];
       const graph = await graphOf(new Tables(tableServices(call), build), files, failures, theorems);
       const { order } = await build.graph.closure(await Promise.all(files.map((file) => build.graph.unit(file))));
       const roots = new Map<string, string[]>();

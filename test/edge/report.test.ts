@@ -219,3 +219,63 @@ test('what imports a broken proof is listed like any other file', () => {
   expect(text).toContain('0 of 3 proofs proved, and 1 error outside them');
   expect(text.match(/^\| `\w+` \| `.\.v:\d` \| broken/gm)).toHaveLength(3);
 });
+
+test.for([
+  [
+    'a definition that fails, and hides an older one',
+    {
+      'A.v': 'Definition p := True.',
+      'B.v': lines('Require Import P.A.', 'Definition p := nope.', 'Theorem t : p. exact I. Qed.'),
+    },
+    /`t` \| ◐ rests on an admit \| `(?:P.B.)?p`/,
+  ],
+  [
+    'an obligation that is never begun',
+    {
+      'A.v': lines(
+        'Theorem t : True. exact I. Qed.',
+        'Require Import Program.',
+        'Program Definition o : {n | n > 5} := 0.',
+      ),
+    },
+    /`t` \| \? not checked/,
+  ],
+  [
+    'two proofs on one line',
+    { 'A.v': lines('Lemma a : True. exact I. Qed. Lemma b : False. exact I. Qed.', 'Theorem t : True. exact a. Qed.') },
+    /^## 2 of 3 proofs proved\n/,
+  ],
+  [
+    'an import with a broken proof and a broken command',
+    {
+      'A.v': lines('Lemma a : False. exact I. Qed.', 'Check nope.'),
+      'B.v': lines('Require P.A.', 'Lemma b : False. exact I. Qed.'),
+    },
+    /and 1 error outside[^]*`b` \| `B.v:2` \| broken/,
+  ],
+  [
+    "a functor's theorem",
+    {
+      'A.v': lines(
+        'Module Type S. Parameter p : False. End S.',
+        'Module F (X : S).',
+        'Theorem t : False. exact X.p. Qed.',
+        'End F.',
+      ),
+    },
+    /`F.t` \| ✓ proved \| `the parameters of P.A.F`/,
+  ],
+])('the summary is right about %s', ([, files, expected]) => {
+  expect(report(tree({ _CoqProject: '-Q . P\n', ...files }), '--format', 'markdown')).toMatch(expected);
+});
+
+test('the search finds a constructor, and a full path', async ({ skip }) => {
+  const text = lines('Inductive even := zero.', 'Theorem t : True. exact I. Qed.');
+  const { page } = await opened(tree({ _CoqProject: '-Q . P\n', 'A.v': text }), skip);
+  for (const query of ['zero', 'P.A.even']) {
+    await page.getByRole('searchbox').fill(query);
+    expect(await page.getByRole('search').getByRole('button').allTextContents()).toEqual([
+      expect.stringContaining('even'),
+    ]);
+  }
+});

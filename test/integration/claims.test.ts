@@ -181,3 +181,11 @@ test('another instance makes another statement, and one more import does not', a
   other.write('A.v', text('2', '', 'reflexivity. Qed.'));
   expect((await claim(one)).status).toBe('ok');
 });
+
+test('an import of another module makes another statement', async () => {
+  const modules = ['Module M. Definition k := 1. End M.', 'Module N. Definition k := 2. End N.'];
+  const text = (name, proof) => lines(...modules, `Import ${name}.`, 'Lemma a : k = 2.', proof);
+  const [one, other] = await team(1, { 'A.v': text('M', 'Admitted.') });
+  other.write('A.v', text('N', 'reflexivity. Qed.'));
+  expect((await claim(one)).status).toBe('ok');
+});

@@ -44,6 +44,13 @@ test.for([
     lines(open('a'), open('b'), open('c')),
   ],
   [
+    'a short proof that names an admitted lemma',
+    lines(open('h'), open('a')),
+    lines(open('h'), proved('a', 'apply h_ok.')),
+    lines(open('h'), proved('a', 'intros; reflexivity.')),
+    lines(open('h'), proved('a', 'intros; reflexivity.')),
+  ],
+  [
     'two admits of one line',
     'Lemma c : A. split. admit. admit. Admitted.',
     'Lemma c : A. split. exact I. admit. Admitted.',

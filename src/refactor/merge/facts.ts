@@ -2,8 +2,9 @@
 
 import { type Declaration, pathIn, type Tables } from '../../declarations/tables.js';
 import type { Side } from '../../messages/merging.js';
-import { isOpaque, isUnfinished } from '../../syntax/document.js';
-import { THEOREMS } from '../../syntax/keywords.js';
+import { Document, isOpaque, isUnfinished } from '../../syntax/document.js';
+import { shortNamesOf, speltIn } from '../../syntax/effects.js';
+import { AXIOMS, THEOREMS } from '../../syntax/keywords.js';
 import { lastPart } from '../../syntax/sentence.js';
 import type { Placed } from './histories.js';
 
@@ -25,7 +26,7 @@ export interface Facts {
 
 export const FROM_TEXT: Facts = {
   about: (_side, piece) => Promise.resolve(fromText(piece)),
-  assumptionsOf: () => Promise.resolve(0),
+  assumptionsOf: (_side, piece) => Promise.resolve(assumedInFile(piece)),
   imports: () => Promise.resolve(false),
 };
 
@@ -35,6 +36,19 @@ function fromText({ item }: Placed): ProofFacts {
     isProof: (THEOREMS.has(item.statement.keyword) || !!item.program) && isOpaque(item),
     isFinished: !isUnfinished(item),
   };
+}
+
+/** The admitted lemmas and axioms of its own file that it names, at any remove. */
+function assumedInFile({ item }: Placed): number {
+  if (!item) return 0;
+  const spelt = speltIn(item.sentences);
+  let count = 0;
+  for (const each of new Document(item.statement.source.bytes).items.slice(0, item.index).toReversed()) {
+    if (!shortNamesOf(each).some((name) => spelt.has(name))) continue;
+    for (const name of speltIn(each.sentences)) spelt.add(name);
+    if (each.kind === 'proof' ? isUnfinished(each) : AXIOMS.has(each.statement.keyword)) count++;
+  }
+  return count;
 }
 
 /** Each build has its broken proofs admitted. */

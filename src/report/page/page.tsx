@@ -30,8 +30,11 @@ function viewOf(root: number): View {
 
 function hitsFor(query: string): number[] {
   const wanted = query.trim().toLowerCase();
+  const isIt = (other: string): boolean => `.${other.toLowerCase()}`.endsWith(`.${wanted}`);
   return nodes
-    .flatMap(({ name }, index) => (wanted && name.toLowerCase().includes(wanted) ? index : []))
+    .flatMap(({ name, names }, index) =>
+      wanted && (name.toLowerCase().includes(wanted) || names.some(isIt)) ? index : [],
+    )
     .sort((a, b) => (nodes[a]?.name.length ?? 0) - (nodes[b]?.name.length ?? 0));
 }
 
@@ -103,7 +106,7 @@ function Explorer(): JSX.Element {
         <input
           type="search"
           aria-label="Search the declarations"
-          placeholder={`Search ${nodes.length} declarations`}
+          placeholder="Search the declarations"
           onInput={(event) => setQuery(event.currentTarget.value)}
           onKeyDown={({ key }) => key === 'Enter' && hits[0] !== undefined && find(hits[0])}
         />
