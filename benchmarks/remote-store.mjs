@@ -16,7 +16,7 @@ const { values, positionals } = parseArgs({
 const [prover] = provers(values.prover);
 const [repository, commit] = positionals[0].split('@');
 
-const variables = Object.fromEntries(values.env ? [values.env.split('=')] : []);
+const variables = Object.fromEntries(values.env ? [values.env.split(/=(.*)/, 2)] : []);
 Object.assign(process.env, variables);
 
 const bucket = await startBucket();
