@@ -71,7 +71,10 @@ function placeOf(address: string): Pick<RemoteSettings, 'url' | 'credentials'> {
       sessionToken: AWS_SESSION_TOKEN || undefined,
       region,
     };
-  return { url: `${server.href.replace(/\/+$/, '')}/${url.host}${path}`, credentials: credentials || undefined };
+  return {
+    url: `${server.href.replace(/\/+$/, '')}/${url.host}${path.replaceAll('+', '%2B')}`,
+    credentials: credentials || undefined,
+  };
 }
 
 function urlOf(text: string, protocols: readonly string[]): URL {

@@ -31,7 +31,8 @@ export async function blueprintOf(
     const [broken, found] = [new BrokenProofs(), new Map<string, readonly Failure[]>()];
     const fallback: Fallback = async (build, unit, bytes) => {
       const answer = await build.ask(unit.file, { kind: 'admits' });
-      if (!('culprit' in answer)) {
+      // Later it is asked about parts of the file, for the tables of sealed modules.
+      if (!('culprit' in answer) && !found.has(unit.file)) {
         broken.add(unit.file, answer.outcome);
         found.set(unit.file, answer.outcome.broken ?? []);
       }

@@ -40,11 +40,11 @@ async function serving(handler) {
 }
 
 test('a fresh clone compiles nothing, from a bucket or from a plain address', async ({ skip }) => {
-  const { server, key } = await filled(skip, 'whole');
+  const { server, key } = await filled(skip, 'a+b');
   expect(statSync(key.file).mode & 0o077).toBe(0);
-  expect(await check(reading(server.s3('whole'), key), server.credentials)).toMatchObject({ built: [], restored: ALL });
+  expect(await check(reading(server.s3('a+b'), key), server.credentials)).toMatchObject({ built: [], restored: ALL });
   const [own, clone] = [machine(), tree(CHAIN)];
-  const reader = await own.serve(clone, { flags: reading(server.http('whole'), key) });
+  const reader = await own.serve(clone, { flags: reading(server.http('a%2Bb'), key) });
   const { verified, notices } = await reader.call('verify_proof', { file: 'app/A.v' });
   expect([verified, own.compiled()]).toEqual([true, []]);
   expect(notices.join()).toMatch(/signature of team: .*C\.v, .*B\.v, .*A\.v/);

@@ -254,6 +254,18 @@ test.for([
     /and 1 error outside[^]*`b` \| `B.v:2` \| broken/,
   ],
   [
+    'a failure below a sealed module',
+    {
+      'A.v': lines(
+        'Lemma a : False. exact I. Qed.',
+        'Module Type S. Parameter p : True. End S.',
+        'Module M : S. Lemma p : True. Admitted. End M.',
+        'Theorem t : nope. auto. Qed.',
+      ),
+    },
+    /`t` \| ✗ broken/,
+  ],
+  [
     "a functor's theorem",
     {
       'A.v': lines(

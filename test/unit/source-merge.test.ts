@@ -296,3 +296,12 @@ test('a new comment follows its declaration to another file', async () => {
   expect(texts['A.v']).toBe(lines(x));
   expect(texts['B.v']).toContain(lines('(** Of l. *)', proved('l')));
 });
+
+test.for([
+  ['reused', ['Definition old := 1.', 'Definition a := 2.', 'Definition b := 5.']],
+  ['swapped', ['Definition b := 1.', 'Definition a := 5.']],
+])('a name that one side has %s is a conflict if the other has used it', async ([, ours]) => {
+  const base = ['Definition a := 1.', 'Definition b := 5.'];
+  expect(await merge(lines(...base), lines(...ours), lines(...base, 'Check a.'))).toEqual(['meaning a']);
+  expect(await merge(lines(...base), lines(...ours), lines(...base, 'Check 0.'))).toContain('Check 0.');
+});

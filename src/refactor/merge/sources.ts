@@ -11,6 +11,7 @@ import { commentAbove, type Histories, OTHER, type Placed, SIDES, type Versions 
 import { layOut } from './layout.js';
 import { type MergedPiece, mergePiece, type PieceVersions, type Renamed } from './piece-merge.js';
 import { hoist, orderOf } from './placement.js';
+import { isNameReused } from './reuse.js';
 import { RenameReach } from './reach.js';
 import { withRenames } from './renames.js';
 import type { Twins } from './twins.js';
@@ -96,7 +97,9 @@ export class SourceMerge {
       !!base && !!ours && !!theirs && new Set([base, ours, theirs].map(part)).size === 3;
     const apart = isThreeWays(({ home }) => home)
       ? 'moved'
-      : isThreeWays(({ name = '' }) => lastPart(name)) && 'renamed';
+      : isThreeWays(({ name = '' }) => lastPart(name))
+        ? 'renamed'
+        : !!base && isNameReused(this.histories, base) && 'meaning';
     const merged: MergedPiece = apart
       ? { conflict: apart }
       : await mergePiece(versions, this.facts, {
