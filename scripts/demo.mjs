@@ -1,6 +1,6 @@
 // Proves theorems in three roots, and carries changes to the library through the other two, on a copy of examples/monorepo.
 // An argument such as `rocq-lsp` or `9.2` chooses among the provers that are installed.
-import { mkdtempSync, readFileSync, realpathSync, rmSync } from 'node:fs';
+import { appendFileSync, mkdtempSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { styleText } from 'node:util';
@@ -31,14 +31,20 @@ function commit(prover, root) {
     '-c',
     each,
   ]);
-  for (const words of [
-    ['init', '-q'],
-    ['add', '--all', '--', '.', ':!*_build*', ':!*.vo*', ':!*.glob', ':!*.aux'],
-    [...identity, 'commit', '-qm', 'Prove'],
-  ]) {
-    const { ok, stderr } = run(prover, 'git', words, root);
+  const git = (...words) => {
+    const { ok, stderr } = run(prover, 'git', [...identity, ...words], root);
     if (!ok) throw new Error(stderr);
-  }
+  };
+  git('init', '-q');
+  git('add', '--all', '--', '.', ':!*_build*', ':!*.vo*', ':!*.glob', ':!*.aux');
+  git('commit', '-qm', 'Prove');
+  git('checkout', '-qb', 'colleague');
+  appendFileSync(
+    join(root, 'lib/Tree.v'),
+    '\nLemma leaf_is_no_node l x r : Leaf <> Node l x r.\nProof. discriminate. Qed.\n',
+  );
+  git('commit', '-qam', 'Add a lemma');
+  git('checkout', '-q', '-');
 }
 
 async function demonstrate(prover, scratch) {
