@@ -116,6 +116,8 @@ describe('output schemas', () => {
       reset_proof: proof,
       undo_step: { file },
       list_admits: { goals: true },
+      claim_proof: proof,
+      merge_branch: { project: 'saved', branch: 'HEAD' },
       extract_lemma: { ...proof, admit_hash: admits[0].hash, new_name: 'part', dry_run: true },
       close_admits: proof,
       add_lemma: { file, name: 'u', statement: 'True' },
