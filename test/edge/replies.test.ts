@@ -51,7 +51,7 @@ test('over stdio, a client of revision 2026-07-28 proves, undoes, and gets the g
   onTestFinished(() => client.close());
   expect(client.getNegotiatedProtocolVersion()).toBe('2026-07-28');
   expect(client.getInstructions()).toContain('focus_proof');
-  expect((await client.listTools()).tools).toHaveLength(37);
+  expect((await client.listTools()).tools).toHaveLength(39);
   const filled = await client.callTool({
     name: 'insert_tactic',
     arguments: { ...FOCUS.arguments, tactic: 'exact I.' },
