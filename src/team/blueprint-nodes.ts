@@ -88,15 +88,7 @@ function makersOf(declaration: Declaration, document: Document, isOpen: (item: I
   const [short, { items }] = [lastPart(declaration.name), document];
   const [, program] = /^(.*)_obligation_\d+$/.exec(short) ?? [];
   const isAssumed = declaration.status === 'assumed';
-  const start = items.findIndex((item) => qualifiedNames(item).some((name) => lastPart(name) === program));
-  const obligations = items
-    .slice(Math.max(start, 0))
-    .filter(
-      (item) =>
-        program &&
-        (item.kind === 'proof' ? item.program === program : item.statement.keyword === 'Admit') &&
-        isOpen(item) === isAssumed,
-    );
+  const obligations = program ? obligationsOf(program, items).filter((item) => isOpen(item) === isAssumed) : [];
   if (obligations[0]) return obligations;
   const module = declaration.name.slice(0, -short.length);
   const isStem = (item: Item): boolean =>
@@ -105,4 +97,11 @@ function makersOf(declaration: Declaration, document: Document, isOpen: (item: I
   const line = lineOf(document, declaration);
   const own = items.findLast((item) => coversLine(item, line) && shortNamesOf(item).includes(short));
   return [own ?? items.findLast(isStem) ?? items.find((item) => coversLine(item, line)) ?? []].flat();
+}
+
+function obligationsOf(program: string, items: readonly Item[]): Item[] {
+  const start = items.findIndex((item) => shortNamesOf(item).includes(program));
+  return items
+    .slice(Math.max(start, 0))
+    .filter((item) => (item.kind === 'proof' ? item.program === program : item.statement.keyword === 'Admit'));
 }

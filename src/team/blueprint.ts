@@ -42,7 +42,7 @@ export async function graphOf(
     const stated = statedBy(node);
     if (!stated[0] || stated.some((each) => !assumed.get(each))) return undefined;
     const found = stated.flatMap((each) => assumed.get(each) ?? []);
-    const lost = [...coneOf(node)].filter(({ status, declarations }) => status === 'broken' && !declarations[0]);
+    const lost = [...coneOf(node)].filter(isLeftOut);
     return [
       ...new Set(found.map(({ path, check }) => [pathIn(path), check ?? []].flat().join(' '))),
       ...stated[0].within.map((module) => `the parameters of ${pathIn(module)}`),
@@ -93,7 +93,7 @@ async function link(tables: Tables, nodes: readonly Node[]): Promise<void> {
 
 /** A declaration that fails is left out of the build, where its users may have got an older namesake in its place. */
 async function linkToFailures({ build: { graph } }: Tables, nodes: readonly Node[]): Promise<void> {
-  const lost = nodes.filter(({ status, declarations }) => status === 'broken' && !declarations[0]);
+  const lost = nodes.filter(isLeftOut);
   const imports = new Map<string, Promise<string[]>>();
   for (const node of lost[0] ? nodes : []) {
     const spelt = speltIn(node.item.sentences);
@@ -159,6 +159,10 @@ function traceCopies(nodes: readonly Node[]): void {
     if (node.item.statement.keyword !== 'Declare' && (original ?? !axioms.has(name))) node.status = 'admitted';
     if (node.status === 'admitted' && original && !other) node.uses.add(original);
   }
+}
+
+function isLeftOut({ status, declarations }: Node): boolean {
+  return status === 'broken' && !declarations[0];
 }
 
 function isAxiom({ statement: { keyword } }: Item): boolean {

@@ -94,14 +94,15 @@ export class Branches {
     const list = async (...words: string[]): Promise<Set<string>> =>
       new Set((await this.git.list(this.top, ...words)).map((name) => join(this.top, name)));
     const diff = ['diff', '-z', '--name-only', '--no-renames', '--no-ext-diff'];
-    const [tracked, edited, staged, untracked] = await Promise.all([
-      list('ls-files', '-z'),
+    const [entries, edited, staged, untracked] = await Promise.all([
+      this.git.list(this.top, 'ls-files', '-z', '-v'),
       list(...diff, 'HEAD', '--'),
       list(...diff, '--cached', '--'),
       list('ls-files', '-z', '--others', '--exclude-standard', '--', '*.v'),
     ]);
-    const entries = await this.git.list(this.top, 'ls-files', '-z', '-v');
-    const unwatched = new Set(entries.flatMap((each) => (/^[Sa-z]/.test(each) ? join(this.top, each.slice(2)) : [])));
+    const pathOf = (entry: string): string => join(this.top, entry.slice(2));
+    const tracked = new Set(entries.map(pathOf));
+    const unwatched = new Set(entries.filter((each) => /^[Sa-z]/.test(each)).map(pathOf));
     for (const path of unwatched) if (existsSync(path)) edited.add(path);
     return { tracked, edited, staged, untracked, unwatched };
   }

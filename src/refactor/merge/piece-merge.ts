@@ -97,13 +97,13 @@ async function mergeProofs(
   const isOpen = known.every(({ isFinished }) => !isFinished);
   const together = !failed && (isOpen || commenter) && (byLines(base, ours, theirs) ?? byAdmits(base, ours, theirs));
   if (together) return together;
+  const commentsOnlyIn = (side: Side): string[] =>
+    commentsOf(parts[side].script).filter(
+      (each) => !was?.script.includes(each) && !parts[OTHER[side]].script.includes(each),
+    );
   if (commenter) {
     // The steps that those comments stood beside have changed, so they go above the script.
-    const { script } = parts[OTHER[commenter]];
-    const added = commentsOf(parts[commenter].script).filter(
-      (each) => !was?.script.includes(each) && !script.includes(each),
-    );
-    return { text: ([statement, ...added].join(' ') + script) as Bytes };
+    return { text: ([statement, ...commentsOnlyIn(commenter)].join(' ') + parts[OTHER[commenter]].script) as Bytes };
   }
   const areValues = known.every(({ isFinished }) => isFinished) && known.some(({ isProof }) => !isProof);
   if (areValues && ourSteps !== theirSteps) return { conflict: 'definition' };
@@ -115,9 +115,7 @@ async function mergeProofs(
       : await betterOf(rivals, facts);
   const endsIn = (side: Side): string | undefined => rivals[side].item?.sentences.at(-1)?.keyword;
   const hidesBody = endsIn(kept) === 'Qed' && endsIn(OTHER[kept]) === 'Defined';
-  const comments = commentsOf(parts[OTHER[kept]].script)
-    .filter((each) => !was?.script.includes(each) && !parts[kept].script.includes(each))
-    .map(decode);
+  const comments = commentsOnlyIn(OTHER[kept]).map(decode);
   return { text: withScriptOf(kept), decision: { kind: 'proof', kept, because, hidesBody, comments } };
 }
 

@@ -29,17 +29,21 @@ export function orderOf(histories: Histories): Map<string, string[]> {
     }),
   );
   // A comment that one side has put above a declaration goes where the other has moved that.
-  const homeOf = (id: string): string[] | undefined => [...order.values()].find((ids) => ids.includes(id));
   for (const side of SIDES)
     for (const id of moved[OTHER[side]]) {
       const piece = histories[side].byId.get(id);
       const comment = piece?.item && !moved[side].has(id) ? commentAbove(histories[side], piece)?.id : undefined;
-      const [from, to] = comment && !histories.base.byId.has(comment) ? [homeOf(comment), homeOf(id)] : [];
+      const [from, to] =
+        comment && !histories.base.byId.has(comment) ? [homeOf(order, comment), homeOf(order, id)] : [];
       if (!comment || !from || !to) continue;
       from.splice(from.indexOf(comment), 1);
       to.splice(to.indexOf(id), 0, comment);
     }
   return order;
+}
+
+function homeOf(files: ReadonlyMap<string, string[]>, id: string): string[] | undefined {
+  return [...files.values()].find((ids) => ids.includes(id));
 }
 
 function movedBy(histories: Histories, side: Side): Set<string> {
@@ -68,19 +72,18 @@ export function hoist(
     if (!text || !names.some((name) => text.includes(encode(name)))) return false;
     return names.some((name) => remember(spelt, id, () => speltIn(new Document(text).sentences)).has(name));
   };
-  const homeOf = (id: string): string[] | undefined => [...files.values()].find((ids) => ids.includes(id));
   for (const side of SIDES)
     for (const pieces of histories[side].files.values())
       for (const [at, piece] of [...pieces.entries()].reverse()) {
         const names = piece.item && piece.name && !histories.base.byId.has(piece.id) ? shortNamesOf(piece.item) : [];
-        const own = names[0] && texts.has(piece.id) && homeOf(piece.id);
+        const own = names[0] && texts.has(piece.id) && homeOf(files, piece.id);
         if (!own) continue;
         const below = pieces.slice(at + 1).map(({ id }) => id);
         const isShared = twins.has(piece.id) || histories[OTHER[side]].byId.has(piece.id);
         const users = [...new Set([...below, ...(isShared ? own : [])])].filter(
           (id) => id !== piece.id && spells(id, names),
         );
-        const target = users.map(homeOf).find((ids) => ids && ids !== own) ?? own;
+        const target = users.map((id) => homeOf(files, id)).find((ids) => ids && ids !== own) ?? own;
         const first = target.find((id) => users.includes(id));
         if (!first || (target === own && own.indexOf(first) > own.indexOf(piece.id))) continue;
         const comment = commentAbove(histories[side], piece)?.id;
