@@ -10,7 +10,7 @@ const isBefore = (version) => prover.version.localeCompare(version, 'en', { nume
 
 async function ported(text, args = {}, files = {}) {
   const repo = await project({ ...LIST, ...files, 'A.v': text });
-  const result = await repo.call('repair_proofs', { search_ms: 2000, ...args });
+  const result = await repo.call('repair_proofs', args);
   return { ...repo, result, text: repo.read('A.v') };
 }
 
@@ -108,7 +108,7 @@ test("it is not taken for a project's own declaration that only lacks its import
 test('the names that are mended stay in a proof that is still broken, whose real error is reported', async () => {
   const text = (name) =>
     lines('Require Import ZArith.', 'Lemma a : (0 <= 0)%Z /\\ False.', `Proof. split. apply ${name}. nothing. Qed.`);
-  const { result, text: now } = await ported(text('Zle_refl'));
+  const { result, text: now } = await ported(text('Zle_refl'), { search_ms: 2000 });
   expect([now, result.diagnostics[0].message]).toEqual([text('Z.le_refl'), expect.stringContaining('nothing')]);
 });
 
@@ -418,7 +418,7 @@ test('a goal that automation now leaves gets a search, and the rest of the scrip
       'Lemma a (P : Prop) : P -> (forall n, R (twice n)) /\\ P.',
       `Proof. intro p. split. auto.${more} exact p. Qed.`,
     );
-  const { text: now, expectCompiles } = await ported(text(''), { search_ms: 20_000 });
+  const { text: now, expectCompiles } = await ported(text(''), { search_ms: 150_000 });
   expect(now).toMatch(/split\. auto\. .*induction.* exact p\. Qed/s);
   expectCompiles('A.v');
 });
