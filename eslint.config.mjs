@@ -34,8 +34,8 @@ const FOLDERS = [...THREADS.flat(), ...SHARED];
 /** Who may go round the snapshot: its own reader, writers, and whatever works in a scratch folder or on processes. */
 const ON_THE_DISK = [
   'src/files/{disk,change,change-set,intents,finishing}.ts',
-  'src/build/{build,compiler,other-outputs,slurm,view}.ts',
-  'src/build-systems/{dune,make/commands,make/learning,make/shims}.ts',
+  'src/build/{build,compiler,make-tests,other-outputs,slurm,view}.ts',
+  'src/build-systems/{dune,make/commands,make/learning,make/replays,make/shims}.ts',
   'src/cli/{merge-driver,remote-settings,report,settings,store}.ts',
   'src/report/html.tsx',
   'src/{team/branches,review/checkout,review/checkouts,review/working-tree,supervisor/thread}.ts',

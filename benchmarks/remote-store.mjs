@@ -1,5 +1,5 @@
 // Times check_project on a fresh clone with an empty local store and a filled remote one, beside make.
-// Usage: remote-store.mjs [--prover TEXT] [--env NAME=VALUE] REPOSITORY@COMMIT
+// Usage: remote-store.mjs [--prover TEXT] REPOSITORY@COMMIT
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
@@ -11,13 +11,10 @@ import { time, timeProgram } from './speed/measure.mjs';
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { prover: { type: 'string', default: '' }, env: { type: 'string' } },
+  options: { prover: { type: 'string', default: '' } },
 });
 const [prover] = provers(values.prover);
 const [repository, commit] = positionals[0].split('@');
-
-const variables = Object.fromEntries(values.env ? [values.env.split(/=(.*)/, 2)] : []);
-Object.assign(process.env, variables);
 
 const bucket = await startBucket();
 await withTree({}, async (top) => {
@@ -29,7 +26,7 @@ await withTree({}, async (top) => {
   const check = (name, flags, env) =>
     withServer(
       clone(name),
-      { prover, flags: ['--store-remote', bucket.s3('store'), ...flags], env: { ...env, ...variables } },
+      { prover, flags: ['--store-remote', bucket.s3('store'), ...flags], env },
       async ({ call }) => {
         let result;
         const ms = await time(async () => (result = await call('check_project')));

@@ -1,7 +1,7 @@
 // The texts that let a build go on past a broken file.
 
 import { type Diagnostic, errorAt, type ProofEntry } from '../messages/findings.js';
-import type { Admissions, Failing, Outcome } from '../messages/outcome.js';
+import type { Admissions, Outcome } from '../messages/outcome.js';
 import { Document, isOpaque } from '../syntax/document.js';
 import { admitting } from '../syntax/layout.js';
 import { titleOf } from '../syntax/names.js';
@@ -24,21 +24,23 @@ export function withAdmitted(bytes: Bytes, { proofs: entries, scripts }: Admissi
   return source.splice(broken.map((proof) => admitting(proof, scripts[proof.statement.line])));
 }
 
-/** `onFound` is told what a prover finds in each file that fails. */
-export function admittingBroken(onFound?: (file: string, found: Outcome<'admits'>) => void): Fallback {
+/** It is told what a prover finds in each file that fails. */
+type OnFound = (file: string, found: Outcome<'admits'>) => void;
+
+export function admittingBroken(onFound?: OnFound): Fallback {
   return async (build, { file }, bytes) => {
-    const answer = await build.ask(file, { kind: 'admits' });
-    if ('culprit' in answer) return undefined;
-    onFound?.(file, answer.outcome);
-    return withAdmitted(bytes, answer.outcome);
+    const found = await brokenIn(build, file, onFound);
+    return found && withAdmitted(bytes, found);
   };
 }
 
 /** Keeps all of a file that has a meaning, so that the gate can compare it and its importers. */
-export const leavingOutBroken: Fallback = async (build, { file }, bytes) => {
-  const failing = await failingIn(build, file);
-  return failing && new Source(bytes).splice([...failing.proofs, ...failing.commands]);
-};
+export function leavingOutBroken(onFound?: OnFound): Fallback {
+  return async (build, { file }, bytes) => {
+    const { failing } = (await brokenIn(build, file, onFound)) ?? {};
+    return failing && new Source(bytes).splice([...failing.proofs, ...failing.commands]);
+  };
+}
 
 /**
  * The same for the files that were broken in `base`. A proof that has come to fail shows in the tables. A command may
@@ -47,7 +49,8 @@ export const leavingOutBroken: Fallback = async (build, { file }, bytes) => {
 export function leavingOutAsIn(base: OverlayBuild): Fallback {
   return async (build, { file }, bytes) => {
     const status = base.graph.snapshot.content(file) && (await base.run([file])).get(file);
-    const [was, is] = hasErrors(status) ? await Promise.all([base, build].map((each) => failingIn(each, file))) : [];
+    const found = hasErrors(status) ? await Promise.all([base, build].map((each) => brokenIn(each, file))) : [];
+    const [was, is] = found.map((each) => each?.failing);
     if (!was || !is) return undefined;
     const isOld = ({ code }: { code: string }): boolean =>
       is.commands.length <= was.commands.length || was.commands.some((each) => each.code === code);
@@ -55,9 +58,11 @@ export function leavingOutAsIn(base: OverlayBuild): Fallback {
   };
 }
 
-async function failingIn(build: OverlayBuild, file: string): Promise<Failing | undefined> {
+async function brokenIn(build: OverlayBuild, file: string, onFound?: OnFound): Promise<Outcome<'admits'> | undefined> {
   const answer = await build.ask(file, { kind: 'admits' });
-  return 'culprit' in answer ? undefined : answer.outcome.failing;
+  if ('culprit' in answer) return undefined;
+  onFound?.(file, answer.outcome);
+  return answer.outcome;
 }
 
 /** Collects what provers find broken while a build goes on past it. */

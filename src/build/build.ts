@@ -2,11 +2,10 @@
 
 import { rmSync, type Stats } from 'node:fs';
 import type { Product } from '../build-systems/make/learning.js';
-import { isOutOfDate } from '../build-systems/make/make.js';
 import { read } from '../files/access.js';
 import { stampOf } from '../files/disk.js';
 import { isFault, keepsChanging } from '../messages/fault.js';
-import { type Diagnostic, errorAt, isError } from '../messages/findings.js';
+import { type Diagnostic, isError } from '../messages/findings.js';
 import type { Notice } from '../messages/remarks.js';
 import type { Theory } from '../project/dune-theory.js';
 import { auxOf } from './aux-file.js';
@@ -24,6 +23,7 @@ import {
 } from './freshness.js';
 import type { Graph } from './graph.js';
 import type { Inputs } from './inputs.js';
+import { MakeTests } from './make-tests.js';
 import { possibleWriters, wroteOtherFiles } from './other-outputs.js';
 import { isOfVersion, provenanceOf } from './provenance.js';
 import type { Unit } from './unit.js';
@@ -40,6 +40,7 @@ export class Build {
   readonly notices: Notice[] = [];
   readonly delegated: DelegatedBuilds;
   readonly #builder: Builder<{ compiled: Stats }>;
+  readonly #tests: MakeTests;
   /** What has passed. Noting that takes longer than restoring a file, so it waits until a compiler runs or all is done. */
   readonly #notes: (() => void)[] = [];
 
@@ -59,6 +60,7 @@ export class Build {
     };
     this.#builder = new Builder<{ compiled: Stats }>(services, graph, options, { settle });
     this.delegated = this.#builder.delegated;
+    this.#tests = new MakeTests(services, graph.snapshot, options, this.#builder.fetch);
   }
 
   get settled(): ReadonlyMap<Unit, Status> {
@@ -75,7 +77,7 @@ export class Build {
 
   async #settle(unit: Unit, inputs: Inputs): Promise<Status> {
     const test = unit.plan?.tests.get(unit.file);
-    if (test) return this.#askMake(inputs, test);
+    if (test) return this.#byMake(inputs, test);
     const existing = await this.#existing(unit, inputs);
     if (existing && 'compiled' in existing) return existing;
     if (existing) this.knownFailures.push(existing);
@@ -237,20 +239,9 @@ export class Build {
     }
   }
 
-  /** Only make can say whether such a recipe succeeds. It may read anything, so no store has its verdict. */
-  async #askMake({ unit: { file, output }, changedAt }: Inputs, product: Product): Promise<Status> {
-    const { snapshot } = this.graph;
-    const due = isOutOfDate(snapshot, product) || (snapshot.unrecorded().stat(output)?.mtimeMs ?? 0) < changedAt;
-    if (due && this.options.dryRun) return { stale: true };
-    const problem = due && (await this.services.make.make(snapshot, product, this.options.signal));
-    if (problem) {
-      // A recipe may have left its mark before it failed.
-      rmSync(output, { force: true });
-      return { culprit: file, diagnostics: [errorAt(file, 1, problem)] };
-    }
-    if (due) this.built.push(file);
-    const compiled = snapshot.restat(output) ?? snapshot.stat(file);
-    if (!compiled) throw keepsChanging(file);
-    return { compiled };
+  async #byMake(inputs: Inputs, product: Product): Promise<Status> {
+    const status = await this.#tests.settle(inputs, product);
+    if ('how' in status && status.how) this[status.how].push(inputs.unit.file);
+    return status;
   }
 }

@@ -107,6 +107,9 @@ export class Builder<Done extends object> {
     });
   }
 
+  /** Has a remote store put its entry for the unit into the local one, if it can. */
+  readonly fetch = (unit: Unit): Promise<void> | undefined => this.#remote?.fetch(unit);
+
   /** Gives the remote store the files that are in place, if it may be written. */
   async publish(): Promise<Notice[]> {
     const { remote } = this.services;
@@ -115,7 +118,8 @@ export class Builder<Done extends object> {
     await this.services.producer.stored();
     const uploads = [...this.settled].map(async ([unit, status]) => {
       const inputs = await this.#inputsOf(unit);
-      const key = inputs instanceof Inputs && !('culprit' in status) && inputs.key();
+      const isTest = unit.plan?.tests.has(unit.file);
+      const key = inputs instanceof Inputs && !('culprit' in status) && (isTest ? inputs.testKey() : inputs.key());
       return !!key && !!(await this.#remote?.publish(unit, key));
     });
     const count = (await Promise.all(uploads)).filter(Boolean).length;

@@ -66,6 +66,12 @@ export class Inputs {
     return all && storeKeyOf(text === undefined ? all : { ...all, source: sha256(toBuffer(text)) });
   }
 
+  /** For what Rocq prints when a Makefile's test loads the file. */
+  testKey(reader?: Snapshot): string | undefined {
+    const key = this.key(undefined, reader);
+    return key && sha256(`test ${key}`);
+  }
+
   /** The proofs of its imports do not count, and so neither do their keys; `plugins` are those that any of them loads. */
   interfaceKey(text: string, plugins: readonly string[]): string | undefined {
     const all = this.#read();

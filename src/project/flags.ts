@@ -108,6 +108,10 @@ function mappedFolder(snapshot: Snapshot, base: string, spelling: string): strin
   return owner && !isWithin(owner, base) ? real : spelt;
 }
 
+export function loadedSourceOf([flag = '', path]: readonly string[]): string | undefined {
+  return LOADS.test(flag) ? path : undefined;
+}
+
 /** What the flags have Rocq load before the first sentence. */
 export function preloadedBy({ options }: Flags): Import[] {
   return options.flatMap(([flag = '', ...values]): Import[] => {

@@ -7,7 +7,7 @@ import { ancestors, isWithin } from '../process/paths.js';
 import { isTopOfCheckout } from './checkouts.js';
 
 /** Sources, and the files that change with them. */
-export const SAYS_NOTHING_OF_FLAGS = /\.(?:v|vo[sk]?|glob|d|ml\w*)$|depend[^/]*$/;
+export const SAYS_NOTHING_OF_FLAGS = /\.(?:v|vo[sk]?|glob|d|ml\w*|[ln][ir]a\.cache)$|depend[^/]*$/;
 const MAKEFILE = /makefile(?!.*\.(?:sh|py)$)|\.mk$/i;
 const LARGEST_BUILD_FILE = 1024 * 1024;
 

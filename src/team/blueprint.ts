@@ -27,9 +27,9 @@ export async function graphOf(
     return nodesOf(file, document, table, hasErrors(statuses.get(file)) ? failures(file) : []);
   };
   const nodes = (await Promise.all([...statuses.keys()].map(read))).flat();
-  await link(tables, nodes);
+  const mentioned = await link(tables, nodes);
   traceCopies(nodes);
-  await linkToFailures(tables, nodes);
+  await linkToFailures(tables, nodes, mentioned);
   spread(nodes);
   await confirm(tables, nodes);
   spread(nodes);
@@ -59,8 +59,11 @@ export async function graphOf(
   };
 }
 
-/** A table lists what an opaque proof mentions only in a file that rests on something, so Rocq is asked about the rest. */
-async function link(tables: Tables, nodes: readonly Node[]): Promise<void> {
+/**
+ * A table lists what an opaque proof mentions only in a file that rests on something, so Rocq is asked about the rest.
+ * Returns the globals that each node's terms mention.
+ */
+async function link(tables: Tables, nodes: readonly Node[]): Promise<Map<Node, Id[]>> {
   const unlisted = nodes
     .flatMap(({ declarations }) => declarations)
     .filter(({ mentions, proof, status, withProofs }) => !mentions && status !== 'assumed' && (proof || !!withProofs));
@@ -81,23 +84,40 @@ async function link(tables: Tables, nodes: readonly Node[]): Promise<void> {
     const parts = pathIn(id).split('.');
     return parts.map((_, at) => byName.get(`${ownerIn(id)} ${parts.slice(at).join('.')}`)).find(Boolean);
   };
-  for (const node of nodes)
-    for (const each of node.declarations) {
-      const ids = [...(each.mentions ?? asked.get(each) ?? []), ...each.type.globals, ...(each.body?.globals ?? [])];
-      for (const id of ids.filter(ownerIn)) {
-        const used = byId.get(id) ?? constructorAt(id);
-        if (used && used !== node) node.uses.add(used);
-      }
+  const globalsOf = (each: Declaration): Id[] => [
+    ...(each.mentions ?? asked.get(each) ?? []),
+    ...each.type.globals,
+    ...(each.body?.globals ?? []),
+  ];
+  const mentioned = new Map(nodes.map((node) => [node, node.declarations.flatMap(globalsOf)]));
+  for (const [node, ids] of mentioned)
+    for (const id of ids.filter(ownerIn)) {
+      const used = byId.get(id) ?? constructorAt(id);
+      if (used && used !== node) node.uses.add(used);
     }
+  return mentioned;
 }
 
-/** A declaration that fails is left out of the build, where its users may have got an older namesake in its place. */
-async function linkToFailures({ build: { graph } }: Tables, nodes: readonly Node[]): Promise<void> {
+/**
+ * A declaration that fails is left out of the build, where its users may have got an older namesake in its place. A name
+ * that a checked term does not mention is only a variable there, unless the failure is a tactic or a notation.
+ */
+async function linkToFailures(
+  { build: { graph } }: Tables,
+  nodes: readonly Node[],
+  mentioned: ReadonlyMap<Node, readonly Id[]>,
+): Promise<void> {
   const lost = nodes.filter(isLeftOut);
   const imports = new Map<string, Promise<string[]>>();
   for (const node of lost[0] ? nodes : []) {
     const spelt = speltIn(node.item.sentences);
-    for (const failure of lost.filter(({ item }) => shortNamesOf(item).some((name) => spelt.has(name)))) {
+    const globals = new Set(mentioned.get(node)?.map((id) => lastPart(pathIn(id))));
+    const mayBeMeant = ({ item }: Node): boolean => {
+      const leavesNoTrace =
+        node.status !== 'proved' || /^(?:Ltac2?|Notation|Abbreviation)$/.test(item.statement.keyword);
+      return shortNamesOf(item).some((name) => spelt.has(name) && (leavesNoTrace || globals.has(name)));
+    };
+    for (const failure of lost.filter(mayBeMeant)) {
       const files = await remember(imports, node.file, async () =>
         (await graph.closure([await graph.unit(node.file)])).order.map(({ file }) => file),
       );

@@ -55,7 +55,7 @@ export async function withGate<T>(
   reached = new Set<string>(),
 ): Promise<T> {
   for (const file of files) reached.add(call.snapshot.realPath(file));
-  const result = await withOverlay(call, { fallback: leavingOutBroken }, async (build) => {
+  const result = await withOverlay(call, { fallback: leavingOutBroken() }, async (build) => {
     const generated = await generateSources(call, build.graph, await filesThatMaySee(call, build.graph, files));
     const dependents: GateServices['dependents'] = async (graph, some) => {
       const found = (await dependentUnits(call, graph, some)).map(({ file }) => file);

@@ -4,7 +4,6 @@ import { auxOf } from '../build/aux-file.js';
 import { BrokenProofs, leavingOutBroken } from '../build/broken-proofs.js';
 import { timeKeyOf, withPaths } from '../build/estimates.js';
 import type { Graph } from '../build/graph.js';
-import type { Fallback } from '../build/overlay.js';
 import type { Unit } from '../build/unit.js';
 import { Tables } from '../declarations/tables.js';
 import type { Blueprint } from '../messages/blueprint.js';
@@ -29,15 +28,12 @@ export async function blueprintOf(
   const folder = await call.folder(project);
   return call.retryOnChange(async () => {
     const [broken, found] = [new BrokenProofs(), new Map<string, readonly Failure[]>()];
-    const fallback: Fallback = async (build, unit, bytes) => {
-      const answer = await build.ask(unit.file, { kind: 'admits' });
+    const fallback = leavingOutBroken((file, outcome) => {
       // Later it is asked about parts of the file, for the tables of sealed modules.
-      if (!('culprit' in answer) && !found.has(unit.file)) {
-        broken.add(unit.file, answer.outcome);
-        found.set(unit.file, answer.outcome.broken ?? []);
-      }
-      return leavingOutBroken(build, unit, bytes);
-    };
+      if (found.has(file)) return;
+      broken.add(file, outcome);
+      found.set(file, outcome.broken ?? []);
+    });
     return withOverlay(call, { fallback, describes: true }, async (disk) => {
       const units = await builtAmong(disk.graph, (await unitsUnder(call, disk.graph, folder)).units);
       const files = units.map(({ file }) => file);

@@ -230,6 +230,11 @@ test.for([
     /`t` \| ◐ rests on an admit \| `(?:P.B.)?p`/,
   ],
   [
+    'a variable with the name of a definition that fails',
+    { 'A.v': lines('Definition p := nope.', 'Theorem t (p : nat) : p = p. reflexivity. Qed.') },
+    /`t` \| ✓ proved/,
+  ],
+  [
     'an obligation that is never begun',
     {
       'A.v': lines(

@@ -90,3 +90,11 @@ export function withGoals(invocation: Invocation, goals: readonly string[]): Inv
   const old = readArguments(invocation).goals;
   return { ...invocation, argv: [...invocation.argv.filter((_, index) => !old.includes(index)), ...goals] };
 }
+
+/** One run of make for the goals of all those. */
+export function withAllGoals(invocation: Invocation, others: readonly Invocation[]): Invocation {
+  return withGoals(
+    invocation,
+    others.flatMap((other) => readArguments(other).goals.map((at) => other.argv[at] ?? '')),
+  );
+}

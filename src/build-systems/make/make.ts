@@ -113,11 +113,19 @@ export class Make {
   }
 
   /** Returns why not, if make fails. */
-  async make(snapshot: Snapshot, { path, invocation }: Product, signal: AbortSignal): Promise<Problem | undefined> {
-    const { code, stdout, stderr } = await this.jobs.share(`make ${path}`, signal, (shared) =>
-      this.#inTurn(invocation.folder, shared, () =>
-        this.#run(invocation, AbortSignal.any([shared, deadline(path, this.timeoutMs * BUILD_FACTOR)])),
-      ),
+  make(snapshot: Snapshot, product: Product, signal: AbortSignal): Promise<Problem | undefined> {
+    return this.jobs.share(`make ${product.path}`, signal, (shared) => this.makeApart(snapshot, product, 1, shared));
+  }
+
+  /** The same in a run that no other call joins, for that many goals. */
+  async makeApart(
+    snapshot: Snapshot,
+    { path, invocation }: Product,
+    goals: number,
+    signal: AbortSignal,
+  ): Promise<Problem | undefined> {
+    const { code, stdout, stderr } = await this.#inTurn(invocation.folder, signal, () =>
+      this.#run(invocation, AbortSignal.any([signal, deadline(path, this.timeoutMs * BUILD_FACTOR * goals)])),
     );
     return code === 0 ? undefined : makeFailed(snapshot, path, lastLines(stderr || stdout, 12));
   }

@@ -53,28 +53,12 @@ export class Shims {
     env: Invocation['env'],
     private readonly spawn: Run,
   ) {
-    for (const folder of ['bin', 'real', 'calls', 'shell']) mkdirSync(join(scratch, folder));
+    for (const folder of ['calls', 'shell']) mkdirSync(join(scratch, folder));
     writeFileSync(join(scratch, 'recorder'), RECORDER);
-    // A Makefile may take the folder of the `coqc` on its PATH for that of all Rocq's programs.
-    const home =
-      which.sync('coqc', { path: env.PATH, nothrow: true }) ?? which.sync('rocq', { path: env.PATH, nothrow: true });
-    const others = home ? readdirSync(dirname(home)).filter((name) => /^(?:coq|rocq)/.test(name)) : [];
-    // Makefiles look for `rocq` to tell the version, so only a program that is there gets a shim.
-    for (const program of new Set([...RECORDED, ...others])) {
-      const real = which.sync(program, { path: env.PATH, nothrow: true });
-      if (!real) continue;
-      if (RECORDED.includes(program)) writeFileSync(join(scratch, 'bin', program), SCRIPT, { mode: 0o755 });
-      else symlinkSync(join(scratch, 'real', program), join(scratch, 'bin', program));
-      // A launcher, because Rocq finds its library from the path under which it runs.
-      writeFileSync(join(scratch, 'real', program), `#!/bin/sh\nexec '${real.replaceAll("'", "'\\''")}' "$@"\n`, {
-        mode: 0o755,
-      });
-    }
-    const bin = join(scratch, 'bin');
     this.env = {
       ...env,
-      PATH: `${bin}${delimiter}${env.PATH}`,
-      MAKE: join(bin, 'make'),
+      PATH: installShims(scratch, env, RECORDED, SCRIPT),
+      MAKE: join(scratch, 'bin', 'make'),
       LANGUAGE: 'C',
       QUARRY_SHIMS: scratch,
       QUARRY_SHELLFLAGS: `-c '. "$$QUARRY_SHIMS/recorder"' $(SHELL)`,
@@ -147,6 +131,32 @@ export class Shims {
       env: { ...Object.fromEntries(plain), PATH: folders?.join(delimiter), MAKE: undefined, GPATH: undefined },
     };
   }
+}
+
+/** The script stands in for those programs, and finds the real ones in `../real`. Returns the PATH that leads to it. */
+export function installShims(
+  scratch: string,
+  env: Invocation['env'],
+  programs: readonly string[],
+  script: string,
+): string {
+  for (const folder of ['bin', 'real']) mkdirSync(join(scratch, folder));
+  // A Makefile may take the folder of the `coqc` on its PATH for that of all Rocq's programs.
+  const home =
+    which.sync('coqc', { path: env.PATH, nothrow: true }) ?? which.sync('rocq', { path: env.PATH, nothrow: true });
+  const others = home ? readdirSync(dirname(home)).filter((name) => /^(?:coq|rocq)/.test(name)) : [];
+  // Makefiles look for `rocq` to tell the version, so only a program that is there gets a shim.
+  for (const program of new Set([...programs, ...others])) {
+    const real = which.sync(program, { path: env.PATH, nothrow: true });
+    if (!real) continue;
+    if (programs.includes(program)) writeFileSync(join(scratch, 'bin', program), script, { mode: 0o755 });
+    else symlinkSync(join(scratch, 'real', program), join(scratch, 'bin', program));
+    // A launcher, because Rocq finds its library from the path under which it runs.
+    writeFileSync(join(scratch, 'real', program), `#!/bin/sh\nexec '${real.replaceAll("'", "'\\''")}' "$@"\n`, {
+      mode: 0o755,
+    });
+  }
+  return `${join(scratch, 'bin')}${delimiter}${env.PATH}`;
 }
 
 function fieldsOf(record: string): string[] {

@@ -120,7 +120,7 @@ export class MissingImports {
       unit: { file },
     } = this.draft;
     const { build } = this.gateFor(bytes);
-    const text = await leavingOutBroken(build, await build.graph.unit(file), bytes);
+    const text = await leavingOutBroken()(build, await build.graph.unit(file), bytes);
     const gate = text === undefined ? undefined : this.gateFor(text);
     return gate && !hasErrors((await gate.build.run([file])).get(file)) ? gate : undefined;
   }
