@@ -3,6 +3,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { Memo } from '../../src/files/memo';
 import { Snapshot } from '../../src/files/snapshot';
+import { buildFilesOf } from '../../src/project/makefile';
 import { readProjectFile } from '../../src/project/project-file';
 import { parseSexps } from '../../src/project/sexp';
 import { encode } from '../../src/syntax/source';
@@ -108,4 +109,9 @@ describe('dune files', () => {
       'dune, line 2: a parenthesis is never closed',
     );
   });
+});
+
+test('the cache that lia writes does not decide a build, although the Makefile names it', () => {
+  const { path } = tree({ Makefile: 'clean:\n\trm -f .lia.cache flags\n', '.lia.cache': '', flags: '' });
+  expect(buildFilesOf(Snapshot.of(new Memo()), [path('Makefile')])).toEqual([path('Makefile'), path('flags')]);
 });
