@@ -4,7 +4,7 @@ import type { Stats } from 'node:fs';
 import type { Dune } from '../build-systems/dune.js';
 import type { Make } from '../build-systems/make/make.js';
 import { errorAt } from '../messages/findings.js';
-import type { Notice, Progress } from '../messages/remarks.js';
+import type { Notice, Problem, Progress } from '../messages/remarks.js';
 import { remember } from '../messages/remember.js';
 import { Turns } from '../process/turns.js';
 import type { Remote } from '../store/remote.js';
@@ -35,6 +35,8 @@ export interface BuildOptions {
   onCompile?: (estimate: Estimate) => void;
   /** Of the files of one root that wait for a core, the highest goes first. */
   urgencyOf?: (unit: Unit) => number;
+  /** By source: the Makefile's tests that have failed in an earlier attempt of this call, with what they were run on. */
+  failedTests?: Map<string, { inputs: string; problem: Problem }>;
   signal: AbortSignal;
   progress: (progress: Progress) => void;
 }

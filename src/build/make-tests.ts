@@ -59,11 +59,23 @@ export class MakeTests {
     const isDue =
       isOutOfDate(snapshot, product) || (snapshot.unrecorded().stat(output)?.mtimeMs ?? 0) < inputs.changedAt;
     if (isDue && this.options.dryRun) return { stale: true };
-    const verdict = isDue ? await this.#verdictOn(await this.#lookUp(inputs, product)) : undefined;
+    const verdict = isDue ? await this.#runOnce(inputs, product) : undefined;
     if (typeof verdict === 'object') return { culprit: file, diagnostics: [errorAt(file, 1, verdict)] };
     const compiled = snapshot.restat(output) ?? snapshot.stat(file);
     if (!compiled) throw keepsChanging(file);
     return { compiled, how: verdict };
+  }
+
+  /** A recipe may write what the call has read, so a test that fails would otherwise have it start over for ever. */
+  async #runOnce(inputs: Inputs, product: Product): Promise<Problem | Passed['how']> {
+    const [{ failedTests }, { file, plan }] = [this.options, inputs.unit];
+    const digests = [...product.inputs, ...(plan?.inputs ?? [])].map((path) => this.snapshot.content(path)?.digest);
+    const now = JSON.stringify([digests, inputs.imported.keys()]);
+    const earlier = failedTests?.get(file);
+    const verdict =
+      earlier?.inputs === now ? earlier.problem : await this.#verdictOn(await this.#lookUp(inputs, product));
+    if (typeof verdict === 'object') failedTests?.set(file, { inputs: now, problem: verdict });
+    return verdict;
   }
 
   async #lookUp(inputs: Inputs, product: Product): Promise<Test> {

@@ -145,10 +145,11 @@ function shapeOf({ kind, type, body, proof, within }: Declaration): string {
   return [kind, within.length, type.digest, proof || body?.digest].join();
 }
 
-/** With its file and its module, and without its name. */
+/** With its file and its module, and without its name. Two values may have one type, so theirs goes by the text. */
 function statementOf(declaration: Declaration): string | undefined {
-  const { item, origin, path } = declaration;
-  const text = item && renamed(item.statement.code, (name) => (name === lastPart(path) ? '_' : undefined));
+  const { item, origin, path, proof, type } = declaration;
+  const unnamed = item && renamed(item.statement.code, (name) => (name === lastPart(path) ? '_' : undefined));
+  const text = proof && item?.kind === 'proof' ? type.digest : unnamed;
   return text && `${origin.file} ${moduleOf(declaration)} ${text}`;
 }
 

@@ -320,6 +320,7 @@ export interface Notices {
   admittedWithoutGoal: Named;
   replacedUnseen: InPath & { names: string[] };
   mayBreak: { files: string[] };
+  mergedUnchecked: { files: string[] };
   uploaded: { count: number; left: number };
   claimsLapsed: { names: string[] };
   markersInComment: InPath & { line: number };

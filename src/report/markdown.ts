@@ -47,12 +47,20 @@ export function asMarkdown(report: Report): string {
       'What is left',
       table(
         ['Proof', 'Place', 'Status', 'Held by'],
-        (left.proofs ?? []).map(({ name, file, line, status, claimed_by }) => [
-          code(name),
-          place(file, line),
-          status === 'failed' ? 'broken' : 'admitted',
-          claimed_by ? code(claimed_by) : '',
-        ]),
+        [
+          ...(left.proofs ?? []).map(({ name, file, line, status, claimed_by }) => [
+            code(name),
+            place(file, line),
+            status === 'failed' ? 'broken' : 'admitted',
+            claimed_by ? code(claimed_by) : '',
+          ]),
+          ...(left.obligations ?? []).map(({ name = '', file, line }) => [
+            code(name),
+            place(file, line),
+            'not started',
+            '',
+          ]),
+        ],
       ),
     ),
     titled(

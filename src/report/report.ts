@@ -91,7 +91,7 @@ export function errorsIn({ blueprint, left }: Report): { file: string; line: num
   return [...new Map(all.map((each) => [`${each.file}:${each.line}`, each])).values()];
 }
 
-/** `list_admits` does not get past an import with a failing command, whereas the graph does. */
+/** The graph knows more than `list_admits`: it gets past an import with a failing command, and knows the axioms that fail. */
 export function withAllBroken(left: Result, { nodes, folder }: Blueprint): Result {
   const proofs = [...(left.proofs ?? [])];
   for (const { name, file, line, isProof, status } of nodes) {
@@ -101,7 +101,11 @@ export function withAllBroken(left: Result, { nodes, folder }: Blueprint): Resul
     if (known) proofs[proofs.indexOf(known)] = { ...known, status: 'failed' };
     else proofs.push({ name, file, line, status: 'failed' });
   }
-  return { ...left, proofs };
+  const fails = ({ file, line, name = '' }: { file: string; line: number; name?: string }): boolean =>
+    nodes.some(
+      (each) => each.status === 'broken' && each.file === file && each.line === line && abbreviates(name, each.name),
+    );
+  return { ...left, proofs, axioms: left.axioms?.filter((each) => !fails(each)) };
 }
 
 export function headlineOf(report: Report): string {

@@ -46,7 +46,7 @@ export async function graphOf(
     return [
       ...new Set(found.map(({ path, check }) => [pathIn(path), check ?? []].flat().join(' '))),
       ...stated[0].within.map((module) => `the parameters of ${pathIn(module)}`),
-      ...lost.map(({ name }) => name),
+      ...lost.map(({ name }) => `${name}, which fails`),
     ];
   };
   return {

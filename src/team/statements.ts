@@ -7,7 +7,7 @@ import { Document, type Item } from '../syntax/document.js';
 import { shortNamesOf } from '../syntax/effects.js';
 import { importsIn } from '../syntax/imports.js';
 import { THEOREMS, VARIABLES } from '../syntax/keywords.js';
-import { titleOf } from '../syntax/names.js';
+import { isInModuleType, titleOf } from '../syntax/names.js';
 import { lastPart, NAME } from '../syntax/sentence.js';
 import { encode } from '../syntax/source.js';
 import type { ListedProof } from './proofs.js';
@@ -25,6 +25,12 @@ interface Declared {
   words: string[];
   /** The lines that open the sections around it. */
   sections: number[];
+  /** The lines that open the modules around it. */
+  modules: number[];
+  /** It opens, applies or includes a module, and so rests on all of each module that it names. */
+  takesModules: boolean;
+  /** Whether it is part of what its module means to such a command. */
+  isMember: boolean;
   isVariable: boolean;
   affectsReading: boolean;
   mayBeAdded: boolean;
@@ -40,7 +46,9 @@ const declaredIn = memoized((snapshot, file): Declared[] =>
 
 function asDeclared(item: Item, file: string): Declared {
   const { statement, sentences, blocks } = item;
-  const sections = blocks.flatMap(({ kind, opener }) => (kind === 'Section' ? opener.line : []));
+  const [sections = [], modules = []] = ['Section', 'Module'].map((wanted) =>
+    blocks.flatMap(({ kind, opener }) => (kind === wanted && opener !== statement ? opener.line : [])),
+  );
   const isValue = !THEOREMS.has(statement.keyword) && sentences.at(-1)?.keyword === 'Defined';
   return {
     file,
@@ -49,6 +57,9 @@ function asDeclared(item: Item, file: string): Declared {
     names: shortNamesOf(item),
     words: (isValue ? sentences : [statement]).flatMap(({ code }) => code.match(WORD) ?? []),
     sections,
+    modules,
+    takesModules: /^(?:Module|Include|Declare)$/.test(statement.keyword),
+    isMember: isInModuleType(item) || !THEOREMS.has(statement.keyword),
     isVariable: !!sections[0] && VARIABLES.has(statement.keyword),
     affectsReading: AFFECTS_READING.test(statement.keyword),
     mayBeAdded: MAY_BE_ADDED.test(statement.keyword),
@@ -80,14 +91,24 @@ export class Statements {
         // A name that both still declare has not been renamed.
         if (word !== theirWord && other.#meantBy(word, their)[0] && this.#meantBy(theirWord, our)[0]) return false;
         const matched = these.filter((one) =>
-          those.some((each) => one.names.indexOf(word) === each.names.indexOf(theirWord) && isSame(one, each)),
+          those.some(
+            (each) =>
+              one.names.indexOf(word) === each.names.indexOf(theirWord) &&
+              isSame(one, each) &&
+              (!our.takesModules || one === our || areSame(this.#membersOf(one), other.#membersOf(each))),
+          ),
         );
         return matched.length >= Math.min(these.length, those.length);
       };
-      const holds = our.words.length === their.words.length && our.words.every(isAlike);
+      const holds =
+        our.words.length === their.words.length &&
+        our.words.every(isAlike) &&
+        areSame(this.#modulesAround(our), other.#modulesAround(their));
       if (!holds) partners.delete(their);
       return holds;
     };
+    const areSame = (these: readonly Declared[], those: readonly Declared[]): boolean =>
+      these.length === those.length && these.every((one, at) => !!those[at] && isSame(one, those[at]));
     const [our, their] = [this.#find(ours), other.#find(theirs)];
     if (!our || !their) return false;
     const variables = this.#above(our).filter(({ isVariable }) => isVariable);
@@ -128,6 +149,19 @@ export class Statements {
 
   #find({ file, name, line }: ListedProof): Declared | undefined {
     return declaredIn(this.snapshot, file).find((each) => each.line === line && each.title === name);
+  }
+
+  /** Only those with parameters, since a plain module is no more than a prefix. */
+  #modulesAround({ file, modules }: Declared): Declared[] {
+    return declaredIn(this.snapshot, file).filter(
+      ({ line, takesModules, words }) => takesModules && modules.includes(line) && words.includes('('),
+    );
+  }
+
+  #membersOf({ file, line, takesModules }: Declared): Declared[] {
+    return takesModules
+      ? declaredIn(this.snapshot, file).filter((each) => each.isMember && each.modules.includes(line))
+      : [];
   }
 
   #above(user: Declared): Declared[] {

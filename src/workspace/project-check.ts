@@ -48,6 +48,7 @@ export async function checkProject(
 class ProjectCheck {
   /** One for each attempt, since an edit meanwhile starts another. */
   readonly #builds: Build[] = [];
+  readonly #failedTests: BuildOptions['failedTests'] = new Map();
   #affected?: AffectedCheck;
   #survey?: { units: Unit[]; leftOut: number; diagnostics: Diagnostic[] };
 
@@ -109,7 +110,7 @@ class ProjectCheck {
     const progress = ({ done, total, ...update }: Progress): void =>
       done === undefined || !total ? call.caller.progress(update) : this.job.advance({ ...update, done, total });
     const { urgencyOf } = new Risks(call.services.passed, graph, units, call.caller.signal);
-    return { ...call.buildOptions, progress, urgencyOf };
+    return { ...call.buildOptions, progress, urgencyOf, failedTests: this.#failedTests };
   }
 
   async #find(call: Call, graph: Graph): Promise<{ units: Unit[]; diagnostics: Diagnostic[] }> {

@@ -148,7 +148,10 @@ function refactor(
       const bytes = gate.build.bytesOf(each);
       return bytes.includes('Extraction') && new Document(bytes).sentences.some(writesProgram);
     });
-    return { outcome: files[0] ? { ...outcome, notices: [{ kind: 'extracts', files }] } : outcome, changes };
+    return {
+      outcome: files[0] ? { ...outcome, notices: [...(outcome.notices ?? []), { kind: 'extracts', files }] } : outcome,
+      changes,
+    };
   };
   call.isReport = true;
   return contesting(call, dryRun, async (reached) =>

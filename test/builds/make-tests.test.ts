@@ -31,7 +31,9 @@ test('another clone gets the output, and compares it with its own expectation', 
   expect((await own.check(clone())).built).toEqual(['src/B.v', ...TESTS]);
   expect((await own.check(clone())).restored).toEqual(['src/B.v', ...TESTS]);
   const { diagnostics, restored } = await own.check(clone(undefined, { 'test/U.ref': '' }), 'rejected');
-  expect(diagnostics).toMatchObject([{ file: expect.stringContaining('test/U.v') }]);
+  expect(diagnostics).toMatchObject([
+    { file: expect.stringContaining('test/U.v'), message: expect.stringContaining('<      = 1') },
+  ]);
   expect(restored).toEqual(['src/B.v', 'test/T.v']);
 });
 
@@ -68,4 +70,14 @@ test.for([
   const own = machine();
   await own.check(clone(run, more));
   expect((await own.check(clone(run, more))).built).toContain('test/T.v');
+});
+
+test('a failure is reported although the recipe rewrites a library each time', async () => {
+  const folder = clone(`(cd vendor/V && coqc -Q . V X.v) && COQPATH=vendor ${LOAD} -l $<`, {
+    'vendor/V/X.v': 'Definition e := 2.',
+    'test/T.v': 'From V Require Import X. Compute e.',
+  });
+  expect((await machine().check(folder, 'rejected')).diagnostics).toMatchObject([
+    { message: expect.stringContaining('make fails') },
+  ]);
 });

@@ -227,7 +227,7 @@ test.for([
       'A.v': 'Definition p := True.',
       'B.v': lines('Require Import P.A.', 'Definition p := nope.', 'Theorem t : p. exact I. Qed.'),
     },
-    /`t` \| ◐ rests on an admit \| `(?:P.B.)?p`/,
+    /`t` \| ◐ rests on an admit \| `(?:P.B.)?p, which fails`/,
   ],
   [
     'a variable with the name of a definition that fails',
@@ -243,8 +243,9 @@ test.for([
         'Program Definition o : {n | n > 5} := 0.',
       ),
     },
-    /`t` \| \? not checked/,
+    /`t` \| \? not checked[^]*`o_obligation_1` \| `A.v:3` \| not started/,
   ],
+  ['an axiom that fails', { 'A.v': lines('Axiom z : nope.', 'Axiom y : True.') }, /### Axioms(?![^]*`z`)[^]*`y`/],
   [
     'two proofs on one line',
     { 'A.v': lines('Lemma a : True. exact I. Qed. Lemma b : False. exact I. Qed.', 'Theorem t : True. exact a. Qed.') },

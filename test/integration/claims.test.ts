@@ -189,3 +189,42 @@ test('an import of another module makes another statement', async () => {
   other.write('A.v', text('N', 'reflexivity. Qed.'));
   expect((await claim(one)).status).toBe('ok');
 });
+
+test.for([
+  ['a field more in its module type', ['n : nat.', 'n : nat. Parameter z : n = 0.'], 'exact X.z.', 'ok'],
+  ['another module type', ['(X : T)', '(X : U)'], 'exact X.z.', 'ok'],
+  [
+    'a helper more',
+    ['Lemma a', 'Definition h := 0.\nLemma help : X.n = 0. Admitted.\nLemma a'],
+    'exact help.',
+    'rejected',
+  ],
+])("a functor's lemma that another worktree has proved with %s", async ([, edit, script, status]) => {
+  const text = lines(
+    'Module Type T. Parameter n : nat. End T.',
+    'Module Type U. Parameter n : nat. Parameter z : n = 0. End U.',
+    'Module F (X : T).',
+    'Lemma a : X.n = 0.',
+    'Admitted.',
+    'End F.',
+  );
+  const [one, other] = await team(1, { 'A.v': text });
+  other.write('A.v', text.replace('Admitted.', `${script} Qed.`).replace(...edit));
+  expect((await claim(one)).status).toBe(status);
+});
+
+test('another argument of a functor makes another statement', async () => {
+  const text = (value, proof) =>
+    lines(
+      'Module Type T. Parameter n : nat. End T.',
+      `Module A. Definition n := ${value}. End A.`,
+      'Module Z. Definition n := 0. End Z.',
+      'Module F (X : T). Definition d := X.n. End F.',
+      'Module M := F A.',
+      'Lemma a : M.d = 2.',
+      proof,
+    );
+  const [one, other] = await team(1, { 'A.v': text(1, 'Admitted.') });
+  other.write('A.v', text(2, 'reflexivity. Qed.'));
+  expect((await claim(one)).status).toBe('ok');
+});

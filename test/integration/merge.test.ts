@@ -366,3 +366,28 @@ test('a goal that is proved under another number weakens nothing', async () => {
   const repo = await inOne(['Goal 1 = 1. Admitted.'], [goal(3), 'Goal 1 = 1. Admitted.'], [goal(4), goal(1)]);
   expect((await merged(repo)).findings.map(({ kind }) => kind).sort()).toEqual(['added', 'proved']);
 });
+
+test('a file that no project builds stays sound if it was, and is named if it was not', async () => {
+  const user = (name, value) => lines('Require Import P.A.', `Theorem c : ${name} = ${value}. reflexivity. Qed.`);
+  const repo = await branches(
+    { _CoqProject: '-Q . P\nA.v\n', 'A.v': 'Definition old := 1.\n' },
+    { 'A.v': 'Definition fresh := 1.\n' },
+    { 'Sound.v': user('old', 1), 'Draft.v': user('old', 2) },
+  );
+  const { notices } = await merged(repo);
+  expect(repo.read('Sound.v')).toBe(user('fresh', 1));
+  expect(notices.filter((notice) => notice.startsWith('Not checked'))).toEqual([
+    expect.stringMatching(/: \S*Draft.v.$/),
+  ]);
+});
+
+test('a lemma that is renamed and proved is not taken for removed, although what it names is renamed too', async () => {
+  const text = (value, lemma, ending) => lines(`Definition ${value} := 0.`, `Lemma ${lemma} : ${value} = 0.`, ending);
+  const repo = await branches(
+    { 'A.v': text('f', 'old', 'Admitted.') },
+    {},
+    { 'A.v': text('g', 'fresh', 'auto. Qed.') },
+  );
+  const { findings } = await merged(repo);
+  expect(findings.map(({ kind }) => kind).sort()).toEqual(['proved', 'renamed', 'renamed']);
+});

@@ -127,7 +127,9 @@ export class Make {
     const { code, stdout, stderr } = await this.#inTurn(invocation.folder, signal, () =>
       this.#run(invocation, AbortSignal.any([signal, deadline(path, this.timeoutMs * BUILD_FACTOR * goals)])),
     );
-    return code === 0 ? undefined : makeFailed(snapshot, path, lastLines(stderr || stdout, 12));
+    // A recipe's own words, such as a diff, may be in either stream.
+    const said = [stdout.replace(/^make\[\d+\]: .*\n/gm, ''), stderr].map((text) => lastLines(text, 12));
+    return code === 0 ? undefined : makeFailed(snapshot, path, said.join('\n').trim());
   }
 
   async close(): Promise<void> {

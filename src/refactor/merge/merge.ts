@@ -2,6 +2,7 @@
 
 import { admittingBroken, BrokenProofs } from '../../build/broken-proofs.js';
 import type { Graph } from '../../build/graph.js';
+import { hasErrors } from '../../build/overlay.js';
 import type { Gate, Sides, Texts } from '../../compare/gate.js';
 import type { Tables } from '../../declarations/tables.js';
 import type { Repair } from '../../messages/changing.js';
@@ -41,6 +42,8 @@ interface Attempt extends Sides {
   decisions: MergedSources['decisions'];
   broken: BrokenProofs;
   errors: Diagnostic[];
+  /** The sources that it changes and that need not compile. */
+  unchecked: string[];
 }
 
 export class BranchMerge {
@@ -75,7 +78,7 @@ export class BranchMerge {
     if (attempt.errors[0]) attempt = await this.#withOldImports(attempt);
     if (attempt.errors[0]) attempt = await this.#withOtherRivals(attempt);
     if (attempt.errors[0]) attempt = await this.#repaired(attempt);
-    const { builds, files, changes, broken, decisions, errors } = attempt;
+    const { builds, files, changes, broken, decisions, errors, unchecked } = attempt;
     errors.push(
       ...(await listErrors(this.gate.build.graph, builds.now.build.graph, attempt.texts)),
       ...(await this.gate.obstaclesTo({ builds, changes: changes.filter(({ path }) => files.includes(path)) })),
@@ -97,6 +100,7 @@ export class BranchMerge {
         branch,
         decisions: decisions.map(({ id: _, ...each }): Decision => each),
         findings: outcome.findings,
+        notices: unchecked[0] ? [{ kind: 'mergedUnchecked', files: unchecked }] : [],
       },
       changes,
     };
@@ -133,12 +137,19 @@ export class BranchMerge {
     const reached = [...new Set([...sides.files, ...newlyListed(this.gate.build.graph, build.graph, texts)])].filter(
       isSource,
     );
-    const built = await this.incoming.builtAmong(
-      build.graph,
-      reached.filter((file) => !isGone(file)),
-    );
+    const present = reached.filter((file) => !isGone(file));
+    const listed = await this.incoming.builtAmong(build.graph, present);
+    const [built, unchecked] = [[...listed], [] as string[]];
+    for (const file of present.filter((each) => texts.has(each) && !listed.includes(each)))
+      ((await this.#compilesOnTheirSide(file)) ? built : unchecked).push(file);
     const errors = broken.among(await build.run(built)).diagnostics.filter(isError);
-    return { ...sides, files: [...reached.filter(isGone), ...built], choices, decisions, broken, errors };
+    return { ...sides, files: [...reached.filter(isGone), ...built], choices, decisions, broken, errors, unchecked };
+  }
+
+  /** A file that no project builds may be a draft, or be meant to fail. */
+  async #compilesOnTheirSide(file: string): Promise<boolean> {
+    const { build } = this.#theirs;
+    return !!build.graph.snapshot.content(file) && !hasErrors((await build.run([file])).get(file));
   }
 
   async #attempt(choices: MergeChoices): Promise<Attempt> {

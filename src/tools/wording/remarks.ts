@@ -167,6 +167,8 @@ const NOTICES: Cases<Notices> = {
   abortKept: () => 'The proof ends in `Abort.`, which is kept. End the tactic with `Qed.` to close it.',
   replacedUnseen: ({ path, names }) =>
     `${path} was there already, and no longer declares or proves ${listed(names)} as it did.`,
+  mergedUnchecked: ({ files }) =>
+    `Not checked, since no project builds them and they do not compile on the branch: ${listed(files)}.`,
   uploaded: ({ count, left }) =>
     `Of this build, the remote store has ${counted(count, 'file')}${left ? `, and lacks ${left}` : ''}.`,
   claimsLapsed: ({ names }) => `You were idle for so long that you no longer hold ${listed(names)}.`,
