@@ -62,6 +62,11 @@ const KINDS = {
   oldInclude: /deprecated-include-type/,
   oldExportSet: /legacy-export-set/,
   outsideSection: /declaration-outside-section/,
+  contextOutsideSection: /context-outside-section/,
+  termAsHint: /arbitrary terms as hints/,
+  uselessEllipsis: /This "\.\.\." is useless/,
+  /** What should stand in its place. */
+  oldEllipsis: /Using "\.\.\." is deprecated, use "(.*)" instead/,
   trailingImplicit: /is a trailing implicit/,
   noInstance: /no type class instance found|Could not find an instance|Unable to satisfy the following constraints/,
   noHintDatabase: /implicit-core-hint-db/,

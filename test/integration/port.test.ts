@@ -430,6 +430,13 @@ test.for([
   ['«¦Require Extraction. »Extraction nat.'],
   ['Lemma l : forall n, n + 0 = n. Proof. fix «¦l »1. destruct n. reflexivity. simpl. now rewrite l. Qed.'],
   ['CoInductive S : Prop := c : S -> S. Lemma l : S. Proof. cofix«¦ l». exact (c l). Qed.'],
+  ['Goal True /\\ True. split«...¦.» auto«...¦.» auto. Qed.', '9.2'],
+  ['«¦#[warnings="-context-outside-section"] »Context {A : Type}.', '8.20'],
+  [
+    '«¦Local Definition le_n_hint := le_n 3. Local Definition le_n_hint2 := le_n 4. »Local Hint Resolve «(le_n 3) (le_n 4)¦le_n_hint le_n_hint2» : core.',
+    '8.20',
+  ],
+  ['Local Hint Resolve «(@eq_refl _)¦eq_refl» : core.', '8.20'],
   ['Module M. «Variable¦Local Parameter» n : nat. «Let¦Local Definition» m := n. End M.', '8.20'],
 ])('%s is ported', async ([both, since = '8.16'], { skip }) => {
   skip(isBefore(since), 'this version accepts the old form');
@@ -615,4 +622,24 @@ test("a name of the project's that a library has come to hide is qualified where
   const own = lines('Parameter twice : nat -> nat.', 'Axiom rev_involutive : forall n, twice n = n + n.');
   const { text: now, result } = await ported(text('rev_involutive'), {}, { 'Own.v': own });
   expect(now, result.text).toBe(text('Own.rev_involutive'));
+});
+
+test("a class's field is an instance again where Rocq has made it a coercion", async ({ skip }) => {
+  skip(isBefore('9.0'), 'here it is still an instance');
+  const classes = (field) => lines('Class Zero A := zero : A.', `Class Pointed A := { ${field} Zero A }.`);
+  const user = lines('Require Import P.B.', 'Definition z A `{Pointed A} : A := zero.');
+  const { read, result } = await ported(user, {}, { 'B.v': classes('point :>') });
+  expect([read('B.v'), result.status]).toEqual([classes('#[global] point ::'), 'ok']);
+});
+
+test('a tactic gets the hints that `intuition` used, if a proof needs them', async ({ skip }) => {
+  skip(isBefore('9.2'), 'here it still uses them');
+  const library = (tactic) =>
+    lines(
+      'Axiom P : nat -> Prop. Axiom p : P 0. Create HintDb mine. #[export] Hint Resolve p : mine.',
+      `Ltac finish := ${tactic}.`,
+    );
+  const user = lines('Require Import P.B.', 'Goal P 0. finish. Qed.');
+  const { read, text } = await ported(user, { search_ms: 1000 }, { 'B.v': library('intuition') });
+  expect([read('B.v'), text]).toEqual([library('intuition auto with *'), user]);
 });

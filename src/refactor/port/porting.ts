@@ -47,6 +47,7 @@ export class Porting {
     while (!this.isStopped()) {
       const failures = await this.#failures();
       const isMended =
+        this.#dropEllipses(failures) ||
         (await this.#substitute(failures, usesLastResorts)) ||
         (await this.#rewrite(failures)) ||
         (await this.addImports()) ||
@@ -65,6 +66,18 @@ export class Porting {
       const item = there.find(spells) ?? there[0];
       return item ? { ...failure, item } : [];
     });
+  }
+
+  /** Without `Proof with`, they have never done anything. */
+  #dropEllipses(failures: readonly Failure[]): boolean {
+    const sentences = failures.flatMap(({ item, text = '' }) =>
+      isKind(text, 'uselessEllipsis') ? item.sentences : [],
+    );
+    const edits = sentences.flatMap((sentence) =>
+      sentence.code.endsWith('...') ? { start: sentence.end - 2, end: sentence.end, text: '', sentence } : [],
+    );
+    this.draft.apply(edits);
+    return edits.length > 0;
   }
 
   async #substitute(failures: readonly Failure[], usesLastResorts: boolean): Promise<boolean> {

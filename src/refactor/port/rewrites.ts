@@ -6,7 +6,8 @@ import { isKind, nameIn } from '../../syntax/errors.js';
 import { commentsIn } from '../../syntax/layout.js';
 import type { Reason } from '../../messages/remarks.js';
 import { withEveryHint } from '../../syntax/tactics.js';
-import { identifiers, type Sentence } from '../../syntax/sentence.js';
+import { identifiers, lastPart, QUALIFIED_NAME, type Sentence } from '../../syntax/sentence.js';
+import { tokenTree } from '../../syntax/tokens.js';
 
 const MOST_SKIPPED = 4;
 const REGISTERS = /^(?:Hint|Instance|Existing|Typeclasses|Obligation|Remove)$/;
@@ -19,6 +20,7 @@ const TACTICS: readonly [RegExp, string][] = [
   [/\binstantiate\b(?=\s*(?:[.|\])]|end\b))/g, 'idtac'],
   [/\bcutrewrite ?(?=\()/g, 'cutrewrite -> '],
   [/\bcutrewrite (<-|->) ?\((.*)\)(?= *[.;])/gs, 'enough ($2) as $1'],
+  [/\bdfs (?=eauto\b)|\bg(?=intuition\b)/g, ''],
   [/^Save(?= *\.$)/g, 'Qed'],
   [/^Search(?:About|Head)\b/g, 'Search'],
   [/^Grab Existential Variables\b/g, 'Unshelve'],
@@ -58,6 +60,7 @@ export function rewritesOf(sentence: Sentence, message: Reason, item: Item, next
   const { text, keyword } = sentence;
   const [name] = shortNamesOf(item);
   const scope = isKind(message, 'undeclaredScope') && /Declare Scope\s+([\w']+)/.exec(message as string)?.[1];
+  const ending = nameIn(message, 'oldEllipsis');
   const all = [
     text
       .split(STRING_OR_COMMENT)
@@ -82,6 +85,9 @@ export function rewritesOf(sentence: Sentence, message: Reason, item: Item, next
     isKind(message, 'outsideSection') &&
       keyword in OUTSIDE_SECTION &&
       text.replace(keyword, `Local ${OUTSIDE_SECTION[keyword]}`),
+    isKind(message, 'contextOutsideSection') && `#[warnings="-context-outside-section"] ${text}`,
+    ...(isKind(message, 'termAsHint') ? withNamedHints(sentence) : []),
+    ending && text.replace(/\.\.\.$/, () => ending),
     withoutSuffix(sentence, message, item),
     isKind(message, 'trailingImplicit') && withTrailingMaximal(text),
     isKind(message, 'oldSubclassField') && withGlobalSubclasses(text),
@@ -97,6 +103,26 @@ export function rewritesOf(sentence: Sentence, message: Reason, item: Item, next
     isKind(message, 'oldStandardLibrary') && keyword === 'Require' && `From Stdlib ${text}`,
   ];
   return [...new Set(all)].filter((each): each is string => !!each && each !== text);
+}
+
+/** Each term gets a definition. One with holes that nothing fills can have none, and gives way to its lemma. */
+function withNamedHints({ text, start, source }: Sentence): string[] {
+  const terms = tokenTree(text).flatMap(({ text: opener, inner = [], ...span }) => {
+    const head = opener === '(' && new RegExp(`^\\(\\s*@?(${QUALIFIED_NAME})`, 'u').exec(text.slice(span.start))?.[1];
+    if (!head || !inner[0]) return [];
+    const stem = `${lastPart(head)}_hint`;
+    const above = source.text(0, start) + text.slice(0, span.start);
+    const earlier = above.match(
+      new RegExp(`Definition ${stem}|(?<=\\bHint\\s(?:[^.]|\\.\\S)*)\\(\\s*@?${head}(?![\\w'])`, 'g'),
+    );
+    return { ...span, head, name: stem + (earlier ? earlier.length + 1 : '') };
+  });
+  const using = (part: 'name' | 'head'): string =>
+    terms.reduceRight((now, term) => now.slice(0, term.start) + term[part] + now.slice(term.end), text);
+  const definitions = terms.map(
+    (term) => `Local Definition ${term.name} := ${text.slice(term.start + 1, term.end - 1).trim()}.`,
+  );
+  return [[...definitions, using('name')].join(' '), using('head')];
 }
 
 /** Before Coq 8.15, a lemma's binder `P` had to be given as `P0` where the goal had a `P` too. */
@@ -117,7 +143,7 @@ function withTrailingMaximal(text: string): string {
 }
 
 /** A field with `:>` was a global instance, and no coercion. An equation's `:>` follows no first name of a field. */
-function withGlobalSubclasses(text: string): string {
+export function withGlobalSubclasses(text: string): string {
   return text.replace(SUBCLASS_FIELD, '#[global] $1::');
 }
 

@@ -20,9 +20,9 @@ import { lastPart } from '../../syntax/sentence.js';
 import type { Bytes } from '../../syntax/source.js';
 import { AlsoSupported } from '../port/also-supported.js';
 import { isKind } from '../../syntax/errors.js';
-import { filesToGlobalise, globalised } from '../port/localities.js';
 import { Draft, totalled } from '../port/draft.js';
 import { FormerBuild } from '../port/former-build.js';
+import { type Restoration, restorationsFor, restored } from '../port/former-defaults.js';
 import type { Known } from '../port/successors.js';
 import { WarningRemoval } from '../port/warnings.js';
 import { FilePort } from './file-port.js';
@@ -199,22 +199,22 @@ export class Repairs {
   async plan(): Promise<Refactoring> {
     const { gate, wanted, request, watch, port } = this;
     const first = await this.#plan([]);
-    const errors = first.outcome.kind === 'repaired' ? (first.outcome.diagnostics ?? []) : [];
-    // To look costs another build, so there must be a sign that the project is old.
-    const isOld = port.from ?? this.#substituted[0] ?? errors.find(({ message }) => isKind(message, 'noInstance'));
-    if (!errors[0] || !isOld || watch.isStopped()) return first;
-    const global = await filesToGlobalise(gate.build.with(new Map(this.#texts)), wanted, errors, watch.isStopped);
-    const second = global[0] && (await new Repairs(gate, wanted, request, watch, port).#plan(global));
-    return second && second.changes[0] && !watch.isStopped() ? second : first;
+    const errorsOf = ({ outcome }: Refactoring): Diagnostic[] =>
+      (outcome.kind === 'repaired' && outcome.diagnostics) || [];
+    const [errors, { isStopped }] = [errorsOf(first), watch];
+    if (!errors[0] || isStopped()) return first;
+    const isPorted = !!this.#substituted[0] || this.#repaired.some(({ isCommand }) => isCommand);
+    const seemsOld = !!port.from || isPorted || errors.some(({ message }) => isKind(message, 'noInstance'));
+    const ported = gate.build.with(new Map(this.#texts));
+    const restorations = await restorationsFor(ported, wanted, errors, { seemsOld, isStopped });
+    const second = restorations[0] && (await new Repairs(gate, wanted, request, watch, port).#plan(restorations));
+    return second && second.changes[0] && errorsOf(second).length < errors.length && !isStopped() ? second : first;
   }
 
-  /** The hints and instances of the `global` files are made so first. */
-  async #plan(global: readonly string[]): Promise<Refactoring> {
-    for (const file of global) {
-      const { bytes, rewritten } = globalised(this.gate.build.bytesOf(file), file);
-      this.#texts.set(file, bytes);
-      this.#repaired.push(...rewritten);
-    }
+  async #plan(restorations: readonly Restoration[]): Promise<Refactoring> {
+    const { texts, rewritten } = restored(this.gate.build, restorations);
+    for (const [file, bytes] of texts) this.#texts.set(file, bytes);
+    this.#repaired.push(...rewritten);
     const build = this.gate.build.with(new Map(this.#texts), this.#fallback);
     this.watch.soFar = (): Outcome<'repaired'> => this.#soFar(build.settled);
     const left = this.#left.among(await build.run([...this.wanted]));
@@ -241,7 +241,7 @@ export class Repairs {
     // The users of a lemma may still give it a variable that its new proof does not need.
     const mayLackVariables = !request.keepsVariables && notices.some(({ kind }) => kind === 'fewerVariables');
     return mayLackVariables
-      ? new Repairs(gate, wanted, { ...request, keepsVariables: true }, watch, this.port).#plan(global)
+      ? new Repairs(gate, wanted, { ...request, keepsVariables: true }, watch, this.port).#plan(restorations)
       : refusal(...errors);
   }
 
