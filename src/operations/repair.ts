@@ -10,10 +10,10 @@ import type { Notice } from '../messages/remarks.js';
 import { reportAdmit } from '../script/admits.js';
 import { type ExaminedProof, examineFrom, revised } from '../script/examination.js';
 import { endOf, type Proof, scriptOf } from '../syntax/document.js';
-import { speltIn } from '../syntax/effects.js';
+import { effectOf, shortNamesOf, speltIn } from '../syntax/effects.js';
 import { restoringComments, using } from '../syntax/layout.js';
 import type { Handler } from './context.js';
-import { scriptsByLine, sweep } from './sweep.js';
+import { type Failed, scriptsByLine, sweep } from './sweep.js';
 
 export const repair: Handler<'repair'> = async (
   { runner, document, digests },
@@ -84,13 +84,15 @@ export const repair: Handler<'repair'> = async (
     return leaveBroken(left);
   };
 
-  const { bytes, broken, failed } = await sweep(runner, document, async (examined) => {
+  const { bytes, broken, failed } = await sweep(runner, document, async (examined, failedAbove) => {
     const { name, proof, errors, reached } = examined;
     if (!errors[0]) return examined;
     const { line } = proof.statement;
     const vetting = new Vetting(runner, reached.state, proof, clues.certain);
     const spelt = speltIn(proof.sentences);
-    const mayLack = missing === 'anything' || missing.some((each) => spelt.has(each));
+    const mayLack = [missing, lackingBelow(failedAbove)].some(
+      (names) => names === 'anything' || names.some((each) => spelt.has(each)),
+    );
     const found =
       mayLack || proof.nestedAfter || errors[0].runOnAt || errors[0].follows
         ? undefined
@@ -118,3 +120,9 @@ export const repair: Handler<'repair'> = async (
     slice: { tried: [...slice.tried], visited: slice.visited, hasPaused: slice.hasPaused },
   };
 };
+
+/** A proof that fails for want of a command, such as the `Require` of a library that is not installed, may be right. */
+function lackingBelow(failed: readonly Failed[]): string[] | 'anything' {
+  const lost = failed.flatMap(({ item, at }) => (item.kind !== 'proof' || at === item.statement ? item : []));
+  return lost.some((item) => effectOf(item) !== 'named') ? 'anything' : lost.flatMap(shortNamesOf);
+}

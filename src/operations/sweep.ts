@@ -29,7 +29,7 @@ export interface Failed {
 export async function sweep(
   runner: Runner,
   document: Document,
-  visit: (examined: ExaminedProof) => Promise<ExaminedProof>,
+  visit: (examined: ExaminedProof, failedAbove: readonly Failed[]) => Promise<ExaminedProof>,
   isOver = (): boolean => false,
 ): Promise<Leftovers & { bytes: Bytes; failed: Failed[] }> {
   const { file } = document.source;
@@ -42,7 +42,8 @@ export async function sweep(
 
   const stopAt = async (proof: Proof, start: number): Promise<ExaminedProof> => {
     const reached: Reached = { state, skipped: false, failures: [], trusted };
-    const left = await visit(await examineFrom(runner, { document, reached }, document.reread(proof, source, start)));
+    const examined = await examineFrom(runner, { document, reached }, document.reread(proof, source, start));
+    const left = await visit(examined, failed);
     ({ source } = left.proof.statement);
     return left;
   };

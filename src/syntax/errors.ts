@@ -59,6 +59,7 @@ const KINDS = {
   noExtractionFolder: /extraction-default-directory/,
   oldSubclassField: /future-coercion-class-(?:field|constructor)/,
   loweredToProp: /automatic-prop-lowering/,
+  unboundUniverse: /^Universe .* is unbound/,
   oldInclude: /deprecated-include-type/,
   oldExportSet: /legacy-export-set/,
   outsideSection: /declaration-outside-section/,

@@ -437,6 +437,7 @@ test.for([
     '8.20',
   ],
   ['Local Hint Resolve «(@eq_refl _)¦eq_refl» : core.', '8.20'],
+  ['Polymorphic Record R@{} (n : nat)« : Type¦» := { r : n = n }.', '9.0'],
   ['Module M. «Variable¦Local Parameter» n : nat. «Let¦Local Definition» m := n. End M.', '8.20'],
 ])('%s is ported', async ([both, since = '8.16'], { skip }) => {
   skip(isBefore(since), 'this version accepts the old form');
@@ -643,3 +644,11 @@ test('a tactic gets the hints that `intuition` used, if a proof needs them', asy
   const { read, text } = await ported(user, { search_ms: 1000 }, { 'B.v': library('intuition') });
   expect([read('B.v'), text]).toEqual([library('intuition auto with *'), user]);
 });
+
+test.for(['Require Import Absent.', 'Lemma helper : absent = 0. Admitted.'])(
+  'below %s, a proof that may only lack it is left as it is',
+  async (command) => {
+    const text = lines(command, 'Lemma a : 0 = 0. Proof. exact helper. Qed.');
+    expect(await ported(text)).toMatchObject({ text, result: { status: 'rejected' } });
+  },
+);

@@ -3,6 +3,7 @@
 import type { Item } from '../../syntax/document.js';
 import { shortNamesOf, speltIn } from '../../syntax/effects.js';
 import { isKind, nameIn } from '../../syntax/errors.js';
+import { TYPES } from '../../syntax/keywords.js';
 import { commentsIn } from '../../syntax/layout.js';
 import type { Reason } from '../../messages/remarks.js';
 import { withEveryHint } from '../../syntax/tactics.js';
@@ -95,6 +96,8 @@ export function rewritesOf(sentence: Sentence, message: Reason, item: Item, next
     isKind(message, 'loweredToProp') &&
       /^(?:Class|Record|Structure)$/.test(keyword) &&
       text.replace(/(?<=:\s*)(?:Type|Set)(?=\s*:=)/, 'Prop'),
+    // Before Rocq 9, a type of propositions went into `Prop` in spite of that.
+    isKind(message, 'unboundUniverse') && TYPES.has(keyword) && text.replace(/\s*:\s*Type(?=\s*:=)/, ''),
     isKind(message, 'oldInclude') && text.replace(/\bInclude\s+Type\b/, 'Include'),
     isKind(message, 'oldExportSet') && text.replace(/^Export\b/, '#[export]'),
     isKind(message, 'noExtractionFolder') && `Set Extraction Output Directory ".". ${text}`,
