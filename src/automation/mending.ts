@@ -95,6 +95,7 @@ export class Mender {
       whole ??= await anew();
       solver.searcher = this.searcher;
       whole ??= await search(furthest, 0, false);
+      whole ??= await anew();
     }
     return (whole ?? furthest !== first) ? { proof: whole ?? furthest.proof, isWhole: !!whole } : undefined;
   }

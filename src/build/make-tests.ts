@@ -166,7 +166,8 @@ export class MakeTests {
 function runsAsCompiled(snapshot: Snapshot, { file, home, flags }: Unit, recording: Recording): boolean {
   const { folder, argv } = commandOf(recording);
   const { words, sources, output } = splitCommand(argv.slice(argv[0] === 'rocq' ? 2 : 1));
-  if (folder !== home || (sources[0] ?? output) || words.filter(isIncidental).join() !== '-q') return false;
+  if (folder !== home || (sources[0] ?? output) || [...new Set(words.filter(isIncidental))].join() !== '-q')
+    return false;
   const { loadPath, includes, options } = readFlags(snapshot, words, folder, file);
   const others = options.filter(
     (option) => !HARMLESS.test(option[0] ?? '') && !flags.options.some((own) => isDeepStrictEqual(own, option)),

@@ -35,12 +35,15 @@ export function hasName({ name }: Pick<ListedProof, 'name'>): boolean {
   return name.split('.').every(isName);
 }
 
-/** One side may have renamed the proof, or moved it to another file. `ours` are those of the proof's own file. */
+/**
+ * One side may have renamed the proof, or moved it to another file. `ours` are those of the proof's own file, and
+ * `onlyTheirs` those of any file for which our side has none of that name.
+ */
 export function counterpartOf(
   proof: ListedProof,
   ours: readonly ListedProof[],
   inSameFile: readonly ListedProof[],
-  inAllFiles: () => readonly ListedProof[] = (): ListedProof[] => [],
+  onlyTheirs: () => readonly ListedProof[] = (): ListedProof[] => [],
 ): ListedProof | undefined {
   const namesakes = inSameFile.filter(({ name }) => name === proof.name);
   const isAlike = ({ statement }: ListedProof): boolean => statement === proof.statement;
@@ -49,6 +52,7 @@ export function counterpartOf(
   return (
     namesakes[place] ??
     inSameFile.find((each) => isAlike(each) && !ours.some(({ name }) => name === each.name)) ??
-    inAllFiles().find((each) => isAlike(each) && each.name === proof.name)
+    onlyTheirs().find((each) => isAlike(each) && each.name === proof.name) ??
+    onlyTheirs().find(isAlike)
   );
 }

@@ -34,9 +34,13 @@ export class Worktrees {
     const { top, repository } = checkoutOf(snapshot, proof.file);
     const [name, ours, found] = [relative(top, proof.file), proofsOf(snapshot, proof.file), [] as ListedProof[]];
     for (const other of repository ? await remember(this.#others, top, () => this.#beside(top)) : []) {
-      const everywhere = (): ListedProof[] =>
-        remember(this.#proofs, other, () => this.sourcesUnder(other.top).flatMap((file) => proofsOf(snapshot, file)));
-      const theirs = counterpartOf(proof, ours, proofsOf(snapshot, join(other.top, name)), everywhere);
+      const isNew = (each: ListedProof): boolean =>
+        !proofsOf(snapshot, join(top, relative(other.top, each.file))).some((own) => own.name === each.name);
+      const onlyTheirs = (): ListedProof[] =>
+        remember(this.#proofs, other, () =>
+          this.sourcesUnder(other.top).flatMap((file) => proofsOf(snapshot, file).filter(isNew)),
+        );
+      const theirs = counterpartOf(proof, ours, proofsOf(snapshot, join(other.top, name)), onlyTheirs);
       if (!theirs?.script || theirs.script === proof.script) continue;
       if (!this.#statementsOf(top).isSameIn(this.#statementsOf(other.top), proof, theirs)) continue;
       const old = counterpartOf(proof, ours, await this.#whenParted(top, other, name));

@@ -91,7 +91,12 @@ export async function endFinishedClaims(call: Call): Promise<void> {
   const [{ claims }, { id }] = [call.services, call.caller.client];
   for (const claim of claims.heldBy(id)) {
     const snapshot = call.snapshot.renewed();
-    const proofs = proofsOf(snapshot, claim.file).filter((each) => isClaimOn(snapshot, claim, each));
+    const claimedIn = (file: string): ListedProof[] =>
+      proofsOf(snapshot, file).filter((each) => isClaimOn(snapshot, claim, each));
+    const unmoved = claimedIn(claim.file);
+    const proofs = unmoved[0]
+      ? unmoved
+      : ownSources(snapshot, claim.holder.folder, call.services.config).flatMap(claimedIn);
     const [proof] = proofs;
     if (!proof || proofs.some(({ script }) => !script || script === claim.script)) continue;
     // The call has done its work, so nothing here may fail it.

@@ -40,7 +40,7 @@ test('another clone gets the output, and compares it with its own expectation', 
 test("the place of a message is this clone's own", async () => {
   const own = machine();
   const placed = () =>
-    clone(`${LOAD} -test-mode -l $< | sed "s|$(CURDIR)|HERE|" > $*.log; cat $*.ref`, {
+    clone(`${LOAD} -q -test-mode -l $< | sed "s|$(CURDIR)|HERE|" > $*.log; cat $*.ref`, {
       'test/T.v': 'Fail Check nope.',
     });
   const [first, second] = [placed(), placed()];

@@ -228,3 +228,14 @@ test('another argument of a functor makes another statement', async () => {
   other.write('A.v', text(2, 'reflexivity. Qed.'));
   expect((await claim(one)).status).toBe('ok');
 });
+
+test('a proof that its holder moves and finishes is free of the claim, and finished under any name', async () => {
+  const [one, other] = await team(2, { 'A.v': 'Lemma x n : n + 0 = n. Admitted.\n', 'B.v': '' });
+  await claim(one);
+  one.write('A.v', '');
+  one.write('B.v', 'Lemma x n : n + 0 = n. auto. Qed.\n');
+  await one.call('check_file', { file: 'B.v' });
+  expect((await other.call('list_admits')).proofs[0].claimed_by).toBeUndefined();
+  one.write('B.v', 'Lemma y n : n + 0 = n. auto. Qed.\n');
+  expect(await claim(other)).toMatchObject({ status: 'rejected', finished_elsewhere: [{ name: 'y' }] });
+});

@@ -391,3 +391,15 @@ test('a lemma that is renamed and proved is not taken for removed, although what
   const { findings } = await merged(repo);
   expect(findings.map(({ kind }) => kind).sort()).toEqual(['proved', 'renamed', 'renamed']);
 });
+
+test.for(['ordered', 'sorted'])('a rename is followed in a section of the old name that becomes %s', async (block) => {
+  const base = (name, around = name) => [
+    `Section ${around}.`,
+    `Inductive ${name} : Prop := none : ${name}.`,
+    `End ${around}.`,
+  ];
+  const user = (name) => `Definition d := ${name}.`;
+  const repo = await inOne(base('ordered'), base('sorted', block), [...base('ordered'), user('ordered')]);
+  await merged(repo);
+  expect(repo.read('A.v')).toBe(lines(...base('sorted', block), user('sorted')));
+});

@@ -85,9 +85,9 @@ function trace(all: readonly Versions[], base: History, side: Side): { history: 
     for (const [id, now] of history.byId) {
       const was = base.byId.get(id);
       const found = was ? renamesBetween(was, now, renames) : [];
-      renames.push(
-        ...found.filter(({ from }) => !renames.some((each) => each.from === from && each.home === was?.home)),
-      );
+      const isKnown = ({ from, home, isModule }: Rename): boolean =>
+        renames.some((each) => each.from === from && each.home === home && each.isModule === isModule);
+      renames.push(...found.filter((each) => !isKnown(each)));
     }
     if (renames.length === known || round === MOST_ROUNDS) return { history, renames };
   }

@@ -3,6 +3,7 @@
 
 import type { Side } from '../../messages/merging.js';
 import { remember } from '../../messages/remember.js';
+import { isModuleOrSection } from '../../syntax/document.js';
 import { shortNamesOf, speltIn } from '../../syntax/effects.js';
 import { isRequire } from '../../syntax/imports.js';
 import { mayBind } from '../../syntax/mentions.js';
@@ -19,7 +20,7 @@ export class RenameReach {
   of(side: Side, piece: Placed): Rename[] {
     return this.histories.renames[side].filter((rename) =>
       rename.isModule
-        ? piece.home === rename.home || !declares(piece, rename.from)
+        ? piece.home === rename.home || !(piece.item && shortNamesOf(piece.item).includes(rename.from))
         : this.#reaches(side, rename, piece),
     );
   }
@@ -59,8 +60,9 @@ export class RenameReach {
   }
 }
 
+/** A section or a module may have the name of a term that it holds. */
 function declares({ item }: Placed, name: string): boolean {
-  return !!item && shortNamesOf(item).includes(name);
+  return !!item && !isModuleOrSection(item) && shortNamesOf(item).includes(name);
 }
 
 function opensModule({ item }: Placed): boolean {

@@ -36,6 +36,7 @@ export function withRenames(text: Bytes, renames: readonly Rename[]): Bytes {
   const source = new Source(text);
   const splices = split(source).flatMap((sentence) => {
     const namesModules = isRequire(sentence) || /^(?:Import|Export|Include|Module|End)$/.test(sentence.keyword);
+    const namesBlock = /^(?:Section|End)$/.test(sentence.keyword);
     return namesIn(sentence).flatMap(({ name, start, end }) => {
       const [parts, before] = [name.split('.'), source.text(sentence.start, start)];
       const namesArgument = /\(\s*$/.test(before) && /^\s*:=/.test(source.text(end, sentence.end));
@@ -43,7 +44,9 @@ export function withRenames(text: Bytes, renames: readonly Rename[]): Bytes {
       const now = parts.map((part, at) => {
         const isLast = at === parts.length - 1;
         const fitting = present.filter(({ isModule, qualifiers }) =>
-          isModule ? !isLast || namesModules : isLast && (at === 0 || qualifiers.includes(parts[at - 1] ?? '')),
+          isModule
+            ? !isLast || namesModules
+            : isLast && !namesBlock && (at === 0 || qualifiers.includes(parts[at - 1] ?? '')),
         );
         return successorOf(part, fitting);
       });
