@@ -245,6 +245,19 @@ describe('with warnings', () => {
     expect(now).toBe(classes((name) => `#[global] ${name} ::`));
   });
 
+  test.for([
+    'From Stdlib Require Import PeanoNat. Definition d m n := «m <? n¦(m <? n)» = false /\\ «n <? m¦(n <? m)» = true.',
+    '«¦Create Rewrite HintDb r. »#[export] Hint Rewrite plus_n_O : r.',
+    'Section S. «¦Create HintDb h. Hint Constants Opaque : h. Hint Projections Opaque : h. Hint Variables Opaque : h. »Hint Resolve le_n : h. End S.',
+    '«¦Create HintDb h. #[global] Hint Constants Opaque : h. #[global] Hint Projections Opaque : h. #[global] Hint Variables Opaque : h. »#[export] Hint Resolve le_n : h.',
+    'Goal True /\\ True. Proof with auto. split«...¦; auto.» Qed.',
+  ])('%s gets the form of Rocq 9.2', async (both, { skip }) => {
+    skip(isBefore('9.2'), 'this version does not deprecate it');
+    const side = (group) => both.replace(/«(.*?)¦(.*?)»/g, group);
+    const { text, result } = await ported(side('$1'), { warnings: true });
+    expect([text, result.summary]).toEqual([side('$2'), expect.stringContaining('0 deprecation warnings left')]);
+  });
+
   test('a hint gets its database, and what cannot go is counted', async () => {
     const hinted = (database) =>
       lines(

@@ -2,12 +2,13 @@
 
 import { remember } from '../../messages/remember.js';
 import { isOpaque, type Item } from '../../syntax/document.js';
-import { nameIn } from '../../syntax/errors.js';
+import { isKind, nameIn } from '../../syntax/errors.js';
 import { importsIn, withLibraries } from '../../syntax/imports.js';
 import { THEOREMS } from '../../syntax/keywords.js';
 import { commentsIn } from '../../syntax/layout.js';
 import { namesIn } from '../../syntax/mentions.js';
 import { lastPart, type Sentence } from '../../syntax/sentence.js';
+import type { Span } from '../../syntax/source.js';
 import { flipAbove } from '../../syntax/tactics.js';
 import { refitted } from '../../syntax/variants.js';
 import type { Draft, Edit } from './draft.js';
@@ -33,9 +34,10 @@ export class Proposals {
     private readonly known: Known,
   ) {}
 
-  /** For the warning at that offset. The best comes first. */
-  async at(item: Item, offset: number, message: string): Promise<Proposal[]> {
-    const sentence = item.sentences.findLast(({ start }) => start <= offset) ?? item.statement;
+  /** For the warning at that place. The best comes first. */
+  async at(item: Item, span: Span, message: string): Promise<Proposal[]> {
+    const sentence = item.sentences.findLast(({ start }) => start <= span.start) ?? item.statement;
+    if (isKind(message, 'levelTolerated')) return inParentheses(item, sentence, span);
     const name = nameIn(message, 'deprecatedName');
     const all = name
       ? await this.#forName(item, sentence, name, message)
@@ -82,6 +84,12 @@ export class Proposals {
       sentence,
     }));
   }
+}
+
+function inParentheses({ index }: Item, sentence: Sentence, { start, end }: Span): Proposal[] {
+  const text = `(${sentence.source.text(start, end)})`;
+  const key = `${index} ${sentence.code} ${start - sentence.start}`;
+  return start < end && end < sentence.end ? [{ key, edits: [{ start, end, text, sentence }] }] : [];
 }
 
 /** `Focus` lasts until its goal is proved, which may be after any of the steps that follow. */

@@ -77,6 +77,7 @@ export function rewritesOf(sentence: Sentence, message: Reason, item: Item, next
     keyword === 'Hint' && isKind(message, 'noHintDatabase') && text.replace(/\s*\.$/, ' : core.'),
     keyword === 'Arguments' && isKind(message, 'oldScopeDelimiter') && text.replace(/%(?=\p{L})/gu, '%_'),
     isKind(message, 'intuitionWithEveryHint') && withEveryHint(text),
+    ...withDatabases(text, message, item),
     scope && `Declare Scope ${scope}. ${text}`,
     // They took the name of the theorem.
     name && isKind(message, 'syntax') && text.replace(/\b(?:cofix(?= *[.;])|fix(?= +\d))/g, `$& ${name}`),
@@ -106,6 +107,15 @@ export function rewritesOf(sentence: Sentence, message: Reason, item: Item, next
     isKind(message, 'oldStandardLibrary') && keyword === 'Require' && `From Stdlib ${text}`,
   ];
   return [...new Set(all)].filter((each): each is string => !!each && each !== text);
+}
+
+/** A database that a hint has created unfolds nothing, whereas `Create HintDb` lets it unfold all. */
+function withDatabases(text: string, message: Reason, { blocks }: Item): string[] {
+  const [hints, rules] = [nameIn(message, 'uncreatedDatabase'), nameIn(message, 'uncreatedRewriteDatabase')];
+  const locality = blocks.at(-1)?.kind === 'Section' ? '' : '#[global] ';
+  const opaque = ['Constants', 'Projections', 'Variables'].map((part) => `${locality}Hint ${part} Opaque : ${hints}.`);
+  if (hints) return [[`Create HintDb ${hints}.`, ...opaque, text].join(' ')];
+  return rules ? [`Create Rewrite HintDb ${rules}. ${text}`] : [];
 }
 
 /** Each term gets a definition. One with holes that nothing fills can have none, and gives way to its lemma. */

@@ -5,7 +5,7 @@ import { remember } from '../../messages/remember.js';
 import { shiftBy } from '../../syntax/changes.js';
 import type { Item } from '../../syntax/document.js';
 import { isKind } from '../../syntax/errors.js';
-import { type Bytes, Source } from '../../syntax/source.js';
+import { type Bytes, Source, type Span } from '../../syntax/source.js';
 import { type Proposal, Proposals } from './deprecations.js';
 import type { Draft, Edit } from './draft.js';
 import type { Known } from './successors.js';
@@ -45,7 +45,7 @@ export class WarningRemoval {
     for (const warning of this.#diagnostics.filter(isDeprecation)) {
       const at = offsetOf(warning, source);
       const item = items.findLast(({ statement }) => statement.start <= at);
-      const all = item ? await this.#proposals.at(item, at, warning.message as string) : [];
+      const all = item ? await this.#proposals.at(item, spanOf(warning, source), warning.message as string) : [];
       const next = all.find(({ key }) => !this.#settled.has(key));
       if (!item || !next) continue;
       const own = remember(chosen, item, () => []);
@@ -95,8 +95,17 @@ export class WarningRemoval {
   }
 }
 
-function offsetOf({ line, column }: Diagnostic, source: Source): number {
+function offsetOf({ line, column }: Pick<Diagnostic, 'line' | 'column'>, source: Source): number {
   return source.offsetOf({ line: line - 1, character: column - 1 });
+}
+
+function spanOf(warning: Diagnostic, source: Source): Span {
+  const { line, column, endLine, endColumn } = warning.span ?? {
+    ...warning,
+    endLine: warning.line,
+    endColumn: warning.column,
+  };
+  return { start: offsetOf({ line, column }, source), end: offsetOf({ line: endLine, column: endColumn }, source) };
 }
 
 function overlap(one: Proposal, other: Proposal): boolean {
