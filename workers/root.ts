@@ -6,6 +6,7 @@ import type { Digests } from '../src/automation/search/knowledge.js';
 import { FileSession } from '../src/engine/file-session.js';
 import { Replayer } from '../src/engine/replayer.js';
 import { Fault } from '../src/messages/fault.js';
+import { remember } from '../src/messages/remember.js';
 import { type Reply, type Request, sessionOf, type Task, type WorkerEvent } from '../src/messages/request.js';
 import { perform } from '../src/operations/index.js';
 import { ProverPool } from '../src/prover/pool.js';
@@ -22,6 +23,7 @@ const pool = new ProverPool({
   registry: { spawned: (pid) => post({ kind: 'spawned', pid }), exited: (pid) => post({ kind: 'exited', pid }) },
 });
 /** Least recently used first. */
+const overruns = new LRUCache<string, Set<string>>({ max: MOST_SESSIONS });
 const sessions = new Map<string, FileSession>();
 const jobs = new Map<number, { controller: AbortController; replayer: Replayer }>();
 const digests: Digests = new LRUCache({ maxSize: MOST_THEOREMS, sizeCalculation: (theorems) => theorems.length + 1 });
@@ -57,6 +59,7 @@ async function serve(request: Request): Promise<Reply> {
   const replayer = new Replayer(session, pool, {
     extraLibraries,
     fileTimeoutMs,
+    overruns: request.build ? remember(overruns, `${request.build} ${file}`, () => new Set()) : undefined,
     trust: request.trust,
     proverNumber: request.isApart ? -1 : 0,
     signal: controller.signal,

@@ -219,9 +219,9 @@ export class OverlayBuild {
     this.#local ||= [...imported.foreign.keys()].some((path) => isWithin(scratch, path));
     this.#open(unit, links);
     const shared = await this.#share(inputs);
-    if (shared) return shared;
+    if (shared && !Array.isArray(shared)) return shared;
     const own = this.options.textOf?.(unit) ?? this.bytesOf(unit.file);
-    const errors = await this.#compile(inputs, own);
+    const errors = shared ?? (await this.#compile(inputs, own));
     if (!errors) return { key: inputs.key(own) };
     const other = await this.fallback?.(this, unit, own, errors);
     const left = other === undefined || other === own ? errors : await this.#compile(inputs, other);
@@ -230,8 +230,8 @@ export class OverlayBuild {
       : { key: inputs.key(other), errors, inDoubt: other && doubtsIn(own, other) };
   }
 
-  /** Takes the tree's compiled file, or the parent's, if all that went into it is the same. */
-  async #share(inputs: Inputs): Promise<BuiltFile | Blocked | undefined> {
+  /** Takes the tree's compiled file, or the parent's, if all that went into it is the same. Under another fallback it takes only the errors. */
+  async #share(inputs: Inputs): Promise<BuiltFile | Blocked | Diagnostic[] | undefined> {
     const { parent, original = (path: string): string => path } = this;
     const { unit, links } = inputs;
     const { file, output } = unit;
@@ -239,7 +239,9 @@ export class OverlayBuild {
     if (parent && (await recipeOf(parent.graph, original(file))) !== (await recipeOf(this.graph, file, original)))
       return undefined;
     const theirs = parent ? (await parent.run([original(file)])).get(original(file)) : await this.#inTree(inputs);
-    if (!theirs || (hasErrors(theirs) && parent?.fallback !== this.fallback)) return undefined;
+    if (!theirs) return undefined;
+    if (hasErrors(theirs) && parent?.fallback !== this.fallback)
+      return 'errors' in theirs && original(file) === file ? theirs.errors : undefined;
     const twin = parent ? await parent.graph.unit(original(file)) : unit;
     const placeOf = (path: string): string => (parent ? parent.#view.pathOf(path) : path);
     this.#view.link(output, placeOf(twin.output));

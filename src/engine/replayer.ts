@@ -13,6 +13,8 @@ import type { State } from './state-tree.js';
 
 export interface Job extends Omit<Need, 'preferred' | 'environment'> {
   fileTimeoutMs: number;
+  /** The sentences that have overrun that limit before, each after the two above it. */
+  overruns?: Set<string>;
   trust?: Request['trust'];
   crashed: (cause: string) => void;
 }
@@ -38,6 +40,10 @@ export class Replayer {
       proverNumber,
       signal: AbortSignal.any([this.job.signal, signal]),
     });
+  }
+
+  get overruns(): Job['overruns'] {
+    return this.job.overruns;
   }
 
   get trust(): Job['trust'] {

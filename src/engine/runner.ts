@@ -30,6 +30,8 @@ export interface Run {
 export const NO_GOALS: Goals = { focused: [], background: [], shelved: [], givenUp: [] };
 
 const SENTENCES_AHEAD = 96;
+/** For a sentence that has overrun before. An edit above it may have mended that. */
+const RETRY_MS = 2000;
 /** As the compiler words it; a prover would wait for more text. */
 const LACKS = {
   period: 'Syntax error: the sentence has no final period.',
@@ -222,7 +224,11 @@ export class Runner {
 
   async #extend(from: State, sentences: readonly Sentence[], timeoutMs: number | undefined): Promise<void> {
     const { replayer } = this;
-    const limits = replayer.limits(timeoutMs);
+    const codes = [from.parent?.code, from.code, ...sentences.map(({ code }) => code)];
+    const placeOf = (index: number): string => codes.slice(index, index + 3).join('\n');
+    const hasOverrun = (index: number): boolean => !!replayer.overruns?.size && replayer.overruns.has(placeOf(index));
+    const isRetry = timeoutMs === undefined && hasOverrun(0);
+    const limits = replayer.limits(isRetry ? Math.min(RETRY_MS, replayer.limits().timeoutMs) : timeoutMs);
     const { backend, module } = this.session.environment;
     const mayBePrivate = ({ code }: Sentence): boolean => backend === 'rocq-lsp' && MADE_IN_PROOF.test(code);
     const ask = (question: string): Promise<string> => this.printed(from, question);
@@ -231,7 +237,9 @@ export class Runner {
     if (name) return void from.children.set(first.code, { message: notFound(name), timedOut: false });
     const blocked = sentences.findIndex(
       (sentence, index) =>
-        sentence.lacks !== undefined || isNavigation(sentence) || (index > 0 && mayBePrivate(sentence)),
+        sentence.lacks !== undefined ||
+        isNavigation(sentence) ||
+        (index > 0 && (isRetry || hasOverrun(index) || mayBePrivate(sentence))),
     );
     const runnable = blocked < 0 ? sentences : sentences.slice(0, blocked);
     if (replayer.trust && runnable.some((sentence) => sentence.source.file && importsIn(sentence)[0]))
@@ -265,7 +273,8 @@ export class Runner {
     }
     const failed = runnable[steps.length];
     if (!failure || !failed) return;
-    state.children.set(failed.code, failure);
+    if (failure.timedOut && timeoutMs === undefined) replayer.overruns?.add(placeOf(steps.length));
+    state.children.set(failed.code, isRetry && failure.timedOut ? timeout(replayer.limits().timeoutMs) : failure);
     this.session.tree.grow(state, failed.code.length + failure.message.length);
     if (!isLasting(failure) || isRequire(failed)) this.#passing.push([state, failed.code]);
     if (failure.timedOut) replayer.distrustIfLoading();

@@ -182,6 +182,8 @@ export interface Request {
   callerTimeoutMs?: number;
   printing?: Printing[];
   fileTimeoutMs: number;
+  /** The requests of one scratch build wait only once for a sentence that overruns. */
+  build?: string;
   refuteWithinMs: number;
 }
 

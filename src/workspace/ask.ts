@@ -10,7 +10,14 @@ import type { Snapshot } from '../files/snapshot.js';
 import type { Restated } from '../messages/amendments.js';
 import { isFault, unlessLasting } from '../messages/fault.js';
 import type { Outcome } from '../messages/outcome.js';
-import { type Operation, type Operations, type OutcomeOf, type Response, sessionOf } from '../messages/request.js';
+import {
+  type Operation,
+  type Operations,
+  type OutcomeOf,
+  type Request,
+  type Response,
+  sessionOf,
+} from '../messages/request.js';
 import type { Root } from '../project/root.js';
 import type { Import } from '../syntax/imports.js';
 import type { Bytes } from '../syntax/source.js';
@@ -23,7 +30,7 @@ import { withShown } from './shown-admits.js';
 /** An answer that took this long may have been overtaken by a change to a dependency. */
 const SLOW_MS = 100;
 
-export interface Question {
+export interface Question extends Pick<Request, 'build'> {
   file: string;
   /** Text that is laid over the file's. */
   unsaved?: Bytes;
@@ -132,7 +139,7 @@ async function settledRoot(call: Call, file: string): Promise<Root> {
 
 export function askWorker<K extends keyof Operations>(
   call: Call,
-  { file, edits = false, sharing }: Question,
+  { file, edits = false, sharing, build }: Question,
   bytes: Bytes,
   operation: Operation<K>,
   { unit, environment, extraLibraries, trust }: Prepared,
@@ -150,6 +157,7 @@ export function askWorker<K extends keyof Operations>(
     printing: call.options.printing,
     callerTimeoutMs: call.options.timeoutMs,
     fileTimeoutMs: settings.sentenceTimeoutMs,
+    build,
     refuteWithinMs: settings.refuteWithinMs,
   };
   const revision = call.snapshot.unrecorded().content(file)?.digest;

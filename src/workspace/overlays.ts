@@ -1,5 +1,6 @@
 // Gives a call a build in a scratch folder, with provers that see it.
 
+import { randomUUID } from 'node:crypto';
 import { basename } from 'node:path';
 import { OverlayBuild, type OverlayOptions } from '../build/overlay.js';
 import { leavingOutBroken } from '../build/broken-proofs.js';
@@ -35,11 +36,12 @@ export function withOverlay<T>(
 }
 
 export function askingFor(call: Call): OverlayOptions['askWorker'] {
+  const build = randomUUID();
   return (file, bytes, operation, prepared) => {
     const leave = call.services.supervisor.enter(prepared.unit.root);
     // A repair keeps what it finds for its next attempt, so an edit to the file must neither stop it nor wait for it.
     const question: Question = operation.kind === 'repair' ? { file, edits: true, sharing: 'apart' } : { file };
-    return askWorker(call, question, bytes, operation, prepared).finally(leave);
+    return askWorker(call, { ...question, build }, bytes, operation, prepared).finally(leave);
   };
 }
 

@@ -665,3 +665,12 @@ test.for(['Require Import Absent.', 'Lemma helper : absent = 0. Admitted.'])(
     expect(await ported(text)).toMatchObject({ text, result: { status: 'rejected' } });
   },
 );
+
+test('a step that no longer ends is replaced like one that fails, and names above it are still ported', async () => {
+  const text = (name, step) =>
+    lines('Require Import ZArith.', `Definition d := ${name}.`, `Lemma a : True. Proof. ${step} exact I. Qed.`);
+  const files = { ...LIST, 'A.v': text('Zle_refl', 'do 1000000 do 1000000 idtac.') };
+  const repo = await project(files, { flags: ['--sentence-timeout', '5'] });
+  await expectOk(repo, 'repair_proofs', { search_ms: 30_000 });
+  expect(repo.read('A.v')).toBe(text('Z.le_refl', '').replace('  ', ' '));
+});
