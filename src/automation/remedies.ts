@@ -85,6 +85,7 @@ export class Remedies {
       ];
     const isChanged = (name: string): boolean => this.clues.changed.includes(lastPart(name));
     return [
+      this.#withOldIntuition(),
       // `auto using` takes a name that has gone without a word.
       ...[...this.clues.certain].map(([old, name]) => this.#renamed(old, [name])),
       this.#rewritten([this.#failing], (text) => withBinders(text, this.breakage.failure.message)),
@@ -99,14 +100,7 @@ export class Remedies {
   /** These add or drop steps, which only a final `Qed` can judge. */
   further(): Edits[] {
     const stronger = this.#rewritten(this.#suspects.slice(0, MOST_SUSPECTS), modernised);
-    return [
-      this.#sideGoals(),
-      this.#dropped(),
-      this.#needless(this.#suspects),
-      stronger,
-      this.#withOldIntuition(),
-      this.#refilled(false),
-    ];
+    return [this.#sideGoals(), this.#dropped(), this.#needless(this.#suspects), stronger, this.#refilled(false)];
   }
 
   *#renamed(gone: string, successors: readonly string[]): Iterable<Edit> {
@@ -240,7 +234,7 @@ export class Remedies {
     }
   }
 
-  /** Since Rocq 9 it no longer uses every hint, and a goal that it leaves may show much later. */
+  /** Since Rocq 9.2 it no longer uses every hint, and a goal that it leaves may show much later. */
   *#withOldIntuition(): Iterable<Edit> {
     const splices = this.breakage.proof.body.flatMap(({ start, end, text }) =>
       withEveryHint(text) === text ? [] : [{ start, end, text: withEveryHint(text) }],

@@ -674,3 +674,19 @@ test('a step that no longer ends is replaced like one that fails, and names abov
   await expectOk(repo, 'repair_proofs', { search_ms: 30_000 });
   expect(repo.read('A.v')).toBe(text('Z.le_refl', '').replace('  ', ' '));
 });
+
+test("a display of MathComp's orders gets its own type, and no other unit does", async () => {
+  const library =
+    'Module Order. Record disp_t := Disp { d1 : unit; d2 : unit }. End Order. Parameter orderType : Order.disp_t -> Type.';
+  const text = (type, value) =>
+    lines(
+      'Require Import P.B.',
+      `Definition a (d : ${type}) (u : unit) (T : orderType d) := u.`,
+      `Definition b := (orderType ${value}, tt).`,
+      `Section S. Variables (e : ${type}) (v : unit).`,
+      'Definition c := (orderType e, v). End S.',
+    );
+  const { text: now, result } = await ported(text('unit', 'tt'), {}, { 'B.v': library });
+  expect(now, result.text).toBe(text('Order.disp_t', '(Order.Disp tt tt)'));
+  expect(result.substituted).toContainEqual({ from: 'unit', to: 'Order.disp_t', count: 2 });
+});

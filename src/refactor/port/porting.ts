@@ -8,6 +8,7 @@ import { isKind, lostNameIn } from '../../syntax/errors.js';
 import { mayBind, namesIn } from '../../syntax/mentions.js';
 import { coversLine } from '../../syntax/names.js';
 import { namesDatabase } from '../../syntax/tactics.js';
+import { mendDisplays } from './displays.js';
 import type { Draft, Edit } from './draft.js';
 import { qualifyHidden } from './hidden-names.js';
 import { mendLibraries } from './libraries.js';
@@ -50,6 +51,7 @@ export class Porting {
         this.#dropEllipses(failures) ||
         (await this.#substitute(failures, usesLastResorts)) ||
         (await this.#rewrite(failures)) ||
+        mendDisplays(draft, failures) ||
         (await this.addImports()) ||
         (await qualifyHidden(draft, failures));
       if (!isMended) break;
