@@ -4,7 +4,8 @@ import { provers } from './scripts/lib/provers.mjs';
 
 const isFirstOfBackend = (prover, _, all) => prover === all.find(({ backend }) => backend === prover.backend);
 const installed = process.env.ONE_PER_BACKEND ? provers().filter(isFirstOfBackend) : provers();
-const toolchains = installed.filter((prover) => prover === installed.find(({ bin }) => bin === prover.bin));
+const isFirstOfToolchain = (prover) => prover === installed.find(({ bin }) => bin === prover.bin);
+const toolchains = process.env.ONE_PER_BACKEND ? installed.slice(0, 1) : installed.filter(isFirstOfToolchain);
 const project = (name, folder, prover) => ({
   extends: true,
   test: { name, include: [`test/${folder}/**/*.test.ts`], provide: { prover } },
