@@ -64,6 +64,7 @@ const KINDS = {
   uncreatedDatabase: /Implicitly declaring hint databases .* create "(.*)"/,
   uncreatedRewriteDatabase: /Implicitly declaring Rewrite hint databases .* create "(.*)"/,
   unitForDisplay: /The term "(\S+)" has type "unit" while it is expected to have type "Order\.disp_t"/,
+  unregisteredEliminator: /Found unregistered eliminator (\S+) for/,
   oldInclude: /deprecated-include-type/,
   oldExportSet: /legacy-export-set/,
   outsideSection: /declaration-outside-section/,

@@ -247,6 +247,7 @@ describe('with warnings', () => {
 
   test.for([
     'From Stdlib Require Import PeanoNat. Definition d m n := «m <? n¦(m <? n)» = false /\\ «n <? m¦(n <? m)» = true.',
+    'Unset Elimination Schemes. Inductive t := c. Definition t_ind (P : t -> Prop) (p : P c) x : P x := match x with c => p end. Goal forall x, x = c. induction x«¦ using t_ind»; auto. Qed.',
     '«¦Create Rewrite HintDb r. »#[export] Hint Rewrite plus_n_O : r.',
     'Section S. «¦Create HintDb h. Hint Constants Opaque : h. Hint Projections Opaque : h. Hint Variables Opaque : h. »Hint Resolve le_n : h. End S.',
     '«¦Create HintDb h. #[global] Hint Constants Opaque : h. #[global] Hint Projections Opaque : h. #[global] Hint Variables Opaque : h. »#[export] Hint Resolve le_n : h.',

@@ -8,7 +8,7 @@ import { commentsIn } from '../../syntax/layout.js';
 import type { Reason } from '../../messages/remarks.js';
 import { withEveryHint } from '../../syntax/tactics.js';
 import { identifiers, lastPart, QUALIFIED_NAME, type Sentence } from '../../syntax/sentence.js';
-import { tokenTree } from '../../syntax/tokens.js';
+import { masked, tokenTree } from '../../syntax/tokens.js';
 
 const MOST_SKIPPED = 4;
 const REGISTERS = /^(?:Hint|Instance|Existing|Typeclasses|Obligation|Remove)$/;
@@ -77,6 +77,7 @@ export function rewritesOf(sentence: Sentence, message: Reason, item: Item, next
     keyword === 'Hint' && isKind(message, 'noHintDatabase') && text.replace(/\s*\.$/, ' : core.'),
     keyword === 'Arguments' && isKind(message, 'oldScopeDelimiter') && text.replace(/%(?=\p{L})/gu, '%_'),
     isKind(message, 'intuitionWithEveryHint') && withEveryHint(text),
+    ...withEliminator(text, message),
     ...withDatabases(text, message, item),
     scope && `Declare Scope ${scope}. ${text}`,
     // They took the name of the theorem.
@@ -107,6 +108,17 @@ export function rewritesOf(sentence: Sentence, message: Reason, item: Item, next
     isKind(message, 'oldStandardLibrary') && keyword === 'Require' && `From Stdlib ${text}`,
   ];
   return [...new Set(all)].filter((each): each is string => !!each && each !== text);
+}
+
+/** The warning does not say which of the sentence's inductions it means. */
+function withEliminator(text: string, message: Reason): string[] {
+  const name = nameIn(message, 'unregisteredEliminator');
+  const inductions = name
+    ? [...masked(text, '_').matchAll(/\b(?:induction|elim)\b(?:(?!\busing\b)[^;])*?(?=\s*(?:;|\.$))/g)]
+    : [];
+  return inductions.map(
+    ({ index, 0: { length } }) => `${text.slice(0, index + length)} using ${name}${text.slice(index + length)}`,
+  );
 }
 
 /** A database that a hint has created unfolds nothing, whereas `Create HintDb` lets it unfold all. */
