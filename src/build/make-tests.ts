@@ -17,7 +17,7 @@ import { isIncidental, loadedSourceOf, readFlags, splitCommand } from '../projec
 import type { BuildOptions, BuildServices } from './builder.js';
 import type { Blocked, Stale } from './freshness.js';
 import type { Inputs } from './inputs.js';
-import { possibleWriters, wroteOtherFiles } from './other-outputs.js';
+import { possibleWriters } from './other-outputs.js';
 import type { Unit } from './unit.js';
 
 /** Stands for the working folder in a stored recording. */
@@ -111,7 +111,7 @@ export class MakeTests {
   /** make does not say reliably whose recipe has failed, so after a failure each test gets a run of its own. */
   #run({ invocation }: Product, tests: readonly Test[]): Promise<Verdicts> {
     return this.services.compiler.jobs.withFolder(async (scratch) => {
-      const [replays, startedAt] = [new Replays(scratch, invocation.env), Date.now()];
+      const replays = new Replays(scratch, invocation.env);
       for (const { inputs, known } of tests) replays.expect(inputs.unit.file, known);
       const verdicts: Verdicts = new Map();
       try {
@@ -122,7 +122,7 @@ export class MakeTests {
         }
         return verdicts;
       } finally {
-        for (const test of tests) await this.#keep(test, replays.recorded(test.inputs.unit.file), startedAt);
+        for (const test of tests) await this.#keep(test, replays.recorded(test.inputs.unit.file));
       }
     });
   }
@@ -144,18 +144,15 @@ export class MakeTests {
   }
 
   /** Only a run that the test's key describes wholly, and that has done nothing but print. */
-  async #keep(
-    { inputs: { unit, links }, used, key }: Test,
-    recording: Recording | undefined,
-    startedAt: number,
-  ): Promise<void> {
+  async #keep({ inputs: { unit, links }, used, key }: Test, recording: Recording | undefined): Promise<void> {
     if (!key || !recording) return;
     const { call, out, err } = recording;
     // Anywhere but in the place of a message, the length of a path may decide how lines are broken.
     const laidOut = out.replaceAll(`File "${asBytes(unit.home)}`, '');
     const namesPlace = [unit.home, unit.toolchain.library].some((path) => laidOut.includes(asBytes(path)));
     if (namesPlace || `${call}${out}${err}`.includes(HOME) || !runsAsCompiled(used, unit, recording)) return;
-    if (await wroteOtherFiles(unit, possibleWriters(used, read(used, unit.file), links), startedAt)) return;
+    // The recipe may have removed what was written, so the disk cannot tell.
+    if (possibleWriters(used, read(used, unit.file), links)[0]) return;
     const unplaced = (part: string): Buffer => Buffer.from(part.replaceAll(asBytes(unit.home), HOME), 'latin1');
     const files = { call: unplaced(call), out: unplaced(out), err: unplaced(err) };
     if (used.holds()) await this.services.store?.put('compiled', key, { ms: 0, warnings: [], files });

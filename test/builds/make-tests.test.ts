@@ -65,7 +65,11 @@ test.for([
   ['reads a file that is no input', `${LOAD} -l ./_more/first.v -l $<`, { '_more/first.v': '' }],
   ["may read the user's own commands", 'coqtop -batch -Q src Lib -l $<', {}],
   ['sets a search path', `COQPATH=/nowhere ${LOAD} -l $<`, {}],
-  ['writes a file', undefined, { 'test/T.v': 'Compute 1. Redirect "log" Check 0.' }],
+  [
+    'writes a file, although the recipe removes it',
+    `(${LOAD} -l $<; rm -f log.out)`,
+    { 'test/T.v': 'Compute 1. Redirect "log" Check 0.' },
+  ],
 ])('the output is not kept if the run %s', async ([, run, more]) => {
   const own = machine();
   await own.check(clone(run, more));
