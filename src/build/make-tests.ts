@@ -14,14 +14,14 @@ import { keepsChanging } from '../messages/fault.js';
 import { errorAt } from '../messages/findings.js';
 import type { Problem } from '../messages/remarks.js';
 import { isIncidental, loadedSourceOf, readFlags, splitCommand } from '../project/flags.js';
+import { encode } from '../syntax/source.js';
 import type { BuildOptions, BuildServices } from './builder.js';
 import type { Blocked, Stale } from './freshness.js';
 import type { Inputs } from './inputs.js';
 import { possibleWriters } from './other-outputs.js';
+import { HOME } from './producer.js';
 import type { Unit } from './unit.js';
 
-/** Stands for the working folder in a stored recording. */
-const HOME = '\0';
 /** These change neither what an import means nor what is written. */
 const HARMLESS = /^-(?:batch|test-mode|w)$/;
 
@@ -86,7 +86,7 @@ export class MakeTests {
     const look = async (): Promise<Record<string, Buffer> | undefined> =>
       key ? (await this.services.store?.get('compiled', key))?.files : undefined;
     const { call, out, err } = (await look()) ?? (await this.fetch(unit)?.then(look)) ?? {};
-    const placed = (part: Buffer): string => part.toString('latin1').replaceAll(HOME, () => asBytes(unit.home));
+    const placed = (part: Buffer): string => part.toString('latin1').replaceAll(HOME, () => encode(unit.home));
     const known = call && out && err && { call: placed(call), out: placed(out), err: placed(err) };
     return { inputs, product, used, key, known };
   }
@@ -148,12 +148,12 @@ export class MakeTests {
     if (!key || !recording) return;
     const { call, out, err } = recording;
     // Anywhere but in the place of a message, the length of a path may decide how lines are broken.
-    const laidOut = out.replaceAll(`File "${asBytes(unit.home)}`, '');
-    const namesPlace = [unit.home, unit.toolchain.library].some((path) => laidOut.includes(asBytes(path)));
+    const laidOut = out.replaceAll(`File "${encode(unit.home)}`, '');
+    const namesPlace = [unit.home, unit.toolchain.library].some((path) => laidOut.includes(encode(path)));
     if (namesPlace || `${call}${out}${err}`.includes(HOME) || !runsAsCompiled(used, unit, recording)) return;
     // The recipe may have removed what was written, so the disk cannot tell.
     if (possibleWriters(used, read(used, unit.file), links)[0]) return;
-    const unplaced = (part: string): Buffer => Buffer.from(part.replaceAll(asBytes(unit.home), HOME), 'latin1');
+    const unplaced = (part: string): Buffer => Buffer.from(part.replaceAll(encode(unit.home), HOME), 'latin1');
     const files = { call: unplaced(call), out: unplaced(out), err: unplaced(err) };
     if (used.holds()) await this.services.store?.put('compiled', key, { ms: 0, warnings: [], files });
   }
@@ -175,8 +175,4 @@ function runsAsCompiled(snapshot: Snapshot, { file, home, flags }: Unit, recordi
 /** A recipe may have left its mark before it failed. */
 function removeMarks(tests: readonly Test[]): void {
   for (const { product } of tests) rmSync(product.path, { force: true });
-}
-
-function asBytes(text: string): string {
-  return Buffer.from(text).toString('latin1');
 }

@@ -13,8 +13,8 @@ import type { Unit } from './unit.js';
 
 const MOST_RESTORES = 8;
 const CLOSE_PATIENCE_MS = 1000;
-/** Stands for the working folder in a stored message. */
-const HOME = '\0';
+/** Stands for the working folder in a stored message or output. */
+export const HOME = '\0';
 
 export interface Produced {
   /** `present` if someone else has put it there meanwhile. */
