@@ -7,11 +7,12 @@ import type { State } from '../engine/state-tree.js';
 import { analyse } from '../script/analysis.js';
 import { assumptionsOf, constantOf } from '../script/assumptions.js';
 import { trialQed } from '../script/guard.js';
-import { arePropositions, leavesPropositions } from '../script/propositions.js';
+import { arePropositions, hasOneAnswer, leavesPropositions } from '../script/propositions.js';
 import { EXPLICIT, sectionContext, sequentAt } from '../script/sequent.js';
 import type { Point } from '../script/slots.js';
 import { mentionsAdmit } from '../syntax/admit-forms.js';
-import { declaresUsing, isFinished, opening, type Proof, sectionsWithVariables } from '../syntax/document.js';
+import { declaresUsing, isFinished, isOpaque, opening, type Proof, sectionsWithVariables } from '../syntax/document.js';
+import { isKind } from '../syntax/errors.js';
 import { hasKnownVariables } from '../syntax/interface.js';
 import { lastPart, namesOf, renamed, type Sentence } from '../syntax/sentence.js';
 import { cutsAtSemicolons } from '../syntax/tactics.js';
@@ -47,7 +48,8 @@ export class Vetting {
 
     const { states, state: closed } = await runner.run(from, edited.sentences);
     const [stated = from] = states;
-    if (!(await arePropositions(runner, stated)))
+    // Nothing computes with a sealed decision, so any other with the same answer will do.
+    if (!(await arePropositions(runner, stated)) && !(isOpaque(old) && (await hasOneAnswer(runner, stated))))
       for (const { at, added } of differences)
         for (let index = at; index < at + Math.max(added, 1); index++) {
           const isStep = added === 0 || !edited.sentences[index]?.structure;
@@ -151,9 +153,19 @@ export class Vetting {
       const clearing = runner.split(`${header?.code ?? ''} all: clear dependent ${name}.`);
       const { failure } = await runner.attempt(stated, [...clearing, ...body]);
       // Whatever depends on the variable has been cleared with it, and a lemma that takes that takes this too.
-      if (failure && isOld(failure.sentence)) allowed.push(name);
+      if ((failure && isOld(failure.sentence)) || (await this.#failsOtherwiseAfter(clearing, stated)))
+        allowed.push(name);
     }
     return runsUsing(allowed);
+  }
+
+  /** Whether the old step that fails gets less far without what is cleared, as `etransitivity` does without its instance. */
+  async #failsOtherwiseAfter(clearing: readonly Sentence[], stated: State): Promise<boolean> {
+    const { runner, old } = this;
+    const { failure: own } = await runner.attempt(stated, old.sentences.slice(1));
+    const { failure: other } = await runner.attempt(stated, [...clearing, ...old.body]);
+    if (!own || own.sentence !== other?.sentence || own.timedOut || other.timedOut) return false;
+    return isKind(other.message, 'noInstance') && !isKind(own.message, 'noInstance');
   }
 
   #oldNeeds(): Promise<Set<string>> {

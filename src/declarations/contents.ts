@@ -4,6 +4,7 @@
 import type { Jobs } from '../machine/jobs.js';
 import type { Unit } from '../build/unit.js';
 import { type Ask, INSPECTION_SETTINGS, Inspector } from '../questions/inspector.js';
+import { readLocated } from '../questions/located.js';
 import { listsMembers, type Member, type PrintedModule, readMembers, readModule } from '../questions/modules.js';
 import { isUnder, renamed } from '../syntax/sentence.js';
 import { withToplevel } from './toplevel.js';
@@ -48,16 +49,18 @@ export interface Library {
   extracted: string[];
   /** Its tactics and notations, each with a question about it. */
   macros: [code: string, question: string][];
+  /** By path: the parameters of each functor that no signature seals, as its source spells them. */
+  functors: ReadonlyMap<string, Parameters>;
 }
 
 /** Undefined if Rocq does not list every module. */
 export function withContents<T>(
   { jobs, signal }: { jobs: Jobs; signal: AbortSignal },
-  { unit, universes }: Library,
+  { unit, universes, functors }: Library,
   use: (contents: Contents) => Promise<T>,
 ): Promise<T | undefined> {
   return withToplevel(jobs, unit, signal, async (ask) => {
-    const lister = new Lister(ask, universes);
+    const lister = new Lister(ask, universes, functors);
     const path = unit.module.join('.');
     const entries = await lister.entriesOf('module', { path, reference: path, within: [], scope: new Map() });
     if (!entries.every((entry) => entry !== undefined)) return undefined;
@@ -89,6 +92,7 @@ class Lister {
   constructor(
     private readonly ask: Ask,
     universes: ReadonlySet<string>,
+    private readonly functors: Library['functors'],
   ) {
     const rewrite = (path: string): string =>
       path.replace(INSTANCE, (module) => this.#paths.get(module.replace('Rocq_quarry.', '')) ?? module);
@@ -116,7 +120,7 @@ class Lister {
   async #module(kind: 'module' | 'signature', position: Position): Promise<(Entry | undefined)[]> {
     const print = `Print Module ${kind === 'signature' ? 'Type ' : ''}${position.reference}.`;
     const answer = await this.ask(print);
-    const short = readModule(answer);
+    const short = readModule(answer) ?? (await this.#asWritten(position));
     if (!short) return [undefined];
     // Only the long form has the terms of a `with Definition`.
     const long = (): Promise<string> =>
@@ -149,6 +153,21 @@ class Lister {
       this.entriesOf(kind, { ...inside, path: `${inside.path}.${name}`, reference: `${inside.reference}.${name}` }),
     );
     return [entry, ...(below ? (await Promise.all(below)).flat() : [undefined])];
+  }
+
+  /** Rocq 9.2 fails to print a functor that gives its parameter's inductive type a second name, but prints its instance. */
+  async #asWritten({ path }: Position): Promise<PrintedModule | undefined> {
+    const written = this.functors.get(path) ?? [];
+    const parameters: Parameters = [];
+    for (const { name, type } of written) {
+      const [head = '', ...rest] = type.split(' ');
+      const [only, other] = readLocated(await this.ask(`Locate Module ${head}.`)).filter(
+        ({ kind }) => kind !== 'Module',
+      );
+      if (!only || other) return undefined;
+      parameters.push({ name, type: [only.path, ...rest].join(' ') });
+    }
+    return parameters[0] && { parameters, signature: 'Struct ' };
   }
 
   /** Undefined if Rocq takes no reading of the parameters. */

@@ -19,7 +19,7 @@ import { writesProgram } from '../syntax/outline.js';
 import { isUnder, lastPart } from '../syntax/sentence.js';
 import { type Contents, type Library, withContents } from './contents.js';
 import { type Assumption, assumptionsOfEach, readTable, type Row, type Table, TABLE_FORMAT } from './table.js';
-import { extractedIn, inclusionsAbove, macrosIn, universesIn, unsealed, withLoads } from './written.js';
+import { extractedIn, functorsIn, inclusionsAbove, macrosIn, universesIn, unsealed, withLoads } from './written.js';
 
 export interface TableServices {
   jobs: Jobs;
@@ -189,6 +189,7 @@ export class Tables {
     const names = {
       universes: new Set(named.flatMap(({ universes }) => universes)),
       macros: macrosIn(document, unit.module.join('.')),
+      functors: functorsIn(document, unit.module.join('.')),
       extracted: extracts ? [...new Set(named.flatMap(({ extracted }) => extracted))] : [],
     };
     return { unit, order, document, names };

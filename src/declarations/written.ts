@@ -1,6 +1,7 @@
 // Finds the sentence that wrote a declaration. Rocq keeps no such record, so this only ever serves to show or to propose.
 
 import type { Snapshot } from '../files/snapshot.js';
+import type { PrintedModule } from '../questions/modules.js';
 import type { Term } from '../questions/shapes.js';
 import { opensBlock } from '../syntax/declarations.js';
 import { Document, isAborted, type Item } from '../syntax/document.js';
@@ -9,6 +10,7 @@ import { UNNAMED_GOAL } from '../syntax/made-up-names.js';
 import { qualifiedNames } from '../syntax/names.js';
 import { identifiers, lastPart } from '../syntax/sentence.js';
 import type { Bytes } from '../syntax/source.js';
+import { masked, tokenTree } from '../syntax/tokens.js';
 
 /** The text with each `Load` replaced, on its own line, by what it loads. `inputs` are the files that it reads. */
 export function withLoads(snapshot: Snapshot, bytes: Bytes, file: string, inputs: readonly string[]): Document {
@@ -86,6 +88,22 @@ export function macrosIn({ items }: Document, library: string): [code: string, q
     if (!name || !/^(?:Ltac|Notation|Abbreviation)$/.test(keyword)) return [];
     return [[code, `Print ${keyword === 'Ltac' ? 'Ltac ' : ''}${library}.${name}.`]];
   });
+}
+
+/** By path: the parameters of each functor that has a body of its own, and no signature that seals it. */
+export function functorsIn({ items }: Document, library: string): Map<string, PrintedModule['parameters']> {
+  const functors = items.flatMap((item) => {
+    const { code } = item.statement;
+    if (opensBlock(item.statement)?.kind !== 'Module' || /(?<!<):(?!=)/.test(masked(code))) return [];
+    const binders = tokenTree(code.split('<:', 1)[0] ?? '').filter(({ text }) => text === '(');
+    const parameters = binders.flatMap(({ start, end }) => {
+      const [, names = '', type = ''] =
+        /^\( ?(?:(?:Import|Export) )?([^:]+): ?(.*)\)$/.exec(code.slice(start, end)) ?? [];
+      return identifiers(names).map((name) => ({ name, type }));
+    });
+    return parameters[0] ? [[`${library}.${qualifiedNames(item)[0]}`, parameters] as const] : [];
+  });
+  return new Map(functors);
 }
 
 export function extractedIn({ sentences }: Document): string[] {

@@ -9,8 +9,8 @@ import type { ProofEntry } from '../messages/findings.js';
 import type { Notice } from '../messages/remarks.js';
 import { reportAdmit } from '../script/admits.js';
 import { type ExaminedProof, examineFrom, revised } from '../script/examination.js';
-import { endOf, type Proof, scriptOf } from '../syntax/document.js';
-import { effectOf, shortNamesOf, speltIn } from '../syntax/effects.js';
+import { endOf, type Item, type Proof, scriptOf } from '../syntax/document.js';
+import { lackedWithout, speltIn } from '../syntax/effects.js';
 import { restoringComments, using } from '../syntax/layout.js';
 import type { Handler } from './context.js';
 import { type Failed, scriptsByLine, sweep } from './sweep.js';
@@ -90,7 +90,7 @@ export const repair: Handler<'repair'> = async (
     const { line } = proof.statement;
     const vetting = new Vetting(runner, reached.state, proof, clues.certain);
     const spelt = speltIn(proof.sentences);
-    const mayLack = [missing, lackingBelow(failedAbove)].some(
+    const mayLack = [missing, lackedWithout(commandsAmong(failedAbove), proof)].some(
       (names) => names === 'anything' || names.some((each) => spelt.has(each)),
     );
     const found =
@@ -122,7 +122,6 @@ export const repair: Handler<'repair'> = async (
 };
 
 /** A proof that fails for want of a command, such as the `Require` of a library that is not installed, may be right. */
-function lackingBelow(failed: readonly Failed[]): string[] | 'anything' {
-  const lost = failed.flatMap(({ item, at }) => (item.kind !== 'proof' || at === item.statement ? item : []));
-  return lost.some((item) => effectOf(item) !== 'named') ? 'anything' : lost.flatMap(shortNamesOf);
+function commandsAmong(failed: readonly Failed[]): Item[] {
+  return failed.flatMap(({ item, at }) => (item.kind !== 'proof' || at === item.statement ? item : []));
 }

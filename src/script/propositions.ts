@@ -23,13 +23,12 @@ const concludes = (pattern: string): string => `intros; hnf; intros; lazymatch g
 const withoutEvars = (test: string): string =>
   `(try (match goal with |- ?T => has_evar T | _ : ?T |- _ => has_evar T | _ := ?T |- _ => has_evar T end; fail 1); ${test})`;
 
-const CLAIMS = [
-  IN_PROP,
+const DECISIONS = [
   decision('solve [contradiction | congruence]'),
   decision('lia'),
   ...REFLECT.map((path) => concludes(`${path} _ _`)),
-  concludes('Overture.paths _ _'),
 ];
+const CLAIMS = [IN_PROP, ...DECISIONS, concludes('Overture.paths _ _')];
 
 /** What a tactic prints, in Ltac or under Ltac2. Undefined if it fails. */
 export async function probe(
@@ -73,6 +72,11 @@ export async function arePropositions(runner: Runner, state: State): Promise<boo
 /** The same for the goals that a tactic makes of the first. */
 export async function leavesPropositions(runner: Runner, state: State, tactic: string): Promise<boolean> {
   return (await probe(runner, state, '1', `${tactic}; ${withoutEvars(IN_PROP)}`)) !== undefined;
+}
+
+/** Whether the first goal is a `reflect`, or a choice between propositions that exclude each other. */
+export function hasOneAnswer(runner: Runner, state: State): Promise<boolean> {
+  return passesAny(runner, state, '1', DECISIONS);
 }
 
 /** Whether the first goal is a proposition, a decision that has only one answer, or an equation of HoTT. */

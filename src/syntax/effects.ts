@@ -82,3 +82,15 @@ export function outsideOf(item: Item): Sentence[] {
 export function outlastsProof({ keyword }: Sentence): boolean {
   return COMMANDS.has(keyword) && !QUERIES.has(keyword) && !NAVIGATION.has(keyword);
 }
+
+/**
+ * What text may lack because those items have failed: their names, or anything at all if one is a hint or the like.
+ * `user` is that text, if it is in their own file.
+ */
+export function lackedWithout(failed: readonly Item[], user?: Item): string[] | 'anything' {
+  const reaches = (item: Item): boolean =>
+    effectOf(item) === 'local'
+      ? !!user && item.blocks.every((block) => user.blocks.includes(block))
+      : effectOf(item) === 'global';
+  return failed.some(reaches) ? 'anything' : failed.flatMap(shortNamesOf);
+}

@@ -74,7 +74,9 @@ const KINDS = {
   /** What should stand in its place. */
   oldEllipsis: /Using "\.\.\." is deprecated, use "(.*)" instead/,
   trailingImplicit: /is a trailing implicit/,
-  noInstance: /no type class instance found|Could not find an instance|Unable to satisfy the following constraints/,
+  noInstance:
+    /no type class instance found|Could not find an instance|Unable to satisfy the following constraints|is not a declared \w+ relation/,
+  unknownDatabase: /No such Hint database: (\S+?)\.?$/,
   noHintDatabase: /implicit-core-hint-db/,
   oldScopeDelimiter: /argument-scope-delimiter/,
   notationForAbbreviation: /notation-for-abbreviation/,

@@ -39,3 +39,8 @@ export function masked(code: string, blank = ' '): string {
     if (inner ?? text.startsWith('"')) result += code.slice(result.length, start) + blank.repeat(end - start);
   return result + code.slice(result.length);
 }
+
+/** The function and then the arguments of an application, each as it is written. */
+export function argumentsIn(term: string): string[] {
+  return [...masked(term, '_').matchAll(/\S+/g)].map(({ index, 0: { length } }) => term.slice(index, index + length));
+}

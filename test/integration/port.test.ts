@@ -691,3 +691,30 @@ test("a display of MathComp's orders gets its own type, and no other unit does",
   expect(now, result.text).toBe(text('Order.disp_t', '(Order.Disp tt tt)'));
   expect(result.substituted).toContainEqual({ from: 'unit', to: 'Order.disp_t', count: 2 });
 });
+
+test('a sealed decision gets the hints that `intuition` used, and so does a step that needs an instance', async ({
+  skip,
+}) => {
+  skip(isBefore('9.2'), 'here it still uses them');
+  const text = (tactic) =>
+    lines(
+      'Require Import Bool RelationClasses.',
+      `Lemma spec P b : P <-> b = true -> reflect P b. Proof. destruct b; ${tactic}; fail. Qed.`,
+      'Section S. Context (le : nat -> nat -> Prop) {order : PreOrder le}.',
+      'Lemma a x y z : le x x /\\ (le x y -> le y z -> le x z).',
+      `Proof. ${tactic}; etransitivity; eassumption. Qed. End S.`,
+    );
+  expect((await ported(text('intuition'))).text).toBe(text('(intuition auto with * )'));
+});
+
+test('an edit passes the gate beside a functor that Rocq 9.2 fails to print', async () => {
+  const text = (name) =>
+    lines(
+      'Require Import ZArith.',
+      'Module Type T. Inductive exec : nat -> Prop := run : exec 0. End T.',
+      'Module F (X : T). Module Y := X. Definition d := 1. End F.',
+      `Definition e := ${name}.`,
+    );
+  const { text: now, result } = await ported(text('Zle_refl'));
+  expect(now, result.text).toBe(text('Z.le_refl'));
+});

@@ -14,6 +14,7 @@ import { qualifyHidden } from './hidden-names.js';
 import { mendLibraries } from './libraries.js';
 import { removedAs, TACTICS } from './removed.js';
 import { rewritesOf } from './rewrites.js';
+import { mendStructures } from './structures.js';
 import { type Known, type Successors, successorsOf } from './successors.js';
 
 /** No script would give a hypothesis such a name. */
@@ -49,6 +50,7 @@ export class Porting {
       const failures = await this.#failures();
       const isMended =
         this.#dropEllipses(failures) ||
+        (await mendStructures(draft, failures, this.known.isUsed)) ||
         (await this.#substitute(failures, usesLastResorts)) ||
         (await this.#rewrite(failures)) ||
         mendDisplays(draft, failures) ||

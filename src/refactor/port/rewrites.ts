@@ -9,6 +9,7 @@ import type { Reason } from '../../messages/remarks.js';
 import { withEveryHint } from '../../syntax/tactics.js';
 import { identifiers, lastPart, QUALIFIED_NAME, type Sentence } from '../../syntax/sentence.js';
 import { masked, tokenTree } from '../../syntax/tokens.js';
+import { withoutClones } from './factories.js';
 
 const MOST_SKIPPED = 4;
 const REGISTERS = /^(?:Hint|Instance|Existing|Typeclasses|Obligation|Remove)$/;
@@ -85,6 +86,7 @@ export function rewritesOf(sentence: Sentence, message: Reason, item: Item, next
     ...PLUGINS.map(
       ([require, commands]) => isKind(message, 'syntax') && commands.test(sentence.code) && `${require} ${text}`,
     ),
+    keyword !== 'Canonical' && isKind(message, 'syntax') && withoutClones(text),
     isKind(message, 'outsideSection') &&
       keyword in OUTSIDE_SECTION &&
       text.replace(keyword, `Local ${OUTSIDE_SECTION[keyword]}`),

@@ -34,6 +34,8 @@ export interface Known {
   /** The short names of the project's declarations that are known to have gone to another file. */
   moved?: ReadonlySet<string>;
   former?: FormerBuild;
+  /** Whether the project spells the name anywhere but in its declaration. */
+  isUsed: (name: string) => boolean;
 }
 
 const ABBREVIATION = new RegExp(

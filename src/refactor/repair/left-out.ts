@@ -3,16 +3,8 @@
 import { withAdmitted } from '../../build/broken-proofs.js';
 import type { Outcome } from '../../messages/outcome.js';
 import type { Document, Item } from '../../syntax/document.js';
-import { effectOf, shortNamesOf } from '../../syntax/effects.js';
 import type { Bytes } from '../../syntax/source.js';
 import type { Draft } from '../port/draft.js';
-
-/** What fails for want of these may be right as it is, so it is not rewritten. */
-export interface Missing {
-  names: ReadonlySet<string>;
-  /** Whether a hint, a notation or the like is among them, on which any proof may rely. */
-  hasEffects: boolean;
-}
 
 export class LeftOut {
   readonly #items = new Map<string, Item[]>();
@@ -29,13 +21,9 @@ export class LeftOut {
     return source.splice([...proofs, ...commands]);
   }
 
-  /** In all that the file imports. */
-  async above({ build, unit }: Draft): Promise<Missing> {
+  /** In all that the file imports. What fails for want of these may be right as it is, so it is not rewritten. */
+  async above({ build, unit }: Draft): Promise<Item[]> {
     const { order } = await build.graph.closure([unit]);
-    const items = order.flatMap(({ file }) => (file === unit.file ? [] : (this.#items.get(file) ?? [])));
-    return {
-      names: new Set(items.flatMap(shortNamesOf)),
-      hasEffects: items.some((item) => effectOf(item) === 'global'),
-    };
+    return order.flatMap(({ file }) => (file === unit.file ? [] : (this.#items.get(file) ?? [])));
   }
 }

@@ -15,8 +15,8 @@ import type { Notice, Progress } from '../../messages/remarks.js';
 import type { Operations, Slicing } from '../../messages/request.js';
 import type { Toolchain } from '../../project/toolchain.js';
 import { Document, sectionsWithVariables } from '../../syntax/document.js';
-import { shortNamesOf } from '../../syntax/effects.js';
-import { lastPart } from '../../syntax/sentence.js';
+import { lackedWithout, shortNamesOf } from '../../syntax/effects.js';
+import { identifiers, lastPart } from '../../syntax/sentence.js';
 import type { Bytes } from '../../syntax/source.js';
 import { AlsoSupported } from '../port/also-supported.js';
 import { isKind } from '../../syntax/errors.js';
@@ -26,7 +26,7 @@ import { type Restoration, restorationsFor, restored } from '../port/former-defa
 import type { Known } from '../port/successors.js';
 import { WarningRemoval } from '../port/warnings.js';
 import { FilePort } from './file-port.js';
-import { LeftOut, type Missing } from './left-out.js';
+import { LeftOut } from './left-out.js';
 import { type Refactoring, refusal } from '../planning.js';
 
 /** How a repair is followed and stopped. What has been `tried` outlasts a plan that has to start again. */
@@ -83,6 +83,10 @@ export class Repairs {
       certain: new Map(request.certain),
       gone,
       former: port.from && new FormerBuild(gate, port.from),
+      isUsed: (name): boolean => {
+        const texts = [...wanted].map((file) => gate.build.bytesOf(file)).filter((text) => text.includes(name));
+        return texts.flatMap(identifiers).filter((each) => each === name).length > 1;
+      },
     };
     this.#also = port.also && new AlsoSupported(gate, port.also);
   }
@@ -94,8 +98,10 @@ export class Repairs {
     const outcome = await this.#repair(draft);
     this.#notices.push(...draft.notices.values());
     if (!outcome) return undefined;
+    const repaired = draft.bytes;
     await this.#withholdWhatFailsElsewhere(draft, before);
     if (draft.bytes !== before) this.#keep(draft);
+    if (draft.bytes === repaired && !outcome.broken?.[0] && !outcome.proofs[0]) return repaired;
     const answer = await build.ask(file, { kind: 'admits' }, draft.bytes);
     if ('culprit' in answer) return undefined;
     this.#left.add(file, answer.outcome);
@@ -120,8 +126,8 @@ export class Repairs {
     const { request, watch } = this;
     const { file } = draft.unit;
     const gateFor = (text: Bytes): Gate => this.gate.within(new Map([...this.#texts, [file, text]]));
-    const missing = await this.#leftOut.above(draft);
-    const known = { ...this.#known, missing: missing.names };
+    const leftOut = await this.#leftOut.above(draft);
+    const known = { ...this.#known, missing: new Set(leftOut.flatMap(shortNamesOf)) };
     const port = new FilePort(draft, known, gateFor, () => request.renamed, watch.isStopped);
     let outcome: Outcome<'repairedFile'> | undefined;
     for (const usesLastResorts of [false, true]) {
@@ -131,7 +137,8 @@ export class Repairs {
       this.#repaired.push(...(mended ?? []));
       request.renamed = [...new Map([...port.likely, ...request.renamed])];
       request.changed = [...new Set([...request.changed, ...port.likely.flatMap(([, names]) => names.map(lastPart))])];
-      outcome = await this.#inSlices(draft, missing, {
+      outcome = await this.#inSlices(draft, {
+        missing: lackedWithout(leftOut),
         withLastResort: usesLastResorts ? [] : port.withLastResort,
         certain: request.certain.filter(([name]) => !port.ambiguous.includes(name)),
       });
@@ -143,8 +150,7 @@ export class Repairs {
   /** The first slice only counts the broken proofs. Each runs the whole file, so it is given longer than that takes. */
   async #inSlices(
     draft: Draft,
-    missing: Missing,
-    names: Pick<Operations['repair'], 'withLastResort' | 'certain'>,
+    names: Pick<Operations['repair'], 'missing' | 'withLastResort' | 'certain'>,
   ): Promise<Outcome<'repairedFile'> | undefined> {
     const [{ build }, { file }] = [draft, draft.unit];
     const [{ watch, request }, started] = [this, performance.now()];
@@ -162,7 +168,6 @@ export class Repairs {
           sliceMs,
           sources,
           ...names,
-          missing: missing.hasEffects ? 'anything' : [...missing.names],
         },
         draft.bytes,
       );
