@@ -2,6 +2,7 @@
 
 import type { Runner } from '../engine/runner.js';
 import type { SentenceFailure, State } from '../engine/state-tree.js';
+import type { OpenGoal } from '../prover/prover.js';
 import { NO_GOAL, without } from '../script/admits.js';
 import { analyse } from '../script/analysis.js';
 import { Filling } from '../script/filling.js';
@@ -14,8 +15,9 @@ import { removal } from '../syntax/layout.js';
 import { namesIn } from '../syntax/mentions.js';
 import { identifiers, lastPart, type Sentence } from '../syntax/sentence.js';
 import type { Span, Splice } from '../syntax/source.js';
-import { flipAbove, withEveryHint } from '../syntax/tactics.js';
+import { flipAbove, withEveryHint, withoutBinderNumbers } from '../syntax/tactics.js';
 import { rebranchings, withNewBranch } from './branchings.js';
+import { readBinder } from './goal-parts.js';
 import type { GoalSolver } from './goal-solver.js';
 import { repatterned, withBinders } from './patterns.js';
 import { successorsOf } from './successors.js';
@@ -85,7 +87,8 @@ export class Remedies {
       ];
     const isChanged = (name: string): boolean => this.clues.changed.includes(lastPart(name));
     return [
-      this.#withOldIntuition(),
+      this.#throughout(withEveryHint),
+      this.#throughout(withoutBinderNumbers),
       // `auto using` takes a name that has gone without a word.
       ...[...this.clues.certain].map(([old, name]) => this.#renamed(old, [name])),
       this.#rewritten([this.#failing], (text) => withBinders(text, this.breakage.failure.message)),
@@ -216,7 +219,7 @@ export class Remedies {
           isLast && goal === made[0] && /\b(?:e?auto|intuition|firstorder|trivial)\b/.test(sentence.code);
         const solver = await this.clues.solve(
           point,
-          [...SIDE_SOLVERS, ...neighboursOf(proof)],
+          [...SIDE_SOLVERS, ...neighboursOf(proof), ...(isLast ? byHypotheses(goal) : [])],
           isLeftOver ? goal : undefined,
         );
         const bare = solver && !runner.split(solver)[1] && (!selector || !solver.includes(';'));
@@ -234,10 +237,10 @@ export class Remedies {
     }
   }
 
-  /** Since Rocq 9.2 it no longer uses every hint, and a goal that it leaves may show much later. */
-  *#withOldIntuition(): Iterable<Edit> {
+  /** For a step that does less than it did and yet passes, so that the goal which it leaves may show much later. */
+  *#throughout(restored: (text: string) => string): Iterable<Edit> {
     const splices = this.breakage.proof.body.flatMap(({ start, end, text }) =>
-      withEveryHint(text) === text ? [] : [{ start, end, text: withEveryHint(text) }],
+      restored(text) === text ? [] : [{ start, end, text: restored(text) }],
     );
     if (splices[0]) yield { splices };
   }
@@ -299,6 +302,12 @@ export interface Clues {
   /** The new names of declarations that are otherwise the very same. */
   certain: ReadonlyMap<string, string>;
   solve: GoalSolver['solve'];
+}
+
+/** `apply` computes where `auto` does not. */
+function byHypotheses({ hyps }: OpenGoal): string[] {
+  const recent = hyps.flatMap(readBinder).slice(-MOST_SUSPECTS).reverse();
+  return recent.map(({ name }) => `now apply ${name}.`);
 }
 
 /** Each bullet with its script. */

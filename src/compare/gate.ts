@@ -18,6 +18,7 @@ import type { Difference } from './differences.js';
 import { findingsOf } from './findings.js';
 import { foreignUses } from './foreign-uses.js';
 import { inForceChanged, type Registration } from './in-force.js';
+import type { Matching } from './matching.js';
 import { obstaclesTo } from './own-build.js';
 import { referencesChanged } from './references.js';
 
@@ -27,7 +28,7 @@ export type Texts = ReadonlyMap<string, Bytes | undefined>;
 export interface Intent {
   /** The short name that a declaration is to have, if it is to have another. */
   nameOf?: (old: Declaration) => string | undefined;
-  allows?: (difference: Difference) => boolean;
+  allows?: (difference: Difference, matching: Matching) => boolean;
   /** Present if the edit changes imports. What it takes elsewhere is then looked for in every file that it reaches. */
   moves?: Registration[];
 }
@@ -124,7 +125,7 @@ export class Gate {
     const comparison = await compareBuilds(builds, affected, nameOf);
     const { differences, matching, others } = comparison;
     const unintended = differences.filter(
-      (each) => each.kind !== 'proved' && each.kind !== 'proof_changed' && !allows?.(each),
+      (each) => each.kind !== 'proved' && each.kind !== 'proof_changed' && !allows?.(each, matching),
     );
     const errors = [
       ...others,
@@ -187,7 +188,7 @@ export class Gate {
 }
 
 /** No term shows them, but every later use of the name relies on them. */
-function implicitsChanged({ pairs }: Comparison['matching']): Finding[] {
+function implicitsChanged({ pairs }: Matching): Finding[] {
   const marksOf = ({ implicits = '' }: Declaration): string => implicits.replace(/%\w+|[()]/g, '');
   return [...pairs].flatMap(([old, now]): Finding[] => {
     const place = { file: now.origin.file, line: now.item?.statement.line ?? 1, name: now.name };

@@ -57,6 +57,11 @@ export function withEveryHint(text: string): string {
     .replace(/\bintuition(?= *[;|\])])/g, '(intuition auto with * )');
 }
 
+/** Before Coq 8.15 a lemma's binder `y` was `y0` where the goal had a `y` too. Under `try`, that now fails in silence. */
+export function withoutBinderNumbers(text: string): string {
+  return /\btry\b|\|\||\brepeat\b/.test(text) ? text.replace(/(?<=\(\s*\p{L}[\p{L}_']*)\d(?=\s*:=)/gu, '') : text;
+}
+
 /** Whether a name after this start of a sentence is that of a hint database. */
 export function namesDatabase(before: string): boolean {
   return /(?:\b(?:simp|autosimp|HintDb)\s|\b(?:e?auto|trivial|auto\w+|firstorder|simp)\b[^;|[\]]*\bwith\s|\bHint\b[^]*:(?!=))[\w\s']*$/.test(

@@ -82,15 +82,7 @@ export const changingTools = [
     },
     output: ['written', 'changed', 'diff', 'repaired', 'substituted', 'proofs', 'not_reached'],
     run: (
-      {
-        project,
-        file,
-        search_ms: searchMs = 10_000,
-        budget_ms: budgetMs,
-        renames = {},
-        warnings = false,
-        dry_run = false,
-      },
+      { project, file, search_ms: searchMs, budget_ms: budgetMs, renames = {}, warnings = false, dry_run = false },
       { repairProofs },
     ) =>
       repairProofs({ project, file, searchMs, budgetMs, renames: new Map(Object.entries(renames)), warnings }, dry_run),

@@ -14,7 +14,8 @@ import { cluesFrom } from '../refactor/repair/clues.js';
 import type { MoveRequest } from '../refactor/move/facts.js';
 import { planMove } from '../refactor/move/move.js';
 import { planRename, type RenameRequest } from '../refactor/rename/rename.js';
-import { type PortRequest, Repairs, type Watch } from '../refactor/repair/repairs.js';
+import { planRepairs } from '../refactor/repair/plan.js';
+import type { PortRequest, Watch } from '../refactor/repair/repairs.js';
 import { planReplacement, type ReplaceRequest } from '../refactor/replace/replace.js';
 import { type Refactoring, refusal } from '../refactor/planning.js';
 import { changedSince } from '../review/history.js';
@@ -54,6 +55,8 @@ export async function replaceDeclaration(call: Call, request: ReplaceRequest, dr
   return refactor(call, file, dryRun, (gate) => planReplacement(gate, { ...request, file }));
 }
 
+const [SEARCH_MS, LONG_SEARCH_MS] = [10_000, 60_000];
+
 /** `file` limits the repairs to itself, and `project` to what is below it. */
 export async function repairProofs(
   call: Call,
@@ -63,7 +66,10 @@ export async function repairProofs(
     searchMs,
     budgetMs,
     ...port
-  }: { project?: string; file?: string; searchMs: number; budgetMs?: number } & Omit<PortRequest, 'from' | 'also'>,
+  }: { project?: string; file?: string; searchMs?: number; budgetMs?: number } & Pick<
+    PortRequest,
+    'renames' | 'warnings'
+  >,
   dryRun: boolean,
 ): Promise<Outcome> {
   const file = spelling === undefined ? undefined : await call.file(spelling);
@@ -75,13 +81,16 @@ export async function repairProofs(
       ? { units: [await graph.unit(file)], diagnostics: [] }
       : await unitsUnder(call, graph, folder);
     const files = (file ? units : await builtAmong(graph, units)).map((unit) => unit.file);
-    const clues = cluesFrom(call.snapshot, await unlessLasting(changedSince(gitOf(call), folder)));
+    const revision = await unlessLasting(changedSince(gitOf(call), folder));
+    const request = { searchMs: searchMs ?? SEARCH_MS, endsAt, ...cluesFrom(call.snapshot, revision) };
+    // If committed sources fail, Rocq or a library has changed. That is rare, and so may take longer.
+    const longSearchMs = searchMs === undefined && revision?.files.size === 0 ? LONG_SEARCH_MS : undefined;
     const { settings, toolchains } = call.services;
     const toolchainIn = async (bin?: string): Promise<Toolchain | undefined> =>
       bin && units[0] ? toolchains.of(call.snapshot, { ...units[0].root, settings: { bin } }) : undefined;
     const others = { from: await toolchainIn(settings.from), also: await toolchainIn(settings.also) };
     const plan = (gate: Gate): Promise<Refactoring> =>
-      new Repairs(gate, new Set(files), { searchMs, endsAt, ...clues }, watch, { ...port, ...others }).plan();
+      planRepairs(gate, new Set(files), request, watch, { ...port, ...others, longSearchMs });
     const { outcome, changes } = await withGate(call, files, plan, reached);
     return conclude(
       call,

@@ -718,3 +718,49 @@ test('an edit passes the gate beside a functor that Rocq 9.2 fails to print', as
   const { text: now, result } = await ported(text('Zle_refl'));
   expect(now, result.text).toBe(text('Z.le_refl'));
 });
+
+test('a statement that passed in another meaning, while a command failed, gets the one that was meant', async () => {
+  const text = (name) =>
+    lines(
+      'Require Import ZArith.',
+      `Definition lt (a b : bool) := ${name} = ${name}.`,
+      'Lemma a x : lt x x -> True. Proof. easy. Qed.',
+    );
+  const { text: now, result } = await ported(text('Zle_refl'));
+  expect(now, result.text).toBe(text('Z.le_refl'));
+});
+
+test('a hint database that no import brings any more is loaded, although the file has a tactic', async () => {
+  const text = (more) =>
+    lines(
+      `Require Import Bool.${more}`,
+      'Ltac t := auto.',
+      'Goal forall l : list nat, app l nil = l.',
+      'auto with datatypes. Qed.',
+    );
+  expect((await ported(text(''))).text).toBe(text('\nRequire List.'));
+});
+
+test('a binder loses its number where `try` hides the error', async () => {
+  const text = (name) =>
+    lines(
+      'Parameters (R : nat -> nat -> Prop) (trans : forall x y z, R x y -> R y z -> R x z).',
+      `Goal forall x y z, R x y -> R y z -> R x z. intros. try (apply trans with (${name} := y); assumption). Qed.`,
+    );
+  expect((await ported(text('y0'))).text).toBe(text('y'));
+});
+
+test('a port that starts again with a former default still finds the successors of names', async ({ skip }) => {
+  skip(isBefore('8.20'), 'this version still has that name');
+  const library = (attribute) => lines('Class Zero A := zero : A.', `${attribute}Instance natZero : Zero nat := 0.`);
+  const user = (name) =>
+    lines('Require Import Arith. Require P.B.', 'Definition z : nat := B.zero.', `Definition d := ${name}.`);
+  const { read, text, result } = await ported(user('lt_S_n'), {}, { 'B.v': library('') });
+  expect([read('B.v'), text], result.text).toEqual([library('#[global] '), user('Arith_base.lt_S_n_stt')]);
+});
+
+test('a likely successor whose library is not imported gets its qualifier', async ({ skip }) => {
+  skip(isBefore('8.20'), 'this version still has that name');
+  const text = (name) => lines('Require ZArith.', `Goal forall n, S n < 5 -> n < 4. intro. apply ${name}. Qed.`);
+  expect((await ported(text('Lt.lt_S_n'))).text).toBe(text('PeanoNat.Nat.succ_lt_mono'));
+});

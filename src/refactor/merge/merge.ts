@@ -15,7 +15,7 @@ import { shortNamesOf } from '../../syntax/effects.js';
 import { isKind } from '../../syntax/errors.js';
 import type { Bytes } from '../../syntax/source.js';
 import type { Refactoring } from '../planning.js';
-import { Repairs } from '../repair/repairs.js';
+import { planRepairs } from '../repair/plan.js';
 import { type Facts, fromRocq } from './facts.js';
 import { type Histories, historiesOf, type Placed, SIDES, type Versions } from './histories.js';
 import { listErrors, newlyListed } from './project-lists.js';
@@ -198,13 +198,13 @@ export class BranchMerge {
     const moved = new Set(namesOf((now, was) => !!was && now.home !== was.home));
     const renamed = certain.map(([from, to]): [string, string[]] => [from, [to]]);
     const present = attempt.files.filter((file) => attempt.builds.now.build.graph.snapshot.content(file));
-    const { outcome, changes } = await new Repairs(
+    const { outcome, changes } = await planRepairs(
       this.gate.within(attempt.texts),
       new Set(present),
       { searchMs: SEARCH_MS, changed, renamed, certain },
       { tried: [], isStopped: () => false, advance: this.incoming.progress },
       { renames: new Map(), moved, warnings: false },
-    ).plan();
+    );
     if (outcome.kind !== 'repaired' || !changes[0]) return attempt;
     const asDecision = ({ file, line, proof, before, after, isCommand }: Repair): Attempt['decisions'][number] => ({
       kind: 'repaired',

@@ -98,7 +98,9 @@ export async function successorsOf(
   const [same, noted] = [new Set<string>(), new Set<string>()];
   for (const entry of removed) {
     for (const each of entry.same ? await usable(entry.same, entry) : []) same.add(each);
-    for (const wanted of entry.noted) for (const each of await usable(wanted, entry)) noted.add(each);
+    for (const wanted of entry.noted)
+      for (const each of await usable(wanted, entry))
+        noted.add((!paths.has(each) && (await withoutImport(draft, each, item, entry))) || each);
   }
   const [only, other] = same;
   if (only && !other && !KEPT_FOR_OLD_PROOFS.test(only)) return { exact: only, path: paths.get(only), likely: [] };
@@ -116,6 +118,12 @@ async function asGiven(draft: Draft, given: string, item: Item, isOwn: boolean):
   const [own, other] = located.filter(({ path }) => !isOfKnownLibrary(path));
   if (other ?? (own && visible && own !== visible && !isOwn)) return { likely: [], isAmbiguous: true };
   return { exact: given, path: (own ?? visible)?.path, likely: [] };
+}
+
+/** A longer spelling of a name whose library is loaded, but not imported. */
+async function withoutImport(draft: Draft, name: string, item: Item, { family }: Removed): Promise<string | undefined> {
+  const [only, other] = readLocated(await draft.query('Locate', name, item)).filter(({ path }) => family.test(path));
+  return only && !other ? draft.spellingIn(item, name, only.path) : undefined;
 }
 
 /** No other library exported `NPeano`, so its names count beside their namesakes only if some file asks for it. */

@@ -2,7 +2,7 @@
 
 import { leavingOutBroken } from '../../build/broken-proofs.js';
 import { hasErrors } from '../../build/overlay.js';
-import type { Gate } from '../../compare/gate.js';
+import type { Gate, Intent } from '../../compare/gate.js';
 import { installedLibrary, providersOf } from '../../index/providers.js';
 import type { Repair } from '../../messages/changing.js';
 import type { Location } from '../../messages/findings.js';
@@ -18,11 +18,8 @@ import { importAtTop } from '../move/requires.js';
 import type { Draft } from '../port/draft.js';
 import type { Known } from '../port/successors.js';
 
-/** Each with the tactics that use its hints. */
-const HINT_LIBRARIES: readonly [string, RegExp][] = [
-  ['Arith_base', /\bwith\s+(?:\w+\s+)*(?:arith\b|\*)|\bintuition\b/],
-  ['ZArith', /\bwith\s+(?:\w+\s+)*(?:zarith\b|\*)|\bintuition\b/],
-];
+/** By the database that each fills. */
+const HINT_LIBRARIES = { arith: 'Arith_base', zarith: 'ZArith', bool: 'Bool', datatypes: 'List' };
 
 export class MissingImports {
   readonly added: Repair[] = [];
@@ -80,15 +77,20 @@ export class MissingImports {
     const scripts = draft.document.proofs
       .filter((proof) => broken.some(({ name }) => name === titleOf(proof)))
       .map(scriptOf);
-    for (const [library, user] of HINT_LIBRARIES) {
-      if (this.#tried.has(library) || !scripts.some((script) => user.test(script))) continue;
+    for (const [database, library] of Object.entries(HINT_LIBRARIES)) {
+      const user = new RegExp(String.raw`\bwith\s+(?:\w+\s+)*(?:${database}\b|\*)|\bintuition\b`);
+      const isAbsent = broken.some(({ text = '' }) => nameIn(text, 'unknownDatabase') === database);
+      if (this.#tried.has(library) || !(isAbsent || scripts.some((script) => user.test(script)))) continue;
       this.#tried.add(library);
+      if ((await draft.query('Print', 'Libraries')).split(/\s+/).map(lastPart).includes(library)) continue;
       const line = `Require ${library}.`;
       const extended = draft.document.edit(importAtTop(draft.document, [line]));
       const left = await draft.broken(extended.source.bytes);
       const isOld = (failure: Location): boolean =>
         broken.some(({ name, text }) => (name ? name === failure.name : text === failure.text));
-      if (!left || left.length >= broken.length || !left.every(isOld) || !(await this.#keepsMeanings(line))) continue;
+      if (!left || left.length >= broken.length || !left.every(isOld)) continue;
+      // A file that names the database had that library's hints, and so did its tactics.
+      if (!(await this.#keepsMeanings(line, isAbsent ? {} : undefined))) continue;
       this.#keep(line, extended, broken, left);
       return true;
     }
@@ -105,12 +107,12 @@ export class MissingImports {
     this.draft.document = extended;
   }
 
-  async #keepsMeanings(line: string): Promise<boolean> {
+  async #keepsMeanings(line: string, intent: Intent = { moves: [] }): Promise<boolean> {
     const { file } = this.draft.unit;
     const gate = await this.#withoutFailures();
     const document = gate && new Document(gate.build.bytesOf(file), file);
     const texts = document && new Map([[file, document.source.splice(importAtTop(document, [line]))]]);
-    return !!texts && !(await gate.check(texts, { moves: [] })).errors[0];
+    return !!texts && !(await gate.check(texts, intent)).errors[0];
   }
 
   /** A gate for the file as far as it has a meaning, so that what an import mends is no difference. */

@@ -2,10 +2,8 @@
 
 import PQueue from 'p-queue';
 import { admittingBroken, BrokenProofs } from '../../build/broken-proofs.js';
-import type { Fallback } from '../../build/overlay.js';
-import type { Difference } from '../../compare/differences.js';
+import type { Fallback, OverlayBuild } from '../../build/overlay.js';
 import type { Gate } from '../../compare/gate.js';
-import type { Declaration } from '../../declarations/tables.js';
 import { sourcesLoadedBy } from '../../index/theorems.js';
 import { CORES } from '../../machine/cores.js';
 import type { Repair, Substitution } from '../../messages/changing.js';
@@ -14,18 +12,18 @@ import type { Outcome } from '../../messages/outcome.js';
 import type { Notice, Progress } from '../../messages/remarks.js';
 import type { Operations, Slicing } from '../../messages/request.js';
 import type { Toolchain } from '../../project/toolchain.js';
-import { Document, sectionsWithVariables } from '../../syntax/document.js';
+import { Document } from '../../syntax/document.js';
 import { lackedWithout, shortNamesOf } from '../../syntax/effects.js';
 import { identifiers, lastPart } from '../../syntax/sentence.js';
 import type { Bytes } from '../../syntax/source.js';
 import { AlsoSupported } from '../port/also-supported.js';
-import { isKind } from '../../syntax/errors.js';
 import { Draft, totalled } from '../port/draft.js';
 import { FormerBuild } from '../port/former-build.js';
-import { type Restoration, restorationsFor, restored } from '../port/former-defaults.js';
+import { type Restoration, restored } from '../port/former-defaults.js';
 import type { Known } from '../port/successors.js';
 import { WarningRemoval } from '../port/warnings.js';
 import { FilePort } from './file-port.js';
+import { isIntended } from './intent.js';
 import { LeftOut } from './left-out.js';
 import { type Refactoring, refusal } from '../planning.js';
 
@@ -39,22 +37,28 @@ export interface Watch {
   advance: (progress: Progress & { done: number; total: number }) => void;
 }
 
-type Request = Omit<Operations['repair'], keyof Slicing | 'missing' | 'sources' | 'withLastResort'>;
+export type Request = Omit<Operations['repair'], keyof Slicing | 'missing' | 'sources' | 'withLastResort'>;
 
 export interface PortRequest {
   renames: ReadonlyMap<string, string>;
   moved?: Known['moved'];
   warnings: boolean;
+  /** For each of the last few proofs that stay broken. */
+  longSearchMs?: number;
   /** The toolchain that the project comes from, and one that it must go on working with. */
   from?: Toolchain;
   also?: Toolchain;
 }
 
+export type Left = ReturnType<BrokenProofs['among']>;
+
 const SLICE_MS = 3000;
 
 export class Repairs {
-  readonly #texts = new Map<string, Bytes>();
-  #repaired: Repair[] = [];
+  readonly #texts: Map<string, Bytes>;
+  #repaired: Repair[];
+  /** With what the search has learnt of names so far. */
+  readonly #request: Request;
   readonly #substituted: Substitution[] = [];
   readonly #known: Known;
   readonly #also?: AlsoSupported;
@@ -72,10 +76,13 @@ export class Repairs {
   constructor(
     private readonly gate: Gate,
     private readonly wanted: ReadonlySet<string>,
-    private readonly request: Request,
+    request: Request,
     private readonly watch: Watch,
     private readonly port: PortRequest,
+    restorations: readonly Restoration[] = [],
   ) {
+    ({ texts: this.#texts, rewritten: this.#repaired } = restored(gate.build, restorations));
+    this.#request = { ...request };
     const gone = new Set(request.renamed.map(([name]) => name));
     this.#known = {
       renames: port.renames,
@@ -123,7 +130,7 @@ export class Repairs {
 
   /** First comes what needs no search, which stays even in a proof that is still broken. */
   async #repair(draft: Draft): Promise<Outcome<'repairedFile'> | undefined> {
-    const { request, watch } = this;
+    const [request, { watch }] = [this.#request, this];
     const { file } = draft.unit;
     const gateFor = (text: Bytes): Gate => this.gate.within(new Map([...this.#texts, [file, text]]));
     const leftOut = await this.#leftOut.above(draft);
@@ -153,7 +160,7 @@ export class Repairs {
     names: Pick<Operations['repair'], 'missing' | 'withLastResort' | 'certain'>,
   ): Promise<Outcome<'repairedFile'> | undefined> {
     const [{ build }, { file }] = [draft, draft.unit];
-    const [{ watch, request }, started] = [this, performance.now()];
+    const [{ watch }, request, started] = [this, this.#request, performance.now()];
     const sources = (await sourcesLoadedBy(build.graph, draft.unit)).flatMap((path) => {
       const content = build.graph.snapshot.content(path);
       return content ? { file: path, digest: content.digest, bytes: content.bytes, examples: '' } : [];
@@ -200,54 +207,53 @@ export class Repairs {
     this.watch.advance({ kind: 'repairing', path, done: sum('done'), total: sum('total') });
   }
 
-  /** Repairs the wanted files, and puts all of it through the gate. */
-  async plan(): Promise<Refactoring> {
-    const { gate, wanted, request, watch, port } = this;
-    const first = await this.#plan([]);
-    const errorsOf = ({ outcome }: Refactoring): Diagnostic[] =>
-      (outcome.kind === 'repaired' && outcome.diagnostics) || [];
-    const [errors, { isStopped }] = [errorsOf(first), watch];
-    if (!errors[0] || isStopped()) return first;
-    const isPorted = !!this.#substituted[0] || this.#repaired.some(({ isCommand }) => isCommand);
-    const seemsOld = !!port.from || isPorted || errors.some(({ message }) => isKind(message, 'noInstance'));
-    const ported = gate.build.with(new Map(this.#texts));
-    const restorations = await restorationsFor(ported, wanted, errors, { seemsOld, isStopped });
-    const second = restorations[0] && (await new Repairs(gate, wanted, request, watch, port).#plan(restorations));
-    return second && second.changes[0] && errorsOf(second).length < errors.length && !isStopped() ? second : first;
-  }
-
-  async #plan(restorations: readonly Restoration[]): Promise<Refactoring> {
-    const { texts, rewritten } = restored(this.gate.build, restorations);
-    for (const [file, bytes] of texts) this.#texts.set(file, bytes);
-    this.#repaired.push(...rewritten);
+  /** It goes on from the texts that it has come to so far. */
+  async repairAll(): Promise<Left> {
     const build = this.gate.build.with(new Map(this.#texts), this.#fallback);
     this.watch.soFar = (): Outcome<'repaired'> => this.#soFar(build.settled);
-    const left = this.#left.among(await build.run([...this.wanted]));
+    return this.#left.among(await build.run([...this.wanted]));
+  }
+
+  /** The same, with more time for each proof that is still broken. */
+  searchLonger(searchMs: number): Promise<Left> {
+    this.#request.searchMs = searchMs;
+    this.watch.tried = this.watch.tried.filter(([, { tactic }]) => tactic !== undefined);
+    return this.repairAll();
+  }
+
+  /** Whether it has changed anything but the steps of proofs. */
+  get hasPorted(): boolean {
+    return !!this.#substituted[0] || this.#repaired.some(({ isCommand }) => isCommand);
+  }
+
+  /** Whether a new proof needs fewer of its section's variables, which the lemma's users may still give it. */
+  get losesVariables(): boolean {
+    return this.#notices.some(({ kind }) => kind === 'fewerVariables');
+  }
+
+  get build(): OverlayBuild {
+    return this.gate.build.with(new Map(this.#texts));
+  }
+
+  /** Puts all of it through the gate. */
+  async conclude(left: Left): Promise<Refactoring> {
     if (this.port.warnings) await this.#removeWarnings();
     const { errors, changes } = await this.gate.check(this.#texts, { allows: isIntended });
     if (!errors[0]) errors.push(...(await this.#checkOnOthers()));
-    const { gate, wanted, request, watch } = this;
-    const [repaired, notices] = [this.#repaired, this.#notices];
+    if (errors[0]) return refusal(...errors);
     const waiting = [...this.#waiting.values()].flat();
-    const notReached = waiting[0] && waiting;
-    if (!errors[0])
-      return {
-        outcome: {
-          kind: 'repaired',
-          repaired,
-          substituted: totalled(this.#substituted),
-          deprecations: this.port.warnings ? this.#deprecations : undefined,
-          notices,
-          notReached,
-          ...left,
-        },
-        changes,
-      };
-    // The users of a lemma may still give it a variable that its new proof does not need.
-    const mayLackVariables = !request.keepsVariables && notices.some(({ kind }) => kind === 'fewerVariables');
-    return mayLackVariables
-      ? new Repairs(gate, wanted, { ...request, keepsVariables: true }, watch, this.port).#plan(restorations)
-      : refusal(...errors);
+    return {
+      outcome: {
+        kind: 'repaired',
+        repaired: this.#repaired,
+        substituted: totalled(this.#substituted),
+        deprecations: this.port.warnings ? this.#deprecations : undefined,
+        notices: [...new Map(this.#notices.map((each) => [JSON.stringify(each), each])).values()],
+        notReached: waiting[0] && waiting,
+        ...left,
+      },
+      changes,
+    };
   }
 
   async #checkOnOthers(): Promise<Diagnostic[]> {
@@ -261,7 +267,7 @@ export class Repairs {
 
   /** No importer can tell such edits, so every file is taken against the same build. */
   async #removeWarnings(): Promise<void> {
-    const build = this.gate.build.with(new Map(this.#texts));
+    const { build } = this;
     const errorsElsewhere = this.#also?.checker(new Map(this.#texts));
     const queue = new PQueue({ concurrency: CORES });
     let done = 0;
@@ -294,24 +300,4 @@ export class Repairs {
       notReached,
     };
   }
-}
-
-/**
- * The gate sees a broken proof as admitted, with the variables that it is likely to take. The worker has held each
- * new proof to the variables and assumptions of the old script.
- */
-function isIntended({ kind, old, subject: { item }, part, assumption }: Difference): boolean {
-  // A command that failed may run now that it has its import, or the value that it computes with.
-  if (!old) return true;
-  // A `Let` that is admitted outlasts its section, as an axiom.
-  if (kind === 'removed') return old.status === 'assumed' && isLet(old);
-  if (assumption ?? part === 'body') return old.status === 'assumed';
-  const losesVariables = part === 'type' && item?.kind === 'proof' && sectionsWithVariables(item).length > 0;
-  return kind === 'generalised' || (losesVariables && kind === 'statement_changed');
-}
-
-function isLet({ origin, path }: Declaration): boolean {
-  return origin.document.proofs.some(
-    (proof) => proof.statement.keyword === 'Let' && shortNamesOf(proof).includes(lastPart(path)),
-  );
 }
