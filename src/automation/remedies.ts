@@ -21,7 +21,7 @@ import { readBinder } from './goal-parts.js';
 import type { GoalSolver } from './goal-solver.js';
 import { repatterned, withBinders } from './patterns.js';
 import { successorsOf } from './successors.js';
-import { halved, modernised, refitted, variantsOf } from '../syntax/variants.js';
+import { halved, modernised, refitted, sparing, variantsOf } from '../syntax/variants.js';
 
 /** A script as far as it runs. */
 export interface Breakage {
@@ -103,7 +103,15 @@ export class Remedies {
   /** These add or drop steps, which only a final `Qed` can judge. */
   further(): Edits[] {
     const stronger = this.#rewritten(this.#suspects.slice(0, MOST_SUSPECTS), modernised);
-    return [this.#sideGoals(), this.#dropped(), this.#needless(this.#suspects), stronger, this.#refilled(false)];
+    const weaker = this.#rewritten(this.#suspects, (text) => sparing(text, this.breakage.proof.body));
+    return [
+      weaker,
+      this.#sideGoals(),
+      this.#dropped(),
+      this.#needless(this.#suspects),
+      stronger,
+      this.#refilled(false),
+    ];
   }
 
   *#renamed(gone: string, successors: readonly string[]): Iterable<Edit> {

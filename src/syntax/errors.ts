@@ -60,6 +60,7 @@ const KINDS = {
   oldSubclassField: /future-coercion-class-(?:field|constructor)/,
   loweredToProp: /automatic-prop-lowering/,
   unboundUniverse: /^Universe .* is unbound/,
+  reservedLevel: /^Notation ".*" is already defined at level (\d+)/,
   levelTolerated: /level-tolerance/,
   uncreatedDatabase: /Implicitly declaring hint databases .* create "(.*)"/,
   uncreatedRewriteDatabase: /Implicitly declaring Rewrite hint databases .* create "(.*)"/,

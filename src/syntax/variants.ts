@@ -1,6 +1,6 @@
 // Small changes to one sentence, of the kinds that a change to a lemma or a type calls for.
 
-import { QUALIFIED_NAME, renamed } from './sentence.js';
+import { QUALIFIED_NAME, renamed, type Sentence } from './sentence.js';
 import type { Span } from './source.js';
 import { withEveryHint } from './tactics.js';
 import { masked, tokenTree } from './tokens.js';
@@ -160,6 +160,15 @@ export function modernised(text: string): string[] {
   return [withEveryHint(text), ...SUCCESSORS.map(([old, successor]) => text.replace(old, successor))].filter(
     (each) => each !== text,
   );
+}
+
+/** A `simpl` may have come to unfold the very function on which the script goes on to split cases. */
+export function sparing(text: string, script: readonly Sentence[]): string[] {
+  const splitting = new RegExp(`(?<=\\b(?:case|case_eq|destruct|elim) \\(?)${QUALIFIED_NAME}`, 'gu');
+  const heads = new Set(script.flatMap(({ code }) => code.match(splitting) ?? []));
+  return [...heads]
+    .map((head) => text.replace(/\bsimpl(?= *[.;]| in\b)/, `cbn -[${head}]`))
+    .filter((each) => each !== text);
 }
 
 function atomAt(text: string, start: number, bracket = text[start] === '('): string {

@@ -764,3 +764,22 @@ test('a likely successor whose library is not imported gets its qualifier', asyn
   const text = (name) => lines('Require ZArith.', `Goal forall n, S n < 5 -> n < 4. intro. apply ${name}. Qed.`);
   expect((await ported(text('Lt.lt_S_n'))).text).toBe(text('PeanoNat.Nat.succ_lt_mono'));
 });
+
+test.for([
+  ['9.2', 'Module Type T. End T. Module F (X : T). End F. Module E. End E.\nModule G := (F E).', '(F E)', 'F E'],
+  ['8.20', 'Notation "p .1" := (fst p) (at level 2, left associativity). Definition a := (1, 2).1.', 'l 2', 'l 1'],
+])('since %s, %s is refused and gets its new form', async ([since, text, old, now], { skip }) => {
+  skip(isBefore(since), 'this version still accepts it');
+  const { text: mended, result } = await ported(text);
+  expect(mended, result.text).toBe(text.replace(old, now));
+});
+
+test('a `simpl` that has come to unfold what the script splits on spares that', async () => {
+  const text = (step) =>
+    lines(
+      'Parameter same : forall n, Nat.eqb 0 n = true -> 0 = n.',
+      'Goal forall n, if fst (Nat.eqb 0 n, 0) then 0 = n else True.',
+      `intro n. ${step}. generalize (same n). case (Nat.eqb 0 n). exact (fun H => H eq_refl). exact (fun _ => I). Qed.`,
+    );
+  expect((await ported(text('simpl'))).text).toBe(text('cbn -[Nat.eqb]'));
+});

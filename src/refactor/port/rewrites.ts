@@ -12,6 +12,7 @@ import { masked, tokenTree } from '../../syntax/tokens.js';
 import { withoutClones } from './factories.js';
 
 const MOST_SKIPPED = 4;
+const APPLICATION_LEVEL = 10;
 const REGISTERS = /^(?:Hint|Instance|Existing|Typeclasses|Obligation|Remove)$/;
 
 /** By the text that each replaces. They keep what the sentence does, and so may stand in any script or tactic. */
@@ -27,6 +28,8 @@ const TACTICS: readonly [RegExp, string][] = [
   [/^Search(?:About|Head)\b/g, 'Search'],
   [/^Grab Existential Variables\b/g, 'Unshelve'],
   [/\bNumeral(?= Notation\b)/g, 'Number'],
+  [/\bfun_scope\b/g, 'function_scope'],
+  [/^(Derive\s+\S+\s+)SuchThat(\s[^]*\s)As(?=\s)/g, '$1in$2as'],
 ];
 
 /** What each has always meant outside a section. */
@@ -46,6 +49,7 @@ const PLUGINS: readonly [string, RegExp][] = [
 
 const SUBCLASS_FIELD =
   /(?<=(?::=\s*(?:[\p{L}\w']+\s*)?\{|;|:=)(?:\s|\(\*[^]*?\*\))*)([\p{L}_](?:[\p{L}\w'\s]|\([^()]*\)|\{[^{}]*\})*):>/gu;
+const APPLIED_FUNCTOR = /(?<=(?::=?|<\+|\bInclude)\s*)\(\s*([^():]*[^():\s])\s*\)/g;
 const STRING_OR_COMMENT = /("[^"]*"|\(\*[^]*?\*\))/;
 
 /** Before Coq 8.18 these were global unless they said otherwise. */
@@ -87,6 +91,8 @@ export function rewritesOf(sentence: Sentence, message: Reason, item: Item, next
       ([require, commands]) => isKind(message, 'syntax') && commands.test(sentence.code) && `${require} ${text}`,
     ),
     keyword !== 'Canonical' && isKind(message, 'syntax') && withoutClones(text),
+    /^(?:Module|Include|Declare)$/.test(keyword) && isKind(message, 'syntax') && text.replace(APPLIED_FUNCTOR, '$1'),
+    atReservedLevel(sentence, message),
     isKind(message, 'outsideSection') &&
       keyword in OUTSIDE_SECTION &&
       text.replace(keyword, `Local ${OUTSIDE_SECTION[keyword]}`),
@@ -110,6 +116,13 @@ export function rewritesOf(sentence: Sentence, message: Reason, item: Item, next
     isKind(message, 'oldStandardLibrary') && keyword === 'Require' && `From Stdlib ${text}`,
   ];
   return [...new Set(all)].filter((each): each is string => !!each && each !== text);
+}
+
+/** A library has come to reserve the notation. Below the level of application, its own level reads all terms alike. */
+function atReservedLevel({ text }: Sentence, message: Reason): string | false {
+  const isTight = (level?: string): boolean => Number(level) < APPLICATION_LEVEL;
+  if (!isTight(nameIn(message, 'reservedLevel')) || !isTight(/\(\s*at level (\d+)/.exec(text)?.[1])) return false;
+  return text.replace(/(?<=\(\s*at level )\d+/, nameIn(message, 'reservedLevel') ?? '');
 }
 
 /** The warning does not say which of the sentence's inductions it means. */
