@@ -8,7 +8,7 @@ import { Document, isAborted, type Item } from '../syntax/document.js';
 import { importsIn } from '../syntax/imports.js';
 import { UNNAMED_GOAL } from '../syntax/made-up-names.js';
 import { qualifiedNames } from '../syntax/names.js';
-import { identifiers, lastPart } from '../syntax/sentence.js';
+import { identifiers, lastPart, type Sentence } from '../syntax/sentence.js';
 import type { Bytes } from '../syntax/source.js';
 import { masked, tokenTree } from '../syntax/tokens.js';
 
@@ -16,9 +16,8 @@ import { masked, tokenTree } from '../syntax/tokens.js';
 export function withLoads(snapshot: Snapshot, bytes: Bytes, file: string, inputs: readonly string[]): Document {
   const document = new Document(bytes, file);
   const splices = document.sentences.flatMap((sentence) => {
-    const name = sentence.keyword === 'Load' && importsIn(sentence)[0]?.name.replace(/^(?:\.\.?\/)+|\.v$/g, '');
-    const [path, namesake] = name ? inputs.filter((each) => `/${each}`.endsWith(`/${name}.v`)) : [];
-    const loaded = path && !namesake && snapshot.content(path)?.bytes;
+    const path = loadedBy(sentence, inputs);
+    const loaded = path && snapshot.content(path)?.bytes;
     if (!path || !loaded) return [];
     const { sentences } = withLoads(
       snapshot,
@@ -29,6 +28,13 @@ export function withLoads(snapshot: Snapshot, bytes: Bytes, file: string, inputs
     return [{ start: sentence.start, end: sentence.end, text: sentences.map(({ code }) => code).join(' ') }];
   });
   return document.edit(splices);
+}
+
+/** Which of a file's `inputs` the sentence loads, if it is a `Load` and only one has that name. */
+export function loadedBy(sentence: Sentence, inputs: readonly string[]): string | undefined {
+  const name = sentence.keyword === 'Load' && importsIn(sentence)[0]?.name.replace(/^(?:\.\.?\/)+|\.v$/g, '');
+  const [path, namesake] = name ? inputs.filter((each) => `/${each}`.endsWith(`/${name}.v`)) : [];
+  return namesake ? undefined : path;
 }
 
 /** Without an item, the best guess is where the stem of its name appears. `name` is its path within the file. */

@@ -314,6 +314,7 @@ export interface Notices {
   /** `failing` are those of the files that do not build there, with or without the edit. */
   alsoBuilds: { version: string; count: number; failing: string[] };
   wouldUncover: InPath & Named & { library: string };
+  defaultsWithheld: { paths: string[]; at: { file: string; line: number } };
   withheld: InPath & { version: string; names: string[] };
   comparedWithFormer: { version: string; same: number; differing: string[]; unknown: string[] };
   tacticUnreadable: { tactic: string; message: string };

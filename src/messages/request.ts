@@ -124,6 +124,8 @@ export interface Operations {
     certain: [string, string][];
     /** The names that its imports lack while they are broken. A proof that may need one is left alone. */
     missing: string[] | 'anything';
+    /** The proofs that may have come to take more of their sections' variables, with a tactic's successor. */
+    withOtherSolver: string[];
     /** Whether a proof that needs fewer of its section's variables is made to take the old ones. */
     keepsVariables?: boolean;
     sources: LoadedSource[];

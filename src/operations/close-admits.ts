@@ -119,7 +119,7 @@ export const closeAdmits: Handler<'closeAdmits'> = async ({ runner, document, re
   };
 
   const one = name === undefined ? undefined : await visit(await examineAt(runner, document, { name }));
-  const swept = one ? undefined : await sweep(runner, document, visit, () => closer.hasPaused);
+  const swept = one ? undefined : await sweep(runner, document, visit, { isOver: () => closer.hasPaused });
   const bytes = swept?.bytes ?? one?.proof.statement.source.bytes;
   const left = one
     ? { closed: one.closed !== undefined, reliance: await relianceOf(runner, one) }

@@ -1,6 +1,7 @@
 // Goes through a file, and mends the broken proofs that it can in one slice of a job's time.
 
 import { type Mended, Mender } from '../automation/mending.js';
+import { withoutNeedlessVariables } from '../automation/needless-variables.js';
 import { Searcher } from '../automation/search/searcher.js';
 import { Vetting } from '../automation/vetting.js';
 import type { Repair } from '../messages/changing.js';
@@ -12,6 +13,7 @@ import { type ExaminedProof, examineFrom, revised } from '../script/examination.
 import { endOf, type Item, type Proof, scriptOf } from '../syntax/document.js';
 import { lackedWithout, speltIn } from '../syntax/effects.js';
 import { restoringComments, using } from '../syntax/layout.js';
+import { titleOf } from '../syntax/names.js';
 import type { Handler } from './context.js';
 import { type Failed, scriptsByLine, sweep } from './sweep.js';
 
@@ -27,6 +29,7 @@ export const repair: Handler<'repair'> = async (
     keepsVariables,
     sources,
     withLastResort,
+    withOtherSolver,
     sliceMs,
     ...earlier
   },
@@ -84,9 +87,18 @@ export const repair: Handler<'repair'> = async (
     return leaveBroken(left);
   };
 
-  const { bytes, broken, failed } = await sweep(runner, document, async (examined, failedAbove) => {
+  const trim = async (examined: ExaminedProof): Promise<ExaminedProof> => {
+    const { name, proof } = examined;
+    const trimmed = withOtherSolver.includes(name) ? await withoutNeedlessVariables(runner, examined) : proof;
+    const [step] = trimmed.body;
+    if (!step || trimmed === proof) return examined;
+    repaired.push({ file, proof: 'tactic', line: step.line, before: '', after: step.text, isCommand: true });
+    return examineFrom(runner, examined, trimmed);
+  };
+
+  const visit = async (examined: ExaminedProof, failedAbove: readonly Failed[]): Promise<ExaminedProof> => {
     const { name, proof, errors, reached } = examined;
-    if (!errors[0]) return examined;
+    if (!errors[0]) return trim(examined);
     const { line } = proof.statement;
     const vetting = new Vetting(runner, reached.state, proof, clues.certain);
     const spelt = speltIn(proof.sentences);
@@ -104,8 +116,11 @@ export const repair: Handler<'repair'> = async (
     if (variables && keepsVariables) mended = revised(document, mended, [using(mended, variables.join(' '))]);
     else if (variables) notices.push({ kind: 'fewerVariables', name });
     repaired.push({ file, proof: name, line, before: scriptOf(proof), after: scriptOf(mended) });
-    return examineFrom(runner, examined, mended);
-  });
+    return trim(await examineFrom(runner, examined, mended));
+  };
+
+  const isWanted = (proof: Proof): boolean => withOtherSolver.includes(titleOf(proof));
+  const { bytes, broken, failed } = await sweep(runner, document, visit, { isWanted });
   return {
     outcome: {
       kind: 'repairedFile',

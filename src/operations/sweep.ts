@@ -24,13 +24,13 @@ export interface Failed {
 
 /**
  * `visit` returns the proof as it leaves it. Only that proof is read again, so the pass stays linear.
- * Once it `isOver`, the rest of the file is not run.
+ * Once it `isOver`, the rest of the file is not run. A proof that `isWanted` is visited although it passes.
  */
 export async function sweep(
   runner: Runner,
   document: Document,
   visit: (examined: ExaminedProof, failedAbove: readonly Failed[]) => Promise<ExaminedProof>,
-  isOver = (): boolean => false,
+  { isOver, isWanted }: { isOver?: () => boolean; isWanted?: (proof: Proof) => boolean } = {},
 ): Promise<Leftovers & { bytes: Bytes; failed: Failed[] }> {
   const { file } = document.source;
   let { source } = document;
@@ -58,10 +58,10 @@ export async function sweep(
       const nested = item.nested.filter(isUnfinished);
       for (const proof of nested) await stopAt(proof, proof.statement.start + growth());
       if (nested[0]) item = document.reread(item, source, start);
-      if (isUnfinished(item) || (await runner.run(state, item.sentences)).failure)
+      if (isUnfinished(item) || isWanted?.(item) || (await runner.run(state, item.sentences)).failure)
         ({ proof: item, name } = await stopAt(item, start));
     }
-    if (isOver()) return { bytes: source.bytes, broken, failed };
+    if (isOver?.()) return { bytes: source.bytes, broken, failed };
     const { state: after, failure } = await runner.run(state, item.sentences);
     if (failure) broken.push({ file, name, line: name ? failure.sentence.line : line, text: failure.message });
     const isUnended = item.kind === 'proof' && !item.terminator;

@@ -2,11 +2,13 @@
 import { expect, test } from 'vitest';
 import { lines, needs, project } from '../support/project';
 
-const HEADER = ['From mathcomp Require Import all_ssreflect.', 'Set Implicit Arguments. Unset Strict Implicit.'];
+const HEADER = [
+  'From mathcomp Require Import ssreflect ssrfun ssrbool eqtype ssrnat choice bigop.',
+  'Set Implicit Arguments. Unset Strict Implicit.',
+];
 
 async function ported(skip, old, others = {}) {
-  needs('HB.structures', skip);
-  needs('mathcomp.ssreflect.all_ssreflect', skip);
+  needs('HB.structures mathcomp.ssreflect.eqtype', skip);
   const repo = await project({ _CoqProject: '-Q . P\n', 'A.v': lines(...HEADER, ...old), ...others });
   return { ...repo, result: await repo.call('repair_proofs', { search_ms: 1000 }) };
 }
@@ -28,9 +30,10 @@ test('mixins become instances, and a structure keeps its name if a file uses it'
       'Canonical t_eqType := (* by tK *)\n  Eval hnf in EqType t t_eqMixin.',
       'Canonical t_choiceType := ChoiceType t (CanChoiceMixin tK).',
       'Canonical small_subType n := [subType for @value n].',
-      'Canonical small_eqType n := EqType _ [eqMixin of small n by <:].',
+      'Definition small_eqMixin m := [eqMixin of small m by <:].',
+      'Canonical small_eqType n := EqType _ (small_eqMixin n).',
       'Canonical small_subEqType n := [subEqType of small n].',
-      'Definition same := @eq_op [eqType of small 2].',
+      'Definition same := @eq_op [eqType of small 2 * t].',
     ],
     { 'B.v': lines('From mathcomp Require Import eqtype.', 'Require Import P.A.', 'Definition e := @eq_op t_eqType.') },
   );
@@ -43,16 +46,25 @@ test('mixins become instances, and a structure keeps its name if a file uses it'
       'HB.instance Definition _ := Choice.copy t (can_type tK).',
       'HB.instance Definition _ n := [isSub for @value n].',
       'HB.instance Definition _ n := [Equality of small n by <:].',
-      'Definition same := @eq_op (small 2 : eqType).',
+      'Definition same := @eq_op ((small 2 * t)%type : eqType).',
     ),
   );
   expect(result.status).toBe('ok');
   expectCompiles('A.v');
 });
 
-test('a structure that Rocq does not accept in its new form stays as it was', async ({ skip }) => {
+test('a structure stays as it was if its new form fails, or could mean something else', async ({ skip }) => {
   const laws = 'Parameters (op : nat -> nat -> nat) (opA : associative op) (op0 : left_id 0 op) (op1 : right_id 0 op).';
-  const stays = ['Canonical nat_finType := [finZmodType of nat].', 'Canonical other := Monoid.ComLaw opA.'];
+  const stays = [
+    'Canonical nat_finType := [finZmodType of nat].',
+    'Canonical other := Monoid.ComLaw opA.',
+    'Parameters (t : Type) (e : rel t) (eP : Equality.axiom e) (b : rel bool) (bP : Equality.axiom b).',
+    'Canonical second := EqType bool (EqMixin bP).',
+    'Definition t_eqMixin := EqMixin eP.',
+    'Section S. Variables (f : rel t) (eP : Equality.axiom f).',
+    'Canonical t_eqType := EqType t t_eqMixin.',
+    'End S.',
+  ];
   const { read, result } = await ported(skip, [laws, 'Canonical op_law := Monoid.Law opA op0 op1.', ...stays]);
   expect(read('A.v'), result.text).toBe(
     withBuilder(laws, 'HB.instance Definition _ := Monoid.isLaw.Build _ _ _ opA op0 op1.', ...stays),

@@ -783,3 +783,55 @@ test('a `simpl` that has come to unfold what the script splits on spares that', 
     );
   expect((await ported(text('simpl'))).text).toBe(text('cbn -[Nat.eqb]'));
 });
+
+test('a lemma takes no more of its section with `lia` than it needs', async () => {
+  const text = (library, first, second) =>
+    lines(
+      `Require Import ${library}.`,
+      'Section S. Variables a b c d : nat. Hypothesis H : c < d.',
+      `Lemma s1 : a <= a + b. Proof. ${first}. Qed.`,
+      `Lemma s2 : c <= d. Proof. ${second}. Qed.`,
+      'End S. Definition use : 1 <= 1 + 2 := s1 1 2.',
+    );
+  const { text: now, result, expectCompiles } = await ported(text('Lia', 'omega', 'omega'));
+  expect([now, result.status], result.text).toEqual([text('Lia', 'clear H. lia', 'lia'), 'ok']);
+  expectCompiles('A.v');
+});
+
+test('a file that others only load is ported where they load it', async () => {
+  const loaded = (name) => lines('(* Its remark. *)', 'Variable z : Z.', `Let same := ${name} z.`);
+  const loader = (name) =>
+    lines('Require Import ZArith.', 'Section S. Load "header".', `Definition d := (same, ${name}). End S.`);
+  const files = { _CoqProject: '-Q . P\nA.v\nB.v\n', 'header.v': loaded('Zle_refl'), 'B.v': loader('z') };
+  const { read, result, expectCompiles } = await ported(loader('Zle_trans'), {}, files);
+  expect(['header.v', 'A.v', 'B.v'].map(read), result.text).toEqual([
+    loaded('Z.le_refl'),
+    loader('Z.le_trans'),
+    loader('z'),
+  ]);
+  expect(result.status).toBe('ok');
+  expectCompiles('A.v');
+});
+
+test('a former default that would change a value is left out, with a notice', async ({ skip }) => {
+  skip(isBefore('8.18'), 'here instances are still global');
+  const library = lines(
+    'Class Size := size : nat. Instance four : Size := 4.',
+    'Class Y := y : nat. Instance one : Y := 1. Module M. Instance two : Y := 2. End M.',
+  );
+  const files = { 'B.v': library, 'C.v': 'Require Import P.B. Definition v := y.' };
+  const { read, result } = await ported('Require P.B. Definition s := B.size + 0.', {}, files);
+  expect(read('B.v')).toBe(library);
+  expect(result.text).toMatch(/former default .*B\.v.* since .*C\.v:1/);
+});
+
+test("a warning's edit that changes a value costs only its own file", async ({ skip }) => {
+  skip(isBefore('9.2'), 'this version does not warn of these');
+  const value = lines(
+    'Definition x := 1. Definition f : nat.',
+    'Proof with exact x. let x := constr:(3) in idtac... Defined.',
+  );
+  const { read, text, result } = await ported(value, { warnings: true }, { 'B.v': 'Notation two := 2.' });
+  expect([text, read('B.v')], result.text).toEqual([value, 'Abbreviation two := 2.']);
+  expect(result.text).toContain('1 deprecation warning left');
+});

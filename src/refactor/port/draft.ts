@@ -20,6 +20,8 @@ interface InScript {
   script?: string;
 }
 
+export type Edited = Pick<Draft, 'file' | 'bytes' | 'substituted' | 'rewritten'>;
+
 const MOST_HITS = 8;
 
 export class Draft {
@@ -37,6 +39,10 @@ export class Draft {
     bytes: Bytes,
   ) {
     this.document = this.#original = new Document(bytes, unit.file);
+  }
+
+  get file(): string {
+    return this.unit.file;
   }
 
   get bytes(): Bytes {

@@ -1,6 +1,6 @@
 // What Hierarchy Builder is given in place of each structure and mixin of MathComp 1. Each is only a proposal.
 
-import { argumentsIn } from '../../syntax/tokens.js';
+import { argumentsIn, masked } from '../../syntax/tokens.js';
 
 export interface Instance {
   /** Missing where Hierarchy Builder makes the instance by itself. */
@@ -8,6 +8,8 @@ export interface Instance {
   carrier?: string;
   /** Such as `eqType`. */
   type: string;
+  /** Whether it brings operations of its own, which an instance that is already there would override. */
+  hasData?: boolean;
 }
 
 /** By the word that begins the old names, as `fin` does in `finType` and `finMixin`. */
@@ -52,9 +54,9 @@ const OTHERS: readonly [RegExp, string][] = [
 ];
 
 /** For the body of a `Canonical`. `unfold` gives the body of a mixin that has a name. */
-export function instanceFor(body: string, unfold: (name: string) => string | undefined): Instance | undefined {
+export function instanceFor(body: string, unfold: (application: string[]) => string | undefined): Instance | undefined {
   const other = OTHERS.find(([pattern]) => pattern.test(body));
-  if (other) return { factory: body.replace(...other), type: '' };
+  if (other) return { factory: body.replace(...other), type: '', hasData: true };
   const [, cloned, original] = /^\[(\w+)Type of ((?:(?! for ).)+)\]$/.exec(body) ?? [];
   if (cloned && original) {
     const [structure, carrier] = [STRUCTURES[cloned], asArgument(original)];
@@ -64,11 +66,13 @@ export function instanceFor(body: string, unfold: (name: string) => string | und
   const [packer = '', named, given] = argumentsIn(body);
   if (!/^[A-Z]\w*Type$/.test(packer) || !named || !given) return undefined;
   const inline = given.replace(/^\((.*)\)$/, '$1');
-  const mixin = packer in BUILDERS ? `${packer} ${given}` : (unfold(argumentsIn(inline)[0] ?? '') ?? inline);
+  const mixin = packer in BUILDERS ? `${packer} ${given}` : (unfold(argumentsIn(inline)) ?? inline);
   const carrier = named === '_' ? asArgument(BY_SUBTYPE.exec(mixin)?.[2] ?? named) : named;
   const factory = factoryFor(mixin, carrier);
   const type = packer.replace(/^./, (first) => first.toLowerCase());
-  return factory ? { factory, carrier: carrier === '_' ? undefined : carrier, type } : undefined;
+  return factory
+    ? { factory, carrier: carrier === '_' ? undefined : carrier, type, hasData: !(packer in BUILDERS) }
+    : undefined;
 }
 
 function asArgument(term: string): string {
@@ -90,5 +94,7 @@ function factoryFor(mixin: string, carrier: string): string | undefined {
 
 /** `[finType of T]` in a term. */
 export function withoutClones(text: string): string {
-  return text.replace(/\[((?!pred)\w+Type)\s+of\s+((?:[^[\]]|\[[^[\]]*\])+)\]/g, '($2 : $1)');
+  return text.replace(/\[((?!pred)\w+Type)\s+of\s+((?:[^[\]]|\[[^[\]]*\])+)\]/g, (_, type: string, term: string) =>
+    /[*+]/.test(masked(term)) ? `((${term})%type : ${type})` : `(${term} : ${type})`,
+  );
 }

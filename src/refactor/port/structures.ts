@@ -5,12 +5,13 @@ import type { Document, Item } from '../../syntax/document.js';
 import { importsIn, isRequire } from '../../syntax/imports.js';
 import { commentsIn, indentationAt, removal } from '../../syntax/layout.js';
 import { coversLine } from '../../syntax/names.js';
-import { renamed, type Sentence } from '../../syntax/sentence.js';
+import { identifiers, renamed, type Sentence } from '../../syntax/sentence.js';
 import { masked } from '../../syntax/tokens.js';
 import type { Draft, Edit } from './draft.js';
 import { type Instance, instanceFor } from './factories.js';
 
 const BUILDER = 'From HB Require Import structures.';
+const BINDER_TYPE = /:(?:[^(){}]|\([^()]*\))*/g;
 
 interface Definition {
   sentence: Sentence;
@@ -23,8 +24,8 @@ interface Definition {
 interface Conversion {
   sentence: Sentence;
   commands: string[];
-  /** For one that needs no command: a question that fails unless its instance is there. */
-  question?: string;
+  /** These fail unless the type gets the very instance that it had. */
+  trial: string[];
   mixin?: Sentence;
 }
 
@@ -36,11 +37,16 @@ export async function mendStructures(
 ): Promise<boolean> {
   const { document } = draft;
   const all = conversionsOf(
+    document,
     failures.flatMap(({ item }) => definitionIn(item.statement) ?? []),
     isUsed,
   );
   if (!all[0]) return false;
-  const onTheirLines = editsFor(document, all.map(asked), ' ').map((edit) => ({
+  const onTheirLines = editsFor(
+    document,
+    all.map((each) => ({ ...each, commands: each.trial })),
+    ' ',
+  ).map((edit) => ({
     start: edit.sentence.start,
     end: edit.sentence.end,
     text: edit.text + edit.sentence.text.replace(/[^\n]/g, ''),
@@ -54,20 +60,23 @@ export async function mendStructures(
   return true;
 }
 
-function asked(conversion: Conversion): Conversion {
-  return conversion.question ? { ...conversion, commands: [conversion.question] } : conversion;
-}
-
-function conversionsOf(definitions: readonly Definition[], isUsed: (name: string) => boolean): Conversion[] {
+function conversionsOf(
+  { sentences }: Document,
+  definitions: readonly Definition[],
+  isUsed: (name: string) => boolean,
+): Conversion[] {
   const carriers = new Map<string, string>();
-  return definitions.flatMap(({ sentence, name, binders, body }, index) => {
+  return definitions.flatMap((structure) => {
+    const { sentence, name, binders, body } = structure;
     if (sentence.keyword !== 'Canonical') return [];
-    let mixin: Sentence | undefined;
-    const unfold = (reference: string): string | undefined => {
-      const found = definitions.slice(0, index).findLast((each) => each.name === reference);
-      mixin = found?.sentence;
-      return found?.body;
-    };
+    // Any other command between the two could give the mixin's text another meaning.
+    const above = sentences
+      .slice(0, sentences.indexOf(sentence))
+      .map((each) => definitions.find((one) => one.sentence === each));
+    const adjacent = above.slice(above.lastIndexOf(undefined) + 1);
+    let mixin: Definition | undefined;
+    const unfold = ([reference, ...args]: string[]): string | undefined =>
+      (mixin = adjacent.findLast((each) => each?.name === reference)) && applied(mixin, args, structure);
     const instance = instanceFor(
       renamed(body, (each) => carriers.get(each)),
       unfold,
@@ -76,8 +85,23 @@ function conversionsOf(definitions: readonly Definition[], isUsed: (name: string
     if (instance.carrier && !binders) carriers.set(name, instance.carrier);
     const commands = commandsFor(instance, binders, isUsed(name) ? name : undefined);
     const question = `Check fun${binders} (_ : unit) => (${instance.carrier} : ${instance.type}).`;
-    return { sentence, mixin, commands, question: commands[0] ? undefined : question };
+    const trial = [
+      `Set Warnings "${instance.hasData ? '+' : '-'}HB.no-new-instance".`,
+      ...(commands[0] ? commands : [question]),
+    ];
+    return { sentence, mixin: mixin?.sentence, commands, trial };
   });
+}
+
+/** The mixin's body with those arguments, unless one of the structure's binders would capture a name in it. */
+function applied(mixin: Definition, args: readonly string[], structure: Definition): string | undefined {
+  const [own = [], others = []] = [mixin, structure].map(({ binders }) =>
+    identifiers(binders.replace(BINDER_TYPE, '')),
+  );
+  const isCaptured = (name: string): boolean => others.includes(name) && !own.includes(name);
+  const isImplicit = !args[0] && mixin.binders === structure.binders;
+  if (identifiers(mixin.body).some(isCaptured) || !(isImplicit || args.length === own.length)) return undefined;
+  return renamed(mixin.body, (name) => args[own.indexOf(name)]);
 }
 
 function commandsFor({ factory, carrier, type }: Instance, binders: string, name?: string): string[] {

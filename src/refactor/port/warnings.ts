@@ -31,11 +31,14 @@ export class WarningRemoval {
     this.#proposals = new Proposals(draft, known);
   }
 
-  /** Says how many are left. */
-  async run(isStopped: () => boolean): Promise<number> {
+  /** Says how many there were, and how many are left. */
+  async run(isStopped: () => boolean): Promise<{ before: number; after: number }> {
+    const count = (): number =>
+      new Set(this.#diagnostics.filter(isDeprecation).map((each) => JSON.stringify(each))).size;
     this.#diagnostics = await this.#check(this.draft.bytes);
+    const before = count();
     for (let batch; !isStopped() && (batch = await this.#nextBatch())[0];) await this.#try(batch);
-    return new Set(this.#diagnostics.filter(isDeprecation).map((each) => JSON.stringify(each))).size;
+    return { before, after: count() };
   }
 
   /** What a command changes can reach everything, so proofs go first. */

@@ -17,7 +17,10 @@ const PLAIN_DECLARATION = /^(?:Definition|Fixpoint|Inductive|Record|Lemma|Theore
 export function cluesFrom(
   snapshot: Snapshot,
   revision: Revision | undefined,
-): Omit<Operations['repair'], 'searchMs' | 'missing' | 'sources' | 'withLastResort' | keyof Slicing> {
+): Omit<
+  Operations['repair'],
+  'searchMs' | 'missing' | 'sources' | 'withLastResort' | 'withOtherSolver' | keyof Slicing
+> {
   const sources = [...(revision?.files ?? [])].filter(([file]) => file.endsWith('.v'));
   const before = itemsIn(sources);
   const after = itemsIn(sources.map(([file]) => [file, snapshot.content(file)?.bytes]));

@@ -8,10 +8,13 @@ import { lastPart } from '../../syntax/sentence.js';
 import type { Bytes } from '../../syntax/source.js';
 import type { Draft } from '../port/draft.js';
 import { Porting } from '../port/porting.js';
+import { TACTICS } from '../port/removed.js';
 import type { Known } from '../port/successors.js';
 import { MissingImports } from './imports.js';
 
 export class FilePort {
+  /** The proofs that failed before a tactic of the file got its successor. */
+  readonly withOtherSolver: string[] = [];
   readonly #imports: MissingImports;
   readonly #porting: Porting;
 
@@ -47,6 +50,8 @@ export class FilePort {
     const old = draft.document;
     if (!(await this.#porting.run(usesLastResorts))) return undefined;
     const [broken = [], left = []] = [await draft.broken(old.source.bytes), await draft.broken()];
+    if (draft.substituted.some(({ from }) => TACTICS.has(from)))
+      this.withOtherSolver.push(...broken.flatMap(({ name }) => name ?? []));
     const byImport = this.#imports.added.splice(0);
     const mended = broken.flatMap(({ file, name, line }) => {
       const isNews = name && !left.some((each) => each.name === name) && !byImport.some(({ proof }) => proof === name);

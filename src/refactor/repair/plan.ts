@@ -38,7 +38,11 @@ export async function planRepairs(
   const restorations = await restorationsFor(first.repairs.build, wanted, errors, { seemsOld, isStopped });
   const second = restorations[0] && (await attempt(restorations));
   const plan = second && second.left.diagnostics.length < errors.length && !isStopped() && (await conclude(second));
-  return plan && plan.changes[0] ? plan : conclude(first);
+  if (plan && plan.changes[0]) return plan;
+  const [obstacle] = (plan && plan.outcome.diagnostics) || [];
+  const paths = [...new Set(restorations.flatMap(({ files }) => files))];
+  if (obstacle) first.repairs.notices.push({ kind: 'defaultsWithheld', paths, at: obstacle });
+  return conclude(first);
 }
 
 interface Attempt {

@@ -17,9 +17,11 @@ import { lackedWithout, shortNamesOf } from '../../syntax/effects.js';
 import { identifiers, lastPart } from '../../syntax/sentence.js';
 import type { Bytes } from '../../syntax/source.js';
 import { AlsoSupported } from '../port/also-supported.js';
-import { Draft, totalled } from '../port/draft.js';
+import { Draft, type Edited, totalled } from '../port/draft.js';
 import { FormerBuild } from '../port/former-build.js';
 import { type Restoration, restored } from '../port/former-defaults.js';
+import { LoadedFiles, withLoadsBack } from '../port/loaded-files.js';
+import { Porting } from '../port/porting.js';
 import type { Known } from '../port/successors.js';
 import { WarningRemoval } from '../port/warnings.js';
 import { FilePort } from './file-port.js';
@@ -37,7 +39,10 @@ export interface Watch {
   advance: (progress: Progress & { done: number; total: number }) => void;
 }
 
-export type Request = Omit<Operations['repair'], keyof Slicing | 'missing' | 'sources' | 'withLastResort'>;
+export type Request = Omit<
+  Operations['repair'],
+  keyof Slicing | 'missing' | 'sources' | 'withLastResort' | 'withOtherSolver'
+>;
 
 export interface PortRequest {
   renames: ReadonlyMap<string, string>;
@@ -62,10 +67,11 @@ export class Repairs {
   readonly #substituted: Substitution[] = [];
   readonly #known: Known;
   readonly #also?: AlsoSupported;
+  readonly #loaded = new LoadedFiles((edited) => this.#keep(edited));
   readonly #leftOut = new LeftOut();
   /** The deprecation warnings that are left. */
   #deprecations = 0;
-  readonly #notices: Notice[] = [];
+  readonly notices: Notice[] = [];
   readonly #left = new BrokenProofs();
   /** By file, the broken proofs that it has not come to. */
   readonly #waiting = new Map<string, Location[]>();
@@ -98,12 +104,15 @@ export class Repairs {
     this.#also = port.also && new AlsoSupported(gate, port.also);
   }
 
-  readonly #fallback: Fallback = async (build, unit, before) => {
+  readonly #fallback: Fallback = async (build, unit, own) => {
     const { file } = unit;
-    if (!this.wanted.has(file)) return admittingBroken()(build, unit, before);
+    if (!this.wanted.has(file)) return admittingBroken()(build, unit, own);
+    const port = (each: Draft): Promise<boolean> =>
+      new Porting(each, this.#known, () => Promise.resolve(false), this.watch.isStopped).run(true);
+    const before = await this.#loaded.inlinedIn(new Draft(build, unit, own), port);
     const draft = new Draft(build, unit, before);
     const outcome = await this.#repair(draft);
-    this.#notices.push(...draft.notices.values());
+    this.notices.push(...draft.notices.values());
     if (!outcome) return undefined;
     const repaired = draft.bytes;
     await this.#withholdWhatFailsElsewhere(draft, before);
@@ -124,7 +133,7 @@ export class Repairs {
       const names = isWhole || broken.some(({ name }) => !name) ? undefined : broken.map(({ name = '' }) => name);
       draft.restore(names);
       this.#repaired = this.#repaired.filter((each) => each.file !== file || names?.includes(each.proof) === false);
-      this.#notices.push({ kind: 'withheld', path: file, version: also.version, names: names ?? [] });
+      this.notices.push({ kind: 'withheld', path: file, version: also.version, names: names ?? [] });
     }
   }
 
@@ -146,6 +155,7 @@ export class Repairs {
       request.changed = [...new Set([...request.changed, ...port.likely.flatMap(([, names]) => names.map(lastPart))])];
       outcome = await this.#inSlices(draft, {
         missing: lackedWithout(leftOut),
+        withOtherSolver: port.withOtherSolver,
         withLastResort: usesLastResorts ? [] : port.withLastResort,
         certain: request.certain.filter(([name]) => !port.ambiguous.includes(name)),
       });
@@ -157,7 +167,7 @@ export class Repairs {
   /** The first slice only counts the broken proofs. Each runs the whole file, so it is given longer than that takes. */
   async #inSlices(
     draft: Draft,
-    names: Pick<Operations['repair'], 'missing' | 'withLastResort' | 'certain'>,
+    names: Pick<Operations['repair'], 'missing' | 'withLastResort' | 'withOtherSolver' | 'certain'>,
   ): Promise<Outcome<'repairedFile'> | undefined> {
     const [{ build }, { file }] = [draft, draft.unit];
     const [{ watch }, request, started] = [this, this.#request, performance.now()];
@@ -185,7 +195,7 @@ export class Repairs {
       watch.tried = [...new Map([...watch.tried, ...tried])];
       request.renamed = [...new Map([...request.renamed, ...outcome.renamed])];
       this.#repaired.push(...outcome.repaired);
-      this.#notices.push(...(outcome.notices ?? []));
+      this.notices.push(...(outcome.notices ?? []));
       mended += outcome.repaired.filter(({ isCommand }) => !isCommand).length;
       const waiting = hasPaused ? outcome.proofs.filter(({ name }) => !visited.includes(name)) : [];
       const total = mended + outcome.proofs.length;
@@ -211,7 +221,10 @@ export class Repairs {
   async repairAll(): Promise<Left> {
     const build = this.gate.build.with(new Map(this.#texts), this.#fallback);
     this.watch.soFar = (): Outcome<'repaired'> => this.#soFar(build.settled);
-    return this.#left.among(await build.run([...this.wanted]));
+    const known = this.#loaded.count;
+    const left = this.#left.among(await build.run([...this.wanted]));
+    // Their loaders have only been compiled with copies of them.
+    return this.#loaded.count > known ? this.repairAll() : left;
   }
 
   /** The same, with more time for each proof that is still broken. */
@@ -228,7 +241,7 @@ export class Repairs {
 
   /** Whether a new proof needs fewer of its section's variables, which the lemma's users may still give it. */
   get losesVariables(): boolean {
-    return this.#notices.some(({ kind }) => kind === 'fewerVariables');
+    return this.notices.some(({ kind }) => kind === 'fewerVariables');
   }
 
   get build(): OverlayBuild {
@@ -248,7 +261,7 @@ export class Repairs {
         repaired: this.#repaired,
         substituted: totalled(this.#substituted),
         deprecations: this.port.warnings ? this.#deprecations : undefined,
-        notices: [...new Map(this.#notices.map((each) => [JSON.stringify(each), each])).values()],
+        notices: [...new Map(this.notices.map((each) => [JSON.stringify(each), each])).values()],
         notReached: waiting[0] && waiting,
         ...left,
       },
@@ -259,31 +272,37 @@ export class Repairs {
   async #checkOnOthers(): Promise<Diagnostic[]> {
     const [files, { former }] = [[...this.wanted], this.#known];
     const { errors = [], notice } = (await this.#also?.confirm(this.#texts, files)) ?? {};
-    if (notice) this.#notices.push(notice);
+    if (notice) this.notices.push(notice);
     if (former)
-      this.#notices.push(await former.comparedWith(this.gate.tablesWith(this.#texts), files, this.#substituted));
+      this.notices.push(await former.comparedWith(this.gate.tablesWith(this.#texts), files, this.#substituted));
     return errors;
   }
 
-  /** No importer can tell such edits, so every file is taken against the same build. */
+  /** No importer can tell such edits, so every file is taken against the same build. One that the gate blames gets none. */
   async #removeWarnings(): Promise<void> {
-    const { build } = this;
+    const { build, watch } = this;
     const errorsElsewhere = this.#also?.checker(new Map(this.#texts));
-    const queue = new PQueue({ concurrency: CORES });
     let done = 0;
-    const inFile = (file: string) => async (): Promise<void> => {
-      if (this.watch.isStopped()) return;
-      this.watch.advance({ kind: 'repairing', path: file, done: done++, total: this.wanted.size });
+    const inFile = (file: string) => async () => {
+      if (watch.isStopped()) return [];
+      watch.advance({ kind: 'repairing', path: file, done: done++, total: this.wanted.size });
       const draft = new Draft(build, await build.graph.unit(file), build.bytesOf(file));
-      const left = await new WarningRemoval(draft, this.#known, errorsElsewhere).run(this.watch.isStopped);
-      this.#deprecations += left;
-      if (draft.bytes !== build.bytesOf(file)) this.#keep(draft);
+      const counts = await new WarningRemoval(draft, this.#known, errorsElsewhere).run(watch.isStopped);
+      watch.hasResults ||= counts.after < counts.before;
+      return [{ draft, ...counts }];
     };
-    await queue.addAll([...this.wanted].map(inFile));
+    const all = (await new PQueue({ concurrency: CORES }).addAll([...this.wanted].map(inFile))).flat();
+    const texts = new Map([...this.#texts, ...all.map(({ draft }) => [draft.file, draft.bytes] as const)]);
+    const { errors } = await this.gate.check(texts, { allows: isIntended });
+    for (const { draft, before, after } of all) {
+      const isKept = draft.bytes !== build.bytesOf(draft.file) && !errors.some(({ file }) => file === draft.file);
+      if (isKept) this.#keep(draft);
+      this.#deprecations += isKept ? after : before;
+    }
   }
 
-  #keep({ unit, bytes, substituted, rewritten }: Draft): void {
-    this.#texts.set(unit.file, bytes);
+  #keep({ file, bytes, substituted, rewritten }: Edited): void {
+    this.#texts.set(file, withLoadsBack(bytes));
     this.#substituted.push(...substituted);
     this.#repaired.push(...rewritten.map(({ script: _, ...each }) => each));
     this.watch.hasResults = true;

@@ -193,6 +193,8 @@ const NOTICES: Cases<Notices> = {
       : `On ${version}, ${counted(count, 'file')} still ${count === 1 ? 'builds' : 'build'}.`,
   wouldUncover: ({ path, library, name }) =>
     `${path} keeps its Require of ${library}, which has gone: without it, ${name} may mean another declaration of that name. Give each use the name that it should have, and take the Require out.`,
+  defaultsWithheld: ({ paths, at }) =>
+    `A former default of Rocq, spelt out in ${listed(paths)}, would mend more. It is left out, since ${at.file}:${at.line} would then fail or mean something else than it does now.`,
   withheld: ({ path, version, names }) =>
     `${names[0] ? `The repair of ${listed(names)} in` : 'The port of'} ${path} is left out, since it fails on ${version}.`,
   comparedWithFormer: ({ version, same, differing, unknown }) =>
