@@ -15,7 +15,7 @@ import { declaresUsing, isFinished, isOpaque, opening, type Proof, sectionsWithV
 import { isKind } from '../syntax/errors.js';
 import { hasKnownVariables } from '../syntax/interface.js';
 import { lastPart, namesOf, renamed, type Sentence } from '../syntax/sentence.js';
-import { cutsAtSemicolons } from '../syntax/tactics.js';
+import { cutsAtSemicolons, withEveryHint } from '../syntax/tactics.js';
 import { freeNamesIn } from '../questions/terms.js';
 
 /** A stretch in which two scripts differ. `at` is its index among the new sentences, and `added` their number. */
@@ -48,8 +48,12 @@ export class Vetting {
 
     const { states, state: closed } = await runner.run(from, edited.sentences);
     const [stated = from] = states;
-    // Nothing computes with a sealed decision, so any other with the same answer will do.
-    if (!(await arePropositions(runner, stated)) && !(isOpaque(old) && (await hasOneAnswer(runner, stated))))
+    // Nothing computes with a sealed decision. One that is not sealed may only get back the hints that it had.
+    const restoresHints = edited.sentences.every(
+      ({ code }, at) => code === withEveryHint(old.sentences[at]?.code ?? ''),
+    );
+    const mayDecideAnew = isOpaque(old) || restoresHints;
+    if (!(await arePropositions(runner, stated)) && !(mayDecideAnew && (await hasOneAnswer(runner, stated))))
       for (const { at, added } of differences)
         for (let index = at; index < at + Math.max(added, 1); index++) {
           const isStep = added === 0 || !edited.sentences[index]?.structure;

@@ -71,6 +71,8 @@ export class OverlayBuild {
   /** Whether it loads compiled files of a copy, which lie where Slurm's nodes cannot see them. */
   #local = false;
   readonly #survey: Build;
+  /** The files whose other texts are waiting for their imports, with all that those need. */
+  readonly #waits = new Set<{ unit: Unit; needs: readonly Unit[] }>();
 
   /** Without a `parent`, the graph is the disk's. */
   private constructor(
@@ -176,7 +178,8 @@ export class OverlayBuild {
     const request = { file, extra: [], ...requirementsOf(bytes) };
     const plan = await planOn(this.services, this.graph, request);
     if ('culprit' in plan) return plan;
-    const statuses = await this.run(plan.direct.map((unit) => unit.file));
+    const statuses = await this.#runFor(plan.unit, plan.direct);
+    if (!statuses) return { culprit: file, diagnostics: [] };
     for (const status of statuses.values()) if ('culprit' in status) return status;
     const { delegated } = this.#builder;
     const plugins = unlessStale(plan.unit, await delegated.refresh(plan.unit, plan.own));
@@ -189,6 +192,17 @@ export class OverlayBuild {
     );
     const inDoubt = doubts[0] && Object.fromEntries(doubts);
     return { ...prepared, environment: { ...prepared.environment, formerVariables, inDoubt } };
+  }
+
+  /** Undefined if that would never end: the fallbacks of two files may each try a text that imports the other. */
+  async #runFor(unit: Unit, imports: readonly Unit[]): Promise<Map<string, BuiltFile | Blocked> | undefined> {
+    const wait = { unit, needs: (await this.graph.closure(imports)).order };
+    const awaited = new Set(wait.needs);
+    for (const each of awaited)
+      for (const other of this.#waits) if (other.unit === each) for (const next of other.needs) awaited.add(next);
+    if (awaited.has(unit) && !this.#builder.settled.has(unit)) return undefined;
+    this.#waits.add(wait);
+    return this.run(imports.map(({ file }) => file)).finally(() => this.#waits.delete(wait));
   }
 
   /**

@@ -692,14 +692,13 @@ test("a display of MathComp's orders gets its own type, and no other unit does",
   expect(result.substituted).toContainEqual({ from: 'unit', to: 'Order.disp_t', count: 2 });
 });
 
-test('a sealed decision gets the hints that `intuition` used, and so does a step that needs an instance', async ({
-  skip,
-}) => {
+test('a decision gets the hints that `intuition` used, and so does a step that needs an instance', async ({ skip }) => {
   skip(isBefore('9.2'), 'here it still uses them');
   const text = (tactic) =>
     lines(
       'Require Import Bool RelationClasses.',
       `Lemma spec P b : P <-> b = true -> reflect P b. Proof. destruct b; ${tactic}; fail. Qed.`,
+      `Definition dec (P : Prop) b : P <-> b = true -> reflect P b. Proof. destruct b; ${tactic}; fail. Defined.`,
       'Section S. Context (le : nat -> nat -> Prop) {order : PreOrder le}.',
       'Lemma a x y z : le x x /\\ (le x y -> le y z -> le x z).',
       `Proof. ${tactic}; etransitivity; eassumption. Qed. End S.`,
@@ -834,4 +833,10 @@ test("a warning's edit that changes a value costs only its own file", async ({ s
   const { read, text, result } = await ported(value, { warnings: true }, { 'B.v': 'Notation two := 2.' });
   expect([text, read('B.v')], result.text).toEqual([value, 'Abbreviation two := 2.']);
   expect(result.text).toContain('1 deprecation warning left');
+});
+
+test('two broken files that each lack a name of the other do not wait for each other', async () => {
+  const text = (own, other) => lines(`Definition ${own} := 0.`, `Definition ${own}_too := ${other}.`);
+  const { result } = await ported(text('alpha', 'beta'), {}, { 'B.v': text('beta', 'alpha') });
+  expect(result.summary).toContain('1 command still fails');
 });
