@@ -837,6 +837,18 @@ test("a warning's edit that changes a value costs only its own file", async ({ s
 
 test('two broken files that each lack a name of the other do not wait for each other', async () => {
   const text = (own, other) => lines(`Definition ${own} := 0.`, `Definition ${own}_too := ${other}.`);
-  const { result } = await ported(text('alpha', 'beta'), {}, { 'B.v': text('beta', 'alpha') });
+  const { result } = await ported(text('ownA', 'ownB'), {}, { 'B.v': text('ownB', 'ownA') });
   expect(result.summary).toContain('1 command still fails');
+});
+
+test("a notation that begins like the library's binders moves to their level", async ({ skip }) => {
+  skip(isBefore('8.19'), 'here they are still at level 200');
+  const text = (modifiers) =>
+    lines(
+      'Require Import Utf8_core.',
+      `Notation "'∃' ! x , P" := (ex (unique (fun x => P))) (at level ${modifiers}).`,
+      'Definition a := True ∧ ∃! n, n = 0 ∧ ∃ m, m = n.',
+    );
+  const { text: now, result } = await ported(text('200, x name, right associativity'));
+  expect(now, result.text).toBe(text('10, P at level 200, x name'));
 });

@@ -8,7 +8,7 @@ import type { Diagnostic } from '../../messages/findings.js';
 import { Document, type Item } from '../../syntax/document.js';
 import type { Bytes } from '../../syntax/source.js';
 import { withEveryHint } from '../../syntax/tactics.js';
-import { wasGlobal, withGlobalSubclasses } from './rewrites.js';
+import { atLevelOfBinders, wasGlobal, withGlobalSubclasses } from './rewrites.js';
 
 interface FormerDefault {
   /** The version that has changed it. */
@@ -28,6 +28,7 @@ const DEFAULTS: readonly FormerDefault[] = [
       wasGlobal(statement) && blocks.every(({ kind }) => kind !== 'Section') && `#[global] ${statement.text}`,
     isCommon: true,
   },
+  { since: '8.19', spelt: ({ statement }) => atLevelOfBinders(statement), isForAll: true },
   {
     since: '9.0',
     spelt: ({ statement }) => statement.keyword === 'Class' && withGlobalSubclasses(statement.text),

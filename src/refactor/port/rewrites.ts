@@ -125,6 +125,16 @@ function atReservedLevel({ text }: Sentence, message: Reason): string | false {
   return text.replace(/(?<=\(\s*at level )\d+/, nameIn(message, 'reservedLevel') ?? '');
 }
 
+/** The library's `∀`, `∃` and `λ` have moved to level 10, and a notation that begins like one is only read at the same level. */
+export function atLevelOfBinders({ keyword, text }: Sentence): string | false {
+  const [, body] = /"\s*'?[∀∃λ]'?\s[^"]*,\s*([\p{L}\w']+)\s*"/u.exec(text) ?? [];
+  if (!/^(?:Notation|Reserved)$/.test(keyword) || !body || !/\(\s*at level 200\b/.test(text)) return false;
+  const level = text.includes(`${body} at `) ? '10' : `10, ${body} at level 200`;
+  return text
+    .replace(/(?<=\(\s*at level )200/, level)
+    .replace(/,(\s*)right associativity/, (_, gap: string) => gap.replace(/[^\r\n]/g, ''));
+}
+
 /** The warning does not say which of the sentence's inductions it means. */
 function withEliminator(text: string, message: Reason): string[] {
   const name = nameIn(message, 'unregisteredEliminator');
