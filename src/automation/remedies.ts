@@ -15,7 +15,7 @@ import { removal } from '../syntax/layout.js';
 import { namesIn } from '../syntax/mentions.js';
 import { identifiers, lastPart, type Sentence } from '../syntax/sentence.js';
 import type { Span, Splice } from '../syntax/source.js';
-import { flipAbove, withEveryHint, withoutBinderNumbers } from '../syntax/tactics.js';
+import { flipAbove, withEqRect, withEveryHint, withoutBinderNumbers } from '../syntax/tactics.js';
 import { rebranchings, withNewBranch } from './branchings.js';
 import { readBinder } from './goal-parts.js';
 import type { GoalSolver } from './goal-solver.js';
@@ -88,6 +88,7 @@ export class Remedies {
     const isChanged = (name: string): boolean => this.clues.changed.includes(lastPart(name));
     return [
       this.#throughout(withEveryHint),
+      this.#throughout(withEqRect),
       this.#throughout(withoutBinderNumbers),
       // `auto using` takes a name that has gone without a word.
       ...[...this.clues.certain].map(([old, name]) => this.#renamed(old, [name])),

@@ -57,6 +57,17 @@ export function withEveryHint(text: string): string {
     .replace(/\bintuition(?= *[;|\])])/g, '(intuition auto with * )');
 }
 
+/** Before Rocq 9.2, `eq_rec` unfolded to `eq_rect`, of which the library's lemmas speak. */
+export function withEqRect(text: string): string {
+  return text.replace(
+    /\bunfold (?:((?:[\w'.]+, *)*[\w'.]+), *)?eq_rec((?: in [\w'*]+)?)(?= *(?:[;|\]]|\.$))/g,
+    (_, others: string | undefined, place: string) => {
+      const change = `change (@eq_rec ?A ?x ?P) with (@eq_rect A x P)${place}`;
+      return others ? `(unfold ${others}${place}; ${change} )`.replace(/(?<!\*) \)$/, ')') : change;
+    },
+  );
+}
+
 /** Before Coq 8.15 a lemma's binder `y` was `y0` where the goal had a `y` too. Under `try`, that now fails in silence. */
 export function withoutBinderNumbers(text: string): string {
   return /\btry\b|\|\||\brepeat\b/.test(text) ? text.replace(/(?<=\(\s*\p{L}[\p{L}_']*)\d(?=\s*:=)/gu, '') : text;

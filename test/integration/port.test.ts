@@ -852,3 +852,21 @@ test("a notation that begins like the library's binders moves to their level", a
   const { text: now, result } = await ported(text('200, x name, right associativity'));
   expect(now, result.text).toBe(text('10, P at level 200, x name'));
 });
+
+test('a notation for binary digits moves to the level that an importer needs', async ({ skip }) => {
+  skip(isBefore('9.2'), 'here they are still at level 7');
+  const library = (level) => `Reserved Notation "w ~ 1" (at level ${level}).`;
+  const { read, result } = await ported('Require Import ZArith P.B.', {}, { 'B.v': library('7, left associativity') });
+  expect([read('B.v'), result.status], result.text).toEqual([library(1), 'ok']);
+});
+
+test('`eq_rec` is unfolded to `eq_rect` again', async ({ skip }) => {
+  skip(isBefore('9.2'), 'here it still is');
+  const text = (step) =>
+    lines(
+      'Parameter cast : forall (P : nat -> Type) n (p : P n) e, eq_rect n P p n e = p.',
+      `Goal forall (P : nat -> Set) n (p : P n) e, eq_rec_r P p e = p. intros. ${step}. now rewrite cast. Qed.`,
+    );
+  const now = '(unfold eq_rec_r; change (@eq_rec ?A ?x ?P) with (@eq_rect A x P))';
+  expect((await ported(text('unfold eq_rec_r, eq_rec'))).text).toBe(text(now));
+});

@@ -7,7 +7,7 @@ import type { Repair } from '../../messages/changing.js';
 import type { Diagnostic } from '../../messages/findings.js';
 import { Document, type Item } from '../../syntax/document.js';
 import type { Bytes } from '../../syntax/source.js';
-import { withEveryHint } from '../../syntax/tactics.js';
+import { withEqRect, withEveryHint } from '../../syntax/tactics.js';
 import { atLevelOfBinders, wasGlobal, withGlobalSubclasses } from './rewrites.js';
 
 interface FormerDefault {
@@ -20,6 +20,9 @@ interface FormerDefault {
   /** Any project is full of such commands, so it is tried only on one that seems old. */
   isCommon?: boolean;
 }
+
+/** It passes by itself, and clashes with that of the binary numbers in a file that imports both. */
+const DIGIT_NOTATION = /\bNotation\s+"\s*\S+\s+'?~'?\s+'?[01]'?\s*"/;
 
 const DEFAULTS: readonly FormerDefault[] = [
   {
@@ -37,7 +40,13 @@ const DEFAULTS: readonly FormerDefault[] = [
   {
     since: '9.2',
     spelt: ({ statement }) =>
-      /^(?:Ltac|Tactic|Hint|Obligation)$/.test(statement.keyword) && withEveryHint(statement.text),
+      /^(?:Ltac|Tactic|Hint|Obligation)$/.test(statement.keyword) && withEqRect(withEveryHint(statement.text)),
+  },
+  {
+    since: '9.2',
+    spelt: ({ statement: { text } }) =>
+      DIGIT_NOTATION.test(text) && text.replace(/(?<=\(\s*at level )7\b(?:, *left associativity)?/, '1'),
+    isForAll: true,
   },
 ];
 
