@@ -11,11 +11,13 @@ import { arePropositions, hasOneAnswer, leavesPropositions } from '../script/pro
 import { EXPLICIT, sectionContext, sequentAt } from '../script/sequent.js';
 import type { Point } from '../script/slots.js';
 import { mentionsAdmit } from '../syntax/admit-forms.js';
+import { parametersOf } from '../syntax/declarations.js';
 import { declaresUsing, isFinished, isOpaque, opening, type Proof, sectionsWithVariables } from '../syntax/document.js';
 import { isKind } from '../syntax/errors.js';
 import { hasKnownVariables } from '../syntax/interface.js';
 import { lastPart, namesOf, renamed, type Sentence } from '../syntax/sentence.js';
 import { cutsAtSemicolons, withEveryHint } from '../syntax/tactics.js';
+import { meaningsOf } from '../questions/located.js';
 import { freeNamesIn } from '../questions/terms.js';
 
 /** A stretch in which two scripts differ. `at` is its index among the new sentences, and `added` their number. */
@@ -68,8 +70,7 @@ export class Vetting {
     // An admitted lemma is the same whatever its script.
     if (!isFinished(edited)) return true;
     const entries = await assumptionsOf(runner, closed, await constantOf(runner, stated, edited));
-    for (const { kind, name } of entries ?? [])
-      if (kind !== 'variable' && !(await this.#oldNeeds()).has(name)) return false;
+    for (const { kind, name } of entries ?? []) if (kind !== 'variable' && !(await this.#mayRestOn(name))) return false;
     return !!entries && this.#takesNoNewVariable(edited, differences, stated);
   }
 
@@ -90,8 +91,8 @@ export class Vetting {
   /** Whether a tactic that closes the goal there brings in nothing that the old proof is not known to need. */
   async acceptsStep(point: Point, tactic: string): Promise<boolean> {
     const after = await this.#restsOn({ ...point, state: (await this.runner.run(point.state, `{ ${tactic} }`)).state });
-    const needed = after[0] && (await this.#oldNeeds());
-    const added = needed ? after.filter((name) => !needed.has(name)) : [];
+    const added: string[] = [];
+    for (const name of after) if (!(await this.#mayRestOn(name))) added.push(name);
     const before = added[0] ? await this.#restsOn(point) : [];
     return added.every((name) => before.includes(name));
   }
@@ -170,6 +171,14 @@ export class Vetting {
     const { failure: other } = await runner.attempt(stated, [...clearing, ...old.body]);
     if (!own || own.sentence !== other?.sentence || own.timedOut || other.timedOut) return false;
     return isKind(other.message, 'noInstance') && !isKind(own.message, 'noInstance');
+  }
+
+  /** A functor asks for all the members of its parameters, whichever a proof uses. */
+  async #mayRestOn(name: string): Promise<boolean> {
+    const { runner, from, old } = this;
+    const parameters = old.blocks.flatMap(({ opener }) => parametersOf(opener));
+    const [meaning] = parameters[0] ? meaningsOf(name, await runner.printed(from, `Locate Term ${name}.`)) : [];
+    return parameters.some((each) => meaning?.path.startsWith(`${each.name}.`)) || (await this.#oldNeeds()).has(name);
   }
 
   #oldNeeds(): Promise<Set<string>> {

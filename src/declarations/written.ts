@@ -3,14 +3,14 @@
 import type { Snapshot } from '../files/snapshot.js';
 import type { PrintedModule } from '../questions/modules.js';
 import type { Term } from '../questions/shapes.js';
-import { opensBlock } from '../syntax/declarations.js';
+import { opensBlock, parametersOf } from '../syntax/declarations.js';
 import { Document, isAborted, type Item } from '../syntax/document.js';
 import { importsIn } from '../syntax/imports.js';
 import { UNNAMED_GOAL } from '../syntax/made-up-names.js';
 import { qualifiedNames } from '../syntax/names.js';
 import { identifiers, lastPart, type Sentence } from '../syntax/sentence.js';
 import type { Bytes } from '../syntax/source.js';
-import { masked, tokenTree } from '../syntax/tokens.js';
+import { masked } from '../syntax/tokens.js';
 
 /** The text with each `Load` replaced, on its own line, by what it loads. `inputs` are the files that it reads. */
 export function withLoads(snapshot: Snapshot, bytes: Bytes, file: string, inputs: readonly string[]): Document {
@@ -101,12 +101,7 @@ export function functorsIn({ items }: Document, library: string): Map<string, Pr
   const functors = items.flatMap((item) => {
     const { code } = item.statement;
     if (opensBlock(item.statement)?.kind !== 'Module' || /(?<!<):(?!=)/.test(masked(code))) return [];
-    const binders = tokenTree(code.split('<:', 1)[0] ?? '').filter(({ text }) => text === '(');
-    const parameters = binders.flatMap(({ start, end }) => {
-      const [, names = '', type = ''] =
-        /^\( ?(?:(?:Import|Export) )?([^:]+): ?(.*)\)$/.exec(code.slice(start, end)) ?? [];
-      return identifiers(names).map((name) => ({ name, type }));
-    });
+    const parameters = parametersOf(item.statement);
     return parameters[0] ? [[`${library}.${qualifiedNames(item)[0]}`, parameters] as const] : [];
   });
   return new Map(functors);

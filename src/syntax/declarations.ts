@@ -2,7 +2,7 @@
 
 import { AXIOMS, DEFINITIONS, THEOREMS, TYPES, UNDERSTOOD, VARIABLES } from './keywords.js';
 import { identifiers, isName, NAME, type Sentence } from './sentence.js';
-import { type Token, tokenTree } from './tokens.js';
+import { masked, type Token, tokenTree } from './tokens.js';
 
 const LEADING_NAME = new RegExp(`^${NAME}`, 'u');
 const NAMED = /^(?:Ltac|Ltac2|Notation|Abbreviation|Scheme|Function|Equations|Coercion|Canonical|Primitive)$/;
@@ -64,6 +64,17 @@ export function opensBlock({ keyword, head }: Sentence): { kind: 'Section' | 'Mo
   if (keyword !== 'Section' && keyword !== 'Module') return undefined;
   if (hasBody(head.rest, /^with$/)) return undefined;
   return { kind: keyword, name: blockName(head.rest) };
+}
+
+/** Of the sentence that opens a functor, each with its module type. */
+export function parametersOf({ code }: Sentence): { name: string; type: string }[] {
+  const end = masked(code).indexOf(':');
+  const binders = tokenTree(end < 0 ? code : code.slice(0, end)).filter(({ text }) => text === '(');
+  return binders.flatMap((binder) => {
+    const [, names = '', type = ''] =
+      /^\( ?(?:(?:Import|Export) )?([^:]+): ?(.*)\)$/.exec(code.slice(binder.start, binder.end)) ?? [];
+    return identifiers(names).map((name) => ({ name, type }));
+  });
 }
 
 function blockName(rest: string): string {

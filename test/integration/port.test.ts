@@ -870,3 +870,15 @@ test('`eq_rec` is unfolded to `eq_rect` again', async ({ skip }) => {
   const now = '(unfold eq_rec_r; change (@eq_rec ?A ?x ?P) with (@eq_rect A x P))';
   expect((await ported(text('unfold eq_rec_r, eq_rec'))).text).toBe(text(now));
 });
+
+test("a repair may use any member of its functor's parameter, but no other axiom", async () => {
+  const text = lines(
+    'Module Type T. Parameter P : Prop. Axiom p : P. End T.',
+    'Parameter Q : Prop. Axiom q : Q.',
+    'Module F (Import X : T). Local Hint Resolve p q : mine.',
+    'Lemma a : P. Proof. auto. Qed.',
+    'Lemma b : Q. Proof. auto. Qed. End F.',
+  );
+  const { result } = await ported(text, { search_ms: 5000 });
+  expect(result, result.text).toMatchObject({ repaired: [{ proof: 'F.a' }], proofs: [{ name: 'F.b' }] });
+});
