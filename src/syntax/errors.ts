@@ -70,6 +70,7 @@ const KINDS = {
   oldExportSet: /legacy-export-set/,
   outsideSection: /declaration-outside-section/,
   contextOutsideSection: /context-outside-section/,
+  unfitHint: /^@(\S+) cannot be used as a hint/,
   termAsHint: /arbitrary terms as hints/,
   uselessEllipsis: /This "\.\.\." is useless/,
   /** What should stand in its place. */

@@ -882,3 +882,15 @@ test("a repair may use any member of its functor's parameter, but no other axiom
   const { result } = await ported(text, { search_ms: 5000 });
   expect(result, result.text).toMatchObject({ repaired: [{ proof: 'F.a' }], proofs: [{ name: 'F.b' }] });
 });
+
+test('a method after `using` gets its instance again', async ({ skip }) => {
+  skip(isBefore('8.20'), 'here it still does');
+  const text = (hints) =>
+    lines(
+      'Class Zero (P : nat -> Prop) := { zero : P 0 }. Class Next (P : nat -> Prop) := { next n : P n -> P (S n) }.',
+      `Goal forall P, Zero P -> Next P -> P 1. intros. eauto using ${hints}. Qed.`,
+    );
+  const { text: now, result } = await ported(text('zero, next'));
+  expect(now).toBe(text('(zero : _), (next : _)'));
+  expect(result.summary).toContain('1 sentence rewritten');
+});

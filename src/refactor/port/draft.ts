@@ -58,15 +58,18 @@ export class Draft {
       else {
         const { start, end, line, keyword, text: before } = edit.sentence;
         const after = source.text(start, edit.start) + edit.text + source.text(edit.end, end);
-        this.rewritten.push({
-          file: source.file,
-          proof: keyword || 'tactic',
-          line,
-          before,
-          after,
-          isCommand: true,
-          script,
-        });
+        const earlier = this.rewritten.find((each) => each.line === line && each.after === before);
+        if (earlier) earlier.after = after;
+        else
+          this.rewritten.push({
+            file: source.file,
+            proof: keyword || 'tactic',
+            line,
+            before,
+            after,
+            isCommand: true,
+            script,
+          });
       }
     }
     this.document = this.document.edit(edits);

@@ -189,7 +189,8 @@ export class Porting {
       );
       for (const { edit, error } of left ? round : []) {
         const now = left?.find(({ line }) => line === edit.sentence.line)?.text;
-        const isNextError = !!now && now !== error && (!!lostNameIn(now) || isKind(now, 'unknownBinder'));
+        const isNextError =
+          !!now && now !== error && (!!lostNameIn(now) || isKind(now, 'unknownBinder') || isKind(now, 'unfitHint'));
         if (!now || isNextError) kept.set(edit.start, edit);
       }
       if (kept.size > 0) break;

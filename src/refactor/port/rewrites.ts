@@ -93,6 +93,7 @@ export function rewritesOf(sentence: Sentence, message: Reason, item: Item, next
     keyword !== 'Canonical' && isKind(message, 'syntax') && withoutClones(text),
     /^(?:Module|Include|Declare)$/.test(keyword) && isKind(message, 'syntax') && text.replace(APPLIED_FUNCTOR, '$1'),
     atReservedLevel(sentence, message),
+    withHintAsTerm(text, message),
     isKind(message, 'outsideSection') &&
       keyword in OUTSIDE_SECTION &&
       text.replace(keyword, `Local ${OUTSIDE_SECTION[keyword]}`),
@@ -133,6 +134,16 @@ export function atLevelOfBinders({ keyword, text }: Sentence): string | false {
   return text
     .replace(/(?<=\(\s*at level )200/, level)
     .replace(/,(\s*)right associativity/, (_, gap: string) => gap.replace(/[^\r\n]/g, ''));
+}
+
+/** Since Coq 8.20 a bare name after `using` no longer gets its instances filled in, whereas a term does. */
+function withHintAsTerm(text: string, message: Reason): string {
+  const hint = nameIn(message, 'unfitHint');
+  const listed = new RegExp(
+    `(?<=\\busing\\s+(?:[^;]*,\\s*)?)${QUALIFIED_NAME}(?=\\s*(?:[,;|\\])]|\\.$|with\\b))`,
+    'gu',
+  );
+  return hint ? text.replace(listed, (name) => (lastPart(name) === lastPart(hint) ? `(${name} : _)` : name)) : text;
 }
 
 /** The warning does not say which of the sentence's inductions it means. */
