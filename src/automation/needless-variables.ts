@@ -9,6 +9,7 @@ import { isFinished, type Proof, sectionsWithVariables } from '../syntax/documen
 import { speltIn } from '../syntax/effects.js';
 import { hasKnownVariables } from '../syntax/interface.js';
 import { indentationAt, startsLine } from '../syntax/layout.js';
+import { namesOf } from '../syntax/sentence.js';
 
 /** The proof, which passes, with a first step that clears the section's variables without which it passes too. */
 export async function withoutNeedlessVariables(
@@ -18,7 +19,8 @@ export async function withoutNeedlessVariables(
   const [first] = proof.body;
   const isFree = isFinished(proof) && sectionsWithVariables(proof)[0];
   if (!first || !isFree || hasKnownVariables(proof, await optionsAt(runner, from))) return proof;
-  const variables = (await sectionContext(runner, from)).map(({ name }) => name);
+  const context = await sectionContext(runner, from);
+  const variables = context.map(({ name }) => name);
   const takenBy = async (each: Proof): Promise<string[] | undefined> => {
     const { states, state, failure } = await runner.run(from, each.sentences);
     const entries = failure
@@ -32,10 +34,13 @@ export async function withoutNeedlessVariables(
   let [best, cleared, taken] = [proof, [] as string[], (await takenBy(proof)) ?? []];
   for (const name of variables.toReversed()) {
     if (spelt.has(name) || !taken.includes(name)) continue;
-    const text = `clear ${[...cleared, name].join(' ')}.${gap}`;
+    // A `Let` is no assumption, and yet keeps its variables in use.
+    const users = context.filter(({ rest }) => namesOf(rest).includes(name)).map((each) => each.name);
+    const names = [...new Set([...cleared, ...users.reverse(), name])];
+    const text = `clear ${names.join(' ')}.${gap}`;
     const edited = revised(document, proof, [{ start, end: start, text }]);
     const fewer = await takenBy(edited);
-    if (fewer?.every((each) => taken.includes(each))) [best, cleared, taken] = [edited, [...cleared, name], fewer];
+    if (fewer?.every((each) => taken.includes(each))) [best, cleared, taken] = [edited, names, fewer];
   }
   return best;
 }

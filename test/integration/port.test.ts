@@ -894,3 +894,36 @@ test('a method after `using` gets its instance again', async ({ skip }) => {
   expect(now).toBe(text('(zero : _), (next : _)'));
   expect(result.summary).toContain('1 sentence rewritten');
 });
+
+test('a loaded file stays as it is if its loaders mean different things by it', async ({ skip }) => {
+  skip(isBefore('8.19'), 'this version still has those libraries');
+  const loaded = 'Definition y := double 2.';
+  const other = 'Require Import Min. Require Import BinInt. Import Z. Local Open Scope Z_scope.\nLoad inc.';
+  const files = { _CoqProject: '-Q . P\nA.v\nB.v\n', 'inc.v': loaded, 'B.v': other };
+  const { read, result } = await ported('Require Import Arith Div2.\nLoad inc.', {}, files);
+  expect([read('inc.v'), result.status], result.text).toEqual([loaded, 'rejected']);
+});
+
+test('in a section, `omega` stays where nothing can clear a variable, and a Let is cleared too', async () => {
+  const text = (step) =>
+    lines(
+      'Require Import Lia.',
+      'Section S. Variable a : nat. Let c := a + 1.',
+      `Lemma l n : n <= n + 5. Proof. ${step}. Qed.`,
+      'Hypothesis Ha : a > 0.',
+      'Definition d (n : nat) : n <= n + 3 := ltac:(omega).',
+      'End S.',
+    );
+  expect((await ported(text('omega'))).text).toBe(text('clear c a. lia'));
+});
+
+test('a notation keeps its level where another would then bind less tightly', async ({ skip }) => {
+  skip(isBefore('9.2'), 'here it is still at level 7');
+  const text = lines(
+    'Require Import BinPos.',
+    'Notation "w ~ 0" := (2 * w) (at level 7, left associativity) : nat_scope.',
+    'Notation "## x" := (S x) (at level 5).',
+    'Definition w := ## 3~0.',
+  );
+  expect(await ported(text)).toMatchObject({ text, result: { status: 'rejected' } });
+});

@@ -19,6 +19,8 @@ interface FormerDefault {
   isForAll?: boolean;
   /** Any project is full of such commands, so it is tried only on one that seems old. */
   isCommon?: boolean;
+  /** A sentence beside which it could change how a term is read. */
+  clashes?: (item: Item) => boolean;
 }
 
 /** It passes by itself, and clashes with that of the binary numbers in a file that imports both. */
@@ -46,6 +48,7 @@ const DEFAULTS: readonly FormerDefault[] = [
     since: '9.2',
     spelt: ({ statement: { text } }) =>
       DIGIT_NOTATION.test(text) && text.replace(/(?<=\(\s*at level )7\b(?:, *left associativity)?/, '1'),
+    clashes: ({ statement: { text } }) => /\bat level [2-7]\b/.test(text) && !DIGIT_NOTATION.test(text),
     isForAll: true,
   },
 ];
@@ -88,6 +91,8 @@ export async function restorationsFor(
   const groups = DEFAULTS.filter(
     ({ since, isCommon }) => (seemsOld || !isCommon) && version.localeCompare(since, 'en', { numeric: true }) >= 0,
   ).map((former): Restoration[] => {
+    const { clashes } = former;
+    if (clashes && [...wanted].some((file) => new Document(build.bytesOf(file)).items.some(clashes))) return [];
     const among = former.isForAll ? [...wanted] : order.flatMap(({ file }) => (wanted.has(file) ? file : []));
     const files = [...restored(build, [{ former, files: among }]).texts.keys()];
     return former.isForAll && files[0] ? [{ former, files }] : files.map((file) => ({ former, files: [file] }));

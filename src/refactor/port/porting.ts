@@ -2,7 +2,7 @@
 
 import type { Location } from '../../messages/findings.js';
 import { remember } from '../../messages/remember.js';
-import { endOf, type Item } from '../../syntax/document.js';
+import { endOf, type Item, sectionsWithVariables } from '../../syntax/document.js';
 import { shortNamesOf } from '../../syntax/effects.js';
 import { isKind, lostNameIn } from '../../syntax/errors.js';
 import { mayBind, namesIn } from '../../syntax/mentions.js';
@@ -23,6 +23,8 @@ const SURELY_GLOBAL = /[._]/;
 const DECLARES =
   /^(?:#\[[^\]]*\]\s*)?(?:(?:Local|Global|Program)\s+)*(?:Ltac|Lemma|Theorem|Definition|Fixpoint|Notation)\s+$/;
 const BEFORE_TACTIC = /(?:^|[;[|]|=>|:=|\b(?:try|repeat|progress|by|now))(?:\s|\(\*[^]*?\*\))*$/;
+
+const SERVES_PROOFS = /^(?:Ltac|Tactic|Hint)$/;
 
 type Failure = Location & { item: Item };
 
@@ -109,6 +111,7 @@ export class Porting {
         for (const { name: from, start, end } of namesIn(sentence)) {
           const text = successorIn(item, successors.get(from), usesLastResorts);
           const isLost = from === lost || (SURELY_GLOBAL.test(from) && !declared.has(from));
+          if (TACTICS.has(from) && !mayGetOtherSolver(item)) continue;
           if (!text || !isLost || isOwn(from) || this.#leadsBack(from, text)) continue;
           if (remember(bound, from, () => mayBind(item, from))) continue;
           const before = sentence.source.text(sentence.start, start);
@@ -200,9 +203,15 @@ export class Porting {
   }
 }
 
+/** Only a script can clear the variables of a section that another solver would take. */
+function mayGetOtherSolver(item: Item): boolean {
+  const isScript = item.kind === 'proof' && !item.program && !/^(?:Next|Obligation)$/.test(item.statement.keyword);
+  return isScript || SERVES_PROOFS.test(item.statement.keyword) || !sectionsWithVariables(item)[0];
+}
+
 /** In a proof the search for repairs chooses among the likely ones. A tactic or a hint has no goal to try them on. */
 function successorIn(item: Item, found: Successors | undefined, usesLastResorts: boolean): string | undefined {
   if (item.kind === 'proof') return found?.exact ?? (usesLastResorts ? found?.lastResort : undefined);
-  const servesProofs = /^(?:Ltac|Tactic|Hint)$/.test(item.statement.keyword);
+  const servesProofs = SERVES_PROOFS.test(item.statement.keyword);
   return found?.exact ?? found?.lastResort ?? (servesProofs ? found?.likely[0] : undefined);
 }

@@ -12,7 +12,6 @@ import { masked, tokenTree } from '../../syntax/tokens.js';
 import { withoutClones } from './factories.js';
 
 const MOST_SKIPPED = 4;
-const APPLICATION_LEVEL = 10;
 const REGISTERS = /^(?:Hint|Instance|Existing|Typeclasses|Obligation|Remove)$/;
 
 /** By the text that each replaces. They keep what the sentence does, and so may stand in any script or tactic. */
@@ -119,11 +118,9 @@ export function rewritesOf(sentence: Sentence, message: Reason, item: Item, next
   return [...new Set(all)].filter((each): each is string => !!each && each !== text);
 }
 
-/** A library has come to reserve the notation. Below the level of application, its own level reads all terms alike. */
+/** A library has come to reserve a postfix notation at level 1. A longer way down could pass another notation. */
 function atReservedLevel({ text }: Sentence, message: Reason): string | false {
-  const isTight = (level?: string): boolean => Number(level) < APPLICATION_LEVEL;
-  if (!isTight(nameIn(message, 'reservedLevel')) || !isTight(/\(\s*at level (\d+)/.exec(text)?.[1])) return false;
-  return text.replace(/(?<=\(\s*at level )\d+/, nameIn(message, 'reservedLevel') ?? '');
+  return nameIn(message, 'reservedLevel') === '1' && text.replace(/(?<=\(\s*at level )2\b/, '1');
 }
 
 /** The library's `∀`, `∃` and `λ` have moved to level 10, and a notation that begins like one is only read at the same level. */

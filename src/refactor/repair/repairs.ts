@@ -67,7 +67,7 @@ export class Repairs {
   readonly #substituted: Substitution[] = [];
   readonly #known: Known;
   readonly #also?: AlsoSupported;
-  readonly #loaded = new LoadedFiles((edited) => this.#keep(edited));
+  readonly #loaded = new LoadedFiles();
   readonly #leftOut = new LeftOut();
   /** The deprecation warnings that are left. */
   #deprecations = 0;
@@ -221,10 +221,11 @@ export class Repairs {
   async repairAll(): Promise<Left> {
     const build = this.gate.build.with(new Map(this.#texts), this.#fallback);
     this.watch.soFar = (): Outcome<'repaired'> => this.#soFar(build.settled);
-    const known = this.#loaded.count;
     const left = this.#left.among(await build.run([...this.wanted]));
+    const loaded = this.#loaded.settle();
+    for (const each of loaded ?? []) if (each.bytes !== build.bytesOf(each.file)) this.#keep(each);
     // Their loaders have only been compiled with copies of them.
-    return this.#loaded.count > known ? this.repairAll() : left;
+    return loaded ? this.repairAll() : left;
   }
 
   /** The same, with more time for each proof that is still broken. */
