@@ -9,7 +9,7 @@ import { Draft, type Edited } from './draft.js';
 import { TACTICS } from './removed.js';
 
 const [START, END] = ['(* rocq-quarry loads', '(* rocq-quarry has loaded *)'];
-const INLINED = /\(\* rocq-quarry loads ([^]*?) \*\).*?\(\* rocq-quarry has loaded \*\)/g;
+const INLINED = /\(\* rocq-quarry loads ([^]*?) \*\)[^]*?\(\* rocq-quarry has loaded \*\)/g;
 
 type Port = (draft: Draft) => Promise<unknown>;
 
@@ -33,7 +33,6 @@ export class LoadedFiles {
   async inlinedIn({ build, unit, document }: Draft, port: Port): Promise<Bytes> {
     if (this.#isSettled) return document.source.bytes;
     const inputs = Object.keys((await build.graph.links(unit)).inputs);
-    const loadsIn = ({ sentences }: Document): Sentence[] => sentences.filter(({ keyword }) => keyword === 'Load');
     for (const fromEnd of loadsIn(document).map((_, index, all) => index - all.length)) {
       const load = loadsIn(document).at(fromEnd);
       const file = load && loadedBy(load, inputs);
@@ -49,6 +48,13 @@ export class LoadedFiles {
     }
     return document.source.bytes;
   }
+}
+
+/** Those that a comment can hold, and that no edit to a proof will move. */
+function loadsIn({ items }: Document): Sentence[] {
+  return items.flatMap(({ statement }) =>
+    statement.keyword === 'Load' && !/\(\*|\*\)|\n/.test(statement.text) ? statement : [],
+  );
 }
 
 async function portedBelow(above: Draft, file: string, port: Port): Promise<Edited> {
