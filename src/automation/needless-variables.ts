@@ -1,13 +1,12 @@
 // `lia` takes every hypothesis in sight, where `omega` took those that it used. In a section that weakens the lemma.
 
-import { optionsAt } from '../engine/reach.js';
+import { scriptDecidesVariables } from '../engine/reach.js';
 import type { Runner } from '../engine/runner.js';
 import { assumptionsOf, constantOf } from '../script/assumptions.js';
 import { type ExaminedProof, revised } from '../script/examination.js';
 import { sectionContext } from '../script/sequent.js';
-import { isFinished, type Proof, sectionsWithVariables } from '../syntax/document.js';
+import type { Proof } from '../syntax/document.js';
 import { speltIn } from '../syntax/effects.js';
-import { hasKnownVariables } from '../syntax/interface.js';
 import { indentationAt, startsLine } from '../syntax/layout.js';
 import { namesOf } from '../syntax/sentence.js';
 
@@ -17,8 +16,7 @@ export async function withoutNeedlessVariables(
   { document, proof, reached: { state: from } }: ExaminedProof,
 ): Promise<Proof> {
   const [first] = proof.body;
-  const isFree = isFinished(proof) && sectionsWithVariables(proof)[0];
-  if (!first || !isFree || hasKnownVariables(proof, await optionsAt(runner, from))) return proof;
+  if (!first || !(await scriptDecidesVariables(runner, from, proof))) return proof;
   const context = await sectionContext(runner, from);
   const variables = context.map(({ name }) => name);
   const takenBy = async (each: Proof): Promise<string[] | undefined> => {

@@ -1,7 +1,7 @@
 // Decides whether a repaired script proves the same lemma as the old one: the same value, from the same assumptions.
 
 import { diffArrays } from 'diff';
-import { optionsAt } from '../engine/reach.js';
+import { optionsAt, scriptDecidesVariables } from '../engine/reach.js';
 import type { Runner } from '../engine/runner.js';
 import type { State } from '../engine/state-tree.js';
 import { analyse } from '../script/analysis.js';
@@ -12,7 +12,7 @@ import { EXPLICIT, sectionContext, sequentAt } from '../script/sequent.js';
 import type { Point } from '../script/slots.js';
 import { mentionsAdmit } from '../syntax/admit-forms.js';
 import { parametersOf } from '../syntax/declarations.js';
-import { declaresUsing, isFinished, isOpaque, opening, type Proof, sectionsWithVariables } from '../syntax/document.js';
+import { declaresUsing, isFinished, isOpaque, opening, type Proof } from '../syntax/document.js';
 import { isKind } from '../syntax/errors.js';
 import { hasKnownVariables } from '../syntax/interface.js';
 import { lastPart, namesOf, renamed, type Sentence } from '../syntax/sentence.js';
@@ -77,8 +77,7 @@ export class Vetting {
   /** If an accepted script takes fewer of its section's variables than the old one needed: all that it should take. */
   async variablesToKeep(edited: Proof): Promise<string[] | undefined> {
     const { runner, from } = this;
-    const isFree = isFinished(edited) && sectionsWithVariables(edited)[0];
-    if (!isFree || hasKnownVariables(edited, await optionsAt(runner, from))) return undefined;
+    if (!(await scriptDecidesVariables(runner, from, edited))) return undefined;
     const { states, state: closed } = await runner.run(from, edited.sentences);
     const taken = await assumptionsOf(runner, closed, await constantOf(runner, states[0] ?? from, edited));
     const isTaken = (name: string): boolean => !!taken?.some((each) => each.name === name);

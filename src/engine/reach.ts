@@ -85,11 +85,8 @@ export async function admitProof(
   proof: Proof,
   hasFailed = true,
 ): Promise<{ state: State; failure?: SentenceFailure; script?: string }> {
-  const isOpen = hasFailed && isFinished(proof) && !proof.program && !!sectionsWithVariables(proof)[0];
-  const variables =
-    isOpen && !hasKnownVariables(proof, await optionsAt(runner, from))
-      ? await likelyVariables(runner, from, proof)
-      : undefined;
+  const isOpen = hasFailed && !proof.program && (await scriptDecidesVariables(runner, from, proof));
+  const variables = isOpen ? await likelyVariables(runner, from, proof) : undefined;
   const commands = hasFailed && !proof.nested[0] ? proof.body.filter(outlastsProof) : [];
   const sentences = admission(proof, variables).toSpliced(-1, 0, ...commands);
   const fitted = (variables ?? commands[0]) && (await runner.run(from, sentences));
@@ -109,6 +106,13 @@ export async function admitProof(
   const bare = await runner.run(stated, ADMITTED);
   if (!bare.failure) return bare;
   return { state: (await runner.run(stated, ABORT)).state };
+}
+
+/** Whether it is finished, and takes whichever of its sections' variables its script uses. */
+export async function scriptDecidesVariables(runner: Runner, from: State, proof: Proof): Promise<boolean> {
+  return (
+    isFinished(proof) && !!sectionsWithVariables(proof)[0] && !hasKnownVariables(proof, await optionsAt(runner, from))
+  );
 }
 
 export function startOverIfHarmed(runner: Runner, reached: Reached, { message }: { message: Reason }): void {

@@ -91,10 +91,11 @@ export async function restorationsFor(
   const groups = DEFAULTS.filter(
     ({ since, isCommon }) => (seemsOld || !isCommon) && version.localeCompare(since, 'en', { numeric: true }) >= 0,
   ).map((former): Restoration[] => {
-    const { clashes } = former;
-    if (clashes && [...wanted].some((file) => new Document(build.bytesOf(file)).items.some(clashes))) return [];
     const among = former.isForAll ? [...wanted] : order.flatMap(({ file }) => (wanted.has(file) ? file : []));
     const files = [...restored(build, [{ former, files: among }]).texts.keys()];
+    const { clashes } = former;
+    if (files[0] && clashes && [...wanted].some((file) => new Document(build.bytesOf(file)).items.some(clashes)))
+      return [];
     return former.isForAll && files[0] ? [{ former, files }] : files.map((file) => ({ former, files: [file] }));
   });
   const errorsWith = async (some: readonly Restoration[]): Promise<number> => {

@@ -3,24 +3,18 @@
 import { distance } from 'fastest-levenshtein';
 import type { Snapshot } from '../../files/snapshot.js';
 import { remember } from '../../messages/remember.js';
-import type { Operations, Slicing } from '../../messages/request.js';
 import type { Revision } from '../../review/history.js';
 import { declaredNames } from '../../syntax/declarations.js';
 import { Document, type Item } from '../../syntax/document.js';
 import { THEOREMS } from '../../syntax/keywords.js';
 import { identifiers, renamed as withNames } from '../../syntax/sentence.js';
 import type { Bytes } from '../../syntax/source.js';
+import type { Request } from './repairs.js';
 
 const PLAIN_DECLARATION = /^(?:Definition|Fixpoint|Inductive|Record|Lemma|Theorem|Corollary|Fact|Remark|Example)$/;
 
 /** But for a `certain` rename, they are only a reason to try one edit before another. */
-export function cluesFrom(
-  snapshot: Snapshot,
-  revision: Revision | undefined,
-): Omit<
-  Operations['repair'],
-  'searchMs' | 'missing' | 'sources' | 'withLastResort' | 'withOtherSolver' | keyof Slicing
-> {
+export function cluesFrom(snapshot: Snapshot, revision: Revision | undefined): Omit<Request, 'searchMs'> {
   const sources = [...(revision?.files ?? [])].filter(([file]) => file.endsWith('.v'));
   const before = itemsIn(sources);
   const after = itemsIn(sources.map(([file]) => [file, snapshot.content(file)?.bytes]));
